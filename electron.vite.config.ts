@@ -1,0 +1,21 @@
+import { svelte } from '@sveltejs/vite-plugin-svelte'
+import { defineConfig } from 'electron-vite'
+
+export default defineConfig({
+  main: {
+    build: {
+      // The CLI runs in plain Node, so the whole of main is held to the oldest supported version.
+      target: 'node20',
+      rollupOptions: { input: { electron: 'src/main/hosts/electron/main.ts', cli: 'src/main/hosts/cli/main.ts' } },
+    },
+  },
+  preload: {
+    // A sandboxed preload cannot be an ES module.
+    build: { rollupOptions: { output: { format: 'cjs', entryFileNames: '[name].cjs' } } },
+  },
+  renderer: {
+    plugins: [svelte()],
+    // Fonts stay files, since the content security policy allows no inline ones.
+    build: { target: 'chrome114', assetsInlineLimit: 0, minify: true },
+  },
+})

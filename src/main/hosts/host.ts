@@ -1,0 +1,35 @@
+import type { Bridge, Preferences } from '../../shared/api'
+
+/** Where the installed program keeps its files. */
+export interface Installation {
+  /** The folder that holds package.json, out/ and resources/. */
+  root: string
+  version: string
+}
+
+export interface StoredPreferences extends Preferences {
+  recent: string[]
+}
+
+export interface PreferenceStore {
+  read(): Promise<StoredPreferences>
+  write(preferences: StoredPreferences): Promise<void>
+}
+
+export interface DeskOptions {
+  installation: Installation
+  /** By default the preferences are kept in the station. */
+  preferences?: PreferenceStore
+  /** Shows the system's folder dialog. */
+  pickFolder?: () => Promise<string | null>
+  /** What to open at launch. By default the workspace that was open last. */
+  start?: { folder: string } | 'demo'
+}
+
+/** The console behind a window or a browser tab: the whole API, over one workspace at a time. */
+export interface Desk extends Bridge {
+  /** The operator's last window has gone: ends what was started from it, and stays open. */
+  abandon(): Promise<void>
+  /** Makes the bench safe and lets go of the workspace. */
+  close(cause: 'closed' | 'signal' | 'error'): Promise<void>
+}

@@ -1,0 +1,34 @@
+import { createHash } from 'node:crypto'
+import { mkdir, readFile } from 'node:fs/promises'
+import path from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return codes.includes((error as NodeJS.ErrnoException | null)?.code ?? '')
+}
+
+/** Settles to null where the file or folder is not there. */
+export async function ifPresent<T>(access: Promise<T>): Promise<T | null> {
+  try {
+    return await access
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return null
+    throw error
+  }
+}
+
+/** A UTF-8 file's text without its byte order mark, or null when there is no such file. */
+export async function readText(file: string): Promise<string | null> {
+  const bytes = await ifPresent(readFile(file))
+  return bytes && new TextDecoder().decode(bytes)
+}
+
+/** Replaces a file in one step, on disk before it settles, making its folder if need be. */
+export async function writeAtomic(file: string, data: string | Buffer, mode?: number): Promise<void> {
+  await mkdir(path.dirname(file), { recursive: true })
+  await writeFileAtomic(file, data, { mode })
+}
+
+export function sha256(data: string | Buffer): string {
+  return createHash('sha256').update(data).digest('hex')
+}

@@ -1,0 +1,209 @@
+import { z } from 'zod'
+import type { Failure } from './errors'
+import type { BenchView } from './model/bench'
+import {
+  CLASSES,
+  type Diff,
+  type GateState,
+  type GrantView,
+  type LedgerRow,
+  type Review,
+  type Unit,
+  type Verification,
+} from './model/gate'
+import { PROCEDURE_KINDS } from './model/procedure'
+import type { ProjectState } from './model/project'
+import type { Run } from './model/run'
+
+export const MAX_PHOTO_BYTES = 20 * 2 ** 20
+/** The largest message that a host accepts: a few photos in base64. */
+export const MAX_MESSAGE_BYTES = 128 * 2 ** 20
+
+const nothing = z.strictObject({})
+const name = z.string().min(1).max(4096)
+const words = z.string().trim().min(1, 'must not be empty').max(10_000)
+const line = z
+  .string()
+  .trim()
+  .min(1, 'must not be empty')
+  .max(200)
+  .regex(/^\P{Cc}*$/u, 'must be one line')
+const kind = z.enum(PROCEDURE_KINDS)
+
+const photo = z.strictObject({
+  type: z.enum(['image/png', 'image/jpeg', 'image/webp']),
+  base64: z.base64().max(Math.ceil(MAX_PHOTO_BYTES / 3) * 4, 'a photo may be at most 20 MB'),
+})
+const remarks = { note: words.optional(), photos: z.array(photo).max(4).optional() }
+
+const answer = z.discriminatedUnion('kind', [
+  /** `readings` has what was typed for each of the step's ranges, in order; an empty one is not taken. */
+  z.strictObject({ kind: z.literal('done'), readings: z.array(z.string().max(200)).max(50).optional(), ...remarks }),
+  z.strictObject({ kind: z.literal('failed'), ...remarks }),
+  z.strictObject({ kind: z.literal('skip'), reason: words, ...remarks }),
+  z.strictObject({ kind: z.literal('reading'), text: line, ...remarks }),
+  z.strictObject({ kind: z.literal('yes-no'), yes: z.boolean(), ...remarks }),
+  z.strictObject({ kind: z.literal('retry'), again: z.boolean() }),
+])
+export type Answer = z.infer<typeof answer>
+
+/** What each call on a workspace takes. */
+export const WORKSPACE_CALLS = {
+  'workspace.state': nothing,
+  'workspace.file': z.strictObject({ path: name }),
+  /** Null goes back to the sections that Benchgate finds. */
+  'procedure.choose': z.strictObject({ kind, sections: z.array(name).min(1).nullable() }),
+  'devices.list': nothing,
+  'simulator.fault': z.strictObject({ fault: name, active: z.boolean() }),
+
+  'gate.review': nothing,
+  'gate.diff': z.strictObject({ path: name }),
+  'gate.approve': z.strictObject({
+    /** The hash that was shown. */
+    candidate: name,
+    operator: line,
+    classes: z.array(z.enum(CLASSES)).min(1),
+    /** All of them, if absent. */
+    devices: z.array(name).optional(),
+    /** The key of the picked unit, for each device that has `choices`. */
+    units: z.record(name, name).optional(),
+    /** Narrower limits, by device and operation. */
+    limits: z.record(name, z.record(name, line)).optional(),
+    sections: z.array(name).min(1).optional(),
+    expiresInMs: z.int().positive().max(1e11).optional(),
+    uses: z.int().positive().optional(),
+    leases: z.boolean().optional(),
+    agents: z.boolean().optional(),
+    standing: z.boolean().optional(),
+    note: words.optional(),
+  }),
+  /** Approves the shown candidate on the last grant's terms. */
+  'gate.renew': z.strictObject({ candidate: name, operator: line }),
+  'gate.revoke': z.strictObject({ operator: line.optional(), reason: words.optional() }),
+  'ledger.rows': z.strictObject({ before: z.int().optional(), limit: z.int().positive().max(1000) }),
+  'ledger.verify': nothing,
+
+  'run.start': z.strictObject({
+    procedure: kind,
+    /** Whether someone is there to answer prompts. */
+    attended: z.boolean(),
+    rehearse: z.boolean().optional(),
+    sections: z.array(name).min(1).optional(),
+    /** The key of the step to begin at. */
+    from: name.optional(),
+    serial: line.optional(),
+    operator: line.optional(),
+    retryOf: name.optional(),
+    /** The operator's confirmation of a rollback under a grant that has lapsed. */
+    confirmLapsed: z.boolean().optional(),
+  }),
+  'run.answer': z.strictObject({ prompt: name, answer }),
+  'run.read': z.strictObject({ id: name }),
+  'bench.stop': nothing,
+  /** The operator's word that UNCONFIRMED devices are now safe. */
+  'bench.confirm': z.strictObject({ operator: line, devices: z.array(name).min(1) }),
+  /** Records what the operator found after a crash, or of an in-flight entry in STATE.md. */
+  'bench.reconcile': z.strictObject({ operator: line, found: words, safe: z.boolean() }),
+
+  'requirement.link': z.strictObject({ requirement: name, step: name, linked: z.boolean() }),
+  'requirement.carry': z.strictObject({ requirement: name, candidate: name, operator: line, reason: words }),
+  'project.signOff': z.strictObject({ candidate: name, operator: line, accept: z.array(name) }),
+}
+
+const preferences = z.strictObject({ theme: z.enum(['system', 'light', 'dark']), operator: z.string().max(200) })
+export type Preferences = z.infer<typeof preferences>
+
+/** What each call on the console itself takes. */
+export const DESK_CALLS = {
+  'desk.state': nothing,
+  'desk.open': z.strictObject({ path: name }),
+  /** Makes a fresh copy of the demo workspace, and opens it. */
+  'desk.demo': nothing,
+  'desk.forget': z.strictObject({ path: name }),
+  /** Shows the system's folder dialog, where `nativeDialog` says that there is one. */
+  'desk.pick': nothing,
+  /** Lists the folders in one, by default the user's home. */
+  'desk.folders': z.strictObject({ path: name.optional() }),
+  'desk.prefer': preferences.partial(),
+}
+
+export interface DeskState extends Preferences {
+  /** The open workspace's root. */
+  workspace: string | null
+  /** Why the folder asked for at launch is not open. */
+  failure: Failure | null
+  recent: string[]
+  nativeDialog: boolean
+  version: string
+}
+
+/** The parts of a workspace's state. Each is sent whole when it changes. */
+export interface WorkspaceState {
+  project: ProjectState
+  gate: GateState
+  bench: BenchView
+  /** The run under way, or the last one since the workspace was opened. */
+  run: Run | null
+}
+
+export type Topics = WorkspaceState & { desk: DeskState }
+export type Update = { [T in keyof Topics]: { topic: T; value: Topics[T] } }[keyof Topics]
+
+export type WorkspaceFile =
+  { kind: 'text'; path: string; text: string } | { kind: 'image'; path: string; type: string; base64: string }
+
+/** What each call gives. */
+export interface Results {
+  'workspace.state': WorkspaceState
+  'workspace.file': WorkspaceFile
+  'procedure.choose': null
+  'devices.list': Unit[]
+  'simulator.fault': null
+  'gate.review': Review
+  'gate.diff': Diff
+  'gate.approve': GrantView
+  'gate.renew': GrantView
+  /** The id of the grant that was revoked, if one stood. */
+  'gate.revoke': { revoked: string | null; bench: BenchView }
+  /** Newest first. */
+  'ledger.rows': LedgerRow[]
+  'ledger.verify': Verification
+  'run.start': { id: string }
+  'run.answer': null
+  'run.read': Run
+  'bench.stop': BenchView
+  'bench.confirm': BenchView
+  'bench.reconcile': BenchView
+  'requirement.link': null
+  'requirement.carry': null
+  'project.signOff': null
+  'desk.state': DeskState
+  'desk.open': DeskState
+  'desk.demo': DeskState
+  'desk.forget': null
+  'desk.pick': string | null
+  'desk.folders': { path: string; parent: string | null; folders: { name: string; path: string }[] }
+  'desk.prefer': null
+}
+
+export const CALLS = { ...WORKSPACE_CALLS, ...DESK_CALLS }
+export type Method = keyof typeof CALLS
+export type WorkspaceMethod = keyof typeof WORKSPACE_CALLS
+export type DeskMethod = keyof typeof DESK_CALLS
+export type Params<M extends Method> = z.infer<(typeof CALLS)[M]>
+
+/** The one envelope that every host carries. */
+export type Reply = { ok: true; value: unknown } | { ok: false; error: Failure }
+
+/** What a host gives the page, and what it is given to serve. */
+export interface Bridge {
+  /** Never rejects: a failure is a reply. */
+  invoke(method: string, params: unknown): Promise<Reply>
+  /** Returns the function that unsubscribes. */
+  subscribe(listener: (update: Update) => void): () => void
+}
+
+/** The messages of a socket that carries a bridge. */
+export const request = z.strictObject({ id: z.int(), method: z.string().max(100), params: z.unknown() })
+export type Request = z.infer<typeof request>
+export type Message = { id: number; reply: Reply } | { update: Update }

@@ -1,0 +1,144 @@
+import type { Failure } from '../errors'
+
+export const CLASSES = ['read', 'write', 'actuate', 'raw'] as const
+export type OperationClass = (typeof CLASSES)[number]
+
+/** Only `live` lets anything new reach a device. `changed`: the workspace is no longer the approved candidate. */
+export type GrantStatus = 'live' | 'changed' | 'expired' | 'spent' | 'revoked'
+
+export interface GrantView {
+  id: string
+  status: GrantStatus
+  operator: string
+  at: string
+  candidate: string
+  devices: string[]
+  classes: OperationClass[]
+  /** The limits in force, by device and operation. */
+  limits: Record<string, Record<string, string>>
+  /** The ids of the sections that it is confined to; null for the whole procedure. */
+  sections: string[] | null
+  expiresAt: string | null
+  usesLeft: number | null
+  leases: boolean
+  agents: boolean
+  /** Whether it stands through changes of code. */
+  standing: boolean
+}
+
+export interface GateState {
+  /** The workspace's fingerprint, 64 hex digits; null when `failure` says why there is none. */
+  candidate: string | null
+  failure: Failure | null
+  /** The newest grant. */
+  grant: GrantView | null
+  /** How many entries the ledger holds. */
+  entries: number
+  /** The fingerprint of the station's signing key. */
+  station: string
+}
+
+/** Something plugged in, as the system lists it. */
+export interface Unit {
+  /** What an approval names it by. */
+  key: string
+  transport: string
+  path: string
+  label: string
+  /** `vendor:product` in hex. */
+  id: string | null
+  serialNumber: string | null
+  position: string | null
+  /** Another unit has the same id and serial number, so this one is known by its position. */
+  ambiguous: boolean
+}
+
+export interface OperationScope {
+  name: string
+  class: OperationClass
+  /** What goes on the wire, with `{value}` standing for the value. */
+  wire: string[]
+  unit: string
+  /** The keys that it takes, if it takes keys. */
+  values: string[] | null
+  takesValue: boolean
+  limit: string | null
+}
+
+export interface DeviceScope {
+  name: string
+  /** "Serial COM4, 9600 baud" */
+  connection: string
+  simulated: boolean
+  profile: string | null
+  identity: { query: string; expect: string } | null
+  operations: OperationScope[]
+  /** What an ending does, a line for each action. */
+  safe: string[]
+  finish: string[] | null
+  /** When bench.yaml does not settle which unit is meant: the units to pick from. */
+  choices: Unit[] | null
+  /** What the operator should know before approving. */
+  cautions: string[]
+}
+
+export interface Change {
+  /** A file's path, or a name in parentheses for a part that is no file, such as a procedure's steps. */
+  path: string
+  kind: 'added' | 'changed' | 'removed'
+}
+
+/** All that the operator is shown before approving. */
+export interface Review {
+  candidate: string
+  /** How many files the candidate covers. */
+  files: number
+  /** The candidate of the last grant, which `changes` are counted from. With none, all is added. */
+  previous: string | null
+  changes: Change[]
+  devices: DeviceScope[]
+  /** The least that the procedures need. */
+  needs: { classes: OperationClass[]; leases: boolean }
+  /** Whether the last grant can be renewed as it was, since only code or steps have changed. */
+  renewable: boolean
+  /** The steps of the shutdown procedure that the grant will pin. */
+  shutdown: string[]
+  cautions: string[]
+}
+
+export interface DiffLine {
+  kind: 'context' | 'added' | 'removed' | 'gap'
+  text: string
+  before: number | null
+  after: number | null
+}
+
+export interface Diff {
+  path: string
+  lines: DiffLine[]
+  /** Why there are no lines: a binary or very large file. */
+  note: string | null
+}
+
+export interface LedgerRow {
+  seq: number
+  at: string
+  type: string
+  summary: string
+  /** A refusal, a failure or an abnormal ending. */
+  abnormal: boolean
+  hash: string
+  /** The entry's content, as indented JSON. */
+  detail: string
+}
+
+export interface Verification {
+  ok: boolean
+  entries: number
+  /** How many records and artifacts were checked against their hashes. */
+  evidence: number
+  /** The fingerprints of the keys that signed. */
+  keys: string[]
+  problems: { file: string; line: number; message: string }[]
+  notes: string[]
+}

@@ -1,0 +1,120 @@
+import type { Limit } from '../limit'
+import type { BenchState, DeviceState } from './bench'
+import type { ProcedureKind, Step } from './procedure'
+
+export type Verdict = 'PASS' | 'FAIL' | 'INCONCLUSIVE'
+
+export interface Measurement {
+  name: string
+  /** In the profile's unit. Null when nothing usable came back: `reason` says why, and `raw` what came. */
+  value: number | string | null
+  unit: string
+  verdict: Verdict
+  /** Inside its limit, but outside `warn`. */
+  marginal: boolean
+  limit: Limit | null
+  warn: Limit | null
+  reason: string | null
+  raw: string | null
+  origin: 'device' | 'operator' | 'calc'
+  device: string | null
+  at: string
+  /** In a sweep: its place in the attempt's `sweeps`, and the values of the swept settings, outermost first. */
+  point: { sweep: number; at: number[] } | null
+}
+
+export interface Sweep {
+  /** The swept settings, outermost first. */
+  axes: { name: string; unit: string }[]
+  /** How many points it will have if it runs to its end. */
+  points: number
+}
+
+export interface Attempt {
+  startedAt: string
+  /** Null while it is under way. */
+  verdict: Verdict | null
+  /** `confirmed`, `failed` and `skipped` are the operator's word; `unattended` means that nobody was there to give it. */
+  outcome: 'ran' | 'confirmed' | 'failed' | 'skipped' | 'unattended' | 'interrupted' | null
+  /** Why it did not pass, or was skipped. */
+  reason: string | null
+  notes: string[]
+  /** What was done, a line for each action outside a sweep: "Set psu.voltage to 5 V". */
+  log: string[]
+  measurements: Measurement[]
+  sweeps: Sweep[]
+  /** Paths from the workspace's root. */
+  artifacts: string[]
+}
+
+export interface StepRun {
+  step: Step
+  /** The title of its section. */
+  section: string
+  /** The requirements that it bears on. */
+  requirements: string[]
+  /** Each attempt, in order. The last one counts. None: not reached. */
+  attempts: Attempt[]
+}
+
+/** A question that the run waits on. An answer names its `id`, and a stale one is refused. */
+export type Prompt = { id: string } & (
+  | {
+      /** A manual step: done, failed or skipped, with an optional reading for each of the step's `ranges`. */
+      kind: 'confirm'
+    }
+  | { kind: 'reading'; question: string; unit: string; limit: Limit | null; warn: Limit | null }
+  | { kind: 'yes-no'; question: string }
+  | {
+      /** A step failed under `on_fail: continue`: try it again, or go on. */
+      kind: 'retry'
+    }
+)
+
+export interface Ending {
+  cause: 'completed' | 'failed' | 'stop' | 'revoked' | 'expired' | 'closed' | 'signal' | 'error' | 'crash'
+  /** A sentence for the operator. */
+  detail: string
+}
+
+export interface RunSummary {
+  id: string
+  procedure: ProcedureKind
+  startedAt: string
+  /** Null until the run has ended. */
+  verdict: Verdict | null
+  simulated: boolean
+  /** The serial number of the unit under test. */
+  serial: string | null
+  candidate: string
+  /** The E records written for it. */
+  evidence: string[]
+}
+
+export interface Run extends RunSummary {
+  version: 1
+  /** `ending`: the safe lists are running or the record is being written. */
+  status: 'running' | 'ending' | 'ended'
+  rehearsal: boolean
+  operator: string | null
+  grant: string | null
+  /** The run that this one tries again or resumes. */
+  retryOf: string | null
+  steps: StepRun[]
+  /** The shutdown procedure, which follows the steps in a normal run. */
+  shutdown: StepRun[]
+  /** The step in focus, counting through `steps` and then `shutdown`. */
+  current: number | null
+  /** What is happening now: "Waiting 2 s". */
+  activity: string | null
+  prompt: Prompt | null
+  ending: Ending | null
+  endedAt: string | null
+  /** The bench as the run left it. */
+  bench: BenchState | null
+  devices: (DeviceState & { identity: string | null; log: string[] })[]
+  /** The files of the run as a whole, its CSV among them. */
+  artifacts: string[]
+  /** What went wrong with writing the record, if anything did. */
+  recordError: string | null
+}

@@ -1,0 +1,38 @@
+import { closeSync, writeSync } from 'node:fs'
+import { ReadStream } from 'node:tty'
+import * as pty from '@lydell/node-pty'
+
+/** What an instrument does with a line: a reply, or nothing. `say` sends bytes at any later time. */
+export type Respond = (line: string, say: (text: string | Buffer) => void) => string | undefined | void
+
+/** Serves a line-based instrument on a real pty, and keeps all that it receives. */
+export function serveInstrument(respond: Respond) {
+  const { master, slave, pty: path } = pty.native.open(80, 24)
+  const received: string[] = []
+  const stream = new ReadStream(master)
+  let open = true
+  let pending = ''
+  const say = (text) => void (open && writeSync(master, text))
+  stream.on('error', () => {})
+  stream.on('data', (bytes) => {
+    const lines = (pending + bytes.toString('latin1')).split('\n')
+    pending = lines.pop()
+    for (const line of lines) {
+      received.push(line)
+      const reply = respond(line, say)
+      if (typeof reply === 'string') say(`${reply}\n`)
+    }
+  })
+  return {
+    path: path as string,
+    received,
+    say,
+    /** Pulls the plug. */
+    close() {
+      if (!open) return
+      open = false
+      stream.destroy()
+      closeSync(slave)
+    },
+  }
+}
