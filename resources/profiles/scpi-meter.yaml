@@ -1,0 +1,11 @@
+version: 1
+description: A SCPI multimeter
+protocol: scpi
+simulator: meter
+timeout: 2 s
+# Any maker's reply has commas between its fields. The first reply is pinned, so no other unit passes later.
+identity: { query: "*IDN?", expect: "," }
+operations:
+  voltage: { description: DC voltage, class: read, query: "MEAS:VOLT:DC?", unit: V }
+  current: { description: DC current, class: read, query: "MEAS:CURR:DC?", unit: A }
+safe: none

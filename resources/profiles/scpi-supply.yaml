@@ -1,0 +1,34 @@
+version: 1
+description: A single-output SCPI bench supply
+protocol: scpi
+simulator: supply
+timeout: 1 s
+# Any maker's reply has commas between its fields. The first reply is pinned, so no other unit passes later.
+identity: { query: "*IDN?", expect: "," }
+operations:
+  voltage:
+    description: Set the output voltage
+    class: write
+    send: "VOLT {value}"
+    readback: "VOLT?"
+    unit: V
+    decimals: 3
+  current:
+    description: Set the current limit
+    class: write
+    send: "CURR {value}"
+    readback: "CURR?"
+    unit: A
+    decimals: 3
+  output:
+    description: Switch the output
+    class: actuate
+    send: "OUTP {value}"
+    readback: "OUTP?"
+    values: { on: "ON", off: "OFF" }
+  output_state: { description: Whether the output is on, class: read, query: "OUTP?" }
+  output_voltage: { description: The voltage at the terminals, class: read, query: "MEAS:VOLT?", unit: V }
+  output_current: { description: The current drawn, class: read, query: "MEAS:CURR?", unit: A }
+safe:
+  - { set: output, to: off }
+  - { measure: output_state, expect: 0 }

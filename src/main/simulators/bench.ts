@@ -1,0 +1,49 @@
+import { BenchError } from '../../shared/errors'
+import type { SimulatorFault } from '../../shared/model/bench'
+import type { Connect } from '../devices/transports/link'
+import { Circuit } from './circuit'
+import { linkTo } from './connection'
+import { FAULTS, isFault } from './faults'
+import type { Instrument, Model } from './instrument'
+import { board } from './models/board'
+import { meter } from './models/meter'
+import { supply } from './models/supply'
+import { seededNoise } from './noise'
+
+const CATALOGUE: Record<string, Model> = { supply, meter, board }
+
+export const MODELS: readonly string[] = Object.keys(CATALOGUE)
+
+/** One instrument of each model, all wired to one circuit. As on a real bench, their state outlasts a connection. */
+export class SimulatedBench {
+  private readonly circuit: Circuit
+  private readonly instruments = new Map<string, Instrument>()
+
+  constructor(seed = 1, nowMs = (): number => performance.now()) {
+    this.circuit = new Circuit(nowMs)
+    for (const [name, model] of Object.entries(CATALOGUE)) {
+      this.instruments.set(name, model(this.circuit, seededNoise(`${seed}:${name}`)))
+    }
+  }
+
+  connect(model: string): Connect {
+    const instrument = this.instruments.get(model)
+    if (!instrument) throw new BenchError('input', `There is no simulator "${model}".`, oneOf(MODELS))
+    return async (events) => linkTo(instrument, events)
+  }
+
+  faults(): SimulatorFault[] {
+    return Object.keys(FAULTS)
+      .filter(isFault)
+      .map((name) => ({ name, description: FAULTS[name], active: this.circuit.has(name) }))
+  }
+
+  setFault(name: string, active: boolean): void {
+    if (!isFault(name)) throw new BenchError('input', `There is no fault "${name}".`, oneOf(Object.keys(FAULTS)))
+    this.circuit.setFault(name, active)
+  }
+}
+
+function oneOf(names: readonly string[]): string {
+  return `Use one of ${names.join(', ')}.`
+}

@@ -1,0 +1,40 @@
+import { setTimeout } from 'node:timers/promises'
+import type { Model, Response } from '../instrument'
+import { scpiInstrument } from '../scpi'
+
+/** SCPI's stand-in for infinity, which meters send for an overload. */
+const OVERLOAD = 9.9e37
+/** Longer than the timeout of the scpi-meter profile. */
+const LATE_MS = 2500
+
+/** Writes a number as meters do: +3.301200E+00. */
+function scientific(value: number): string {
+  const text = value.toExponential(6).replace(/e([+-])(\d)$/, 'e$10$2')
+  return `${value < 0 ? '' : '+'}${text.toUpperCase()}`
+}
+
+/** A multimeter with its voltage input across the board's rail, and its current input in series with the load. */
+export const meter: Model = (circuit, noise) => {
+  const functions = {
+    voltage: () => noise(circuit.probe().railV, 0.0004),
+    current: () => noise(circuit.probe().loadA, 0.00005),
+  }
+  let selected: keyof typeof functions = 'voltage'
+
+  async function read(wanted = selected): Promise<Response> {
+    selected = wanted
+    if (circuit.has('meter-silent')) return
+    const reading = scientific(circuit.has('meter-overload') ? OVERLOAD : functions[selected]())
+    if (circuit.has('late-replies')) await setTimeout(LATE_MS, undefined, { ref: false })
+    return reading
+  }
+
+  return scpiInstrument('Benchgate,SIM-METER,SIM0002,1.0', {
+    '*RST': () => void (selected = 'voltage'),
+    'CONFigure:VOLTage[:DC]': () => void (selected = 'voltage'),
+    'CONFigure:CURRent[:DC]': () => void (selected = 'current'),
+    'READ?': () => read(),
+    'MEASure:VOLTage[:DC]?': () => read('voltage'),
+    'MEASure:CURRent[:DC]?': () => read('current'),
+  })
+}
