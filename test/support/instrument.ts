@@ -1,5 +1,4 @@
-import { closeSync, writeSync } from 'node:fs'
-import { ReadStream } from 'node:tty'
+import { closeSync, constants, openSync, writeSync } from 'node:fs'
 import * as pty from '@lydell/node-pty'
 
 /** What an instrument does with a line: a reply, or nothing. `say` sends bytes at any later time. */
@@ -7,13 +6,16 @@ export type Respond = (line: string, say: (text: string | Buffer) => void) => st
 
 /** Serves a line-based instrument on a real pty, and keeps all that it receives. */
 export function serveInstrument(respond: Respond) {
-  const { master, slave, pty: path } = pty.native.open(80, 24)
+  const pair = pty.open({ encoding: null })
+  const { fd: master, ptsName: path, master: stream } = pair
+  // The library reads the device end too. This holds it open between sessions without reading.
+  const slave = openSync(path, constants.O_RDWR | constants.O_NOCTTY)
+  pair.slave.destroy()
   const received: string[] = []
-  const stream = new ReadStream(master)
   let open = true
   let pending = ''
   const say = (text) => void (open && writeSync(master, text))
-  stream.on('error', () => {})
+  stream.removeAllListeners('error').on('error', () => {})
   stream.on('data', (bytes) => {
     const lines = (pending + bytes.toString('latin1')).split('\n')
     pending = lines.pop()

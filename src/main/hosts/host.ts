@@ -1,4 +1,5 @@
 import type { Bridge, Preferences } from '../../shared/api'
+import type { BenchView } from '../../shared/model/bench'
 
 /** Where the installed program keeps its files. */
 export interface Installation {
@@ -30,6 +31,6 @@ export interface DeskOptions {
 export interface Desk extends Bridge {
   /** The operator's last window has gone: ends what was started from it, and stays open. */
   abandon(): Promise<void>
-  /** Makes the bench safe and lets go of the workspace. */
-  close(cause: 'closed' | 'signal' | 'error'): Promise<void>
+  /** Makes the bench safe and lets go of the workspace. Gives the bench as it was left. */
+  close(cause: 'closed' | 'signal' | 'error'): Promise<BenchView | null>
 }

@@ -19,8 +19,8 @@ export interface Measurement {
   origin: 'device' | 'operator' | 'calc'
   device: string | null
   at: string
-  /** In a sweep: its place in the attempt's `sweeps`, and the values of the swept settings, outermost first. */
-  point: { sweep: number; at: number[] } | null
+  /** In a sweep: its place in the attempt's `sweeps`, then the swept values and their positions, outermost first. */
+  point: { sweep: number; at: number[]; index: number[] } | null
 }
 
 export interface Sweep {
@@ -28,6 +28,8 @@ export interface Sweep {
   axes: { name: string; unit: string }[]
   /** How many points it will have if it runs to its end. */
   points: number
+  /** The place of the sweep that it is nested in. */
+  parent: number | null
 }
 
 export interface Attempt {

@@ -1,0 +1,84 @@
+import { z } from 'zod'
+import { PublicKey, type SigningKey } from '../station/key'
+import { sha256 } from '../system/files'
+import type { Entry, LedgerEvent } from './events'
+
+const NO_HASH = '0'.repeat(64)
+const SEAL = /,"hash":"([0-9a-f]{64})","sig":"([A-Za-z0-9+/=]{88})"\}$/
+const SEAL_LENGTH = ',"hash":"","sig":""}'.length + 64 + 88
+
+const headSchema = z.object({ v: z.literal(1), seq: z.int().positive(), hash: z.string(), sig: z.string() })
+
+/** An entry's hash is of its own line up to the hash, so no canonical form of JSON is needed to check it. */
+export function seal(event: LedgerEvent, previous: Entry | undefined, at: Date, key: SigningKey): Entry {
+  const body = {
+    v: 1 as const,
+    seq: (previous?.seq ?? 0) + 1,
+    at: at.toISOString(),
+    prev: previous?.hash ?? NO_HASH,
+    ...event,
+  }
+  const hash = sha256(JSON.stringify(body))
+  return { ...body, hash, sig: key.sign(`entry ${hash}`) }
+}
+
+/** The head names the last entry, so that entries cut off the end are missed. */
+export function sealHead({ seq, hash }: Entry, key: SigningKey): string {
+  return `${JSON.stringify({ v: 1, seq, hash, sig: key.sign(`head ${seq} ${hash}`) })}\n`
+}
+
+export interface Chain {
+  /** The entries up to the first fault. */
+  entries: Entry[]
+  key: PublicKey | null
+  fault: { line: number; message: string } | null
+}
+
+function readEntry(line: string, previous: Entry | undefined): Entry {
+  const hash = SEAL.exec(line.slice(-SEAL_LENGTH))?.[1]
+  if (hash !== sha256(`${line.slice(0, -SEAL_LENGTH)}}`)) throw new Error('This entry has been changed.')
+  const entry = JSON.parse(line) as Entry
+  if (entry.v !== 1) throw new Error('This entry was written by a newer Benchgate.')
+  if (entry.seq !== (previous?.seq ?? 0) + 1 || entry.prev !== (previous?.hash ?? NO_HASH)) {
+    throw new Error('Entries are missing or out of order here.')
+  }
+  return entry
+}
+
+function headFault(text: string | null, entries: Entry[], key: PublicKey | null): string | null {
+  // The first entry is written before there is a head to write.
+  if (text === null) return entries.length > 1 ? 'The signed head is missing.' : null
+  let head: z.infer<typeof headSchema>
+  try {
+    head = headSchema.parse(JSON.parse(text))
+  } catch {
+    return 'The signed head cannot be read.'
+  }
+  if (head.seq > entries.length) return `The signed head names ${head.seq} entries, but there are ${entries.length}.`
+  const sound = entries[head.seq - 1]?.hash === head.hash && key?.signed(`head ${head.seq} ${head.hash}`, head.sig)
+  return sound ? null : 'The signed head does not match the entries.'
+}
+
+/**
+ * Reads and checks a ledger. A last line with no line end was never acknowledged, and is left out.
+ * The last signature vouches for the whole chain; `everySignature` checks the others as well, at 0.1 ms each.
+ */
+export function readChain(text: string, head: string | null, everySignature: boolean): Chain {
+  const lines = text.split(/\r?\n/)
+  if (!SEAL.test(lines.at(-1)?.slice(-SEAL_LENGTH) ?? '')) lines.pop()
+  const entries: Entry[] = []
+  let key: PublicKey | null = null
+  for (const [index, line] of lines.entries()) {
+    try {
+      const entry = readEntry(line, entries.at(-1))
+      if (index === 0 && entry.type === 'genesis') key = new PublicKey(entry.publicKey)
+      const checked = everySignature || index === lines.length - 1
+      if (checked && !key?.signed(`entry ${entry.hash}`, entry.sig)) throw new Error("This entry's signature is false.")
+      entries.push(entry)
+    } catch (error) {
+      return { entries, key, fault: { line: index + 1, message: (error as Error).message } }
+    }
+  }
+  const message = headFault(head, entries, key)
+  return { entries, key, fault: message ? { line: Math.max(1, entries.length), message } : null }
+}

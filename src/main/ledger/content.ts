@@ -1,0 +1,39 @@
+import { createHash } from 'node:crypto'
+import { createReadStream } from 'node:fs'
+import { stat } from 'node:fs/promises'
+
+/** A file changed this recently may change again within the resolution of its timestamps. */
+const SETTLED_MS = 2500
+const known = new Map<string, { stamp: string; hash: string }>()
+
+/** Git's rule: a file is binary when its start holds a zero byte. */
+export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0)
+
+async function hashStream(file: string): Promise<string> {
+  const hash = createHash('sha256')
+  let binary: boolean | undefined
+  let held = ''
+  for await (const chunk of createReadStream(file, { highWaterMark: 2 ** 20 }) as AsyncIterable<Buffer>) {
+    binary ??= isBinary(chunk)
+    if (binary) {
+      hash.update(chunk)
+      continue
+    }
+    const text = held + chunk.toString('latin1')
+    held = text.endsWith('\r') ? '\r' : ''
+    hash.update(text.slice(0, text.length - held.length).replaceAll('\r\n', '\n'), 'latin1')
+  }
+  return hash.update(held).digest('hex')
+}
+
+/** The SHA-256 of a file, with a text file's line ends as LF, so that it survives git's conversion. */
+export async function hashContent(file: string): Promise<string> {
+  const { size, mtimeMs, ctimeMs, ino } = await stat(file)
+  const stamp = `${size} ${mtimeMs} ${ctimeMs} ${ino}`
+  const cached = known.get(file)
+  if (cached?.stamp === stamp) return cached.hash
+  const settled = Date.now() - ctimeMs > SETTLED_MS
+  const hash = await hashStream(file)
+  if (settled) known.set(file, { stamp, hash })
+  return hash
+}

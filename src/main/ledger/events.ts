@@ -1,0 +1,100 @@
+import type { Band } from '../../shared/limit'
+import type { BenchState } from '../../shared/model/bench'
+import type { OperationClass } from '../../shared/model/gate'
+import type { Step } from '../../shared/model/procedure'
+import type { Ending, RunSummary, Verdict } from '../../shared/model/run'
+import type { RequirementStatus } from '../../shared/model/workspace'
+
+/** bench.yaml and the profiles that it names, as text. A grant pins these, and they are parsed again on use. */
+export interface SetupText {
+  bench: { file: string; text: string } | null
+  profiles: { reference: string; text: string }[]
+}
+
+export interface GrantedDevice {
+  name: string
+  /** The key of the approved unit. */
+  unit: string
+  limits: { operation: string; band: Band }[]
+}
+
+export interface Grant {
+  id: string
+  workspace: string
+  operator: string
+  candidate: string
+  /** The hash of the candidate's parts that are not code: bench.yaml, profiles and steps. */
+  terms: string
+  devices: GrantedDevice[]
+  classes: OperationClass[]
+  /** When it is confined to sections: their ids, and the keys of their steps. */
+  confined: { sections: string[]; steps: string[] } | null
+  expiresAt: string | null
+  uses: number | null
+  leases: boolean
+  agents: boolean
+  standing: boolean
+  setup: SetupText
+  shutdown: Step[]
+  /** The keys of the rollback steps that were approved. */
+  rollback: string[]
+}
+
+export interface StepResult {
+  key: string
+  verdict: Verdict
+  /** Whether it measured, confirmed or ran something, rather than only setting and waiting. */
+  checked: boolean
+}
+
+export interface HashedFile {
+  path: string
+  sha256: string
+}
+
+export type LedgerEvent =
+  | { type: 'genesis'; workspace: string; publicKey: string }
+  | { type: 'grant'; grant: Grant }
+  | { type: 'revocation'; grant: string; operator: string | null; reason: string | null }
+  | { type: 'expiry'; grant: string }
+  | { type: 'refusal'; request: string; reason: string }
+  | { type: 'session'; grant: string; device: string; address: string; mayReset: boolean }
+  | { type: 'identity'; grant: string; device: string; identity: string }
+  | { type: 'session-end'; device: string; lost: string | null }
+  | {
+      type: 'send'
+      grant: string
+      device: string
+      operation: string
+      class: OperationClass
+      wire: string[]
+      purpose: 'work' | 'shutdown' | 'safe'
+    }
+  | { type: 'run-start'; run: string; procedure: string; grant: string | null; spendsUse: boolean }
+  | {
+      type: 'run-end'
+      run: RunSummary
+      ending: Ending['cause']
+      steps: StepResult[]
+      /** The hash of each requirement's criterion when the run began. */
+      criteria: Record<string, string>
+    }
+  | { type: 'bench'; device: string; state: BenchState; detail: string }
+  | { type: 'evidence'; record: string; file: string; lines: number; sha256: string; artifacts: HashedFile[] }
+  | {
+      type: 'requirement'
+      requirement: string
+      status: RequirementStatus
+      candidate: string
+      criterion: string
+      evidence: string[]
+      /** Set when the operator carried an older PASS forward. */
+      carried: { operator: string; reason: string } | null
+    }
+  | { type: 'link'; requirement: string; step: string; linked: boolean }
+  | { type: 'reconciliation'; operator: string; found: string; safe: boolean }
+  | { type: 'sign-off'; operator: string; candidate: string; accepted: string[] }
+
+export type EventOf<T extends LedgerEvent['type']> = Extract<LedgerEvent, { type: T }>
+
+export type Entry = { v: 1; seq: number; at: string; prev: string; hash: string; sig: string } & LedgerEvent

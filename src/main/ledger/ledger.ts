@@ -1,0 +1,161 @@
+import { type FileHandle, mkdir, open } from 'node:fs/promises'
+import path from 'node:path'
+import { BenchError, toFailure } from '../../shared/errors'
+import type { SigningKey } from '../station/key'
+import type { Site } from '../station/station'
+import { readText, writeAtomic } from '../system/files'
+import { atMost, coalesced } from '../system/time'
+import { type Chain, readChain, seal, sealHead } from './chain'
+import type { Entry, LedgerEvent } from './events'
+import { headFileOf, Mirror, toLines } from './mirror'
+import { LedgerState, type Log } from './state'
+
+/** A healthy disk takes an entry well within this, so that the entry survives a kill. A sick one is not awaited. */
+const NOTE_WAIT_MS = 10
+/** The head and the mirror follow the entries in batches. */
+const PUBLISH_DELAY_MS = 200
+
+export const ledgerFileOf = (site: Site): string => path.join(site.store, 'ledger.jsonl')
+
+export async function readLedgerFile(file: string, everySignature: boolean): Promise<Chain & { text: string }> {
+  // The head is read first, since it never runs ahead of the entries.
+  const head = await readText(headFileOf(file))
+  const text = (await readText(file)) ?? ''
+  return { ...readChain(text, head, everySignature), text }
+}
+
+/** The station's ledger for one workspace: the only authority on what is approved. */
+export class Ledger implements Log {
+  readonly state = new LedgerState()
+  readonly entries: Entry[] = []
+  /** Once set, nothing more is appended, and so nothing more is sent but what makes the bench safe. */
+  failure: BenchError | null = null
+  onChange: () => void = () => {}
+
+  private readonly file: string
+  private readonly mirror: Mirror
+  private handle: FileHandle | null = null
+  private written: Promise<void> = Promise.resolve()
+  private repair: string | null = null
+  private published = 0
+  private timer: NodeJS.Timeout | null = null
+
+  private constructor(
+    private readonly site: Site,
+    private readonly key: SigningKey,
+  ) {
+    this.file = ledgerFileOf(site)
+    this.mirror = new Mirror(site.identity, key.public.fingerprint)
+  }
+
+  /** Writes nothing until something is appended. */
+  static async open(site: Site, key: SigningKey): Promise<Ledger> {
+    const ledger = new Ledger(site, key)
+    const { entries, fault, text } = await readLedgerFile(ledger.file, false)
+    const [first] = entries
+    const ours =
+      first?.type === 'genesis' && first.publicKey === key.public.encoded && first.workspace === site.identity
+    const cause = fault?.message ?? (first && !ours ? 'It belongs to another station or workspace.' : null)
+    if (cause) {
+      const next = `Restore ${site.store} from a backup, or move it aside and approve again.`
+      const source = { file: ledger.file, line: fault?.line ?? 1 }
+      ledger.failure = new BenchError('ledger', `The ledger cannot be trusted. ${cause}`, next, source)
+      return ledger
+    }
+    for (const entry of entries) ledger.take(entry)
+    ledger.published = entries.length
+    if (text !== '' && !text.endsWith('\n')) ledger.repair = toLines(entries)
+    return ledger
+  }
+
+  async append(event: LedgerEvent): Promise<void> {
+    await this.write(event)
+    await this.guard(this.handle?.datasync())
+  }
+
+  note(event: LedgerEvent): Promise<void> {
+    return atMost(NOTE_WAIT_MS, this.write(event))
+  }
+
+  /** Appends, and settles when the head and the mirror cover the entry too. */
+  async commit(event: LedgerEvent): Promise<void> {
+    await this.write(event)
+    await this.publish()
+  }
+
+  readonly publish = coalesced(async (): Promise<void> => {
+    const count = this.entries.length
+    const last = this.entries[count - 1]
+    await this.written
+    if (!last || count === this.published) return
+    await this.guard(this.handle?.datasync())
+    const head = sealHead(last, this.key)
+    await this.guard(writeAtomic(headFileOf(this.file), head))
+    await this.mirror.update(this.entries, count, head)
+    this.published = count
+  })
+
+  async close(): Promise<void> {
+    if (this.timer) clearTimeout(this.timer)
+    await this.publish().catch(() => {})
+    this.failure ??= new BenchError('ledger', 'The workspace has been closed.', 'Open it again.')
+    await this.handle?.close()
+  }
+
+  private take(entry: Entry): void {
+    this.entries.push(entry)
+    this.state.apply(entry, entry.at)
+  }
+
+  private async write(event: LedgerEvent): Promise<void> {
+    if (this.failure) {
+      // A revocation or an expiry holds in this process even when it cannot be kept.
+      if (event.type === 'revocation' || event.type === 'expiry') this.state.apply(event, new Date().toISOString())
+      throw this.failure
+    }
+    if (this.entries.length === 0) {
+      this.enqueue({ type: 'genesis', workspace: this.site.identity, publicKey: this.key.public.encoded })
+    }
+    this.enqueue(event)
+    this.timer ??= setTimeout(() => {
+      this.timer = null
+      // A mirror that cannot be written is reported by the next commit, and by verify.
+      this.publish().catch(() => {})
+    }, PUBLISH_DELAY_MS).unref()
+    this.onChange()
+    await this.written
+  }
+
+  private enqueue(event: LedgerEvent): void {
+    const entry = seal(event, this.entries.at(-1), new Date(), this.key)
+    this.take(entry)
+    this.written = this.written.then(() => this.guard(this.store(entry)))
+  }
+
+  private async store(entry: Entry): Promise<void> {
+    if (!this.handle) {
+      await mkdir(this.site.store, { recursive: true })
+      if (this.repair !== null) await writeAtomic(this.file, this.repair)
+      this.handle = await open(this.file, 'a')
+    }
+    await this.handle.appendFile(toLines([entry]))
+    if (entry.seq > 1) return
+    await this.handle.datasync()
+    await writeAtomic(headFileOf(this.file), sealHead(entry, this.key))
+  }
+
+  private async guard(work: Promise<void> | undefined): Promise<void> {
+    try {
+      await work
+    } catch (error) {
+      const message = `The ledger cannot be written: ${toFailure(error).message}.`
+      this.failure ??= new BenchError(
+        'ledger',
+        message,
+        'Free some space or mend the disk, then start Benchgate again.',
+      )
+      this.onChange()
+      throw this.failure
+    }
+  }
+}

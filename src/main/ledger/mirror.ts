@@ -1,0 +1,44 @@
+import { appendFile, rename, stat } from 'node:fs/promises'
+import { ifPresent, readText, sha256, writeAtomic } from '../system/files'
+import { writableInside } from '../workspace/paths'
+import type { Entry } from './events'
+
+export const MIRROR_FOLDER = 'records/ledger'
+
+export const toLines = (entries: Entry[]): string => entries.map((entry) => `${JSON.stringify(entry)}\n`).join('')
+export const headFileOf = (ledgerFile: string): string => ledgerFile.replace(/\.jsonl$/, '.head.json')
+export const mirrorPath = (fingerprint: string): string => `${MIRROR_FOLDER}/${fingerprint.slice(0, 12)}.jsonl`
+
+/** The copy of the ledger that travels with the workspace. Nothing is ever granted from it. */
+export class Mirror {
+  private copied: { entries: number; bytes: number } | null = null
+
+  constructor(
+    private readonly checkout: string,
+    private readonly fingerprint: string,
+  ) {}
+
+  async update(entries: Entry[], count: number, head: string): Promise<void> {
+    const file = await writableInside(this.checkout, mirrorPath(this.fingerprint))
+    const { copied } = this
+    this.copied = null
+    if (copied && (await ifPresent(stat(file)))?.size === copied.bytes) {
+      await appendFile(file, toLines(entries.slice(copied.entries, count)))
+    } else {
+      await this.rewrite(file, toLines(entries.slice(0, count)))
+    }
+    await writeAtomic(await writableInside(this.checkout, headFileOf(mirrorPath(this.fingerprint))), head)
+    this.copied = { entries: count, bytes: (await stat(file)).size }
+  }
+
+  /** A file that holds anything but the start of this ledger (a clone's history, or an edit) is kept beside it. */
+  private async rewrite(file: string, text: string): Promise<void> {
+    const found = (await readText(file))?.replaceAll('\r\n', '\n')
+    if (found !== undefined && !text.startsWith(found)) {
+      const aside = file.replace(/\.jsonl$/, `-${sha256(found).slice(0, 8)}.jsonl`)
+      await rename(file, aside)
+      await ifPresent(rename(headFileOf(file), headFileOf(aside)))
+    }
+    await writeAtomic(file, text)
+  }
+}

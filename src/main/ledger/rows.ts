@@ -1,0 +1,56 @@
+import type { LedgerRow } from '../../shared/model/gate'
+import type { Entry } from './events'
+
+export const short = (hash: string): string => hash.slice(0, 8)
+
+function summarise(entry: Entry): [summary: string, abnormal?: boolean] {
+  switch (entry.type) {
+    case 'genesis':
+      return [`Ledger begun for ${entry.workspace}`]
+    case 'grant': {
+      const { operator, candidate, classes, devices } = entry.grant
+      const names = devices.map(({ name }) => name).join(', ') || 'manual steps'
+      return [`${operator} approved ${short(candidate)} for ${names}: ${classes.join(', ')}`]
+    }
+    case 'revocation':
+      return [`${entry.operator ?? 'An operator'} revoked ${entry.grant}${entry.reason ? `: ${entry.reason}` : ''}`]
+    case 'expiry':
+      return [`${entry.grant} expired`]
+    case 'refusal':
+      return [`${entry.request}: ${entry.reason}`, true]
+    case 'session':
+      return [`Opened ${entry.device} at ${entry.address}${entry.mayReset ? ', which may reset it' : ''}`]
+    case 'identity':
+      return [`${entry.device} is ${entry.identity}`]
+    case 'session-end':
+      return entry.lost ? [`Lost ${entry.device}: ${entry.lost}`, true] : [`Closed ${entry.device}`]
+    case 'send':
+      return [`${entry.device} ← ${entry.wire.join(' · ')}${entry.purpose === 'work' ? '' : ` (${entry.purpose})`}`]
+    case 'run-start':
+      return [`Began the ${entry.procedure} run ${entry.run}`]
+    case 'run-end': {
+      const { id, verdict, simulated } = entry.run
+      return [`Run ${id}: ${verdict}${simulated ? ' in simulation' : ''}`, verdict !== 'PASS']
+    }
+    case 'bench':
+      return [`${entry.device} is ${entry.state}. ${entry.detail}`, /^UN/.test(entry.state)]
+    case 'evidence':
+      return [`Hashed ${entry.record} and its files (${entry.artifacts.length})`]
+    case 'requirement': {
+      const how = entry.carried ? `carried forward by ${entry.carried.operator}` : entry.evidence.join(', ')
+      return [`${entry.requirement} is ${entry.status} (${how})`, entry.status === 'FAIL']
+    }
+    case 'link':
+      return [`A step was ${entry.linked ? 'linked to' : 'unlinked from'} ${entry.requirement}`]
+    case 'reconciliation':
+      return [`${entry.operator} found: ${entry.found}`]
+    case 'sign-off':
+      return [`${entry.operator} signed off ${short(entry.candidate)}`]
+  }
+}
+
+export function toRow(entry: Entry): LedgerRow {
+  const [summary, abnormal = false] = summarise(entry)
+  const { seq, at, type, hash } = entry
+  return { seq, at, type, summary, abnormal, hash, detail: JSON.stringify(entry, null, 2) }
+}

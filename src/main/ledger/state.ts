@@ -1,0 +1,81 @@
+import type { EventOf, Grant, LedgerEvent } from './events'
+
+export interface GrantRecord {
+  grant: Grant
+  at: string
+  /** `revoked` also stands for a grant that a newer one replaced. */
+  lapsed: 'revoked' | 'expired' | null
+  used: number
+  /** The identity reply that each device gave first. */
+  identities: Map<string, string>
+}
+
+/** What the entries so far amount to. */
+export class LedgerState {
+  readonly grants = new Map<string, GrantRecord>()
+  newest: GrantRecord | null = null
+  readonly runs: EventOf<'run-end'>[] = []
+  readonly evidence = new Map<string, EventOf<'evidence'>>()
+  /** The last word on each requirement. */
+  readonly requirements = new Map<string, EventOf<'requirement'>>()
+  /** The keys of the steps that the operator linked to each requirement. */
+  readonly links = new Map<string, Set<string>>()
+  signOff: (EventOf<'sign-off'> & { at: string }) | null = null
+
+  apply(event: LedgerEvent, at: string): void {
+    const record = 'grant' in event && typeof event.grant === 'string' ? this.grants.get(event.grant) : undefined
+    switch (event.type) {
+      case 'grant':
+        if (this.newest) this.newest.lapsed ??= 'revoked'
+        this.newest = { grant: event.grant, at, lapsed: null, used: 0, identities: new Map() }
+        this.grants.set(event.grant.id, this.newest)
+        break
+      case 'revocation':
+      case 'expiry':
+        if (record) record.lapsed ??= event.type === 'expiry' ? 'expired' : 'revoked'
+        break
+      case 'identity':
+        if (!record?.identities.has(event.device)) record?.identities.set(event.device, event.identity)
+        break
+      case 'run-start':
+        if (record && event.spendsUse) record.used += 1
+        break
+      case 'run-end':
+        this.runs.push(event)
+        break
+      case 'evidence':
+        this.evidence.set(event.record, event)
+        break
+      case 'requirement':
+        this.requirements.set(event.requirement, event)
+        if (event.status !== 'PASS') this.signOff = null
+        break
+      case 'link': {
+        const steps = this.links.get(event.requirement) ?? new Set()
+        steps[event.linked ? 'add' : 'delete'](event.step)
+        this.links.set(event.requirement, steps)
+        break
+      }
+      case 'sign-off':
+        this.signOff = { ...event, at }
+        break
+      default:
+    }
+  }
+}
+
+/** What the broker and the bench need of a ledger. */
+export interface Log {
+  readonly state: LedgerState
+  /** Takes effect at once, and settles when the entry is on disk. */
+  append(event: LedgerEvent): Promise<void>
+  /** For what makes a bench safe: never fails, and never waits on a slow disk. */
+  note(event: LedgerEvent): Promise<void>
+}
+
+/** A log that nothing is kept of, for a rehearsal. */
+export function scratchLog(): Log {
+  const state = new LedgerState()
+  const append = async (event: LedgerEvent): Promise<void> => state.apply(event, new Date().toISOString())
+  return { state, append, note: append }
+}

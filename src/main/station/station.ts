@@ -1,0 +1,53 @@
+import { mkdir, realpath, stat } from 'node:fs/promises'
+import path from 'node:path'
+import envPaths from 'env-paths'
+import { BenchError } from '../../shared/errors'
+import { ifPresent, sha256 } from '../system/files'
+import { mainCheckout } from '../system/git'
+import { SigningKey } from './key'
+
+/** A workspace, and where the station keeps what it knows of it. */
+export interface Site {
+  /** The real path of the folder that was opened. */
+  root: string
+  /** The same, or the main checkout when that folder is a worktree. It is what the workspace is known by. */
+  identity: string
+  /** Its folder in the station. */
+  store: string
+}
+
+export function stationHome(): string {
+  return path.resolve(process.env.BENCHGATE_HOME || envPaths('benchgate', { suffix: '' }).data)
+}
+
+/** This computer's private state. */
+export class Station {
+  private constructor(
+    readonly home: string,
+    readonly key: SigningKey,
+  ) {}
+
+  static async open(home: string = stationHome()): Promise<Station> {
+    await mkdir(home, { recursive: true, mode: 0o700 })
+    return new Station(await realpath(home), await SigningKey.open(path.join(home, 'signing-key.pem')))
+  }
+
+  async site(folder: string): Promise<Site> {
+    const root = await ifPresent(realpath(folder))
+    if (root === null || !(await stat(root)).isDirectory()) {
+      throw new BenchError('input', `${folder} is not a folder.`, "Give the path of a project's folder.")
+    }
+    const fromRoot = path.relative(root, this.home)
+    if (fromRoot.split(path.sep)[0] !== '..' && !path.isAbsolute(fromRoot)) {
+      const next = "Open a project's own folder, or set BENCHGATE_HOME to a place outside it."
+      throw new BenchError('input', `${root} holds the station, and with it the signing key.`, next)
+    }
+    const identity = await mainCheckout(root)
+    return { root, identity, store: path.join(this.home, 'workspaces', sha256(identity).slice(0, 16)) }
+  }
+
+  /** The file that is claimed to hold a device, whichever workspace asks. */
+  deviceClaim(address: string): string {
+    return path.join(this.home, 'devices', `${sha256(address).slice(0, 16)}.json`)
+  }
+}

@@ -1,0 +1,83 @@
+import { isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument } from 'yaml'
+import type { z } from 'zod'
+import { BenchError, locate, type Source } from '../../shared/errors'
+
+export const MAX_YAML_CHARS = 2 ** 20
+
+/** A part of a YAML text that knows its own line, so that any fault in it can be reported there. */
+export class YamlNode {
+  private constructor(
+    readonly value: unknown,
+    private readonly node: Node | null,
+    readonly source: Source,
+    private readonly place: (offset: number) => Source,
+  ) {}
+
+  /** Every scalar stays text, so that `0012345` is still a serial number and `off` is still a key. */
+  static parse(text: string, start: Source): YamlNode {
+    if (text.length > MAX_YAML_CHARS) throw new BenchError('input', 'The YAML is over 1 MB.', 'Split it up.', start)
+    const lineCounter = new LineCounter()
+    const place = (offset: number): Source => ({ ...start, line: start.line + lineCounter.linePos(offset).line - 1 })
+    const document = parseDocument(text, { schema: 'failsafe', lineCounter, prettyErrors: false })
+    const broken = (cause: string, source: Source): BenchError =>
+      new BenchError(
+        'input',
+        `This is not valid YAML: ${cause}.`,
+        'Check its indentation, brackets and quotes.',
+        source,
+      )
+    const [error] = document.errors
+    if (error) throw broken(error.message, place(Math.min(error.pos[0], Math.max(0, text.trimEnd().length - 1))))
+    try {
+      return new YamlNode(document.toJS(), document.contents, start, place)
+    } catch (cause) {
+      throw broken((cause as Error).message, start)
+    }
+  }
+
+  get(key: PropertyKey): YamlNode {
+    const held = typeof this.value === 'object' && this.value !== null && Object.hasOwn(this.value, key)
+    const value: unknown = held ? (this.value as Record<PropertyKey, unknown>)[key] : undefined
+    const pair = isMap(this.node) ? this.node.items.find((item) => isScalar(item.key) && item.key.value === key) : null
+    const child = isSeq(this.node) && typeof key === 'number' ? this.node.items[key] : pair?.value
+    const start = pair?.key ?? child
+    const source = isNode(start) && start.range ? this.place(start.range[0]) : this.source
+    return new YamlNode(value, isNode(child) ? child : null, source, this.place)
+  }
+
+  has(key: string): boolean {
+    return this.get(key).value !== undefined
+  }
+
+  items(what: string): YamlNode[] {
+    if (!Array.isArray(this.value)) throw this.error(`${what} must be a list.`, 'Begin each entry with a dash.')
+    return this.value.map((_, index) => this.get(index))
+  }
+
+  error(message: string, next: string): BenchError {
+    return new BenchError('input', message, next, this.source)
+  }
+
+  /** Runs a reader of this part, placing its errors here. */
+  read<T>(reader: () => T): T {
+    return locate(this.source, reader)
+  }
+
+  as<T>(schema: z.ZodType<T>): T {
+    const result = schema.safeParse(this.value)
+    if (result.success) return result.data
+    // A misspelt key also leaves a key missing; the misspelling is the cause.
+    const issue = result.error.issues.find(({ code }) => code === 'unrecognized_keys') ?? result.error.issues[0]
+    const path = issue?.path ?? []
+    const at = path.reduce<YamlNode>((node, key) => node.get(key), this)
+    if (issue?.code === 'unrecognized_keys') {
+      const key = issue.keys[0] ?? ''
+      const next = /^\d/.test(key) ? 'A comma ends a value: write the decimal mark as a dot.' : 'Check its spelling.'
+      throw at.get(key).error(`"${key}" is not a key that belongs here.`, next)
+    }
+    const name = path.length ? `"${path.join('.')}"` : 'This'
+    if (at.value === undefined) throw at.error(`${name} is missing.`, 'Add it.')
+    const cause = issue?.code === 'invalid_key' ? issue.issues[0]?.message : issue?.message
+    throw at.error(`${name} is not right: ${cause?.replace(/^Invalid \w+: /, '')}.`, 'Correct it.')
+  }
+}
