@@ -74,7 +74,7 @@ export type Prompt = { id: string } & (
 )
 
 export interface Ending {
-  cause: 'completed' | 'failed' | 'stop' | 'revoked' | 'expired' | 'closed' | 'signal' | 'error' | 'crash'
+  cause: 'completed' | 'failed' | 'refused' | 'stop' | 'revoked' | 'expired' | 'closed' | 'signal' | 'error' | 'crash'
   /** A sentence for the operator. */
   detail: string
 }

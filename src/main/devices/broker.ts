@@ -1,0 +1,204 @@
+import { BenchError } from '../../shared/errors'
+import type { Grant, LedgerEvent } from '../ledger/events'
+import { decide, lapseOf, notLive, type Request } from '../ledger/decide'
+import type { Log } from '../ledger/state'
+import { abortable, atMost, sleep } from '../system/time'
+import { isPlugged, type PluggedConnection } from './connection'
+import type { Command, Device } from './model'
+import { quote } from './reply'
+import { Session } from './session'
+import { requireSettings, settle } from './settings'
+import { listUnits, locate, realAddress } from './transports'
+import type { Connect } from './transports/link'
+import { type Listed, nominate } from './units'
+import { nameOf, openRequestOf, requestOf, wireOf } from './wire'
+
+/** What makes a bench safe does not wait longer than this for a record of it. */
+const URGENT_WAIT_MS = 10
+
+/** On whose word a command is sent. */
+export interface Authority {
+  grant: Grant
+  /** `work` needs the grant live. `shutdown` needs only its scope. `safe` is a list that the grant pinned. */
+  purpose: 'work' | 'shutdown' | 'safe'
+  signal: AbortSignal
+}
+
+export interface BrokerPorts {
+  log: Log
+  /** The simulator that stands for a device, if one does. */
+  simulate(device: Device): Connect | null
+  /** Takes an address against every other workspace, and gives the function that lets it go. */
+  hold(address: string): Promise<() => Promise<void>>
+  /** Settles when it is on disk that the device may be live. */
+  arm(device: Device, grant: Grant): Promise<void>
+}
+
+interface Slot {
+  session: Session | null
+  queue: Promise<unknown>
+  /** Whose command has the device now. */
+  authority: Authority | null
+}
+
+/** The only way to a device: decide, log, send. */
+export class Broker {
+  private readonly slots = new Map<string, Slot>()
+
+  constructor(private readonly ports: BrokerPorts) {}
+
+  static list(): Promise<Listed[]> {
+    return listUnits()
+  }
+
+  /** Which unit a connection means. A path can be approved on a system that cannot list. */
+  static async nominate(connection: PluggedConnection): Promise<ReturnType<typeof nominate>> {
+    const listed = await listUnits().catch((error: unknown) => (connection.path ? [] : Promise.reject(error)))
+    const real = connection.path && (await realAddress(connection.path))
+    return nominate(listed.some(({ path }) => path === real) ? { ...connection, path: real } : connection, listed)
+  }
+
+  isOpen(name: string): boolean {
+    return this.slots.get(name)?.session?.ended === null
+  }
+
+  identityOf(name: string): string | null {
+    return this.slots.get(name)?.session?.identity ?? null
+  }
+
+  /**
+   * Carries out a command, opening the device if need be. `read` is given the reply, if there is one; when it throws,
+   * the next reply is not believed until both sides are in step again.
+   */
+  execute<T>(authority: Authority, command: Command, read: (reply: string | null) => T): Promise<T> {
+    const slot = this.slots.get(command.device.name) ?? { session: null, queue: Promise.resolve(), authority: null }
+    this.slots.set(command.device.name, slot)
+    const openWhenQueued = slot.session?.ended ? null : slot.session
+    const turn = slot.queue.then(async () => {
+      try {
+        slot.authority = authority
+        if (openWhenQueued?.ended && authority.purpose !== 'safe') {
+          throw new BenchError('device', `${command.device.name} went away before this was sent.`, 'Send it again.')
+        }
+        return read(await this.carryOut(slot, authority, command))
+      } catch (error) {
+        if (error instanceof BenchError && error.code === 'reply') slot.session?.protocol.distrust()
+        if (error instanceof BenchError && error.code === 'refused') {
+          await this.ports.log.note({ type: 'refusal', request: nameOf(command), reason: error.message })
+        }
+        throw error
+      }
+    })
+    slot.queue = turn.catch(() => {})
+    return abortable(turn, authority.signal)
+  }
+
+  async close(name: string): Promise<void> {
+    await this.slots.get(name)?.session?.end(null)
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all([...this.slots.keys()].map((name) => this.close(name)))
+  }
+
+  private async carryOut(slot: Slot, authority: Authority, command: Command): Promise<string | null> {
+    const { device, operation } = command
+    const { grant, purpose, signal } = authority
+    const request = requestOf(command)
+    const { send, query } = wireOf(command)
+    this.permit(authority, request)
+    const usable = slot.session && !slot.session.ended && slot.session.grant === grant.id ? slot.session : null
+    const session = usable ?? (await this.open(slot, authority, command))
+
+    if (request.class === 'actuate' && !request.towardsSafe && purpose !== 'safe') {
+      await requireSettings(session, grant, command, signal)
+    }
+    if (request.class !== 'read') {
+      const wire = command.kind === 'set' || !query ? send : [...send, query]
+      await this.arm(authority, device)
+      const sent = { device: device.name, operation: operation.name, class: request.class, wire, purpose }
+      await this.record(authority, { type: 'send', grant: grant.id, ...sent })
+      session.settled.delete(operation.name)
+    }
+    await session.protocol.send(operation, send, signal, purpose !== 'safe')
+    // A safe list's settings are read back once all of them have gone out.
+    if (command.kind === 'set' && purpose === 'safe') return null
+    const reply = query === null ? null : await session.protocol.query(operation, query, signal)
+    if (command.kind === 'set') settle(session, grant, command, reply)
+    return reply
+  }
+
+  private permit({ grant, purpose, signal }: Authority, request: Request | null): void {
+    signal.throwIfAborted()
+    if (purpose === 'safe') return
+    const record = this.ports.log.state.grants.get(grant.id)
+    const lapse = record ? lapseOf(record, Date.now()) : 'none'
+    if (lapse === 'expired' && !record?.lapsed) void this.ports.log.note({ type: 'expiry', grant: grant.id })
+    const refusal = lapse && purpose === 'work' ? notLive(lapse) : request && decide(grant, request)
+    if (refusal) throw refusal
+  }
+
+  private record({ purpose, signal }: Authority, event: LedgerEvent): Promise<void> {
+    return purpose === 'work' ? abortable(this.ports.log.append(event), signal) : this.ports.log.note(event)
+  }
+
+  private async arm({ grant, purpose, signal }: Authority, device: Device): Promise<void> {
+    if (purpose === 'work') await abortable(this.ports.arm(device, grant), signal)
+    if (purpose === 'shutdown') await atMost(URGENT_WAIT_MS, this.ports.arm(device, grant))
+  }
+
+  /** Opens the approved unit, and lets nothing else through until it has proved who it is. */
+  private async open(slot: Slot, authority: Authority, command: Command): Promise<Session> {
+    const { device } = command
+    const { name, profile } = device
+    const { grant, purpose, signal } = authority
+    if (!profile) throw new BenchError('input', `${name} has no profile.`, 'Give it one in bench.yaml.')
+    this.permit(authority, openRequestOf(command))
+    await slot.session?.end(null)
+
+    const { address, connect, release } = await this.reach(device, grant)
+    const session = new Session(name, profile, grant.id, {
+      permit: () => this.permit(slot.authority ?? authority, null),
+      ended: async (lost) => {
+        await Promise.all([release(), this.ports.log.note({ type: 'session-end', device: name, lost })])
+      },
+    })
+    try {
+      if (profile.openActuates) await this.arm(authority, device)
+      // Linux raises DTR on every open, which restarts many boards.
+      const mayReset = profile.openActuates || device.connection.kind === 'serial'
+      await this.record(authority, { type: 'session', grant: grant.id, device: name, address, mayReset })
+      await session.connect(connect)
+      if (profile.settleMs) await sleep(profile.settleMs, signal)
+      session.identity = await session.protocol.identify(signal)
+      const pinned = this.ports.log.state.grants.get(grant.id)?.identities.get(name)
+      if (pinned !== undefined && pinned !== session.identity) throw anotherUnit(name, pinned, session.identity ?? '')
+      if (pinned === undefined && session.identity !== null && purpose !== 'safe') {
+        await this.record(authority, { type: 'identity', grant: grant.id, device: name, identity: session.identity })
+      }
+    } catch (error) {
+      await session.end(null)
+      throw error
+    }
+    return (slot.session = session)
+  }
+
+  private async reach(
+    device: Device,
+    grant: Grant,
+  ): Promise<{ address: string; connect: Connect; release: () => Promise<void> }> {
+    const simulator = this.ports.simulate(device)
+    if (simulator) return { address: 'a simulator', connect: simulator, release: async () => {} }
+    const unit = grant.devices.find(({ name }) => name === device.name)?.unit
+    if (!unit || !isPlugged(device.connection)) {
+      throw new BenchError('refused', `Benchgate may not open ${device.name}.`, 'Check bench.yaml and the approval.')
+    }
+    const found = await locate(device.name, device.connection, unit)
+    return { ...found, release: await this.ports.hold(found.address) }
+  }
+}
+
+function anotherUnit(name: string, pinned: string, found: string): BenchError {
+  const message = `${name} is another unit: it says ${quote(found)}, and the approved one said ${quote(pinned)}.`
+  return new BenchError('refused', message, 'Connect the approved unit, or approve this one.')
+}

@@ -1,0 +1,80 @@
+import type { Source } from '../../shared/errors'
+import type { Band, Limit } from '../../shared/limit'
+import type { OperationClass } from '../../shared/model/gate'
+import type { Connection } from './connection'
+
+export interface Operation {
+  name: string
+  class: OperationClass
+  /** Its wire text, with the device's `params` filled in and `{value}` left standing. */
+  send: string[]
+  query: string | null
+  /** The query that reads a setting back. */
+  readback: string | null
+  /** The line that the device answers each `send` with. */
+  ack: string | null
+  /** The text before and after the value in a reply. */
+  reply: { before: string; after: string } | null
+  unit: string
+  takesValue: boolean
+  /** Its keys and their wire text; null when it takes a number. */
+  values: Map<string, string> | null
+  decimals: number | null
+  /** How far a readback may lie from the value that was set. */
+  tolerance: number | null
+  sim: string | null
+}
+
+export interface Profile {
+  /** As bench.yaml names it. */
+  reference: string
+  protocol: 'lines' | 'scpi'
+  timeoutMs: number
+  /** How long the device needs after an open before it listens. */
+  settleMs: number
+  terminator: string
+  identity: { query: string; expect: string; sim: string | null } | null
+  /** Whether connecting alone starts or resets the device. */
+  openActuates: boolean
+  /** The error queue's query. Unless the profile names it, a device may turn out to have none. */
+  errors: { query: string; required: boolean } | null
+  /** The model that a rehearsal uses. */
+  simulator: string | null
+  operations: Map<string, Operation>
+}
+
+/** `none`: there is nothing to undo. `manual`: the operator makes it safe and says so. */
+export type SafeList = DeviceAction[] | 'none' | 'manual'
+
+export interface Device {
+  name: string
+  connection: Connection
+  profile: Profile | null
+  /** By operation, in the operation's unit. */
+  limits: Map<string, Band>
+  safe: SafeList
+  /** What a normal ending runs instead of the safe list. */
+  finish: DeviceAction[] | null
+}
+
+/** What is expected of a value, and what becomes of it. */
+export interface Check {
+  limit: Limit | null
+  warn: Limit | null
+  as: string | null
+  continueOnFail: boolean
+}
+
+export interface Target {
+  device: Device
+  operation: Operation
+}
+
+/** One thing asked of a device. A `set` holds a number in the operation's unit, or one of its keys. */
+export type Command = Target & ({ kind: 'set'; value: number | string } | { kind: 'do' } | { kind: 'measure' })
+
+export type Measure = Target & { kind: 'measure'; withinMs: number; check: Check }
+
+export type DeviceAction = { source: Source } & (
+  Extract<Command, { kind: 'set' | 'do' }> | Measure | { kind: 'wait'; ms: number }
+)

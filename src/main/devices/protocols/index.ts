@@ -1,0 +1,13 @@
+import type { Profile } from '../model'
+import { Lines } from './lines'
+import type { Protocol, Write } from './protocol'
+import { Scpi } from './scpi'
+
+export function createProtocol(profile: Profile, write: Write): Protocol {
+  switch (profile.protocol) {
+    case 'lines':
+      return new Lines(profile, write)
+    case 'scpi':
+      return new Scpi(profile, write)
+  }
+}

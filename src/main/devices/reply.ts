@@ -1,0 +1,90 @@
+import Big from 'big.js'
+import { BenchError } from '../../shared/errors'
+import type { Limit } from '../../shared/limit'
+import { convert, NUMBER, type Quantity, readQuantity } from '../../shared/quantity'
+import type { Operation } from './model'
+
+/** SCPI-99 sends 9.9e37 for an overload and 9.91e37 for not-a-number; makers vary the digits. */
+export const OVERLOAD = 9e37
+/** A readback may differ from the setting by this share of it, as instruments round to their own steps. */
+const READBACK_SHARE = 0.005
+const NOT_A_VALUE = /^[+-]?(nan|n?inf(inity)?|ovld|overload|o\.?l)$/i
+const SWITCH = new Map(Object.entries({ on: 1, off: 0, '1': 1, '0': 0, '+1': 1, '+0': 0 }))
+
+/** Text from a device, short enough for a sentence. */
+export const quote = (text: string): string => JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text)
+
+const unusable = (message: string): BenchError =>
+  new BenchError('reply', message, 'Check the instrument and its profile.')
+
+function sameWord(a: string, b: string): boolean {
+  const state = SWITCH.get(a.toLowerCase())
+  return a === b || (state !== undefined && state === SWITCH.get(b.toLowerCase()))
+}
+
+function valueText({ reply }: Operation, raw: string): string {
+  let text = raw.trim()
+  if (reply) {
+    const [before, after] = [reply.before.trim(), reply.after.trim()]
+    if (!text.startsWith(before) || !text.endsWith(after)) throw unusable(`The reply ${quote(raw)} has another form.`)
+    text = text.slice(before.length, text.length - after.length).trim()
+  }
+  if (text === '') throw unusable('The reply was empty.')
+  if (NOT_A_VALUE.test(text)) throw unusable(`The reply ${quote(text)} is an overload or not a number.`)
+  return text
+}
+
+function toQuantity(text: string, unit: string): Quantity {
+  const state = unit ? undefined : SWITCH.get(text.toLowerCase())
+  const quantity = state === undefined ? readQuantity(text) : { value: state, unit }
+  if (!quantity) throw unusable(`The reply ${quote(text)} is not a number.`)
+  if (Math.abs(quantity.value) >= OVERLOAD) throw unusable(`The reply ${quote(text)} is an overload or not a number.`)
+  if (!unit) return quantity
+  const value = convert(quantity, unit)
+  if (value === null) throw unusable(`The reply ${quote(text)} is not in ${unit}.`)
+  return { value, unit }
+}
+
+function keyFor({ values }: Operation, text: string): string | undefined {
+  return [...(values ?? [])].find(([, wire]) =>
+    sameWord(wire.toUpperCase(), text.replaceAll('"', '').toUpperCase()),
+  )?.[0]
+}
+
+/** A reply as a number in the operation's unit, or as text where text is what is expected. */
+export function parseReply(operation: Operation, raw: string, limit: Limit | null): Quantity | string {
+  const text = valueText(operation, raw)
+  if (operation.unit) return toQuantity(text, operation.unit)
+  if (limit?.kind === 'band') {
+    const quantity = toQuantity(text, '')
+    const value = quantity.unit && limit.unit ? convert(quantity, limit.unit) : null
+    return value === null ? quantity : { value, unit: limit.unit }
+  }
+  if (limit) return sameWord(text, limit.text) ? limit.text : (keyFor(operation, text) ?? text)
+  // Leading zeros mark a serial number.
+  const isNumber = readQuantity(text) !== null && !/^0\d+$/.test(text)
+  return keyFor(operation, text) ?? (isNumber ? toQuantity(text, '') : text)
+}
+
+export function parseSetting(operation: Operation, raw: string): number {
+  return toQuantity(valueText(operation, raw), operation.unit).value
+}
+
+/** Whether a readback shows the value that was set, as closely as the instrument prints it. */
+export function confirms(operation: Operation, value: number | string, raw: string): boolean {
+  const text = valueText(operation, raw)
+  if (typeof value === 'string') return keyFor(operation, text) === value
+  const found = parseSetting(operation, raw)
+  const [, decimals = '', exponent = '0'] =
+    /(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(new RegExp(NUMBER).exec(text)?.[0] ?? '') ?? []
+  // A whole number is taken as exact, so that a reply of 0 never confirms 0.4.
+  const halfDigit = {
+    value: decimals ? 0.5 * 10 ** (Number(exponent) - decimals.length) : 0,
+    unit: readQuantity(text)?.unit ?? '',
+  }
+  const usual = Math.max(convert(halfDigit, operation.unit) ?? 0, Math.abs(value) * READBACK_SHARE)
+  return new Big(found)
+    .minus(value)
+    .abs()
+    .lte(operation.tolerance ?? usual)
+}

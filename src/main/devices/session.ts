@@ -1,0 +1,68 @@
+import { BenchError } from '../../shared/errors'
+import { abortable, atMost } from '../system/time'
+import type { Profile } from './model'
+import { createProtocol } from './protocols'
+import type { Protocol } from './protocols/protocol'
+import type { Connect, Link } from './transports/link'
+
+/** A write that the system has not taken by then is held up by flow control or a hung adapter. */
+const WRITE_DEADLINE_MS = 2000
+const CLOSE_DEADLINE_MS = 2000
+
+export interface SessionHooks {
+  /** Throws unless bytes may go out now. It is asked before each write, after all waiting. */
+  permit(): void
+  /** Called once, with the cause if the device was lost. */
+  ended(lost: string | null): Promise<void>
+}
+
+/** One open connection to a device. Once it has ended it is never used again. */
+export class Session {
+  readonly protocol: Protocol
+  /** The limited settings that are known to be within their limits. */
+  readonly settled = new Set<string>()
+  identity: string | null = null
+  private link: Link | null = null
+  private ending: { error: BenchError; done: Promise<void> } | null = null
+
+  constructor(
+    private readonly name: string,
+    profile: Profile,
+    readonly grant: string,
+    private readonly hooks: SessionHooks,
+  ) {
+    this.protocol = createProtocol(profile, (bytes, signal) => this.write(bytes, signal))
+  }
+
+  async connect(connect: Connect): Promise<void> {
+    this.hooks.permit()
+    this.link = await connect({ data: (bytes) => this.protocol.receive(bytes), lost: (cause) => void this.end(cause) })
+    if (this.ending) await this.link.close()
+  }
+
+  end(lost: string | null): Promise<void> {
+    if (this.ending) return this.ending.done
+    const message = lost ? `${this.name} was lost: ${lost}.` : `${this.name} has been closed.`
+    const error = new BenchError('device', message, 'Check its cable and its power.')
+    this.protocol.fail(error)
+    const closed = atMost(CLOSE_DEADLINE_MS, this.link?.close() ?? Promise.resolve())
+    this.ending = { error, done: closed.then(() => this.hooks.ended(lost)) }
+    return this.ending.done
+  }
+
+  /** Settles when it has been closed; null while it is open. */
+  get ended(): Promise<void> | null {
+    return this.ending?.done ?? null
+  }
+
+  private async write(bytes: Buffer, signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted()
+    if (this.ending || !this.link) throw this.ending?.error ?? new Error('The session is not open.')
+    this.hooks.permit()
+    const timer = setTimeout(() => void this.end('it takes no more data'), WRITE_DEADLINE_MS)
+    const written = this.link.write(bytes).finally(() => clearTimeout(timer))
+    await abortable(written, signal).catch((error: unknown) => {
+      throw signal.aborted ? error : (this.ending?.error ?? error)
+    })
+  }
+}

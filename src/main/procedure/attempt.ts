@@ -1,0 +1,181 @@
+import type { Answer } from '../../shared/api'
+import { BenchError } from '../../shared/errors'
+import { parseBand } from '../../shared/limit'
+import type { Step } from '../../shared/model/procedure'
+import type { Attempt, Measurement } from '../../shared/model/run'
+import { formatQuantity, parseTyped, tidy } from '../../shared/quantity'
+import { describeAction } from '../devices/actions'
+import type { Authority, Broker } from '../devices/broker'
+import { describeMeasurement, measure, type Subject, toMeasurement } from '../devices/measure'
+import type { Check } from '../devices/model'
+import { nameOf } from '../devices/wire'
+import { sleep } from '../system/time'
+import type { Action, Ask, Calc, SweepAction } from './actions'
+import type { PlannedStep } from './plan'
+import type { Prompts } from './prompts'
+import type { RunEvent } from './run-state'
+
+export type Photo = NonNullable<Extract<Answer, { kind: 'done' }>['photos']>[number]
+
+export interface AttemptContext {
+  broker: Broker
+  authority: Authority
+  /** Null when nobody is there to answer. */
+  prompts: Prompts | null
+  /** The values of the `as` names so far. */
+  values: Map<string, number>
+  emit(event: RunEvent): void
+  /** Settles when what has been emitted would survive a crash. */
+  checkpoint(): Promise<void>
+  savePhoto(photo: Photo): Promise<string>
+}
+
+export interface Conclusion {
+  outcome: NonNullable<Attempt['outcome']>
+  reason: string | null
+  /** A check failed that the run does not go on after. */
+  halts: boolean
+}
+
+/** Where in its sweeps an action runs. */
+interface Place {
+  point: Measurement['point']
+  axes: { name: string; unit: string }[]
+  points: number
+  lenient: boolean
+}
+
+const UNATTENDED: Conclusion = { outcome: 'unattended', reason: 'Nobody was there to answer.', halts: false }
+
+/** One try at one step. */
+export class StepAttempt {
+  private readonly sweeps = new Map<SweepAction, number>()
+  /** The first check that failed under `on_fail: continue`. */
+  private shortfall: string | null = null
+
+  constructor(private readonly context: AttemptContext) {}
+
+  async perform({ step, actions }: PlannedStep): Promise<Conclusion> {
+    if (!actions) return this.confirm(step)
+    const early = await this.performAll(actions, { point: null, axes: [], points: 1, lenient: false })
+    return early ?? { outcome: 'ran', reason: this.shortfall, halts: false }
+  }
+
+  private async confirm({ ranges }: Step): Promise<Conclusion> {
+    const { prompts, authority, emit } = this.context
+    if (!prompts) return UNATTENDED
+    const readAll = (given: Answer): Measurement[] =>
+      ranges.flatMap((range, index) => {
+        const raw = given.kind === 'done' ? given.readings?.[index]?.trim() : undefined
+        const limit = parseBand(range.limit)
+        const subject: Subject = {
+          name: `Reading (${range.text})`,
+          unit: limit.unit,
+          origin: 'operator',
+          check: { limit, warn: null },
+          raw,
+        }
+        return raw ? [toMeasurement(subject, parseTyped(raw, limit.unit))] : []
+      })
+    const { answer, value: readings } = await prompts.ask({ kind: 'confirm' }, authority.signal, readAll)
+    for (const measurement of readings) emit({ type: 'measurement', measurement })
+    const declined = await this.takeRemarks(answer)
+    const failed = readings.find(({ verdict }) => verdict !== 'PASS')
+    return (
+      declined ?? { outcome: 'confirmed', reason: failed ? describeMeasurement(failed) : null, halts: Boolean(failed) }
+    )
+  }
+
+  /** Keeps an answer's note and photos, and gives the step's conclusion if the answer is one. */
+  private async takeRemarks(answer: Answer): Promise<Conclusion | null> {
+    if (answer.kind === 'retry') return null
+    const { emit, savePhoto } = this.context
+    if (answer.note) emit({ type: 'note', text: answer.note })
+    for (const photo of answer.photos ?? []) emit({ type: 'artifact', path: await savePhoto(photo) })
+    if (answer.kind === 'skip') return { outcome: 'skipped', reason: answer.reason, halts: false }
+    return answer.kind === 'failed'
+      ? { outcome: 'failed', reason: 'The operator marked it as failed.', halts: true }
+      : null
+  }
+
+  /** Gives a conclusion when the step ends before its last action. */
+  private async performAll(actions: Action[], place: Place): Promise<Conclusion | null> {
+    for (const action of actions) {
+      const early = await this.performOne(action, place)
+      if (early) return early
+      await this.context.checkpoint()
+    }
+    return null
+  }
+
+  private async performOne(action: Action, place: Place): Promise<Conclusion | null> {
+    const { broker, authority, emit } = this.context
+    authority.signal.throwIfAborted()
+    if (action.kind === 'sweep') return this.sweep(action, place)
+    if (action.kind === 'ask') return this.ask(action, place)
+    if (action.kind === 'calc') return this.take(this.calculate(action), action.check, place)
+
+    const text = describeAction(action)
+    emit({ type: 'activity', text })
+    if (action.kind === 'measure') return this.take(await measure(broker, authority, action), action.check, place)
+    if (action.kind === 'wait') await sleep(action.ms, authority.signal)
+    else await broker.execute(authority, action, () => {})
+    if (!place.point) emit({ type: 'log', text })
+    return null
+  }
+
+  private take(measurement: Measurement, { as, continueOnFail }: Check, { point, lenient }: Place): Conclusion | null {
+    const { values, emit } = this.context
+    emit({ type: 'measurement', measurement: { ...measurement, point } })
+    if (as) values.set(as, typeof measurement.value === 'number' ? measurement.value : NaN)
+    if (measurement.verdict === 'PASS') return null
+    const reason = describeMeasurement(measurement)
+    this.shortfall ??= reason
+    return continueOnFail || lenient ? null : { outcome: 'ran', reason, halts: true }
+  }
+
+  private calculate({ text, formula, unit, check }: Calc): Measurement {
+    const value = formula(this.context.values)
+    const missing = 'It has no value: a reading that it needs is missing, or it divides by zero.'
+    const subject: Subject = { name: check.as ?? text, unit, origin: 'calc', check }
+    return toMeasurement(subject, Number.isFinite(value) ? { value: tidy(value), unit } : { missing })
+  }
+
+  private async ask({ question, form, unit, check }: Ask, place: Place): Promise<Conclusion | null> {
+    const { prompts, authority } = this.context
+    if (!prompts) return UNATTENDED
+    const subject: Subject = { name: check.as ?? question, unit, origin: 'operator', check }
+    const read = (given: Answer): Measurement | null => {
+      if (given.kind === 'yes-no') return toMeasurement(subject, given.yes ? 'yes' : 'no')
+      if (given.kind !== 'reading') return null
+      const reading = form === 'text' ? given.text : parseTyped(given.text, unit)
+      if (typeof reading !== 'string' && reading.unit !== unit) {
+        throw new BenchError('input', `${formatQuantity(reading)} is not a bare number.`, 'Leave the unit out.')
+      }
+      return toMeasurement({ ...subject, raw: given.text }, reading)
+    }
+    const { limit, warn } = check
+    const asked =
+      form === 'yes-no' ? { kind: form, question } : { kind: 'reading' as const, question, unit, limit, warn }
+    const { answer, value } = await prompts.ask(asked, authority.signal, read)
+    const halted = value && this.take(value, check, place)
+    return (await this.takeRemarks(answer)) ?? halted
+  }
+
+  private async sweep(action: SweepAction & Pick<Action, 'source'>, outer: Place): Promise<Conclusion | null> {
+    const { emit, values } = this.context
+    const axes = [...outer.axes, { name: action.as ?? nameOf(action), unit: action.operation.unit }]
+    const points = outer.points * action.values.length
+    const sweep = this.sweeps.get(action) ?? this.sweeps.size
+    if (!this.sweeps.has(action)) emit({ type: 'sweep', sweep: { axes, points, parent: outer.point?.sweep ?? null } })
+    this.sweeps.set(action, sweep)
+    for (const [index, value] of action.values.entries()) {
+      if (action.as) values.set(action.as, value)
+      const point = { sweep, at: [...(outer.point?.at ?? []), value], index: [...(outer.point?.index ?? []), index] }
+      const place = { point, axes, points, lenient: outer.lenient || action.continueOnFail }
+      const early = await this.performAll([{ ...action, kind: 'set', value }, ...action.each], place)
+      if (early) return early
+    }
+    return null
+  }
+}

@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto'
+import type { Answer } from '../../shared/api'
+import { BenchError } from '../../shared/errors'
+import type { Prompt } from '../../shared/model/run'
+import { abortable } from '../system/time'
+
+type Question = Prompt extends infer Each ? (Each extends Prompt ? Omit<Each, 'id'> : never) : never
+
+const ANSWERS: Record<Prompt['kind'], Answer['kind'][]> = {
+  confirm: ['done', 'failed', 'skip'],
+  reading: ['reading', 'failed', 'skip'],
+  'yes-no': ['yes-no', 'failed', 'skip'],
+  retry: ['retry'],
+}
+
+/** The one question that a run waits on. */
+export class Prompts {
+  private open: { prompt: Prompt; take(answer: Answer): void } | null = null
+
+  constructor(private readonly show: (prompt: Prompt | null) => void) {}
+
+  /** When `read` throws, the one who answered gets the error and the question stands. */
+  async ask<T>(
+    question: Question,
+    signal: AbortSignal,
+    read: (answer: Answer) => T,
+  ): Promise<{ answer: Answer; value: T }> {
+    signal.throwIfAborted()
+    const prompt = { ...question, id: randomUUID() }
+    const answered = new Promise<{ answer: Answer; value: T }>((resolve) => {
+      this.open = { prompt, take: (answer) => resolve({ answer, value: read(answer) }) }
+    })
+    this.show(prompt)
+    try {
+      return await abortable(answered, signal)
+    } finally {
+      this.open = null
+      this.show(null)
+    }
+  }
+
+  answer(id: string, answer: Answer): void {
+    if (this.open?.prompt.id !== id) {
+      throw new BenchError('input', 'That question is no longer open.', 'Look at the step that is in focus now.')
+    }
+    if (!ANSWERS[this.open.prompt.kind].includes(answer.kind)) {
+      throw new BenchError('input', 'That is not an answer to this question.', 'Answer the question that is shown.')
+    }
+    this.open.take(answer)
+    this.open = null
+  }
+}

@@ -1,0 +1,114 @@
+import type { Attempt, Ending, Measurement, Prompt, Run, StepRun, Sweep, Verdict } from '../../shared/model/run'
+
+/** All that can happen to a run. Its journal is these events, so a run can be rebuilt after a crash. */
+export type RunEvent =
+  | { type: 'attempt'; step: number; at: string }
+  | { type: 'activity'; text: string | null }
+  | { type: 'prompt'; prompt: Prompt | null }
+  | { type: 'log'; text: string }
+  | { type: 'note'; text: string }
+  | { type: 'artifact'; path: string }
+  | { type: 'sweep'; sweep: Sweep }
+  | { type: 'measurement'; measurement: Measurement }
+  | { type: 'outcome'; outcome: NonNullable<Attempt['outcome']>; reason: string | null }
+  | { type: 'ending'; ending: Ending }
+
+const BY_OUTCOME = {
+  ran: 'PASS',
+  confirmed: 'PASS',
+  failed: 'FAIL',
+  skipped: 'INCONCLUSIVE',
+  unattended: 'INCONCLUSIVE',
+  interrupted: 'INCONCLUSIVE',
+} as const
+
+export function worst(verdicts: Verdict[]): Verdict {
+  return verdicts.includes('FAIL') ? 'FAIL' : verdicts.includes('INCONCLUSIVE') ? 'INCONCLUSIVE' : 'PASS'
+}
+
+export const allSteps = (run: Run): StepRun[] => [...run.steps, ...run.shutdown]
+
+export function currentAttempt(run: Run): Attempt | undefined {
+  return run.current === null
+    ? undefined
+    : (run.steps[run.current] ?? run.shutdown[run.current - run.steps.length])?.attempts.at(-1)
+}
+
+/** A skipped or interrupted retry does not wipe out the failure before it. */
+export function stepVerdict({ attempts }: StepRun): Verdict {
+  const last = attempts.at(-1)?.verdict ?? 'INCONCLUSIVE'
+  return last === 'INCONCLUSIVE' && attempts.some(({ verdict }) => verdict === 'FAIL') ? 'FAIL' : last
+}
+
+/** Whether a step measured or confirmed anything, rather than only setting and waiting. */
+export function isChecked({ attempts }: StepRun): boolean {
+  const last = attempts.at(-1)
+  return last !== undefined && (last.outcome === 'confirmed' || last.measurements.length > 0)
+}
+
+/** Whether a step was tried at all. */
+export function wasPerformed({ attempts }: StepRun): boolean {
+  return attempts.some(
+    ({ outcome, measurements }) => measurements.length > 0 || (outcome !== 'unattended' && outcome !== 'skipped'),
+  )
+}
+
+/** The worst of its steps. Of the shutdown, only what was performed counts: the safe lists stand in for the rest. */
+export function runVerdict(run: Run): Verdict {
+  const counted = [...run.steps, ...run.shutdown.filter(wasPerformed)]
+  const complete = run.ending?.cause === 'completed' && (run.procedure !== 'validation' || run.steps.some(isChecked))
+  return worst([...counted.map(stepVerdict), complete ? 'PASS' : 'INCONCLUSIVE'])
+}
+
+function conclude(attempt: Attempt, outcome: NonNullable<Attempt['outcome']>, reason: string | null): void {
+  attempt.outcome = outcome
+  attempt.verdict = worst([BY_OUTCOME[outcome], ...attempt.measurements.map(({ verdict }) => verdict)])
+  attempt.reason = reason
+}
+
+/** Moves a run on by one event, in place: a long sweep must not copy its readings at each point. */
+export function advance(run: Run, event: RunEvent): void {
+  const attempt = currentAttempt(run)
+  switch (event.type) {
+    case 'attempt': {
+      const lists = { notes: [], log: [], measurements: [], sweeps: [], artifacts: [] }
+      run.current = event.step
+      allSteps(run)[event.step]?.attempts.push({
+        startedAt: event.at,
+        verdict: null,
+        outcome: null,
+        reason: null,
+        ...lists,
+      })
+      break
+    }
+    case 'activity':
+      run.activity = event.text
+      break
+    case 'prompt':
+      run.prompt = event.prompt
+      break
+    case 'log':
+      attempt?.log.push(event.text)
+      break
+    case 'note':
+      attempt?.notes.push(event.text)
+      break
+    case 'artifact':
+      attempt?.artifacts.push(event.path)
+      break
+    case 'sweep':
+      attempt?.sweeps.push(event.sweep)
+      break
+    case 'measurement':
+      attempt?.measurements.push(event.measurement)
+      break
+    case 'outcome':
+      if (attempt) conclude(attempt, event.outcome, event.reason)
+      run.activity = null
+      break
+    case 'ending':
+      if (attempt && attempt.outcome === null) conclude(attempt, 'interrupted', event.ending.detail)
+      Object.assign(run, { status: 'ending', ending: event.ending, prompt: null, activity: null })
+  }
+}

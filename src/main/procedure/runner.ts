@@ -1,0 +1,87 @@
+import { BenchError, toFailure } from '../../shared/errors'
+import type { Ending, Run } from '../../shared/model/run'
+import type { Authority } from '../devices/broker'
+import { type AttemptContext, type Conclusion, StepAttempt } from './attempt'
+import { drives, isCovered, type PlannedStep } from './plan'
+import { currentAttempt } from './run-state'
+
+export interface Course {
+  steps: PlannedStep[]
+  shutdown: PlannedStep[]
+  /** Whether the shutdown follows the steps. It is asked when they are done. */
+  needsShutdown(): boolean
+}
+
+const COMPLETED: Ending = { cause: 'completed', detail: 'Every step was reached.' }
+
+/** The ending that an error in a step amounts to. */
+function endingOf(error: unknown): Ending {
+  const { code, message, next } = toFailure(error)
+  const cause = code === 'refused' ? 'refused' : code === 'internal' || code === 'ledger' ? 'error' : 'failed'
+  return { cause, detail: `${message} ${next}`.trim() }
+}
+
+/** Walks a run's steps. What ends the bench afterwards is its caller's business. */
+export class Runner {
+  private readonly aborter = new AbortController()
+  private interruption: Ending | null = null
+  private unconfirmed = false
+
+  constructor(
+    private readonly run: Run,
+    private readonly context: Omit<AttemptContext, 'authority'>,
+    private readonly authority: Omit<Authority, 'signal'>,
+  ) {}
+
+  /** From this call on, nothing more of the run is sent. */
+  interrupt(ending: Ending): void {
+    this.interruption ??= ending
+    this.aborter.abort(new BenchError('stopped', ending.detail, ''))
+  }
+
+  /** Never fails: an error is an ending. */
+  async walk({ steps, shutdown, needsShutdown }: Course): Promise<Ending> {
+    try {
+      const ending =
+        (await this.walkAll(steps, 0, this.authority.purpose)) ??
+        (needsShutdown() ? await this.walkAll(shutdown, steps.length, 'shutdown') : null)
+      return this.interruption ?? ending ?? COMPLETED
+    } catch (error) {
+      return this.interruption ?? endingOf(error)
+    }
+  }
+
+  private async walkAll(steps: PlannedStep[], offset: number, purpose: Authority['purpose']): Promise<Ending | null> {
+    const { emit, prompts } = this.context
+    const authority = { ...this.authority, purpose, signal: this.aborter.signal }
+    // A shutdown never waits for the disk.
+    const checkpoint =
+      purpose === 'shutdown'
+        ? async (): Promise<void> => void this.context.checkpoint().catch(() => {})
+        : this.context.checkpoint
+    for (const [index, step] of steps.entries()) {
+      if (purpose === 'work' && this.unconfirmed && !this.run.simulated && drives(step)) {
+        const detail = `Step ${index + 1} drives a device, and nobody was there to confirm a step before it.`
+        return { cause: 'failed', detail: `${detail} Run it in the console or on a terminal.` }
+      }
+      for (let again = true; again;) {
+        authority.signal.throwIfAborted()
+        emit({ type: 'attempt', step: offset + index, at: new Date().toISOString() })
+        const { outcome, reason, halts }: Conclusion =
+          purpose === 'shutdown' && !isCovered(authority.grant, step)
+            ? { outcome: 'skipped', reason: 'The approval does not cover it.', halts: false }
+            : await new StepAttempt({ ...this.context, authority, checkpoint }).perform(step)
+        emit({ type: 'outcome', outcome, reason })
+        if (halts) return { cause: 'failed', detail: reason ?? 'A check failed.' }
+        await checkpoint()
+        this.unconfirmed ||= outcome === 'unattended'
+        const fellShort = outcome === 'ran' && currentAttempt(this.run)?.verdict !== 'PASS'
+        const asked =
+          fellShort &&
+          (await prompts?.ask({ kind: 'retry' }, authority.signal, (given) => 'again' in given && given.again))
+        again = asked ? asked.value : false
+      }
+    }
+    return null
+  }
+}
