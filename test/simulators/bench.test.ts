@@ -31,12 +31,12 @@ describe('the circuit', () => {
       const { supply, meter, board } = await powered({ load })
       const outputW = (await meter.read('MEAS:VOLT?')) * (await meter.read('MEAS:CURR?'))
       const inputW = (await supply.read('MEAS:VOLT?')) * (await supply.read('MEAS:CURR?'))
-      return { percent: Math.round((100 * outputW) / inputW), celsius: Math.round(await board.read('TEMP?')) }
+      return { percent: (100 * outputW) / inputW, celsius: Math.round(await board.read('TEMP?')) }
     }
     expect([await at(0.1), await at(0.5), await at(1)]).toEqual([
-      { percent: 86, celsius: 27 },
-      { percent: 92, celsius: 32 },
-      { percent: 91, celsius: 43 },
+      { percent: expect.closeTo(85.5, 0), celsius: 27 },
+      { percent: expect.closeTo(91.8, 0), celsius: 32 },
+      { percent: expect.closeTo(90.6, 0), celsius: 43 },
     ])
   })
 

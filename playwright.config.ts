@@ -1,0 +1,18 @@
+import { defineConfig } from '@playwright/test'
+
+// Every scenario runs in both hosts. test/e2e/support/launch.ts starts the one that the project names.
+export default defineConfig({
+  testDir: 'test/e2e',
+  testMatch: '*.spec.ts',
+  workers: 1,
+  forbidOnly: Boolean(process.env.CI),
+  timeout: 120_000,
+  expect: { timeout: 15_000 },
+  reporter: 'list',
+  use: { viewport: { width: 1366, height: 768 }, actionTimeout: 20_000 },
+  // A test of one host's own behaviour carries that host's tag.
+  projects: [
+    { name: 'chromium', grepInvert: /@electron/ },
+    { name: 'electron', grepInvert: /@chromium/ },
+  ],
+})

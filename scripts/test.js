@@ -1,0 +1,52 @@
+// `npm test`: sets up a fresh clone, runs every suite that this computer can, and names those that it cannot.
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import path from 'node:path'
+import { findProgram, inRoot, run } from './programs.js'
+import { readPlaywright, readVitest, summarise } from './results.js'
+import { setUp } from './setup.js'
+
+/** @typedef {import('./results.js').Result} Result */
+
+/**
+ * @param {string} name
+ * @param {(report: string) => Promise<boolean>} start runs the tests, with their JSON report written to this file
+ * @param {(report: any) => Result[]} read
+ * @returns {Promise<Result[]>}
+ */
+async function collect(name, start, read) {
+  const folder = mkdtempSync(path.join(tmpdir(), 'benchgate-report-'))
+  const report = path.join(folder, 'report.json')
+  const succeeded = await start(report)
+  const results = existsSync(report) ? read(JSON.parse(readFileSync(report, 'utf8'))) : []
+  rmSync(folder, { recursive: true })
+  // A runner can fail outside any test, as on an unhandled rejection.
+  const accountedFor = succeeded ? results.length > 0 : results.some(({ outcome }) => outcome === 'failed')
+  return accountedFor ? results : [...results, { file: name, outcome: 'failed' }]
+}
+
+/** @param {string} report */
+function vitest(report) {
+  const program = inRoot('node_modules', 'vitest', 'vitest.mjs')
+  return run([process.execPath, program, 'run', '--reporter=default', '--reporter=json', `--outputFile.json=${report}`])
+}
+
+/** @param {string} report */
+function playwright(report) {
+  const headless = process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY
+  const xvfb = headless && findProgram('xauth') && findProgram('xvfb-run')
+  const display = xvfb ? [xvfb, '--auto-servernum', '--server-args=-screen 0 1600x1000x24'] : []
+  const program = inRoot('node_modules', '@playwright', 'test', 'cli.js')
+  return run([...display, process.execPath, program, 'test', '--reporter=list,json'], {
+    env: { ...process.env, PLAYWRIGHT_JSON_OUTPUT_FILE: report },
+  })
+}
+
+await setUp()
+const results = [
+  ...(await collect('vitest', vitest, readVitest)),
+  ...(await collect('Playwright', playwright, readPlaywright)),
+]
+const { lines, ok } = summarise(results, process.env.BENCHGATE_NO_SKIP === '1')
+console.log(`\n${lines.join('\n')}`)
+process.exitCode = ok ? 0 : 1

@@ -1,0 +1,60 @@
+import path from 'node:path'
+import { app, type BrowserWindow, dialog } from 'electron'
+import { describeFailure, toFailure } from '../../../shared/errors'
+import { openDesk } from '../desk'
+import type { DeskOptions } from '../host'
+import { STARTED_MESSAGE } from './channels'
+import { guardEndings } from './endings'
+import { carry, isolatePages, PAGE_URL, servePage } from './isolation'
+import { installMenu } from './menu'
+import { WindowStore } from './store'
+import { createWindow, rememberPlacement } from './window'
+
+/** Reads `[DIR]` or `--demo` from among Chromium's own switches. */
+function readStart(): DeskOptions['start'] {
+  if (process.argv.includes('--demo')) return 'demo'
+  // Unpackaged, the first name is the app's own folder.
+  const folder = process.argv.slice(1).filter((argument) => !argument.startsWith('-'))[process.defaultApp ? 1 : 0]
+  return folder ? { folder: path.resolve(folder) } : undefined
+}
+
+async function pickFolder(window: BrowserWindow): Promise<string | null> {
+  const { filePaths } = await dialog.showOpenDialog(window, {
+    title: 'Open a workspace',
+    properties: ['openDirectory'],
+  })
+  return filePaths[0] ?? null
+}
+
+async function main(): Promise<void> {
+  const root = app.getAppPath()
+  if (process.env.BENCHGATE_HOME) app.setPath('userData', path.resolve(process.env.BENCHGATE_HOME, 'window'))
+  // The terminal may be gone by the time that there is something to say.
+  process.stderr.on('error', () => {})
+  isolatePages()
+  await app.whenReady()
+
+  servePage(path.join(root, 'out', 'renderer'))
+  const store = new WindowStore()
+  const desk = await openDesk({
+    installation: { root, version: app.getVersion() },
+    preferences: store,
+    pickFolder: () => pickFolder(window),
+    start: readStart(),
+  })
+  const window: BrowserWindow = createWindow(root, store)
+  guardEndings(desk, window, () => rememberPlacement(window, store))
+  carry(desk, window)
+  installMenu(desk, window)
+  process.send?.(STARTED_MESSAGE, () => {})
+  // Rejects when the load is cut short, as by a crash, which has its own handler.
+  await window.loadURL(PAGE_URL).catch(console.error)
+}
+
+main().catch((error: unknown) => {
+  const failure = describeFailure(toFailure(error))
+  console.error(failure)
+  // The command that launched the window says why, and offers the browser instead.
+  if (!process.send) dialog.showErrorBox('Benchgate cannot start', failure)
+  app.exit(1)
+})

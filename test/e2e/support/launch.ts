@@ -1,0 +1,98 @@
+import { spawn } from 'node:child_process'
+import { mkdtemp, realpath, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import path from 'node:path'
+import { setTimeout } from 'node:timers/promises'
+import { _electron, test as base, chromium, type ElectronApplication, type Page } from '@playwright/test'
+import { inRoot, ROOT } from '../../../scripts/programs.js'
+import { PATIENCE } from '../../../src/main/hosts/web/serve'
+import { ADDRESS, cleanEnvironment, GRAPHICAL, watch } from '../../hosts/process'
+import { CHROMIUM, ELECTRON, lacks } from '../../support/needs'
+
+export { expect } from '@playwright/test'
+
+export interface Launched {
+  page: Page
+  /** BENCHGATE_HOME, which is the same for each launch in a test. */
+  home: string
+  /** Closes the window or tab as an operator would, and settles once the host has ended. */
+  closeWindow(): Promise<void>
+  /** The process that owns the workspace. Electron's native dialogs are printed, as `Dialog: …`, and not shown. */
+  host: ReturnType<typeof watch>
+  /** Only in the electron project. */
+  app?: ElectronApplication
+}
+
+type Cleanup = () => Promise<unknown>
+type Setting = { args: string[]; home: string; viewport: { width: number; height: number }; later(step: Cleanup): void }
+
+async function stop({ child, exited }: Launched['host']) {
+  child.kill('SIGTERM')
+  await Promise.race([exited, setTimeout(15_000, null, { ref: false })])
+  child.kill('SIGKILL')
+  await exited
+}
+
+async function inChromium({ args, home, viewport, later }: Setting): Promise<Launched> {
+  const env = cleanEnvironment(home)
+  const host = watch(spawn(process.execPath, [inRoot('bin', 'benchgate.js'), 'serve', ...args], { env }))
+  later(() => stop(host))
+  const browser = await chromium.launch({ executablePath: CHROMIUM, env })
+  later(() => browser.close())
+  const page = await (await browser.newContext({ viewport })).newPage()
+  await page.goto(await host.printed(ADDRESS))
+  async function closeWindow() {
+    await page.close()
+    // The server outlives its page. It is left to notice the loss, and only then ended.
+    await setTimeout(PATIENCE.graceMs + 1000)
+    await stop(host)
+  }
+  return { page, home, host, closeWindow }
+}
+
+async function inElectron({ args, home, viewport, later }: Setting): Promise<Launched> {
+  const env = cleanEnvironment(home, GRAPHICAL)
+  const app = await _electron.launch({ executablePath: ELECTRON, args: [ROOT, ...args], env })
+  const host = watch(app.process())
+  later(() => stop(host))
+  const page = await app.firstWindow()
+  await app.evaluate(({ BrowserWindow, dialog }, { width, height }) => {
+    BrowserWindow.getAllWindows()[0].setContentSize(width, height)
+    dialog.showMessageBox = async (...given) => {
+      const { message, detail } = given.at(-1)
+      console.log(`Dialog: ${message} ${detail}`)
+      return { response: 0, checkboxChecked: false }
+    }
+  }, viewport)
+  await page.waitForURL(/^benchgate:/)
+  async function closeWindow() {
+    await app.evaluate(({ BrowserWindow }) => void setImmediate(() => BrowserWindow.getAllWindows()[0].close()))
+    await host.exited
+  }
+  return { page, home, host, app, closeWindow }
+}
+
+export const test = base.extend<{ launch(folder: string | 'demo'): Promise<Launched> }>({
+  launch: async ({ viewport }, use, info) => {
+    const electron = info.project.name === 'electron'
+    info.skip(...(electron ? lacks('electron', 'display') : lacks('chromium')))
+    const home = await realpath(await mkdtemp(path.join(tmpdir(), 'benchgate-home-')))
+    const cleanups: Cleanup[] = [() => rm(home, { recursive: true, force: true, maxRetries: 5 })]
+    const launches: Launched[] = []
+
+    await use(async (folder) => {
+      const args = [folder === 'demo' ? '--demo' : folder]
+      const start = electron ? inElectron : inChromium
+      launches.push(await start({ args, home, viewport, later: (step) => cleanups.unshift(step) }))
+      return launches.at(-1)
+    })
+
+    if (info.status !== info.expectedStatus) {
+      for (const [index, { page, host }] of launches.entries()) {
+        await info.attach('host output', { body: host.output() })
+        await page.screenshot({ path: info.outputPath(`failed-${index}.png`), timeout: 5000 }).catch(() => {})
+      }
+    }
+    for (const step of cleanups) await step()
+  },
+})

@@ -1,0 +1,49 @@
+import { existsSync } from 'node:fs'
+import path from 'node:path'
+import { findProgram, ROOT } from '../../scripts/programs.js'
+import { findRuntime, hasDisplay } from '../../src/main/hosts/electron/launch'
+
+export const ELECTRON = await findRuntime(ROOT)
+
+/** Any browser built on Chromium will do, and Windows comes with one. */
+export const CHROMIUM =
+  ['chromium', 'chromium-browser', 'google-chrome'].map(findProgram).find(Boolean) ??
+  [
+    path.join(process.env['ProgramFiles(x86)'] ?? '/', 'Microsoft/Edge/Application/msedge.exe'),
+    '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  ].find(existsSync)
+
+const posix = () => process.platform !== 'win32'
+
+/** What a test may need beyond Node: what it is, how to tell that it is here, and the command that provides it. */
+const NEEDS = {
+  pty: { what: 'ptys', met: posix, enable: 'wsl npm test' },
+  posix: { what: 'POSIX signals and file modes', met: posix, enable: 'wsl npm test' },
+  git: {
+    what: 'git',
+    met: () => findProgram('git'),
+    enable: posix() ? 'sudo apt-get install git' : 'winget install Git.Git',
+  },
+  udev: {
+    what: 'udevadm',
+    met: () => process.platform !== 'linux' || findProgram('udevadm'),
+    enable: 'sudo apt-get install udev',
+  },
+  chromium: { what: 'Chromium', met: () => CHROMIUM, enable: 'sudo apt-get install chromium' },
+  electron: { what: "Electron's runtime", met: () => ELECTRON, enable: 'npx install-electron' },
+  display: { what: 'a display', met: hasDisplay, enable: 'sudo apt-get install xvfb xauth' },
+}
+
+export type Need = keyof typeof NEEDS
+
+/** Arguments for Playwright's `test.skip(...lacks('pty'))`. `npm test` prints the reason. */
+export function lacks(...wanted: Need[]): [boolean, string] {
+  const unmet = wanted.map((name) => NEEDS[name]).filter(({ met }) => !met())
+  return [unmet.length > 0, `needs ${unmet.map(({ what, enable }) => `${what} (${enable})`).join(' and ')}`]
+}
+
+/** The first arguments of a vitest suite or test: `describe(...needs('a serial port', 'pty'), () => {})`. */
+export function needs(title: string, ...wanted: Need[]): [string, { skip?: true }] {
+  const [lacking, reason] = lacks(...wanted)
+  return lacking ? [`${title} [${reason}]`, { skip: true }] : [title, {}]
+}
