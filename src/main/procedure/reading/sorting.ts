@@ -1,0 +1,129 @@
+import { PROCEDURE_KINDS, type ProcedureKind } from '../../../shared/model/procedure'
+import { plain, sentences } from '../../workspace/markdown/inline'
+import { isShell } from './commands'
+import { lineage, type Part } from './outline'
+import { isBench, joinLines, type Passage } from './passages'
+import type { Sources } from './sources'
+import {
+  isInstruction,
+  isPointer,
+  isRemark,
+  mentionsShutdown,
+  switchesOff,
+  tellsRollback,
+  tellsShutdown,
+  topicOfLabel,
+} from './wording'
+
+export interface Placed {
+  part: Part
+  passage: Passage
+}
+
+const wordsOf = (passage: Passage): string => plain(joinLines(passage.lines, 'words'))
+
+/** Whether there is anything in a passage for an operator to do or confirm. */
+export function asksSomething(passage: Passage, pointers: ReadonlySet<Passage>): boolean {
+  if (pointers.has(passage)) return false
+  if (passage.form !== 'paragraph' && passage.form !== 'bullet') return true
+  if (passage.code.some((code) => isBench(code) || isShell(code))) return true
+  return passage.lines.some(({ role }) => role === 'hazard') || !isRemark(joinLines(passage.lines, 'words'))
+}
+
+/** The kinds that a passage's own label names, as in "**Rollback:** reinstall the old release". */
+function labelled(passage: Passage): ProcedureKind[] | null {
+  const text = joinLines(passage.lines, 'words').replace(passage.form === 'row' ? /^\*\*[^*]+:\*\* (.*)/ : /^$/, '$1:')
+  const label = /^(?:\*\*|__)([^*_\n]+)(?:\*\*|__)|^([^:\n]{1,60}):(?:\s|$)/.exec(text)
+  const topic = label && topicOfLabel(plain(label[1] ?? label[2] ?? ''))
+  return Array.isArray(topic) ? topic : null
+}
+
+/** Chooses among the kinds that one heading names. `running` is what the passage before was taken for. */
+function choose(passage: Passage, kinds: ProcedureKind[], running: ProcedureKind[]): ProcedureKind[] {
+  const said = sentences(wordsOf(passage))
+  const withValidation = kinds.includes('validation')
+  const kindOf = (sentence: string): ProcedureKind[] => [
+    ...((withValidation ? tellsShutdown(sentence) : switchesOff(sentence) && !/roll[- ]?back/i.test(sentence))
+      ? ['shutdown' as const]
+      : []),
+    ...(tellsRollback(sentence) ? ['rollback' as const] : []),
+  ]
+  const opening = kindOf(said[0] ?? '')
+  const found = new Set([...(opening.length ? [] : running), ...said.flatMap(kindOf)])
+  if (withValidation && passage.form === 'task') return running
+  const chosen = kinds.filter((kind) => found.has(kind))
+  return chosen.length ? chosen : running
+}
+
+function sortPart(part: Part, sources: Sources): [Passage, ProcedureKind[]][] {
+  const topic = sources.topics.get(part) ?? null
+  const enclosing = lineage(part)
+    .map((each) => sources.topics.get(each))
+    .find(Array.isArray) as ProcedureKind[] | undefined
+  const kinds = Array.isArray(topic) ? topic : []
+  let running = kinds.slice(0, 1)
+  let leadIn: ProcedureKind[] | null = null
+  const sorted = part.passages.flatMap((passage): [Passage, ProcedureKind[]][] => {
+    if (passage.form === 'paragraph') leadIn = null
+    if (passage.form === 'paragraph' && kinds.includes('validation')) running = ['validation']
+    if (!asksSomething(passage, sources.pointers)) return []
+    const words = wordsOf(passage)
+    // A numbered step stays in its sequence, whatever it is called.
+    const label = passage.form === 'task' && kinds.includes('validation') ? null : labelled(passage)
+    let own = leadIn ?? kinds
+    if (
+      label &&
+      (!label.includes('validation') || kinds.includes('validation')) &&
+      (topic !== 'aside' || isInstruction(words))
+    ) {
+      own = label
+    } else if (!leadIn && kinds.length > 1) own = choose(passage, kinds, running)
+    else if (!leadIn && topic === 'aside' && enclosing) {
+      const instructs =
+        passage.form === 'warning' || passage.code.some(isBench) || (passage.form !== 'row' && isInstruction(words))
+      own = instructs ? enclosing.slice(0, 1) : []
+    }
+    if (passage.form === 'paragraph' && words.endsWith(':') && own !== kinds && own.length) leadIn = own
+    if (own.length && !kinds.includes('validation')) running = own.slice(-1)
+    return [[passage, own]]
+  })
+  // Under "Shutdown and rollback", steps that cannot be told apart serve as both.
+  const missing = kinds.includes('validation')
+    ? []
+    : kinds.filter((kind) => !sorted.some(([, own]) => own.includes(kind)))
+  const hasSubsections = sources.parts.some(({ parent }) => parent === part)
+  if (kinds.length > 1 && !hasSubsections) for (const entry of sorted) entry[1] = [...entry[1], ...missing]
+  return sorted.flatMap(([passage, own], index) => {
+    const warned =
+      passage.form === 'warning' && kinds.length > 1 && sorted.slice(index).find(([next]) => next.form !== 'warning')
+    return [[passage, warned ? warned[1] : own]] as [Passage, ProcedureKind[]][]
+  })
+}
+
+/** Where no section is about an ending, a sentence may still tell it. A guess never takes a `bench` block along. */
+function toldInPassing(kind: 'shutdown' | 'rollback', { part, passage }: Placed, sources: Sources): boolean {
+  if (passage.form === 'warning' || passage.code.some(isBench)) return false
+  if (labelled(passage)?.includes(kind)) return true
+  const inProcedure = Array.isArray(sources.topics.get(part))
+  if (isPointer(joinLines(passage.lines))) return false
+  return sentences(wordsOf(passage)).some((sentence) => {
+    if (kind === 'shutdown')
+      return isInstruction(sentence) && (tellsShutdown(sentence) || (inProcedure && mentionsShutdown(sentence)))
+    if (!tellsRollback(sentence)) return false
+    return isInstruction(sentence) || /\broll[- ]?back( \w+)?( is| means| consists| needs| requires|:)/i.test(sentence)
+  })
+}
+
+/** Sorts every passage into the procedures that it belongs to, in document order. */
+export function sortPassages(sources: Sources): Record<ProcedureKind, Placed[]> {
+  const all = sources.parts.flatMap((part) =>
+    sortPart(part, sources).map(([passage, kinds]) => ({ part, passage, kinds })),
+  )
+  const sorted: Record<ProcedureKind, Placed[]> = { validation: [], shutdown: [], rollback: [] }
+  for (const kind of PROCEDURE_KINDS) {
+    sorted[kind] = all.filter(({ kinds }) => kinds.includes(kind))
+    if (kind !== 'validation' && !sorted[kind].length)
+      sorted[kind] = all.filter((placed) => toldInPassing(kind, placed, sources))
+  }
+  return sorted
+}

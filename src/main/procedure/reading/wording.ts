@@ -1,0 +1,147 @@
+import type { ProcedureKind } from '../../../shared/model/procedure'
+import { plain, sentences } from '../../workspace/markdown/inline'
+
+/**
+ * What a heading says that its section holds. With several kinds, each step's own words choose among them.
+ * An aside is results or background, where only a plain instruction is a step. Null says nothing.
+ */
+export type Topic = ProcedureKind[] | 'aside' | null
+
+const SHUTDOWN =
+  /\bshut(ting)?[- ]?(down|off)\b|\bpower(ing)?[- ](down|off)\b|\babort|\be-stop|(^|\b(emergency|safe|to|and|or) )stop(ping)?\b|\bmak(e|ing)( \w+){0,2} safe\b|\bsafe state|\btear[- ]?down|\bend(ing| of) (a |the )?(session|run)|^(switch|turn)(ing)? off/i
+const ROLLBACK =
+  /\broll(ing)?[- ]?back\b|\brevert|^undo|\bback(ing)?[- ]out\b|(^|\b(and|or|to|settings?) )restor(e|ing|ation)\b/i
+const VALIDATION =
+  /\bvalidat(ion|e|ing)\b|\bverification\b|\bacceptance\b|\b(bench|physical|hardware|manual|device|live|smoke)[- ](\w+ )?(test|check|plan|step|run|trial|session)|\btest(ing)? (plan|steps|sequence|protocol)|\btests? (and|on|with)\b|^(test |bench |operator )?(procedures?|checklist|steps)$|\btest procedure|\bbring[- ]?up\b|\bcommissioning\b|\bfirst (\w+ ){0,2}(contact|interactions?|power)|\bTEST-\d/i
+const REVIEW = /\b(hardware|integration) (\w+ )?review\b/i
+const STAGE = /^(stage|step|test|part)[ -]?(\d+|[A-Z]\b)[a-z]?\W*/i
+const ASIDE =
+  /\b(results?|evidence|history|lessons|log|summary|status|outcomes?|findings|requirements|criteria|coverage|report|so far|performed|completed)\b|^(why|what (happened|works|was)|background|overview|about|references?|see also|(known )?limitations|candidate|changes|approval)\b/i
+const STILL_STEPS = /\b(procedures?|steps|expected|plan|checklist)\b/i
+const NOT_PHYSICAL =
+  /\b(software|unit|simulat\w+|offline|desk|automated|input|schema|hardware-free|without hardware)\b/i
+const ONLY_ENDING =
+  /^((safe|normal|orderly|emergency|final|and|or|later|recovery|procedure|steps|sequence|plan|how|to|shut ?down|shut-down|power[- ](down|off)|stop|abort|roll[- ]?back|revert|restore|settings)\W*)+$/i
+
+export function topicOf(heading: string): Topic {
+  const title = heading.replace(/^[^\p{L}]+/u, '').replace(/\s*\((when|if) applicable\)|[:.]$/gi, '')
+  const name = title.replace(STAGE, '')
+  if (REVIEW.test(title)) return ['validation', 'shutdown', 'rollback']
+  // "Stage 4: emergency stop test" tests a way to stop, and is no way to stop.
+  const isTest = name !== title || /\b(TEST|REQ)-\d/.test(title)
+  if (isTest && !ONLY_ENDING.test(name))
+    return /\bresults?$/i.test(name) && !STILL_STEPS.test(name) ? 'aside' : ['validation']
+  const endings = [
+    { kind: 'shutdown' as const, at: name.search(SHUTDOWN) },
+    { kind: 'rollback' as const, at: name.search(ROLLBACK) },
+  ]
+    .filter(({ at }) => at >= 0)
+    .sort((a, b) => a.at - b.at)
+    .map(({ kind }) => kind)
+  if (endings.length) {
+    if (/\b(results?|evidence|history|log)$/i.test(name)) return 'aside'
+    if (/\b(tests?|behaviou?r|timing)$/i.test(name) && !/\b(after|and|the)\b/i.test(name)) return null
+    return VALIDATION.test(name) && /,|\/|&|\band\b/.test(name) ? ['validation', ...endings] : endings
+  }
+  if (ASIDE.test(title) && !STILL_STEPS.test(title)) return 'aside'
+  if (!VALIDATION.test(title)) return null
+  return NOT_PHYSICAL.test(title) && !/physical|bench|\bhardware (?!free)\w/i.test(title) ? 'aside' : ['validation']
+}
+
+/** The topic of a few words in bold or before a colon. An instruction such as "Stop the pump" has none. */
+export function topicOfLabel(label: string): Topic {
+  const words = label.replace(/\s*\([^()]*\)|[:.]$/g, '')
+  if (words.split(' ').length > 8) return null
+  const topic = topicOf(words)
+  if (topic === 'aside')
+    return /^(past |earlier |previous |validation )?(results|history|evidence)\b/i.test(words) ? topic : null
+  if (topic?.includes('validation')) return !isInstruction(words) || STAGE.test(words) ? topic : null
+  return ONLY_ENDING.test(words.replace(STAGE, '')) ? topic : null
+}
+
+const VERBS =
+  'abort|adjust|allow|apply|ask|attach|avoid|begin|call|capture|check|choose|clear|click|close|compare|confirm|connect|copy|cut|disable|disconnect|do|don.t|enable|end|ensure|enter|expect|find|fit|flash|halt|hold|insert|inspect|install|keep|latch|leave|let|lift|listen|load|lock|look|lower|make|measure|mount|move|never|note|observe|open|park|place|plug|power|press|pull|push|put|query|raise|read|reconnect|record|reinstall|release|remove|repeat|replace|reset|restart|restore|return|revert|run|save|select|send|set|shut|start|stay|stop|switch|take|throw|tighten|try|turn|type|unplug|use|validate|verify|wait|watch|wear|write'
+const IMPERATIVE = new RegExp(
+  String.raw`(^|[.!?;:,] )\W*((then|first|next|now|finally|always|please|also|and) )?(${VERBS})\b(?![-:]| (on )?\d{4}-| (was|were|is|of)\b)`,
+  'i',
+)
+const OBLIGATION = /\b(must|should|shall|needs? to|ha(s|ve) to|expected|is to|are to|only (if|when|after))\b/i
+
+export function isInstruction(words: string): boolean {
+  return IMPERATIVE.test(words) || OBLIGATION.test(words)
+}
+
+const METADATA =
+  /^(candidate|build|version|revision|commit|date|author|owner|status|phase|firmware|sha-?256|hash|manifest|evidence|updated|last updated|prepared by|reviewer|reviewed by|approval|authority)( \w+)?: /i
+const PLACEHOLDER =
+  /^(none( yet| needed| required)?|n\/a|not applicable|tbd|todo|to be written|not (yet )?(written|needed|required))\b\s*([.:;(—–-]|$)/i
+const PAST =
+  /^(what happened|last (run|result)|(past|earlier|previous) results?)\b|\b\d+ (\w+ )?(tests?|cases) (all )?pass|\ball (\d+ )?(\w+ )?tests pass|\b(PASS|FAIL|passed|failed|was|were|ran|gave|showed|measured|observed|done|result)\b.*(\bE\d{3}|\d{4}-\d\d-\d\d)|(\bE\d{3}|\d{4}-\d\d-\d\d).*\b(PASS|FAIL|passed|failed|was|were|ran|gave|showed|measured|observed)\b/i
+
+/** Whether a paragraph is only metadata, a placeholder or past results. Any doubt makes it a step. */
+export function isRemark(markdown: string): boolean {
+  const words = plain(markdown.replace(/<\/?(details|summary|br|p|div|a|img)\b[^<>]*>/gi, ''))
+  if (!/[\p{L}\d]/u.test(words)) return !markdown.includes('![')
+  if (/^(\s*<(details>\s*<)?summary>.*<\/summary>\s*)$/s.test(markdown)) return !isInstruction(words)
+  const parts = markdown.split(/\n(?=\W*[A-Z][\w ]*:)/).flatMap((line) => sentences(plain(line)))
+  if (PLACEHOLDER.test(words) && parts.length === 1) return !isInstruction(words)
+  return parts.every((part) => (METADATA.test(part) || PAST.test(part)) && !isInstruction(part))
+}
+
+const POINTER_WORDS = new Set(
+  `see follow refer to the a an in at is are of for and or its it this that these those there here full detailed details
+  complete exact all steps step procedure procedures plan guide instructions commands staged stages physical hardware
+  bench validation test tests shutdown safe rollback recovery stop abort described documented given listed found live lives
+  has have holds lists describes covers contains gives expected results numbers way how section file document with under
+  use run per as written be can link first interactions checklist`.split(/\s+/),
+)
+
+/** Whether a paragraph says nothing but where the procedure is. */
+export function isPointer(markdown: string): boolean {
+  const unlinked = markdown.replace(/\[[^[\]]*\](\([^()]*\)|\[[^[\]]*\])|[\w./\\-]+\.md\b/g, ' link ')
+  const words =
+    plain(unlinked)
+      .toLowerCase()
+      .match(/[\p{L}\d]+/gu) ?? []
+  return unlinked !== markdown && words.every((word) => POINTER_WORDS.has(word))
+}
+
+const EARLIER = 'earlier|previous|original|prior|former|old|saved|recorded|initial|starting|factory|baseline|last known'
+const PUTS_BACK = new RegExp(
+  String.raw`\broll(ing)?[- ]?(\w+ )?back\b|\brevert\b|\bto undo\b|\b(restor(e|ing)|reinstall|reflash|reload|check out|(go|bring) back)\b[^.;]{0,40}\b(${EARLIER}|settings?|set ?points?|configuration|backup|tag)\b|\b(put|set|write)\b[^.;]{0,50}\bback\b|\b(return|reset)\b[^.;]{0,50}\bto (its|their|the) (${EARLIER})\b`,
+  'i',
+)
+const STOPS =
+  /\b(to|for|on|safe|emergency) (shut ?down|power (down|off)|stop|abort)\b(?! (the )?(test|logging|and rollback))|^(shut ?down|power down|abort)\b/i
+const SWITCHES_OFF = /\b(off|stop|shut ?down|unplug|disconnect|disable|close|isolat\w+|power down|de-energi[sz]e)\b/i
+
+/** Whether a sentence tells how to put software or settings back. */
+export function tellsRollback(sentence: string): boolean {
+  return (
+    PUTS_BACK.test(sentence) &&
+    !/\b(no|not|never|without) (\w+ ){0,2}(roll|restor|revert)|roll[- ]?back (is|was) (not|un)/i.test(sentence)
+  )
+}
+
+/** Whether a sentence opens by saying that it is the way to stop. */
+export function tellsShutdown(sentence: string): boolean {
+  return STOPS.exec(sentence)?.index === 0
+}
+
+export function mentionsShutdown(sentence: string): boolean {
+  return STOPS.test(sentence) || /\bshut ?down\b/i.test(sentence)
+}
+
+export function switchesOff(sentence: string): boolean {
+  return SWITCHES_OFF.test(sentence)
+}
+
+const SIGNAL = '(?:warning|caution|danger|hazard)s?'
+const HAZARD = new RegExp(
+  String.raw`^[\s>]*(?:[*_]*[⚠☠⚡🛑]|\[!(?:${SIGNAL}|important|note|tip)\]|(?:\*\*|__)${SIGNAL}\b|[*_]*(?:\w+ )?${SIGNAL}[*_]*\s*(?:[:!.,—–(]|- |$))`,
+  'iu',
+)
+
+export function isHazard(line: string): boolean {
+  return HAZARD.test(line) || /^[\s>]*(WARNING|CAUTION|DANGER|HAZARD)\b/.test(line)
+}

@@ -1,0 +1,40 @@
+import type { Problem } from '../../shared/model/workspace'
+import { checkLinks } from './checking/links'
+import { checkReferences } from './checking/references'
+import { checkInputs, checkPhase } from './checking/state'
+import { compareIds } from './ids'
+import type { Doc } from './markdown/document'
+import { isMarkdown, linksIn } from './markdown/links'
+import { distinct, linkedFile, loadDoc } from './markdown/load'
+import type { Workspace } from './read'
+
+/** The core files and the records, with the Markdown that the core files link to. */
+async function documentsOf({ root, docs }: Workspace, unread: Problem[]): Promise<Doc[]> {
+  const core = [docs.project, docs.state, docs.agents, docs.report].filter((doc) => doc !== null)
+  const all = new Map([...core, ...docs.records].map((doc) => [doc.file, doc]))
+  for (const from of core) {
+    const links = new Map(linksIn(from).flatMap((link) => (isMarkdown(link.file) ? [[link.file, link]] : [])))
+    for (const link of links.values()) {
+      const file = await linkedFile(root, from, link)
+      const doc = file && !all.has(file) && (await loadDoc(root, file, unread))
+      if (doc) all.set(doc.file, doc)
+    }
+  }
+  return [...all.values()]
+}
+
+/** Everything wrong with a workspace's Markdown, by file and line. */
+export async function checkWorkspace(
+  workspace: Workspace,
+  known: { signedEvidence: ReadonlySet<string> },
+): Promise<Problem[]> {
+  const unread = [...workspace.reading.unread]
+  const docs = await documentsOf(workspace, unread)
+  return distinct([
+    ...unread,
+    ...(await checkLinks(workspace.root, docs)),
+    ...checkReferences(workspace, docs, known.signedEvidence),
+    ...checkInputs(workspace),
+    ...checkPhase(workspace),
+  ]).sort((a, b) => compareIds(a.file, b.file) || a.line - b.line)
+}

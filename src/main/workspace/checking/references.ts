@@ -1,0 +1,89 @@
+import type { Problem } from '../../../shared/model/workspace'
+import { isRecord, isRequirement, mentionsIn, numberOf } from '../ids'
+import { type Block, type Doc, perDoc, proseBlocks, textOf } from '../markdown/document'
+import { blankCode } from '../markdown/inline'
+import { linksIn } from '../markdown/links'
+import { problem } from '../markdown/load'
+import type { Workspace } from '../read'
+import { archivedIds, layoutOf } from '../reading/records'
+
+interface Reference {
+  id: string
+  line: number
+  /** Inside a range or a code span, where it need not be an id that exists. */
+  loose: boolean
+  /** The ids of the record that it stands in. */
+  within: string[]
+}
+
+function referencesIn(doc: Doc, blocks: Block[], within: string[]): Reference[] {
+  return proseBlocks(blocks).flatMap((block) => {
+    const text = textOf(doc, block)
+    const words = blankCode(text)
+    let [line, lineEnd] = [block.start, doc.visible[block.start]?.length ?? 0]
+    return mentionsIn(text).map(({ id, index, implied }) => {
+      while (index > lineEnd) lineEnd += 1 + (doc.visible[++line]?.length ?? 0)
+      return { id, line, loose: implied || words[index] === ' ', within }
+    })
+  })
+}
+
+const inDocument = perDoc((doc) => referencesIn(doc, doc.blocks, []))
+
+/** Outside its records, a records file explains how ids are written. Only its tables and lists refer to any. */
+const inRecords = perDoc((doc): Reference[] => {
+  const { entries, loose } = layoutOf(doc)
+  const index = loose.filter(({ type }) => type === 'table' || type === 'list')
+  return [
+    ...entries.flatMap(({ blocks, ids }) => referencesIn(doc, blocks, ids)),
+    ...referencesIn(doc, index, []).map((reference) => ({ ...reference, loose: true })),
+  ]
+})
+
+export function checkReferences({ reading, docs }: Workspace, all: Doc[], signed: ReadonlySet<string>): Problem[] {
+  const records = [...reading.evidence, ...reading.decisions, ...reading.humanInputs]
+  const defined = new Set([
+    ...[...records, ...reading.requirements].map(({ id }) => id),
+    ...docs.records.flatMap(archivedIds),
+  ])
+  const highest = records.reduce((most, { id }) => Math.max(most, numberOf(id)), 0)
+  // H264 and D435 are products. A record's id is padded with zeros, or near those in use.
+  const looksOurs = (id: string): boolean => isRecord(id) && (id[1] === '0' || numberOf(id) <= highest + 20)
+  const cited = new Set(reading.requirements.flatMap(({ evidence }) => evidence))
+  const referred = new Set([...signed, ...cited])
+  const problems: Problem[] = []
+  for (const doc of all) {
+    if (doc === docs.agents) continue
+    const isRecords = docs.records.includes(doc)
+    for (const { anchor } of linksIn(doc)) referred.add(anchor.split('-')[0]?.toUpperCase() ?? '')
+    for (const { id, line, loose, within } of isRecords ? inRecords(doc) : inDocument(doc)) {
+      if (!within.includes(id) || within.some((other) => !other.startsWith('E'))) referred.add(id)
+      if (
+        defined.has(id) ||
+        loose ||
+        !(isRequirement(id) || looksOurs(id) || (doc === docs.state && cited.has(id) && /^E\d{3}$/.test(id)))
+      )
+        continue
+      // Records are never rewritten, so they may name a retired requirement, or quote a person or a device.
+      const quoted = isRecords && (isRequirement(id) || within.some((own) => own.startsWith('H') || signed.has(own)))
+      const certain =
+        !quoted && (isRecords || doc === docs.state || doc === docs.report || doc === docs.project || isRequirement(id))
+      const where = isRequirement(id) ? 'in neither STATE.md nor PROJECT.md' : 'not a record under records/'
+      problems.push(problem(certain ? 'error' : 'warning', 'broken-id', doc, line, `${id} is ${where}.`))
+    }
+  }
+  for (const { id, source } of reading.evidence) {
+    if (referred.has(id)) continue
+    const message = `Nothing refers to ${id}. Cite it in STATE.md, the report or a later record.`
+    problems.push({ ...source, severity: 'error', rule: 'unreferenced-evidence', message })
+  }
+  for (const { id, status, evidence, source } of reading.requirements) {
+    const linked =
+      docs.state &&
+      linksIn(docs.state).some(({ line, file }) => line + 1 === source.line && !/^(project|state)\.md$/i.test(file))
+    if (status !== 'PASS' || evidence.some((each) => defined.has(each)) || (linked && !evidence.length)) continue
+    const message = `${id} is PASS, but its row names no evidence that exists. Cite an E record, or make it UNTESTED.`
+    problems.push({ ...source, severity: 'error', rule: 'pass-without-evidence', message })
+  }
+  return problems
+}

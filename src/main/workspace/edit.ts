@@ -1,0 +1,6 @@
+export { clearInFlight, type InFlightUndo, setInFlight } from './editing/in-flight'
+export { setPhase } from './editing/phase'
+export { appendRecord } from './editing/record'
+export { setRequirement } from './editing/requirement'
+export { writeResult } from './editing/result'
+export type { Inline, Rich } from './editing/rich'

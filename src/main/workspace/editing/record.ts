@@ -1,0 +1,52 @@
+import { numberOf } from '../ids'
+import { entries, readLastApplied } from '../reading/continuity'
+import { archivedIds, layoutOf, loadRecordDocs } from '../reading/records'
+import type { Draft } from './draft'
+import { editing } from './file'
+import { addToStatus, STATE_FILE } from './phase'
+import { inline, paragraph, type Rich, type RichTable, tableLines } from './rich'
+
+const RECORDS = { file: 'records/RECORDS.md', title: 'Engineering records' }
+const INPUTS = { file: 'records/HUMAN_INPUTS.md', title: 'Human input records' }
+
+function markApplied(draft: Draft, id: string, latestBefore: number): Draft {
+  const applied = readLastApplied(draft.doc)?.value
+  if (numberOf(applied ?? '') < latestBefore) return draft
+  const [field] = entries(draft.doc, 'lastApplied')
+  if (!field) return addToStatus(draft, `Last applied human input: ${id}`, 'last')
+  const [from, to] = [draft.offset(field.from), draft.offset(field.to)]
+  const value = draft.text.slice(from, Math.max(from, to))
+  const gap = /\s/.test(draft.text.charAt(from - 1)) ? '' : ' '
+  const old = applied ? String.raw`\[${applied}\]\([^()]*\)|${applied}` : String.raw`none(?: yet)?|n/a|^[—–-]`
+  const found = new RegExp(old, 'i').exec(value)
+  if (found) return draft.splice(from + found.index, from + found.index + found[0].length, id)
+  return draft.splice(from, from, gap + id + (value ? '; was ' : ''))
+}
+
+/** Appends a record under the next free id. `text` is the record's text as it will be read back. */
+export function appendRecord(
+  root: string,
+  kind: 'E' | 'D' | 'H',
+  fields: [label: string, value: Rich][],
+  table?: RichTable,
+): Promise<{ id: string; file: string; text: string }> {
+  const { file, title } = kind === 'H' ? INPUTS : RECORDS
+  return editing(root, async (edit) => {
+    let record = { id: '', file, text: '' }
+    let latest = 0
+    await edit(file, async (draft) => {
+      const docs = await loadRecordDocs(root, [])
+      const taken = docs.flatMap((doc) => [...layoutOf(doc).entries.flatMap(({ ids }) => ids), ...archivedIds(doc)])
+      latest = taken.reduce((most, id) => (id.startsWith(kind) ? Math.max(most, numberOf(id)) : most), 0)
+      const id = kind + String(latest + 1).padStart(3, '0')
+      const lines = fields.map(([label, value]) =>
+        `${paragraph(draft.file, label)}: ${inline(draft.file, value)}`.trim(),
+      )
+      const blocks = [[`## ${id}`], lines, table ? tableLines(draft.file, table) : []].filter((block) => block.length)
+      record = { id, file: draft.file, text: blocks.map((block) => block.join('\n')).join('\n\n') }
+      return draft.append(title, record.text.split('\n'))
+    })
+    if (kind === 'H') await edit(STATE_FILE, (draft) => markApplied(draft, record.id, latest))
+    return record
+  })
+}

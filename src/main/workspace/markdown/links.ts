@@ -1,0 +1,83 @@
+import path from 'node:path'
+import MarkdownIt from 'markdown-it'
+import { type Doc, perDoc, proseBlocks, textOf } from './document'
+import { blankTargets } from './inline'
+
+export interface Link {
+  /** The target as written. */
+  href: string
+  label: string
+  /** The target as a path from the root. It may lead outside. */
+  file: string
+  anchor: string
+  line: number
+  /** A path that is only named in the text. It may be meant from the root or from the document's folder. */
+  bare: boolean
+}
+
+const parser = new MarkdownIt({ html: false })
+parser.normalizeLink = (url) => url
+parser.validateLink = () => true
+
+const WEB = /^(?!file:)[a-z][a-z\d+.-]+:|^\/\/|^www\./i
+const NAMED =
+  /(?<![\p{L}\p{N}_./\\:-])(?:(?:[\p{L}\p{N}_.-]+[/\\])+[\p{L}\p{N}_.-]+\.[a-z][a-z\d]{0,7}|[\p{L}\p{N}_.-]+\.md)(?![\p{L}\p{N}_/\\])/gu
+
+function decode(text: string): string {
+  return parser.utils.lib.mdurl.decode(text, '')
+}
+
+function toLink(doc: Doc, href: string, label: string, line: number): Link {
+  const [target = '', anchor = ''] = href.split('#')
+  const written = decode(target.replace(/\?.*/, '')).replaceAll('\\', '/')
+  const folder = written.startsWith('/') ? '.' : path.posix.dirname(doc.file)
+  const absolute = /^([a-z]:|file:|\/\/)/i.test(written)
+  const file = absolute ? written.replace(/^file:/i, '/') : written ? path.posix.join(folder, written) : doc.file
+  return { href, label, file, anchor: decode(anchor), line, bare: false }
+}
+
+function written(doc: Doc, text: string, start: number): Link[] {
+  // People leave spaces in a path unescaped, and mean a link all the same.
+  const spaced = text.replace(/(?<!\\)\]\(([^()<>"\n]{1,200} [^()<>"\n]{0,200}\.\w{1,8}(?:#[\w-]+)?)\)/g, '](<$1>)')
+  const tokens = parser.parseInline(spaced, doc.env)[0]?.children ?? []
+  const links: Link[] = []
+  let line = start
+  let open: Link | null = null
+  for (const token of tokens) {
+    if (token.type.endsWith('break')) line++
+    if (token.type === 'link_close') open = null
+    if (open) open.label += token.content || ' '
+    const href = String(token.attrGet(token.type === 'image' ? 'src' : 'href') ?? '')
+    if (!href || WEB.test(href)) continue
+    const link = toLink(doc, href, '', line)
+    links.push(link)
+    if (token.type === 'link_open') open = link
+  }
+  return links
+}
+
+function named(text: string, line: number): Link[] {
+  if (!/[/\\]|\.md/.test(text)) return []
+  const words = blankTargets(text.replace(/\[[^[\]]*\](?=\()/g, ']'))
+  return [...words.matchAll(NAMED)].map(([href]) => {
+    const file = path.posix.normalize(href.replaceAll('\\', '/'))
+    return { href, label: '', file, anchor: '', line, bare: true }
+  })
+}
+
+/** The links to files, and the paths that are named, in document order. Comments and fences hold none. */
+export const linksIn = perDoc((doc): Link[] =>
+  proseBlocks(doc.blocks)
+    .flatMap((block) => {
+      const text = textOf(doc, block)
+      return [
+        ...(text.includes('[') ? written(doc, text, block.start) : []),
+        ...text.split('\n').flatMap((line, index) => named(line, block.start + index)),
+      ]
+    })
+    .sort((a, b) => a.line - b.line),
+)
+
+export function isMarkdown(file: string): boolean {
+  return /\.(md|markdown)$/i.test(file)
+}

@@ -1,0 +1,111 @@
+import { type Phase, PHASES, type Problem, type Sourced } from '../../../shared/model/workspace'
+import { type Block, type Doc, flatten, type Heading, sourceAt, textOf } from '../markdown/document'
+import { type Field, fieldsIn } from '../markdown/fields'
+import { blank, blankTargets } from '../markdown/inline'
+import { problem } from '../markdown/load'
+import { entriesIn } from './continuity'
+
+/** A place that gives a phase as the current one. */
+export interface Statement {
+  phase: Phase
+  line: number
+  column: number
+  length: number
+  /** It opens its line or follows a label, rather than standing in a sentence. */
+  leading: boolean
+}
+
+const NAMES = PHASES.map((phase) => phase.replaceAll('_', String.raw`(?:\\?_|[ -])`)).join('|')
+const NAME = new RegExp(String.raw`(?<![A-Za-z\d/]|[A-Za-z\d][_-])(?:${NAMES})(?![A-Za-z\d/]|[._-][A-Za-z\d])`, 'gi')
+const LABEL = /^(current |project |overall )?(phase|status)$/i
+const AFTER_LABEL = /(^|[.;|·] )\W*(current |project |overall )?(phase|status)\W*[:=—–-]\W*$/i
+const NOT_NOW_BEFORE =
+  /\b(not|never|no|nor|next|then|until|before|after|once|when|if|will|would|can|cannot|could|may|should|must|was|were|been|previous(ly)?|earlier|formerly|left|resum\w+|return\w*|towards?|target|goal|pending|await(s|ing)|ready for|later|requires?|needs?)\b|n['’]t\b|\b(from|for)\W*$|\b[A-Z]+-\d+/i
+const NOT_NOW_AFTER =
+  /^\W*(is |was |has |comes? )?(next|not|never|later|follows|will|would|requires|needs|awaits|only (after|when|once)|still (needs|requires|lies)|remains (ahead|open|pending)|ended|finished|over|complete|done)\b|^[*_`\s]*(->|→|=>|\?)/i
+
+export function statusSections(doc: Doc): Heading[] {
+  return doc.headings.filter(({ title }) =>
+    /^(\d+\. )?(current |project |overall )?(status|phase)\b(?! of)|^current state$/i.test(title),
+  )
+}
+
+/** The blocks above the first section, and those of the Status section. */
+export function frontBlocks(doc: Doc): Block[] {
+  const [first] = doc.headings
+  const sections = new Set([...(first?.level === 1 ? [first] : []), ...statusSections(doc)])
+  return [...doc.preamble, ...[...sections].flatMap(({ body }) => body)]
+}
+
+export function phaseFields(doc: Doc, blocks: Block[]): Field[] {
+  return fieldsIn(doc, blocks).filter(({ label }) => LABEL.test(label))
+}
+
+function statementsIn(doc: Doc, block: Block, labelledOnly: boolean): Statement[] {
+  const text = blankTargets(textOf(doc, block)).replace(/~~[^~]+~~/g, blank)
+  const others = entriesIn(doc).filter(({ label }) => !LABEL.test(label))
+  const found: Statement[] = []
+  let previousEnd = 0
+  for (const { 0: word, index } of text.matchAll(NAME)) {
+    const lines = text.slice(0, index).split('\n')
+    const [line, lead] = [block.start + lines.length - 1, lines.at(-1) ?? '']
+    const gap = text.slice(previousEnd, index)
+    const after = text.slice(index + word.length, index + word.length + 80)
+    previousEnd = index + word.length
+    const labelled = AFTER_LABEL.test(lead.slice(-80))
+    const inSentence = !labelled && /[\p{L}\d]/u.test(text.slice(0, index))
+    const alternative = found.at(-1)?.leading === true && /^[*_`\s]*(\/|\||,|or|and)[*_`\s]*$/.test(gap)
+    const inEntry = others.some(
+      ({ from, to }) => (line > from.line || (line === from.line && lead.length >= from.column)) && line <= to.line,
+    )
+    if (!labelled && !alternative && (labelledOnly || inEntry)) continue
+    if (word !== word.toUpperCase() && (inSentence || !/^[*_`]*\s*($|[\n.,;(—–-])/.test(after))) continue
+    // In "moved from A to B" and "not A but B", only the words after A say anything about B.
+    const clause = gap.split(/[.;]\s|\(|\b(?:but|now|currently|so)\b/).at(-1) ?? ''
+    const listed = found.length === 0 && gap.length < index && /^\W*(or|and|nor)?\W*$/.test(gap)
+    const otherLabel = /^\W*[\w ]+:\W*$/.test(lead) && !/state|stage|now/i.test(lead)
+    if (inSentence && !alternative && (listed || otherLabel || NOT_NOW_BEFORE.test(clause) || /(->|→)\W*$/.test(gap)))
+      continue
+    if (NOT_NOW_AFTER.test(after) && (inSentence || /^[*_`\s]*([a-z]|->|→|=>|\?)/.test(after))) continue
+    const phase = word.toUpperCase().replace(/\\?_|[ -]/g, '_') as Phase
+    found.push({ phase, line, column: lead.length, length: word.length, leading: !inSentence || alternative })
+  }
+  return found
+}
+
+/** The statements that settle the phase: those at the top or under Status, or else `Phase:` lines anywhere. */
+export function phaseStatements(doc: Doc): Statement[] {
+  const paragraphs = (blocks: Block[]): Block[] => flatten(blocks).filter(({ type }) => type === 'paragraph')
+  const status = statusSections(doc)
+  const underStatus = new Set(paragraphs(status.flatMap(({ body }) => body)))
+  const front = [
+    ...status.flatMap(({ block }) => statementsIn(doc, block, true)),
+    ...paragraphs(frontBlocks(doc)).flatMap((block) =>
+      statementsIn(doc, block, false).filter(({ leading }) => leading || underStatus.has(block)),
+    ),
+  ]
+  const leading = front.filter((statement) => statement.leading)
+  if (front.length) return leading.length ? leading : front
+  return paragraphs(doc.blocks)
+    .flatMap((block) => statementsIn(doc, block, true))
+    .filter(({ line, column }) => /phase/i.test(doc.visible[line]?.slice(0, column) ?? ''))
+}
+
+export function readPhase(doc: Doc, unread: Problem[]): Sourced<Phase> | null {
+  const statements = phaseStatements(doc)
+  const [first] = statements
+  const rival = statements.find(({ phase }) => phase !== first?.phase)
+  if (first && !rival) return { value: first.phase, source: sourceAt(doc, first.line) }
+  if (first && rival) {
+    const message = `Both ${first.phase} and ${rival.phase} are given as the current phase. Keep one.`
+    unread.push(problem('error', 'ambiguous-phase', doc, rival.line, message))
+    return null
+  }
+  const words = statusSections(doc)[0]?.body.find(({ type }) => type === 'paragraph')
+  const line = phaseFields(doc, frontBlocks(doc))[0]?.from.line ?? words?.start
+  if (line !== undefined) {
+    const message = `No current phase is stated here. Write one of ${PHASES.join(', ')}.`
+    unread.push(problem('warning', 'unknown-phase', doc, line, message))
+  }
+  return null
+}

@@ -1,0 +1,45 @@
+import { realpath } from 'node:fs/promises'
+import path from 'node:path'
+import { watch } from 'chokidar'
+
+const QUIET_MS = 100
+/** A file that is written without pause must not hold back the news of the others. */
+const LONGEST_WAIT_MS = 1000
+
+const IGNORED =
+  /(^|\/)(\.git|node_modules|\.?venv|site-packages|__pycache__|\.(\w+_)?cache|\.tox|\.nox|\.ipynb_checkpoints|\.benchgate-[\w-]+\.md)(\/|$)|^(records\/ledger|outputs\/runs)(\/|$)/i
+
+/** Calls `changed` soon after any file in the workspace changes, once for a burst of changes. */
+export async function watchWorkspace(root: string, changed: () => void): Promise<{ close(): Promise<void> }> {
+  const top = await realpath(root)
+  let timer: NodeJS.Timeout | undefined
+  let dueBy = Infinity
+  const notice = (): void => {
+    clearTimeout(timer)
+    dueBy = Math.min(dueBy, performance.now() + LONGEST_WAIT_MS)
+    const waitMs = Math.max(0, Math.min(QUIET_MS, dueBy - performance.now()))
+    timer = setTimeout(() => {
+      dueBy = Infinity
+      changed()
+    }, waitMs)
+  }
+  const watcher = watch(top, {
+    ignoreInitial: true,
+    followSymlinks: false,
+    ignorePermissionErrors: true,
+    ignored: (file, stats) =>
+      IGNORED.test(path.relative(top, file).split(path.sep).join('/')) ||
+      (stats !== undefined && !stats.isFile() && !stats.isDirectory() && !stats.isSymbolicLink()),
+  })
+  // After an error a change may have been missed, so it counts as one.
+  watcher.on('all', notice).on('error', notice)
+  await new Promise<void>((ready) => watcher.once('ready', ready))
+  return {
+    async close() {
+      const closing = watcher.close()
+      watcher.on('error', () => undefined)
+      clearTimeout(timer)
+      await closing
+    },
+  }
+}
