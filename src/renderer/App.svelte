@@ -1,0 +1,88 @@
+<script lang="ts">
+  import { theme } from './core/ambient.svelte'
+  import { nav } from './core/navigation.svelte'
+  import { operator } from './core/operator.svelte'
+  import { app } from './core/state.svelte'
+  import Banners from './shell/Banners.svelte'
+  import OperatorDialog from './shell/OperatorDialog.svelte'
+  import Rail from './shell/Rail.svelte'
+  import Strip from './shell/Strip.svelte'
+  import Welcome from './shell/Welcome.svelte'
+  import SourceViewer from './source/SourceViewer.svelte'
+  import FailureNotice from './ui/FailureNotice.svelte'
+  import { VIEWS } from './views'
+
+  const View = $derived(VIEWS.find(({ name }) => name === nav.view)?.component)
+  const root = $derived(app.desk?.workspace)
+
+  $effect.pre(() => {
+    document.documentElement.dataset.theme = theme()
+  })
+
+  $effect(() => {
+    void root
+    nav.view = 'Overview'
+    nav.procedure = 'validation'
+    nav.source = null
+  })
+</script>
+
+<svelte:head><title>{app.project ? `${app.project.title} – Benchgate` : 'Benchgate'}</title></svelte:head>
+<svelte:window onkeydown={({ key, repeat }) => key === 'Escape' && !repeat && nav.dialogs.at(-1)?.()} />
+
+<div class="console">
+  <Strip />
+  <div class="below" inert={nav.dialogs.length > 0}>
+    <Banners />
+    {#if app.project && app.gate && app.bench}
+      <div class={['work', { stale: app.contact !== 'up' }]}>
+        <Rail />
+        {#key `${root} ${nav.view}`}
+          <main class="scroll grow">
+            <View project={app.project} gate={app.gate} bench={app.bench} run={app.run} />
+          </main>
+        {/key}
+      </div>
+    {:else if app.failure}
+      <main>
+        <div class="view">
+          <FailureNotice failure={app.failure} />
+          <div><button onclick={() => app.refresh()}>Try again</button></div>
+        </div>
+      </main>
+    {:else if app.desk && !root}
+      <main class="scroll"><Welcome desk={app.desk} /></main>
+    {:else if app.contact !== 'lost'}
+      <main><p class="view muted" role="status">Reading the workspace…</p></main>
+    {/if}
+  </div>
+</div>
+
+{#if nav.source}
+  {#key nav.source}<SourceViewer place={nav.source} onclose={() => (nav.source = null)} />{/key}
+{/if}
+{#if operator.asking}<OperatorDialog onanswer={operator.asking} />{/if}
+
+<style>
+  .console,
+  .below {
+    display: flex;
+    flex-direction: column;
+  }
+  .console {
+    position: fixed;
+    inset: 0;
+  }
+  .below,
+  .work {
+    flex: 1;
+    min-height: 0;
+  }
+  .work {
+    display: flex;
+  }
+  .stale {
+    filter: grayscale(1);
+    opacity: 0.6;
+  }
+</style>

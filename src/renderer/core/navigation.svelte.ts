@@ -1,0 +1,40 @@
+import type { ProcedureKind } from '../../shared/model/procedure'
+
+/** A workspace file to show, at a line or at a heading's slug. */
+export interface Place {
+  file: string
+  line?: number
+  anchor?: string
+}
+
+/** Where the operator is in the console. */
+class Navigation {
+  view = $state('Overview')
+  procedure = $state<ProcedureKind>('validation')
+  /** The ended run whose result was put away, so that Procedure shows the steps again. */
+  dismissedRun = $state<string | null>(null)
+  /** The record or run that Evidence shows. */
+  evidence = $state.raw<{ record: string } | { run: string } | null>(null)
+  source = $state.raw<Place | null>(null)
+  /** The function that closes each open dialog, the topmost last. */
+  dialogs = $state.raw<(() => void)[]>([])
+
+  go(view: string): void {
+    this.dialogs.forEach((close) => close())
+    this.view = view
+    this.evidence = null
+  }
+
+  showEvidence(item: { record: string } | { run: string }): void {
+    this.go('Evidence')
+    this.evidence = item
+  }
+
+  showProcedure(kind: ProcedureKind, endedRun: string | null): void {
+    this.go('Procedure')
+    this.procedure = kind
+    this.dismissedRun = endedRun
+  }
+}
+
+export const nav = new Navigation()

@@ -1,0 +1,22 @@
+/**
+ * One gesture presses one button. A button often gives way to another in the same place, which the second
+ * click of a double click, or a held key, would press unread. Stop is exempt.
+ */
+export function ignoreRepeats(page: Window): void {
+  const onButton = ({ target }: Event): boolean =>
+    target instanceof Element && target.closest('button:not([data-stop])') !== null
+  const swallow = (event: Event): void => {
+    event.preventDefault()
+    event.stopPropagation()
+  }
+  page.addEventListener('click', (event) => event.detail > 1 && onButton(event) && swallow(event), true)
+  page.addEventListener(
+    'keydown',
+    (event) => {
+      const submits = event.key === 'Enter' && event.target instanceof HTMLInputElement
+      const presses = (event.key === 'Enter' || event.key === ' ') && onButton(event)
+      if (event.repeat && (submits || presses)) swallow(event)
+    },
+    true,
+  )
+}

@@ -1,0 +1,69 @@
+<script lang="ts">
+  import type { Attempt } from '../../shared/model/run'
+  import { count } from '../core/format'
+  import FileLinks from '../source/FileLinks.svelte'
+  import Reading from './Reading.svelte'
+  import { plotsOf } from './readings'
+  import SweepPlot from './SweepPlot.svelte'
+
+  let { attempt, simulated }: { attempt: Attempt; simulated: boolean } = $props()
+
+  const OUTCOMES = {
+    ran: '',
+    confirmed: 'Confirmed by the operator.',
+    failed: 'Marked as failed by the operator.',
+    skipped: 'Skipped.',
+    unattended: 'Nobody was there to confirm it.',
+    interrupted: 'Interrupted.',
+  }
+  let showAll = $state(false)
+  const readings = $derived(attempt.measurements.filter(({ point }) => !point))
+  const plots = $derived(plotsOf(attempt))
+  const judged = $derived(
+    plots.filter(({ points }) => points.some(({ limit, verdict }) => limit || verdict !== 'PASS')),
+  )
+  const shown = $derived(showAll || !judged.length ? plots : judged)
+  const said = $derived(`${attempt.outcome ? OUTCOMES[attempt.outcome] : ''} ${attempt.reason ?? ''}`.trim())
+</script>
+
+{#if said}<p class={{ muted: attempt.verdict === 'PASS' }}>{said}</p>{/if}
+{#if readings.length}
+  <div class="readings">
+    {#each readings as reading, at (at)}<Reading {reading} {simulated} />{/each}
+  </div>
+{/if}
+{#if plots.length}
+  <div class="plots">
+    {#each shown as plot (plot.key)}<SweepPlot {plot} {simulated} />{/each}
+  </div>
+  {#if shown.length < plots.length}
+    <p class="small">
+      <button class="link" onclick={() => (showAll = true)}>
+        Show {count(plots.length - shown.length, 'more chart')} with no limit
+      </button>
+    </p>
+  {/if}
+{/if}
+{#each attempt.notes as note, at (at)}<p><span class="muted">Note:</span> {note}</p>{/each}
+{#if attempt.artifacts.length}<FileLinks files={attempt.artifacts} />{/if}
+{#if attempt.log.length}
+  <details class="small">
+    <summary class="muted">What was done</summary>
+    <pre>{attempt.log.join('\n')}</pre>
+  </details>
+{/if}
+
+<style>
+  .readings,
+  .plots {
+    display: grid;
+    gap: 0.75rem;
+  }
+  .readings {
+    grid-template-columns: repeat(auto-fill, minmax(min(19rem, 100%), 1fr));
+  }
+  .plots {
+    grid-template-columns: repeat(auto-fit, minmax(min(22rem, 100%), 1fr));
+    align-items: start;
+  }
+</style>

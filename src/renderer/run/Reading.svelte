@@ -1,0 +1,64 @@
+<script lang="ts">
+  import type { Measurement } from '../../shared/model/run'
+  import { nowMs } from '../core/ambient.svelte'
+  import { dateTime, span } from '../core/format'
+  import Status from '../ui/Status.svelte'
+  import Gauge from './Gauge.svelte'
+  import { boundsOf, digits, plottable } from './readings'
+
+  let { reading, simulated }: { reading: Measurement; simulated: boolean } = $props()
+  const bounds = $derived(boundsOf(reading.limit, reading.unit))
+  const value = $derived(plottable(reading))
+  const origin = $derived({ device: reading.device, operator: 'typed', calc: 'calculated' }[reading.origin])
+</script>
+
+<div class="reading figures {reading.verdict}" role="group" aria-label="Reading {reading.name}">
+  <div class="row apart small">
+    <strong class="name">{reading.name}</strong>
+    {#if reading.limit || reading.verdict !== 'PASS' || reading.marginal}
+      <Status value={reading.verdict} marginal={reading.marginal} simulated={simulated && reading.verdict === 'PASS'} />
+    {/if}
+  </div>
+  <p class={['value', { words: typeof reading.value !== 'number' }]}>
+    {digits(reading)}
+    {#if reading.value !== null}<span class="muted">{reading.unit}</span>{/if}
+  </p>
+  {#if bounds && value !== null}<Gauge {value} {bounds} failed={reading.verdict === 'FAIL'} />{/if}
+  <div class="row apart small">
+    <span>{reading.limit ? `Limit ${reading.limit.text}` : 'No limit'}</span>
+    <span class="muted" title={dateTime(reading.at)}>
+      {origin ? `${origin}, ` : ''}{span(nowMs() - Date.parse(reading.at))} ago
+    </span>
+  </div>
+  {#if reading.reason && reading.verdict !== 'FAIL'}<p class="small">{reading.reason}</p>{/if}
+  {#if reading.value === null && reading.raw}<p class="small">Received <code>{reading.raw}</code></p>{/if}
+</div>
+
+<style>
+  .reading {
+    min-width: 0;
+    padding: 0.7rem 0.9rem;
+    border: 1px solid var(--line);
+    border-radius: var(--radius);
+    background: var(--sunken);
+  }
+  .name {
+    min-width: 0;
+  }
+  .FAIL {
+    border-color: var(--bad);
+  }
+  .INCONCLUSIVE {
+    border-color: var(--warn-line);
+  }
+  .value {
+    font-size: var(--text-reading);
+    font-weight: 500;
+    letter-spacing: -0.02em;
+    line-height: 1.25;
+  }
+  .value span,
+  .words {
+    font-size: var(--text-xl);
+  }
+</style>

@@ -1,0 +1,94 @@
+<script lang="ts">
+  import type { Snippet } from 'svelte'
+  import type { Run } from '../../shared/model/run'
+  import { capitalise, dateTime, shortHash } from '../core/format'
+  import { nav } from '../core/navigation.svelte'
+  import FileLinks from '../source/FileLinks.svelte'
+  import Notice from '../ui/Notice.svelte'
+  import Status from '../ui/Status.svelte'
+  import DeviceStates from './DeviceStates.svelte'
+  import StepCard from './StepCard.svelte'
+  import { type Listed, stepsOf } from './steps'
+
+  interface Props {
+    run: Run
+    /** Also shows the steps that passed with nothing more to tell. */
+    everyStep?: boolean
+    /** What to do next. */
+    children?: Snippet
+  }
+  let { run, everyStep = false, children }: Props = $props()
+
+  const reached = $derived(stepsOf(run).filter(({ item }) => item.attempts.length))
+  const passed = ({ item }: Listed): boolean => item.attempts.at(-1)?.verdict === 'PASS'
+  const hasMore = ({ item: { attempts } }: Listed): boolean =>
+    attempts.length > 1 || attempts.some((one) => one.measurements.length + one.notes.length + one.artifacts.length > 0)
+  const ordered = $derived([
+    ...reached.filter((step) => !passed(step)),
+    ...reached.filter((step) => passed(step) && (everyStep || hasMore(step))),
+  ])
+  const stated = $derived(run.bench === 'SAFE' && run.devices.some((device) => device.stated))
+</script>
+
+<section class="card stack" aria-label="Result">
+  <div class="row apart">
+    <div>
+      <p class="eyebrow">{capitalise(run.procedure)} {run.rehearsal ? 'rehearsal' : 'result'}</p>
+      <h2>
+        {#if run.verdict}<Status large value={run.verdict} simulated={run.simulated} />{:else}Not finished{/if}
+      </h2>
+    </div>
+    {#if run.bench}
+      <div class="bench">
+        <p class="eyebrow">Bench at the end{stated ? ', as stated' : ''}</p>
+        <Status large value={run.bench} />
+      </div>
+    {/if}
+  </div>
+  {#if run.ending}<p>{run.ending.detail}</p>{/if}
+  {#if run.recordError}<Notice alert tone="bad" title="The record was not written in full.">
+      {run.recordError}
+    </Notice>{/if}
+  <div class="row small record">
+    {#if run.evidence.length}
+      <span class="row">
+        <span class="muted">Recorded as</span>
+        {#each run.evidence as record (record)}
+          <button class="link" onclick={() => nav.showEvidence({ record })}>{record}</button>
+        {/each}
+      </span>
+    {/if}
+    {#if run.serial}<span><span class="muted">Unit</span> {run.serial}</span>{/if}
+    <span><span class="muted">Candidate</span> <code>{shortHash(run.candidate)}</code></span>
+    <span class="muted">{dateTime(run.startedAt)}{run.operator ? `, ${run.operator}` : ''}</span>
+    <FileLinks files={run.artifacts} />
+  </div>
+  {@render children?.()}
+</section>
+
+{#each ordered as { item, label } (label)}<StepCard {item} {label} simulated={run.simulated} />{/each}
+
+{#if run.devices.length}
+  <section class="card stack" aria-label="Devices at the end">
+    <h3>Devices at the end</h3>
+    <DeviceStates devices={run.devices} />
+    {#each run.devices.filter(({ identity, log }) => identity || log.length) as device (device.name)}
+      <details class="small">
+        <summary>{device.name} <code class="muted">{device.identity}</code></summary>
+        <pre>{device.log.join('\n') || 'Nothing was sent to make it safe.'}</pre>
+      </details>
+    {/each}
+  </section>
+{/if}
+
+<style>
+  section {
+    flex: none;
+  }
+  .bench {
+    text-align: right;
+  }
+  .record {
+    column-gap: 1.25rem;
+  }
+</style>

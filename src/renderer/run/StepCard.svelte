@@ -1,0 +1,53 @@
+<script lang="ts">
+  import type { Snippet } from 'svelte'
+  import type { StepRun } from '../../shared/model/run'
+  import Markdown from '../markdown/Markdown.svelte'
+  import SourceLink from '../source/SourceLink.svelte'
+  import Status from '../ui/Status.svelte'
+  import Tag from '../ui/Tag.svelte'
+  import Attempts from './Attempts.svelte'
+  import Hazards from './Hazards.svelte'
+
+  interface Props {
+    item: StepRun
+    /** "Step 2 of 7" */
+    label: string
+    simulated?: boolean
+    /** Whether it is the one step that the operator is looking at. */
+    focus?: boolean
+    children?: Snippet
+  }
+  let { item, label, simulated = false, focus = false, children }: Props = $props()
+  const last = $derived(item.attempts.at(-1))
+</script>
+
+<section class="card stack" aria-label={label}>
+  <div class="row">
+    <h3 class="eyebrow">{label}</h3>
+    {#if item.step.blocks.length}<Tag>automatic</Tag>{/if}
+    {#each item.requirements as id (id)}<Tag>{id}</Tag>{/each}
+    <span class="grow"></span>
+    {#if last?.verdict}
+      <Status
+        value={last.verdict}
+        {simulated}
+        marginal={last.verdict === 'PASS' && last.measurements.some((m) => m.marginal)}
+      />
+    {/if}
+    <SourceLink source={item.step.source} />
+  </div>
+  {#if focus}<Hazards step={item.step} />{/if}
+  <div class={{ focus }}><Markdown text={item.step.prose} file={item.step.source.file} /></div>
+  <Attempts attempts={item.attempts} {simulated} />
+  {@render children?.()}
+</section>
+
+<style>
+  section {
+    flex: none;
+  }
+  .focus {
+    font-size: 1.25rem;
+    line-height: 1.4;
+  }
+</style>

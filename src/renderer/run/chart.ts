@@ -1,0 +1,120 @@
+import {
+  Chart,
+  type ChartConfiguration,
+  type ChartDataset,
+  Legend,
+  LinearScale,
+  LineController,
+  LineElement,
+  type Plugin,
+  PointElement,
+  Tooltip,
+} from 'chart.js'
+import type { Measurement } from '../../shared/model/run'
+import { type Bounds, boundsOf, groupBy, labelled, type Plot, plottable, seriesOf } from './readings'
+
+Chart.register(LineController, LineElement, PointElement, LinearScale, Legend, Tooltip)
+Chart.defaults.font.family = "'Inter Variable', system-ui, sans-serif"
+Chart.defaults.font.size = 13
+
+type Point = { x: number; y: number | null }
+export type SweepChart = Chart<'line', Point[]>
+type Configuration = ChartConfiguration<'line', Point[]>
+
+const SERIES_COLOURS = 4
+const SHAPES = ['circle', 'rect', 'triangle', 'rectRot'] as const
+
+const colour = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`)
+const xOf = ({ point }: Measurement): number => point?.at.at(-1) ?? 0
+
+/** Shades the band in which a reading passes, and rules its bounds. */
+function limitBand(limit: () => Bounds | null): Plugin<'line'> {
+  return {
+    id: 'limitBand',
+    beforeDraw({ ctx, chartArea: area, scales: { y } }) {
+      const bounds = limit()
+      if (!bounds || !y) return
+      const top = bounds.max === null ? area.top : y.getPixelForValue(bounds.max)
+      const bottom = bounds.min === null ? area.bottom : y.getPixelForValue(bounds.min)
+      ctx.save()
+      ctx.fillStyle = colour('good-soft')
+      ctx.fillRect(area.left, top, area.width, bottom - top)
+      ctx.strokeStyle = colour('good')
+      ctx.setLineDash([6, 4])
+      ctx.beginPath()
+      for (const bound of [bounds.min, bounds.max]) {
+        if (bound === null) continue
+        ctx.moveTo(area.left, y.getPixelForValue(bound))
+        ctx.lineTo(area.right, y.getPixelForValue(bound))
+      }
+      ctx.stroke()
+      ctx.restore()
+    },
+  }
+}
+
+function series([label, points]: [string, Measurement[]], index: number): ChartDataset<'line', Point[]> {
+  const own = colour(`series-${index % SERIES_COLOURS}`)
+  const bad = colour('bad')
+  const shape = SHAPES[(index + Math.floor(index / SERIES_COLOURS)) % SHAPES.length] ?? 'circle'
+  const failed = points.map(({ verdict }) => verdict === 'FAIL')
+  return {
+    label,
+    data: points.map((reading) => ({ x: xOf(reading), y: plottable(reading) })),
+    borderColor: own,
+    backgroundColor: own,
+    borderWidth: 2,
+    pointStyle: failed.map((is) => (is ? 'crossRot' : shape)),
+    pointBorderColor: failed.map((is) => (is ? bad : own)),
+    pointBorderWidth: failed.map((is) => (is ? 3 : 1)),
+    pointRadius: failed.map((is) => (is ? 8 : points.length > 60 ? 1.5 : 3.5)),
+  }
+}
+
+const limitOf = ({ points, unit }: Plot): Bounds | null => boundsOf(points[0]?.limit ?? null, unit)
+
+function configure(plot: Plot): Pick<Configuration, 'data'> & { options: NonNullable<Configuration['options']> } {
+  const axis = (text: string): object => ({
+    title: { display: true, text, color: colour('muted') },
+    ticks: { color: colour('muted'), maxTicksLimit: 7 },
+    grid: { color: colour('line') },
+  })
+  const swept = plot.sweep.axes.at(-1)
+  const { min = null, max = null } = limitOf(plot) ?? {}
+  return {
+    data: { datasets: [...groupBy(plot.points, (reading) => seriesOf(plot.sweep, reading))].map(series) },
+    options: {
+      animation: false,
+      maintainAspectRatio: false,
+      // Records write numbers with a dot, and so does the chart.
+      locale: 'en-US',
+      interaction: { mode: 'nearest', intersect: false },
+      plugins: {
+        legend: {
+          display: plot.sweep.axes.length > 1,
+          // A series that failed must not be a click away from hidden.
+          onClick: () => {},
+          labels: { color: colour('text'), usePointStyle: true, boxHeight: 7 },
+        },
+      },
+      scales: {
+        x: { type: 'linear', ...axis(labelled(swept?.name ?? '', swept?.unit ?? '')) },
+        y: {
+          type: 'linear',
+          grace: '12%',
+          suggestedMin: min ?? max ?? undefined,
+          suggestedMax: max ?? min ?? undefined,
+          ...axis(plot.unit),
+        },
+      },
+    },
+  }
+}
+
+export function createChart(canvas: HTMLCanvasElement, plot: () => Plot): SweepChart {
+  return new Chart(canvas, { type: 'line', ...configure(plot()), plugins: [limitBand(() => limitOf(plot()))] })
+}
+
+export function redraw(chart: SweepChart, plot: Plot): void {
+  Object.assign(chart, configure(plot)).update()
+}

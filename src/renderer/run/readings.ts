@@ -1,0 +1,79 @@
+import { type Limit, within } from '../../shared/limit'
+import type { Attempt, Measurement, Sweep } from '../../shared/model/run'
+import { convert } from '../../shared/quantity'
+
+/** SCPI instruments report an overload as about 9.9e37. */
+const OVERLOAD = 9e37
+const DIGITS = 5
+
+export interface Bounds {
+  min: number | null
+  max: number | null
+}
+
+/** A limit's bounds in a reading's unit; null if it has none that can be drawn. */
+export function boundsOf(limit: Limit | null, unit: string): Bounds | null {
+  if (limit?.kind !== 'band') return null
+  const inUnit = (value: number | null): number | null =>
+    value === null ? null : convert({ value, unit: limit.unit }, unit)
+  const bounds = { min: inUnit(limit.min), max: inUnit(limit.max) }
+  return bounds.min === null && bounds.max === null ? null : bounds
+}
+
+export function plottable({ value }: Measurement): number | null {
+  return typeof value === 'number' && Math.abs(value) < OVERLOAD ? value : null
+}
+
+/** A reading's digits. It is shortened, unless that would carry it across a bound. */
+export function digits({ value, unit, limit, warn }: Measurement): string {
+  if (typeof value !== 'number') return value ?? 'No reading'
+  const short = Number.isInteger(value) ? value : Number(value.toPrecision(DIGITS))
+  const crosses = [limit, warn].some((each) => {
+    const bounds = boundsOf(each, unit)
+    const band = bounds && { ...bounds, kind: 'band' as const, unit, text: '' }
+    return band && within(band, short) !== within(band, value)
+  })
+  return String(crosses ? value : short)
+}
+
+export const labelled = (name: string, unit: string): string => (unit ? `${name} (${unit})` : name)
+
+/** One measured quantity over one sweep. */
+export interface Plot {
+  key: string
+  name: string
+  unit: string
+  sweep: Sweep
+  points: Measurement[]
+}
+
+export function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>()
+  for (const item of items) {
+    const key = keyOf(item)
+    const group = groups.get(key)
+    if (group) group.push(item)
+    else groups.set(key, [item])
+  }
+  return groups
+}
+
+/** An attempt's plots, those with a limit first. */
+export function plotsOf({ measurements, sweeps }: Attempt): Plot[] {
+  const swept = measurements.filter(({ point }) => point)
+  return [...groupBy(swept, ({ point, name }) => `${point?.sweep} ${name}`)]
+    .flatMap(([key, points]) => {
+      const [first] = points
+      const sweep = sweeps[first?.point?.sweep ?? -1]
+      return first && sweep ? [{ key, name: first.name, unit: first.unit, sweep, points }] : []
+    })
+    .toSorted((a, b) => Number(!a.points[0]?.limit) - Number(!b.points[0]?.limit))
+}
+
+/** The outer settings of a nested sweep's point, which name its series. */
+export function seriesOf({ axes }: Sweep, { point }: Measurement): string {
+  return axes
+    .slice(0, -1)
+    .map(({ name, unit }, at) => `${name} ${point?.at[at]} ${unit}`.trim())
+    .join(', ')
+}

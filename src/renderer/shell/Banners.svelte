@@ -1,0 +1,82 @@
+<!-- Bad news. None of it can be dismissed while its cause lasts. -->
+<script lang="ts">
+  import { app } from '../core/state.svelte'
+  import { operator } from '../core/operator.svelte'
+  import { Task } from '../core/task.svelte'
+  import Markdown from '../markdown/Markdown.svelte'
+  import SourceLink from '../source/SourceLink.svelte'
+  import FailureNotice from '../ui/FailureNotice.svelte'
+  import Notice from '../ui/Notice.svelte'
+  import { foreignInFlight } from './in-flight.svelte'
+  import Reconcile from './Reconcile.svelte'
+  import { stop } from './stop.svelte'
+
+  let reconciling = $state(false)
+  const task = new Task()
+  const inFlight = foreignInFlight()
+  const unconfirmed = $derived(app.bench?.devices.filter(({ state }) => state === 'UNCONFIRMED') ?? [])
+  const unknown = $derived(app.bench?.state === 'UNKNOWN' || Boolean(app.bench?.interruption))
+
+  function confirm(): void {
+    const devices = unconfirmed.map(({ name }) => name)
+    void task.run(() => operator.sign((name) => app.call('bench.confirm', { operator: name, devices })))
+  }
+</script>
+
+{#snippet reconcile()}
+  <button onclick={() => (reconciling = true)}>Reconcile</button>
+{/snippet}
+
+<div class="banners scroll">
+  {#if app.contact === 'lost'}
+    <Notice alert tone="bad" title="No contact with Benchgate. Stop will not work, and nothing shown here is current.">
+      If anything is powered, switch it off by hand. The console keeps trying to reconnect; if Benchgate was restarted,
+      open the new address that it printed.
+    </Notice>
+  {/if}
+  {#if stop.failure}
+    <Notice alert tone="bad" title="Stop did not get through. Make the bench safe by hand.">
+      {stop.failure.message}
+      {#snippet actions()}<button onclick={() => stop.press()}>Try Stop again</button>{/snippet}
+    </Notice>
+  {/if}
+  {#if unconfirmed.length}
+    <Notice alert tone="bad" title="UNCONFIRMED: the bench may still be live.">
+      {#each unconfirmed as { name, detail } (name)}<p><strong>{name}:</strong> {detail}</p>{/each}
+      {#snippet actions()}<button disabled={task.busy} onclick={confirm}>I have made it safe</button>{/snippet}
+    </Notice>
+    <FailureNotice failure={task.failure} />
+  {/if}
+  {#if unknown}
+    <Notice
+      alert
+      tone="bad"
+      title="UNKNOWN: Benchgate was interrupted while it was using the bench."
+      actions={reconcile}
+    >
+      Treat the bench as live until you have checked it. No step has been repeated.
+    </Notice>
+  {:else if inFlight.entry}
+    <Notice alert tone="warn" title="An action was left in flight, and its outcome is not known." actions={reconcile}>
+      <Markdown inline text={inFlight.entry.value} file={inFlight.entry.source.file} />
+      <SourceLink source={inFlight.entry.source} />
+    </Notice>
+  {/if}
+  <FailureNotice failure={app.gate?.failure ?? null} />
+</div>
+
+{#if reconciling}<Reconcile onclose={() => (reconciling = false)} />{/if}
+
+<style>
+  .banners {
+    display: grid;
+    flex: none;
+    gap: 0.4rem;
+    max-height: 40vh;
+  }
+  .banners:has(:global(.notice)) {
+    padding: 0.5rem 0.6rem;
+    border-bottom: 1px solid var(--line);
+    background: var(--surface);
+  }
+</style>

@@ -1,0 +1,68 @@
+<script lang="ts">
+  import FlaskConical from '@lucide/svelte/icons/flask-conical'
+  import FolderOpen from '@lucide/svelte/icons/folder-open'
+  import X from '@lucide/svelte/icons/x'
+  import type { DeskState } from '../../shared/api'
+  import { baseName } from '../core/format'
+  import { app } from '../core/state.svelte'
+  import { Task } from '../core/task.svelte'
+  import FailureNotice from '../ui/FailureNotice.svelte'
+  import Notice from '../ui/Notice.svelte'
+  import FolderBrowser from './FolderBrowser.svelte'
+
+  let { desk, onopen }: { desk: DeskState; onopen?: () => void } = $props()
+  let browsing = $state(false)
+  const task = new Task()
+  const recent = $derived(desk.recent.filter((path) => path !== desk.workspace))
+
+  const open = (path: string): Promise<void> => task.run(() => app.call('desk.open', { path }).then(onopen))
+  const demo = (): Promise<void> => task.run(() => app.call('desk.demo', {}).then(onopen))
+
+  async function choose(): Promise<void> {
+    if (!desk.nativeDialog) return void (browsing = !browsing)
+    await task.run(async () => {
+      const path = await app.call('desk.pick', {})
+      if (path) await app.call('desk.open', { path }).then(onopen)
+    })
+  }
+</script>
+
+{#if desk.workspace}<p class="small muted">Open now: <code>{desk.workspace}</code></p>{/if}
+{#if app.running}
+  <Notice tone="warn" title="A run is under way.">Finish it or press Stop, then open another workspace.</Notice>
+{:else}
+  <div class="row">
+    <button class={['large', { primary: !browsing }]} disabled={task.busy} onclick={choose} data-initial>
+      <FolderOpen size={18} />Open a folder
+    </button>
+    <button class="large" disabled={task.busy} onclick={demo}><FlaskConical size={18} />Try the demo</button>
+  </div>
+  <FailureNotice failure={task.failure ?? desk.failure} />
+  {#if browsing}
+    <FolderBrowser onchoose={open} />
+  {:else if recent.length}
+    <h3 class="eyebrow">Recent</h3>
+    <ul class="bare">
+      {#each recent as path (path)}
+        <li>
+          <button class="item grow" disabled={task.busy} onclick={() => open(path)}>
+            <strong class="nowrap">{baseName(path)}</strong><span class="clip small muted">{path}</span>
+          </button>
+          <button
+            class="quiet"
+            aria-label="Forget {path}"
+            onclick={() => task.run(() => app.call('desk.forget', { path }))}
+          >
+            <X size={16} />
+          </button>
+        </li>
+      {/each}
+    </ul>
+  {/if}
+{/if}
+
+<style>
+  li {
+    display: flex;
+  }
+</style>

@@ -1,0 +1,28 @@
+import { type Failure, toFailure } from '../../shared/errors'
+import { app } from '../core/state.svelte'
+
+const ACKNOWLEDGE_MS = 5000
+
+/** Stop. Unlike other actions, it is sent even while an earlier press is unanswered. */
+class Stop {
+  failure = $state.raw<Failure | null>(null)
+  /** What the last press came to, so that a press on an idle bench is not met with silence. */
+  said = $state('')
+  #timer: ReturnType<typeof setTimeout> | undefined
+
+  async press(): Promise<void> {
+    clearTimeout(this.#timer)
+    this.failure = null
+    this.said = 'Stopping…'
+    try {
+      const { state } = await app.call('bench.stop', {})
+      this.said = `Stopped. The bench is ${state}.`
+      this.#timer = setTimeout(() => (this.said = ''), ACKNOWLEDGE_MS)
+    } catch (error) {
+      this.said = ''
+      this.failure = toFailure(error)
+    }
+  }
+}
+
+export const stop = new Stop()

@@ -1,0 +1,16 @@
+<script lang="ts">
+  import { baseName } from '../core/format'
+  import { nav, type Place } from '../core/navigation.svelte'
+
+  let { source, label }: { source: Place; label?: string } = $props()
+  const line = $derived(source.line ? `:${source.line}` : '')
+</script>
+
+<button
+  type="button"
+  class={['link', { small: !label }]}
+  title="{source.file}{line}"
+  onclick={() => (nav.source = source)}
+>
+  {label ?? `${baseName(source.file)}${line}`}
+</button>

@@ -1,0 +1,27 @@
+<script lang="ts">
+  import type { Failure } from '../../shared/errors'
+  import { nav } from '../core/navigation.svelte'
+  import SourceLink from '../source/SourceLink.svelte'
+  import Notice from './Notice.svelte'
+
+  let { failure }: { failure: Failure | null } = $props()
+  const refused = $derived(failure?.code === 'refused')
+</script>
+
+{#snippet toReview()}
+  <button onclick={() => nav.go('Review')}>Go to Review</button>
+{/snippet}
+
+{#if failure}
+  <Notice
+    alert
+    tone={refused ? 'warn' : 'bad'}
+    title={refused ? `Refused by the gate. ${failure.message}` : failure.message}
+    actions={refused && nav.view !== 'Review' ? toReview : undefined}
+  >
+    <p>
+      {failure.next}
+      {#if failure.source}<SourceLink source={failure.source} />{/if}
+    </p>
+  </Notice>
+{/if}

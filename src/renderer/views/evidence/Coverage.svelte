@@ -1,0 +1,62 @@
+<script lang="ts">
+  import type { JudgedRequirement, ProjectState } from '../../../shared/model/project'
+  import { nav } from '../../core/navigation.svelte'
+  import Markdown from '../../markdown/Markdown.svelte'
+  import SourceLink from '../../source/SourceLink.svelte'
+  import RequirementStatus from '../../ui/RequirementStatus.svelte'
+
+  let { project }: { project: ProjectState } = $props()
+
+  /** The records that name a requirement, but that its row does not cite. */
+  const others = ({ id, evidence }: JudgedRequirement): string[] =>
+    project.evidence
+      .filter((record) => record.mentions.includes(id) && !evidence.includes(record.id))
+      .map((record) => record.id)
+</script>
+
+{#snippet links(ids: string[])}
+  {#each ids as record, at (at)}<button class="link" onclick={() => (nav.evidence = { record })}>
+      {record}
+    </button>{/each}
+{/snippet}
+
+<section class="card stack tight" aria-label="Evidence by requirement">
+  <h2>By requirement</h2>
+  {#if project.requirements.length}
+    <table>
+      <thead><tr><th>Requirement</th><th>Status</th><th>Cites</th><th>Also named in</th></tr></thead>
+      <tbody>
+        {#each project.requirements as requirement, at (at)}
+          <tr>
+            <td>
+              <strong><SourceLink source={requirement.source} label={requirement.id} /></strong>
+              <p class="small"><Markdown inline text={requirement.criterion} file={requirement.source.file} /></p>
+            </td>
+            <td><RequirementStatus {requirement} /></td>
+            <td class="small">
+              <span class="row">
+                {#if requirement.evidence.length}{@render links(requirement.evidence)}{:else}<span class="muted">
+                    Nothing
+                  </span>{/if}
+              </span>
+            </td>
+            <td class="small"><span class="row">{@render links(others(requirement))}</span></td>
+          </tr>
+        {/each}
+      </tbody>
+    </table>
+  {:else}
+    <p class="muted">
+      No requirements were found. List them in a table in STATE.md, and each will lead to its records.
+    </p>
+  {/if}
+</section>
+
+<style>
+  section {
+    flex: none;
+  }
+  thead th {
+    white-space: nowrap;
+  }
+</style>

@@ -1,0 +1,49 @@
+<script lang="ts">
+  import type { ProjectState } from '../../../shared/model/project'
+  import { nav } from '../../core/navigation.svelte'
+  import Markdown from '../../markdown/Markdown.svelte'
+  import FileLinks from '../../source/FileLinks.svelte'
+  import SourceLink from '../../source/SourceLink.svelte'
+  import { allRecords } from './records'
+
+  let { id, project }: { id: string; project: ProjectState } = $props()
+
+  const records = $derived(allRecords(project))
+  const record = $derived(records.find((one) => one.id === id))
+  const run = $derived(project.runs.find(({ evidence }) => evidence.includes(id)))
+  const related = $derived(record?.mentions.filter((other) => records.some((one) => one.id === other)) ?? [])
+</script>
+
+<article class="card stack" aria-label="Record {id}">
+  {#if record}
+    <div class="row">
+      <h2 class="grow">{id} {record.title}</h2>
+      <SourceLink source={record.source} />
+      {#if run}<button onclick={() => (nav.evidence = { run: run.id })}>See its run</button>{/if}
+    </div>
+    <Markdown lines text={record.text.split('\n').slice(1).join('\n')} file={record.source.file} />
+    <dl class="facts">
+      {#if related.length}
+        <dt>Names</dt>
+        <dd class="row small">
+          {#each related as other, at (at)}<button class="link" onclick={() => (nav.evidence = { record: other })}>
+              {other}
+            </button>{/each}
+        </dd>
+      {/if}
+      {#if record.files.length}
+        <dt>Files</dt>
+        <dd><FileLinks files={record.files} /></dd>
+      {/if}
+    </dl>
+  {:else}
+    <h2>{id} is not among the records</h2>
+    <p>It may have been archived, or its id mistyped. Look for it under <code>records/</code>.</p>
+  {/if}
+</article>
+
+<style>
+  article {
+    flex: none;
+  }
+</style>

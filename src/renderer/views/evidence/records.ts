@@ -1,0 +1,13 @@
+import type { ProjectState } from '../../../shared/model/project'
+import type { WorkspaceRecord } from '../../../shared/model/workspace'
+import { firstWords } from '../../markdown/tree'
+
+export function allRecords({ evidence, decisions, humanInputs }: ProjectState): WorkspaceRecord[] {
+  return [...evidence, ...decisions, ...humanInputs]
+}
+
+/** A line that says what a record is about: its title, or else the field that holds its point. */
+export function gist({ title, fields, text }: WorkspaceRecord): string {
+  const field = Object.entries(fields).find(([label]) => /^(claim|decision|human input)/i.test(label))?.[1]
+  return firstWords(title || field || text.slice(text.indexOf('\n') + 1))
+}

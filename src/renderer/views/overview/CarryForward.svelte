@@ -1,0 +1,34 @@
+<script lang="ts">
+  import { shortHash } from '../../core/format'
+  import { operator } from '../../core/operator.svelte'
+  import { app } from '../../core/state.svelte'
+  import { Task } from '../../core/task.svelte'
+  import Dialog from '../../ui/Dialog.svelte'
+  import FailureNotice from '../../ui/FailureNotice.svelte'
+
+  let { requirement, candidate, onclose }: { requirement: string; candidate: string; onclose: () => void } = $props()
+  let reason = $state('')
+  const task = new Task()
+
+  function onsubmit(event: SubmitEvent): void {
+    event.preventDefault()
+    const carry = (name: string): Promise<void> =>
+      app.call('requirement.carry', { requirement, candidate, operator: name, reason }).then(onclose)
+    void task.run(() => operator.sign(carry))
+  }
+</script>
+
+<Dialog title="Carry {requirement} forward" {onclose}>
+  <form class="stack" {onsubmit}>
+    <p>
+      Its earlier PASS will count for candidate <code>{shortHash(candidate)}</code>, with your reason signed in the
+      ledger.
+    </p>
+    <label class="field">
+      <span>Why does the change not affect it?</span>
+      <textarea rows="3" required maxlength="10000" bind:value={reason} data-initial></textarea>
+    </label>
+    <FailureNotice failure={task.failure} />
+    <div><button class="primary" disabled={task.busy}>Sign and carry forward</button></div>
+  </form>
+</Dialog>

@@ -1,0 +1,60 @@
+<script lang="ts">
+  import ArrowRight from '@lucide/svelte/icons/arrow-right'
+  import type { WorkspaceState } from '../../../shared/api'
+  import { nav } from '../../core/navigation.svelte'
+  import { nextThing } from './next'
+  import SignOff from './SignOff.svelte'
+
+  let { project, gate, bench, run }: WorkspaceState = $props()
+
+  const next = $derived(nextThing({ project, gate, bench, run }))
+  const simulators = $derived(bench.devices.filter(({ simulated }) => simulated).map(({ name }) => name))
+  const open = $derived(project.requirements.filter(({ status }) => status !== 'PASS').map(({ id }) => id))
+  const GO = {
+    review: () => nav.go('Review'),
+    run: () => nav.go('Procedure'),
+    procedure: () => nav.showProcedure('validation', run?.id ?? null),
+    evidence: () => nav.go('Evidence'),
+  }
+</script>
+
+<section class="card" aria-label="Next">
+  <div class="stack tight grow">
+    <p class="eyebrow">{next.panel === 'simulated' || next.action?.to === 'evidence' ? 'Result' : 'Next'}</p>
+    <h2>{next.title}</h2>
+    <p class="muted">{next.detail}</p>
+    {#if next.panel === 'sign-off' && gate.candidate}
+      {#key gate.candidate}<SignOff {project} candidate={gate.candidate} />{/key}
+    {:else if next.panel === 'obstacles'}
+      <ul>
+        {#each project.signOff.obstacles as obstacle, at (at)}<li>{obstacle}</li>{/each}
+      </ul>
+    {:else if next.panel === 'simulated'}
+      <ol>
+        <li>
+          In <button class="link" onclick={() => (nav.source = { file: 'bench.yaml' })}>bench.yaml</button>, give
+          {simulators.join(', ')} a real port in place of the simulator.
+        </li>
+        <li>Review and approve that candidate.</li>
+        <li>Run the validation on the hardware, to establish {open.join(', ')}.</li>
+        <li>Sign off.</li>
+      </ol>
+    {/if}
+  </div>
+  {#if next.action}
+    <button class="primary large" onclick={GO[next.action.to]}>{next.action.label}<ArrowRight size={17} /></button>
+  {/if}
+</section>
+
+<style>
+  section {
+    display: flex;
+    align-items: center;
+    gap: 1.5rem;
+    box-shadow: inset 4px 0 var(--accent);
+    padding-left: 1.5rem;
+  }
+  h2 {
+    font-size: var(--text-xl);
+  }
+</style>

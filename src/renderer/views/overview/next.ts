@@ -1,0 +1,114 @@
+import type { WorkspaceState } from '../../../shared/api'
+import { count, GRANT_NAMES } from '../../core/format'
+
+export interface Next {
+  title: string
+  detail: string
+  /** Where its button leads. `sign-off` and `simulated` have panels of their own. */
+  action?: { label: string; to: 'review' | 'run' | 'procedure' | 'evidence' }
+  panel?: 'sign-off' | 'simulated' | 'obstacles'
+}
+
+function trouble({ bench, gate, run }: WorkspaceState): Next | null {
+  if (bench.interruption || bench.state === 'UNKNOWN') {
+    return {
+      title: 'Check the bench',
+      detail: 'Its state is not known. Press Reconcile, above, and record what you find.',
+    }
+  }
+  if (bench.state === 'UNCONFIRMED') {
+    return { title: 'Make the bench safe', detail: 'Switch off what is named above, then say that you have.' }
+  }
+  if (run && run.status !== 'ended') {
+    const title = run.prompt ? 'A step is waiting for you' : 'A run is under way'
+    return {
+      title,
+      detail: `The ${run.procedure} procedure is being walked.`,
+      action: { label: 'Go to the run', to: 'run' },
+    }
+  }
+  if (gate.failure) {
+    return {
+      title: 'Fix the fault shown above',
+      detail: 'Nothing can be approved until then. Benchgate reads each file as you save it.',
+    }
+  }
+  return null
+}
+
+function outcome({ project, bench }: WorkspaceState): Next | null {
+  const { signOff, requirements, phase, phaseHolds } = project
+  if (phase?.value === 'VALIDATED' && phaseHolds && signOff.signed) {
+    const detail = `Every requirement is PASS, and ${signOff.signed.operator} has signed this candidate off.`
+    return { title: 'Validated', detail, action: { label: 'See the evidence', to: 'evidence' } }
+  }
+  if (!signOff.obstacles.length) {
+    const detail =
+      'Every requirement is PASS. Signing off writes VALIDATED into STATE.md, and the result into the report.'
+    return { title: 'Sign off this candidate', detail, panel: 'sign-off' }
+  }
+  const open = requirements.filter(({ status, steps }) => status !== 'PASS' && steps.length)
+  const lastPassed = project.runs.find(({ procedure }) => procedure === 'validation')?.verdict === 'PASS'
+  if (bench.simulated && lastPassed && open.length && open.every(({ passedInSimulation }) => passedInSimulation)) {
+    const detail = 'A simulation never turns a requirement PASS. This remains for a real bench:'
+    return { title: 'Passed in simulation', detail, panel: 'simulated' }
+  }
+  return null
+}
+
+function approval({ project, gate: { grant } }: WorkspaceState): Next | null {
+  if (grant?.status === 'live') return null
+  const action = { label: 'Review the candidate', to: 'review' } as const
+  if (grant?.status === 'changed') {
+    return {
+      title: 'Review what has changed',
+      detail: 'The workspace is no longer the candidate that was approved.',
+      action,
+    }
+  }
+  if (grant) {
+    return {
+      title: 'Approve the candidate again',
+      detail: `The last approval is ${GRANT_NAMES[grant.status].toLowerCase()}.`,
+      action,
+    }
+  }
+  if (project.phase?.value === 'NOT_STARTED' || project.phase?.value === 'SOFTWARE_DEVELOPMENT') {
+    return {
+      title: 'Nothing needs the bench yet',
+      detail: 'The project has not asked for a review. You can look at it all the same.',
+      action,
+    }
+  }
+  return {
+    title: 'Review and approve the candidate',
+    detail: 'Benchgate contacts no device until you have approved it on this computer.',
+    action,
+  }
+}
+
+function validation({ project, gate }: WorkspaceState): Next {
+  const procedure = project.procedures.validation
+  const action = { label: 'Open the procedure', to: 'procedure' } as const
+  if (!procedure) return { title: 'Point at the validation procedure', detail: 'Benchgate did not find one.', action }
+  const last = project.runs.find((run) => run.procedure === 'validation' && run.candidate === gate.candidate)
+  if (last && last.verdict !== 'PASS') {
+    const detail = `The last one ended ${last.verdict ?? 'unfinished'}. Its readings are under Evidence.`
+    return { title: 'Find the cause, then validate again', detail, action }
+  }
+  if (last && !last.simulated) {
+    return {
+      title: 'Close what stands before sign-off',
+      detail: 'The last run passed, but:',
+      action,
+      panel: 'obstacles',
+    }
+  }
+  const detail = `The candidate is approved. The procedure has ${count(procedure.steps.length, 'step')}, and ends with the shutdown.`
+  return { title: 'Run the validation', detail, action }
+}
+
+/** The one thing that the operator should do now. */
+export function nextThing(state: WorkspaceState): Next {
+  return trouble(state) ?? outcome(state) ?? approval(state) ?? validation(state)
+}

@@ -1,0 +1,100 @@
+<!-- A procedure before it is run. -->
+<script lang="ts">
+  import type { BenchView } from '../../../shared/model/bench'
+  import { PROCEDURE_KINDS, type ProcedureKind } from '../../../shared/model/procedure'
+  import type { ProjectState } from '../../../shared/model/project'
+  import type { Run } from '../../../shared/model/run'
+  import { capitalise } from '../../core/format'
+  import { nav } from '../../core/navigation.svelte'
+  import StepCard from '../../run/StepCard.svelte'
+  import { numbered } from '../../run/steps'
+  import SourceLink from '../../source/SourceLink.svelte'
+  import Faults from './Faults.svelte'
+  import RequirementLinks from './RequirementLinks.svelte'
+  import SectionChooser from './SectionChooser.svelte'
+  import Starter from './Starter.svelte'
+  import StepList from './StepList.svelte'
+
+  interface Props {
+    kind: ProcedureKind
+    project: ProjectState
+    bench: BenchView
+    run: Run | null
+  }
+  let { kind, project, bench, run }: Props = $props()
+
+  let picked = $state(0)
+  let choosing = $state(false)
+  const procedure = $derived(project.procedures[kind])
+  const steps = $derived(
+    numbered(
+      (procedure?.steps ?? []).map((step) => ({
+        step,
+        section: procedure?.sections.find(({ id }) => id === step.section)?.title ?? '',
+        requirements: project.requirements.filter((one) => one.steps.includes(step.key)).map(({ id }) => id),
+        attempts: [],
+      })),
+      'Step',
+    ),
+  )
+  const shown = $derived(Math.min(picked, steps.length - 1))
+  const focus = $derived(steps[shown])
+  /** The first section in each file. */
+  const origins = $derived(
+    procedure?.sections.filter(
+      ({ source }, at, all) => all.findIndex((one) => one.source.file === source.file) === at,
+    ) ?? [],
+  )
+</script>
+
+<div class="row">
+  <h1>Procedure</h1>
+  <div class="tabs" role="group" aria-label="Which procedure">
+    {#each PROCEDURE_KINDS as each (each)}
+      <button aria-pressed={each === kind} onclick={() => (nav.procedure = each)}>{capitalise(each)}</button>
+    {/each}
+  </div>
+  <span class="grow"></span>
+  {#if procedure}
+    <span class="small muted">{procedure.chosen ? 'Pointed at' : 'Found at'}</span>
+    {#each origins as { id, source } (id)}<SourceLink {source} />{/each}
+    <button onclick={() => (choosing = true)}>Use other sections</button>
+  {/if}
+  {#if run}<button onclick={() => (nav.dismissedRun = null)}>Last result</button>{/if}
+</div>
+
+{#if procedure && focus}
+  <div class="panes">
+    <div class="stack">
+      <StepList {steps} {shown} onshow={(at) => (picked = at)} />
+      <Faults faults={bench.faults} />
+    </div>
+    <div class="stack loose scroll">
+      <Starter {procedure} />
+      <StepCard focus item={focus.item} label={focus.label}>
+        {#each focus.item.step.blocks as { yaml }, at (at)}<pre>{yaml.trimEnd()}</pre>{/each}
+        {#if kind === 'validation'}<RequirementLinks
+            step={focus.item.step.key}
+            requirements={project.requirements}
+          />{/if}
+      </StepCard>
+    </div>
+  </div>
+{:else}
+  <section class="card stack">
+    <h2>No {kind} procedure was found</h2>
+    <p>
+      Benchgate looks in <code>{project.report ?? 'outputs/REPORT.md'}</code> and the files that it links to. Write the
+      steps there under a heading such as "{capitalise(kind)}", or point at the sections that hold them.
+    </p>
+    <div><button class="primary" onclick={() => (choosing = true)}>Point at sections</button></div>
+  </section>
+{/if}
+
+{#if choosing}<SectionChooser {kind} {procedure} sections={project.sections} onclose={() => (choosing = false)} />{/if}
+
+<style>
+  h1 {
+    margin-right: 0.75rem;
+  }
+</style>

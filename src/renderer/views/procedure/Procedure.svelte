@@ -1,0 +1,16 @@
+<script lang="ts">
+  import type { WorkspaceState } from '../../../shared/api'
+  import { nav } from '../../core/navigation.svelte'
+  import Plan from './Plan.svelte'
+  import Walk from './Walk.svelte'
+
+  let { project, bench, run }: WorkspaceState = $props()
+</script>
+
+<div class="view fixed">
+  {#if run && (run.status !== 'ended' || run.id !== nav.dismissedRun)}
+    {#key run.id}<Walk {run} {project} {bench} />{/key}
+  {:else}
+    {#key nav.procedure}<Plan kind={nav.procedure} {project} {bench} {run} />{/key}
+  {/if}
+</div>

@@ -1,0 +1,139 @@
+<!-- One prompt. It is made anew for each, so nothing typed for one can answer the next. -->
+<script lang="ts">
+  import Check from '@lucide/svelte/icons/check'
+  import X from '@lucide/svelte/icons/x'
+  import { onMount, untrack } from 'svelte'
+  import type { Answer } from '../../../shared/api'
+  import { parseBand } from '../../../shared/limit'
+  import type { Step } from '../../../shared/model/procedure'
+  import type { Prompt } from '../../../shared/model/run'
+  import { app } from '../../core/state.svelte'
+  import { Task } from '../../core/task.svelte'
+  import FailureNotice from '../../ui/FailureNotice.svelte'
+  import { PHOTO_TYPES, readPhotos } from './photos'
+  import ReadingField from './ReadingField.svelte'
+  import { readTyped, type Wanted } from './typed'
+
+  /** Windows' default double-click time. No answer is taken sooner after a prompt appears. */
+  const SETTLE_MS = 500
+
+  const props: { prompt: Prompt; step: Step } = $props()
+  const { prompt, step } = untrack(() => ({ ...props }))
+
+  function fields(): Wanted[] {
+    if (prompt.kind === 'reading') return [{ ...prompt, label: prompt.question }]
+    if (prompt.kind !== 'confirm') return []
+    return step.ranges.map(({ text, limit }) => {
+      const band = parseBand(limit)
+      return { label: `Your reading for "${text}" (optional)`, unit: band.unit, limit: band, warn: null }
+    })
+  }
+
+  const wanted = fields()
+  const task = new Task()
+  const texts = $state(wanted.map(() => ''))
+  let panel: HTMLElement
+  let settled = $state(false)
+  let skipping = $state(false)
+  let reason = $state('')
+  let note = $state('')
+  let files = $state<FileList>()
+
+  const typed = $derived(wanted.map((field, at) => readTyped(texts[at] ?? '', field)))
+  const incomplete = $derived(
+    typed.some(({ kind }) => kind === 'unreadable' || (kind === 'empty' && prompt.kind === 'reading')),
+  )
+  const outside = $derived(typed.some((one) => one.kind === 'read' && one.verdict === 'FAIL'))
+  const waiting = $derived(!settled || task.busy)
+
+  onMount(() => {
+    panel.querySelector<HTMLElement>('input, button')?.focus({ preventScroll: true })
+    const timer = setTimeout(() => (settled = true), SETTLE_MS)
+    return () => clearTimeout(timer)
+  })
+
+  function send(answer: Answer): void {
+    if (waiting) return
+    void task.run(async () => {
+      const remarks =
+        answer.kind === 'retry' ? {} : { note: note.trim() || undefined, photos: await readPhotos([...(files ?? [])]) }
+      await app.call('run.answer', { prompt: prompt.id, answer: { ...answer, ...remarks } })
+    })
+  }
+
+  function onsubmit(event: SubmitEvent): void {
+    event.preventDefault()
+    if (skipping) return send({ kind: 'skip', reason })
+    if (incomplete) return
+    send(prompt.kind === 'reading' ? { kind: 'reading', text: texts[0] ?? '' } : { kind: 'done', readings: texts })
+  }
+</script>
+
+{#snippet choice(label: string, answer: Answer, primary = false)}
+  <button type="button" class={['large', { primary }]} aria-disabled={waiting} onclick={() => send(answer)}>
+    {#if answer.kind === 'failed'}<X size={18} />{/if}{label}
+  </button>
+{/snippet}
+
+<form class="stack" aria-label="Your answer" bind:this={panel} {onsubmit}>
+  {#if skipping}
+    <label class="field">
+      <span>Why is this step skipped?</span>
+      <input required maxlength="10000" bind:value={reason} {@attach (input) => input.focus()} />
+    </label>
+    <div class="row">
+      <button class="primary large" aria-disabled={waiting}>Skip this step</button>
+      <button type="button" class="large" onclick={() => (skipping = false)}>Cancel</button>
+      <span class="small muted">A skipped step is INCONCLUSIVE, so the run cannot pass.</span>
+    </div>
+  {:else if prompt.kind === 'retry'}
+    <p class="question">This step did not pass. Every attempt is kept.</p>
+    <div class="row">
+      {@render choice('Try the step again', { kind: 'retry', again: true }, true)}
+      {@render choice('Go on', { kind: 'retry', again: false })}
+    </div>
+  {:else}
+    {#if prompt.kind === 'yes-no'}<p class="question">{prompt.question}</p>{/if}
+    {#each wanted as field, at (at)}<ReadingField wanted={field} bind:text={texts[at]} />{/each}
+    <div class="row">
+      {#if prompt.kind === 'yes-no'}
+        {@render choice('Yes', { kind: 'yes-no', yes: true })}
+        {@render choice('No', { kind: 'yes-no', yes: false })}
+      {:else}
+        <button class="primary large" aria-disabled={waiting || incomplete}>
+          {#if outside}Record as failed{:else}<Check size={18} />{prompt.kind === 'reading'
+              ? 'Record reading'
+              : 'Done'}{/if}
+        </button>
+        {#if !outside}{@render choice('Failed', { kind: 'failed' })}{/if}
+      {/if}
+      <button type="button" class="large quiet" onclick={() => (skipping = true)}>Skip…</button>
+    </div>
+  {/if}
+  {#if prompt.kind !== 'retry'}
+    <details class="small">
+      <summary>Add a note or photo</summary>
+      <div class="stack">
+        <label class="field"><span>Note</span><textarea rows="2" maxlength="10000" bind:value={note}></textarea></label>
+        <label class="field">
+          <span>Photos</span><input type="file" multiple accept={PHOTO_TYPES.join()} bind:files />
+        </label>
+      </div>
+    </details>
+  {/if}
+  <FailureNotice failure={task.failure} />
+</form>
+
+<style>
+  form {
+    padding-top: 1rem;
+    border-top: 1px solid var(--line);
+  }
+  .question {
+    font-size: var(--text-l);
+    font-weight: 600;
+  }
+  .large:not(.quiet) {
+    min-width: 7rem;
+  }
+</style>

@@ -1,0 +1,62 @@
+<script lang="ts">
+  import Play from '@lucide/svelte/icons/play'
+  import { firstWords } from '../../markdown/tree'
+  import type { Listed } from '../../run/steps'
+  import Status from '../../ui/Status.svelte'
+
+  interface Props {
+    steps: Listed[]
+    /** The step being shown. */
+    shown: number | null
+    /** The step that the run is at. */
+    current?: number | null
+    simulated?: boolean
+    onshow: (index: number) => void
+  }
+  let { steps, shown, current = null, simulated = false, onshow }: Props = $props()
+
+  let list: HTMLElement
+  const words = $derived(steps.map(({ item }) => firstWords(item.step.prose) || 'Automatic step'))
+
+  $effect(() => {
+    if (shown !== null) list.children[shown]?.scrollIntoView({ block: 'nearest' })
+  })
+</script>
+
+<ol class="card bare scroll grow small" aria-label="Steps" bind:this={list}>
+  {#each steps as { item, number }, at (at)}
+    {const verdict = $derived(item.attempts.at(-1)?.verdict)}
+    <li>
+      {#if number === 1 || item.section !== steps[at - 1]?.item.section}<p class="eyebrow">{item.section}</p>{/if}
+      <button class="item" aria-current={at === shown && 'step'} onclick={() => onshow(at)}>
+        <span class="number figures muted">{number}</span>
+        <span class="words grow">{words[at]}</span>
+        {#if verdict}
+          <Status compact value={verdict} {simulated} />
+        {:else if at === current}
+          <Play size={15} fill="currentColor" /><span class="unseen">under way</span>
+        {/if}
+      </button>
+    </li>
+  {/each}
+</ol>
+
+<style>
+  ol {
+    padding: 0.4rem;
+  }
+  p {
+    padding: 0.6rem 0.6rem 0.25rem;
+  }
+  .number {
+    min-width: 1.1rem;
+    align-self: flex-start;
+  }
+  .words {
+    display: -webkit-box;
+    overflow: hidden;
+    -webkit-box-orient: vertical;
+    -webkit-line-clamp: 2;
+    line-clamp: 2;
+  }
+</style>

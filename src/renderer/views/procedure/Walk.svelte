@@ -1,0 +1,107 @@
+<!-- A run, from its first step to its result. -->
+<script lang="ts">
+  import type { BenchView } from '../../../shared/model/bench'
+  import type { ProjectState } from '../../../shared/model/project'
+  import type { Run } from '../../../shared/model/run'
+  import { capitalise } from '../../core/format'
+  import { nav } from '../../core/navigation.svelte'
+  import RunResult from '../../run/RunResult.svelte'
+  import StepCard from '../../run/StepCard.svelte'
+  import { stepsOf } from '../../run/steps'
+  import Notice from '../../ui/Notice.svelte'
+  import Tag from '../../ui/Tag.svelte'
+  import Aftermath from './Aftermath.svelte'
+  import Faults from './Faults.svelte'
+  import PromptPanel from './PromptPanel.svelte'
+  import StepList from './StepList.svelte'
+
+  let { run, project, bench }: { run: Run; project: ProjectState; bench: BenchView } = $props()
+
+  const steps = $derived(stepsOf(run))
+  const ended = $derived(run.status === 'ended')
+  const current = $derived(run.status === 'running' ? run.current : null)
+  const promptId = $derived(run.prompt?.id)
+  /** A step that the operator turned to. A new question, or the result, brings them back. */
+  let browsed: number | null = $derived.by(() => (void [promptId, ended], null))
+  const shown = $derived(browsed ?? current)
+  const focus = $derived(shown === null ? undefined : steps[shown])
+  /** An automatic step is gone in a moment, so its readings stay up under the next one. */
+  const earlier = $derived(
+    current !== null && shown === current && !focus?.item.attempts.at(-1)?.measurements.length
+      ? steps.slice(0, current).findLast(({ item }) => item.attempts.at(-1)?.measurements.length)
+      : undefined,
+  )
+  const done = $derived(steps.filter(({ item }) => item.attempts.at(-1)?.verdict).length)
+</script>
+
+<div class="row">
+  <h1>{capitalise(run.procedure)}</h1>
+  {#if run.simulated}<Tag tone="sim">{run.rehearsal ? 'rehearsal' : 'simulation'}</Tag>{/if}
+  {#if run.serial}<span class="muted">Unit {run.serial}</span>{/if}
+  <span class="grow"></span>
+  {#if ended}
+    <button onclick={() => nav.showProcedure('validation', run.id)}>Back to the procedures</button>
+  {:else}
+    <span class="small muted figures">{done} of {steps.length} done</span>
+    <progress value={done} max={steps.length} aria-label="Steps done"></progress>
+  {/if}
+</div>
+
+<div class="panes">
+  <div class="stack">
+    <StepList
+      {steps}
+      {shown}
+      {current}
+      simulated={run.simulated}
+      onshow={(at) => (browsed = at === current ? null : at)}
+    />
+    <Faults faults={bench.faults} />
+  </div>
+  {#key `${shown} ${ended}`}
+    <div class="stack loose scroll">
+      {#if browsed !== null && browsed !== current}
+        <div><button onclick={() => (browsed = null)}>Back to the {ended ? 'result' : 'current step'}</button></div>
+      {/if}
+      {#if focus}
+        <StepCard focus item={focus.item} label={focus.label} simulated={run.simulated}>
+          {#if shown !== current}
+            {#if !focus.item.attempts.length}<p class="muted">Not reached.</p>{/if}
+          {:else if run.prompt}
+            {#key run.prompt.id}<PromptPanel prompt={run.prompt} step={focus.item.step} />{/key}
+          {:else}
+            <p class="muted" role="status">{run.activity ?? 'Working'}…</p>
+          {/if}
+        </StepCard>
+        {#if earlier}<StepCard
+            item={earlier.item}
+            label="Last readings, step {earlier.number}"
+            simulated={run.simulated}
+          />{/if}
+      {:else if ended}
+        <RunResult {run}><Aftermath {run} {project} /></RunResult>
+      {:else if run.status === 'ending'}
+        <Notice tone="info" title="Making the bench safe and writing the record…">{run.ending?.detail}</Notice>
+      {:else}
+        <Notice tone="info" title="{run.activity ?? 'Starting'}…" />
+      {/if}
+    </div>
+  {/key}
+</div>
+
+<style>
+  .row {
+    min-height: 2.25rem;
+  }
+  progress {
+    width: 12rem;
+    height: 6px;
+    appearance: none;
+  }
+  progress::-webkit-progress-bar {
+    background: var(--line);
+  }
+  progress::-webkit-progress-value {
+    background: var(--accent);
+  }
+</style>

@@ -1,0 +1,87 @@
+<script lang="ts">
+  import { CLASSES, type GrantView, type Review } from '../../../shared/model/gate'
+  import type { ProjectState } from '../../../shared/model/project'
+  import { GRANT_NAMES, shortHash } from '../../core/format'
+  import { operator } from '../../core/operator.svelte'
+  import { app } from '../../core/state.svelte'
+  import { Task } from '../../core/task.svelte'
+  import FailureNotice from '../../ui/FailureNotice.svelte'
+  import Notice from '../../ui/Notice.svelte'
+  import GrantTerms from './GrantTerms.svelte'
+  import MoreTerms from './MoreTerms.svelte'
+  import { allowances, type Terms } from './terms.svelte'
+  import UnitPicker from './UnitPicker.svelte'
+
+  interface Props {
+    review: Review
+    terms: Terms
+    project: ProjectState
+    last: GrantView | null
+    outdated: boolean
+    onrefresh: () => void
+  }
+  let { review, terms, project, last, outdated, onrefresh }: Props = $props()
+
+  const MEANINGS = {
+    read: 'take readings',
+    write: 'change settings',
+    actuate: 'switch and move',
+    raw: 'bytes outside the profile',
+  }
+
+  const task = new Task()
+  let afresh = $state(false)
+  const renewing = $derived(review.renewable && last !== null && last.status !== 'live' && !afresh)
+  const unpicked = $derived(terms.unpicked(review))
+  const lacking = $derived(review.needs.classes.filter((name) => !terms.classes.includes(name)))
+  const extras = $derived(
+    allowances({ leases: terms.leases, agents: terms.agents, standing: terms.standing && !terms.leases }),
+  )
+  const blocked = $derived(task.busy || outdated)
+
+  // Each takes what is on screen before it waits for the operator's name.
+  function approve(): void {
+    const request = terms.request(review)
+    void task.run(() => operator.sign((name) => app.call('gate.approve', { ...request, operator: name })))
+  }
+
+  function renew(): void {
+    const { candidate } = review
+    void task.run(() => operator.sign((name) => app.call('gate.renew', { candidate, operator: name })))
+  }
+</script>
+
+<section class="card stack" aria-label="Approval">
+  <h2>{renewing ? 'Renew the approval' : 'Approve for the bench'}</h2>
+  {#each review.cautions as caution, at (at)}<div class="small"><Notice tone="warn">{caution}</Notice></div>{/each}
+  {#if renewing && last}
+    <p class="small">{GRANT_NAMES[last.status]}. Renewing approves this candidate on the same terms:</p>
+    <GrantTerms grant={last} sections={project.sections} />
+    <FailureNotice failure={task.failure} />
+    <button class="primary large" disabled={blocked} onclick={renew}>
+      Renew for <code>{shortHash(review.candidate)}</code>
+    </button>
+    <button class="quiet" onclick={() => (afresh = true)}>Approve on other terms</button>
+  {:else}
+    {#each review.devices as { name, choices } (name)}
+      {#if choices && terms.devices.includes(name)}<UnitPicker {name} {choices} {terms} {onrefresh} />{/if}
+    {/each}
+    <fieldset class="stack tight">
+      <legend>Allow Benchgate to</legend>
+      {#each CLASSES as name (name)}
+        <label class="check">
+          <input type="checkbox" value={name} bind:group={terms.classes} />
+          <span>{name} <span class="small muted">{MEANINGS[name]}</span></span>
+        </label>
+      {/each}
+    </fieldset>
+    {#if lacking.length}<p class="small">Steps that need {lacking.join(' or ')} will be refused.</p>{/if}
+    <MoreTerms {review} {terms} {project} />
+    {#if extras.length}<p class="small"><strong>Also allowed:</strong> {extras.join(', ')}.</p>{/if}
+    {#if unpicked.length}<p class="small">Pick a unit for {unpicked.join(', ')} first.</p>{/if}
+    <FailureNotice failure={task.failure} />
+    <button class="primary large" disabled={blocked || !terms.classes.length || unpicked.length > 0} onclick={approve}>
+      Approve <code>{shortHash(review.candidate)}</code>
+    </button>
+  {/if}
+</section>

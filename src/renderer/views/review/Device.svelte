@@ -1,0 +1,73 @@
+<script lang="ts">
+  import type { DeviceScope } from '../../../shared/model/gate'
+  import Notice from '../../ui/Notice.svelte'
+  import Tag from '../../ui/Tag.svelte'
+
+  /** `granted` has the limits of the live grant, which may be narrower than bench.yaml's. */
+  let { device, granted }: { device: DeviceScope; granted: Record<string, string> | undefined } = $props()
+</script>
+
+{#snippet list(label: string, lines: string[])}
+  <dt>{label}</dt>
+  <dd>
+    {#each lines as line, at (at)}<p>{line}</p>{:else}Nothing{/each}
+  </dd>
+{/snippet}
+
+<section class="card stack" aria-label="Device {device.name}">
+  <div class="row">
+    <h2>{device.name}</h2>
+    {#if device.simulated}<Tag tone="sim">simulated</Tag>{/if}
+    <span class="grow"></span>
+    <span class="small muted">{device.connection}{device.profile ? ` · ${device.profile}` : ''}</span>
+  </div>
+  {#each device.cautions as caution, at (at)}<Notice tone="warn">{caution}</Notice>{/each}
+  {#if device.operations.length}
+    <table class="small">
+      <thead><tr><th>Operation</th><th>Class</th><th>On the wire</th><th>Limit</th></tr></thead>
+      <tbody>
+        {#each device.operations as operation (operation.name)}
+          {const limit = $derived(granted?.[operation.name] ?? operation.limit ?? operation.values?.join(', '))}
+          <tr>
+            <th scope="row">{operation.name}</th>
+            <td>
+              {#if operation.class === 'read'}<span class="muted">read</span>{:else}<strong>
+                  {operation.class}
+                </strong>{/if}
+            </td>
+            <td>
+              {#each operation.wire as line, at (at)}<p class="mono">{line}</p>{/each}
+            </td>
+            <td>
+              {#if limit}{limit}{:else if operation.takesValue}<Tag tone="warn">no limit</Tag>{/if}
+            </td>
+          </tr>
+        {/each}
+      </tbody>
+    </table>
+  {/if}
+  <dl class="facts small">
+    {#if device.identity}
+      <dt>Identity</dt>
+      <dd><code>{device.identity.query}</code> must answer with <code>{device.identity.expect}</code></dd>
+    {/if}
+    {@render list('To make it safe', device.safe)}
+    {#if device.finish}{@render list('After a normal run', device.finish)}{/if}
+  </dl>
+</section>
+
+<style>
+  table {
+    table-layout: fixed;
+  }
+  th,
+  td {
+    padding-block: 0.3rem;
+  }
+  thead th:nth-child(2) {
+    width: 14%;
+  }
+  thead th:nth-child(3) {
+    width: 36%;
+  }
+</style>

@@ -1,0 +1,47 @@
+<script lang="ts">
+  import ArrowRight from '@lucide/svelte/icons/arrow-right'
+  import type { GrantView } from '../../../shared/model/gate'
+  import type { ProjectState } from '../../../shared/model/project'
+  import type { Run } from '../../../shared/model/run'
+  import { dateTime, GRANT_NAMES, shortHash } from '../../core/format'
+  import { nav } from '../../core/navigation.svelte'
+  import { app } from '../../core/state.svelte'
+  import { Task } from '../../core/task.svelte'
+  import FailureNotice from '../../ui/FailureNotice.svelte'
+  import GrantTerms from './GrantTerms.svelte'
+
+  interface Props {
+    grant: GrantView
+    project: ProjectState
+    run: Run | null
+    onamend?: () => void
+  }
+  let { grant, project, run, onamend }: Props = $props()
+
+  const task = new Task()
+  const revoke = (): Promise<void> =>
+    task.run(() => app.call('gate.revoke', { operator: app.desk?.operator || undefined }))
+</script>
+
+<section class="card stack" aria-label="Approval">
+  <h2>{GRANT_NAMES[grant.status]}</h2>
+  <p class="small muted">
+    {grant.operator} approved <code>{shortHash(grant.candidate)}</code> on {dateTime(grant.at)}.
+  </p>
+  <GrantTerms {grant} sections={project.sections} />
+  {#if grant.status === 'live'}
+    <button
+      class="primary large"
+      onclick={() => nav.showProcedure('validation', app.running ? null : (run?.id ?? null))}
+    >
+      Go to the procedure<ArrowRight size={17} />
+    </button>
+  {/if}
+  <div class="row">
+    {#if onamend}<button class="grow" onclick={onamend}>Change the terms</button>{/if}
+    {#if grant.status !== 'revoked'}
+      <button class="grow" disabled={task.busy} onclick={revoke}>{app.running ? 'Revoke and stop' : 'Revoke'}</button>
+    {/if}
+  </div>
+  <FailureNotice failure={task.failure} />
+</section>
