@@ -3,8 +3,7 @@ import type { ChildProcess } from 'node:child_process'
 /** What a program needs to run at all. */
 const INHERITED = /^(PATH|PATHEXT|SystemRoot|ComSpec|TEMP|TMP|TMPDIR)$/i
 /** What it needs to open a window. */
-export const GRAPHICAL =
-  /^(DISPLAY|XAUTHORITY|WAYLAND_DISPLAY|XDG_RUNTIME_DIR|ELECTRON_OVERRIDE_DIST_PATH|STANDIN_POLYFILL)$/
+export const GRAPHICAL = /^(DISPLAY|XAUTHORITY|WAYLAND_DISPLAY|XDG_RUNTIME_DIR|ELECTRON_OVERRIDE_DIST_PATH)$/
 
 /** An environment that holds nothing of this user's, with the station in `home`. */
 export function cleanEnvironment(home: string, also = INHERITED): Record<string, string> {

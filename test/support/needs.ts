@@ -3,7 +3,7 @@ import path from 'node:path'
 import { findProgram, ROOT } from '../../scripts/programs.js'
 import { findRuntime, hasDisplay } from '../../src/main/hosts/electron/launch'
 
-export const ELECTRON = await findRuntime(ROOT)
+const ELECTRON = await findRuntime(ROOT)
 
 /** Any browser built on Chromium will do, and Windows comes with one. */
 export const CHROMIUM =

@@ -7,7 +7,7 @@ import { _electron, test as base, chromium, type ElectronApplication, type Page 
 import { inRoot, ROOT } from '../../../scripts/programs.js'
 import { PATIENCE } from '../../../src/main/hosts/web/serve'
 import { ADDRESS, cleanEnvironment, GRAPHICAL, watch } from '../../hosts/process'
-import { CHROMIUM, ELECTRON, lacks } from '../../support/needs'
+import { CHROMIUM, lacks } from '../../support/needs'
 
 export { expect } from '@playwright/test'
 
@@ -51,8 +51,8 @@ async function inChromium({ args, home, viewport, later }: Setting): Promise<Lau
 }
 
 async function inElectron({ args, home, viewport, later }: Setting): Promise<Launched> {
-  const env = cleanEnvironment(home, GRAPHICAL)
-  const app = await _electron.launch({ executablePath: ELECTRON, args: [ROOT, ...args], env })
+  const env = { ...cleanEnvironment(home, GRAPHICAL), STANDIN_POLYFILL: inRoot('test/e2e/support/older-runtime.cjs') }
+  const app = await _electron.launch({ args: [ROOT, ...args], env })
   const host = watch(app.process())
   later(() => stop(host))
   const page = await app.firstWindow()
