@@ -32,8 +32,10 @@ export async function watchWorkspace(root: string, changed: () => void): Promise
       (stats !== undefined && !stats.isFile() && !stats.isDirectory() && !stats.isSymbolicLink()),
   })
   // After an error a change may have been missed, so it counts as one.
-  watcher.on('all', notice).on('error', notice)
+  watcher.on('error', notice)
   await new Promise<void>((ready) => watcher.once('ready', ready))
+  // The first scan announces each link that it finds, whatever `ignoreInitial` says.
+  watcher.on('all', notice)
   return {
     async close() {
       const closing = watcher.close()

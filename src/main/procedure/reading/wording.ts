@@ -21,15 +21,17 @@ const STILL_STEPS = /\b(procedures?|steps|expected|plan|checklist)\b/i
 const NOT_PHYSICAL =
   /\b(software|unit|simulat\w+|offline|desk|automated|input|schema|hardware-free|without hardware)\b/i
 const ONLY_ENDING =
-  /^((safe|normal|orderly|emergency|final|and|or|later|recovery|procedure|steps|sequence|plan|how|to|shut ?down|shut-down|power[- ](down|off)|stop|abort|roll[- ]?back|revert|restore|settings)\W*)+$/i
+  /^((safe|normal|orderly|emergency|final|and|or|later|recovery|procedure|steps|sequence|plan|how|to|shut ?down|shut-down|power[- ](down|off)|stop|abort|roll[- ]?back|revert|restor(e|ing)|earlier|previous|original|the|settings)\W*)+$/i
 
 export function topicOf(heading: string): Topic {
   const title = heading.replace(/^[^\p{L}]+/u, '').replace(/\s*\((when|if) applicable\)|[:.]$/gi, '')
   const name = title.replace(STAGE, '')
   if (REVIEW.test(title)) return ['validation', 'shutdown', 'rollback']
   // "Stage 4: emergency stop test" tests a way to stop, and is no way to stop.
-  const isTest = name !== title || /\b(TEST|REQ)-\d/.test(title)
-  if (isTest && !ONLY_ENDING.test(name))
+  if (
+    /^test[ -]?\d|\bTEST-\d/i.test(title) ||
+    ((name !== title || /\bREQ-\d/.test(title)) && !ONLY_ENDING.test(name.replace(/\(.*\)/, '')))
+  )
     return /\bresults?$/i.test(name) && !STILL_STEPS.test(name) ? 'aside' : ['validation']
   const endings = [
     { kind: 'shutdown' as const, at: name.search(SHUTDOWN) },
@@ -65,7 +67,8 @@ const IMPERATIVE = new RegExp(
   String.raw`(^|[.!?;:,] )\W*((then|first|next|now|finally|always|please|also|and) )?(${VERBS})\b(?![-:]| (on )?\d{4}-| (was|were|is|of)\b)`,
   'i',
 )
-const OBLIGATION = /\b(must|should|shall|needs? to|ha(s|ve) to|expected|is to|are to|only (if|when|after))\b/i
+const OBLIGATION =
+  /\b(must|should|shall|needs? to|ha(s|ve) to|expected|is to|are to|only (if|when|after)|at (least|most)|no more than)\b/i
 
 export function isInstruction(words: string): boolean {
   return IMPERATIVE.test(words) || OBLIGATION.test(words)

@@ -1,4 +1,4 @@
-import type { Problem } from '../../../shared/model/workspace'
+import type { Problem, Requirement, WorkspaceReading } from '../../../shared/model/workspace'
 import { isRecord, isRequirement, mentionsIn, numberOf } from '../ids'
 import { type Block, type Doc, perDoc, proseBlocks, textOf } from '../markdown/document'
 import { blankCode } from '../markdown/inline'
@@ -40,7 +40,37 @@ const inRecords = perDoc((doc): Reference[] => {
   ]
 })
 
-export function checkReferences({ reading, docs }: Workspace, all: Doc[], signed: ReadonlySet<string>): Problem[] {
+/** Newer evidence takes the place of older in a requirement's row, which leaves the older uncited and in order. */
+function checkUncited(
+  { evidence, requirements }: WorkspaceReading,
+  referred: ReadonlySet<string>,
+  signed: ReadonlySet<string>,
+): Problem[] {
+  return evidence.flatMap(({ id, mentions, source }): Problem[] => {
+    if (referred.has(id)) return []
+    const later = (rows: Requirement[]): string[] =>
+      rows.flatMap((row) => row.evidence).filter((other) => numberOf(other) > numberOf(id))
+    const successors = later(requirements.filter((row) => [row.id, ...row.tests].some((own) => mentions.includes(own))))
+    if (successors.some((other) => signed.has(other))) return []
+    const displaced = successors.length > 0 || later(requirements).some((other) => signed.has(other))
+    const message = `Nothing refers to ${id}. Cite it in STATE.md, the report or a later record.`
+    return [{ ...source, severity: displaced ? 'warning' : 'error', rule: 'unreferenced-evidence', message }]
+  })
+}
+
+function checkPasses({ reading, docs }: Workspace, defined: ReadonlySet<string>): Problem[] {
+  const files = docs.state ? linksIn(docs.state).filter(({ file }) => !/^(project|state)\.md$/i.test(file)) : []
+  const linking = new Set(files.map(({ line }) => line + 1))
+  return reading.requirements.flatMap(({ id, status, evidence, source }): Problem[] => {
+    const backed = evidence.length ? evidence.some((each) => defined.has(each)) : linking.has(source.line)
+    if (status !== 'PASS' || backed) return []
+    const message = `${id} is PASS, but its row names no evidence that exists. Cite an E record, or make it UNTESTED.`
+    return [{ ...source, severity: 'error', rule: 'pass-without-evidence', message }]
+  })
+}
+
+export function checkReferences(workspace: Workspace, all: Doc[], signed: ReadonlySet<string>): Problem[] {
+  const { reading, docs } = workspace
   const records = [...reading.evidence, ...reading.decisions, ...reading.humanInputs]
   const defined = new Set([
     ...[...records, ...reading.requirements].map(({ id }) => id),
@@ -72,18 +102,5 @@ export function checkReferences({ reading, docs }: Workspace, all: Doc[], signed
       problems.push(problem(certain ? 'error' : 'warning', 'broken-id', doc, line, `${id} is ${where}.`))
     }
   }
-  for (const { id, source } of reading.evidence) {
-    if (referred.has(id)) continue
-    const message = `Nothing refers to ${id}. Cite it in STATE.md, the report or a later record.`
-    problems.push({ ...source, severity: 'error', rule: 'unreferenced-evidence', message })
-  }
-  for (const { id, status, evidence, source } of reading.requirements) {
-    const linked =
-      docs.state &&
-      linksIn(docs.state).some(({ line, file }) => line + 1 === source.line && !/^(project|state)\.md$/i.test(file))
-    if (status !== 'PASS' || evidence.some((each) => defined.has(each)) || (linked && !evidence.length)) continue
-    const message = `${id} is PASS, but its row names no evidence that exists. Cite an E record, or make it UNTESTED.`
-    problems.push({ ...source, severity: 'error', rule: 'pass-without-evidence', message })
-  }
-  return problems
+  return [...problems, ...checkUncited(reading, referred, signed), ...checkPasses(workspace, defined)]
 }

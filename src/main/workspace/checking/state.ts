@@ -60,7 +60,7 @@ export function checkPhase({ reading, docs }: Workspace): Problem[] {
     // Projects with no H records keep their steering in PROJECT.md or among the other records.
     const others = [...reading.decisions, ...reading.evidence].map(({ text }) => text)
     const elsewhere = humanInputs.length
-      ? humanInputs.map(({ text }) => text)
+      ? humanInputs.map(({ text }) => text).filter((text) => /approv|authori[sz]|go[- ]ahead/i.test(text))
       : [...others, docs.project?.visible.join('\n') ?? '']
     if (!elsewhere.some(permits)) report('error', 'no approval is on record')
     else if (humanInputs.length) report('warning', 'no H record is of the type approval')

@@ -1,4 +1,5 @@
 import type { Field } from '../markdown/fields'
+import { oneLine } from '../markdown/inline'
 import { entries, saysNone } from '../reading/continuity'
 import type { Draft } from './draft'
 import { editing } from './file'
@@ -11,7 +12,7 @@ export interface InFlightUndo {
   /** Benchgate's words in the entry, and the words that they took the place of. */
   ours: string
   replaced: string
-  /** What then stood after ours on its line. */
+  /** What then stood after ours in the entry. */
   following: string
   /** All that was inserted, where there was no entry to write in. */
   added: string | null
@@ -20,8 +21,8 @@ export interface InFlightUndo {
 
 const LABEL = '- **In-flight action:** '
 
-function restOfLine(draft: Draft, offset: number): string {
-  return /^[^\r\n]*/.exec(draft.text.slice(offset))?.[0] ?? ''
+function restOfEntry(draft: Draft, entry: Field, offset: number): string {
+  return oneLine(draft.text.slice(offset, Math.max(offset, draft.offset(entry.to))))
 }
 
 function addEntry(draft: Draft, ours: string): Draft {
@@ -51,38 +52,40 @@ export function setInFlight(root: string, text: string): Promise<InFlightUndo> {
         return next
       }
       const from = draft.offset(entry.from)
-      const line = restOfLine(draft, from)
+
       const gap = /\s/.test(draft.text.charAt(from - 1)) ? '' : ' '
-      const none = /^([*_`]*)none\b\.?\1|^[—–-](?= |$)/i.exec(line)?.[0].replace(/\.$/, '') ?? ''
+      const none = /^([*_`]*)none\b\.?\1|^[—–-](?= |$)/i.exec(entry.value)?.[0].replace(/\.$/, '') ?? ''
       undo.replaced = saysNone(entry.value) ? none : ''
       undo.ours = gap + words + (entry.value && !undo.replaced ? '; also: ' : '')
-      undo.following = line.slice(undo.replaced.length)
+      undo.following = restOfEntry(draft, entry, from + undo.replaced.length)
       return draft.splice(from, from + undo.replaced.length, undo.ours)
     })
     return undo
   })
 }
 
-function takeBack(draft: Draft, undo: InFlightUndo): Draft | null {
-  const { ours, replaced, following, added } = undo
-  const whole = added ? draft.text.lastIndexOf(added) : -1
-  if (added && whole >= 0) {
-    const rest = draft.text.slice(whole + added.length)
-    const stillAlone = restOfLine(draft, whole + added.indexOf(ours) + ours.length) === ''
-    const heldNothingElse = !added.includes('## Loop') || /^\s*(#{1,2} |$)/.test(rest)
-    if (stillAlone && heldNothingElse && !(undo.createdFile && rest)) {
-      const next = draft.splice(whole, whole + added.length, '')
-      return undo.createdFile && next.text === '' ? null : next
-    }
-  }
+/** The draft without the entry or section that was added; undefined once that holds someone else's words too. */
+function withoutAdded(draft: Draft, added: string, createdFile: boolean): Draft | null | undefined {
+  const at = draft.text.lastIndexOf(added)
+  const rest = draft.text.slice(at + added.length)
+  if (at < 0 || (createdFile && rest) || (/^## Loop/m.test(added) && !/^\s*(#{1,2} |$)/.test(rest))) return undefined
+  const next = draft.splice(at, at + added.length, '')
+  return createdFile && next.text === '' ? null : next
+}
+
+function takeBack(draft: Draft, { ours, replaced, following, added, createdFile }: InFlightUndo): Draft | null {
   for (const entry of entries(draft.doc, 'inFlight')) {
     const at = draft.text.indexOf(ours, draft.offset(entry.from) - 1)
     if (at < 0 || at > draft.offset(entry.to)) continue
     const end = at + ours.length
-    const now = restOfLine(draft, end)
-    if (now === following || !now.trim()) return draft.splice(at, end, added ? 'none' : replaced)
-    // Someone has added to the entry, and "none" before their words would hide them.
-    return draft.splice(at, end + (/^[\s;,.]*(also: )?/.exec(now)?.[0].length ?? 0), ours.startsWith(' ') ? ' ' : '')
+    const now = restOfEntry(draft, entry, end)
+    if (now && now !== following) {
+      // Someone has added to the entry, and "none" before their words would hide them.
+      const joint = /^[\s;,.]*(also: )?/.exec(draft.text.slice(end))?.[0] ?? ''
+      return draft.splice(at, end + joint.length, ours.startsWith(' ') ? ' ' : '')
+    }
+    const removed = added ? withoutAdded(draft, added, createdFile) : undefined
+    return removed === undefined ? draft.splice(at, end, added ? 'none' : replaced) : removed
   }
   return draft
 }

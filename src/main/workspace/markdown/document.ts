@@ -63,7 +63,8 @@ function comment(state: StateBlock, start: number, limit: number, silent: boolea
   if ((state.sCount[start] ?? 0) - state.blkIndent >= 4 || !textOf(start).startsWith('<!--')) return false
   if (silent) return true
   let last = start
-  while (last < limit - 1 && !textOf(last).includes('-->')) last++
+  const continues = (line: number): boolean => state.isEmpty(line) || (state.sCount[line] ?? 0) >= state.blkIndent
+  while (last < limit - 1 && !textOf(last).includes('-->') && continues(last + 1)) last++
   state.line = last + 1
   state.push('comment', '', 0).map = [start, state.line]
   return true

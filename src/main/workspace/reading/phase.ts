@@ -13,16 +13,19 @@ export interface Statement {
   length: number
   /** It opens its line or follows a label, rather than standing in a sentence. */
   leading: boolean
+  /** It is the subject of a sentence, as in "BLOCKED items are listed below". */
+  subject: boolean
 }
 
 const NAMES = PHASES.map((phase) => phase.replaceAll('_', String.raw`(?:\\?_|[ -])`)).join('|')
 const NAME = new RegExp(String.raw`(?<![A-Za-z\d/]|[A-Za-z\d][_-])(?:${NAMES})(?![A-Za-z\d/]|[._-][A-Za-z\d])`, 'gi')
 const LABEL = /^(current |project |overall )?(phase|status)$/i
 const AFTER_LABEL = /(^|[.;|·] )\W*(current |project |overall )?(phase|status)\W*[:=—–-]\W*$/i
+const PRESENT = /\b(project|work|candidate|build) (is|remains|stays)( still)?( in| at)?\W*$/i
 const NOT_NOW_BEFORE =
   /\b(not|never|no|nor|next|then|until|before|after|once|when|if|will|would|can|cannot|could|may|should|must|was|were|been|previous(ly)?|earlier|formerly|left|resum\w+|return\w*|towards?|target|goal|pending|await(s|ing)|ready for|later|requires?|needs?)\b|n['’]t\b|\b(from|for)\W*$|\b[A-Z]+-\d+/i
 const NOT_NOW_AFTER =
-  /^\W*(is |was |has |comes? )?(next|not|never|later|follows|will|would|requires|needs|awaits|only (after|when|once)|still (needs|requires|lies)|remains (ahead|open|pending)|ended|finished|over|complete|done)\b|^[*_`\s]*(->|→|=>|\?)/i
+  /^[*_`\s(]*(is |was |has |comes? )?(next|not|never|later|follows|will|would|requires|needs|awaits|only (after|when|once)|still (needs|requires|lies)|remains (ahead|open|pending)|ended|finished|over|complete|done)\b|^[*_`\s]*(->|→|=>|\?)/i
 
 export function statusSections(doc: Doc): Heading[] {
   return doc.headings.filter(({ title }) =>
@@ -42,7 +45,7 @@ export function phaseFields(doc: Doc, blocks: Block[]): Field[] {
 }
 
 function statementsIn(doc: Doc, block: Block, labelledOnly: boolean): Statement[] {
-  const text = blankTargets(textOf(doc, block)).replace(/~~[^~]+~~/g, blank)
+  const text = blankTargets(textOf(doc, block).replace(/~~[^~]+~~|\[(\w+)\]\([^()]*\1\.md\)/gi, blank))
   const others = entriesIn(doc).filter(({ label }) => !LABEL.test(label))
   const found: Statement[] = []
   let previousEnd = 0
@@ -56,19 +59,23 @@ function statementsIn(doc: Doc, block: Block, labelledOnly: boolean): Statement[
     const inSentence = !labelled && /[\p{L}\d]/u.test(text.slice(0, index))
     const alternative = found.at(-1)?.leading === true && /^[*_`\s]*(\/|\||,|or|and)[*_`\s]*$/.test(gap)
     const inEntry = others.some(
-      ({ from, to }) => (line > from.line || (line === from.line && lead.length >= from.column)) && line <= to.line,
+      ({ from, to }) =>
+        (line > from.line || (line === from.line && lead.length >= from.column)) &&
+        (line < to.line || (line === to.line && lead.length < to.column)),
     )
-    if (!labelled && !alternative && (labelledOnly || inEntry)) continue
+    if (inEntry || (labelledOnly && !labelled && !alternative)) continue
     if (word !== word.toUpperCase() && (inSentence || !/^[*_`]*\s*($|[\n.,;(—–-])/.test(after))) continue
     // In "moved from A to B" and "not A but B", only the words after A say anything about B.
-    const clause = gap.split(/[.;]\s|\(|\b(?:but|now|currently|so)\b/).at(-1) ?? ''
+    const whole = gap.split(/[.;]\s|\(|\b(?:but|now|currently|so)\b/).at(-1) ?? ''
+    const clause = (!/\b(if|when|once|until|unless|before)\b/i.test(whole) && PRESENT.exec(whole)?.[0]) || whole
     const listed = found.length === 0 && gap.length < index && /^\W*(or|and|nor)?\W*$/.test(gap)
     const otherLabel = /^\W*[\w ]+:\W*$/.test(lead) && !/state|stage|now/i.test(lead)
     if (inSentence && !alternative && (listed || otherLabel || NOT_NOW_BEFORE.test(clause) || /(->|→)\W*$/.test(gap)))
       continue
     if (NOT_NOW_AFTER.test(after) && (inSentence || /^[*_`\s]*([a-z]|->|→|=>|\?)/.test(after))) continue
     const phase = word.toUpperCase().replace(/\\?_|[ -]/g, '_') as Phase
-    found.push({ phase, line, column: lead.length, length: word.length, leading: !inSentence || alternative })
+    const subject = !inSentence && !labelled && /^[*_`]* [a-z]/.test(after)
+    found.push({ phase, subject, line, column: lead.length, length: word.length, leading: !inSentence || alternative })
   }
   return found
 }
@@ -84,7 +91,7 @@ export function phaseStatements(doc: Doc): Statement[] {
       statementsIn(doc, block, false).filter(({ leading }) => leading || underStatus.has(block)),
     ),
   ]
-  const leading = front.filter((statement) => statement.leading)
+  const leading = front.filter((statement, index) => statement.leading && (index === 0 || !statement.subject))
   if (front.length) return leading.length ? leading : front
   return paragraphs(doc.blocks)
     .flatMap((block) => statementsIn(doc, block, true))

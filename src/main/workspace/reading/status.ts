@@ -4,7 +4,7 @@ import { plain } from '../markdown/inline'
 const WEAKEST_FIRST: RequirementStatus[] = ['FAIL', 'BLOCKED', 'UNTESTED', 'PASS']
 const OPEN = [
   'untested|unverified|partial(?:ly)?|superseded|inconclusive|pending|stale|skipped|deferred|unknown|outstanding',
-  String.raw`in[ _-]progress|tbd|todo|n\/a|not[ _](?:yet )?(?:tested|run|started|verified|validated|tried|done)|not yet`,
+  String.raw`in[ _-]progress|tbd|todo|n\/a|not[ _](?:yet )?(?:passed|tested|run|started|verified|validated|tried|done)|not yet`,
 ].join('|')
 const WORD = new RegExp(
   String.raw`(?<![\w-])(?:(pass(?:ed|es)?)|(fail(?:ed|s|ing)?)|(blocked)|${OPEN})(?![\w-]|\.\w)`,
