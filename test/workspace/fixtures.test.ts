@@ -11,6 +11,7 @@ const SAVED = {
   'as it is': () => {},
   'with CRLF and a BOM': rewrite((text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`),
   'with trailing spaces and no final newline': rewrite((text) => text.replaceAll('\n', ' \n').trimEnd()),
+  'with no-break spaces': rewrite((text) => text.replaceAll(' ', '\u00A0')),
   'with names in another letter case': (root) => {
     const move = (file, name) => renameSync(path.join(root, file), path.join(root, path.dirname(file), name))
     for (const file of markdownIn(root)) move(file, path.basename(file).toLowerCase())

@@ -57,6 +57,12 @@ describe('finding procedures', () => {
     expect(texts(await read(report))).toEqual([[OFF, ON], null, null])
   })
 
+  test('criteria and reasons to abort stay in the validation, and a README gives way', async () => {
+    const report = `[Readme](../README.md)\n\n## Validation\n\n**Abort:** on smoke.\n\n### Pass criteria\n\nGreen lamp.\n\n## If something goes wrong\n\n${OFF}`
+    const found = await read(report, { 'README.md': '## Tests\n\nRun it.\n\n## Stopping the server\n\nPress Ctrl+C.' })
+    expect(texts(found)).toEqual([['**Abort:** on smoke.', 'Green lamp.'], [OFF], null])
+  })
+
   test('through links, whose paragraphs are no steps', async () => {
     const more = {
       'docs/essai à blanc.md': `# Notes\n\n${ON}`,

@@ -4,7 +4,8 @@ import { blankTargets } from './markdown/inline'
 export const ID = String.raw`[A-Z][A-Z\d]{0,11}?(?:[-_][A-Z]{1,12}){0,3}[-_.]?\d{1,6}(?:\.\d{1,3}){0,3}[A-Za-z]?(?![A-Za-z\d])`
 export const RECORD_ID = /^[EDH](?:\d{3,5}|\d{3}[A-Za-z])$/
 
-const MAX_RANGE = 2000
+/** Ranges are spelled out until one text holds this many ids; after that only their ends count. */
+const MAX_SPELLED = 10_000
 const START = new RegExp(String.raw`(?<![A-Za-z\d]|[A-Za-z\d]_)${ID}`, 'g')
 const PARTS = /^(.*?)(\d+)([A-Za-z]?)$/
 const NEXT =
@@ -38,7 +39,7 @@ export function mentionsIn(markdown: string): Mention[] {
       if (next.prefix ? next.prefix !== prefix : !fits) break
       const number = Number(digits)
       if (range && !next.prefix && number <= last) break
-      if (range && number - last <= MAX_RANGE) {
+      if (range && found.length + number - last <= MAX_SPELLED) {
         while (++last < number)
           found.push({ id: prefix + String(last).padStart(first.length, '0'), index, implied: true })
       }

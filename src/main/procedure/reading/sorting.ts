@@ -20,6 +20,7 @@ export interface Placed {
   passage: Passage
 }
 
+const inReadme = ({ doc }: Part): boolean => /(^|\/)readme\.md$/i.test(doc.file)
 const wordsOf = (passage: Passage): string => plain(joinLines(passage.lines, 'words'))
 
 /** Whether there is anything in a passage for an operator to do or confirm. */
@@ -68,8 +69,9 @@ function sortPart(part: Part, sources: Sources): [Passage, ProcedureKind[]][] {
     if (passage.form === 'paragraph' && kinds.includes('validation')) running = ['validation']
     if (!asksSomething(passage, sources.pointers)) return []
     const words = wordsOf(passage)
-    // A numbered step stays in its sequence, whatever it is called.
-    const label = passage.form === 'task' && kinds.includes('validation') ? null : labelled(passage)
+    // A numbered step stays in its sequence whatever it is called, and a reason to abort stays with its stage.
+    const stays = passage.form === 'task' || (kinds.length === 1 && /^(abort|stop)\b/i.test(words))
+    const label = stays && kinds.includes('validation') ? null : labelled(passage)
     let own = leadIn ?? kinds
     if (
       label &&
@@ -91,8 +93,8 @@ function sortPart(part: Part, sources: Sources): [Passage, ProcedureKind[]][] {
   const missing = kinds.includes('validation')
     ? []
     : kinds.filter((kind) => !sorted.some(([, own]) => own.includes(kind)))
-  const hasSubsections = sources.parts.some(({ parent }) => parent === part)
-  if (kinds.length > 1 && !hasSubsections) for (const entry of sorted) entry[1] = [...entry[1], ...missing]
+  if (kinds.length > 1 && !sources.parts.some(({ parent }) => parent === part))
+    for (const entry of sorted) entry[1] = [...entry[1], ...missing]
   return sorted.flatMap(([passage, own], index) => {
     const warned =
       passage.form === 'warning' && kinds.length > 1 && sorted.slice(index).find(([next]) => next.form !== 'warning')
@@ -121,7 +123,10 @@ export function sortPassages(sources: Sources): Record<ProcedureKind, Placed[]> 
   )
   const sorted: Record<ProcedureKind, Placed[]> = { validation: [], shutdown: [], rollback: [] }
   for (const kind of PROCEDURE_KINDS) {
-    sorted[kind] = all.filter(({ kinds }) => kinds.includes(kind))
+    const found = all.filter(({ kinds }) => kinds.includes(kind))
+    // A README is about the software, so it counts only where nothing else tells the procedure.
+    const proper = found.filter(({ part, passage }) => !inReadme(part) || passage.code.some(isBench))
+    sorted[kind] = proper.some(({ part }) => !inReadme(part)) ? proper : found
     if (kind !== 'validation' && !sorted[kind].length)
       sorted[kind] = all.filter((placed) => toldInPassing(kind, placed, sources))
   }

@@ -8,15 +8,17 @@ import { plain, sentences } from '../../workspace/markdown/inline'
 export type Topic = ProcedureKind[] | 'aside' | null
 
 const SHUTDOWN =
-  /\bshut(ting)?[- ]?(down|off)\b|\bpower(ing)?[- ](down|off)\b|\babort|\be-stop|(^|\b(emergency|safe|to|and|or) )stop(ping)?\b|\bmak(e|ing)( \w+){0,2} safe\b|\bsafe state|\btear[- ]?down|\bend(ing| of) (a |the )?(session|run)|^(switch|turn)(ing)? off/i
+  /\bshut(ting)?[- ]?(down|off)\b|\bpower(ing)?[- ](down|off)\b|\babort|\be-stop|(^|\b(emergency|safe|to|and|or) )stop(ping)?\b|\bmak(e|ing)( \w+){0,2} safe\b|\bsafe state|\btear[- ]?down|\bend(ing| of) (a |the )?(session|run)|^(switch|turn)(ing)? off|^(emergency|recovery|clean[- ]?up|finishing( up)?)( procedure)?$|^if (some|any)thing goes wrong/i
 const ROLLBACK =
   /\broll(ing)?[- ]?back\b|\brevert|^undo|\bback(ing)?[- ]out\b|(^|\b(and|or|to|settings?) )restor(e|ing|ation)\b/i
 const VALIDATION =
   /\bvalidat(ion|e|ing)\b|\bverification\b|\bacceptance\b|\b(bench|physical|hardware|manual|device|live|smoke)[- ](\w+ )?(test|check|plan|step|run|trial|session)|\btest(ing)? (plan|steps|sequence|protocol)|\btests? (and|on|with)\b|^(test |bench |operator )?(procedures?|checklist|steps)$|\btest procedure|\bbring[- ]?up\b|\bcommissioning\b|\bfirst (\w+ ){0,2}(contact|interactions?|power)|\bTEST-\d/i
 const REVIEW = /\b(hardware|integration) (\w+ )?review\b/i
-const STAGE = /^(stage|step|test|part)[ -]?(\d+|[A-Z]\b)[a-z]?\W*/i
+const STAGE = /^(stage|step|test|part)([ -]?\d+[a-z]?| [A-Z])\b\W*/i
 const ASIDE =
-  /\b(results?|evidence|history|lessons|log|summary|status|outcomes?|findings|requirements|criteria|coverage|report|so far|performed|completed)\b|^(why|what (happened|works|was)|background|overview|about|references?|see also|(known )?limitations|candidate|changes|approval)\b/i
+  /\b(results?|evidence|history|lessons|summary|outcomes?|findings|so far|performed|completed)\b|^(why|what (happened|works|was)|background|overview|about|references?|see also|(known )?limitations|candidate|changes|approval|status$)/i
+/** These make "Validation status" no procedure, while "Status lamp" or "Pass criteria" inside one is part of it. */
+const ABOUT_VALIDATION = /\b(log|status|requirements|criteria|coverage|report)\b/i
 const STILL_STEPS = /\b(procedures?|steps|expected|plan|checklist)\b/i
 const NOT_PHYSICAL =
   /\b(software|unit|simulat\w+|offline|desk|automated|input|schema|hardware-free|without hardware)\b/i
@@ -46,7 +48,7 @@ export function topicOf(heading: string): Topic {
     return VALIDATION.test(name) && /,|\/|&|\band\b/.test(name) ? ['validation', ...endings] : endings
   }
   if (ASIDE.test(title) && !STILL_STEPS.test(title)) return 'aside'
-  if (!VALIDATION.test(title)) return null
+  if (!VALIDATION.test(title) || (ABOUT_VALIDATION.test(title) && !STILL_STEPS.test(title))) return null
   return NOT_PHYSICAL.test(title) && !/physical|bench|\bhardware (?!free)\w/i.test(title) ? 'aside' : ['validation']
 }
 
@@ -56,7 +58,11 @@ export function topicOfLabel(label: string): Topic {
   if (words.split(' ').length > 8) return null
   const topic = topicOf(words)
   if (topic === 'aside')
-    return /^(past |earlier |previous |validation )?(results|history|evidence)\b/i.test(words) ? topic : null
+    return /^(past |earlier |previous |validation |known )?(results|history|evidence|limitations|summary)\b/i.test(
+      words,
+    )
+      ? topic
+      : null
   if (topic?.includes('validation')) return !isInstruction(words) || STAGE.test(words) ? topic : null
   return ONLY_ENDING.test(words.replace(STAGE, '')) ? topic : null
 }
@@ -74,6 +80,9 @@ export function isInstruction(words: string): boolean {
   return IMPERATIVE.test(words) || OBLIGATION.test(words)
 }
 
+/** A longer paragraph is a step, whatever it looks like. */
+const LONGEST_REMARK = 1500
+
 const METADATA =
   /^(candidate|build|version|revision|commit|date|author|owner|status|phase|firmware|sha-?256|hash|manifest|evidence|updated|last updated|prepared by|reviewer|reviewed by|approval|authority)( \w+)?: /i
 const PLACEHOLDER =
@@ -83,6 +92,7 @@ const PAST =
 
 /** Whether a paragraph is only metadata, a placeholder or past results. Any doubt makes it a step. */
 export function isRemark(markdown: string): boolean {
+  if (markdown.length > LONGEST_REMARK) return false
   const words = plain(markdown.replace(/<\/?(details|summary|br|p|div|a|img)\b[^<>]*>/gi, ''))
   if (!/[\p{L}\d]/u.test(words)) return !markdown.includes('![')
   if (/^(\s*<(details>\s*<)?summary>.*<\/summary>\s*)$/s.test(markdown)) return !isInstruction(words)
@@ -101,6 +111,7 @@ const POINTER_WORDS = new Set(
 
 /** Whether a paragraph says nothing but where the procedure is. */
 export function isPointer(markdown: string): boolean {
+  if (markdown.length > LONGEST_REMARK) return false
   const unlinked = markdown.replace(/\[[^[\]]*\](\([^()]*\)|\[[^[\]]*\])|[\w./\\-]+\.md\b/g, ' link ')
   const words =
     plain(unlinked)

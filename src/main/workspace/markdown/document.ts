@@ -104,8 +104,10 @@ function hideComments(block: Block, visible: string[]): void {
 export function parseDoc(file: string, text: string): Doc {
   const lines = text.split(/\r\n?|\n/)
   if (lines.at(-1) === '') lines.pop()
-  const doc: Doc = { file, lines, visible: [...lines], blocks: [], preamble: [], headings: [], env: {} }
-  const tokens = parser.parse(text, doc.env)
+  // Pasted text brings no-break spaces, which would undo a heading or a list item.
+  const spaced = (words: string): string => words.replace(/[\u00A0\u202F]/g, ' ')
+  const doc: Doc = { file, lines, visible: lines.map(spaced), blocks: [], preamble: [], headings: [], env: {} }
+  const tokens = parser.parse(spaced(text), doc.env)
   const open = [doc.blocks]
   tokens.forEach((token, index) => {
     const type = TYPES[token.type]

@@ -35,7 +35,10 @@ const MIDWAY = new RegExp(String.raw`(?<=[.;|·]\*{0,2} {1,3})[*_]{0,2}(${KNOWN_
 function labelsOn(line: string): { label: string; at: number; column: number }[] {
   if (!line.includes(':')) return []
   const opening = OPENING.exec(line)
-  const midway = [...blankCode(line).matchAll(MIDWAY)].filter(({ index }) => index >= (opening?.[0].length ?? 0))
+  const after = opening?.[0].length ?? 0
+  const midway = /:(?!\d)/.test(line.slice(after))
+    ? [...blankCode(line).matchAll(MIDWAY)].filter(({ index }) => index >= after)
+    : []
   return [...(opening ? [opening] : []), ...midway].map((match) => {
     const afterColon = match.index + match[0].trimEnd().length
     const column = afterColon + (/^\s*/.exec(line.slice(afterColon))?.[0].length ?? 0)
@@ -44,6 +47,7 @@ function labelsOn(line: string): { label: string; at: number; column: number }[]
 }
 
 export function between(doc: Doc, from: Position, to: Position): string {
+  if (from.line === to.line) return doc.visible[from.line]?.slice(from.column, to.column) ?? ''
   return doc.visible
     .slice(from.line, to.line + 1)
     .map((text, index) => text.slice(index ? 0 : from.column, from.line + index === to.line ? to.column : undefined))

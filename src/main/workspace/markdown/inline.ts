@@ -30,7 +30,7 @@ export function codeSpans(text: string): string[] {
 }
 
 export function oneLine(text: string): string {
-  return text.replace(/\s+/g, ' ').trim()
+  return text.replace(/\s{2,}|[^\S ]/g, ' ').trim()
 }
 
 /** The words that a reader sees, on one line. Struck-out words are left out. */

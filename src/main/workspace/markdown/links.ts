@@ -1,5 +1,5 @@
 import path from 'node:path'
-import MarkdownIt from 'markdown-it'
+import MarkdownIt, { type Token } from 'markdown-it'
 import { type Doc, perDoc, proseBlocks, textOf } from './document'
 import { blankTargets } from './inline'
 
@@ -24,7 +24,7 @@ const NAMED =
   /(?<![\p{L}\p{N}_./\\:-])(?:(?:[\p{L}\p{N}_.-]+[/\\])+[\p{L}\p{N}_.-]+\.[a-z][a-z\d]{0,7}|[\p{L}\p{N}_.-]+\.md)(?![\p{L}\p{N}_/\\])/gu
 
 function decode(text: string): string {
-  return parser.utils.lib.mdurl.decode(text, '')
+  return text.includes('%') ? parser.utils.lib.mdurl.decode(text, '') : text
 }
 
 function toLink(doc: Doc, href: string, label: string, line: number): Link {
@@ -39,7 +39,8 @@ function toLink(doc: Doc, href: string, label: string, line: number): Link {
 function written(doc: Doc, text: string, start: number): Link[] {
   // People leave spaces in a path unescaped, and mean a link all the same.
   const spaced = text.replace(/(?<!\\)\]\(([^()<>"\n]{1,200} [^()<>"\n]{0,200}\.\w{1,8}(?:#[\w-]+)?)\)/g, '](<$1>)')
-  const tokens = parser.parseInline(spaced, doc.env)[0]?.children ?? []
+  const tokens: Token[] = []
+  parser.inline.parse(spaced, parser, doc.env, tokens)
   const links: Link[] = []
   let line = start
   let open: Link | null = null
@@ -57,7 +58,7 @@ function written(doc: Doc, text: string, start: number): Link[] {
 }
 
 function named(text: string, line: number): Link[] {
-  if (!/[/\\]|\.md/.test(text)) return []
+  if (!/\S[/\\]\S|\.md/.test(text)) return []
   const words = blankTargets(text.replace(/\[[^[\]]*\](?=\()/g, ']'))
   return [...words.matchAll(NAMED)].map(([href]) => {
     const file = path.posix.normalize(href.replaceAll('\\', '/'))
@@ -72,7 +73,7 @@ export const linksIn = perDoc((doc): Link[] =>
       const text = textOf(doc, block)
       return [
         ...(text.includes('[') ? written(doc, text, block.start) : []),
-        ...text.split('\n').flatMap((line, index) => named(line, block.start + index)),
+        ...doc.visible.slice(block.start, block.end).flatMap((line, index) => named(line, block.start + index)),
       ]
     })
     .sort((a, b) => a.line - b.line),

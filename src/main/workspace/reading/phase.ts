@@ -48,11 +48,12 @@ function statementsIn(doc: Doc, block: Block, labelledOnly: boolean): Statement[
   const text = blankTargets(textOf(doc, block).replace(/~~[^~]+~~|\[(\w+)\]\([^()]*\1\.md\)/gi, blank))
   const others = entriesIn(doc).filter(({ label }) => !LABEL.test(label))
   const found: Statement[] = []
-  let previousEnd = 0
+  let [line, lineStart, previousEnd] = [block.start, 0, 0]
   for (const { 0: word, index } of text.matchAll(NAME)) {
-    const lines = text.slice(0, index).split('\n')
-    const [line, lead] = [block.start + lines.length - 1, lines.at(-1) ?? '']
     const gap = text.slice(previousEnd, index)
+    line += gap.split('\n').length - 1
+    if (gap.includes('\n')) lineStart = previousEnd + gap.lastIndexOf('\n') + 1
+    const lead = text.slice(lineStart, index)
     const after = text.slice(index + word.length, index + word.length + 80)
     previousEnd = index + word.length
     const labelled = AFTER_LABEL.test(lead.slice(-80))
@@ -69,7 +70,7 @@ function statementsIn(doc: Doc, block: Block, labelledOnly: boolean): Statement[
     const whole = gap.split(/[.;]\s|\(|\b(?:but|now|currently|so)\b/).at(-1) ?? ''
     const clause = (!/\b(if|when|once|until|unless|before)\b/i.test(whole) && PRESENT.exec(whole)?.[0]) || whole
     const listed = found.length === 0 && gap.length < index && /^\W*(or|and|nor)?\W*$/.test(gap)
-    const otherLabel = /^\W*[\w ]+:\W*$/.test(lead) && !/state|stage|now/i.test(lead)
+    const otherLabel = lead.length < 80 && /^\W*[\w ]+:\W*$/.test(lead) && !/state|stage|now/i.test(lead)
     if (inSentence && !alternative && (listed || otherLabel || NOT_NOW_BEFORE.test(clause) || /(->|→)\W*$/.test(gap)))
       continue
     if (NOT_NOW_AFTER.test(after) && (inSentence || /^[*_`\s]*([a-z]|->|→|=>|\?)/.test(after))) continue
