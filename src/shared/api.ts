@@ -7,8 +7,8 @@ import {
   type GateState,
   type GrantView,
   type LedgerRow,
+  type Listing,
   type Review,
-  type Unit,
   type Verification,
 } from './model/gate'
 import { PROCEDURE_KINDS } from './model/procedure'
@@ -100,6 +100,8 @@ export const WORKSPACE_CALLS = {
   'run.answer': z.strictObject({ prompt: name, answer }),
   'run.read': z.strictObject({ id: name }),
   'bench.stop': nothing,
+  /** The caller is going away: what it began is ended. A broken connection does the same. */
+  'bench.leave': z.strictObject({ cause: z.enum(['closed', 'signal', 'error']) }),
   /** The operator's word that UNCONFIRMED devices are now safe. */
   'bench.confirm': z.strictObject({ operator: line, devices: z.array(name).min(1) }),
   /** Records what the operator found after a crash, or of an in-flight entry in STATE.md. */
@@ -157,7 +159,7 @@ export interface Results {
   'workspace.state': WorkspaceState
   'workspace.file': WorkspaceFile
   'procedure.choose': null
-  'devices.list': Unit[]
+  'devices.list': Listing
   'simulator.fault': null
   'gate.review': Review
   'gate.diff': Diff
@@ -172,6 +174,7 @@ export interface Results {
   'run.answer': null
   'run.read': Run
   'bench.stop': BenchView
+  'bench.leave': BenchView
   'bench.confirm': BenchView
   'bench.reconcile': BenchView
   'requirement.link': null

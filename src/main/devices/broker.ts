@@ -1,5 +1,6 @@
 import { BenchError } from '../../shared/errors'
-import type { Grant, LedgerEvent } from '../ledger/events'
+import type { Listing } from '../../shared/model/gate'
+import type { Grant, LedgerEvent, Purpose } from '../ledger/events'
 import { decide, lapseOf, notLive, type Request } from '../ledger/decide'
 import type { Log } from '../ledger/state'
 import { abortable, atMost, sleep } from '../system/time'
@@ -8,9 +9,9 @@ import type { Command, Device } from './model'
 import { quote } from './reply'
 import { Session } from './session'
 import { requireSettings, settle } from './settings'
-import { listUnits, locate, realAddress } from './transports'
+import { listAll, listUnits, locate, realAddress } from './transports'
 import type { Connect } from './transports/link'
-import { type Listed, nominate } from './units'
+import { nominate } from './units'
 import { nameOf, openRequestOf, requestOf, wireOf } from './wire'
 
 /** What makes a bench safe does not wait longer than this for a record of it. */
@@ -19,8 +20,7 @@ const URGENT_WAIT_MS = 10
 /** On whose word a command is sent. */
 export interface Authority {
   grant: Grant
-  /** `work` needs the grant live. `shutdown` needs only its scope. `safe` is a list that the grant pinned. */
-  purpose: 'work' | 'shutdown' | 'safe'
+  purpose: Purpose
   signal: AbortSignal
 }
 
@@ -47,13 +47,15 @@ export class Broker {
 
   constructor(private readonly ports: BrokerPorts) {}
 
-  static list(): Promise<Listed[]> {
-    return listUnits()
+  static list(): Promise<Listing> {
+    return listAll()
   }
 
   /** Which unit a connection means. A path can be approved on a system that cannot list. */
   static async nominate(connection: PluggedConnection): Promise<ReturnType<typeof nominate>> {
-    const listed = await listUnits().catch((error: unknown) => (connection.path ? [] : Promise.reject(error)))
+    const listed = await listUnits(connection.kind).catch((error: unknown) =>
+      connection.path ? [] : Promise.reject(error),
+    )
     const real = connection.path && (await realAddress(connection.path))
     return nominate(listed.some(({ path }) => path === real) ? { ...connection, path: real } : connection, listed)
   }
@@ -139,12 +141,14 @@ export class Broker {
   }
 
   private record({ purpose, signal }: Authority, event: LedgerEvent): Promise<void> {
-    return purpose === 'work' ? abortable(this.ports.log.append(event), signal) : this.ports.log.note(event)
+    const urgent = purpose === 'shutdown' || purpose === 'safe'
+    return urgent ? this.ports.log.note(event) : abortable(this.ports.log.append(event), signal)
   }
 
   private async arm({ grant, purpose, signal }: Authority, device: Device): Promise<void> {
-    if (purpose === 'work') await abortable(this.ports.arm(device, grant), signal)
-    if (purpose === 'shutdown') await atMost(URGENT_WAIT_MS, this.ports.arm(device, grant))
+    if (purpose === 'safe') return
+    const armed = this.ports.arm(device, grant)
+    await (purpose === 'shutdown' ? atMost(URGENT_WAIT_MS, armed) : abortable(armed, signal))
   }
 
   /** Opens the approved unit, and lets nothing else through until it has proved who it is. */

@@ -36,9 +36,14 @@ export interface Grant {
   standing: boolean
   setup: SetupText
   shutdown: Step[]
-  /** The keys of the rollback steps that were approved. */
-  rollback: string[]
+  rollback: Step[]
 }
+
+/**
+ * Why something is sent. `work` needs the grant live. A confirmed `rollback` and the pinned `shutdown` need only its
+ * scope. `safe` is a list that the grant pinned. The last two never wait for the disk.
+ */
+export type Purpose = 'work' | 'rollback' | 'shutdown' | 'safe'
 
 export interface StepResult {
   key: string
@@ -68,7 +73,7 @@ export type LedgerEvent =
       operation: string
       class: OperationClass
       wire: string[]
-      purpose: 'work' | 'shutdown' | 'safe'
+      purpose: Purpose
     }
   | { type: 'run-start'; run: string; procedure: string; grant: string | null; spendsUse: boolean }
   | {

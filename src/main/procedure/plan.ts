@@ -1,7 +1,6 @@
 import { BenchError, locate, type Source, toFailure } from '../../shared/errors'
 import { CLASSES, type OperationClass } from '../../shared/model/gate'
 import type { Step } from '../../shared/model/procedure'
-import type { Problem } from '../../shared/model/workspace'
 import type { Command, Device } from '../devices/model'
 import { limitedSettings, unknownSetting } from '../devices/settings'
 import { nameOf, openRequestOf, requestOf } from '../devices/wire'
@@ -23,15 +22,15 @@ export function planSteps(steps: Step[], devices: Device[]): PlannedStep[] {
   return steps.map((step) => ({ step, actions: parseActions(step, scope) }))
 }
 
-export function blockProblems(steps: Step[], devices: Device[]): Problem[] {
+/** The fault in each step's blocks. */
+export function blockFaults(steps: Step[], devices: Device[]): BenchError[] {
   const scope: BlockScope = { devices, names: new Map() }
-  return steps.flatMap((step): Problem[] => {
+  return steps.flatMap((step) => {
     try {
       parseActions(step, scope)
       return []
     } catch (error) {
-      const { message, next, source = step.source } = toFailure(error)
-      return [{ ...source, severity: 'error', rule: 'bench-block', message: `${message} ${next}` }]
+      return [BenchError.from({ source: step.source, ...toFailure(error) })]
     }
   })
 }

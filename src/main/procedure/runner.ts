@@ -1,11 +1,14 @@
 import { BenchError, toFailure } from '../../shared/errors'
 import type { Ending, Run } from '../../shared/model/run'
 import type { Authority } from '../devices/broker'
+import { abortable } from '../system/time'
 import { type AttemptContext, type Conclusion, StepAttempt } from './attempt'
 import { drives, isCovered, type PlannedStep } from './plan'
 import { currentAttempt } from './run-state'
 
 export interface Course {
+  /** Settles when the run has been announced, and may begin. */
+  ready: Promise<void>
   steps: PlannedStep[]
   shutdown: PlannedStep[]
   /** Whether the shutdown follows the steps. It is asked when they are done. */
@@ -40,11 +43,13 @@ export class Runner {
   }
 
   /** Never fails: an error is an ending. */
-  async walk({ steps, shutdown, needsShutdown }: Course): Promise<Ending> {
+  async walk({ ready, steps, shutdown, needsShutdown }: Course): Promise<Ending> {
     try {
-      const ending =
+      const walkBoth = async (): Promise<Ending | null> =>
         (await this.walkAll(steps, 0, this.authority.purpose)) ??
-        (needsShutdown() ? await this.walkAll(shutdown, steps.length, 'shutdown') : null)
+        (needsShutdown() ? this.walkAll(shutdown, steps.length, 'shutdown') : null)
+      // An interruption does not wait for whatever the step is waiting on.
+      const ending = await abortable(ready.then(walkBoth), this.aborter.signal)
       return this.interruption ?? ending ?? COMPLETED
     } catch (error) {
       return this.interruption ?? endingOf(error)
@@ -60,7 +65,7 @@ export class Runner {
         ? async (): Promise<void> => void this.context.checkpoint().catch(() => {})
         : this.context.checkpoint
     for (const [index, step] of steps.entries()) {
-      if (purpose === 'work' && this.unconfirmed && !this.run.simulated && drives(step)) {
+      if (purpose !== 'shutdown' && this.unconfirmed && !this.run.simulated && drives(step)) {
         const detail = `Step ${index + 1} drives a device, and nobody was there to confirm a step before it.`
         return { cause: 'failed', detail: `${detail} Run it in the console or on a terminal.` }
       }

@@ -14,7 +14,7 @@ export async function readStored<T>(file: string, schema: z.ZodType<T>): Promise
   }
 }
 
-export function writeStored(file: string, value: { version: number }): Promise<void> {
+export function writeStored<T extends { version: number }>(file: string, value: T): Promise<void> {
   return writeAtomic(file, `${JSON.stringify(value, null, 2)}\n`)
 }
 

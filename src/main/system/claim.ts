@@ -12,16 +12,11 @@ const holderSchema = z.object({
   version: z.literal(1),
   pid: z.int(),
   address: z.string(),
+  /** What a client shows to prove that it could read this file. */
   token: z.string(),
   label: z.string(),
 })
 export type Holder = z.infer<typeof holderSchema>
-
-export interface Claim {
-  /** What a client proves that it could read the claim's file with. */
-  token: string
-  release(): Promise<void>
-}
 
 /** Socket paths are limited to about 100 bytes, which a path inside the station can exceed. */
 function newAddress(): string {
@@ -57,8 +52,8 @@ export async function holderOf(file: string): Promise<Holder | null> {
 export function claim(
   file: string,
   label: string,
-  accept: (socket: net.Socket) => void = (socket) => socket.destroy(),
-): Promise<{ claim: Claim } | { holder: Holder }> {
+  accept: (socket: net.Socket, token: string) => void = (socket) => socket.destroy(),
+): Promise<{ release(): Promise<void> } | { holder: Holder }> {
   return withLock(file, async () => {
     const holder = await holderOf(file)
     if (holder) return { holder }
@@ -72,7 +67,12 @@ export function claim(
       token: randomBytes(24).toString('hex'),
       label,
     }
-    const server = net.createServer((socket) => accept(socket.on('error', () => {})))
+    const server = net.createServer((socket) =>
+      accept(
+        socket.on('error', () => {}),
+        mine.token,
+      ),
+    )
     await once(server.listen(mine.address).unref(), 'listening')
     await writeAtomic(file, JSON.stringify(mine), 0o600)
     const release = async (): Promise<void> => {
@@ -80,6 +80,6 @@ export function claim(
       await rm(file, { force: true }).catch(() => {})
       server.close()
     }
-    return { claim: { token: mine.token, release } }
+    return { release }
   })
 }

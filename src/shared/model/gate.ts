@@ -53,6 +53,12 @@ export interface Unit {
   ambiguous: boolean
 }
 
+export interface Listing {
+  units: Unit[]
+  /** Why a transport could not be listed. */
+  faults: Failure[]
+}
+
 export interface OperationScope {
   name: string
   class: OperationClass

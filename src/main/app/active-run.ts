@@ -1,0 +1,184 @@
+import type { Answer } from '../../shared/api'
+import { toFailure } from '../../shared/errors'
+import type { Ending, Run } from '../../shared/model/run'
+import { Bench, type Reach } from '../bench/bench'
+import { DeviceStates } from '../bench/states'
+import { saveArtifact } from '../evidence/artifacts'
+import { recordRun } from '../evidence/write-back'
+import { scratchLog } from '../ledger/state'
+import type { Photo } from '../procedure/attempt'
+import { Journal, type Journalled } from '../procedure/journal'
+import { devicesOf } from '../procedure/plan'
+import { Prompts } from '../procedure/prompts'
+import { advance, type RunEvent, runVerdict } from '../procedure/run-state'
+import { Runner } from '../procedure/runner'
+import { SimulatedBench } from '../simulators/bench'
+import { standIn } from '../simulators/stand-in'
+import { atMost } from '../system/time'
+import { clearInFlight, setInFlight } from '../workspace/edit'
+import { reconcileStatuses } from './approval'
+import type { Activity, Caller, Core } from './core'
+import type { Cleared } from './run-course'
+import { benchView } from './views'
+
+/** How long a shutdown lets its own paperwork run before it starts without it. */
+const SHUTDOWN_LEAD_MS = 100
+
+/** A bench of simulators, which shares nothing with the real one. */
+function rehearsalBench({ grant }: Cleared): Bench {
+  const log = scratchLog()
+  const simulators = new SimulatedBench()
+  void log.append({ type: 'grant', grant })
+  return new Bench({
+    log,
+    states: DeviceStates.inMemory(),
+    simulate: ({ connection, profile }) => {
+      const model = connection.kind === 'simulator' ? connection.model : profile?.simulator
+      return model ? simulators.connect(model) : profile && standIn(profile)
+    },
+    hold: () => Promise.reject(new Error('A rehearsal opens no device.')),
+    changed: () => {},
+  })
+}
+
+/** Writes an ended run into the workspace. The in-flight entry is cleared last. */
+export async function closeRun(core: Core, journalled: Journalled): Promise<void> {
+  const { site, ledger } = core
+  await recordRun(site.root, ledger, journalled)
+  if (journalled.run.rehearsal) return
+  await reconcileStatuses(core)
+  if (journalled.inFlight) await clearInFlight(site.root, journalled.inFlight)
+  await Journal.discard(site)
+}
+
+/** A run from its start to its record. */
+export class ActiveRun implements Activity {
+  readonly done: Promise<void>
+  private readonly run: Run
+  private readonly bench: Bench
+  private readonly journal: Journal | null
+  private readonly prompts = new Prompts((prompt) => this.emit({ type: 'prompt', prompt }))
+  private readonly runner: Runner
+  private readonly opened: Promise<void>
+  private readonly secured: Promise<void>
+  private readonly identities = new Map<string, string>()
+  private reach: Reach | null = null
+  private photos = 0
+
+  constructor(
+    private readonly core: Core,
+    readonly caller: Caller,
+    private readonly cleared: Cleared,
+    private readonly journalled: Journalled,
+    attended: boolean,
+  ) {
+    const { run } = journalled
+    this.run = run
+    this.bench = run.rehearsal ? rehearsalBench(cleared) : core.bench
+    this.journal = run.rehearsal ? null : new Journal(core.site, journalled)
+    const context = {
+      broker: this.bench.broker,
+      prompts: attended ? this.prompts : null,
+      values: new Map<string, number>(),
+      emit: (event: RunEvent): void => this.emit(event),
+      checkpoint: async (): Promise<void> => this.journal?.flush(),
+      savePhoto: (photo: Photo): Promise<string> => this.savePhoto(photo),
+    }
+    this.runner = new Runner(run, context, cleared)
+    this.opened = this.open()
+    this.secured = this.walk().then((ending) => this.secure(ending))
+    this.done = this.secured.then(() => this.record())
+  }
+
+  answer(prompt: string, answer: Answer): void {
+    this.prompts.answer(prompt, answer)
+  }
+
+  async interrupt(ending: Ending, reach: Reach): Promise<void> {
+    const itsOwn = this.run.status === 'running' && !this.run.rehearsal
+    this.reach = this.reach === 'all' ? 'all' : reach
+    this.runner.interrupt(ending)
+    await Promise.all([this.secured, itsOwn || this.core.bench.secure(reach)])
+  }
+
+  private emit(event: RunEvent): void {
+    // What an interrupted step still reports comes after the ending, and is not part of the run.
+    if (this.run.status !== 'running') return
+    advance(this.run, event)
+    this.journal?.add(event)
+    for (const { name } of this.cleared.devices) {
+      const identity = this.bench.broker.identityOf(name)
+      if (identity && this.bench.broker.isOpen(name)) this.identities.set(name, identity)
+    }
+    this.core.publisher.changed('run')
+  }
+
+  private savePhoto({ type, base64 }: Photo): Promise<string> {
+    const name = `photo-${++this.photos}.${type.replace('image/', '').replace('jpeg', 'jpg')}`
+    return saveArtifact(this.core.site.root, this.run.id, name, Buffer.from(base64, 'base64'))
+  }
+
+  /** Says in the station and in STATE.md what is about to happen, before it does. */
+  private async open(): Promise<void> {
+    const { ledger, site } = this.core
+    const { id, procedure, grant, rehearsal } = this.run
+    await this.journal?.flush()
+    await ledger.append({
+      type: 'run-start',
+      run: id,
+      procedure,
+      grant,
+      spendsUse: procedure === 'validation' && !rehearsal,
+    })
+    if (!this.journal) return
+    const text = `Benchgate ${procedure} run ${id}. Done when its record is written. If it stays here, check the bench and run benchgate reconcile.`
+    this.journalled.inFlight = await setInFlight(site.root, text)
+    this.journal.add({ type: 'in-flight', undo: this.journalled.inFlight })
+    await this.journal.flush()
+  }
+
+  private walk(): Promise<Ending> {
+    const { steps, shutdown, purpose } = this.cleared
+    const ready = purpose === 'shutdown' ? atMost(SHUTDOWN_LEAD_MS, this.opened) : this.opened
+    const needsShutdown = (): boolean => this.run.procedure === 'validation' || this.bench.armed
+    return this.runner.walk({ ready, steps, shutdown, needsShutdown })
+  }
+
+  private async secure(ending: Ending): Promise<void> {
+    const { run, cleared } = this
+    this.emit({ type: 'ending', ending })
+    // A shutdown is asked for to leave nothing on, whoever switched it on.
+    const usual = run.procedure === 'shutdown' ? 'all' : ending.cause === 'completed' ? 'finish' : 'abort'
+    const logs = await this.bench.secure(usual === 'all' ? usual : (this.reach ?? usual))
+    const used = devicesOf([...cleared.steps, ...cleared.shutdown]).map(({ name }) => name)
+    run.devices = this.bench
+      .describe(cleared.devices)
+      .filter(({ name }) => used.includes(name) || logs.has(name))
+      .map((state) => ({
+        ...state,
+        identity: this.identities.get(state.name) ?? null,
+        log: logs.get(state.name) ?? [],
+      }))
+    run.bench = benchView(this.core).state
+  }
+
+  private async record(): Promise<void> {
+    const { core, run } = this
+    run.endedAt = new Date().toISOString()
+    run.verdict = runVerdict(run)
+    try {
+      await Promise.allSettled([this.opened, this.journal?.flush()])
+      await closeRun(core, this.journalled)
+    } catch (error) {
+      run.recordError = toFailure(error).message
+      // A pass that left no record is no pass.
+      if (run.verdict === 'PASS' && run.evidence.length === 0) run.verdict = 'INCONCLUSIVE'
+      if (this.journal) core.interrupted = this.journalled
+    }
+    await core.refresh()
+    core.activity = null
+    run.status = 'ended'
+    core.publisher.changed('project', 'run')
+    core.publisher.flush()
+  }
+}

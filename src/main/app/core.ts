@@ -1,0 +1,172 @@
+import PQueue from 'p-queue'
+import { BenchError, toFailure } from '../../shared/errors'
+import type { Ending, Run } from '../../shared/model/run'
+import { Bench, type Reach } from '../bench/bench'
+import { DeviceStates } from '../bench/states'
+import { lapseOf } from '../ledger/decide'
+import { Ledger } from '../ledger/ledger'
+import { Journal, type Journalled } from '../procedure/journal'
+import { SimulatedBench } from '../simulators/bench'
+import type { Site, Station } from '../station/station'
+import { claim } from '../system/claim'
+import { atMost, coalesced } from '../system/time'
+import { loadProject, type Project } from './project'
+import { Publisher } from './publisher'
+import { viewOf } from './views'
+
+const EXPIRY_POLL_MS = 200
+const FRESH_MS = 20
+/** After the safe lists, an exit waits this long for the records. What is left is recovered from the journal. */
+const RECORDS_WAIT_MS = 20_000
+
+/** Whoever makes a call: a window, or a command's connection. What it begins ends when it goes. */
+export type Caller = symbol
+
+/** Something under way on the bench. There is one at a time. */
+export interface Activity {
+  caller: Caller
+  /** Cuts it short, and settles when its own ending has brought the bench back. */
+  interrupt(ending: Ending, reach: Reach): Promise<void>
+  /** Settles when it has been recorded. */
+  done: Promise<void>
+}
+
+export interface CoreOptions {
+  station: Station
+  site: Site
+  resources: string
+  /** Whether another process owns the workspace. This core then only reads. */
+  ownedElsewhere: boolean
+}
+
+async function hold(station: Station, site: Site, address: string): Promise<() => Promise<void>> {
+  // With a full disk there is no claim to be had, and the system's own lock on the port has to do.
+  const taken = await claim(station.deviceClaim(address), site.root).catch(() => null)
+  if (taken && 'holder' in taken) {
+    throw new BenchError(
+      'device',
+      `${address} is in use by Benchgate, for ${taken.holder.label}.`,
+      'Stop it there first.',
+    )
+  }
+  return async () => taken?.release()
+}
+
+/** One open workspace: what its features share. */
+export class Core {
+  readonly station: Station
+  readonly site: Site
+  readonly resources: string
+  readonly bench: Bench
+  readonly simulators = new SimulatedBench()
+  readonly publisher = new Publisher((topic) => viewOf(this, topic))
+  activity: Activity | null = null
+  /** The run under way, or the last one. */
+  run: Run | null = null
+  /** The run that the last owner died in, until it has been recorded. */
+  interrupted: Journalled | null = null
+  /** Counts the endings asked for, so that a start which one of them overtook goes no further. */
+  halts = 0
+  private readonly changes = new PQueue({ concurrency: 1 })
+  private expiryTimer: NodeJS.Timeout | null = null
+  private closed = false
+  private calls = 0
+  private readonly openedMs = performance.now()
+
+  private constructor(
+    { station, site, resources }: CoreOptions,
+    readonly ledger: Ledger,
+    states: DeviceStates,
+    public project: Project,
+  ) {
+    this.station = station
+    this.site = site
+    this.resources = resources
+    this.bench = new Bench({
+      log: ledger,
+      states,
+      simulate: ({ connection }) =>
+        connection.kind === 'simulator' ? this.simulators.connect(connection.model) : null,
+      hold: (address) => hold(station, site, address),
+      changed: () => this.publisher.changed('bench'),
+    })
+    ledger.onChange = () => this.publisher.changed('gate')
+  }
+
+  static async open(options: CoreOptions): Promise<Core> {
+    const { station, site, resources, ownedElsewhere } = options
+    const ledger = await Ledger.open(site, station.key)
+    const states = await DeviceStates.open(site, ownedElsewhere)
+    const core = new Core(options, ledger, states, await loadProject(site, resources, ledger.state))
+    core.interrupted = ownedElsewhere ? null : await Journal.recover(site)
+    return core
+  }
+
+  /** Reads the workspace again. */
+  readonly refresh = coalesced(async (): Promise<Project> => {
+    try {
+      this.project = await loadProject(this.site, this.resources, this.ledger.state)
+    } catch (error) {
+      this.project = { ...this.project, candidate: null, failure: BenchError.from(toFailure(error)) }
+    }
+    this.publisher.changed('project', 'gate', 'bench')
+    return this.project
+  })
+
+  /** The workspace as it is now. The reading made on opening serves the first call. */
+  async current(): Promise<Project> {
+    return this.calls++ === 0 && performance.now() - this.openedMs < FRESH_MS ? this.project : this.refresh()
+  }
+
+  /** Runs a change to the workspace or the gate, on a fresh reading, and never beside another. */
+  change<T>(job: (project: Project) => Promise<T>): Promise<T> {
+    return this.changes.add(async () => {
+      if (this.closed) throw new BenchError('busy', 'The workspace is being closed.', 'Open it again.')
+      return job(await this.refresh())
+    })
+  }
+
+  requireIdle(): void {
+    if (this.activity) throw new BenchError('busy', 'A run is under way.', 'Let it finish, or press Stop.')
+  }
+
+  /** Ends what is under way, and runs the safe lists. It waits for nothing before the first byte. */
+  async halt(ending: Ending, reach: Reach): Promise<void> {
+    this.halts += 1
+    const { activity } = this
+    await (activity ? activity.interrupt(ending, reach) : this.bench.secure(reach))
+    await atMost(RECORDS_WAIT_MS, activity?.done ?? this.ledger.publish())
+    this.publisher.changed('project')
+  }
+
+  /** Ends what a caller began, also if it is still starting. */
+  async leave(caller: Caller, ending: Ending): Promise<void> {
+    if (this.activity?.caller !== caller) await this.changes.onIdle()
+    if (this.activity?.caller === caller) await this.halt(ending, 'abort')
+  }
+
+  /** An expiry is recorded when it is first seen, which makes it final. */
+  watchExpiry(): void {
+    const look = (): void => {
+      const record = this.ledger.state.newest
+      if (!record || record.lapsed || lapseOf(record, Date.now()) !== 'expired') return
+      void this.ledger.note({ type: 'expiry', grant: record.grant.id })
+      // A shutdown or a rehearsal needs no grant, and goes on.
+      const needsGrant = !this.activity || (this.run?.procedure !== 'shutdown' && !this.run?.rehearsal)
+      if (needsGrant) void this.halt({ cause: 'expired', detail: 'The approval expired.' }, 'abort')
+    }
+    look()
+    this.expiryTimer = setInterval(look, EXPIRY_POLL_MS).unref()
+  }
+
+  async close(ending: Ending): Promise<void> {
+    this.closed = true
+    if (this.expiryTimer) clearInterval(this.expiryTimer)
+    await this.halt(ending, 'abort')
+    await atMost(
+      RECORDS_WAIT_MS,
+      this.changes.onIdle().then(() => this.ledger.close()),
+    )
+    this.publisher.flush()
+  }
+}

@@ -1,0 +1,103 @@
+import type { Bridge, WorkspaceMethod } from '../../shared/api'
+import { BenchError } from '../../shared/errors'
+import type { Ending } from '../../shared/model/run'
+import { Broker } from '../devices/broker'
+import { verify } from '../evidence/verify'
+import { toRow } from '../ledger/rows'
+import { Snapshots } from '../ledger/snapshots'
+import { readSettings, writeSettings } from '../station/settings'
+import { approve, renew, revoke } from './approval'
+import type { Caller, Core } from './core'
+import { dispatch, type Handlers } from './dispatch'
+import { readWorkspaceFile } from './files'
+import { requireSound } from './project'
+import { reconcile } from './recovery'
+import { review } from './review'
+import { answerPrompt, findRun, startRun } from './runs'
+import { carryForward, linkStep, signOff } from './sign-off'
+import { benchView, viewOf } from './views'
+
+export const LEAVING = {
+  closed: { cause: 'closed', detail: 'The window or the terminal that began it was closed.' },
+  signal: { cause: 'signal', detail: 'Benchgate was told to end.' },
+  error: { cause: 'error', detail: 'Benchgate met an error that it could not handle.' },
+} as const satisfies Record<string, Ending>
+
+const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
+  'workspace.state': async ({ core }) => {
+    await core.current()
+    return { project: viewOf(core, 'project'), gate: viewOf(core, 'gate'), bench: benchView(core), run: core.run }
+  },
+  'workspace.file': ({ core }, { path }) => readWorkspaceFile(core.site.root, path),
+  'procedure.choose': ({ core }, { kind, sections }) =>
+    core.change(async (project) => {
+      const unknown = sections?.find((id) => !project.sections.some((section) => section.id === id))
+      if (unknown) throw new BenchError('input', `There is no section ${unknown}.`, 'Pick one from the list.')
+      const settings = await readSettings(core.site)
+      await writeSettings(core.site, { ...settings, sections: { ...settings.sections, [kind]: sections ?? undefined } })
+      await core.refresh()
+      return null
+    }),
+  'devices.list': () => Broker.list(),
+  'simulator.fault': ({ core }, { fault, active }) => {
+    core.simulators.setFault(fault, active)
+    core.publisher.changed('bench')
+    return null
+  },
+
+  'gate.review': ({ core }) => review(core),
+  'gate.diff': ({ core }, { path }) => {
+    const previous = core.ledger.state.newest?.grant.candidate ?? null
+    return new Snapshots(core.site).diff(previous, requireSound(core.project).candidate, path)
+  },
+  'gate.approve': ({ core }, params) => approve(core, params),
+  'gate.renew': ({ core }, params) => renew(core, params),
+  'gate.revoke': ({ core }, params) => revoke(core, params),
+  'ledger.rows': ({ core: { ledger } }, { before = Infinity, limit }) => {
+    const end = Math.max(0, Math.min(before - 1, ledger.entries.length))
+    return ledger.entries
+      .slice(Math.max(0, end - limit), end)
+      .map(toRow)
+      .reverse()
+  },
+  'ledger.verify': async ({ core }) => {
+    await core.ledger.publish().catch(() => {})
+    return verify(core.station, core.site)
+  },
+
+  'run.start': ({ core, caller }, params) => startRun(core, params, caller),
+  'run.answer': ({ core }, params) => answerPrompt(core, params),
+  'run.read': ({ core }, params) => findRun(core, params),
+  'bench.stop': async ({ core }) => {
+    await core.halt({ cause: 'stop', detail: 'The operator pressed Stop.' }, 'all')
+    return benchView(core)
+  },
+  'bench.leave': async ({ core, caller }, { cause }) => {
+    await core.leave(caller, LEAVING[cause])
+    return benchView(core)
+  },
+  'bench.confirm': async ({ core }, { operator, devices }) => {
+    await core.bench.confirm(operator, devices)
+    core.publisher.changed('project')
+    return benchView(core)
+  },
+  'bench.reconcile': ({ core }, params) => reconcile(core, params),
+
+  'requirement.link': ({ core }, params) => linkStep(core, params),
+  'requirement.carry': ({ core }, params) => carryForward(core, params),
+  'project.signOff': ({ core }, params) => signOff(core, params),
+}
+
+/** All that an operator may do with a workspace, for one caller. */
+export function operatorBridge(core: Core): Bridge {
+  const caller: Caller = Symbol('caller')
+  return {
+    invoke: async (method, params) => {
+      const reply = await dispatch(HANDLERS, { core, caller }, method, params)
+      // What a call changed is known to the caller by the time that it is answered.
+      core.publisher.flush()
+      return reply
+    },
+    subscribe: (listener) => core.publisher.subscribe(listener),
+  }
+}

@@ -1,0 +1,55 @@
+import type { Params } from '../../shared/api'
+import { BenchError } from '../../shared/errors'
+import type { BenchView } from '../../shared/model/bench'
+import { recordEvidence } from '../evidence/write-back'
+import { advance, runVerdict } from '../procedure/run-state'
+import { clearInFlight } from '../workspace/edit'
+import { closeRun } from './active-run'
+import type { Core } from './core'
+import { benchView } from './views'
+
+/** Writes the record of a run that its owner never finished, from its journal. Nothing is sent. */
+export async function recordInterrupted(core: Core): Promise<void> {
+  const journalled = core.interrupted
+  if (!journalled) return
+  const { run } = journalled
+  if (run.endedAt === null) {
+    advance(run, { type: 'ending', ending: { cause: 'crash', detail: 'Benchgate ended in the middle of the run.' } })
+    run.bench = core.bench.crashed ? 'UNKNOWN' : core.bench.state
+  }
+  run.verdict = runVerdict(run)
+  await closeRun(core, journalled)
+  core.interrupted = null
+  await core.refresh()
+}
+
+export function reconcile(core: Core, { operator, found, safe }: Params<'bench.reconcile'>): Promise<BenchView> {
+  return core.change(async ({ workspace }) => {
+    core.requireIdle()
+    const { site, ledger, bench } = core
+    const { interruption, state } = benchView(core)
+    const entry = workspace.reading.continuity.inFlight?.value
+    if (!interruption && !entry && state !== 'UNCONFIRMED') {
+      throw new BenchError(
+        'input',
+        'Nothing is in flight, and the bench is accounted for.',
+        'There is nothing to reconcile.',
+      )
+    }
+    const ours = core.interrupted?.inFlight
+    await recordInterrupted(core)
+    const fields: [string, string][] = [
+      ['Date', new Date().toISOString()],
+      ['Kind / scope', 'human report'],
+      ['Method', `${operator} looked at the bench, which Benchgate showed as ${state}.`],
+      ['Configuration', `In flight: ${interruption?.inFlight.join('; ') || entry || 'nothing'}`],
+      ['Result', `"${found}" The operator ${safe ? 'found' : 'did not find'} the bench safe.`],
+    ]
+    await recordEvidence(site.root, ledger, { fields }, [])
+    await ledger.commit({ type: 'reconciliation', operator, found, safe })
+    await bench.reconcile(operator, safe)
+    if (entry && !ours) await clearInFlight(site.root)
+    await core.refresh()
+    return benchView(core)
+  })
+}

@@ -1,0 +1,95 @@
+import { toFailure } from '../../shared/errors'
+import type { DeviceScope, OperationScope, Review } from '../../shared/model/gate'
+import { PROCEDURE_KINDS } from '../../shared/model/procedure'
+import { describeAction } from '../devices/actions'
+import { Broker } from '../devices/broker'
+import { describeConnection, isPlugged } from '../devices/connection'
+import type { Device, Operation } from '../devices/model'
+import { Snapshots } from '../ledger/snapshots'
+import { classesOf, planSteps, requireAllowed } from '../procedure/plan'
+import type { Core } from './core'
+import { openGrant } from './grants'
+import { requireSound, type SoundProject } from './project'
+
+function operationScope(device: Device, operation: Operation): OperationScope {
+  const { name, send, query, readback, unit, values, takesValue } = operation
+  const spelled =
+    values && takesValue
+      ? [...values.values()].flatMap((value) => send.map((line) => line.split('{value}').join(value)))
+      : send
+  const wire = [...new Set(spelled), query, readback].filter((line) => line !== null)
+  const limit = device.limits.get(name)?.text ?? null
+  return { name, class: operation.class, wire, unit, values: values && [...values.keys()], takesValue, limit }
+}
+
+function cautionsOf({ name, connection, profile, limits, safe }: Device): string[] {
+  const operations = [...(profile?.operations.values() ?? [])]
+  const unlimited = operations.filter((each) => each.takesValue && !each.values && !limits.has(each.name))
+  const drivable = operations.some((each) => each.class !== 'read') || !profile
+  return [
+    unlimited.length > 0 && `No limit binds ${unlimited.map((each) => each.name).join(', ')}.`,
+    profile?.openActuates && `Connecting to ${name} starts or resets it.`,
+    profile &&
+      !profile.identity &&
+      isPlugged(connection) &&
+      'It has no identity query, so another unit in its place would not be noticed.',
+    safe === 'manual' && drivable && `It has no safe list: after a run you make ${name} safe yourself, and say so.`,
+  ].filter((caution) => typeof caution === 'string')
+}
+
+async function deviceScope(device: Device): Promise<DeviceScope> {
+  const { name, connection, profile, safe, finish } = device
+  const nominee = isPlugged(connection) ? await Broker.nominate(connection) : null
+  const words = { none: 'Nothing to undo', manual: 'Nothing is sent: the operator makes it safe' }
+  return {
+    name,
+    connection: describeConnection(connection),
+    simulated: connection.kind === 'simulator',
+    profile: profile?.reference ?? null,
+    identity: profile?.identity ? { query: profile.identity.query, expect: profile.identity.expect } : null,
+    operations: [...(profile?.operations.values() ?? [])].map((operation) => operationScope(device, operation)),
+    safe: typeof safe === 'string' ? [words[safe]] : safe.map(describeAction),
+    finish: finish?.map(describeAction) ?? null,
+    choices: nominee && 'choices' in nominee ? nominee.choices : null,
+    cautions: [
+      ...cautionsOf(device),
+      ...(profile?.errors ? [`After each command its error queue is read with ${profile.errors.query}.`] : []),
+    ],
+  }
+}
+
+/** What bench.yaml's own limits would refuse. It is better known before the approval than after. */
+function foreseenRefusals(project: SoundProject): string[] {
+  return PROCEDURE_KINDS.flatMap((kind) => {
+    try {
+      requireAllowed(openGrant(project), planSteps(project.procedures[kind]?.steps ?? [], project.setup.devices))
+      return []
+    } catch (error) {
+      return [`The ${kind} procedure will be refused: ${toFailure(error).message}`]
+    }
+  })
+}
+
+export async function review(core: Core): Promise<Review> {
+  const project = requireSound(await core.refresh())
+  if (core.ledger.failure) throw core.ledger.failure
+  const { candidate, setup, procedures } = project
+  const last = core.ledger.state.newest?.grant
+  const changes = await new Snapshots(core.site).changes(last?.candidate ?? null, candidate)
+  const planned = PROCEDURE_KINDS.flatMap((kind) => planSteps(procedures[kind]?.steps ?? [], setup.devices))
+  const classes = classesOf(planned)
+  return {
+    candidate: candidate.hash,
+    files: candidate.manifest.size,
+    previous: last?.candidate ?? null,
+    changes,
+    devices: await Promise.all(setup.devices.map(deviceScope)),
+    needs: { classes: classes.length ? classes : ['read'], leases: false },
+    renewable: last !== undefined && JSON.stringify(last.setup) === JSON.stringify(setup.text),
+    shutdown: procedures.shutdown?.steps.map(({ text }) => text) ?? [],
+    cautions: [
+      ...(procedures.shutdown ? [] : ['The workspace has no shutdown procedure.']),
+      ...foreseenRefusals(project),
+    ],
+  }
+}

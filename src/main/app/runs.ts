@@ -1,0 +1,107 @@
+import { randomBytes } from 'node:crypto'
+import type { Params } from '../../shared/api'
+import { BenchError } from '../../shared/errors'
+import type { Run, StepRun } from '../../shared/model/run'
+import { readRun } from '../evidence/artifacts'
+import { criterionHash } from '../evidence/requirements'
+import type { Journalled } from '../procedure/journal'
+import { devicesOf, type PlannedStep } from '../procedure/plan'
+import { atMost } from '../system/time'
+import { ActiveRun } from './active-run'
+import type { Caller, Core } from './core'
+import type { Project } from './project'
+import { recordInterrupted } from './recovery'
+import { type Cleared, clearRun } from './run-course'
+import { requirementsOf } from './views'
+
+type Start = Params<'run.start'>
+
+const REFUSAL_WAIT_MS = 2000
+
+function newRunId(now: Date): string {
+  return `${now.toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-')}-${randomBytes(2).toString('hex')}`
+}
+
+/** A run is simulated if any device that it reaches is. One that reaches none is, if any on the bench is. */
+function isSimulated({ devices, steps, shutdown }: Cleared): boolean {
+  const used = devicesOf([...steps, ...shutdown])
+  return (devicesOf(steps).length ? used : devices).some(({ connection }) => connection.kind === 'simulator')
+}
+
+function beginning(core: Core, project: Project, start: Start, cleared: Cleared): Journalled {
+  const requirements = requirementsOf(core).filter(({ steps }) => steps.length > 0)
+  const sections = Object.values(project.procedures).flatMap((procedure) => procedure?.sections ?? [])
+  const toStepRun = ({ step }: PlannedStep): StepRun => ({
+    step,
+    section: sections.find(({ id }) => id === step.section)?.title ?? '',
+    requirements: requirements.filter(({ steps }) => steps.includes(step.key)).map(({ id }) => id),
+    attempts: [],
+  })
+  const now = new Date()
+  const rehearsal = start.rehearse ?? false
+  const run: Run = {
+    version: 1,
+    id: newRunId(now),
+    procedure: start.procedure,
+    status: 'running',
+    startedAt: now.toISOString(),
+    rehearsal,
+    simulated: rehearsal || isSimulated(cleared),
+    serial: start.serial ?? null,
+    operator: start.operator ?? null,
+    candidate: cleared.candidate,
+    grant: rehearsal ? null : cleared.grant.id || null,
+    retryOf: start.retryOf ?? null,
+    steps: cleared.steps.map(toStepRun),
+    shutdown: cleared.shutdown.map(toStepRun),
+    ...{ current: null, activity: null, prompt: null, ending: null, endedAt: null, verdict: null, bench: null },
+    ...{ devices: [], evidence: [], artifacts: [], recordError: null },
+  }
+  const criteria = Object.fromEntries(requirements.map((each) => [each.id, criterionHash(each)]))
+  return {
+    run,
+    criteria,
+    bearing: Object.fromEntries(requirements.map(({ id, steps }) => [id, steps])),
+    inFlight: null,
+  }
+}
+
+export async function startRun(core: Core, start: Start, caller: Caller): Promise<{ id: string }> {
+  const takesOver =
+    start.procedure === 'shutdown' && start.attended && !start.rehearse && core.run?.procedure !== 'shutdown'
+  if (core.activity && takesOver)
+    await core.halt({ cause: 'stop', detail: 'The operator went to the shutdown.' }, 'abort')
+  const { halts } = core
+  return core.change(async (project) => {
+    core.requireIdle()
+    let cleared: Cleared
+    try {
+      cleared = clearRun(core, project, start)
+    } catch (error) {
+      if (error instanceof BenchError && error.code === 'refused') {
+        const refusal = { type: 'refusal', request: `The ${start.procedure} run`, reason: error.message } as const
+        await atMost(REFUSAL_WAIT_MS, core.ledger.commit(refusal))
+      }
+      throw error
+    }
+    // The journal holds one run, so an earlier one that could not be written is written first.
+    if (!start.rehearse)
+      await recordInterrupted(core).catch((error: unknown) => start.procedure === 'shutdown' || Promise.reject(error))
+    if (halts !== core.halts) throw new BenchError('stopped', 'Stop came before the run began.', 'Start it again.')
+    const journalled = beginning(core, project, start, cleared)
+    core.run = journalled.run
+    core.activity = new ActiveRun(core, caller, cleared, journalled, start.attended)
+    core.publisher.changed('project', 'run')
+    return { id: journalled.run.id }
+  })
+}
+
+export function answerPrompt({ activity }: Core, { prompt, answer }: Params<'run.answer'>): null {
+  if (!(activity instanceof ActiveRun)) throw new BenchError('input', 'No run is under way.', 'Start one.')
+  activity.answer(prompt, answer)
+  return null
+}
+
+export async function findRun({ run, site, ledger }: Core, { id }: Params<'run.read'>): Promise<Run> {
+  return run?.id === id ? run : readRun(site.root, ledger.state, id)
+}

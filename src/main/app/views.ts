@@ -1,0 +1,133 @@
+import type { WorkspaceState } from '../../shared/api'
+import { toFailure } from '../../shared/errors'
+import type { BenchView, Interruption } from '../../shared/model/bench'
+import type { GateState, GrantView } from '../../shared/model/gate'
+import type { JudgedRequirement, ProjectState, SignOffState } from '../../shared/model/project'
+import type { Problem } from '../../shared/model/workspace'
+import { worstState } from '../bench/states'
+import { judgeRequirements } from '../evidence/requirements'
+import { statusOf } from '../ledger/decide'
+import type { GrantRecord } from '../ledger/state'
+import { allSteps } from '../procedure/run-state'
+import type { Core } from './core'
+
+const LAST_SENDS_SHOWN = 5
+
+export function requirementsOf({ project, ledger }: Core): JudgedRequirement[] {
+  const { workspace, procedures, candidate } = project
+  return judgeRequirements(workspace.reading.requirements, procedures, ledger.state, candidate?.hash ?? null)
+}
+
+export function signOffOf(core: Core, requirements: JudgedRequirement[]): SignOffState {
+  const { project, ledger, bench } = core
+  const open = requirements.filter(({ status }) => status !== 'PASS')
+  const obstacles = [
+    (ledger.failure ?? project.failure)?.message,
+    requirements.length === 0 && 'The workspace states no requirements.',
+    ...open.map(({ id, status, basis }) => `${id} is ${status}${basis === 'stale' ? ', as its PASS is stale' : ''}.`),
+    core.activity && 'A run is under way.',
+    (bench.crashed || bench.state === 'UNCONFIRMED') && 'The bench is not known to be safe.',
+  ]
+  const { signOff } = ledger.state
+  const signed = signOff && signOff.candidate === project.candidate?.hash && open.length === 0
+  return {
+    obstacles: obstacles.filter((obstacle) => typeof obstacle === 'string'),
+    claimed: requirements.filter(({ basis }) => basis === 'claimed').map(({ id }) => id),
+    signed: signed ? { operator: signOff.operator, at: signOff.at } : null,
+  }
+}
+
+function projectView(core: Core): ProjectState {
+  const { workspace, procedures, sections, problems } = core.project
+  const requirements = requirementsOf(core)
+  const overturned = requirements
+    .filter(({ stated, status }) => stated !== status)
+    .map(({ id, source, note }): Problem => ({
+      ...source,
+      severity: 'error',
+      rule: 'stale-pass',
+      message: `${id}: ${note}`,
+    }))
+  const allPass = requirements.length > 0 && requirements.every(({ status }) => status === 'PASS')
+  return {
+    ...workspace.reading,
+    root: core.site.root,
+    phaseHolds: workspace.reading.phase?.value !== 'VALIDATED' || allPass,
+    requirements,
+    procedures,
+    sections,
+    problems: [...problems, ...overturned],
+    runs: core.ledger.state.runs.map(({ run }) => run).reverse(),
+    signOff: signOffOf(core, requirements),
+  }
+}
+
+export function grantView({ project }: Core, record: GrantRecord): GrantView {
+  const { id, operator, candidate, devices, classes, confined, expiresAt, uses, leases, agents, standing } =
+    record.grant
+  const limits = devices.map(({ name, limits }) => [
+    name,
+    Object.fromEntries(limits.map(({ operation, band }) => [operation, band.text])),
+  ])
+  return {
+    ...{ id, operator, candidate, classes, expiresAt, leases, agents, standing },
+    status: statusOf(record, project.candidate, Date.now()),
+    at: record.at,
+    devices: devices.map(({ name }) => name),
+    limits: Object.fromEntries(limits) as GrantView['limits'],
+    sections: confined?.sections ?? null,
+    usesLeft: uses === null ? null : uses - record.used,
+  }
+}
+
+function gateView(core: Core): GateState {
+  const { project, ledger, station } = core
+  const failure = ledger.failure ?? project.failure
+  return {
+    candidate: project.candidate?.hash ?? null,
+    failure: failure && toFailure(failure),
+    grant: ledger.state.newest && grantView(core, ledger.state.newest),
+    entries: ledger.entries.length,
+    station: station.key.public.fingerprint,
+  }
+}
+
+function interruptionOf({ interrupted, ledger }: Core): Interruption {
+  const run = interrupted?.run
+  const current = run && run.current !== null ? allSteps(run)[run.current] : undefined
+  const sends = ledger.entries
+    .slice(ledger.entries.findLastIndex(({ type }) => type === 'run-start') + 1)
+    .flatMap((entry) => (entry.type === 'send' ? [`${entry.at}: ${entry.wire.join('; ')} to ${entry.device}`] : []))
+  const inFlight = [
+    run && `The ${run.procedure} run ${run.id}${current ? `, in this step: ${current.step.prose}` : ''}`,
+    ...sends.slice(-LAST_SENDS_SHOWN),
+  ]
+  return {
+    run: run?.id ?? null,
+    inFlight: inFlight.filter((line) => line !== undefined),
+    step: current?.step.key ?? null,
+  }
+}
+
+export function benchView(core: Core): BenchView {
+  const devices = core.bench.describe(core.project.setup?.devices ?? [])
+  const simulated = devices.some((device) => device.simulated)
+  return {
+    state: worstState(devices.map(({ state }) => state)),
+    devices,
+    simulated,
+    faults: simulated ? core.simulators.faults() : [],
+    interruption: core.bench.crashed ? interruptionOf(core) : null,
+  }
+}
+
+const VIEWS: { [T in keyof WorkspaceState]: (core: Core) => WorkspaceState[T] } = {
+  project: projectView,
+  gate: gateView,
+  bench: benchView,
+  run: ({ run }) => run,
+}
+
+export function viewOf<T extends keyof WorkspaceState>(core: Core, topic: T): WorkspaceState[T] {
+  return VIEWS[topic](core)
+}

@@ -1,0 +1,125 @@
+import path from 'node:path'
+import type { Attempt, Measurement, Run } from '../../shared/model/run'
+import { short } from '../ledger/rows'
+import { allSteps, stepVerdict } from '../procedure/run-state'
+import type { Inline, Rich } from '../workspace/edit'
+import { filesOf } from './artifacts'
+
+const MAX_TITLE_CHARS = 60
+
+export type Fields = [label: string, value: Rich][]
+
+export function listed(items: Inline[], separator: string = ', '): Inline[] {
+  return items.flatMap((item, index) => (index ? [separator, item] : [item]))
+}
+
+export const fileLinks = (files: string[]): Inline[] =>
+  listed(files.map((link) => ({ link, label: path.posix.basename(link) })))
+
+function kindOf(run: Run): string {
+  if (run.simulated) return run.rehearsal ? 'simulation (rehearsal)' : 'simulation'
+  const attempts = allSteps(run).flatMap((step) => step.attempts)
+  const measured = attempts.some(
+    ({ measurements, log }) => log.length > 0 || measurements.some(({ origin }) => origin === 'device'),
+  )
+  return measured || run.devices.length > 0 ? 'measurement' : 'human report'
+}
+
+function titleOf(prose: string): string {
+  const words = prose
+    .replace(/```[\s\S]*?(```|$)|[*`]/g, '')
+    .replace(/\s+/g, ' ')
+    .trim()
+  return words.length > MAX_TITLE_CHARS ? `${words.slice(0, MAX_TITLE_CHARS)}…` : words
+}
+
+/** A reading on its own is a row. A sweep's readings of one name share a row, as their span. */
+function readingRows({ measurements }: Attempt): string[][] {
+  const groups = new Map<unknown, Measurement[]>()
+  for (const measurement of measurements) {
+    const { point, name, limit } = measurement
+    const key = point ? `${point.sweep} ${name} ${limit?.text}` : measurement
+    const group = groups.get(key) ?? []
+    groups.set(key, group)
+    group.push(measurement)
+  }
+  return [...groups.values()].flatMap((group) => {
+    const bad = group.find(({ verdict }) => verdict === 'FAIL') ?? group.find(({ verdict }) => verdict !== 'PASS')
+    const shown = bad ?? group.find(({ marginal }) => marginal) ?? group[0]
+    if (!shown) return []
+    const numbers = group.flatMap(({ value }) => (typeof value === 'number' ? [value] : [])).sort((a, b) => a - b)
+    const value = shown.point && numbers.length > 1 ? `${numbers[0]} to ${numbers.at(-1)}` : shown.value
+    const reading = value === null ? 'no value' : `${value} ${shown.unit}`.trim()
+    const remark = shown.point ? ` (${group.length} points)` : shown.origin === 'operator' ? ' (human-reported)' : ''
+    return [
+      [shown.name, reading + remark, shown.limit?.text ?? '', shown.verdict + (shown.marginal ? ', marginal' : '')],
+    ]
+  })
+}
+
+const OUTCOMES = {
+  ran: 'done',
+  confirmed: 'confirmed by the operator',
+  failed: 'failed, says the operator',
+  skipped: 'skipped',
+  unattended: 'not confirmed',
+  interrupted: 'interrupted',
+}
+
+function tableOf(run: Run): { head: string[]; rows: string[][] } {
+  const rows = allSteps(run).flatMap(({ step, attempts }, index) =>
+    attempts.flatMap((attempt, number) => {
+      const place = index < run.steps.length ? `${index + 1}` : `Shutdown ${index - run.steps.length + 1}`
+      const label = attempts.length > 1 ? `${place}, attempt ${number + 1}` : place
+      const { outcome, reason, notes, verdict } = attempt
+      const said = [OUTCOMES[outcome ?? 'interrupted'], outcome === 'ran' ? null : reason, ...notes].filter(Boolean)
+      const own = [label, titleOf(step.prose), said.join('; '), '', verdict ?? 'INCONCLUSIVE']
+      return [own, ...readingRows(attempt).map((row) => [label, ...row])]
+    }),
+  )
+  return { head: ['Step', 'What', 'Value', 'Limit', 'Verdict'], rows }
+}
+
+function limitationsOf(run: Run): string {
+  const unreached = run.steps.filter(({ attempts }) => attempts.length === 0).length
+  const retried = allSteps(run).filter(({ attempts }) => attempts.length > 1).length
+  const remarks = [
+    run.simulated && 'No hardware was involved, so this establishes no requirement.',
+    unreached > 0 && `Steps not reached: ${unreached}.`,
+    retried > 0 && `Steps tried more than once: ${retried}.`,
+    ...run.devices.map(
+      ({ name, state, detail }) => state !== 'SAFE' && state !== 'IDLE' && `${name} is ${state}. ${detail}`,
+    ),
+  ]
+  return remarks.filter(Boolean).join(' ') || 'None noted.'
+}
+
+/** The E record of a run. */
+export function describeRun(run: Run): { fields: Fields; table: { head: string[]; rows: string[][] } } {
+  const requirements = [...new Set(allSteps(run).flatMap((step) => (step.attempts.length ? step.requirements : [])))]
+  const passed = run.steps.filter((step) => stepVerdict(step) === 'PASS').length
+  const configuration = [
+    `candidate ${run.candidate}`,
+    `grant ${run.grant ?? 'none'}`,
+    run.serial && `unit under test ${run.serial}`,
+    ...run.devices.map(({ name, identity }) => `device ${name}${identity ? ` (${identity})` : ''}`),
+  ]
+  const by = run.operator ? `by ${run.operator}` : 'with no operator named'
+  const ending = run.ending && run.ending.cause !== 'completed' ? ` Ended early: ${run.ending.detail}` : ''
+  const files = [...new Set(run.steps.map(({ step }) => step.source.file))].map((code) => ({ code }))
+  const fields: Fields = [
+    ['Date', run.startedAt],
+    ['Kind / scope', kindOf(run)],
+    ['Requirements / test', requirements.sort().join(', ') || 'none'],
+    ['Claim', `Candidate ${short(run.candidate)} meets its ${run.procedure} procedure.`],
+    [
+      'Method',
+      [`Benchgate run ${run.id} ${by}${run.retryOf ? `, after ${run.retryOf}` : ''}, from `, ...listed(files)],
+    ],
+    ['Configuration', configuration.filter(Boolean).join('; ')],
+    ['Result', `${run.verdict}. ${passed} of ${run.steps.length} steps passed.${ending} Bench: ${run.bench}.`],
+    ['Artifacts / references', fileLinks(filesOf(run))],
+    ['Limitations', limitationsOf(run)],
+  ]
+  return { fields, table: tableOf(run) }
+}

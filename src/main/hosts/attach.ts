@@ -1,0 +1,122 @@
+import type { Socket } from 'node:net'
+import path from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import type { Bridge } from '../../shared/api'
+import { BenchError } from '../../shared/errors'
+import type { BenchView } from '../../shared/model/bench'
+import { Core, type CoreOptions } from '../app/core'
+import { LEAVING, operatorBridge } from '../app/operator-api'
+import { recordInterrupted } from '../app/recovery'
+import { benchView } from '../app/views'
+import { type Site, Station } from '../station/station'
+import { claim, connectTo, type Holder, holderOf } from '../system/claim'
+import { watchWorkspace } from '../workspace/watch'
+import { serveSocket, socketBridge } from './socket'
+
+const NEVER = new Promise<void>(() => {})
+
+export type Leaving = keyof typeof LEAVING
+
+/** A workspace, owned by this process or reached through its owner. */
+export interface Attachment extends Bridge {
+  root: string
+  /** Settles if the owner goes away. */
+  lost: Promise<void>
+  /** Ends what was begun through it; an owner ends everything. Gives the bench as it was left. */
+  close(cause: Leaving): Promise<BenchView | null>
+}
+
+export interface AttachOptions {
+  resources: string
+  home?: string
+  /**
+   * `read` never takes the workspace. `halt` is for Stop and revocation, which reach the owner from any worktree.
+   * `brief` is a change that is over in a moment, so a command that wants the bench waits for it instead of joining it.
+   * `run` may drive the bench, and `console` also follows outside edits.
+   */
+  use: 'read' | 'halt' | 'brief' | 'run' | 'console'
+}
+
+const ownerFile = (site: Site): string => path.join(site.store, 'owner.json')
+/** The label of a brief owner's claim ends in this. */
+const BRIEF = '\n'
+
+async function join(holder: Holder, root: string): Promise<Attachment | null> {
+  const socket = await connectTo(holder)
+  if (!socket) return null
+  const bridge = socketBridge(socket, holder.token)
+  const close = async (cause: Leaving): Promise<BenchView | null> => {
+    const reply = await bridge.invoke('bench.leave', { cause })
+    socket.destroy()
+    return reply.ok ? (reply.value as BenchView) : null
+  }
+  return { ...bridge, root, close, lost: new Promise((resolve) => socket.once('close', () => resolve())) }
+}
+
+async function read(options: CoreOptions): Promise<Attachment> {
+  const core = await Core.open(options)
+  return { ...operatorBridge(core), root: options.site.root, lost: NEVER, close: async () => benchView(core) }
+}
+
+async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Attachment | Holder> {
+  const { site } = options
+  const clients = new Set<Socket>()
+  let begin: (core: Promise<Core>) => void = () => {}
+  const opening = new Promise<Core>((resolve) => (begin = resolve))
+  const label = site.root + (use === 'brief' || use === 'halt' ? BRIEF : '')
+  const taken = await claim(ownerFile(site), label, (socket, token) => {
+    clients.add(socket.once('close', () => clients.delete(socket)))
+    serveSocket(socket, token, async () => operatorBridge(await opening))
+  })
+  if ('holder' in taken) return taken.holder
+
+  begin(Core.open(options))
+  const release = async (): Promise<void> => {
+    await taken.release()
+    for (const socket of clients) socket.end().unref()
+  }
+  const core = await opening.catch(async (error: unknown) => {
+    await release()
+    throw error
+  })
+  core.watchExpiry()
+  // A run that died with nothing armed needs nobody's attention. If it cannot be written now, the next run says why.
+  if (!core.bench.crashed) await recordInterrupted(core).catch(() => {})
+  const watcher = use === 'console' ? await watchWorkspace(site.root, () => void core.refresh()) : null
+
+  let closing: Promise<BenchView> | null = null
+  const close = async (cause: Leaving): Promise<BenchView> => {
+    await core.close(LEAVING[cause])
+    await watcher?.close()
+    await release()
+    return benchView(core)
+  }
+  return { ...operatorBridge(core), root: site.root, lost: NEVER, close: (cause) => (closing ??= close(cause)) }
+}
+
+/** One process owns a workspace. This finds it, or becomes it. */
+export async function attach(folder: string, { resources, home, use }: AttachOptions): Promise<Attachment> {
+  const station = await Station.open(home)
+  const site = await station.site(folder)
+  const options = { station, site, resources, ownedElsewhere: false }
+  for (;;) {
+    const found = use === 'read' ? await holderOf(ownerFile(site)) : await own(options, use)
+    if (!found) return read(options)
+    if ('root' in found) return found
+    const sameFolder = found.label === site.root
+    if (use === 'read' && !sameFolder) return read({ ...options, ownedElsewhere: true })
+    if (found.label.endsWith(BRIEF)) {
+      await delay(50)
+      continue
+    }
+    if (!sameFolder && use !== 'halt') {
+      throw new BenchError(
+        'busy',
+        `Benchgate has this project open at ${found.label}.`,
+        'Work there, or close it first.',
+      )
+    }
+    const joined = await join(found, site.root)
+    if (joined) return joined
+  }
+}

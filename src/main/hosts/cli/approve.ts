@@ -1,0 +1,130 @@
+import { BenchError } from '../../../shared/errors'
+import { CLASSES, type DeviceScope, type OperationClass, type Review } from '../../../shared/model/gate'
+import { parseDurationMs } from '../../../shared/quantity'
+import { type Context, EXIT, type ExitCode } from './context'
+import { indent, type Terminal } from './terminal'
+
+const CHANGES_SHOWN = 20
+
+export interface ApproveOptions {
+  operator: string
+  allow: string
+  leases?: boolean
+  agents?: boolean
+  standing?: boolean
+  device?: string[]
+  section?: string[]
+  limit?: string[]
+  expires?: string
+  uses?: string
+  note?: string
+}
+
+function parseClasses(text: string): OperationClass[] {
+  const names = text
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean)
+  const unknown = names.find((name) => !CLASSES.some((each) => each === name))
+  if (unknown === undefined && names.length) return CLASSES.filter((each) => names.includes(each))
+  throw new BenchError('input', `"${unknown ?? ''}" is not a class.`, `Use any of ${CLASSES.join(',')}.`)
+}
+
+function parseLimits(given: string[]): Record<string, Record<string, string>> {
+  const limits = new Map<string, Record<string, string>>()
+  for (const text of given) {
+    const [, device, operation, limit] = /^([^.=]+)\.([^=]+)=(.+)$/.exec(text)?.map((part) => part.trim()) ?? []
+    if (!device || !operation || !limit) {
+      throw new BenchError('input', `"${text}" is not a limit.`, 'Write it like "psu.voltage=0 V to 5 V".')
+    }
+    limits.set(device, { ...limits.get(device), [operation]: limit })
+  }
+  return Object.fromEntries(limits)
+}
+
+function describeDevice(device: DeviceScope, classes: OperationClass[], narrower: Map<string, string>): string[] {
+  const { name, connection, identity, operations, safe, finish, cautions } = device
+  const width = Math.max(0, ...operations.map((operation) => operation.name.length))
+  return [
+    '',
+    `${name}: ${connection}`,
+    ...(identity ? [`  Identified by ${identity.query}, whose reply holds "${identity.expect}"`] : []),
+    ...operations.map((operation) => {
+      const limit = narrower.get(operation.name) ?? operation.limit
+      const remark = !classes.includes(operation.class) ? '  (not allowed)' : limit ? `  (limit: ${limit})` : ''
+      return `  ${operation.class.padEnd(8)}${operation.name.padEnd(width)}  ${operation.wire.join(' | ')}${remark}`
+    }),
+    `  Safe list: ${safe.join('; ')}`,
+    ...(finish ? [`  A normal ending instead: ${finish.join('; ')}`] : []),
+    ...cautions.map((caution) => `  ! ${caution}`),
+  ]
+}
+
+function describeCandidate({ candidate, files, previous, changes }: Review): string[] {
+  const shown = previous ? changes.slice(0, CHANGES_SHOWN).map(({ kind, path }) => `  ${kind} ${path}`) : []
+  const more = previous && changes.length > CHANGES_SHOWN ? [`  and ${changes.length - CHANGES_SHOWN} more`] : []
+  const since = previous ? `, ${changes.length} of them changed since the last approval` : ''
+  return [`Candidate ${candidate}`, `It covers ${files} files and parts${since}.`, ...shown, ...more]
+}
+
+function describeTerms(options: ApproveOptions, classes: OperationClass[], { needs }: Review): string[] {
+  const lacking = needs.classes.filter((each) => !classes.includes(each))
+  return [
+    `Allowed: ${classes.join(', ')}`,
+    lacking.length > 0 && `! The procedures also use ${lacking.join(', ')}: a run that needs that will be refused.`,
+    options.section && `Only these sections: ${options.section.join(', ')}`,
+    options.expires && `Expires after ${options.expires}`,
+    options.uses && `Good for ${options.uses} runs`,
+    options.leases && "! The project's own commands may hold the devices. Limits cannot bind a leased command.",
+    options.agents && 'Agents may use this approval.',
+    options.standing && 'It stands through changes of code.',
+    'Benchgate is not a safety interlock. Keep a way to cut the power within reach.',
+  ].filter((line) => typeof line === 'string')
+}
+
+async function pickUnit(terminal: Terminal, { name, choices }: DeviceScope): Promise<[string, string][]> {
+  if (!choices) return []
+  if (choices.length === 0) throw new BenchError('input', `Nothing that is plugged in fits ${name}.`, 'Plug it in.')
+  const rows = choices.map(({ path, label, key }, index) => `  ${index + 1}. ${path}  ${label}  (${key})`)
+  terminal.say('', `Which unit is ${name}?`, ...rows)
+  const picked = choices[choices.length === 1 ? 0 : Number(await terminal.ask('Its number: ')) - 1]
+  if (!picked) throw new BenchError('input', 'That is not one of the numbers.', 'Run the command again.')
+  return [[name, picked.key]]
+}
+
+export async function approve(context: Context, options: ApproveOptions): Promise<ExitCode> {
+  const { terminal } = context
+  const { operator, leases, agents, standing, note, device: devices, section: sections } = options
+  const classes = parseClasses(options.allow)
+  const limits = parseLimits(options.limit ?? [])
+  const expiresInMs = options.expires ? Math.round(parseDurationMs(options.expires)) : undefined
+  const uses = options.uses ? Number(options.uses) : undefined
+  const review = await context.call('read', 'gate.review', {})
+  terminal.requireOperator('Approving')
+
+  const covered = review.devices.filter(({ name }) => devices?.includes(name) ?? true)
+  terminal.say(
+    ...describeCandidate(review),
+    ...covered.flatMap((device) => describeDevice(device, classes, new Map(Object.entries(limits[device.name] ?? {})))),
+    ...(review.shutdown.length
+      ? ['', 'Shutdown:', ...review.shutdown.map((text) => `  - ${indent(text).trimStart()}`)]
+      : []),
+    '',
+    ...review.cautions.map((caution) => `! ${caution}`),
+    ...describeTerms(options, classes, review),
+  )
+  const picked: [string, string][] = []
+  for (const device of covered) picked.push(...(await pickUnit(terminal, device)))
+  if (!(await terminal.confirm(`Approve, as ${operator}?`))) {
+    terminal.result({ approved: false }, ['Not approved.'])
+    return EXIT.notPassed
+  }
+  const terms = { operator, classes, devices, limits, sections, expiresInMs, uses, leases, agents, standing, note }
+  const grant = await context.call('brief', 'gate.approve', {
+    ...terms,
+    candidate: review.candidate,
+    units: Object.fromEntries(picked),
+  })
+  terminal.result({ approved: true, grant }, [`Approved: grant ${grant.id}.`])
+  return EXIT.good
+}

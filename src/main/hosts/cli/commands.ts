@@ -1,0 +1,90 @@
+import { Command, Option } from 'commander'
+import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
+import type { Installation } from '../host'
+import { approve } from './approve'
+import type { ConsoleOptions } from './console'
+import { Context, type ExitCode } from './context'
+import { reconcile, revoke, signOff, stop } from './operator'
+import { check, devices, procedures, status, verify } from './reading'
+import { run } from './run'
+import type { Terminal } from './terminal'
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value]
+
+/** The command line. `done` is given the exit code of the command that ran. */
+export function defineCommands(
+  installation: Installation,
+  terminal: Terminal,
+  done: (code: ExitCode) => void,
+): Command {
+  const contextOf = (folder: string = '.'): Context => new Context(installation, folder, terminal)
+  const withConsoleOptions = (command: Command): Command =>
+    command.option('--demo', 'open a copy of the demo workspace').option('--port <port>', 'the port to serve on')
+
+  const program = withConsoleOptions(new Command('benchgate'))
+    .description('Opens the console of a hardware bench.')
+    .argument('[dir]', 'the workspace')
+    .option('--json', 'print JSON alone')
+    .version(installation.version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: () => {} })
+    .action(async (folder: string | undefined, options: ConsoleOptions) => {
+      done(await (await import('./console')).openCommand(contextOf(folder), folder, options))
+    })
+
+  const add = <Options>(
+    name: string,
+    summary: string,
+    handler: (context: Context, options: Options) => Promise<ExitCode>,
+  ): Command =>
+    program
+      .command(name)
+      .description(summary)
+      .argument('[dir]', 'the workspace', '.')
+      .option('--json', 'print JSON alone')
+      .action(async (folder: string, options: Options) => done(await handler(contextOf(folder), options)))
+
+  withConsoleOptions(
+    add('serve', 'serve the console to a browser on this computer', async (context, options: ConsoleOptions) =>
+      (await import('./console')).serveCommand(context, options),
+    ),
+  )
+  add('status', 'show the phase, requirements, approval and bench', status)
+  add('procedures', 'show the validation, shutdown and rollback steps', procedures)
+  add('check', "report problems in the workspace's files", check)
+  add('devices', 'list what is plugged in, without opening it', devices)
+  add('approve', 'show the scope and sign an approval, on a terminal', approve)
+    .requiredOption('--operator <name>', 'who approves')
+    .requiredOption('--allow <classes>', 'any of read,write,actuate,raw')
+    .option('--leases', "let the project's own commands hold the devices")
+    .option('--agents', 'let agents use the approval')
+    .option('--standing', 'keep the approval through changes of code')
+    .option('--device <name>', 'cover only this device; may be repeated', collect)
+    .option('--section <title>', 'cover only this section of the procedure; may be repeated', collect)
+    .option('--limit <limit>', 'narrow a limit, as in "psu.voltage=0 V to 5 V"; may be repeated', collect)
+    .option('--expires <time>', 'lapse after this long, as in "8 h"')
+    .option('--uses <count>', 'lapse after this many validation runs')
+    .option('--note <text>', 'words for the record')
+  add('revoke', 'withdraw the approval, and make the bench safe', revoke)
+    .option('--operator <name>', 'who revokes')
+    .option('--reason <text>', 'why')
+  add('run', 'run a procedure', run)
+    .addOption(new Option('--procedure <name>', 'which one').choices(PROCEDURE_KINDS).default('validation'))
+    .option('--rehearse', 'use simulators in place of the devices; needs no approval')
+    .option('--section <title>', 'run only this section; may be repeated', collect)
+    .option('--from <step>', 'begin at this step, by its number')
+    .option('--serial <number>', 'the serial number of the unit under test')
+    .option('--operator <name>', 'who runs it')
+    .option('--unattended', 'ask nothing, even on a terminal')
+  add('stop', 'end the run and make the bench safe', stop)
+  add('reconcile', 'record what you find after a crash, on a terminal', reconcile)
+    .option('--operator <name>', 'who looked')
+    .option('--found <text>', 'what was found')
+  add('signoff', 'sign the project off as VALIDATED, on a terminal', signOff).requiredOption(
+    '--operator <name>',
+    'who signs',
+  )
+  add('verify', 'check the ledger and the hashes of the evidence', verify)
+  return program
+}

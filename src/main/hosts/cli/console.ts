@@ -1,0 +1,59 @@
+import path from 'node:path'
+import { BenchError } from '../../../shared/errors'
+import { Station } from '../../station/station'
+import { openDesk } from '../desk'
+import { launchWindow } from '../electron/launch'
+import type { DeskOptions } from '../host'
+import { onProcessEnd } from '../process-end'
+import { serve } from '../web/serve'
+import { type Context, describeBench, EXIT, type ExitCode, isTroubled } from './context'
+
+export interface ConsoleOptions {
+  demo?: boolean
+  port?: string
+}
+
+async function serveConsole(
+  { installation, terminal }: Context,
+  start: DeskOptions['start'],
+  port: string = '0',
+): Promise<ExitCode> {
+  if (!/^\d{1,5}$/.test(port) || Number(port) > 65_535) {
+    throw new BenchError('input', `"${port}" is not a port.`, 'Give a number up to 65535.')
+  }
+  const desk = await openDesk({ installation, start })
+  const ended = new Promise<'signal' | 'error'>((resolve) => onProcessEnd(async (cause) => resolve(cause)))
+  const server = await serve(desk, { installation, port: Number(port) }).catch(async (error: unknown) => {
+    await desk.close('error')
+    throw error
+  })
+  terminal.result({ url: server.url }, [`Open the console at ${server.url}`])
+  const cause = await ended
+  const bench = await desk.close(cause)
+  await server.close()
+  if (bench && bench.state !== 'IDLE') terminal.say(...describeBench(bench))
+  return cause === 'error' || isTroubled(bench?.state ?? null) ? EXIT.notPassed : EXIT.good
+}
+
+async function startOf(folder: string | undefined, { demo }: ConsoleOptions): Promise<DeskOptions['start']> {
+  if (demo && folder) throw new BenchError('input', 'Both a folder and --demo were given.', 'Give one of them.')
+  if (demo || !folder) return demo ? 'demo' : undefined
+  return { folder: (await (await Station.open()).site(path.resolve(folder))).root }
+}
+
+export async function serveCommand(context: Context, options: ConsoleOptions): Promise<ExitCode> {
+  return serveConsole(context, await startOf(options.demo ? undefined : context.folder, options), options.port)
+}
+
+/** With no folder given, the console opens where it was last. */
+export async function openCommand(
+  context: Context,
+  folder: string | undefined,
+  options: ConsoleOptions,
+): Promise<ExitCode> {
+  const start = await startOf(folder, options)
+  const launch = await launchWindow(context.installation, start === 'demo' ? ['--demo'] : start ? [start.folder] : [])
+  if ('exitCode' in launch) return launch.exitCode
+  context.terminal.say(`No window (${launch.unavailable}), so the console is served to your browser.`)
+  return serveConsole(context, start, options.port)
+}

@@ -1,0 +1,62 @@
+import { BenchError } from '../../../shared/errors'
+import type { BenchView } from '../../../shared/model/bench'
+import { type Context, describeBench, EXIT, type ExitCode, isTroubled, loginName } from './context'
+import { indent } from './terminal'
+
+function reportBench({ terminal }: Context, bench: BenchView, facts: object = {}, lines: string[] = []): ExitCode {
+  terminal.result({ ...facts, bench: bench.state, devices: bench.devices }, [...lines, ...describeBench(bench)])
+  return isTroubled(bench.state) ? EXIT.notPassed : EXIT.good
+}
+
+export async function stop(context: Context): Promise<ExitCode> {
+  return reportBench(context, await context.call('halt', 'bench.stop', {}))
+}
+
+export async function revoke(context: Context, options: { operator?: string; reason?: string }): Promise<ExitCode> {
+  const { operator = loginName(), reason } = options
+  const { revoked, bench } = await context.call('halt', 'gate.revoke', { operator, reason })
+  return reportBench(context, bench, { revoked }, [revoked ? `Revoked grant ${revoked}.` : 'No approval stood.'])
+}
+
+export async function reconcile(context: Context, options: { operator?: string; found?: string }): Promise<ExitCode> {
+  const { terminal } = context
+  const { project, bench } = await context.call('read', 'workspace.state', {})
+  const inFlight = bench.interruption?.inFlight ?? [project.continuity.inFlight?.value ?? []].flat()
+  if (!bench.interruption && inFlight.length === 0 && !isTroubled(bench.state)) {
+    return reportBench(context, bench, { reconciled: false }, ['There is nothing to reconcile.'])
+  }
+  terminal.say(
+    ...describeBench(bench),
+    ...(inFlight.length ? ['In flight:', ...inFlight.map((line) => indent(line, '  '))] : []),
+  )
+  terminal.requireOperator('Reconciling')
+  const found = options.found ?? (await terminal.ask('Look at the bench. What do you find? '))
+  if (!found) throw new BenchError('input', 'Nothing was recorded.', 'Run it again, and say what you find.')
+  const safe = await terminal.confirm('Is the bench safe now?')
+  const after = await context.call('brief', 'bench.reconcile', {
+    operator: options.operator ?? loginName(),
+    found,
+    safe,
+  })
+  return reportBench(context, after, { reconciled: true }, ['Recorded.'])
+}
+
+export async function signOff(context: Context, { operator }: { operator: string }): Promise<ExitCode> {
+  const { terminal } = context
+  const { project, gate } = await context.call('read', 'workspace.state', {})
+  const { obstacles, claimed } = project.signOff
+  if (obstacles.length || !gate.candidate)
+    throw new BenchError('refused', obstacles.join(' '), 'Settle that, then sign off.')
+  terminal.requireOperator('Signing off')
+  terminal.say(
+    `Candidate ${gate.candidate}`,
+    ...project.requirements.map(({ id, basis, criterion }) => `  ${id}  PASS (${basis})  ${criterion}`),
+    ...(claimed.length
+      ? [`! No run backs ${claimed.join(', ')}. Signing off accepts the Markdown's word for it.`]
+      : []),
+  )
+  const signed = await terminal.confirm(`Sign off, as ${operator}?`)
+  if (signed) await context.call('brief', 'project.signOff', { candidate: gate.candidate, operator, accept: claimed })
+  terminal.result({ signed }, [signed ? 'VALIDATED.' : 'Not signed off.'])
+  return signed ? EXIT.good : EXIT.notPassed
+}

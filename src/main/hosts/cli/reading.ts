@@ -1,0 +1,96 @@
+import type { WorkspaceState } from '../../../shared/api'
+import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
+import type { WorkspaceRecord } from '../../../shared/model/workspace'
+import { Broker } from '../../devices/broker'
+import { short } from '../../ledger/rows'
+import { type Context, describeBench, EXIT, type ExitCode } from './context'
+import { indent } from './terminal'
+
+async function stateOf(context: Context): Promise<WorkspaceState> {
+  const state = await context.call('read', 'workspace.state', {})
+  // An expiry that has been seen is final, and only an owner can record that.
+  return state.gate.grant?.status === 'expired' ? context.call('halt', 'workspace.state', {}) : state
+}
+
+export async function status(context: Context): Promise<ExitCode> {
+  const { project, gate, bench } = await stateOf(context)
+  const { phase, phaseHolds, requirements, continuity, humanRequest } = project
+  const brief = (records: WorkspaceRecord[]): object[] =>
+    records.map(({ id, title, source }) => ({ id, title, source }))
+  const { candidate, grant, failure } = gate
+  const inFlight = continuity.inFlight?.value ?? bench.interruption?.inFlight[0] ?? null
+  context.terminal.result(
+    {
+      phase: phase?.value ?? null,
+      phaseHolds,
+      phaseSource: phase?.source ?? null,
+      requirements: requirements.map(
+        ({ id, status, stated, basis, criterion, evidence, passedInSimulation, source }) => {
+          return { id, status, stated, basis, criterion, evidence, passedInSimulation, source }
+        },
+      ),
+      evidence: brief(project.evidence),
+      decisions: brief(project.decisions),
+      humanInputs: brief(project.humanInputs),
+      ...{ inFlight, humanRequest: humanRequest?.value ?? null, bench: bench.state, devices: bench.devices },
+      ...{ simulated: bench.simulated, candidate, grant, failure, unread: project.unread },
+    },
+    [
+      project.title,
+      `Phase: ${phase?.value ?? 'not stated'}${phaseHolds ? '' : ', which no longer holds'}`,
+      `Candidate: ${candidate ? short(candidate) : 'none'}${failure ? `. ${failure.message}` : ''}`,
+      `Approval: ${grant ? `${grant.status}, by ${grant.operator} (${grant.classes.join(', ')})` : 'none'}`,
+      ...describeBench(bench),
+      ...(inFlight ? [`In flight: ${inFlight}`] : []),
+      ...requirements.map(({ id, status, basis, criterion, passedInSimulation }) => {
+        const remark = basis !== 'stated' ? basis : passedInSimulation ? 'passed in simulation' : ''
+        return `  ${id}  ${`${status}${remark && ` (${remark})`}`.padEnd(17)} ${criterion}`
+      }),
+      `Records: ${project.evidence.length} E, ${project.decisions.length} D, ${project.humanInputs.length} H`,
+      ...(humanRequest ? ['Human action required:', indent(humanRequest.value, '  ')] : []),
+    ],
+  )
+  return EXIT.good
+}
+
+export async function procedures(context: Context): Promise<ExitCode> {
+  const { procedures: found } = (await stateOf(context)).project
+  const lines = PROCEDURE_KINDS.flatMap((kind) => [
+    `${kind}: ${found[kind]?.sections.map(({ id }) => id).join(', ') ?? 'none found'}`,
+    ...(found[kind]?.steps ?? []).map(
+      ({ text }, index) => `${String(index + 1).padStart(4)}. ${indent(text, '      ').trimStart()}`,
+    ),
+  ])
+  context.terminal.result(found, lines)
+  return EXIT.good
+}
+
+export async function check(context: Context): Promise<ExitCode> {
+  const { problems } = (await stateOf(context)).project
+  const ok = problems.every(({ severity }) => severity !== 'error')
+  const lines = problems.map(({ file, line, severity, message }) => `${file}:${line}: ${severity}: ${message}`)
+  context.terminal.result({ ok, problems }, lines.length ? lines : ['No problems found.'])
+  return ok ? EXIT.good : EXIT.notPassed
+}
+
+export async function verify(context: Context): Promise<ExitCode> {
+  const result = await context.call('read', 'ledger.verify', {})
+  const { ok, entries, evidence, keys, problems, notes } = result
+  context.terminal.result(result, [
+    ...problems.map(({ file, line, message }) => `${file}:${line}: ${message}`),
+    ...notes,
+    ...keys.map((key) => `Signing key: ${key}`),
+    `${ok ? 'Verified' : 'NOT verified'}. Ledger entries: ${entries}. Records and files: ${evidence}.`,
+  ])
+  return ok ? EXIT.good : EXIT.notPassed
+}
+
+export async function devices({ terminal }: Context): Promise<ExitCode> {
+  const { units, faults } = await Broker.list()
+  const lines = units.map(({ transport, path, label, id, serialNumber, ambiguous }) =>
+    [transport, path, id, serialNumber, label, ambiguous && '(has a twin)'].filter(Boolean).join('  '),
+  )
+  const notes = faults.map(({ message, next }) => `${message} ${next}`)
+  terminal.result({ devices: units, notes }, [...(lines.length ? lines : ['Nothing is plugged in.']), ...notes])
+  return EXIT.good
+}

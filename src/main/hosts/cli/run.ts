@@ -1,0 +1,115 @@
+import type { Params } from '../../../shared/api'
+import { call } from '../../../shared/call'
+import { BenchError, describeFailure } from '../../../shared/errors'
+import type { ProcedureKind } from '../../../shared/model/procedure'
+import type { Prompt, Run } from '../../../shared/model/run'
+import { allSteps } from '../../procedure/run-state'
+import type { Attachment } from '../attach'
+import { onProcessEnd } from '../process-end'
+import { type Context, EXIT, type ExitCode, isTroubled, loginName } from './context'
+import { answerFor } from './prompting'
+import { Narrator, runJson, runLines } from './run-report'
+import type { Terminal } from './terminal'
+
+export interface RunOptions {
+  procedure: ProcedureKind
+  rehearse?: boolean
+  unattended?: boolean
+  section?: string[]
+  serial?: string
+  operator?: string
+  from?: string
+}
+
+async function attend(
+  workspace: Attachment,
+  terminal: Terminal,
+  run: Run,
+  prompt: Prompt,
+  signal: AbortSignal,
+): Promise<void> {
+  const step = allSteps(run)[run.current ?? 0]?.step
+  while (step && !signal.aborted) {
+    const answer = await answerFor(terminal, prompt, step, signal)
+    if (signal.aborted) return
+    const reply = await (answer
+      ? workspace.invoke('run.answer', { prompt: prompt.id, answer })
+      : workspace.invoke('bench.leave', { cause: 'closed' }))
+    if (reply.ok) return
+    terminal.say(`    ${describeFailure(reply.error)}`)
+  }
+}
+
+/** Starts a run, and follows it to its end. */
+async function follow(workspace: Attachment, terminal: Terminal, start: Params<'run.start'>): Promise<Run> {
+  const narrator = new Narrator(terminal)
+  const { id } = await call(workspace, 'run.start', start)
+  let asking: { prompt: string | undefined; withdrawn: AbortController } | null = null
+  return new Promise((resolve, reject) => {
+    const see = (run: Run): void => {
+      if (run.id !== id) return
+      const { prompt } = run
+      const isNew = asking?.prompt !== prompt?.id
+      if (isNew) asking?.withdrawn.abort()
+      if (!terminal.json || start.attended) narrator.tell(run)
+      if (isNew) asking = { prompt: prompt?.id, withdrawn: new AbortController() }
+      if (isNew && prompt && asking) attend(workspace, terminal, run, prompt, asking.withdrawn.signal).catch(reject)
+      if (run.status === 'ended') resolve(run)
+    }
+    workspace.subscribe((update) => update.topic === 'run' && update.value && see(update.value))
+    call(workspace, 'run.read', { id }).then(see, reject)
+    void workspace.lost.then(() => call(workspace, 'run.read', { id })).catch(reject)
+  })
+}
+
+async function startOf(workspace: Attachment, terminal: Terminal, options: RunOptions): Promise<Params<'run.start'>> {
+  const { procedure, rehearse, serial, section: sections } = options
+  const attended = terminal.interactive && !options.unattended
+  const start: Params<'run.start'> = { procedure, rehearse, serial, sections, attended }
+  start.operator = options.operator ?? (attended ? loginName() : undefined)
+  if (options.from === undefined && procedure !== 'rollback') return start
+
+  const { project, gate } = await call(workspace, 'workspace.state', {})
+  start.from = project.procedures[procedure]?.steps[Number(options.from) - 1]?.key
+  if (options.from !== undefined && !start.from) {
+    throw new BenchError('input', `There is no step ${options.from}.`, 'See `benchgate procedures` for the numbers.')
+  }
+  if (procedure === 'rollback' && attended && !rehearse && gate.grant && gate.grant.status !== 'live') {
+    start.confirmLapsed = await terminal.confirm('The approval no longer stands. Roll back as it was approved?')
+  }
+  return start
+}
+
+/** Takes the operator's word on what Benchgate could not read back. */
+async function confirmSafe(workspace: Attachment, terminal: Terminal, run: Run, signal: AbortSignal): Promise<Run> {
+  const unsure = run.devices.filter(({ state }) => state === 'UNCONFIRMED')
+  if (unsure.length === 0 || signal.aborted) return run
+  terminal.say(...unsure.map(({ detail }) => `!!! ${detail}`))
+  const devices = unsure.map(({ name }) => name)
+  if (!(await terminal.confirm(`Is ${devices.join(' and ')} safe now?`, signal))) return run
+  const bench = await call(workspace, 'bench.confirm', { operator: run.operator ?? loginName(), devices })
+  const updated = run.devices.map((device) => ({
+    ...device,
+    ...bench.devices.find(({ name }) => name === device.name),
+  }))
+  return { ...run, bench: bench.state, devices: updated }
+}
+
+export function run(context: Context, options: RunOptions): Promise<ExitCode> {
+  const { terminal } = context
+  return context.attached('run', async (workspace) => {
+    const start = await startOf(workspace, terminal, options)
+    const ending = new AbortController()
+    onProcessEnd(async (cause) => {
+      ending.abort()
+      await workspace.invoke('bench.leave', { cause })
+    })
+    const ended = await follow(workspace, terminal, start)
+    const final =
+      start.attended && !ended.rehearsal ? await confirmSafe(workspace, terminal, ended, ending.signal) : ended
+    terminal.result(runJson(final), runLines(final))
+    if (final.ending?.cause === 'refused') return EXIT.refused
+    const leftUnsafe = !final.rehearsal && isTroubled(final.bench)
+    return final.verdict === 'PASS' && !leftUnsafe && !final.recordError ? EXIT.good : EXIT.notPassed
+  })
+}

@@ -1,0 +1,144 @@
+import path from 'node:path'
+import PQueue from 'p-queue'
+import { DESK_CALLS, type DeskMethod, type DeskState, type Reply, type Update } from '../../shared/api'
+import { call } from '../../shared/call'
+import { BenchError, type Failure, toFailure } from '../../shared/errors'
+import type { BenchView } from '../../shared/model/bench'
+import { dispatch, type Handlers } from '../app/dispatch'
+import { attach, type Attachment, type Leaving } from './attach'
+import { copyDemo, listFolders } from './folders'
+import type { Desk, DeskOptions, PreferenceStore, StoredPreferences } from './host'
+import { stationPreferences } from './preferences'
+
+const RECENT_KEPT = 8
+const NO_WORKSPACE: Failure = { code: 'input', message: 'No workspace is open.', next: 'Open a folder, or the demo.' }
+
+const HANDLERS: Handlers<DeskMethod, OpenDesk> = {
+  'desk.state': (desk) => desk.state,
+  'desk.open': (desk, { path: folder }) => desk.open(folder),
+  'desk.demo': (desk) => desk.open(null),
+  'desk.forget': (desk, { path: folder }) =>
+    desk.prefer({ recent: desk.state.recent.filter((each) => each !== folder) }),
+  'desk.pick': ({ options }) => options.pickFolder?.() ?? null,
+  'desk.folders': (_, { path: folder }) => listFolders(folder),
+  'desk.prefer': (desk, change) => desk.prefer(change),
+}
+
+class OpenDesk implements Desk {
+  failure: Failure | null = null
+  private attached: { workspace: Attachment; unsubscribe(): void } | null = null
+  private readonly listeners = new Set<(update: Update) => void>()
+  private readonly switching = new PQueue({ concurrency: 1 })
+  private closed = false
+
+  constructor(
+    readonly options: DeskOptions,
+    private readonly store: PreferenceStore,
+    private preferences: StoredPreferences,
+  ) {}
+
+  get state(): DeskState {
+    const { theme, operator, recent } = this.preferences
+    const { pickFolder, installation } = this.options
+    const workspace = this.attached?.workspace.root ?? null
+    return {
+      theme,
+      operator,
+      recent,
+      workspace,
+      failure: this.failure,
+      nativeDialog: Boolean(pickFolder),
+      version: installation.version,
+    }
+  }
+
+  async invoke(method: string, params: unknown): Promise<Reply> {
+    if (Object.hasOwn(DESK_CALLS, method)) return dispatch(HANDLERS, this, method, params)
+    if (!this.attached) await this.switching.onIdle()
+    return this.attached?.workspace.invoke(method, params) ?? { ok: false, error: NO_WORKSPACE }
+  }
+
+  subscribe(listener: (update: Update) => void): () => void {
+    this.listeners.add(listener)
+    return () => this.listeners.delete(listener)
+  }
+
+  async abandon(): Promise<void> {
+    await this.attached?.workspace.invoke('bench.leave', { cause: 'closed' })
+  }
+
+  async close(cause: Leaving): Promise<BenchView | null> {
+    this.closed = true
+    return (await this.detach(cause)) ?? this.switching.add(() => this.detach(cause))
+  }
+
+  async prefer(change: Partial<StoredPreferences>): Promise<null> {
+    const given = Object.entries(change).filter(([, value]) => value !== undefined)
+    this.preferences = { ...this.preferences, ...Object.fromEntries(given) }
+    this.emit({ topic: 'desk', value: this.state })
+    await this.store.write(this.preferences)
+    return null
+  }
+
+  /** Null opens a new copy of the demo. */
+  open(folder: string | null): Promise<DeskState> {
+    return this.switching.add(async () => {
+      if (this.closed) return this.state
+      const resources = path.join(this.options.installation.root, 'resources')
+      const run = this.attached && (await call(this.attached.workspace, 'workspace.state', {})).run
+      if (run && run.status !== 'ended')
+        throw new BenchError('busy', 'A run is under way.', 'Let it finish, or press Stop.')
+      const workspace = await attach(folder ?? (await copyDemo(resources)), { resources, use: 'console' })
+      if (workspace.root === this.attached?.workspace.root) {
+        await workspace.close('closed')
+        return this.state
+      }
+      await this.detach('closed')
+      await this.adopt(workspace)
+      return this.state
+    })
+  }
+
+  private async adopt(workspace: Attachment): Promise<void> {
+    const { root } = workspace
+    const state = await call(workspace, 'workspace.state', {})
+    this.attached = { workspace, unsubscribe: workspace.subscribe((update) => this.emit(update)) }
+    this.failure = null
+    const remembered = this.prefer({ recent: [...new Set([root, ...this.preferences.recent])].slice(0, RECENT_KEPT) })
+    for (const [topic, value] of Object.entries(state)) this.emit({ topic, value } as Update)
+    // When the owner goes, as `benchgate run` does when it is done, this console takes its place.
+    void workspace.lost.then(async () => {
+      if (this.attached?.workspace !== workspace) return
+      this.attached = null
+      await this.openOrExplain(root)
+    })
+    await remembered
+  }
+
+  async openOrExplain(folder: string | null): Promise<void> {
+    await this.open(folder).catch((error: unknown) => {
+      this.failure = toFailure(error)
+      this.emit({ topic: 'desk', value: this.state })
+    })
+  }
+
+  private async detach(cause: Leaving): Promise<BenchView | null> {
+    const { attached } = this
+    this.attached = null
+    const bench = await attached?.workspace.close(cause)
+    attached?.unsubscribe()
+    return bench ?? null
+  }
+
+  private emit(update: Update): void {
+    for (const listener of this.listeners) listener(update)
+  }
+}
+
+export async function openDesk(options: DeskOptions): Promise<Desk> {
+  const store = options.preferences ?? stationPreferences()
+  const desk = new OpenDesk(options, store, await store.read())
+  const folder = options.start === 'demo' ? null : (options.start?.folder ?? desk.state.recent[0])
+  if (folder !== undefined) await desk.openOrExplain(folder)
+  return desk
+}

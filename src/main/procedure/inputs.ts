@@ -1,0 +1,25 @@
+import { stat } from 'node:fs/promises'
+import path from 'node:path'
+import { resolveInside } from '../workspace/paths'
+
+const WORD = /"([^"]*)"|'([^']*)'|(>+|[^\s"'=<>|;&,()]+)/g
+/** What follows one of these is written by the command, not read by it. */
+const BEFORE_OUTPUT = /^(>+|-o|tee|--?(out|output|log|save|results?)([-_]?(file|dir|path|csv|json))?)$/i
+
+/** The workspace's files that commands name as inputs, as paths from its root. */
+export async function inputFiles(root: string, commands: string[]): Promise<string[]> {
+  const found = new Set<string>()
+  for (const command of commands) {
+    const words = [...command.matchAll(WORD)].map((match) => match[1] ?? match[2] ?? match[3] ?? '')
+    for (const [index, word] of words.entries()) {
+      if (BEFORE_OUTPUT.test(words[index - 1] ?? '')) continue
+      // A tool may wrap a path in settings of its own, as in avrdude's flash:w:fw.hex:i.
+      for (const part of new Set([word, ...word.split(/[:@\s]/)].filter(Boolean))) {
+        const relative = path.isAbsolute(part) ? path.relative(root, part) : part
+        const file = await resolveInside(root, relative.replaceAll('\\', '/')).catch(() => null)
+        if (file && (await stat(file)).isFile()) found.add(path.relative(root, file).split(path.sep).join('/'))
+      }
+    }
+  }
+  return [...found]
+}
