@@ -16,6 +16,6 @@ export default defineConfig({
   renderer: {
     plugins: [svelte()],
     // Fonts stay files, since the content security policy allows no inline ones.
-    build: { target: 'chrome114', assetsInlineLimit: 0, minify: true },
+    build: { target: 'chrome114', assetsInlineLimit: 0, minify: true, chunkSizeWarningLimit: 2000 },
   },
 })

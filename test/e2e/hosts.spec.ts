@@ -155,7 +155,7 @@ test('a tab may reload, but once it is gone the supply is switched off', { tag: 
 
 test.describe('the supply is switched off', { tag: '@electron' }, () => {
   const repeat = (signal) => (live) => {
-    const timer = setInterval(() => live.host.child.kill(signal), 5)
+    const timer = setInterval(() => live.switched().length === 1 && live.host.child.kill(signal), 1)
     void live.host.exited.then(() => clearInterval(timer))
   }
   const endings: [string, number, (live: Launched) => unknown][] = [

@@ -55,6 +55,8 @@ export function guardEndings(desk: Desk, window: BrowserWindow, beforeExit: () =
   onProcessEnd(end)
   process.on('message', (message) => message === END_MESSAGE && void end('signal'))
   process.on('disconnect', () => void end('signal'))
+  // The command that launched the window may have died while the desk was opening.
+  if (process.send && !process.connected) void end('signal')
 
   let crashedAtMs = -Infinity
   window.webContents.on('render-process-gone', () => {
