@@ -1,0 +1,47 @@
+import type { Page } from '@playwright/test'
+import { expect } from './launch'
+
+/** The console, as an operator sees and works it. */
+export function operate(page: Page) {
+  const button = (name: string | RegExp) => page.getByRole('button', { name, exact: true })
+  const region = (name: string | RegExp) => page.getByRole('region', { name, exact: true })
+  const go = (name: string) => page.getByRole('navigation', { name: 'Views' }).getByRole('button', { name }).click()
+  const grant = page.getByRole('group', { name: 'Grant' })
+  const done = (step: string) => region(step).getByRole('button', { name: 'Done' }).click()
+
+  async function approve() {
+    await go('Review')
+    await button(/^Approve [0-9a-f]{12}$/).click()
+    await page.getByRole('textbox', { name: 'Your name' }).fill('Ana')
+    await button('Continue').click()
+    await expect(grant).toHaveText('Grant Approved')
+  }
+
+  async function start() {
+    await go('Procedure')
+    await button('Start validation').click()
+  }
+
+  /** Takes the rig's procedure through its two manual steps, after which the supply is switched on. */
+  async function powerUp() {
+    await approve()
+    await start()
+    await done('Step 1 of 5')
+    await done('Step 2 of 5')
+  }
+
+  return {
+    button,
+    region,
+    go,
+    done,
+    approve,
+    start,
+    powerUp,
+    grant,
+    bench: page.getByRole('status', { name: 'Bench' }),
+    verdict: region('Result').getByRole('heading'),
+    alert: (text: string | RegExp) => page.getByRole('alert').filter({ hasText: text }),
+    requirement: (id: string) => region('Requirements').getByRole('row', { name: id }),
+  }
+}
