@@ -75,9 +75,13 @@ export function textOf(nodes: Node[]): string {
   return nodes.map((node) => ('children' in node ? textOf(node.children) : 'text' in node ? node.text : ' ')).join('')
 }
 
-/** The words of the first block, for a line in a list. */
+/** The opening words, for a line in a list. */
 export function firstWords(markdown: string): string {
-  return textOf(parseMarkdown(markdown).slice(0, 1)).replace(/\s+/g, ' ')
+  const blocks = parseMarkdown(markdown).slice(0, 2)
+  return blocks
+    .map((block) => textOf([block]))
+    .join(' ')
+    .replace(/\s+/g, ' ')
 }
 
 export function headingLine(markdown: string, anchor: string): number | undefined {

@@ -3,7 +3,7 @@
   import { count } from '../core/format'
   import FileLinks from '../source/FileLinks.svelte'
   import Reading from './Reading.svelte'
-  import { plotsOf } from './readings'
+  import { besideLimit, plotsOf } from './readings'
   import SweepPlot from './SweepPlot.svelte'
 
   let { attempt, simulated }: { attempt: Attempt; simulated: boolean } = $props()
@@ -17,7 +17,7 @@
     interrupted: 'Interrupted.',
   }
   let showAll = $state(false)
-  const readings = $derived(attempt.measurements.filter(({ point }) => !point))
+  const readings = $derived(attempt.measurements.filter(({ point }) => !point).map(besideLimit))
   const plots = $derived(plotsOf(attempt))
   const judged = $derived(
     plots.filter(({ points }) => points.some(({ limit, verdict }) => limit || verdict !== 'PASS')),

@@ -1,4 +1,4 @@
-import { type Limit, within } from '../../shared/limit'
+import { type Limit, parseLimit, within } from '../../shared/limit'
 import type { Attempt, Measurement, Sweep } from '../../shared/model/run'
 import { convert } from '../../shared/quantity'
 
@@ -22,6 +22,16 @@ export function boundsOf(limit: Limit | null, unit: string): Bounds | null {
 
 export function plottable({ value }: Measurement): number | null {
   return typeof value === 'number' && Math.abs(value) < OVERLOAD ? value : null
+}
+
+/** A reading in the unit that its limit was written in, so that 3.5 mA stands beside "at most 10 mA". */
+export function besideLimit(reading: Measurement): Measurement {
+  const { value, unit, limit } = reading
+  const written = limit?.kind === 'band' ? parseLimit(limit.text) : null
+  if (!unit || written?.kind !== 'band' || !written.unit) return reading
+  if (typeof value !== 'number') return { ...reading, unit: written.unit }
+  const converted = convert({ value, unit }, written.unit)
+  return converted === null ? reading : { ...reading, value: converted, unit: written.unit }
 }
 
 /** A reading's digits. It is shortened, unless that would carry it across a bound. */
@@ -60,7 +70,7 @@ export function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, 
 
 /** An attempt's plots, those with a limit first. */
 export function plotsOf({ measurements, sweeps }: Attempt): Plot[] {
-  const swept = measurements.filter(({ point }) => point)
+  const swept = measurements.filter(({ point }) => point).map(besideLimit)
   return [...groupBy(swept, ({ point, name }) => `${point?.sweep} ${name}`)]
     .flatMap(([key, points]) => {
       const [first] = points

@@ -7,13 +7,13 @@
   import SourceLink from '../source/SourceLink.svelte'
   import FailureNotice from '../ui/FailureNotice.svelte'
   import Notice from '../ui/Notice.svelte'
-  import { foreignInFlight } from './in-flight.svelte'
+  import { foreignInFlight } from '../run/in-flight'
   import Reconcile from './Reconcile.svelte'
   import { stop } from './stop.svelte'
 
   let reconciling = $state(false)
   const task = new Task()
-  const inFlight = foreignInFlight()
+  const inFlight = $derived(app.project && foreignInFlight(app.project, app.run))
   const unconfirmed = $derived(app.bench?.devices.filter(({ state }) => state === 'UNCONFIRMED') ?? [])
   const unknown = $derived(app.bench?.state === 'UNKNOWN' || Boolean(app.bench?.interruption))
 
@@ -56,10 +56,10 @@
     >
       Treat the bench as live until you have checked it. No step has been repeated.
     </Notice>
-  {:else if inFlight.entry}
+  {:else if inFlight}
     <Notice alert tone="warn" title="An action was left in flight, and its outcome is not known." actions={reconcile}>
-      <Markdown inline text={inFlight.entry.value} file={inFlight.entry.source.file} />
-      <SourceLink source={inFlight.entry.source} />
+      <Markdown inline text={inFlight.value} file={inFlight.source.file} />
+      <SourceLink source={inFlight.source} />
     </Notice>
   {/if}
   <FailureNotice failure={app.gate?.failure ?? null} />

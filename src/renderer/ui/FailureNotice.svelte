@@ -20,7 +20,7 @@
     actions={refused && nav.view !== 'Review' ? toReview : undefined}
   >
     <p>
-      {failure.next}
+      {#each failure.next.split('`') as part, at (at)}{#if at % 2}<code>{part}</code>{:else}{part}{/if}{/each}
       {#if failure.source}<SourceLink source={failure.source} />{/if}
     </p>
   </Notice>

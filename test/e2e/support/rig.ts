@@ -103,7 +103,7 @@ async function buildRig() {
     const [command, value] = line.split(' ')
     if (command === 'OUTP') supply.on = value === 'ON' || supply.stuck
     if (command === 'LOAD') supply.loadA = Number(value)
-    const input = (0.01 + supply.loadA * 0.3).toFixed(4)
+    const input = (0.005 + supply.loadA * 0.3).toFixed(4)
     return { '*IDN?': supply.identity, 'OUTP?': supply.on ? '1' : '0', 'RAIL?': supply.rail, 'IIN?': input }[command]
   })
   const root = await realpath(await mkdtemp(path.join(tmpdir(), 'benchgate-rig-')))

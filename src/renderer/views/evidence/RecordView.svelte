@@ -4,7 +4,7 @@
   import Markdown from '../../markdown/Markdown.svelte'
   import FileLinks from '../../source/FileLinks.svelte'
   import SourceLink from '../../source/SourceLink.svelte'
-  import { allRecords } from './records'
+  import { allRecords, bodyOf } from './records'
 
   let { id, project }: { id: string; project: ProjectState } = $props()
 
@@ -21,7 +21,7 @@
       <SourceLink source={record.source} />
       {#if run}<button onclick={() => (nav.evidence = { run: run.id })}>See its run</button>{/if}
     </div>
-    <Markdown lines text={record.text.split('\n').slice(1).join('\n')} file={record.source.file} />
+    <Markdown lines text={bodyOf(record)} file={record.source.file} />
     <dl class="facts">
       {#if related.length}
         <dt>Names</dt>

@@ -11,3 +11,11 @@ export function gist({ title, fields, text }: WorkspaceRecord): string {
   const field = Object.entries(fields).find(([label]) => /^(claim|decision|human input)/i.test(label))?.[1]
   return firstWords(title || field || text.slice(text.indexOf('\n') + 1))
 }
+
+/** A record's Markdown below its heading, with the labels of its fields in bold. */
+export function bodyOf({ text, fields }: WorkspaceRecord): string {
+  const body = text.split('\n').slice(1).join('\n')
+  return body.replace(/^([^:\n]+): /gm, (whole, label: string) =>
+    Object.hasOwn(fields, label) ? `**${label}:** ` : whole,
+  )
+}

@@ -1,5 +1,6 @@
 import type { WorkspaceState } from '../../../shared/api'
 import { count, GRANT_NAMES } from '../../core/format'
+import { foreignInFlight } from '../../run/in-flight'
 
 export interface Next {
   title: string
@@ -9,7 +10,7 @@ export interface Next {
   panel?: 'sign-off' | 'simulated' | 'obstacles'
 }
 
-function trouble({ bench, gate, run }: WorkspaceState): Next | null {
+function trouble({ project, bench, gate, run }: WorkspaceState): Next | null {
   if (bench.interruption || bench.state === 'UNKNOWN') {
     return {
       title: 'Check the bench',
@@ -25,6 +26,12 @@ function trouble({ bench, gate, run }: WorkspaceState): Next | null {
       title,
       detail: `The ${run.procedure} procedure is being walked.`,
       action: { label: 'Go to the run', to: 'run' },
+    }
+  }
+  if (foreignInFlight(project, run)) {
+    return {
+      title: 'Settle the action left in flight',
+      detail: 'Check whether it took effect, then press Reconcile, above. Do not repeat it blindly.',
     }
   }
   if (gate.failure) {

@@ -27,7 +27,7 @@
   {#each steps as { item, number }, at (at)}
     {const verdict = $derived(item.attempts.at(-1)?.verdict)}
     <li>
-      {#if number === 1 || item.section !== steps[at - 1]?.item.section}<p class="eyebrow">{item.section}</p>{/if}
+      {#if number === 1 || item.section !== steps[at - 1]?.item.section}<p class="muted">{item.section}</p>{/if}
       <button class="item" aria-current={at === shown && 'step'} onclick={() => onshow(at)}>
         <span class="number figures muted">{number}</span>
         <span class="words grow">{words[at]}</span>
@@ -47,6 +47,7 @@
   }
   p {
     padding: 0.6rem 0.6rem 0.25rem;
+    font-weight: 600;
   }
   .number {
     min-width: 1.1rem;

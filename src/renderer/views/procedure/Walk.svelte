@@ -24,10 +24,11 @@
   /** A step that the operator turned to. A new question, or the result, brings them back. */
   let browsed: number | null = $derived.by(() => (void [promptId, ended], null))
   const shown = $derived(browsed ?? current)
-  const focus = $derived(shown === null ? undefined : steps[shown])
+  const focus = $derived(current === null ? undefined : steps[current])
+  const visited = $derived(browsed === null || browsed === current ? undefined : steps[browsed])
   /** An automatic step is gone in a moment, so its readings stay up under the next one. */
   const earlier = $derived(
-    current !== null && shown === current && !focus?.item.attempts.at(-1)?.measurements.length
+    current !== null && !focus?.item.attempts.at(-1)?.measurements.length
       ? steps.slice(0, current).findLast(({ item }) => item.attempts.at(-1)?.measurements.length)
       : undefined,
   )
@@ -37,6 +38,7 @@
 <div class="row">
   <h1>{capitalise(run.procedure)}</h1>
   {#if run.simulated}<Tag tone="sim">{run.rehearsal ? 'rehearsal' : 'simulation'}</Tag>{/if}
+  {#if run.rehearsal && !ended}<span class="muted">Answer the steps without touching the hardware.</span>{/if}
   {#if run.serial}<span class="muted">Unit {run.serial}</span>{/if}
   <span class="grow"></span>
   {#if ended}
@@ -58,16 +60,26 @@
     />
     <Faults faults={bench.faults} />
   </div>
-  {#key `${shown} ${ended}`}
-    <div class="stack loose scroll">
-      {#if browsed !== null && browsed !== current}
-        <div><button onclick={() => (browsed = null)}>Back to the {ended ? 'result' : 'current step'}</button></div>
-      {/if}
+  {#if visited}
+    {#key browsed}
+      <div class="stack loose scroll">
+        <div>
+          <button class={{ primary: run.prompt }} onclick={() => (browsed = null)}>
+            Back to the {ended ? 'result' : run.prompt ? 'step that is waiting for you' : 'current step'}
+          </button>
+        </div>
+        <StepCard focus item={visited.item} label={visited.label} simulated={run.simulated}>
+          {#if !visited.item.attempts.length}<p class="muted">Not reached.</p>{/if}
+        </StepCard>
+      </div>
+    {/key}
+  {/if}
+  <!-- Hidden rather than removed, so that a look at another step loses nothing that was typed. -->
+  {#key `${current} ${ended}`}
+    <div class="stack loose scroll" hidden={visited !== undefined}>
       {#if focus}
         <StepCard focus item={focus.item} label={focus.label} simulated={run.simulated}>
-          {#if shown !== current}
-            {#if !focus.item.attempts.length}<p class="muted">Not reached.</p>{/if}
-          {:else if run.prompt}
+          {#if run.prompt}
             {#key run.prompt.id}<PromptPanel prompt={run.prompt} step={focus.item.step} />{/key}
           {:else}
             <p class="muted" role="status">{run.activity ?? 'Working'}…</p>

@@ -26,7 +26,11 @@
   const TABS = ['Devices', 'Changes', 'Report'] as const
   let tab = $state<(typeof TABS)[number]>(
     untrack(() =>
-      review.previous && review.changes.length ? 'Changes' : review.devices.length ? 'Devices' : 'Report',
+      review.previous && review.changes.length
+        ? 'Changes'
+        : review.devices.length || !project.report
+          ? 'Devices'
+          : 'Report',
     ),
   )
   const grantId = $derived(gate.grant?.id)

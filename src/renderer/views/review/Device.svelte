@@ -21,7 +21,7 @@
     <span class="grow"></span>
     <span class="small muted">{device.connection}{device.profile ? ` · ${device.profile}` : ''}</span>
   </div>
-  {#each device.cautions as caution, at (at)}<Notice tone="warn">{caution}</Notice>{/each}
+  {#each device.cautions as caution, at (at)}<Notice tone={device.simulated ? 'info' : 'warn'}>{caution}</Notice>{/each}
   {#if device.operations.length}
     <table class="small">
       <thead><tr><th>Operation</th><th>Class</th><th>On the wire</th><th>Limit</th></tr></thead>
@@ -49,7 +49,9 @@
   <dl class="facts small">
     {#if device.identity}
       <dt>Identity</dt>
-      <dd><code>{device.identity.query}</code> must answer with <code>{device.identity.expect}</code></dd>
+      <dd>
+        <code>{device.identity.query}</code> must get a reply that contains “<code>{device.identity.expect}</code>”
+      </dd>
     {/if}
     {@render list('To make it safe', device.safe)}
     {#if device.finish}{@render list('After a normal run', device.finish)}{/if}
