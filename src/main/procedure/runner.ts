@@ -72,6 +72,8 @@ export class Runner {
       for (let again = true; again;) {
         authority.signal.throwIfAborted()
         emit({ type: 'attempt', step: offset + index, at: new Date().toISOString() })
+        // A crash during a prompt must name this step, not the one before.
+        await checkpoint()
         const { outcome, reason, halts }: Conclusion =
           purpose === 'shutdown' && !isCovered(authority.grant, step)
             ? { outcome: 'skipped', reason: 'The approval does not cover it.', halts: false }
