@@ -38,8 +38,8 @@
   </div>
   {#if focus}<Hazards step={item.step} />{/if}
   <div class={{ focus }}><Markdown text={item.step.prose} file={item.step.source.file} /></div>
-  <Attempts attempts={item.attempts} {simulated} />
   {@render children?.()}
+  <Attempts attempts={item.attempts} {simulated} />
 </section>
 
 <style>

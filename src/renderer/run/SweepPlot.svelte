@@ -90,6 +90,6 @@
   }
   .plot {
     position: relative;
-    height: 14rem;
+    height: 15rem;
   }
 </style>

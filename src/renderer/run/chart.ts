@@ -8,6 +8,7 @@ import {
   LineElement,
   type Plugin,
   PointElement,
+  type PointStyle,
   Tooltip,
 } from 'chart.js'
 import type { Measurement } from '../../shared/model/run'
@@ -25,6 +26,7 @@ const SERIES_COLOURS = 4
 const SHAPES = ['circle', 'rect', 'triangle', 'rectRot'] as const
 
 const colour = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`)
+const shapeOf = (index: number): PointStyle => SHAPES[(index + Math.floor(index / SERIES_COLOURS)) % SHAPES.length]
 const xOf = ({ point }: Measurement): number => point?.at.at(-1) ?? 0
 
 /** Shades the band in which a reading passes, and rules its bounds. */
@@ -56,7 +58,7 @@ function limitBand(limit: () => Bounds | null): Plugin<'line'> {
 function series([label, points]: [string, Measurement[]], index: number): ChartDataset<'line', Point[]> {
   const own = colour(`series-${index % SERIES_COLOURS}`)
   const bad = colour('bad')
-  const shape = SHAPES[(index + Math.floor(index / SERIES_COLOURS)) % SHAPES.length] ?? 'circle'
+  const shape = shapeOf(index)
   const failed = points.map(({ verdict }) => verdict === 'FAIL')
   return {
     label,
@@ -94,11 +96,23 @@ function configure(plot: Plot): Pick<Configuration, 'data'> & { options: NonNull
           display: plot.sweep.axes.length > 1,
           // A series that failed must not be a click away from hidden.
           onClick: () => {},
-          labels: { color: colour('text'), usePointStyle: true, boxHeight: 7 },
+          labels: {
+            usePointStyle: true,
+            boxHeight: 7,
+            // By default a series is keyed by its first point, which may be a failed one.
+            generateLabels: ({ data }) =>
+              data.datasets.map(({ label = '', borderColor }, index) => ({
+                text: label,
+                fontColor: colour('text'),
+                fillStyle: String(borderColor),
+                lineWidth: 0,
+                pointStyle: shapeOf(index),
+              })),
+          },
         },
       },
       scales: {
-        x: { type: 'linear', ...axis(labelled(swept?.name ?? '', swept?.unit ?? '')) },
+        x: { type: 'linear', bounds: 'data', ...axis(labelled(swept?.name ?? '', swept?.unit ?? '')) },
         y: {
           type: 'linear',
           grace: '12%',

@@ -204,7 +204,7 @@
       padding: 0 0.6rem;
     }
     .candidate {
-      flex-shrink: 8;
+      display: none;
     }
   }
 </style>

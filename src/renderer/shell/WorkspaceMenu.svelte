@@ -32,7 +32,7 @@
   button {
     justify-content: flex-start;
     gap: 0.6rem;
-    max-width: clamp(7rem, 21vw, 22rem);
+    max-width: clamp(7rem, 45vw - 20rem, 22rem);
     min-height: 2.75rem;
     margin-right: 0.5rem;
     font-weight: 600;

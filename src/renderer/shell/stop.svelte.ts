@@ -6,7 +6,7 @@ const ACKNOWLEDGE_MS = 5000
 /** Stop. Unlike other actions, it is sent even while an earlier press is unanswered. */
 class Stop {
   failure = $state.raw<Failure | null>(null)
-  /** What the last press came to, so that a press on an idle bench is not met with silence. */
+  /** An acknowledgement, so that a press on an idle bench is not met with silence. */
   said = $state('')
   #timer: ReturnType<typeof setTimeout> | undefined
 
@@ -15,8 +15,8 @@ class Stop {
     this.failure = null
     this.said = 'Stopping…'
     try {
-      const { state } = await app.call('bench.stop', {})
-      this.said = `Stopped. The bench is ${state}.`
+      await app.call('bench.stop', {})
+      this.said = 'Stop is done. The strip shows the state of the bench.'
       this.#timer = setTimeout(() => (this.said = ''), ACKNOWLEDGE_MS)
     } catch (error) {
       this.said = ''

@@ -40,7 +40,9 @@
   <div class="row">
     {#if onamend}<button class="grow" onclick={onamend}>Change the terms</button>{/if}
     {#if grant.status !== 'revoked'}
-      <button class="grow" disabled={task.busy} onclick={revoke}>{app.running ? 'Revoke and stop' : 'Revoke'}</button>
+      <button class={{ grow: onamend }} disabled={task.busy} onclick={revoke}>
+        {app.running ? 'Revoke and stop' : 'Revoke'}
+      </button>
     {/if}
   </div>
   <FailureNotice failure={task.failure} />
