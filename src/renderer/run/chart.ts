@@ -26,21 +26,25 @@ const SERIES_COLOURS = 4
 const SHAPES = ['circle', 'rect', 'triangle', 'rectRot'] as const
 
 const colour = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`)
-const shapeOf = (index: number): PointStyle => SHAPES[(index + Math.floor(index / SERIES_COLOURS)) % SHAPES.length]
+const shapeOf = (index: number): PointStyle =>
+  SHAPES[(index + Math.floor(index / SERIES_COLOURS)) % SHAPES.length] ?? 'circle'
 const xOf = ({ point }: Measurement): number => point?.at.at(-1) ?? 0
 
 /** Shades the band in which a reading passes, and rules its bounds. */
 function limitBand(limit: () => Bounds | null): Plugin<'line'> {
   return {
     id: 'limitBand',
-    beforeDraw({ ctx, chartArea: area, scales: { y } }) {
+    beforeDatasetsDraw({ ctx, chartArea: area, scales: { y } }) {
       const bounds = limit()
       if (!bounds || !y) return
       const top = bounds.max === null ? area.top : y.getPixelForValue(bounds.max)
       const bottom = bounds.min === null ? area.bottom : y.getPixelForValue(bounds.min)
       ctx.save()
+      // The shading goes behind the grid, and the bounds in front of it.
+      ctx.globalCompositeOperation = 'destination-over'
       ctx.fillStyle = colour('good-soft')
       ctx.fillRect(area.left, top, area.width, bottom - top)
+      ctx.globalCompositeOperation = 'source-over'
       ctx.strokeStyle = colour('good')
       ctx.setLineDash([6, 4])
       ctx.beginPath()

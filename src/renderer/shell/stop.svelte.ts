@@ -1,7 +1,7 @@
 import { type Failure, toFailure } from '../../shared/errors'
 import { app } from '../core/state.svelte'
 
-const ACKNOWLEDGE_MS = 5000
+const ACKNOWLEDGE_MS = 2500
 
 /** Stop. Unlike other actions, it is sent even while an earlier press is unanswered. */
 class Stop {
