@@ -58,6 +58,11 @@ export class YamlNode {
     return new BenchError('input', message, next, this.source)
   }
 
+  private strayKey(key: string): BenchError {
+    const next = /^\d/.test(key) ? 'A comma ends a value: write the decimal mark as a dot.' : 'Check its spelling.'
+    return this.error(`"${key}" is not a key that belongs here.`, next)
+  }
+
   /** Runs a reader of this part, placing its errors here. */
   read<T>(reader: () => T): T {
     return locate(this.source, reader)
@@ -72,9 +77,11 @@ export class YamlNode {
     const at = path.reduce<YamlNode>((node, key) => node.get(key), this)
     if (issue?.code === 'unrecognized_keys') {
       const key = issue.keys[0] ?? ''
-      const next = /^\d/.test(key) ? 'A comma ends a value: write the decimal mark as a dot.' : 'Check its spelling.'
-      throw at.get(key).error(`"${key}" is not a key that belongs here.`, next)
+      throw at.get(key).strayKey(key)
     }
+    // In `{ voltage: 3,3 V }` the part after the comma is a key with no value.
+    const last = path.at(-1)
+    if (at.value === null && typeof last === 'string' && /^\d/.test(last)) throw at.strayKey(last)
     const name = path.length ? `"${path.join('.')}"` : 'This'
     if (at.value === undefined) throw at.error(`${name} is missing.`, 'Add it.')
     const cause = issue?.code === 'invalid_key' ? issue.issues[0]?.message : issue?.message

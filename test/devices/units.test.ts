@@ -1,0 +1,41 @@
+import { expect, test } from 'vitest'
+import { findUnit, identify, nominate } from '../../src/main/devices/units'
+
+const port = (path, serialNumber, position, plug = '1') => ({
+  transport: 'serial',
+  label: '',
+  id: '0403:6001',
+  path,
+  serialNumber,
+  position,
+  plug,
+})
+const serial = (selector) => ({ kind: 'serial', baud: 9600, ...selector })
+
+test('an approval follows the unit, not its path', () => {
+  const { key } = nominate(serial({ path: '/dev/ttyACM0' }), identify([port('/dev/ttyACM0', 'A', '1-1:1.0')]))
+  const other = port('/dev/ttyACM0', 'B', '1-1:1.0')
+  expect(findUnit('psu', key, identify([other, port('/dev/ttyACM1', 'A', '1-2:1.0')])).path).toBe('/dev/ttyACM1')
+  expect(() => findUnit('psu', key, identify([other]))).toThrow('not plugged in')
+})
+
+test('twins are both listed, must be picked from, and are not trusted after a replug', () => {
+  const twins = identify([port('/dev/ttyUSB0', 'A', '1-1:1.0'), port('/dev/ttyUSB1', 'A', '1-2:1.0')])
+  expect(twins.map(({ ambiguous }) => ambiguous)).toEqual([true, true])
+  expect(nominate(serial({ id: '0403:6001', serialNumber: 'A' }), twins)).toEqual({ choices: twins })
+  expect(findUnit('psu', twins[1].key, twins).path).toBe('/dev/ttyUSB1')
+  expect(() => findUnit('psu', twins[1].key, identify([port('/dev/ttyUSB1', 'A', '1-2:1.0', '2')]))).toThrow(
+    'not plugged in',
+  )
+})
+
+test('a twin that turns up later is not taken for the approved unit', () => {
+  const { key } = nominate(serial({ id: '0403:6001', serialNumber: 'A' }), [])
+  expect(() => findUnit('psu', key, identify([port('COM3', 'A', 'p1'), port('COM4', 'A', 'p2')]))).toThrow('Two units')
+})
+
+test('COM names are matched however they are typed', () => {
+  const listed = identify([port('COM12', 'A', 'p1')])
+  for (const path of ['com12', '\\\\.\\COM12'])
+    expect(nominate(serial({ path }), listed)).toEqual({ key: listed[0].key })
+})
