@@ -11,6 +11,7 @@ import {
   type Review,
   type Verification,
 } from './model/gate'
+import type { LeaseView } from './model/lease'
 import { PROCEDURE_KINDS } from './model/procedure'
 import type { ProjectState } from './model/project'
 import type { Run } from './model/run'
@@ -98,6 +99,18 @@ export const WORKSPACE_CALLS = {
     confirmLapsed: z.boolean().optional(),
   }),
   'run.answer': z.strictObject({ prompt: name, answer }),
+  /** Runs one of the `commands` of the manual step that the prompt is for, under a lease. The prompt comes again after. */
+  'run.command': z.strictObject({ prompt: name, command: z.int().nonnegative() }),
+  /** Holds devices open for a notebook or a GUI: until `lease.release`, or until the command ends if there is one. */
+  'lease.open': z.strictObject({
+    devices: z.array(name).min(1),
+    command: words.optional(),
+    tap: z.boolean().optional(),
+    operator: line.optional(),
+  }),
+  /** What the operator types at a leased command, its line end included. */
+  'lease.input': z.strictObject({ lease: name, text: z.string().max(10_000) }),
+  'lease.release': z.strictObject({ lease: name }),
   'run.read': z.strictObject({ id: name }),
   'bench.stop': nothing,
   /** The caller is going away: what it began is ended. A broken connection does the same. */
@@ -146,6 +159,8 @@ export interface WorkspaceState {
   bench: BenchView
   /** The run under way, or the last one since the workspace was opened. */
   run: Run | null
+  /** The lease under way, or the last one. */
+  lease: LeaseView | null
 }
 
 export type Topics = WorkspaceState & { desk: DeskState }
@@ -172,6 +187,10 @@ export interface Results {
   'ledger.verify': Verification
   'run.start': { id: string }
   'run.answer': null
+  'run.command': null
+  'lease.open': { id: string }
+  'lease.input': null
+  'lease.release': null
   'run.read': Run
   'bench.stop': BenchView
   'bench.leave': BenchView

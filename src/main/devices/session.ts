@@ -3,7 +3,7 @@ import { abortable, atMost } from '../system/time'
 import type { Profile } from './model'
 import { createProtocol } from './protocols'
 import type { Protocol } from './protocols/protocol'
-import type { Connect, Link } from './transports/link'
+import type { Connect, Delivery, Link } from './transports/link'
 
 /** A write that the system has not taken by then is held up by flow control or a hung adapter. */
 const WRITE_DEADLINE_MS = 2000
@@ -31,7 +31,7 @@ export class Session {
     readonly grant: string,
     private readonly hooks: SessionHooks,
   ) {
-    this.protocol = createProtocol(profile, (bytes, signal) => this.write(bytes, signal))
+    this.protocol = createProtocol(profile, (bytes, signal, delivery) => this.write(bytes, signal, delivery))
   }
 
   async connect(connect: Connect): Promise<void> {
@@ -55,12 +55,12 @@ export class Session {
     return this.ending?.done ?? null
   }
 
-  private async write(bytes: Buffer, signal: AbortSignal): Promise<void> {
+  private async write(bytes: Buffer, signal: AbortSignal, delivery?: Delivery): Promise<void> {
     signal.throwIfAborted()
     if (this.ending || !this.link) throw this.ending?.error ?? new Error('The session is not open.')
     this.hooks.permit()
     const timer = setTimeout(() => void this.end('it takes no more data'), WRITE_DEADLINE_MS)
-    const written = this.link.write(bytes).finally(() => clearTimeout(timer))
+    const written = this.link.write(bytes, delivery).finally(() => clearTimeout(timer))
     await abortable(written, signal).catch((error: unknown) => {
       throw signal.aborted ? error : (this.ending?.error ?? error)
     })

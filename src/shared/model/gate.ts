@@ -105,6 +105,8 @@ export interface Review {
   devices: DeviceScope[]
   /** The least that the procedures need. */
   needs: { classes: OperationClass[]; leases: boolean }
+  /** Whether a leased command would be confined on this computer. */
+  confined: boolean
   /** Whether the last grant can be renewed as it was, since only code or steps have changed. */
   renewable: boolean
   /** The steps of the shutdown procedure that the grant will pin. */

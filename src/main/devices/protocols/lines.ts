@@ -43,7 +43,7 @@ export class Lines implements Protocol {
     const { identity } = this.profile
     if (!identity) return null
     this.inbox.clear()
-    await this.writeLine(identity.query, signal)
+    await this.writeLine(identity.query, signal, true)
     const { found, other } = await this.await((line) => line.includes(identity.expect), signal)
     if (found !== null) return (this.identity = found)
     if (other === null) throw this.silence(identity.query)
@@ -53,11 +53,11 @@ export class Lines implements Protocol {
 
   async send({ ack }: Operation, wire: string[], signal: AbortSignal, careful: boolean): Promise<void> {
     for (const line of wire) {
-      if (ack === null) await this.writeLine(line, signal)
+      if (ack === null) await this.writeLine(line, signal, false)
       else if (careful) await this.acknowledged(line, ack, signal)
       else {
         this.distrust()
-        await this.writeLine(line, signal)
+        await this.writeLine(line, signal, true)
         await this.await((reply) => reply === ack, signal)
       }
     }
@@ -72,7 +72,7 @@ export class Lines implements Protocol {
     const trusted = this.step === 'in' || (await this.resynchronise(signal))
     this.inbox.clear()
     this.step = 'owed'
-    await this.writeLine(wire, signal)
+    await this.writeLine(wire, signal, true)
     // A marker that was answered late is no answer to this.
     const isAnswer = (line: string): boolean => line !== this.identity || wire === this.profile.identity?.query
     const { found } = await this.await(isAnswer, signal)
@@ -109,7 +109,7 @@ export class Lines implements Protocol {
     this.step = 'doubt'
     const { identity } = this.profile
     if (!identity) return false
-    await this.writeLine(identity.query, signal)
+    await this.writeLine(identity.query, signal, true)
     const { found } = await this.await((line) => line.endsWith(this.identity ?? identity.expect), signal)
     if (found === null) throw this.silence(identity.query)
     return true
@@ -128,8 +128,8 @@ export class Lines implements Protocol {
     }
   }
 
-  private writeLine(line: string, signal: AbortSignal): Promise<void> {
-    return this.write(Buffer.from(line + this.profile.terminator), signal)
+  private writeLine(line: string, signal: AbortSignal, wantsReply: boolean): Promise<void> {
+    return this.write(Buffer.from(line + this.profile.terminator), signal, { wantsReply })
   }
 
   private deadline(): number {

@@ -1,8 +1,9 @@
 import type { BenchError } from '../../../shared/errors'
 import type { Operation } from '../model'
+import type { Delivery } from '../transports/link'
 
 /** Sends bytes, unless the signal has aborted. */
-export type Write = (bytes: Buffer, signal: AbortSignal) => Promise<void>
+export type Write = (bytes: Buffer, signal: AbortSignal, delivery?: Delivery) => Promise<void>
 
 /** How requests and replies are framed on one open link. Its methods are called one at a time. */
 export interface Protocol {

@@ -4,9 +4,34 @@ export interface LinkEvents {
   lost(cause: string): void
 }
 
+/** A way to a device other than its usual stream. A link refuses a route that it does not have. */
+export type Route =
+  /** A HID output report. The id is never part of the bytes, and is 0 where reports are not numbered. */
+  | { kind: 'report'; reportId: number }
+  /** A HID feature report: sent if there are bytes, then read if `length` is not 0. */
+  | { kind: 'feature'; reportId: number; length: number }
+  /** A USB control transfer: in if `length` is not 0, otherwise out with the bytes. */
+  | {
+      kind: 'control'
+      type: 'standard' | 'class' | 'vendor'
+      recipient: 'device' | 'interface' | 'endpoint' | 'other'
+      request: number
+      value: number
+      index: number
+      length: number
+    }
+  /** A serial port's control lines. No bytes are sent, and a line that is left out stays as it is. */
+  | { kind: 'lines'; dtr?: boolean; rts?: boolean }
+
+export interface Delivery {
+  /** USBTMC has to ask for a reply. Whatever the route, the reply arrives through `data`. */
+  wantsReply?: boolean
+  route?: Route
+}
+
 /** One connection to a device. It is never reopened, and queues nothing once it is lost or closed. */
 export interface Link {
-  write(bytes: Buffer): Promise<void>
+  write(bytes: Buffer, delivery?: Delivery): Promise<void>
   close(): Promise<void>
 }
 
