@@ -88,7 +88,7 @@ export async function loadProject(site: Site, resources: string, ledger: LedgerS
       root,
       stepsOf(procedures).flatMap(({ commands }) => commands),
     )
-    candidate = await takeCandidate(root, setup.rules, partsOf(setup, procedures), inputs)
+    candidate = await takeCandidate(root, setup.rules, partsOf(setup, procedures), inputs, ledger.products)
   } catch (error) {
     faults.push(BenchError.from(toFailure(error)))
   }

@@ -1,18 +1,19 @@
 import { BenchError } from '../../shared/errors'
 import type { Listing } from '../../shared/model/gate'
 import type { Grant, LedgerEvent, Purpose } from '../ledger/events'
-import { decide, lapseOf, notLive, type Request } from '../ledger/decide'
+import { decide, decideLease, lapseOf, notLive, type Request } from '../ledger/decide'
 import type { Log } from '../ledger/state'
 import { abortable, atMost, sleep } from '../system/time'
 import { isPlugged, type PluggedConnection } from './connection'
 import type { Command, Device } from './model'
+import { LineFramer } from './protocols/line-framer'
 import { quote } from './reply'
 import { Session } from './session'
 import { requireSettings, settle } from './settings'
 import { listAll, listUnits, locate, realAddress } from './transports'
-import type { Connect } from './transports/link'
+import type { Connect, Link, LinkEvents } from './transports/link'
 import { nominate } from './units'
-import { nameOf, openRequestOf, requestOf, wireOf } from './wire'
+import { listenRequestOf, nameOf, openRequestOf, requestOf, wireOf } from './wire'
 
 /** What makes a bench safe does not wait longer than this for a record of it. */
 const URGENT_WAIT_MS = 10
@@ -39,6 +40,41 @@ interface Slot {
   queue: Promise<unknown>
   /** Whose command has the device now. */
   authority: Authority | null
+  /** Whether it has been leased since it was last opened. */
+  leased: boolean
+  mayBeReflashed: boolean
+}
+
+const UNUSED: Slot = { session: null, queue: Promise.resolve(), authority: null, leased: false, mayBeReflashed: false }
+
+/** A device that may still be starting: its identity is asked for until the deadline, and all it says is overheard. */
+interface Booting {
+  deadline: number
+  overhear(bytes: Buffer): void
+}
+
+/** A device that Benchgate has let go of. No other workspace gets it until it is released. */
+export interface Handover {
+  /** Where the project's code finds it, and the device nodes that it needs for that. */
+  port: string | null
+  nodes: string[]
+  /** For a tap, which stands between the code and the device. */
+  connect: Connect
+  release(): Promise<void>
+}
+
+function usable({ session }: Slot, { grant }: Authority): Session | null {
+  return session && !session.ended && session.grant === grant.id ? session : null
+}
+
+async function identify(session: Session, signal: AbortSignal, deadline: number): Promise<string | null> {
+  for (;;) {
+    try {
+      return await session.protocol.identify(signal)
+    } catch (error) {
+      if (signal.aborted || session.ended || performance.now() >= deadline) throw error
+    }
+  }
 }
 
 /** The only way to a device: decide, log, send. */
@@ -73,26 +109,53 @@ export class Broker {
    * the next reply is not believed until both sides are in step again.
    */
   execute<T>(authority: Authority, command: Command, read: (reply: string | null) => T): Promise<T> {
-    const slot = this.slots.get(command.device.name) ?? { session: null, queue: Promise.resolve(), authority: null }
-    this.slots.set(command.device.name, slot)
-    const openWhenQueued = slot.session?.ended ? null : slot.session
-    const turn = slot.queue.then(async () => {
-      try {
-        slot.authority = authority
-        if (openWhenQueued?.ended && authority.purpose !== 'safe') {
-          throw new BenchError('device', `${command.device.name} went away before this was sent.`, 'Send it again.')
-        }
-        return read(await this.carryOut(slot, authority, command))
-      } catch (error) {
-        if (error instanceof BenchError && error.code === 'reply') slot.session?.protocol.distrust()
-        if (error instanceof BenchError && error.code === 'refused') {
-          await this.ports.log.note({ type: 'refusal', request: nameOf(command), reason: error.message })
-        }
-        throw error
-      }
+    return this.inTurn(authority, command.device, nameOf(command), async (slot) =>
+      read(await this.carryOut(slot, authority, command)),
+    )
+  }
+
+  /** Awaits a line that a device sends unasked. One that has just been flashed may take until the deadline to answer. */
+  listen(
+    authority: Authority,
+    device: Device,
+    wanted: (line: string) => boolean,
+    deadline: number,
+  ): Promise<string | null> {
+    return this.inTurn(authority, device, `${device.name}.listen`, async (slot) => {
+      this.permit(authority, listenRequestOf(device))
+      const framer = new LineFramer(device.profile?.terminator ?? '\n')
+      let heard: string | undefined
+      const overhear = (bytes: Buffer): void => void (heard ??= framer.push(bytes).find(wanted))
+      slot.mayBeReflashed ||= slot.leased
+      const session = usable(slot, authority) ?? (await this.open(slot, authority, device, { deadline, overhear }))
+      return heard ?? session.protocol.listen(wanted, deadline, authority.signal)
     })
-    slot.queue = turn.catch(() => {})
-    return abortable(turn, authority.signal)
+  }
+
+  /**
+   * Lets go of a device for one of the project's own commands, once it has proved to be the approved unit. One that
+   * says nothing is handed over all the same, as a board that waits for its firmware must be.
+   */
+  handOver(authority: Authority, device: Device): Promise<Handover> {
+    return this.inTurn(authority, device, `A lease of ${device.name}`, async (slot) => {
+      this.permit(authority, null)
+      const refusal = decideLease(authority.grant, device.name)
+      if (refusal) throw refusal
+      const { profile, connection } = device
+      if (profile?.identity && !profile.openActuates && connection.kind !== 'external' && !usable(slot, authority)) {
+        await this.open(slot, authority, device).catch((error: unknown) => {
+          if (!(error instanceof BenchError) || (error.code !== 'reply' && error.code !== 'device')) throw error
+        })
+      }
+      await slot.session?.end(null)
+      const handover = await this.place(device, authority.grant)
+      await this.arm(authority, device).catch(async (error: unknown) => {
+        await handover.release()
+        throw error
+      })
+      Object.assign(slot, { leased: true, mayBeReflashed: 'also' in connection && Boolean(connection.also?.length) })
+      return handover
+    })
   }
 
   async close(name: string): Promise<void> {
@@ -103,14 +166,37 @@ export class Broker {
     await Promise.all([...this.slots.keys()].map((name) => this.close(name)))
   }
 
+  /** Gives a job the device to itself. What waited while the device was lost is not carried over to its return. */
+  private inTurn<T>(authority: Authority, device: Device, what: string, job: (slot: Slot) => Promise<T>): Promise<T> {
+    const slot = this.slots.get(device.name) ?? { ...UNUSED }
+    this.slots.set(device.name, slot)
+    const openWhenQueued = slot.session?.ended ? null : slot.session
+    const turn = slot.queue.then(async () => {
+      try {
+        slot.authority = authority
+        if (openWhenQueued?.ended && authority.purpose !== 'safe') {
+          throw new BenchError('device', `${device.name} went away before this was sent.`, 'Send it again.')
+        }
+        return await job(slot)
+      } catch (error) {
+        if (error instanceof BenchError && error.code === 'reply') slot.session?.protocol.distrust()
+        if (error instanceof BenchError && error.code === 'refused') {
+          await this.ports.log.note({ type: 'refusal', request: what, reason: error.message })
+        }
+        throw error
+      }
+    })
+    slot.queue = turn.catch(() => {})
+    return abortable(turn, authority.signal)
+  }
+
   private async carryOut(slot: Slot, authority: Authority, command: Command): Promise<string | null> {
     const { device, operation } = command
     const { grant, purpose, signal } = authority
     const request = requestOf(command)
     const { send, query } = wireOf(command)
     this.permit(authority, request)
-    const usable = slot.session && !slot.session.ended && slot.session.grant === grant.id ? slot.session : null
-    const session = usable ?? (await this.open(slot, authority, command))
+    const session = usable(slot, authority) ?? (await this.open(slot, authority, device))
 
     if (request.class === 'actuate' && !request.towardsSafe && purpose !== 'safe') {
       await requireSettings(session, grant, command, signal)
@@ -152,16 +238,16 @@ export class Broker {
   }
 
   /** Opens the approved unit, and lets nothing else through until it has proved who it is. */
-  private async open(slot: Slot, authority: Authority, command: Command): Promise<Session> {
-    const { device } = command
+  private async open(slot: Slot, authority: Authority, device: Device, booting?: Booting): Promise<Session> {
     const { name, profile } = device
     const { grant, purpose, signal } = authority
     if (!profile) throw new BenchError('input', `${name} has no profile.`, 'Give it one in bench.yaml.')
-    this.permit(authority, openRequestOf(command))
+    this.permit(authority, openRequestOf({ device }))
     await slot.session?.end(null)
 
     const { address, connect, release } = await this.reach(device, grant)
     const session = new Session(name, profile, grant.id, {
+      overhear: booting?.overhear,
       permit: () => this.permit(slot.authority ?? authority, null),
       ended: async (lost) => {
         await Promise.all([release(), this.ports.log.note({ type: 'session-end', device: name, lost })])
@@ -174,8 +260,9 @@ export class Broker {
       await this.record(authority, { type: 'session', grant: grant.id, device: name, address, mayReset })
       await session.connect(connect)
       if (profile.settleMs) await sleep(profile.settleMs, signal)
-      session.identity = await session.protocol.identify(signal)
-      const pinned = this.ports.log.state.grants.get(grant.id)?.identities.get(name)
+      session.identity = await identify(session, signal, booting?.deadline ?? 0)
+      // New firmware may give a new identity reply.
+      const pinned = slot.mayBeReflashed ? undefined : this.ports.log.state.grants.get(grant.id)?.identities.get(name)
       if (pinned !== undefined && pinned !== session.identity) throw anotherUnit(name, pinned, session.identity ?? '')
       if (pinned === undefined && session.identity !== null && purpose !== 'safe') {
         await this.record(authority, { type: 'identity', grant: grant.id, device: name, identity: session.identity })
@@ -184,7 +271,18 @@ export class Broker {
       await session.end(null)
       throw error
     }
+    Object.assign(slot, { leased: false, mayBeReflashed: slot.mayBeReflashed && purpose === 'safe' })
     return (slot.session = session)
+  }
+
+  private async place(device: Device, grant: Grant): Promise<Handover> {
+    const connect = (events: LinkEvents): Promise<Link> =>
+      this.ports.simulate(device)?.(events) ?? this.locate(device, grant).then((found) => found.connect(events))
+    if (device.connection.kind === 'external' || this.ports.simulate(device)) {
+      return { port: null, nodes: [], connect, release: async () => {} }
+    }
+    const { address, port, nodes } = await Broker.whereIs(device, unitOf(device, grant))
+    return { port, nodes, connect, release: await this.ports.hold(address) }
   }
 
   private async reach(
@@ -193,13 +291,24 @@ export class Broker {
   ): Promise<{ address: string; connect: Connect; release: () => Promise<void> }> {
     const simulator = this.ports.simulate(device)
     if (simulator) return { address: 'a simulator', connect: simulator, release: async () => {} }
-    const unit = grant.devices.find(({ name }) => name === device.name)?.unit
-    if (!unit || !isPlugged(device.connection)) {
-      throw new BenchError('refused', `Benchgate may not open ${device.name}.`, 'Check bench.yaml and the approval.')
-    }
-    const found = await locate(device.name, device.connection, unit)
+    const found = await this.locate(device, grant)
     return { ...found, release: await this.ports.hold(found.address) }
   }
+
+  private async locate(device: Device, grant: Grant): ReturnType<typeof locate> {
+    if (!isPlugged(device.connection)) throw mayNotOpen(device)
+    return locate(device.name, device.connection, unitOf(device, grant))
+  }
+}
+
+function mayNotOpen({ name }: Device): BenchError {
+  return new BenchError('refused', `Benchgate may not open ${name}.`, 'Check bench.yaml and the approval.')
+}
+
+function unitOf(device: Device, grant: Grant): string {
+  const unit = grant.devices.find(({ name }) => name === device.name)?.unit
+  if (!unit) throw mayNotOpen(device)
+  return unit
 }
 
 function anotherUnit(name: string, pinned: string, found: string): BenchError {

@@ -10,6 +10,8 @@ const WRITE_DEADLINE_MS = 2000
 const CLOSE_DEADLINE_MS = 2000
 
 export interface SessionHooks {
+  /** Is given all that the device sends. */
+  overhear?(bytes: Buffer): void
   /** Throws unless bytes may go out now. It is asked before each write, after all waiting. */
   permit(): void
   /** Called once, with the cause if the device was lost. */
@@ -36,7 +38,11 @@ export class Session {
 
   async connect(connect: Connect): Promise<void> {
     this.hooks.permit()
-    this.link = await connect({ data: (bytes) => this.protocol.receive(bytes), lost: (cause) => void this.end(cause) })
+    const data = (bytes: Buffer): void => {
+      this.hooks.overhear?.(bytes)
+      this.protocol.receive(bytes)
+    }
+    this.link = await connect({ data, lost: (cause) => void this.end(cause) })
     if (this.ending) await this.link.close()
   }
 

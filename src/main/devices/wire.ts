@@ -62,8 +62,12 @@ export function requestOf(command: Command): Request {
   }
 }
 
+export function listenRequestOf({ name }: Target['device']): Request {
+  return { device: name, operation: 'listen', class: 'read', value: null, towardsSafe: false }
+}
+
 /** Connecting is an actuation for a device that it starts or resets. */
-export function openRequestOf({ device }: Target): Request | null {
+export function openRequestOf({ device }: Pick<Target, 'device'>): Request | null {
   if (!device.profile?.openActuates) return null
   return { device: device.name, operation: 'open', class: 'actuate', value: null, towardsSafe: false }
 }

@@ -32,10 +32,13 @@ async function walk(root: string, folder: string, skip: RegExp, found: string[] 
   return found
 }
 
+/** All but caches, whatever git ignores. */
+export const everyFile = (root: string): Promise<string[]> => walk(root, '', CACHE)
+
 /** Git lists a submodule or a nested repository as one path; what it holds is code all the same. */
 export async function projectFiles(root: string): Promise<string[]> {
   const listed = await unignoredPaths(root)
-  if (listed === null) return walk(root, '', CACHE)
+  if (listed === null) return everyFile(root)
   if (listed.length > MAX_CANDIDATE_FILES) throw tooMany(root)
   const expanded = await Promise.all(
     listed.map(async (entry) => {
@@ -51,7 +54,7 @@ export async function projectFiles(root: string): Promise<string[]> {
 
 const tidyGlob = (glob: string): string => path.posix.normalize(glob.replaceAll('\\', '/')).replace(/^\/|\/$/g, '')
 
-function matcher(globs: string[]): (file: string) => boolean {
+export function matcher(globs: string[]): (file: string) => boolean {
   const patterns = globs.map(tidyGlob).flatMap((glob) => [glob, `${glob}/**`])
   return patterns.length ? picomatch(patterns, { dot: true }) : () => false
 }

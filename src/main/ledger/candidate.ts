@@ -4,6 +4,7 @@ import PQueue from 'p-queue'
 import { ifPresent, sha256 } from '../system/files'
 import { type CandidateRules, candidateFiles } from './candidate-files'
 import { hashContent } from './content'
+import type { Product } from './events'
 
 export interface Candidate {
   hash: string
@@ -33,6 +34,7 @@ export async function takeCandidate(
   rules: CandidateRules,
   parts: Map<string, string>,
   inputs: string[],
+  products: ReadonlyMap<string, Product>,
 ): Promise<Candidate> {
   const manifest = new Map([...parts].map(([name, text]) => [name, sha256(text.replaceAll('\r\n', '\n'))]))
   const terms = digest(manifest)
@@ -40,7 +42,9 @@ export async function takeCandidate(
   await new PQueue({ concurrency: 16 }).addAll(
     files.map((file) => async () => {
       const hash = await ifPresent(hashEntry(path.join(root, file)))
-      if (hash) manifest.set(file, hash)
+      const product = products.get(file)
+      const counted = product?.sha256 === hash ? product.was : hash
+      if (counted) manifest.set(file, counted)
     }),
   )
   return { hash: digest(manifest), terms, manifest, parts }

@@ -51,6 +51,19 @@ export interface Request {
   towardsSafe: boolean
 }
 
+/** A leased command speaks to the device itself, so no class or limit has a say. Null asks about leases at all. */
+export function decideLease(grant: Grant, device: string | null): BenchError | null {
+  if (!grant.leases) {
+    return new BenchError(
+      'refused',
+      "The approval does not let the project's own commands run.",
+      'Approve again, with leases.',
+    )
+  }
+  const covered = device === null || grant.devices.some(({ name }) => name === device)
+  return covered ? null : new BenchError('refused', `The approval does not cover ${device}.`, APPROVE)
+}
+
 /** The refusal of a request that lies outside a grant's scope, or null. */
 export function decide(grant: Grant, request: Request): BenchError | null {
   const target = `${request.device}.${request.operation}`

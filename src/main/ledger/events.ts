@@ -57,6 +57,11 @@ export interface HashedFile {
   sha256: string
 }
 
+/** A file that a leased command wrote. While it stays so, the candidate takes it for what it `was` before. */
+export interface Product extends HashedFile {
+  was: string | null
+}
+
 export type LedgerEvent =
   | { type: 'genesis'; workspace: string; publicKey: string }
   | { type: 'grant'; grant: Grant }
@@ -75,6 +80,9 @@ export type LedgerEvent =
       wire: string[]
       purpose: Purpose
     }
+  | { type: 'lease'; grant: string; lease: string; command: string | null; devices: string[]; confined: boolean }
+  | { type: 'lease-end'; lease: string; exitCode: number | null; products: Product[] }
+  | { type: 'saved'; device: string; settings: { operation: string; value: number | string }[] }
   | { type: 'run-start'; run: string; procedure: string; grant: string | null; spendsUse: boolean }
   | {
       type: 'run-end'

@@ -26,6 +26,19 @@ function summarise(entry: Entry): [summary: string, abnormal?: boolean] {
       return entry.lost ? [`Lost ${entry.device}: ${entry.lost}`, true] : [`Closed ${entry.device}`]
     case 'send':
       return [`${entry.device} ← ${entry.wire.join(' · ')}${entry.purpose === 'work' ? '' : ` (${entry.purpose})`}`]
+    case 'lease': {
+      const devices = entry.devices.join(', ') || 'no device'
+      return [`Leased ${devices}${entry.confined ? '' : ', unconfined,'} to ${entry.command ?? 'the operator'}`]
+    }
+    case 'lease-end':
+      return [
+        `The lease ended${entry.exitCode === null ? '' : ` with exit code ${entry.exitCode}`}`,
+        Boolean(entry.exitCode),
+      ]
+    case 'saved':
+      return [
+        `Saved ${entry.device}: ${entry.settings.map(({ operation, value }) => `${operation} ${value}`).join(', ')}`,
+      ]
     case 'run-start':
       return [`Began the ${entry.procedure} run ${entry.run}`]
     case 'run-end': {

@@ -1,4 +1,4 @@
-import type { EventOf, Grant, LedgerEvent } from './events'
+import type { EventOf, Grant, LedgerEvent, Product } from './events'
 
 export interface GrantRecord {
   grant: Grant
@@ -6,7 +6,7 @@ export interface GrantRecord {
   /** `revoked` also stands for a grant that a newer one replaced. */
   lapsed: 'revoked' | 'expired' | null
   used: number
-  /** The identity reply that each device gave first. */
+  /** The identity reply that each device is held to. */
   identities: Map<string, string>
 }
 
@@ -20,6 +20,9 @@ export class LedgerState {
   readonly requirements = new Map<string, EventOf<'requirement'>>()
   /** The keys of the steps that the operator linked to each requirement. */
   readonly links = new Map<string, Set<string>>()
+  readonly products = new Map<string, Product>()
+  /** Each device's settings from before a run. While they are `owed`, a retry does not save over them. */
+  readonly saved = new Map<string, { settings: EventOf<'saved'>['settings']; owed: boolean }>()
   signOff: (EventOf<'sign-off'> & { at: string }) | null = null
 
   apply(event: LedgerEvent, at: string): void {
@@ -35,13 +38,22 @@ export class LedgerState {
         if (record) record.lapsed ??= event.type === 'expiry' ? 'expired' : 'revoked'
         break
       case 'identity':
-        if (!record?.identities.has(event.device)) record?.identities.set(event.device, event.identity)
+        record?.identities.set(event.device, event.identity)
+        break
+      case 'lease-end':
+        for (const product of event.products) this.products.set(product.path, product)
+        break
+      case 'saved':
+        if (!this.saved.get(event.device)?.owed) this.saved.set(event.device, { settings: event.settings, owed: true })
         break
       case 'run-start':
         if (record && event.spendsUse) record.used += 1
         break
       case 'run-end':
         this.runs.push(event)
+        if (event.run.verdict !== 'PASS' || event.run.simulated || event.run.procedure === 'shutdown') break
+        if (event.run.procedure === 'rollback') this.saved.clear()
+        for (const saved of this.saved.values()) saved.owed = false
         break
       case 'evidence':
         this.evidence.set(event.record, event)

@@ -1,0 +1,92 @@
+import { mkdtemp, rm } from 'node:fs/promises'
+import os from 'node:os'
+import path from 'node:path'
+import treeKill from 'tree-kill'
+import { readText } from './files'
+import { type Confinement, confine } from './linux-sandbox'
+import { atMost } from './time'
+
+const WINDOWS = process.platform === 'win32'
+const KILL_WAIT_MS = 3000
+
+export interface CommandOptions {
+  cwd: string
+  env: NodeJS.ProcessEnv
+  confinement: Confinement | null
+  output(text: string): void
+}
+
+export interface RunningCommand {
+  /** Its exit code, or 128 plus the signal that ended it. Nothing that it started is left by then. */
+  exited: Promise<number>
+  type(text: string): void
+  /** Sends Ctrl+C, and ends the whole process tree if it has not gone when the grace period is over. */
+  stop(graceMs: number): Promise<void>
+}
+
+/** Text goes to the system's shell, as its author wrote it for one. A list is a program and its arguments. */
+function argvOf(command: string | string[]): string[] {
+  if (Array.isArray(command)) return WINDOWS ? command : ['/bin/sh', '-c', 'exec "$@"', 'sh', ...command]
+  // The trap makes the shell outlive Ctrl+C until the program has cleaned up, and start nothing more.
+  if (!WINDOWS) return ['/bin/sh', '-c', `trap 'exit 130' INT\n${command}`]
+  const script = `${command}\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }`
+  return [
+    'powershell.exe',
+    '-NoLogo',
+    '-NoProfile',
+    '-EncodedCommand',
+    Buffer.from(script, 'utf16le').toString('base64'),
+  ]
+}
+
+function signalGroup(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(-pid, signal)
+  } catch {
+    // The group has gone already.
+  }
+}
+
+/** Runs a command on a terminal of its own, so that it prints as it goes and can be typed at. */
+export async function startCommand(command: string | string[], options: CommandOptions): Promise<RunningCommand> {
+  const { spawn } = await import('@lydell/node-pty')
+  const { cwd, env, confinement, output } = options
+  const scratch = await mkdtemp(path.join(os.tmpdir(), 'benchgate-command-'))
+  const infoFile = path.join(scratch, 'sandbox.json')
+  const [program = '', ...args] = confinement ? confine(argvOf(command), confinement, infoFile) : argvOf(command)
+  const child = spawn(program, args, { cwd, env, name: 'dumb', cols: 200, rows: 50 })
+  child.onData(output)
+
+  let running = true
+  const exited = new Promise<number>((resolve) => {
+    child.onExit(({ exitCode, signal }) => {
+      running = false
+      if (!WINDOWS) signalGroup(child.pid, 'SIGKILL')
+      resolve(signal ? 128 + signal : exitCode)
+    })
+  }).finally(() => rm(scratch, { recursive: true, force: true }))
+
+  // Ctrl+C on the terminal would end bubblewrap itself, and the command with it, before any cleanup.
+  const interrupt = async (): Promise<void> => {
+    if (!running) return
+    if (WINDOWS) return child.write('\x03')
+    const sandbox = confinement && /"child-pid": (\d+)/.exec((await readText(infoFile)) ?? '')?.[1]
+    signalGroup(sandbox ? Number(sandbox) : child.pid, 'SIGINT')
+  }
+
+  return {
+    exited,
+    type: (text) => {
+      if (text.includes('\x03')) void interrupt()
+      else if (running) child.write(text.replace(/\r?\n/g, '\r'))
+    },
+    stop: async (graceMs) => {
+      await interrupt()
+      await atMost(graceMs, exited)
+      // Bubblewrap takes its namespace with it. Elsewhere, the tree is walked for those who left the group.
+      if (running && confinement) signalGroup(child.pid, 'SIGKILL')
+      else if (running) treeKill(child.pid, 'SIGKILL', () => WINDOWS || signalGroup(child.pid, 'SIGKILL'))
+      await atMost(KILL_WAIT_MS, exited)
+    },
+  }
+}
