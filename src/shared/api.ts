@@ -12,6 +12,7 @@ import {
   type Verification,
 } from './model/gate'
 import type { LeaseView } from './model/lease'
+import { LIVE_CALLS, type LiveResults, type PanelView } from './model/live'
 import { PROCEDURE_KINDS } from './model/procedure'
 import type { ProjectState } from './model/project'
 import type { Run } from './model/run'
@@ -55,6 +56,7 @@ export const WORKSPACE_CALLS = {
   /** Null goes back to the sections that Benchgate finds. */
   'procedure.choose': z.strictObject({ kind, sections: z.array(name).min(1).nullable() }),
   'devices.list': nothing,
+  ...LIVE_CALLS,
   'simulator.fault': z.strictObject({ fault: name, active: z.boolean() }),
 
   'gate.review': nothing,
@@ -157,6 +159,7 @@ export interface WorkspaceState {
   project: ProjectState
   gate: GateState
   bench: BenchView
+  panel: PanelView
   /** The run under way, or the last one since the workspace was opened. */
   run: Run | null
   /** The lease under way, or the last one. */
@@ -170,7 +173,7 @@ export type WorkspaceFile =
   { kind: 'text'; path: string; text: string } | { kind: 'image'; path: string; type: string; base64: string }
 
 /** What each call gives. */
-export interface Results {
+export interface Results extends LiveResults {
   'workspace.state': WorkspaceState
   'workspace.file': WorkspaceFile
   'procedure.choose': null

@@ -10,6 +10,7 @@ import { SimulatedBench } from '../simulators/bench'
 import type { Site, Station } from '../station/station'
 import { claim } from '../system/claim'
 import { atMost, coalesced } from '../system/time'
+import { PanelState } from './panel-state'
 import { loadProject, type Project } from './project'
 import { Publisher } from './publisher'
 import { viewOf } from './views'
@@ -29,6 +30,9 @@ export interface Activity {
   interrupt(ending: Ending, reach: Reach): Promise<void>
   /** Settles when it has been recorded. */
   done: Promise<void>
+  /** Why nothing else may begin, if it is not a run. Null when it would give way. */
+  obstacle?(): BenchError | null
+  giveWay?(): void
 }
 
 export interface CoreOptions {
@@ -59,6 +63,7 @@ export class Core {
   readonly resources: string
   readonly bench: Bench
   readonly simulators = new SimulatedBench()
+  readonly panel = new PanelState()
   readonly publisher = new Publisher((topic) => viewOf(this, topic))
   activity: Activity | null = null
   /** The run under way, or the last one. */
@@ -90,7 +95,7 @@ export class Core {
       hold: (address) => hold(station, site, address),
       changed: () => this.publisher.changed('bench'),
     })
-    ledger.onChange = () => this.publisher.changed('gate')
+    ledger.onChange = () => this.publisher.changed('gate', 'panel')
   }
 
   static async open(options: CoreOptions): Promise<Core> {
@@ -126,8 +131,16 @@ export class Core {
     })
   }
 
+  /** Why nothing new may begin on the bench. */
+  obstacle(): BenchError | null {
+    if (this.activity?.obstacle) return this.activity.obstacle()
+    return this.activity && new BenchError('busy', 'A run is under way.', 'Let it finish, or press Stop.')
+  }
+
   requireIdle(): void {
-    if (this.activity) throw new BenchError('busy', 'A run is under way.', 'Let it finish, or press Stop.')
+    const obstacle = this.obstacle()
+    if (obstacle) throw obstacle
+    this.activity?.giveWay?.()
   }
 
   /** Ends what is under way, and runs the safe lists. It waits for nothing before the first byte. */
@@ -152,7 +165,8 @@ export class Core {
       if (!record || record.lapsed || lapseOf(record, Date.now()) !== 'expired') return
       void this.ledger.note({ type: 'expiry', grant: record.grant.id })
       // A shutdown or a rehearsal needs no grant, and goes on.
-      const needsGrant = !this.activity || (this.run?.procedure !== 'shutdown' && !this.run?.rehearsal)
+      const { run } = this
+      const needsGrant = !run || run.status === 'ended' || (run.procedure !== 'shutdown' && !run.rehearsal)
       if (needsGrant) void this.halt({ cause: 'expired', detail: 'The approval expired.' }, 'abort')
     }
     look()
@@ -161,6 +175,7 @@ export class Core {
 
   async close(ending: Ending): Promise<void> {
     this.closed = true
+    this.panel.unwatch?.()
     if (this.expiryTimer) clearInterval(this.expiryTimer)
     await this.halt(ending, 'abort')
     await atMost(

@@ -10,6 +10,7 @@ import { approve, renew, revoke } from './approval'
 import type { Caller, Core } from './core'
 import { dispatch, type Handlers } from './dispatch'
 import { readWorkspaceFile } from './files'
+import { LIVE_HANDLERS } from './panel-api'
 import { requireSound } from './project'
 import { reconcile } from './recovery'
 import { review } from './review'
@@ -26,7 +27,13 @@ export const LEAVING = {
 const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   'workspace.state': async ({ core }) => {
     await core.current()
-    return { project: viewOf(core, 'project'), gate: viewOf(core, 'gate'), bench: benchView(core), run: core.run }
+    return {
+      project: viewOf(core, 'project'),
+      gate: viewOf(core, 'gate'),
+      bench: benchView(core),
+      panel: viewOf(core, 'panel'),
+      run: core.run,
+    }
   },
   'workspace.file': ({ core }, { path }) => readWorkspaceFile(core.site.root, path),
   'procedure.choose': ({ core }, { kind, sections }) =>
@@ -38,6 +45,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
       await core.refresh()
       return null
     }),
+  ...LIVE_HANDLERS,
   'devices.list': () => Broker.list(),
   'simulator.fault': ({ core }, { fault, active }) => {
     core.simulators.setFault(fault, active)

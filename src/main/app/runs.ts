@@ -67,8 +67,8 @@ function beginning(core: Core, project: Project, start: Start, cleared: Cleared)
 }
 
 export async function startRun(core: Core, start: Start, caller: Caller): Promise<{ id: string }> {
-  const takesOver =
-    start.procedure === 'shutdown' && start.attended && !start.rehearse && core.run?.procedure !== 'shutdown'
+  const shuttingDown = core.run?.procedure === 'shutdown' && core.run.status !== 'ended'
+  const takesOver = start.procedure === 'shutdown' && start.attended && !start.rehearse && !shuttingDown
   if (core.activity && takesOver)
     await core.halt({ cause: 'stop', detail: 'The operator went to the shutdown.' }, 'abort')
   const { halts } = core

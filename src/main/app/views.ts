@@ -10,6 +10,7 @@ import { statusOf } from '../ledger/decide'
 import type { GrantRecord } from '../ledger/state'
 import { allSteps } from '../procedure/run-state'
 import type { Core } from './core'
+import { panelView } from './panel-state'
 
 const LAST_SENDS_SHOWN = 5
 
@@ -25,7 +26,7 @@ export function signOffOf(core: Core, requirements: JudgedRequirement[]): SignOf
     (ledger.failure ?? project.failure)?.message,
     requirements.length === 0 && 'The workspace states no requirements.',
     ...open.map(({ id, status, basis }) => `${id} is ${status}${basis === 'stale' ? ', as its PASS is stale' : ''}.`),
-    core.activity && 'A run is under way.',
+    core.obstacle()?.message,
     (bench.crashed || bench.state === 'UNCONFIRMED') && 'The bench is not known to be safe.',
   ]
   const { signOff } = ledger.state
@@ -125,6 +126,7 @@ const VIEWS: { [T in keyof WorkspaceState]: (core: Core) => WorkspaceState[T] } 
   project: projectView,
   gate: gateView,
   bench: benchView,
+  panel: panelView,
   run: ({ run }) => run,
 }
 

@@ -7,8 +7,9 @@ import { abortable, atMost, sleep } from '../system/time'
 import { isPlugged, type PluggedConnection } from './connection'
 import type { Command, Device } from './model'
 import { LineFramer } from './protocols/line-framer'
+import { describeBytes, NO_PROFILE } from './raw'
 import { quote } from './reply'
-import { Session } from './session'
+import { type Monitor, Session } from './session'
 import { requireSettings, settle } from './settings'
 import { listAll, listUnits, locate, realAddress } from './transports'
 import type { Connect, Link, LinkEvents } from './transports/link'
@@ -80,6 +81,7 @@ async function identify(session: Session, signal: AbortSignal, deadline: number)
 /** The only way to a device: decide, log, send. */
 export class Broker {
   private readonly slots = new Map<string, Slot>()
+  private readonly monitors = new Map<string, Monitor | null>()
 
   constructor(private readonly ports: BrokerPorts) {}
 
@@ -156,6 +158,25 @@ export class Broker {
       Object.assign(slot, { leased: true, mayBeReflashed: 'also' in connection && Boolean(connection.also?.length) })
       return handover
     })
+  }
+
+  /** Sends bytes outside the profile. With none, it only opens the device. */
+  sendRaw(authority: Authority, device: Device, bytes: Buffer): Promise<void> {
+    const { grant, purpose, signal } = authority
+    const request = { device: device.name, operation: 'terminal', class: 'raw' } as const
+    return this.inTurn(authority, device, `${device.name}.terminal`, async (slot) => {
+      this.permit(authority, { ...request, value: null, towardsSafe: false })
+      const session = usable(slot, authority) ?? (await this.open(slot, authority, device))
+      if (bytes.length === 0) return
+      await this.arm(authority, device)
+      await this.record(authority, { type: 'send', grant: grant.id, ...request, wire: [describeBytes(bytes)], purpose })
+      await session.writeRaw(bytes, signal)
+    })
+  }
+
+  /** Shows all that passes to and from a device, until it is called with null. It opens nothing. */
+  monitor(name: string, monitor: Monitor | null): void {
+    this.monitors.set(name, monitor)
   }
 
   async close(name: string): Promise<void> {
@@ -239,15 +260,16 @@ export class Broker {
 
   /** Opens the approved unit, and lets nothing else through until it has proved who it is. */
   private async open(slot: Slot, authority: Authority, device: Device, booting?: Booting): Promise<Session> {
-    const { name, profile } = device
+    const { name } = device
+    const profile = device.profile ?? NO_PROFILE
     const { grant, purpose, signal } = authority
-    if (!profile) throw new BenchError('input', `${name} has no profile.`, 'Give it one in bench.yaml.')
     this.permit(authority, openRequestOf({ device }))
     await slot.session?.end(null)
 
     const { address, connect, release } = await this.reach(device, grant)
     const session = new Session(name, profile, grant.id, {
       overhear: booting?.overhear,
+      traffic: (direction, bytes) => this.monitors.get(name)?.(direction, bytes),
       permit: () => this.permit(slot.authority ?? authority, null),
       ended: async (lost) => {
         await Promise.all([release(), this.ports.log.note({ type: 'session-end', device: name, lost })])

@@ -9,7 +9,10 @@ import type { Connect, Delivery, Link } from './transports/link'
 const WRITE_DEADLINE_MS = 2000
 const CLOSE_DEADLINE_MS = 2000
 
+export type Monitor = (direction: 'sent' | 'received', bytes: Buffer) => void
+
 export interface SessionHooks {
+  traffic: Monitor
   /** Is given all that the device sends. */
   overhear?(bytes: Buffer): void
   /** Throws unless bytes may go out now. It is asked before each write, after all waiting. */
@@ -24,26 +27,43 @@ export class Session {
   /** The limited settings that are known to be within their limits. */
   readonly settled = new Set<string>()
   identity: string | null = null
+  /** Whether raw bytes left a line unfinished, which would swallow the next command, a safe list's included. */
+  private midLine = false
   private link: Link | null = null
   private ending: { error: BenchError; done: Promise<void> } | null = null
 
   constructor(
     private readonly name: string,
-    profile: Profile,
+    private readonly profile: Profile,
     readonly grant: string,
     private readonly hooks: SessionHooks,
   ) {
-    this.protocol = createProtocol(profile, (bytes, signal, delivery) => this.write(bytes, signal, delivery))
+    this.protocol = createProtocol(profile, (bytes, signal, delivery) =>
+      this.midLine
+        ? this.writeRaw(Buffer.from(profile.terminator), signal).then(() => this.write(bytes, signal, delivery))
+        : this.write(bytes, signal, delivery),
+    )
   }
 
   async connect(connect: Connect): Promise<void> {
     this.hooks.permit()
     const data = (bytes: Buffer): void => {
       this.hooks.overhear?.(bytes)
+      this.hooks.traffic('received', bytes)
       this.protocol.receive(bytes)
     }
     this.link = await connect({ data, lost: (cause) => void this.end(cause) })
     if (this.ending) await this.link.close()
+  }
+
+  /** Bytes outside the profile may change any setting, and may be answered at any time. */
+  writeRaw(bytes: Buffer, signal: AbortSignal): Promise<void> {
+    const { protocol, terminator } = this.profile
+    this.settled.clear()
+    this.protocol.distrust()
+    signal.throwIfAborted()
+    this.midLine = (protocol === 'lines' || protocol === 'scpi') && !bytes.toString('latin1').endsWith(terminator)
+    return this.write(bytes, signal, { wantsReply: bytes.includes('?') })
   }
 
   end(lost: string | null): Promise<void> {
@@ -65,6 +85,7 @@ export class Session {
     signal.throwIfAborted()
     if (this.ending || !this.link) throw this.ending?.error ?? new Error('The session is not open.')
     this.hooks.permit()
+    this.hooks.traffic('sent', bytes)
     const timer = setTimeout(() => void this.end('it takes no more data'), WRITE_DEADLINE_MS)
     const written = this.link.write(bytes, delivery).finally(() => clearTimeout(timer))
     await abortable(written, signal).catch((error: unknown) => {

@@ -47,6 +47,11 @@ export async function readSetupText(root: string, resources: string): Promise<Se
     if (!(await resolveInside(root, 'bench.yml'))) return { bench: null, profiles: [] }
     throw new BenchError('input', 'bench.yml is not read.', `Rename it ${BENCH_FILE}.`, { file: 'bench.yml', line: 1 })
   }
+  return withProfiles(root, resources, text)
+}
+
+/** The text of a bench.yaml, with the profiles that it names. */
+export async function withProfiles(root: string, resources: string, text: string): Promise<SetupText> {
   const node = YamlNode.parse(text, { file: BENCH_FILE, line: 1 })
   const profiles: SetupText['profiles'] = []
   for (const [name, { profile: reference }] of Object.entries(node.as(benchSchema).devices)) {

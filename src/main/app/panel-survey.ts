@@ -1,0 +1,57 @@
+import { BenchError, toFailure } from '../../shared/errors'
+import { LINE_ENDS, type LineEnd, type LiveDevice, type Survey } from '../../shared/model/live'
+import { Broker } from '../devices/broker'
+import { describeConnection, isPlugged } from '../devices/connection'
+import type { Device, Operation } from '../devices/model'
+import { findUnit, type Listed } from '../devices/units'
+import type { GrantedDevice } from '../ledger/events'
+import type { Core } from './core'
+import { panelGrant } from './panel'
+
+export const isReadable = (operation: Operation): boolean =>
+  operation.takesValue ? operation.readback !== null : operation.class === 'read'
+
+/** The unit that was approved for a device or, with no approval, the one that bench.yaml settles on. */
+async function unitOf(device: Device, granted: GrantedDevice | undefined, listed: Listed[]): Promise<string | null> {
+  if (!isPlugged(device.connection)) return null
+  try {
+    const nominee = granted ? { key: granted.unit } : await Broker.nominate(device.connection)
+    return 'key' in nominee ? findUnit(device.name, nominee.key, listed).key : null
+  } catch {
+    // It is not plugged in, or its transport is among the listing's faults.
+    return null
+  }
+}
+
+function describe(device: Device, granted: GrantedDevice | undefined, unit: string | null): LiveDevice {
+  const { name, connection, profile, limits } = device
+  const controls = [...(profile?.operations.values() ?? [])].map((each) => ({
+    ...{ name: each.name, class: each.class, unit: each.unit, takesValue: each.takesValue },
+    values: each.values && [...each.values.keys()],
+    limit:
+      (granted?.limits.find(({ operation }) => operation === each.name)?.band ?? limits.get(each.name))?.text ?? null,
+    readable: isReadable(each),
+  }))
+  const ends = Object.keys(LINE_ENDS) as LineEnd[]
+  return {
+    ...{ name, unit, controls, kind: connection.kind },
+    connection: describeConnection(connection),
+    profile: profile?.reference ?? null,
+    end: profile ? (ends.find((end) => LINE_ENDS[end] === profile.terminator) ?? 'none') : 'LF',
+  }
+}
+
+/** What is plugged in, and what the bench makes of it. Nothing is opened. */
+export async function survey(core: Core): Promise<Survey> {
+  const { units, faults } = await Broker.list()
+  const grant = panelGrant(core)
+  const { setup } = core.project
+  const last = core.ledger.state.newest
+  const pinned = last && !last.lapsed && last.grant.setup.bench?.text === setup?.text.bench?.text ? last.grant : null
+  const devices = (setup?.devices ?? []).map(async (device) => {
+    const granted = pinned?.devices.find(({ name }) => name === device.name)
+    return describe(device, granted, await unitOf(device, granted, units as Listed[]))
+  })
+  const refusal = grant instanceof BenchError ? toFailure(grant) : null
+  return { units, faults, devices: await Promise.all(devices), refusal }
+}
