@@ -1,15 +1,18 @@
-import type { Answer } from '../../shared/api'
 import { toFailure } from '../../shared/errors'
 import type { Ending, Run } from '../../shared/model/run'
 import { Bench, type Reach } from '../bench/bench'
+import { commandText, type LeaseOutcome, type LeaseTerms } from '../bench/lease/lease'
 import { DeviceStates } from '../bench/states'
+import type { Authority } from '../devices/broker'
+import type { Device } from '../devices/model'
 import { saveArtifact } from '../evidence/artifacts'
 import { recordRun } from '../evidence/write-back'
 import { scratchLog } from '../ledger/state'
 import type { Photo } from '../procedure/attempt'
 import { Journal, type Journalled } from '../procedure/journal'
 import { devicesOf } from '../procedure/plan'
-import { Prompts } from '../procedure/prompts'
+import { Prompts, type Response } from '../procedure/prompts'
+import { saveSettings } from '../procedure/restore'
 import { advance, type RunEvent, runVerdict } from '../procedure/run-state'
 import { Runner } from '../procedure/runner'
 import { SimulatedBench } from '../simulators/bench'
@@ -18,6 +21,7 @@ import { atMost } from '../system/time'
 import { clearInFlight, setInFlight } from '../workspace/edit'
 import { reconcileStatuses } from './approval'
 import type { Activity, Caller, Core } from './core'
+import { Lender } from './leases'
 import type { Cleared } from './run-course'
 import { benchView } from './views'
 
@@ -62,6 +66,8 @@ export class ActiveRun implements Activity {
   private readonly opened: Promise<void>
   private readonly secured: Promise<void>
   private readonly identities = new Map<string, string>()
+  private readonly lender: Lender
+  private readonly saved = new Set<Device>()
   private reach: Reach | null = null
   private photos = 0
 
@@ -76,6 +82,7 @@ export class ActiveRun implements Activity {
     this.run = run
     this.bench = run.rehearsal ? rehearsalBench(cleared) : core.bench
     this.journal = run.rehearsal ? null : new Journal(core.site, journalled)
+    this.lender = new Lender(core, run.id, run.id, attended, core.project.candidate)
     const context = {
       broker: this.bench.broker,
       prompts: attended ? this.prompts : null,
@@ -83,6 +90,9 @@ export class ActiveRun implements Activity {
       emit: (event: RunEvent): void => this.emit(event),
       checkpoint: async (): Promise<void> => this.journal?.flush(),
       savePhoto: (photo: Photo): Promise<string> => this.savePhoto(photo),
+      devices: cleared.devices,
+      lend: run.rehearsal ? null : this.lend.bind(this),
+      beforeDriving: this.saveOnce.bind(this),
     }
     this.runner = new Runner(run, context, cleared)
     this.opened = this.open()
@@ -90,7 +100,7 @@ export class ActiveRun implements Activity {
     this.done = this.secured.then(() => this.record())
   }
 
-  answer(prompt: string, answer: Answer): void {
+  answer(prompt: string, answer: Response): void {
     this.prompts.answer(prompt, answer)
   }
 
@@ -103,7 +113,10 @@ export class ActiveRun implements Activity {
 
   private emit(event: RunEvent): void {
     // What an interrupted step still reports comes after the ending, and is not part of the run.
-    if (this.run.status !== 'running') return
+    if (this.run.status === 'running') this.take(event)
+  }
+
+  private take(event: RunEvent): void {
     advance(this.run, event)
     this.journal?.add(event)
     for (const { name } of this.cleared.devices) {
@@ -111,6 +124,27 @@ export class ActiveRun implements Activity {
       if (identity && this.bench.broker.isOpen(name)) this.identities.set(name, identity)
     }
     this.core.publisher.changed('run')
+  }
+
+  private lend(authority: Authority, terms: LeaseTerms): Promise<LeaseOutcome> {
+    // What a stopped command left comes in after the ending, and is evidence all the same.
+    return this.lender.lend(authority, terms, ({ confined, files, notes }) => {
+      this.take({ type: 'lease', command: commandText(terms.command) ?? '', confined })
+      for (const path of files) this.take({ type: 'artifact', path })
+      for (const text of notes) this.take({ type: 'note', text })
+    })
+  }
+
+  private async saveOnce(authority: Authority, device: Device): Promise<void> {
+    if (
+      this.run.procedure !== 'validation' ||
+      this.run.simulated ||
+      authority.purpose !== 'work' ||
+      this.saved.has(device)
+    )
+      return
+    this.saved.add(device)
+    await saveSettings(this.bench.broker, this.core.ledger, authority, device)
   }
 
   private savePhoto({ type, base64 }: Photo): Promise<string> {
@@ -150,6 +184,7 @@ export class ActiveRun implements Activity {
     // A shutdown is asked for to leave nothing on, whoever switched it on.
     const usual = run.procedure === 'shutdown' ? 'all' : ending.cause === 'completed' ? 'finish' : 'abort'
     const logs = await this.bench.secure(usual === 'all' ? usual : (this.reach ?? usual))
+    await this.lender.settled
     const used = devicesOf([...cleared.steps, ...cleared.shutdown]).map(({ name }) => name)
     run.devices = this.bench
       .describe(cleared.devices)

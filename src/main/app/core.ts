@@ -2,6 +2,7 @@ import PQueue from 'p-queue'
 import { BenchError, toFailure } from '../../shared/errors'
 import type { Ending, Run } from '../../shared/model/run'
 import { Bench, type Reach } from '../bench/bench'
+import type { Lease } from '../bench/lease/lease'
 import { DeviceStates } from '../bench/states'
 import { lapseOf } from '../ledger/decide'
 import { Ledger } from '../ledger/ledger'
@@ -68,6 +69,8 @@ export class Core {
   activity: Activity | null = null
   /** The run under way, or the last one. */
   run: Run | null = null
+  /** The lease under way, or the last one. */
+  lease: Lease | null = null
   /** The run that the last owner died in, until it has been recorded. */
   interrupted: Journalled | null = null
   /** Counts the endings asked for, so that a start which one of them overtook goes no further. */

@@ -11,6 +11,7 @@ import type { Caller, Core } from './core'
 import { dispatch, type Handlers } from './dispatch'
 import { readWorkspaceFile } from './files'
 import { LIVE_HANDLERS } from './panel-api'
+import { openLease, releaseLease, typeAtLease } from './leases'
 import { requireSound } from './project'
 import { reconcile } from './recovery'
 import { review } from './review'
@@ -33,6 +34,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
       bench: benchView(core),
       panel: viewOf(core, 'panel'),
       run: core.run,
+      lease: viewOf(core, 'lease'),
     }
   },
   'workspace.file': ({ core }, { path }) => readWorkspaceFile(core.site.root, path),
@@ -74,7 +76,11 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   },
 
   'run.start': ({ core, caller }, params) => startRun(core, params, caller),
-  'run.answer': ({ core }, params) => answerPrompt(core, params),
+  'run.answer': ({ core }, { prompt, answer }) => answerPrompt(core, prompt, answer),
+  'run.command': ({ core }, { prompt, command }) => answerPrompt(core, prompt, { kind: 'command', command }),
+  'lease.open': ({ core, caller }, params) => openLease(core, params, caller),
+  'lease.input': ({ core }, params) => typeAtLease(core, params),
+  'lease.release': ({ core }, params) => releaseLease(core, params),
   'run.read': ({ core }, params) => findRun(core, params),
   'bench.stop': async ({ core }) => {
     await core.halt({ cause: 'stop', detail: 'The operator pressed Stop.' }, 'all')

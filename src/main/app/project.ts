@@ -6,7 +6,7 @@ import { BENCH_FILE, readSetupText } from '../devices/setup-files'
 import { type Candidate, takeCandidate } from '../ledger/candidate'
 import type { LedgerState } from '../ledger/state'
 import { inputFiles } from '../procedure/inputs'
-import { blockFaults } from '../procedure/plan'
+import { blockFaults, leasesOf, planSteps } from '../procedure/plan'
 import { readProcedures } from '../procedure/reading/procedures'
 import { MODELS } from '../simulators/bench'
 import { readSettings } from '../station/settings'
@@ -84,9 +84,13 @@ export async function loadProject(site: Site, resources: string, ledger: LedgerS
     requireSimulators(parsed)
     setup = parsed
     faults.push(...PROCEDURE_KINDS.flatMap((kind) => blockFaults(procedures[kind]?.steps ?? [], parsed.devices)))
+    const commands = faults.length
+      ? []
+      : PROCEDURE_KINDS.flatMap((kind) => leasesOf(planSteps(procedures[kind]?.steps ?? [], parsed.devices)))
     const inputs = await inputFiles(
       root,
-      stepsOf(procedures).flatMap(({ commands }) => commands),
+      [...stepsOf(procedures).flatMap((step) => step.commands), ...commands.map(({ command }) => command)],
+      commands.flatMap(({ collect }) => collect ?? []),
     )
     candidate = await takeCandidate(root, setup.rules, partsOf(setup, procedures), inputs, ledger.products)
   } catch (error) {

@@ -6,7 +6,8 @@ import { Broker } from '../devices/broker'
 import { describeConnection, isPlugged } from '../devices/connection'
 import type { Device, Operation } from '../devices/model'
 import { Snapshots } from '../ledger/snapshots'
-import { classesOf, planSteps, requireAllowed } from '../procedure/plan'
+import { classesOf, leasesOf, planSteps, requireAllowed } from '../procedure/plan'
+import { canConfine } from '../system/linux-sandbox'
 import type { Core } from './core'
 import { openGrant } from './grants'
 import { requireSound, type SoundProject } from './project'
@@ -17,7 +18,8 @@ function operationScope(device: Device, operation: Operation): OperationScope {
     values && takesValue
       ? [...values.values()].flatMap((value) => send.map((line) => line.split('{value}').join(value)))
       : send
-  const wire = [...new Set(spelled), query, readback].filter((line) => line !== null)
+  const check = send.length ? (device.profile?.errors?.query ?? null) : null
+  const wire = [...new Set(spelled), check, query, readback].filter((line) => line !== null)
   const limit = device.limits.get(name)?.text ?? null
   return { name, class: operation.class, wire, unit, values: values && [...values.keys()], takesValue, limit }
 }
@@ -51,10 +53,7 @@ async function deviceScope(device: Device): Promise<DeviceScope> {
     safe: typeof safe === 'string' ? [words[safe]] : safe.map(describeAction),
     finish: finish?.map(describeAction) ?? null,
     choices: nominee && 'choices' in nominee ? nominee.choices : null,
-    cautions: [
-      ...cautionsOf(device),
-      ...(profile?.errors ? [`After each command its error queue is read with ${profile.errors.query}.`] : []),
-    ],
+    cautions: cautionsOf(device),
   }
 }
 
@@ -84,7 +83,13 @@ export async function review(core: Core): Promise<Review> {
     previous: last?.candidate ?? null,
     changes,
     devices: await Promise.all(setup.devices.map(deviceScope)),
-    needs: { classes: classes.length ? classes : ['read'], leases: false },
+    needs: {
+      classes: classes.length ? classes : ['read'],
+      leases:
+        leasesOf(planned).length > 0 ||
+        (setup.devices.length > 0 && planned.some(({ step, actions }) => !actions && step.commands.length > 0)),
+    },
+    confined: await canConfine(),
     renewable: last !== undefined && JSON.stringify(last.setup) === JSON.stringify(setup.text),
     shutdown: procedures.shutdown?.steps.map(({ text }) => text) ?? [],
     cautions: [

@@ -5,7 +5,9 @@ import { pinnedSetup } from '../bench/bench'
 import type { Device } from '../devices/model'
 import { notLive, statusOf } from '../ledger/decide'
 import type { Grant, Purpose } from '../ledger/events'
+import type { LedgerState } from '../ledger/state'
 import { devicesOf, isCovered, type PlannedStep, planSteps, requireAllowed, requireTime } from '../procedure/plan'
+import { restoreStep } from '../procedure/restore'
 import type { Core } from './core'
 import { NO_GRANT, openGrant, stepsIn } from './grants'
 import { type Project, requireSound } from './project'
@@ -39,10 +41,28 @@ function chosenSteps(procedure: Procedure, { sections, from }: Start): Step[] {
 }
 
 /** A shutdown or a rollback as it was approved, whatever has become of the workspace and the grant since. */
-function pinned(grant: Grant, kind: 'shutdown' | 'rollback'): Cleared {
-  const { devices } = pinnedSetup(grant)
+function pinned({ project, ledger }: Core, approved: Grant, start: Start, kind: 'shutdown' | 'rollback'): Cleared {
+  const { devices } = pinnedSetup(approved)
+  // The steps are pinned, but the code that they would run is not.
+  const grant = { ...approved, leases: approved.leases && project.candidate?.hash === approved.candidate }
+  const steps = kind === 'rollback' ? rollbackSteps(ledger.state, approved) : grant.shutdown
   const shutdown = kind === 'rollback' ? planSteps(grant.shutdown, devices) : []
-  return { grant, purpose: kind, candidate: grant.candidate, devices, steps: planSteps(grant[kind], devices), shutdown }
+  return {
+    grant,
+    purpose: kind,
+    candidate: grant.candidate,
+    devices,
+    steps: planSteps(
+      chosenSteps({ kind, chosen: false, sections: project.procedures[kind]?.sections ?? [], steps }, start),
+      devices,
+    ),
+    shutdown,
+  }
+}
+
+function rollbackSteps(state: LedgerState, grant: Grant): Step[] {
+  const restore = restoreStep(state, grant, pinnedSetup(grant).devices)
+  return restore ? [restore, ...grant.rollback] : grant.rollback
 }
 
 function current(read: Project, start: Start, grant: Grant): Cleared {
@@ -63,9 +83,10 @@ function underGrant(core: Core, project: Project, start: Start): Cleared {
   const { procedure: kind } = start
   const record = core.ledger.state.newest
   const status = record ? statusOf(record, project.candidate, Date.now()) : 'none'
-  if (record && kind === 'shutdown' && record.grant.shutdown.length) return pinned(record.grant, kind)
-  if (record && kind === 'rollback' && status !== 'live' && record.grant.rollback.length) {
-    if (start.confirmLapsed) return pinned(record.grant, kind)
+  if (record && kind === 'shutdown' && record.grant.shutdown.length) return pinned(core, record.grant, start, kind)
+  if (record && kind === 'rollback' && rollbackSteps(core.ledger.state, record.grant).length) {
+    if (status === 'live') return { ...pinned(core, record.grant, start, kind), purpose: 'work' }
+    if (start.confirmLapsed) return pinned(core, record.grant, start, kind)
     const next = 'Confirm, in the console or on a terminal, to roll back as it was approved.'
     throw new BenchError('refused', notLive(status).message, next)
   }
@@ -92,13 +113,16 @@ function underGrant(core: Core, project: Project, start: Start): Cleared {
   return cleared
 }
 
+export function requireReconciled({ bench }: Core): void {
+  if (!bench.crashed) return
+  const next =
+    'Look at the bench and record what you find, in the console or with `benchgate reconcile`. Stop runs the safe lists.'
+  throw new BenchError('refused', 'Benchgate last ended with the bench armed.', next)
+}
+
 /** Settles what a run will do and on whose word, or throws why it may not start. No device is touched. */
 export function clearRun(core: Core, project: Project, start: Start): Cleared {
-  if (core.bench.crashed && !start.rehearse) {
-    const next =
-      'Look at the bench and record what you find, in the console or with `benchgate reconcile`. Stop runs the safe lists.'
-    throw new BenchError('refused', 'Benchgate last ended with the bench armed.', next)
-  }
+  if (!start.rehearse) requireReconciled(core)
   const cleared = start.rehearse
     ? current(project, start, openGrant(requireSound(project)))
     : underGrant(core, project, start)

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto'
 import type { Params } from '../../shared/api'
 import { BenchError } from '../../shared/errors'
 import type { Run, StepRun } from '../../shared/model/run'
@@ -6,21 +5,19 @@ import { readRun } from '../evidence/artifacts'
 import { criterionHash } from '../evidence/requirements'
 import type { Journalled } from '../procedure/journal'
 import { devicesOf, type PlannedStep } from '../procedure/plan'
+import type { Response } from '../procedure/prompts'
 import { atMost } from '../system/time'
 import { ActiveRun } from './active-run'
 import type { Caller, Core } from './core'
 import type { Project } from './project'
 import { recordInterrupted } from './recovery'
 import { type Cleared, clearRun } from './run-course'
+import { newRunId } from './run-id'
 import { requirementsOf } from './views'
 
 type Start = Params<'run.start'>
 
 const REFUSAL_WAIT_MS = 2000
-
-function newRunId(now: Date): string {
-  return `${now.toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-')}-${randomBytes(2).toString('hex')}`
-}
 
 /** A run is simulated if any device that it reaches is. One that reaches none is, if any on the bench is. */
 function isSimulated({ devices, steps, shutdown }: Cleared): boolean {
@@ -96,7 +93,7 @@ export async function startRun(core: Core, start: Start, caller: Caller): Promis
   })
 }
 
-export function answerPrompt({ activity }: Core, { prompt, answer }: Params<'run.answer'>): null {
+export function answerPrompt({ activity }: Core, prompt: string, answer: Response): null {
   if (!(activity instanceof ActiveRun)) throw new BenchError('input', 'No run is under way.', 'Start one.')
   activity.answer(prompt, answer)
   return null

@@ -2,12 +2,15 @@ import type { WorkspaceState } from '../../shared/api'
 import { toFailure } from '../../shared/errors'
 import type { BenchView, Interruption } from '../../shared/model/bench'
 import type { GateState, GrantView } from '../../shared/model/gate'
+import type { Procedure } from '../../shared/model/procedure'
 import type { JudgedRequirement, ProjectState, SignOffState } from '../../shared/model/project'
 import type { Problem } from '../../shared/model/workspace'
+import { pinnedSetup } from '../bench/bench'
 import { worstState } from '../bench/states'
 import { judgeRequirements } from '../evidence/requirements'
 import { statusOf } from '../ledger/decide'
 import type { GrantRecord } from '../ledger/state'
+import { restoreStep } from '../procedure/restore'
 import { allSteps } from '../procedure/run-state'
 import type { Core } from './core'
 import { panelView } from './panel-state'
@@ -38,6 +41,16 @@ export function signOffOf(core: Core, requirements: JudgedRequirement[]): SignOf
   }
 }
 
+/** A rollback begins by putting back the settings that the last run saved. */
+function withRestore({ ledger: { state } }: Core, rollback: Procedure | null): Procedure | null {
+  const grant = state.saved.size ? state.newest?.grant : null
+  const restore = grant && restoreStep(state, grant, pinnedSetup(grant).devices)
+  if (!restore) return rollback
+  const section = { id: restore.section, title: 'Saved settings', source: restore.source }
+  const { chosen = false, sections = [], steps = [] } = rollback ?? {}
+  return { kind: 'rollback', chosen, sections: [section, ...sections], steps: [restore, ...steps] }
+}
+
 function projectView(core: Core): ProjectState {
   const { workspace, procedures, sections, problems } = core.project
   const requirements = requirementsOf(core)
@@ -55,7 +68,7 @@ function projectView(core: Core): ProjectState {
     root: core.site.root,
     phaseHolds: workspace.reading.phase?.value !== 'VALIDATED' || allPass,
     requirements,
-    procedures,
+    procedures: { ...procedures, rollback: withRestore(core, procedures.rollback) },
     sections,
     problems: [...problems, ...overturned],
     runs: core.ledger.state.runs.map(({ run }) => run).reverse(),
@@ -128,6 +141,7 @@ const VIEWS: { [T in keyof WorkspaceState]: (core: Core) => WorkspaceState[T] } 
   bench: benchView,
   panel: panelView,
   run: ({ run }) => run,
+  lease: ({ lease }) => lease?.view ?? null,
 }
 
 export function viewOf<T extends keyof WorkspaceState>(core: Core, topic: T): WorkspaceState[T] {

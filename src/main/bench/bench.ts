@@ -43,6 +43,8 @@ export class Bench {
   private readonly log: Log
   private readonly states: DeviceStates
   private readonly arming = new Map<string, Promise<void>>()
+  /** The devices that a command holds, each with when it will be back. */
+  private readonly lent = new Map<string, Promise<void>>()
   private securing: Promise<unknown> = Promise.resolve()
 
   constructor(private readonly ports: BenchPorts) {
@@ -84,11 +86,23 @@ export class Bench {
     })
   }
 
+  /** Marks devices as out of reach until the function that it gives is called. */
+  lend(devices: Device[]): () => void {
+    let giveBack = (): void => {}
+    const back = new Promise<void>((resolve) => (giveBack = resolve))
+    for (const { name } of devices) this.lent.set(name, back)
+    return () => {
+      for (const { name } of devices) this.lent.delete(name)
+      giveBack()
+    }
+  }
+
   /** Runs the lists in bench.yaml's order, then closes every session. Never fails. Gives each device's log. */
   secure(reach: Reach): Promise<Map<string, string[]>> {
     const pass = this.securing.then(async () => {
       const logs = new Map<string, string[]>()
       for (const record of this.due(reach)) {
+        await this.lent.get(record.name)
         const { log, ...outcome } = await this.secureOne(record, reach)
         logs.set(record.name, log)
         this.set(record, { ...outcome, leftRunning: outcome.state === 'LIVE' })
@@ -125,9 +139,11 @@ export class Bench {
   private due(reach: Reach): DeviceRecord[] {
     const isDue = ({ name, state }: DeviceRecord): boolean =>
       reach === 'all' ? state !== 'IDLE' && state !== 'SAFE' : this.isArmed(name)
+    // No other device waits while a leased command cleans up.
+    const waits = ({ name }: DeviceRecord): number => Number(this.lent.has(name))
     const place = (record: DeviceRecord): number =>
       this.grantOf(record)?.devices.findIndex(({ name }) => name === record.name) ?? 0
-    return [...this.states.devices.values()].filter(isDue).sort((a, b) => place(a) - place(b))
+    return [...this.states.devices.values()].filter(isDue).sort((a, b) => waits(a) - waits(b) || place(a) - place(b))
   }
 
   private grantOf(record: DeviceRecord): Grant | undefined {

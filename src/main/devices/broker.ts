@@ -254,6 +254,8 @@ export class Broker {
 
   private async arm({ grant, purpose, signal }: Authority, device: Device): Promise<void> {
     if (purpose === 'safe') return
+    // An ending has looked at what is armed already, and would miss this.
+    signal.throwIfAborted()
     const armed = this.ports.arm(device, grant)
     await (purpose === 'shutdown' ? atMost(URGENT_WAIT_MS, armed) : abortable(armed, signal))
   }

@@ -20,7 +20,8 @@ function kindOf(run: Run): string {
   if (run.simulated) return run.rehearsal ? 'simulation (rehearsal)' : 'simulation'
   const attempts = allSteps(run).flatMap((step) => step.attempts)
   const measured = attempts.some(
-    ({ measurements, log }) => log.length > 0 || measurements.some(({ origin }) => origin === 'device'),
+    ({ measurements, log }) =>
+      log.length > 0 || measurements.some(({ origin }) => origin === 'device' || origin === 'command'),
   )
   return measured || run.devices.length > 0 ? 'measurement' : 'human report'
 }
@@ -74,17 +75,30 @@ function tableOf(run: Run): { head: string[]; rows: string[][] } {
       const { outcome, reason, notes, verdict } = attempt
       const said = [OUTCOMES[outcome ?? 'interrupted'], outcome === 'ran' ? null : reason, ...notes].filter(Boolean)
       const own = [label, titleOf(step.prose), said.join('; '), '', verdict ?? 'INCONCLUSIVE']
-      return [own, ...readingRows(attempt).map((row) => [label, ...row])]
+      const ran = attempt.leases.map(({ command, confined }) => [
+        label,
+        command,
+        confined ? 'confined' : 'unconfined',
+        '',
+        '',
+      ])
+      return [own, ...ran, ...readingRows(attempt).map((row) => [label, ...row])]
     }),
   )
   return { head: ['Step', 'What', 'Value', 'Limit', 'Verdict'], rows }
 }
 
+export function leaseCaveat(confined: boolean): string {
+  return `Limits do not bind a leased command. It ran ${confined ? 'confined by bubblewrap' : 'unconfined'}.`
+}
+
 function limitationsOf(run: Run): string {
   const unreached = run.steps.filter(({ attempts }) => attempts.length === 0).length
   const retried = allSteps(run).filter(({ attempts }) => attempts.length > 1).length
+  const leases = allSteps(run).flatMap(({ attempts }) => attempts.flatMap((attempt) => attempt.leases))
   const remarks = [
     run.simulated && 'No hardware was involved, so this establishes no requirement.',
+    leases.length > 0 && leaseCaveat(leases.every(({ confined }) => confined)),
     unreached > 0 && `Steps not reached: ${unreached}.`,
     retried > 0 && `Steps tried more than once: ${retried}.`,
     ...run.devices.map(
@@ -117,7 +131,10 @@ export function describeRun(run: Run): { fields: Fields; table: { head: string[]
       [`Benchgate run ${run.id} ${by}${run.retryOf ? `, after ${run.retryOf}` : ''}, from `, ...listed(files)],
     ],
     ['Configuration', configuration.filter(Boolean).join('; ')],
-    ['Result', `${run.verdict}. ${passed} of ${run.steps.length} steps passed.${ending} Bench: ${run.bench}.`],
+    [
+      'Result',
+      `${run.verdict}${run.simulated ? ' in simulation' : ''}. ${passed} of ${run.steps.length} steps passed.${ending} Bench: ${run.bench}.`,
+    ],
     ['Artifacts / references', fileLinks(filesOf(run))],
     ['Limitations', limitationsOf(run)],
   ]

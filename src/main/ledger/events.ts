@@ -82,7 +82,7 @@ export type LedgerEvent =
     }
   | { type: 'lease'; grant: string; lease: string; command: string | null; devices: string[]; confined: boolean }
   | { type: 'lease-end'; lease: string; exitCode: number | null; products: Product[] }
-  | { type: 'saved'; device: string; settings: { operation: string; value: number | string }[] }
+  | { type: 'saved'; device: string; unit: string; settings: { operation: string; value: number | string }[] }
   | { type: 'run-start'; run: string; procedure: string; grant: string | null; spendsUse: boolean }
   | {
       type: 'run-end'

@@ -22,7 +22,7 @@ export class LedgerState {
   readonly links = new Map<string, Set<string>>()
   readonly products = new Map<string, Product>()
   /** Each device's settings from before a run. While they are `owed`, a retry does not save over them. */
-  readonly saved = new Map<string, { settings: EventOf<'saved'>['settings']; owed: boolean }>()
+  readonly saved = new Map<string, EventOf<'saved'> & { owed: boolean }>()
   signOff: (EventOf<'sign-off'> & { at: string }) | null = null
 
   apply(event: LedgerEvent, at: string): void {
@@ -44,7 +44,7 @@ export class LedgerState {
         for (const product of event.products) this.products.set(product.path, product)
         break
       case 'saved':
-        if (!this.saved.get(event.device)?.owed) this.saved.set(event.device, { settings: event.settings, owed: true })
+        if (!this.saved.get(event.device)?.owed) this.saved.set(event.device, { ...event, owed: true })
         break
       case 'run-start':
         if (record && event.spendsUse) record.used += 1

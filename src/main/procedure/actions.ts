@@ -6,9 +6,10 @@ import { checkKeys, DEVICE_VERBS, findSetting, parseCheck, parseDeviceAction, ve
 import type { Check, Device, DeviceAction, Target } from '../devices/model'
 import { YamlNode } from '../system/yaml'
 import { type Formula, parseFormula } from './calc'
+import { type Listen, parseListen, parseRun, type RunAction } from './handing-actions'
 import { MAX_SWEEP_POINTS, sweepValues, tooManyPoints } from './sweep'
 
-const VERBS = [...DEVICE_VERBS, 'ask', 'calc', 'sweep'] as const
+const VERBS = [...DEVICE_VERBS, 'ask', 'calc', 'sweep', 'run', 'listen'] as const
 const MAX_SWEEP_DEPTH = 8
 
 export interface Ask {
@@ -36,7 +37,7 @@ export interface SweepAction extends Target {
   each: Action[]
 }
 
-export type Action = DeviceAction | ({ source: Source } & (Ask | Calc | SweepAction))
+export type Action = DeviceAction | ({ source: Source } & (Ask | Calc | SweepAction | RunAction | Listen))
 
 export interface BlockScope {
   devices: Device[]
@@ -93,10 +94,15 @@ function parseAction(node: YamlNode, scope: BlockScope, sweeps: number[]): Actio
     if (verb === 'ask') return { source, ...parseAsk(node) }
     if (verb === 'calc') return { source, ...parseCalc(node, scope) }
     if (verb === 'sweep') return { source, ...parseSweep(node, scope, sweeps) }
+    if (verb === 'run') return { source, ...parseRun(node, scope.devices) }
+    if (verb === 'listen') return { source, ...parseListen(node, scope.devices) }
     return parseDeviceAction(node, verb, scope)
   })
   if ('check' in action && action.check.as) {
-    scope.names.set(action.check.as, action.kind === 'measure' ? action.operation.unit : action.unit)
+    scope.names.set(
+      action.check.as,
+      action.kind === 'measure' ? action.operation.unit : 'unit' in action ? action.unit : '',
+    )
   }
   return action
 }

@@ -4,15 +4,19 @@ import { parseBand } from '../../shared/limit'
 import type { Step } from '../../shared/model/procedure'
 import type { Attempt, Measurement } from '../../shared/model/run'
 import { formatQuantity, parseTyped, tidy } from '../../shared/quantity'
+import { commandText, DEFAULT_GRACE_MS, type LeaseOutcome, type LeaseTerms } from '../bench/lease/lease'
 import { describeAction } from '../devices/actions'
 import type { Authority, Broker } from '../devices/broker'
 import { describeMeasurement, measure, type Subject, toMeasurement } from '../devices/measure'
-import type { Check } from '../devices/model'
+import type { Check, Device } from '../devices/model'
 import { nameOf } from '../devices/wire'
+import { decideLease } from '../ledger/decide'
 import { sleep } from '../system/time'
 import type { Action, Ask, Calc, SweepAction } from './actions'
+import { judgeExit, listen, SKIPPED, subjectOf } from './handing'
+import { EXIT_CHECK, type Listen, type RunAction } from './handing-actions'
 import type { PlannedStep } from './plan'
-import type { Prompts } from './prompts'
+import type { Prompts, Response } from './prompts'
 import type { RunEvent } from './run-state'
 
 export type Photo = NonNullable<Extract<Answer, { kind: 'done' }>['photos']>[number]
@@ -28,6 +32,11 @@ export interface AttemptContext {
   /** Settles when what has been emitted would survive a crash. */
   checkpoint(): Promise<void>
   savePhoto(photo: Photo): Promise<string>
+  devices: Device[]
+  /** Runs a command under a lease. Null in a rehearsal. */
+  lend: ((authority: Authority, terms: LeaseTerms) => Promise<LeaseOutcome>) | null
+  /** Is awaited before each thing that may change a device. */
+  beforeDriving(authority: Authority, device: Device): Promise<void>
 }
 
 export interface Conclusion {
@@ -47,48 +56,96 @@ interface Place {
 
 const UNATTENDED: Conclusion = { outcome: 'unattended', reason: 'Nobody was there to answer.', halts: false }
 
+/** What was typed for each of the ranges that a step states. */
+function typedReadings({ ranges }: Step, given: Response): Measurement[] {
+  return ranges.flatMap((range, index) => {
+    const raw = given.kind === 'done' ? given.readings?.[index]?.trim() : undefined
+    const limit = parseBand(range.limit)
+    const subject: Subject = {
+      name: `Reading (${range.text})`,
+      unit: limit.unit,
+      origin: 'operator',
+      check: { limit, warn: null },
+      raw,
+    }
+    return raw ? [toMeasurement(subject, parseTyped(raw, limit.unit))] : []
+  })
+}
+
 /** One try at one step. */
 export class StepAttempt {
   private readonly sweeps = new Map<SweepAction, number>()
-  /** The first check that failed under `on_fail: continue`. */
-  private shortfall: string | null = null
+  /** The first checks that fell short under `on_fail: continue`. */
+  private failure: string | null = null
+  private doubt: string | null = null
 
   constructor(private readonly context: AttemptContext) {}
 
   async perform({ step, actions }: PlannedStep): Promise<Conclusion> {
-    if (!actions) return this.confirm(step)
-    const early = await this.performAll(actions, { point: null, axes: [], points: 1, lenient: false })
-    return early ?? { outcome: 'ran', reason: this.shortfall, halts: false }
+    const place = { point: null, axes: [], points: 1, lenient: false }
+    if (!actions) return this.confirm(step, place)
+    const early = await this.performAll(actions, place)
+    return early ?? { outcome: 'ran', reason: this.failure ?? this.doubt, halts: false }
   }
 
-  private async confirm({ ranges }: Step): Promise<Conclusion> {
+  private async confirm(step: Step, place: Place): Promise<Conclusion> {
     const { prompts, authority, emit } = this.context
     if (!prompts) return UNATTENDED
-    const readAll = (given: Answer): Measurement[] =>
-      ranges.flatMap((range, index) => {
-        const raw = given.kind === 'done' ? given.readings?.[index]?.trim() : undefined
-        const limit = parseBand(range.limit)
-        const subject: Subject = {
-          name: `Reading (${range.text})`,
-          unit: limit.unit,
-          origin: 'operator',
-          check: { limit, warn: null },
-          raw,
-        }
-        return raw ? [toMeasurement(subject, parseTyped(raw, limit.unit))] : []
-      })
-    const { answer, value: readings } = await prompts.ask({ kind: 'confirm' }, authority.signal, readAll)
-    for (const measurement of readings) emit({ type: 'measurement', measurement })
-    const declined = await this.takeRemarks(answer)
-    const failed = readings.find(({ verdict }) => verdict !== 'PASS')
-    return (
-      declined ?? { outcome: 'confirmed', reason: failed ? describeMeasurement(failed) : null, halts: Boolean(failed) }
-    )
+    const read = (given: Response): Measurement[] | RunAction =>
+      given.kind === 'command' ? this.commandOf(step, given.command) : typedReadings(step, given)
+    for (;;) {
+      const { answer, value } = await prompts.ask({ kind: 'confirm' }, authority.signal, read)
+      if (!Array.isArray(value)) {
+        const halted = await this.run(value, place)
+        if (halted) return halted
+        continue
+      }
+      for (const measurement of value) emit({ type: 'measurement', measurement })
+      const failed = value.find(({ verdict }) => verdict !== 'PASS')
+      const reason = failed ? describeMeasurement(failed) : null
+      return (await this.takeRemarks(answer)) ?? { outcome: 'confirmed', reason, halts: Boolean(failed) }
+    }
+  }
+
+  /** A command in a step's prose names no devices, so it gets all that the grant covers. */
+  private commandOf({ commands }: Step, index: number): RunAction {
+    const { authority, devices, lend } = this.context
+    const command = commands[index]
+    if (!command) throw new BenchError('input', 'The step has no such command.', 'Pick one of its commands.')
+    if (!lend) throw new BenchError('refused', 'A rehearsal runs no commands.', 'Mark the step done, or skip it.')
+    const refusal = decideLease(authority.grant, null)
+    if (refusal) throw refusal
+    const granted = devices.filter(({ name }) => !decideLease(authority.grant, name))
+    return {
+      kind: 'run',
+      command,
+      devices: granted,
+      tap: false,
+      collect: null,
+      timeoutMs: null,
+      graceMs: DEFAULT_GRACE_MS,
+      check: EXIT_CHECK,
+    }
+  }
+
+  private async run(action: RunAction, place: Place): Promise<Conclusion | null> {
+    const { authority, emit, lend, beforeDriving } = this.context
+    if (!lend) return this.skip(action, place)
+    emit({ type: 'activity', text: `Run ${commandText(action.command)}` })
+    for (const device of action.devices) await beforeDriving(authority, device)
+    await this.context.checkpoint()
+    const measurement = judgeExit(action, await lend(authority, action))
+    emit({ type: 'activity', text: null })
+    return this.take(measurement, action.check, place)
+  }
+
+  private skip(action: RunAction | Listen, place: Place): Conclusion | null {
+    return this.take(toMeasurement(subjectOf(action), SKIPPED), action.check, { ...place, lenient: true })
   }
 
   /** Keeps an answer's note and photos, and gives the step's conclusion if the answer is one. */
-  private async takeRemarks(answer: Answer): Promise<Conclusion | null> {
-    if (answer.kind === 'retry') return null
+  private async takeRemarks(answer: Response): Promise<Conclusion | null> {
+    if (answer.kind === 'retry' || answer.kind === 'command') return null
     const { emit, savePhoto } = this.context
     if (answer.note) emit({ type: 'note', text: answer.note })
     for (const photo of answer.photos ?? []) emit({ type: 'artifact', path: await savePhoto(photo) })
@@ -114,12 +171,20 @@ export class StepAttempt {
     if (action.kind === 'sweep') return this.sweep(action, place)
     if (action.kind === 'ask') return this.ask(action, place)
     if (action.kind === 'calc') return this.take(this.calculate(action), action.check, place)
+    if (action.kind === 'run') return this.run(action, place)
+    if (action.kind === 'listen') {
+      emit({ type: 'activity', text: `Listen for ${action.match}` })
+      return this.context.lend
+        ? this.take(await listen(broker, authority, action), action.check, place)
+        : this.skip(action, place)
+    }
 
     const text = describeAction(action)
     emit({ type: 'activity', text })
     if (action.kind === 'measure') return this.take(await measure(broker, authority, action), action.check, place)
     if (action.kind === 'wait') await sleep(action.ms, authority.signal)
-    else await broker.execute(authority, action, () => {})
+    else
+      await this.context.beforeDriving(authority, action.device).then(() => broker.execute(authority, action, () => {}))
     if (!place.point) emit({ type: 'log', text })
     return null
   }
@@ -130,7 +195,8 @@ export class StepAttempt {
     if (as) values.set(as, typeof measurement.value === 'number' ? measurement.value : NaN)
     if (measurement.verdict === 'PASS') return null
     const reason = describeMeasurement(measurement)
-    this.shortfall ??= reason
+    if (measurement.verdict === 'FAIL') this.failure ??= reason
+    else this.doubt ??= reason
     return continueOnFail || lenient ? null : { outcome: 'ran', reason, halts: true }
   }
 
@@ -145,7 +211,7 @@ export class StepAttempt {
     const { prompts, authority } = this.context
     if (!prompts) return UNATTENDED
     const subject: Subject = { name: check.as ?? question, unit, origin: 'operator', check }
-    const read = (given: Answer): Measurement | null => {
+    const read = (given: Response): Measurement | null => {
       if (given.kind === 'yes-no') return toMeasurement(subject, given.yes ? 'yes' : 'no')
       if (given.kind !== 'reading') return null
       const reading = form === 'text' ? given.text : parseTyped(given.text, unit)

@@ -1,12 +1,13 @@
-import { BenchError, locate, type Source, toFailure } from '../../shared/errors'
+import { BenchError, type Source, toFailure } from '../../shared/errors'
 import { CLASSES, type OperationClass } from '../../shared/model/gate'
 import type { Step } from '../../shared/model/procedure'
 import type { Command, Device } from '../devices/model'
 import { limitedSettings, unknownSetting } from '../devices/settings'
-import { nameOf, openRequestOf, requestOf } from '../devices/wire'
-import { decide } from '../ledger/decide'
+import { listenRequestOf, nameOf, openRequestOf, requestOf } from '../devices/wire'
+import { decide, decideLease, type Request } from '../ledger/decide'
 import type { Grant } from '../ledger/events'
 import { type Action, type BlockScope, flatten, parseActions } from './actions'
+import type { Listen, RunAction } from './handing-actions'
 
 export interface PlannedStep {
   step: Step
@@ -35,26 +36,43 @@ export function blockFaults(steps: Step[], devices: Device[]): BenchError[] {
   })
 }
 
-/** What steps ask of devices, in order. A limit is a band, so a sweep's two extremes stand for all its points. */
-export function commandsOf(steps: PlannedStep[]): Located[] {
-  return flatten(steps.flatMap(({ actions }) => actions ?? [])).flatMap((action): Located[] => {
-    if (action.kind !== 'sweep') return 'operation' in action ? [action] : []
-    const sorted = action.values.toSorted((a, b) => a - b)
-    // The very ends may be a safe list's value, which no limit refuses.
-    const ends = new Set([...sorted.slice(0, 2), ...sorted.slice(-2)])
-    return [...ends].map((value) => ({ ...action, kind: 'set', value }))
-  })
+/** What an action asks of a device. A limit is a band, so a sweep's extremes stand for all its points. */
+function commandsIn(action: Action): Located[] {
+  if (action.kind !== 'sweep') return 'operation' in action ? [action] : []
+  const sorted = action.values.toSorted((a, b) => a - b)
+  // The very ends may be a safe list's value, which no limit refuses.
+  const ends = new Set([...sorted.slice(0, 2), ...sorted.slice(-2)])
+  return [...ends].map((value) => ({ ...action, kind: 'set', value }))
+}
+
+const actionsOf = (steps: PlannedStep[]): Action[] => flatten(steps.flatMap(({ actions }) => actions ?? []))
+const listensOf = (steps: PlannedStep[]): (Listen & { source: Source })[] =>
+  actionsOf(steps).filter((action) => action.kind === 'listen')
+export const leasesOf = (steps: PlannedStep[]): (RunAction & { source: Source })[] =>
+  actionsOf(steps).filter((action) => action.kind === 'run')
+
+/** What the gate will be asked, each with the place that asks it. */
+function requestsOf(steps: PlannedStep[]): (Request & { source: Source })[] {
+  return [...actionsOf(steps).flatMap(commandsIn), ...listensOf(steps)].flatMap((action) =>
+    [openRequestOf(action), action.kind === 'listen' ? listenRequestOf(action.device) : requestOf(action)].flatMap(
+      (request) => (request ? [{ ...request, source: action.source }] : []),
+    ),
+  )
 }
 
 export function classesOf(steps: PlannedStep[]): OperationClass[] {
-  const used = commandsOf(steps).flatMap((command) => [requestOf(command).class, openRequestOf(command)?.class])
-  return CLASSES.filter((each) => used.includes(each))
+  const used = new Set(requestsOf(steps).map((request) => request.class))
+  return CLASSES.filter((each) => used.has(each))
 }
 
-export const drives = (step: PlannedStep): boolean => classesOf([step]).some((each) => each !== 'read')
+export const drives = (step: PlannedStep): boolean =>
+  leasesOf([step]).length > 0 || classesOf([step]).some((each) => each !== 'read')
 
 export function devicesOf(steps: PlannedStep[]): Device[] {
-  return [...new Set(commandsOf(steps).map(({ device }) => device))]
+  const named = actionsOf(steps).flatMap((action) =>
+    'device' in action ? [action.device] : 'devices' in action ? action.devices : [],
+  )
+  return [...new Set(named)]
 }
 
 /** The time that the waits alone will take. */
@@ -70,26 +88,37 @@ export function leastDurationMs(actions: Action[]): number {
 
 /** Throws the refusal that the steps would meet on the way, so that they are refused before they start. */
 export function requireAllowed(grant: Grant, steps: PlannedStep[]): void {
+  const refuse = (source: Source, refusal: BenchError | null): void => {
+    if (refusal) throw BenchError.from({ ...toFailure(refusal), source })
+  }
+  for (const request of requestsOf(steps)) refuse(request.source, decide(grant, request))
+  for (const { source, devices } of leasesOf(steps)) {
+    for (const name of [null, ...devices.map((device) => device.name)]) refuse(source, decideLease(grant, name))
+  }
   const set = new Set<string>()
-  for (const command of commandsOf(steps)) {
-    locate(command.source, () => {
+  for (const action of actionsOf(steps)) {
+    // A command may leave any setting anywhere.
+    if (action.kind === 'run')
+      action.devices.forEach((device) =>
+        limitedSettings(grant, device).forEach(({ operation }) => set.delete(nameOf({ device, operation }))),
+      )
+    for (const command of commandsIn(action)) {
       const request = requestOf(command)
-      const opening = openRequestOf(command)
-      const refusal = (opening && decide(grant, opening)) ?? decide(grant, request)
-      if (refusal) throw refusal
       if (command.kind === 'set') set.add(nameOf(command))
-      if (request.class !== 'actuate' || request.towardsSafe) return
+      if (request.class !== 'actuate' || request.towardsSafe) continue
       for (const { operation } of limitedSettings(grant, command.device)) {
-        if (!operation.readback && !set.has(nameOf({ ...command, operation }))) throw unknownSetting(operation, command)
+        if (!operation.readback && !set.has(nameOf({ ...command, operation })))
+          refuse(command.source, unknownSetting(operation, command))
       }
-    })
+    }
   }
 }
 
 /** Whether a grant's devices and classes take in a step. A read-only approval leaves out a shutdown's writes. */
 export function isCovered(grant: Grant, step: PlannedStep): boolean {
   const approved = (device: Device): boolean => grant.devices.some(({ name }) => name === device.name)
-  return devicesOf([step]).every(approved) && classesOf([step]).every((each) => grant.classes.includes(each))
+  const mayRun = grant.leases || leasesOf([step]).length === 0
+  return mayRun && devicesOf([step]).every(approved) && classesOf([step]).every((each) => grant.classes.includes(each))
 }
 
 export function requireTime(grant: Grant, steps: PlannedStep[], nowMs: number): void {

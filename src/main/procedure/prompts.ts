@@ -6,8 +6,11 @@ import { abortable } from '../system/time'
 
 type Question = Prompt extends infer Each ? (Each extends Prompt ? Omit<Each, 'id'> : never) : never
 
-const ANSWERS: Record<Prompt['kind'], Answer['kind'][]> = {
-  confirm: ['done', 'failed', 'skip'],
+/** An answer, or the operator's click on one of the step's commands. */
+export type Response = Answer | { kind: 'command'; command: number }
+
+const ANSWERS: Record<Prompt['kind'], Response['kind'][]> = {
+  confirm: ['done', 'failed', 'skip', 'command'],
   reading: ['reading', 'failed', 'skip'],
   'yes-no': ['yes-no', 'failed', 'skip'],
   retry: ['retry'],
@@ -15,7 +18,7 @@ const ANSWERS: Record<Prompt['kind'], Answer['kind'][]> = {
 
 /** The one question that a run waits on. */
 export class Prompts {
-  private open: { prompt: Prompt; take(answer: Answer): void } | null = null
+  private open: { prompt: Prompt; take(answer: Response): void } | null = null
 
   constructor(private readonly show: (prompt: Prompt | null) => void) {}
 
@@ -23,11 +26,11 @@ export class Prompts {
   async ask<T>(
     question: Question,
     signal: AbortSignal,
-    read: (answer: Answer) => T,
-  ): Promise<{ answer: Answer; value: T }> {
+    read: (answer: Response) => T,
+  ): Promise<{ answer: Response; value: T }> {
     signal.throwIfAborted()
     const prompt = { ...question, id: randomUUID() }
-    const answered = new Promise<{ answer: Answer; value: T }>((resolve) => {
+    const answered = new Promise<{ answer: Response; value: T }>((resolve) => {
       this.open = { prompt, take: (answer) => resolve({ answer, value: read(answer) }) }
     })
     this.show(prompt)
@@ -39,7 +42,7 @@ export class Prompts {
     }
   }
 
-  answer(id: string, answer: Answer): void {
+  answer(id: string, answer: Response): void {
     if (this.open?.prompt.id !== id) {
       throw new BenchError('input', 'That question is no longer open.', 'Look at the step that is in focus now.')
     }

@@ -8,6 +8,7 @@ export type RunEvent =
   | { type: 'log'; text: string }
   | { type: 'note'; text: string }
   | { type: 'artifact'; path: string }
+  | { type: 'lease'; command: string; confined: boolean }
   | { type: 'sweep'; sweep: Sweep }
   | { type: 'measurement'; measurement: Measurement }
   | { type: 'outcome'; outcome: NonNullable<Attempt['outcome']>; reason: string | null }
@@ -71,7 +72,7 @@ export function advance(run: Run, event: RunEvent): void {
   const attempt = currentAttempt(run)
   switch (event.type) {
     case 'attempt': {
-      const lists = { notes: [], log: [], measurements: [], sweeps: [], artifacts: [] }
+      const lists = { notes: [], log: [], measurements: [], sweeps: [], leases: [], artifacts: [] }
       run.current = event.step
       allSteps(run)[event.step]?.attempts.push({
         startedAt: event.at,
@@ -96,6 +97,9 @@ export function advance(run: Run, event: RunEvent): void {
       break
     case 'artifact':
       attempt?.artifacts.push(event.path)
+      break
+    case 'lease':
+      attempt?.leases.push({ command: event.command, confined: event.confined })
       break
     case 'sweep':
       attempt?.sweeps.push(event.sweep)

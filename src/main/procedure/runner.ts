@@ -82,7 +82,7 @@ export class Runner {
         if (halts) return { cause: 'failed', detail: reason ?? 'A check failed.' }
         await checkpoint()
         this.unconfirmed ||= outcome === 'unattended'
-        const fellShort = outcome === 'ran' && currentAttempt(this.run)?.verdict !== 'PASS'
+        const fellShort = outcome === 'ran' && !this.run.rehearsal && currentAttempt(this.run)?.verdict !== 'PASS'
         const asked =
           fellShort &&
           (await prompts?.ask({ kind: 'retry' }, authority.signal, (given) => 'again' in given && given.again))

@@ -15,6 +15,8 @@ export interface LeaseView {
   exitCode: number | null
   /** The end of what it has printed, as plain text. */
   output: string
+  /** How many characters it has printed in all. */
+  printed: number
   startedAt: string
   /** The E records of a lease that was held open, once it has ended. */
   evidence: string[]

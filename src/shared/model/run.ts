@@ -16,7 +16,7 @@ export interface Measurement {
   warn: Limit | null
   reason: string | null
   raw: string | null
-  origin: 'device' | 'operator' | 'calc'
+  origin: 'device' | 'operator' | 'calc' | 'command'
   device: string | null
   at: string
   /** In a sweep: its place in the attempt's `sweeps`, then the swept values and their positions, outermost first. */
@@ -45,6 +45,8 @@ export interface Attempt {
   log: string[]
   measurements: Measurement[]
   sweeps: Sweep[]
+  /** The commands that it ran under a lease. */
+  leases: { command: string; confined: boolean }[]
   /** Paths from the workspace's root. */
   artifacts: string[]
 }

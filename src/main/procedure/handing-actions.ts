@@ -1,0 +1,70 @@
+import { z } from 'zod'
+import { DEFAULT_GRACE_MS, type LeaseTerms } from '../bench/lease/lease'
+import { checkKeys, findDevice, parseTimeMs } from '../devices/actions'
+import type { Check, Device } from '../devices/model'
+import type { YamlNode } from '../system/yaml'
+
+const DEFAULT_LISTEN = '10 s'
+const MAX_GRACE_MS = 60_000
+
+export interface RunAction extends LeaseTerms {
+  kind: 'run'
+  command: string | string[]
+  check: Check
+}
+
+export interface Listen {
+  kind: 'listen'
+  device: Device
+  /** What the line holds. */
+  match: string
+  withinMs: number
+  check: Check
+}
+
+const text = z.string().min(1, 'it must not be empty')
+const oneOrMore = z.union([text.transform((one) => [one]), z.array(text)])
+const inside = (glob: string): boolean => !/^([\\/]|[a-z]:)/i.test(glob) && !glob.split(/[\\/]/).includes('..')
+
+export const EXIT_CHECK: Check = {
+  limit: { kind: 'band', min: 0, max: 0, unit: '', text: '0' },
+  warn: null,
+  as: null,
+  continueOnFail: false,
+}
+
+export function parseRun(node: YamlNode, devices: Device[]): RunAction {
+  const keys = node.as(
+    z.strictObject({
+      run: z.union([text, z.array(z.string()).min(1)], 'it must be a command, or a list of its words'),
+      devices: oneOrMore.optional(),
+      timeout: text.optional(),
+      grace: text.optional(),
+      collect: oneOrMore.refine((globs) => globs.every(inside), 'it must stay inside the workspace').optional(),
+      tap: z.stringbool().default(false),
+      on_fail: checkKeys.on_fail,
+    }),
+  )
+  const graceMs = keys.grace ? parseTimeMs(keys.grace) : DEFAULT_GRACE_MS
+  if (graceMs > MAX_GRACE_MS) throw node.get('grace').error('Stop may wait at most 60 s for a command.', 'Shorten it.')
+  return {
+    kind: 'run',
+    command: keys.run,
+    devices: keys.devices ? [...new Set(keys.devices)].map((name) => findDevice(name, devices)) : devices,
+    tap: keys.tap,
+    collect: keys.collect ?? null,
+    timeoutMs: keys.timeout ? parseTimeMs(keys.timeout) : null,
+    graceMs,
+    check: { ...EXIT_CHECK, continueOnFail: keys.on_fail === 'continue' },
+  }
+}
+
+export function parseListen(node: YamlNode, devices: Device[]): Listen {
+  const keys = node.as(
+    z.strictObject({ listen: text, match: text, within: text.default(DEFAULT_LISTEN), on_fail: checkKeys.on_fail }),
+  )
+  const device = findDevice(keys.listen, devices)
+  if (!device.profile) throw node.error(`${device.name} has no profile to listen with.`, 'Give it one in bench.yaml.')
+  const check = { limit: null, warn: null, as: null, continueOnFail: keys.on_fail === 'continue' }
+  return { kind: 'listen', device, match: keys.match, withinMs: parseTimeMs(keys.within), check }
+}
