@@ -8,8 +8,8 @@ import { until } from './rig'
 const BIN = path.join(ROOT, 'bin', 'benchgate.js')
 
 /** The built command, on one workspace and station, with a clean environment. */
-export function commandLine({ root, home }: { root: string; home: string }) {
-  const env = { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot ?? '', BENCHGATE_HOME: home }
+export function commandLine({ root, home }: { root: string; home: string }, variables = {}) {
+  const env = { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot ?? '', BENCHGATE_HOME: home, ...variables }
 
   function start(...args: string[]) {
     const child = spawn(process.execPath, [BIN, ...args], { cwd: root, env, stdio: ['ignore', 'pipe', 'pipe'] })

@@ -2,7 +2,9 @@ import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { findProgram, ROOT } from '../../scripts/programs.js'
 import { findRuntime, hasDisplay } from '../../src/main/hosts/electron/launch'
+import { canConfine } from '../../src/main/system/linux-sandbox'
 
+const CONFINES = await canConfine()
 const ELECTRON = await findRuntime(ROOT)
 
 /** Any browser built on Chromium will do, and Windows comes with one. */
@@ -29,6 +31,12 @@ const NEEDS = {
     met: () => process.platform !== 'linux' || findProgram('udevadm'),
     enable: 'sudo apt-get install udev',
   },
+  pyserial: {
+    what: 'pyserial',
+    met: () => existsSync('/usr/lib/python3/dist-packages/serial'),
+    enable: 'sudo apt-get install python3-serial',
+  },
+  bubblewrap: { what: 'bubblewrap', met: () => CONFINES, enable: 'sudo apt-get install bubblewrap' },
   chromium: { what: 'Chromium', met: () => CHROMIUM, enable: 'sudo apt-get install chromium' },
   electron: { what: "Electron's runtime", met: () => ELECTRON, enable: 'npx install-electron' },
   display: { what: 'a display', met: hasDisplay, enable: 'sudo apt-get install xvfb xauth' },

@@ -67,7 +67,7 @@ function describeCandidate({ candidate, files, previous, changes }: Review): str
   return [`Candidate ${candidate}`, `It covers ${files} files and parts${since}.`, ...shown, ...more]
 }
 
-function describeTerms(options: ApproveOptions, classes: OperationClass[], { needs }: Review): string[] {
+function describeTerms(options: ApproveOptions, classes: OperationClass[], { needs, confined }: Review): string[] {
   const lacking = needs.classes.filter((each) => !classes.includes(each))
   return [
     `Allowed: ${classes.join(', ')}`,
@@ -76,6 +76,10 @@ function describeTerms(options: ApproveOptions, classes: OperationClass[], { nee
     options.expires && `Expires after ${options.expires}`,
     options.uses && `Good for ${options.uses} runs`,
     options.leases && "! The project's own commands may hold the devices. Limits cannot bind a leased command.",
+    options.leases &&
+      !confined &&
+      '! On this computer they run unconfined: they can reach any device, and the station.',
+    !options.leases && needs.leases && 'The procedures have commands, which Benchgate runs only with --leases.',
     options.agents && 'Agents may use this approval.',
     options.standing && 'It stands through changes of code.',
     'Benchgate is not a safety interlock. Keep a way to cut the power within reach.',

@@ -4,6 +4,7 @@ import type { Installation } from '../host'
 import { approve } from './approve'
 import type { ConsoleOptions } from './console'
 import { Context, type ExitCode } from './context'
+import { lease } from './lease'
 import { reconcile, revoke, signOff, stop } from './operator'
 import { check, devices, procedures, status, verify } from './reading'
 import { run } from './run'
@@ -77,6 +78,11 @@ export function defineCommands(
     .option('--serial <number>', 'the serial number of the unit under test')
     .option('--operator <name>', 'who runs it')
     .option('--unattended', 'ask nothing, even on a terminal')
+  add('lease', "hand devices to one of the project's own programs", lease)
+    .requiredOption('--device <name>', 'the device; may be repeated', collect)
+    .option('--command <text>', 'run this, and take the devices back when it ends')
+    .option('--tap', "save a serial device's traffic")
+    .option('--operator <name>', 'who holds it')
   add('stop', 'end the run and make the bench safe', stop)
   add('reconcile', 'record what you find after a crash, on a terminal', reconcile)
     .option('--operator <name>', 'who looked')

@@ -1,6 +1,6 @@
-import type { Answer } from '../../../shared/api'
 import type { Step } from '../../../shared/model/procedure'
 import type { Prompt } from '../../../shared/model/run'
+import type { Response } from '../../procedure/prompts'
 import type { Terminal } from './terminal'
 
 /** The operator's answer to a prompt. Null when there will be none: the input ended, or the prompt was withdrawn. */
@@ -9,7 +9,7 @@ export async function answerFor(
   prompt: Prompt,
   step: Step,
   signal: AbortSignal,
-): Promise<Answer | null> {
+): Promise<Response | null> {
   const ask = (question: string): Promise<string | null> => terminal.ask(`    ${question} `, signal)
   /** Asks until the answer begins with one of the letters. What follows its first word is a note. */
   const choose = async (question: string, words: RegExp): Promise<{ letter: string; note?: string } | null> => {
@@ -20,7 +20,7 @@ export async function answerFor(
       if (words.test(word)) return { letter: word.charAt(0).toLowerCase(), note: note || undefined }
     }
   }
-  const skip = async (given?: string): Promise<Answer | null> => {
+  const skip = async (given?: string): Promise<Response | null> => {
     const reason = given ?? (await ask('Why is it skipped?'))
     return reason === null ? null : reason ? { kind: 'skip', reason } : skip()
   }
@@ -41,8 +41,12 @@ export async function answerFor(
       (chosen.letter === 's' ? skip(chosen.note) : { kind: 'yes-no', yes: chosen.letter === 'y', note: chosen.note })
     )
   }
-  const chosen = await choose('Done? [y]es, [f]ailed or [s]kip:', /^(y|yes|d|done|f|fail|failed|n|no|s|skip)$/i)
+  const { commands } = step
+  if (commands.length > 1) terminal.say(...commands.map((command, index) => `    r ${index + 1}: ${command}`))
+  const question = `Done? [y]es, [f]ailed or [s]kip${commands.length ? ', or [r]un its command' : ''}:`
+  const chosen = await choose(question, /^(y|yes|d|done|f|fail|failed|n|no|s|skip|r|run)$/i)
   if (!chosen) return null
+  if (chosen.letter === 'r') return { kind: 'command', command: Number(chosen.note ?? 1) - 1 }
   if (chosen.letter === 's') return skip(chosen.note)
   if ('fn'.includes(chosen.letter)) return { kind: 'failed', note: chosen.note }
   const readings: string[] = []

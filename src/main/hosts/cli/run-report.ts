@@ -30,6 +30,7 @@ function stepJson(stepRun: StepRun): object {
         }
       },
     ),
+    leases: last?.leases ?? [],
     artifacts: attempts.flatMap(({ artifacts }) => artifacts),
   }
 }

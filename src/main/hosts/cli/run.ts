@@ -7,6 +7,7 @@ import { allSteps } from '../../procedure/run-state'
 import type { Attachment } from '../attach'
 import { onProcessEnd } from '../process-end'
 import { type Context, EXIT, type ExitCode, isTroubled, loginName } from './context'
+import { LeaseRelay } from './lease'
 import { answerFor } from './prompting'
 import { Narrator, runJson, runLines } from './run-report'
 import type { Terminal } from './terminal'
@@ -32,9 +33,11 @@ async function attend(
   while (step && !signal.aborted) {
     const answer = await answerFor(terminal, prompt, step, signal)
     if (signal.aborted) return
-    const reply = await (answer
-      ? workspace.invoke('run.answer', { prompt: prompt.id, answer })
-      : workspace.invoke('bench.leave', { cause: 'closed' }))
+    const reply = await (!answer
+      ? workspace.invoke('bench.leave', { cause: 'closed' })
+      : answer.kind === 'command'
+        ? workspace.invoke('run.command', { prompt: prompt.id, command: answer.command })
+        : workspace.invoke('run.answer', { prompt: prompt.id, answer }))
     if (reply.ok) return
     terminal.say(`    ${describeFailure(reply.error)}`)
   }
@@ -43,6 +46,7 @@ async function attend(
 /** Starts a run, and follows it to its end. */
 async function follow(workspace: Attachment, terminal: Terminal, start: Params<'run.start'>): Promise<Run> {
   const narrator = new Narrator(terminal)
+  const relay = new LeaseRelay(workspace, terminal, start.attended)
   const { id } = await call(workspace, 'run.start', start)
   let asking: { prompt: string | undefined; withdrawn: AbortController } | null = null
   return new Promise((resolve, reject) => {
@@ -57,6 +61,7 @@ async function follow(workspace: Attachment, terminal: Terminal, start: Params<'
       if (run.status === 'ended') resolve(run)
     }
     workspace.subscribe((update) => update.topic === 'run' && update.value && see(update.value))
+    workspace.subscribe((update) => update.topic === 'lease' && update.value?.run === id && relay.see(update.value))
     call(workspace, 'run.read', { id }).then(see, reject)
     void workspace.lost.then(() => call(workspace, 'run.read', { id })).catch(reject)
   })

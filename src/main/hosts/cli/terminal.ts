@@ -21,7 +21,11 @@ export class Terminal {
   }
 
   say(...lines: string[]): void {
-    if (lines.length) this.stream.write(`${plain(lines.join('\n'))}\n`)
+    if (lines.length) this.print(`${lines.join('\n')}\n`)
+  }
+
+  print(text: string): void {
+    this.stream.write(plain(text))
   }
 
   /** A command's result, in one form or the other. */
@@ -43,7 +47,7 @@ export class Terminal {
       'close',
       () => (this.closed = true),
     ))
-    this.stream.write(plain(question))
+    this.print(question)
     return new Promise((resolve) => {
       const settle = (answer: string | null): void => {
         lines.off('line', settle).off('close', withdraw)

@@ -1,0 +1,76 @@
+import { call } from '../../../shared/call'
+import type { LeaseView } from '../../../shared/model/lease'
+import type { Attachment } from '../attach'
+import { onProcessEnd } from '../process-end'
+import { type Context, describeBench, EXIT, type ExitCode, isTroubled, loginName } from './context'
+import type { Terminal } from './terminal'
+
+export interface LeaseOptions {
+  device: string[]
+  command?: string
+  tap?: boolean
+  operator?: string
+}
+
+/** Shows what a leased command prints, and passes on what the operator types at it. */
+export class LeaseRelay {
+  private following: { id: string; printed: number; over: AbortController } | null = null
+
+  constructor(
+    private readonly workspace: Attachment,
+    private readonly terminal: Terminal,
+    private readonly attended: boolean,
+  ) {}
+
+  see({ id, command, confined, status, output, printed }: LeaseView): void {
+    if (command === null) return
+    if (this.following?.id !== id) {
+      this.following = { id, printed: 0, over: new AbortController() }
+      this.terminal.say(`    Running${confined ? '' : ', unconfined'}: ${command}`)
+      if (this.attended) void this.passInput(id, this.following.over.signal)
+    }
+    this.terminal.print(output.slice(Math.max(0, output.length - (printed - this.following.printed))))
+    this.following.printed = printed
+    if (status === 'ended') this.following.over.abort()
+  }
+
+  private async passInput(lease: string, signal: AbortSignal): Promise<void> {
+    for (let line = await this.terminal.ask('', signal); line !== null; line = await this.terminal.ask('', signal)) {
+      await this.workspace.invoke('lease.input', { lease, text: `${line}\n` })
+    }
+  }
+}
+
+export function lease(
+  context: Context,
+  { device: devices, command, tap, operator = loginName() }: LeaseOptions,
+): Promise<ExitCode> {
+  const { terminal } = context
+  return context.attached('run', async (workspace) => {
+    const relay = new LeaseRelay(workspace, terminal, terminal.interactive)
+    onProcessEnd(async (cause) => void (await workspace.invoke('bench.leave', { cause })))
+    const { id } = await call(workspace, 'lease.open', { devices, command, tap, operator })
+    const ended = new Promise<void>((resolve) => {
+      const see = (view: LeaseView | null): void => {
+        if (view?.id === id) relay.see(view)
+        if (view?.id !== id || view.status === 'ended') resolve()
+      }
+      workspace.subscribe((update) => update.topic === 'lease' && see(update.value))
+      void call(workspace, 'workspace.state', {}).then(
+        ({ lease: view }) => {
+          const ports = view?.devices.map(({ name, port }) => `${name} is yours${port ? ` at ${port}` : ''}.`) ?? []
+          if (!command) terminal.say(...ports, 'Your program is unconfined. Ctrl+C takes the devices back.')
+          // An update that overtook this reply has been seen already.
+          if (view?.status === 'ended') see(view)
+        },
+        () => resolve(),
+      )
+    })
+    await Promise.race([ended, workspace.lost])
+    const { lease: view, bench } = await call(workspace, 'workspace.state', {})
+    const { exitCode = null, confined = false, evidence = [] } = view ?? {}
+    const recorded = evidence.length ? [`Recorded as ${evidence.join(', ')}.`] : []
+    terminal.result({ exitCode, confined, evidence, bench: bench.state }, [...recorded, ...describeBench(bench)])
+    return isTroubled(bench.state) || (command && exitCode !== 0) ? EXIT.notPassed : EXIT.good
+  })
+}
