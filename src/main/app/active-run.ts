@@ -21,7 +21,7 @@ import { atMost } from '../system/time'
 import { clearInFlight, setInFlight } from '../workspace/edit'
 import { reconcileStatuses } from './approval'
 import type { Activity, Caller, Core } from './core'
-import { Lender } from './leases'
+import { Lender } from './lender'
 import type { Cleared } from './run-course'
 import { benchView } from './views'
 

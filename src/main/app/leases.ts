@@ -2,78 +2,20 @@ import type { Params } from '../../shared/api'
 import { BenchError, toFailure } from '../../shared/errors'
 import type { Ending } from '../../shared/model/run'
 import type { Reach } from '../bench/bench'
-import { DEFAULT_GRACE_MS, Lease, type LeaseOutcome, type LeaseTerms } from '../bench/lease/lease'
+import { DEFAULT_GRACE_MS, type Lease, type LeaseOutcome, type LeaseTerms } from '../bench/lease/lease'
 import { findDevice } from '../devices/actions'
 import type { Authority } from '../devices/broker'
-import { runFolder } from '../evidence/artifacts'
 import { describeLease } from '../evidence/lease-record'
 import { recordEvidence } from '../evidence/write-back'
-import type { Candidate } from '../ledger/candidate'
 import { decideLease, notLive, statusOf } from '../ledger/decide'
-import { changedFiles, productsOf } from '../ledger/products'
 import type { Activity, Caller, Core } from './core'
+import { Lender } from './lender'
 import { requireSound } from './project'
 import { requireReconciled } from './run-course'
 import { newRunId } from './run-id'
 
-/** The leases of one run, or one lease on its own. Each runs only the code that was approved. */
-export class Lender {
-  private count = 0
-  /** Settles when the last lease has ended and its results are in. Never fails. */
-  settled: Promise<unknown> = Promise.resolve()
-
-  constructor(
-    private readonly core: Core,
-    private readonly id: string,
-    private readonly run: string | null,
-    private readonly attended: boolean,
-    /** The workspace as it was approved, with what these leases have written since. */
-    private expected: Candidate | null,
-  ) {}
-
-  /** `ended` is given the outcome even when the lease was cut short. */
-  lend(authority: Authority, terms: LeaseTerms, ended: (outcome: LeaseOutcome) => void): Promise<LeaseOutcome> {
-    const outcome = this.hold(authority, terms).then((result) => (ended(result), result))
-    this.settled = outcome.catch(() => {})
-    return outcome
-  }
-
-  private async hold(authority: Authority, terms: LeaseTerms): Promise<LeaseOutcome> {
-    const { core } = this
-    const { candidate: before } = await core.refresh()
-    const [changed] = before && this.expected ? changedFiles(this.expected, before) : ['The workspace']
-    if (changed || !before) {
-      throw new BenchError(
-        'refused',
-        `${changed} has changed since it was approved.`,
-        'Review the change and approve it.',
-      )
-    }
-    authority.signal.throwIfAborted()
-
-    const name = `lease-${++this.count}`
-    const lease = new Lease(`${this.id}/${name}`, this.run, terms, {
-      ...{ root: core.site.root, stationHome: core.station.home, folder: `${runFolder(this.id)}/${name}` },
-      ...{ attended: this.attended, broker: core.bench.broker, log: core.ledger, authority },
-      changed: () => core.publisher.changed('lease'),
-    })
-    core.lease = lease
-    try {
-      return await lease.hold(core.bench.lend(terms.devices))
-    } finally {
-      const { candidate: after } = await core.refresh()
-      const products = after ? productsOf(before, after, core.ledger.state.products) : []
-      await core.ledger.note({ type: 'lease-end', lease: lease.view.id, exitCode: lease.view.exitCode, products })
-      this.expected = products.length ? (await core.refresh()).candidate : after
-      if (this.run) lease.view.status = 'ended'
-      core.publisher.changed('lease')
-    }
-  }
-}
-
 /** A lease with no run around it, for a notebook or a GUI. */
 class HeldLease implements Activity {
-  readonly id = newRunId(new Date())
   readonly done: Promise<void>
   /** Settles when the devices have been handed over, and fails if they cannot be. */
   readonly opened: Promise<string>
@@ -83,6 +25,7 @@ class HeldLease implements Activity {
   constructor(
     private readonly core: Core,
     readonly caller: Caller,
+    private readonly id: string,
     authority: Omit<Authority, 'signal'>,
     terms: LeaseTerms,
     operator: string | null,
@@ -99,6 +42,10 @@ class HeldLease implements Activity {
     }
     this.done = this.end(held, record)
     this.opened = this.whenOpen(held)
+  }
+
+  obstacle(): BenchError {
+    return new BenchError('busy', 'A lease is open.', 'Release it, or press Stop.')
   }
 
   async interrupt(ending: Ending, reach: Reach): Promise<void> {
@@ -163,9 +110,10 @@ export async function openLease(core: Core, params: Params<'lease.open'>, caller
     }
     const refusal = devices.map(({ name }) => decideLease(grant, name)).find(Boolean)
     if (refusal) return refuse(refusal)
+    const id = newRunId(new Date())
     await core.ledger.append({
       type: 'run-start',
-      run: 'of a held lease',
+      run: id,
       procedure: 'lease',
       grant: grant.id,
       spendsUse: true,
@@ -179,7 +127,7 @@ export async function openLease(core: Core, params: Params<'lease.open'>, caller
       timeoutMs: null,
       graceMs: DEFAULT_GRACE_MS,
     }
-    return (core.activity = new HeldLease(core, caller, { grant, purpose: 'work' }, terms, params.operator ?? null))
+    return (core.activity = new HeldLease(core, caller, id, { grant, purpose: 'work' }, terms, params.operator ?? null))
   })
   return { id: await held.opened }
 }

@@ -10,7 +10,7 @@ import type { Device } from '../../devices/model'
 import { MIRROR_FOLDER } from '../../ledger/mirror'
 import type { Log } from '../../ledger/state'
 import { type RunningCommand, startCommand } from '../../system/command'
-import { canConfine, type Confinement } from '../../system/linux-sandbox'
+import type { Confinement } from '../../system/linux-sandbox'
 import { abortable, MAX_DELAY_MS } from '../../system/time'
 import { writableInside } from '../../workspace/paths'
 import { Results } from './results'
@@ -47,6 +47,7 @@ export interface LeaseContext {
   /** Where its output and results go, from the workspace's root. */
   folder: string
   attended: boolean
+  confined: boolean
   broker: Broker
   log: Log
   authority: Authority
@@ -76,7 +77,15 @@ export class Lease {
     private readonly terms: LeaseTerms,
     private readonly context: LeaseContext,
   ) {
-    const idle = { devices: [], confined: false, tapped: false, exitCode: null, output: '', printed: 0, evidence: [] }
+    const idle = {
+      devices: [],
+      confined: context.confined,
+      tapped: false,
+      exitCode: null,
+      output: '',
+      printed: 0,
+      evidence: [],
+    }
     this.view = {
       id,
       run,
@@ -116,7 +125,6 @@ export class Lease {
 
   private async prepare(directory: string): Promise<Results> {
     await mkdir(path.join(directory, 'results'), { recursive: true })
-    this.view.confined = this.terms.command !== null && (await canConfine())
     return Results.watch(this.context.root, this.terms.collect)
   }
 
