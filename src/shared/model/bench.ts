@@ -5,7 +5,7 @@ export type BenchState = (typeof BENCH_STATES)[number]
 export interface DeviceState {
   name: string
   state: BenchState
-  /** How that is known, or what the operator must do: "Read back", "Stated by Ana", "Switch psu off by hand: …". */
+  /** How that is known, or what the operator must do: "Read back", "Switch psu off by hand: …". */
   detail: string
   /** SAFE on the operator's word alone. */
   stated: boolean

@@ -1,0 +1,75 @@
+// Read queries through the gate, against bare serialport, on one pty.
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import os from 'node:os'
+import path from 'node:path'
+import { ReadlineParser, SerialPort } from 'serialport'
+import { approve } from '../src/main/app/approval'
+import { Core } from '../src/main/app/core'
+import { LEAVING } from '../src/main/app/operator-api'
+import { measure } from '../src/main/devices/measure'
+import { planSteps } from '../src/main/procedure/plan'
+import { Station } from '../src/main/station/station'
+import { interleaved, show } from './support/figures'
+
+const ROUNDS = 15
+const QUERIES = 2000
+
+const responder = spawn(process.execPath, ['--import', 'tsx', path.join(import.meta.dirname, 'support/responder.ts')])
+const port = String((await once(responder.stdout, 'data'))[0]).trim()
+
+const folder = mkdtempSync(path.join(os.tmpdir(), 'benchgate-bench-'))
+const root = path.join(folder, 'workspace')
+mkdirSync(root)
+const files = {
+  'bench.yaml': `version: 1\ndevices:\n  psu: { profile: ./psu.yaml, serial: { path: ${port} } }\n`,
+  'psu.yaml': `version: 1\nprotocol: lines\nidentity: { query: "*IDN?", expect: ACME }\noperations:\n  rail: { class: read, query: "MEAS:VOLT?", unit: V }\n`,
+  'REPORT.md': '## Validation\n\n```bench\n- { measure: psu.rail, expect: 3.3 V ± 2 % }\n```\n',
+}
+for (const [name, text] of Object.entries(files)) writeFileSync(path.join(root, name), text)
+const station = await Station.open(path.join(folder, 'station'))
+const core = await Core.open({ station, site: await station.site(root), resources: '', ownedElsewhere: false })
+await approve(core, { candidate: core.project.candidate.hash, operator: 'Benchmark', classes: ['read'] })
+const authority = {
+  grant: core.ledger.state.newest.grant,
+  purpose: 'work',
+  signal: new AbortController().signal,
+} as const
+const [action] = planSteps(core.project.procedures.validation.steps, core.project.setup.devices)[0].actions
+
+/** The first query, which opens the port, is not timed. */
+async function rateOf(query: () => Promise<boolean>): Promise<number> {
+  await query()
+  const startedMs = performance.now()
+  for (let count = 0; count < QUERIES; count++) if (!(await query())) throw new Error('A query got a wrong answer.')
+  return QUERIES / ((performance.now() - startedMs) / 1000)
+}
+
+const { bare, gated } = await interleaved(ROUNDS, {
+  bare: async () => {
+    const serial = new SerialPort({ path: port, baudRate: 9600 })
+    const lines = serial.pipe(new ReadlineParser())
+    const rate = await rateOf(
+      () =>
+        new Promise((resolve) => {
+          lines.once('data', (line) => resolve(Number(line) === 3.301))
+          serial.write('MEAS:VOLT?\n')
+        }),
+    )
+    await new Promise((resolve) => serial.close(resolve))
+    return rate
+  },
+  gated: async () => {
+    const rate = await rateOf(async () => (await measure(core.bench.broker, authority, action)).verdict === 'PASS')
+    await core.bench.broker.closeAll()
+    return rate
+  },
+})
+show('bare serialport', bare, 'round trips/s')
+show('through the gate, parsed and judged', gated, 'round trips/s')
+show('ratio', gated / bare, '', { atLeast: 0.85 })
+
+await core.close(LEAVING.closed)
+responder.stdin.end()
+rmSync(folder, { recursive: true })
