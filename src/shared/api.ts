@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Failure } from './errors'
 import type { BenchView } from './model/bench'
+import type { SeriesView } from './model/capture'
 import {
   CLASSES,
   type Diff,
@@ -113,6 +114,15 @@ export const WORKSPACE_CALLS = {
   /** What the operator types at a leased command, its line end included. */
   'lease.input': z.strictObject({ lease: name, text: z.string().max(10_000) }),
   'lease.release': z.strictObject({ lease: name }),
+  /** `source` is the path of a capture or a CSV file, or a live signal's name. With no span given, all of it. */
+  'series.view': z.strictObject({
+    source: name,
+    from: z.number().optional(),
+    to: z.number().optional(),
+    columns: z.int().min(1).max(8192),
+  }),
+  /** Writes a capture's CSV beside it. */
+  'series.csv': z.strictObject({ source: name }),
   'run.read': z.strictObject({ id: name }),
   'bench.stop': nothing,
   /** The caller is going away: what it began is ended. A broken connection does the same. */
@@ -194,6 +204,8 @@ export interface Results extends LiveResults {
   'lease.open': { id: string }
   'lease.input': null
   'lease.release': null
+  'series.view': SeriesView
+  'series.csv': { path: string }
   'run.read': Run
   'bench.stop': BenchView
   'bench.leave': BenchView

@@ -72,7 +72,7 @@ export function advance(run: Run, event: RunEvent): void {
   const attempt = currentAttempt(run)
   switch (event.type) {
     case 'attempt': {
-      const lists = { notes: [], log: [], measurements: [], sweeps: [], leases: [], artifacts: [] }
+      const lists = { notes: [], log: [], measurements: [], sweeps: [], leases: [], captures: [], artifacts: [] }
       run.current = event.step
       allSteps(run)[event.step]?.attempts.push({
         startedAt: event.at,

@@ -1,5 +1,6 @@
 import type { Limit } from '../limit'
 import type { BenchState, DeviceState } from './bench'
+import type { CaptureRef } from './capture'
 import type { ProcedureKind, Step } from './procedure'
 
 export type Verdict = 'PASS' | 'FAIL' | 'INCONCLUSIVE'
@@ -45,6 +46,7 @@ export interface Attempt {
   log: string[]
   measurements: Measurement[]
   sweeps: Sweep[]
+  captures: CaptureRef[]
   /** The commands that it ran under a lease. */
   leases: { command: string; confined: boolean }[]
   /** Paths from the workspace's root. */
