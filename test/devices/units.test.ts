@@ -16,7 +16,7 @@ test('an approval follows the unit, not its path', () => {
   const { key } = nominate(serial({ path: '/dev/ttyACM0' }), identify([port('/dev/ttyACM0', 'A', '1-1:1.0')]))
   const other = port('/dev/ttyACM0', 'B', '1-1:1.0')
   expect(findUnit('psu', key, identify([other, port('/dev/ttyACM1', 'A', '1-2:1.0')])).path).toBe('/dev/ttyACM1')
-  expect(() => findUnit('psu', key, identify([other]))).toThrow('not plugged in')
+  expect(findUnit('psu', key, identify([other]))).toBeNull()
 })
 
 test('twins are both listed, must be picked from, and are not trusted after a replug', () => {
@@ -24,9 +24,7 @@ test('twins are both listed, must be picked from, and are not trusted after a re
   expect(twins.map(({ ambiguous }) => ambiguous)).toEqual([true, true])
   expect(nominate(serial({ id: '0403:6001', serialNumber: 'A' }), twins)).toEqual({ choices: twins })
   expect(findUnit('psu', twins[1].key, twins).path).toBe('/dev/ttyUSB1')
-  expect(() => findUnit('psu', twins[1].key, identify([port('/dev/ttyUSB1', 'A', '1-2:1.0', '2')]))).toThrow(
-    'not plugged in',
-  )
+  expect(findUnit('psu', twins[1].key, identify([port('/dev/ttyUSB1', 'A', '1-2:1.0', '2')]))).toBeNull()
 })
 
 test('a twin that turns up later is not taken for the approved unit', () => {

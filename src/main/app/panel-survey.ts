@@ -16,9 +16,9 @@ async function unitOf(device: Device, granted: GrantedDevice | undefined, listed
   if (!isPlugged(device.connection)) return null
   try {
     const nominee = granted ? { key: granted.unit } : await Broker.nominate(device.connection)
-    return 'key' in nominee ? findUnit(device.name, nominee.key, listed).key : null
+    return 'key' in nominee ? (findUnit(device.name, nominee.key, listed)?.key ?? null) : null
   } catch {
-    // It is not plugged in, or its transport is among the listing's faults.
+    // It has a twin, or its transport is among the listing's faults.
     return null
   }
 }

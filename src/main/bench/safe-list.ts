@@ -4,6 +4,7 @@ import { describeAction } from '../devices/actions'
 import type { Authority, Broker } from '../devices/broker'
 import { describeMeasurement, measure } from '../devices/measure'
 import type { Device, DeviceAction } from '../devices/model'
+import { pacingAllowanceMs } from '../devices/pacing'
 import { requireConfirmed } from '../devices/settings'
 import { nameOf, wireOf } from '../devices/wire'
 import type { Grant } from '../ledger/events'
@@ -27,8 +28,8 @@ interface ListResult {
   readBack: boolean
 }
 
-function deadlineMs({ profile }: Device, list: DeviceAction[]): number {
-  const timeoutMs = profile?.timeoutMs ?? 0
+function deadlineMs({ profile, connection }: Device, list: DeviceAction[]): number {
+  const timeoutMs = (profile?.timeoutMs ?? 0) + pacingAllowanceMs(connection)
   const own = (action: DeviceAction): number =>
     action.kind === 'wait'
       ? action.ms

@@ -6,18 +6,21 @@ import type { Log } from '../ledger/state'
 import { abortable, atMost, sleep } from '../system/time'
 import { isPlugged, type PluggedConnection } from './connection'
 import type { Command, Device } from './model'
+import { pacingOf, UNPACED } from './pacing'
 import { LineFramer } from './protocols/line-framer'
 import { describeBytes, NO_PROFILE } from './raw'
 import { quote } from './reply'
 import { type Monitor, Session } from './session'
 import { requireSettings, settle } from './settings'
-import { listAll, listUnits, locate, realAddress } from './transports'
+import { listAll, locate, nominateNow } from './transports'
+import { watchUnits } from './transports/hot-plug'
 import type { Connect, Link, LinkEvents } from './transports/link'
-import { nominate } from './units'
+import { type Whereabouts, whereIs } from './transports/whereabouts'
 import { listenRequestOf, nameOf, openRequestOf, requestOf, wireOf } from './wire'
 
 /** What makes a bench safe does not wait longer than this for a record of it. */
 const URGENT_WAIT_MS = 10
+const SIMULATED = 'a simulator'
 
 /** On whose word a command is sent. */
 export interface Authority {
@@ -89,13 +92,17 @@ export class Broker {
     return listAll()
   }
 
-  /** Which unit a connection means. A path can be approved on a system that cannot list. */
-  static async nominate(connection: PluggedConnection): Promise<ReturnType<typeof nominate>> {
-    const listed = await listUnits(connection.kind).catch((error: unknown) =>
-      connection.path ? [] : Promise.reject(error),
-    )
-    const real = connection.path && (await realAddress(connection.path))
-    return nominate(listed.some(({ path }) => path === real) ? { ...connection, path: real } : connection, listed)
+  /** Gives the listing now and at each change, until the function that it returns is called. */
+  static watch(changed: (listing: Listing) => void): () => void {
+    return watchUnits(changed)
+  }
+
+  static nominate(connection: PluggedConnection): ReturnType<typeof nominateNow> {
+    return nominateNow(connection)
+  }
+
+  static whereIs({ name, connection }: Device, unitKey: string): Promise<Whereabouts> {
+    return whereIs(name, connection, unitKey)
   }
 
   isOpen(name: string): boolean {
@@ -282,7 +289,7 @@ export class Broker {
       // Linux raises DTR on every open, which restarts many boards.
       const mayReset = profile.openActuates || device.connection.kind === 'serial'
       await this.record(authority, { type: 'session', grant: grant.id, device: name, address, mayReset })
-      await session.connect(connect)
+      await session.connect(connect, address === SIMULATED ? UNPACED : pacingOf(device.connection), slot.session)
       if (profile.settleMs) await sleep(profile.settleMs, signal)
       session.identity = await identify(session, signal, booting?.deadline ?? 0)
       // New firmware may give a new identity reply.
@@ -314,7 +321,7 @@ export class Broker {
     grant: Grant,
   ): Promise<{ address: string; connect: Connect; release: () => Promise<void> }> {
     const simulator = this.ports.simulate(device)
-    if (simulator) return { address: 'a simulator', connect: simulator, release: async () => {} }
+    if (simulator) return { address: SIMULATED, connect: simulator, release: async () => {} }
     const found = await this.locate(device, grant)
     return { ...found, release: await this.ports.hold(found.address) }
   }

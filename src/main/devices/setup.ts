@@ -11,6 +11,7 @@ import { describeValue, nameOf, requestOf } from './wire'
 
 const deviceSchema = z.strictObject({
   ...Object.fromEntries(CONNECTION_KEYS.map((key) => [key, z.unknown().optional()])),
+  also: z.unknown().optional(),
   description: z.string().optional(),
   profile: z.string().min(1).optional(),
   params: z.record(identifier, wireText).default({}),

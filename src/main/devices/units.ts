@@ -1,53 +1,72 @@
 import { BenchError } from '../../shared/errors'
 import type { Unit } from '../../shared/model/gate'
-import type { PluggedConnection } from './connection'
+import { hostAndPort, type ListedConnection, type PluggedConnection, type Selector } from './connection'
 
-/** A unit as a transport lists it. `plug` differs each time that it is plugged in, where the system tells. */
-export type Sighting = Omit<Unit, 'key' | 'ambiguous'> & { plug: string | null }
+/** A unit as a transport lists it. */
+export type Sighting = Omit<Unit, 'key' | 'ambiguous'> & {
+  /** Differs each time that it is plugged in, where the system tells. */
+  plug: string | null
+  /** Which interface of its physical device it is. */
+  interface?: number
+  /** A HID node's top-level collections. */
+  usages?: { usagePage: number; usage: number }[]
+}
 export type Listed = Sighting & Unit
+
+export const hex4 = (value: number): string => value.toString(16).padStart(4, '0')
 
 const bySerial = (transport: string, id: string, serial: string): string => `${transport} ${id} serial ${serial}`
 const byPosition = (transport: string, id: string, position: string): string => `${transport} ${id} at ${position}`
 const byPath = (transport: string, path: string): string => `${transport} path ${path}`
 
-/** Every key that a unit answers to, from the most to the least telling. */
-function keysOf({ transport, id, serialNumber, position, plug, path }: Sighting): string[] {
+/** Linux names an interface `1-4.2:1.0`, and the socket that its device is in `1-4.2`. */
+export const socketOf = (position: string): string => position.replace(/:\d+\.\d+$/, '')
+
+/** What tells a unit from the others in the same physical device. */
+function partOf({ interface: number, usages: [first] = [] }: Sighting): string {
+  const usage = first ? ` usage ${hex4(first.usagePage)}:${hex4(first.usage)}` : ''
+  return (number === undefined ? '' : ` interface ${number}`) + usage
+}
+
+/** The most telling key that outlasts a replug. */
+function lastingKey(unit: Sighting): string {
+  const { transport, id, serialNumber } = unit
+  return id && serialNumber ? bySerial(transport, id, serialNumber) + partOf(unit) : placeKey(unit)
+}
+
+function placeKey(unit: Sighting): string {
+  const { transport, id, position, path } = unit
+  if (!id) return byPath(transport, path)
+  return position ? byPosition(transport, id, socketOf(position)) + partOf(unit) : `${transport} ${id} on ${path}`
+}
+
+const plugKey = (unit: Sighting): string => `${placeKey(unit)} plug ${unit.plug}`
+
+/** Every key that a unit answers to, with those that were made from bench.yaml while it was not plugged in. */
+function keysOf(unit: Sighting): string[] {
+  const { transport, id, serialNumber, position, path } = unit
   return [
-    id && serialNumber && bySerial(transport, id, serialNumber),
-    id && position && byPosition(transport, id, position),
-    byPath(transport, path),
-    `${id && position ? byPosition(transport, id, position) : byPath(transport, path)} plug ${plug}`,
-  ].filter((key): key is string => Boolean(key))
+    ...[lastingKey(unit), plugKey(unit), byPath(transport, path)],
+    ...(id && serialNumber ? [bySerial(transport, id, serialNumber)] : []),
+    ...(id && position ? [position, socketOf(position)].map((place) => byPosition(transport, id, place)) : []),
+  ]
 }
 
 /** Twins can be swapped unseen, so each is known only for as long as it stays plugged in. */
 export function identify(sightings: Sighting[]): Listed[] {
   return sightings.map((unit) => {
-    const isTwin = (other: Sighting): boolean =>
-      other !== unit &&
-      other.transport === unit.transport &&
-      other.id === unit.id &&
-      other.serialNumber === unit.serialNumber
-    const ambiguous = unit.id !== null && sightings.some(isTwin)
-    return { ...unit, ambiguous, key: keysOf(unit).at(ambiguous ? -1 : 0) ?? '' }
+    const alike = sightings.filter(
+      (other) =>
+        other !== unit &&
+        unit.id !== null &&
+        other.transport === unit.transport &&
+        other.id === unit.id &&
+        other.serialNumber === unit.serialNumber,
+    )
+    const ambiguous = alike.some((other) => partOf(other) === partOf(unit))
+    const label = alike.some((other) => partOf(other) !== partOf(unit)) ? `${unit.label},${partOf(unit)}` : unit.label
+    return { ...unit, label, ambiguous, key: ambiguous ? plugKey(unit) : lastingKey(unit) }
   })
-}
-
-/** Which unit a connection means: its key, or the units that the operator must pick from. */
-export function nominate(connection: PluggedConnection, listed: Listed[]): { key: string } | { choices: Listed[] } {
-  const { kind, id, serialNumber, position, path } = connection
-  const wanted = Object.entries({ transport: kind, id, serialNumber, position, path: path && samePath(path) })
-  const choices = listed.filter((unit) => {
-    const facts: Record<string, unknown> = { ...unit, path: samePath(unit.path) }
-    return wanted.every(([fact, value]) => value === undefined || facts[fact] === value)
-  })
-  const [only, second] = choices
-  if (second || !(serialNumber ?? position ?? path)) return { choices }
-  if (only) return { key: only.key }
-  // What is named in full can be approved before it is plugged in. Ptys and links are never listed.
-  if (id && serialNumber) return { key: bySerial(kind, id, serialNumber) }
-  if (id && position) return { key: byPosition(kind, id, position) }
-  return path && !id && !serialNumber ? { key: byPath(kind, path) } : { choices }
 }
 
 /** `com4` and `\\.\COM4` are COM4. */
@@ -55,21 +74,60 @@ function samePath(path: string): string {
   return path.replace(/^(?:\\\\\.\\)?com(\d+)$/i, 'COM$1')
 }
 
+const agrees = <T>(wanted: T | undefined, ...found: (T | null | undefined)[]): boolean =>
+  wanted === undefined || found.includes(wanted)
+
+export function matches({ id, serialNumber, position, path }: Selector, unit: Sighting): boolean {
+  return (
+    agrees(id, unit.id) &&
+    agrees(serialNumber, unit.serialNumber) &&
+    agrees(position, unit.position, unit.position && socketOf(unit.position)) &&
+    agrees(path && samePath(path), samePath(unit.path))
+  )
+}
+
+/** Whether a unit is the part of its device that a connection asks for. `usb` lists whole devices. */
+export function isPartFor(connection: ListedConnection, unit: Sighting): boolean {
+  if (unit.transport !== connection.kind) return false
+  if (unit.interface !== undefined && !agrees(connection.interface, unit.interface)) return false
+  if (connection.kind !== 'hid' || (connection.usagePage ?? connection.usage) === undefined) return true
+  const { usagePage, usage } = connection
+  return (unit.usages ?? []).some((each) => agrees(usagePage, each.usagePage) && agrees(usage, each.usage))
+}
+
+/** Which unit a connection means: its key, or the units that the operator must pick from. */
+export function nominate(connection: PluggedConnection, listed: Listed[]): { key: string } | { choices: Listed[] } {
+  if (connection.kind === 'tcp') return { key: `tcp ${hostAndPort(connection)}` }
+  const { kind, id, serialNumber, position, path } = connection
+  const choices = listed.filter((unit) => isPartFor(connection, unit) && matches(connection, unit))
+  const [only, second] = choices
+  if (second || !(serialNumber ?? position ?? path)) return { choices }
+  if (only) return { key: only.key }
+  // What is named in full can be approved before it is plugged in. Ptys and links are never listed.
+  if (id && serialNumber) return { key: bySerial(kind, id, serialNumber) }
+  if (id && position) return { key: byPosition(kind, id, position) }
+  return path ? { key: byPath(kind, samePath(path)) } : { choices }
+}
+
 /** The path in a key that is nothing but a path. */
 export function pathInKey(key: string): string | null {
   return /^\w+ path (?!.* plug \S+$)(.+)$/.exec(key)?.[1] ?? null
 }
 
-/** Where the approved unit is now. */
-export function findUnit(name: string, key: string, listed: Listed[]): Listed {
-  const [unit, twin] = listed.filter((each) => keysOf(each).includes(key))
-  if (twin) {
-    const message = `Two units that are plugged in both answer to ${name} (${key}).`
-    throw new BenchError('device', message, 'Unplug one, or approve again and pick the one that you mean.')
-  }
-  if (unit) return unit
+export function notPluggedIn(name: string, key: string): BenchError {
   const next = / plug \S+$/.test(key)
     ? 'It has a twin, so after a replug you must approve again and pick it.'
     : 'Plug it in and switch it on.'
-  throw new BenchError('device', `${name} (${key}) is not plugged in.`, next)
+  return new BenchError('device', `${name} (${key}) is not plugged in.`, next)
+}
+
+/** Where the approved unit is now; null if it is not plugged in. */
+export function findUnit(name: string, key: string, listed: Listed[]): Listed | null {
+  const [unit, second] = listed.filter((each) => keysOf(each).includes(key))
+  if (!unit || !second) return unit ?? null
+  const [message, next] =
+    partOf(unit) === partOf(second)
+      ? [`Two units that are plugged in both answer to ${name} (${key}).`, 'Unplug one']
+      : [`${name} (${key}) has several interfaces.`, 'Name one in bench.yaml']
+  throw new BenchError('device', message, `${next}, or approve again and pick the one that you mean.`)
 }

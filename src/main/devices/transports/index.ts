@@ -1,22 +1,37 @@
+import { existsSync } from 'node:fs'
 import { realpath } from 'node:fs/promises'
-import { toFailure } from '../../../shared/errors'
-import type { Listing } from '../../../shared/model/gate'
-import type { PluggedConnection } from '../connection'
-import { findUnit, identify, type Listed, pathInKey, type Sighting } from '../units'
+import { type Failure, toFailure } from '../../../shared/errors'
+import { hostAndPort, type ListedConnection, type PluggedConnection } from '../connection'
+import {
+  findUnit,
+  identify,
+  isPartFor,
+  type Listed,
+  matches,
+  nominate,
+  notPluggedIn,
+  pathInKey,
+  type Sighting,
+} from '../units'
+import { causeOf, listFault } from './faults'
+import { listHid, openHid } from './hid'
 import type { Connect } from './link'
 import { listSerial, openSerial } from './serial'
+import { openTcp } from './tcp'
+import { openUsb } from './usb'
+import { listUsb } from './usb-devices'
 
-type Transport = PluggedConnection['kind']
+type Transport = ListedConnection['kind']
 
-const LISTERS: Record<Transport, () => Promise<Sighting[]>> = { serial: listSerial }
+const LISTERS: Record<Transport, () => Promise<Sighting[]>> = { serial: listSerial, usb: listUsb, hid: listHid }
 
 /** What the system knows to be plugged in. Nothing is opened, and nothing is sent. */
-export async function listUnits(transport: Transport): Promise<Listed[]> {
-  return identify(await LISTERS[transport]())
+async function listUnits(transport: Transport): Promise<Listed[]> {
+  return LISTERS[transport]().then(identify, (error: unknown) => Promise.reject(listFault(transport, causeOf(error))))
 }
 
 /** A transport that cannot be listed does not hide the others. */
-export async function listAll(): Promise<Listing> {
+export async function listAll(): Promise<{ units: Listed[]; faults: Failure[] }> {
   const results = await Promise.allSettled((Object.keys(LISTERS) as Transport[]).map(listUnits))
   return {
     units: results.flatMap((result) => (result.status === 'fulfilled' ? result.value : [])),
@@ -29,12 +44,45 @@ export async function realAddress(path: string): Promise<string> {
   return process.platform === 'win32' ? path : realpath(path).catch(() => path)
 }
 
+/** Which unit a connection means. A path can be approved on a system that cannot list. */
+export async function nominateNow(connection: PluggedConnection): Promise<ReturnType<typeof nominate>> {
+  if (connection.kind === 'tcp') return nominate(connection, [])
+  const listed = await listUnits(connection.kind).catch((error: unknown) =>
+    connection.path ? [] : Promise.reject(error),
+  )
+  const real = connection.path && (await realAddress(connection.path))
+  return nominate(listed.some(({ path }) => path === real) ? { ...connection, path: real } : connection, listed)
+}
+
+/** The approved unit, or null if it is not plugged in. */
+export async function sight(name: string, connection: ListedConnection, key: string): Promise<Sighting | null> {
+  const { kind, id, serialNumber, position } = connection
+  const parts = async (): Promise<Listed[]> => (await listUnits(kind)).filter((unit) => isPartFor(connection, unit))
+  const written = pathInKey(key)
+  if (written === null) return findUnit(name, key, await parts())
+  const path = await realAddress(written)
+  // Whatever else bench.yaml says of the unit at a path has to be so.
+  if (kind !== 'serial' || (id ?? serialNumber ?? position)) {
+    return (await parts()).find((unit) => matches({ id, serialNumber, position, path }, unit)) ?? null
+  }
+  if (process.platform !== 'win32' && !existsSync(path)) return null
+  return { transport: kind, path, label: '', id: null, serialNumber: null, position: null, plug: null }
+}
+
 /** Where an approved unit is now, and how to open it. */
 export async function locate(
   name: string,
   connection: PluggedConnection,
   key: string,
 ): Promise<{ address: string; connect: Connect }> {
-  const address = await realAddress(pathInKey(key) ?? findUnit(name, key, await listUnits(connection.kind)).path)
-  return { address, connect: (events) => openSerial(connection, address, events) }
+  if (connection.kind === 'tcp') {
+    return { address: hostAndPort(connection), connect: (events) => openTcp(connection, events) }
+  }
+  const unit = await sight(name, connection, key)
+  if (!unit) throw notPluggedIn(name, key)
+  const connect: Connect = (events) => {
+    if (connection.kind === 'serial') return openSerial(connection, unit.path, events)
+    return connection.kind === 'usb' ? openUsb(connection, unit, events) : openHid(unit, events)
+  }
+  return { address: unit.path, connect }
 }

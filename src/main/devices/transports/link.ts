@@ -31,6 +31,8 @@ export interface Delivery {
 
 /** One connection to a device. It is never reopened, and queues nothing once it is lost or closed. */
 export interface Link {
+  /** Whatever must be waited for before a write, so that a write that is allowed goes out at once. */
+  ready?(): Promise<void>
   write(bytes: Buffer, delivery?: Delivery): Promise<void>
   close(): Promise<void>
 }

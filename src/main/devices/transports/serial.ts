@@ -1,78 +1,97 @@
-import { BenchError, toFailure } from '../../../shared/errors'
+import { access } from 'node:fs/promises'
+import { BenchError } from '../../../shared/errors'
 import type { SerialConnection } from '../connection'
 import type { Sighting } from '../units'
+import { causeOf, noSuchRoute, openFault } from './faults'
+import { Life } from './life'
 import type { Link, LinkEvents } from './link'
 import { usbPlaceOf } from './linux-sysfs'
 
-/** serialport misses an unplug while data flows, and spins; asking the port for its baud rate does not. */
-const WATCHDOG_MS = 200
 const READ_BYTES = 65_536
+
+/** Windows writes the interface of a composite device into its id, as `MI_02`. */
+function interfaceIn(pnpId = ''): { interface?: number } {
+  const number = /&MI_([0-9a-f]{2})/i.exec(pnpId)?.[1]
+  return number ? { interface: parseInt(number, 16) } : {}
+}
 
 export async function listSerial(): Promise<Sighting[]> {
   const { SerialPort } = await import('serialport')
-  const ports = await SerialPort.list().catch((error: unknown) => {
-    const next = process.platform === 'linux' ? 'Install the udev package.' : 'Check the serial drivers.'
-    throw new BenchError('device', `Serial ports cannot be listed: ${toFailure(error).message}.`, next)
-  })
   return Promise.all(
-    ports.map(async ({ path, vendorId, productId, serialNumber, manufacturer, locationId }) => ({
+    (await SerialPort.list()).map(async (port) => ({
       transport: 'serial',
-      path,
-      label: manufacturer ?? 'Serial port',
-      id: vendorId && productId ? `${vendorId}:${productId}`.toLowerCase() : null,
-      serialNumber: serialNumber ?? null,
-      ...((await usbPlaceOf('tty', path)) ?? { position: locationId ?? null, plug: null }),
+      path: port.path,
+      label: port.manufacturer ?? 'Serial port',
+      id: port.vendorId && port.productId ? `${port.vendorId}:${port.productId}`.toLowerCase() : null,
+      serialNumber: port.serialNumber ?? null,
+      ...((await usbPlaceOf('tty', port.path)) ?? {
+        position: port.locationId ?? null,
+        plug: null,
+        ...interfaceIn(port.pnpId),
+      }),
     })),
   )
 }
 
-function openFault(path: string, cause: string): BenchError {
-  if (/lock|busy|access denied/i.test(cause)) {
-    return new BenchError('device', `${path} is in use by another program.`, 'Close that program, then try again.')
-  }
-  if (/permission denied/i.test(cause)) {
-    const next = 'Add yourself to the group that owns it (dialout, or uucp), then log in again.'
-    return new BenchError('device', `You may not open ${path}.`, next)
-  }
-  return new BenchError('device', `${path} cannot be opened: ${cause}.`, 'Check the cable, and the port in bench.yaml.')
-}
-
 /** Uses the binding directly: the stream on top of it queues a write to a closed port, and sends it at the next open. */
-export async function openSerial({ baud }: SerialConnection, path: string, events: LinkEvents): Promise<Link> {
+export async function openSerial(connection: SerialConnection, path: string, events: LinkEvents): Promise<Link> {
+  const { baud, dataBits, parity, stopBits, flow, dtr = true, rts = true } = connection
   const { autoDetect } = await import('@serialport/bindings-cpp')
+  const windows = process.platform === 'win32'
+  const handshake = { rtscts: flow === 'rtscts', xon: flow === 'xonxoff', xoff: flow === 'xonxoff' }
   const port = await autoDetect()
-    .open({ path, baudRate: baud })
-    .catch((error: unknown) => Promise.reject(openFault(path, toFailure(error).message)))
+    // On Windows `hupcl` is the level of DTR at the open.
+    .open({ path, baudRate: baud, dataBits, parity, stopBits, ...handshake, hupcl: dtr || !windows })
+    .catch((error: unknown) => Promise.reject(openFault({ transport: 'serial', path, id: null }, causeOf(error))))
 
-  let closing: Promise<void> | null = null
-  const close = (): Promise<void> => {
-    clearInterval(watchdog)
-    return (closing ??= port.close().catch(() => {}))
+  let writing = false
+  const life = new Life(events, async () => {
+    // What flow control holds back would otherwise go out whenever the device lets it.
+    if (writing) await port.flush().catch(() => {})
+    await port.close()
+  })
+
+  // The binding raises any line that it is not told about.
+  let levels = { dtr, rts }
+  const setLines = async (wanted: Partial<typeof levels>): Promise<void> => {
+    const next = { dtr: wanted.dtr ?? levels.dtr, rts: wanted.rts ?? levels.rts }
+    await port.set(next).catch((error: unknown) => {
+      const message = `DTR and RTS cannot be set on ${path}: ${causeOf(error)}.`
+      throw new BenchError('device', message, 'Use an adapter that has these lines, or leave them out.')
+    })
+    levels = next
   }
-  const lose = (error: unknown): void => {
-    if (closing) return
-    void close()
-    events.lost(toFailure(error).message)
+  try {
+    if (!dtr || !rts) await setLines({})
+    // The other systems raise both lines at the open; on Windows the binding leaves RTS low.
+    else if (windows) await setLines({}).catch(() => {})
+  } catch (error) {
+    await life.close()
+    throw error
   }
-  // macOS has no getBaudRate.
-  const probe = (): Promise<unknown> => (process.platform === 'darwin' ? Promise.resolve() : port.getBaudRate())
-  const watchdog = setInterval(() => void probe().catch(lose), WATCHDOG_MS)
+
+  // serialport misses an unplug while data flows, and spins. Asking for the baud rate, which macOS cannot, does not.
+  life.watch(() => (process.platform === 'darwin' ? access(path) : port.getBaudRate()))
 
   const pump = async (): Promise<void> => {
     const buffer = Buffer.allocUnsafe(READ_BYTES)
-    while (!closing) {
+    while (!life.over) {
       const { bytesRead } = await port.read(buffer, 0, READ_BYTES)
-      if (!closing) events.data(Buffer.from(buffer.subarray(0, bytesRead)))
+      life.data(Buffer.from(buffer.subarray(0, bytesRead)))
     }
   }
-  pump().catch(lose)
+  pump().catch(life.lose)
 
   return {
-    close,
-    write: (bytes) =>
-      port.write(bytes).catch((error: unknown) => {
-        lose(error)
-        throw error
-      }),
+    close: life.close,
+    async write(bytes, { route } = {}) {
+      life.requireOpen()
+      if (route?.kind === 'lines') return setLines(route)
+      if (route) throw noSuchRoute(route)
+      writing = true
+      await port.write(bytes).catch(life.fail)
+      if (flow !== 'none') await port.drain().catch(life.fail)
+      writing = false
+    },
   }
 }

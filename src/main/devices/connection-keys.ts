@@ -1,0 +1,136 @@
+import { z } from 'zod'
+import { toFailure } from '../../shared/errors'
+import { parseDurationMs } from '../../shared/quantity'
+
+/** The usual port of SCPI over a raw socket. */
+const SCPI_PORT = 5025
+
+export const whole = (min: number, max: number): z.ZodType<number, string> =>
+  z.string().regex(/^\d+$/, 'it must be a whole number').transform(Number).pipe(z.number().min(min).max(max))
+
+/** A number as descriptors give it. */
+const code = (max: number): z.ZodType<number, string> =>
+  z
+    .string()
+    .regex(/^(?:\d+|0x[0-9a-f]+)$/i, 'it must be a whole number, or hex like 0x81')
+    .transform(Number)
+    .pipe(z.number().max(max))
+
+const word = <const T extends string>(...words: T[]): z.ZodType<T, string> =>
+  z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(words, `it must be one of ${words.join(', ')}`))
+
+const flag = z.stringbool({
+  truthy: ['true', 'on', 'high', 'yes', '1'],
+  falsy: ['false', 'off', 'low', 'no', '0'],
+  error: 'it must be on or off',
+})
+
+const milliseconds = (maxMs: number): z.ZodType<number, string> =>
+  z
+    .string()
+    .transform((text, context) => {
+      try {
+        return parseDurationMs(text)
+      } catch (error) {
+        context.addIssue(`${toFailure(error).message} Write it like 20 ms`)
+        return z.NEVER
+      }
+    })
+    .pipe(z.number().max(maxMs, `it must be at most ${maxMs} ms`))
+
+const id = z
+  .string()
+  .regex(/^[0-9a-f]{4}:[0-9a-f]{4}$/i, 'write it as vendor:product in hex, like "1ab1:0e11"')
+  .toLowerCase()
+
+/** What names a unit that is plugged in. With none of these, the operator picks one at approval. */
+const selector = z.strictObject({
+  id: id.optional(),
+  serialNumber: z.string().min(1).optional(),
+  position: z.string().min(1).optional(),
+  path: z.string().min(1).optional(),
+})
+export type Selector = z.infer<typeof selector>
+
+const otherIdentity = z.preprocess(
+  (written) => (typeof written === 'string' ? { id: written } : written),
+  selector.refine((each) => Object.keys(each).length > 0, 'it must name a unit'),
+)
+export const also = z.preprocess((written) => [written].flat(), z.array(otherIdentity))
+
+const common = { also: also.default([]), pace: milliseconds(10_000).default(0) }
+
+export const serial = z
+  .strictObject({
+    ...selector.shape,
+    ...common,
+    interface: code(255).optional(),
+    baud: whole(1, 100_000_000).default(9600),
+    dataBits: z
+      .string()
+      .transform(Number)
+      .pipe(z.literal([5, 6, 7, 8], 'it must be 5, 6, 7 or 8'))
+      .default(8),
+    parity: word('none', 'even', 'odd').default('none'),
+    stopBits: z
+      .string()
+      .transform(Number)
+      .pipe(z.literal([1, 2], 'it must be 1 or 2'))
+      .default(1),
+    flow: word('none', 'rtscts', 'xonxoff').default('none'),
+    dtr: flag.optional(),
+    rts: flag.optional(),
+    charDelay: milliseconds(100).default(0),
+  })
+  .refine(({ flow, rts }) => flow !== 'rtscts' || rts === undefined, {
+    path: ['rts'],
+    error: 'with flow: rtscts the port drives RTS itself',
+  })
+
+/** `0x81` and `1` both name the first IN endpoint. */
+const endpoint = z.union(
+  [z.literal('none'), code(0x8f).transform((address) => address & 0x7f)],
+  'it must be an endpoint, like 0x81, or none',
+)
+
+export const usb = z.strictObject({
+  ...selector.shape,
+  ...common,
+  interface: code(255).optional(),
+  alternate: code(255).optional(),
+  in: endpoint.optional(),
+  out: endpoint.optional(),
+  usbtmc: flag.optional(),
+})
+
+export const hid = z.strictObject({
+  ...selector.shape,
+  ...common,
+  interface: code(255).optional(),
+  usagePage: code(0xffff).optional(),
+  usage: code(0xffff).optional(),
+})
+
+function splitAddress(written: unknown): unknown {
+  if (typeof written !== 'string') return written
+  const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]+))(?::([^:/]*))?$/.exec(written) ?? []
+  return { host: bracketed ?? plain ?? written, port }
+}
+
+export const tcp = z.preprocess(
+  splitAddress,
+  z.strictObject({
+    ...common,
+    host: z
+      .string()
+      .toLowerCase()
+      .refine(
+        (host) => /^[\w.-]+$/.test(host) || z.ipv6().safeParse(host).success,
+        'it must be a name or an address, like 192.168.1.20',
+      ),
+    port: whole(1, 65_535).default(SCPI_PORT),
+  }),
+)

@@ -1,0 +1,30 @@
+import { type Connection, isPlugged } from './connection'
+
+/** How slowly a device must be written to. */
+export interface Pacing {
+  /** The least time from the end of one write to the start of the next. */
+  paceMs: number
+  /** The least time between the bytes of one write. */
+  charDelayMs: number
+  /** How long a byte is on the wire: the system takes a write well before it has gone out. */
+  byteMs: number
+}
+
+export const UNPACED: Pacing = { paceMs: 0, charDelayMs: 0, byteMs: 0 }
+
+export function pacingOf(connection: Connection): Pacing {
+  if (!isPlugged(connection)) return UNPACED
+  if (connection.kind !== 'serial') return { ...UNPACED, paceMs: connection.pace }
+  const { pace, charDelay, baud, dataBits, parity, stopBits } = connection
+  const bits = 1 + dataBits + Number(parity !== 'none') + stopBits
+  return { paceMs: pace, charDelayMs: charDelay, byteMs: (1000 * bits) / baud }
+}
+
+/** More than a command of a safe list takes. */
+const LONG_COMMAND_BYTES = 64
+
+/** The time that pacing may add to one write, for those who set a deadline over several. */
+export function pacingAllowanceMs(connection: Connection): number {
+  const { paceMs, charDelayMs, byteMs } = pacingOf(connection)
+  return paceMs || charDelayMs ? paceMs + LONG_COMMAND_BYTES * (charDelayMs + byteMs) : 0
+}
