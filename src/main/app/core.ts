@@ -14,6 +14,7 @@ import { atMost, coalesced } from '../system/time'
 import { PanelState } from './panel-state'
 import { loadProject, type Project } from './project'
 import { Publisher } from './publisher'
+import { SeriesLibrary } from './series'
 import { viewOf } from './views'
 
 const EXPIRY_POLL_MS = 200
@@ -63,6 +64,7 @@ export class Core {
   readonly site: Site
   readonly resources: string
   readonly bench: Bench
+  readonly series: SeriesLibrary
   readonly simulators = new SimulatedBench()
   readonly panel = new PanelState()
   readonly publisher = new Publisher((topic) => viewOf(this, topic))
@@ -90,6 +92,7 @@ export class Core {
     this.station = station
     this.site = site
     this.resources = resources
+    this.series = new SeriesLibrary(site.root)
     this.bench = new Bench({
       log: ledger,
       states,

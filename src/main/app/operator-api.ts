@@ -81,6 +81,8 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   'lease.open': ({ core, caller }, params) => openLease(core, params, caller),
   'lease.input': ({ core }, params) => typeAtLease(core, params),
   'lease.release': ({ core }, params) => releaseLease(core, params),
+  'series.view': ({ core }, params) => core.series.view(params),
+  'series.csv': ({ core }, params) => core.series.writeCsv(params),
   'run.read': ({ core }, params) => findRun(core, params),
   'bench.stop': async ({ core }) => {
     await core.halt({ cause: 'stop', detail: 'The operator pressed Stop.' }, 'all')

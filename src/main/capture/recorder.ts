@@ -1,0 +1,112 @@
+import { within } from '../../shared/limit'
+import type { Channel } from '../../shared/model/capture'
+import type { Frames, FrameSink } from '../devices/frames'
+import { addSamples, CELL, COUNT, isUsable, MAX, MEAN, MIN } from './summary'
+import type { CaptureWriter } from './writer'
+
+/** What a channel has shown, over every raw sample. */
+export interface Tally {
+  channel: Channel
+  /** Usable samples, and those that were overloads or missing. */
+  count: number
+  unusable: number
+  min: number
+  max: number
+  mean: number
+  /** Whether any sample lay outside the channel's limit. */
+  exceeded: boolean
+  /** The newest usable sample, and its time from the start. */
+  latest: { value: number; at: number } | null
+}
+
+export interface RecorderEvents {
+  /** A channel has left its limit for the first time. */
+  exceeded?(channel: Channel): void
+  /** `maxFrames` have been taken. */
+  full?(): void
+}
+
+/** Whole nanoseconds print short. */
+const toNanoseconds = (seconds: number): number => Math.round(seconds * 1e9) / 1e9
+
+/** Judges each sample that a source delivers, counts what is missing, and passes the frames to a writer. */
+export class Recorder implements FrameSink {
+  private readonly cells: Float64Array
+  private readonly latest: Tally['latest'][]
+  private readonly exceeded = new Set<Channel>()
+  private time = new Float64Array(0)
+  private taken = 0
+  private lastS: number | null = null
+
+  /** `startS` is the time on `performance.now()`, in seconds, that the writer's header gives as its start. */
+  constructor(
+    readonly writer: CaptureWriter,
+    private readonly startS: number,
+    private readonly events: RecorderEvents = {},
+    private readonly maxFrames: number = Infinity,
+  ) {
+    this.cells = new Float64Array(CELL * writer.header.channels.length)
+    this.latest = writer.header.channels.map(() => null)
+  }
+
+  /** How long nothing has come for, in seconds. */
+  get silenceS(): number {
+    return performance.now() / 1000 - this.startS - (this.lastS ?? 0)
+  }
+
+  get tallies(): Tally[] {
+    return this.writer.header.channels.map((channel, index) => {
+      const field = (offset: number): number => this.cells[CELL * index + offset] as number
+      const [count, latest] = [field(COUNT), this.latest[index] ?? null]
+      const exceeded = this.exceeded.has(channel)
+      return {
+        channel,
+        count,
+        unusable: this.taken - count,
+        min: field(MIN),
+        max: field(MAX),
+        mean: field(MEAN),
+        exceeded,
+        latest,
+      }
+    })
+  }
+
+  rejected(count: number): void {
+    if (this.taken < this.maxFrames) this.writer.counts.rejected += count
+  }
+
+  frames(frames: Frames): void {
+    const count = Math.min(frames.count, this.maxFrames - this.taken)
+    if (count <= 0) return
+    this.writer.append({ count, time: this.timesOf(frames, count), columns: frames.columns })
+    this.taken += count
+    for (const [index, channel] of this.writer.header.channels.entries()) {
+      const values = frames.columns[index] as Float64Array
+      const before = this.cells[CELL * index + COUNT]
+      addSamples(this.cells, CELL * index, values, 0, count)
+      if (this.cells[CELL * index + COUNT] === before) continue
+      const last = values.subarray(0, count).findLastIndex(isUsable)
+      this.latest[index] = { value: values[last] as number, at: this.time[last] as number }
+      const extremes = [this.cells[CELL * index + MIN] as number, this.cells[CELL * index + MAX] as number]
+      const { limit } = channel
+      if (!limit || this.exceeded.has(channel) || extremes.every((value) => within(limit, value))) continue
+      this.exceeded.add(channel)
+      this.events.exceeded?.(channel)
+    }
+    if (this.taken === this.maxFrames) this.events.full?.()
+  }
+
+  private timesOf({ time }: Frames, count: number): Float64Array {
+    if (this.time.length < count) this.time = new Float64Array(2 * count)
+    const { counts, header } = this.writer
+    let last = this.lastS ?? Math.max(0, toNanoseconds((time[0] as number) - this.startS))
+    for (let index = 0; index < count; index++) {
+      const at = Math.max(last, toNanoseconds((time[index] as number) - this.startS))
+      if (at - last > header.gapS) counts.gaps += 1
+      this.time[index] = last = at
+    }
+    this.lastS = last
+    return this.time
+  }
+}
