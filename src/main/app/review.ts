@@ -5,6 +5,7 @@ import { describeAction } from '../devices/actions'
 import { Broker } from '../devices/broker'
 import { describeConnection, isPlugged } from '../devices/connection'
 import type { Device, Operation } from '../devices/model'
+import { wireTexts } from '../devices/wire'
 import { Snapshots } from '../ledger/snapshots'
 import { classesOf, leasesOf, planSteps, requireAllowed } from '../procedure/plan'
 import { canConfine } from '../system/linux-sandbox'
@@ -13,13 +14,8 @@ import { openGrant } from './grants'
 import { requireSound, type SoundProject } from './project'
 
 function operationScope(device: Device, operation: Operation): OperationScope {
-  const { name, send, query, readback, unit, values, takesValue } = operation
-  const spelled =
-    values && takesValue
-      ? [...values.values()].flatMap((value) => send.map((line) => line.split('{value}').join(value)))
-      : send
-  const check = send.length ? (device.profile?.errors?.query ?? null) : null
-  const wire = [...new Set(spelled), check, query, readback].filter((line) => line !== null)
+  const { name, unit, values, takesValue } = operation
+  const wire = wireTexts(device, operation)
   const limit = device.limits.get(name)?.text ?? null
   return { name, class: operation.class, wire, unit, values: values && [...values.keys()], takesValue, limit }
 }

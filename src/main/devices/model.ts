@@ -2,6 +2,8 @@ import type { Source } from '../../shared/errors'
 import type { Band, Limit } from '../../shared/limit'
 import type { OperationClass } from '../../shared/model/gate'
 import type { Connection } from './connection'
+import type { Reduction } from './protocols/block'
+import type { FieldType } from './protocols/fields'
 
 export interface Operation {
   name: string
@@ -11,10 +13,27 @@ export interface Operation {
   query: string | null
   /** The query that reads a setting back. */
   readback: string | null
-  /** The line that the device answers each `send` with. */
+  /** Whether the setting is read before a run, for a rollback to restore. */
+  save: boolean
+  /** The line or frame that the device answers each `send` with. */
   ack: string | null
   /** The text before and after the value in a reply. */
   reply: { before: string; after: string } | null
+  /** Which field of a reply holds the value, counted from 1. */
+  field: { number: number; separator: string } | null
+  /** How many characters the value has, for a device that does not end its replies. */
+  length: number | null
+  /** The bit of a status that is the value, counted from 0. */
+  bit: number | null
+  /** How the value is packed into bytes; null where it is text. */
+  type: FieldType | null
+  /** What is made of a reply that is a definite-length block. */
+  block: Reduction | null
+  /** The value is the device's number times `factor`, plus `offset`. Both are decimal text. */
+  scale: { factor: string; offset: string } | null
+  timeoutMs: number
+  /** How long `*OPC?` may take after its `send`; null where it is not asked. */
+  completionMs: number | null
   unit: string
   takesValue: boolean
   /** Its keys and their wire text; null when it takes a number. */
@@ -28,11 +47,17 @@ export interface Operation {
 export interface Profile {
   /** As bench.yaml names it. */
   reference: string
-  protocol: 'lines' | 'scpi'
+  protocol: 'lines' | 'scpi' | 'modbus-rtu' | 'binary'
   timeoutMs: number
   /** How long the device needs after an open before it listens. */
   settleMs: number
+  /** Empty for a device whose lines are told apart by silence. */
   terminator: string
+  /** The silence that is kept before each request, and that ends a line with no terminator. */
+  gapMs: number
+  /** Whether each delivery is one whole frame, as a HID report is. */
+  packets: boolean
+  modbus: { unit: number; lowWordFirst: boolean; alwaysMultiple: boolean }
   identity: { query: string; expect: string; sim: string | null } | null
   /** Whether connecting alone starts or resets the device. */
   openActuates: boolean

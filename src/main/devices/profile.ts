@@ -1,42 +1,41 @@
 import { z } from 'zod'
 import { BenchError } from '../../shared/errors'
-import { normaliseUnit, parseDurationMs, parseQuantity, valueIn } from '../../shared/quantity'
 import type { YamlNode } from '../system/yaml'
-import { whole } from './connection'
-import type { Operation, Profile } from './model'
+import type { Connection } from './connection'
+import type { Profile } from './model'
+import { type Fill, operationSchema, parseWaitMs, toOperation, wireText } from './operation'
+import { binary } from './protocols/binary'
+import { parseWhole } from './protocols/fields'
+import { modbus } from './protocols/modbus'
+import { isChecksum } from './protocols/template'
 
-const MAX_TIMEOUT_MS = 10 * 60_000
-const TERMINATORS = new Map(Object.entries({ LF: '\n', CR: '\r', CRLF: '\r\n' }))
+export { wireText }
+
+const TERMINATORS = new Map(Object.entries({ LF: '\n', CR: '\r', CRLF: '\r\n', NONE: '' }))
+/** Longer than the 16 ms for which a USB serial adapter may hold bytes back. */
+const UNTERMINATED_GAP_MS = 50
 
 export const version = z.literal('1', 'this Benchgate reads version 1')
 export const identifier = z
   .string()
   .regex(/^[\p{L}_][\p{L}\d_-]*$/u, 'a name is letters, digits, _ and -, and begins with a letter')
-/** One line, so that what the approval shows is all that is sent. */
-export const wireText = z.string().regex(/^[^\r\n]+$/, 'it must be one line of text')
-
-const operationSchema = z.strictObject({
-  class: z.enum(['read', 'write', 'actuate']),
-  description: z.string().optional(),
-  send: z.union([wireText, z.array(wireText).min(1)], 'it must be a line, or a list of lines').optional(),
-  query: wireText.optional(),
-  readback: wireText.optional(),
-  ack: wireText.optional(),
-  reply: wireText.includes('{value}', 'it must hold {value}').optional(),
-  unit: z.string().optional(),
-  values: z.record(z.string(), wireText).optional(),
-  decimals: whole(0, 20).optional(),
-  tolerance: z.string().optional(),
-  sim: z.string().optional(),
-})
 
 const profileSchema = z.strictObject({
   version,
   description: z.string().optional(),
-  protocol: z.enum(['lines', 'scpi']),
+  protocol: z.enum(['lines', 'scpi', 'modbus-rtu', 'binary']),
   timeout: z.string().default('1 s'),
   settle: z.string().default('0 s'),
   terminator: z.string().min(1).default('\n'),
+  gap: z.string().optional(),
+  frames: z.enum(['stream', 'packets']).optional(),
+  modbus: z
+    .strictObject({
+      unit: z.string().default('1'),
+      words: z.enum(['high-first', 'low-first']).default('high-first'),
+      write: z.enum(['single', 'multiple']).default('single'),
+    })
+    .prefault({}),
   identity: z.strictObject({ query: wireText, expect: wireText, sim: wireText.optional() }).optional(),
   open: z.enum(['read', 'actuate']).default('read'),
   errors: wireText.optional(),
@@ -47,54 +46,20 @@ const profileSchema = z.strictObject({
   finish: z.unknown().optional(),
 })
 
-type Fill = (text: string) => string
+/** The keys that only some protocols use. */
+const USED_BY: Record<string, Profile['protocol'][]> = {
+  terminator: ['lines', 'scpi'],
+  frames: ['binary'],
+  modbus: ['modbus-rtu'],
+}
 
-function filler(params: Map<string, string>): Fill {
+function filler(params: Map<string, string>, protocol: Profile['protocol']): Fill {
   return (text) =>
     text.replace(/\{(\w+)\}/g, (placeholder, name: string) => {
-      const value = name === 'value' ? placeholder : params.get(name)
+      const value = name === 'value' || (protocol === 'binary' && isChecksum(name)) ? placeholder : params.get(name)
       if (value !== undefined) return value
       throw new BenchError('input', `Nothing fills ${placeholder}.`, `Give "${name}" under the device's params.`)
     })
-}
-
-function toOperation(name: string, written: z.infer<typeof operationSchema>, fill: Fill): Operation {
-  const fault = (cause: string, next: string): BenchError => new BenchError('input', `"${name}" ${cause}.`, next)
-  const send = [written.send ?? []].flat().map(fill)
-  const [query, readback] = [written.query, written.readback].map((text) => (text ? fill(text) : null))
-  const takesValue = send.some((text) => text.includes('{value}'))
-  const unit = normaliseUnit(written.unit ?? '')
-  const [before = '', after = ''] = fill(written.reply ?? '').split('{value}')
-
-  if (!query && send.length === 0) throw fault('sends nothing', 'Give it a send or a query.')
-  if (`${query}${readback}`.includes('{value}')) throw fault('has {value} in a query', 'Only a send takes a value.')
-  if (written.class === 'read' && (takesValue || !query)) {
-    throw fault('is a read, but is not a plain query', 'Give it a query, or the class write or actuate.')
-  }
-  if (takesValue && query) throw fault('has both a value and a query', 'Name the query readback.')
-  if (!takesValue && (readback || (written.values && !query))) throw fault('takes no value', 'Put {value} in its send.')
-
-  return {
-    name,
-    class: written.class,
-    send,
-    query: query ?? null,
-    readback: readback ?? null,
-    ack: written.ack ?? null,
-    reply: written.reply ? { before, after } : null,
-    unit,
-    takesValue,
-    values: written.values ? new Map(Object.entries(written.values)) : null,
-    decimals: written.decimals ?? null,
-    tolerance: written.tolerance ? valueIn(parseQuantity(written.tolerance), unit) : null,
-    sim: written.sim ?? null,
-  }
-}
-
-function parseTimeMs(node: YamlNode, text: string): number {
-  const ms = node.read(() => parseDurationMs(text))
-  if (ms > MAX_TIMEOUT_MS) throw node.error(`${text} is over the limit of 10 min.`, 'Give a shorter time.')
-  return ms
 }
 
 /** Outside double quotes YAML leaves `\r\n` as four characters; both spellings mean the same here. */
@@ -102,32 +67,63 @@ function parseTerminator(text: string): string {
   return TERMINATORS.get(text.toUpperCase()) ?? text.replaceAll('\\r', '\r').replaceAll('\\n', '\n')
 }
 
-export function parseProfile(root: YamlNode, reference: string, params: Record<string, string>): Profile {
+/** Modbus over Serial Line V1.02, 2.5.1.1: 3.5 characters of 11 bits, and 1.75 ms above 19200 baud. */
+function modbusGapMs(connection?: Connection): number {
+  return Math.max(1.75, (3.5 * 11 * 1000) / (connection?.kind === 'serial' ? connection.baud : 9600))
+}
+
+/** The connection sets what the profile leaves open: the silence between frames, and whether they come whole. */
+export function parseProfile(
+  root: YamlNode,
+  reference: string,
+  params: Record<string, string>,
+  connection?: Connection,
+): Profile {
   const written = root.as(profileSchema)
-  const fill = filler(new Map(Object.entries({ ...written.params, ...params })))
-  const operations = Object.entries(written.operations).map(([name, operation]): [string, Operation] => [
-    name,
-    root
-      .get('operations')
-      .get(name)
-      .read(() => toOperation(name, operation, fill)),
-  ])
-  const { identity, errors, protocol } = written
-  return {
+  const { identity, errors, protocol, gap, frames } = written
+  const [foreign] = Object.entries(USED_BY).find(([key, users]) => root.has(key) && !users.includes(protocol)) ?? []
+  if (foreign) throw root.get(foreign).error(`A ${protocol} profile does not use ${foreign}.`, 'Remove it.')
+
+  const fill = filler(new Map(Object.entries({ ...written.params, ...params })), protocol)
+  const timeAt = (key: string, text: string): number => root.get(key).read(() => parseWaitMs(text))
+  const terminator = parseTerminator(written.terminator)
+  const usualGapMs = protocol === 'modbus-rtu' ? modbusGapMs(connection) : terminator ? 0 : UNTERMINATED_GAP_MS
+  const profile: Profile = {
     reference,
     protocol,
-    timeoutMs: parseTimeMs(root.get('timeout'), written.timeout),
-    settleMs: parseTimeMs(root.get('settle'), written.settle),
-    terminator: parseTerminator(written.terminator),
-    identity: identity
-      ? root
-          .get('identity')
-          .read(() => ({ query: fill(identity.query), expect: fill(identity.expect), sim: identity.sim ?? null }))
-      : null,
+    timeoutMs: timeAt('timeout', written.timeout),
+    settleMs: timeAt('settle', written.settle),
+    terminator,
+    gapMs: gap ? timeAt('gap', gap) : usualGapMs,
+    packets: frames ? frames === 'packets' : connection?.kind === 'hid',
+    modbus: {
+      // Unit 0 is a broadcast, which would reach devices that nobody approved.
+      unit: root.get('modbus').read(() => parseWhole(fill(written.modbus.unit), 'a unit id', 1, 255)),
+      lowWordFirst: written.modbus.words === 'low-first',
+      alwaysMultiple: written.modbus.write === 'multiple',
+    },
+    identity: null,
     openActuates: written.open === 'actuate',
     errors:
       protocol === 'scpi' && errors !== 'none' ? { query: errors ?? 'SYST:ERR?', required: Boolean(errors) } : null,
     simulator: written.simulator ?? null,
-    operations: new Map(operations),
+    operations: new Map(),
   }
+  if (!terminator && !profile.gapMs) throw root.get('gap').error('Nothing would end a line.', 'Give a longer gap.')
+  if (identity) {
+    profile.identity = root.get('identity').read(() => {
+      const [query, expect] = [fill(identity.query), fill(identity.expect)]
+      if (protocol === 'binary') binary.identity(query, expect)
+      if (protocol === 'modbus-rtu') modbus(profile).identity(query, expect)
+      return { query, expect, sim: identity.sim ?? null }
+    })
+  }
+  for (const [name, operation] of Object.entries(written.operations)) {
+    const node = root.get('operations').get(name)
+    profile.operations.set(
+      name,
+      node.read(() => toOperation(name, operation, fill, profile)),
+    )
+  }
+  return profile
 }

@@ -22,16 +22,38 @@ function sameWord(a: string, b: string): boolean {
   return a === b || (state !== undefined && state === SWITCH.get(b.toLowerCase()))
 }
 
-function valueText({ reply }: Operation, raw: string): string {
+/** The part of a reply that holds the value. A value that came as bytes has been cut out already. */
+function cutOut({ reply, field, length, type }: Operation, raw: string): string {
+  const misshapen = (): BenchError => unusable(`The reply ${quote(raw)} has another form.`)
   let text = raw.trim()
+  if (type) return text
   if (reply) {
     const [before, after] = [reply.before.trim(), reply.after.trim()]
-    if (!text.startsWith(before) || !text.endsWith(after)) throw unusable(`The reply ${quote(raw)} has another form.`)
+    if (!text.startsWith(before) || !text.endsWith(after)) throw misshapen()
     text = text.slice(before.length, text.length - after.length).trim()
   }
+  if (field) {
+    const found = text.split(field.separator.trim() || /\s+/)[field.number - 1]
+    if (found === undefined) throw misshapen()
+    text = found.trim()
+  }
+  if (length !== null && text.length < length) throw misshapen()
+  return text.slice(0, length ?? undefined)
+}
+
+function valueText(operation: Operation, raw: string): string {
+  const { bit, scale } = operation
+  const text = cutOut(operation, raw)
   if (text === '') throw unusable('The reply was empty.')
   if (NOT_A_VALUE.test(text)) throw unusable(`The reply ${quote(text)} is an overload or not a number.`)
-  return text
+  if (bit !== null) {
+    if (!/^([+-]?\d{1,20}|0x[\da-f]{1,16})$/i.test(text)) throw unusable(`The reply ${quote(text)} is not a status.`)
+    return String((BigInt(text) >> BigInt(bit)) & 1n)
+  }
+  if (!scale) return text
+  const number = toQuantity(text, '')
+  if (number.unit) throw unusable(`The reply ${quote(text)} is not a bare number, so it cannot be scaled.`)
+  return new Big(number.value).times(scale.factor).plus(scale.offset).toFixed()
 }
 
 function toQuantity(text: string, unit: string): Quantity {
@@ -54,6 +76,7 @@ function keyFor({ values }: Operation, text: string): string | undefined {
 /** A reply as a number in the operation's unit, or as text where text is what is expected. */
 export function parseReply(operation: Operation, raw: string, limit: Limit | null): Quantity | string {
   const text = valueText(operation, raw)
+  if (operation.block === 'hex') return text
   if (operation.unit) return toQuantity(text, operation.unit)
   if (limit?.kind === 'band') {
     const quantity = toQuantity(text, '')
@@ -77,9 +100,9 @@ export function confirms(operation: Operation, value: number | string, raw: stri
   const found = parseSetting(operation, raw)
   const [, decimals = '', exponent = '0'] =
     /(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(new RegExp(NUMBER).exec(text)?.[0] ?? '') ?? []
-  // A whole number is taken as exact, so that a reply of 0 never confirms 0.4.
+  // Whole, packed and scaled numbers are taken as exact, so that a reply of 0 never confirms 0.4.
   const halfDigit = {
-    value: decimals ? 0.5 * 10 ** (Number(exponent) - decimals.length) : 0,
+    value: decimals && !operation.type && !operation.scale ? 0.5 * 10 ** (Number(exponent) - decimals.length) : 0,
     unit: readQuantity(text)?.unit ?? '',
   }
   const usual = Math.max(convert(halfDigit, operation.unit) ?? 0, Math.abs(value) * READBACK_SHARE)

@@ -88,10 +88,11 @@ function parseDevice(name: string, node: YamlNode, { profiles }: SetupText): Dev
   const written = node.as(deviceSchema)
   const found = profiles.find(({ reference }) => reference === written.profile)
   const root = found && YamlNode.parse(found.text, { file: profileFile(found.reference), line: 1 })
+  const connection = parseConnection(node, name)
   const device: Device = {
     name,
-    connection: parseConnection(node, name),
-    profile: root ? parseProfile(root, found.reference, written.params) : null,
+    connection,
+    profile: root ? parseProfile(root, found.reference, written.params, connection) : null,
     limits: new Map(),
     safe: 'manual',
     finish: null,

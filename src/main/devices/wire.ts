@@ -2,13 +2,28 @@ import Big from 'big.js'
 import { BenchError } from '../../shared/errors'
 import { formatQuantity, parseQuantity, valueIn } from '../../shared/quantity'
 import type { Request } from '../ledger/decide'
-import type { Command, Operation, Target } from './model'
+import type { Command, Device, Operation, Target } from './model'
+import { spellRequest } from './protocols/binary'
+import { nearest } from './protocols/fields'
 
 export const nameOf = ({ device, operation }: Target): string => `${device.name}.${operation.name}`
 
-/** Plain decimal text that reads back as exactly the value. Rounding could carry it past a limit. */
+/** The device's own number for a value, as plain decimal text. Rounding could carry it past a limit. */
+export function deviceNumber(operation: Operation, value: number): string {
+  const { decimals, name, unit, scale, type } = operation
+  const { factor, offset } = scale ?? { factor: '1', offset: '0' }
+  const raw = scale ? new Big(value).minus(offset).div(factor) : new Big(value)
+  const text = raw.toFixed(type && !type.float ? 0 : (decimals ?? undefined))
+  const held = type ? nearest(type, Number(text)) : text
+  const reached = Number.isFinite(Number(held)) ? new Big(held).times(factor).plus(offset) : null
+  if (reached?.eq(value)) return new Big(held).toFixed()
+  const cause = type ? `holds it as ${type.name}` : decimals === null ? 'scales it' : `takes ${decimals} decimals`
+  const message = `${formatQuantity({ value, unit })} cannot be sent exactly: ${name} ${cause}.`
+  throw new BenchError('input', message, reached ? `Use a value such as ${reached.toFixed()}.` : 'Use a smaller value.')
+}
+
 function wireValue(operation: Operation, value: number | string): string {
-  const { values, decimals, name, unit } = operation
+  const { values, name } = operation
   if (values) {
     const text = values.get(String(value))
     if (text !== undefined) return text
@@ -17,10 +32,22 @@ function wireValue(operation: Operation, value: number | string): string {
   if (typeof value !== 'number' || !Number.isFinite(value)) {
     throw new BenchError('input', `${name} takes a finite number.`, 'Give it one.')
   }
-  const text = new Big(value).toFixed(decimals ?? undefined)
-  if (Number(text) === value) return text
-  const message = `${formatQuantity({ value, unit })} cannot be sent exactly: ${name} takes ${decimals} decimals.`
-  throw new BenchError('input', message, `Use a value such as ${text}.`)
+  return deviceNumber(operation, value)
+}
+
+/** A `send` with the device's number in place. A frame is spelled out to its last byte, checksums included. */
+function sendWith({ profile }: Device, { send, type }: Operation, text: string): string[] {
+  return send.map((line) =>
+    profile?.protocol === 'binary' ? spellRequest(line, type, text) : line.replaceAll('{value}', () => text),
+  )
+}
+
+/** All that an operation can put on the wire, for the approval. `{value}` stands for a number. */
+export function wireTexts(device: Device, operation: Operation): string[] {
+  const { send, query, readback, values, takesValue, completionMs } = operation
+  const sent = values && takesValue ? [...values.values()].flatMap((text) => sendWith(device, operation, text)) : send
+  const checks = [completionMs === null ? null : '*OPC?', send.length ? (device.profile?.errors?.query ?? null) : null]
+  return [...new Set(sent), ...checks, query, readback].filter((line) => line !== null)
 }
 
 /** Reads the value of a `set`, as one of the operation's keys or a number in its unit. */
@@ -40,8 +67,7 @@ export function describeValue({ unit }: Operation, value: number | string): stri
 export function wireOf(command: Command): { send: string[]; query: string | null } {
   const { operation } = command
   if (command.kind === 'set') {
-    const text = wireValue(operation, command.value)
-    return { send: operation.send.map((line) => line.split('{value}').join(text)), query: operation.readback }
+    return { send: sendWith(command.device, operation, wireValue(operation, command.value)), query: operation.readback }
   }
   return operation.takesValue
     ? { send: [], query: operation.readback }

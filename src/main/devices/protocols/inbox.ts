@@ -17,6 +17,11 @@ export class Inbox<Frame> {
     this.wake?.()
   }
 
+  remove(frame: Frame): void {
+    const at = this.frames.indexOf(frame)
+    if (at >= 0) this.frames.splice(at, 1)
+  }
+
   /** Empties it, and says how many frames there were. */
   clear(): number {
     return this.frames.splice(0).length

@@ -1,4 +1,7 @@
 import type { Profile } from '../model'
+import { binary } from './binary'
+import { Frames } from './frames'
+import { modbus } from './modbus'
 import { Lines } from './lines'
 import type { Protocol, Write } from './protocol'
 import { Scpi } from './scpi'
@@ -9,5 +12,9 @@ export function createProtocol(profile: Profile, write: Write): Protocol {
       return new Lines(profile, write)
     case 'scpi':
       return new Scpi(profile, write)
+    case 'modbus-rtu':
+      return new Frames(profile, write, modbus(profile))
+    case 'binary':
+      return new Frames(profile, write, binary)
   }
 }

@@ -1,9 +1,11 @@
 export const MAX_LINE_BYTES = 65_536
+const [LF, CR] = [0x0a, 0x0d]
 
 /** Cuts bytes into lines. A line over the limit is dropped whole, so noise with no line ends cannot grow memory. */
 export class LineFramer {
   private held: Buffer = Buffer.alloc(0)
   private overflowed = false
+  private mayEnd = false
   private readonly end: Buffer
 
   constructor(terminator: string) {
@@ -16,10 +18,34 @@ export class LineFramer {
     return this.overflowed || this.held.some((byte) => byte > 0x20)
   }
 
-  push(bytes: Buffer): string[] {
+  /** A line end may or may not follow a block. If one does, it is no empty line. */
+  allowLineEnd(): void {
+    this.mayEnd = this.end.length > 0
+  }
+
+  skipLineEnd(bytes: Buffer): Buffer {
+    let at = 0
+    while (this.mayEnd && at < bytes.length) {
+      const byte = bytes[at]
+      if (byte === CR || byte === LF || byte === this.end.at(-1)) at += 1
+      this.mayEnd = byte === CR && this.end.at(-1) !== CR
+    }
+    return bytes.subarray(at)
+  }
+
+  /** Ends the line that has begun, for a device with no terminator. */
+  flush(): string[] {
+    const lines = this.held.length && !this.overflowed ? [this.held.toString().trim()] : []
+    this.held = Buffer.alloc(0)
+    this.overflowed = false
+    return lines
+  }
+
+  push(chunk: Buffer): string[] {
+    const bytes = this.mayEnd ? this.skipLineEnd(chunk) : chunk
     let rest = this.held.length ? Buffer.concat([this.held, bytes]) : bytes
     const lines: string[] = []
-    for (let at = rest.indexOf(this.end); at >= 0; at = rest.indexOf(this.end)) {
+    for (let at = rest.indexOf(this.end); at >= 0 && this.end.length > 0; at = rest.indexOf(this.end)) {
       if (!this.overflowed && at <= MAX_LINE_BYTES) lines.push(rest.toString('utf8', 0, at).trim())
       this.overflowed = false
       rest = rest.subarray(at + this.end.length)

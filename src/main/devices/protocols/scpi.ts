@@ -2,6 +2,7 @@ import { BenchError } from '../../../shared/errors'
 import type { Operation } from '../model'
 import { quote } from '../reply'
 import { Lines } from './lines'
+import { controlLinesIn } from './route'
 
 /** Instruments hold 10 to 32 errors. */
 const MAX_QUEUED_ERRORS = 40
@@ -12,17 +13,30 @@ export class Scpi extends Lines {
 
   override async send(operation: Operation, wire: string[], signal: AbortSignal, careful: boolean): Promise<void> {
     if (wire.length === 0) return
-    if (!careful) {
+    // Control lines may reset the instrument, and never reach its error queue.
+    if (!careful || wire.every(controlLinesIn)) {
       if (this.queue === 'clean') this.queue = 'unread'
       return super.send(operation, wire, signal, careful)
     }
     // What the queue holds from before is not this command's fault.
     if (this.queue === 'unread') await this.drain(signal)
     await super.send(operation, wire, signal, careful)
+    if (operation.completionMs !== null) await this.completion(operation.completionMs, signal)
     const errors = await this.drain(signal)
     if (errors.length === 0) return
     const message = `The instrument refused ${wire.join('; ')}: ${errors.map(quote).join(', ')}.`
     throw new BenchError('reply', message, 'Check the value and the profile.')
+  }
+
+  /** IEEE 488.2, 10.19: the reply is 1, and comes when all that was begun is done. */
+  private async completion(timeoutMs: number, signal: AbortSignal): Promise<void> {
+    try {
+      const reply = await this.ask('*OPC?', signal, timeoutMs)
+      if (!/^\+?1$/.test(reply)) throw new BenchError('reply', `*OPC? gave ${quote(reply)}.`, 'Check the profile.')
+    } catch (error) {
+      if (this.queue === 'clean') this.queue = 'unread'
+      throw error
+    }
   }
 
   private async drain(signal: AbortSignal): Promise<string[]> {

@@ -1,0 +1,158 @@
+import Big from 'big.js'
+import { z } from 'zod'
+import { BenchError } from '../../shared/errors'
+import { normaliseUnit, parseDurationMs, parseQuantity, valueIn } from '../../shared/quantity'
+import { whole } from './connection'
+import type { Operation, Profile } from './model'
+import { binary, spellRequest } from './protocols/binary'
+import { REDUCTIONS } from './protocols/block'
+import { pack, parseFieldType, parseWhole, readNumber } from './protocols/fields'
+import { modbus } from './protocols/modbus'
+import { controlLinesIn } from './protocols/route'
+
+const MAX_TIMEOUT_MS = 10 * 60_000
+
+/** One line, so that what the approval shows is all that is sent. */
+export const wireText = z.string().regex(/^[^\r\n]+$/, 'it must be one line of text')
+const decimal = z.string().regex(/^-?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?$/i, 'it must be a plain number')
+
+export const operationSchema = z.strictObject({
+  class: z.enum(['read', 'write', 'actuate']),
+  description: z.string().optional(),
+  send: z.union([wireText, z.array(wireText).min(1)], 'it must be a line, or a list of lines').optional(),
+  query: wireText.optional(),
+  readback: wireText.optional(),
+  save: z.stringbool('it must be true or false').default(false),
+  ack: wireText.optional(),
+  reply: wireText.includes('{value}', 'it must hold {value}').optional(),
+  field: whole(1, 1000).optional(),
+  separator: wireText.optional(),
+  length: whole(1, 1000).optional(),
+  bit: z.string().optional(),
+  type: z.string().optional(),
+  block: z.enum(REDUCTIONS).optional(),
+  scale: decimal.refine((text) => Number(text) !== 0, 'it must not be 0').optional(),
+  offset: decimal.optional(),
+  timeout: z.string().optional(),
+  opc: z.string().optional(),
+  unit: z.string().optional(),
+  values: z.record(z.string(), wireText).optional(),
+  decimals: whole(0, 20).optional(),
+  tolerance: z.string().optional(),
+  sim: z.string().optional(),
+})
+type Written = z.infer<typeof operationSchema>
+
+/** The keys that would have no effect, by protocol. */
+const FOREIGN: Record<Profile['protocol'], (keyof Written)[]> = {
+  lines: ['opc', 'block'],
+  scpi: [],
+  binary: ['opc', 'block', 'field', 'separator', 'length', 'decimals'],
+  'modbus-rtu': ['opc', 'block', 'field', 'separator', 'length', 'decimals', 'ack', 'reply'],
+}
+
+export type Fill = (text: string) => string
+
+export function parseWaitMs(text: string): number {
+  const ms = parseDurationMs(text)
+  if (ms > MAX_TIMEOUT_MS) throw new BenchError('input', `${text} is over the limit of 10 min.`, 'Give a shorter time.')
+  return ms
+}
+
+/** `3 + {channel}` is a bit too, as a status word often has one for each channel. */
+const parseBit = (text: string): number =>
+  text.split('+').reduce((total, part) => total + parseWhole(part.trim(), 'a bit', 0, 63), 0)
+
+function requireSound(operation: Operation, written: Written, { protocol }: Profile): void {
+  const { name, send, query, readback, takesValue, values, type, block, scale, bit } = operation
+  const fault = (cause: string, next: string): BenchError => new BenchError('input', `"${name}" ${cause}.`, next)
+  const foreign = FOREIGN[protocol].find((key) => written[key] !== undefined)
+
+  if (foreign) throw fault(`has ${foreign}, which a ${protocol} profile does not use`, 'Remove it.')
+  if (!query && send.length === 0) throw fault('sends nothing', 'Give it a send or a query.')
+  if (`${query}${readback}`.includes('{value}')) throw fault('has {value} in a query', 'Only a send takes a value.')
+  if (operation.class === 'read' && (takesValue || !query)) {
+    throw fault('is a read, but is not a plain query', 'Give it a query, or the class write or actuate.')
+  }
+  if (operation.class === 'read' && send.some((line) => protocol === 'modbus-rtu' || controlLinesIn(line))) {
+    throw fault('is a read, but writes to the device', 'Give it the class write or actuate.')
+  }
+  if (takesValue && query) throw fault('has both a value and a query', 'Name the query readback.')
+  if (!takesValue && (readback || (values && !query))) throw fault('takes no value', 'Put {value} in its send.')
+  if (operation.save && !readback) throw fault('cannot be saved', 'Only a setting with a readback can have save.')
+  if (written.opc && send.length === 0) throw fault('has opc but no send', 'Give a slow query a timeout instead.')
+  if (scale && (values || bit !== null)) throw fault('is not a number to scale', 'Remove its scale and offset.')
+  if (bit !== null && type && (type.float || bit >= 8 * type.size)) {
+    throw fault(`has a bit that ${type.name} does not`, 'Change the bit or the type.')
+  }
+  if (bit !== null && takesValue && protocol === 'modbus-rtu' && send.some((line) => line.startsWith(`${readback} `))) {
+    throw fault('would overwrite the other bits of its register', 'Give it values for the whole register, and no bit.')
+  }
+  if ((protocol === 'lines' || protocol === 'scpi') && (type || block)) {
+    const textual = (['reply', 'field', 'length'] as const).find((key) => written[key] !== undefined)
+    if (textual) throw fault(`reads bytes, so it cannot have ${textual}`, 'Remove it.')
+  }
+  if (!block) return
+  if (!query) throw fault('has a block but no query', 'Only a query can be answered with a block.')
+  if (block !== 'hex' && !type) throw fault('does not say what its samples are', 'Give it a type, such as i16be.')
+  if (block === 'hex' && (scale || operation.unit)) throw fault('gives text', 'Remove its unit, scale and offset.')
+  if (scale && (block === 'count' || Number(scale.factor) < 0)) throw fault('cannot have that scale', 'Remove it.')
+}
+
+/** Builds every frame once, so that a fault shows when the profile is read and not with the bench live. */
+function requireFrames(operation: Operation, profile: Profile): void {
+  const { send, query, readback, values, type } = operation
+  const dialect = { binary, 'modbus-rtu': modbus(profile), lines: null, scpi: null }[profile.protocol]
+  for (const value of values?.values() ?? ['0']) {
+    if (dialect && type) pack(type, Number(value))
+    for (const line of send) {
+      const filled = line.replaceAll('{value}', () => value)
+      if (!controlLinesIn(filled))
+        dialect?.command(operation, dialect === binary ? spellRequest(line, type, value) : filled)
+    }
+  }
+  const asked = query ?? readback
+  if (asked && controlLinesIn(asked)) throw new BenchError('input', `${asked} has no reply.`, 'Make it a send.')
+  if (asked) dialect?.question(operation, asked)
+}
+
+export function toOperation(name: string, written: Written, fill: Fill, profile: Profile): Operation {
+  const isModbus = profile.protocol === 'modbus-rtu'
+  const framed = isModbus || profile.protocol === 'binary'
+  const filled = (text: string | undefined): string | null => (text ? fill(text) : null)
+  const send = [written.send ?? []].flat().map(fill)
+  const unit = normaliseUnit(written.unit ?? '')
+  const [before = '', after = '', second] = fill(written.reply ?? '').split('{value}')
+  if (second !== undefined) throw new BenchError('input', `"${name}" has {value} twice in its reply.`, 'Keep one.')
+  const type = written.type ?? (isModbus ? 'u16' : null)
+  // Packed numbers are read back in decimal, however the profile spells them.
+  const keyText = (text: string): string => (framed && readNumber(text) >= 0 ? new Big(Number(text)).toFixed() : text)
+
+  const operation: Operation = {
+    name,
+    class: written.class,
+    send,
+    query: filled(written.query),
+    readback: filled(written.readback),
+    save: written.save,
+    ack: framed ? filled(written.ack) : (written.ack ?? null),
+    reply: written.reply ? { before, after } : null,
+    field: written.field ? { number: written.field, separator: written.separator ?? ',' } : null,
+    length: written.length ?? null,
+    bit: written.bit ? parseBit(fill(written.bit)) : null,
+    type: type ? parseFieldType(type, isModbus ? 'be' : undefined) : null,
+    block: written.block ?? null,
+    scale: (written.scale ?? written.offset) ? { factor: written.scale ?? '1', offset: written.offset ?? '0' } : null,
+    timeoutMs: written.timeout ? parseWaitMs(written.timeout) : profile.timeoutMs,
+    completionMs: written.opc ? parseWaitMs(written.opc) : null,
+    unit,
+    takesValue: send.some((text) => text.includes('{value}')),
+    values: written.values ? new Map(Object.entries(written.values).map(([key, text]) => [key, keyText(text)])) : null,
+    decimals: written.decimals ?? null,
+    tolerance: written.tolerance ? valueIn(parseQuantity(written.tolerance), unit) : null,
+    sim: written.sim ?? null,
+  }
+  requireSound(operation, written, profile)
+  requireFrames(operation, profile)
+  return operation
+}

@@ -1,0 +1,175 @@
+import { BenchError } from '../../../shared/errors'
+import type { Operation, Profile } from '../model'
+import { quote } from '../reply'
+import type { Route } from '../transports/link'
+import { toHex } from './fields'
+import { Inbox } from './inbox'
+import { MIN_GRACE_MS, noReply, type Protocol, twoReplies, type Write } from './protocol'
+import { Quiet } from './quiet'
+import { controlLinesIn } from './route'
+import { frameAt, type Template } from './template'
+
+/** One request, and the frames that can answer it. */
+export interface Exchange {
+  /** Null where nothing is sent, as the device reports by itself. */
+  request: { bytes: Buffer; route?: Route } | null
+  replies: Template[]
+  /** Throws if the frame is the device's refusal. */
+  read(frame: Buffer): string
+}
+
+/** Turns wire text into frames. Each function throws an input error for text that it cannot read. */
+export interface Dialect {
+  command(operation: Operation, wire: string): Exchange
+  question(operation: Operation, wire: string): Exchange
+  identity(query: string, expect: string): Exchange & { fits(reply: string): boolean }
+}
+
+const SHOWN_BYTES = 24
+
+/**
+ * One frame out, one frame back. Bytes that fit no reply are passed over, so noise costs nothing. A reply seldom
+ * names its request, so after any doubt the two sides are brought into step before another is believed.
+ */
+export class Frames implements Protocol {
+  private readonly inbox = new Inbox<Buffer>()
+  private readonly quiet: Quiet
+  /** Bytes that may yet be part of a frame. */
+  private held: Buffer = Buffer.alloc(0)
+  /** The first bytes since the last request, to show when none of them fit. */
+  private heard: Buffer = Buffer.alloc(0)
+  private marker: { wire: string; exchange: Exchange; frame: Buffer } | null = null
+  /** The request that has had no reply yet. */
+  private owed: Exchange | null = null
+  private doubt = false
+
+  constructor(
+    private readonly profile: Profile,
+    private readonly write: Write,
+    private readonly dialect: Dialect,
+  ) {
+    this.quiet = new Quiet(profile)
+  }
+
+  receive(bytes: Buffer): void {
+    this.quiet.touch()
+    this.inbox.put(bytes)
+  }
+
+  fail(error: BenchError): void {
+    this.inbox.fail(error)
+  }
+
+  distrust(): void {
+    this.doubt = true
+  }
+
+  async identify(signal: AbortSignal): Promise<string | null> {
+    const { identity, timeoutMs } = this.profile
+    if (!identity) return null
+    const exchange = this.dialect.identity(identity.query, identity.expect)
+    await this.put(exchange, signal)
+    const frame = await this.take(exchange, timeoutMs, signal)
+    if (!frame) throw this.silence(identity.query, timeoutMs)
+    const reply = exchange.read(frame)
+    if (!exchange.fits(reply)) {
+      const message = `The reply to ${identity.query} is ${quote(reply)}, which does not hold ${quote(identity.expect)}.`
+      throw new BenchError('refused', message, 'Check that this is the right device.')
+    }
+    if (exchange.request) this.marker = { wire: identity.query, exchange, frame }
+    return reply
+  }
+
+  async send(operation: Operation, wire: string[], signal: AbortSignal, careful: boolean): Promise<void> {
+    for (const line of wire) {
+      const route = controlLinesIn(line)
+      if (route) {
+        await this.write(Buffer.alloc(0), signal, { route })
+        continue
+      }
+      const exchange = this.dialect.command(operation, line)
+      if (exchange.replies.length === 0) await this.put(exchange, signal)
+      else if (careful) await this.ask(line, exchange, operation.timeoutMs, signal)
+      else {
+        this.doubt = true
+        await this.put(exchange, signal)
+        await this.take(exchange, this.profile.timeoutMs, signal)
+      }
+    }
+  }
+
+  query(operation: Operation, wire: string, signal: AbortSignal): Promise<string> {
+    return this.ask(wire, this.dialect.question(operation, wire), operation.timeoutMs, signal)
+  }
+
+  async listen(): Promise<string | null> {
+    const message = `A ${this.profile.protocol} device sends no lines to listen for.`
+    throw new BenchError('input', message, 'Use measure with within.')
+  }
+
+  private async ask(wire: string, exchange: Exchange, timeoutMs: number, signal: AbortSignal): Promise<string> {
+    // A report that comes unasked, and the data of a transfer, cannot be the reply to something earlier.
+    const kind = exchange.request?.route?.kind
+    const mayBeStale = exchange.request !== null && kind !== 'feature' && kind !== 'control'
+    const doubted = mayBeStale && (this.doubt || this.owed !== null)
+    const marked = doubted && (await this.resynchronise(signal))
+    if (mayBeStale) this.owed = exchange
+    await this.put(exchange, signal)
+    const frame = await this.take(exchange, timeoutMs, signal)
+    if (!frame) throw this.silence(wire, timeoutMs)
+    if (mayBeStale) this.owed = null
+    // A late reply that happened to equal the marker leaves the marker itself still to come.
+    const suspect = doubted && (!marked || this.marker?.frame.equals(frame))
+    if (suspect && (await this.take(exchange, timeoutMs, signal))) throw twoReplies(wire)
+    if (mayBeStale) this.doubt = false
+    return exchange.read(frame)
+  }
+
+  /** Gives a late reply time to come, then asks for the identity as a marker. False where there is no such query. */
+  private async resynchronise(signal: AbortSignal): Promise<boolean> {
+    const { timeoutMs } = this.profile
+    this.doubt = true
+    if (this.owed) await this.take(this.owed, Math.max(timeoutMs, MIN_GRACE_MS), signal)
+    this.owed = null
+    if (!this.marker) return false
+    const { wire, exchange, frame } = this.marker
+    await this.put(exchange, signal)
+    const replies = [{ bytes: [...frame], valuesAt: [], checksums: [] }]
+    if (!(await this.take({ ...exchange, replies }, timeoutMs, signal))) throw this.silence(wire, timeoutMs)
+    return exchange.request?.route?.kind !== 'feature' && exchange.request?.route?.kind !== 'control'
+  }
+
+  private async put({ request, replies }: Exchange, signal: AbortSignal): Promise<void> {
+    if (request && this.profile.gapMs) await this.quiet.wait(signal)
+    this.inbox.clear()
+    this.held = this.heard = Buffer.alloc(0)
+    if (!request) return
+    await this.write(request.bytes, signal, { wantsReply: replies.length > 0, route: request.route })
+    this.quiet.touch()
+  }
+
+  /** The next frame that fits one of the replies, or null if none comes in time. */
+  private async take({ request, replies }: Exchange, timeoutMs: number, signal: AbortSignal): Promise<Buffer | null> {
+    const deadline = performance.now() + timeoutMs
+    const packets = this.profile.packets || request?.route !== undefined
+    const longest = Math.max(...replies.map(({ bytes }) => bytes.length))
+    for (;;) {
+      for (let start = 0; start < (packets ? 1 : this.held.length); start++) {
+        const frame = replies.map((reply) => frameAt(reply, this.held, start)).find(Boolean)
+        if (!frame) continue
+        this.held = this.held.subarray(packets ? this.held.length : start + frame.length)
+        return frame
+      }
+      const bytes = await this.inbox.next(deadline, signal)
+      if (!bytes) return null
+      if (this.heard.length < SHOWN_BYTES) this.heard = Buffer.concat([this.heard, bytes]).subarray(0, SHOWN_BYTES)
+      this.held = packets ? bytes : Buffer.concat([this.held.subarray(-longest), bytes])
+    }
+  }
+
+  private silence(wire: string, timeoutMs: number): BenchError {
+    if (this.heard.length === 0) return noReply(wire, timeoutMs)
+    const message = `What came after ${wire} is corrupt or is not its reply. It begins ${toHex(this.heard)}.`
+    return new BenchError('reply', message, 'Check the wiring, the baud rate and the profile.')
+  }
+}
