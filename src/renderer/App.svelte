@@ -34,12 +34,19 @@
   <Strip />
   <div class="below" inert={nav.dialogs.length > 0}>
     <Banners />
-    {#if app.project && app.gate && app.bench}
+    {#if app.project && app.gate && app.bench && app.panel}
       <div class={['work', { stale: app.contact !== 'up' }]}>
         <Rail />
         {#key `${root} ${nav.view}`}
           <main class="scroll grow">
-            <View project={app.project} gate={app.gate} bench={app.bench} run={app.run} />
+            <View
+              project={app.project}
+              gate={app.gate}
+              bench={app.bench}
+              run={app.run}
+              panel={app.panel}
+              lease={app.lease}
+            />
           </main>
         {/key}
       </div>

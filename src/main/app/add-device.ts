@@ -62,7 +62,7 @@ function entryOf({ kind, connection, profile, params, limits, safe }: Addition):
   return safe ? { ...entry, safe } : entry
 }
 
-/** Throws what reading this bench.yaml would. It is not on disk, so none of its lines is pointed at. */
+/** Throws what reading this bench.yaml would. It is not on disk, so the faulty line is quoted. */
 async function validate({ site, resources }: Core, text: string): Promise<void> {
   try {
     const plain = text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')
@@ -73,7 +73,8 @@ async function validate({ site, resources }: Core, text: string): Promise<void> 
       throw new BenchError('input', `There is no simulator "${unknown}".`, `Use one of ${MODELS.join(', ')}.`)
   } catch (error) {
     if (!(error instanceof BenchError) || error.source?.file !== BENCH_FILE) throw error
-    throw new BenchError(error.code, error.message, error.next)
+    const line = text.split('\n')[error.source.line - 1]?.trim()
+    throw new BenchError(error.code, error.message, `${error.next} The fault is in \`${line}\`.`)
   }
 }
 

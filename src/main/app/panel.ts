@@ -20,7 +20,7 @@ export function panelGrant({ bench, ledger, project }: Core): Grant | BenchError
   if (status !== 'live') return notLive(status)
   if (!record.grant.confined) return record.grant
   const message = 'The approval covers only some sections of the procedure.'
-  return new BenchError('refused', message, 'To drive devices by hand, approve with no section ticked.')
+  return new BenchError('refused', message, 'To drive devices by hand, approve all its sections.')
 }
 
 /** The operator's hold on the bench, through the control panel and the terminal. */
@@ -59,14 +59,13 @@ export class Panel implements Activity {
   giveWay(): void {
     this.abort.abort(new BenchError('stopped', 'Something else took the bench.', 'Try again when it has ended.'))
     void this.core.bench.broker.closeAll()
-    this.core.panel.readings.clear()
     this.leave()
   }
 
   async interrupt({ detail }: Ending, reach: Reach): Promise<void> {
-    const { bench, ledger, panel } = this.core
+    const { bench, ledger } = this.core
     this.abort.abort(new BenchError('stopped', detail, 'Send it again if it is still wanted.'))
-    for (const name of (await bench.secure(reach)).keys()) panel.forget(name)
+    await bench.secure(reach)
     this.leave()
     void ledger.publish().then(this.finish, this.finish)
   }
@@ -91,6 +90,7 @@ export class Panel implements Activity {
     const { core } = this
     if (core.activity !== this) return
     for (const name of this.monitored) core.bench.broker.monitor(name, null)
+    core.panel.readings.clear()
     core.activity = null
     core.publisher.changed('panel', 'project')
   }

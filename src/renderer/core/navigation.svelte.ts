@@ -15,6 +15,8 @@ class Navigation {
   dismissedRun = $state<string | null>(null)
   /** The record or run that Evidence shows. */
   evidence = $state.raw<{ record: string } | { run: string } | null>(null)
+  /** The device that Live shows. */
+  device = $state<string | null>(null)
   source = $state.raw<Place | null>(null)
   /** The function that closes each open dialog, the topmost last. */
   dialogs = $state.raw<(() => void)[]>([])

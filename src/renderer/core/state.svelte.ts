@@ -23,6 +23,12 @@ class AppState {
   readonly gate = $derived(this.#topics.gate)
   readonly bench = $derived(this.#topics.bench)
   readonly run = $derived(this.#topics.run ?? null)
+  readonly panel = $derived(this.#topics.panel)
+  readonly lease = $derived(this.#topics.lease ?? null)
+  /** Whether the operator has the bench, through the panel or a lease that is held open. */
+  readonly held = $derived(
+    this.panel?.status === 'driving' || (this.lease?.run === null && this.lease.status !== 'ended'),
+  )
   readonly running = $derived(this.run !== null && this.run.status !== 'ended')
 
   connect(): void {

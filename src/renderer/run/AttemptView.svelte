@@ -2,6 +2,7 @@
   import type { Attempt } from '../../shared/model/run'
   import { count } from '../core/format'
   import FileLinks from '../source/FileLinks.svelte'
+  import Tag from '../ui/Tag.svelte'
   import Reading from './Reading.svelte'
   import { besideLimit, plotsOf } from './readings'
   import SweepPlot from './SweepPlot.svelte'
@@ -44,6 +45,9 @@
     </p>
   {/if}
 {/if}
+{#each attempt.leases.filter(({ confined }) => !confined) as { command }, at (at)}
+  <p class="small"><Tag tone="warn">unconfined</Tag> <code>{command}</code></p>
+{/each}
 {#each attempt.notes as note, at (at)}<p><span class="muted">Note:</span> {note}</p>{/each}
 {#if attempt.artifacts.length}<FileLinks files={attempt.artifacts} />{/if}
 {#if attempt.log.length}

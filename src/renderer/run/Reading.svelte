@@ -9,7 +9,9 @@
   let { reading, simulated }: { reading: Measurement; simulated: boolean } = $props()
   const bounds = $derived(boundsOf(reading.limit, reading.unit))
   const value = $derived(plottable(reading))
-  const origin = $derived({ device: reading.device, operator: 'typed', calc: 'calculated' }[reading.origin])
+  const origin = $derived(
+    { device: reading.device, operator: 'typed', calc: 'calculated', command: 'command' }[reading.origin],
+  )
 </script>
 
 <div class="reading figures {reading.verdict}" role="group" aria-label="Reading {reading.name}">
@@ -23,7 +25,11 @@
     {digits(reading)}
     {#if reading.value !== null}<span class="muted">{reading.unit}</span>{/if}
   </p>
-  {#if bounds && value !== null}<Gauge {value} {bounds} failed={reading.verdict === 'FAIL'} />{/if}
+  {#if bounds && value !== null && reading.origin !== 'command'}<Gauge
+      {value}
+      {bounds}
+      failed={reading.verdict === 'FAIL'}
+    />{/if}
   <div class="row apart small">
     <span>{reading.limit ? `Limit ${reading.limit.text}` : 'No limit'}</span>
     <span class="muted" title={dateTime(reading.at)}>

@@ -26,6 +26,8 @@
         <span class="under" role="status">
           <Tag tone={app.run?.prompt ? 'warn' : 'plain'}>{app.run?.prompt ? 'Waiting for you' : 'Running'}</Tag>
         </span>
+      {:else if name === 'Live' && app.held && nav.view !== name}
+        <span class="under" role="status"><Tag>Has the bench</Tag></span>
       {/if}
     {/each}
   </nav>

@@ -1,3 +1,4 @@
+import Activity from '@lucide/svelte/icons/activity'
 import FileCheck from '@lucide/svelte/icons/file-check'
 import LayoutDashboard from '@lucide/svelte/icons/layout-dashboard'
 import ListChecks from '@lucide/svelte/icons/list-checks'
@@ -7,6 +8,7 @@ import type { Component } from 'svelte'
 import type { WorkspaceState } from '../../shared/api'
 import Evidence from './evidence/Evidence.svelte'
 import Ledger from './ledger/Ledger.svelte'
+import Live from './live/Live.svelte'
 import Overview from './overview/Overview.svelte'
 import Procedure from './procedure/Procedure.svelte'
 import Review from './review/Review.svelte'
@@ -16,6 +18,7 @@ export const VIEWS: { name: string; icon: typeof Stamp; component: Component<Wor
   { name: 'Overview', icon: LayoutDashboard, component: Overview },
   { name: 'Review', icon: Stamp, component: Review },
   { name: 'Procedure', icon: ListChecks, component: Procedure },
+  { name: 'Live', icon: Activity, component: Live },
   { name: 'Evidence', icon: FileCheck, component: Evidence },
   { name: 'Ledger', icon: ScrollText, component: Ledger },
 ]

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Failure } from '../errors'
-import type { Listing, OperationScope } from './gate'
+import type { Listing, OperationScope, Unit } from './gate'
 import type { Measurement } from './run'
 
 export const CONNECTION_KINDS = ['serial', 'usb', 'hid', 'tcp', 'simulator', 'external'] as const
@@ -80,7 +80,13 @@ export interface LiveDevice {
   controls: Control[]
 }
 
+export interface LiveUnit extends Unit {
+  /** The keys that name it in bench.yaml. */
+  selector: Record<string, string>
+}
+
 export interface Survey extends Listing {
+  units: LiveUnit[]
   devices: LiveDevice[]
   /** Why the panel and the terminal would be refused now. */
   refusal: Failure | null
@@ -114,7 +120,7 @@ export interface PanelView {
   open: string[]
   /** Those whose traffic is being shown. */
   listening: string[]
-  /** The last reading of each operation since its device was last driven or made safe, by `device.operation`. */
+  /** The last reading of each operation since its device was last driven or released, by `device.operation`. */
   readings: Record<string, Measurement>
   /** The end of each device's traffic. */
   traffic: Record<string, Traffic[]>

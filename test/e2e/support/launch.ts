@@ -24,7 +24,13 @@ export interface Launched {
 }
 
 type Cleanup = () => Promise<unknown>
-type Setting = { args: string[]; home: string; viewport: { width: number; height: number }; later(step: Cleanup): void }
+type Setting = {
+  args: string[]
+  home: string
+  more: Record<string, string>
+  viewport: { width: number; height: number }
+  later(step: Cleanup): void
+}
 
 async function stop({ child, exited }: Launched['host']) {
   child.kill('SIGTERM')
@@ -33,8 +39,8 @@ async function stop({ child, exited }: Launched['host']) {
   await exited
 }
 
-async function inChromium({ args, home, viewport, later }: Setting): Promise<Launched> {
-  const env = cleanEnvironment(home)
+async function inChromium({ args, home, more, viewport, later }: Setting): Promise<Launched> {
+  const env = { ...cleanEnvironment(home), ...more }
   const host = watch(spawn(process.execPath, [inRoot('bin', 'benchgate.js'), 'serve', ...args], { env }))
   later(() => stop(host))
   const browser = await chromium.launch({ executablePath: CHROMIUM, env })
@@ -50,8 +56,12 @@ async function inChromium({ args, home, viewport, later }: Setting): Promise<Lau
   return { page, home, host, closeWindow }
 }
 
-async function inElectron({ args, home, viewport, later }: Setting): Promise<Launched> {
-  const env = { ...cleanEnvironment(home, GRAPHICAL), STANDIN_POLYFILL: inRoot('test/e2e/support/older-runtime.cjs') }
+async function inElectron({ args, home, more, viewport, later }: Setting): Promise<Launched> {
+  const env = {
+    ...cleanEnvironment(home, GRAPHICAL),
+    ...more,
+    STANDIN_POLYFILL: inRoot('test/e2e/support/older-runtime.cjs'),
+  }
   const app = await _electron.launch({ args: [ROOT, ...args], env })
   const host = watch(app.process())
   later(() => stop(host))
@@ -72,7 +82,9 @@ async function inElectron({ args, home, viewport, later }: Setting): Promise<Lau
   return { page, home, host, app, closeWindow }
 }
 
-export const test = base.extend<{ launch(folder: string | 'demo'): Promise<Launched> }>({
+export const test = base.extend<{
+  launch(folder: string | 'demo', environment?: Record<string, string>): Promise<Launched>
+}>({
   launch: async ({ viewport }, use, info) => {
     const electron = info.project.name === 'electron'
     info.skip(...(electron ? lacks('electron', 'display') : lacks('chromium')))
@@ -80,10 +92,10 @@ export const test = base.extend<{ launch(folder: string | 'demo'): Promise<Launc
     const cleanups: Cleanup[] = [() => rm(home, { recursive: true, force: true, maxRetries: 5 })]
     const launches: Launched[] = []
 
-    await use(async (folder) => {
+    await use(async (folder, more = {}) => {
       const args = [folder === 'demo' ? '--demo' : folder]
       const start = electron ? inElectron : inChromium
-      launches.push(await start({ args, home, viewport, later: (step) => cleanups.unshift(step) }))
+      launches.push(await start({ args, home, more, viewport, later: (step) => cleanups.unshift(step) }))
       return launches.at(-1)
     })
 

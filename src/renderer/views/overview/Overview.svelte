@@ -8,13 +8,13 @@
   import Problems from './Problems.svelte'
   import Requirements from './Requirements.svelte'
 
-  let { project, gate, bench, run }: WorkspaceState = $props()
+  let { project, gate, ...rest }: WorkspaceState = $props()
 </script>
 
 <div class="view">
   <h1>{project.title}</h1>
   <PhaseTrack {project} />
-  <NextThing {project} {gate} {bench} {run} />
+  <NextThing {project} {gate} {...rest} />
   <div class="columns">
     <div class="stack loose">
       <Requirements requirements={project.requirements} candidate={gate.candidate} />

@@ -1,10 +1,12 @@
 <!-- One prompt. It is made anew for each, so nothing typed for one can answer the next. -->
 <script lang="ts">
   import Check from '@lucide/svelte/icons/check'
+  import Play from '@lucide/svelte/icons/play'
   import X from '@lucide/svelte/icons/x'
   import { onMount, untrack } from 'svelte'
   import type { Answer } from '../../../shared/api'
   import { parseBand } from '../../../shared/limit'
+  import type { LeaseView } from '../../../shared/model/lease'
   import type { Step } from '../../../shared/model/procedure'
   import type { Prompt } from '../../../shared/model/run'
   import { app } from '../../core/state.svelte'
@@ -17,8 +19,11 @@
   /** Windows' default double-click time. No answer is taken sooner after a prompt appears. */
   const SETTLE_MS = 500
 
-  const props: { prompt: Prompt; step: Step } = $props()
-  const { prompt, step } = untrack(() => ({ ...props }))
+  /** `lease` is that of the last command run in this step. */
+  const props: { prompt: Prompt; step: Step; commands: string[]; lease: LeaseView | null } = $props()
+  const { prompt, step, lease } = untrack(() => ({ ...props }))
+  const commands = untrack(() => (prompt.kind === 'confirm' ? props.commands : []))
+  const toRun = commands.length > 0 && !lease
 
   function fields(): Wanted[] {
     if (prompt.kind === 'reading') return [{ ...prompt, label: prompt.question }]
@@ -47,7 +52,9 @@
   const waiting = $derived(!settled || task.busy)
 
   onMount(() => {
-    panel.querySelector<HTMLElement>('input, button')?.focus({ preventScroll: true })
+    // An Enter that was meant for the last step must neither start a command nor pass over it.
+    const first = toRun ? panel : panel.querySelector<HTMLElement>('input, button:not(.run)')
+    first?.focus({ preventScroll: true })
     const timer = setTimeout(() => (settled = true), SETTLE_MS)
     return () => clearTimeout(timer)
   })
@@ -59,6 +66,10 @@
         answer.kind === 'retry' ? {} : { note: note.trim() || undefined, photos: await readPhotos([...(files ?? [])]) }
       await app.call('run.answer', { prompt: prompt.id, answer: { ...answer, ...remarks } })
     })
+  }
+
+  function runCommand(command: number): void {
+    if (!waiting) void task.run(() => app.call('run.command', { prompt: prompt.id, command }))
   }
 
   function onsubmit(event: SubmitEvent): void {
@@ -75,7 +86,7 @@
   </button>
 {/snippet}
 
-<form class="stack" aria-label="Your answer" bind:this={panel} {onsubmit}>
+<form class="stack" aria-label="Your answer" tabindex="-1" bind:this={panel} {onsubmit}>
   {#if skipping}
     <label class="field">
       <span>Why is this step skipped?</span>
@@ -94,13 +105,26 @@
     </div>
   {:else}
     {#if prompt.kind === 'yes-no'}<p class="question">{prompt.question}</p>{/if}
+    {#each commands as command, at (at)}
+      <div class="row" role="group" aria-label={command}>
+        <button
+          type="button"
+          class={['large run', { primary: toRun }]}
+          aria-disabled={waiting}
+          onclick={() => runCommand(at)}
+        >
+          <Play size={17} />{lease?.command === command ? 'Run again' : 'Run'}
+        </button>
+        <code class="grow command">{command}</code>
+      </div>
+    {/each}
     {#each wanted as field, at (at)}<ReadingField wanted={field} bind:text={texts[at]} />{/each}
     <div class="row">
       {#if prompt.kind === 'yes-no'}
         {@render choice('Yes', { kind: 'yes-no', yes: true })}
         {@render choice('No', { kind: 'yes-no', yes: false })}
       {:else}
-        <button class="primary large" aria-disabled={waiting || incomplete}>
+        <button class={['large', { primary: !toRun }]} aria-disabled={waiting || incomplete}>
           {#if outside}Record as failed{:else}<Check size={18} />{prompt.kind === 'reading'
               ? 'Record reading'
               : 'Done'}{/if}
@@ -128,6 +152,13 @@
   form {
     padding-top: 1rem;
     border-top: 1px solid var(--line);
+  }
+  form:focus {
+    outline: none;
+  }
+  .command {
+    white-space: pre-wrap;
+    overflow-wrap: anywhere;
   }
   .question {
     font-size: var(--text-l);

@@ -26,7 +26,7 @@
   const request: RunRequest = $derived({
     procedure: procedure.kind,
     serial: serial.trim() || undefined,
-    sections: chosen.length < sections.length ? chosen : undefined,
+    sections: confined || chosen.length < sections.length ? chosen : undefined,
   })
   const blocked = $derived(task.busy || !steps.length)
 </script>

@@ -1,10 +1,12 @@
 <!-- A run, from its first step to its result. -->
 <script lang="ts">
   import type { BenchView } from '../../../shared/model/bench'
+  import type { LeaseView } from '../../../shared/model/lease'
   import type { ProjectState } from '../../../shared/model/project'
   import type { Run } from '../../../shared/model/run'
   import { capitalise } from '../../core/format'
   import { nav } from '../../core/navigation.svelte'
+  import LeaseOutput from '../../run/LeaseOutput.svelte'
   import RunResult from '../../run/RunResult.svelte'
   import StepCard from '../../run/StepCard.svelte'
   import { stepsOf } from '../../run/steps'
@@ -15,7 +17,8 @@
   import PromptPanel from './PromptPanel.svelte'
   import StepList from './StepList.svelte'
 
-  let { run, project, bench }: { run: Run; project: ProjectState; bench: BenchView } = $props()
+  let { run, project, bench, lease }: { run: Run; project: ProjectState; bench: BenchView; lease: LeaseView | null } =
+    $props()
 
   const steps = $derived(stepsOf(run))
   const ended = $derived(run.status === 'ended')
@@ -32,6 +35,9 @@
       ? steps.slice(0, current).findLast(({ item }) => item.attempts.at(-1)?.measurements.length)
       : undefined,
   )
+  const ownLease = $derived(lease?.run === run.id ? lease : null)
+  const attempt = $derived(focus?.item.attempts.at(-1))
+  const stepLease = $derived(ownLease && attempt && ownLease.startedAt >= attempt.startedAt ? ownLease : null)
   const done = $derived(steps.filter(({ item }) => item.attempts.at(-1)?.verdict).length)
 </script>
 
@@ -79,9 +85,15 @@
     <div class="stack loose scroll" hidden={visited !== undefined}>
       {#if focus}
         <StepCard focus item={focus.item} label={focus.label} simulated={run.simulated}>
+          {#if stepLease}<LeaseOutput lease={stepLease} />{/if}
           {#if run.prompt}
-            {#key run.prompt.id}<PromptPanel prompt={run.prompt} step={focus.item.step} />{/key}
-          {:else}
+            {#key run.prompt.id}<PromptPanel
+                prompt={run.prompt}
+                step={focus.item.step}
+                commands={run.rehearsal ? [] : focus.item.step.commands}
+                lease={stepLease}
+              />{/key}
+          {:else if !stepLease || stepLease.status === 'ended'}
             <p class="muted" role="status">{run.activity ?? 'Working'}…</p>
           {/if}
         </StepCard>
@@ -92,8 +104,12 @@
           />{/if}
       {:else if ended}
         <RunResult {run}><Aftermath {run} {project} /></RunResult>
+        {#if ownLease && ownLease.exitCode !== 0}<section class="card"><LeaseOutput lease={ownLease} /></section>{/if}
       {:else if run.status === 'ending'}
         <Notice tone="info" title="Making the bench safe and writing the record…">{run.ending?.detail}</Notice>
+        {#if ownLease && ownLease.status !== 'ended'}<section class="card">
+            <LeaseOutput lease={ownLease} />
+          </section>{/if}
       {:else}
         <Notice tone="info" title="{run.activity ?? 'Starting'}…" />
       {/if}

@@ -8,7 +8,9 @@
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Notice from '../../ui/Notice.svelte'
   import GrantTerms from './GrantTerms.svelte'
+  import Leases from './Leases.svelte'
   import MoreTerms from './MoreTerms.svelte'
+  import Sections from './Sections.svelte'
   import { allowances, type Terms } from './terms.svelte'
   import UnitPicker from './UnitPicker.svelte'
 
@@ -35,7 +37,10 @@
   const unpicked = $derived(terms.unpicked(review))
   const lacking = $derived(review.needs.classes.filter((name) => !terms.classes.includes(name)))
   const extras = $derived(
-    allowances({ leases: terms.leases, agents: terms.agents, standing: terms.standing && !terms.leases }),
+    allowances({ leases: false, agents: terms.agents, standing: terms.standing && !terms.leases }),
+  )
+  const incomplete = $derived(
+    !terms.classes.length || unpicked.length > 0 || (terms.offered.length > 0 && !terms.sections.length),
   )
   const blocked = $derived(task.busy || outdated)
 
@@ -57,6 +62,7 @@
   {#if renewing && last}
     <p class="small">{GRANT_NAMES[last.status]}. Renewing approves this candidate on the same terms:</p>
     <GrantTerms grant={last} sections={project.sections} />
+    {#if last.leases}<Leases {review} />{/if}
     <FailureNotice failure={task.failure} />
     <button class="primary large" disabled={blocked} onclick={renew}>
       Renew for <code>{shortHash(review.candidate)}</code>
@@ -74,13 +80,21 @@
           <span>{name} <span class="small muted">{MEANINGS[name]}</span></span>
         </label>
       {/each}
+      <label class="check">
+        <input type="checkbox" bind:checked={terms.leases} />
+        <span>leases <span class="small muted">run the project's own commands</span></span>
+      </label>
     </fieldset>
+    {#if terms.leases}<Leases {review} />{:else if review.needs.leases}<p class="small">
+        The project's commands will be refused.
+      </p>{/if}
     {#if lacking.length}<p class="small">Steps that need {lacking.join(' or ')} will be refused.</p>{/if}
-    <MoreTerms {review} {terms} {project} />
+    <Sections {terms} />
+    <MoreTerms {review} {terms} />
     {#if extras.length}<p class="small"><strong>Also allowed:</strong> {extras.join(', ')}.</p>{/if}
     {#if unpicked.length}<p class="small">Pick a unit for {unpicked.join(', ')} first.</p>{/if}
     <FailureNotice failure={task.failure} />
-    <button class="primary large" disabled={blocked || !terms.classes.length || unpicked.length > 0} onclick={approve}>
+    <button class="primary large" disabled={blocked || incomplete} onclick={approve}>
       Approve <code>{shortHash(review.candidate)}</code>
     </button>
   {/if}

@@ -1,14 +1,16 @@
 <script lang="ts">
   import { untrack } from 'svelte'
-  import type { GateState, Review } from '../../../shared/model/gate'
+  import type { GateState, GrantView, Review } from '../../../shared/model/gate'
   import type { ProjectState } from '../../../shared/model/project'
   import type { Run } from '../../../shared/model/run'
   import { count, shortHash } from '../../core/format'
   import Markdown from '../../markdown/Markdown.svelte'
   import Approval from './Approval.svelte'
   import Changes from './Changes.svelte'
+  import Commands from './Commands.svelte'
   import Device from './Device.svelte'
   import Grant from './Grant.svelte'
+  import NoDevices from './NoDevices.svelte'
   import Report from './Report.svelte'
   import { Terms } from './terms.svelte'
 
@@ -22,13 +24,16 @@
   }
   let { review, project, gate, run, outdated, onrefresh }: Props = $props()
 
-  const terms = untrack(() => new Terms(review))
+  const terms = untrack(() => new Terms(review, project.procedures.validation))
+  const commands = $derived([
+    ...new Set(Object.values(project.procedures).flatMap((each) => each?.steps.flatMap((step) => step.commands) ?? [])),
+  ])
   const TABS = ['Devices', 'Changes', 'Report'] as const
   let tab = $state<(typeof TABS)[number]>(
     untrack(() =>
       review.previous && review.changes.length
         ? 'Changes'
-        : review.devices.length || !project.report
+        : review.devices.length || commands.length || !project.report
           ? 'Devices'
           : 'Report',
     ),
@@ -36,6 +41,11 @@
   const grantId = $derived(gate.grant?.id)
   let amending = $derived.by(() => (void grantId, false))
   const live = $derived(gate.grant?.status === 'live' ? gate.grant : null)
+
+  function amend(grant: GrantView): void {
+    terms.adopt(grant, review)
+    amending = true
+  }
 </script>
 
 <div class="row">
@@ -63,11 +73,12 @@
       {#each review.devices as device (device.name)}
         <Device {device} granted={live?.limits[device.name]} />
       {:else}
-        <p class="card">
-          No device is named in <code>bench.yaml</code>, so Benchgate sends nothing itself. It walks you through the
-          steps and keeps the record.
-        </p>
+        <NoDevices {commands} onadded={onrefresh} />
       {/each}
+      {#if review.devices.length}
+        {const { leases, sections } = $derived(live && !amending ? live : terms)}
+        <Commands procedures={project.procedures} {leases} {sections} />
+      {/if}
       <section class="card stack" aria-label="Shutdown that is pinned">
         <h2>Shutdown</h2>
         {#if review.shutdown.length}
@@ -85,7 +96,7 @@
   </div>
   <div class="stack loose side">
     {#if live && !amending}
-      <Grant grant={live} {project} {run} onamend={() => (amending = true)} />
+      <Grant grant={live} {project} {run} reloading={review.previous !== live.candidate} onamend={() => amend(live)} />
     {:else}
       <Approval {review} {terms} {project} last={gate.grant} {outdated} {onrefresh} />
       {#if amending}<button onclick={() => (amending = false)}>Keep the present approval</button>{/if}

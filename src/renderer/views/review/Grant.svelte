@@ -15,8 +15,10 @@
     project: ProjectState
     run: Run | null
     onamend?: () => void
+    /** Whether the review is about to be replaced, which would drop a change of terms. */
+    reloading?: boolean
   }
-  let { grant, project, run, onamend }: Props = $props()
+  let { grant, project, run, onamend, reloading = false }: Props = $props()
 
   const task = new Task()
   const revoke = (): Promise<void> =>
@@ -38,10 +40,10 @@
     </button>
   {/if}
   <div class="row">
-    {#if onamend}<button class="grow" onclick={onamend}>Change the terms</button>{/if}
+    {#if onamend}<button class="grow" disabled={reloading} onclick={onamend}>Change the terms</button>{/if}
     {#if grant.status !== 'revoked'}
       <button class={{ grow: onamend }} disabled={task.busy} onclick={revoke}>
-        {app.running ? 'Revoke and stop' : 'Revoke'}
+        {app.running || app.held ? 'Revoke and stop' : 'Revoke'}
       </button>
     {/if}
   </div>

@@ -1,9 +1,9 @@
 <script lang="ts">
   import type { Review } from '../../../shared/model/gate'
-  import type { ProjectState } from '../../../shared/model/project'
+  import { span } from '../../core/format'
   import type { Terms } from './terms.svelte'
 
-  let { review, terms, project }: { review: Review; terms: Terms; project: ProjectState } = $props()
+  let { review, terms }: { review: Review; terms: Terms } = $props()
 
   const HOUR_MS = 3_600_000
   const EXPIRIES = {
@@ -14,7 +14,6 @@
     'In 24 hours': 24,
     'In 7 days': 168,
   }
-  const sections = $derived(project.procedures.validation?.sections ?? [])
 </script>
 
 <details class="small">
@@ -40,17 +39,12 @@
         {/if}
       </div>
     {/each}
-    {#if sections.length > 1}
-      <fieldset class="stack tight">
-        <legend>Only these sections (none ticked: all)</legend>
-        {#each sections as { id, title } (id)}
-          <label class="check"><input type="checkbox" value={id} bind:group={terms.sections} />{title}</label>
-        {/each}
-      </fieldset>
-    {/if}
     <label class="pair">
       <span>Expires</span>
       <select bind:value={terms.expiresInMs}>
+        {#if !Object.values(EXPIRIES).includes(terms.expiresInMs / HOUR_MS)}
+          <option value={terms.expiresInMs}>In {span(terms.expiresInMs)}</option>
+        {/if}
         {#each Object.entries(EXPIRIES) as [label, hours] (label)}<option value={hours * HOUR_MS}>
             {label}
           </option>{/each}
@@ -58,10 +52,6 @@
     </label>
     <label class="pair">
       <span>Number of uses</span><input type="number" min="1" step="1" placeholder="Any" bind:value={terms.uses} />
-    </label>
-    <label class="check">
-      <input type="checkbox" bind:checked={terms.leases} />Leases: the project's own commands may take a device, outside
-      these limits
     </label>
     <label class="check"><input type="checkbox" bind:checked={terms.agents} />Agents may use this approval</label>
     <label class="check">

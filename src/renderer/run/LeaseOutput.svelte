@@ -1,0 +1,61 @@
+<script lang="ts">
+  import type { LeaseView } from '../../shared/model/lease'
+  import { nowMs } from '../core/ambient.svelte'
+  import { span } from '../core/format'
+  import { app } from '../core/state.svelte'
+  import { Task } from '../core/task.svelte'
+  import FailureNotice from '../ui/FailureNotice.svelte'
+  import Tag from '../ui/Tag.svelte'
+  import Tail from '../ui/Tail.svelte'
+
+  let { lease }: { lease: LeaseView } = $props()
+
+  const task = new Task()
+  let text = $state('')
+  const said = $derived(
+    {
+      running: `${lease.command ? 'Running' : 'Held'} for ${span(nowMs() - Date.parse(lease.startedAt))}`,
+      stopping: 'Interrupted, and given time to clean up…',
+      ended: lease.exitCode === null ? 'Ended' : `Ended with exit code ${lease.exitCode}`,
+    }[lease.status],
+  )
+
+  function onsubmit(event: SubmitEvent): void {
+    event.preventDefault()
+    void task.run(async () => {
+      const line = text
+      await app.call('lease.input', { lease: lease.id, text: `${line}\n` })
+      if (text === line) text = ''
+    })
+  }
+</script>
+
+<div class="stack tight" role="group" aria-label="Lease">
+  <div class="row small">
+    <strong class="figures">{said}</strong>
+    {#if lease.run && lease.status === 'running'}<span class="muted">Stop interrupts it, and ends the run.</span>{/if}
+    {#if lease.tapped}<Tag>tapped</Tag>{/if}
+    {#if !lease.confined}
+      <Tag tone="warn">unconfined</Tag><span class="muted">Nothing keeps it from other devices and files.</span>
+    {/if}
+  </div>
+  {#if lease.command}
+    <Tail label="Output"><span class="muted">{`> ${lease.command}\n`}</span>{lease.output}</Tail>
+    {#if lease.status !== 'ended'}
+      <form class="row" {onsubmit}>
+        <input
+          class="mono grow"
+          aria-label="Input for the command"
+          placeholder="Type here if it asks for something"
+          autocomplete="off"
+          spellcheck="false"
+          maxlength="9999"
+          bind:value={text}
+          {@attach (input) => void (document.activeElement === document.body && input.focus())}
+        />
+        <button aria-disabled={task.busy}>Send</button>
+      </form>
+    {/if}
+    <FailureNotice failure={task.failure} />
+  {/if}
+</div>

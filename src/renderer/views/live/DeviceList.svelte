@@ -1,0 +1,32 @@
+<script lang="ts">
+  import type { BenchView } from '../../../shared/model/bench'
+  import type { LiveDevice } from '../../../shared/model/live'
+  import { nav } from '../../core/navigation.svelte'
+  import Status from '../../ui/Status.svelte'
+
+  let { devices, bench, shown }: { devices: LiveDevice[]; bench: BenchView; shown: string } = $props()
+</script>
+
+<nav class="card stack tight" aria-label="On the bench">
+  <h2 class="eyebrow">On the bench</h2>
+  {#each devices as { name, connection } (name)}
+    {const state = $derived(bench.devices.find((each) => each.name === name)?.state)}
+    <button class="item" aria-current={name === shown} onclick={() => (nav.device = name)}>
+      <span class="grow"><strong>{name}</strong><span class="small muted clip">{connection}</span></span>
+      {#if state}<Status value={state} />{/if}
+    </button>
+  {/each}
+</nav>
+
+<style>
+  nav {
+    flex: none;
+    padding: 0.75rem 0.5rem;
+  }
+  h2 {
+    padding-inline: 0.6rem;
+  }
+  .clip {
+    display: block;
+  }
+</style>

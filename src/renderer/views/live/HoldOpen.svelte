@@ -1,0 +1,96 @@
+<script lang="ts">
+  import type { GrantView } from '../../../shared/model/gate'
+  import type { LeaseView } from '../../../shared/model/lease'
+  import type { LiveDevice } from '../../../shared/model/live'
+  import { nav } from '../../core/navigation.svelte'
+  import { operator } from '../../core/operator.svelte'
+  import { app } from '../../core/state.svelte'
+  import { Task } from '../../core/task.svelte'
+  import LeaseOutput from '../../run/LeaseOutput.svelte'
+  import FailureNotice from '../../ui/FailureNotice.svelte'
+  import NotApproved from './NotApproved.svelte'
+
+  /** `grant` is null while nothing may begin. */
+  let { device, grant, lease }: { device: LiveDevice; grant: GrantView | null; lease: LeaseView | null } = $props()
+
+  const task = new Task()
+  let command = $state('')
+  let tap = $state(false)
+  let others = $state<string[]>([])
+  const own = $derived(lease?.run === null ? lease : null)
+  const disabled = $derived(!grant?.leases)
+
+  function onsubmit(event: SubmitEvent): void {
+    event.preventDefault()
+    const request = { devices: [device.name, ...others], command: command.trim() || undefined, tap }
+    void task.run(() => operator.sign((name) => app.call('lease.open', { ...request, operator: name })))
+  }
+</script>
+
+{#if own && own.status !== 'ended'}
+  <table aria-label="Held for your program">
+    <tbody>
+      {#each own.devices as { name, port, variable } (name)}
+        <tr>
+          <th scope="row">{name}</th>
+          <td>
+            {#if port}<code>{port}</code>{:else}Open it as you usually do.{/if}
+          </td>
+          <td class="small muted">
+            {#if variable && own.command}Also in <code>{variable}</code>{/if}
+          </td>
+        </tr>
+      {/each}
+    </tbody>
+  </table>
+  <LeaseOutput lease={own} />
+  <div class="row">
+    <button
+      class="primary"
+      disabled={task.busy}
+      onclick={() => task.run(() => app.call('lease.release', { lease: own.id }))}
+    >
+      Release
+    </button>
+    <span class="small muted">
+      {own.command ? 'Release interrupts the command, then' : 'Close the device in your program first. Release'} runs the
+      safe lists.
+    </span>
+  </div>
+{:else}
+  {#if grant && disabled}
+    <NotApproved title="The approval does not allow leases.">Change its terms, and tick leases.</NotApproved>
+  {/if}
+  <form class="stack" {onsubmit}>
+    <p>
+      Benchgate lets go of {device.name} so that a notebook, a GUI or a script can use it, and runs its safe list afterwards.
+      <strong>Limits cannot bind your program.</strong>
+    </p>
+    <label class="field">
+      <span>Command to start (optional)</span>
+      <input
+        class="mono"
+        placeholder="Leave it empty to start your program yourself"
+        spellcheck="false"
+        {disabled}
+        bind:value={command}
+      />
+    </label>
+    {#each grant?.devices.filter((name) => name !== device.name) ?? [] as name (name)}
+      <label class="check"><input type="checkbox" value={name} {disabled} bind:group={others} />Hold {name} too</label>
+    {/each}
+    {#if device.kind === 'serial'}
+      <label class="check">
+        <input type="checkbox" {disabled} bind:checked={tap} />Tap: save the serial traffic, with times
+      </label>
+    {/if}
+    <div><button class="primary" disabled={disabled || task.busy}>Hold open</button></div>
+  </form>
+  {#if own?.devices.some(({ name }) => name === device.name)}
+    <LeaseOutput lease={own} />
+    {#each own.evidence as record (record)}
+      <p><button class="link" onclick={() => nav.showEvidence({ record })}>Recorded as {record}</button></p>
+    {/each}
+  {/if}
+{/if}
+<FailureNotice failure={task.failure} />

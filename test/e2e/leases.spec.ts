@@ -1,0 +1,115 @@
+import { cp, mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import path from 'node:path'
+import { inRoot } from '../../scripts/programs.js'
+import { expect } from './support/launch'
+import { operate } from './support/operator'
+import { SAFE_LIST, test as base } from './support/rig'
+
+/** Stands in for `uv run python -m co2log.…`, and leaves a file named after the module that it was asked to run. */
+const UV = `#!/bin/sh
+echo "<b>$4</b> is ready. Who is there?"
+read -r name
+echo "Hello, $name"
+printf 'time_s,co2_ppm\\n0,612\\n2,615\\n' > "$BENCHGATE_OUT/$4.csv"
+printf '{"readings": 6, "released": true}' > "$BENCHGATE_OUT/summary.json"
+`
+
+const test = base.extend<{ logger: { root: string; PATH: string } }>({
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+  logger: async ({}, use, info) => {
+    info.skip(process.platform === 'win32', 'The stand-in is a shell script.')
+    const top = await realpath(await mkdtemp(path.join(tmpdir(), 'benchgate-co2-')))
+    const [root, bin] = [path.join(top, 'logger'), path.join(top, 'bin')]
+    await cp(inRoot('test/fixtures/workspaces/co2-hid-logger'), root, { recursive: true })
+    await mkdir(bin)
+    await writeFile(path.join(bin, 'uv'), UV, { mode: 0o755 })
+    await use({ root, PATH: `${bin}${path.delimiter}${process.env.PATH}` })
+    await rm(top, { recursive: true, force: true, maxRetries: 5 })
+  },
+})
+
+test("a project's own read-only check becomes evidence, and its zeroing stays refused @chromium", async ({
+  logger: { root, PATH },
+  launch,
+}) => {
+  const { page } = await launch(root, { PATH })
+  const ui = operate(page)
+  const zeroing = page.getByRole('checkbox', { name: /^Zeroing/ })
+
+  await ui.button('Review the candidate').click()
+  await ui.button('Add an external device').click()
+  await expect(page.getByRole('checkbox', { name: /^leases/ })).toBeChecked()
+  await expect(ui.region('Approval')).toContainText('Limits cannot bind a leased command')
+  await zeroing.uncheck()
+  await expect(ui.region('Commands')).toContainText(/may not run\s*uv run python -m co2log\.zero/)
+  await ui.approve()
+
+  await ui.button('Change the terms').click()
+  await expect(zeroing).not.toBeChecked()
+  await ui.button('Keep the present approval').click()
+  await ui.button('Go to the procedure').click()
+  await page.getByText('Sections to run: 1 of 2').click()
+  await zeroing.check()
+  await ui.button('Start validation').click()
+  await expect(ui.alert('The approval does not cover this step')).toBeVisible()
+  await zeroing.uncheck()
+  await ui.button('Start validation').click()
+
+  const output = page.getByRole('log', { name: 'Output' })
+  const input = page.getByRole('textbox', { name: 'Input for the command' })
+  const done = page.getByRole('form', { name: 'Your answer' }).getByRole('button', { name: 'Done' })
+  await expect(async () => {
+    if (!(await ui.button('Run').isVisible())) await done.click({ timeout: 2000 })
+    await expect(ui.button('Run')).toBeVisible({ timeout: 400 })
+  }).toPass({ intervals: [0] })
+  await ui.button('Run').click()
+  await expect(output).toContainText('<b>co2log.check</b> is ready')
+  await expect(done).toBeHidden()
+  await input.fill('Ana')
+  await input.press('Enter')
+  await expect(output).toContainText('Hello, Ana')
+  await expect(ui.button('Run again')).toBeVisible()
+  await expect(ui.button(/co2log\.check\.csv/)).toBeVisible()
+  await expect(async () => {
+    if (await done.isVisible()) await done.click({ timeout: 2000 })
+    await expect(ui.verdict).toBeVisible({ timeout: 100 })
+  }).toPass({ intervals: [0] })
+  await expect(ui.verdict).toContainText('PASS')
+
+  await ui.go('Live')
+  await expect(ui.button('Hold open')).toBeDisabled()
+  const records = await readFile(path.join(root, 'records/RECORDS.md'), 'utf8')
+  expect(records.slice(records.indexOf('E006'))).toContain('co2log.check.csv')
+  const saved = (await readdir(path.join(root, 'outputs/runs'), { recursive: true })).map((file) => path.basename(file))
+  expect(saved).toEqual(expect.arrayContaining(['co2log.check.csv', 'summary.json']))
+  expect(saved).not.toContain('co2log.zero.csv')
+})
+
+test('a run action streams its output, says that it is unconfined, and cleans up on Stop @chromium', async ({
+  rig,
+  launch,
+}) => {
+  await rig.write('soak.sh', "trap 'echo Cleaned up; exit 3' INT\necho Soaking\nwhile sleep 0.1; do :; done\n")
+  await rig.write(
+    'outputs/REPORT.md',
+    '# Report\n\n## Validation\n\n1. Soak it.\n\n   ```bench\n   - { run: sh soak.sh, devices: [psu] }\n   ```\n',
+  )
+  // A bubblewrap that does not work, as on a system that forbids user namespaces.
+  await writeFile(path.join(rig.root, 'bwrap'), '#!/bin/sh\nexit 1\n', { mode: 0o755 })
+  const { page } = await launch(rig.root, { PATH: `${rig.root}${path.delimiter}${process.env.PATH}` })
+  const ui = operate(page)
+  const lease = page.getByRole('group', { name: 'Lease' })
+
+  await ui.go('Review')
+  await expect(ui.region('Approval')).toContainText('unconfined')
+  await expect(ui.region('Commands')).toContainText('sh soak.sh')
+  await ui.approve()
+  await ui.start()
+  await expect(lease).toContainText(/unconfined[\s\S]*Soaking/)
+  rig.received.length = 0
+  await page.keyboard.press('F9')
+  await expect(ui.verdict).toContainText('INCONCLUSIVE')
+  await expect(lease).toContainText('Cleaned up')
+  expect(rig.received).toEqual(['*IDN?', ...SAFE_LIST])
+})
