@@ -3,9 +3,11 @@ import { readFileSync, rmSync } from 'node:fs'
 import { createServer } from 'node:net'
 import path from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import { inRoot } from '../../scripts/programs.js'
 import { selectorOf } from '../../src/main/app/panel-survey'
 import { withDevice } from '../../src/main/devices/bench-edit'
 import { parseSetup } from '../../src/main/devices/setup'
+import { builtInProfiles } from '../../src/main/devices/setup-files'
 import { identify, nominate } from '../../src/main/devices/units'
 import { rig, until } from '../support/rig'
 
@@ -45,7 +47,7 @@ test('a device added to a workspace with no bench.yaml can be approved and drive
   const { profiles } = await bench.call('live.profiles')
   expect(profiles[0]).toMatchObject({ reference: './profiles/ps30.yaml', settings: [{ name: 'voltage', unit: 'V' }] })
   const builtIn = profiles.filter((each) => each.builtIn).map(({ reference }) => reference)
-  expect(builtIn).toContain('scpi-supply')
+  expect(builtIn).toEqual(await builtInProfiles(inRoot('resources')))
   await bench.call('live.add', {
     ...{ name: 'psu', kind: 'serial', connection: { path: bench.psu.path, id: '' } },
     ...{ profile: './profiles/ps30.yaml', limits: { voltage: '0 to 5 V' } },

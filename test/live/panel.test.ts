@@ -4,6 +4,7 @@ import path from 'node:path'
 import { expect, test } from 'vitest'
 import { approvedRig, open, rig, until } from '../support/rig'
 import { scratch } from '../support/scratch'
+import { PROFILE } from '../support/supply'
 
 const set = (bench, operation, value) => bench.call('panel.set', { device: 'psu', operation, value })
 const read = (bench, operation?) => bench.call('panel.read', { device: 'psu', operation })
@@ -28,6 +29,17 @@ test('the panel sets, switches and reads, and Release runs the safe list', async
   expect(bench.psu.writes()).toEqual([...POWERED, 'OUTP OFF'])
   expect(await bench.state()).toMatchObject({ bench: { state: 'SAFE' }, panel: { status: 'idle', open: [] } })
   expect((await bench.state()).panel.readings).toEqual({})
+})
+
+test('an operation with no value is done on request, and never by reading', async () => {
+  const profile = PROFILE.replace('safe:', '  zero: { class: actuate, query: "ZERO?" }\nsafe:')
+  const bench = await approvedRig({ files: { 'profiles/ps30.yaml': profile }, replies: { 'ZERO?': '1' } })
+  await read(bench)
+  await expect(read(bench, 'zero')).rejects.toThrow('cannot be read')
+  expect(bench.psu.received).not.toContain('ZERO?')
+  await bench.call('panel.do', { device: 'psu', operation: 'zero' })
+  expect(bench.psu.received.at(-1)).toBe('ZERO?')
+  expect((await bench.state()).bench.state).toBe('LIVE')
 })
 
 test('a value outside its limit, ambiguous or in another unit is not sent', async () => {

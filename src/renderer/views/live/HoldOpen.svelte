@@ -53,8 +53,8 @@
       Release
     </button>
     <span class="small muted">
-      {own.command ? 'Release interrupts the command, then' : 'Close the device in your program first. Release'} runs the
-      safe lists.
+      {own.command ? 'Release interrupts the command, then' : 'Close the device in your program first. Release'} runs each
+      device's finish list, or else its safe list.
     </span>
   </div>
 {:else}
@@ -63,7 +63,7 @@
   {/if}
   <form class="stack" {onsubmit}>
     <p>
-      Benchgate lets go of {device.name} so that a notebook, a GUI or a script can use it, and runs its safe list afterwards.
+      Benchgate lets go of {device.name} so that a notebook, a GUI or a script can use it, and takes it back afterwards.
       <strong>Limits cannot bind your program.</strong>
     </p>
     <label class="field">

@@ -5,9 +5,9 @@
   import { nextThing } from './next'
   import SignOff from './SignOff.svelte'
 
-  let { project, bench, run, ...rest }: WorkspaceState = $props()
+  let { project, gate, bench, run, ...rest }: WorkspaceState = $props()
 
-  const next = $derived(nextThing({ project, bench, run, ...rest }))
+  const next = $derived(nextThing({ project, gate, bench, run, ...rest }))
   const simulators = $derived(bench.devices.filter(({ simulated }) => simulated).map(({ name }) => name))
   const open = $derived(project.requirements.filter(({ status }) => status !== 'PASS').map(({ id }) => id))
   const GO = {
