@@ -37,3 +37,24 @@ test('COM names are matched however they are typed', () => {
   for (const path of ['com12', '\\\\.\\COM12'])
     expect(nominate(serial({ path }), listed)).toEqual({ key: listed[0].key })
 })
+
+const channels = (plug) =>
+  identify(
+    [0, 1].map((number) => ({
+      ...port(`/dev/ttyUSB${number}`, 'A', `1-${plug}:1.${number}`, plug),
+      interface: number,
+    })),
+  )
+
+test('the interfaces of one adapter are not twins, and each is found again after a replug', () => {
+  expect(channels('1').map(({ ambiguous }) => ambiguous)).toEqual([false, false])
+  expect(nominate(serial({ id: '0403:6001', serialNumber: 'A' }), channels('1')).choices).toHaveLength(2)
+  const { key } = nominate(serial({ position: '1-1', interface: 1 }), channels('1'))
+  expect(findUnit('psu', key, channels('2')).path).toBe('/dev/ttyUSB1')
+  expect(findUnit('psu', key, channels('2').slice(0, 1))).toBeNull()
+})
+
+test('an adapter approved while unplugged must say which of its interfaces is meant', () => {
+  const { key } = nominate(serial({ id: '0403:6001', serialNumber: 'A' }), [])
+  expect(() => findUnit('psu', key, channels('1'))).toThrow('several interfaces')
+})

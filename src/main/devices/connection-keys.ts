@@ -55,11 +55,23 @@ const selector = z.strictObject({
 })
 export type Selector = z.infer<typeof selector>
 
-const otherIdentity = z.preprocess(
-  (written) => (typeof written === 'string' ? { id: written } : written),
+/** A map that may be written as one word. A fault in the word is placed there, not at a key that was never written. */
+function mapOrWord<T>(map: z.ZodType<T>, expand: (written: string) => unknown): z.ZodType<T> {
+  return z.preprocess((written, context) => {
+    if (typeof written !== 'string') return written
+    const [issue] = map.safeParse(expand(written)).error?.issues ?? []
+    if (issue) context.addIssue(issue.message)
+    return expand(written)
+  }, map)
+}
+
+const otherIdentity = mapOrWord(
   selector.refine((each) => Object.keys(each).length > 0, 'it must name a unit'),
+  (written) => ({ id: written }),
 )
-export const also = z.preprocess((written) => [written].flat(), z.array(otherIdentity))
+export const also = z.union([z.array(otherIdentity), id.transform((one) => [{ id: one }])], {
+  error: 'it must list ids as vendor:product, like ["2e8a:0003"], or maps that name a unit',
+})
 
 const common = { also: also.default([]), pace: milliseconds(10_000).default(0) }
 
@@ -114,14 +126,12 @@ export const hid = z.strictObject({
   usage: code(0xffff).optional(),
 })
 
-function splitAddress(written: unknown): unknown {
-  if (typeof written !== 'string') return written
+function splitAddress(written: string): unknown {
   const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]+))(?::([^:/]*))?$/.exec(written) ?? []
   return { host: bracketed ?? plain ?? written, port }
 }
 
-export const tcp = z.preprocess(
-  splitAddress,
+export const tcp = mapOrWord(
   z.strictObject({
     ...common,
     host: z
@@ -133,4 +143,5 @@ export const tcp = z.preprocess(
       ),
     port: whole(1, 65_535).default(SCPI_PORT),
   }),
+  splitAddress,
 )

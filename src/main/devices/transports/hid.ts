@@ -1,4 +1,4 @@
-import { access, constants } from 'node:fs/promises'
+import { open } from 'node:fs/promises'
 import type { HIDAsync } from 'node-hid'
 import { BenchError } from '../../../shared/errors'
 import { hex4, type Sighting } from '../units'
@@ -31,10 +31,14 @@ export async function listHid(): Promise<Sighting[]> {
 }
 
 async function openNode(path: string): Promise<HIDAsync> {
-  // The library does not say why an open failed.
-  if (process.platform === 'linux') await access(path, constants.R_OK | constants.W_OK)
   const { HIDAsync } = await import('node-hid')
-  return HIDAsync.open(path)
+  try {
+    return await HIDAsync.open(path)
+  } catch (error) {
+    // The library does not say why; the system does.
+    if (process.platform === 'linux') await (await open(path, 'r+')).close()
+    throw error
+  }
 }
 
 export async function openHid({ path, id }: Sighting, events: LinkEvents): Promise<Link> {
