@@ -25,13 +25,13 @@ type Configuration = ChartConfiguration<'line', Point[]>
 const SERIES_COLOURS = 4
 const SHAPES = ['circle', 'rect', 'triangle', 'rectRot'] as const
 
-const colour = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`)
+export const colour = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`)
 const shapeOf = (index: number): PointStyle =>
   SHAPES[(index + Math.floor(index / SERIES_COLOURS)) % SHAPES.length] ?? 'circle'
 const xOf = ({ point }: Measurement): number => point?.at.at(-1) ?? 0
 
 /** Shades the band in which a reading passes, and rules its bounds. */
-function limitBand(limit: () => Bounds | null): Plugin<'line'> {
+export function limitBand(limit: () => Bounds | null): Plugin<'line'> {
   return {
     id: 'limitBand',
     beforeDatasetsDraw({ ctx, chartArea: area, scales: { y } }) {

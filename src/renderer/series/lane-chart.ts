@@ -1,0 +1,108 @@
+import { Chart, LinearScale, LineController, LineElement, type Plugin, PointElement } from 'chart.js'
+import { colour, limitBand } from '../run/chart'
+import type { Lane, Point } from './lanes'
+import type { Span } from './span'
+
+Chart.register(LineController, LineElement, PointElement, LinearScale)
+
+/** Each lane's scale is this wide, so that their time axes line up. */
+export const SCALE_PX = 68
+/** Samples get a dot each once they are this far apart. */
+const DOTTED_PX = 10
+const DOT_PX = 2.5
+
+/** A stretch between two gaps that is too short to be seen as a line gets dots, and so do sparse samples. */
+const dots: Plugin<'line'> = {
+  id: 'dots',
+  afterDatasetsDraw({ ctx, data, chartArea, scales: { x, y } }) {
+    if (!x || !y) return
+    for (const dataset of data.datasets) {
+      const points = dataset.data as Point[]
+      const pixelOf = (index: number): number => x.getPixelForValue(points[index]?.x ?? NaN)
+      ctx.beginPath()
+      for (let start = 0, end = 0; start < points.length; start = ++end) {
+        while (typeof points[end]?.y === 'number') end++
+        const lengthPx = pixelOf(end - 1) - pixelOf(start)
+        if (lengthPx > DOT_PX && lengthPx < (end - start - 1) * DOTTED_PX) continue
+        for (let index = start; index < end; index++) {
+          const [left, top] = [pixelOf(index), y.getPixelForValue(points[index]?.y ?? NaN)]
+          if (left < chartArea.left - 1) continue
+          ctx.moveTo(left, top)
+          ctx.arc(left, top, DOT_PX, 0, 2 * Math.PI)
+        }
+      }
+      ctx.fillStyle = String(dataset.borderColor)
+      ctx.fill()
+    }
+  },
+}
+
+/** One channel's canvas. It takes its colours when it is made. */
+export class LaneChart {
+  private readonly chart: Chart<'line', Point[]>
+  private readonly colours = [0, 1, 2, 3].map((index) => colour(`series-${index}`))
+  private lane: Lane | null = null
+
+  constructor(canvas: HTMLCanvasElement) {
+    this.chart = new Chart<'line', Point[]>(canvas, {
+      type: 'line',
+      data: { datasets: [] },
+      plugins: [limitBand(() => this.lane?.limit ?? null), dots],
+      options: {
+        animation: false,
+        parsing: false,
+        maintainAspectRatio: false,
+        events: [],
+        layout: { autoPadding: false },
+        elements: { point: { radius: 0 }, line: { borderJoinStyle: 'bevel' } },
+        plugins: { legend: false, tooltip: false } as object,
+        scales: {
+          x: { type: 'linear', display: false },
+          y: {
+            type: 'linear',
+            bounds: 'data',
+            grid: { color: colour('line') },
+            ticks: {
+              color: colour('muted'),
+              font: { size: 11 },
+              maxTicksLimit: 5,
+              includeBounds: false,
+              callback: (value) => String(Number(Number(value).toPrecision(9))),
+            },
+            afterFit: (scale) => Object.assign(scale, { width: SCALE_PX, paddingTop: 0, paddingBottom: 0 }),
+          },
+        },
+      },
+    })
+  }
+
+  draw(lane: Lane, { from, to }: Span): void {
+    const { chart } = this
+    this.lane = lane
+    chart.data.datasets = lane.lines.map(({ points, colour: index }, at) =>
+      Object.assign(chart.data.datasets[at] ?? {}, {
+        data: points,
+        borderColor: this.colours[index],
+        // A line of one pixel is drawn many times faster, which counts where there are two points to a pixel.
+        borderWidth: points.length > chart.width / 4 ? 1 / chart.currentDevicePixelRatio : 1.75,
+      }),
+    )
+    Object.assign(chart.config.options?.scales?.x ?? {}, { min: from, max: to })
+    Object.assign(chart.config.options?.scales?.y ?? {}, rangeOf(lane))
+    chart.update('none')
+  }
+
+  destroy(): void {
+    this.chart.destroy()
+  }
+}
+
+/** Holds every sample in view and the limit's bounds, clear of the edges. */
+function rangeOf({ lines, limit }: Lane): { min: number; max: number } {
+  const values = [limit, ...lines.map(({ statistics }) => statistics)]
+    .flatMap((bounds) => [bounds?.min, bounds?.max])
+    .filter((value) => typeof value === 'number')
+  const [min, max] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 1]
+  const margin = (max - min) * 0.12 || Math.abs(max) * 0.05 || 1
+  return { min: min - margin, max: max + margin }
+}

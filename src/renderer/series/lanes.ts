@@ -1,0 +1,84 @@
+import type { Band } from '../../shared/limit'
+import type { SeriesView, Statistics, Trace } from '../../shared/model/capture'
+import { convert } from '../../shared/quantity'
+
+export interface SourceRef {
+  source: string
+  label?: string
+}
+
+/** A source's answer. Its times are `offsetS` behind the axis. */
+export interface Placed extends SourceRef {
+  view: SeriesView
+  offsetS: number
+}
+
+export interface Point {
+  x: number
+  y: number | null
+}
+
+export interface Line {
+  label: string
+  colour: number
+  points: Point[]
+  statistics: Statistics | null
+}
+
+/** One of the stacked charts. */
+export interface Lane {
+  name: string
+  unit: string
+  limit: Band | null
+  lines: Line[]
+}
+
+const COLOURS = 4
+const DIGITS = 5
+
+export const figure = (value: number): string => String(Number(value.toPrecision(DIGITS)))
+
+/** A figure that is shortened, unless that would carry it across a bound. */
+export function figureBeside(value: number, limit: Band | null): string {
+  const sides = (of: number): string => `${of < (limit?.min ?? -Infinity)} ${of > (limit?.max ?? Infinity)}`
+  return sides(Number(figure(value))) === sides(value) ? figure(value) : String(value)
+}
+
+function lineOf({ time, value, statistics }: Trace, offsetS: number, scale: number): Omit<Line, 'label' | 'colour'> {
+  const points = time.map((at, index) => {
+    const y = value[index] ?? null
+    return { x: at + offsetS, y: y === null ? null : y * scale }
+  })
+  if (!statistics) return { points, statistics }
+  const { count, min, max, mean, sd } = statistics
+  return { points, statistics: { count, min: min * scale, max: max * scale, mean: mean * scale, sd: sd * scale } }
+}
+
+/** A lane for each channel. Overlaid sources share one where the name is the same and the units convert. */
+export function lanesOf(sources: Placed[], overlaid: boolean): Lane[] {
+  const lanes: Lane[] = []
+  for (const [index, { source, label = source, view, offsetS }] of sources.entries()) {
+    for (const [channel, { name, unit, limit }] of view.info.channels.entries()) {
+      const scaleTo = (lane: Lane): number | null =>
+        lane.unit === unit ? 1 : lane.unit && unit ? convert({ value: 1, unit }, lane.unit) : null
+      const shared = overlaid ? lanes.find((lane) => lane.name === name && scaleTo(lane) !== null) : undefined
+      const lane = shared ?? { name, unit, limit, lines: [] }
+      if (!shared) lanes.push(lane)
+      lane.lines.push({
+        label: sources.length > 1 ? label : '',
+        colour: (overlaid && sources.length > 1 ? index : lanes.length - 1) % COLOURS,
+        ...lineOf(view.traces[channel] as Trace, offsetS, scaleTo(lane) ?? 1),
+      })
+    }
+  }
+  return lanes
+}
+
+/** The drawn sample nearest to a time. In a gap, there is none further off than `reachS`. */
+export function valueAt({ points }: Line, at: number, reachS: number): number | null {
+  const next = points.findIndex(({ x }) => x >= at)
+  const around = next < 0 ? [points.at(-1), undefined] : [points[next - 1], points[next]]
+  const samples = around.filter((point): point is Point => typeof point?.y === 'number')
+  const [nearest] = samples.toSorted((a, b) => Math.abs(a.x - at) - Math.abs(b.x - at))
+  return nearest && (samples.length === 2 || Math.abs(nearest.x - at) <= reachS) ? nearest.y : null
+}

@@ -1,0 +1,55 @@
+/** A stretch of the time axis, in seconds. */
+export interface Span {
+  from: number
+  to: number
+}
+
+const MIN_WIDTH_S = 1e-6
+const TICK_PX = 110
+/** Steps of a minute and more, which do not go in tens. */
+const LONG_STEPS_S = [15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200, 86_400]
+
+export const widthOf = ({ from, to }: Span): number => to - from
+export const shareOf = (span: Span, at: number): number => (at - span.from) / widthOf(span)
+export const timeAt = (span: Span, share: number): number => span.from + share * widthOf(span)
+
+/** Moves a span, and narrows it if need be, until it lies inside another. */
+export function inside(span: Span, whole: Span): Span {
+  const width = Math.min(Math.max(widthOf(span), MIN_WIDTH_S, Math.abs(span.to) * 1e-12), widthOf(whole))
+  const from = Math.max(whole.from, Math.min(span.from, whole.to - width))
+  return { from, to: from + width }
+}
+
+/** Scales a span's width, keeping the time at `share` of it in place. */
+export function scaled(span: Span, factor: number, share: number): Span {
+  const from = timeAt(span, share) - share * factor * widthOf(span)
+  return { from, to: from + factor * widthOf(span) }
+}
+
+export const moved = (span: Span, share: number): Span => ({ from: timeAt(span, share), to: timeAt(span, 1 + share) })
+
+function stepOf(span: Span, pixels: number): number {
+  const least = (widthOf(span) * TICK_PX) / Math.max(pixels, TICK_PX)
+  if (least > 10) return LONG_STEPS_S.find((step) => step >= least) ?? 86_400 * Math.ceil(least / 86_400)
+  const decade = 10 ** Math.floor(Math.log10(least))
+  return decade * ([1, 2, 5].find((step) => step * decade >= least) ?? 10)
+}
+
+/** Seconds while they are few, then h:mm:ss, with the decimals that tell times `resolutionS` apart. */
+export function timeText(seconds: number, resolutionS: number, long: boolean = Math.abs(seconds) >= 120): string {
+  const decimals = Math.min(9, Math.max(0, Math.ceil(-Math.log10(resolutionS) - 1e-9)))
+  if (!long) return `${seconds.toFixed(decimals)} s`
+  const [whole = '', part] = Math.abs(seconds).toFixed(decimals).split('.')
+  const two = (value: number): string => String(Math.floor(value) % 60).padStart(2, '0')
+  const clock = `${Math.floor(Number(whole) / 3600)}:${two(Number(whole) / 60)}:${two(Number(whole))}`
+  return `${seconds < 0 ? '-' : ''}${clock}${part ? `.${part}` : ''}`
+}
+
+export function ticksOf(span: Span, pixels: number): { at: number; text: string }[] {
+  const step = stepOf(span, pixels)
+  const first = Math.ceil(span.from / step)
+  return Array.from({ length: Math.floor(span.to / step) - first + 1 }, (_, index) => {
+    const at = (first + index) * step
+    return { at, text: timeText(at, step, span.to >= 120) }
+  })
+}
