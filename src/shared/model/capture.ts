@@ -20,6 +20,10 @@ export interface SeriesInfo {
   /** Silences longer than `gapS`. */
   gaps: number
   gapS: number
+  /** What a table is charted against, where that is not time in seconds. Its "times" are then in this unit. */
+  axis?: { name: string; unit: string }
+  /** What was left out of a table or put in order, a sentence each. */
+  notes?: string[]
 }
 
 /** Of the usable samples: overloads and missing readings are left out. */
