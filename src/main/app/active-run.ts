@@ -22,6 +22,7 @@ import { clearInFlight, setInFlight } from '../workspace/edit'
 import { reconcileStatuses } from './approval'
 import type { Activity, Caller, Core } from './core'
 import { Lender } from './lender'
+import { RunCaptures } from './run-captures'
 import type { Cleared } from './run-course'
 import { benchView } from './views'
 
@@ -66,6 +67,7 @@ export class ActiveRun implements Activity {
   private readonly opened: Promise<void>
   private readonly secured: Promise<void>
   private readonly identities = new Map<string, string>()
+  private readonly captures: RunCaptures
   private readonly lender: Lender
   private readonly saved = new Set<Device>()
   private reach: Reach | null = null
@@ -83,6 +85,7 @@ export class ActiveRun implements Activity {
     this.bench = run.rehearsal ? rehearsalBench(cleared) : core.bench
     this.journal = run.rehearsal ? null : new Journal(core.site, journalled)
     this.lender = new Lender(core, run.id, run.id, attended, core.project.candidate)
+    this.captures = new RunCaptures(core, run.id)
     const context = {
       broker: this.bench.broker,
       prompts: attended ? this.prompts : null,
@@ -90,6 +93,8 @@ export class ActiveRun implements Activity {
       emit: (event: RunEvent): void => this.emit(event),
       checkpoint: async (): Promise<void> => this.journal?.flush(),
       savePhoto: (photo: Photo): Promise<string> => this.savePhoto(photo),
+      openCapture: this.captures.open.bind(this.captures),
+      trail: { afterCommand: false },
       devices: cleared.devices,
       lend: run.rehearsal ? null : this.lend.bind(this),
       beforeDriving: this.saveOnce.bind(this),
@@ -184,7 +189,7 @@ export class ActiveRun implements Activity {
     // A shutdown is asked for to leave nothing on, whoever switched it on.
     const usual = run.procedure === 'shutdown' ? 'all' : ending.cause === 'completed' ? 'finish' : 'abort'
     const logs = await this.bench.secure(usual === 'all' ? usual : (this.reach ?? usual))
-    await this.lender.settled
+    await Promise.all([this.lender.settled, this.captures.closeAll()])
     const used = devicesOf([...cleared.steps, ...cleared.shutdown]).map(({ name }) => name)
     run.devices = this.bench
       .describe(cleared.devices)

@@ -37,6 +37,8 @@ export class Recorder implements FrameSink {
   private time = new Float64Array(0)
   private taken = 0
   private lastS: number | null = null
+  private firstS: number | null = null
+  private expectedS: number | null = null
 
   /** `startS` is the time on `performance.now()`, in seconds, that the writer's header gives as its start. */
   constructor(
@@ -51,7 +53,17 @@ export class Recorder implements FrameSink {
 
   /** How long nothing has come for, in seconds. */
   get silenceS(): number {
-    return performance.now() / 1000 - this.startS - (this.lastS ?? 0)
+    return performance.now() / 1000 - this.startS - (this.lastS ?? this.expectedS ?? 0)
+  }
+
+  /** How long the first frame took to come, from when it could have. */
+  get leadS(): number {
+    return (this.firstS ?? 0) - (this.expectedS ?? 0)
+  }
+
+  /** The device has been opened, so frames are due. */
+  expect(): void {
+    this.expectedS ??= performance.now() / 1000 - this.startS
   }
 
   get tallies(): Tally[] {
@@ -107,6 +119,7 @@ export class Recorder implements FrameSink {
       this.time[index] = last = at
     }
     this.lastS = last
+    this.firstS ??= this.time[0] ?? null
     return this.time
   }
 }

@@ -5,9 +5,11 @@ import { decide, decideLease, lapseOf, notLive, type Request } from '../ledger/d
 import type { Log } from '../ledger/state'
 import { abortable, atMost, sleep } from '../system/time'
 import { isPlugged, type PluggedConnection } from './connection'
+import type { FrameSink } from './frames'
 import type { Command, Device } from './model'
 import { pacingOf, UNPACED } from './pacing'
 import { LineFramer } from './protocols/line-framer'
+import { type Flow, Stream } from './protocols/stream/stream'
 import { describeBytes, NO_PROFILE } from './raw'
 import { quote } from './reply'
 import { type Monitor, Session } from './session'
@@ -138,6 +140,17 @@ export class Broker {
       slot.mayBeReflashed ||= slot.leased
       const session = usable(slot, authority) ?? (await this.open(slot, authority, device, { deadline, overhear }))
       return heard ?? session.protocol.listen(wanted, deadline, authority.signal)
+    })
+  }
+
+  /** Gives a sink the device's frames. Those since the last command count if asked for, or if this opened the device. */
+  stream(authority: Authority, device: Device, sink: FrameSink, sinceLastSend: boolean): Promise<Flow> {
+    return this.inTurn(authority, device, `${device.name}.stream`, async (slot) => {
+      this.permit(authority, listenRequestOf(device))
+      const open = usable(slot, authority)
+      const { protocol } = open ?? (await this.open(slot, authority, device))
+      if (protocol instanceof Stream) return protocol.flowTo(sink, sinceLastSend || !open)
+      throw new BenchError('input', `${device.name} does not stream.`, 'Poll its readings instead.')
     })
   }
 

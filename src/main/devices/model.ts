@@ -4,6 +4,7 @@ import type { OperationClass } from '../../shared/model/gate'
 import type { Connection } from './connection'
 import type { Reduction } from './protocols/block'
 import type { FieldType } from './protocols/fields'
+import type { StreamFormat } from './protocols/stream/format'
 
 export interface Operation {
   name: string
@@ -47,7 +48,8 @@ export interface Operation {
 export interface Profile {
   /** As bench.yaml names it. */
   reference: string
-  protocol: 'lines' | 'scpi' | 'modbus-rtu' | 'binary'
+  protocol: 'lines' | 'scpi' | 'modbus-rtu' | 'binary' | 'stream'
+  stream: StreamFormat | null
   timeoutMs: number
   /** How long the device needs after an open before it listens. */
   settleMs: number

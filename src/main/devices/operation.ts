@@ -47,6 +47,7 @@ type Written = z.infer<typeof operationSchema>
 const FOREIGN: Record<Profile['protocol'], (keyof Written)[]> = {
   lines: ['opc', 'block'],
   scpi: [],
+  stream: ['opc', 'block', 'type'],
   binary: ['opc', 'block', 'field', 'separator', 'length', 'decimals'],
   'modbus-rtu': ['opc', 'block', 'field', 'separator', 'length', 'decimals', 'ack', 'reply'],
 }

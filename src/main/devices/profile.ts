@@ -7,6 +7,8 @@ import { type Fill, operationSchema, parseWaitMs, toOperation, wireText } from '
 import { binary } from './protocols/binary'
 import { parseWhole } from './protocols/fields'
 import { modbus } from './protocols/modbus'
+import { channelsSchema, parseStreamFormat } from './protocols/stream/format'
+import { channelQuery } from './protocols/stream/stream'
 import { isChecksum } from './protocols/template'
 
 export { wireText }
@@ -23,7 +25,9 @@ export const identifier = z
 const profileSchema = z.strictObject({
   version,
   description: z.string().optional(),
-  protocol: z.enum(['lines', 'scpi', 'modbus-rtu', 'binary']),
+  protocol: z.enum(['lines', 'scpi', 'modbus-rtu', 'binary', 'stream']),
+  channels: channelsSchema.optional(),
+  frame: wireText.optional(),
   timeout: z.string().default('1 s'),
   settle: z.string().default('0 s'),
   terminator: z.string().min(1).default('\n'),
@@ -48,7 +52,9 @@ const profileSchema = z.strictObject({
 
 /** The keys that only some protocols use. */
 const USED_BY: Record<string, Profile['protocol'][]> = {
-  terminator: ['lines', 'scpi'],
+  terminator: ['lines', 'scpi', 'stream'],
+  channels: ['stream'],
+  frame: ['stream'],
   frames: ['binary'],
   modbus: ['modbus-rtu'],
 }
@@ -91,6 +97,9 @@ export function parseProfile(
   const profile: Profile = {
     reference,
     protocol,
+    stream: written.channels
+      ? root.get('channels').read(() => parseStreamFormat(written.channels ?? [], written.frame))
+      : null,
     timeoutMs: timeAt('timeout', written.timeout),
     settleMs: timeAt('settle', written.settle),
     terminator,
@@ -118,8 +127,20 @@ export function parseProfile(
       return { query, expect, sim: identity.sim ?? null }
     })
   }
+  if (protocol === 'stream' && !(profile.stream && terminator)) {
+    throw root
+      .get('protocol')
+      .error('A stream needs its channels, and a terminator.', 'Add channels: [{ name: vbat, unit: V }].')
+  }
+  for (const { name, unit } of profile.stream?.channels ?? []) {
+    profile.operations.set(
+      name,
+      toOperation(name, { class: 'read', query: channelQuery(name), unit, save: false }, fill, profile),
+    )
+  }
   for (const [name, operation] of Object.entries(written.operations)) {
     const node = root.get('operations').get(name)
+    if (profile.operations.has(name)) throw node.error(`"${name}" is a channel already.`, 'Rename one of the two.')
     profile.operations.set(
       name,
       node.read(() => toOperation(name, operation, fill, profile)),

@@ -64,6 +64,7 @@ export class Session {
       this.protocol.receive(bytes)
     }
     this.link = await connect({ data, lost: (cause) => void this.end(cause) })
+    this.protocol.opened?.()
     if (this.ending) await this.link.close()
   }
 
@@ -73,7 +74,7 @@ export class Session {
     this.settled.clear()
     this.protocol.distrust()
     signal.throwIfAborted()
-    this.midLine = (protocol === 'lines' || protocol === 'scpi') && !bytes.toString('latin1').endsWith(terminator)
+    this.midLine = protocol !== 'binary' && protocol !== 'modbus-rtu' && !bytes.toString('latin1').endsWith(terminator)
     return this.write(bytes, signal, { wantsReply: bytes.includes('?') })
   }
 

@@ -1,4 +1,6 @@
+import { stat } from 'node:fs/promises'
 import { BenchError } from '../../shared/errors'
+import type { CaptureRef } from '../../shared/model/capture'
 import type { Run } from '../../shared/model/run'
 import { hashContent } from '../ledger/content'
 import type { HashedFile } from '../ledger/events'
@@ -18,14 +20,33 @@ export async function saveArtifact(root: string, run: string, name: string, data
   return relative
 }
 
+export const MAX_UNASKED_CSV_ROWS = 100_000
+
+/** Mends a capture that a kill left open, brings its counts up to date, and gives its files. */
+export async function finishCapture(root: string, capture: CaptureRef): Promise<string[]> {
+  const { csvFileOf, repairCapture, summaryFileOf, writeCsv } = await import('../capture/files')
+  const { source } = capture
+  const file = await resolveInside(root, source)
+  // A kill or a full disk can come before the first byte of it.
+  if (!file || (await stat(file)).size === 0) return []
+  const series = await repairCapture(file)
+  Object.assign(capture, series.counts)
+  if (capture.frames > MAX_UNASKED_CSV_ROWS) return [source, summaryFileOf(source)]
+  await writeCsv(file, series)
+  return [source, csvFileOf(source), summaryFileOf(source)]
+}
+
 /** Saves a run's tables and the run itself, and names them in it. */
 export async function saveRunFiles(root: string, run: Run): Promise<void> {
   for (const [step, { attempts }] of allSteps(run).entries()) {
     for (const [number, attempt] of attempts.entries()) {
+      for (const capture of attempt.captures) attempt.artifacts.push(...(await finishCapture(root, capture)))
       for (const [table, csv] of sweepCsvs(attempt).entries()) {
         const name = `step-${step + 1}${number ? `-attempt-${number + 1}` : ''}-sweep${table ? `-${table + 1}` : ''}.csv`
         attempt.artifacts.push(await saveArtifact(root, run.id, name, csv))
       }
+      // A record that could not be written is tried again.
+      attempt.artifacts = [...new Set(attempt.artifacts)]
     }
   }
   run.artifacts = [await saveArtifact(root, run.id, 'readings.csv', readingsCsv(run)), runFile(run.id)]

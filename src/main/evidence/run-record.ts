@@ -82,7 +82,14 @@ function tableOf(run: Run): { head: string[]; rows: string[][] } {
         '',
         '',
       ])
-      return [own, ...ran, ...readingRows(attempt).map((row) => [label, ...row])]
+      const taken = attempt.captures.map(({ source, frames, rejected, gaps }) => [
+        label,
+        path.posix.basename(source),
+        `frames: ${frames}; rejected: ${rejected}; gaps: ${gaps}`,
+        '',
+        '',
+      ])
+      return [own, ...ran, ...taken, ...readingRows(attempt).map((row) => [label, ...row])]
     }),
   )
   return { head: ['Step', 'What', 'Value', 'Limit', 'Verdict'], rows }

@@ -6,10 +6,11 @@ import { checkKeys, DEVICE_VERBS, findSetting, parseCheck, parseDeviceAction, ve
 import type { Check, Device, DeviceAction, Target } from '../devices/model'
 import { YamlNode } from '../system/yaml'
 import { type Formula, parseFormula } from './calc'
+import { type CaptureAction, parseCapture } from './capture-action'
 import { type Listen, parseListen, parseRun, type RunAction } from './handing-actions'
 import { MAX_SWEEP_POINTS, sweepValues, tooManyPoints } from './sweep'
 
-const VERBS = [...DEVICE_VERBS, 'ask', 'calc', 'sweep', 'run', 'listen'] as const
+const VERBS = [...DEVICE_VERBS, 'ask', 'calc', 'sweep', 'run', 'listen', 'capture'] as const
 const MAX_SWEEP_DEPTH = 8
 
 export interface Ask {
@@ -37,7 +38,8 @@ export interface SweepAction extends Target {
   each: Action[]
 }
 
-export type Action = DeviceAction | ({ source: Source } & (Ask | Calc | SweepAction | RunAction | Listen))
+export type Action =
+  DeviceAction | ({ source: Source } & (Ask | Calc | SweepAction | RunAction | Listen | CaptureAction))
 
 export interface BlockScope {
   devices: Device[]
@@ -96,6 +98,7 @@ function parseAction(node: YamlNode, scope: BlockScope, sweeps: number[]): Actio
     if (verb === 'sweep') return { source, ...parseSweep(node, scope, sweeps) }
     if (verb === 'run') return { source, ...parseRun(node, scope.devices) }
     if (verb === 'listen') return { source, ...parseListen(node, scope.devices) }
+    if (verb === 'capture') return { source, ...parseCapture(node, scope.devices) }
     return parseDeviceAction(node, verb, scope)
   })
   if ('check' in action && action.check.as) {

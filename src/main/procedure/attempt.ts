@@ -13,6 +13,8 @@ import { nameOf } from '../devices/wire'
 import { decideLease } from '../ledger/decide'
 import { sleep } from '../system/time'
 import type { Action, Ask, Calc, SweepAction } from './actions'
+import type { CaptureAction } from './capture-action'
+import { type CaptureContext, takeCapture } from './capturing'
 import { judgeExit, listen, SKIPPED, subjectOf } from './handing'
 import { EXIT_CHECK, type Listen, type RunAction } from './handing-actions'
 import type { PlannedStep } from './plan'
@@ -32,6 +34,9 @@ export interface AttemptContext {
   /** Settles when what has been emitted would survive a crash. */
   checkpoint(): Promise<void>
   savePhoto(photo: Photo): Promise<string>
+  openCapture: CaptureContext['open']
+  /** Whether the last action was a command to a device. */
+  trail: { afterCommand: boolean }
   devices: Device[]
   /** Runs a command under a lease. Null in a rehearsal. */
   lend: ((authority: Authority, terms: LeaseTerms) => Promise<LeaseOutcome>) | null
@@ -90,6 +95,7 @@ export class StepAttempt {
 
   private async confirm(step: Step, place: Place): Promise<Conclusion> {
     const { prompts, authority, emit } = this.context
+    this.context.trail.afterCommand = false
     if (!prompts) return UNATTENDED
     const read = (given: Response): Measurement[] | RunAction =>
       given.kind === 'command' ? this.commandOf(step, given.command) : typedReadings(step, given)
@@ -139,6 +145,26 @@ export class StepAttempt {
     return this.take(measurement, action.check, place)
   }
 
+  private async capture(action: CaptureAction, place: Place): Promise<Conclusion | null> {
+    const { broker, authority, emit, checkpoint, openCapture: open, trail } = this.context
+    const lenient = place.lenient || action.continueOnFail
+    const halts: Conclusion[] = []
+    emit({ type: 'activity', text: `Capture ${action.channels.map(({ label }) => label).join(', ')}` })
+    await takeCapture(action, {
+      ...{ broker, authority, open, lenient, afterCommand: trail.afterCommand },
+      progress: (capture) => {
+        emit({ type: 'capture', capture })
+        // A journal that cannot be written ends the run at the end of this action.
+        checkpoint().catch(() => {})
+      },
+      measured: (measurement) => {
+        const halted = this.take(measurement, { as: null, continueOnFail: lenient }, place)
+        if (halted) halts.push(halted)
+      },
+    })
+    return halts[0] ? { ...halts[0], reason: this.failure ?? halts[0].reason } : null
+  }
+
   private skip(action: RunAction | Listen, place: Place): Conclusion | null {
     return this.take(toMeasurement(subjectOf(action), SKIPPED), action.check, { ...place, lenient: true })
   }
@@ -160,6 +186,7 @@ export class StepAttempt {
     for (const action of actions) {
       const early = await this.performOne(action, place)
       if (early) return early
+      this.context.trail.afterCommand = action.kind === 'set' || action.kind === 'do'
       await this.context.checkpoint()
     }
     return null
@@ -171,6 +198,7 @@ export class StepAttempt {
     if (action.kind === 'sweep') return this.sweep(action, place)
     if (action.kind === 'ask') return this.ask(action, place)
     if (action.kind === 'calc') return this.take(this.calculate(action), action.check, place)
+    if (action.kind === 'capture') return this.capture(action, place)
     if (action.kind === 'run') return this.run(action, place)
     if (action.kind === 'listen') {
       emit({ type: 'activity', text: `Listen for ${action.match}` })
@@ -189,7 +217,11 @@ export class StepAttempt {
     return null
   }
 
-  private take(measurement: Measurement, { as, continueOnFail }: Check, { point, lenient }: Place): Conclusion | null {
+  private take(
+    measurement: Measurement,
+    { as, continueOnFail }: Pick<Check, 'as' | 'continueOnFail'>,
+    { point, lenient }: Place,
+  ): Conclusion | null {
     const { values, emit } = this.context
     emit({ type: 'measurement', measurement: { ...measurement, point } })
     if (as) values.set(as, typeof measurement.value === 'number' ? measurement.value : NaN)

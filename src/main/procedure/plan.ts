@@ -1,7 +1,9 @@
 import { BenchError, type Source, toFailure } from '../../shared/errors'
 import { CLASSES, type OperationClass } from '../../shared/model/gate'
 import type { Step } from '../../shared/model/procedure'
-import type { Command, Device } from '../devices/model'
+import { channelsOf } from '../capture/sources'
+import { findTarget } from '../devices/actions'
+import type { Command, Device, Target } from '../devices/model'
 import { limitedSettings, unknownSetting } from '../devices/settings'
 import { listenRequestOf, nameOf, openRequestOf, requestOf } from '../devices/wire'
 import { decide, decideLease, type Request } from '../ledger/decide'
@@ -38,6 +40,16 @@ export function blockFaults(steps: Step[], devices: Device[]): BenchError[] {
 
 /** What an action asks of a device. A limit is a band, so a sweep's extremes stand for all its points. */
 function commandsIn(action: Action): Located[] {
+  if (action.kind === 'capture') {
+    const { from, source } = action
+    const channels = (device: Device): Target[] =>
+      channelsOf(from).map(({ name }) => findTarget(name, { devices: [], self: device }))
+    return (from.kind === 'poll' ? from.targets : channels(from.device)).map((target) => ({
+      ...target,
+      kind: 'measure',
+      source,
+    }))
+  }
   if (action.kind !== 'sweep') return 'operation' in action ? [action] : []
   const sorted = action.values.toSorted((a, b) => a - b)
   // The very ends may be a safe list's value, which no limit refuses.
@@ -69,20 +81,24 @@ export const drives = (step: PlannedStep): boolean =>
   leasesOf([step]).length > 0 || classesOf([step]).some((each) => each !== 'read')
 
 export function devicesOf(steps: PlannedStep[]): Device[] {
-  const named = actionsOf(steps).flatMap((action) =>
-    'device' in action ? [action.device] : 'devices' in action ? action.devices : [],
-  )
+  const named = actionsOf(steps).flatMap((action) => {
+    if (action.kind === 'run') return action.devices
+    return action.kind === 'listen' ? [action.device] : commandsIn(action).map(({ device }) => device)
+  })
   return [...new Set(named)]
 }
 
-/** The time that the waits alone will take. */
+/** The time that the waits and captures alone will take. */
 export function leastDurationMs(actions: Action[]): number {
-  const own = (action: Action): number =>
-    action.kind === 'wait'
-      ? action.ms
-      : action.kind === 'sweep'
-        ? action.values.length * leastDurationMs(action.each)
-        : 0
+  const own = (action: Action): number => {
+    if (action.kind === 'sweep') return action.values.length * leastDurationMs(action.each)
+    if (action.kind !== 'capture') return action.kind === 'wait' ? action.ms : 0
+    const { forMs, frames, from } = action
+    return Math.min(
+      forMs ?? Infinity,
+      frames === null ? Infinity : from.kind === 'poll' ? (frames - 1) * from.everyMs : 0,
+    )
+  }
   return actions.reduce((sum, action) => sum + own(action), 0)
 }
 

@@ -1,3 +1,4 @@
+import type { CaptureRef } from '../../shared/model/capture'
 import type { Attempt, Ending, Measurement, Prompt, Run, StepRun, Sweep, Verdict } from '../../shared/model/run'
 
 /** All that can happen to a run. Its journal is these events, so a run can be rebuilt after a crash. */
@@ -9,6 +10,7 @@ export type RunEvent =
   | { type: 'note'; text: string }
   | { type: 'artifact'; path: string }
   | { type: 'lease'; command: string; confined: boolean }
+  | { type: 'capture'; capture: CaptureRef }
   | { type: 'sweep'; sweep: Sweep }
   | { type: 'measurement'; measurement: Measurement }
   | { type: 'outcome'; outcome: NonNullable<Attempt['outcome']>; reason: string | null }
@@ -100,6 +102,10 @@ export function advance(run: Run, event: RunEvent): void {
       break
     case 'lease':
       attempt?.leases.push({ command: event.command, confined: event.confined })
+      break
+    case 'capture':
+      if (attempt)
+        attempt.captures = [...attempt.captures.filter(({ source }) => source !== event.capture.source), event.capture]
       break
     case 'sweep':
       attempt?.sweeps.push(event.sweep)

@@ -5,11 +5,13 @@ import { modbus } from './modbus'
 import { Lines } from './lines'
 import type { Protocol, Write } from './protocol'
 import { Scpi } from './scpi'
+import { Stream } from './stream/stream'
 
 export function createProtocol(profile: Profile, write: Write): Protocol {
   switch (profile.protocol) {
     case 'lines':
-      return new Lines(profile, write)
+    case 'stream':
+      return profile.stream ? new Stream(profile, profile.stream, write) : new Lines(profile, write)
     case 'scpi':
       return new Scpi(profile, write)
     case 'modbus-rtu':

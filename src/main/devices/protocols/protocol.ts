@@ -7,6 +7,8 @@ export type Write = (bytes: Buffer, signal: AbortSignal, delivery?: Delivery) =>
 
 /** How requests and replies are framed on one open link. Its methods are called one at a time. */
 export interface Protocol {
+  /** The link has just opened. */
+  opened?(): void
   receive(bytes: Buffer): void
   /** The link has gone: all that waits, now or later, fails with this. */
   fail(error: BenchError): void

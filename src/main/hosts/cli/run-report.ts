@@ -30,6 +30,7 @@ function stepJson(stepRun: StepRun): object {
         }
       },
     ),
+    captures: last?.captures ?? [],
     leases: last?.leases ?? [],
     artifacts: attempts.flatMap(({ artifacts }) => artifacts),
   }

@@ -1,0 +1,130 @@
+import { type Band, within } from '../../shared/limit'
+import type { CaptureRef } from '../../shared/model/capture'
+import type { Measurement } from '../../shared/model/run'
+import { tidy } from '../../shared/quantity'
+import type { Header } from '../capture/arrow'
+import { Recorder, type Tally } from '../capture/recorder'
+import { drawFrom } from '../capture/sources'
+import type { CaptureWriter } from '../capture/writer'
+import type { Authority, Broker } from '../devices/broker'
+import { toMeasurement } from '../devices/measure'
+import { abortable } from '../system/time'
+import type { CaptureAction } from './capture-action'
+
+/** A capture of so many frames gives up after this long with none, or after its `max_gap` if that is longer. */
+const PATIENCE_S = 5
+const WATCH_MS = 100
+
+/** A capture's file, being written. `close` may be called more than once. */
+export interface OpenCapture {
+  source: string
+  writer: CaptureWriter
+  close(): Promise<void>
+}
+
+export interface CaptureContext {
+  broker: Broker
+  authority: Authority
+  open(header: Header): Promise<OpenCapture>
+  /** Whether the action before this one was a command, which may have started the stream. */
+  afterCommand: boolean
+  /** Whether it goes on after a channel has left its limit. */
+  lenient: boolean
+  progress(capture: CaptureRef): void
+  /** Is given each channel's result. One that fails is given at once. */
+  measured(measurement: Measurement): void
+}
+
+/** The extreme that lies nearest to a bound, or furthest beyond it. */
+function worstOf({ min, max }: Tally, band: Band): number {
+  return min - (band.min ?? -Infinity) < (band.max ?? Infinity) - max ? min : max
+}
+
+function judgeChannel(
+  tally: Tally,
+  channel: CaptureAction['channels'][number],
+  doubt: string | null,
+  rejected: number,
+): Measurement {
+  const { label: name, unit, limit, warn } = channel
+  const { count, unusable, min, max, mean } = tally
+  const raw = count ? `${count} samples from ${min} to ${max}, mean ${tidy(mean)}` : null
+  const subject = { name, unit, origin: 'device' as const, check: { limit, warn }, raw }
+  if (count === 0) return toMeasurement(subject, { missing: doubt ?? 'No usable sample came.' })
+  const band = [limit, warn].find((each) => each && !(within(each, min) && within(each, max))) ?? limit ?? warn
+  const judged = toMeasurement(subject, { value: band ? worstOf(tally, band) : tidy(mean), unit })
+  const reason = doubt ?? (limit && unusable ? `${unusable} samples were overloads, or missing.` : null)
+  if (judged.verdict === 'FAIL') return judged
+  if (reason) return { ...judged, verdict: 'INCONCLUSIVE', marginal: false, reason }
+  return limit && rejected
+    ? { ...judged, marginal: true, reason: `Marginal: ${rejected} frames could not be read.` }
+    : judged
+}
+
+/** Takes a capture, judging every sample as it comes. A channel that leaves its limit ends it at once. */
+export async function takeCapture(action: CaptureAction, context: CaptureContext): Promise<void> {
+  const { broker, authority, afterCommand, lenient } = context
+  const { from, channels, forMs, frames, gapS, mustBeWhole } = action
+  const header = {
+    startedAt: new Date().toISOString(),
+    gapS,
+    channels: channels.map(({ name, unit, limit }) => ({ name, unit, limit })),
+  }
+  const startS = performance.now() / 1000
+  const { source, writer, close } = await context.open(header)
+  const progress = (): void => context.progress({ source, startedAt: header.startedAt, ...writer.counts })
+
+  const ended = new AbortController()
+  const end = (): void => ended.abort()
+  const reported = new Set<string>()
+  const report = (doubt: string | null, only?: string): void => {
+    for (const [index, tally] of recorder.tallies.entries()) {
+      const channel = channels[index]
+      if (!channel || reported.has(channel.name) || (only && only !== channel.name)) continue
+      reported.add(channel.name)
+      context.measured(judgeChannel(tally, channel, doubt, writer.counts.rejected))
+    }
+  }
+  const exceeded = ({ name }: { name: string }): void => (lenient ? report(null, name) : end())
+  const recorder = new Recorder(writer, startS, { exceeded, full: end }, frames ?? Infinity)
+
+  let trouble: string | null = null
+  let timer: NodeJS.Timeout | undefined
+  const watch = setInterval(() => forMs === null && recorder.silenceS > Math.max(PATIENCE_S, gapS) && end(), WATCH_MS)
+  void writer.failed.then(end)
+  try {
+    progress()
+    // The time counts from when the device is open, or has failed to.
+    const drawing = drawFrom(from, {
+      ...{ broker, authority, sink: recorder, until: ended.signal, sinceLastSend: afterCommand },
+      trouble: (cause) => {
+        trouble = cause
+        recorder.expect()
+        if (forMs !== null) timer ??= setTimeout(end, forMs)
+      },
+    })
+    await abortable(drawing, authority.signal)
+  } finally {
+    end()
+    clearInterval(watch)
+    clearTimeout(timer)
+    void close()
+  }
+
+  const cutShort = !lenient && recorder.tallies.some((tally) => tally.exceeded)
+  const stale = recorder.silenceS > gapS
+  if (stale) writer.counts.gaps += 1
+  const { gaps, frames: taken } = writer.counts
+  const gapped = gaps > 0 || (forMs !== null && recorder.leadS > gapS)
+  const doubt = [
+    stale && `Nothing came for the last ${tidy(Number(recorder.silenceS.toFixed(1)))} s. ${trouble ?? ''}`.trim(),
+    cutShort && 'The capture ended early, as another channel failed.',
+    frames !== null && taken < frames && `Only ${taken} of ${frames} frames came.`,
+    mustBeWhole && gapped && `There were gaps of more than ${gapS} s.`,
+  ].find((each) => typeof each === 'string')
+  // The safe lists do not wait for the file to be closed; a pass does.
+  if (!cutShort) await abortable(close(), authority.signal)
+  progress()
+  report(writer.failure?.message ?? doubt ?? null)
+  if (writer.failure) throw writer.failure
+}
