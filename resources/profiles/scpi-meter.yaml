@@ -1,5 +1,5 @@
 version: 1
-description: A SCPI multimeter
+description: A SCPI multimeter. Not yet tried on a real unit.
 protocol: scpi
 simulator: meter
 timeout: 2 s

@@ -1,5 +1,5 @@
 version: 1
-description: A single-output SCPI bench supply
+description: A single-output SCPI bench supply. Not yet tried on a real unit.
 protocol: scpi
 simulator: supply
 timeout: 1 s
@@ -11,6 +11,7 @@ operations:
     class: write
     send: "VOLT {value}"
     readback: "VOLT?"
+    save: true
     unit: V
     decimals: 3
   current:
@@ -18,6 +19,7 @@ operations:
     class: write
     send: "CURR {value}"
     readback: "CURR?"
+    save: true
     unit: A
     decimals: 3
   output:

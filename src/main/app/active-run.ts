@@ -37,6 +37,7 @@ function rehearsalBench({ grant }: Cleared): Bench {
   return new Bench({
     log,
     states: DeviceStates.inMemory(),
+    isSimulated: ({ connection, profile }) => connection.kind === 'simulator' || profile !== null,
     simulate: ({ connection, profile }) => {
       const model = connection.kind === 'simulator' ? connection.model : profile?.simulator
       return model ? simulators.connect(model) : profile && standIn(profile)

@@ -4,10 +4,12 @@ import type { Ending, Run } from '../../shared/model/run'
 import { Bench, type Reach } from '../bench/bench'
 import type { Lease } from '../bench/lease/lease'
 import { DeviceStates } from '../bench/states'
+import type { Device } from '../devices/model'
 import { lapseOf } from '../ledger/decide'
 import { Ledger } from '../ledger/ledger'
 import { Journal, type Journalled } from '../procedure/journal'
 import { SimulatedBench } from '../simulators/bench'
+import { isSimulatedUnit } from '../station/endpoints'
 import type { Site, Station } from '../station/station'
 import { claim } from '../system/claim'
 import { atMost, coalesced } from '../system/time'
@@ -79,6 +81,8 @@ export class Core {
   halts = 0
   private readonly changes = new PQueue({ concurrency: 1 })
   private expiryTimer: NodeJS.Timeout | null = null
+  /** The connections that reached a simulator when they were last looked at, as JSON. */
+  private readonly served = new Set<string>()
   private closed = false
   private calls = 0
   private readonly openedMs = performance.now()
@@ -98,7 +102,11 @@ export class Core {
       states,
       simulate: ({ connection }) =>
         connection.kind === 'simulator' ? this.simulators.connect(connection.model) : null,
-      hold: (address) => hold(station, site, address),
+      isSimulated: (device) => this.isSimulated(device),
+      hold: async (address, device) => {
+        await this.requireAsBegun(device)
+        return hold(station, site, address)
+      },
       changed: () => this.publisher.changed('bench'),
     })
     ledger.onChange = () => this.publisher.changed('gate', 'panel')
@@ -109,6 +117,7 @@ export class Core {
     const ledger = await Ledger.open(site, station.key)
     const states = await DeviceStates.open(site, ownedElsewhere)
     const core = new Core(options, ledger, states, await loadProject(site, resources, ledger.state))
+    await core.findSimulators(core.project.setup?.devices ?? [])
     core.interrupted = ownedElsewhere ? null : await Journal.recover(site)
     return core
   }
@@ -117,6 +126,7 @@ export class Core {
   readonly refresh = coalesced(async (): Promise<Project> => {
     try {
       this.project = await loadProject(this.site, this.resources, this.ledger.state)
+      await this.findSimulators(this.project.setup?.devices ?? [])
     } catch (error) {
       this.project = { ...this.project, candidate: null, failure: BenchError.from(toFailure(error)) }
     }
@@ -141,6 +151,25 @@ export class Core {
   obstacle(): BenchError | null {
     if (this.activity?.obstacle) return this.activity.obstacle()
     return this.activity && new BenchError('busy', 'A run is under way.', 'Let it finish, or press Stop.')
+  }
+
+  /** As of the last reading of the workspace, or the device's last open. */
+  isSimulated({ connection }: Device): boolean {
+    return connection.kind === 'simulator' || this.served.has(JSON.stringify(connection))
+  }
+
+  private async findSimulators(devices: Device[]): Promise<void> {
+    for (const { connection } of devices) {
+      const served = await isSimulatedUnit(this.station, connection)
+      this.served[served ? 'add' : 'delete'](JSON.stringify(connection))
+    }
+  }
+
+  /** A run that began as a real one must not go on against a simulator that has since taken a device's place. */
+  private async requireAsBegun(device: Device): Promise<void> {
+    await this.findSimulators([device])
+    if (!this.isSimulated(device) || !this.run || this.run.simulated || this.run.status === 'ended') return
+    throw new BenchError('device', `${device.name} became a simulator after the run began.`, 'Start the run again.')
   }
 
   requireIdle(): void {

@@ -35,14 +35,14 @@ function cautionsOf({ name, connection, profile, limits, safe }: Device): string
   ].filter((caution) => typeof caution === 'string')
 }
 
-async function deviceScope(device: Device): Promise<DeviceScope> {
+async function deviceScope(core: Core, device: Device): Promise<DeviceScope> {
   const { name, connection, profile, safe, finish } = device
   const nominee = isPlugged(connection) ? await Broker.nominate(connection) : null
   const words = { none: 'Nothing to undo', manual: 'Nothing is sent: the operator makes it safe' }
   return {
     name,
     connection: describeConnection(connection),
-    simulated: connection.kind === 'simulator',
+    simulated: core.isSimulated(device),
     profile: profile?.reference ?? null,
     identity: profile?.identity ? { query: profile.identity.query, expect: profile.identity.expect } : null,
     operations: [...(profile?.operations.values() ?? [])].map((operation) => operationScope(device, operation)),
@@ -78,7 +78,7 @@ export async function review(core: Core): Promise<Review> {
     files: candidate.manifest.size,
     previous: last?.candidate ?? null,
     changes,
-    devices: await Promise.all(setup.devices.map(deviceScope)),
+    devices: await Promise.all(setup.devices.map((device) => deviceScope(core, device))),
     needs: {
       classes: classes.length ? classes : ['read'],
       leases:

@@ -20,9 +20,9 @@ type Start = Params<'run.start'>
 const REFUSAL_WAIT_MS = 2000
 
 /** A run is simulated if any device that it reaches is. One that reaches none is, if any on the bench is. */
-function isSimulated({ devices, steps, shutdown }: Cleared): boolean {
+function isSimulated(core: Core, { devices, steps, shutdown }: Cleared): boolean {
   const used = devicesOf([...steps, ...shutdown])
-  return (devicesOf(steps).length ? used : devices).some(({ connection }) => connection.kind === 'simulator')
+  return (devicesOf(steps).length ? used : devices).some((device) => core.isSimulated(device))
 }
 
 function beginning(core: Core, project: Project, start: Start, cleared: Cleared): Journalled {
@@ -43,7 +43,7 @@ function beginning(core: Core, project: Project, start: Start, cleared: Cleared)
     status: 'running',
     startedAt: now.toISOString(),
     rehearsal,
-    simulated: rehearsal || isSimulated(cleared),
+    simulated: rehearsal || isSimulated(core, cleared),
     serial: start.serial ?? null,
     operator: start.operator ?? null,
     candidate: cleared.candidate,

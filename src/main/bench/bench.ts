@@ -27,6 +27,7 @@ function statedSafe(operator: string): Pick<DeviceRecord, 'state' | 'detail' | '
 
 export interface BenchPorts extends Omit<BrokerPorts, 'arm'> {
   states: DeviceStates
+  isSimulated(device: Device): boolean
   changed(): void
 }
 
@@ -75,7 +76,7 @@ export class Bench {
     const troubled = [...this.states.devices.values()].filter(({ state }) => state !== 'IDLE')
     return [...new Set([...devices, ...troubled].map(({ name }) => name))].map((name) => {
       const device = devices.find((each) => each.name === name)
-      const simulated = device !== undefined && this.ports.simulate(device) !== null
+      const simulated = device !== undefined && this.ports.isSimulated(device)
       const record = this.states.devices.get(name)
       // What a simulator of the same name did says nothing of the real device.
       if (!record || (device && record.simulated && !simulated && record.state === 'SAFE')) {
@@ -166,7 +167,7 @@ export class Bench {
     const { name } = device
     const pending = this.arming.get(name)
     if (pending && this.isArmed(name) && this.states.devices.get(name)?.grant === grant.id) return pending
-    const simulated = this.ports.simulate(device) !== null
+    const simulated = this.ports.isSimulated(device)
     const record = { name, simulated, grant: grant.id, stated: false, leftRunning: false }
     this.states.devices.set(name, {
       ...record,

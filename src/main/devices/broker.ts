@@ -36,7 +36,7 @@ export interface BrokerPorts {
   /** The simulator that stands for a device, if one does. */
   simulate(device: Device): Connect | null
   /** Takes an address against every other workspace, and gives the function that lets it go. */
-  hold(address: string): Promise<() => Promise<void>>
+  hold(address: string, device: Device): Promise<() => Promise<void>>
   /** Settles when it is on disk that the device may be live. */
   arm(device: Device, grant: Grant): Promise<void>
 }
@@ -326,7 +326,7 @@ export class Broker {
       return { port: null, nodes: [], connect, release: async () => {} }
     }
     const { address, port, nodes } = await Broker.whereIs(device, unitOf(device, grant))
-    return { port, nodes, connect, release: await this.ports.hold(address) }
+    return { port, nodes, connect, release: await this.ports.hold(address, device) }
   }
 
   private async reach(
@@ -336,7 +336,7 @@ export class Broker {
     const simulator = this.ports.simulate(device)
     if (simulator) return { address: SIMULATED, connect: simulator, release: async () => {} }
     const found = await this.locate(device, grant)
-    return { ...found, release: await this.ports.hold(found.address) }
+    return { ...found, release: await this.ports.hold(found.address, device) }
   }
 
   private async locate(device: Device, grant: Grant): ReturnType<typeof locate> {

@@ -6,11 +6,24 @@ import { linkTo } from './connection'
 import { FAULTS, isFault } from './faults'
 import type { Instrument, Model } from './instrument'
 import { board } from './models/board'
-import { meter } from './models/meter'
+import { korad } from './models/korad'
+import { load } from './models/load'
+import { keysight, meter } from './models/meter'
+import { rigol } from './models/rigol'
+import { siglent } from './models/siglent'
 import { supply } from './models/supply'
 import { seededNoise } from './noise'
 
-const CATALOGUE: Record<string, Model> = { supply, meter, board }
+const CATALOGUE: Record<string, Model> = {
+  supply,
+  meter,
+  load,
+  board,
+  'rigol-dp800': rigol,
+  'siglent-spd': siglent,
+  'keysight-344xxa': keysight,
+  'korad-ka3005p': korad,
+}
 
 export const MODELS: readonly string[] = Object.keys(CATALOGUE)
 

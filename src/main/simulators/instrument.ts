@@ -5,6 +5,10 @@ import type { Noise } from './noise'
 export type Response = string | void
 
 /** Acts on one line. It is given the next only when it has settled. */
-export type Instrument = (line: string) => Response | Promise<Response>
+export interface Instrument {
+  (line: string): Response | Promise<Response>
+  /** Whether its commands end in silence, and its replies in nothing. */
+  unterminated?: boolean
+}
 
 export type Model = (circuit: Circuit, noise: Noise) => Instrument

@@ -43,6 +43,12 @@ export function switchArgument(argument: string): boolean {
   return /^(ON|1)$/i.test(argument)
 }
 
+export function choiceArgument<Word extends string>(argument: string, words: readonly Word[]): Word {
+  const word = words.find((each) => headerPattern(each).test(argument.trim()))
+  if (word) return word
+  throw new CommandError(argument ? -224 : -109)
+}
+
 function headerPattern(header: string): RegExp {
   const source = header
     .replace(/[*?]/g, '\\$&')

@@ -8,6 +8,7 @@ import { lease } from './lease'
 import { reconcile, revoke, signOff, stop } from './operator'
 import { check, devices, procedures, status, verify } from './reading'
 import { run } from './run'
+import { sim, type SimOptions } from './sim'
 import type { Terminal } from './terminal'
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value]
@@ -92,5 +93,13 @@ export function defineCommands(
     'who signs',
   )
   add('verify', 'check the ledger and the hashes of the evidence', verify)
+  program
+    .command('sim')
+    .description('serve simulated instruments on ptys or on TCP; with no model, list them')
+    .argument('[model...]', "a simulator's name, or a profile file")
+    .option('--tcp [port]', 'serve on 127.0.0.1, counting up from this port')
+    .option('--fault <name>', 'make something go wrong; may be repeated', collect)
+    .option('--json', 'print JSON alone')
+    .action(async (models: string[], options: SimOptions) => done(await sim(contextOf(), models, options)))
   return program
 }

@@ -1,0 +1,14 @@
+version: 1
+description: A Keysight or Agilent 344xxA multimeter. Not yet tried on a real unit.
+protocol: scpi
+simulator: keysight-344xxa
+timeout: 2 s
+identity: { query: "*IDN?", expect: ",344" }
+# 34401A User's Guide, chapter 4, "The MEASure? and CONFigure Commands". With no range given, the meter picks one.
+operations:
+  voltage: { description: DC voltage, class: read, query: "MEAS:VOLT:DC?", unit: V }
+  current: { description: DC current, class: read, query: "MEAS:CURR:DC?", unit: A }
+  ac_voltage: { description: AC voltage, class: read, query: "MEAS:VOLT:AC?", unit: V, timeout: 10 s }
+  resistance: { description: Two-wire resistance, class: read, query: "MEAS:RES?", unit: Ω, timeout: 5 s }
+  remote: { description: "Enter remote mode, which a 34401A needs on RS-232", class: write, send: "SYST:REM" }
+safe: none

@@ -1,0 +1,46 @@
+import Big from 'big.js'
+import { readQuantity, valueIn } from '../../../shared/quantity'
+import type { Operation } from '../../devices/model'
+import { type FieldType, nearest, pack } from '../../devices/protocols/fields'
+
+const SWITCH = new Map(Object.entries({ ON: '1', OFF: '0' }))
+
+/** An operation's `sim` as the device's own number. Plain text is given as it is written. */
+export function simulated({ sim, scale, type, unit, values, block }: Operation): string | null {
+  if (sim === null || block === 'hex') return sim
+  const quantity = scale || type ? readQuantity(sim) : null
+  if (!quantity) return values?.get(sim) ?? sim
+  const value = new Big(valueIn(quantity, unit))
+  return (scale ? value.minus(scale.offset).div(scale.factor) : value).toFixed()
+}
+
+export const packNearest = (type: FieldType, text: string): Buffer => pack(type, nearest(type, Number(text)))
+
+/** What a stand-in has been set to. Operations that read the same part of the same reply share a value. */
+export class Memory {
+  private readonly settings = new Map<string, string>()
+
+  set(operation: Operation, query: string, value: string): void {
+    this.settings.set(placeOf(operation, query), SWITCH.get(value) ?? value)
+  }
+
+  /** The number or text at each place of a reply, with the bits of a status put together. */
+  read(asked: Operation[], query: string): { operation: Operation; text: string }[] {
+    const known = asked.flatMap((operation) => {
+      const text = this.settings.get(placeOf(operation, query)) ?? simulated(operation)
+      return text === null ? [] : [{ operation, text }]
+    })
+    return known.map(({ operation, text }) => {
+      if (operation.bit === null) return { operation, text }
+      const set = known.filter((each) => partOf(each.operation) === partOf(operation) && each.text === '1')
+      const status = set.reduce(
+        (word, { operation: { bit } }) => (bit === null ? word : word | (1n << BigInt(bit))),
+        0n,
+      )
+      return { operation, text: String(status) }
+    })
+  }
+}
+
+const partOf = ({ field, type, reply }: Operation): string => `${field?.number} ${type ? reply?.before : ''}`
+const placeOf = (operation: Operation, query: string): string => `${query}\n${partOf(operation)}\n${operation.bit}`
