@@ -36,6 +36,17 @@ const NEEDS = {
     met: () => existsSync('/usr/lib/python3/dist-packages/serial'),
     enable: 'sudo apt-get install python3-serial',
   },
+  pyvisa: {
+    what: 'pyvisa-py',
+    met: () => existsSync('/usr/lib/python3/dist-packages/pyvisa_py'),
+    enable: 'sudo apt-get install python3-pyvisa-py python3-serial',
+  },
+  pymodbus: {
+    what: 'pymodbus',
+    met: () => existsSync('/usr/lib/python3/dist-packages/pymodbus'),
+    enable: 'sudo apt-get install python3-pymodbus python3-serial-asyncio',
+  },
+  sigrok: { what: 'sigrok-cli', met: () => findProgram('sigrok-cli'), enable: 'sudo apt-get install sigrok-cli' },
   bubblewrap: { what: 'bubblewrap', met: () => CONFINES, enable: 'sudo apt-get install bubblewrap' },
   chromium: { what: 'Chromium', met: () => CHROMIUM, enable: 'sudo apt-get install chromium' },
   electron: { what: "Electron's runtime", met: () => ELECTRON, enable: 'npx install-electron' },
