@@ -4,7 +4,7 @@ protocol: scpi
 simulator: rigol-dp800
 timeout: 2 s
 identity: { query: "*IDN?", expect: ",DP8" }
-params: { channel: 1 }
+params: { channel: [1, 2, 3] }
 # DP800 Programming Guide, :OUTPut[:STATe]: the query returns ON or OFF.
 operations:
   voltage:

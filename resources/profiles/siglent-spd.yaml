@@ -5,7 +5,7 @@ simulator: siglent-spd
 timeout: 2 s
 gap: 100 ms
 identity: { query: "*IDN?", expect: ",SPD3303" }
-params: { channel: 1 }
+params: { channel: [1, 2] }
 # An output's state is bit 4 (CH1) or 5 (CH2) of the status word. CH3 has no bit, so it cannot be read back.
 operations:
   voltage:

@@ -44,7 +44,7 @@ const profileSchema = z.strictObject({
   open: z.enum(['read', 'actuate']).default('read'),
   errors: wireText.optional(),
   simulator: z.string().optional(),
-  params: z.record(identifier, wireText).default({}),
+  params: z.record(identifier, z.union([wireText, z.array(wireText).min(1)])).default({}),
   operations: z.record(identifier, operationSchema).default({}),
   safe: z.unknown().optional(),
   finish: z.unknown().optional(),
@@ -57,6 +57,19 @@ const USED_BY: Record<string, Profile['protocol'][]> = {
   frame: ['stream'],
   frames: ['binary'],
   modbus: ['modbus-rtu'],
+}
+
+/** A list holds all that a param may be, and its first entry is the default. */
+function paramsOf(declared: Record<string, string | string[]>, given: Record<string, string>): Map<string, string> {
+  const params = new Map(Object.entries(given))
+  for (const [name, usual] of Object.entries(declared)) {
+    const value = params.get(name) ?? [usual].flat()[0] ?? ''
+    if (Array.isArray(usual) && !usual.includes(value)) {
+      throw new BenchError('input', `This profile has no ${name} ${value}.`, `Use one of ${usual.join(', ')}.`)
+    }
+    params.set(name, value)
+  }
+  return params
 }
 
 function filler(params: Map<string, string>, protocol: Profile['protocol']): Fill {
@@ -90,7 +103,10 @@ export function parseProfile(
   const [foreign] = Object.entries(USED_BY).find(([key, users]) => root.has(key) && !users.includes(protocol)) ?? []
   if (foreign) throw root.get(foreign).error(`A ${protocol} profile does not use ${foreign}.`, 'Remove it.')
 
-  const fill = filler(new Map(Object.entries({ ...written.params, ...params })), protocol)
+  const fill = filler(
+    root.get('params').read(() => paramsOf(written.params, params)),
+    protocol,
+  )
   const timeAt = (key: string, text: string): number => root.get(key).read(() => parseWaitMs(text))
   const terminator = parseTerminator(written.terminator)
   const usualGapMs = protocol === 'modbus-rtu' ? modbusGapMs(connection) : terminator ? 0 : UNTERMINATED_GAP_MS
