@@ -6,6 +6,7 @@ import { BenchError } from '../../shared/errors'
 import type { ProfileChoice } from '../../shared/model/live'
 import { type DeviceEntry, withDevice } from '../devices/bench-edit'
 import { identifier, parseProfile } from '../devices/profile'
+import { isChecksum } from '../devices/protocols/template'
 import { isBuiltIn, parseSetup } from '../devices/setup'
 import { BENCH_FILE, builtInProfiles, readSetupText, withProfiles } from '../devices/setup-files'
 import { MODELS } from '../simulators/bench'
@@ -18,14 +19,18 @@ import type { Core } from './core'
 type Addition = Params<'live.add'>
 
 const MAX_FILES_TRIED = 200
-const summary = z.object({ description: z.string().default(''), params: z.record(z.string(), z.string()).default({}) })
+const usual = z.union([z.string(), z.array(z.string()).transform(([first = '']) => first)])
+const summary = z.object({ description: z.string().default(''), params: z.record(z.string(), usual).default({}) })
 
 async function choiceOf(reference: string, file: string | null): Promise<ProfileChoice> {
   const text = (file && (await stat(file)).size <= MAX_YAML_CHARS && (await readText(file))) || ''
   const root = YamlNode.parse(text, { file: reference, line: 1 })
   const { description, params: defaults } = root.as(summary)
   const names = [...JSON.stringify(root.value).matchAll(/\{(?!value\})(\w+)\}/g)].map(([, name = '']) => name)
-  const params = { ...Object.fromEntries(names.map((name) => [name, ''])), ...defaults }
+  const params = {
+    ...Object.fromEntries(names.filter((name) => !isChecksum(name)).map((name) => [name, ''])),
+    ...defaults,
+  }
   const standIns = Object.fromEntries(Object.entries(params).map(([name, value]) => [name, value || '1']))
   const { simulator, operations } = parseProfile(root, reference, standIns)
   const settings = [...operations.values()].filter(({ takesValue, values }) => takesValue && !values)
