@@ -4,7 +4,13 @@ import { binaryStandIn } from './stand-ins/binary'
 import { linesStandIn } from './stand-ins/lines'
 import { modbusStandIn } from './stand-ins/modbus'
 
-const STAND_INS = { lines: linesStandIn, scpi: linesStandIn, binary: binaryStandIn, 'modbus-rtu': modbusStandIn }
+const STAND_INS = {
+  lines: linesStandIn,
+  stream: linesStandIn,
+  scpi: linesStandIn,
+  binary: binaryStandIn,
+  'modbus-rtu': modbusStandIn,
+}
 
 /**
  * Plays a device that has no simulator, from its profile alone: a setting reads back as it was set, and any other
