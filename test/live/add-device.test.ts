@@ -120,3 +120,18 @@ test('a LAN instrument and a simulator are added, and are reached by hand', asyn
   await bench.call('panel.set', { device: 'sim', operation: 'voltage', value: '2.5' })
   expect((await bench.state()).panel.readings['sim.voltage']).toMatchObject({ value: 2.5, unit: 'V' })
 })
+
+test("a profile's params are asked for, and its checksums are not", async () => {
+  const profile = `version: 1
+protocol: binary
+params: { page: "00" }
+operations:
+  start: { class: actuate, send: "{address} {page} 10 {sum8}" }
+`
+  const bench = await rig({ files: { 'pump.yml': profile, 'ci.yml': 'jobs: {}\n' } })
+  const own = (await bench.call('live.profiles')).profiles.filter(({ builtIn }) => !builtIn)
+  expect(Object.fromEntries(own.map(({ reference, params }) => [reference, params]))).toEqual({
+    './profiles/ps30.yaml': {},
+    './pump.yml': { address: '', page: '00' },
+  })
+})

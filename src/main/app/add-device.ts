@@ -31,7 +31,7 @@ async function choiceOf(reference: string, file: string | null): Promise<Profile
     ...Object.fromEntries(names.filter((name) => !isChecksum(name)).map((name) => [name, ''])),
     ...defaults,
   }
-  const standIns = Object.fromEntries(Object.entries(params).map(([name, value]) => [name, value || '1']))
+  const standIns = Object.fromEntries(Object.entries(params).map(([name, value]) => [name, value || '01']))
   const { simulator, operations } = parseProfile(root, reference, standIns)
   const settings = [...operations.values()].filter(({ takesValue, values }) => takesValue && !values)
   return {
