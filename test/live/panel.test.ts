@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { cp } from 'node:fs/promises'
 import path from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { approvedRig, open, rig, until } from '../support/rig'
 import { scratch } from '../support/scratch'
 import { PROFILE } from '../support/supply'
@@ -112,8 +112,11 @@ test.each([
 test('an expiry ends the panel, also when the last run was a rehearsal', async () => {
   const bench = await rig()
   await bench.run({ rehearse: true })
-  await bench.approve({ expiresInMs: 4000 })
+  await bench.approve({ expiresInMs: 60_000 })
   await set(bench, 'output', 'on')
+  const now = Date.now
+  const clock = vi.spyOn(Date, 'now').mockImplementation(() => now() + 60_000)
+  onTestFinished(() => clock.mockRestore())
   await until(async () => (await bench.state()).bench.state === 'SAFE')
   expect(bench.psu.writes()).toEqual(['OUTP ON', 'OUTP OFF'])
 })
