@@ -22,6 +22,8 @@ export const MAX_PHOTO_BYTES = 20 * 2 ** 20
 /** The largest message that a host accepts: a few photos in base64. */
 export const MAX_MESSAGE_BYTES = 128 * 2 ** 20
 
+export const EXPORT_FORMATS = ['html', 'csv', 'junit'] as const
+
 const nothing = z.strictObject({})
 const name = z.string().min(1).max(4096)
 const words = z.string().trim().min(1, 'must not be empty').max(10_000)
@@ -123,6 +125,8 @@ export const WORKSPACE_CALLS = {
   }),
   /** Writes a capture's CSV beside it. */
   'series.csv': z.strictObject({ source: name }),
+  /** Writes one file under outputs/export. */
+  'evidence.export': z.strictObject({ format: z.enum(EXPORT_FORMATS) }),
   'run.read': z.strictObject({ id: name }),
   'bench.stop': nothing,
   /** The caller is going away: what it began is ended. A broken connection does the same. */
@@ -206,6 +210,8 @@ export interface Results extends LiveResults {
   'lease.release': null
   'series.view': SeriesView
   'series.csv': { path: string }
+  /** `verified` is false when the evidence is not as it was signed. The file says so too. */
+  'evidence.export': { path: string; verified: boolean }
   'run.read': Run
   'bench.stop': BenchView
   'bench.leave': BenchView

@@ -11,8 +11,10 @@ const BIN = path.join(ROOT, 'bin', 'benchgate.js')
 export function commandLine({ root, home }: { root: string; home: string }, variables = {}) {
   const env = { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot ?? '', BENCHGATE_HOME: home, ...variables }
 
-  function start(...args: string[]) {
-    const child = spawn(process.execPath, [BIN, ...args], { cwd: root, env, stdio: ['ignore', 'pipe', 'pipe'] })
+  const start = (...args: string[]) => launch(process.execPath, [BIN, ...args])
+
+  function launch(program: string, args: string[]) {
+    const child = spawn(program, args, { cwd: root, env, stdio: ['ignore', 'pipe', 'pipe'] })
     onTestFinished(() => void child.kill('SIGKILL'))
     const output = { stdout: '', stderr: '' }
     for (const name of ['stdout', 'stderr']) child[name].on('data', (bytes) => (output[name] += bytes))
@@ -47,5 +49,5 @@ export function commandLine({ root, home }: { root: string; home: string }, vari
     return { code: await session.exited, screen: session.screen() }
   }
 
-  return { start, onTerminal, approve, run: (...args: string[]) => start(...args).exited }
+  return { start, spawn: launch, onTerminal, approve, run: (...args: string[]) => start(...args).exited }
 }

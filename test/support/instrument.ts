@@ -27,8 +27,20 @@ export function serveInstrument(respond: Respond) {
   })
   return {
     path: path as string,
+    master: master as number,
     received,
     say,
+    /** Sends more than the pty holds, as fast as it is read. */
+    async flood(text: string | Buffer) {
+      const bytes = Buffer.from(text)
+      for (let at = 0; open && at < bytes.length; await new Promise(setImmediate)) {
+        try {
+          at += writeSync(master, bytes, at)
+        } catch (error) {
+          if (error.code !== 'EAGAIN') throw error
+        }
+      }
+    },
     /** Pulls the plug. */
     close() {
       if (!open) return

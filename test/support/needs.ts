@@ -15,6 +15,8 @@ export const CHROMIUM =
     '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
   ].find(existsSync)
 
+export const PYARROW = path.join(ROOT, '.cache/pyarrow/bin/python')
+
 const posix = () => process.platform !== 'win32'
 
 /** What a test may need beyond Node: what it is, how to tell that it is here, and the command that provides it. */
@@ -48,6 +50,11 @@ const NEEDS = {
   },
   sigrok: { what: 'sigrok-cli', met: () => findProgram('sigrok-cli'), enable: 'sudo apt-get install sigrok-cli' },
   bubblewrap: { what: 'bubblewrap', met: () => CONFINES, enable: 'sudo apt-get install bubblewrap' },
+  pyarrow: {
+    what: 'pyarrow',
+    met: () => existsSync(PYARROW),
+    enable: 'micromamba create -y -p ./.cache/pyarrow -c conda-forge pyarrow-core',
+  },
   chromium: { what: 'Chromium', met: () => CHROMIUM, enable: 'sudo apt-get install chromium' },
   electron: { what: "Electron's runtime", met: () => ELECTRON, enable: 'npx install-electron' },
   display: { what: 'a display', met: hasDisplay, enable: 'sudo apt-get install xvfb xauth' },

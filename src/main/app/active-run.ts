@@ -10,7 +10,7 @@ import { recordRun } from '../evidence/write-back'
 import { scratchLog } from '../ledger/state'
 import type { Photo } from '../procedure/attempt'
 import { Journal, type Journalled } from '../procedure/journal'
-import { devicesOf } from '../procedure/plan'
+import { capturesIn, devicesOf } from '../procedure/plan'
 import { Prompts, type Response } from '../procedure/prompts'
 import { saveSettings } from '../procedure/restore'
 import { advance, type RunEvent, runVerdict } from '../procedure/run-state'
@@ -163,6 +163,8 @@ export class ActiveRun implements Activity {
     const { ledger, site } = this.core
     const { id, procedure, grant, rehearsal } = this.run
     await this.journal?.flush()
+    // Arrow takes 0.2 s to load, which must not fall between a stream's start and its capture.
+    if (capturesIn(this.cleared.steps)) await import('../capture/writer')
     await ledger.append({
       type: 'run-start',
       run: id,

@@ -3,7 +3,7 @@ import { BenchError } from '../../shared/errors'
 import type { GrantView } from '../../shared/model/gate'
 import { writeStaleness } from '../evidence/write-back'
 import type { Grant } from '../ledger/events'
-import { short } from '../ledger/rows'
+import { describeScope, short } from '../ledger/rows'
 import { Snapshots } from '../ledger/snapshots'
 import { appendRecord, setPhase } from '../workspace/edit'
 import type { Core } from './core'
@@ -36,25 +36,6 @@ export async function reconcileStatuses(core: Core): Promise<void> {
   await core.refresh()
 }
 
-function scopeOf({ devices, classes, confined, expiresAt, uses, leases, agents, standing }: Grant): string {
-  const limits = devices.flatMap(({ name, limits }) =>
-    limits.map(({ operation, band }) => `${name}.${operation} ${band.text}`),
-  )
-  return [
-    `Devices: ${devices.map(({ name }) => name).join(', ') || 'none'}.`,
-    `Classes: ${classes.join(', ')}.`,
-    `Limits: ${limits.join('; ') || 'none'}.`,
-    confined && `Only these sections: ${confined.sections.join(', ')}.`,
-    expiresAt && `Until ${expiresAt}.`,
-    uses !== null && `Runs allowed: ${uses}.`,
-    leases && "The project's own commands may hold the devices.",
-    agents && 'Agents may use it.',
-    standing && 'It stands through changes of code.',
-  ]
-    .filter(Boolean)
-    .join(' ')
-}
-
 async function sign(core: Core, project: SoundProject, grant: Grant, note?: string): Promise<GrantView> {
   const { ledger, site } = core
   core.requireIdle()
@@ -68,7 +49,7 @@ async function sign(core: Core, project: SoundProject, grant: Grant, note?: stri
     ['Human input', `Approved candidate ${grant.candidate}.${note ? ` "${note}"` : ''}`],
     [
       'Interpretation / change',
-      `Grant ${grant.id}. ${scopeOf(grant)} The signed ledger is the authority, not this record.`,
+      `Grant ${grant.id}. ${describeScope(grant)} The signed ledger is the authority, not this record.`,
     ],
   ])
   await ledger.commit({ type: 'grant', grant })

@@ -9,6 +9,7 @@ import { readSettings, writeSettings } from '../station/settings'
 import { approve, renew, revoke } from './approval'
 import type { Caller, Core } from './core'
 import { dispatch, type Handlers } from './dispatch'
+import { exportEvidence } from './export'
 import { readWorkspaceFile } from './files'
 import { LIVE_HANDLERS } from './panel-api'
 import { openLease, releaseLease, typeAtLease } from './leases'
@@ -83,6 +84,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   'lease.release': ({ core }, params) => releaseLease(core, params),
   'series.view': ({ core }, params) => core.series.view(params),
   'series.csv': ({ core }, params) => core.series.writeCsv(params),
+  'evidence.export': ({ core }, params) => exportEvidence(core, params),
   'run.read': ({ core }, params) => findRun(core, params),
   'bench.stop': async ({ core }) => {
     await core.halt({ cause: 'stop', detail: 'The operator pressed Stop.' }, 'all')

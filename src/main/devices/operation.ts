@@ -103,7 +103,7 @@ function requireSound(operation: Operation, written: Written, { protocol }: Prof
 /** Builds every frame once, so that a fault shows when the profile is read and not with the bench live. */
 function requireFrames(operation: Operation, profile: Profile): void {
   const { send, query, readback, values, type } = operation
-  const dialect = { binary, 'modbus-rtu': modbus(profile), lines: null, scpi: null }[profile.protocol]
+  const dialect = { binary, 'modbus-rtu': modbus(profile), lines: null, scpi: null, stream: null }[profile.protocol]
   for (const value of values?.values() ?? ['0']) {
     if (dialect && type) pack(type, Number(value))
     for (const line of send) {

@@ -15,33 +15,34 @@ export function toCsv(rows: Cell[][]): string {
 }
 
 const bounds = (limit: Limit | null): Cell[] => (limit?.kind === 'band' ? [limit.min, limit.max] : [null, null])
-const titled = ({ name, unit }: { name: string; unit: string }): string => (unit ? `${name} (${unit})` : name)
+export const titled = ({ name, unit }: { name: string; unit: string }): string => (unit ? `${name} (${unit})` : name)
 
-/** Every reading of a run, a row each. */
-export function readingsCsv(run: Run): string {
-  const head = 'time step attempt name value unit min max limit verdict marginal origin point raw serial simulated'
-  const rows = allSteps(run).flatMap(({ attempts }, step) =>
+const READING_COLUMNS =
+  'time step attempt name value unit min max limit verdict marginal origin point raw serial simulated'.split(' ')
+
+function readingRows(run: Run): Cell[][] {
+  return allSteps(run).flatMap(({ attempts }, step) =>
     attempts.flatMap(({ measurements, sweeps }, attempt) =>
       measurements.map(({ at, name, value, unit, limit, verdict, marginal, origin, point, raw }): Cell[] => {
         const axes = point && sweeps[point.sweep]?.axes.map((axis, depth) => `${axis.name}=${point.at[depth]}`)
         const judged = [...bounds(limit), limit?.text ?? null, verdict, String(marginal), origin]
-        return [
-          at,
-          step + 1,
-          attempt + 1,
-          name,
-          value,
-          unit,
-          ...judged,
-          axes?.join(' ') ?? null,
-          raw,
-          run.serial,
-          String(run.simulated),
-        ]
+        const context = [axes?.join(' ') ?? null, raw, run.serial, String(run.simulated)]
+        return [at, step + 1, attempt + 1, name, value, unit, ...judged, ...context]
       }),
     ),
   )
-  return toCsv([head.split(' '), ...rows])
+}
+
+/** Every reading of a run, a row each. */
+export function readingsCsv(run: Run): string {
+  return toCsv([READING_COLUMNS, ...readingRows(run)])
+}
+
+export function runsCsv(runs: Run[]): string {
+  const rows = runs.flatMap((run) =>
+    readingRows(run).map((row) => [...row, run.id, run.procedure, run.evidence.join(' '), run.candidate]),
+  )
+  return toCsv([[...READING_COLUMNS, 'run', 'procedure', 'record', 'candidate'], ...rows])
 }
 
 /** A table for each innermost sweep: a row a point, with the readings of the sweeps around it repeated. */

@@ -35,7 +35,7 @@ function titleOf(prose: string): string {
 }
 
 /** A reading on its own is a row. A sweep's readings of one name share a row, as their span. */
-function readingRows({ measurements }: Attempt): string[][] {
+export function readingRows({ measurements }: Attempt): string[][] {
   const groups = new Map<unknown, Measurement[]>()
   for (const measurement of measurements) {
     const { point, name, limit } = measurement
@@ -58,7 +58,7 @@ function readingRows({ measurements }: Attempt): string[][] {
   })
 }
 
-const OUTCOMES = {
+export const OUTCOMES = {
   ran: 'done',
   confirmed: 'confirmed by the operator',
   failed: 'failed, says the operator',

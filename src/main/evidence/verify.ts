@@ -69,6 +69,16 @@ async function checkEvidence(
   return problems
 }
 
+/** Each sound entry of the ledgers, the station's and the mirrors, once and in order of time. */
+export async function signedEntries(site: Site): Promise<Entry[]> {
+  const ledgers = [await checkLedger('', ledgerFileOf(site)), ...(await checkMirrors(site.identity))]
+  return distinct(ledgers).sort((a, b) => a.at.localeCompare(b.at))
+}
+
+const distinct = (ledgers: Checked[]): Entry[] => [
+  ...new Map(ledgers.flatMap(({ entries }) => entries.map((entry) => [entry.hash, entry]))).values(),
+]
+
 /** Checks the station's ledger, each mirror in the workspace, and all the evidence that they signed. */
 export async function verify(station: Station, site: Site): Promise<Verification> {
   const mirrors = await checkMirrors(site.identity)
@@ -95,14 +105,14 @@ export async function verify(station: Station, site: Site): Promise<Verification
     problems.push({ file: ownName, line: 1, message: "The mirror of this station's ledger is missing." })
   }
 
-  const entries = new Map([own, ...mirrors].flatMap((each) => each.entries.map((entry) => [entry.hash, entry])))
-  const evidence = [...entries.values()].filter((entry) => entry.type === 'evidence')
+  const entries = distinct([own, ...mirrors])
+  const evidence = entries.filter((entry) => entry.type === 'evidence')
   const { reading } = await readWorkspace(site.root)
   for (const signed of evidence) problems.push(...(await checkEvidence(site.root, signed, reading.evidence)))
 
   return {
     ok: problems.length === 0,
-    entries: entries.size,
+    entries: entries.length,
     evidence: evidence.reduce((count, { artifacts }) => count + 1 + artifacts.length, 0),
     keys: [...new Set([own, ...mirrors].flatMap(({ key }) => key ?? []))],
     problems,

@@ -1,7 +1,35 @@
 import type { LedgerRow } from '../../shared/model/gate'
-import type { Entry } from './events'
+import type { Entry, Grant } from './events'
 
 export const short = (hash: string): string => hash.slice(0, 8)
+
+export function describeScope({
+  devices,
+  classes,
+  confined,
+  expiresAt,
+  uses,
+  leases,
+  agents,
+  standing,
+}: Grant): string {
+  const limits = devices.flatMap(({ name, limits }) =>
+    limits.map(({ operation, band }) => `${name}.${operation} ${band.text}`),
+  )
+  return [
+    `Devices: ${devices.map(({ name }) => name).join(', ') || 'none'}.`,
+    `Classes: ${classes.join(', ')}.`,
+    `Limits: ${limits.join('; ') || 'none'}.`,
+    confined && `Only these sections: ${confined.sections.join(', ')}.`,
+    expiresAt && `Until ${expiresAt}.`,
+    uses !== null && `Runs allowed: ${uses}.`,
+    leases && "The project's own commands may hold the devices.",
+    agents && 'Agents may use it.',
+    standing && 'It stands through changes of code.',
+  ]
+    .filter(Boolean)
+    .join(' ')
+}
 
 function summarise(entry: Entry): [summary: string, abnormal?: boolean] {
   switch (entry.type) {

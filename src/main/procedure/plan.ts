@@ -63,6 +63,8 @@ const listensOf = (steps: PlannedStep[]): (Listen & { source: Source })[] =>
 export const leasesOf = (steps: PlannedStep[]): (RunAction & { source: Source })[] =>
   actionsOf(steps).filter((action) => action.kind === 'run')
 
+export const capturesIn = (steps: PlannedStep[]): boolean => actionsOf(steps).some(({ kind }) => kind === 'capture')
+
 /** What the gate will be asked, each with the place that asks it. */
 function requestsOf(steps: PlannedStep[]): (Request & { source: Source })[] {
   return [...actionsOf(steps).flatMap(commandsIn), ...listensOf(steps)].flatMap((action) =>

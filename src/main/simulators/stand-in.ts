@@ -3,6 +3,7 @@ import type { Connect } from '../devices/transports/link'
 import { binaryStandIn } from './stand-ins/binary'
 import { linesStandIn } from './stand-ins/lines'
 import { modbusStandIn } from './stand-ins/modbus'
+import { streamStandIn } from './stand-ins/stream'
 
 const STAND_INS = {
   lines: linesStandIn,
@@ -10,6 +11,7 @@ const STAND_INS = {
   scpi: linesStandIn,
   binary: binaryStandIn,
   'modbus-rtu': modbusStandIn,
+  stream: streamStandIn,
 }
 
 /**

@@ -1,9 +1,11 @@
 import { Command, Option } from 'commander'
+import { EXPORT_FORMATS } from '../../../shared/api'
 import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
 import type { Installation } from '../host'
 import { approve } from './approve'
 import type { ConsoleOptions } from './console'
 import { Context, type ExitCode } from './context'
+import { exportFiles } from './export'
 import { lease } from './lease'
 import { reconcile, revoke, signOff, stop } from './operator'
 import { check, devices, procedures, status, verify } from './reading'
@@ -92,6 +94,9 @@ export function defineCommands(
     '--operator <name>',
     'who signs',
   )
+  add('export', 'write the report as HTML, the readings as CSV and the results as JUnit XML', exportFiles)
+    .addOption(new Option('--format <name>', 'only this one').choices(EXPORT_FORMATS))
+    .option('--out <path>', 'a file or a folder to copy it to')
   add('verify', 'check the ledger and the hashes of the evidence', verify)
   program
     .command('sim')

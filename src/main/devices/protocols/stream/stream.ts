@@ -14,7 +14,7 @@ import { TextParser } from './text'
 const JOIN_MS = 25
 /** The frames of a chunk are spread over the time since the last chunk, but no further back than this. */
 const MAX_SPREAD_S = 0.05
-const MAX_BACKLOG_VALUES = 2 ** 19
+const MAX_BACKLOG_VALUES = 2 ** 22
 
 /** What stands for the query of a channel. Nothing is sent for it. */
 export const channelQuery = (name: string): string => `(the next ${name} in the stream)`

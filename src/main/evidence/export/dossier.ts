@@ -1,0 +1,17 @@
+import type { Verification } from '../../../shared/model/gate'
+import type { ProjectState } from '../../../shared/model/project'
+import type { Run } from '../../../shared/model/run'
+import type { Entry } from '../../ledger/events'
+
+/** All that an export is made from. */
+export interface Dossier {
+  project: ProjectState
+  candidate: string | null
+  entries: Entry[]
+  verification: Verification
+  /** Newest first. Only those that are as they were signed. */
+  runs: Run[]
+  /** Why each of the others is left out. */
+  unreadable: string[]
+  at: string
+}
