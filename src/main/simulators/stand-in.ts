@@ -7,7 +7,6 @@ import { streamStandIn } from './stand-ins/stream'
 
 const STAND_INS = {
   lines: linesStandIn,
-  stream: linesStandIn,
   scpi: linesStandIn,
   binary: binaryStandIn,
   'modbus-rtu': modbusStandIn,
