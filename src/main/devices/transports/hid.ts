@@ -1,4 +1,5 @@
 import { open } from 'node:fs/promises'
+import { setImmediate } from 'node:timers/promises'
 import type { HIDAsync } from 'node-hid'
 import { BenchError } from '../../../shared/errors'
 import { hex4, type Sighting } from '../units'
@@ -48,6 +49,8 @@ export async function openHid({ path, id }: Sighting, events: LinkEvents): Promi
   const life = new Life(events, () => device.close())
   device.on('error', () => life.lose('it was unplugged'))
   device.on('data', life.data)
+  // The library starts to read on the next tick, and throws uncaught if it has been closed by then.
+  await setImmediate()
 
   /** The system takes the first byte for the report id, and drops it if it is 0. */
   const deliver = async (bytes: Buffer, route: Extract<Route, { reportId: number }>): Promise<void> => {

@@ -8,7 +8,7 @@ export interface LinkEvents {
 export type Route =
   /** A HID output report. The id is never part of the bytes, and is 0 where reports are not numbered. */
   | { kind: 'report'; reportId: number }
-  /** A HID feature report: sent if there are bytes, then read if `length` is not 0. */
+  /** A HID feature report: sent if there are bytes, then read if `length`, which leaves out the id, is not 0. */
   | { kind: 'feature'; reportId: number; length: number }
   /** A USB control transfer: in if `length` is not 0, otherwise out with the bytes. */
   | {
