@@ -54,6 +54,12 @@ const NEEDS = {
     what: 'pyarrow',
     met: () => existsSync(PYARROW),
     enable: 'micromamba create -y -p ./.cache/pyarrow -c conda-forge pyarrow-core',
+  usbGuest: {
+    what: 'QEMU on Debian for x86-64',
+    met: () =>
+      process.arch === 'x64' &&
+      ['qemu-system-x86_64', 'busybox', 'kmod', 'udevadm', 'apt-get'].every((program) => findProgram(program)),
+    enable: 'sudo apt-get install qemu-system-x86 busybox-static kmod udev libusb-1.0-0',
   },
   chromium: { what: 'Chromium', met: () => CHROMIUM, enable: 'sudo apt-get install chromium' },
   electron: { what: "Electron's runtime", met: () => ELECTRON, enable: 'npx install-electron' },
