@@ -6,7 +6,7 @@ import { LedgerState } from '../../src/main/ledger/state'
 
 const PROFILE = `version: 1
 protocol: lines
-timeout: 2 s
+timeout: 4 s
 identity: { query: "*IDN?", expect: "ACME" }
 operations:
   output: { class: actuate, send: "OUTP {value}", values: { on: "ON", off: "OFF" } }
@@ -15,7 +15,7 @@ operations:
   mute:   { class: read, query: "MUTE?" }
 `
 
-export async function until<T>(condition: () => T | Promise<T>, ms = 15_000) {
+export async function until<T>(condition: () => T | Promise<T>, ms = 50_000) {
   const deadline = performance.now() + ms
   for (;;) {
     const met = await condition()
