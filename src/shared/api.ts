@@ -17,6 +17,8 @@ import { LIVE_CALLS, type LiveResults, type PanelView } from './model/live'
 import { PROCEDURE_KINDS } from './model/procedure'
 import type { ProjectState } from './model/project'
 import type { Run } from './model/run'
+import { MAX_TABLE_BYTES, tableOptions, type TableReading } from './model/table'
+import type { Trends } from './model/trend'
 
 export const MAX_PHOTO_BYTES = 20 * 2 ** 20
 /** The largest message that a host accepts: a few photos in base64. */
@@ -40,6 +42,12 @@ const photo = z.strictObject({
   base64: z.base64().max(Math.ceil(MAX_PHOTO_BYTES / 3) * 4, 'a photo may be at most 20 MB'),
 })
 const remarks = { note: words.optional(), photos: z.array(photo).max(4).optional() }
+
+const table = z.strictObject({
+  name,
+  base64: z.string().max(Math.ceil(MAX_TABLE_BYTES / 3) * 4, 'a table may be at most 20 MB'),
+  options: tableOptions.optional(),
+})
 
 const answer = z.discriminatedUnion('kind', [
   /** `readings` has what was typed for each of the step's ranges, in order; an empty one is not taken. */
@@ -127,6 +135,10 @@ export const WORKSPACE_CALLS = {
   'series.csv': z.strictObject({ source: name }),
   /** Writes one file under outputs/export. */
   'evidence.export': z.strictObject({ format: z.enum(EXPORT_FORMATS) }),
+  /** Reads a CSV file as an import would, and writes nothing. */
+  'evidence.preview': table,
+  'evidence.import': table.extend({ operator: line, requirement: line.optional(), note: words.optional() }),
+  'evidence.trends': nothing,
   'run.read': z.strictObject({ id: name }),
   'bench.stop': nothing,
   /** The caller is going away: what it began is ended. A broken connection does the same. */
@@ -212,6 +224,9 @@ export interface Results extends LiveResults {
   'series.csv': { path: string }
   /** `verified` is false when the evidence is not as it was signed. The file says so too. */
   'evidence.export': { path: string; verified: boolean }
+  'evidence.preview': TableReading
+  'evidence.import': TableReading & { evidence: string; path: string }
+  'evidence.trends': Trends
   'run.read': Run
   'bench.stop': BenchView
   'bench.leave': BenchView

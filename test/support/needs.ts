@@ -54,6 +54,7 @@ const NEEDS = {
     what: 'pyarrow',
     met: () => existsSync(PYARROW),
     enable: 'micromamba create -y -p ./.cache/pyarrow -c conda-forge pyarrow-core',
+  },
   usbGuest: {
     what: 'QEMU on Debian for x86-64',
     met: () =>

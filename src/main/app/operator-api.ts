@@ -11,6 +11,7 @@ import type { Caller, Core } from './core'
 import { dispatch, type Handlers } from './dispatch'
 import { exportEvidence } from './export'
 import { readWorkspaceFile } from './files'
+import { importTable, previewImport } from './import'
 import { LIVE_HANDLERS } from './panel-api'
 import { openLease, releaseLease, typeAtLease } from './leases'
 import { requireSound } from './project'
@@ -18,6 +19,7 @@ import { reconcile } from './recovery'
 import { review } from './review'
 import { answerPrompt, findRun, startRun } from './runs'
 import { carryForward, linkStep, signOff } from './sign-off'
+import { readTrends } from './trends'
 import { benchView, viewOf } from './views'
 
 export const LEAVING = {
@@ -85,6 +87,9 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   'series.view': ({ core }, params) => core.series.view(params),
   'series.csv': ({ core }, params) => core.series.writeCsv(params),
   'evidence.export': ({ core }, params) => exportEvidence(core, params),
+  'evidence.preview': (_, params) => previewImport(params),
+  'evidence.import': ({ core }, params) => importTable(core, params),
+  'evidence.trends': ({ core }) => readTrends(core),
   'run.read': ({ core }, params) => findRun(core, params),
   'bench.stop': async ({ core }) => {
     await core.halt({ cause: 'stop', detail: 'The operator pressed Stop.' }, 'all')

@@ -1,9 +1,11 @@
-import { stat } from 'node:fs/promises'
+import { readFile, stat } from 'node:fs/promises'
 import type { Params, Results } from '../../shared/api'
 import { BenchError } from '../../shared/errors'
 import type { SeriesView } from '../../shared/model/capture'
+import { isTable, requireTableSize } from '../../shared/model/table'
 import type { Series } from '../capture/series'
 import { resolveInside } from '../workspace/paths'
+import { optionsOf } from './import-options'
 
 const FILES_KEPT_OPEN = 8
 
@@ -27,7 +29,7 @@ export class SeriesLibrary {
     const file = await this.find(source)
     const { size, mtimeMs } = await stat(file)
     const key = `${size} ${mtimeMs} ${file}`
-    const series = this.opened.get(key) ?? read(file)
+    const series = this.opened.get(key) ?? (isTable(file) ? readCsv(source, file, size) : read(file))
     this.opened.delete(key)
     this.opened.set(key, series)
     for (const old of [...this.opened.keys()].slice(0, -FILES_KEPT_OPEN)) this.opened.delete(old)
@@ -47,6 +49,11 @@ export class SeriesLibrary {
     if (file && (await stat(file)).isFile()) return file
     throw new BenchError('input', `There is no file ${source}.`, 'Restore it, or pick another.')
   }
+}
+
+async function readCsv(source: string, file: string, size: number): Promise<Series> {
+  requireTableSize(source, size)
+  return (await import('../capture/table/table')).readTable(source, await readFile(file), await optionsOf(file))
 }
 
 /** Arrow takes 0.2 s to load, which no other command should pay. */

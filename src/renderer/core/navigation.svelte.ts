@@ -7,14 +7,17 @@ export interface Place {
   anchor?: string
 }
 
+export type EvidenceItem =
+  { record: string } | { run: string } | { requirement: string } | { trend: string } | { compare: string }
+
 /** Where the operator is in the console. */
 class Navigation {
   view = $state('Overview')
   procedure = $state<ProcedureKind>('validation')
   /** The ended run whose result was put away, so that Procedure shows the steps again. */
   dismissedRun = $state<string | null>(null)
-  /** The record or run that Evidence shows. */
-  evidence = $state.raw<{ record: string } | { run: string } | null>(null)
+  /** What Evidence shows. An empty `trend` or `compare` leaves the choice to it. */
+  evidence = $state.raw<EvidenceItem | null>(null)
   /** The device that Live shows. */
   device = $state<string | null>(null)
   source = $state.raw<Place | null>(null)
@@ -27,7 +30,7 @@ class Navigation {
     this.evidence = null
   }
 
-  showEvidence(item: { record: string } | { run: string }): void {
+  showEvidence(item: EvidenceItem): void {
     this.go('Evidence')
     this.evidence = item
   }

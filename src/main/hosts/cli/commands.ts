@@ -1,11 +1,13 @@
 import { Command, Option } from 'commander'
 import { EXPORT_FORMATS } from '../../../shared/api'
 import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
+import { DATE_ORDERS, DECIMALS, ENCODINGS } from '../../../shared/model/table'
 import type { Installation } from '../host'
 import { approve } from './approve'
 import type { ConsoleOptions } from './console'
 import { Context, type ExitCode } from './context'
 import { exportFiles } from './export'
+import { importFile, type ImportOptions } from './import'
 import { lease } from './lease'
 import { reconcile, revoke, signOff, stop } from './operator'
 import { check, devices, procedures, status, verify } from './reading'
@@ -86,6 +88,23 @@ export function defineCommands(
     .option('--command <text>', 'run this, and take the devices back when it ends')
     .option('--tap', "save a serial device's traffic")
     .option('--operator <name>', 'who holds it')
+  program
+    .command('import')
+    .description('keep a CSV file as human-reported evidence')
+    .argument('<file>', 'the CSV file')
+    .argument('[dir]', 'the workspace', '.')
+    .option('--json', 'print JSON alone')
+    .option('--requirement <id>', 'the requirement that it bears on')
+    .option('--note <text>', 'words for the record')
+    .option('--operator <name>', 'who imports it')
+    .option('--dry-run', 'print what was read, and write nothing')
+    .addOption(new Option('--decimal <mark>', 'the decimal mark, where 1.234 or 1,234 is unclear').choices(DECIMALS))
+    .addOption(new Option('--dates <order>', 'the day or the month first').choices(DATE_ORDERS))
+    .addOption(new Option('--encoding <name>', 'if it is not UTF-8').choices(ENCODINGS))
+    .option('--x <column>', 'chart against this column, or "row"')
+    .action(async (file: string, folder: string, options: ImportOptions) =>
+      done(await importFile(contextOf(folder), file, options)),
+    )
   add('stop', 'end the run and make the bench safe', stop)
   add('reconcile', 'record what you find after a crash, on a terminal', reconcile)
     .option('--operator <name>', 'who looked')
