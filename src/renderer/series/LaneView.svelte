@@ -12,8 +12,9 @@
     cursors: number[]
     /** How far from a sample a cursor may stand in a gap, and still read it. */
     reachS: number
+    against?: string
   }
-  let { lane, span, cursors, reachS }: Props = $props()
+  let { lane, span, cursors, reachS, against = 'time' }: Props = $props()
 
   let canvas: HTMLCanvasElement
   let chart = $state.raw<LaneChart>()
@@ -54,7 +55,9 @@
       {/if}
     </p>
   {/each}
-  <div class="plot" role="img" aria-label="Chart of {lane.name} against time"><canvas bind:this={canvas}></canvas></div>
+  <div class="plot" role="img" aria-label="Chart of {lane.name} against {against}">
+    <canvas bind:this={canvas}></canvas>
+  </div>
 </section>
 
 <style>

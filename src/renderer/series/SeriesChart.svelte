@@ -54,16 +54,19 @@
   <FailureNotice failure={feed.failure} />
   <div class={['lanes', { marked: marks.length }]} bind:clientWidth={widthPx}>
     {#if picture}
-      {const { span, lanes, zeroMs } = $derived(picture)}
+      {const { span, lanes, zeroMs, axis } = $derived(picture)}
       {#each lanes as lane, at (at)}
-        <LaneView {lane} {span} {cursors} reachS={(CURSOR_REACH_PX * widthOf(span)) / columns} />
+        <LaneView against={axis?.name} {lane} {span} {cursors} reachS={(CURSOR_REACH_PX * widthOf(span)) / columns} />
       {/each}
       <div class="axis muted figures">
-        <span class="zero" title={zeroMs === null ? undefined : `From ${dateTime(new Date(zeroMs).toISOString())}`}>
-          Time
+        <span
+          class="zero clip"
+          title={zeroMs === null ? undefined : `From ${dateTime(new Date(zeroMs).toISOString())}`}
+        >
+          {axis?.name ?? 'Time'}
         </span>
         <div class="ticks">
-          {#each ticksOf(span, columns) as { at, text }, index (index)}
+          {#each ticksOf(span, columns, axis?.unit) as { at, text }, index (index)}
             <span style:left="{100 * shareOf(span, at)}%">{text}</span>
           {/each}
         </div>

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { on } from 'svelte/events'
   import type { Feed } from './feed.svelte'
-  import { shareOf, type Span, timeAt, timeText, widthOf } from './span'
+  import { plainText, shareOf, type Span, timeAt, timeText, widthOf } from './span'
 
   interface Props {
     feed: Feed
@@ -129,7 +129,10 @@
       onpointerdown={(event) => press(event, index)}
       onkeydown={(event) => nudge(event, index)}
     >
-      <span class="figures">{'AB'[index]} {timeText(at, widthOf(span) / 1000)}</span>
+      <span class="figures">
+        {'AB'[index]}
+        {feed.picture?.axis ? plainText(at, feed.picture.axis.unit, 5) : timeText(at, widthOf(span) / 1000)}
+      </span>
     </div>
   {/each}
   {#if drag?.kind === 'zoom'}

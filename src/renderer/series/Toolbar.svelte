@@ -44,7 +44,10 @@
     <button class="quiet" title="Show all (0)" onclick={() => feed.follow(Infinity)}>Show all</button>
     <button class="quiet" title="Cursors (C)" aria-pressed={cursors.length > 0} onclick={oncursors}>Cursors</button>
   </div>
-  {#if a !== undefined && b !== undefined}<strong class="figures apart">B−A {figure(b - a)} s</strong>{/if}
+  {#if a !== undefined && b !== undefined}<strong class="figures apart">
+      B−A {figure(b - a)}
+      {feed.picture?.axis?.unit ?? 's'}
+    </strong>{/if}
   <span class="grow"></span>
   {#if live && feed.held}<Tag tone="warn">Held: not the present</Tag>{/if}
   {#if total('rejected')}<Tag tone="warn">{total('rejected').toLocaleString('en-US')} rejected</Tag>{/if}

@@ -24,6 +24,8 @@ export interface Picture {
   sources: Placed[]
   /** The time of day at the axis's zero, if it has one. */
   zeroMs: number | null
+  /** Set when the axis is not time. */
+  axis: SeriesInfo['axis']
 }
 
 const startMsOf = ({ startedAt }: SeriesInfo): number => Date.parse(startedAt ?? '')
@@ -143,12 +145,18 @@ export class Feed {
     if (starts.length && !(overlaid && sources.length > 1)) this.#zeroMs ??= Math.min(...starts)
     const placed = answers.map((answer): Placed => {
       const { info } = answer.view
-      const offsetS = overlaid ? -info.from : (startMsOf(info) - (this.#zeroMs ?? NaN)) / 1000 || 0
+      const offsetS = overlaid && !info.axis ? -info.from : (startMsOf(info) - (this.#zeroMs ?? NaN)) / 1000 || 0
       return { ...answer, offsetS: (this.#offsets[answer.source] ??= offsetS) }
     })
     const edges = (edge: keyof Span): number[] => placed.map(({ view, offsetS }) => view.info[edge] + offsetS)
     this.#extent = { from: Math.min(...edges('from')), to: Math.max(...edges('to')) }
     if (live) this.#lagS = Math.min(this.#lagS, performance.now() / 1000 - this.#extent.to)
-    return { span: wanted ?? this.whole, lanes: lanesOf(placed, overlaid), sources: placed, zeroMs: this.#zeroMs }
+    return {
+      span: wanted ?? this.whole,
+      lanes: lanesOf(placed, overlaid),
+      sources: placed,
+      zeroMs: this.#zeroMs,
+      axis: placed[0]?.view.info.axis,
+    }
   }
 }

@@ -28,9 +28,9 @@ export function scaled(span: Span, factor: number, share: number): Span {
 
 export const moved = (span: Span, share: number): Span => ({ from: timeAt(span, share), to: timeAt(span, 1 + share) })
 
-function stepOf(span: Span, pixels: number): number {
+function stepOf(span: Span, pixels: number, timed: boolean): number {
   const least = (widthOf(span) * TICK_PX) / Math.max(pixels, TICK_PX)
-  if (least > 10) return LONG_STEPS_S.find((step) => step >= least) ?? 86_400 * Math.ceil(least / 86_400)
+  if (timed && least > 10) return LONG_STEPS_S.find((step) => step >= least) ?? 86_400 * Math.ceil(least / 86_400)
   const decade = 10 ** Math.floor(Math.log10(least))
   return decade * ([1, 2, 5].find((step) => step * decade >= least) ?? 10)
 }
@@ -45,11 +45,16 @@ export function timeText(seconds: number, resolutionS: number, long: boolean = M
   return `${seconds < 0 ? '-' : ''}${clock}${part ? `.${part}` : ''}`
 }
 
-export function ticksOf(span: Span, pixels: number): { at: number; text: string }[] {
-  const step = stepOf(span, pixels)
+/** A place on an axis that is not time. */
+export const plainText = (at: number, unit: string, digits: number = 10): string =>
+  `${Number(at.toPrecision(digits))} ${unit}`.trim()
+
+/** `unit` is given for an axis that is not time. */
+export function ticksOf(span: Span, pixels: number, unit?: string): { at: number; text: string }[] {
+  const step = stepOf(span, pixels, unit === undefined)
   const first = Math.ceil(span.from / step)
   return Array.from({ length: Math.floor(span.to / step) - first + 1 }, (_, index) => {
     const at = (first + index) * step
-    return { at, text: timeText(at, step, span.to >= 120) }
+    return { at, text: unit === undefined ? timeText(at, step, span.to >= 120) : plainText(at, unit) }
   })
 }
