@@ -2,7 +2,6 @@
   import type { JudgedRequirement, ProjectState } from '../../../shared/model/project'
   import { nav } from '../../core/navigation.svelte'
   import Markdown from '../../markdown/Markdown.svelte'
-  import SourceLink from '../../source/SourceLink.svelte'
   import RequirementStatus from '../../ui/RequirementStatus.svelte'
 
   let { project }: { project: ProjectState } = $props()
@@ -29,7 +28,11 @@
         {#each project.requirements as requirement, at (at)}
           <tr>
             <td>
-              <strong><SourceLink source={requirement.source} label={requirement.id} /></strong>
+              <strong>
+                <button class="link" onclick={() => (nav.evidence = { requirement: requirement.id })}>
+                  {requirement.id}
+                </button>
+              </strong>
               <p class="small"><Markdown inline text={requirement.criterion} file={requirement.source.file} /></p>
             </td>
             <td><RequirementStatus {requirement} /></td>

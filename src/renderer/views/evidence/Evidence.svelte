@@ -1,29 +1,77 @@
 <script lang="ts">
   import type { WorkspaceState } from '../../../shared/api'
   import { nav } from '../../core/navigation.svelte'
+  import AcrossRuns from './AcrossRuns.svelte'
+  import Compare from './Compare.svelte'
   import Coverage from './Coverage.svelte'
+  import { entriesOf, matches, NO_FILTER } from './filter'
+  import Filters from './Filters.svelte'
+  import ImportDialog from './ImportDialog.svelte'
   import Index from './Index.svelte'
   import PastRun from './PastRun.svelte'
   import RecordView from './RecordView.svelte'
+  import RequirementView from './RequirementView.svelte'
 
   let { project }: WorkspaceState = $props()
+  let filter = $state({ ...NO_FILTER })
+  let chooser: HTMLInputElement
+  /** The files that wait to be imported, one after another. */
+  let offered = $state.raw<File[]>([])
+
   const shown = $derived(nav.evidence)
+  const all = $derived(entriesOf(project))
+  const entries = $derived(all.filter((entry) => matches(entry, filter)))
+  const filtered = $derived(Object.values(filter).some(Boolean))
+
+  function choose(): void {
+    offered = [...(chooser.files ?? [])]
+    chooser.value = ''
+  }
+
+  function drag(event: DragEvent): void {
+    if (!event.dataTransfer?.types.includes('Files')) return
+    event.preventDefault()
+    if (event.type === 'drop') offered = [...offered, ...event.dataTransfer.files]
+  }
 </script>
 
+<svelte:document ondragover={drag} ondrop={drag} />
+
 <div class="view fixed">
-  <h1>Evidence</h1>
+  <div class="row">
+    <h1 class="grow">Evidence</h1>
+    <input type="file" accept=".csv,.tsv,.txt" multiple hidden bind:this={chooser} onchange={choose} />
+    <button title="Or drop a file here" onclick={() => chooser.click()}>Import a CSV…</button>
+  </div>
+  <Filters entries={all} bind:filter />
   <div class="panes">
-    <Index {project} />
+    <Index {entries} {filtered} />
     {#key shown}
       <div class="stack loose scroll">
         {#if !shown}
           <Coverage {project} />
         {:else if 'run' in shown}
           <PastRun id={shown.run} {project} />
-        {:else}
+        {:else if 'record' in shown}
           <RecordView id={shown.record} {project} />
+        {:else if 'requirement' in shown}
+          <RequirementView id={shown.requirement} {project} {entries} {filtered} />
+        {:else if 'trend' in shown}
+          <AcrossRuns first={shown.trend} {project} {entries} {filtered} requirement={filter.requirement} />
+        {:else}
+          <Compare first={shown.compare} {entries} />
         {/if}
       </div>
     {/key}
   </div>
 </div>
+
+{#key offered[0]}
+  {#if offered[0]}<ImportDialog file={offered[0]} {project} onclose={() => (offered = offered.slice(1))} />{/if}
+{/key}
+
+<style>
+  .view {
+    gap: 0.6rem;
+  }
+</style>

@@ -4,7 +4,8 @@
   import Markdown from '../../markdown/Markdown.svelte'
   import FileLinks from '../../source/FileLinks.svelte'
   import SourceLink from '../../source/SourceLink.svelte'
-  import { allRecords, bodyOf } from './records'
+  import FileCharts from './FileCharts.svelte'
+  import { allRecords, bodyOf, chartable } from './records'
 
   let { id, project }: { id: string; project: ProjectState } = $props()
 
@@ -41,6 +42,7 @@
     <p>It may have been archived, or its id mistyped. Look for it under <code>records/</code>.</p>
   {/if}
 </article>
+{#if record}<FileCharts files={chartable(record)} />{/if}
 
 <style>
   article {

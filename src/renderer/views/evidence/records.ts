@@ -1,4 +1,5 @@
 import type { ProjectState } from '../../../shared/model/project'
+import { isTable } from '../../../shared/model/table'
 import type { WorkspaceRecord } from '../../../shared/model/workspace'
 import { firstWords } from '../../markdown/tree'
 
@@ -18,4 +19,12 @@ export function bodyOf({ text, fields }: WorkspaceRecord): string {
   return body.replace(/^([^:\n]+): /gm, (whole, label: string) =>
     Object.hasOwn(fields, label) ? `**${label}:** ` : whole,
   )
+}
+
+export const isCapture = (file: string): boolean => /\.arrows$/i.test(file)
+
+/** The files of a record that can be charted. A capture stands for the CSV that was made from it. */
+export function chartable({ files }: Pick<WorkspaceRecord, 'files'>): string[] {
+  const captures = files.filter(isCapture)
+  return [...captures, ...files.filter((file) => isTable(file) && !captures.includes(file.replace(/csv$/i, 'arrows')))]
 }

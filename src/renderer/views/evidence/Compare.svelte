@@ -1,0 +1,80 @@
+<script lang="ts">
+  import { baseName } from '../../core/format'
+  import { app } from '../../core/state.svelte'
+  import { Query } from '../../core/task.svelte'
+  import SeriesChart from '../../series/SeriesChart.svelte'
+  import FailureNotice from '../../ui/FailureNotice.svelte'
+  import Notice from '../../ui/Notice.svelte'
+  import type { Entry } from './filter'
+  import ReadingNotes from './ReadingNotes.svelte'
+  import { chartable } from './records'
+
+  let { first, entries }: { first: string; entries: Entry[] } = $props()
+  let picked = $state<(string | undefined)[]>([])
+
+  const offers = $derived(
+    entries
+      .flatMap(({ id, record, run, kind }) =>
+        (record ? chartable(record) : []).map((source) => {
+          const remarks = [run?.serial, (kind === 'Simulation' || kind === 'Imported') && kind.toLowerCase()]
+          return { source, label: [`${id} ${baseName(source)}`, ...remarks].filter(Boolean).join(' · ') }
+        }),
+      )
+      .filter(({ source }) => source === first || baseName(source) !== 'readings.csv'),
+  )
+  const offerOf = (source: string | undefined): (typeof offers)[number] | undefined =>
+    offers.find((offer) => offer.source === source)
+  const a = $derived(offerOf(picked[0]) ?? offerOf(first) ?? offers[0])
+  const others = $derived(offers.filter(({ source }) => source !== a?.source))
+  /** The same step's file from another run is the likeliest partner. */
+  const b = $derived(
+    others.find(({ source }) => source === picked[1]) ??
+      others.find(({ source }) => baseName(source) === baseName(a?.source ?? '')) ??
+      others[0],
+  )
+  const sources = $derived([a, b].flatMap((offer) => offer ?? []))
+  const views = new Query(() =>
+    Promise.all(sources.map(({ source }) => app.call('series.view', { source, columns: 1 }))),
+  )
+  const axes = $derived(views.value?.map(({ info: { axis } }) => (axis ? axis.unit || axis.name : 'time')) ?? [])
+  const notes = $derived(
+    views.value?.flatMap(({ info }, at) => info.notes?.map((note) => `${at ? 'Second' : 'First'}: ${note}`) ?? []) ??
+      [],
+  )
+</script>
+
+<section class="card stack" aria-label="Compare captures">
+  <h2>Compare captures</h2>
+  {#if a && b}
+    <div class="row">
+      {#each [offers, others] as list, side (side)}
+        <label class="field grow">
+          <span>{side ? 'Second' : 'First'}</span>
+          <select bind:value={() => sources[side]?.source, (source) => (picked[side] = source)}>
+            {#each list as { source, label }, at (at)}<option value={source}>{label}</option>{/each}
+          </select>
+        </label>
+      {/each}
+    </div>
+    <FailureNotice failure={views.failure} />
+    {#if axes[0] !== axes[1]}
+      <Notice tone="warn" title="These two have no axis in common.">
+        One runs along {axes[0]}, and the other along {axes[1]}. Pick another.
+      </Notice>
+    {:else if views.value}
+      <SeriesChart {sources} align="start" />
+      <ReadingNotes {notes} />
+    {/if}
+  {:else}
+    <p class="muted">
+      It takes two captures or CSV files among the records listed. Record one under Live, import a CSV, or clear the
+      filters.
+    </p>
+  {/if}
+</section>
+
+<style>
+  section {
+    flex: 1 0 auto;
+  }
+</style>

@@ -1,0 +1,11 @@
+<script lang="ts">
+  import Notice from '../../ui/Notice.svelte'
+
+  let { notes }: { notes: string[] } = $props()
+</script>
+
+{#if notes.length}
+  <Notice tone="info">
+    {#each notes as note, at (at)}<p class="small">{note}</p>{/each}
+  </Notice>
+{/if}

@@ -1,0 +1,74 @@
+import type { ProjectState } from '../../../shared/model/project'
+import type { RunSummary } from '../../../shared/model/run'
+import type { WorkspaceRecord } from '../../../shared/model/workspace'
+import { allRecords } from './records'
+
+/** An empty one lets all through. */
+export type Filter = Record<'text' | 'kind' | 'verdict' | 'requirement' | 'candidate' | 'unit', string>
+
+export const NO_FILTER: Filter = { text: '', kind: '', verdict: '', requirement: '', candidate: '', unit: '' }
+
+/** The kinds of record, and the words that a record's own Kind field has for each. */
+const KINDS = Object.entries({
+  Imported: /^human report \(imported/i,
+  Simulation: /simulat|rehears/i,
+  'Human report': /human|operator/i,
+  Measurement: /measure|physical|bench/i,
+})
+
+/** A record, with the run that it tells of; or a run that has no record. */
+export interface Entry {
+  id: string
+  record: WorkspaceRecord | null
+  run: RunSummary | null
+  kind: string
+  /** A run's is the ledger's. Any other is what the record says of itself. */
+  verdict: string
+  requirements: string[]
+}
+
+const fieldOf = (record: WorkspaceRecord, label: RegExp): string =>
+  Object.entries(record.fields).find(([each]) => label.test(each))?.[1] ?? ''
+
+function kindOf(record: WorkspaceRecord, run: RunSummary | null): string {
+  if (run?.simulated) return 'Simulation'
+  if (!record.id.startsWith('E')) return record.id.startsWith('D') ? 'Decision' : 'Human input'
+  return KINDS.find(([, words]) => words.test(fieldOf(record, /^kind/i)))?.[0] ?? 'Other evidence'
+}
+
+/** Newest first. */
+export function entriesOf(project: ProjectState): Entry[] {
+  const runs = new Map(project.runs.flatMap((run) => run.evidence.map((id) => [id, run] as const)))
+  const recorded = allRecords(project).map((record): Entry => {
+    const { id, mentions } = record
+    const run = runs.get(id) ?? null
+    const said = /^\W*(PASS|FAIL|INCONCLUSIVE)/.exec(fieldOf(record, /^result/i))?.[1]
+    const bearing = project.requirements.filter(
+      (each) => each.evidence.includes(id) || [each.id, ...each.tests].some((named) => mentions.includes(named)),
+    )
+    const requirements = bearing.map((each) => each.id)
+    return { id, record, run, kind: kindOf(record, run), verdict: run?.verdict ?? said ?? '', requirements }
+  })
+  const listed = new Set(recorded.map(({ run }) => run))
+  const bare = project.runs
+    .filter((run) => !listed.has(run))
+    .map((run): Entry => {
+      const kind = run.simulated ? 'Simulation' : 'Measurement'
+      return { id: run.id, record: null, run, kind, verdict: run.verdict ?? '', requirements: [] }
+    })
+  return [...bare, ...recorded.toReversed()]
+}
+
+export function matches({ record, run, kind, verdict, requirements }: Entry, filter: Filter): boolean {
+  const is = (wanted: string, ...found: (string | null | undefined)[]): boolean => !wanted || found.includes(wanted)
+  const words = filter.text.toLowerCase().split(/\s+/).filter(Boolean)
+  const text = words.length ? [record?.text, run?.id, run?.procedure, run?.serial, verdict].join(' ').toLowerCase() : ''
+  return (
+    is(filter.kind, kind) &&
+    is(filter.verdict, verdict) &&
+    is(filter.requirement, ...requirements) &&
+    is(filter.candidate, run?.candidate) &&
+    is(filter.unit, run?.serial) &&
+    words.every((word) => text.includes(word))
+  )
+}

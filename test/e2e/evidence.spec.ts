@@ -1,0 +1,77 @@
+import { execa } from 'execa'
+import { inRoot } from '../../scripts/programs.js'
+import { cleanEnvironment } from '../hosts/process'
+import { expect } from './support/launch'
+import { operate } from './support/operator'
+import { test } from './support/rig'
+
+const REPORT = `# Report
+
+## Physical validation procedure
+
+1. Power the board and measure its rail (REQ-001).
+
+   \`\`\`bench
+   - { set: psu.voltage, to: 12 V }
+   - { set: psu.output, to: on }
+   - { measure: psu.rail, as: rail, expect: 3.3 V ± 2 % }
+   \`\`\`
+`
+
+test('a reviewer follows a requirement to its readings across runs', { tag: '@chromium' }, async ({ rig, launch }) => {
+  await rig.write('outputs/REPORT.md', REPORT)
+  const { page, home } = await launch(rig.root)
+  const ui = operate(page)
+  await ui.approve()
+  const env = cleanEnvironment(home)
+  for (const [serial, rail] of Object.entries({ A1: '3.3', A2: '3.34', A3: '3.38' })) {
+    rig.supply.rail = rail
+    await execa(process.execPath, [inRoot('bin', 'benchgate.js'), 'run', rig.root, '--serial', serial], {
+      ...{ env, extendEnv: false, reject: false, stdin: 'ignore' },
+    })
+  }
+
+  await ui.go('Evidence')
+  await ui.button('REQ-001').click()
+  await expect(ui.region('Requirement REQ-001').getByRole('row', { name: 'E003' })).toContainText(/FAIL.*A3/)
+  const bench = page.getByRole('figure', { name: 'On the bench' })
+  await expect(bench).toContainText(/Least margin -0\.014 V\s*Drift \+0\.04 V/)
+  await expect(bench.getByRole('img', { name: 'Chart of rail across runs' })).toBeVisible()
+
+  await page.getByRole('combobox', { name: 'Verdict' }).selectOption('PASS')
+  await expect(bench).toContainText('Least margin 0.026 V')
+  await page.getByRole('combobox', { name: 'Unit under test' }).selectOption('A1')
+  await expect(page.getByRole('heading', { name: 'Runs (1)' })).toBeVisible()
+  await bench.getByRole('button', { name: 'E001' }).click()
+  await expect(ui.verdict).toHaveText('PASS')
+})
+
+test(
+  'a dropped CSV is settled, imported, and laid over one that a record names',
+  { tag: '@chromium' },
+  async ({ rig, launch }) => {
+    await rig.write('outputs/old.csv', 'time (s),rail (mV)\n0,3290\n60,3310\n')
+    await rig.write('records/RECORDS.md', '# Records\n\n## E001\n\nResult: PASS. See outputs/old.csv.\n')
+    const { page } = await launch(rig.root)
+    const ui = operate(page)
+    await ui.go('Evidence')
+    const dataTransfer = await page.evaluateHandle(() => {
+      const transfer = new DataTransfer()
+      transfer.items.add(new File(['Soak\nat;rail (V)\n01/02/2024 10:00;3,3\n01/02/2024 10:01;3,28\n'], 'soak.csv'))
+      return transfer
+    })
+    await page.getByRole('heading', { name: 'Evidence', exact: true }).dispatchEvent('drop', { dataTransfer })
+    await expect(ui.alert('Line 3: "01/02/2024 10:00" could have the day or the month first.')).toBeVisible()
+    await expect(ui.button('Import')).toBeDisabled()
+    await page.getByRole('combobox', { name: 'Dates' }).selectOption('Day first')
+    await ui.button('Import').click()
+    await page.getByRole('textbox', { name: 'Your name' }).fill('Ana')
+    await ui.button('Continue').click()
+
+    await expect(page.getByRole('article', { name: 'Record E002' })).toContainText('human report (imported)')
+    await expect(ui.region('Charts')).toContainText('Rows above the table skipped: 1 (line 1 "Soak").')
+    await expect(ui.region('rail')).toContainText('min 3.28 · max 3.3')
+    await ui.button('Compare…').click()
+    await expect(ui.region('rail')).toContainText(/E002 soak\.csv.*min 3\.28.*E001 old\.csv.*min 3\.29 · max 3\.31/s)
+  },
+)

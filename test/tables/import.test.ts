@@ -1,0 +1,47 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import path from 'node:path'
+import { expect, test } from 'vitest'
+import { commandLine } from '../support/cli'
+import { open, STATE } from '../support/rig'
+import { scratch } from '../support/scratch'
+
+const LOG = '\ufeffday;rail (V)\r\n01/02/2024;3,301\r\n02/02/2024;3,299\r\n'
+const SETTLED = ['--dates', 'dmy', '--decimal', 'comma', '--json']
+
+function place() {
+  const [root, home] = [scratch({ 'STATE.md': STATE }), scratch()]
+  const file = path.join(scratch({ 'my log #2.txt': LOG }), 'my log #2.txt')
+  return { root, home, file, cli: commandLine({ root, home }) }
+}
+
+test('an import is kept byte for byte with its options, is signed, and changes no requirement', async () => {
+  const { root, home, file, cli } = place()
+  const { json } = await cli.run('import', file, '--requirement', 'req-001', '--note', 'PASS\n## E099', ...SETTLED)
+  expect(json).toMatchObject({ evidence: 'E001', rows: 2, path: expect.stringMatching(/^outputs\/runs\/.*\.csv$/) })
+  expect(readFileSync(path.join(root, json.path))).toEqual(Buffer.from(LOG))
+  expect(readFileSync(path.join(root, 'STATE.md'), 'utf8')).toBe(STATE)
+
+  const { call, state } = await open(root, home)
+  const { evidence, requirements } = (await state()).project
+  expect(evidence).toMatchObject([{ fields: { 'Kind / scope': 'human report (imported)' }, mentions: ['REQ-001'] }])
+  expect(evidence[0].files).toContain(json.path)
+  expect(requirements[0].status).toBe('UNTESTED')
+  expect(await call('series.view', { source: json.path, columns: 100 })).toMatchObject({
+    traces: [{ time: [0, 86_400], value: [3.301, 3.299] }],
+  })
+  expect(await call('ledger.verify')).toMatchObject({ ok: true, evidence: 3 })
+})
+
+test('a dry run, an ambiguous file and an unknown requirement write nothing', async () => {
+  const { root, home, file, cli } = place()
+  expect((await cli.run('import', file, '--dry-run', ...SETTLED)).json.columns).toMatchObject([
+    { name: 'rail', unit: 'V', statistics: { count: 2, min: 3.299, max: 3.301 } },
+  ])
+  expect([readdirSync(root), readdirSync(home)]).toEqual([['STATE.md'], []])
+  expect(await cli.run('import', file)).toMatchObject({ code: 2, stderr: expect.stringContaining('--dates dmy') })
+  expect(await cli.run('import', file, '--requirement', 'REQ-9', ...SETTLED)).toMatchObject({
+    code: 2,
+    json: { error: { message: 'There is no requirement REQ-9.' } },
+  })
+  expect(['outputs', 'records/RECORDS.md'].filter((name) => existsSync(path.join(root, name)))).toEqual([])
+})
