@@ -23,7 +23,9 @@ test('an import is kept byte for byte with its options, is signed, and changes n
 
   const { call, state } = await open(root, home)
   const { evidence, requirements } = (await state()).project
-  expect(evidence).toMatchObject([{ fields: { 'Kind / scope': 'human report (imported)' }, mentions: ['REQ-001'] }])
+  expect(evidence).toMatchObject([
+    { fields: { 'Kind / scope': 'human report (imported)' }, mentions: ['REQ-001', 'E099'] },
+  ])
   expect(evidence[0].files).toContain(json.path)
   expect(requirements[0].status).toBe('UNTESTED')
   expect(await call('series.view', { source: json.path, columns: 100 })).toMatchObject({

@@ -37,6 +37,9 @@ describe('a file charts as the clean one does', () => {
       'in milliseconds': 'time (ms),rail (V),speed (rpm)\n0,3.301,980\n500,-3.25,1200\n1000,3.3,1.25005E+04',
       'with blank rows and trailing separators': CLEAN.replaceAll('\n', ',\n,,,\n\n'),
       'with text columns': `who,${HEAD},note\n${ROWS.map((row) => `Ana,${row},"a; b,\nc"`).join('\n')}`,
+      'with wide digits and a sign that comes last': CLEAN.replace('(V)', '（V）')
+        .replace('980', '９８０')
+        .replace('-3.25', '3.25-'),
       'newest first': [HEAD, ...ROWS.toReversed()].join('\n'),
       'with a repeated header and a total': `${[HEAD, ROWS[0], HEAD, ROWS[1], ROWS[2]].join('\n')}\nTotal,3.351,14680.5`,
     }),
@@ -62,6 +65,7 @@ test.each([
   ['when', '20270314T235930', '15-Mar-27 00:00:30'],
   ['Date;Time', '2027/03/14;23:59:30', '2027/03/15;00:00:30'],
   ['Time;Date', '23:59:30;14.03.2027', '00:00:30;15.03.2027'],
+  ['Date;Time', '46460;23:59:30', '20270315;00:00:30'],
   ['Date', '46460,9996527778', '46461,0003472222'],
 ])('%s as %s is the same minute', async (head, first, second) => {
   expect(await chart(dated(head, first, second))).toMatchObject({ startedAt: '2027-03-14T23:59:30.000', time: [0, 60] })

@@ -4,7 +4,7 @@ import { convert, tidy } from '../../../shared/quantity'
 import { readValues, type Sheet, type Typed } from './columns'
 import { badLine, Notes, quote } from './notes'
 import { paced } from './pace'
-import { type DateOrder, DAY_S, type Moment, readMoment } from './times'
+import { type DateOrder, DAY_S, type Moment, momentIn } from './times'
 
 /** What the rows are charted against. A row with NaN has no place. */
 export interface Axis extends Pick<SeriesInfo, 'startedAt' | 'axis'> {
@@ -14,8 +14,6 @@ export interface Axis extends Pick<SeriesInfo, 'startedAt' | 'axis'> {
 
 const TIME_NAME =
   /^(t|(host|elapsed|unix|epoch)?[ _]?(time|timestamp|date|datetime|zeit|temps)|elapsed|epoch|seconds|millis)([ _](utc|m?s|us|sec))?$/i
-/** Spreadsheets count days from the end of 1899. */
-const SERIAL_DAY_OF_1970 = 25_569
 
 const isNumber = (value: number): boolean => !Number.isNaN(value)
 const earliest = (at: Float64Array): number => at.reduce((least, value) => (value < least ? value : least), Infinity)
@@ -60,15 +58,15 @@ function unwrap(seconds: Float64Array): Float64Array {
 }
 
 async function byMoments(sheet: Sheet, first: Typed): Promise<Axis> {
-  const read = async ({ index }: Typed): Promise<(Moment | null)[]> => {
+  const read = async (column: Typed): Promise<(Moment | null)[]> => {
     const moments: (Moment | null)[] = []
-    await paced(sheet.body, ({ cells }) => moments.push(readMoment(cells[index] ?? '')))
+    await paced(sheet.body, ({ cells }) => moments.push(momentIn(column, cells[column.index] ?? '')))
     return moments
   }
   const own = await read(first)
   const sample = own.find(Boolean)
-  const completes = ({ index, kind }: Typed): boolean => {
-    const other = kind === 'time' && readMoment(sheet.body[own.indexOf(sample ?? null)]?.cells[index] ?? '')
+  const completes = ({ index, kind, name }: Typed): boolean => {
+    const other = kind === 'time' && momentIn({ name }, sheet.body[own.indexOf(sample ?? null)]?.cells[index] ?? '')
     return other ? (sample?.day ? !sample.clockS && !other.day : other.day !== null) : false
   }
   const second = sheet.columns.find(completes)
@@ -79,6 +77,7 @@ async function byMoments(sheet: Sheet, first: Typed): Promise<Axis> {
   const baseS = days.find((each) => each?.day)?.day?.[order]
   if (baseS === undefined) {
     const seconds = unwrap(Float64Array.from(clocks, (each) => each?.clockS ?? NaN))
+    sheet.notes.say('The times have no date, so each is taken to be within a day of the one before.')
     return { ...since(seconds, false, used), startedAt: null }
   }
   const seconds = Float64Array.from(clocks, (clock, row) =>
@@ -99,12 +98,6 @@ async function byNumbers(sheet: Sheet, column: Typed): Promise<Axis> {
       return since(
         values.map((each) => each / perS),
         true,
-        used,
-      )
-    if (/date/i.test(name) && start > 30_000 && start < 80_000)
-      return since(
-        values.map((each) => Math.round((each - SERIAL_DAY_OF_1970) * DAY_S * 1000) / 1000),
-        false,
         used,
       )
   }
@@ -136,7 +129,9 @@ export async function readAxis(sheet: Sheet): Promise<Axis> {
     const dated = columns.find(({ kind }) => kind === 'time')
     // A date alone, beside a running time, says only on what day the log was taken.
     const coarse =
-      dated && usable.length === numeric.length + 1 && !body.some(({ cells }) => cells[dated.index]?.includes(':'))
+      dated &&
+      usable.length === numeric.length + 1 &&
+      !body.slice(0, 100).some(({ cells }) => momentIn(dated, cells[dated.index] ?? '')?.clockS)
     const named = timed && (timed.name.length > 1 || timed.unit || (await isSwept(sheet, timed))) ? timed : undefined
     chosen = (coarse ? named : undefined) ?? dated ?? named
     if (!chosen && second && first?.index === 0 && (await isSwept(sheet, first))) chosen = first

@@ -5,7 +5,8 @@ import type { Column, Layout } from './layout'
 import { badLine, type Notes, quote } from './notes'
 import { type Decimal, isMissing, isOverload, markOf, readNumber } from './numbers'
 import { paced } from './pace'
-import { kindOf, type Row } from './rows'
+import type { Row } from './rows'
+import { momentIn } from './times'
 
 export interface Typed extends Column {
   kind: 'number' | 'time' | 'text'
@@ -33,8 +34,9 @@ export async function typeColumns({ columns, body }: Layout): Promise<Typed[]> {
       const number = readNumber(cell)
       const mark = number && markOf(number)
       if (mark) marks.add(mark)
-      if (number || isOverload(cell)) counts.number++
-      else if (!isMissing(cell)) counts[kindOf(cell) ?? 'text']++
+      if (momentIn(column, cell)) counts.time++
+      else if (number || isOverload(cell)) counts.number++
+      else if (!isMissing(cell)) counts.text++
     })
     const likelier = counts.time > counts.number ? 'time' : 'number'
     typed.push({ ...column, marks, kind: counts[likelier] >= Math.max(counts.text, 1) ? likelier : 'text' })

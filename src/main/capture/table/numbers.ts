@@ -18,8 +18,8 @@ export const isOverload = (text: string): boolean =>
   /^[+-]?(inf(inity)?|∞|[O0]\.?L\.?|ovld|ovl|over ?(load|flow|range)?)(\s\D{1,4})?$/i.test(text)
 
 export function readNumber(text: string): Written | null {
-  // Spreadsheets can show a negative number in brackets.
-  const [, sign, digits, exponent = '', unit] = CELL.exec(text.replace(/^\((.+)\)$/, '-$1')) ?? []
+  // Spreadsheets can show a negative number in brackets, or with its sign last.
+  const [, sign, digits, exponent = '', unit] = CELL.exec(text.replace(/^\((.+)\)$|^(.*\d)-$/, '-$1$2')) ?? []
   if (!digits || (unit && !isUnit(unit))) return null
   const read = (form: RegExp): number => {
     const [, whole, fraction = ''] = form.exec(digits) ?? []

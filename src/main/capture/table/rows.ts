@@ -14,6 +14,8 @@ export interface Row {
 }
 
 const DELIMITERS = [',', ';', '\t', '|']
+/** Digits, signs and brackets as East Asian keyboards type them. A wide comma or quote stays text. */
+const FULL_WIDTH = /[％（）＋－-：［］]/g
 const SLICE_CHARS = 2 ** 16
 const SAMPLE_ROWS = 200
 
@@ -61,7 +63,9 @@ async function* slices(text: string): AsyncGenerator<string> {
 }
 
 export async function readRows(bytes: Uint8Array, options: TableOptions): Promise<{ rows: Row[]; delimiter: string }> {
-  const whole = decode(bytes, options).replace(/\r+\n?/g, '\n')
+  const whole = decode(bytes, options)
+    .replace(FULL_WIDTH, (char) => char.normalize('NFKC'))
+    .replace(/\r+\n?/g, '\n')
   if (whole.includes('\0'))
     throw new BenchError('input', 'It holds zero bytes, so it is not plain text.', 'Save it as "CSV UTF-8".')
   const [hint = '', stated] = /^"?sep=(.)"?[,;\t]*\n/i.exec(whole) ?? []

@@ -12,6 +12,8 @@ export interface Moment {
 }
 
 export const DAY_S = 86_400
+/** Spreadsheets count days from the end of 1899. */
+const SERIAL_DAY_OF_1970 = 25_569
 const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ')
 const CLOCK =
   /(?:^|[T\s,_]+)(\d{1,3}):(\d\d)(?::(\d\d))?([.,]\d+|:\d{3})?\s*(?:([ap])\.?m\.?)?\s*(Z|UTC|GMT)?(?:([+-])(\d\d):?(\d\d)?)?$/i
@@ -31,8 +33,9 @@ function readDay(text: string): Moment['day'] {
   if (!first) return null
   const yearFirst = /^\d{4}$/.test(first)
   const dmy = yearFirst ? midnight(first, second, third) : midnight(third, second, first)
+  if (/^[a-z]/i.test(first)) return readDay(`${second} ${first} ${third}`.replace(/^\D.*/, ''))
   // Dots go with the day first, wherever that gives a date.
-  const settled = yearFirst || (separator === '.' && !Number.isNaN(dmy))
+  const settled = yearFirst || /\D/.test(second) || (separator === '.' && !Number.isNaN(dmy))
   const mdy = settled ? dmy : midnight(third, first, second)
   return Number.isNaN(dmy) && Number.isNaN(mdy) ? null : { dmy, mdy }
 }
@@ -56,5 +59,18 @@ export function readMoment(written: string): Moment | null {
     day,
     clockS: hour * 3600 + minutes * 60 + seconds + Number(`0.${fraction?.slice(1) ?? 0}`),
     offsetS: sign ? Number(`${sign}60`) * (Number(zoneHours) * 60 + Number(zoneMinutes)) : utc ? 0 : null,
+  }
+}
+
+/** In a column that is named as a date, 20270304 is one, and so is a spreadsheet's count of days. */
+export function momentIn({ name }: { name: string }, cell: string): Moment | null {
+  if (!/^(date|datum)/i.test(name)) return readMoment(cell)
+  const [, days, fraction = 0] = /^([3-7]\d{4})(?:[.,](\d+))?$/.exec(cell) ?? []
+  if (!days) return readMoment(cell.replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3'))
+  const day = (Number(days) - SERIAL_DAY_OF_1970) * DAY_S
+  return {
+    day: { dmy: day, mdy: day },
+    clockS: Math.round(Number(`0.${fraction}`) * DAY_S * 1000) / 1000,
+    offsetS: null,
   }
 }
