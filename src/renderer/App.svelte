@@ -34,7 +34,7 @@
   <Strip />
   <div class="below" inert={nav.dialogs.length > 0}>
     <Banners />
-    {#if app.project && app.gate && app.bench && app.panel}
+    {#if app.project && app.gate && app.bench && app.panel && app.monitor}
       <div class={['work', { stale: app.contact !== 'up' }]}>
         <Rail />
         {#key `${root} ${nav.view}`}
@@ -45,6 +45,7 @@
               bench={app.bench}
               run={app.run}
               panel={app.panel}
+              monitor={app.monitor}
               lease={app.lease}
             />
           </main>

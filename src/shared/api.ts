@@ -14,6 +14,7 @@ import {
 } from './model/gate'
 import type { LeaseView } from './model/lease'
 import { LIVE_CALLS, type LiveResults, type PanelView } from './model/live'
+import { MONITOR_CALLS, type MonitorResults, type MonitorView } from './model/monitor'
 import { PROCEDURE_KINDS } from './model/procedure'
 import type { ProjectState } from './model/project'
 import type { Run } from './model/run'
@@ -68,6 +69,7 @@ export const WORKSPACE_CALLS = {
   'procedure.choose': z.strictObject({ kind, sections: z.array(name).min(1).nullable() }),
   'devices.list': nothing,
   ...LIVE_CALLS,
+  ...MONITOR_CALLS,
   'simulator.fault': z.strictObject({ fault: name, active: z.boolean() }),
 
   'gate.review': nothing,
@@ -186,6 +188,7 @@ export interface WorkspaceState {
   gate: GateState
   bench: BenchView
   panel: PanelView
+  monitor: MonitorView
   /** The run under way, or the last one since the workspace was opened. */
   run: Run | null
   /** The lease under way, or the last one. */
@@ -199,7 +202,7 @@ export type WorkspaceFile =
   { kind: 'text'; path: string; text: string } | { kind: 'image'; path: string; type: string; base64: string }
 
 /** What each call gives. */
-export interface Results extends LiveResults {
+export interface Results extends LiveResults, MonitorResults {
   'workspace.state': WorkspaceState
   'workspace.file': WorkspaceFile
   'procedure.choose': null

@@ -13,6 +13,7 @@ import { isSimulatedUnit } from '../station/endpoints'
 import type { Site, Station } from '../station/station'
 import { claim } from '../system/claim'
 import { atMost, coalesced } from '../system/time'
+import { Monitor } from './monitor'
 import { PanelState } from './panel-state'
 import { loadProject, type Project } from './project'
 import { Publisher } from './publisher'
@@ -69,6 +70,7 @@ export class Core {
   readonly series: SeriesLibrary
   readonly simulators = new SimulatedBench()
   readonly panel = new PanelState()
+  readonly monitor: Monitor = new Monitor(this)
   readonly publisher = new Publisher((topic) => viewOf(this, topic))
   activity: Activity | null = null
   /** The run under way, or the last one. */
@@ -183,7 +185,7 @@ export class Core {
     this.halts += 1
     const { activity } = this
     await (activity ? activity.interrupt(ending, reach) : this.bench.secure(reach))
-    await atMost(RECORDS_WAIT_MS, activity?.done ?? this.ledger.publish())
+    await atMost(RECORDS_WAIT_MS, Promise.all([activity?.done ?? this.ledger.publish(), this.monitor.saved]))
     this.publisher.changed('project')
   }
 

@@ -12,6 +12,7 @@ import { dispatch, type Handlers } from './dispatch'
 import { exportEvidence } from './export'
 import { readWorkspaceFile } from './files'
 import { importTable, previewImport } from './import'
+import { MONITOR_HANDLERS } from './monitor-api'
 import { LIVE_HANDLERS } from './panel-api'
 import { openLease, releaseLease, typeAtLease } from './leases'
 import { requireSound } from './project'
@@ -36,6 +37,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
       gate: viewOf(core, 'gate'),
       bench: benchView(core),
       panel: viewOf(core, 'panel'),
+      monitor: viewOf(core, 'monitor'),
       run: core.run,
       lease: viewOf(core, 'lease'),
     }
@@ -51,6 +53,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
       return null
     }),
   ...LIVE_HANDLERS,
+  ...MONITOR_HANDLERS,
   'devices.list': () => Broker.list(),
   'simulator.fault': ({ core }, { fault, active }) => {
     core.simulators.setFault(fault, active)

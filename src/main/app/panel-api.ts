@@ -21,7 +21,7 @@ interface Context {
 }
 
 /** Works a device on a fresh reading of the workspace. What was asked for before an ending never goes out after it. */
-function byHand(
+export function byHand(
   { core, caller }: Context,
   name: string,
   work: (panel: Panel, device: Device) => Promise<void>,

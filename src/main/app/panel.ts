@@ -51,7 +51,7 @@ export class Panel implements Activity {
 
   obstacle(): BenchError | null {
     if (this.abort.signal.aborted) return new BenchError('busy', 'The bench is being made safe.', 'Try again.')
-    if (!this.core.bench.armed) return null
+    if (!this.core.bench.armed) return this.core.monitor.obstacle()
     const next = 'Press Release in the Live view, which runs the safe lists.'
     return new BenchError('busy', 'The bench is being driven by hand.', next)
   }

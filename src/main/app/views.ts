@@ -140,6 +140,7 @@ const VIEWS: { [T in keyof WorkspaceState]: (core: Core) => WorkspaceState[T] } 
   gate: gateView,
   bench: benchView,
   panel: panelView,
+  monitor: ({ monitor }) => monitor.view(),
   run: ({ run }) => run,
   lease: ({ lease }) => lease?.view ?? null,
 }

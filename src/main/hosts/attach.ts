@@ -6,6 +6,7 @@ import { BenchError } from '../../shared/errors'
 import type { BenchView } from '../../shared/model/bench'
 import { Core, type CoreOptions } from '../app/core'
 import { LEAVING, operatorBridge } from '../app/operator-api'
+import { recoverRecordings } from '../app/monitor-record'
 import { recordInterrupted } from '../app/recovery'
 import { benchView } from '../app/views'
 import { type Site, Station } from '../station/station'
@@ -82,6 +83,7 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
   core.watchExpiry()
   // A run that died with nothing armed needs nobody's attention. If it cannot be written now, the next run says why.
   if (!core.bench.crashed) await recordInterrupted(core).catch(() => {})
+  await recoverRecordings(core)
   const watcher = use === 'console' ? await watchWorkspace(site.root, () => void core.refresh()) : null
 
   let closing: Promise<BenchView> | null = null

@@ -22,6 +22,7 @@ class AppState {
   readonly project = $derived(this.#topics.project)
   readonly gate = $derived(this.#topics.gate)
   readonly bench = $derived(this.#topics.bench)
+  readonly monitor = $derived(this.#topics.monitor)
   readonly run = $derived(this.#topics.run ?? null)
   readonly panel = $derived(this.#topics.panel)
   readonly lease = $derived(this.#topics.lease ?? null)

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Attempt } from '../../shared/model/run'
   import { count } from '../core/format'
+  import Captures from '../series/Captures.svelte'
   import FileLinks from '../source/FileLinks.svelte'
   import Tag from '../ui/Tag.svelte'
   import Reading from './Reading.svelte'
@@ -33,6 +34,7 @@
     {#each readings as reading, at (at)}<Reading {reading} {simulated} />{/each}
   </div>
 {/if}
+<Captures {attempt} />
 {#if plots.length}
   <div class="plots">
     {#each shown as plot (plot.key)}<SweepPlot {plot} {simulated} />{/each}

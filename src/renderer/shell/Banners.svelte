@@ -7,6 +7,7 @@
   import SourceLink from '../source/SourceLink.svelte'
   import FailureNotice from '../ui/FailureNotice.svelte'
   import Notice from '../ui/Notice.svelte'
+  import Breaches from '../views/live/monitor/Breaches.svelte'
   import { foreignInFlight } from '../run/in-flight'
   import Reconcile from './Reconcile.svelte'
   import { stop } from './stop.svelte'
@@ -62,6 +63,7 @@
       <SourceLink source={inFlight.source} />
     </Notice>
   {/if}
+  <Breaches />
   <FailureNotice failure={app.gate?.failure ?? null} />
 </div>
 

@@ -9,10 +9,13 @@
   import AddDevice from './AddDevice.svelte'
   import DeviceList from './DeviceList.svelte'
   import DevicePane from './DevicePane.svelte'
+  import Monitor from './monitor/Monitor.svelte'
+  import RunCapture from './monitor/RunCapture.svelte'
+  import WatchButton from './monitor/WatchButton.svelte'
   import PluggedIn from './PluggedIn.svelte'
   import Release from './Release.svelte'
 
-  let { gate, bench, panel, lease }: WorkspaceState = $props()
+  let { gate, bench, panel, monitor, run, lease }: WorkspaceState = $props()
 
   const occasion = $derived(
     [panel.plugs, gate.candidate, gate.grant?.id, gate.grant?.status, bench.interruption !== null].join(),
@@ -28,9 +31,15 @@
     <h1>Live</h1>
     <span class="grow"></span>
     <Release {panel} />
+    {#if device}<WatchButton device={device.name} />{/if}
     <button onclick={() => (adding = { unit: null })}><Plus size={17} />Add device</button>
   </div>
   <FailureNotice failure={query.failure} />
+  {#if run && app.running}
+    <RunCapture {run} />
+  {:else if monitor.watches.length}
+    <Monitor {monitor} />
+  {/if}
   {#if survey}
     <div class="panes">
       <div class="stack loose scroll">

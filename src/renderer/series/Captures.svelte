@@ -1,0 +1,36 @@
+<!-- An attempt's captures, one at a time, since a sweep may take hundreds. -->
+<script lang="ts">
+  import type { Attempt } from '../../shared/model/run'
+  import SeriesChart from './SeriesChart.svelte'
+  import { isTaking } from './taking'
+
+  let { attempt }: { attempt: Attempt } = $props()
+
+  let chosen = $state<string | null>(null)
+  const capture = $derived(attempt.captures.find(({ source }) => source === chosen) ?? attempt.captures.at(-1))
+</script>
+
+{#if capture}
+  <div class="stack tight captures">
+    {#if attempt.captures.length > 1}
+      <select aria-label="Capture" bind:value={() => capture.source, (source) => (chosen = source)}>
+        {#each attempt.captures as { source }, at (source)}
+          <option value={source}>Capture {at + 1} of {attempt.captures.length}</option>
+        {/each}
+      </select>
+    {/if}
+    <SeriesChart sources={[{ source: capture.source }]} live={isTaking(attempt, capture)} />
+  </div>
+{/if}
+
+<style>
+  .captures {
+    --lane-height: 6rem;
+    padding: 0.5rem 0.9rem;
+    border: 1px solid var(--line);
+    border-radius: var(--radius);
+  }
+  select {
+    align-self: flex-start;
+  }
+</style>

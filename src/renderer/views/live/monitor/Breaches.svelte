@@ -1,0 +1,46 @@
+<!-- The monitor's bad news, which shows in every view. -->
+<script lang="ts">
+  import type { WatchedChannel } from '../../../../shared/model/monitor'
+  import { dateTime } from '../../../core/format'
+  import { app } from '../../../core/state.svelte'
+  import { Task } from '../../../core/task.svelte'
+  import FailureNotice from '../../../ui/FailureNotice.svelte'
+  import Notice from '../../../ui/Notice.svelte'
+
+  const task = new Task()
+  const recording = $derived(app.monitor?.recording)
+
+  function titleOf(device: string, { name, unit, breach }: WatchedChannel): string {
+    const read = typeof breach?.value === 'number' ? `${breach.value} ${unit}`.trim() : 'an overload'
+    return `${breach?.tripped ? 'TRIPPED' : 'Limit broken'}: ${device}.${name} read ${read}. Its limit was ${breach?.limit}.`
+  }
+</script>
+
+{#each app.monitor?.watches ?? [] as { device, channels, ended } (device)}
+  {#each channels as channel (channel.name)}
+    {#if channel.breach}
+      <Notice alert tone="bad">
+        <strong>{titleOf(device, channel)}</strong>
+        {dateTime(channel.breach.at)}
+        {#snippet actions()}
+          <button
+            class="link"
+            onclick={() => task.run(() => app.call('monitor.clear', { device, channel: channel.name }))}
+          >
+            Clear
+          </button>
+        {/snippet}
+      </Notice>
+    {:else if channel.trips && channel.stale && !ended}
+      <Notice alert tone="warn" title="{device}.{channel.name} gives no reading, so its limit cannot trip." />
+    {/if}
+  {/each}
+{/each}
+{#if recording?.failure}
+  <Notice alert tone="bad" title="The recording has no record yet. {recording.failure.message}">
+    What reached the disk is kept. Its record is written when the workspace is next opened.
+  </Notice>
+{:else if recording?.unasked}
+  <Notice alert tone="warn" title="The recording has ended. {recording.unasked}" />
+{/if}
+<FailureNotice failure={task.failure} />

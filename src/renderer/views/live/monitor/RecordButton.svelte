@@ -1,0 +1,39 @@
+<script lang="ts">
+  import Circle from '@lucide/svelte/icons/circle'
+  import type { RecordingView } from '../../../../shared/model/monitor'
+  import { nowMs } from '../../../core/ambient.svelte'
+  import { span } from '../../../core/format'
+  import { nav } from '../../../core/navigation.svelte'
+  import { app } from '../../../core/state.svelte'
+  import { Task } from '../../../core/task.svelte'
+  import FailureNotice from '../../../ui/FailureNotice.svelte'
+
+  let { recording, live }: { recording: RecordingView | null; live: boolean } = $props()
+
+  const task = new Task()
+  const under = $derived(recording?.status === 'recording')
+
+  function press({ detail: clicks }: MouseEvent): void {
+    // The second half of a double click would undo the first.
+    if (clicks > 1) return
+    const operator = app.desk?.operator
+    void task.run(() => (under ? app.call('monitor.finish', {}) : app.call('monitor.record', { operator })))
+  }
+</script>
+
+<FailureNotice failure={task.failure} />
+<div class="row">
+  <button class={{ primary: under }} disabled={!live || recording?.status === 'saving'} onclick={press}>
+    <Circle size={11} fill="currentColor" />{under ? 'End recording' : 'Record'}
+  </button>
+  <span class="small muted figures">
+    {#if recording?.status === 'recording'}
+      {span(nowMs() - Date.parse(recording.startedAt))}
+    {:else if recording?.status === 'saving'}
+      Saving…
+    {:else if recording?.evidence}
+      {const record = $derived(recording.evidence)}
+      Saved as <button class="link" onclick={() => nav.showEvidence({ record })}>{record}</button>
+    {/if}
+  </span>
+</div>
