@@ -16,6 +16,7 @@ const LAYERS = [
   'bench',
   'procedure',
   'evidence',
+  'loop',
   'app',
   'hosts',
 ]

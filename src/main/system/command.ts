@@ -25,7 +25,7 @@ export interface RunningCommand {
 }
 
 /** Text goes to the system's shell, as its author wrote it for one. A list is a program and its arguments. */
-function argvOf(command: string | string[]): string[] {
+export function argvOf(command: string | string[]): string[] {
   if (Array.isArray(command)) return WINDOWS ? command : ['/bin/sh', '-c', 'exec "$@"', 'sh', ...command]
   // The trap makes the shell outlive Ctrl+C until the program has cleaned up, and start nothing more.
   if (!WINDOWS) return ['/bin/sh', '-c', `trap 'exit 130' INT\n${command}`]
@@ -39,7 +39,7 @@ function argvOf(command: string | string[]): string[] {
   ]
 }
 
-function signalGroup(pid: number, signal: NodeJS.Signals): void {
+export function signalGroup(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(-pid, signal)
   } catch {

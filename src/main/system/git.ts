@@ -30,6 +30,12 @@ export async function unignoredPaths(folder: string): Promise<string[] | null> {
   return listed === null || ignoredByParent !== null ? null : [...new Set(listed.split('\0').filter(Boolean))]
 }
 
+/** The repository's own folder, which its worktrees share. Null outside a repository. */
+export async function gitFolderOf(folder: string): Promise<string | null> {
+  const found = (await ask(folder, ['rev-parse', '--git-common-dir']))?.trim()
+  return found ? realpath(path.resolve(folder, found)) : null
+}
+
 /** The main checkout of a linked worktree, or else the folder itself. */
 export async function mainCheckout(folder: string): Promise<string> {
   const follow = async (base: string, name: string): Promise<string> =>

@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process'
+import { readFile } from 'node:fs/promises'
 import os from 'node:os'
 import { promisify } from 'node:util'
 
@@ -44,4 +45,28 @@ export function confine(
   ]
   // A pty passes on no descriptor but its own, so a shell opens the one for --info-fd. Its script is constant.
   return ['/bin/sh', '-c', 'exec "$@" 9>"$0"', infoFile, 'bwrap', '--info-fd', '9', ...options, '--', ...argv]
+}
+
+/** A change to what a fenced program sees. A later one covers an earlier one. `empty` is a private, writable folder. */
+export type Mount =
+  { kind: 'write' | 'read' | 'empty' | 'mask'; path: string } | { kind: 'link'; path: string; to: string }
+
+function optionsOf(mount: Mount): string[] {
+  const { path } = mount
+  if (mount.kind === 'link') return ['--symlink', mount.to, path]
+  if (mount.kind === 'empty') return ['--tmpfs', path]
+  if (mount.kind === 'mask') return ['--ro-bind', '/dev/null', path]
+  return [mount.kind === 'write' ? '--bind-try' : '--ro-bind-try', path, path]
+}
+
+/** A command line that runs another with no device at all. Bubblewrap writes the sandbox's process id to descriptor 3. */
+export function fence(argv: string[], mounts: Mount[], cwd: string): string[] {
+  const options = [...BASE, '--unshare-ipc', ...mounts.flatMap(optionsOf), '--chdir', cwd]
+  return ['bwrap', '--info-fd', '3', ...options, '--', ...argv]
+}
+
+/** The paths of the Unix sockets that are bound now. A read-only mount does not keep a program from connecting. */
+export async function boundSockets(): Promise<string[]> {
+  const table = await readFile('/proc/net/unix', 'utf8').catch(() => '')
+  return [...new Set([...table.matchAll(/^(?:\S+ +){7}(\/.*)$/gm)].map(([, path = '']) => path))]
 }

@@ -1,0 +1,45 @@
+import type { AGENTS, Cost, TranscriptLine } from '../../../shared/model/loop'
+
+export interface AgentSpec {
+  kind: (typeof AGENTS)[number] | 'command'
+  /** For `command`: text for the system's shell. It gets the prompt on standard input. */
+  command: string | null
+  model: string | null
+  /** Dollars for a million tokens, to estimate the cost of an agent that reports only tokens. */
+  prices: { input: number; output: number; cached?: number } | null
+}
+
+/** How an agent starts Benchgate's MCP server. */
+export interface McpServer {
+  command: string
+  args: string[]
+  env: Record<string, string>
+}
+
+/** One fresh process of an agent, from its prompt to its exit. */
+export interface Turn {
+  prompt: string
+  cwd: string
+  /** Added to what the workshop passes on. */
+  env: Record<string, string>
+  mcp: McpServer | null
+  /** What is left to spend, for an agent that can hold itself to it. */
+  budgetUsd: number | null
+  /** How long it may print nothing. */
+  idleMs: number
+  signal: AbortSignal
+  say(line: TranscriptLine): void
+}
+
+export interface TurnResult {
+  /** `login` also stands for an account with no credit: neither mends itself by waiting. */
+  end: 'done' | 'rate-limited' | 'login' | 'budget' | 'idle' | 'stopped' | 'failed'
+  /** Why it ended, in the operator's words, when that is not `done`. */
+  detail: string
+  /** Its last message. */
+  text: string
+  cost: Cost
+  /** When a rate limit is said to lift, in milliseconds since 1970. */
+  retryAtMs: number | null
+  denials: string[]
+}

@@ -1,0 +1,154 @@
+import { z } from 'zod'
+import { BenchError } from '../../shared/errors'
+import { AGENTS, type LoopSettings, type Pattern, PATTERNS, SETTING_NAMES } from '../../shared/model/loop'
+import { parseDurationMs } from '../../shared/quantity'
+import { readText } from '../system/files'
+import { MAX_DELAY_MS } from '../system/time'
+import { YamlNode } from '../system/yaml'
+import { resolveInside } from '../workspace/paths'
+import type { AgentSpec } from './agents/agent'
+
+export const LOOP_FILE = 'loop.yaml'
+const MAX_COUNT = 10_000
+
+type Name = keyof LoopSettings
+
+export interface Gate {
+  name: string
+  /** Text for the system's shell, or a program and its arguments. */
+  command: string | string[]
+}
+
+export interface LoopConfig {
+  /** Null when none is named. */
+  agent: AgentSpec | null
+  pattern: Pattern
+  /** What loop.yaml says. A device in bench.yaml outranks it. */
+  hardware: boolean | null
+  cleanup: boolean
+  gates: Gate[]
+  maxRuns: number
+  maxCost: number
+  maxTimeMs: number
+  idleMs: number
+  gateMs: number
+  /** The settings in force, as they were written. */
+  settings: LoopSettings
+}
+
+const DEFAULTS = {
+  pattern: 'sequential',
+  max_runs: '5',
+  max_cost: '10.00',
+  max_time: '2 h',
+  idle_time: '30 min',
+  gate_time: '30 min',
+} satisfies LoopSettings
+
+/** The settings that the environment may give, each under its name in capitals. */
+const FROM_ENVIRONMENT: Name[] = ['max_runs', 'max_cost', 'max_time']
+
+const text = z.string('must be one value')
+const command = z.union([z.string(), z.array(z.string()).min(1)], 'must be a command, or a list of its words')
+const yesNo = z.stringbool({ error: 'must be true or false' })
+const blank = <T extends z.ZodType>(schema: T): z.ZodPreprocess<z.ZodOptional<T>> =>
+  z.preprocess((value) => (value === '' || value === null ? undefined : value), schema.optional())
+const price = z
+  .string()
+  .regex(/^\d+(\.\d+)?$/, 'must be dollars for a million tokens')
+  .transform(Number)
+
+/** A setting may also be written as the environment has it. */
+const spellings = (name: string): string[] => [name, name.toUpperCase(), name.replaceAll('_', '-')]
+
+const schema = z.strictObject({
+  ...Object.fromEntries(SETTING_NAMES.flatMap(spellings).map((name) => [name, blank(text)])),
+  version: z.literal('1', 'must be 1; a later one needs a newer Benchgate').optional(),
+  hardware: blank(yesNo),
+  cleanup: blank(yesNo),
+  gates: blank(z.record(z.string(), blank(command), 'must give each gate a name and a command')),
+  prices: blank(z.strictObject({ input: price, output: price, cached: price.optional() })),
+})
+
+function wrong(value: string, wanted: string): BenchError {
+  return new BenchError('input', `"${value}" is not ${wanted}.`, 'Correct it.')
+}
+
+function count(value: string, least = 1): number {
+  if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= MAX_COUNT) return Number(value)
+  throw wrong(value, `a whole number from ${least} to ${MAX_COUNT}`)
+}
+
+function dollars(value: string): number {
+  const amount = Number(/^\$? ?(\d+\.?\d*|\.\d+)( ?USD)?$/i.exec(value)?.[1])
+  if (amount > 0 && Number.isFinite(amount)) return amount
+  throw wrong(value, 'an amount of dollars above 0, such as 10.00')
+}
+
+function duration(value: string): number {
+  const ms = parseDurationMs(value.replace(/(?<=\d ?)m$/, 'min'))
+  if (ms > 0 && ms <= MAX_DELAY_MS) return ms
+  throw wrong(value, 'a time above 0 and under 24 days')
+}
+
+function oneOf<T extends string>(choices: readonly T[]): (value: string) => T {
+  return (value) => {
+    const found = choices.find((choice) => choice === value.toLowerCase())
+    if (found) return found
+    throw wrong(value, `one of ${choices.join(', ')}`)
+  }
+}
+
+/** The operator's settings outrank the environment's, and those outrank loop.yaml. */
+export function parseConfig(yaml: string, given: LoopSettings = {}, env: NodeJS.ProcessEnv = {}): LoopConfig {
+  const node = YamlNode.parse(yaml, { file: LOOP_FILE, line: 1 })
+  const file = node.value === null || node.value === '' ? schema.parse({}) : node.as(schema)
+  const inFile = (name: Name): YamlNode | undefined => {
+    const [first, second] = [...new Set(spellings(name))].map((key) => node.get(key)).filter(({ value }) => value)
+    if (second) throw second.error(`${name} is given twice.`, 'Keep one.')
+    return first
+  }
+
+  const settings: LoopSettings = {}
+  function read<T>(name: keyof typeof DEFAULTS, parse: (value: string) => T): T
+  function read<T>(name: Name, parse: (value: string) => T): T | null
+  function read<T>(name: Name, parse: (value: string) => T): T | null {
+    const outer = given[name] ?? ((FROM_ENVIRONMENT.includes(name) && env[name.toUpperCase()]) || undefined)
+    const written = outer === undefined ? inFile(name) : undefined
+    const value = (outer ?? (written?.value as string | undefined) ?? (DEFAULTS as LoopSettings)[name])?.trim()
+    if (value === undefined) return null
+    settings[name] = value
+    try {
+      return parse(value)
+    } catch (error) {
+      if (!(error instanceof BenchError)) throw error
+      const label = given[name] === undefined && outer ? name.toUpperCase() : name
+      throw new BenchError('input', `${label}: ${error.message}`, error.next, written?.source)
+    }
+  }
+
+  // Whichever of the two the operator gives takes the place of both in the file.
+  const byCommand = given.agent_command !== undefined || (given.agent === undefined && inFile('agent_command'))
+  const program = byCommand ? read('agent_command', String) : null
+  if (program === '') throw new BenchError('input', 'The agent command is empty.', 'Give the command.')
+  const kind = byCommand ? 'command' : read('agent', oneOf(AGENTS))
+  const model = read('model', String) || null
+  return {
+    agent: kind && { kind, command: program, model, prices: file.prices ?? null },
+    pattern: read('pattern', oneOf(PATTERNS)),
+    hardware: file.hardware ?? null,
+    cleanup: file.cleanup ?? true,
+    gates: Object.entries(file.gates ?? {}).flatMap(([name, command]) => (command ? [{ name, command }] : [])),
+    maxRuns: read('max_runs', count),
+    maxCost: read('max_cost', dollars),
+    maxTimeMs: read('max_time', duration),
+    idleMs: read('idle_time', duration),
+    gateMs: read('gate_time', duration),
+    settings,
+  }
+}
+
+export async function readLoopFile(root: string): Promise<string> {
+  const file = await resolveInside(root, LOOP_FILE)
+  return (file && (await readText(file))) ?? ''
+}

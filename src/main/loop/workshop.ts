@@ -1,0 +1,78 @@
+import { mkdtemp, realpath, rm } from 'node:fs/promises'
+import os from 'node:os'
+import path from 'node:path'
+import { gitFolderOf } from '../system/git'
+import { canConfine } from '../system/linux-sandbox'
+import { type ProgramOptions, runProgram } from '../system/program'
+import { mountsOf } from './linux-mounts'
+
+/** Benchgate's own variables, the user's logins at GitHub, and the ways to the desktop. */
+const WITHHELD =
+  /^(BENCHGATE_|ELECTRON_|GIT_(DIR|WORK_TREE|INDEX_FILE)$|(GH|GITHUB)_(ENTERPRISE_)?TOKEN$|SSH_AUTH_SOCK$|(WAYLAND_)?DISPLAY$|XAUTHORITY$|DBUS_)/i
+const KEPT_CHARS = 2 ** 26
+
+export interface WorkshopOptions {
+  root: string
+  stationHome: string
+  /** What programs inherit, less what is withheld. */
+  env: NodeJS.ProcessEnv
+  /** Folders that hold programs which must stay in sight, such as Benchgate's own. */
+  tools?: string[]
+}
+
+export interface Job extends Partial<Pick<ProgramOptions, 'input' | 'signal' | 'stdout' | 'stderr'>> {
+  /** The one folder that it may write. By default the workspace. */
+  cwd?: string
+  env?: Record<string, string>
+}
+
+export interface Finished {
+  /** Null when a signal ended it. */
+  code: number | null
+  /** Empty where the job took the stream itself. */
+  stdout: string
+  stderr: string
+}
+
+/** Where everything that runs the workspace's code is run: agents, gates and git. It is confined where that can be. */
+export class Workshop {
+  private constructor(
+    private readonly options: WorkshopOptions,
+    readonly confined: boolean,
+    /** A folder that Benchgate and its programs both see, for files that are no part of the workspace. */
+    readonly scratch: string,
+    readonly gitFolder: string | null,
+    readonly env: NodeJS.ProcessEnv,
+  ) {}
+
+  static async open(options: WorkshopOptions): Promise<Workshop> {
+    const scratch = await realpath(await mkdtemp(path.join(os.tmpdir(), 'benchgate-loop-')))
+    const env = Object.fromEntries(Object.entries(options.env).filter(([name]) => !WITHHELD.test(name)))
+    return new Workshop(options, await canConfine(), scratch, await gitFolderOf(options.root), env)
+  }
+
+  get root(): string {
+    return this.options.root
+  }
+
+  /** Text goes to the system's shell, and a list is a program and its arguments. */
+  async run(command: string | string[], job: Job = {}): Promise<Finished> {
+    const { root, stationHome, tools = [] } = this.options
+    const { cwd = root } = job
+    const env = { ...this.env, BENCHGATE_LOOP: '1', ...job.env }
+    const named = Array.isArray(command) ? command : command.split(/[\s"'=]+/)
+    const { gitFolder, scratch } = this
+    const enclosure = { root, cwd, gitFolder, stationHome, shared: [scratch], tools: [...tools, ...named], env }
+    const mounts = this.confined ? await mountsOf(enclosure) : null
+    const printed = { stdout: '', stderr: '' }
+    const keep = (stream: 'stdout' | 'stderr') => (text: string) => {
+      if (printed[stream].length < KEPT_CHARS) printed[stream] += text
+    }
+    const code = await runProgram(command, { stdout: keep('stdout'), stderr: keep('stderr'), ...job, cwd, env, mounts })
+    return { code, ...printed }
+  }
+
+  close(): Promise<void> {
+    return rm(this.scratch, { recursive: true, force: true, maxRetries: 3 })
+  }
+}

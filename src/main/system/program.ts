@@ -1,0 +1,66 @@
+import type { Readable } from 'node:stream'
+import spawn from 'cross-spawn'
+import treeKill from 'tree-kill'
+import { argvOf, signalGroup } from './command'
+import { fence, type Mount } from './linux-sandbox'
+import { atMost } from './time'
+
+const WINDOWS = process.platform === 'win32'
+const GRACE_MS = 2000
+/** How long the pipes are read after the exit, in case something that it started still holds them. */
+const DRAIN_MS = 1000
+
+export interface ProgramOptions {
+  cwd: string
+  env: NodeJS.ProcessEnv
+  /** Null runs it unconfined. */
+  mounts: Mount[] | null
+  /** Standard input is closed after this. */
+  input?: string
+  /** Interrupts it, and ends its whole process tree if it has not gone two seconds later. */
+  signal?: AbortSignal
+  stdout(text: string): void
+  stderr(text: string): void
+}
+
+/**
+ * Runs a program on pipes, and gives its exit code, or null if a signal ended it. Text goes to the system's shell, and
+ * a list is a program and its arguments. Nothing that it started is left running.
+ */
+export async function runProgram(command: string | string[], options: ProgramOptions): Promise<number | null> {
+  const { cwd, env, mounts, input = '', signal } = options
+  if (signal?.aborted) return null
+  const argv = Array.isArray(command) ? command : argvOf(command)
+  const [program = '', ...args] = mounts ? fence(argv, mounts, cwd) : argv
+  const stdio = Array<'pipe'>(mounts ? 4 : 3).fill('pipe')
+  const child = spawn(program, args, { cwd, env, stdio, detached: !WINDOWS, windowsHide: true })
+  let info = ''
+  ;(child.stdio[3] as Readable | undefined)?.on('data', (bytes) => (info += String(bytes)))
+  child.stdout?.setEncoding('utf8').on('data', options.stdout)
+  child.stderr?.setEncoding('utf8').on('data', options.stderr)
+  child.stdin?.on('error', () => {}).end(input)
+
+  const closed = new Promise((resolve) => child.once('close', resolve))
+  const exited = new Promise<number | null>((resolve, reject) => child.once('exit', resolve).once('error', reject))
+  const { pid } = child
+  if (pid === undefined) return exited
+
+  let timer: NodeJS.Timeout | undefined
+  const kill = (): void => treeKill(pid, 'SIGKILL', () => WINDOWS || signalGroup(pid, 'SIGKILL'))
+  const interrupt = (): void => {
+    // Windows has no signal to send down a pipe, and the tree can be walked only while its root is alive.
+    if (WINDOWS) return kill()
+    signalGroup(Number(/"child-pid": (\d+)/.exec(info)?.[1] ?? pid), 'SIGINT')
+    timer = setTimeout(kill, GRACE_MS)
+  }
+  signal?.addEventListener('abort', interrupt, { once: true })
+  try {
+    return await exited
+  } finally {
+    clearTimeout(timer)
+    signal?.removeEventListener('abort', interrupt)
+    if (!WINDOWS) signalGroup(pid, 'SIGKILL')
+    await atMost(DRAIN_MS, closed)
+    for (const stream of child.stdio) stream?.destroy()
+  }
+}

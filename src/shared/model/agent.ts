@@ -1,0 +1,94 @@
+import { z } from 'zod'
+import { PROCEDURE_KINDS } from './procedure'
+
+const words = (meaning: string): z.ZodString => z.string().trim().min(1).max(10_000).describe(meaning)
+const name = (meaning: string): z.ZodString => z.string().trim().min(1).max(400).describe(meaning)
+const procedure = {
+  procedure: z.enum(PROCEDURE_KINDS).optional().describe('By default, validation.'),
+  sections: z.array(name('A section title or id.')).min(1).max(100).optional().describe('Run only these sections.'),
+}
+
+/** All that an agent may ask of Benchgate. None of it approves, answers for the operator or signs off. */
+export const AGENT_TOOLS = {
+  status: {
+    description:
+      'The phase, requirements, approval, devices and their operations, and the problems that `check` finds.',
+    input: z.strictObject({}),
+  },
+  execute_task: {
+    description:
+      'Takes up one task before you work on it. It is recorded as the current gap, and you are told what has been ruled out. With no task given, you get the most consequential gap.',
+    input: z.strictObject({ task: words('What you are about to do.').optional() }),
+  },
+  verify_task: {
+    description: "Runs the gates in loop.yaml and the workspace's checks, and gives their output.",
+    input: z.strictObject({ gates: z.array(name('A gate.')).min(1).max(50).optional().describe('By default, all.') }),
+  },
+  task_complete: {
+    description:
+      'Claims that all the work that can be done now is done. It counts only after the gates pass and a second, fresh pass confirms it.',
+    input: z.strictObject({ summary: words('What is done, and how you know.').optional() }),
+  },
+  record_evidence: {
+    description: "Appends an E record, labelled as an agent's report. It changes no requirement's status.",
+    input: z.strictObject({
+      claim: words('What the evidence shows.'),
+      method: words('How it was obtained.'),
+      result: words('What was observed.'),
+      requirements: z.array(name('A requirement id.')).max(100).optional(),
+      artifacts: z.array(name("A file's path from the workspace's root.")).max(100).optional(),
+      limitations: words('What it does not show.').optional(),
+    }),
+  },
+  rehearse: {
+    description: 'Runs a procedure against simulators. It needs no approval, and never turns a requirement PASS.',
+    input: z.strictObject(procedure),
+  },
+  request_approval: {
+    description: 'Asks the operator to review the candidate. The request appears in the console. It grants nothing.',
+    input: z.strictObject({ reason: words('What you want to do on which devices, within what limits, and why.') }),
+  },
+  ask_human: {
+    description: 'Says that no useful work remains without a person. In a loop, the project becomes BLOCKED.',
+    input: z.strictObject({
+      known: words('What is known.'),
+      blocker: words('What stands in the way.'),
+      action: words('The exact action that you ask for, with its limits.'),
+      result: words('What they should report back.'),
+    }),
+  },
+  device_operation: {
+    description:
+      "Carries out one operation of a device's profile, under an approval that allows agents. A setting with no value is read back.",
+    input: z.strictObject({
+      device: name('Its name in bench.yaml.'),
+      operation: name('Its name in the profile.'),
+      value: z.union([name('Such as "5 V" or "on".'), z.number()]).optional(),
+    }),
+  },
+  run_procedure: {
+    description:
+      'Runs a procedure on the bench, under an approval that allows agents, and records the evidence. A manual step is INCONCLUSIVE, since only the operator can confirm one.',
+    input: z.strictObject(procedure),
+  },
+}
+
+export type ToolName = keyof typeof AGENT_TOOLS
+export type ToolInput<T extends ToolName> = z.infer<(typeof AGENT_TOOLS)[T]['input']>
+
+export interface ToolReply {
+  status: 'success' | 'warning' | 'error'
+  summary: string
+  next_actions: string[]
+  /** Paths from the workspace's root. */
+  artifacts: string[]
+  data?: unknown
+  error?: {
+    code: string
+    cause: string
+    /** What may safely be tried again, and how. */
+    retry: string
+    /** When to give up. */
+    stop: string
+  }
+}

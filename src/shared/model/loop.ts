@@ -1,0 +1,153 @@
+import { z } from 'zod'
+import type { Failure } from '../errors'
+import type { Change } from './gate'
+
+export const AGENTS = ['claude', 'codex', 'gemini'] as const
+export const PATTERNS = ['sequential'] as const
+export type Pattern = (typeof PATTERNS)[number]
+
+export const OUTCOMES = ['validated', 'awaiting_review', 'blocked', 'stalled', 'limit', 'stopped', 'failed'] as const
+export type Outcome = (typeof OUTCOMES)[number]
+
+/** A sum is as uncertain as its least certain part. Under `unknown`, `usd` is only the part that is known. */
+export interface Cost {
+  usd: number
+  basis: 'reported' | 'estimated' | 'unknown'
+}
+
+export interface TranscriptLine {
+  /** `note` is Benchgate's own, and `output` is what a tool or a program printed. */
+  kind: 'prompt' | 'text' | 'tool' | 'output' | 'denied' | 'error' | 'note'
+  text: string
+}
+
+export interface GateResult {
+  name: string
+  command: string
+  passed: boolean
+  /** Null when it ran out of time or could not start. */
+  exitCode: number | null
+  durationMs: number
+  /** The end of what it printed. */
+  output: string
+}
+
+export interface Iteration {
+  number: number
+  /** The gap that it worked on, or its task. */
+  title: string
+  startedAt: string
+  /** `kept`: its work is in the folder, and not committed. `interrupted`: by Stop, a limit or a crash. */
+  status: 'running' | 'committed' | 'kept' | 'unchanged' | 'interrupted' | 'failed'
+  /** What is happening now: "Cleaning up". */
+  activity: string | null
+  /** The agent's last words. */
+  summary: string
+  /** Why it was sent back. The next iteration is told these. */
+  reasons: string[]
+  /** The tools that the agent's own CLI refused it. */
+  denials: string[]
+  gates: GateResult[]
+  cost: Cost
+  changes: Change[]
+  /** The git trees that it began and ended with. */
+  trees: { before: string; after: string | null } | null
+  commit: string | null
+  /** How many lines its transcript has. */
+  lines: number
+}
+
+export interface Budget {
+  runs: number
+  maxRuns: number
+  cost: Cost
+  maxCost: number
+  /** Time spent working: not paused, and not waiting for a person or a rate limit. */
+  elapsedMs: number
+  maxTimeMs: number
+}
+
+/** One pass of the loop, from Start to its outcome. */
+export interface LoopRun {
+  id: string
+  pattern: Pattern
+  agent: string
+  hardware: boolean
+  confined: boolean
+  /** `limited`: waiting out a rate limit. `waiting`: for the operator. `interrupted`: its process died. */
+  status: 'running' | 'pausing' | 'paused' | 'limited' | 'waiting' | 'stopping' | 'interrupted' | 'ended'
+  outcome: Outcome | null
+  /** Why it ended or waits, and what would take it further. */
+  reason: string
+  /** What it ended on, when the outcome is `failed`. */
+  failure: Failure | null
+  budget: Budget
+  /** The gates before any work. */
+  baseline: GateResult[]
+  iterations: Iteration[]
+}
+
+/** What an agent asks of the operator. It grants nothing. */
+export interface AgentRequest {
+  at: string
+  kind: 'approval' | 'question'
+  text: string
+}
+
+export interface LoopView {
+  run: LoopRun | null
+  request: AgentRequest | null
+}
+
+/** What Start would do, before it is pressed. */
+export interface LoopPlan {
+  settings: LoopSettings
+  gates: { name: string; command: string }[]
+  hardware: boolean
+  confined: boolean
+  /** The uncommitted changes that are not the loop's own. */
+  dirty: string[]
+  /** Why loop.yaml cannot be read. */
+  failure: Failure | null
+}
+
+/** The settings that loop.yaml, the environment and the operator may each give, as text. */
+export const SETTING_NAMES = [
+  'agent',
+  'agent_command',
+  'model',
+  'pattern',
+  'max_runs',
+  'max_cost',
+  'max_time',
+  'idle_time',
+  'gate_time',
+] as const
+export type LoopSettings = Partial<Record<(typeof SETTING_NAMES)[number], string>>
+
+const nothing = z.strictObject({})
+const words = z.string().trim().min(1, 'must not be empty').max(10_000)
+
+export const LOOP_CALLS = {
+  'loop.plan': nothing,
+  'loop.start': z.strictObject({
+    /** These outrank loop.yaml and the environment. */
+    settings: z.partialRecord(z.enum(SETTING_NAMES), z.string().max(10_000)).optional(),
+    /** Wait at the review gate and at the sign-off, and then go on, instead of ending there. */
+    wait: z.boolean().optional(),
+    /** Commit the changes that are in the folder, instead of refusing to start. */
+    commitFirst: z.boolean().optional(),
+    /** The operator's word that a project which once had hardware has none now. */
+    softwareOnly: z.boolean().optional(),
+    /** The environment that agents and gates inherit, where it is not the owner's. */
+    env: z.record(z.string(), z.string()).optional(),
+  }),
+  /** A pause takes hold between two agents' turns. */
+  'loop.pause': z.strictObject({ paused: z.boolean() }),
+  'loop.steer': z.strictObject({ operator: words.max(200), text: words }),
+  /** Settles when the loop's processes have gone. */
+  'loop.stop': nothing,
+  'loop.transcript': z.strictObject({ iteration: z.int().positive(), from: z.int().nonnegative() }),
+  'loop.diff': z.strictObject({ iteration: z.int().positive(), path: z.string().min(1).max(4096) }),
+  'loop.dismiss': nothing,
+}
