@@ -1,0 +1,61 @@
+import path from 'node:path'
+import which from 'which'
+import { BenchError } from '../../../shared/errors'
+import { AGENTS } from '../../../shared/model/loop'
+import type { Workshop } from '../workshop'
+import type { AgentSpec } from './agent'
+import { claude } from './claude'
+import type { Dialect } from './dialect'
+
+export const DIALECTS: Record<(typeof AGENTS)[number], Dialect> = { claude, codex: claude, gemini: claude }
+
+export const CHECK_COMMAND = 'Install it, or correct the agent command.'
+
+export interface Agent {
+  label: string
+  spec: AgentSpec
+  /** Null for a command of the user's own. */
+  dialect: Dialect | null
+  /** The CLI's file, or the text of the command. */
+  program: string
+}
+
+function locate(name: string, { env }: Workshop): Promise<string | null> {
+  // Windows spells it Path.
+  const folders = Object.entries(env).find(([key]) => key.toUpperCase() === 'PATH')?.[1] ?? ''
+  const absolute = folders.split(path.delimiter).filter((folder) => path.isAbsolute(folder.replace(/^"/, '')))
+  return which(name, { path: absolute.join(path.delimiter) || path.sep, nothrow: true })
+}
+
+async function commandAgent(spec: AgentSpec, workshop: Workshop): Promise<Agent> {
+  const command = spec.command?.trim()
+  if (!command) throw new BenchError('input', 'The agent command is empty.', 'Give the command.')
+  // The shell is asked, since the word may be one of its own. Anything less plain is left for the turn to find.
+  const word = /^[\w./+-]+(?=\s|$)(?!\s*\()/.exec(command)?.[0]
+  if (word && process.platform !== 'win32') {
+    const { code } = await workshop.run(['/bin/sh', '-c', 'command -v -- "$0"', word])
+    if (code) throw new BenchError('input', `The agent command's program, "${word}", was not found.`, CHECK_COMMAND)
+  }
+  return { label: command, spec, dialect: null, program: command }
+}
+
+/** With no spec, the first CLI that is installed. */
+export async function findAgent(spec: AgentSpec | null, workshop: Workshop): Promise<Agent> {
+  if (spec?.kind === 'command') return commandAgent(spec, workshop)
+  for (const kind of spec ? [spec.kind] : AGENTS) {
+    const dialect = DIALECTS[kind]
+    const { label, npm } = dialect
+    const program = await locate(kind, workshop)
+    if (program) return { label, spec: spec ?? { kind, command: null, model: null, prices: null }, dialect, program }
+    if (spec) {
+      const next = `Install it with "npm install -g ${npm}", or name another agent with --agent or --agent-command.`
+      throw new BenchError('input', `${label} was not found: there is no "${kind}" on PATH.`, next)
+    }
+  }
+  const installs = Object.values(DIALECTS).map(({ npm }) => npm)
+  throw new BenchError(
+    'input',
+    `No coding agent was found: none of ${AGENTS.join(', ')} is on PATH.`,
+    `Install one with "npm install -g" and ${installs.join(' or ')}, or name any other with --agent-command.`,
+  )
+}

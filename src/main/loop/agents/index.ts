@@ -1,0 +1,2 @@
+export { type Agent, findAgent } from './find'
+export { runTurn } from './turn'

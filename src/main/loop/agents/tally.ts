@@ -1,0 +1,104 @@
+import { stripVTControlCharacters } from 'node:util'
+import type { Cost, TranscriptLine } from '../../../shared/model/loop'
+import type { AgentSpec, Turn, TurnResult } from './agent'
+
+const MAX_TEXT_CHARS = 20_000
+const MAX_DENIAL_CHARS = 300
+const MAX_DENIALS = 50
+
+export interface Fault {
+  end: Extract<TurnResult['end'], 'rate-limited' | 'login' | 'budget' | 'failed'>
+  /** The CLI's own words. */
+  message: string
+}
+
+/** `input` includes `cached`. */
+export interface Tokens {
+  input: number
+  cached: number
+  output: number
+}
+
+export function clip(text: string, max = MAX_TEXT_CHARS): string {
+  // A slice alone would keep the whole of a long text in memory.
+  return text.length > max ? structuredClone(`${text.slice(0, max / 2)} […] ${text.slice(-max / 2)}`) : text
+}
+
+/** What the status of a model's API means for a turn. */
+export function endOfStatus(status: number | null | undefined): Fault['end'] {
+  if (status === 401 || status === 402 || status === 403) return 'login'
+  return status === 429 || status === 503 || status === 529 ? 'rate-limited' : 'failed'
+}
+
+/** A tool call in one line: its name, and its command or file where it has one. */
+export function describeCall(name: string, input: Record<string, unknown> | null | undefined): string {
+  const main = input?.command ?? input?.file_path
+  return `${name} ${typeof main === 'string' ? main : JSON.stringify(input ?? {})}`
+}
+
+/** What an agent's events have told of its turn so far. Its size is bounded, whatever the agent prints. */
+export class Tally {
+  /** Its last message. */
+  text = ''
+  /** Whether its final event has come. */
+  concluded = false
+  fault: Fault | null = null
+  retryAtMs: number | null = null
+  readonly denials = new Set<string>()
+  private usd = 0
+  private readonly bases = new Set<Cost['basis']>()
+  /** Whether it has worked since it last said what it had spent. */
+  private owing = false
+
+  constructor(
+    private readonly prices: AgentSpec['prices'],
+    private readonly listener: Turn['say'],
+  ) {}
+
+  say(kind: TranscriptLine['kind'], words: string): void {
+    const text = stripVTControlCharacters(clip(words)).trimEnd()
+    if (!text) return
+    if (kind === 'text') this.text = text
+    if (kind === 'text' || kind === 'tool') this.working()
+    this.listener({ kind, text })
+  }
+
+  working(): void {
+    this.owing = true
+    this.concluded = false
+  }
+
+  deny(call: string): void {
+    const text = clip(call, MAX_DENIAL_CHARS)
+    if (this.denials.size < MAX_DENIALS) this.denials.add(text)
+    this.say('denied', text)
+  }
+
+  conclude(fault: Fault | null): void {
+    this.concluded = true
+    this.fault = fault
+  }
+
+  spend(usd: number, basis: Cost['basis']): void {
+    this.usd += usd
+    this.bases.add(basis)
+    this.owing = false
+  }
+
+  spendTokens({ input, cached, output }: Tokens): void {
+    const { prices } = this
+    // A provider that counts nothing has not worked for nothing.
+    if (!prices || input + output === 0) return this.spend(0, 'unknown')
+    const fresh = Math.max(0, input - cached)
+    this.spend(
+      (fresh * prices.input + cached * (prices.cached ?? prices.input) + output * prices.output) / 1e6,
+      'estimated',
+    )
+  }
+
+  get cost(): Cost {
+    const { usd, bases } = this
+    if (this.owing || bases.size === 0 || bases.has('unknown')) return { usd, basis: 'unknown' }
+    return { usd, basis: bases.has('estimated') ? 'estimated' : 'reported' }
+  }
+}

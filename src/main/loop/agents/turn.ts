@@ -1,0 +1,138 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises'
+import path from 'node:path'
+import { toFailure } from '../../../shared/errors'
+import type { Job, Workshop } from '../workshop'
+import type { Turn, TurnResult } from './agent'
+import { type Launch, mcpConfigOf } from './dialect'
+import { type Agent, CHECK_COMMAND, DIALECTS } from './find'
+import { clip, Tally } from './tally'
+
+/** How long a CLI may take to exit after its final event. */
+const LINGER_MS = 5000
+const MAX_LINE_CHARS = 2 ** 23
+const TAIL_CHARS = 2000
+
+type Ending = Pick<TurnResult, 'end' | 'detail'>
+
+/** Hands on whole lines. One that outgrows the limit is handed on in pieces. */
+function splitter(take: (line: string) => void): (text: string) => void {
+  let pending = ''
+  return (text) => {
+    const [first = '', ...rest] = text.split('\n')
+    const lines = [pending + first, ...rest]
+    pending = lines.pop() ?? ''
+    if (pending.length > MAX_LINE_CHARS) {
+      lines.push(pending)
+      pending = ''
+    }
+    for (const line of lines) take(line)
+  }
+}
+
+function eventOf(line: string): unknown {
+  try {
+    return line.trimStart().startsWith('{') ? JSON.parse(line) : null
+  } catch {
+    return null
+  }
+}
+
+async function commandOf({ dialect, program }: Agent, launch: Launch): Promise<[string | string[], Job['env']]> {
+  if (dialect) {
+    const { args, env } = await dialect.start(launch)
+    return [[program, ...args], env]
+  }
+  const { turn, save } = launch
+  return [program, { ...turn.mcp?.env, BENCHGATE_MCP_CONFIG: await save('mcp.json', mcpConfigOf(turn)) }]
+}
+
+function endingOf({ dialect }: Agent, { fault, concluded }: Tally, code: number | null, tail: string): Ending {
+  const name = dialect?.label ?? 'The agent command'
+  if (fault) {
+    const message = clip(fault.message.trim(), TAIL_CHARS)
+    const details = {
+      login: `${name} is not logged in, or has no credit. ${dialect?.login ?? 'Check its login.'}`,
+      'rate-limited': `${name} has met a rate limit.`,
+      budget: `${name} has spent what was left of the budget.`,
+      failed: `${name} failed.`,
+    }
+    return { end: fault.end, detail: `${details[fault.end]}${message && ` It said: ${message}`}` }
+  }
+  if (dialect ? concluded : code === 0) return { end: 'done', detail: '' }
+  const said = tail.trim() && ` It said: ${tail.trim()}`
+  if (code === 126 || code === 127) {
+    const why = code === 127 ? 'a program was not found' : 'a program may not be run'
+    const next = dialect ? `Install it again with "npm install -g ${dialect.npm}".` : CHECK_COMMAND
+    return { end: 'failed', detail: `${name} could not start: ${why} (exit code ${code}). ${next}${said}` }
+  }
+  const how = code === null ? 'was ended by a signal' : `exited with code ${code}${code ? '' : ' and no result'}`
+  return { end: 'failed', detail: `${name} ${how}.${said}` }
+}
+
+async function follow(agent: Agent, workshop: Workshop, launch: Launch, tally: Tally): Promise<Ending> {
+  const { turn } = launch
+  const [command, env] = await commandOf(agent, launch)
+  const dialects = agent.dialect ? [agent.dialect] : Object.values(DIALECTS)
+  const cut = new AbortController()
+  const idle = setTimeout(() => cut.abort('idle'), turn.idleMs)
+  let linger: NodeJS.Timeout | undefined
+  const tails = { stdout: '', stderr: '' }
+  const plain = (stream: keyof typeof tails, line: string): void => {
+    if (line.trim()) tails[stream] = `${tails[stream]}${line}\n`.slice(-TAIL_CHARS)
+    tally.say('output', line)
+  }
+  const stdout = splitter((line) => {
+    const event = eventOf(line)
+    const known = event && (dialects.some((dialect) => dialect.read(event, tally)) || agent.dialect)
+    if (!known) plain('stdout', line)
+    // A command may have more to do after the CLI that it wraps.
+    if (agent.dialect && tally.concluded) linger ??= setTimeout(() => cut.abort('done'), LINGER_MS)
+    else linger = void clearTimeout(linger)
+  })
+  const stderr = splitter((line) => plain('stderr', line))
+  const alive = (take: (text: string) => void) => (text: string) => {
+    idle.refresh()
+    take(text)
+  }
+
+  try {
+    const { code } = await workshop.run(command, {
+      cwd: turn.cwd,
+      env: { ...turn.env, ...env },
+      input: turn.prompt,
+      signal: AbortSignal.any([turn.signal, cut.signal]),
+      stdout: alive(stdout),
+      stderr: alive(stderr),
+    })
+    stdout('\n')
+    stderr('\n')
+    if (!agent.dialect) tally.text ||= tails.stdout.trim()
+    if (turn.signal.aborted) return { end: 'stopped', detail: 'It was stopped.' }
+    if (cut.signal.reason === 'idle' && !tally.concluded) {
+      return { end: 'idle', detail: `The agent printed nothing for ${turn.idleMs / 1000} s, and was ended.` }
+    }
+    return endingOf(agent, tally, code, tails.stderr || tails.stdout)
+  } finally {
+    clearTimeout(idle)
+    clearTimeout(linger)
+  }
+}
+
+/** Settles when the agent and all that it started have gone. Its faults are results, not errors. */
+export async function runTurn(agent: Agent, workshop: Workshop, turn: Turn): Promise<TurnResult> {
+  const tally = new Tally(agent.spec.prices, (line) => turn.say(line))
+  // Agents can write the scratch folder too, so each turn has a new one, and no file in it is opened unless it is new.
+  const folder = await mkdtemp(path.join(workshop.scratch, 'turn-'))
+  const save = async (name: string, content: unknown): Promise<string> => {
+    await writeFile(path.join(folder, name), JSON.stringify(content), { flag: 'wx', mode: 0o600 })
+    return path.join(folder, name)
+  }
+  const launch = { spec: agent.spec, turn, confined: workshop.confined, env: workshop.env, save }
+  const ending = await follow(agent, workshop, launch, tally).catch((error: unknown): Ending => ({
+    end: 'failed',
+    detail: `The agent could not start: ${toFailure(error).message}`,
+  }))
+  await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {})
+  const { text, cost, retryAtMs, denials } = tally
+  return { ...ending, text, cost, retryAtMs: ending.end === 'rate-limited' ? retryAtMs : null, denials: [...denials] }
+}
