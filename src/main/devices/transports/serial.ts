@@ -5,6 +5,7 @@ import type { Sighting } from '../units'
 import { causeOf, noSuchRoute, openFault } from './faults'
 import { Life } from './life'
 import type { Link, LinkEvents } from './link'
+import { readWhenReady } from './linux-reader'
 import { usbPlaceOf } from './linux-sysfs'
 
 const READ_BYTES = 65_536
@@ -36,7 +37,7 @@ export async function listSerial(): Promise<Sighting[]> {
 /** Uses the binding directly: the stream on top of it queues a write to a closed port, and sends it at the next open. */
 export async function openSerial(connection: SerialConnection, path: string, events: LinkEvents): Promise<Link> {
   const { baud, dataBits, parity, stopBits, flow, dtr = true, rts = true } = connection
-  const { autoDetect } = await import('@serialport/bindings-cpp')
+  const { autoDetect, LinuxPortBinding } = await import('@serialport/bindings-cpp')
   const windows = process.platform === 'win32'
   const handshake = { rtscts: flow === 'rtscts', xon: flow === 'xonxoff', xoff: flow === 'xonxoff' }
   const port = await autoDetect()
@@ -73,14 +74,15 @@ export async function openSerial(connection: SerialConnection, path: string, eve
   // serialport misses an unplug while data flows, and spins. Asking for the baud rate, which macOS cannot, does not.
   life.watch(() => (process.platform === 'darwin' ? access(path) : port.getBaudRate()))
 
+  const buffer = Buffer.allocUnsafe(READ_BYTES)
   const pump = async (): Promise<void> => {
-    const buffer = Buffer.allocUnsafe(READ_BYTES)
     while (!life.over) {
       const { bytesRead } = await port.read(buffer, 0, READ_BYTES)
       life.data(Buffer.from(buffer.subarray(0, bytesRead)))
     }
   }
-  pump().catch(life.lose)
+  if (port instanceof LinuxPortBinding) readWhenReady(port, buffer, life)
+  else pump().catch(life.lose)
 
   return {
     close: life.close,
