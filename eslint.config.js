@@ -22,7 +22,7 @@ const LAYERS = [
 ]
 
 const ELECTRON = { regex: '^electron(-store)?$', message: 'Only hosts/electron imports Electron.' }
-const TRANSPORTS = { regex: '/transports/(?!link$)', message: 'Only the broker reaches a transport.' }
+const TRANSPORTS = { regex: '/transports/(?!link$)|/reach$', message: 'Only the broker reaches a transport.' }
 const NATIVE = '^(serialport|@serialport\\u002F.*|usb|node-hid)$'
 const NATIVE_MESSAGE = 'Only devices/transports imports a device library, and lazily.'
 
@@ -80,6 +80,9 @@ export default defineConfig(
     [ELECTRON, { regex: '/main/|^node:', message: 'This code also runs in the page.' }],
   ),
   LAYERS.map((layer) => imports([`src/main/${layer}/**`], [ELECTRON, TRANSPORTS, ...laterThan(layer)])),
-  imports(['src/main/devices/broker.ts', 'src/main/devices/transports/**'], [ELECTRON, ...laterThan('devices')]),
+  imports(
+    ['src/main/devices/{broker,reach}.ts', 'src/main/devices/transports/**'],
+    [ELECTRON, ...laterThan('devices')],
+  ),
   imports(['src/main/hosts/electron/**'], [TRANSPORTS]),
 )

@@ -1,45 +1,26 @@
 import { BenchError } from '../../shared/errors'
 import type { Listing } from '../../shared/model/gate'
-import type { Grant, LedgerEvent, Purpose } from '../ledger/events'
-import { decide, decideLease, lapseOf, notLive, type Request } from '../ledger/decide'
-import type { Log } from '../ledger/state'
-import { abortable, atMost, sleep } from '../system/time'
-import { isPlugged, type PluggedConnection } from './connection'
+import { decideLease } from '../ledger/decide'
+import { abortable, sleep } from '../system/time'
+import { type Authority, Clearance, type ClearancePorts } from './clearance'
+import type { PluggedConnection } from './connection'
 import type { FrameSink } from './frames'
 import type { Command, Device } from './model'
 import { pacingOf, UNPACED } from './pacing'
 import { LineFramer } from './protocols/line-framer'
 import { type Flow, Stream } from './protocols/stream/stream'
 import { describeBytes, NO_PROFILE } from './raw'
+import { type Handover, Reach, type ReachPorts, SIMULATED } from './reach'
 import { quote } from './reply'
 import { type Monitor, Session } from './session'
 import { requireSettings, settle } from './settings'
-import { listAll, locate, nominateNow } from './transports'
+import { listAll, nominateNow } from './transports'
 import { watchUnits } from './transports/hot-plug'
-import type { Connect, Link, LinkEvents } from './transports/link'
 import { type Whereabouts, whereIs } from './transports/whereabouts'
 import { listenRequestOf, nameOf, openRequestOf, requestOf, wireOf } from './wire'
 
-/** What makes a bench safe does not wait longer than this for a record of it. */
-const URGENT_WAIT_MS = 10
-const SIMULATED = 'a simulator'
-
-/** On whose word a command is sent. */
-export interface Authority {
-  grant: Grant
-  purpose: Purpose
-  signal: AbortSignal
-}
-
-export interface BrokerPorts {
-  log: Log
-  /** The simulator that stands for a device, if one does. */
-  simulate(device: Device): Connect | null
-  /** Takes an address against every other workspace, and gives the function that lets it go. */
-  hold(address: string, device: Device): Promise<() => Promise<void>>
-  /** Settles when it is on disk that the device may be live. */
-  arm(device: Device, grant: Grant): Promise<void>
-}
+export type { Authority, Handover }
+export type BrokerPorts = ClearancePorts & ReachPorts
 
 interface Slot {
   session: Session | null
@@ -57,16 +38,6 @@ const UNUSED: Slot = { session: null, queue: Promise.resolve(), authority: null,
 interface Booting {
   deadline: number
   overhear(bytes: Buffer): void
-}
-
-/** A device that Benchgate has let go of. No other workspace gets it until it is released. */
-export interface Handover {
-  /** Where the project's code finds it, and the device nodes that it needs for that. */
-  port: string | null
-  nodes: string[]
-  /** For a tap, which stands between the code and the device. */
-  connect: Connect
-  release(): Promise<void>
 }
 
 function usable({ session }: Slot, { grant }: Authority): Session | null {
@@ -87,8 +58,13 @@ async function identify(session: Session, signal: AbortSignal, deadline: number)
 export class Broker {
   private readonly slots = new Map<string, Slot>()
   private readonly monitors = new Map<string, Monitor | null>()
+  private readonly clearance: Clearance
+  private readonly reach: Reach
 
-  constructor(private readonly ports: BrokerPorts) {}
+  constructor(private readonly ports: BrokerPorts) {
+    this.clearance = new Clearance(ports)
+    this.reach = new Reach(ports)
+  }
 
   static list(): Promise<Listing> {
     return listAll()
@@ -133,7 +109,7 @@ export class Broker {
     deadline: number,
   ): Promise<string | null> {
     return this.inTurn(authority, device, `${device.name}.listen`, async (slot) => {
-      this.permit(authority, listenRequestOf(device))
+      this.clearance.permit(authority, listenRequestOf(device))
       const framer = new LineFramer(device.profile?.terminator ?? '\n')
       let heard: string | undefined
       const overhear = (bytes: Buffer): void => void (heard ??= framer.push(bytes).find(wanted))
@@ -146,7 +122,7 @@ export class Broker {
   /** Gives a sink the device's frames. Those since the last command count if asked for, or if this opened the device. */
   stream(authority: Authority, device: Device, sink: FrameSink, sinceLastSend: boolean): Promise<Flow> {
     return this.inTurn(authority, device, `${device.name}.stream`, async (slot) => {
-      this.permit(authority, listenRequestOf(device))
+      this.clearance.permit(authority, listenRequestOf(device))
       const open = usable(slot, authority)
       const { protocol } = open ?? (await this.open(slot, authority, device))
       if (protocol instanceof Stream) return protocol.flowTo(sink, sinceLastSend || !open)
@@ -160,7 +136,7 @@ export class Broker {
    */
   handOver(authority: Authority, device: Device): Promise<Handover> {
     return this.inTurn(authority, device, `A lease of ${device.name}`, async (slot) => {
-      this.permit(authority, null)
+      this.clearance.permit(authority, null)
       const refusal = decideLease(authority.grant, device.name)
       if (refusal) throw refusal
       const { profile, connection } = device
@@ -170,8 +146,8 @@ export class Broker {
         })
       }
       await slot.session?.end(null)
-      const handover = await this.place(device, authority.grant)
-      await this.arm(authority, device).catch(async (error: unknown) => {
+      const handover = await this.reach.forLease(device, authority.grant)
+      await this.clearance.arm(authority, device).catch(async (error: unknown) => {
         await handover.release()
         throw error
       })
@@ -185,11 +161,17 @@ export class Broker {
     const { grant, purpose, signal } = authority
     const request = { device: device.name, operation: 'terminal', class: 'raw' } as const
     return this.inTurn(authority, device, `${device.name}.terminal`, async (slot) => {
-      this.permit(authority, { ...request, value: null, towardsSafe: false })
+      this.clearance.permit(authority, { ...request, value: null, towardsSafe: false })
       const session = usable(slot, authority) ?? (await this.open(slot, authority, device))
       if (bytes.length === 0) return
-      await this.arm(authority, device)
-      await this.record(authority, { type: 'send', grant: grant.id, ...request, wire: [describeBytes(bytes)], purpose })
+      await this.clearance.arm(authority, device)
+      await this.clearance.record(authority, {
+        type: 'send',
+        grant: grant.id,
+        ...request,
+        wire: [describeBytes(bytes)],
+        purpose,
+      })
       await session.writeRaw(bytes, signal)
     })
   }
@@ -236,7 +218,7 @@ export class Broker {
     const { grant, purpose, signal } = authority
     const request = requestOf(command)
     const { send, query } = wireOf(command)
-    this.permit(authority, request)
+    this.clearance.permit(authority, request)
     const session = usable(slot, authority) ?? (await this.open(slot, authority, device))
 
     if (request.class === 'actuate' && !request.towardsSafe && purpose !== 'safe') {
@@ -244,9 +226,9 @@ export class Broker {
     }
     if (request.class !== 'read') {
       const wire = command.kind === 'set' || !query ? send : [...send, query]
-      await this.arm(authority, device)
+      await this.clearance.arm(authority, device)
       const sent = { device: device.name, operation: operation.name, class: request.class, wire, purpose }
-      await this.record(authority, { type: 'send', grant: grant.id, ...sent })
+      await this.clearance.record(authority, { type: 'send', grant: grant.id, ...sent })
       session.settled.delete(operation.name)
     }
     await session.protocol.send(operation, send, signal, purpose !== 'safe')
@@ -257,51 +239,28 @@ export class Broker {
     return reply
   }
 
-  private permit({ grant, purpose, signal }: Authority, request: Request | null): void {
-    signal.throwIfAborted()
-    if (purpose === 'safe') return
-    const record = this.ports.log.state.grants.get(grant.id)
-    const lapse = record ? lapseOf(record, Date.now()) : 'none'
-    if (lapse === 'expired' && !record?.lapsed) void this.ports.log.note({ type: 'expiry', grant: grant.id })
-    const refusal = lapse && purpose === 'work' ? notLive(lapse) : request && decide(grant, request)
-    if (refusal) throw refusal
-  }
-
-  private record({ purpose, signal }: Authority, event: LedgerEvent): Promise<void> {
-    const urgent = purpose === 'shutdown' || purpose === 'safe'
-    return urgent ? this.ports.log.note(event) : abortable(this.ports.log.append(event), signal)
-  }
-
-  private async arm({ grant, purpose, signal }: Authority, device: Device): Promise<void> {
-    if (purpose === 'safe') return
-    // An ending has looked at what is armed already, and would miss this.
-    signal.throwIfAborted()
-    const armed = this.ports.arm(device, grant)
-    await (purpose === 'shutdown' ? atMost(URGENT_WAIT_MS, armed) : abortable(armed, signal))
-  }
-
   /** Opens the approved unit, and lets nothing else through until it has proved who it is. */
   private async open(slot: Slot, authority: Authority, device: Device, booting?: Booting): Promise<Session> {
     const { name } = device
     const profile = device.profile ?? NO_PROFILE
     const { grant, purpose, signal } = authority
-    this.permit(authority, openRequestOf({ device }))
+    this.clearance.permit(authority, openRequestOf({ device }))
     await slot.session?.end(null)
 
-    const { address, connect, release } = await this.reach(device, grant)
+    const { address, connect, release } = await this.reach.forSession(device, grant)
     const session = new Session(name, profile, grant.id, {
       overhear: booting?.overhear,
       traffic: (direction, bytes) => this.monitors.get(name)?.(direction, bytes),
-      permit: () => this.permit(slot.authority ?? authority, null),
+      permit: () => this.clearance.permit(slot.authority ?? authority, null),
       ended: async (lost) => {
         await Promise.all([release(), this.ports.log.note({ type: 'session-end', device: name, lost })])
       },
     })
     try {
-      if (profile.openActuates) await this.arm(authority, device)
+      if (profile.openActuates) await this.clearance.arm(authority, device)
       // Linux raises DTR on every open, which restarts many boards.
       const mayReset = profile.openActuates || device.connection.kind === 'serial'
-      await this.record(authority, { type: 'session', grant: grant.id, device: name, address, mayReset })
+      await this.clearance.record(authority, { type: 'session', grant: grant.id, device: name, address, mayReset })
       await session.connect(connect, address === SIMULATED ? UNPACED : pacingOf(device.connection), slot.session)
       if (profile.settleMs) await sleep(profile.settleMs, signal)
       session.identity = await identify(session, signal, booting?.deadline ?? 0)
@@ -309,7 +268,12 @@ export class Broker {
       const pinned = slot.mayBeReflashed ? undefined : this.ports.log.state.grants.get(grant.id)?.identities.get(name)
       if (pinned !== undefined && pinned !== session.identity) throw anotherUnit(name, pinned, session.identity ?? '')
       if (pinned === undefined && session.identity !== null && purpose !== 'safe') {
-        await this.record(authority, { type: 'identity', grant: grant.id, device: name, identity: session.identity })
+        await this.clearance.record(authority, {
+          type: 'identity',
+          grant: grant.id,
+          device: name,
+          identity: session.identity,
+        })
       }
     } catch (error) {
       await session.end(null)
@@ -318,41 +282,6 @@ export class Broker {
     Object.assign(slot, { leased: false, mayBeReflashed: slot.mayBeReflashed && purpose === 'safe' })
     return (slot.session = session)
   }
-
-  private async place(device: Device, grant: Grant): Promise<Handover> {
-    const connect = (events: LinkEvents): Promise<Link> =>
-      this.ports.simulate(device)?.(events) ?? this.locate(device, grant).then((found) => found.connect(events))
-    if (device.connection.kind === 'external' || this.ports.simulate(device)) {
-      return { port: null, nodes: [], connect, release: async () => {} }
-    }
-    const { address, port, nodes } = await Broker.whereIs(device, unitOf(device, grant))
-    return { port, nodes, connect, release: await this.ports.hold(address, device) }
-  }
-
-  private async reach(
-    device: Device,
-    grant: Grant,
-  ): Promise<{ address: string; connect: Connect; release: () => Promise<void> }> {
-    const simulator = this.ports.simulate(device)
-    if (simulator) return { address: SIMULATED, connect: simulator, release: async () => {} }
-    const found = await this.locate(device, grant)
-    return { ...found, release: await this.ports.hold(found.address, device) }
-  }
-
-  private async locate(device: Device, grant: Grant): ReturnType<typeof locate> {
-    if (!isPlugged(device.connection)) throw mayNotOpen(device)
-    return locate(device.name, device.connection, unitOf(device, grant))
-  }
-}
-
-function mayNotOpen({ name }: Device): BenchError {
-  return new BenchError('refused', `Benchgate may not open ${name}.`, 'Check bench.yaml and the approval.')
-}
-
-function unitOf(device: Device, grant: Grant): string {
-  const unit = grant.devices.find(({ name }) => name === device.name)?.unit
-  if (!unit) throw mayNotOpen(device)
-  return unit
 }
 
 function anotherUnit(name: string, pinned: string, found: string): BenchError {
