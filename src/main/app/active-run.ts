@@ -97,6 +97,7 @@ export class ActiveRun implements Activity {
       openCapture: this.captures.open.bind(this.captures),
       trail: { afterCommand: false },
       devices: cleared.devices,
+      isSimulated: (device: Device): boolean => run.rehearsal || core.isSimulated(device),
       lend: run.rehearsal ? null : this.lend.bind(this),
       beforeDriving: this.saveOnce.bind(this),
     }
@@ -144,7 +145,8 @@ export class ActiveRun implements Activity {
   private async saveOnce(authority: Authority, device: Device): Promise<void> {
     if (
       this.run.procedure !== 'validation' ||
-      this.run.simulated ||
+      this.run.rehearsal ||
+      this.core.isSimulated(device) ||
       authority.purpose !== 'work' ||
       this.saved.has(device)
     )

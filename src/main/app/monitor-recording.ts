@@ -39,7 +39,7 @@ export class Recording {
     const folder = path.dirname(await writableInside(core.site.root, `${runFolder(id)}/recording`))
     const pending: Pending = {
       ...{ version: 1, id, operator, sources, grant: grant.id, candidate: grant.candidate },
-      simulated: watches.some(({ terms }) => terms.device.connection.kind === 'simulator'),
+      simulated: watches.some(({ terms }) => core.isSimulated(terms.device)),
       startedAt: new Date().toISOString(),
       ended: null,
     }

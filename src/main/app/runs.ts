@@ -19,7 +19,10 @@ type Start = Params<'run.start'>
 
 const REFUSAL_WAIT_MS = 2000
 
-/** A run is simulated if any device that it reaches is. One that reaches none is, if any on the bench is. */
+/**
+ * A run is simulated if any device that it reaches is. One that reaches none is, if any on the bench is.
+ * It also turns into a simulation when a command in a step's prose is lent a simulator.
+ */
 function isSimulated(core: Core, { devices, steps, shutdown }: Cleared): boolean {
   const used = devicesOf([...steps, ...shutdown])
   return (devicesOf(steps).length ? used : devices).some((device) => core.isSimulated(device))

@@ -1,22 +1,21 @@
 import type { Answer } from '../../shared/api'
 import { BenchError } from '../../shared/errors'
-import { parseBand } from '../../shared/limit'
 import type { Step } from '../../shared/model/procedure'
 import type { Attempt, Measurement } from '../../shared/model/run'
-import { formatQuantity, parseTyped, tidy } from '../../shared/quantity'
-import { commandText, DEFAULT_GRACE_MS, type LeaseOutcome, type LeaseTerms } from '../bench/lease/lease'
+import { tidy } from '../../shared/quantity'
+import { commandText, type LeaseOutcome, type LeaseTerms } from '../bench/lease/lease'
 import { describeAction } from '../devices/actions'
 import type { Authority, Broker } from '../devices/broker'
 import { describeMeasurement, measure, type Subject, toMeasurement } from '../devices/measure'
 import type { Check, Device } from '../devices/model'
 import { nameOf } from '../devices/wire'
-import { decideLease } from '../ledger/decide'
 import { sleep } from '../system/time'
 import type { Action, Ask, Calc, SweepAction } from './actions'
+import { answerTo, commandOf, questionOf, typedReadings } from './answers'
 import type { CaptureAction } from './capture-action'
 import { type CaptureContext, takeCapture } from './capturing'
 import { judgeExit, listen, SKIPPED, subjectOf } from './handing'
-import { EXIT_CHECK, type Listen, type RunAction } from './handing-actions'
+import type { Listen, RunAction } from './handing-actions'
 import type { PlannedStep } from './plan'
 import type { Prompts, Response } from './prompts'
 import type { RunEvent } from './run-state'
@@ -38,6 +37,7 @@ export interface AttemptContext {
   /** Whether the last action was a command to a device. */
   trail: { afterCommand: boolean }
   devices: Device[]
+  isSimulated(device: Device): boolean
   /** Runs a command under a lease. Null in a rehearsal. */
   lend: ((authority: Authority, terms: LeaseTerms) => Promise<LeaseOutcome>) | null
   /** Is awaited before each thing that may change a device. */
@@ -61,22 +61,6 @@ interface Place {
 
 const UNATTENDED: Conclusion = { outcome: 'unattended', reason: 'Nobody was there to answer.', halts: false }
 
-/** What was typed for each of the ranges that a step states. */
-function typedReadings({ ranges }: Step, given: Response): Measurement[] {
-  return ranges.flatMap((range, index) => {
-    const raw = given.kind === 'done' ? given.readings?.[index]?.trim() : undefined
-    const limit = parseBand(range.limit)
-    const subject: Subject = {
-      name: `Reading (${range.text})`,
-      unit: limit.unit,
-      origin: 'operator',
-      check: { limit, warn: null },
-      raw,
-    }
-    return raw ? [toMeasurement(subject, parseTyped(raw, limit.unit))] : []
-  })
-}
-
 /** One try at one step. */
 export class StepAttempt {
   private readonly sweeps = new Map<SweepAction, number>()
@@ -94,11 +78,14 @@ export class StepAttempt {
   }
 
   private async confirm(step: Step, place: Place): Promise<Conclusion> {
-    const { prompts, authority, emit } = this.context
+    const { prompts, authority, emit, devices, lend } = this.context
     this.context.trail.afterCommand = false
     if (!prompts) return UNATTENDED
-    const read = (given: Response): Measurement[] | RunAction =>
-      given.kind === 'command' ? this.commandOf(step, given.command) : typedReadings(step, given)
+    const read = (given: Response): Measurement[] | RunAction => {
+      if (given.kind !== 'command') return typedReadings(step, given)
+      if (lend) return commandOf(step, given.command, authority.grant, devices)
+      throw new BenchError('refused', 'A rehearsal runs no commands.', 'Mark the step done, or skip it.')
+    }
     for (;;) {
       const { answer, value } = await prompts.ask({ kind: 'confirm' }, authority.signal, read)
       if (!Array.isArray(value)) {
@@ -113,31 +100,12 @@ export class StepAttempt {
     }
   }
 
-  /** A command in a step's prose names no devices, so it gets all that the grant covers. */
-  private commandOf({ commands }: Step, index: number): RunAction {
-    const { authority, devices, lend } = this.context
-    const command = commands[index]
-    if (!command) throw new BenchError('input', 'The step has no such command.', 'Pick one of its commands.')
-    if (!lend) throw new BenchError('refused', 'A rehearsal runs no commands.', 'Mark the step done, or skip it.')
-    const refusal = decideLease(authority.grant, null)
-    if (refusal) throw refusal
-    const granted = devices.filter(({ name }) => !decideLease(authority.grant, name))
-    return {
-      kind: 'run',
-      command,
-      devices: granted,
-      tap: false,
-      collect: null,
-      timeoutMs: null,
-      graceMs: DEFAULT_GRACE_MS,
-      check: EXIT_CHECK,
-    }
-  }
-
   private async run(action: RunAction, place: Place): Promise<Conclusion | null> {
-    const { authority, emit, lend, beforeDriving } = this.context
+    const { authority, emit, lend, beforeDriving, isSimulated } = this.context
     if (!lend) return this.skip(action, place)
     emit({ type: 'activity', text: `Run ${commandText(action.command)}` })
+    // Which devices a command in a step's prose gets, and whether it is run at all, is not known when the run begins.
+    if (action.devices.some(isSimulated)) emit({ type: 'simulated' })
     for (const device of action.devices) await beforeDriving(authority, device)
     await this.context.checkpoint()
     const measurement = judgeExit(action, await lend(authority, action))
@@ -239,24 +207,13 @@ export class StepAttempt {
     return toMeasurement(subject, Number.isFinite(value) ? { value: tidy(value), unit } : { missing })
   }
 
-  private async ask({ question, form, unit, check }: Ask, place: Place): Promise<Conclusion | null> {
+  private async ask(action: Ask, place: Place): Promise<Conclusion | null> {
     const { prompts, authority } = this.context
     if (!prompts) return UNATTENDED
-    const subject: Subject = { name: check.as ?? question, unit, origin: 'operator', check }
-    const read = (given: Response): Measurement | null => {
-      if (given.kind === 'yes-no') return toMeasurement(subject, given.yes ? 'yes' : 'no')
-      if (given.kind !== 'reading') return null
-      const reading = form === 'text' ? given.text : parseTyped(given.text, unit)
-      if (typeof reading !== 'string' && reading.unit !== unit) {
-        throw new BenchError('input', `${formatQuantity(reading)} is not a bare number.`, 'Leave the unit out.')
-      }
-      return toMeasurement({ ...subject, raw: given.text }, reading)
-    }
-    const { limit, warn } = check
-    const asked =
-      form === 'yes-no' ? { kind: form, question } : { kind: 'reading' as const, question, unit, limit, warn }
-    const { answer, value } = await prompts.ask(asked, authority.signal, read)
-    const halted = value && this.take(value, check, place)
+    const { answer, value } = await prompts.ask(questionOf(action), authority.signal, (given) =>
+      answerTo(action, given),
+    )
+    const halted = value && this.take(value, action.check, place)
     return (await this.takeRemarks(answer)) ?? halted
   }
 

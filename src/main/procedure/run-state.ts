@@ -10,6 +10,7 @@ export type RunEvent =
   | { type: 'note'; text: string }
   | { type: 'artifact'; path: string }
   | { type: 'lease'; command: string; confined: boolean }
+  | { type: 'simulated' }
   | { type: 'capture'; capture: CaptureRef }
   | { type: 'sweep'; sweep: Sweep }
   | { type: 'measurement'; measurement: Measurement }
@@ -102,6 +103,9 @@ export function advance(run: Run, event: RunEvent): void {
       break
     case 'lease':
       attempt?.leases.push({ command: event.command, confined: event.confined })
+      break
+    case 'simulated':
+      run.simulated = true
       break
     case 'capture':
       if (attempt)

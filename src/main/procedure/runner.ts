@@ -3,7 +3,7 @@ import type { Ending, Run } from '../../shared/model/run'
 import type { Authority } from '../devices/broker'
 import { abortable } from '../system/time'
 import { type AttemptContext, type Conclusion, StepAttempt } from './attempt'
-import { drives, isCovered, type PlannedStep } from './plan'
+import { devicesOf, drives, isCovered, type PlannedStep } from './plan'
 import { currentAttempt } from './run-state'
 
 export interface Course {
@@ -56,6 +56,12 @@ export class Runner {
     }
   }
 
+  /** One simulator makes a run a simulation, but does not make the devices beside it harmless. */
+  private drivesReal(step: PlannedStep): boolean {
+    const devices = devicesOf([step])
+    return drives(step) && !(devices.length ? devices.every(this.context.isSimulated) : this.run.simulated)
+  }
+
   private async walkAll(steps: PlannedStep[], offset: number, purpose: Authority['purpose']): Promise<Ending | null> {
     const { emit, prompts } = this.context
     const authority = { ...this.authority, purpose, signal: this.aborter.signal }
@@ -65,7 +71,7 @@ export class Runner {
         ? async (): Promise<void> => void this.context.checkpoint().catch(() => {})
         : this.context.checkpoint
     for (const [index, step] of steps.entries()) {
-      if (purpose !== 'shutdown' && this.unconfirmed && !this.run.simulated && drives(step)) {
+      if (purpose !== 'shutdown' && this.unconfirmed && this.drivesReal(step)) {
         const detail = `Step ${index + 1} drives a device, and nobody was there to confirm a step before it.`
         return { cause: 'failed', detail: `${detail} Run it in the console or on a terminal.` }
       }

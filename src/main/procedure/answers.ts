@@ -1,0 +1,64 @@
+import { BenchError } from '../../shared/errors'
+import { parseBand } from '../../shared/limit'
+import type { Step } from '../../shared/model/procedure'
+import type { Measurement } from '../../shared/model/run'
+import { formatQuantity, parseTyped } from '../../shared/quantity'
+import { DEFAULT_GRACE_MS } from '../bench/lease/lease'
+import { type Subject, toMeasurement } from '../devices/measure'
+import type { Device } from '../devices/model'
+import { decideLease } from '../ledger/decide'
+import type { Grant } from '../ledger/events'
+import type { Ask } from './actions'
+import { EXIT_CHECK, type RunAction } from './handing-actions'
+import type { Prompts, Response } from './prompts'
+
+/** What was typed for each of the ranges that a step states. */
+export function typedReadings({ ranges }: Step, given: Response): Measurement[] {
+  return ranges.flatMap((range, index) => {
+    const raw = given.kind === 'done' ? given.readings?.[index]?.trim() : undefined
+    const limit = parseBand(range.limit)
+    const subject: Subject = {
+      name: `Reading (${range.text})`,
+      unit: limit.unit,
+      origin: 'operator',
+      check: { limit, warn: null },
+      raw,
+    }
+    return raw ? [toMeasurement(subject, parseTyped(raw, limit.unit))] : []
+  })
+}
+
+/** A command in a step's prose names no devices, so it gets all that the grant covers. */
+export function commandOf({ commands }: Step, index: number, grant: Grant, devices: Device[]): RunAction {
+  const command = commands[index]
+  if (!command) throw new BenchError('input', 'The step has no such command.', 'Pick one of its commands.')
+  const refusal = decideLease(grant, null)
+  if (refusal) throw refusal
+  const granted = devices.filter(({ name }) => !decideLease(grant, name))
+  return {
+    kind: 'run',
+    command,
+    devices: granted,
+    tap: false,
+    collect: null,
+    timeoutMs: null,
+    graceMs: DEFAULT_GRACE_MS,
+    check: EXIT_CHECK,
+  }
+}
+
+export function questionOf({ question, form, unit, check: { limit, warn } }: Ask): Parameters<Prompts['ask']>[0] {
+  return form === 'yes-no' ? { kind: form, question } : { kind: 'reading', question, unit, limit, warn }
+}
+
+/** Null for an answer that gives no value, such as a skip. */
+export function answerTo({ question, form, unit, check }: Ask, given: Response): Measurement | null {
+  const subject: Subject = { name: check.as ?? question, unit, origin: 'operator', check }
+  if (given.kind === 'yes-no') return toMeasurement(subject, given.yes ? 'yes' : 'no')
+  if (given.kind !== 'reading') return null
+  const reading = form === 'text' ? given.text : parseTyped(given.text, unit)
+  if (typeof reading !== 'string' && reading.unit !== unit) {
+    throw new BenchError('input', `${formatQuantity(reading)} is not a bare number.`, 'Leave the unit out.')
+  }
+  return toMeasurement({ ...subject, raw: given.text }, reading)
+}
