@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync, readdirSync } from 'node:fs'
+import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { ROOT } from '../../scripts/programs.js'
@@ -7,6 +7,7 @@ import { commandLine } from '../support/cli'
 import { serveInstrument } from '../support/instrument'
 import { needs, PYARROW } from '../support/needs'
 import { approvedRig, layOut, open, POWER_ON, readingsOf, until } from '../support/rig'
+import { scratch } from '../support/scratch'
 
 const LOGGER = `version: 1
 protocol: stream
@@ -125,6 +126,34 @@ describe(...needs('a capture', 'pty'), () => {
     expect(attemptOf(ended).captures).toMatchObject([{ frames: 3, rejected: 1, gaps: 1 }])
     expect(rowsOf(read(attemptOf(ended).artifacts[1]))).toEqual(['0.1', '0.3', '0.4'])
     expect(psu.writes()).toEqual([])
+  })
+
+  test('rides out an unplug, polls the unit that comes back, and counts the gap', async () => {
+    const port = path.join(scratch(), 'meter')
+    const plugIn = (reading) => {
+      const meter = serveInstrument(() => reading)
+      onTestFinished(() => meter.close())
+      symlinkSync(meter.path, port)
+      return meter
+    }
+    const first = plugIn('1')
+    const profile = 'version: 1\nprotocol: lines\noperations: { volts: { class: read, query: "V?", unit: V } }\n'
+    const { start, ended, read } = await approvedRig({
+      bench: `  dmm: { profile: ./dmm.yaml, serial: { path: ${port} } }\n`,
+      files: { 'dmm.yaml': profile },
+      steps: [['{ capture: dmm.volts, every: 20 ms, frames: 50, max_gap: 200 ms }']],
+    })
+    await start()
+    await until(() => first.received.length > 2)
+    rmSync(port)
+    first.close()
+    await new Promise((resolve) => setTimeout(resolve, 500))
+    plugIn('2')
+    const { captures, artifacts, verdict } = attemptOf(await ended())
+    expect(captures[0].frames).toBe(50)
+    expect(captures[0].gaps).toBeGreaterThan(0)
+    expect(verdict).toBe('INCONCLUSIVE')
+    expect(rowsOf(read(artifacts[1])).join('')).toMatch(/^1+2+$/)
   })
 
   test('that is stopped keeps what it had', async () => {

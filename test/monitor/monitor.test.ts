@@ -11,7 +11,8 @@ import { serveSupply } from '../support/supply'
 
 const POLL = { device: 'psu', poll: { operations: ['rail', 'current'], every: '20 ms' } }
 const POWERED = ['VOLT 5', 'OUTP ON']
-const LOGGER = 'version: 1\nprotocol: stream\ntimeout: 300 ms\nchannels: [{ name: vbat, unit: V }, { name: load, unit: A }]\n'
+const LOGGER =
+  'version: 1\nprotocol: stream\ntimeout: 300 ms\nchannels: [{ name: vbat, unit: V }, { name: load, unit: A }]\n'
 
 const monitorOf = async (bench) => (await bench.state()).monitor
 const watchOf = async (bench, index = 0) => (await monitorOf(bench)).watches[index]
@@ -62,7 +63,8 @@ test('nothing reaches a device without a grant', async () => {
 
 test('what cannot be polled or judged is refused, and the limit stays as it was', async () => {
   const bench = await watching()
-  const poll = (operation, every) => bench.call('monitor.watch', { device: 'psu', poll: { operations: [operation], every } })
+  const poll = (operation, every) =>
+    bench.call('monitor.watch', { device: 'psu', poll: { operations: [operation], every } })
   await expect(poll('output', '1 s')).rejects.toThrow('cannot be read as a number')
   await expect(poll('rail', '1 ms')).rejects.toThrow('too short')
   await expect(bench.call('monitor.watch', { device: 'psu' })).rejects.toThrow('does not stream')
@@ -175,7 +177,8 @@ test.each([
   expect((await monitorOf(bench)).recording.status).toBe('ended')
   expect((await recordOf(bench)).text).toContain(cause)
   await setTimeout(100)
-  expect(bench.psu.received.slice(-2)).toEqual(['OUTP OFF', 'OUTP?'])
+  // An ending that cuts a query short is followed by the identity query, which brings both sides into step.
+  expect(bench.psu.received.filter((line) => line !== '*IDN?').slice(-2)).toEqual(['OUTP OFF', 'OUTP?'])
   expect((await bench.call('ledger.verify')).problems).toEqual([])
 })
 

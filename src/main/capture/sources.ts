@@ -3,12 +3,14 @@ import type { Channel } from '../../shared/model/capture'
 import type { Authority, Broker } from '../devices/broker'
 import type { FrameSink } from '../devices/frames'
 import type { Device, Target } from '../devices/model'
-import { parseSetting } from '../devices/reply'
+import { Overload, parseSetting } from '../devices/reply'
 import { abortable, sleep } from '../system/time'
 
 const RECONNECT_MS = 250
 /** A poll is late, and its silence a gap, after this many periods and a timeout. */
 const LATE_PERIODS = 2
+/** A polled overload is kept as SCPI's number for one, so that it breaks a live limit as a streamed one does. */
+const OVERLOAD_SAMPLE = 9.9e37
 
 /** Where a capture's frames come from: a device's own stream, or readings taken in turn. */
 export type Source = { kind: 'stream'; device: Device } | { kind: 'poll'; targets: Target[]; everyMs: number }
@@ -83,6 +85,7 @@ async function poll(
         parseSetting(target.operation, reply ?? ''),
       )
       const value = await read.catch((error: unknown) => {
+        if (error instanceof Overload) return OVERLOAD_SAMPLE
         if (!isPassing(error)) throw error
         ;[cause, lost] = [error.message, lost || error.code === 'device']
         return NaN

@@ -14,8 +14,15 @@ const SWITCH = new Map(Object.entries({ on: 1, off: 0, '1': 1, '0': 0, '+1': 1, 
 /** Text from a device, short enough for a sentence. */
 export const quote = (text: string): string => JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text)
 
-const unusable = (message: string): BenchError =>
-  new BenchError('reply', message, 'Check the instrument and its profile.')
+const CHECK = 'Check the instrument and its profile.'
+const unusable = (message: string): BenchError => new BenchError('reply', message, CHECK)
+
+/** No reading, but unlike silence or noise it says that the signal is out of range. */
+export class Overload extends BenchError {
+  constructor(reply: string) {
+    super('reply', `The reply ${quote(reply)} is an overload or not a number.`, CHECK)
+  }
+}
 
 function sameWord(a: string, b: string): boolean {
   const state = SWITCH.get(a.toLowerCase())
@@ -45,7 +52,7 @@ function valueText(operation: Operation, raw: string): string {
   const { bit, scale } = operation
   const text = cutOut(operation, raw)
   if (text === '') throw unusable('The reply was empty.')
-  if (NOT_A_VALUE.test(text)) throw unusable(`The reply ${quote(text)} is an overload or not a number.`)
+  if (NOT_A_VALUE.test(text)) throw new Overload(text)
   if (bit !== null) {
     if (!/^([+-]?\d{1,20}|0x[\da-f]{1,16})$/i.test(text)) throw unusable(`The reply ${quote(text)} is not a status.`)
     return String((BigInt(text) >> BigInt(bit)) & 1n)
@@ -60,7 +67,7 @@ function toQuantity(text: string, unit: string): Quantity {
   const state = unit ? undefined : SWITCH.get(text.toLowerCase())
   const quantity = state === undefined ? readQuantity(text) : { value: state, unit }
   if (!quantity) throw unusable(`The reply ${quote(text)} is not a number.`)
-  if (Math.abs(quantity.value) >= OVERLOAD) throw unusable(`The reply ${quote(text)} is an overload or not a number.`)
+  if (Math.abs(quantity.value) >= OVERLOAD) throw new Overload(text)
   if (!unit) return quantity
   const value = convert(quantity, unit)
   if (value === null) throw unusable(`The reply ${quote(text)} is not in ${unit}.`)
