@@ -14,3 +14,6 @@ devices:
   dmm:
     profile: scpi-meter
     simulator: meter
+  log:
+    profile: demo-logger
+    simulator: logger

@@ -28,7 +28,7 @@ const workspace = (device: string, actions: string[]) =>
   })
 
 test.each(readdirSync(PROFILES))('every operation of %s works on its simulator', async (file) => {
-  const { simulator, operations, safe } = parse(readFileSync(path.join(PROFILES, file), 'utf8'))
+  const { simulator, operations = {}, channels = [], safe } = parse(readFileSync(path.join(PROFILES, file), 'utf8'))
   const actions = Object.entries<Record<string, string>>(operations).map(
     ([name, { query, readback, unit, values }]) => {
       if (readback) return `{ set: d.${name}, to: ${values ? 'on' : unit === 'V' ? 12 : 0.5} }`
@@ -38,6 +38,7 @@ test.each(readdirSync(PROFILES))('every operation of %s works on its simulator',
         : `{ do: d.${name} }`
     },
   )
+  actions.push(...channels.map(({ name }) => `{ measure: d.${name} }`))
   const root = workspace(`profile: ${path.basename(file, '.yaml')}, simulator: ${simulator}`, actions)
   const { approve, run } = await open(root, scratch())
   await approve()

@@ -8,6 +8,7 @@ import type { Instrument, Model } from './instrument'
 import { board } from './models/board'
 import { korad } from './models/korad'
 import { load } from './models/load'
+import { logger } from './models/logger'
 import { keysight, meter } from './models/meter'
 import { rigol } from './models/rigol'
 import { siglent } from './models/siglent'
@@ -19,6 +20,7 @@ const CATALOGUE: Record<string, Model> = {
   meter,
   load,
   board,
+  logger,
   'rigol-dp800': rigol,
   'siglent-spd': siglent,
   'keysight-344xxa': keysight,

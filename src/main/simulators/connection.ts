@@ -26,6 +26,9 @@ export function linkTo(instrument: Instrument, events: LinkEvents): Link {
     for (const line of lines.filter(Boolean)) busy = busy.then(() => take(line))
   }
 
+  const { stream } = instrument
+  const streaming = stream && setInterval(() => events.data(Buffer.from(`${stream.line()}\n`)), stream.everyMs)
+
   return {
     async write(bytes) {
       if (!open) throw new BenchError('device', 'The connection to the simulator is closed.', 'Start the run again.')
@@ -41,6 +44,7 @@ export function linkTo(instrument: Instrument, events: LinkEvents): Link {
     },
     async close() {
       open = false
+      clearInterval(streaming)
     },
   }
 }

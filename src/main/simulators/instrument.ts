@@ -9,6 +9,8 @@ export interface Instrument {
   (line: string): Response | Promise<Response>
   /** Whether its commands end in silence, and its replies in nothing. */
   unterminated?: boolean
+  /** The line that it sends unasked, and how often. */
+  stream?: { everyMs: number; line(): string }
 }
 
 export type Model = (circuit: Circuit, noise: Noise) => Instrument

@@ -1,11 +1,10 @@
 import { once } from 'node:events'
-import { closeSync, constants, openSync, writeSync } from 'node:fs'
 import net from 'node:net'
-import { execa } from 'execa'
 import { BenchError } from '../../shared/errors'
-import type { Connect } from '../devices/transports/link'
+import type { Connect, Link } from '../devices/transports/link'
 import type { Endpoint } from '../station/endpoints'
 import { hasCode } from '../system/files'
+import { openPtyPair } from '../system/pty-pair'
 
 const HOST = '127.0.0.1'
 /** Replies to a client that does not read them are dropped past this. */
@@ -14,14 +13,6 @@ const MAX_UNREAD_BYTES = 2 ** 20
 export interface Served {
   endpoint: Endpoint
   close(): Promise<void>
-}
-
-/** What node-pty's `open` gives, which its typings leave out. */
-interface Pair {
-  fd: number
-  ptsName: string
-  master: net.Socket
-  slave: net.Socket
 }
 
 /** A client that comes before `ready` settles waits for it. */
@@ -57,33 +48,14 @@ export async function serveOnTcp(connect: Connect, port: number, ready: Promise<
 
 export async function serveOnPty(connect: Connect, ready: Promise<void>): Promise<Served> {
   if (process.platform === 'win32') throw new BenchError('input', 'Windows has no ptys to serve on.', 'Add --tcp.')
-  const pty = (await import('@lydell/node-pty')) as unknown as { open(options: { encoding: null }): Pair }
-  const { fd, ptsName, master, slave } = pty.open({ encoding: null })
-  // The library reads the client's end too. This holds it open between clients without reading.
-  const held = openSync(ptsName, constants.O_RDWR | constants.O_NOCTTY)
-  slave.destroy()
-  // A new pty echoes, so an instrument would be sent its own replies.
-  await execa('stty', ['raw', '-echo'], { stdin: held as 0 })
-  let open = true
-  const link = await connect({
-    data(bytes) {
-      try {
-        if (open) writeSync(fd, bytes)
-      } catch (error) {
-        // As on a wire, what nobody reads is lost.
-        if (!hasCode(error, 'EAGAIN')) throw error
-      }
-    },
-    lost() {},
-  })
-  master.removeAllListeners('error').on('error', () => {})
-  void ready.then(() => master.on('data', (bytes: Buffer) => void link.write(bytes)))
+  let link: Link | null = null
+  // Nothing is held for a client to come, which would take old frames for new.
+  const pair = await openPtyPair((bytes) => void ready.then(() => link?.write(bytes)).catch(() => {}), 0)
+  link = await connect({ data: pair.write, lost() {} })
   return {
-    endpoint: { path: ptsName },
+    endpoint: { path: pair.path },
     async close() {
-      open = false
-      master.destroy()
-      closeSync(held)
+      pair.close()
       await link.close()
     },
   }

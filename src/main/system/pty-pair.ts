@@ -26,7 +26,10 @@ export interface PtyPair {
   close(): void
 }
 
-export async function openPtyPair(receive: (bytes: Buffer) => void): Promise<PtyPair> {
+export async function openPtyPair(
+  receive: (bytes: Buffer) => void,
+  maxUnreadBytes: number = MAX_UNREAD_BYTES,
+): Promise<PtyPair> {
   if (process.platform === 'win32') throw new BenchError('input', 'Windows has no ptys.', 'Use a real port, or TCP.')
   const library = (await import('@lydell/node-pty')) as unknown as { open(options: { encoding: null }): Opened }
   const { ptsName: path, master, slave } = library.open({ encoding: null })
@@ -45,7 +48,7 @@ export async function openPtyPair(receive: (bytes: Buffer) => void): Promise<Pty
   let open = true
   return {
     path,
-    write: (bytes) => void (open && master.writableLength < MAX_UNREAD_BYTES && master.write(bytes)),
+    write: (bytes) => void (open && master.writableLength <= maxUnreadBytes && master.write(bytes)),
     drain: async () => {
       const deadline = performance.now() + MAX_DRAIN_MS
       for (let seen = -1; seen !== received && performance.now() < deadline; await delay(QUIET_MS)) seen = received
