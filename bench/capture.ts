@@ -1,78 +1,26 @@
-// Four-channel lines from a pty: the rate against other readers, peak memory, and how soon Stop is obeyed.
+// Four-channel lines from a pty: the rate against other readers, and peak memory.
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import os from 'node:os'
+import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
-import { createInterface } from 'node:readline'
-import { setTimeout as delay } from 'node:timers/promises'
 import { ReadlineParser, SerialPort } from 'serialport'
 import { openCapture } from '../src/main/capture/files'
-import { attach } from '../src/main/hosts/attach'
-import { call } from '../src/shared/call'
-import { interleaved, median, show } from './support/figures'
+import { interleaved, show } from './support/figures'
+import { BENCHGATE, home, lineAt, linesFile, withFeeder, workspaceFor } from './support/stream'
 
-const ROOT = path.join(import.meta.dirname, '..')
 const RATE_FRAMES = 2_000_000
 const ROUNDS = 5
 const LINE_BYTES = 28
 
-const folder = mkdtempSync(path.join(os.tmpdir(), 'benchgate-bench-'))
-const home = path.join(folder, 'station')
-const lineAt = (n: number): string =>
-  [3 + (n % 9973) / 1e4, (n % 997) / 1e3, 1 + (n % 89) / 100, (n % 100_000) / 1e5]
-    .map((value) => value.toFixed(4))
-    .join()
-
-function linesFile(frames: number): string {
-  const file = path.join(folder, `${frames}.txt`)
-  for (let from = 0; from < frames; from += 100_000) {
-    appendFileSync(file, Array.from({ length: 100_000 }, (_, n) => `${lineAt(from + n)}\n`).join(''))
-  }
-  return file
-}
-
-async function withFeeder<T>(file: string, use: (port: string, next: () => Promise<string>) => Promise<T>): Promise<T> {
-  const child = spawn(
-    process.execPath,
-    ['--import', 'tsx', path.join(import.meta.dirname, 'support/feeder.ts'), file],
-    { detached: true },
-  )
-  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]()
-  const next = async (): Promise<string> => (await lines.next()).value
-  return use(await next(), next).finally(() => process.kill(-child.pid))
-}
-
-/** An approved workspace whose one step captures so many frames, each judged against a limit on every channel. */
-async function workspaceFor(port: string, frames: number, supply?: string): Promise<string> {
-  const root = mkdtempSync(path.join(folder, 'workspace-'))
-  const psu = supply ? `  psu: { profile: ./psu.yaml, serial: { path: ${supply} } }\n` : ''
-  const limits = 'a: 3 V to 4 V, b: 0 V to 1 V, c: 1 V to 2 V, d: 0 V to 1 V'
-  const files = {
-    'bench.yaml': `version: 1\ndevices:\n${psu}  log: { profile: ./log.yaml, serial: { path: ${port} } }\n`,
-    'log.yaml': `version: 1\nprotocol: stream\nsettle: 50 ms\nchannels: [${[...'abcd'].map((name) => `{ name: ${name}, unit: V }`)}]\noperations:\n  go: { class: write, send: GO }\nsafe: none\n`,
-    'psu.yaml':
-      'version: 1\nprotocol: lines\noperations:\n  "on": { class: actuate, send: "ON" }\n  "off": { class: actuate, send: "OFF" }\nsafe: [{ do: "off" }]\n',
-    'REPORT.md': `## Validation\n\n\`\`\`bench\n${supply ? '- { do: psu.on }\n' : ''}- { do: log.go }\n- { capture: log, frames: ${frames}, expect: { ${limits} } }\n\`\`\`\n`,
-  }
-  mkdirSync(root, { recursive: true })
-  for (const [name, text] of Object.entries(files)) writeFileSync(path.join(root, name), text)
-  const owner = await attach(root, { resources: '', home, use: 'brief' })
-  const { candidate } = await call(owner, 'gate.review', {})
-  await call(owner, 'gate.approve', { candidate, operator: 'Benchmark', classes: ['read', 'write', 'actuate'] })
-  await owner.close('closed')
-  return root
-}
-
 const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))'
 const startRun = (root: string) =>
-  spawn(process.execPath, ['--import', PRINT_PEAK, path.join(ROOT, 'bin/benchgate.js'), 'run', root, '--json'], {
+  spawn(process.execPath, ['--import', PRINT_PEAK, BENCHGATE, 'run', root, '--json'], {
     env: { BENCHGATE_HOME: home },
   })
 
 /** Times the real command from the capture's start until its file is closed and on disk. */
 function benchgate(file: string, frames: number, checkValues = false): Promise<{ rate: number; peakMb: number }> {
-  return withFeeder(file, async (port) => {
+  return withFeeder([file], async (port) => {
     const root = await workspaceFor(port, frames)
     const child = startRun(root)
     const [stdout, stderr] = await Promise.all(
@@ -108,7 +56,7 @@ async function requireExact(file: string): Promise<void> {
 }
 
 function serialport(file: string, read: (port: SerialPort, done: () => void) => void): Promise<number> {
-  return withFeeder(file, async (path) => {
+  return withFeeder([file], async (path) => {
     const port = new SerialPort({ path, baudRate: 9600 })
     await once(port, 'open')
     const startedMs = performance.now()
@@ -136,7 +84,7 @@ const rates = await interleaved(ROUNDS, {
       port.on('data', (chunk) => (bytes += chunk.length) === RATE_FRAMES * LINE_BYTES && done())
     }),
   cat: () =>
-    withFeeder(file, async (port) => {
+    withFeeder([file], async (port) => {
       execFileSync('stty', ['-F', port, 'raw', '-echo'])
       const startedMs = performance.now()
       writeFileSync(port, 'GO\n')
@@ -151,31 +99,7 @@ show("serialport's bare chunks, against ReadlineParser", rates.chunks / rates.re
 show('cat (as head -c), against ReadlineParser', rates.cat / rates.readline)
 
 const long = linesFile(10_000_000)
-const [small, large] = [await benchgate(long, 1_000_000, true), await benchgate(long, 10_000_000)]
+const [small, large] = [await benchgate(long, 1_000_000), await benchgate(long, 10_000_000, true)]
 show('peak memory at 1 million frames', small.peakMb, 'MB')
 show('peak memory at 10 million frames', large.peakMb, 'MB')
 show('  ratio', large.peakMb / small.peakMb, '', { atMost: 1.2 })
-
-const stopsMs = []
-for (let round = 0; round < ROUNDS; round++) {
-  const stopMs = await withFeeder(long, (port) =>
-    withFeeder(long, async (supply, nextArrival) => {
-      const root = await workspaceFor(port, 10_000_000, supply)
-      const child = startRun(root)
-      await nextArrival()
-      const client = await attach(root, { resources: '', home, use: 'halt' })
-      await delay(1000)
-      const pressedMs = performance.timeOrigin + performance.now()
-      const [arrivedMs] = await Promise.all([
-        nextArrival(),
-        client.invoke('bench.stop', {}),
-        once(child.stdout.resume(), 'close'),
-      ])
-      return Number(arrivedMs) - pressedMs
-    }),
-  )
-  stopsMs.push(stopMs)
-}
-show('Stop to the first safe byte, mid-stream: median', median(stopsMs), 'ms')
-show('  slowest', Math.max(...stopsMs), 'ms', { atMost: 50 })
-rmSync(folder, { recursive: true })

@@ -1,11 +1,11 @@
-// A device on a pty, in a process of its own. It prints the pty's path. At "GO" it sends a file as fast as that is
+// A device on a pty, in a process of its own. It prints the pty's path. At "GO" it sends its files as fast as they are
 // read, and it prints the time at which each other line arrives.
 import { spawn } from 'node:child_process'
 import { serveInstrument } from '../../test/support/instrument'
 
 const device = serveInstrument((line) => {
-  if (line === 'GO') spawn('cat', [process.argv[2]], { stdio: ['ignore', device.master, 'ignore'] })
-  else console.log(performance.timeOrigin + performance.now())
+  if (line === 'GO') spawn('cat', process.argv.slice(2), { stdio: ['ignore', device.master, 'ignore'] })
+  else console.log(Date.now())
 })
 console.log(device.path)
 process.stdin.on('end', () => process.exit()).resume()

@@ -22,7 +22,11 @@ test('one sample of 2 A among a million at 10 mA shows at every zoom @chromium',
     if (line === 'GO') logger.flood(`${'0.01\n'.repeat(612_345)}2\n${'0.01\n'.repeat(387_654)}`)
   })
   await rig.write('logger.yaml', `${LOGGER}timeout: 5 s\noperations:\n  go: { class: write, send: GO }\n`)
-  await rig.edit('bench.yaml', /$/, `  logger: { profile: ./logger.yaml, serial: { path: ${logger.path} }, safe: none }\n`)
+  await rig.edit(
+    'bench.yaml',
+    /$/,
+    `  logger: { profile: ./logger.yaml, serial: { path: ${logger.path} }, safe: none }\n`,
+  )
   const actions = '- { do: logger.go }\n- { capture: logger, frames: 1000000 }'
   await rig.write(
     'outputs/REPORT.md',

@@ -65,7 +65,7 @@ test(
     await expect(ui.button('Import')).toBeDisabled()
     await page.getByRole('combobox', { name: 'Dates' }).selectOption('Day first')
     await ui.button('Import').click()
-    await page.getByRole('textbox', { name: 'Your name' }).fill('Ana')
+    await page.getByRole('textbox', { name: 'Your name' }).fill('Operator')
     await ui.button('Continue').click()
 
     await expect(page.getByRole('article', { name: 'Record E002' })).toContainText('human report (imported)')

@@ -66,9 +66,9 @@ test("a project's own read-only check becomes evidence, and its zeroing stays re
   await ui.button('Run').click()
   await expect(output).toContainText('<b>co2log.check</b> is ready')
   await expect(done).toBeHidden()
-  await input.fill('Ana')
+  await input.fill('Operator')
   await input.press('Enter')
-  await expect(output).toContainText('Hello, Ana')
+  await expect(output).toContainText('Hello, Operator')
   await expect(ui.button('Run again')).toBeVisible()
   await expect(ui.button(/co2log\.check\.csv/)).toBeVisible()
   await expect(async () => {

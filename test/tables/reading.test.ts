@@ -36,7 +36,7 @@ describe('a file charts as the clean one does', () => {
       'with units in its cells': 'time,rail,speed\n0 s,3.301 V,980 rpm\n500 ms,−3250mV,1200 rpm\n1 s,3.3 V,12500.5 rpm',
       'in milliseconds': 'time (ms),rail (V),speed (rpm)\n0,3.301,980\n500,-3.25,1200\n1000,3.3,1.25005E+04',
       'with blank rows and trailing separators': CLEAN.replaceAll('\n', ',\n,,,\n\n'),
-      'with text columns': `who,${HEAD},note\n${ROWS.map((row) => `Ana,${row},"a; b,\nc"`).join('\n')}`,
+      'with text columns': `who,${HEAD},note\n${ROWS.map((row) => `Operator,${row},"a; b,\nc"`).join('\n')}`,
       'with wide digits and a sign that comes last': CLEAN.replace('(V)', '（V）')
         .replace('980', '９８０')
         .replace('-3.25', '3.25-'),

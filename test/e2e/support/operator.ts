@@ -12,7 +12,7 @@ export function operate(page: Page) {
   async function approve() {
     await go('Review')
     await button(/^Approve [0-9a-f]{12}$/).click()
-    await page.getByRole('textbox', { name: 'Your name' }).fill('Ana')
+    await page.getByRole('textbox', { name: 'Your name' }).fill('Operator')
     await button('Continue').click()
     await expect(grant).toHaveText('Grant Approved')
   }
