@@ -11,6 +11,7 @@
   import SourceViewer from './source/SourceViewer.svelte'
   import FailureNotice from './ui/FailureNotice.svelte'
   import { VIEWS } from './views'
+  import Setup from './views/setup/Setup.svelte'
 
   const View = $derived(VIEWS.find(({ name }) => name === nav.view)?.component)
   const root = $derived(app.desk?.workspace)
@@ -66,6 +67,9 @@
   </div>
 </div>
 
+{#if nav.setup && app.desk}
+  <Setup desk={app.desk} folder={nav.setup.folder} onclose={() => (nav.setup = null)} />
+{/if}
 {#if nav.source}
   {#key nav.source}<SourceViewer place={nav.source} onclose={() => (nav.source = null)} />{/key}
 {/if}

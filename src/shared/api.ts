@@ -18,6 +18,7 @@ import { MONITOR_CALLS, type MonitorResults, type MonitorView } from './model/mo
 import { PROCEDURE_KINDS } from './model/procedure'
 import type { ProjectState } from './model/project'
 import type { Run } from './model/run'
+import { SETUP_CALLS, type SetupResults } from './model/setup'
 import { MAX_TABLE_BYTES, tableOptions, type TableReading } from './model/table'
 import type { Trends } from './model/trend'
 
@@ -170,6 +171,7 @@ export const DESK_CALLS = {
   /** Lists the folders in one, by default the user's home. */
   'desk.folders': z.strictObject({ path: name.optional() }),
   'desk.prefer': preferences.partial(),
+  ...SETUP_CALLS,
 }
 
 export interface DeskState extends Preferences {
@@ -202,7 +204,7 @@ export type WorkspaceFile =
   { kind: 'text'; path: string; text: string } | { kind: 'image'; path: string; type: string; base64: string }
 
 /** What each call gives. */
-export interface Results extends LiveResults, MonitorResults {
+export interface Results extends LiveResults, MonitorResults, SetupResults {
   'workspace.state': WorkspaceState
   'workspace.file': WorkspaceFile
   'procedure.choose': null

@@ -6,6 +6,7 @@ import { BenchError, type Failure, toFailure } from '../../shared/errors'
 import type { BenchView } from '../../shared/model/bench'
 import { dispatch, type Handlers } from '../app/dispatch'
 import { attach, type Attachment, type Leaving } from './attach'
+import { SETUP_HANDLERS } from './desk-setup'
 import { copyDemo, listFolders } from './folders'
 import type { Desk, DeskOptions, PreferenceStore, StoredPreferences } from './host'
 import { stationPreferences } from './preferences'
@@ -22,10 +23,12 @@ const HANDLERS: Handlers<DeskMethod, OpenDesk> = {
   'desk.pick': ({ options }) => options.pickFolder?.() ?? null,
   'desk.folders': (_, { path: folder }) => listFolders(folder),
   'desk.prefer': (desk, change) => desk.prefer(change),
+  ...SETUP_HANDLERS,
 }
 
 class OpenDesk implements Desk {
   failure: Failure | null = null
+  refining = new AbortController()
   private attached: { workspace: Attachment; unsubscribe(): void } | null = null
   private readonly listeners = new Set<(update: Update) => void>()
   private readonly switching = new PQueue({ concurrency: 1 })
@@ -36,6 +39,10 @@ class OpenDesk implements Desk {
     private readonly store: PreferenceStore,
     private preferences: StoredPreferences,
   ) {}
+
+  get resources(): string {
+    return path.join(this.options.installation.root, 'resources')
+  }
 
   get state(): DeskState {
     const { theme, operator, recent } = this.preferences
@@ -64,11 +71,13 @@ class OpenDesk implements Desk {
   }
 
   async abandon(): Promise<void> {
+    this.refining.abort()
     await this.attached?.workspace.invoke('bench.leave', { cause: 'closed' })
   }
 
   async close(cause: Leaving): Promise<BenchView | null> {
     this.closed = true
+    this.refining.abort()
     return (await this.detach(cause)) ?? this.switching.add(() => this.detach(cause))
   }
 
@@ -84,7 +93,7 @@ class OpenDesk implements Desk {
   open(folder: string | null): Promise<DeskState> {
     return this.switching.add(async () => {
       if (this.closed) return this.state
-      const resources = path.join(this.options.installation.root, 'resources')
+      const { resources } = this
       const run = this.attached && (await call(this.attached.workspace, 'workspace.state', {})).run
       if (run && run.status !== 'ended')
         throw new BenchError('busy', 'A run is under way.', 'Let it finish, or press Stop.')

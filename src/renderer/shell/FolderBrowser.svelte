@@ -5,7 +5,7 @@
   import { Query } from '../core/task.svelte'
   import FailureNotice from '../ui/FailureNotice.svelte'
 
-  let { onchoose }: { onchoose: (path: string) => void } = $props()
+  let { onchoose, action = 'Open' }: { onchoose: (path: string) => void; action?: string } = $props()
   let at = $state<string>()
   const listing = new Query(() => app.call('desk.folders', { path: at }))
   let typed = $state<string>()
@@ -25,7 +25,7 @@
 
 <form class="row" {onsubmit}>
   <input class="grow mono" aria-label="Folder path" required bind:value={() => path, (text) => (typed = text)} />
-  <button class="primary">Open</button>
+  <button class="primary">{action}</button>
 </form>
 <FailureNotice failure={listing.failure} />
 <ul class="bare scroll" aria-label="Folders">

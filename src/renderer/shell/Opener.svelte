@@ -1,9 +1,11 @@
 <script lang="ts">
   import FlaskConical from '@lucide/svelte/icons/flask-conical'
   import FolderOpen from '@lucide/svelte/icons/folder-open'
+  import FolderPlus from '@lucide/svelte/icons/folder-plus'
   import X from '@lucide/svelte/icons/x'
   import type { DeskState } from '../../shared/api'
   import { baseName } from '../core/format'
+  import { nav } from '../core/navigation.svelte'
   import { app } from '../core/state.svelte'
   import { Task } from '../core/task.svelte'
   import FailureNotice from '../ui/FailureNotice.svelte'
@@ -17,6 +19,11 @@
 
   const open = (path: string): Promise<void> => task.run(() => app.call('desk.open', { path }).then(onopen))
   const demo = (): Promise<void> => task.run(() => app.call('desk.demo', {}).then(onopen))
+
+  function setUp(): void {
+    onopen?.()
+    nav.setup = {}
+  }
 
   async function choose(): Promise<void> {
     if (!desk.nativeDialog) return void (browsing = !browsing)
@@ -37,6 +44,7 @@
     <button class={['large', { primary: !browsing }]} disabled={task.busy} onclick={choose} data-initial>
       <FolderOpen size={18} />Open a folder
     </button>
+    <button class="large" disabled={task.busy} onclick={setUp}><FolderPlus size={18} />Set up a project</button>
     <button class="large" disabled={task.busy} onclick={demo}><FlaskConical size={18} />Try the demo</button>
   </div>
   <FailureNotice failure={task.failure ?? desk.failure} />

@@ -1,6 +1,8 @@
 import { Command, Option } from 'commander'
 import { EXPORT_FORMATS } from '../../../shared/api'
+import { AGENTS } from '../../../shared/model/loop'
 import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
+import { PROMPT_NAMES } from '../../../shared/model/setup'
 import { DATE_ORDERS, DECIMALS, ENCODINGS } from '../../../shared/model/table'
 import type { Installation } from '../host'
 import { approve } from './approve'
@@ -8,6 +10,7 @@ import type { ConsoleOptions } from './console'
 import { Context, type ExitCode } from './context'
 import { exportFiles } from './export'
 import { importFile, type ImportOptions } from './import'
+import type { InitOptions } from './init'
 import { lease } from './lease'
 import { reconcile, revoke, signOff, stop } from './operator'
 import { check, devices, procedures, status, verify } from './reading'
@@ -56,6 +59,28 @@ export function defineCommands(
       (await import('./console')).serveCommand(context, options),
     ),
   )
+  add('init', 'set up a project; it overwrites nothing', async (context, options: InitOptions) =>
+    (await import('./init')).init(context, options),
+  )
+    .addOption(
+      new Option('--new <description>', 'a new project, and its objective').conflicts(['existing', 'objective']),
+    )
+    .option('--existing', 'the project that is in the folder')
+    .option('--objective <text>', 'what an existing project should achieve')
+    .option('--have <text>', 'the devices, code and data that there are')
+    .option('--success <text>', 'a requirement; may be repeated', collect)
+    .option('--limits <text>', 'what must not be exceeded or done; may be repeated', collect)
+    .option('--reference <file>', 'a manual or a schematic; may be repeated', collect)
+    .addOption(new Option('--hardware', 'it involves hardware').conflicts('softwareOnly'))
+    .option('--software-only', 'it involves none')
+    .option('--gate <name=command>', 'a gate, as in "test=npm test"; may be repeated', collect)
+    .addOption(new Option('--agent <name>', 'the coding agent').choices(AGENTS))
+    .option('--agent-command <text>', 'any other agent, which gets its prompt on standard input')
+    .option('--no-refine', 'run no agent on the generated documents')
+    .option('--github', 'add a CI workflow, issue and pull-request templates, and labels')
+    .option('--yes', 'ask nothing, even on a terminal')
+    .option('--dry-run', 'print the summary, and write nothing')
+    .addOption(new Option('--prompt <name>', 'only print this prompt, for any assistant').choices(PROMPT_NAMES))
   add('status', 'show the phase, requirements, approval and bench', status)
   add('procedures', 'show the validation, shutdown and rollback steps', procedures)
   add('check', "report problems in the workspace's files", check)

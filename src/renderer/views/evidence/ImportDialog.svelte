@@ -1,7 +1,7 @@
 <script lang="ts">
-  import { BenchError } from '../../../shared/errors'
   import type { ProjectState } from '../../../shared/model/project'
   import { requireTableSize, type TableOptions } from '../../../shared/model/table'
+  import { base64Of } from '../../core/files'
   import { count, dateTime } from '../../core/format'
   import { nav } from '../../core/navigation.svelte'
   import { operator } from '../../core/operator.svelte'
@@ -26,12 +26,7 @@
 
   async function encode(chosen: File): Promise<string> {
     requireTableSize(chosen.name, chosen.size)
-    return new Promise((resolve, reject) => {
-      const reader = new FileReader()
-      reader.onload = () => resolve(String(reader.result).split(',')[1] ?? '')
-      reader.onerror = () => reject(new BenchError('input', `${chosen.name} cannot be read.`, 'Choose it again.'))
-      reader.readAsDataURL(chosen)
-    })
+    return base64Of(chosen)
   }
 
   const encoded = $derived(encode(file))

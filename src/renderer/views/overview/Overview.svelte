@@ -2,6 +2,7 @@
   import type { WorkspaceState } from '../../../shared/api'
   import Markdown from '../../markdown/Markdown.svelte'
   import SourceLink from '../../source/SourceLink.svelte'
+  import SetupOffer from '../setup/SetupOffer.svelte'
   import Continuity from './Continuity.svelte'
   import NextThing from './NextThing.svelte'
   import PhaseTrack from './PhaseTrack.svelte'
@@ -13,6 +14,7 @@
 
 <div class="view">
   <h1>{project.title}</h1>
+  <SetupOffer {project} />
   <PhaseTrack {project} />
   <NextThing {project} {gate} {...rest} />
   <div class="columns">

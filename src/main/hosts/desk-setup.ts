@@ -1,0 +1,29 @@
+import type { SETUP_CALLS } from '../../shared/model/setup'
+import type { Handlers } from '../app/dispatch'
+import { applySetup } from '../loop/setup/apply'
+import { planSetup, readPrompts } from '../loop/setup/plan'
+import { survey } from '../loop/setup/survey'
+
+export interface SetupDesk {
+  readonly resources: string
+  /** Aborted to end the agent that refines a set-up. */
+  refining: AbortController
+}
+
+export const SETUP_HANDLERS: Handlers<keyof typeof SETUP_CALLS, SetupDesk> = {
+  'setup.survey': async (_, { path }) => (await survey(path)).findings,
+  'setup.preview': async ({ resources }, { references, ...request }) => {
+    const standIns = references.map((name, at) => ({ name, bytes: Buffer.from([at]) }))
+    return (await planSetup(resources, request, standIns)).plan
+  },
+  'setup.apply': (desk, { references, ...request }) => {
+    if (desk.refining.signal.aborted) desk.refining = new AbortController()
+    const files = references.map(({ name, base64 }) => ({ name, bytes: Buffer.from(base64, 'base64') }))
+    return applySetup(request, files, { resources: desk.resources, signal: desk.refining.signal })
+  },
+  'setup.skip': ({ refining }) => {
+    refining.abort()
+    return null
+  },
+  'setup.prompts': ({ resources }) => readPrompts(resources),
+}

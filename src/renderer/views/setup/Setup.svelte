@@ -1,0 +1,82 @@
+<script lang="ts">
+  import { onMount, tick } from 'svelte'
+  import type { DeskState } from '../../../shared/api'
+  import { type Findings, QUESTION_KEYS, type SetupResult } from '../../../shared/model/setup'
+  import { base64Of } from '../../core/files'
+  import { baseName } from '../../core/format'
+  import { nav } from '../../core/navigation.svelte'
+  import { app, until } from '../../core/state.svelte'
+  import { Task } from '../../core/task.svelte'
+  import Dialog from '../../ui/Dialog.svelte'
+  import FailureNotice from '../../ui/FailureNotice.svelte'
+  import { VIEWS } from '..'
+  import { Draft } from './draft.svelte'
+  import FolderStep from './FolderStep.svelte'
+  import Outcome from './Outcome.svelte'
+  import QuestionStep from './QuestionStep.svelte'
+  import SummaryStep from './SummaryStep.svelte'
+
+  let { desk, folder, onclose }: { desk: DeskState; folder?: string; onclose: () => void } = $props()
+  const draft = new Draft()
+  const task = new Task()
+  let found = $state.raw<Findings | null>(null)
+  let at = $state(0)
+  let result = $state.raw<SetupResult | null>(null)
+  const key = $derived(found?.answered ? undefined : QUESTION_KEYS[at])
+
+  const choose = (path: string): Promise<void> =>
+    task.run(async () => void (found = await app.call('setup.survey', { path })))
+  const skip = (): void => void app.call('setup.skip', {})
+
+  function back(): void {
+    task.failure = null
+    if (at === 0 || found?.answered) found = null
+    else at--
+  }
+
+  async function open(root: string): Promise<void> {
+    const { workspace } = await app.call('desk.open', { path: root })
+    await until(() => app.desk?.workspace === workspace)
+    await tick()
+    nav.view = VIEWS.some(({ name }) => name === 'Loop') ? 'Loop' : 'Overview'
+  }
+
+  async function finish(path: string): Promise<void> {
+    const references = await Promise.all(
+      draft.references.map(async (file) => ({ name: file.name, base64: await base64Of(file) })),
+    )
+    const done = await app.call('setup.apply', { ...draft.request(path), references })
+    await open(done.root).finally(() => (result = done))
+    if (!done.notes.length) onclose()
+  }
+
+  onMount(() => {
+    if (folder) void choose(folder)
+    return () => task.busy && skip()
+  })
+</script>
+
+<Dialog
+  title={found ? `Set up ${baseName(found.root)}` : 'Set up a project'}
+  wide={!!found && !key && !result}
+  {onclose}
+>
+  {#if result}
+    <Outcome {result} {onclose} />
+  {:else if !found}
+    <FolderStep {desk} onchoose={choose} />
+  {:else if key}
+    {#key key}<QuestionStep {key} {found} {draft} onback={back} onnext={() => at++} />{/key}
+  {:else}
+    {const { root } = $derived(found)}
+    <SummaryStep
+      {root}
+      {draft}
+      busy={task.busy}
+      onback={back}
+      onskip={skip}
+      onfinish={() => task.run(() => finish(root))}
+    />
+  {/if}
+  <FailureNotice failure={task.failure} />
+</Dialog>

@@ -1,0 +1,31 @@
+import type { AGENTS } from '../../../shared/model/loop'
+import { type Answers, requireReferenceRoom, type SetupRequest } from '../../../shared/model/setup'
+
+/** What the operator has entered so far. */
+export class Draft {
+  answers = $state<Answers>({})
+  references = $state.raw<File[]>([])
+  agent = $state<(typeof AGENTS)[number] | 'command'>()
+  agentCommand = $state('')
+  testCommand = $state('')
+  refine = $state(true)
+  github = $state(false)
+
+  add(files: File[]): void {
+    const isNew = (file: File): boolean =>
+      !this.references.some(({ name, size }) => name === file.name && size === file.size)
+    const all = [...this.references, ...files.filter(isNew)]
+    requireReferenceRoom(
+      all.length,
+      all.reduce((sum, { size }) => sum + size, 0),
+    )
+    this.references = all
+  }
+
+  request(path: string): SetupRequest {
+    const { agent, refine, github } = this
+    const test = this.testCommand.trim()
+    const chosen = agent === 'command' ? { agentCommand: this.agentCommand.trim() || undefined } : { agent }
+    return { path, answers: { ...this.answers }, gates: test ? { test } : undefined, ...chosen, refine, github }
+  }
+}
