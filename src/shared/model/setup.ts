@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { BenchError } from '../errors'
-import { AGENTS } from './loop'
+import { AGENTS, type Cost } from './loop'
 
 export const PROMPT_NAMES = ['setup', 'loop'] as const
 export const QUESTION_KEYS = ['objective', 'have', 'success', 'limits'] as const
@@ -90,6 +90,8 @@ export interface SetupPlan extends Summary {
 export interface SetupResult extends SetupPlan {
   git: { started: boolean; commit: string | null }
   refined: string[]
+  /** What the refining cost, if an agent was run. */
+  cost: Cost | null
 }
 
 export interface SetupResults {

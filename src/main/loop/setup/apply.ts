@@ -1,8 +1,9 @@
 import { mkdir, realpath } from 'node:fs/promises'
 import { BenchError, toFailure } from '../../../shared/errors'
 import type { SetupRequest, SetupResult } from '../../../shared/model/setup'
-import { planSetup } from './plan'
+import { planSetup, REFINABLE } from './plan'
 import type { Reference } from './references'
+import { refine } from './refine'
 import { commitFiles } from './repository'
 import { writeNew } from './write'
 
@@ -10,16 +11,16 @@ export interface Applying {
   resources: string
   /** Ends the refining, and nothing else. */
   signal: AbortSignal
-  onRefining?(agent: string): void
+  onRefining?: (agent: string) => void
 }
 
-/** Writes what is missing, and commits it. */
+/** Writes what is missing and commits it, before any agent is run. */
 export async function applySetup(
   request: SetupRequest,
   references: Reference[],
-  { resources }: Applying,
+  { resources, signal, onRefining }: Applying,
 ): Promise<SetupResult> {
-  const { plan, contents } = await planSetup(resources, request, references)
+  const { plan, brief, contents } = await planSetup(resources, request, references)
   const [written, kept]: [string[], string[]] = [[], [...plan.kept]]
   try {
     await mkdir(plan.root, { recursive: true })
@@ -30,5 +31,21 @@ export async function applySetup(
   }
   const root = await realpath(plan.root)
   const { notes, ...git } = await commitFiles(root, written, 'Set up the Benchgate workspace')
-  return { ...plan, root, written, kept, git, refined: [], notes: [...plan.notes, ...notes] }
+  const result = { ...plan, root, written, kept, git, refined: [], cost: null, notes: [...plan.notes, ...notes] }
+  const { agent, maxCost: budgetUsd } = brief.config
+  if (!plan.refiner || !agent) return result
+
+  onRefining?.(plan.refiner)
+  const own = REFINABLE.filter((file) => written.includes(file))
+  const documents = new Map(own.map((file) => [file, String(contents.get(file))]))
+  const { refined, cost, notes: faults } = await refine({ root, resources, agent, budgetUsd, documents, signal })
+  const second =
+    git.commit && refined.length ? await commitFiles(root, refined, 'Refine the spec and the harness') : null
+  return {
+    ...result,
+    refined,
+    cost,
+    git: { ...git, commit: second?.commit ?? git.commit },
+    notes: [...new Set([...result.notes, ...faults, ...(second?.notes ?? [])])],
+  }
 }
