@@ -14,10 +14,27 @@ const CACHES = [
   ...['.cache', '.npm', '.yarn/berry', '.local/share/pnpm/store', '.cargo/registry', '.cargo/git', 'go/pkg'],
   ...['.gradle/caches', '.m2/repository', '.nuget/packages', '.platformio/.cache', '.ccache'],
 ]
-/** An agent renews its login in these. */
-const LOGINS = ['.claude', '.claude.json', '.codex', '.gemini']
-/** What an agent wrote here would be run, unconfined, when the user next starts that agent by hand. */
-const SETTINGS = ['.claude/settings.json', '.claude/local', '.codex/config.toml', '.gemini/settings.json']
+/**
+ * An agent renews its login in its `folder`, which `variable` may move. What it wrote to `settings` there would be run,
+ * unconfined, when the user next starts that agent by hand.
+ */
+const LOGINS = [
+  {
+    folder: '.claude',
+    variable: 'CLAUDE_CONFIG_DIR',
+    settings: ['settings.json', 'CLAUDE.md', 'local', 'hooks', 'commands', 'agents', 'skills', 'plugins'],
+  },
+  {
+    folder: '.codex',
+    variable: 'CODEX_HOME',
+    settings: ['config.toml', 'AGENTS.md', 'hooks.json', 'rules', 'packages'],
+  },
+  {
+    folder: '.gemini',
+    variable: '',
+    settings: ['settings.json', 'GEMINI.md', '.env', 'extensions', 'commands', 'policies'],
+  },
+]
 /** Credentials that no agent needs, and browsers, whose history holds the console's address. */
 const SECRETS = [
   ...['.ssh', '.gnupg', '.git-credentials', '.config/gh', '.config/git/credentials', '.Xauthority'],
@@ -55,6 +72,15 @@ async function hide(paths: string[]): Promise<Mount[]> {
   return Promise.all((await real(paths)).map(mountOf))
 }
 
+/** Makes these read-only. One that an agent has linked to somewhere else is left, or the link would bring that in sight. */
+async function protect(folder: string, names: string[], within = [folder]): Promise<Mount[]> {
+  const found = await real(names.map((name) => path.join(folder, name)))
+  return all(
+    'read',
+    found.filter((file) => within.some((each) => file !== each && isIn(each, file))),
+  )
+}
+
 /** The home folder is a private one with the real one's entries in it, so that a program can add a file of its own. */
 async function homeMounts(home: string): Promise<Mount[]> {
   const entryOf = async (name: string): Promise<Mount> => {
@@ -62,41 +88,69 @@ async function homeMounts(home: string): Promise<Mount[]> {
     const to = await readlink(file).catch(() => null)
     return to === null ? { kind: 'read', path: file } : { kind: 'link', path: file, to }
   }
-  const inHome = (names: string[]): Promise<string[]> => real(names.map((name) => path.join(home, name)))
   return [
     { kind: 'empty', path: home },
     ...(await Promise.all((await readdir(home).catch(() => [])).map(entryOf))),
-    ...all('write', await inHome([...CACHES, ...LOGINS])),
-    ...all('read', await inHome(SETTINGS)),
+    ...all('write', await real([...CACHES, '.claude.json'].map((name) => path.join(home, name)))),
   ]
 }
 
-/** What the agent, the gates and git see: the system and the toolchains to read, and one folder to write. */
-export async function mountsOf({ root, cwd, gitFolder, stationHome, shared, tools, env }: Enclosure): Promise<Mount[]> {
-  const emptied = await real([...PRIVATE, os.tmpdir()])
-  const [home] = (await real([env.HOME ?? os.homedir()])).filter((each) => each !== '/' && !emptied.includes(each))
-  // A toolchain that was unpacked in a temporary folder is shown there again.
+async function loginMounts(home: string | undefined, env: NodeJS.ProcessEnv): Promise<Mount[]> {
+  const mounts: Mount[] = []
+  for (const { folder, variable, settings } of LOGINS) {
+    const inHomes = [home, env.GEMINI_CLI_HOME].map((each) => each && path.join(each, folder))
+    for (const found of await real([...inHomes, env[variable]].flatMap((each) => each || []))) {
+      mounts.push({ kind: 'write', path: found }, ...(await protect(found, settings)))
+    }
+  }
+  return mounts
+}
+
+/** A toolchain that was unpacked in a temporary folder is shown there again. */
+async function unpackedIn(emptied: string[], { tools, env }: Enclosure): Promise<string[]> {
   const installed = [...tools, ...(env.PATH ?? '').split(':')].filter((each) => path.isAbsolute(each))
-  const unpacked = [...installed, ...(await real(installed))].flatMap((file) =>
+  const found = [...installed, ...(await real(installed))].flatMap((file) =>
     emptied
-      .filter((folder) => folder !== '/run' && file.startsWith(`${folder}/`))
+      .filter((folder) => folder !== '/run' && path.resolve(file).startsWith(`${folder}/`))
       .map((folder) => path.join(folder, path.relative(folder, file).split('/')[0] ?? '')),
   )
-  const configured = [env.CLAUDE_CONFIG_DIR, env.CODEX_HOME].flatMap((folder) => folder || [])
-  const sockets = (await boundSockets()).filter((file) => ![...emptied, '/dev'].some((folder) => isIn(folder, file)))
-  const live = await Promise.all(sockets.map(async (file) => (await lstat(file).catch(() => null))?.isSocket() && file))
-  const secrets = home ? SECRETS.map((name) => path.join(home, name)) : []
-  return [
+  return [...new Set(found)]
+}
+
+/** Those of the paths that the mounts leave in sight. */
+function inSight(mounts: Mount[], paths: string[]): string[] {
+  const kindAt = (file: string): string => mounts.findLast((mount) => isIn(mount.path, file))?.kind ?? 'read'
+  return paths.filter((file) => !isIn('/dev', file) && ['read', 'write'].includes(kindAt(file)))
+}
+
+async function liveSockets(): Promise<string[]> {
+  const bound = await real(await boundSockets())
+  const found = await Promise.all(bound.map((file) => lstat(file).catch(() => null)))
+  return bound.filter((_, index) => found[index]?.isSocket())
+}
+
+/** What the agent, the gates and git see: the system and the toolchains to read, and one folder to write. */
+export async function mountsOf(enclosure: Enclosure): Promise<Mount[]> {
+  const { root, cwd, gitFolder, stationHome, shared, env } = enclosure
+  const emptied = await real([...PRIVATE, os.tmpdir()])
+  const [home] = (await real([env.HOME ?? os.homedir()])).filter((each) => each !== '/' && !emptied.includes(each))
+  const inHome = home ? SECRETS.map((name) => path.join(home, name)) : []
+  const secrets = await real([...inHome, ...(env.GH_CONFIG_DIR ? [env.GH_CONFIG_DIR] : []), stationHome])
+  const writable = [cwd, ...shared, ...(gitFolder ? [gitFolder] : [])]
+  const mounts: Mount[] = [
     ...all('empty', emptied),
-    ...all('read', [...SYSTEM, ...new Set(unpacked)]),
+    ...all('read', [...SYSTEM, ...(await unpackedIn(emptied, enclosure))]),
     ...(home ? await homeMounts(home) : []),
-    ...all('write', await real(configured)),
+    ...(await loginMounts(home, env)),
     ...all('read', [root]),
-    ...(await hide([...secrets, ...(env.GH_CONFIG_DIR ? [env.GH_CONFIG_DIR] : []), stationHome])),
-    ...(await hide(live.filter((file) => typeof file === 'string').filter((file) => !isIn(stationHome, file)))),
-    ...all('write', [cwd, ...shared, ...(gitFolder ? [gitFolder] : [])]),
+    ...(await hide(secrets)),
+    ...all('write', writable),
     // Hooks and helpers that an agent set up would be run, unconfined, by the user's own next git command.
-    ...all('read', await real(gitFolder ? ['hooks', 'config'].map((name) => path.join(gitFolder, name)) : [])),
-    ...all('read', await real([path.join(cwd, MIRROR_FOLDER)])),
+    ...(gitFolder ? await protect(gitFolder, ['hooks', 'config', 'config.worktree'], writable) : []),
+    ...(await protect(cwd, [MIRROR_FOLDER])),
   ]
+  const sockets = (await liveSockets()).filter((file) => !shared.some((folder) => isIn(folder, file)))
+  // A secret is in sight again if it lies inside a folder that can be written.
+  mounts.push(...(await hide(inSight(mounts, secrets))))
+  return [...mounts, ...(await hide(inSight(mounts, sockets)))]
 }

@@ -1,4 +1,4 @@
-import { mkdtemp, realpath, rm } from 'node:fs/promises'
+import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises'
 import os from 'node:os'
 import path from 'node:path'
 import { gitFolderOf } from '../system/git'
@@ -6,9 +6,9 @@ import { canConfine } from '../system/linux-sandbox'
 import { type ProgramOptions, runProgram } from '../system/program'
 import { mountsOf } from './linux-mounts'
 
-/** Benchgate's own variables, the user's logins at GitHub, and the ways to the desktop. */
+/** Benchgate's own variables, the user's logins at GitHub, the ways to the desktop, and an outer agent's mark. */
 const WITHHELD =
-  /^(BENCHGATE_|ELECTRON_|GIT_(DIR|WORK_TREE|INDEX_FILE)$|(GH|GITHUB)_(ENTERPRISE_)?TOKEN$|SSH_AUTH_SOCK$|(WAYLAND_)?DISPLAY$|XAUTHORITY$|DBUS_)/i
+  /^(BENCHGATE_|ELECTRON_|GIT_(DIR|WORK_TREE|INDEX_FILE)$|(GH|GITHUB)_(ENTERPRISE_)?TOKEN$|SSH_AUTH_SOCK$|(WAYLAND_)?DISPLAY$|XAUTHORITY$|DBUS_|CLAUDECODE$)/i
 const KEPT_CHARS = 2 ** 26
 
 export interface WorkshopOptions {
@@ -48,7 +48,11 @@ export class Workshop {
   static async open(options: WorkshopOptions): Promise<Workshop> {
     const scratch = await realpath(await mkdtemp(path.join(os.tmpdir(), 'benchgate-loop-')))
     const env = Object.fromEntries(Object.entries(options.env).filter(([name]) => !WITHHELD.test(name)))
-    return new Workshop(options, await canConfine(), scratch, await gitFolderOf(options.root), env)
+    const [confined, gitFolder] = await Promise.all([canConfine(), gitFolderOf(options.root)])
+    // Only what exists can be hidden, or made read-only.
+    if (confined) await mkdir(options.stationHome, { recursive: true, mode: 0o700 })
+    if (confined && gitFolder) await mkdir(path.join(gitFolder, 'hooks')).catch(() => {})
+    return new Workshop(options, confined, scratch, gitFolder, env)
   }
 
   get root(): string {
@@ -69,6 +73,8 @@ export class Workshop {
       if (printed[stream].length < KEPT_CHARS) printed[stream] += text
     }
     const code = await runProgram(command, { stdout: keep('stdout'), stderr: keep('stderr'), ...job, cwd, env, mounts })
+    // A repository's own folder never has this file, which would send git elsewhere for its hooks and its config.
+    if (mounts && gitFolder) await rm(path.join(gitFolder, 'commondir'), { force: true, recursive: true })
     return { code, ...printed }
   }
 

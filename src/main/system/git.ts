@@ -3,6 +3,10 @@ import { readFile, realpath } from 'node:fs/promises'
 import os from 'node:os'
 import path from 'node:path'
 import { promisify } from 'node:util'
+import which from 'which'
+
+/** Found once, since a confined agent may be able to write a folder on PATH. */
+const GIT = (process.platform === 'linux' && which.sync('git', { nothrow: true })) || 'git'
 
 /**
  * Runs one of git's read-only commands. Null when git is missing, or refuses.
@@ -13,7 +17,7 @@ async function ask(folder: string, args: string[]): Promise<string | null> {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^GIT_(DIR|WORK|INDEX)/.test(name)))
   const options = { cwd: os.tmpdir(), env, maxBuffer: 2 ** 28, windowsHide: true }
   const command = ['-C', folder, '-c', 'core.fsmonitor=false', '--no-optional-locks', ...args]
-  return promisify(execFile)('git', command, options).then(
+  return promisify(execFile)(GIT, command, options).then(
     ({ stdout }) => stdout,
     () => null,
   )

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process'
 import { readFile } from 'node:fs/promises'
 import os from 'node:os'
 import { promisify } from 'node:util'
+import which from 'which'
 
 /** What a confined command sees of the devices and the station. The network stays as it is. */
 export interface Confinement {
@@ -17,12 +18,15 @@ const BASE = [
   ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
 ]
 
+/** Found once, before any agent has run, since PATH may hold a folder that one can write, such as .venv/bin. */
+const BWRAP = (process.platform === 'linux' && which.sync('bwrap', { nothrow: true })) || 'bwrap'
+
 let available: Promise<boolean> | undefined
 
 /** Bubblewrap may be missing, or forbidden to make namespaces, so it is tried once. */
 export function canConfine(): Promise<boolean> {
   if (process.platform !== 'linux') return Promise.resolve(false)
-  return (available ??= promisify(execFile)('bwrap', [...BASE, '/bin/sh', '-c', ':'], { cwd: os.tmpdir() }).then(
+  return (available ??= promisify(execFile)(BWRAP, [...BASE, '/bin/sh', '-c', ':'], { cwd: os.tmpdir() }).then(
     () => true,
     () => false,
   ))
@@ -44,7 +48,7 @@ export function confine(
     ...nodes.flatMap(({ from, at }) => ['--dev-bind-try', from, at]),
   ]
   // A pty passes on no descriptor but its own, so a shell opens the one for --info-fd. Its script is constant.
-  return ['/bin/sh', '-c', 'exec "$@" 9>"$0"', infoFile, 'bwrap', '--info-fd', '9', ...options, '--', ...argv]
+  return ['/bin/sh', '-c', 'exec "$@" 9>"$0"', infoFile, BWRAP, '--info-fd', '9', ...options, '--', ...argv]
 }
 
 /** A change to what a fenced program sees. A later one covers an earlier one. `empty` is a private, writable folder. */
@@ -62,7 +66,7 @@ function optionsOf(mount: Mount): string[] {
 /** A command line that runs another with no device at all. Bubblewrap writes the sandbox's process id to descriptor 3. */
 export function fence(argv: string[], mounts: Mount[], cwd: string): string[] {
   const options = [...BASE, '--unshare-ipc', ...mounts.flatMap(optionsOf), '--chdir', cwd]
-  return ['bwrap', '--info-fd', '3', ...options, '--', ...argv]
+  return [BWRAP, '--info-fd', '3', ...options, '--', ...argv]
 }
 
 /** The paths of the Unix sockets that are bound now. A read-only mount does not keep a program from connecting. */

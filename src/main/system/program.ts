@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream'
 import spawn from 'cross-spawn'
+import pidtree from 'pidtree'
 import treeKill from 'tree-kill'
 import { argvOf, signalGroup } from './command'
 import { fence, type Mount } from './linux-sandbox'
@@ -25,7 +26,8 @@ export interface ProgramOptions {
 
 /**
  * Runs a program on pipes, and gives its exit code, or null if a signal ended it. Text goes to the system's shell, and
- * a list is a program and its arguments. Nothing that it started is left running.
+ * a list is a program and its arguments. Nothing that it started is left running, except that, unconfined, a process
+ * which has left both its group and its parent cannot be found.
  */
 export async function runProgram(command: string | string[], options: ProgramOptions): Promise<number | null> {
   const { cwd, env, mounts, input = '', signal } = options
@@ -45,21 +47,30 @@ export async function runProgram(command: string | string[], options: ProgramOpt
   const { pid } = child
   if (pid === undefined) return exited
 
-  let timer: NodeJS.Timeout | undefined
-  const kill = (): void => treeKill(pid, 'SIGKILL', () => WINDOWS || signalGroup(pid, 'SIGKILL'))
-  const interrupt = (): void => {
-    // Windows has no signal to send down a pipe, and the tree can be walked only while its root is alive.
-    if (WINDOWS) return kill()
-    signalGroup(Number(/"child-pid": (\d+)/.exec(info)?.[1] ?? pid), 'SIGINT')
-    timer = setTimeout(kill, GRACE_MS)
+  // Bubblewrap takes its namespace with it. Without it, those who have left the group are found by their parents.
+  const strays = new Set<number>()
+  const findStrays = async (): Promise<void> => {
+    for (const each of mounts ? [] : await pidtree(pid).catch(() => [])) strays.add(each)
   }
+  const kill = (): void => [pid, ...strays].forEach((each) => signalGroup(each, 'SIGKILL'))
+  const stop = async (): Promise<void> => {
+    // Windows has no signal to send down a pipe, and the tree can be walked only while its root is alive.
+    if (WINDOWS) return new Promise((resolve) => treeKill(pid, 'SIGKILL', () => resolve()))
+    await findStrays()
+    signalGroup(Number(/"child-pid": (\d+)/.exec(info)?.[1] ?? pid), 'SIGINT')
+    await atMost(GRACE_MS, exited)
+    if (child.exitCode === null && child.signalCode === null) await findStrays()
+    kill()
+  }
+  let stopping: Promise<void> | undefined
+  const interrupt = (): void => void (stopping = stop())
   signal?.addEventListener('abort', interrupt, { once: true })
   try {
     return await exited
   } finally {
-    clearTimeout(timer)
     signal?.removeEventListener('abort', interrupt)
-    if (!WINDOWS) signalGroup(pid, 'SIGKILL')
+    await stopping
+    if (!WINDOWS) kill()
     await atMost(DRAIN_MS, closed)
     for (const stream of child.stdio) stream?.destroy()
   }

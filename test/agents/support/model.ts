@@ -16,7 +16,11 @@ export const USAGE = { input: 1000, cached: 400, output: 100 }
 
 /** All the text in a piece of JSON. */
 const textOf = (value): string =>
-  typeof value === 'string' ? value : Object.values(value ?? {}).map(textOf).join('\n')
+  typeof value === 'string'
+    ? value
+    : Object.values(value ?? {})
+        .map(textOf)
+        .join('\n')
 
 const anthropic = {
   read({ messages }) {
@@ -28,15 +32,28 @@ const anthropic = {
     const name = step.shell ? 'Bash' : (step.native ?? `mcp__benchgate__${step.tool}`)
     const input = JSON.stringify(step.shell ? { command: step.shell } : (step.input ?? {}))
     const [block, delta] = step.text
-      ? [{ type: 'text', text: '' }, { type: 'text_delta', text: step.text }]
-      : [{ type: 'tool_use', id, name, input: {} }, { type: 'input_json_delta', partial_json: input }]
+      ? [
+          { type: 'text', text: '' },
+          { type: 'text_delta', text: step.text },
+        ]
+      : [
+          { type: 'tool_use', id, name, input: {} },
+          { type: 'input_json_delta', partial_json: input },
+        ]
     const usage = { input_tokens: USAGE.input - USAGE.cached, cache_read_input_tokens: USAGE.cached, output_tokens: 1 }
     return [
-      { type: 'message_start', message: { id: `msg_${id}`, type: 'message', role: 'assistant', model, content: [], usage } },
+      {
+        type: 'message_start',
+        message: { id: `msg_${id}`, type: 'message', role: 'assistant', model, content: [], usage },
+      },
       { type: 'content_block_start', index: 0, content_block: block },
       { type: 'content_block_delta', index: 0, delta },
       { type: 'content_block_stop', index: 0 },
-      { type: 'message_delta', delta: { stop_reason: step.text ? 'end_turn' : 'tool_use' }, usage: { output_tokens: USAGE.output } },
+      {
+        type: 'message_delta',
+        delta: { stop_reason: step.text ? 'end_turn' : 'tool_use' },
+        usage: { output_tokens: USAGE.output },
+      },
       { type: 'message_stop' },
     ]
   },
@@ -70,8 +87,12 @@ const openai = {
 
 const google = {
   read: ({ contents }) => ({
-    prompt: textOf(contents.filter(({ role }) => role === 'user').flatMap(({ parts }) => parts.map(({ text }) => text))),
-    results: contents.flatMap(({ parts }) => parts).flatMap(({ functionResponse: got }) => (got ? textOf(got.response) : [])),
+    prompt: textOf(
+      contents.filter(({ role }) => role === 'user').flatMap(({ parts }) => parts.map(({ text }) => text)),
+    ),
+    results: contents
+      .flatMap(({ parts }) => parts)
+      .flatMap(({ functionResponse: got }) => (got ? textOf(got.response) : [])),
   }),
   events(step) {
     const functionCall = step.shell

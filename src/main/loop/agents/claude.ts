@@ -1,50 +1,142 @@
 import { z } from 'zod'
-import { type Dialect, mcpConfigOf, SERVER_NAME } from './dialect'
-import { describeCall, endOfStatus } from './tally'
+import { type Dialect, mcpConfigOf, SERVER_NAME, TOOL_MS } from './dialect'
+import { describeCall, endOfStatus, type Fault, type Tally } from './tally'
 
-const TOOLS = ['Bash', 'Edit', 'Write', 'Read', 'Glob', 'Grep', `mcp__${SERVER_NAME}`]
+const TOOLS = ['Bash', 'PowerShell', 'Read', 'Glob', 'Grep', 'WebFetch', 'WebSearch', `mcp__${SERVER_NAME}`]
+const OWN_SANDBOX = { sandbox: { enabled: true, allowUnsandboxedCommands: false } }
+/** It would try a refused key ten times, over minutes. A login that only needs renewing has worked by then. */
+const LOGIN_ATTEMPTS = 3
+const ENDS: Record<string, Fault['end']> = {
+  authentication_failed: 'login',
+  billing_error: 'login',
+  rate_limit: 'rate-limited',
+  error_max_budget_usd: 'budget',
+}
+
 const input = z.record(z.string(), z.unknown()).nullish()
-const block = z.object({ type: z.string(), text: z.string().optional(), name: z.string().optional(), input })
+const amount = z.number().nonnegative()
+const text = z.string().nullish()
+const output = z
+  .union([z.string(), z.array(z.object({ text }))])
+  .nullish()
+  .catch(null)
+
+const result = z.object({
+  type: z.literal('result'),
+  subtype: z.string(),
+  session_id: z.string().optional(),
+  is_error: z.boolean().optional(),
+  result: text,
+  errors: z.array(z.string()).catch([]),
+  api_error_status: z.number().nullish(),
+  total_cost_usd: amount.nullish(),
+  usage: z.record(z.string(), amount.catch(0)).catch({}),
+  permission_denials: z.array(z.object({ tool_name: z.string(), tool_input: input })).catch([]),
+})
+
+const system = z.object({
+  type: z.literal('system'),
+  subtype: z.string(),
+  mcp_servers: z.array(z.object({ name: z.string(), status: z.string() })).catch([]),
+  attempt: amount.catch(0),
+  retry_delay_ms: amount.catch(0),
+  error_status: z.number().nullish(),
+})
 
 const events = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('assistant'), message: z.object({ content: z.array(block) }) }),
+  result,
+  system,
   z.object({
-    type: z.literal('result'),
-    subtype: z.string(),
-    is_error: z.boolean().optional(),
-    result: z.string().nullish(),
-    api_error_status: z.number().nullish(),
-    total_cost_usd: z.number().nonnegative().nullish(),
+    type: z.literal('assistant'),
+    /** Set where the message is the CLI's own word of a failure. */
+    error: text,
+    message: z.object({ content: z.array(z.object({ text, name: text, input })) }),
+  }),
+  z.object({
+    type: z.literal('user'),
+    message: z.object({ content: z.array(z.object({ content: output })).catch([]) }),
+  }),
+  z.object({
+    type: z.literal('rate_limit_event'),
+    rate_limit_info: z.object({ status: z.string(), resetsAt: amount.nullish() }),
   }),
 ])
+
+function readSystem(event: z.infer<typeof system>, tally: Tally): void {
+  if (event.mcp_servers.some(({ name, status }) => name === SERVER_NAME && status === 'failed')) {
+    tally.say('error', "Benchgate's MCP server did not start, so the agent has none of its tools.")
+  }
+  if (event.subtype !== 'api_retry') return
+  const message = event.error_status ? `The API answered ${event.error_status}.` : 'The API cannot be reached.'
+  tally.say('error', `${message} Claude Code tries again in ${Math.ceil(event.retry_delay_ms / 1000)} s.`)
+  tally.fault = { end: endOfStatus(event.error_status), message }
+  if (tally.fault.end === 'login' && event.attempt >= LOGIN_ATTEMPTS) tally.conclude(tally.fault)
+}
+
+function readResult(event: z.infer<typeof result>, tally: Tally): void {
+  const { is_error: failed = event.subtype !== 'success', total_cost_usd: usd, usage } = event
+  const earlier = tally.fault
+  if (!failed && event.result && !tally.text) tally.say('text', event.result)
+  for (const denial of event.permission_denials) tally.deny(describeCall(denial.tool_name, denial.tool_input))
+
+  const cached = usage.cache_read_input_tokens ?? 0
+  const input = (usage.input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0) + cached
+  // Tokens at no cost mean a model whose price it does not know.
+  if (usd || (usd === 0 && failed && input === 0)) tally.spendReported(event.session_id, usd)
+  else tally.spendTokens({ input, cached, output: usage.output_tokens ?? 0 })
+
+  // The subtype is "success" after a refusal by the API too.
+  if (!failed) return tally.conclude(null)
+  const ends = [ENDS[event.subtype], earlier?.end, endOfStatus(event.api_error_status)]
+  const message = event.result || earlier?.message || event.errors.join(' ')
+  tally.conclude({ end: ends.find((end) => end && end !== 'failed') ?? 'failed', message })
+}
 
 export const claude: Dialect = {
   label: 'Claude Code',
   npm: '@anthropic-ai/claude-code',
   login: 'Run "claude" and log in, or set ANTHROPIC_API_KEY.',
 
-  async start({ spec, turn, save }) {
+  async start({ spec, turn, confined, save }) {
+    const tools = [...TOOLS, ...(confined ? ['Edit', 'Write', 'NotebookEdit'] : ['Edit(./**)'])]
     return {
       args: [
-        ...['-p', '--output-format', 'stream-json', '--verbose', '--setting-sources', 'user'],
-        ...['--permission-mode', 'dontAsk', '--allowedTools', TOOLS.join(',')],
+        ...['-p', '--output-format', 'stream-json', '--verbose', '--no-session-persistence'],
+        // The workspace's settings could name hooks.
+        ...['--setting-sources', 'user'],
+        ...(confined ? [] : ['--settings', await save('settings.json', OWN_SANDBOX)]),
+        // Skipping permissions altogether is refused to root.
+        ...['--permission-mode', 'dontAsk', '--allowedTools', tools.join(',')],
         ...['--mcp-config', await save('mcp.json', mcpConfigOf(turn)), '--strict-mcp-config'],
+        ...(turn.budgetUsd === null ? [] : ['--max-budget-usd', Math.max(turn.budgetUsd, 1e-4).toFixed(4)]),
         ...(spec.model ? [`--model=${spec.model}`] : []),
       ],
+      env: { MCP_TOOL_TIMEOUT: String(TOOL_MS), DISABLE_AUTOUPDATER: '1' },
     }
   },
 
   read(json, tally) {
     const { data: event } = events.safeParse(json)
-    if (event?.type === 'assistant') {
-      for (const { text, name, input } of event.message.content) {
-        if (name) tally.say('tool', describeCall(name, input))
-        else tally.say('text', text ?? '')
+    if (!event) return false
+    if (event.type === 'system') readSystem(event, tally)
+    else if (event.type === 'result') readResult(event, tally)
+    else if (event.type === 'rate_limit_event') {
+      const { status, resetsAt } = event.rate_limit_info
+      tally.retryAtMs = status === 'rejected' && resetsAt ? resetsAt * 1000 : null
+    } else if (event.type === 'user') {
+      for (const { content } of event.message.content) {
+        tally.say('output', Array.isArray(content) ? content.map(({ text }) => text).join('\n') : (content ?? ''))
       }
-    } else if (event) {
-      if (typeof event.total_cost_usd === 'number') tally.spend(event.total_cost_usd, 'reported')
-      tally.conclude(event.is_error ? { end: endOfStatus(event.api_error_status), message: event.result ?? '' } : null)
+    } else if (event.error) {
+      const message = event.message.content.map(({ text }) => text).join(' ')
+      tally.say('error', message)
+      tally.fault = { end: ENDS[event.error] ?? 'failed', message }
+    } else {
+      tally.working()
+      for (const { text, name, input } of event.message.content) {
+        tally.say(name ? 'tool' : 'text', name ? describeCall(name, input) : (text ?? ''))
+      }
     }
-    return event !== undefined
+    return true
   },
 }

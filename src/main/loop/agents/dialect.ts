@@ -1,7 +1,9 @@
 import type { AgentSpec, Turn } from './agent'
-import type { Tally } from './tally'
+import type { Fault, Tally } from './tally'
 
 export const SERVER_NAME = 'benchgate'
+/** A procedure outlasts the CLIs' own limits on a tool call. The loop's limits still hold. */
+export const TOOL_MS = 24 * 3600_000
 
 export interface Launch {
   spec: AgentSpec
@@ -9,7 +11,11 @@ export interface Launch {
   confined: boolean
   /** What the agent inherits. */
   env: NodeJS.ProcessEnv
-  /** Saves a file that lasts as long as the turn, and gives its path. */
+  /** A new folder that lasts as long as the turn. */
+  folder: string
+  /** Reads a file with no more right than the agent has, since the agent may have put a link there. */
+  read(file: string): Promise<string | null>
+  /** Saves JSON in the folder, and gives its path. */
   save(name: string, content: unknown): Promise<string>
 }
 
@@ -23,6 +29,8 @@ export interface Dialect {
   start(launch: Launch): Promise<{ args: string[]; env?: Record<string, string> }>
   /** False for what is none of its events. */
   read(event: unknown, tally: Tally): boolean
+  /** What an exit code says that no event does. */
+  endOfExit?(code: number): Fault['end']
 }
 
 /** The server in the form that Claude Code reads, as most other agents do. */

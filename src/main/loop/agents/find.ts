@@ -1,13 +1,16 @@
 import path from 'node:path'
+import readCmdShim from 'read-cmd-shim'
 import which from 'which'
 import { BenchError } from '../../../shared/errors'
 import { AGENTS } from '../../../shared/model/loop'
 import type { Workshop } from '../workshop'
 import type { AgentSpec } from './agent'
 import { claude } from './claude'
+import { codex } from './codex'
 import type { Dialect } from './dialect'
+import { gemini } from './gemini'
 
-export const DIALECTS: Record<(typeof AGENTS)[number], Dialect> = { claude, codex: claude, gemini: claude }
+export const DIALECTS: Record<(typeof AGENTS)[number], Dialect> = { claude, codex, gemini }
 
 export const CHECK_COMMAND = 'Install it, or correct the agent command.'
 
@@ -16,8 +19,8 @@ export interface Agent {
   spec: AgentSpec
   /** Null for a command of the user's own. */
   dialect: Dialect | null
-  /** The CLI's file, or the text of the command. */
-  program: string
+  /** What starts the CLI, or the text of the command. */
+  program: string[]
 }
 
 function locate(name: string, { env }: Workshop): Promise<string | null> {
@@ -25,6 +28,14 @@ function locate(name: string, { env }: Workshop): Promise<string | null> {
   const folders = Object.entries(env).find(([key]) => key.toUpperCase() === 'PATH')?.[1] ?? ''
   const absolute = folders.split(path.delimiter).filter((folder) => path.isAbsolute(folder.replace(/^"/, '')))
   return which(name, { path: absolute.join(path.delimiter) || path.sep, nothrow: true })
+}
+
+/** On Windows npm installs a batch file, which would pass each argument through cmd.exe and its 8,191 characters. */
+export async function executableOf(file: string, workshop: Workshop): Promise<string[]> {
+  const target = /\.cmd$/i.test(file) ? await readCmdShim(file.replace(/CMD$/, 'cmd')).catch(() => null) : null
+  if (!target) return [file]
+  const real = path.resolve(path.dirname(file), target.replaceAll('\\', '/'))
+  return /\.[cm]?js$/.test(real) ? [(await locate('node', workshop)) ?? 'node', real] : [real]
 }
 
 async function commandAgent(spec: AgentSpec, workshop: Workshop): Promise<Agent> {
@@ -36,7 +47,7 @@ async function commandAgent(spec: AgentSpec, workshop: Workshop): Promise<Agent>
     const { code } = await workshop.run(['/bin/sh', '-c', 'command -v -- "$0"', word])
     if (code) throw new BenchError('input', `The agent command's program, "${word}", was not found.`, CHECK_COMMAND)
   }
-  return { label: command, spec, dialect: null, program: command }
+  return { label: command, spec, dialect: null, program: [command] }
 }
 
 /** With no spec, the first CLI that is installed. */
@@ -45,7 +56,8 @@ export async function findAgent(spec: AgentSpec | null, workshop: Workshop): Pro
   for (const kind of spec ? [spec.kind] : AGENTS) {
     const dialect = DIALECTS[kind]
     const { label, npm } = dialect
-    const program = await locate(kind, workshop)
+    const file = await locate(kind, workshop)
+    const program = file && (await executableOf(file, workshop))
     if (program) return { label, spec: spec ?? { kind, command: null, model: null, prices: null }, dialect, program }
     if (spec) {
       const next = `Install it with "npm install -g ${npm}", or name another agent with --agent or --agent-command.`

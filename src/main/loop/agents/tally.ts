@@ -19,6 +19,8 @@ export interface Tokens {
   output: number
 }
 
+export const NO_TOKENS: Tokens = { input: 0, cached: 0, output: 0 }
+
 export function clip(text: string, max = MAX_TEXT_CHARS): string {
   // A slice alone would keep the whole of a long text in memory.
   return text.length > max ? structuredClone(`${text.slice(0, max / 2)} […] ${text.slice(-max / 2)}`) : text
@@ -42,10 +44,13 @@ export class Tally {
   text = ''
   /** Whether its final event has come. */
   concluded = false
+  /** What stands in its way now. More work clears it. */
   fault: Fault | null = null
   retryAtMs: number | null = null
   readonly denials = new Set<string>()
+  private pieces = ''
   private usd = 0
+  private session = { id: '', usd: 0 }
   private readonly bases = new Set<Cost['basis']>()
   /** Whether it has worked since it last said what it had spent. */
   private owing = false
@@ -63,9 +68,21 @@ export class Tally {
     this.listener({ kind, text })
   }
 
+  /** Takes a message that comes in pieces. `flush` says it. */
+  gather(piece: string): void {
+    this.pieces += piece
+    if (this.pieces.length > MAX_TEXT_CHARS / 2) this.flush()
+  }
+
+  flush(): void {
+    this.say('text', this.pieces)
+    this.pieces = ''
+  }
+
   working(): void {
     this.owing = true
     this.concluded = false
+    this.fault = null
   }
 
   deny(call: string): void {
@@ -79,21 +96,24 @@ export class Tally {
     this.fault = fault
   }
 
-  spend(usd: number, basis: Cost['basis']): void {
-    this.usd += usd
-    this.bases.add(basis)
-    this.owing = false
+  /** Takes all that a session has spent so far. A wrapper may run several, one after another. */
+  spendReported(id: string | undefined, usd: number): void {
+    this.spend(usd - (id === this.session.id ? this.session.usd : 0), 'reported')
+    this.session = { id: id ?? '', usd }
   }
 
   spendTokens({ input, cached, output }: Tokens): void {
     const { prices } = this
-    // A provider that counts nothing has not worked for nothing.
-    if (!prices || input + output === 0) return this.spend(0, 'unknown')
-    const fresh = Math.max(0, input - cached)
-    this.spend(
-      (fresh * prices.input + cached * (prices.cached ?? prices.input) + output * prices.output) / 1e6,
-      'estimated',
-    )
+    // Work for which no token was counted was not free.
+    if (!prices || (this.owing && input + output === 0)) return this.spend(0, 'unknown')
+    const inputUsd = Math.max(0, input - cached) * prices.input + cached * (prices.cached ?? prices.input)
+    this.spend((inputUsd + output * prices.output) / 1e6, 'estimated')
+  }
+
+  private spend(usd: number, basis: Cost['basis']): void {
+    this.usd += Math.max(0, usd)
+    this.bases.add(basis)
+    this.owing = false
   }
 
   get cost(): Cost {

@@ -1,6 +1,7 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises'
 import path from 'node:path'
 import { toFailure } from '../../../shared/errors'
+import { readText } from '../../system/files'
 import type { Job, Workshop } from '../workshop'
 import type { Turn, TurnResult } from './agent'
 import { type Launch, mcpConfigOf } from './dialect'
@@ -40,14 +41,16 @@ function eventOf(line: string): unknown {
 async function commandOf({ dialect, program }: Agent, launch: Launch): Promise<[string | string[], Job['env']]> {
   if (dialect) {
     const { args, env } = await dialect.start(launch)
-    return [[program, ...args], env]
+    return [[...program, ...args], env]
   }
   const { turn, save } = launch
-  return [program, { ...turn.mcp?.env, BENCHGATE_MCP_CONFIG: await save('mcp.json', mcpConfigOf(turn)) }]
+  return [program.join(' '), { ...turn.mcp?.env, BENCHGATE_MCP_CONFIG: await save('mcp.json', mcpConfigOf(turn)) }]
 }
 
-function endingOf({ dialect }: Agent, { fault, concluded }: Tally, code: number | null, tail: string): Ending {
+function endingOf({ dialect }: Agent, tally: Tally, code: number | null, tail: string): Ending {
   const name = dialect?.label ?? 'The agent command'
+  const byExit = (code && (tally.fault?.end ?? 'failed') === 'failed' && dialect?.endOfExit?.(code)) || 'failed'
+  const fault = byExit === 'failed' ? tally.fault : { end: byExit, message: tally.fault?.message ?? tail }
   if (fault) {
     const message = clip(fault.message.trim(), TAIL_CHARS)
     const details = {
@@ -58,7 +61,7 @@ function endingOf({ dialect }: Agent, { fault, concluded }: Tally, code: number 
     }
     return { end: fault.end, detail: `${details[fault.end]}${message && ` It said: ${message}`}` }
   }
-  if (dialect ? concluded : code === 0) return { end: 'done', detail: '' }
+  if (dialect ? tally.concluded : code === 0) return { end: 'done', detail: '' }
   const said = tail.trim() && ` It said: ${tail.trim()}`
   if (code === 126 || code === 127) {
     const why = code === 127 ? 'a program was not found' : 'a program may not be run'
@@ -106,9 +109,10 @@ async function follow(agent: Agent, workshop: Workshop, launch: Launch, tally: T
     })
     stdout('\n')
     stderr('\n')
+    tally.flush()
     if (!agent.dialect) tally.text ||= tails.stdout.trim()
     if (turn.signal.aborted) return { end: 'stopped', detail: 'It was stopped.' }
-    if (cut.signal.reason === 'idle' && !tally.concluded) {
+    if (cut.signal.reason === 'idle' && !(agent.dialect && tally.concluded) && tally.fault?.end !== 'rate-limited') {
       return { end: 'idle', detail: `The agent printed nothing for ${turn.idleMs / 1000} s, and was ended.` }
     }
     return endingOf(agent, tally, code, tails.stderr || tails.stdout)
@@ -118,21 +122,33 @@ async function follow(agent: Agent, workshop: Workshop, launch: Launch, tally: T
   }
 }
 
-/** Settles when the agent and all that it started have gone. Its faults are results, not errors. */
-export async function runTurn(agent: Agent, workshop: Workshop, turn: Turn): Promise<TurnResult> {
-  const tally = new Tally(agent.spec.prices, (line) => turn.say(line))
+async function inNewFolder(agent: Agent, workshop: Workshop, turn: Turn, tally: Tally): Promise<Ending> {
   // Agents can write the scratch folder too, so each turn has a new one, and no file in it is opened unless it is new.
   const folder = await mkdtemp(path.join(workshop.scratch, 'turn-'))
+  const { confined, env } = workshop
   const save = async (name: string, content: unknown): Promise<string> => {
     await writeFile(path.join(folder, name), JSON.stringify(content), { flag: 'wx', mode: 0o600 })
     return path.join(folder, name)
   }
-  const launch = { spec: agent.spec, turn, confined: workshop.confined, env: workshop.env, save }
-  const ending = await follow(agent, workshop, launch, tally).catch((error: unknown): Ending => ({
+  const read = async (file: string): Promise<string | null> => {
+    if (!confined) return readText(file)
+    const { code, stdout } = await workshop.run(['/bin/sh', '-c', 'test -f "$0" && cat "$0"', file])
+    return code === 0 ? stdout : null
+  }
+  try {
+    return await follow(agent, workshop, { spec: agent.spec, turn, confined, env, folder, read, save }, tally)
+  } finally {
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {})
+  }
+}
+
+/** Settles when the agent and all that it started have gone. Its faults are results, not errors. */
+export async function runTurn(agent: Agent, workshop: Workshop, turn: Turn): Promise<TurnResult> {
+  const tally = new Tally(agent.spec.prices, (line) => turn.say(line))
+  const ending = await inNewFolder(agent, workshop, turn, tally).catch((error: unknown): Ending => ({
     end: 'failed',
     detail: `The agent could not start: ${toFailure(error).message}`,
   }))
-  await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {})
   const { text, cost, retryAtMs, denials } = tally
   return { ...ending, text, cost, retryAtMs: ending.end === 'rate-limited' ? retryAtMs : null, denials: [...denials] }
 }

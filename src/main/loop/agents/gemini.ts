@@ -1,0 +1,81 @@
+import { z } from 'zod'
+import { type Dialect, SERVER_NAME } from './dialect'
+import { furnishHome } from './gemini-home'
+import { describeCall, endOfStatus, type Fault } from './tally'
+
+const NO_LOGIN = 41
+/** It exits with the API's status, of which POSIX keeps the low byte. */
+const STATUSES = [401, 402, 403, 429, 503]
+// The CLI's own words in the error of its final event, which has no status.
+const LIMITED = /Quota(Error)?$|\nPlease wait and try again later\.|"code": ?429\b/
+const LOGIN = /^FatalAuthenticationError|API key (not valid|expired)|"code": ?40[13]\b/
+
+const count = z.number().nonnegative().catch(0)
+const error = z.object({ type: z.string().catch(''), message: z.string().catch('') }).nullish()
+
+const events = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('init'), model: z.string() }),
+  z.object({ type: z.literal('message'), role: z.string(), content: z.string() }),
+  z.object({ type: z.literal('tool_use'), tool_name: z.string(), parameters: z.record(z.string(), z.unknown()) }),
+  z.object({ type: z.literal('tool_result'), tool_id: z.string(), output: z.string().catch(''), error }),
+  z.object({ type: z.literal('error'), severity: z.string(), message: z.string() }),
+  z.object({
+    type: z.literal('result'),
+    status: z.string(),
+    error,
+    stats: z.object({ total_tokens: count, input_tokens: count, output_tokens: count, cached: count }).nullish(),
+  }),
+])
+
+function faultOf({ type = '', message = '' }): Fault {
+  const matches = (pattern: RegExp): boolean => pattern.test(type) || pattern.test(message)
+  return { end: matches(LOGIN) ? 'login' : matches(LIMITED) ? 'rate-limited' : 'failed', message }
+}
+
+export const gemini: Dialect = {
+  label: 'Gemini CLI',
+  npm: '@google/gemini-cli',
+  login: 'Run "gemini" and sign in, or set GEMINI_API_KEY.',
+
+  async start(launch) {
+    const { spec, confined, folder } = launch
+    await furnishHome(launch)
+    return {
+      args: [
+        ...['--output-format', 'stream-json', '--approval-mode', 'yolo', '--skip-trust'],
+        ...['--allowed-mcp-server-names', SERVER_NAME],
+        ...(spec.model ? [`--model=${spec.model}`] : []),
+      ],
+      env: {
+        GEMINI_CLI_HOME: folder,
+        // --skip-trust takes hold after the settings are read. A second process would read the workspace's.
+        GEMINI_CLI_NO_RELAUNCH: 'true',
+        GEMINI_CLI_TRUST_WORKSPACE: '',
+        ...(confined && { GEMINI_SANDBOX: 'false' }),
+      },
+    }
+  },
+
+  read(json, tally) {
+    const { data: event } = events.safeParse(json)
+    if (!event) return false
+    if (event.type !== 'message') tally.flush()
+    if (event.type === 'message' && event.role === 'assistant') tally.gather(event.content)
+    else if (event.type === 'tool_use') tally.say('tool', describeCall(event.tool_name, event.parameters))
+    else if (event.type === 'error') tally.say('error', event.message)
+    else if (event.type === 'tool_result') {
+      const refused = event.error && ['policy_violation', 'tool_not_registered'].includes(event.error.type)
+      if (refused) tally.deny(event.error?.message ?? event.tool_id)
+      else tally.say('output', event.output || (event.error?.message ?? ''))
+    } else if (event.type === 'result') {
+      const { total_tokens: total = 0, input_tokens: input = 0, output_tokens = 0, cached = 0 } = event.stats ?? {}
+      // Thinking is charged as output, and is counted only in the total.
+      tally.spendTokens({ input, cached, output: Math.max(output_tokens, total - input) })
+      tally.conclude(event.status === 'success' ? null : faultOf(event.error ?? {}))
+    }
+    return true
+  },
+
+  endOfExit: (code) =>
+    code === NO_LOGIN ? 'login' : endOfStatus(STATUSES.find((status) => status === code || status % 256 === code)),
+}
