@@ -19,13 +19,15 @@ test('a folder becomes a project in four questions', async ({ launch }) => {
     await page.keyboard.press('Control+Enter')
   }
   await ui.button('Set it up').click()
+  const objective = page.getByRole('textbox', { name: /achieve next/ })
+  await objective.fill('Kept: ')
   await ui.button('Back').click()
   await ui.button('Copy the loop prompt').click()
   await page.keyboard.press('Escape')
   await ui.button('Set it up').click()
-  const objective = page.getByRole('textbox', { name: /achieve next/ })
+  await objective.press('End')
   await objective.press('ControlOrMeta+V')
-  await expect(objective).toHaveValue(/^Take this Benchgate project/)
+  await expect(objective).toHaveValue(/^Kept: Take this Benchgate project/)
 
   await answer(/achieve next/, 'Dose <b>water</b> with a pump')
   await page

@@ -42,7 +42,7 @@ test('bad input, a dry run and a prompt write nothing', async () => {
   for (const [args, code, said] of [
     [[], 2, 'nothing to set up from'],
     [['--new', ' '], 2, 'no description'],
-    [['--existing'], 2, 'no project in'],
+    [['--existing', 'absent'], 2, 'no project in'],
     [['--new', 'x', '--reference', 'absent.pdf'], 2, 'no file absent.pdf'],
     [['--new', 'x', '--gate', 'npm test'], 2, 'not a gate'],
     [['--new', 'x'.repeat(10_001)], 2, 'at most 10,000'],

@@ -65,7 +65,9 @@ test('the examples in AGENTS.md are a bench and a procedure that pass the check'
 
 test('with no objective, the project is not started and asks for one', async () => {
   const { setUp, state, read } = project({ 'main.go': '', 'target/board.c': '' })
-  expect((await setUp({ answers: { success: "I don't know" } })).unknowns).toContain('Whether it involves hardware.')
+  expect((await setUp({ answers: { success: "I don't know" } })).unknowns).toContainEqual(
+    expect.stringContaining('Whether it involves hardware.'),
+  )
   const { phase, objective, requirements, humanRequest, problems } = await state()
   expect([phase.value, objective, requirements, problems]).toEqual(['NOT_STARTED', null, [], []])
   expect(humanRequest.value).toContain('objective')

@@ -61,6 +61,7 @@ class OpenDesk implements Desk {
 
   async invoke(method: string, params: unknown): Promise<Reply> {
     if (Object.hasOwn(DESK_CALLS, method)) return dispatch(HANDLERS, this, method, params)
+    if (method === 'bench.stop') this.refining.abort()
     if (!this.attached) await this.switching.onIdle()
     return this.attached?.workspace.invoke(method, params) ?? { ok: false, error: NO_WORKSPACE }
   }

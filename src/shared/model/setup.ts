@@ -169,3 +169,10 @@ export function nextQuestion(given: Answers, found: Findings): Question | null {
   const key = QUESTION_KEYS.find((each) => given[each] === undefined)
   return key && !found.answered ? questionOn(key, given, found) : null
 }
+
+/** What the agent did, and what it cost. Null when none was run. */
+export function describeRefining({ refined, cost }: SetupResult): string | null {
+  if (!cost) return null
+  const spent = cost.basis === 'unknown' ? 'unknown' : `$${cost.usd.toFixed(2)}, ${cost.basis}`
+  return `The agent refined ${refined.join(' and ') || 'nothing'}. Its cost is ${spent}.`
+}

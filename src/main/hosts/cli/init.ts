@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs'
 import { BenchError } from '../../../shared/errors'
 import {
   type Answers,
+  describeRefining,
   type Findings,
   hardwareOf,
   nextQuestion,
@@ -94,11 +96,13 @@ const previewOf = (plan: SetupPlan): string[] => [
   ...(plan.refiner ? ['', `To refine the spec and the harness, this will be run: ${plan.refiner}`] : []),
 ]
 
-function outcomeOf({ root, written, kept, refined, git, notes }: SetupResult): string[] {
+function outcomeOf(result: SetupResult): string[] {
+  const { root, written, kept, git, notes } = result
+  const refining = describeRefining(result)
   return [
     ...(written.length ? fileList(`Written in ${root}`, written) : ['', 'Everything is there already.']),
     ...fileList('Kept as they were', kept),
-    ...fileList('Refined by the agent', refined),
+    ...(refining ? ['', refining] : []),
     ...section('Notes', notes),
     '',
     ...(git.commit ? [`${git.started ? 'Started git, and committed' : 'Committed'} ${git.commit.slice(0, 12)}.`] : []),
@@ -114,7 +118,7 @@ export async function init({ folder, resources, terminal }: Context, options: In
   }
   let request = requestOf(folder, options)
   const { findings } = await survey(folder)
-  if (options.existing && !findings.files)
+  if (options.existing && !existsSync(findings.root))
     throw new BenchError(
       'input',
       `There is no project in ${findings.root}.`,

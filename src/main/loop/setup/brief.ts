@@ -76,7 +76,8 @@ function summarise(brief: Omit<Brief, 'summary'>, given: Record<string, string>,
   )
 
   if (sign) assumptions.push(`It involves hardware, since ${sign}. The loop will stop for your review.`)
-  else if (hardware === null) unknowns.push('Whether it involves hardware.')
+  else if (hardware === null)
+    unknowns.push('Whether it involves hardware. Until bench.yaml has a device, the loop treats it as software only.')
   else facts.push(hardware ? 'It involves hardware.' : 'It is software only.')
 
   if (findings.languages.length) facts.push(`Languages: ${findings.languages.join(', ')}`)

@@ -18,7 +18,7 @@ function describeTool(name: string, { description, input }: { description: strin
     const meaning = [schema, schema.items as Schema | undefined, schema.anyOf?.[0]].flatMap(
       (each) => each?.description ?? [],
     )
-    return [{ code: key }, typeOf(schema), required.includes(key) ? 'yes' : 'no', meaning.join(' ')]
+    return [{ code: key }, typeOf(schema), required.includes(key) ? 'yes' : 'no', meaning[0] ?? '']
   })
   const inputs = rows.length ? table(['Input', 'Type', 'Required', 'Meaning'], rows) : 'It takes no input.'
   return `### \`${name}\`\n\n${description}\n\n${inputs}`

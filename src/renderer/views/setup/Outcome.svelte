@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { SetupResult } from '../../../shared/model/setup'
+  import { describeRefining, type SetupResult } from '../../../shared/model/setup'
   import { count } from '../../core/format'
   import Notice from '../../ui/Notice.svelte'
 
@@ -9,7 +9,7 @@
 
 <p>
   Wrote {count(result.written.length, 'file')}{result.git.commit ? ', and made a commit' : ''}.
-  {#if result.refined.length}The agent refined {result.refined.join(' and ')}.{/if}
+  {describeRefining(result)}
 </p>
 {#if result.kept.length}<p class="small muted">Kept as they were: {result.kept.join(', ')}</p>{/if}
 {#each result.notes as note (note)}<Notice tone="warn">{note}</Notice>{/each}

@@ -10,14 +10,14 @@
   import Dialog from '../../ui/Dialog.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import { VIEWS } from '..'
-  import { Draft } from './draft.svelte'
+  import { discardDraft, Draft, draftFor } from './draft.svelte'
   import FolderStep from './FolderStep.svelte'
   import Outcome from './Outcome.svelte'
   import QuestionStep from './QuestionStep.svelte'
   import SummaryStep from './SummaryStep.svelte'
 
   let { desk, folder, onclose }: { desk: DeskState; folder?: string; onclose: () => void } = $props()
-  const draft = new Draft()
+  let draft = $state.raw(new Draft())
   const task = new Task()
   let found = $state.raw<Findings | null>(null)
   let at = $state(0)
@@ -25,7 +25,10 @@
   const key = $derived(found?.answered ? undefined : QUESTION_KEYS[at])
 
   const choose = (path: string): Promise<void> =>
-    task.run(async () => void (found = await app.call('setup.survey', { path })))
+    task.run(async () => {
+      found = await app.call('setup.survey', { path })
+      draft = draftFor(found.root)
+    })
   const skip = (): void => void app.call('setup.skip', {})
 
   function back(): void {
@@ -46,8 +49,9 @@
       draft.references.map(async (file) => ({ name: file.name, base64: await base64Of(file) })),
     )
     const done = await app.call('setup.apply', { ...draft.request(path), references })
+    discardDraft(path)
     await open(done.root).finally(() => (result = done))
-    if (!done.notes.length) onclose()
+    if (!done.notes.length && !done.cost) onclose()
   }
 
   onMount(() => {

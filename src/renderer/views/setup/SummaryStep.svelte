@@ -45,8 +45,8 @@
           <input
             class="mono"
             placeholder={plan.gates.test ?? 'None yet'}
-            onchange={({ currentTarget }) => (draft.testCommand = currentTarget.value)}
-            value={draft.testCommand}
+            maxlength="2000"
+            bind:value={draft.testCommand}
           />
         </label>
         <label class="field">
@@ -59,7 +59,12 @@
         {#if draft.agent === 'command'}
           <label class="field">
             <span>Agent command</span>
-            <input class="mono" placeholder="Prompt on standard input" bind:value={draft.agentCommand} />
+            <input
+              class="mono"
+              placeholder="Prompt on standard input"
+              maxlength="2000"
+              bind:value={draft.agentCommand}
+            />
           </label>
         {/if}
       </div>

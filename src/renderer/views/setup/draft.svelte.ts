@@ -29,3 +29,15 @@ export class Draft {
     return { path, answers: { ...this.answers }, gates: test ? { test } : undefined, ...chosen, refine, github }
   }
 }
+
+// eslint-disable-next-line svelte/prefer-svelte-reactivity -- nothing is drawn from it
+const drafts = new Map<string, Draft>()
+
+/** Each folder's draft outlasts the dialog, so that Escape loses no answer. */
+export function draftFor(root: string): Draft {
+  const draft = drafts.get(root) ?? new Draft()
+  drafts.set(root, draft)
+  return draft
+}
+
+export const discardDraft = (root: string): boolean => drafts.delete(root)
