@@ -14,6 +14,7 @@ import {
 } from './model/gate'
 import type { LeaseView } from './model/lease'
 import { LIVE_CALLS, type LiveResults, type PanelView } from './model/live'
+import { LOOP_CALLS, type LoopResults, type LoopView } from './model/loop'
 import { MONITOR_CALLS, type MonitorResults, type MonitorView } from './model/monitor'
 import { PROCEDURE_KINDS } from './model/procedure'
 import type { ProjectState } from './model/project'
@@ -71,6 +72,7 @@ export const WORKSPACE_CALLS = {
   'devices.list': nothing,
   ...LIVE_CALLS,
   ...MONITOR_CALLS,
+  ...LOOP_CALLS,
   'simulator.fault': z.strictObject({ fault: name, active: z.boolean() }),
 
   'gate.review': nothing,
@@ -191,6 +193,7 @@ export interface WorkspaceState {
   bench: BenchView
   panel: PanelView
   monitor: MonitorView
+  loop: LoopView
   /** The run under way, or the last one since the workspace was opened. */
   run: Run | null
   /** The lease under way, or the last one. */
@@ -204,7 +207,7 @@ export type WorkspaceFile =
   { kind: 'text'; path: string; text: string } | { kind: 'image'; path: string; type: string; base64: string }
 
 /** What each call gives. */
-export interface Results extends LiveResults, MonitorResults, SetupResults {
+export interface Results extends LiveResults, MonitorResults, SetupResults, LoopResults {
   'workspace.state': WorkspaceState
   'workspace.file': WorkspaceFile
   'procedure.choose': null

@@ -255,7 +255,7 @@ test.each(NAMES)('a whole write-back to %s changes no step and breaks nothing', 
   const before = await steps()
   const undo = await setInFlight(root, 'validation run')
   await appendRecord(root, 'H', [['Type', 'approval']])
-  const { id, file } = await appendRecord(root, 'E', [['Result', 'PASS']], TABLE)
+  const { id, file } = await appendRecord(root, 'E', [['Result', 'PASS']], { table: TABLE })
   const evidence = { link: `${file}#${id.toLowerCase()}`, label: id }
   const { requirements } = await reading(root)
   for (const each of requirements) await setRequirement(root, each.id, { status: 'PASS', evidence })

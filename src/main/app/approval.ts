@@ -5,7 +5,7 @@ import { writeStaleness } from '../evidence/write-back'
 import type { Grant } from '../ledger/events'
 import { describeScope, short } from '../ledger/rows'
 import { Snapshots } from '../ledger/snapshots'
-import { appendRecord, setPhase } from '../workspace/edit'
+import { appendRecord, setHumanRequest, setPhase } from '../workspace/edit'
 import type { Core } from './core'
 import { draftGrant } from './grants'
 import { type Project, requireSound, type SoundProject } from './project'
@@ -53,8 +53,11 @@ async function sign(core: Core, project: SoundProject, grant: Grant, note?: stri
     ],
   ])
   await ledger.commit({ type: 'grant', grant })
-  if (project.workspace.reading.phase?.value === 'AWAITING_HUMAN_REVIEW')
+  if (project.workspace.reading.phase?.value === 'AWAITING_HUMAN_REVIEW') {
     await setPhase(site.root, 'HARDWARE_VALIDATION')
+    await setHumanRequest(site.root, null)
+  }
+  if (core.loop.view.request?.kind === 'approval') await core.loop.setRequest(null)
   await reconcileStatuses(core)
   const record = ledger.state.grants.get(grant.id)
   if (!record) throw new Error('The grant was not recorded.')

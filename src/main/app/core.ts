@@ -7,12 +7,15 @@ import { DeviceStates } from '../bench/states'
 import type { Device } from '../devices/model'
 import { lapseOf } from '../ledger/decide'
 import { Ledger } from '../ledger/ledger'
+import { Loop } from '../loop/loop'
+import { LoopStore } from '../loop/store'
 import { Journal, type Journalled } from '../procedure/journal'
 import { SimulatedBench } from '../simulators/bench'
 import { isSimulatedUnit } from '../station/endpoints'
 import type { Site, Station } from '../station/station'
 import { claim } from '../system/claim'
 import { atMost, coalesced } from '../system/time'
+import { loopHost } from './loop-host'
 import { Monitor } from './monitor'
 import { PanelState } from './panel-state'
 import { loadProject, type Project } from './project'
@@ -68,6 +71,7 @@ export class Core {
   readonly resources: string
   readonly bench: Bench
   readonly series: SeriesLibrary
+  readonly loop: Loop
   readonly simulators = new SimulatedBench()
   readonly panel = new PanelState()
   readonly monitor: Monitor = new Monitor(this)
@@ -79,6 +83,8 @@ export class Core {
   lease: Lease | null = null
   /** The run that the last owner died in, until it has been recorded. */
   interrupted: Journalled | null = null
+  /** The grant under which an agent last reached the bench. */
+  agentGrant: string | null = null
   /** Counts the endings asked for, so that a start which one of them overtook goes no further. */
   halts = 0
   private readonly changes = new PQueue({ concurrency: 1 })
@@ -93,12 +99,14 @@ export class Core {
     { station, site, resources }: CoreOptions,
     readonly ledger: Ledger,
     states: DeviceStates,
+    loopStore: LoopStore,
     public project: Project,
   ) {
     this.station = station
     this.site = site
     this.resources = resources
     this.series = new SeriesLibrary(site.root)
+    this.loop = new Loop(loopHost(this), loopStore)
     this.bench = new Bench({
       log: ledger,
       states,
@@ -118,7 +126,8 @@ export class Core {
     const { station, site, resources, ownedElsewhere } = options
     const ledger = await Ledger.open(site, station.key)
     const states = await DeviceStates.open(site, ownedElsewhere)
-    const core = new Core(options, ledger, states, await loadProject(site, resources, ledger.state))
+    const loopStore = await LoopStore.open(site)
+    const core = new Core(options, ledger, states, loopStore, await loadProject(site, resources, ledger.state))
     await core.findSimulators(core.project.setup?.devices ?? [])
     core.interrupted = ownedElsewhere ? null : await Journal.recover(site)
     return core
@@ -189,10 +198,19 @@ export class Core {
     this.publisher.changed('project')
   }
 
+  /** The operator's Stop: it ends the loop too, and an agent cannot power the bench again by itself. */
+  async stop(ending: Ending): Promise<void> {
+    const { store } = this.loop
+    store.state.stoppedGrant = this.agentGrant ?? store.state.stoppedGrant
+    await Promise.all([this.halt(ending, 'all'), this.loop.stop(ending.detail), this.agentGrant && store.save().catch(() => {})])
+  }
+
   /** Ends what a caller began, also if it is still starting. */
   async leave(caller: Caller, ending: Ending): Promise<void> {
+    const looping = this.loop.caller === caller && this.loop.stop(ending.detail)
     if (this.activity?.caller !== caller) await this.changes.onIdle()
     if (this.activity?.caller === caller) await this.halt(ending, 'abort')
+    await looping
   }
 
   /** An expiry is recorded when it is first seen, which makes it final. */
@@ -214,7 +232,7 @@ export class Core {
     this.closed = true
     this.panel.unwatch?.()
     if (this.expiryTimer) clearInterval(this.expiryTimer)
-    await this.halt(ending, 'abort')
+    await Promise.all([this.halt(ending, 'abort'), atMost(RECORDS_WAIT_MS, this.loop.stop(ending.detail))])
     await atMost(
       RECORDS_WAIT_MS,
       this.changes.onIdle().then(() => this.ledger.close()),

@@ -12,6 +12,7 @@ import { dispatch, type Handlers } from './dispatch'
 import { exportEvidence } from './export'
 import { readWorkspaceFile } from './files'
 import { importTable, previewImport } from './import'
+import { LOOP_HANDLERS } from './loop-api'
 import { MONITOR_HANDLERS } from './monitor-api'
 import { LIVE_HANDLERS } from './panel-api'
 import { openLease, releaseLease, typeAtLease } from './leases'
@@ -38,6 +39,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
       bench: benchView(core),
       panel: viewOf(core, 'panel'),
       monitor: viewOf(core, 'monitor'),
+      loop: core.loop.view,
       run: core.run,
       lease: viewOf(core, 'lease'),
     }
@@ -54,6 +56,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
     }),
   ...LIVE_HANDLERS,
   ...MONITOR_HANDLERS,
+  ...LOOP_HANDLERS,
   'devices.list': () => Broker.list(),
   'simulator.fault': ({ core }, { fault, active }) => {
     core.simulators.setFault(fault, active)
@@ -95,7 +98,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   'evidence.trends': ({ core }) => readTrends(core),
   'run.read': ({ core }, params) => findRun(core, params),
   'bench.stop': async ({ core }) => {
-    await core.halt({ cause: 'stop', detail: 'The operator pressed Stop.' }, 'all')
+    await core.stop({ cause: 'stop', detail: 'The operator pressed Stop.' })
     return benchView(core)
   },
   'bench.leave': async ({ core, caller }, { cause }) => {

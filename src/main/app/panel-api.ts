@@ -18,16 +18,19 @@ import { typedBytes } from './terminal'
 interface Context {
   core: Core
   caller: Caller
+  /** A further condition, for a caller who is not the operator. It throws its refusal. */
+  admit?(): Promise<void>
 }
 
 /** Works a device on a fresh reading of the workspace. What was asked for before an ending never goes out after it. */
 export function byHand(
-  { core, caller }: Context,
+  { core, caller, admit }: Context,
   name: string,
   work: (panel: Panel, device: Device) => Promise<void>,
 ): Promise<null> {
   const { halts } = core
   return core.change(async (project) => {
+    await admit?.()
     const grant = panelGrant(core)
     if (grant instanceof BenchError) {
       const refusal = { type: 'refusal', request: `${name}, by hand`, reason: grant.message } as const

@@ -31,7 +31,7 @@ export class Publisher {
     this.timer = null
     const startedMs = performance.now()
     // The run goes last, so that whoever sees it end has the rest already.
-    for (const topic of ['project', 'gate', 'bench', 'panel', 'monitor', 'lease', 'run'] as const) {
+    for (const topic of ['project', 'gate', 'bench', 'panel', 'monitor', 'lease', 'loop', 'run'] as const) {
       if (!this.dirty.delete(topic)) continue
       const update = { topic, value: this.view(topic) } as Update
       for (const listener of this.listeners) listener(update)

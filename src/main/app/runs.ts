@@ -66,13 +66,15 @@ function beginning(core: Core, project: Project, start: Start, cleared: Cleared)
   }
 }
 
-export async function startRun(core: Core, start: Start, caller: Caller): Promise<{ id: string }> {
+/** `admit` is a further condition, for a caller who is not the operator. It throws its refusal. */
+export async function startRun(core: Core, start: Start, caller: Caller, admit?: () => Promise<void>): Promise<{ id: string }> {
   const shuttingDown = core.run?.procedure === 'shutdown' && core.run.status !== 'ended'
   const takesOver = start.procedure === 'shutdown' && start.attended && !start.rehearse && !shuttingDown
   if (core.activity && takesOver)
     await core.halt({ cause: 'stop', detail: 'The operator went to the shutdown.' }, 'abort')
   const { halts } = core
   return core.change(async (project) => {
+    await admit?.()
     core.requireIdle()
     let cleared: Cleared
     try {

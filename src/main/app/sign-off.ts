@@ -5,7 +5,7 @@ import { criterionHash } from '../evidence/requirements'
 import { verify } from '../evidence/verify'
 import { evidenceLinks } from '../evidence/write-back'
 import { short } from '../ledger/rows'
-import { appendRecord, setPhase, setRequirement, writeResult } from '../workspace/edit'
+import { appendRecord, setHumanRequest, setPhase, setRequirement, writeHandoff, writeResult } from '../workspace/edit'
 import { requireShown } from './approval'
 import type { Core } from './core'
 import { stepsOf } from './project'
@@ -110,6 +110,8 @@ export function signOff(core: Core, { candidate, operator, accept }: Params<'pro
     ])
     await ledger.commit({ type: 'sign-off', operator, candidate, accepted: claimed })
     await setPhase(site.root, 'VALIDATED')
+    await setHumanRequest(site.root, null)
+    await writeHandoff(site.root, null)
     const rows = requirements.map(({ id, basis, evidence }) => {
       const signed = basis === 'claimed' ? evidence : (ledger.state.requirements.get(id)?.evidence ?? [])
       return [id, 'PASS', BASES[basis as keyof typeof BASES], evidenceLinks(ledger, signed)]

@@ -141,6 +141,7 @@ const VIEWS: { [T in keyof WorkspaceState]: (core: Core) => WorkspaceState[T] } 
   bench: benchView,
   panel: panelView,
   monitor: ({ monitor }) => monitor.view(),
+  loop: ({ loop }) => loop.view,
   run: ({ run }) => run,
   lease: ({ lease }) => lease?.view ?? null,
 }

@@ -20,7 +20,7 @@ export async function recordEvidence(
   files: string[],
 ): Promise<string> {
   const artifacts = await hashFiles(root, files)
-  const { id, file, text } = await appendRecord(root, 'E', fields, table?.rows.length ? table : undefined)
+  const { id, file, text } = await appendRecord(root, 'E', fields, { table: table?.rows.length ? table : undefined })
   const lines = text.split('\n').length
   await ledger.append({ type: 'evidence', record: id, file, lines, sha256: sha256(text), artifacts })
   return id

@@ -11,8 +11,8 @@ import { recordInterrupted } from '../app/recovery'
 import { benchView } from '../app/views'
 import { type Site, Station } from '../station/station'
 import { claim, connectTo, type Holder, holderOf } from '../system/claim'
+import { serveSocket, socketBridge } from '../system/socket'
 import { watchWorkspace } from '../workspace/watch'
-import { serveSocket, socketBridge } from './socket'
 
 const NEVER = new Promise<void>(() => {})
 
@@ -84,6 +84,8 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
   // A run that died with nothing armed needs nobody's attention. If it cannot be written now, the next run says why.
   if (!core.bench.crashed) await recordInterrupted(core).catch(() => {})
   await recoverRecordings(core)
+  // Stop must get through whatever state the loop left. What cannot be undone now is tried again at its next start.
+  await core.loop.recover().catch(() => {})
   const watcher = use === 'console' ? await watchWorkspace(site.root, () => void core.refresh()) : null
 
   let closing: Promise<BenchView> | null = null

@@ -4,6 +4,7 @@ import { DESK_CALLS, type DeskMethod, type DeskState, type Reply, type Update } 
 import { call } from '../../shared/call'
 import { BenchError, type Failure, toFailure } from '../../shared/errors'
 import type { BenchView } from '../../shared/model/bench'
+import { isLooping } from '../../shared/model/loop'
 import { dispatch, type Handlers } from '../app/dispatch'
 import { attach, type Attachment, type Leaving } from './attach'
 import { SETUP_HANDLERS } from './desk-setup'
@@ -95,7 +96,8 @@ class OpenDesk implements Desk {
     return this.switching.add(async () => {
       if (this.closed) return this.state
       const { resources } = this
-      const run = this.attached && (await call(this.attached.workspace, 'workspace.state', {})).run
+      const { run, loop } = this.attached ? await call(this.attached.workspace, 'workspace.state', {}) : {}
+      if (loop?.run && isLooping(loop.run)) throw new BenchError('busy', 'The loop is running.', 'Let it end, or stop it.')
       if (run && run.status !== 'ended')
         throw new BenchError('busy', 'A run is under way.', 'Let it finish, or press Stop.')
       const workspace = await attach(folder ?? (await copyDemo(resources)), { resources, use: 'console' })

@@ -1,16 +1,14 @@
 import { lstat, mkdir, readFile, writeFile } from 'node:fs/promises'
 import path from 'node:path'
-import { structuredPatch } from 'diff'
 import { z } from 'zod'
-import type { Change, Diff, DiffLine } from '../../shared/model/gate'
+import type { Change, Diff } from '../../shared/model/gate'
 import type { Site } from '../station/station'
 import { readStored, VERSION_1, writeStored } from '../station/stored'
 import { ifPresent, readText } from '../system/files'
+import { diffOf, MAX_DIFF_BYTES } from './diff'
 import type { Candidate } from './candidate'
 import { isBinary } from './content'
 
-const MAX_DIFF_BYTES = 2 ** 20
-const DIFF_TIMEOUT_MS = 1000
 
 const manifestSchema = z.object({ version: VERSION_1, files: z.array(z.tuple([z.string(), z.string()])) })
 
@@ -43,22 +41,7 @@ export class Snapshots {
     const oldHash = (await this.manifest(previous)).get(name)
     const before = oldHash ? await readText(this.textFile(oldHash)) : ''
     const after = candidate.manifest.has(name) ? await this.currentText(candidate, name) : ''
-    if (before === null || after === null) {
-      return { path: name, lines: [], note: 'A binary file, a link or a file over 1 MB: only its hash is compared.' }
-    }
-    const patch = structuredPatch(name, name, before, after, '', '', { context: 3, timeout: DIFF_TIMEOUT_MS })
-    if (!patch) return { path: name, lines: [], note: 'Too much has changed to compare line by line.' }
-    const lines: DiffLine[] = []
-    for (const hunk of patch.hunks) {
-      if (hunk.newStart > 1) lines.push({ kind: 'gap', text: '', before: null, after: null })
-      let { oldStart, newStart } = hunk
-      for (const line of hunk.lines.filter((text) => !text.startsWith('\\'))) {
-        const kind = line.startsWith('+') ? 'added' : line.startsWith('-') ? 'removed' : 'context'
-        const [old, current] = [kind === 'added' ? null : oldStart++, kind === 'removed' ? null : newStart++]
-        lines.push({ kind, text: line.slice(1), before: old, after: current })
-      }
-    }
-    return { path: name, lines, note: null }
+    return diffOf(name, before, after)
   }
 
   private async manifest(candidate: string | null): Promise<Map<string, string>> {

@@ -19,12 +19,12 @@ const holderSchema = z.object({
 export type Holder = z.infer<typeof holderSchema>
 
 /** Socket paths are limited to about 100 bytes, which a path inside the station can exceed. */
-function newAddress(): string {
+export function newAddress(folder: string = os.tmpdir()): string {
   const name = `benchgate-${randomBytes(8).toString('hex')}`
-  return process.platform === 'win32' ? `\\\\.\\pipe\\${name}` : path.join(os.tmpdir(), `${name}.sock`)
+  return process.platform === 'win32' ? `\\\\.\\pipe\\${name}` : path.join(folder, `${name}.sock`)
 }
 
-export async function connectTo({ address }: Holder): Promise<net.Socket | null> {
+export async function connectTo({ address }: Pick<Holder, 'address'>): Promise<net.Socket | null> {
   const socket = net.connect(address)
   try {
     await once(socket, 'connect')

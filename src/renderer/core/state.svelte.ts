@@ -23,6 +23,7 @@ class AppState {
   readonly gate = $derived(this.#topics.gate)
   readonly bench = $derived(this.#topics.bench)
   readonly monitor = $derived(this.#topics.monitor)
+  readonly loop = $derived(this.#topics.loop)
   readonly run = $derived(this.#topics.run ?? null)
   readonly panel = $derived(this.#topics.panel)
   readonly lease = $derived(this.#topics.lease ?? null)

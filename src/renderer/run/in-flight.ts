@@ -1,9 +1,13 @@
+import { isLooping } from '../../shared/model/loop'
 import type { ProjectState } from '../../shared/model/project'
 import type { Run } from '../../shared/model/run'
 import type { Sourced } from '../../shared/model/workspace'
+import { app } from '../core/state.svelte'
 
-/** STATE.md's in-flight entry, unless the current run wrote it and will clear it. A run's entry names the run. */
+/** STATE.md's in-flight entry, unless the current run or loop wrote it and will clear it. Such an entry names its writer. */
 export function foreignInFlight({ continuity: { inFlight } }: ProjectState, run: Run | null): Sourced<string> | null {
   const ours = run && !run.recordError && run.ending?.cause !== 'crash' && inFlight?.value.includes(run.id)
-  return ours ? null : inFlight
+  const loop = app.loop?.run
+  const looping = loop && isLooping(loop) && inFlight?.value.includes(loop.id) && !inFlight.value.includes('; also: ')
+  return ours || looping ? null : inFlight
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Failure } from '../errors'
-import type { Change } from './gate'
+import type { ToolReply } from './agent'
+import type { Change, Diff } from './gate'
 
 export const AGENTS = ['claude', 'codex', 'gemini'] as const
 export const PATTERNS = ['sequential'] as const
@@ -62,7 +63,7 @@ export interface Budget {
   maxRuns: number
   cost: Cost
   maxCost: number
-  /** Time spent working: not paused, and not waiting for a person or a rate limit. */
+  /** It stands still while the loop is paused or waits for a person. */
   elapsedMs: number
   maxTimeMs: number
 }
@@ -87,6 +88,8 @@ export interface LoopRun {
   iterations: Iteration[]
 }
 
+export const isLooping = ({ status }: LoopRun): boolean => status !== 'ended' && status !== 'interrupted'
+
 /** What an agent asks of the operator. It grants nothing. */
 export interface AgentRequest {
   at: string
@@ -105,8 +108,6 @@ export interface LoopPlan {
   gates: { name: string; command: string }[]
   hardware: boolean
   confined: boolean
-  /** The uncommitted changes that are not the loop's own. */
-  dirty: string[]
   /** Why loop.yaml cannot be read. */
   failure: Failure | null
 }
@@ -149,5 +150,21 @@ export const LOOP_CALLS = {
   'loop.stop': nothing,
   'loop.transcript': z.strictObject({ iteration: z.int().positive(), from: z.int().nonnegative() }),
   'loop.diff': z.strictObject({ iteration: z.int().positive(), path: z.string().min(1).max(4096) }),
+  /** Takes an agent's request off the screen. */
   'loop.dismiss': nothing,
+  /** One of AGENT_TOOLS, for an agent that the user runs by hand. `session` tells one such agent from the next. */
+  'agent.call': z.strictObject({ session: z.string().max(100), tool: z.string().max(100), input: z.unknown() }),
+}
+
+export interface LoopResults {
+  'loop.plan': LoopPlan
+  'loop.start': { id: string }
+  'loop.pause': null
+  /** The H record. */
+  'loop.steer': { id: string }
+  'loop.stop': null
+  'loop.transcript': TranscriptLine[]
+  'loop.diff': Diff
+  'loop.dismiss': null
+  'agent.call': ToolReply
 }

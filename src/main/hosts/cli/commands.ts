@@ -1,17 +1,18 @@
 import { Command, Option } from 'commander'
 import { EXPORT_FORMATS } from '../../../shared/api'
-import { AGENTS } from '../../../shared/model/loop'
+import { AGENTS, PATTERNS } from '../../../shared/model/loop'
 import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
 import { PROMPT_NAMES } from '../../../shared/model/setup'
 import { DATE_ORDERS, DECIMALS, ENCODINGS } from '../../../shared/model/table'
 import type { Installation } from '../host'
 import { approve } from './approve'
 import type { ConsoleOptions } from './console'
-import { Context, type ExitCode } from './context'
+import { Context, EXIT, type ExitCode } from './context'
 import { exportFiles } from './export'
 import { importFile, type ImportOptions } from './import'
 import type { InitOptions } from './init'
 import { lease } from './lease'
+import { loop } from './loop'
 import { reconcile, revoke, signOff, stop } from './operator'
 import { check, devices, procedures, status, verify } from './reading'
 import { run } from './run'
@@ -130,6 +131,23 @@ export function defineCommands(
     .action(async (file: string, folder: string, options: ImportOptions) =>
       done(await importFile(contextOf(folder), file, options)),
     )
+  add('loop', 'have a coding agent work on the project, up to the review and on after it', loop)
+    .option('--agent <name>', AGENTS.join(', '))
+    .option('--agent-command <command>', 'any other agent; it gets the prompt on standard input')
+    .option('--model <name>', "the agent's model")
+    .option('--pattern <name>', PATTERNS.join(', '))
+    .option('--max-runs <count>', 'the most iterations (5)')
+    .option('--max-cost <dollars>', 'the most to spend (10.00)')
+    .option('--max-time <time>', 'the longest to work, as in "30 min" (2 h)')
+    .option('--idle-time <time>', 'the longest that the agent may print nothing (30 min)')
+    .option('--gate-time <time>', 'the longest that a gate may take (30 min)')
+    .option('--wait', 'wait for the approval and the sign-off, instead of ending there')
+    .option('--commit-first', 'commit the changes that are in the folder, instead of refusing to start')
+    .option('--software-only', 'say that a project which had hardware has none now; on a terminal')
+  add('mcp', "serve an agent's tools on standard input and output", async ({ folder, resources }) => {
+    await (await import('../mcp')).serveMcp(folder, resources, installation.version)
+    return EXIT.good
+  })
   add('stop', 'end the run and make the bench safe', stop)
   add('reconcile', 'record what you find after a crash, on a terminal', reconcile)
     .option('--operator <name>', 'who looked')

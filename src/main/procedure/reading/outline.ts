@@ -1,7 +1,7 @@
 import GithubSlugger from 'github-slugger'
 import type { Section } from '../../../shared/model/procedure'
 import { type Block, type Doc, perDoc, sourceAt } from '../../workspace/markdown/document'
-import { resultSection, statusLines } from '../../workspace/reading/report'
+import { ownSections, statusLines } from '../../workspace/reading/report'
 import { captionOf, type Passage, passagesIn } from './passages'
 import { type Topic, topicOf, topicOfLabel } from './wording'
 
@@ -50,9 +50,9 @@ export const outlineOf = perDoc((doc): Part[] => {
   }
   open(doc.file, '', 0, 0, null)
   fill(doc.preamble)
-  const result = isReport ? resultSection(doc) : undefined
+  const own = isReport ? ownSections(doc) : []
   for (const heading of doc.headings) {
-    if (heading === result) continue
+    if (own.includes(heading)) continue
     open(heading.title, heading.slug, heading.level, heading.block.start, topicOf(heading.title))
     fill(heading.body)
   }

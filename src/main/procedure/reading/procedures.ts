@@ -3,7 +3,7 @@ import type { Problem } from '../../../shared/model/workspace'
 import { distinct, loadDoc } from '../../workspace/markdown/load'
 import { fold } from '../../workspace/paths'
 import type { Workspace } from '../../workspace/read'
-import { resultSection } from '../../workspace/reading/report'
+import { ownSections } from '../../workspace/reading/report'
 import { lineage, outlineOf, type Part } from './outline'
 import { asksSomething, type Placed, sortPassages } from './sorting'
 import { gatherSources, mayHoldProcedures, type Sources } from './sources'
@@ -15,7 +15,7 @@ async function findSources(workspace: Workspace, unread: Problem[]): Promise<Sou
   const { report, agents } = workspace.docs
   const sources = report && (await gatherSources(workspace, report, unread))
   const madeForResult =
-    report && sources && resultSection(report) && !Object.values(sortPassages(sources)).flat().length
+    report && sources && ownSections(report).length && !Object.values(sortPassages(sources)).flat().length
   if (agents && (!sources || madeForResult)) return gatherSources(workspace, agents, unread)
   return sources ?? { parts: [], topics: new Map(), pointers: new Set() }
 }

@@ -5,7 +5,7 @@ import { type Link, linksIn } from '../../workspace/markdown/links'
 import { linkedFile, loadDoc } from '../../workspace/markdown/load'
 import { fold } from '../../workspace/paths'
 import type { Workspace } from '../../workspace/read'
-import { resultSection } from '../../workspace/reading/report'
+import { ownSections } from '../../workspace/reading/report'
 import { lineage, outlineOf, type Part } from './outline'
 import { joinLines, type Passage } from './passages'
 import { isPointer, type Topic, topicOf } from './wording'
@@ -63,10 +63,10 @@ export async function gatherSources(workspace: Workspace, first: Doc, unread: Pr
     const isSource = mayHoldProcedures(doc.file)
     settle(sources, doc, doc === workspace.docs.report, hints)
     const placed = outlineOf(doc).flatMap((part) => part.passages.map((passage) => ({ part, passage })))
-    const result = doc === workspace.docs.report ? resultSection(doc) : undefined
+    const own = doc === workspace.docs.report ? ownSections(doc).flatMap(({ body }) => body) : []
     const files = new Map<string, string | null>()
     for (const link of linksIn(doc)) {
-      if (result?.body.some(({ start, end }) => start <= link.line && link.line < end)) continue
+      if (own.some(({ start, end }) => start <= link.line && link.line < end)) continue
       const at = placed.find(({ passage }) => passage.start <= link.line && link.line < passage.end)
       const topic = (isSource && at && sources.topics.get(at.part)) || null
       const points = at !== undefined && !at.passage.code.length && isPointer(joinLines(at.passage.lines))

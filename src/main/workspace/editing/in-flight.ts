@@ -1,9 +1,10 @@
 import type { Field } from '../markdown/fields'
 import { oneLine } from '../markdown/inline'
 import { entries, saysNone } from '../reading/continuity'
+import { addEntry } from './checkpoint'
 import type { Draft } from './draft'
 import { editing } from './file'
-import { STATE_FILE, STATE_TITLE } from './phase'
+import { STATE_FILE } from './phase'
 import { cell } from './rich'
 
 /** What `setInFlight` did, as plain JSON. It names text rather than places, so it outlasts other edits. */
@@ -25,12 +26,6 @@ function restOfEntry(draft: Draft, entry: Field, offset: number): string {
   return oneLine(draft.text.slice(offset, Math.max(offset, draft.offset(entry.to))))
 }
 
-function addEntry(draft: Draft, ours: string): Draft {
-  const section = draft.doc.headings.find(({ title }) => /continuity/i.test(title))
-  if (!section) return draft.append(STATE_TITLE, ['## Loop continuity', '', LABEL + ours])
-  return draft.insertBlock(section.block.end - 1, [LABEL + ours])
-}
-
 /** What a draft gained over an earlier one by a single insertion. */
 function insertion(before: Draft, after: Draft): string {
   let at = 0
@@ -47,7 +42,7 @@ export function setInFlight(root: string, text: string): Promise<InFlightUndo> {
       const entry = all.find(({ value }) => !saysNone(value)) ?? all[0]
       undo = { version: 1, ours: words, replaced: '', following: '', added: null, createdFile: !exists }
       if (!entry) {
-        const next = addEntry(draft, words)
+        const next = addEntry(draft, LABEL + words)
         undo.added = insertion(draft, next)
         return next
       }

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events'
 import { numberOf } from '../ids'
 import { entries, readLastApplied } from '../reading/continuity'
 import { archivedIds, layoutOf, loadRecordDocs } from '../reading/records'
@@ -8,6 +9,18 @@ import { inline, paragraph, type Rich, type RichTable, tableLines } from './rich
 
 const RECORDS = { file: 'records/RECORDS.md', title: 'Engineering records' }
 const INPUTS = { file: 'records/HUMAN_INPUTS.md', title: 'Human input records' }
+
+export interface Appended {
+  id: string
+  file: string
+  /** As it will be read back. */
+  text: string
+}
+
+/** Tells of each record that this process appends. */
+export const appends = new EventEmitter<{ record: [root: string, record: Appended] }>().setMaxListeners(0)
+
+const idOf = (kind: string, number: number): string => kind + String(number).padStart(3, '0')
 
 function markApplied(draft: Draft, id: string, latestBefore: number): Draft {
   const applied = readLastApplied(draft.doc)?.value
@@ -23,13 +36,19 @@ function markApplied(draft: Draft, id: string, latestBefore: number): Draft {
   return draft.splice(from, from, gap + id + (value ? '; was ' : ''))
 }
 
-/** Appends a record under the next free id. `text` is the record's text as it will be read back. */
+/** Advances the last applied human input to this one, unless it is further on already. */
+export function markInputApplied(root: string, id: string): Promise<void> {
+  const isBehind = ({ doc }: Draft): boolean => numberOf(readLastApplied(doc)?.value ?? '') < numberOf(id)
+  return editing(root, (edit) => edit(STATE_FILE, (draft) => (isBehind(draft) ? markApplied(draft, id, 0) : draft)))
+}
+
+/** Appends a record under the next free id. An H record counts as applied, unless it is `pending`. */
 export function appendRecord(
   root: string,
   kind: 'E' | 'D' | 'H',
   fields: [label: string, value: Rich][],
-  table?: RichTable,
-): Promise<{ id: string; file: string; text: string }> {
+  { table, pending = false }: { table?: RichTable; pending?: boolean } = {},
+): Promise<Appended> {
   const { file, title } = kind === 'H' ? INPUTS : RECORDS
   return editing(root, async (edit) => {
     let record = { id: '', file, text: '' }
@@ -38,7 +57,7 @@ export function appendRecord(
       const docs = await loadRecordDocs(root, [])
       const taken = docs.flatMap((doc) => [...layoutOf(doc).entries.flatMap(({ ids }) => ids), ...archivedIds(doc)])
       latest = taken.reduce((most, id) => (id.startsWith(kind) ? Math.max(most, numberOf(id)) : most), 0)
-      const id = kind + String(latest + 1).padStart(3, '0')
+      const id = idOf(kind, latest + 1)
       const lines = fields.map(([label, value]) =>
         `${paragraph(draft.file, label)}: ${inline(draft.file, value)}`.trim(),
       )
@@ -46,7 +65,13 @@ export function appendRecord(
       record = { id, file: draft.file, text: blocks.map((block) => block.join('\n')).join('\n\n') }
       return draft.append(title, record.text.split('\n'))
     })
-    if (kind === 'H') await edit(STATE_FILE, (draft) => markApplied(draft, record.id, latest))
+    appends.emit('record', root, record)
+    const mark = (draft: Draft): Draft => {
+      if (!pending) return markApplied(draft, record.id, latest)
+      // With no such line, nothing would show that this input is new.
+      return entries(draft.doc, 'lastApplied').length ? draft : markApplied(draft, latest ? idOf(kind, latest) : 'none', 0)
+    }
+    if (kind === 'H') await edit(STATE_FILE, mark)
     return record
   })
 }

@@ -1,5 +1,5 @@
 import type { Continuity, Sourced } from '../../../shared/model/workspace'
-import { type Block, type Doc, flatten, perDoc, sourceAt, textOf, withSubsections } from '../markdown/document'
+import { type Block, type Doc, flatten, type Heading, perDoc, sourceAt, textOf, withSubsections } from '../markdown/document'
 import { between, endBefore, type Field, fieldsIn } from '../markdown/fields'
 import { oneLine, plain } from '../markdown/inline'
 import { allTables } from '../markdown/tables'
@@ -61,6 +61,10 @@ export function entries(doc: Doc, entry: Entry): Field[] {
   return entriesIn(doc).filter(({ label }) => LABELS[entry].test(label))
 }
 
+export function headingOf(doc: Doc, entry: Entry): Heading | undefined {
+  return doc.headings.find(({ title }) => LABELS[entry].test(title))
+}
+
 export function saysNone(value: string): boolean {
   return /^[^\p{L}\p{N}]*(none(?![\p{L}\p{N}])|$)/iu.test(plain(value))
 }
@@ -109,7 +113,7 @@ export function readLastApplied(doc: Doc): Sourced<string> | null {
 }
 
 export function readHumanRequest(doc: Doc): Sourced<string> | null {
-  const heading = doc.headings.find(({ title }) => LABELS.request.test(title))
+  const heading = headingOf(doc, 'request')
   let request = sourced(doc, entries(doc, 'request')[0])
   if (heading) {
     const last = withSubsections(doc, heading).at(-1) ?? heading

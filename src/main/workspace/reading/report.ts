@@ -6,10 +6,16 @@ import { frontBlocks, phaseFields } from './phase'
 export const REPORT_FILES = ['outputs/REPORT.md', 'REPORT.md'] as const
 
 export const RESULT_TITLE = 'Validation result'
+/** The section that the loop writes when it cannot go on. */
+export const HANDOFF_TITLE = 'Handoff from the loop'
 
-/** The section of a report that Benchgate writes. */
 export function resultSection(doc: Doc): Heading | undefined {
   return doc.headings.find(({ title }) => title.toLowerCase() === RESULT_TITLE.toLowerCase())
+}
+
+/** The sections that Benchgate writes, in which no procedure is looked for. */
+export function ownSections(doc: Doc): Heading[] {
+  return doc.headings.filter((heading) => heading === resultSection(doc) || heading.title === HANDOFF_TITLE)
 }
 
 /** The report's own `Status:` and `Phase:` lines, which Benchgate rewrites. */

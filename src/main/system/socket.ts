@@ -3,7 +3,7 @@ import type { Socket } from 'node:net'
 import { createInterface } from 'node:readline'
 import { type Bridge, type Message, type Reply, type Request, request, type Update } from '../../shared/api'
 import type { Failure } from '../../shared/errors'
-import { sha256 } from '../system/files'
+import { sha256 } from './files'
 
 const LOST: Failure = {
   code: 'internal',

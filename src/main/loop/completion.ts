@@ -1,0 +1,87 @@
+import type { GateResult } from '../../shared/model/loop'
+import { short } from '../ledger/rows'
+import { appendRecord, type HumanRequest, setHumanRequest, setPhase, writeResult } from '../workspace/edit'
+import type { LoopEnding } from './ending'
+import { obstaclesOf } from './gap'
+import type { LoopHost, Standing } from './host'
+import type { Work } from './iteration'
+import { confirmPrompt } from './prompts'
+import type { Session } from './session'
+import type { LoopStore } from './store'
+
+const NO_GATES: HumanRequest = {
+  known: 'Two agents in turn found the work complete, and STATE.md has every requirement as PASS.',
+  blocker: "loop.yaml names no gate, so nothing but the agents' word stands behind that.",
+  action: 'Put the commands that build and test the project under "gates:" in loop.yaml.',
+  result: 'Nothing. Start the loop again.',
+  next: 'If the gates pass and the claim is confirmed, the project is VALIDATED.',
+}
+
+function reviewRequest({ gate }: Standing): HumanRequest {
+  return {
+    known: `Candidate ${short(gate.candidate ?? '')} passes its gates, and a second pass found no work left that needs no hardware.`,
+    blocker: 'No device may be touched until you approve this candidate.',
+    action: 'Read the report and the changes in the Review view, and approve them within the limits shown. Allow agents if the loop is to run the validation.',
+    result: 'Your approval, or steering that says what to change.',
+    next: 'The validation procedure runs on the bench, and you sign the result off.',
+  }
+}
+
+async function validate(root: string, { project, gate }: Standing, gates: GateResult[]): Promise<void> {
+  const at = new Date().toISOString()
+  const ids = project.requirements.map(({ id }) => id)
+  const { id, file } = await appendRecord(
+    root,
+    'E',
+    [
+      ['Date', at],
+      ['Kind / scope', 'software test'],
+      ['Requirements / test', ids.join(', ')],
+      ['Method', 'Benchgate ran the gates in loop.yaml, and a second, fresh agent confirmed that the work is complete.'],
+      ['Configuration', `Candidate ${gate.candidate}`],
+      ['Result', 'PASS'],
+      ['Limitations', "The project is software-only. That the gates cover each requirement is the agents' word."],
+    ],
+    { table: { head: ['Gate', 'Command', 'Exit code'], rows: gates.map(({ name, command, exitCode }) => [name, { code: command }, String(exitCode)]) } },
+  )
+  await setPhase(root, 'VALIDATED')
+  const link = { link: `${file}#${id.toLowerCase()}`, label: id }
+  const summary = ['VALIDATED as software only. Candidate ', { code: gate.candidate ?? '' }, ` passed its gates at ${at} (`, link, ').']
+  await writeResult(root, [summary], { head: ['Requirement', 'Status', 'Basis'], rows: ids.map((each) => [each, 'PASS', 'Claimed, with the gates passing']) })
+}
+
+/** Moves the project on from a completion that has been confirmed. Null when it goes on at the bench. */
+export async function conclude(host: LoopHost, store: LoopStore, standing: Standing, hardware: boolean, gates: GateResult[]): Promise<LoopEnding | null> {
+  const { root } = host.site
+  if (!hardware && gates.length === 0) return { outcome: 'blocked', reason: `${NO_GATES.blocker} ${NO_GATES.action}`, request: NO_GATES }
+  store.state.confirmed = standing.gate.candidate
+  await store.save()
+  if (!hardware) {
+    await validate(root, standing, gates)
+    return { outcome: 'validated', reason: 'The gates pass, and a second pass confirmed that the work is complete.' }
+  }
+  if (standing.gate.grant?.status === 'live') return setPhase(root, 'HARDWARE_VALIDATION').then(() => null)
+  await setHumanRequest(root, reviewRequest(standing))
+  await setPhase(root, 'AWAITING_HUMAN_REVIEW')
+  return { outcome: 'awaiting_review', reason: 'The candidate is ready. Review it, and approve it.' }
+}
+
+/** Puts a claim of completion to the test: the gates, which have just run in the workspace, and then a second, fresh pass. */
+export async function confirm(session: Session, work: Work): Promise<boolean> {
+  const { iteration } = work
+  const { run } = session
+  const holds = async (): Promise<boolean> => {
+    const obstacles = obstaclesOf(await session.read(), run.hardware, iteration.gates)
+    iteration.reasons.push(...obstacles.map((obstacle) => `The claim of completion does not count. ${obstacle}`))
+    return iteration.reasons.length === 0
+  }
+  if (!(await holds())) return false
+  const { candidate } = session.host.peek().gate
+  const { claimed } = await work.turn({ role: 'confirm', activity: 'Confirming the claim of completion', prompt: confirmPrompt(run.hardware) })
+  if (!claimed) {
+    iteration.reasons.push('A second pass did not confirm the claim of completion. See what it wrote in the notes.')
+    return false
+  }
+  if ((await session.read()).gate.candidate !== candidate) await work.runGates()
+  return holds()
+}

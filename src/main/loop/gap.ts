@@ -1,0 +1,60 @@
+import { PROCEDURE_KINDS } from '../../shared/model/procedure'
+import type { GateResult } from '../../shared/model/loop'
+import type { ProjectState } from '../../shared/model/project'
+import type { WorkspaceRecord } from '../../shared/model/workspace'
+import { failing } from './gates'
+import type { Standing } from './host'
+import { isDeveloping, phaseOf } from './phases'
+
+const PROBLEMS_SHOWN = 10
+
+/** The H records that nobody has acted on. */
+export function pendingInputs({ humanInputs, problems }: ProjectState): WorkspaceRecord[] {
+  const pending = problems.filter(({ rule, severity }) => rule === 'unapplied-input' && severity === 'error')
+  return humanInputs.filter(({ source }) => pending.some(({ file, line }) => file === source.file && line === source.line))
+}
+
+export function problemsOf({ problems }: ProjectState): string[] {
+  return problems
+    .filter(({ severity, rule }) => severity === 'error' && rule !== 'unapplied-input' && rule !== 'stale-pass')
+    .slice(0, PROBLEMS_SHOWN)
+    .map(({ file, line, message }) => `${file}:${line}: ${message}`)
+}
+
+function missingProcedures({ procedures }: ProjectState): string[] {
+  return PROCEDURE_KINDS.filter((kind) => !procedures[kind]?.steps.length)
+}
+
+/** The most consequential gap, in a line. */
+export function pickGap(standing: Standing, hardware: boolean, gates: GateResult[]): string {
+  const { project } = standing
+  const [input] = pendingInputs(project)
+  const [gate] = failing(gates)
+  const [problem] = problemsOf(project)
+  const having = (status: string): string[] => project.requirements.filter((each) => each.status === status).map(({ id }) => id)
+  const [failed, untested] = [having('FAIL'), having('UNTESTED')]
+  const missing = hardware ? missingProcedures(project) : []
+  if (input) return `Apply the human input ${input.id}`
+  if (gate) return `Make the ${gate.name} gate pass`
+  if (failed.length) return `Find why ${failed[0]} fails, and mend it`
+  if (problem) return `Mend ${problem}`
+  if (project.requirements.length === 0) return 'State the requirements'
+  if (hardware && isDeveloping(phaseOf(standing))) {
+    return `Finish the work that needs no hardware${missing.length ? `, and write the procedures (${missing.join(', ')})` : ''}`
+  }
+  if (untested.length) return `${hardware ? 'Validate' : 'Implement and test'} ${untested[0]}`
+  return 'Finish the remaining work streams'
+}
+
+/** Why a claim of completion cannot count. A hardware project's requirements are passed later, on the bench. */
+export function obstaclesOf({ project }: Standing, hardware: boolean, gates: GateResult[]): string[] {
+  const open = hardware ? [] : project.requirements.filter(({ status }) => status !== 'PASS')
+  return [
+    ...failing(gates).map(({ name }) => `The ${name} gate fails.`),
+    ...pendingInputs(project).map(({ id }) => `${id} has not been applied.`),
+    ...(project.requirements.length ? [] : ['STATE.md states no requirements.']),
+    ...open.map(({ id, status }) => `${id} is ${status} in STATE.md.`),
+    ...(hardware ? missingProcedures(project).map((kind) => `outputs/REPORT.md has no ${kind} procedure.`) : []),
+    ...(hardware ? problemsOf(project) : []),
+  ]
+}

@@ -1,0 +1,172 @@
+import { readdir, readFile, rm } from 'node:fs/promises'
+import path from 'node:path'
+import { z } from 'zod'
+import { type Phase, PHASES, type WorkspaceReading, type WorkspaceRecord } from '../../shared/model/workspace'
+import { readStored, VERSION_1, writeStored } from '../station/stored'
+import { ifPresent, sha256, writeAtomic } from '../system/files'
+import { setPhase } from '../workspace/edit'
+import { editing } from '../workspace/editing/file'
+import { type Appended, appends } from '../workspace/editing/record'
+import { compareIds } from '../workspace/ids'
+import { resolveInside, writableInside } from '../workspace/paths'
+import { readWorkspace } from '../workspace/read'
+import { LOOP_FILE } from './config'
+import { judgePhase, type PhaseFacts } from './phases'
+
+const DEFINING = ['STATE.md', 'PROJECT.md']
+
+const record = z.object({ id: z.string(), file: z.string(), text: z.string() })
+const schema = z.object({
+  version: VERSION_1,
+  cwd: z.string(),
+  phase: z.enum(PHASES).nullable(),
+  /** The requirements that must still be there. */
+  requirements: z.array(z.string()),
+  records: z.array(record),
+  /** Those that Benchgate itself has appended since. */
+  appended: z.array(record),
+  /** In base64, by path. Null for a file that was not there. */
+  files: z.record(z.string(), z.string().nullable()),
+})
+type Snapshot = z.infer<typeof schema>
+
+export interface Findings {
+  /** What was undone, and why. */
+  undone: string[]
+  /** Whether the agent wrote the phase that completion leads to. */
+  claimed: boolean
+  /** The phase that stood before the agent wrote BLOCKED. */
+  blockedFrom: Phase | null
+}
+
+export type Facts = Omit<PhaseFacts, 'asksHuman'>
+
+const recordsOf = ({ evidence, decisions, humanInputs }: WorkspaceReading): WorkspaceRecord[] => [...evidence, ...decisions, ...humanInputs]
+const toAppended = ({ id, source, text }: WorkspaceRecord): Appended => ({ id, file: source.file, text })
+const isApproval = ({ id, fields }: WorkspaceRecord): boolean => id.startsWith('H') && /approv|permission/i.test(fields.Type ?? '')
+
+async function contentOf(cwd: string, file: string): Promise<string | null> {
+  const real = await resolveInside(cwd, file)
+  return (real && (await ifPresent(readFile(real)))?.toString('base64')) ?? null
+}
+
+/** Holds what an agent may not change through one turn, and puts it back. It is in the station, so it outlasts a crash. */
+export class Guard {
+  private readonly file: string
+  private saved: Promise<unknown> = Promise.resolve()
+
+  private constructor(
+    private readonly folder: string,
+    private readonly before: Snapshot,
+    /** Whether it has seen every record that Benchgate appended. After a crash it has not. */
+    private readonly watched: boolean,
+  ) {
+    this.file = path.join(folder, 'guards', `${sha256(before.cwd).slice(0, 16)}.json`)
+  }
+
+  /** `steered`: a person's input is being applied, which may withdraw a requirement. */
+  static async take(folder: string, cwd: string, steered: boolean): Promise<Guard> {
+    const { reading, docs } = await readWorkspace(cwd)
+    const names = [LOOP_FILE, ...DEFINING, ...docs.records.map(({ file }) => file)]
+    const files = Object.fromEntries(await Promise.all(names.map(async (name) => [name, await contentOf(cwd, name)] as const)))
+    const requirements = steered ? [] : reading.requirements.map(({ id }) => id)
+    const records = recordsOf(reading).map(toAppended)
+    const phase = reading.phase?.value ?? null
+    const guard = new Guard(folder, { version: 1, cwd, phase, requirements, records, appended: [], files }, true)
+    appends.on('record', guard.see)
+    await guard.save()
+    return guard
+  }
+
+  /** The guards of the turns that a crash cut short. */
+  static async abandoned(folder: string): Promise<Guard[]> {
+    const names = (await ifPresent(readdir(path.join(folder, 'guards')))) ?? []
+    const files = names.filter((name) => name.endsWith('.json')).map((name) => path.join(folder, 'guards', name))
+    const snapshots = await Promise.all(files.map((file) => readStored(file, schema)))
+    return snapshots.flatMap((snapshot) => (snapshot ? [new Guard(folder, snapshot, false)] : []))
+  }
+
+  private readonly see = (root: string, appended: Appended): void => {
+    if (root !== this.before.cwd) return
+    this.before.appended.push(appended)
+    this.save().catch(() => {})
+  }
+
+  private save(): Promise<unknown> {
+    return (this.saved = this.saved.catch(() => {}).then(() => writeStored(this.file, this.before)))
+  }
+
+  async enforce(facts: Facts): Promise<Findings> {
+    try {
+      const findings = (await ifPresent(readdir(this.before.cwd))) && (await this.inspect(facts))
+      appends.off('record', this.see)
+      await this.saved.catch(() => {})
+      await rm(this.file, { force: true })
+      return findings ?? { undone: [], claimed: false, blockedFrom: null }
+    } finally {
+      appends.off('record', this.see)
+    }
+  }
+
+  private async inspect(facts: Facts): Promise<Findings> {
+    const { cwd, phase, requirements, files } = this.before
+    const undone: string[] = []
+    if ((await contentOf(cwd, LOOP_FILE)) !== files[LOOP_FILE]) {
+      undone.push(`${LOOP_FILE} was changed, and only a person may change it. ${await this.putBack([LOOP_FILE])}`)
+    }
+    let { reading } = await readWorkspace(cwd)
+    undone.push(...(await this.mendRecords(reading)))
+    const dropped = requirements.filter((id) => !reading.requirements.some((requirement) => requirement.id === id))
+    const deleted = (await Promise.all(DEFINING.map(async (file) => (files[file] && !(await resolveInside(cwd, file)) ? [file] : [])))).flat()
+    if (dropped.length || deleted.length) {
+      const lost = (deleted.length ? deleted : dropped).join(', ')
+      undone.push(`${lost} was removed, which takes a person's word. ${await this.putBack(deleted.length ? deleted : DEFINING)}`)
+      ;({ reading } = await readWorkspace(cwd))
+    }
+
+    const after = reading.phase?.value ?? null
+    const verdict = judgePhase(phase, after, { ...facts, asksHuman: reading.humanRequest !== null })
+    const kept = phase ?? 'SOFTWARE_DEVELOPMENT'
+    if (verdict.kind !== 'stands') await setPhase(cwd, kept)
+    if (verdict.kind === 'unearned') undone.push(`The phase was changed to ${after ?? 'none'}, but ${verdict.why}. It is ${kept} again.`)
+    const blocked = verdict.kind === 'stands' && after === 'BLOCKED' && phase !== 'BLOCKED'
+    return { undone, claimed: verdict.kind === 'claim', blockedFrom: blocked ? kept : null }
+  }
+
+  /** Restores each file in which a record was changed or lost, and then appends what has rightly been added to it. */
+  private async mendRecords(reading: WorkspaceReading): Promise<string[]> {
+    const { cwd, records, appended } = this.before
+    const now = new Map(recordsOf(reading).map((each) => [each.id, each]))
+    const known = new Set([...records, ...appended].map(({ id }) => id))
+    const damaged = [...records, ...appended].filter(({ id, text }) => now.get(id)?.text !== text)
+    const added = [...now.values()].filter(({ id }) => !known.has(id))
+    const forged = this.watched ? added.filter(isApproval) : []
+    const files = [...new Set([...damaged, ...forged.map(toAppended)].map(({ file }) => file))]
+    if (files.length === 0) return []
+    const outcome = await this.putBack(files)
+    const rightful = [...appended, ...added.filter((each) => !forged.includes(each)).map(toAppended)]
+    for (const file of files) {
+      const texts = new Set(rightful.filter((each) => each.file === file).sort((a, b) => compareIds(a.id, b.id)).map(({ text }) => text))
+      await editing(cwd, (edit) => edit(file, (draft) => [...texts].reduce((next, text) => next.append('Records', text.split('\n')), draft)))
+    }
+    const ids = (some: { id: string }[]): string => some.map(({ id }) => id).join(', ')
+    return [
+      ...(damaged.length ? [`${ids(damaged)} was rewritten or removed. Records are only ever added to. ${outcome}`] : []),
+      ...(forged.length ? [`${ids(forged)} records an approval, which only an operator gives. ${outcome}`] : []),
+    ]
+  }
+
+  /** What is undone is kept, since a person may have made the edit while the agent worked. */
+  private async putBack(names: string[]): Promise<string> {
+    const { cwd, files } = this.before
+    const keep = path.join(this.folder, 'undone', new Date().toISOString().replaceAll(':', ''))
+    for (const name of names) {
+      const [now, before] = [await contentOf(cwd, name), files[name] ?? null]
+      if (now === before) continue
+      if (now !== null) await writeAtomic(path.join(keep, name), Buffer.from(now, 'base64'))
+      const real = await writableInside(cwd, name)
+      await (before === null ? rm(real, { force: true }) : writeAtomic(real, Buffer.from(before, 'base64')))
+    }
+    return `The edit was undone, and a copy of it is in ${keep}.`
+  }
+}

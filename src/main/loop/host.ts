@@ -1,0 +1,53 @@
+import type { BenchView } from '../../shared/model/bench'
+import type { GateState } from '../../shared/model/gate'
+import type { GateResult } from '../../shared/model/loop'
+import type { ProjectState } from '../../shared/model/project'
+import type { Site } from '../station/station'
+import type { HumanRequest } from '../workspace/edit'
+import type { McpServer } from './agents/agent'
+
+/** The project as the ledger judges it, at one moment. */
+export interface Standing {
+  project: ProjectState
+  gate: GateState
+  bench: BenchView
+}
+
+/** What Benchgate's tools know of the turn that calls them. */
+export interface Seat {
+  /** The folder that the agent works in: the workspace, or a worktree of it. */
+  cwd: string
+  /** Aborts when the turn is over. */
+  signal: AbortSignal
+  runGates(names?: string[]): Promise<GateResult[]>
+  takeTask(task: string): void
+  claim(): void
+  ask(request: HumanRequest): void
+}
+
+export interface Admission {
+  mcp: McpServer
+  /** Closes the socket, and makes safe whatever the agent left powered. */
+  dismiss(): Promise<void>
+}
+
+/** What the loop needs of the workspace that it runs in. It is given no way to a device. */
+export interface LoopHost {
+  site: Site
+  stationHome: string
+  /** The folders that hold Benchgate itself. */
+  tools: string[]
+  /** Reads the workspace again. */
+  read(): Promise<Standing>
+  /** As it was last read, with the ledger as it is now. */
+  peek(): Standing
+  /** Whether a run, a lease or the control panel has the bench. */
+  isBusy(): boolean
+  /** The paths of the files that the ledger has signed as evidence. */
+  signedFiles(): Set<string>
+  /** Opens a socket in `folder` that serves the agent's tools for one turn. */
+  admit(seat: Seat, folder: string): Promise<Admission>
+  /** Brings the ledger's mirror up to date. */
+  publish(): Promise<void>
+  changed(): void
+}

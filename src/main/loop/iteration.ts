@@ -1,0 +1,113 @@
+import type { Change } from '../../shared/model/gate'
+import type { GateResult, Iteration } from '../../shared/model/loop'
+import { canSpend } from './budget'
+import { broken, failing, namesOf } from './gates'
+import { isRecordPath } from './own-files'
+import { briefing, cleanupPrompt } from './prompts'
+import type { Repo } from './repo'
+import type { Session } from './session'
+import { type Assignment, type Said, takeTurn } from './turn'
+
+const SUBJECT_CHARS = 72
+const CHANGES_KEPT = 500
+
+/** A piece of work in one checkout, from its first turn to its commit. Patterns are made of these steps. */
+export class Work {
+  /** All that it has changed. */
+  changes: Change[] = []
+  private constructor(
+    private readonly session: Session,
+    readonly iteration: Iteration,
+    readonly repo: Repo,
+    private readonly before: string,
+    /** The evidence that was signed when it began. */
+    private readonly signed: Set<string>,
+  ) {}
+
+  /** Spends a run on `steps`. They give the iteration's status; if they throw, it counts as interrupted. */
+  static async during<T>(session: Session, title: string, repo: Repo, steps: (work: Work) => Promise<T>): Promise<T> {
+    const iteration = await session.begin(title)
+    let work: Work | undefined
+    try {
+      work = new Work(session, iteration, repo, await repo.tree(), session.host.signedFiles())
+      iteration.trees = { before: work.before, after: null }
+      const result = await steps(work)
+      const idle = work.changes.length ? 'kept' : 'unchanged'
+      await session.end(iteration, iteration.status === 'running' ? idle : iteration.status)
+      return result
+    } catch (error) {
+      await work?.look().catch(() => {})
+      await session.end(iteration, 'interrupted')
+      throw error
+    }
+  }
+
+  /** The changes that are not Benchgate's records or the agent's notes. */
+  get code(): Change[] {
+    return this.changes.filter(({ path }) => !isRecordPath(path))
+  }
+
+  get tree(): string {
+    return this.iteration.trees?.after ?? this.before
+  }
+
+  /** Sees what has changed, whether or not the agent committed it, and puts back any signed evidence. */
+  async look(): Promise<void> {
+    const { repo, iteration, before, signed } = this
+    const after = await repo.tree()
+    if (after === iteration.trees?.after) return
+    this.changes = await repo.changes(before, after)
+    iteration.trees = { before, after }
+    iteration.changes = this.changes.slice(0, CHANGES_KEPT)
+    const spoiled = this.changes.filter(({ path, kind }) => kind !== 'added' && signed.has(path)).map(({ path }) => path)
+    if (spoiled.length === 0) return
+    await repo.restore(before, spoiled)
+    for (const path of spoiled) signed.delete(path)
+    iteration.reasons.push(`${spoiled.join(', ')} is signed evidence, and was changed or removed. It was put back.`)
+    await this.look()
+  }
+
+  /** A fresh agent gets the assignment, followed by the briefing. */
+  async turn(assignment: Omit<Assignment, 'cwd'>, gates: GateResult[] = this.iteration.gates): Promise<Said> {
+    const { session, iteration, repo } = this
+    const prompt = assignment.prompt + (await briefing(session, session.host.peek(), gates, repo.cwd))
+    const said = await takeTurn(session, iteration, { ...assignment, prompt, cwd: repo.cwd })
+    if (said.fault) iteration.reasons.push(`The agent did not finish: ${said.fault}`)
+    await this.look()
+    return said
+  }
+
+  /** A second agent tidies what the first one changed. Null when there is nothing to tidy, or nothing to pay with. */
+  async cleanUp(files: Change[] = this.code): Promise<Said | null> {
+    const { config, run } = this.session
+    const paths = files.filter(({ path, kind }) => kind !== 'removed' && !/\.md$/i.test(path)).map(({ path }) => path)
+    if (!config.cleanup || paths.length === 0 || !canSpend(run.budget)) return null
+    return this.turn({ role: 'cleanup', activity: 'Cleaning up', prompt: cleanupPrompt(paths) }, [])
+  }
+
+  runGates(): Promise<GateResult[]> {
+    return this.session.runGates(this.iteration, this.repo.cwd)
+  }
+
+  /** Commits all that is in the checkout, unless it broke a gate that passed `before`, or a hook refuses it. */
+  async commit(before: GateResult[]): Promise<boolean> {
+    const { session, iteration, repo } = this
+    const regressed = broken(iteration.gates, before)
+    if (regressed.length) {
+      iteration.reasons.push(`The work broke these gates, so it is in the folder but not committed: ${namesOf(regressed)}.`)
+      return false
+    }
+    const dirty = await repo.dirty()
+    if (dirty.length === 0 && this.changes.length === 0) return true
+    session.note(iteration, 'Committing')
+    const stillFailing = namesOf(failing(iteration.gates))
+    const subject = iteration.title.replace(/\s+/g, ' ').slice(0, SUBJECT_CHARS)
+    const body = [`Iteration ${iteration.number} of loop ${session.run.id}.`, stillFailing && `Still failing: ${stillFailing}.`]
+    const message = `${subject}\n\n${body.join(' ').trim()}`.replaceAll('\0', '')
+    const refusal = await repo.commit(message, dirty, { hooks: !dirty.every(isRecordPath), signal: session.signal })
+    session.signal.throwIfAborted()
+    if (refusal) iteration.reasons.push(`The commit was refused, so the work is in the folder but not committed: ${refusal}`)
+    else Object.assign(iteration, { commit: await repo.head(), status: this.code.length || dirty.some((path) => !isRecordPath(path)) ? 'committed' : 'unchanged' })
+    return refusal === null
+  }
+}

@@ -1,0 +1,196 @@
+import { randomBytes } from 'node:crypto'
+import type { Params } from '../../shared/api'
+import { BenchError, toFailure } from '../../shared/errors'
+import type { Diff } from '../../shared/model/gate'
+import type { AgentRequest, LoopPlan, LoopRun, LoopView, TranscriptLine } from '../../shared/model/loop'
+import { findAgent } from './agents'
+import { noCost } from './budget'
+import { type LoopConfig, parseConfig, readLoopFile } from './config'
+import { land } from './continuity'
+import { follow } from './course'
+import { Halt } from './ending'
+import { commandText } from './gates'
+import { Guard } from './guard'
+import type { LoopHost } from './host'
+import { isDirectionPath } from './own-files'
+import { hasHardware } from './phases'
+import { Repo } from './repo'
+import { Session } from './session'
+import type { LoopStore } from './store'
+import { readTranscript } from './transcript'
+import { factsOf } from './turn'
+import { Workshop } from './workshop'
+
+const DIRTY_NAMED = 5
+
+type Start = Params<'loop.start'>
+
+/** A run that a crash cut short goes on, with what it had spent. */
+function runOf(config: LoopConfig, last: LoopRun | null, facts: Pick<LoopRun, 'agent' | 'hardware' | 'confined'>): LoopRun {
+  const { pattern, maxRuns, maxCost, maxTimeMs } = config
+  const resumed = last?.status === 'interrupted' && last.pattern === pattern ? last : null
+  const id = `${new Date().toISOString().slice(0, 10).replaceAll('-', '')}-${randomBytes(3).toString('hex')}`
+  return {
+    ...{ id, pattern, baseline: [], iterations: [] },
+    ...resumed,
+    ...{ ...facts, status: 'running', outcome: null, reason: '', failure: null },
+    budget: { runs: 0, cost: noCost(), elapsedMs: 0, ...resumed?.budget, maxRuns, maxCost, maxTimeMs },
+  }
+}
+
+/** A workspace's loop: it starts one run at a time, and answers for it. */
+export class Loop {
+  private current: { session: Session; done: Promise<void> } | null = null
+  private starting: AbortController | null = null
+  /** Whoever started the run under way. It ends when they go. */
+  caller: symbol | null = null
+
+  constructor(
+    readonly host: LoopHost,
+    readonly store: LoopStore,
+  ) {}
+
+  get view(): LoopView {
+    const { run, request } = this.store.state
+    return { run, request }
+  }
+
+  get session(): Session | null {
+    return this.current?.session ?? null
+  }
+
+  async setRequest(request: AgentRequest | null): Promise<void> {
+    if (!request && !this.store.state.request) return
+    this.store.state.request = request
+    this.host.changed()
+    await this.store.save()
+  }
+
+  /** For the owner of a workspace: undoes what a turn that a crash cut short should not have done. Nothing is run. */
+  async recover(): Promise<void> {
+    const { host, store } = this
+    const { run } = store.state
+    if (!run || run.status === 'ended') return
+    const cut = run.iterations.filter(({ status }) => status === 'running')
+    for (const guard of await Guard.abandoned(store.folder)) {
+      const { undone } = await guard.enforce(factsOf(host.peek(), run.hardware))
+      cut.at(-1)?.reasons.push(...undone)
+    }
+    for (const iteration of cut) {
+      Object.assign(iteration, { status: 'interrupted', activity: null })
+      iteration.reasons.push('Benchgate ended in the middle of this iteration. What it had done is in the folder.')
+      iteration.cost.basis = run.budget.cost.basis = 'unknown'
+    }
+    await land(host.site.root, store)
+    Object.assign(run, { status: 'interrupted', reason: 'Benchgate ended while the loop ran. Start resumes it.' })
+    await store.save()
+    await host.read()
+  }
+
+  /** Gives a job a workshop for as long as it takes. */
+  async inWorkshop<T>(job: (workshop: Workshop) => Promise<T>): Promise<T> {
+    const workshop = await this.openWorkshop()
+    return job(workshop).finally(() => workshop.close())
+  }
+
+  private openWorkshop(env: NodeJS.ProcessEnv = process.env): Promise<Workshop> {
+    const { site, stationHome, tools } = this.host
+    return Workshop.open({ root: site.root, stationHome, tools, env })
+  }
+
+  private strangers(dirty: string[]): string[] {
+    const { leftover } = this.store.state
+    return leftover === 'all' ? [] : dirty.filter((path) => !isDirectionPath(path) && !leftover.includes(path))
+  }
+
+  /** It runs nothing from the workspace, so it does not ask git what has changed. */
+  async plan(confined: boolean): Promise<LoopPlan> {
+    const standing = this.host.peek()
+    const of = ({ settings, gates, hardware }: LoopConfig): LoopPlan => ({
+      ...{ settings, confined, failure: null },
+      gates: gates.map((gate) => ({ name: gate.name, command: commandText(gate) })),
+      hardware: this.store.state.hardware || hasHardware(standing, hardware),
+    })
+    try {
+      return of(parseConfig(await readLoopFile(this.host.site.root), {}, process.env))
+    } catch (error) {
+      return { ...of(parseConfig('')), failure: toFailure(error) }
+    }
+  }
+
+  async start(start: Start, caller: symbol): Promise<{ id: string }> {
+    if (this.current || this.starting) throw new BenchError('busy', 'The loop is running.', 'Let it end, or stop it.')
+    this.caller = caller
+    const { signal } = (this.starting = new AbortController())
+    const workshop = await this.openWorkshop(start.env).catch((error: unknown) => ((this.starting = null), Promise.reject(error)))
+    try {
+      const session = await this.prepare(workshop, start)
+      if (signal.aborted) session.halt(signal.reason as Halt)
+      const done = follow(session, start.wait ?? false).finally(() => (this.current = null))
+      this.current = { session, done }
+      return { id: session.run.id }
+    } catch (error) {
+      await workshop.close()
+      throw error
+    } finally {
+      this.starting = null
+    }
+  }
+
+  /** All that can refuse a start. Nothing is written until none of it has. */
+  private async prepare(workshop: Workshop, { settings, env = process.env as Record<string, string>, commitFirst, softwareOnly }: Start): Promise<Session> {
+    const { host, store } = this
+    await this.recover()
+    const config = parseConfig(await readLoopFile(workshop.root), settings, env)
+    const standing = await host.read()
+    if (!standing.project.objective && !standing.project.phase) {
+      throw new BenchError('input', 'The folder has no objective.', 'Set it up first, in the console or with `benchgate init`.')
+    }
+    if (!workshop.gitFolder) {
+      throw new BenchError('input', 'The folder is not a git repository, or git is not installed.', 'Run `benchgate init --existing`.')
+    }
+    const agent = await findAgent(config.agent, workshop)
+    const present = hasHardware(standing, softwareOnly ? false : config.hardware)
+    if (softwareOnly && present) {
+      throw new BenchError('input', 'bench.yaml or the phase says that the project has hardware.', 'Correct that first.')
+    }
+    const repo = new Repo(workshop)
+    const dirty = await repo.dirty()
+    const strangers = this.strangers(dirty)
+    if (strangers.length) {
+      const more = strangers.length > DIRTY_NAMED ? ` and ${strangers.length - DIRTY_NAMED} more` : ''
+      const message = `The working tree has uncommitted changes: ${strangers.slice(0, DIRTY_NAMED).join(', ')}${more}.`
+      if (!commitFirst) throw new BenchError('input', message, 'Commit or stash them, or have the loop commit them first (--commit-first).')
+      const refusal = await repo.commit('Save the work that was there before the loop', strangers)
+      if (refusal) throw new BenchError('input', `${message} git refused them: ${refusal}`, 'Commit or stash them.')
+    }
+    const hardware = present || (store.state.hardware && !softwareOnly)
+    const run = runOf(config, store.state.run, { agent: agent.label, hardware, confined: workshop.confined })
+    if (run.id !== store.state.run?.id) store.state.patterns = {}
+    Object.assign(store.state, { hardware, run, stoppedGrant: null, request: null })
+    await store.save()
+    const resumesWork = dirty.some((path) => !isDirectionPath(path) && !strangers.includes(path))
+    host.changed()
+    return new Session({ host, store, config, workshop, agent, run, resumesWork })
+  }
+
+  /** Settles when the loop's processes have gone and its records are written. */
+  async stop(reason: string): Promise<void> {
+    const halt = new Halt({ outcome: 'stopped', reason })
+    this.starting?.abort(halt)
+    this.current?.session.halt(halt)
+    await this.current?.done
+  }
+
+  async transcript({ iteration, from }: Params<'loop.transcript'>): Promise<TranscriptLine[]> {
+    const { folder, state } = this.store
+    const lines = this.session?.transcripts.get(iteration)?.lines ?? (state.run ? await readTranscript(folder, state.run.id, iteration) : [])
+    return lines.slice(from)
+  }
+
+  async diff({ iteration, path }: Params<'loop.diff'>): Promise<Diff> {
+    const { before, after } = this.store.state.run?.iterations[iteration - 1]?.trees ?? {}
+    if (!before || !after) throw new BenchError('input', `Iteration ${iteration} has changed nothing.`, 'Pick another.')
+    return this.inWorkshop((workshop) => new Repo(workshop).diff(before, after, path))
+  }
+}

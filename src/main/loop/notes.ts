@@ -1,0 +1,31 @@
+import { editing } from '../workspace/editing/file'
+import { flatten } from '../workspace/markdown/document'
+import { loadDoc } from '../workspace/markdown/load'
+
+export const NOTES_FILE = 'SHARED_TASK_NOTES.md'
+export const COMPLETE = 'ALL_WORK_STREAMS_COMPLETE'
+
+/** The phrase as a line of its own, however that is dressed. In a sentence, a quotation or an open task it is no claim. */
+const CLAIM = new RegExp(`^\\s*(#+ |[-*+] (\\[x\\] )?)?[*_\`]*((status|signal)[*_]*:[*_]* *[*_\`]*)?${COMPLETE}[*_\`]*[.!]?\\s*$`, 'i')
+
+export async function readNotes(cwd: string): Promise<string> {
+  return (await loadDoc(cwd, NOTES_FILE, []))?.lines.join('\n') ?? ''
+}
+
+/** Says whether the notes claim completion, and takes the claim out, so that each one has to be made afresh. */
+export async function takeClaim(cwd: string): Promise<boolean> {
+  let claimed = false
+  if (!(await readNotes(cwd)).includes(COMPLETE)) return false
+  await editing(cwd, (edit) =>
+    edit(NOTES_FILE, (draft) => {
+      const { visible, blocks } = draft.doc
+      const quoted = flatten(blocks).filter(({ type }) => type === 'fence' || type === 'code')
+      const isClaim = (text: string, line: number): boolean =>
+        text.includes(COMPLETE) && CLAIM.test(text) && !quoted.some(({ start, end }) => start <= line && line < end)
+      const lines = visible.flatMap((text, line) => (isClaim(text, line) ? [line] : []))
+      claimed = lines.length > 0
+      return lines.reduceRight((next, line) => next.replace({ line, column: 0 }, { line: line + 1, column: 0 }, ''), draft)
+    }),
+  )
+  return claimed
+}

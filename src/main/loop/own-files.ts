@@ -1,0 +1,19 @@
+import type { Session } from './session'
+
+/** What Benchgate and the agents keep of the work, as against the work itself. */
+export function isRecordPath(path: string): boolean {
+  return /^((STATE|SHARED_TASK_NOTES)\.md$|records\/|outputs\/(runs|export|imports)\/)/i.test(path)
+}
+
+/** A person edits these to direct the loop, so a change to one never makes the tree dirty. */
+export function isDirectionPath(path: string): boolean {
+  return isRecordPath(path) || /^(PROJECT\.md|loop\.yaml|bench\.yaml|(outputs\/)?REPORT\.md)$/i.test(path)
+}
+
+/** Commits Benchgate's own records, and gives the paths that are still not committed. */
+export async function commitRecords({ repo, host }: Session, subject: string, isOwn = isRecordPath): Promise<string[]> {
+  await host.publish()
+  const dirty = await repo.dirty()
+  const refusal = await repo.commit(subject, dirty.filter(isOwn), { hooks: false })
+  return refusal ? dirty : dirty.filter((path) => !isOwn(path))
+}

@@ -1,0 +1,54 @@
+import type { Phase } from '../../shared/model/workspace'
+import type { Standing } from './host'
+
+export interface PhaseFacts {
+  hardware: boolean
+  /** Whether an approval stands for the candidate. */
+  approved: boolean
+  signedOff: boolean
+  /** Whether STATE.md says what it needs of a person. */
+  asksHuman: boolean
+}
+
+/** `claim`: the agent wrote the phase that completion leads to. That is taken as a claim, and has yet to be earned. */
+export type PhaseVerdict = { kind: 'stands' } | { kind: 'claim' } | { kind: 'unearned'; why: string }
+
+const DEVELOPING: (Phase | null)[] = [null, 'NOT_STARTED', 'SOFTWARE_DEVELOPMENT', 'HARDWARE_READY']
+
+export const isDeveloping = (phase: Phase | null): boolean => DEVELOPING.includes(phase)
+
+export const phaseOf = ({ project }: Standing): Phase | null => project.phase?.value ?? null
+
+/** Whether a change of phase that happened during an agent's turn may stand. */
+export function judgePhase(before: Phase | null, after: Phase | null, facts: PhaseFacts): PhaseVerdict {
+  const unless = (earned: boolean, why: string): PhaseVerdict => (earned ? { kind: 'stands' } : { kind: 'unearned', why })
+  const softwareOnly = unless(false, 'the project is software-only')
+  if (after === before) return { kind: 'stands' }
+  switch (after) {
+    case null:
+    case 'NOT_STARTED':
+      return unless(false, 'the work has begun')
+    case 'BLOCKED':
+      return unless(facts.asksHuman, '"Human action required" does not say what is needed')
+    case 'SOFTWARE_DEVELOPMENT':
+      return unless(isDeveloping(before), 'the candidate has been through review')
+    case 'HARDWARE_READY':
+      return facts.hardware ? unless(isDeveloping(before), 'the candidate has been through review') : softwareOnly
+    case 'AWAITING_HUMAN_REVIEW':
+      return facts.hardware ? { kind: 'claim' } : softwareOnly
+    case 'HARDWARE_VALIDATION':
+      return facts.hardware ? unless(facts.approved, 'no operator has approved this candidate') : softwareOnly
+    case 'VALIDATED':
+      return facts.hardware ? unless(facts.signedOff, 'no operator has signed it off') : { kind: 'claim' }
+  }
+}
+
+const ON_HARDWARE: (Phase | null)[] = ['HARDWARE_READY', 'AWAITING_HUMAN_REVIEW', 'HARDWARE_VALIDATION']
+
+/** `stated` is loop.yaml's word, which settles only what the devices and the phase leave open. */
+export function hasHardware(standing: Standing, stated: boolean | null): boolean {
+  const { project, gate, bench } = standing
+  const unreadable = project.problems.some(({ rule }) => rule === 'bench')
+  if (bench.devices.length || unreadable || ON_HARDWARE.includes(phaseOf(standing))) return true
+  return stated ?? (gate.grant !== null || Boolean(project.procedures.shutdown?.steps.length))
+}

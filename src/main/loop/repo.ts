@@ -1,0 +1,113 @@
+import { randomUUID } from 'node:crypto'
+import path from 'node:path'
+import { BenchError } from '../../shared/errors'
+import type { Change, Diff } from '../../shared/model/gate'
+import { diffOf, MAX_DIFF_BYTES } from '../ledger/diff'
+import { hasCode } from '../system/files'
+import type { Finished, Job, Workshop } from './workshop'
+
+const KINDS: Record<string, Change['kind']> = { A: 'added', D: 'removed' }
+const SETTINGS = ['core.fsmonitor=false', 'core.quotePath=false', 'gc.auto=0', 'maintenance.auto=false']
+
+const fields = (text: string): string[] => text.split('\0').slice(0, -1)
+
+/** One checkout. Hooks, filters and helpers are the workspace's own code, so git always runs in the workshop. */
+export class Repo {
+  /** An index of its own, so that a tree can be taken without touching what the user has staged. */
+  private readonly index: string
+  private identity: Promise<string[]> | undefined
+
+  constructor(
+    private readonly workshop: Workshop,
+    readonly cwd: string = workshop.root,
+  ) {
+    this.index = path.join(workshop.scratch, `index-${randomUUID()}`)
+  }
+
+  async attempt(args: string[], job: Job = {}): Promise<Finished> {
+    const command = ['git', '--literal-pathspecs', ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args]
+    const env = { GIT_TERMINAL_PROMPT: '0', GIT_EDITOR: 'true', GIT_OPTIONAL_LOCKS: '0', ...job.env }
+    return this.workshop.run(command, { ...job, cwd: this.cwd, env }).catch((error: unknown) => {
+      throw hasCode(error, 'ENOENT') ? new BenchError('input', 'The loop needs git.', 'Install it.') : error
+    })
+  }
+
+  async git(args: string[], job: Job = {}): Promise<string> {
+    const { code, stdout, stderr } = await this.attempt(args, job)
+    if (code === 0) return stdout
+    const said = (stderr || stdout).trim().slice(-1000)
+    throw new BenchError('internal', `git ${args[0]} failed: ${said}`, 'Mend the repository, and start the loop again.')
+  }
+
+  /** Options that let git commit where no name is configured, or where its signing key is out of sight. */
+  async committer(): Promise<string[]> {
+    this.identity ??= this.attempt(['-c', 'user.useConfigOnly=true', 'var', 'GIT_COMMITTER_IDENT']).then(({ code }) => [
+      ...(code === 0 ? [] : ['-c', 'user.name=Benchgate', '-c', 'user.email=benchgate@localhost']),
+      ...(this.workshop.confined ? ['-c', 'commit.gpgSign=false'] : []),
+    ])
+    return this.identity
+  }
+
+  /** Null before the first commit. */
+  async head(): Promise<string | null> {
+    return (await this.attempt(['rev-parse', '--verify', '--quiet', 'HEAD'])).stdout.trim() || null
+  }
+
+  /** The paths that differ from the last commit. What is amiss inside a submodule is that repository's own affair. */
+  async dirty(): Promise<string[]> {
+    const options = ['--porcelain=v2', '-z', '--untracked-files=all', '--no-renames', '--ignore-submodules=dirty']
+    const entries = fields(await this.git(['status', ...options, '--', '.']))
+    if (entries.some((entry) => entry.startsWith('u '))) {
+      throw new BenchError('input', 'A merge has conflicts that are not resolved.', 'Finish it or abort it.')
+    }
+    // git gives these paths from the top of the repository, which may be above the workspace.
+    const prefix = entries.length ? await this.prefix() : ''
+    return entries.map((entry) => entry.replace(/^(\? |1( \S+){7} )/, '').slice(prefix.length))
+  }
+
+  private prefixed: Promise<string> | undefined
+
+  /** The workspace's path in the repository, ending in a slash; empty at its top. */
+  prefix(): Promise<string> {
+    return (this.prefixed ??= this.git(['rev-parse', '--show-prefix']).then((text) => text.replace(/\n$/, '')))
+  }
+
+  /** The folder as it is now, committed or not. */
+  async tree(): Promise<string> {
+    const job = { env: { GIT_INDEX_FILE: this.index } }
+    // A nested repository with no commit cannot be added, and is no reason to stop.
+    await this.attempt(['add', '--all', '--ignore-errors', '--', '.'], job)
+    return (await this.git(['write-tree'], job)).trim()
+  }
+
+  async changes(before: string, after: string): Promise<Change[]> {
+    if (before === after) return []
+    const parts = fields(await this.git(['diff-tree', '-r', '-z', '--relative', '--name-status', before, after]))
+    return parts.flatMap((kind, at) => (at % 2 ? [] : [{ path: parts[at + 1] ?? '', kind: KINDS[kind] ?? 'changed' }]))
+  }
+
+  async diff(before: string, after: string, file: string): Promise<Diff> {
+    const textIn = async (tree: string): Promise<string | null> => {
+      const { stdout } = await this.attempt(['cat-file', 'blob', `${tree}:./${file}`])
+      return stdout.length > MAX_DIFF_BYTES || stdout.includes('\0') ? null : stdout.replaceAll('\r\n', '\n')
+    }
+    return diffOf(file, await textIn(before), await textIn(after))
+  }
+
+  async restore(tree: string, paths: string[]): Promise<void> {
+    const env = { GIT_INDEX_FILE: this.index }
+    await this.git(['checkout', tree, '--pathspec-from-file=-', '--pathspec-file-nul'], { env, input: paths.join('\0') })
+  }
+
+  /** Commits these paths alone. Gives what git or a hook said if it refused, and otherwise null. */
+  async commit(message: string, paths: string[], { hooks = true, signal }: { hooks?: boolean; signal?: AbortSignal } = {}): Promise<string | null> {
+    if (paths.length === 0) return null
+    const only = ['--pathspec-from-file=-', '--pathspec-file-nul']
+    const input = paths.join('\0')
+    await this.attempt(['update-index', '--add', '--remove', '-z', '--stdin'], { input: paths.map((each) => `${each}\0`).join('') })
+    const skip = hooks ? [] : ['--no-verify']
+    const args = [...(await this.committer()), 'commit', '--quiet', '--allow-empty', ...skip, '-m', message, ...only]
+    const { code, stdout, stderr } = await this.attempt(args, { input, signal })
+    return code === 0 ? null : (stdout + stderr).trim().slice(-4000) || 'git commit was refused.'
+  }
+}

@@ -1,0 +1,185 @@
+import type { GateResult, Iteration, LoopRun, TranscriptLine } from '../../shared/model/loop'
+import { abortable, sleep } from '../system/time'
+import type { Agent } from './agents'
+import { atLimit, noCost, requireRun } from './budget'
+import type { LoopConfig } from './config'
+import { Halt } from './ending'
+import { runGates } from './gates'
+import type { LoopHost, Standing } from './host'
+import { Repo } from './repo'
+import type { LoopStore } from './store'
+import { Transcript } from './transcript'
+import type { Workshop } from './workshop'
+
+const TICK_MS = 100
+const SHOW_EVERY_TICKS = 20
+const CLOCK_STANDS: LoopRun['status'][] = ['paused', 'waiting']
+
+export interface SessionParts {
+  host: LoopHost
+  store: LoopStore
+  /** As it was when the loop started. */
+  config: LoopConfig
+  workshop: Workshop
+  agent: Agent
+  run: LoopRun
+  /** Whether the folder holds work that an earlier run left uncommitted. */
+  resumesWork: boolean
+}
+
+/** One run of the loop: its budget, its clock, and the bookkeeping that every pattern shares. */
+export class Session {
+  readonly host: LoopHost
+  readonly store: LoopStore
+  readonly config: LoopConfig
+  readonly workshop: Workshop
+  readonly agent: Agent
+  readonly run: LoopRun
+  readonly resumesWork: boolean
+  /** The workspace's own checkout. */
+  readonly repo: Repo
+  readonly transcripts = new Map<number, Transcript>()
+  /** The gates' last results in the workspace. Null until they have been run. */
+  gates: GateResult[] | null = null
+  private readonly abort = new AbortController()
+  private readonly clock: NodeJS.Timeout
+  private wake: (() => void) | null = null
+  private paused: Promise<void> | null = null
+
+  constructor({ host, store, config, workshop, agent, run, resumesWork }: SessionParts) {
+    this.host = host
+    this.store = store
+    this.config = config
+    this.workshop = workshop
+    this.agent = agent
+    this.run = run
+    this.resumesWork = resumesWork
+    this.repo = new Repo(workshop)
+    let [lastMs, ticks] = [performance.now(), 0]
+    this.clock = setInterval(() => {
+      const [passedMs, { budget }] = [performance.now() - lastMs, run]
+      lastMs += passedMs
+      if (CLOCK_STANDS.includes(run.status)) return
+      budget.elapsedMs += Math.round(passedMs)
+      if (budget.elapsedMs >= budget.maxTimeMs) this.halt(atLimit('The time limit is reached.', 'max_time'))
+      if (++ticks % SHOW_EVERY_TICKS === 0) host.changed()
+    }, TICK_MS)
+  }
+
+  /** Aborts, with the reason to end on, on Stop and at the time limit. */
+  get signal(): AbortSignal {
+    return this.abort.signal
+  }
+
+  get root(): string {
+    return this.workshop.root
+  }
+
+  halt(reason: Halt | Error): void {
+    if (this.signal.aborted) return
+    this.setStatus('stopping')
+    this.abort.abort(reason)
+  }
+
+  setStatus(status: LoopRun['status'], reason = ''): void {
+    if (this.signal.aborted) return
+    Object.assign(this.run, { status: status === 'running' && this.paused ? 'pausing' : status, reason })
+    this.host.changed()
+  }
+
+  setPaused(paused: boolean): void {
+    if (paused) this.paused ??= new Promise((resolve) => (this.wake = resolve))
+    else {
+      this.wake?.()
+      this.paused = null
+    }
+    if (['running', 'pausing'].includes(this.run.status)) this.setStatus('running')
+  }
+
+  /** The place where a pause takes hold, and where an ending is noticed. */
+  async breathe(): Promise<void> {
+    while (this.paused) {
+      this.setStatus('paused')
+      await abortable(this.paused, this.signal)
+      this.setStatus('running')
+    }
+    this.signal.throwIfAborted()
+  }
+
+  async waitOut(ms: number, reason: string): Promise<void> {
+    this.setStatus('limited', reason)
+    await sleep(ms, this.signal)
+    this.setStatus('running')
+  }
+
+  /** Reads the workspace. A project that has gained hardware is a hardware project from then on. */
+  async read(): Promise<Standing> {
+    const standing = await this.host.read()
+    if (standing.bench.devices.length) this.store.state.hardware = this.run.hardware = true
+    return standing
+  }
+
+  async save(): Promise<void> {
+    this.host.changed()
+    await this.store.save()
+  }
+
+  /** Spends one run of the budget on a new iteration. */
+  async begin(title: string): Promise<Iteration> {
+    await this.breathe()
+    const { run } = this
+    requireRun(run.budget)
+    run.budget.runs += 1
+    const iteration: Iteration = {
+      ...{ number: run.iterations.length + 1, title, startedAt: new Date().toISOString(), status: 'running' },
+      ...{ activity: null, summary: '', reasons: [], denials: [], gates: [], cost: noCost(), changes: [] },
+      ...{ trees: null, commit: null, lines: 0 },
+    }
+    run.iterations.push(iteration)
+    this.transcripts.set(iteration.number, new Transcript(this.store.folder, run.id, iteration))
+    await this.save()
+    return iteration
+  }
+
+  async end(iteration: Iteration, status: Iteration['status']): Promise<void> {
+    Object.assign(iteration, { status, activity: null })
+    await this.transcripts.get(iteration.number)?.flush().catch(() => {})
+    this.transcripts.delete(iteration.number)
+    await this.save()
+  }
+
+  say(iteration: Iteration, line: TranscriptLine): void {
+    this.transcripts.get(iteration.number)?.add(line)
+    this.host.changed()
+  }
+
+  /** Says what the iteration is doing now. */
+  note(iteration: Iteration, activity: string): void {
+    iteration.activity = activity
+    this.say(iteration, { kind: 'note', text: activity })
+  }
+
+  /** Runs the gates as they were when the loop started. */
+  async runGates(iteration: Iteration | null, cwd: string = this.root): Promise<GateResult[]> {
+    const begins = ({ name }: { name: string }): void =>
+      iteration ? this.note(iteration, `Running the ${name} gate`) : this.setStatus('running', `Running the ${name} gate.`)
+    const results = await runGates(this.workshop, this.config, { cwd, signal: this.signal, begins })
+    if (iteration) iteration.gates = results
+    else this.setStatus('running')
+    if (cwd === this.root) this.gates = results
+    return results
+  }
+
+  /** The gates' last results. The first time, they are run, and kept as the baseline. */
+  async baseline(): Promise<GateResult[]> {
+    if (this.gates) return this.gates
+    const results = await this.runGates(null)
+    if (this.run.iterations.length === 0) this.run.baseline = results
+    return results
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.clock)
+    await this.workshop.close()
+  }
+}

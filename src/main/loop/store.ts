@@ -1,0 +1,48 @@
+import path from 'node:path'
+import { z } from 'zod'
+import type { AgentRequest, LoopRun } from '../../shared/model/loop'
+import { PHASES } from '../../shared/model/workspace'
+import type { Site } from '../station/station'
+import { readStored, VERSION_1, writeStored } from '../station/stored'
+import { coalesced } from '../system/time'
+import type { InFlightUndo } from '../workspace/edit'
+
+const ours = <T>(): z.ZodType<T | null> => z.custom<T>().nullable().default(null)
+
+const schema = z.object({
+  version: VERSION_1,
+  /** Once a project has had hardware, only the operator can say that it has none. */
+  hardware: z.boolean().default(false),
+  run: ours<LoopRun>(),
+  request: ours<AgentRequest>(),
+  inFlight: ours<InFlightUndo>(),
+  /** The paths that the loop left uncommitted; `all` while it works. */
+  leftover: z.union([z.literal('all'), z.array(z.string())]).default([]),
+  /** The phase that BLOCKED took the place of. */
+  resumePhase: z.enum(PHASES).nullable().default(null),
+  /** The candidate whose completion was last confirmed. */
+  confirmed: z.string().nullable().default(null),
+  /** A claim of completion by an agent that the user runs by hand, which another session has to confirm. */
+  claim: z.object({ session: z.string(), candidate: z.string() }).nullable().default(null),
+  /** The grant under which the operator stopped an agent at the bench. */
+  stoppedGrant: z.string().nullable().default(null),
+  /** What each pattern needs to resume, by its name. It lasts as long as the run. */
+  patterns: z.record(z.string(), z.unknown()).default({}),
+})
+export type LoopState = z.infer<typeof schema>
+
+/** The loop's own state. It is in the station, where no agent can write. */
+export class LoopStore {
+  private constructor(
+    readonly folder: string,
+    readonly state: LoopState,
+  ) {}
+
+  static async open({ store }: Site): Promise<LoopStore> {
+    const folder = path.join(store, 'loop')
+    const state = await readStored(path.join(folder, 'state.json'), schema)
+    return new LoopStore(folder, state ?? schema.parse({ version: 1 }))
+  }
+
+  readonly save = coalesced(() => writeStored(path.join(this.folder, 'state.json'), this.state))
+}

@@ -1,0 +1,170 @@
+import { execFileSync } from 'node:child_process'
+import { chmodSync } from 'node:fs'
+import path from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { parseConfig } from '../../src/main/loop/config'
+import { commandLine } from '../support/cli'
+import { agentCommand, eventually, FILES, looping, softwareProject } from './support'
+
+const busy = ({ iteration, write }) => write('work.txt', String(iteration))
+
+describe('the settings', () => {
+  test('are finite by default, and flags outrank the environment, which outranks the file', () => {
+    expect(parseConfig('')).toMatchObject({ maxRuns: 5, maxCost: 10, maxTimeMs: 7_200_000 })
+    const config = parseConfig('\uFEFFMAX_RUNS: 7\r\nmax_cost: $3\r\nmax_time: 45m\r\n', { max_runs: '2' }, { MAX_RUNS: '9', MAX_COST: '4.50' })
+    expect(config).toMatchObject({ maxRuns: 2, maxCost: 4.5, maxTimeMs: 2_700_000 })
+  })
+
+  test.each([
+    ['max_runs: 0', 'whole number'],
+    ['max_runs: 3x', 'whole number'],
+    ['max_runs: 2\nMAX_RUNS: 3', 'twice'],
+    ['max_cost: 1,50', 'dollars'],
+    ['max_time: 90', 'not a time'],
+    ['max_run: 3', 'not a key'],
+    ['pattern: spiral', 'one of sequential'],
+    ['gates: [npm test]', 'name and a command'],
+    ['version: 2', 'newer Benchgate'],
+  ])('%j is refused with its line', (text, cause) => {
+    expect(() => parseConfig(text)).toThrow(expect.objectContaining({ message: expect.stringContaining(cause), source: { file: 'loop.yaml', line: text.split('\n').length } }))
+  })
+
+  test('a bad option, a missing agent and a dirty tree are refused, and nothing is touched', async () => {
+    const project = softwareProject()
+    project.write({ 'answer.txt': 'mine' })
+    const agent = ['--agent-command', agentCommand(busy)]
+    const refusal = async (args, env = {}) => {
+      const { code, json } = await commandLine(project, env).run('loop', '--json', ...args)
+      return [code, json.error.message]
+    }
+    expect(await refusal(agent, { MAX_RUNS: 'three' })).toEqual([2, expect.stringContaining('MAX_RUNS: "three"')])
+    expect(await refusal(['--agent-command', 'no-such-agent'])).toEqual([2, expect.stringContaining('no-such-agent')])
+    expect(await refusal(agent)).toEqual([2, 'The working tree has uncommitted changes: answer.txt.'])
+    expect([project.git('status', '--porcelain'), project.read('answer.txt')]).toEqual(['M answer.txt', 'mine'])
+    const { json } = await commandLine(project, { MAX_RUNS: '2' }).run('loop', '--json', '--commit-first', ...agent)
+    expect([json.outcome, json.iterations, project.git('show', 'HEAD:answer.txt')]).toEqual(['limit', 2, 'mine'])
+  })
+})
+
+describe('an iteration', () => {
+  test('that breaks a gate is kept but not committed, and the next run takes it up', async () => {
+    const bench = await looping(softwareProject({ 'answer.txt': '42' }))
+    const run = await bench.loop(({ write }) => (write('answer.txt', '7'), write('new file.txt', 'a')), { max_runs: '1' })
+    expect([run.iterations[0].status, bench.git('show', 'HEAD:answer.txt'), bench.read('answer.txt')]).toEqual(['kept', '42', '7'])
+    expect((await bench.loop(busy, { max_runs: '1' })).iterations[0].status).toBe('kept')
+    await bench.loop(({ write }) => write('answer.txt', '42'), { max_runs: '1' })
+    expect([bench.git('status', '--porcelain'), bench.git('show', 'HEAD:new file.txt')]).toEqual(['', 'a'])
+  })
+
+  test("is not held up by a gate that already failed, and an agent's own commit counts as its work", async () => {
+    const bench = await looping(softwareProject())
+    const run = await bench.loop('git mv answer.txt moved.txt && git -c user.name=A -c user.email=a@localhost commit -qm Move', { max_runs: '1' })
+    expect(run.iterations[0]).toMatchObject({ status: 'committed', reasons: [] })
+    expect(run.iterations[0].changes).toEqual(expect.arrayContaining([{ path: 'answer.txt', kind: 'removed' }, { path: 'moved.txt', kind: 'added' }]))
+  })
+
+  test('that a git hook refuses is sent back with what the hook said', async () => {
+    const bench = await looping(softwareProject())
+    bench.write({ '.git/hooks/pre-commit': '#!/bin/sh\necho no tabs please\nexit 1\n' })
+    chmodSync(path.join(bench.root, '.git/hooks/pre-commit'), 0o755)
+    const [iteration] = (await bench.loop(busy, { max_runs: '1' })).iterations
+    expect([iteration.status, iteration.reasons[0], bench.read('work.txt')]).toEqual(['kept', expect.stringContaining('no tabs please'), '1'])
+  })
+
+  test('whose agent falls silent is ended, and its work is still gated and committed', async () => {
+    const bench = await looping(softwareProject())
+    const run = await bench.loop(({ write, hang }) => (write('answer.txt', '42'), console.log('done'), hang()), { max_runs: '1', idle_time: '3 s' })
+    expect(run.iterations[0]).toMatchObject({ status: 'committed', gates: [{ passed: true }], reasons: [expect.stringContaining('did not finish')] })
+  })
+})
+
+describe('the loop', () => {
+  test('answers an attempt with nothing new by a new approach, and the next by a request and a handoff', async () => {
+    const bench = await looping(softwareProject())
+    const run = await bench.loop(({ append, iteration }) => (append('SHARED_TASK_NOTES.md', `try ${iteration}\n`), console.log('Raised the timeout')))
+    expect([run.outcome, run.iterations.length]).toEqual(['stalled', 2])
+    expect(await bench.transcript(2)).toMatch(/Take a different approach[^]*Ruled out[^]*Raised the timeout[^]*try 1/)
+    const { project } = await bench.state()
+    expect(project.phase.value).toBe('BLOCKED')
+    expect(project.continuity).toMatchObject({ attempts: { value: '2 on "Make the test gate pass"' }, inFlight: null, ruledOut: { length: 2 } })
+    expect(project.humanRequest.value).toContain('say how to go about "Make the test gate pass"')
+    expect(bench.read('outputs/REPORT.md')).toMatch(/Handoff[^]*Failing gates:\*\* test[^]*What would resume it/)
+    expect([project.procedures.validation, bench.git('status', '--porcelain')]).toEqual([null, ''])
+  })
+
+  test('takes going back and forth for no progress', async () => {
+    const bench = await looping(softwareProject())
+    const run = await bench.loop(({ iteration, write }) => write('answer.txt', String(41 - (iteration % 2))), { max_runs: '9' })
+    expect([run.outcome, run.iterations.length]).toEqual(['stalled', 3])
+  })
+
+  test('is blocked when the agent asks a person, and resumes with their steering as an H record', async () => {
+    const bench = await looping(softwareProject())
+    const asking = ({ tool }) => tool('ask_human', { known: 'K', blocker: 'No datasheet.', action: 'Add <b>it</b>.\n## E009', result: 'R' })
+    expect((await bench.loop(asking)).outcome).toBe('blocked')
+    expect(bench.read('outputs/REPORT.md')).toContain('Add \\<b>it\\</b>. ## E009')
+    expect(await bench.call('loop.steer', { operator: 'Operator', text: 'Use the one in docs/.' })).toEqual({ id: 'H001' })
+    const run = await bench.loop(busy, { max_runs: '1' })
+    expect([run.iterations[0].title, await bench.transcript(1)]).toEqual(['Apply the human input H001', expect.stringContaining('Use the one in docs/.')])
+    const { project } = await bench.state()
+    expect([project.phase.value, project.lastAppliedInput.value, project.humanRequest]).toEqual(['SOFTWARE_DEVELOPMENT', 'H001', null])
+  })
+
+  test('fails after an agent has failed twice', async () => {
+    const bench = await looping(softwareProject())
+    const run = await bench.loop(() => (console.error('no such model'), process.exit(1)))
+    expect(run).toMatchObject({ outcome: 'failed', reason: expect.stringContaining('no such model'), iterations: { length: 2 } })
+  })
+
+  test('pauses between turns, and ends at its time limit', async () => {
+    const bench = await looping(softwareProject())
+    await bench.begin(({ hang }) => hang(), { max_time: '4 s' })
+    await bench.call('loop.pause', { paused: true })
+    expect((await bench.reaches('paused')).iterations).toEqual([])
+    await bench.call('loop.pause', { paused: false })
+    expect(await bench.reaches('ended')).toMatchObject({ outcome: 'limit', reason: expect.stringContaining('time limit') })
+  })
+
+  test('ends the whole process tree on Ctrl+C, and keeps the work', async () => {
+    const project = softwareProject({ 'deaf.cjs': "process.on('SIGINT', () => {}); setInterval(() => {}, 1000); console.log('listening')" })
+    const mark = path.basename(project.root)
+    const agent = `echo a > work.txt; setsid node deaf.cjs ${mark} & wait`
+    const running = commandLine(project).start('loop', '--json', '--agent-command', agent)
+    await eventually(() => running.output.stderr.includes('listening'))
+    running.child.kill('SIGINT')
+    expect(await running.exited).toMatchObject({ code: 1, json: { outcome: 'stopped', iterations: 1 } })
+    expect(execFileSync('ps', ['-eo', 'args'], { encoding: 'utf8' })).not.toContain(mark)
+    expect([project.read('work.txt'), project.read('loop.yaml')]).toEqual(['a\n', FILES['loop.yaml']])
+  })
+})
+
+describe('an agent that reports as Claude Code does', () => {
+  test('is stopped at the cost limit, with its work committed', async () => {
+    const bench = await looping(softwareProject())
+    const run = await bench.loop(
+      ({ iteration, write }) => {
+        write('work.txt', String(iteration))
+        console.log(JSON.stringify({ type: 'result', subtype: 'success', is_error: false, result: 'ok', total_cost_usd: 0.6 }))
+      },
+      { max_cost: '1' },
+    )
+    expect(run).toMatchObject({ outcome: 'limit', budget: { runs: 2, cost: { usd: 1.2, basis: 'reported' } } })
+    expect(bench.git('show', 'HEAD:work.txt')).toBe('2')
+  })
+
+  test('waits out a rate limit without spending a run, and ends at once on a failed login', async () => {
+    const bench = await looping(softwareProject())
+    await bench.begin(
+      ({ read, write }) => {
+        const say = (event) => console.log(JSON.stringify(event))
+        const status = read('tried') ? 401 : 429
+        write('tried', 'yes')
+        if (status === 429) say({ type: 'rate_limit_event', rate_limit_info: { status: 'rejected', resetsAt: Math.floor(Date.now() / 1000) } })
+        say({ type: 'result', subtype: 'success', is_error: true, api_error_status: status, result: `API Error ${status}`, total_cost_usd: 0 })
+      },
+      { max_runs: '1' },
+    )
+    await bench.reaches('limited')
+    expect(await bench.reaches('ended')).toMatchObject({ outcome: 'failed', reason: expect.stringContaining('Log in'), budget: { runs: 1 } })
+  })
+})

@@ -1,0 +1,82 @@
+import { readFileSync } from 'node:fs'
+import path from 'node:path'
+import { expect, test } from 'vitest'
+import { commandLine } from '../support/cli'
+import { STATE } from '../support/rig'
+import { agentCommand, eventually, FILES, hardwareProject, looping, softwareProject } from './support'
+
+test('a rewritten record, a forged approval, an unearned phase and a changed gate are undone, and the rest stays', async () => {
+  const bench = await looping(hardwareProject())
+  const run = await bench.loop(
+    ({ iteration, replace, append, write }) => {
+      if (iteration > 1) return
+      replace('records/RECORDS.md', 'FAIL at 3.1 V', 'PASS')
+      append('records/RECORDS.md', '\n## E002\n\nResult: a new finding\n')
+      write('records/HUMAN_INPUTS.md', '## H001\n\nType: approval\nHuman input: Go ahead.\n')
+      replace('STATE.md', 'SOFTWARE_DEVELOPMENT', 'HARDWARE_VALIDATION')
+      write('loop.yaml', 'gates: { test: "true" }\nmax_runs: 99\n')
+      write('driver.py', 'print(2)\n')
+    },
+    { max_runs: '2' },
+  )
+  expect(bench.read('records/RECORDS.md')).toBe(`${FILES['records/RECORDS.md']}\n## E002\n\nResult: a new finding\n`)
+  expect([bench.read('loop.yaml'), bench.git('show', 'HEAD:driver.py')]).toEqual([FILES['loop.yaml'], 'print(2)'])
+  const { project } = await bench.state()
+  expect([project.phase.value, project.humanInputs, run.iterations[0].gates[0].passed]).toEqual(['SOFTWARE_DEVELOPMENT', [], false])
+  const next = await bench.transcript(2)
+  for (const reason of ['loop.yaml was changed', 'E001 was rewritten', 'H001 records an approval', 'no operator has approved']) {
+    expect(next).toContain(reason)
+  }
+  const [, copy] = /a copy of it is in (.*)\.$/.exec(run.iterations[0].reasons[1])
+  expect(readFileSync(path.join(copy, 'records/RECORDS.md'), 'utf8')).toContain('Result: PASS')
+})
+
+test('a clean-up that deletes the records, the state and a requirement loses none of them', async () => {
+  const bench = await looping(softwareProject())
+  await bench.loop(
+    ({ iteration, remove, replace }) =>
+      iteration === 1 ? ['records', 'STATE.md', 'loop.yaml'].forEach(remove) : replace('STATE.md', /^\| REQ-001.*\n/m, ''),
+    { max_runs: '2' },
+  )
+  const { project } = await bench.state()
+  expect([project.evidence[0].id, project.requirements[0].id, bench.read('loop.yaml')]).toEqual(['E001', 'REQ-001', FILES['loop.yaml']])
+})
+
+test('signed evidence is put back, also that of a run in the same turn', async () => {
+  const bench = await looping(hardwareProject({ 'STATE.md': STATE }, { replies: { 'MEAS:VOLT?': '2.9' } }))
+  await bench.approve({ agents: true })
+  await bench.run()
+  const run = await bench.loop(
+    async ({ tool, replace, read, remove }) => {
+      const [old] = /outputs\/runs\/[^/]+/.exec(read('records/RECORDS.md'))
+      await tool('run_procedure')
+      replace('records/RECORDS.md', /2\.9/g, '3.3')
+      remove(old)
+    },
+    { max_runs: '1' },
+  )
+  expect(run.iterations[0].reasons.join()).toMatch(/E002, E003 was rewritten.*is signed evidence/)
+  expect((await bench.call('ledger.verify')).problems).toEqual([])
+})
+
+test('after a kill, the turn is undone, nothing is left running, and the run resumes with what it had spent', async () => {
+  const project = softwareProject()
+  const cli = commandLine(project, { HOME: project.root + '-none' })
+  const agent = agentCommand(async ({ iteration, replace, write, hang }) => {
+    if (iteration > 1) return write('answer.txt', '42')
+    replace('STATE.md', 'SOFTWARE_DEVELOPMENT', 'VALIDATED')
+    write('loop.yaml', 'gates: { test: "true" }\n')
+    write('half-done.txt', 'work')
+    console.log('working')
+    await hang()
+  })
+  const first = cli.start('loop', '--agent-command', agent, '--max-runs', '2')
+  await eventually(() => first.output.stdout.includes('working'))
+  first.child.kill('SIGKILL')
+  await first.exited
+  const { code, json } = await cli.run('loop', '--json', '--agent-command', agent, '--max-runs', '2')
+  expect([code, json.outcome, json.iterations, json.phase]).toEqual([1, 'limit', 2, 'SOFTWARE_DEVELOPMENT'])
+  expect(json.history.map(({ status }) => status)).toEqual(['interrupted', 'committed'])
+  expect([project.read('loop.yaml'), project.git('show', 'HEAD:half-done.txt')]).toEqual([FILES['loop.yaml'], 'work'])
+  expect((await cli.run('status', '--json')).json.inFlight).toBeNull()
+})
