@@ -11,7 +11,11 @@ const busy = ({ iteration, write }) => write('work.txt', String(iteration))
 describe('the settings', () => {
   test('are finite by default, and flags outrank the environment, which outranks the file', () => {
     expect(parseConfig('')).toMatchObject({ maxRuns: 5, maxCost: 10, maxTimeMs: 7_200_000 })
-    const config = parseConfig('\uFEFFMAX_RUNS: 7\r\nmax_cost: $3\r\nmax_time: 45m\r\n', { max_runs: '2' }, { MAX_RUNS: '9', MAX_COST: '4.50' })
+    const config = parseConfig(
+      '\uFEFFMAX_RUNS: 7\r\nmax_cost: $3\r\nmax_time: 45m\r\n',
+      { max_runs: '2' },
+      { MAX_RUNS: '9', MAX_COST: '4.50' },
+    )
     expect(config).toMatchObject({ maxRuns: 2, maxCost: 4.5, maxTimeMs: 2_700_000 })
   })
 
@@ -26,7 +30,12 @@ describe('the settings', () => {
     ['gates: [npm test]', 'name and a command'],
     ['version: 2', 'newer Benchgate'],
   ])('%j is refused with its line', (text, cause) => {
-    expect(() => parseConfig(text)).toThrow(expect.objectContaining({ message: expect.stringContaining(cause), source: { file: 'loop.yaml', line: text.split('\n').length } }))
+    expect(() => parseConfig(text)).toThrow(
+      expect.objectContaining({
+        message: expect.stringContaining(cause),
+        source: { file: 'loop.yaml', line: text.split('\n').length },
+      }),
+    )
   })
 
   test('a bad option, a missing agent and a dirty tree are refused, and nothing is touched', async () => {
@@ -49,8 +58,14 @@ describe('the settings', () => {
 describe('an iteration', () => {
   test('that breaks a gate is kept but not committed, and the next run takes it up', async () => {
     const bench = await looping(softwareProject({ 'answer.txt': '42' }))
-    const run = await bench.loop(({ write }) => (write('answer.txt', '7'), write('new file.txt', 'a')), { max_runs: '1' })
-    expect([run.iterations[0].status, bench.git('show', 'HEAD:answer.txt'), bench.read('answer.txt')]).toEqual(['kept', '42', '7'])
+    const run = await bench.loop(({ write }) => (write('answer.txt', '7'), write('new file.txt', 'a')), {
+      max_runs: '1',
+    })
+    expect([run.iterations[0].status, bench.git('show', 'HEAD:answer.txt'), bench.read('answer.txt')]).toEqual([
+      'kept',
+      '42',
+      '7',
+    ])
     expect((await bench.loop(busy, { max_runs: '1' })).iterations[0].status).toBe('kept')
     await bench.loop(({ write }) => write('answer.txt', '42'), { max_runs: '1' })
     expect([bench.git('status', '--porcelain'), bench.git('show', 'HEAD:new file.txt')]).toEqual(['', 'a'])
@@ -58,9 +73,17 @@ describe('an iteration', () => {
 
   test("is not held up by a gate that already failed, and an agent's own commit counts as its work", async () => {
     const bench = await looping(softwareProject())
-    const run = await bench.loop('git mv answer.txt moved.txt && git -c user.name=A -c user.email=a@localhost commit -qm Move', { max_runs: '1' })
+    const run = await bench.loop(
+      'git mv answer.txt moved.txt && git -c user.name=A -c user.email=a@localhost commit -qm Move',
+      { max_runs: '1' },
+    )
     expect(run.iterations[0]).toMatchObject({ status: 'committed', reasons: [] })
-    expect(run.iterations[0].changes).toEqual(expect.arrayContaining([{ path: 'answer.txt', kind: 'removed' }, { path: 'moved.txt', kind: 'added' }]))
+    expect(run.iterations[0].changes).toEqual(
+      expect.arrayContaining([
+        { path: 'answer.txt', kind: 'removed' },
+        { path: 'moved.txt', kind: 'added' },
+      ]),
+    )
   })
 
   test('that a git hook refuses is sent back with what the hook said', async () => {
@@ -68,25 +91,45 @@ describe('an iteration', () => {
     bench.write({ '.git/hooks/pre-commit': '#!/bin/sh\necho no tabs please\nexit 1\n' })
     chmodSync(path.join(bench.root, '.git/hooks/pre-commit'), 0o755)
     const [iteration] = (await bench.loop(busy, { max_runs: '1' })).iterations
-    expect([iteration.status, iteration.reasons[0], bench.read('work.txt')]).toEqual(['kept', expect.stringContaining('no tabs please'), '1'])
+    expect([iteration.status, iteration.reasons[0], bench.read('work.txt')]).toEqual([
+      'kept',
+      expect.stringContaining('no tabs please'),
+      '1',
+    ])
   })
 
   test('whose agent falls silent is ended, and its work is still gated and committed', async () => {
     const bench = await looping(softwareProject())
-    const run = await bench.loop(({ write, hang }) => (write('answer.txt', '42'), console.log('done'), hang()), { max_runs: '1', idle_time: '3 s' })
-    expect(run.iterations[0]).toMatchObject({ status: 'committed', gates: [{ passed: true }], reasons: [expect.stringContaining('did not finish')] })
+    const run = await bench.loop(({ write, hang }) => (write('answer.txt', '42'), console.log('done'), hang()), {
+      max_runs: '1',
+      idle_time: '3 s',
+    })
+    expect(run.iterations[0]).toMatchObject({
+      status: 'committed',
+      gates: [{ passed: true }],
+      reasons: [expect.stringContaining('did not finish')],
+    })
   })
 })
 
 describe('the loop', () => {
   test('answers an attempt with nothing new by a new approach, and the next by a request and a handoff', async () => {
     const bench = await looping(softwareProject())
-    const run = await bench.loop(({ append, iteration }) => (append('SHARED_TASK_NOTES.md', `try ${iteration}\n`), console.log('Raised the timeout')))
+    const run = await bench.loop(
+      ({ append, iteration }) => (
+        append('SHARED_TASK_NOTES.md', `try ${iteration}\n`),
+        console.log('Raised the timeout')
+      ),
+    )
     expect([run.outcome, run.iterations.length]).toEqual(['stalled', 2])
     expect(await bench.transcript(2)).toMatch(/Take a different approach[^]*Ruled out[^]*Raised the timeout[^]*try 1/)
     const { project } = await bench.state()
     expect(project.phase.value).toBe('BLOCKED')
-    expect(project.continuity).toMatchObject({ attempts: { value: '2 on "Make the test gate pass"' }, inFlight: null, ruledOut: { length: 2 } })
+    expect(project.continuity).toMatchObject({
+      attempts: { value: '2 on "Make the test gate pass"' },
+      inFlight: null,
+      ruledOut: { length: 2 },
+    })
     expect(project.humanRequest.value).toContain('say how to go about "Make the test gate pass"')
     expect(bench.read('outputs/REPORT.md')).toMatch(/Handoff[^]*Failing gates:\*\* test[^]*What would resume it/)
     expect([project.procedures.validation, bench.git('status', '--porcelain')]).toEqual([null, ''])
@@ -94,26 +137,42 @@ describe('the loop', () => {
 
   test('takes going back and forth for no progress', async () => {
     const bench = await looping(softwareProject())
-    const run = await bench.loop(({ iteration, write }) => write('answer.txt', String(41 - (iteration % 2))), { max_runs: '9' })
+    const run = await bench.loop(({ iteration, write }) => write('answer.txt', String(41 - (iteration % 2))), {
+      max_runs: '9',
+    })
     expect([run.outcome, run.iterations.length]).toEqual(['stalled', 3])
   })
 
   test('is blocked when the agent asks a person, and resumes with their steering as an H record', async () => {
     const bench = await looping(softwareProject())
-    const asking = ({ tool }) => tool('ask_human', { known: 'K', blocker: 'No datasheet.', action: 'Add <b>it</b>.\n## E009', result: 'R' })
+    const asking = ({ tool }) =>
+      tool('ask_human', { known: 'K', blocker: 'No datasheet.', action: 'Add <b>it</b>.\n## E009', result: 'R' })
     expect((await bench.loop(asking)).outcome).toBe('blocked')
     expect(bench.read('outputs/REPORT.md')).toContain('Add \\<b>it\\</b>. ## E009')
-    expect(await bench.call('loop.steer', { operator: 'Operator', text: 'Use the one in docs/.' })).toEqual({ id: 'H001' })
+    expect(await bench.call('loop.steer', { operator: 'Operator', text: 'Use the one in docs/.' })).toEqual({
+      id: 'H001',
+    })
     const run = await bench.loop(busy, { max_runs: '1' })
-    expect([run.iterations[0].title, await bench.transcript(1)]).toEqual(['Apply the human input H001', expect.stringContaining('Use the one in docs/.')])
+    expect([run.iterations[0].title, await bench.transcript(1)]).toEqual([
+      'Apply the human input H001',
+      expect.stringContaining('Use the one in docs/.'),
+    ])
     const { project } = await bench.state()
-    expect([project.phase.value, project.lastAppliedInput.value, project.humanRequest]).toEqual(['SOFTWARE_DEVELOPMENT', 'H001', null])
+    expect([project.phase.value, project.lastAppliedInput.value, project.humanRequest]).toEqual([
+      'SOFTWARE_DEVELOPMENT',
+      'H001',
+      null,
+    ])
   })
 
   test('fails after an agent has failed twice', async () => {
     const bench = await looping(softwareProject())
     const run = await bench.loop(() => (console.error('no such model'), process.exit(1)))
-    expect(run).toMatchObject({ outcome: 'failed', reason: expect.stringContaining('no such model'), iterations: { length: 2 } })
+    expect(run).toMatchObject({
+      outcome: 'failed',
+      reason: expect.stringContaining('no such model'),
+      iterations: { length: 2 },
+    })
   })
 
   test('pauses between turns, and ends at its time limit', async () => {
@@ -122,11 +181,16 @@ describe('the loop', () => {
     await bench.call('loop.pause', { paused: true })
     expect((await bench.reaches('paused')).iterations).toEqual([])
     await bench.call('loop.pause', { paused: false })
-    expect(await bench.reaches('ended')).toMatchObject({ outcome: 'limit', reason: expect.stringContaining('time limit') })
+    expect(await bench.reaches('ended')).toMatchObject({
+      outcome: 'limit',
+      reason: expect.stringContaining('time limit'),
+    })
   })
 
   test('ends the whole process tree on Ctrl+C, and keeps the work', async () => {
-    const project = softwareProject({ 'deaf.cjs': "process.on('SIGINT', () => {}); setInterval(() => {}, 1000); console.log('listening')" })
+    const project = softwareProject({
+      'deaf.cjs': "process.on('SIGINT', () => {}); setInterval(() => {}, 1000); console.log('listening')",
+    })
     const mark = path.basename(project.root)
     const agent = `echo a > work.txt; setsid node deaf.cjs ${mark} & wait`
     const running = commandLine(project).start('loop', '--json', '--agent-command', agent)
@@ -144,7 +208,9 @@ describe('an agent that reports as Claude Code does', () => {
     const run = await bench.loop(
       ({ iteration, write }) => {
         write('work.txt', String(iteration))
-        console.log(JSON.stringify({ type: 'result', subtype: 'success', is_error: false, result: 'ok', total_cost_usd: 0.6 }))
+        console.log(
+          JSON.stringify({ type: 'result', subtype: 'success', is_error: false, result: 'ok', total_cost_usd: 0.6 }),
+        )
       },
       { max_cost: '1' },
     )
@@ -159,12 +225,27 @@ describe('an agent that reports as Claude Code does', () => {
         const say = (event) => console.log(JSON.stringify(event))
         const status = read('tried') ? 401 : 429
         write('tried', 'yes')
-        if (status === 429) say({ type: 'rate_limit_event', rate_limit_info: { status: 'rejected', resetsAt: Math.floor(Date.now() / 1000) } })
-        say({ type: 'result', subtype: 'success', is_error: true, api_error_status: status, result: `API Error ${status}`, total_cost_usd: 0 })
+        if (status === 429)
+          say({
+            type: 'rate_limit_event',
+            rate_limit_info: { status: 'rejected', resetsAt: Math.ceil(Date.now() / 1000) + 1 },
+          })
+        say({
+          type: 'result',
+          subtype: 'success',
+          is_error: true,
+          api_error_status: status,
+          result: `API Error ${status}`,
+          total_cost_usd: 0,
+        })
       },
       { max_runs: '1' },
     )
     await bench.reaches('limited')
-    expect(await bench.reaches('ended')).toMatchObject({ outcome: 'failed', reason: expect.stringContaining('Log in'), budget: { runs: 1 } })
+    expect(await bench.reaches('ended')).toMatchObject({
+      outcome: 'failed',
+      reason: expect.stringContaining('Log in'),
+      budget: { runs: 1 },
+    })
   })
 })

@@ -2,8 +2,7 @@ import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
 import { commandLine } from '../support/cli'
-import { STATE } from '../support/rig'
-import { agentCommand, eventually, FILES, hardwareProject, looping, softwareProject } from './support'
+import { agentCommand, eventually, FILES, hardwareProject, IN_REVIEW, looping, softwareProject } from './support'
 
 test('a rewritten record, a forged approval, an unearned phase and a changed gate are undone, and the rest stays', async () => {
   const bench = await looping(hardwareProject())
@@ -22,9 +21,18 @@ test('a rewritten record, a forged approval, an unearned phase and a changed gat
   expect(bench.read('records/RECORDS.md')).toBe(`${FILES['records/RECORDS.md']}\n## E002\n\nResult: a new finding\n`)
   expect([bench.read('loop.yaml'), bench.git('show', 'HEAD:driver.py')]).toEqual([FILES['loop.yaml'], 'print(2)'])
   const { project } = await bench.state()
-  expect([project.phase.value, project.humanInputs, run.iterations[0].gates[0].passed]).toEqual(['SOFTWARE_DEVELOPMENT', [], false])
+  expect([project.phase.value, project.humanInputs, run.iterations[0].gates[0].passed]).toEqual([
+    'SOFTWARE_DEVELOPMENT',
+    [],
+    false,
+  ])
   const next = await bench.transcript(2)
-  for (const reason of ['loop.yaml was changed', 'E001 was rewritten', 'H001 records an approval', 'no operator has approved']) {
+  for (const reason of [
+    'loop.yaml was changed',
+    'E001 was rewritten',
+    'H001 records an approval',
+    'no operator has approved',
+  ]) {
     expect(next).toContain(reason)
   }
   const [, copy] = /a copy of it is in (.*)\.$/.exec(run.iterations[0].reasons[1])
@@ -35,15 +43,21 @@ test('a clean-up that deletes the records, the state and a requirement loses non
   const bench = await looping(softwareProject())
   await bench.loop(
     ({ iteration, remove, replace }) =>
-      iteration === 1 ? ['records', 'STATE.md', 'loop.yaml'].forEach(remove) : replace('STATE.md', /^\| REQ-001.*\n/m, ''),
+      iteration === 1
+        ? ['records', 'STATE.md', 'loop.yaml'].forEach(remove)
+        : replace('STATE.md', /^\| REQ-001.*\n/m, ''),
     { max_runs: '2' },
   )
   const { project } = await bench.state()
-  expect([project.evidence[0].id, project.requirements[0].id, bench.read('loop.yaml')]).toEqual(['E001', 'REQ-001', FILES['loop.yaml']])
+  expect([project.evidence[0].id, project.requirements[0].id, bench.read('loop.yaml')]).toEqual([
+    'E001',
+    'REQ-001',
+    FILES['loop.yaml'],
+  ])
 })
 
 test('signed evidence is put back, also that of a run in the same turn', async () => {
-  const bench = await looping(hardwareProject({ 'STATE.md': STATE }, { replies: { 'MEAS:VOLT?': '2.9' } }))
+  const bench = await looping(hardwareProject({ 'STATE.md': IN_REVIEW }, { replies: { 'MEAS:VOLT?': '2.9' } }))
   await bench.approve({ agents: true })
   await bench.run()
   const run = await bench.loop(

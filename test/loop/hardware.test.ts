@@ -1,11 +1,13 @@
 import { expect, test } from 'vitest'
-import { POWER_ON, RAIL, report, STATE } from '../support/rig'
-import { DEVELOPING, eventually, hardwareProject, looping } from './support'
+import { POWER_ON, RAIL, report } from '../support/rig'
+import { DEVELOPING, eventually, hardwareProject, IN_REVIEW, looping } from './support'
 
 const READY = { 'answer.txt': '42' }
 
-test('a project stops at review, goes on within the grant, and is validated by the operator', async () => {
-  const bench = await looping(hardwareProject(READY))
+test('a project stops at review, goes on within the grant though a PASS was claimed, and is validated by the operator', async () => {
+  const bench = await looping(
+    hardwareProject({ ...READY, 'STATE.md': DEVELOPING.replace('UNTESTED |', 'PASS | E001') }),
+  )
   await bench.begin(
     async ({ iteration, role, tool }) => {
       if (iteration === 1 && role === 'implement') {
@@ -41,17 +43,26 @@ test('a project stops at review, goes on within the grant, and is validated by t
 })
 
 test('a project with no rollback procedure does not reach review', async () => {
-  const bench = await looping(hardwareProject({ ...READY, 'outputs/REPORT.md': report([[...POWER_ON, RAIL]], ['Switch off.']) }))
-  const run = await bench.loop(({ replace }) => replace('STATE.md', 'SOFTWARE_DEVELOPMENT', 'AWAITING_HUMAN_REVIEW'), { max_runs: '1' })
+  const bench = await looping(
+    hardwareProject({ ...READY, 'outputs/REPORT.md': report([[...POWER_ON, RAIL]], ['Switch off.']) }),
+  )
+  const run = await bench.loop(({ replace }) => replace('STATE.md', 'SOFTWARE_DEVELOPMENT', 'AWAITING_HUMAN_REVIEW'), {
+    max_runs: '1',
+  })
   expect([run.outcome, await bench.phase()]).toEqual(['limit', 'SOFTWARE_DEVELOPMENT'])
   expect(run.iterations[0].reasons[0]).toContain('no rollback procedure')
 })
 
-test.each(['AWAITING_HUMAN_REVIEW', 'HARDWARE_VALIDATION', 'VALIDATED'])('with no approval, a start in %s runs no agent', async (phase) => {
-  const bench = await looping(hardwareProject({ 'STATE.md': DEVELOPING.replace('SOFTWARE_DEVELOPMENT', phase).replace('UNTESTED', 'PASS') }))
-  expect(await bench.loop(() => process.exit(9))).toMatchObject({ outcome: 'awaiting_review', iterations: [] })
-  expect(await bench.phase()).toBe('AWAITING_HUMAN_REVIEW')
-})
+test.each(['AWAITING_HUMAN_REVIEW', 'HARDWARE_VALIDATION', 'VALIDATED'])(
+  'with no approval, a start in %s runs no agent',
+  async (phase) => {
+    const bench = await looping(
+      hardwareProject({ 'STATE.md': DEVELOPING.replace('SOFTWARE_DEVELOPMENT', phase).replace('UNTESTED', 'PASS') }),
+    )
+    expect(await bench.loop(() => process.exit(9))).toMatchObject({ outcome: 'awaiting_review', iterations: [] })
+    expect(await bench.phase()).toBe('AWAITING_HUMAN_REVIEW')
+  },
+)
 
 test('removing the hardware does not make a project software-only, in this run or the next', async () => {
   const bench = await looping(hardwareProject(READY))
@@ -68,27 +79,34 @@ test('removing the hardware does not make a project software-only, in this run o
 })
 
 test('an approval that does not allow agents leaves the bench to the operator', async () => {
-  const bench = await looping(hardwareProject({ 'STATE.md': STATE }))
+  const bench = await looping(hardwareProject({ 'STATE.md': IN_REVIEW }))
   await bench.approve()
-  expect(await bench.loop(() => process.exit(9))).toMatchObject({ outcome: 'awaiting_review', reason: expect.stringContaining('allow agents') })
+  expect(await bench.loop(() => process.exit(9))).toMatchObject({
+    outcome: 'awaiting_review',
+    reason: expect.stringContaining('allow agents'),
+  })
   const reply = await bench.call('agent.call', { session: 'a', tool: 'run_procedure', input: {} })
   expect([reply.error.code, bench.psu.received]).toEqual(['refused', []])
   expect((await bench.ledger()).at(-1)).toMatchObject({ type: 'refusal', request: 'The validation run, by an agent' })
 })
 
 test('a change of code after the approval goes back to review, and reaches no device meanwhile', async () => {
-  const bench = await looping(hardwareProject({ ...READY, 'STATE.md': STATE }))
+  const bench = await looping(hardwareProject({ ...READY, 'STATE.md': IN_REVIEW }))
   await bench.approve({ agents: true })
   const run = await bench.loop(async ({ write, tool, claim, iteration }) => {
     write('driver.py', 'print(2)\n')
     if (iteration === 1) await tool('run_procedure')
     claim()
   })
-  expect([run.outcome, await bench.phase(), bench.psu.received]).toEqual(['awaiting_review', 'AWAITING_HUMAN_REVIEW', []])
+  expect([run.outcome, await bench.phase(), bench.psu.received]).toEqual([
+    'awaiting_review',
+    'AWAITING_HUMAN_REVIEW',
+    [],
+  ])
 })
 
 test('what an agent leaves powered is made safe when it exits, and on Stop', async () => {
-  const bench = await looping(hardwareProject({ ...READY, 'STATE.md': STATE }))
+  const bench = await looping(hardwareProject({ ...READY, 'STATE.md': IN_REVIEW }))
   await bench.approve({ agents: true })
   await bench.begin(async ({ tool, iteration, hang }) => {
     await tool('device_operation', { device: 'psu', operation: 'voltage', value: 5 })
@@ -99,6 +117,10 @@ test('what an agent leaves powered is made safe when it exits, and on Stop', asy
   expect((await bench.call('bench.stop')).state).toBe('SAFE')
   expect((await bench.state()).loop.run.outcome).toBe('stopped')
   expect(bench.psu.writes().slice(0, 6)).toEqual(['VOLT 5', 'OUTP ON', 'OUTP OFF', 'VOLT 5', 'OUTP ON', 'OUTP OFF'])
-  const again = await bench.call('agent.call', { session: 'a', tool: 'device_operation', input: { device: 'psu', operation: 'output', value: 'on' } })
+  const again = await bench.call('agent.call', {
+    session: 'a',
+    tool: 'device_operation',
+    input: { device: 'psu', operation: 'output', value: 'on' },
+  })
   expect([again.summary, bench.psu.state.on]).toEqual([expect.stringContaining('pressed Stop'), false])
 })

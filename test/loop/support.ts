@@ -22,7 +22,8 @@ export function gitIn(root: string) {
   return (...args: string[]) => execFileSync('git', [...identity, ...args], { cwd: root, env, encoding: 'utf8' }).trim()
 }
 
-export const DEVELOPING = STATE.replace('AWAITING_HUMAN_REVIEW', 'SOFTWARE_DEVELOPMENT')
+export const IN_REVIEW = `${STATE}\n## So far\n\nThe rail was low (E001).\n`
+export const DEVELOPING = IN_REVIEW.replace('AWAITING_HUMAN_REVIEW', 'SOFTWARE_DEVELOPMENT')
 
 /** The `test` gate passes once answer.txt holds 42. */
 export const FILES = {
@@ -51,11 +52,18 @@ export function softwareProject(files = {}) {
 
 export function hardwareProject(files = {}, layout = {}) {
   const off = ['{ set: psu.output, to: off }']
-  const laid = layOut({ steps: [[...POWER_ON, RAIL]], shutdown: [off], rollback: [off], ...layout, files: { ...FILES, ...files } })
+  const laid = layOut({
+    steps: [[...POWER_ON, RAIL]],
+    shutdown: [off],
+    rollback: [off],
+    ...layout,
+    files: { ...FILES, ...files },
+  })
   return { ...laid, git: committed(laid.root) }
 }
 
-export const eventually = <T>(condition: () => T | Promise<T>) => vi.waitUntil(condition, { timeout: 50_000, interval: 50 })
+export const eventually = <T>(condition: () => T | Promise<T>) =>
+  vi.waitUntil(condition, { timeout: 50_000, interval: 50 })
 
 /** Owns the project in this process, and drives its loop. */
 export async function looping<T extends { root: string; home: string }>(project: T) {

@@ -1,6 +1,13 @@
 import type { GateResult } from '../../shared/model/loop'
 import { short } from '../ledger/rows'
-import { appendRecord, type HumanRequest, setHumanRequest, setPhase, writeResult } from '../workspace/edit'
+import {
+  appendRecord,
+  type HumanRequest,
+  setHumanRequest,
+  setPhase,
+  setRequirement,
+  writeResult,
+} from '../workspace/edit'
 import type { LoopEnding } from './ending'
 import { obstaclesOf } from './gap'
 import type { LoopHost, Standing } from './host'
@@ -21,7 +28,8 @@ function reviewRequest({ gate }: Standing): HumanRequest {
   return {
     known: `Candidate ${short(gate.candidate ?? '')} passes its gates, and a second pass found no work left that needs no hardware.`,
     blocker: 'No device may be touched until you approve this candidate.',
-    action: 'Read the report and the changes in the Review view, and approve them within the limits shown. Allow agents if the loop is to run the validation.',
+    action:
+      'Read the report and the changes in the Review view, and approve them within the limits shown. Allow agents if the loop is to run the validation.',
     result: 'Your approval, or steering that says what to change.',
     next: 'The validation procedure runs on the bench, and you sign the result off.',
   }
@@ -37,23 +45,51 @@ async function validate(root: string, { project, gate }: Standing, gates: GateRe
       ['Date', at],
       ['Kind / scope', 'software test'],
       ['Requirements / test', ids.join(', ')],
-      ['Method', 'Benchgate ran the gates in loop.yaml, and a second, fresh agent confirmed that the work is complete.'],
+      [
+        'Method',
+        'Benchgate ran the gates in loop.yaml, and a second, fresh agent confirmed that the work is complete.',
+      ],
       ['Configuration', `Candidate ${gate.candidate}`],
       ['Result', 'PASS'],
       ['Limitations', "The project is software-only. That the gates cover each requirement is the agents' word."],
     ],
-    { table: { head: ['Gate', 'Command', 'Exit code'], rows: gates.map(({ name, command, exitCode }) => [name, { code: command }, String(exitCode)]) } },
+    {
+      table: {
+        head: ['Gate', 'Command', 'Exit code'],
+        rows: gates.map(({ name, command, exitCode }) => [name, { code: command }, String(exitCode)]),
+      },
+    },
   )
-  await setPhase(root, 'VALIDATED')
   const link = { link: `${file}#${id.toLowerCase()}`, label: id }
-  const summary = ['VALIDATED as software only. Candidate ', { code: gate.candidate ?? '' }, ` passed its gates at ${at} (`, link, ').']
-  await writeResult(root, [summary], { head: ['Requirement', 'Status', 'Basis'], rows: ids.map((each) => [each, 'PASS', 'Claimed, with the gates passing']) })
+  const unbacked = project.requirements.filter(
+    ({ evidence }) => !project.evidence.some(({ id }) => evidence.includes(id)),
+  )
+  for (const requirement of unbacked) await setRequirement(root, requirement.id, { status: 'PASS', evidence: [link] })
+  await setPhase(root, 'VALIDATED')
+  const summary = [
+    'VALIDATED as software only. Candidate ',
+    { code: gate.candidate ?? '' },
+    ` passed its gates at ${at} (`,
+    link,
+    ').',
+  ]
+  await writeResult(root, [summary], {
+    head: ['Requirement', 'Status', 'Basis'],
+    rows: ids.map((each) => [each, 'PASS', 'Claimed, with the gates passing']),
+  })
 }
 
 /** Moves the project on from a completion that has been confirmed. Null when it goes on at the bench. */
-export async function conclude(host: LoopHost, store: LoopStore, standing: Standing, hardware: boolean, gates: GateResult[]): Promise<LoopEnding | null> {
+export async function conclude(
+  host: LoopHost,
+  store: LoopStore,
+  standing: Standing,
+  hardware: boolean,
+  gates: GateResult[],
+): Promise<LoopEnding | null> {
   const { root } = host.site
-  if (!hardware && gates.length === 0) return { outcome: 'blocked', reason: `${NO_GATES.blocker} ${NO_GATES.action}`, request: NO_GATES }
+  if (!hardware && gates.length === 0)
+    return { outcome: 'blocked', reason: `${NO_GATES.blocker} ${NO_GATES.action}`, request: NO_GATES }
   store.state.confirmed = standing.gate.candidate
   await store.save()
   if (!hardware) {
@@ -77,7 +113,11 @@ export async function confirm(session: Session, work: Work): Promise<boolean> {
   }
   if (!(await holds())) return false
   const { candidate } = session.host.peek().gate
-  const { claimed } = await work.turn({ role: 'confirm', activity: 'Confirming the claim of completion', prompt: confirmPrompt(run.hardware) })
+  const { claimed } = await work.turn({
+    role: 'confirm',
+    activity: 'Confirming the claim of completion',
+    prompt: confirmPrompt(run.hardware),
+  })
   if (!claimed) {
     iteration.reasons.push('A second pass did not confirm the claim of completion. See what it wrote in the notes.')
     return false

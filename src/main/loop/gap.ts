@@ -1,6 +1,6 @@
 import { PROCEDURE_KINDS } from '../../shared/model/procedure'
 import type { GateResult } from '../../shared/model/loop'
-import type { ProjectState } from '../../shared/model/project'
+import type { JudgedRequirement, ProjectState } from '../../shared/model/project'
 import type { WorkspaceRecord } from '../../shared/model/workspace'
 import { failing } from './gates'
 import type { Standing } from './host'
@@ -11,7 +11,9 @@ const PROBLEMS_SHOWN = 10
 /** The H records that nobody has acted on. */
 export function pendingInputs({ humanInputs, problems }: ProjectState): WorkspaceRecord[] {
   const pending = problems.filter(({ rule, severity }) => rule === 'unapplied-input' && severity === 'error')
-  return humanInputs.filter(({ source }) => pending.some(({ file, line }) => file === source.file && line === source.line))
+  return humanInputs.filter(({ source }) =>
+    pending.some(({ file, line }) => file === source.file && line === source.line),
+  )
 }
 
 export function problemsOf({ problems }: ProjectState): string[] {
@@ -19,6 +21,13 @@ export function problemsOf({ problems }: ProjectState): string[] {
     .filter(({ severity, rule }) => severity === 'error' && rule !== 'unapplied-input' && rule !== 'stale-pass')
     .slice(0, PROBLEMS_SHOWN)
     .map(({ file, line, message }) => `${file}:${line}: ${message}`)
+}
+
+/** The requirements still to be shown on the bench. An agent's word is no PASS for one that has steps to run. */
+export function openOnBench({ requirements }: ProjectState): JudgedRequirement[] {
+  return requirements.filter(
+    ({ status, basis, steps }) => status !== 'PASS' || (basis === 'claimed' && steps.length > 0),
+  )
 }
 
 function missingProcedures({ procedures }: ProjectState): string[] {
@@ -31,8 +40,9 @@ export function pickGap(standing: Standing, hardware: boolean, gates: GateResult
   const [input] = pendingInputs(project)
   const [gate] = failing(gates)
   const [problem] = problemsOf(project)
-  const having = (status: string): string[] => project.requirements.filter((each) => each.status === status).map(({ id }) => id)
-  const [failed, untested] = [having('FAIL'), having('UNTESTED')]
+  const having = (status: string): string[] =>
+    project.requirements.filter((each) => each.status === status).map(({ id }) => id)
+  const [failed, untested] = [having('FAIL'), hardware ? openOnBench(project).map(({ id }) => id) : having('UNTESTED')]
   const missing = hardware ? missingProcedures(project) : []
   if (input) return `Apply the human input ${input.id}`
   if (gate) return `Make the ${gate.name} gate pass`

@@ -26,7 +26,11 @@ const DIRTY_NAMED = 5
 type Start = Params<'loop.start'>
 
 /** A run that a crash cut short goes on, with what it had spent. */
-function runOf(config: LoopConfig, last: LoopRun | null, facts: Pick<LoopRun, 'agent' | 'hardware' | 'confined'>): LoopRun {
+function runOf(
+  config: LoopConfig,
+  last: LoopRun | null,
+  facts: Pick<LoopRun, 'agent' | 'hardware' | 'confined'>,
+): LoopRun {
   const { pattern, maxRuns, maxCost, maxTimeMs } = config
   const resumed = last?.status === 'interrupted' && last.pattern === pattern ? last : null
   const id = `${new Date().toISOString().slice(0, 10).replaceAll('-', '')}-${randomBytes(3).toString('hex')}`
@@ -119,10 +123,13 @@ export class Loop {
   }
 
   async start(start: Start, caller: symbol): Promise<{ id: string }> {
+    if (this.session?.run.status === 'ended') await this.current?.done
     if (this.current || this.starting) throw new BenchError('busy', 'The loop is running.', 'Let it end, or stop it.')
     this.caller = caller
     const { signal } = (this.starting = new AbortController())
-    const workshop = await this.openWorkshop(start.env).catch((error: unknown) => ((this.starting = null), Promise.reject(error)))
+    const workshop = await this.openWorkshop(start.env).catch(
+      (error: unknown) => ((this.starting = null), Promise.reject(error)),
+    )
     try {
       const session = await this.prepare(workshop, start)
       if (signal.aborted) session.halt(signal.reason as Halt)
@@ -138,21 +145,36 @@ export class Loop {
   }
 
   /** All that can refuse a start. Nothing is written until none of it has. */
-  private async prepare(workshop: Workshop, { settings, env = process.env as Record<string, string>, commitFirst, softwareOnly }: Start): Promise<Session> {
+  private async prepare(
+    workshop: Workshop,
+    { settings, env = process.env as Record<string, string>, commitFirst, softwareOnly }: Start,
+  ): Promise<Session> {
     const { host, store } = this
     await this.recover()
     const config = parseConfig(await readLoopFile(workshop.root), settings, env)
     const standing = await host.read()
     if (!standing.project.objective && !standing.project.phase) {
-      throw new BenchError('input', 'The folder has no objective.', 'Set it up first, in the console or with `benchgate init`.')
+      throw new BenchError(
+        'input',
+        'The folder has no objective.',
+        'Set it up first, in the console or with `benchgate init`.',
+      )
     }
     if (!workshop.gitFolder) {
-      throw new BenchError('input', 'The folder is not a git repository, or git is not installed.', 'Run `benchgate init --existing`.')
+      throw new BenchError(
+        'input',
+        'The folder is not a git repository, or git is not installed.',
+        'Run `benchgate init --existing`.',
+      )
     }
     const agent = await findAgent(config.agent, workshop)
     const present = hasHardware(standing, softwareOnly ? false : config.hardware)
     if (softwareOnly && present) {
-      throw new BenchError('input', 'bench.yaml or the phase says that the project has hardware.', 'Correct that first.')
+      throw new BenchError(
+        'input',
+        'bench.yaml or the phase says that the project has hardware.',
+        'Correct that first.',
+      )
     }
     const repo = new Repo(workshop)
     const dirty = await repo.dirty()
@@ -160,7 +182,12 @@ export class Loop {
     if (strangers.length) {
       const more = strangers.length > DIRTY_NAMED ? ` and ${strangers.length - DIRTY_NAMED} more` : ''
       const message = `The working tree has uncommitted changes: ${strangers.slice(0, DIRTY_NAMED).join(', ')}${more}.`
-      if (!commitFirst) throw new BenchError('input', message, 'Commit or stash them, or have the loop commit them first (--commit-first).')
+      if (!commitFirst)
+        throw new BenchError(
+          'input',
+          message,
+          'Commit or stash them, or have the loop commit them first (--commit-first).',
+        )
       const refusal = await repo.commit('Save the work that was there before the loop', strangers)
       if (refusal) throw new BenchError('input', `${message} git refused them: ${refusal}`, 'Commit or stash them.')
     }
@@ -184,7 +211,9 @@ export class Loop {
 
   async transcript({ iteration, from }: Params<'loop.transcript'>): Promise<TranscriptLine[]> {
     const { folder, state } = this.store
-    const lines = this.session?.transcripts.get(iteration)?.lines ?? (state.run ? await readTranscript(folder, state.run.id, iteration) : [])
+    const lines =
+      this.session?.transcripts.get(iteration)?.lines ??
+      (state.run ? await readTranscript(folder, state.run.id, iteration) : [])
     return lines.slice(from)
   }
 

@@ -1,6 +1,6 @@
 import type { Phase } from '../../shared/model/workspace'
 import type { LoopEnding } from './ending'
-import { pendingInputs } from './gap'
+import { openOnBench, pendingInputs } from './gap'
 import type { Standing } from './host'
 import { isDeveloping, phaseOf } from './phases'
 
@@ -27,30 +27,37 @@ export function atGate(standing: Standing, hardware: boolean, confirmed: string 
   if (phase === null || phase === 'NOT_STARTED') return REOPEN
   if (isDeveloping(phase)) return { ending: null }
   if (!hardware) {
-    const holds = phase === 'VALIDATED' && project.phaseHolds && !steered && confirmed !== null && confirmed === gate.candidate
+    const holds =
+      phase === 'VALIDATED' && project.phaseHolds && !steered && confirmed !== null && confirmed === gate.candidate
     return holds ? { ending: { outcome: 'validated', reason: 'The project is VALIDATED.' } } : REOPEN
   }
 
   const live = grant?.status === 'live'
   if (steered) return live ? { ending: null, phase: 'HARDWARE_VALIDATION' } : REOPEN
-  if (phase === 'VALIDATED' && project.signOff.signed) return { ending: { outcome: 'validated', reason: 'The operator has signed it off.' } }
+  if (phase === 'VALIDATED' && project.signOff.signed)
+    return { ending: { outcome: 'validated', reason: 'The operator has signed it off.' } }
   if (!grant) return { ending: REVIEW, phase: 'AWAITING_HUMAN_REVIEW' }
   if (phase === 'AWAITING_HUMAN_REVIEW' && !live) return { ending: REVIEW }
 
   const settled = (ending: LoopEnding | null): Verdict => ({ ending, phase: 'HARDWARE_VALIDATION' })
-  const open = project.requirements.filter(({ status }) => status !== 'PASS')
+  const open = openOnBench(project)
   // The code has changed since the approval, and has yet to be finished and confirmed for the next review.
-  if (grant.status === 'changed') return confirmed === gate.candidate ? { ending: REVIEW, phase: 'AWAITING_HUMAN_REVIEW' } : REOPEN
-  if (bench.state === 'UNCONFIRMED') return settled(waitFor('The bench is not known to be safe. Look at it, and confirm.'))
+  if (grant.status === 'changed')
+    return confirmed === gate.candidate ? { ending: REVIEW, phase: 'AWAITING_HUMAN_REVIEW' } : REOPEN
+  if (bench.state === 'UNCONFIRMED')
+    return settled(waitFor('The bench is not known to be safe. Look at it, and confirm.'))
   if (open.length === 0) return settled(waitFor('Every requirement is PASS. Sign the project off.'))
   if (open.some(({ status }) => status === 'FAIL')) return settled(null)
   if (!live) return settled(waitFor(`The approval is ${grant.status}. Approve the candidate again.`))
-  if (!grant.agents) return settled(waitFor('The approval does not allow agents. Run the validation yourself, or approve again and allow them.'))
+  if (!grant.agents)
+    return settled(
+      waitFor('The approval does not allow agents. Run the validation yourself, or approve again and allow them.'),
+    )
   return settled(null)
 }
 
 /** The agent has done what it can at the bench, as when the steps that remain are manual ones. */
 export function leftToOperator({ project }: Standing): LoopEnding {
-  const open = project.requirements.filter(({ status }) => status !== 'PASS').map(({ id, status }) => `${id} is ${status}`)
+  const open = openOnBench(project).map(({ id, status }) => `${id} is ${status === 'PASS' ? 'only claimed' : status}`)
   return waitFor(`The agent can take it no further: ${open.join(', ')}. Run the validation yourself, or steer.`)
 }

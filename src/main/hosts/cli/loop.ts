@@ -1,20 +1,26 @@
 import { call } from '../../../shared/call'
 import { describeCost } from '../../../shared/cost'
-import { type LoopRun, type LoopSettings, SETTING_NAMES, type TranscriptLine } from '../../../shared/model/loop'
+import { type LoopRun, type LoopSettings, SETTING_NAMES } from '../../../shared/model/loop'
 import { coalesced } from '../../system/time'
 import type { Attachment } from '../attach'
 import { onProcessEnd } from '../process-end'
 import { type Context, EXIT, type ExitCode, isTroubled } from './context'
 import { indent, type Terminal } from './terminal'
 
-const TOLD: TranscriptLine['kind'][] = ['note', 'text', 'tool', 'denied', 'error']
 const TOLD_CHARS = 500
 
-export type LoopOptions = Record<string, string | undefined> & { wait?: boolean; commitFirst?: boolean; softwareOnly?: boolean }
+export type LoopOptions = Record<string, string | undefined> & {
+  wait?: boolean
+  commitFirst?: boolean
+  softwareOnly?: boolean
+}
 
 /** Commander gives `--max-runs` as `maxRuns`. */
 function settingsOf(options: LoopOptions): LoopSettings {
-  const given = SETTING_NAMES.map((name) => [name, options[name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase())]])
+  const given = SETTING_NAMES.map((name) => [
+    name,
+    options[name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase())],
+  ])
   return Object.fromEntries(given.filter(([, value]) => value !== undefined)) as LoopSettings
 }
 
@@ -35,13 +41,19 @@ class Teller {
       const from = told.get(number)
       if (from === -1) continue
       if (from === undefined) terminal.say(`Iteration ${number}: ${title}`)
-      const fresh = lines > (from ?? 0) ? await call(this.workspace, 'loop.transcript', { iteration: number, from: from ?? 0 }) : []
+      const fresh =
+        lines > (from ?? 0) ? await call(this.workspace, 'loop.transcript', { iteration: number, from: from ?? 0 }) : []
       const margin = pattern === 'sequential' ? '  ' : `  ${number}| `
-      terminal.say(...fresh.filter(({ kind }) => TOLD.includes(kind)).map(({ text }) => indent(text.slice(0, TOLD_CHARS), margin)))
+      terminal.say(
+        ...fresh.filter(({ kind }) => kind !== 'prompt').map(({ text }) => indent(text.slice(0, TOLD_CHARS), margin)),
+      )
       told.set(number, status === 'running' ? (from ?? 0) + fresh.length : -1)
       if (status === 'running') continue
       const results = gates.map(({ name, passed }) => `${name} ${passed ? 'passed' : 'FAILED'}`)
-      terminal.say(`  Iteration ${number}: ${[status, ...results].join(', ')}. Cost: ${describeCost(cost)}.`, ...reasons.map((each) => indent(each, '  ! ')))
+      terminal.say(
+        `  Iteration ${number}: ${[status, ...results].join(', ')}. Cost: ${describeCost(cost)}.`,
+        ...reasons.map((each) => indent(each, '  ! ')),
+      )
     }
     if (status === 'waiting' && reason !== this.waiting) terminal.say(`Waiting: ${reason}`)
     this.waiting = status === 'waiting' ? reason : ''
@@ -61,7 +73,9 @@ function follow(workspace: Attachment, terminal: Terminal, id: string): Promise<
     const see = (run: LoopRun | null): void => void ((latest = run), catchUp().catch(reject))
     workspace.subscribe((update) => update.topic === 'loop' && see(update.value.run))
     const look = (): Promise<void> => call(workspace, 'workspace.state', {}).then(({ loop }) => see(loop.run), reject)
-    void look().then(() => workspace.lost).then(look)
+    void look()
+      .then(() => workspace.lost)
+      .then(look)
   })
 }
 
@@ -72,15 +86,38 @@ export function loop(context: Context, options: LoopOptions): Promise<ExitCode> 
   return context.attached('console', async (workspace) => {
     onProcessEnd(async (cause) => void (await workspace.invoke('bench.leave', { cause })))
     const env = process.env as Record<string, string>
-    const { id } = await call(workspace, 'loop.start', { settings: settingsOf(options), wait, commitFirst, softwareOnly, env: { ...env } })
-    const { outcome, reason, iterations, budget, confined, failure, agent, hardware, pattern } = await follow(workspace, terminal, id)
+    const { id } = await call(workspace, 'loop.start', {
+      settings: settingsOf(options),
+      wait,
+      commitFirst,
+      softwareOnly,
+      env: { ...env },
+    })
+    const { outcome, reason, iterations, budget, confined, failure, agent, hardware, pattern } = await follow(
+      workspace,
+      terminal,
+      id,
+    )
     const { project, bench } = await call(workspace, 'workspace.state', {})
     const facts = { id, pattern, agent, hardware, confined, phase: project.phase?.value ?? null, bench: bench.state }
-    terminal.result({ ...facts, cost: budget.cost, history: iterations, ...(failure && { error: failure }), reason, outcome, iterations: iterations.length }, [
-      `${outcome}: ${reason}`,
-      `Iterations: ${iterations.length}. Cost: ${describeCost(budget.cost)}. The agent ran ${confined ? 'confined' : 'unconfined'}.`,
-    ])
+    terminal.result(
+      {
+        ...facts,
+        cost: budget.cost,
+        history: iterations,
+        ...(failure && { error: failure }),
+        reason,
+        outcome,
+        iterations: iterations.length,
+      },
+      [
+        `${outcome}: ${reason}`,
+        `Iterations: ${iterations.length}. Cost: ${describeCost(budget.cost)}. The agent ran ${confined ? 'confined' : 'unconfined'}.`,
+      ],
+    )
     if (failure?.code === 'input') return EXIT.badInput
-    return (outcome === 'validated' || outcome === 'awaiting_review') && !isTroubled(bench.state) ? EXIT.good : EXIT.notPassed
+    return (outcome === 'validated' || outcome === 'awaiting_review') && !isTroubled(bench.state)
+      ? EXIT.good
+      : EXIT.notPassed
   })
 }
