@@ -3,7 +3,8 @@ import { type Dialect, mcpConfigOf, SERVER_NAME, TOOL_MS } from './dialect'
 import { describeCall, endOfStatus, type Fault, type Tally } from './tally'
 
 const TOOLS = ['Bash', 'PowerShell', 'Read', 'Glob', 'Grep', 'WebFetch', 'WebSearch', `mcp__${SERVER_NAME}`]
-const OWN_SANDBOX = { sandbox: { enabled: true, allowUnsandboxedCommands: false } }
+/** It has none for Windows. Elsewhere, if what it needs is missing, it says so and goes on without. */
+const OWN_SANDBOX = process.platform === 'win32' ? {} : { sandbox: { enabled: true, allowUnsandboxedCommands: false } }
 /** It would try a refused key ten times, over minutes. A login that only needs renewing has worked by then. */
 const LOGIN_ATTEMPTS = 3
 const ENDS: Record<string, Fault['end']> = {
