@@ -35,7 +35,7 @@
   <Strip />
   <div class="below" inert={nav.dialogs.length > 0}>
     <Banners />
-    {#if app.project && app.gate && app.bench && app.panel && app.monitor}
+    {#if app.project && app.gate && app.bench && app.panel && app.monitor && app.loop}
       <div class={['work', { stale: app.contact !== 'up' }]}>
         <Rail />
         {#key `${root} ${nav.view}`}
@@ -48,6 +48,7 @@
               panel={app.panel}
               monitor={app.monitor}
               lease={app.lease}
+              loop={app.loop}
             />
           </main>
         {/key}

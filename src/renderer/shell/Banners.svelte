@@ -8,6 +8,7 @@
   import FailureNotice from '../ui/FailureNotice.svelte'
   import Notice from '../ui/Notice.svelte'
   import Breaches from '../views/live/monitor/Breaches.svelte'
+  import Request from '../views/loop/Request.svelte'
   import { foreignInFlight } from '../run/in-flight'
   import Reconcile from './Reconcile.svelte'
   import { stop } from './stop.svelte'
@@ -64,6 +65,7 @@
     </Notice>
   {/if}
   <Breaches />
+  <Request />
   <FailureNotice failure={app.gate?.failure ?? null} />
 </div>
 

@@ -3,17 +3,21 @@
   import Moon from '@lucide/svelte/icons/moon'
   import Sun from '@lucide/svelte/icons/sun'
   import User from '@lucide/svelte/icons/user'
+  import { isLooping } from '../../shared/model/loop'
   import { nav } from '../core/navigation.svelte'
   import { operator } from '../core/operator.svelte'
   import { app } from '../core/state.svelte'
   import Tag from '../ui/Tag.svelte'
   import { VIEWS } from '../views'
+  import { standingOf } from '../views/loop/words'
 
   const THEMES = [
     { theme: 'system', label: 'System theme', Icon: Monitor },
     { theme: 'light', label: 'Light theme', Icon: Sun },
     { theme: 'dark', label: 'Dark theme', Icon: Moon },
   ] as const
+
+  const looping = $derived(app.loop?.run && isLooping(app.loop.run) ? app.loop.run : null)
 </script>
 
 <div class="rail">
@@ -28,6 +32,12 @@
         </span>
       {:else if name === 'Live' && app.held && nav.view !== name}
         <span class="under" role="status"><Tag>Has the bench</Tag></span>
+      {:else if name === 'Loop' && looping && nav.view !== name}
+        <span class="under" role="status">
+          <Tag tone={looping.status === 'waiting' ? 'warn' : 'plain'}>
+            {standingOf(looping).replace(/ after.*/, '')}
+          </Tag>
+        </span>
       {/if}
     {/each}
   </nav>

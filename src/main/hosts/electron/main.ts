@@ -7,6 +7,7 @@ import { STARTED_MESSAGE } from './channels'
 import { guardEndings } from './endings'
 import { carry, isolatePages, PAGE_URL, servePage } from './isolation'
 import { installMenu } from './menu'
+import { notifyOfNeeds } from './notices'
 import { WindowStore } from './store'
 import { createWindow, rememberPlacement } from './window'
 
@@ -46,6 +47,7 @@ async function main(): Promise<void> {
   guardEndings(desk, window, () => rememberPlacement(window, store))
   carry(desk, window)
   installMenu(desk, window)
+  notifyOfNeeds(desk, window)
   process.send?.(STARTED_MESSAGE, () => {})
   // Rejects when the load is cut short, as by a crash, which has its own handler.
   await window.loadURL(PAGE_URL).catch(console.error)

@@ -12,6 +12,7 @@
   const open = $derived(project.requirements.filter(({ status }) => status !== 'PASS').map(({ id }) => id))
   const GO = {
     review: () => nav.go('Review'),
+    loop: () => nav.go('Loop'),
     run: () => nav.go('Procedure'),
     procedure: () => nav.showProcedure('validation', run?.id ?? null),
     evidence: () => nav.go('Evidence'),

@@ -1,4 +1,5 @@
 import type { WorkspaceState } from '../../../shared/api'
+import { isLooping } from '../../../shared/model/loop'
 import { count, GRANT_NAMES } from '../../core/format'
 import { foreignInFlight } from '../../run/in-flight'
 
@@ -6,9 +7,11 @@ export interface Next {
   title: string
   detail: string
   /** Where its button leads. `sign-off` and `simulated` have panels of their own. */
-  action?: { label: string; to: 'review' | 'run' | 'procedure' | 'evidence' }
+  action?: { label: string; to: 'review' | 'loop' | 'run' | 'procedure' | 'evidence' }
   panel?: 'sign-off' | 'simulated' | 'obstacles'
 }
+
+const TO_LOOP = { label: 'Go to the loop', to: 'loop' } as const
 
 function trouble({ project, bench, gate, run }: WorkspaceState): Next | null {
   if (bench.interruption || bench.state === 'UNKNOWN') {
@@ -41,6 +44,18 @@ function trouble({ project, bench, gate, run }: WorkspaceState): Next | null {
     }
   }
   return null
+}
+
+function looping({ project, loop: { run } }: WorkspaceState): Next | null {
+  const phase = project.phase?.value
+  if (run && isLooping(run) && run.status !== 'waiting') {
+    return { title: 'The loop is at work', detail: 'You are notified when it needs you.', action: TO_LOOP }
+  }
+  if (run && phase === 'BLOCKED')
+    return { title: 'The loop needs you', detail: 'Do what is asked below, then start it again.', action: TO_LOOP }
+  if (run?.outcome !== 'validated' || run.hardware || phase !== 'VALIDATED' || !project.phaseHolds) return null
+  const detail = 'The loop found its gates passing and its work complete. No hardware was involved.'
+  return { title: 'Validated as software only', detail, action: { label: 'See the evidence', to: 'evidence' } }
 }
 
 function outcome({ project, bench }: WorkspaceState): Next | null {
@@ -81,11 +96,9 @@ function approval({ project, gate: { grant } }: WorkspaceState): Next | null {
     }
   }
   if (project.phase?.value === 'NOT_STARTED' || project.phase?.value === 'SOFTWARE_DEVELOPMENT') {
-    return {
-      title: 'Nothing needs the bench yet',
-      detail: 'The project has not asked for a review. You can look at it all the same.',
-      action,
-    }
+    const detail =
+      'The project has not asked for a review. The loop has an agent work on it until there is a candidate.'
+    return { title: 'Nothing needs the bench yet', detail, action: TO_LOOP }
   }
   return {
     title: 'Review and approve the candidate',
@@ -117,5 +130,5 @@ function validation({ project, gate }: WorkspaceState): Next {
 
 /** The one thing that the operator should do now. */
 export function nextThing(state: WorkspaceState): Next {
-  return trouble(state) ?? outcome(state) ?? approval(state) ?? validation(state)
+  return trouble(state) ?? looping(state) ?? outcome(state) ?? approval(state) ?? validation(state)
 }

@@ -36,9 +36,7 @@
   const renewing = $derived(review.renewable && last !== null && last.status !== 'live' && !afresh)
   const unpicked = $derived(terms.unpicked(review))
   const lacking = $derived(review.needs.classes.filter((name) => !terms.classes.includes(name)))
-  const extras = $derived(
-    allowances({ leases: false, agents: terms.agents, standing: terms.standing && !terms.leases }),
-  )
+  const extras = $derived(allowances({ leases: false, agents: false, standing: terms.standing && !terms.leases }))
   const incomplete = $derived(
     !terms.classes.length || unpicked.length > 0 || (terms.offered.length > 0 && !terms.sections.length),
   )
@@ -83,6 +81,10 @@
       <label class="check">
         <input type="checkbox" bind:checked={terms.leases} />
         <span>leases <span class="small muted">run the project's own commands</span></span>
+      </label>
+      <label class="check">
+        <input type="checkbox" bind:checked={terms.agents} />
+        <span>agents <span class="small muted">let an agent do all of this</span></span>
       </label>
     </fieldset>
     {#if terms.leases}<Leases {review} />{:else if review.needs.leases}<p class="small">

@@ -1,8 +1,9 @@
 <script lang="ts">
   import type { Review } from '../../../shared/model/gate'
   import { shortHash } from '../../core/format'
+  import { app } from '../../core/state.svelte'
+  import DiffView from '../../ui/DiffView.svelte'
   import Tag from '../../ui/Tag.svelte'
-  import DiffView from './DiffView.svelte'
 
   /** So few changes are shown open. */
   const FEW = 5
@@ -25,7 +26,7 @@
   {#each review.changes.slice(0, shown) as { path, kind } (path)}
     <details bind:open={() => isOpen(path), (open) => (opened[path] = open)}>
       <summary><code>{path}</code> <Tag>{kind}</Tag></summary>
-      {#if isOpen(path)}<DiffView {path} />{/if}
+      {#if isOpen(path)}<DiffView {path} fetch={() => app.call('gate.diff', { path })} />{/if}
     </details>
   {/each}
   {#if review.changes.length > shown}

@@ -53,7 +53,6 @@
     <label class="pair">
       <span>Number of uses</span><input type="number" min="1" step="1" placeholder="Any" bind:value={terms.uses} />
     </label>
-    <label class="check"><input type="checkbox" bind:checked={terms.agents} />Agents may use this approval</label>
     <label class="check">
       <input
         type="checkbox"

@@ -9,7 +9,6 @@
   import { Task } from '../../core/task.svelte'
   import Dialog from '../../ui/Dialog.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
-  import { VIEWS } from '..'
   import { discardDraft, Draft, draftFor } from './draft.svelte'
   import FolderStep from './FolderStep.svelte'
   import Outcome from './Outcome.svelte'
@@ -41,7 +40,7 @@
     const { workspace } = await app.call('desk.open', { path: root })
     await until(() => app.desk?.workspace === workspace)
     await tick()
-    nav.view = VIEWS.some(({ name }) => name === 'Loop') ? 'Loop' : 'Overview'
+    nav.view = 'Loop'
   }
 
   async function finish(path: string): Promise<void> {

@@ -1,14 +1,14 @@
 <script lang="ts">
-  import { app } from '../../core/state.svelte'
-  import { Query } from '../../core/task.svelte'
-  import FailureNotice from '../../ui/FailureNotice.svelte'
+  import type { Diff } from '../../shared/model/gate'
+  import { Query } from '../core/task.svelte'
+  import FailureNotice from './FailureNotice.svelte'
 
   const PAGE = 1000
   const SIGNS = { added: '+', removed: '−', context: '', gap: '⋯' }
 
-  let { path }: { path: string } = $props()
+  let { path, fetch }: { path: string; fetch(): Promise<Diff> } = $props()
   let shown = $state(PAGE)
-  const diff = new Query(() => app.call('gate.diff', { path }))
+  const diff = new Query(() => fetch())
   const lines = $derived(diff.value?.lines ?? [])
 </script>
 

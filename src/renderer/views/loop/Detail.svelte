@@ -1,0 +1,78 @@
+<!-- One iteration: what was said, how the gates went, and what changed. -->
+<script lang="ts">
+  import type { Iteration } from '../../../shared/model/loop'
+  import { shortHash } from '../../core/format'
+  import { app } from '../../core/state.svelte'
+  import DiffView from '../../ui/DiffView.svelte'
+  import Notice from '../../ui/Notice.svelte'
+  import Status from '../../ui/Status.svelte'
+  import Tag from '../../ui/Tag.svelte'
+  import Transcript from './Transcript.svelte'
+
+  let { iteration }: { iteration: Iteration } = $props()
+  const { number, gates, changes, reasons, denials, commit, activity } = $derived(iteration)
+  const tree = $derived(iteration.trees?.after)
+  const tabs = $derived({ Transcript: '', Gates: ` (${gates.length})`, Changes: ` (${changes.length})` })
+  let tab = $state('Transcript')
+  const opened = $state<Record<string, boolean>>({})
+</script>
+
+<section class="card stack" aria-label="Iteration {number}">
+  <div class="row apart">
+    <div class="tabs" role="group" aria-label="Show">
+      {#each Object.entries(tabs) as [name, count] (name)}
+        <button aria-pressed={tab === name} onclick={() => (tab = name)}>{name}{count}</button>
+      {/each}
+    </div>
+    <span class="small muted">
+      {#if activity}{activity}…{:else if commit}Commit <code>{shortHash(commit)}</code>{/if}
+    </span>
+  </div>
+  {#if reasons.length || denials.length}
+    <Notice tone="warn" title={reasons.length ? 'Sent back' : undefined}>
+      <div class="small scroll reasons">
+        {#each reasons as reason, at (at)}<p>{reason}</p>{/each}
+        {#if denials.length}<p>The agent's own rules denied it: {denials.join('; ')}</p>{/if}
+      </div>
+    </Notice>
+  {/if}
+  {#if tab === 'Transcript'}
+    <Transcript {iteration} />
+  {:else if tab === 'Gates'}
+    <div class="stack scroll">
+      {#each gates as { name, command, passed, exitCode, durationMs, output } (name)}
+        <details open={!passed}>
+          <summary>
+            <Status value={passed ? 'PASS' : 'FAIL'} />
+            {name} <code>{command}</code>
+            <span class="small muted">exit code {exitCode ?? 'none'}, {(durationMs / 1000).toFixed(1)} s</span>
+          </summary>
+          <pre>{output || 'It printed nothing.'}</pre>
+        </details>
+      {:else}
+        <p class="muted">No gate has run in this iteration.</p>
+      {/each}
+    </div>
+  {:else}
+    <div class="stack scroll">
+      {#each changes as { path, kind } (path)}
+        <details bind:open={opened[path]}>
+          <summary><code>{path}</code> <Tag>{kind}</Tag></summary>
+          {#if opened[path]}{#key tree}<DiffView
+                {path}
+                fetch={() => app.call('loop.diff', { iteration: number, path })}
+              />{/key}{/if}
+        </details>
+      {:else}
+        <p class="muted">Nothing has changed.</p>
+      {/each}
+    </div>
+  {/if}
+</section>
+
+<style>
+  .reasons {
+    max-height: 6em;
+    overflow-wrap: anywhere;
+  }
+</style>

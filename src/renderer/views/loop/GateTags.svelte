@@ -1,0 +1,11 @@
+<script lang="ts">
+  import type { GateResult } from '../../../shared/model/loop'
+  import Status from '../../ui/Status.svelte'
+
+  let { gates }: { gates: GateResult[] } = $props()
+</script>
+
+{#each gates as { name, passed } (name)}<span class="small">
+    <Status compact value={passed ? 'PASS' : 'FAIL'} />
+    {name}
+  </span>{/each}

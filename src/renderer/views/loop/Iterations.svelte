@@ -1,0 +1,42 @@
+<script lang="ts">
+  import { describeCost } from '../../../shared/cost'
+  import type { LoopRun } from '../../../shared/model/loop'
+  import Tag from '../../ui/Tag.svelte'
+  import GateTags from './GateTags.svelte'
+  import { ITERATION_NAMES } from './words'
+
+  let { run, current, onpick }: { run: LoopRun; current?: number; onpick(number: number): void } = $props()
+</script>
+
+<section class="card scroll grow" aria-label="Iterations">
+  {#each run.iterations.toReversed() as { number, title, status, reasons, gates, cost } (number)}
+    <button class="item" aria-current={number === current} onclick={() => onpick(number)}>
+      <span class="stack tight">
+        <span class="title"><strong>{number}.</strong> {title}</span>
+        <span class="row">
+          <Tag>{ITERATION_NAMES[status]}</Tag>
+          {#if reasons.length}<Tag tone="warn">Sent back</Tag>{/if}
+          <GateTags {gates} />
+        </span>
+        {#if status !== 'running'}<span class="small muted">Cost: {describeCost(cost)}</span>{/if}
+      </span>
+    </button>
+  {/each}
+  {#if run.baseline.length}<p class="row before">
+      <span class="small muted">Before any work:</span><GateTags gates={run.baseline} />
+    </p>{/if}
+</section>
+
+<style>
+  .card {
+    padding: 0.4rem;
+  }
+  .title {
+    max-height: 3em;
+    overflow: hidden;
+    overflow-wrap: anywhere;
+  }
+  .before {
+    padding: 0.4rem 0.6rem;
+  }
+</style>

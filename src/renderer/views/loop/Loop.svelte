@@ -1,0 +1,43 @@
+<script lang="ts">
+  import type { WorkspaceState } from '../../../shared/api'
+  import { isLooping } from '../../../shared/model/loop'
+  import Controls from './Controls.svelte'
+  import Detail from './Detail.svelte'
+  import Iterations from './Iterations.svelte'
+  import Start from './Start.svelte'
+  import Steer from './Steer.svelte'
+
+  let { loop, project }: WorkspaceState = $props()
+
+  const run = $derived(loop.run)
+  let setting = $state(false)
+  /** Null follows the newest iteration. */
+  let picked = $state.raw<{ run: string; number: number } | null>(null)
+  const iteration = $derived(run?.iterations.at(picked?.run === run.id ? picked.number - 1 : -1))
+
+  function pick(number: number): void {
+    picked = run && number < run.iterations.length ? { run: run.id, number } : null
+  }
+</script>
+
+{#if !run || (setting && !isLooping(run))}
+  <div class="view">
+    <h1>Loop</h1>
+    <Start {project} onstarted={() => (setting = false)} onback={run ? () => (setting = false) : undefined} />
+  </div>
+{:else}
+  <div class="view fixed">
+    <Controls {run} onagain={() => (setting = true)} />
+    <div class="panes">
+      <div class="stack">
+        <Iterations {run} current={iteration?.number} onpick={pick} />
+        <Steer />
+      </div>
+      {#if iteration}
+        {#key `${run.id} ${iteration.number}`}<Detail {iteration} />{/key}
+      {:else}
+        <p class="card muted">{isLooping(run) ? 'The first iteration appears here.' : 'No iteration was needed.'}</p>
+      {/if}
+    </div>
+  </div>
+{/if}

@@ -1,0 +1,43 @@
+import type { LoopView, Outcome } from './model/loop'
+
+export const OUTCOME_NAMES: Record<Outcome, string> = {
+  validated: 'Validated',
+  awaiting_review: 'Waiting for you',
+  blocked: 'Blocked',
+  stalled: 'Stalled',
+  limit: 'Limit reached',
+  stopped: 'Stopped',
+  failed: 'Failed',
+}
+
+export interface Need {
+  title: string
+  body: string
+}
+
+/** What a person has to look at, each under a key that stays the same for as long as it lasts. */
+function needsOf({ run, request }: LoopView): Map<string, Need> {
+  const needs = new Map<string, Need>()
+  if (request) {
+    const title = request.kind === 'approval' ? 'An agent asks for approval' : 'An agent needs you'
+    needs.set(request.at, { title, body: request.text })
+  }
+  const outcome = run?.status === 'waiting' ? 'awaiting_review' : run?.outcome
+  if (run && outcome && outcome !== 'stopped') {
+    needs.set(run.id + run.iterations.length + run.reason, {
+      title: `Loop: ${OUTCOME_NAMES[outcome]}`,
+      body: run.reason,
+    })
+  }
+  return needs
+}
+
+/** Gives a function to show each state of the loop to. It tells of what is new since the state before. */
+export function watchNeeds(tell: (need: Need) => void): (loop: LoopView | undefined) => void {
+  let known: Map<string, Need> | undefined
+  return (loop) => {
+    const before = known
+    known = loop && needsOf(loop)
+    for (const [key, need] of known ?? []) if (before && !before.has(key)) tell(need)
+  }
+}
