@@ -32,6 +32,8 @@ export interface LoopConfig {
   maxTimeMs: number
   idleMs: number
   gateMs: number
+  /** A command to run in each new worktree. */
+  worktreeSetup: string | null
   /** The settings in force, as they were written. */
   settings: LoopSettings
 }
@@ -144,6 +146,7 @@ export function parseConfig(yaml: string, given: LoopSettings = {}, env: NodeJS.
     maxTimeMs: read('max_time', duration),
     idleMs: read('idle_time', duration),
     gateMs: read('gate_time', duration),
+    worktreeSetup: read('worktree_setup', String),
     settings,
   }
 }

@@ -10,13 +10,15 @@ import { MAKERS } from './patterns'
 import { phaseOf } from './phases'
 import { atGate } from './review-gate'
 import type { Session } from './session'
+import { Worktree } from './worktree'
 
 const POLL_MS = 250
 
 /** Starting the loop is the operator's word that the obstacle has gone. */
 async function resume(session: Session): Promise<void> {
   const { root, store } = session
-  if (phaseOf(await session.read()) === 'BLOCKED') await setPhase(root, store.state.resumePhase ?? 'SOFTWARE_DEVELOPMENT')
+  if (phaseOf(await session.read()) === 'BLOCKED')
+    await setPhase(root, store.state.resumePhase ?? 'SOFTWARE_DEVELOPMENT')
   store.state.resumePhase = null
   await writeHandoff(root, null)
 }
@@ -30,11 +32,17 @@ async function handOff(session: Session, { outcome, reason, request }: LoopEndin
   if (request) await setHumanRequest(root, request)
   await setPhase(root, 'BLOCKED')
   await writeHandoff(root, [
-    ['Where it stands', `The loop ended as ${outcome} after iteration ${run.iterations.length}. ${request?.known ?? ''}`],
+    [
+      'Where it stands',
+      `The loop ended as ${outcome} after iteration ${run.iterations.length}. ${request?.known ?? ''}`,
+    ],
     ['Open requirements', open.map(({ id, status }) => `${id} ${status}`).join(', ') || 'None.'],
     ['Failing gates', namesOf(failing(session.gates ?? [])) || 'None.'],
     ['In the way', request?.blocker ?? reason],
-    ['What would resume it', `${request ? `${request.action} Report back: ${request.result}` : 'What STATE.md asks under "Human action required".'}`],
+    [
+      'What would resume it',
+      `${request ? `${request.action} Report back: ${request.result}` : 'What STATE.md asks under "Human action required".'}`,
+    ],
     ['Then', `Start the loop again. It resumes in ${store.state.resumePhase ?? 'SOFTWARE_DEVELOPMENT'}.`],
   ])
 }
@@ -43,7 +51,14 @@ async function handOff(session: Session, { outcome, reason, request }: LoopEndin
 function operatorsPart({ project, gate, bench }: Standing): string {
   const { grant } = gate
   const statuses = project.requirements.map(({ status }) => status)
-  return JSON.stringify([grant?.id, grant?.status, project.signOff.signed, project.humanInputs.length, statuses, bench.state])
+  return JSON.stringify([
+    grant?.id,
+    grant?.status,
+    project.signOff.signed,
+    project.humanInputs.length,
+    statuses,
+    bench.state,
+  ])
 }
 
 async function awaitOperator(session: Session, reason: string): Promise<void> {
@@ -60,6 +75,7 @@ async function awaitOperator(session: Session, reason: string): Promise<void> {
 async function drive(session: Session, wait: boolean, begin: () => Promise<void>): Promise<LoopEnding> {
   const { root, run, store } = session
   const advance = MAKERS[run.pattern](session)
+  await Worktree.sweep(session)
   await resume(session)
   let standing = await session.read()
   for (;;) {

@@ -59,7 +59,9 @@ export class Work {
     this.changes = await repo.changes(before, after)
     iteration.trees = { before, after }
     iteration.changes = this.changes.slice(0, CHANGES_KEPT)
-    const spoiled = this.changes.filter(({ path, kind }) => kind !== 'added' && signed.has(path)).map(({ path }) => path)
+    const spoiled = this.changes
+      .filter(({ path, kind }) => kind !== 'added' && signed.has(path))
+      .map(({ path }) => path)
     if (spoiled.length === 0) return
     await repo.restore(before, spoiled)
     for (const path of spoiled) signed.delete(path)
@@ -94,7 +96,9 @@ export class Work {
     const { session, iteration, repo } = this
     const regressed = broken(iteration.gates, before)
     if (regressed.length) {
-      iteration.reasons.push(`The work broke these gates, so it is in the folder but not committed: ${namesOf(regressed)}.`)
+      iteration.reasons.push(
+        `The work broke these gates, so it is in the folder but not committed: ${namesOf(regressed)}.`,
+      )
       return false
     }
     const dirty = await repo.dirty()
@@ -102,12 +106,24 @@ export class Work {
     session.note(iteration, 'Committing')
     const stillFailing = namesOf(failing(iteration.gates))
     const subject = iteration.title.replace(/\s+/g, ' ').slice(0, SUBJECT_CHARS)
-    const body = [`Iteration ${iteration.number} of loop ${session.run.id}.`, stillFailing && `Still failing: ${stillFailing}.`]
+    const body = [
+      `Iteration ${iteration.number} of loop ${session.run.id}.`,
+      stillFailing && `Still failing: ${stillFailing}.`,
+    ]
     const message = `${subject}\n\n${body.join(' ').trim()}`.replaceAll('\0', '')
-    const refusal = await repo.commit(message, dirty, { hooks: !dirty.every(isRecordPath), signal: session.signal })
+    const refusal = await repo.commit(message, dirty, {
+      hooks: !dirty.every(isRecordPath),
+      all: !(await repo.prefix()),
+      signal: session.signal,
+    })
     session.signal.throwIfAborted()
-    if (refusal) iteration.reasons.push(`The commit was refused, so the work is in the folder but not committed: ${refusal}`)
-    else Object.assign(iteration, { commit: await repo.head(), status: this.code.length || dirty.some((path) => !isRecordPath(path)) ? 'committed' : 'unchanged' })
+    if (refusal)
+      iteration.reasons.push(`The commit was refused, so the work is in the folder but not committed: ${refusal}`)
+    else
+      Object.assign(iteration, {
+        commit: await repo.head(),
+        status: this.code.length || dirty.some((path) => !isRecordPath(path)) ? 'committed' : 'unchanged',
+      })
     return refusal === null
   }
 }

@@ -45,6 +45,7 @@ export interface Enclosure {
   /** The workspace. It can be written only by a program that works in it. */
   root: string
   cwd: string
+  isGit: boolean
   /** The repository's own folder, which its worktrees share. */
   gitFolder: string | null
   stationHome: string
@@ -147,7 +148,7 @@ export async function mountsOf(enclosure: Enclosure): Promise<Mount[]> {
     ...all('write', writable),
     // Hooks and helpers that an agent set up would be run, unconfined, by the user's own next git command.
     ...(gitFolder ? await protect(gitFolder, ['hooks', 'config', 'config.worktree'], writable) : []),
-    ...(await protect(cwd, [MIRROR_FOLDER])),
+    ...(enclosure.isGit ? [] : await protect(cwd, [MIRROR_FOLDER])),
   ]
   const sockets = (await liveSockets()).filter((file) => !shared.some((folder) => isIn(folder, file)))
   // A secret is in sight again if it lies inside a folder that can be written.

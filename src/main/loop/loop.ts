@@ -193,7 +193,6 @@ export class Loop {
     }
     const hardware = present || (store.state.hardware && !softwareOnly)
     const run = runOf(config, store.state.run, { agent: agent.label, hardware, confined: workshop.confined })
-    if (run.id !== store.state.run?.id) store.state.patterns = {}
     Object.assign(store.state, { hardware, run, stoppedGrant: null, request: null })
     await store.save()
     const resumesWork = dirty.some((path) => !isDirectionPath(path) && !strangers.includes(path))

@@ -11,6 +11,13 @@ const SETTINGS = ['core.fsmonitor=false', 'core.quotePath=false', 'gc.auto=0', '
 
 const fields = (text: string): string[] => text.split('\0').slice(0, -1)
 
+export interface CommitOptions {
+  hooks?: boolean
+  /** The paths are all that has changed. Only such a commit can conclude a merge. */
+  all?: boolean
+  signal?: AbortSignal
+}
+
 /** One checkout. Hooks, filters and helpers are the workspace's own code, so git always runs in the workshop. */
 export class Repo {
   /** An index of its own, so that a tree can be taken without touching what the user has staged. */
@@ -27,7 +34,7 @@ export class Repo {
   async attempt(args: string[], job: Job = {}): Promise<Finished> {
     const command = ['git', '--literal-pathspecs', ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args]
     const env = { GIT_TERMINAL_PROMPT: '0', GIT_EDITOR: 'true', GIT_OPTIONAL_LOCKS: '0', ...job.env }
-    return this.workshop.run(command, { ...job, cwd: this.cwd, env }).catch((error: unknown) => {
+    return this.workshop.run(command, { ...job, cwd: this.cwd, env, isGit: true }).catch((error: unknown) => {
       throw hasCode(error, 'ENOENT') ? new BenchError('input', 'The loop needs git.', 'Install it.') : error
     })
   }
@@ -36,7 +43,7 @@ export class Repo {
     const { code, stdout, stderr } = await this.attempt(args, job)
     if (code === 0) return stdout
     const said = (stderr || stdout).trim().slice(-1000)
-    throw new BenchError('internal', `git ${args[0]} failed: ${said}`, 'Mend the repository, and start the loop again.')
+    throw new BenchError('internal', `git failed: ${said}`, 'Mend the repository, and start the loop again.')
   }
 
   /** Options that let git commit where no name is configured, or where its signing key is out of sight. */
@@ -96,17 +103,26 @@ export class Repo {
 
   async restore(tree: string, paths: string[]): Promise<void> {
     const env = { GIT_INDEX_FILE: this.index }
-    await this.git(['checkout', tree, '--pathspec-from-file=-', '--pathspec-file-nul'], { env, input: paths.join('\0') })
+    await this.git(['checkout', tree, '--pathspec-from-file=-', '--pathspec-file-nul'], {
+      env,
+      input: paths.join('\0'),
+    })
   }
 
   /** Commits these paths alone. Gives what git or a hook said if it refused, and otherwise null. */
-  async commit(message: string, paths: string[], { hooks = true, signal }: { hooks?: boolean; signal?: AbortSignal } = {}): Promise<string | null> {
+  async commit(
+    message: string,
+    paths: string[],
+    { hooks = true, all = false, signal }: CommitOptions = {},
+  ): Promise<string | null> {
     if (paths.length === 0) return null
-    const only = ['--pathspec-from-file=-', '--pathspec-file-nul']
-    const input = paths.join('\0')
-    await this.attempt(['update-index', '--add', '--remove', '-z', '--stdin'], { input: paths.map((each) => `${each}\0`).join('') })
-    const skip = hooks ? [] : ['--no-verify']
-    const args = [...(await this.committer()), 'commit', '--quiet', '--allow-empty', ...skip, '-m', message, ...only]
+    const input = paths.map((each) => `${each}\0`).join('')
+    await this.attempt(['update-index', '--add', '--remove', '-z', '--stdin'], { input })
+    const options = [
+      ...(hooks ? [] : ['--no-verify']),
+      ...(all ? [] : ['--pathspec-from-file=-', '--pathspec-file-nul']),
+    ]
+    const args = [...(await this.committer()), 'commit', '--quiet', '--allow-empty', '-m', message, ...options]
     const { code, stdout, stderr } = await this.attempt(args, { input, signal })
     return code === 0 ? null : (stdout + stderr).trim().slice(-4000) || 'git commit was refused.'
   }

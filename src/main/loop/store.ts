@@ -26,7 +26,7 @@ const schema = z.object({
   claim: z.object({ session: z.string(), candidate: z.string() }).nullable().default(null),
   /** The grant under which the operator stopped an agent at the bench. */
   stoppedGrant: z.string().nullable().default(null),
-  /** What each pattern needs to resume, by its name. It lasts as long as the run. */
+  /** What each pattern needs to resume, by its name. */
   patterns: z.record(z.string(), z.unknown()).default({}),
 })
 export type LoopState = z.infer<typeof schema>

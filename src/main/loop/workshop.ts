@@ -24,6 +24,8 @@ export interface Job extends Partial<Pick<ProgramOptions, 'input' | 'signal' | '
   /** The one folder that it may write. By default the workspace. */
   cwd?: string
   env?: Record<string, string>
+  /** Benchgate's own git may check the ledger's mirror out. */
+  isGit?: boolean
 }
 
 export interface Finished {
@@ -66,7 +68,16 @@ export class Workshop {
     const env = { ...this.env, BENCHGATE_LOOP: '1', ...job.env }
     const named = Array.isArray(command) ? command : command.split(/[\s"'=]+/)
     const { gitFolder, scratch } = this
-    const enclosure = { root, cwd, gitFolder, stationHome, shared: [scratch], tools: [...tools, ...named], env }
+    const enclosure = {
+      isGit: job.isGit ?? false,
+      root,
+      cwd,
+      gitFolder,
+      stationHome,
+      shared: [scratch],
+      tools: [...tools, ...named],
+      env,
+    }
     const mounts = this.confined ? await mountsOf(enclosure) : null
     const printed = { stdout: '', stderr: '' }
     const keep = (stream: 'stdout' | 'stderr') => (text: string) => {

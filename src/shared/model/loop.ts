@@ -123,6 +123,7 @@ export const SETTING_NAMES = [
   'max_time',
   'idle_time',
   'gate_time',
+  'worktree_setup',
 ] as const
 export type LoopSettings = Partial<Record<(typeof SETTING_NAMES)[number], string>>
 

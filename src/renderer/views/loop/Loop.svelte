@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { WorkspaceState } from '../../../shared/api'
   import { isLooping } from '../../../shared/model/loop'
+  import { BOARDS } from './boards'
   import Controls from './Controls.svelte'
   import Detail from './Detail.svelte'
   import Iterations from './Iterations.svelte'
@@ -10,6 +11,8 @@
   let { loop, project }: WorkspaceState = $props()
 
   const run = $derived(loop.run)
+  const Board = $derived(run && BOARDS[run.pattern])
+  let onBoard = $state(true)
   let setting = $state(false)
   /** Null follows the newest iteration. */
   let picked = $state.raw<{ run: string; number: number } | null>(null)
@@ -28,16 +31,32 @@
 {:else}
   <div class="view fixed">
     <Controls {run} onagain={() => (setting = true)} />
-    <div class="panes">
-      <div class="stack">
-        <Iterations {run} current={iteration?.number} onpick={pick} />
-        <Steer />
+    {#if Board}
+      <div class="tabs" role="group" aria-label="Part">
+        <button aria-pressed={onBoard} onclick={() => (onBoard = true)}>{Board.label}</button>
+        <button aria-pressed={!onBoard} onclick={() => (onBoard = false)}>Iterations</button>
       </div>
-      {#if iteration}
-        {#key `${run.id} ${iteration.number}`}<Detail {iteration} />{/key}
-      {:else}
-        <p class="card muted">{isLooping(run) ? 'The first iteration appears here.' : 'No iteration was needed.'}</p>
-      {/if}
-    </div>
+    {/if}
+    {#if Board && onBoard}
+      <Board.component {run} onpick={(number) => (pick(number), (onBoard = false))} />
+    {:else}
+      <div class="panes">
+        <div class="stack">
+          <Iterations {run} current={iteration?.number} onpick={pick} />
+          <Steer />
+        </div>
+        {#if iteration}
+          {#key `${run.id} ${iteration.number}`}<Detail {iteration} />{/key}
+        {:else}
+          <p class="card muted">{isLooping(run) ? 'The first iteration appears here.' : 'No iteration was needed.'}</p>
+        {/if}
+      </div>
+    {/if}
   </div>
 {/if}
+
+<style>
+  .tabs {
+    align-self: start;
+  }
+</style>

@@ -1,0 +1,11 @@
+import type { Component } from 'svelte'
+import type { LoopRun, Pattern } from '../../../shared/model/loop'
+
+export interface BoardProps {
+  run: LoopRun
+  /** Shows an iteration's transcript, gates and changes. */
+  onpick(iteration: number): void
+}
+
+/** What a pattern shows beside the list of iterations. */
+export const BOARDS: Partial<Record<Pattern, { label: string; component: Component<BoardProps> }>> = {}
