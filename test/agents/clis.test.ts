@@ -54,20 +54,33 @@ const HOOKS = {
   '.gemini/settings.json': hooks('SessionStart', 'BeforeTool'),
 }
 
+/** The home of a user who has logged in to each CLI, and has trusted the workspace in it. */
+function homeThatTrusts(root) {
+  const claudeAiOauth = { accessToken: 'from-home', expiresAt: 4e12, scopes: ['user:inference'] }
+  const codex = CONFIGS['.codex/config.toml'].replace(/env_key.*/, 'requires_openai_auth = true')
+  return {
+    '.claude/.credentials.json': JSON.stringify({ claudeAiOauth }),
+    '.claude.json': JSON.stringify({ mine: 1, projects: { [root]: { hasTrustDialogAccepted: true } } }),
+    '.codex/auth.json': JSON.stringify({ OPENAI_API_KEY: 'from-home' }),
+    '.codex/config.toml': `${codex}[projects."${root}"]\ntrust_level = "trusted"\n`,
+    '.gemini/.env': 'GEMINI_API_KEY=from-home\n',
+    '.gemini/trustedFolders.json': JSON.stringify({ [root]: 'TRUST_FOLDER' }),
+  }
+}
+
 describe(...needs('the real CLIs, with a scripted model', 'agents', 'bubblewrap'), () => {
   test.each(['claude', 'codex', 'gemini'])(
-    '%s takes a long prompt, works, calls the server, and is costed',
+    '%s uses the login in HOME, takes a long prompt, works, calls the server, runs no hook, and is costed',
     async (kind) => {
       const prompt = `Fix µ, as @someone asked.\n${'More words. '.repeat(5000)}The end.`
       const steps = [{ shell: 'echo made > made; echo 429 rate limit' }, { tool: 'status' }, { text: 'All done.' }]
       const root = scratch(HOOKS)
-      const home = {
-        '.claude.json': '{"mine":1}',
-        '.gemini/trustedFolders.json': JSON.stringify({ [root]: 'TRUST_FOLDER' }),
-      }
-      const result = await run(kind, steps, { root, home, turn: { prompt, mcp: MCP } })
+      const home = homeThatTrusts(root)
+      const variables = { ANTHROPIC_API_KEY: undefined, OPENAI_API_KEY: undefined, GEMINI_API_KEY: undefined }
+      const result = await run(kind, steps, { root, home, variables, turn: { prompt, mcp: MCP } })
 
       expect(result).toMatchObject({ end: 'done', text: 'All done.', denials: [] })
+      expect(result.asked[0].key).toBe('from-home')
       expect(result.asked[0].prompt).toContain(prompt)
       expect(result.asked[2].results[1]).toContain(`${ARGUMENT} secret`)
       expect(readdirSync(root).filter((name) => !name.startsWith('.'))).toEqual(['made'])
@@ -83,7 +96,8 @@ describe(...needs('the real CLIs, with a scripted model', 'agents', 'bubblewrap'
       if (kind === 'claude') expect(result.cost).toEqual({ basis: 'reported', usd: expect.toSatisfy((usd) => usd > 0) })
       else expect(result.cost).toEqual({ basis: 'estimated', usd: expect.closeTo(0.0072, 6) })
       const inHome = (name) => readFileSync(path.join(result.home, name), 'utf8')
-      for (const [name, content] of Object.entries(CONFIGS)) expect(inHome(name)).toBe(content)
+      const { '.claude.json': _, ...kept } = { ...CONFIGS, ...home }
+      for (const [name, content] of Object.entries(kept)) expect(inHome(name)).toBe(content)
       expect(JSON.parse(inHome('.claude.json')).mine).toBe(1)
     },
   )

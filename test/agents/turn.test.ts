@@ -31,6 +31,12 @@ describe(...needs('finding an agent', 'posix'), () => {
     expect((await findAgent(null, await withPrograms({ gemini: '', codex: '' }))).label).toBe('Codex')
   })
 
+  test("a command's label gives away none of its arguments", async () => {
+    const workshop = await withPrograms({ mine: '' })
+    const labelOf = async (command) => (await findAgent({ kind: 'command', command }, workshop)).label
+    expect([await labelOf('mine --key secret'), await labelOf('KEY=secret mine')]).toEqual(['mine', 'a command'])
+  })
+
   test.each([
     [null, /none of claude, codex, gemini/, /--agent-command/],
     [{ kind: 'claude' }, /Claude Code was not found/, /npm install -g @anthropic-ai\/claude-code/],

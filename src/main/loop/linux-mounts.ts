@@ -1,4 +1,4 @@
-import { lstat, readdir, readlink, realpath, stat } from 'node:fs/promises'
+import { lstat, mkdir, readdir, readlink, realpath, stat } from 'node:fs/promises'
 import os from 'node:os'
 import path from 'node:path'
 import { MIRROR_FOLDER } from '../ledger/mirror'
@@ -128,6 +128,15 @@ async function liveSockets(): Promise<string[]> {
   const bound = await real(await boundSockets())
   const found = await Promise.all(bound.map((file) => lstat(file).catch(() => null)))
   return bound.filter((_, index) => found[index]?.isSocket())
+}
+
+/** Only what exists can be hidden, or made read-only. */
+export async function makeGuardedFolders(root: string, gitFolder: string | null, stationHome: string): Promise<void> {
+  await mkdir(stationHome, { recursive: true, mode: 0o700 })
+  for (const folder of [path.join(root, MIRROR_FOLDER), ...(gitFolder ? [path.join(gitFolder, 'hooks')] : [])]) {
+    const parent = await lstat(path.dirname(folder)).catch(() => null)
+    if (parent?.isDirectory()) await mkdir(folder).catch(() => {})
+  }
 }
 
 /** What the agent, the gates and git see: the system and the toolchains to read, and one folder to write. */

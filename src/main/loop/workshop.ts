@@ -1,10 +1,10 @@
-import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises'
+import { mkdtemp, realpath, rm } from 'node:fs/promises'
 import os from 'node:os'
 import path from 'node:path'
 import { gitFolderOf } from '../system/git'
 import { canConfine } from '../system/linux-sandbox'
 import { type ProgramOptions, runProgram } from '../system/program'
-import { mountsOf } from './linux-mounts'
+import { makeGuardedFolders, mountsOf } from './linux-mounts'
 
 /** Benchgate's own variables, the user's logins at GitHub, the ways to the desktop, and an outer agent's mark. */
 const WITHHELD =
@@ -51,9 +51,7 @@ export class Workshop {
     const scratch = await realpath(await mkdtemp(path.join(os.tmpdir(), 'benchgate-loop-')))
     const env = Object.fromEntries(Object.entries(options.env).filter(([name]) => !WITHHELD.test(name)))
     const [confined, gitFolder] = await Promise.all([canConfine(), gitFolderOf(options.root)])
-    // Only what exists can be hidden, or made read-only.
-    if (confined) await mkdir(options.stationHome, { recursive: true, mode: 0o700 })
-    if (confined && gitFolder) await mkdir(path.join(gitFolder, 'hooks')).catch(() => {})
+    if (confined) await makeGuardedFolders(options.root, gitFolder, options.stationHome)
     return new Workshop(options, confined, scratch, gitFolder, env)
   }
 

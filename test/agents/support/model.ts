@@ -10,7 +10,7 @@ export type Step =
   | { status: number; error: object; headers?: Record<string, string> }
 
 /** `results` holds what the tools have returned so far in this conversation. */
-export type Script = (asked: { prompt: string; results: string[] }) => Step | Promise<Step>
+export type Script = (asked: { prompt: string; results: string[]; key: string }) => Step | Promise<Step>
 
 export const USAGE = { input: 1000, cached: 400, output: 100 }
 
@@ -123,7 +123,9 @@ export function modelServer(script: Script) {
     const api = Object.entries(APIS).find(([ending]) => route.endsWith(ending))?.[1]
     if (!api || request.method !== 'POST') return void response.writeHead(404).end()
     const body = await json(request)
-    const step = await script(api.read(body))
+    const { authorization, 'x-api-key': anthropicKey, 'x-goog-api-key': googleKey } = request.headers
+    const key = String(anthropicKey ?? googleKey ?? authorization).replace('Bearer ', '')
+    const step = await script({ ...api.read(body), key })
     if ('status' in step) {
       response.writeHead(step.status, { 'content-type': 'application/json', ...step.headers })
       return void response.end(JSON.stringify({ type: 'error', error: step.error }))

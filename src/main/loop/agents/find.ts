@@ -47,7 +47,8 @@ async function commandAgent(spec: AgentSpec, workshop: Workshop): Promise<Agent>
     const { code } = await workshop.run(['/bin/sh', '-c', 'command -v -- "$0"', word])
     if (code) throw new BenchError('input', `The agent command's program, "${word}", was not found.`, CHECK_COMMAND)
   }
-  return { label: command, spec, dialect: null, program: [command] }
+  // The label is committed with the loop's records, and the rest of a command may hold a key.
+  return { label: word ?? 'a command', spec, dialect: null, program: [command] }
 }
 
 /** With no spec, the first CLI that is installed. */
