@@ -8,6 +8,7 @@ export const OUTCOME_NAMES: Record<Outcome, string> = {
   limit: 'Limit reached',
   stopped: 'Stopped',
   failed: 'Failed',
+  exited: 'Ended',
 }
 
 export interface Need {
@@ -23,7 +24,7 @@ function needsOf({ run, request }: LoopView): Map<string, Need> {
     needs.set(request.at, { title, body: request.text })
   }
   const outcome = run?.status === 'waiting' ? 'awaiting_review' : run?.outcome
-  if (run && outcome && outcome !== 'stopped') {
+  if (run && outcome && outcome !== 'stopped' && outcome !== 'exited') {
     needs.set(run.id + run.iterations.length + run.reason, {
       title: `Loop: ${OUTCOME_NAMES[outcome]}`,
       body: run.reason,

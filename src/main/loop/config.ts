@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { BenchError } from '../../shared/errors'
 import { AGENTS, type LoopSettings, type Pattern, PATTERNS, SETTING_NAMES } from '../../shared/model/loop'
+import { MERGE_STRATEGIES, type MergeStrategy } from '../../shared/model/pulls'
 import { parseDurationMs } from '../../shared/quantity'
 import { readText } from '../system/files'
 import { MAX_DELAY_MS } from '../system/time'
@@ -32,6 +33,13 @@ export interface LoopConfig {
   maxTimeMs: number
   idleMs: number
   gateMs: number
+  mergeStrategy: MergeStrategy
+  ciRetryMax: number
+  /** How long CI has to show its first check. */
+  ciStartMs: number
+  /** The pattern that `next` runs at the prompt. */
+  inner: Pattern
+  clawSession: string
   /** A command to run in each new worktree. */
   worktreeSetup: string | null
   /** The settings in force, as they were written. */
@@ -45,10 +53,15 @@ const DEFAULTS = {
   max_time: '2 h',
   idle_time: '30 min',
   gate_time: '30 min',
+  merge_strategy: 'squash',
+  ci_retry_max: '2',
+  ci_start_time: '2 min',
+  inner: 'sequential',
+  claw_session: 'default',
 } satisfies LoopSettings
 
 /** The settings that the environment may give, each under its name in capitals. */
-const FROM_ENVIRONMENT: Name[] = ['max_runs', 'max_cost', 'max_time']
+const FROM_ENVIRONMENT: Name[] = ['max_runs', 'max_cost', 'max_time', 'merge_strategy', 'ci_retry_max', 'claw_session']
 
 const text = z.string('must be one value')
 const command = z.union([z.string(), z.array(z.string()).min(1)], 'must be a command, or a list of its words')
@@ -91,6 +104,11 @@ function duration(value: string): number {
   const ms = parseDurationMs(value.replace(/(?<=\d ?)m$/, 'min'))
   if (ms > 0 && ms <= MAX_DELAY_MS) return ms
   throw wrong(value, 'a time above 0 and under 24 days')
+}
+
+function sessionName(value: string): string {
+  if (/^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._-]{0,63}$/u.test(value)) return value.normalize()
+  throw wrong(value, 'a name of up to 64 letters, digits, spaces, dots and dashes')
 }
 
 function oneOf<T extends string>(choices: readonly T[]): (value: string) => T {
@@ -146,6 +164,11 @@ export function parseConfig(yaml: string, given: LoopSettings = {}, env: NodeJS.
     maxTimeMs: read('max_time', duration),
     idleMs: read('idle_time', duration),
     gateMs: read('gate_time', duration),
+    mergeStrategy: read('merge_strategy', oneOf(MERGE_STRATEGIES)),
+    ciRetryMax: read('ci_retry_max', (value) => count(value, 0)),
+    ciStartMs: read('ci_start_time', duration),
+    inner: read('inner', oneOf(PATTERNS.filter((name: string) => name !== 'nanoclaw'))),
+    clawSession: read('claw_session', sessionName),
     worktreeSetup: read('worktree_setup', String),
     settings,
   }

@@ -1,51 +1,19 @@
 import { type Failure, describeFailure, toFailure } from '../../shared/errors'
 import { sleep } from '../system/time'
-import { setHumanRequest, setPhase, writeHandoff } from '../workspace/edit'
+import { setHumanRequest, setPhase } from '../workspace/edit'
 import { giveUpOwnership, takeOwnership } from './continuity'
 import { Halt, type LoopEnding } from './ending'
-import { failing, namesOf } from './gates'
+import { handOff, resume } from './handoff'
 import type { Standing } from './host'
-import { commitRecords, isDirectionPath, isRecordPath } from './own-files'
+import { commitRecords, isDirectionPath, isOwnPath, isRecordPath } from './own-files'
 import { MAKERS } from './patterns'
+import type { Advance, Stages } from './patterns/pattern'
 import { phaseOf } from './phases'
 import { atGate } from './review-gate'
 import type { Session } from './session'
 import { Worktree } from './worktree'
 
 const POLL_MS = 250
-
-/** Starting the loop is the operator's word that the obstacle has gone. */
-async function resume(session: Session): Promise<void> {
-  const { root, store } = session
-  if (phaseOf(await session.read()) === 'BLOCKED')
-    await setPhase(root, store.state.resumePhase ?? 'SOFTWARE_DEVELOPMENT')
-  store.state.resumePhase = null
-  await writeHandoff(root, null)
-}
-
-async function handOff(session: Session, { outcome, reason, request }: LoopEnding): Promise<void> {
-  const { root, store, run } = session
-  const standing = await session.read()
-  const phase = phaseOf(standing)
-  if (phase !== 'BLOCKED') store.state.resumePhase = phase
-  const open = standing.project.requirements.filter(({ status }) => status !== 'PASS')
-  if (request) await setHumanRequest(root, request)
-  await setPhase(root, 'BLOCKED')
-  await writeHandoff(root, [
-    [
-      'Where it stands',
-      `The loop ended as ${outcome} after iteration ${run.iterations.length}. ${request?.known ?? ''}`,
-    ],
-    ['Open requirements', open.map(({ id, status }) => `${id} ${status}`).join(', ') || 'None.'],
-    ['Failing gates', namesOf(failing(session.gates ?? [])) || 'None.'],
-    ['In the way', request?.blocker ?? reason],
-    [
-      'What would resume it',
-      `${request ? `${request.action} Report back: ${request.result}` : 'What STATE.md asks under "Human action required".'}`,
-    ],
-    ['Then', `Start the loop again. It resumes in ${store.state.resumePhase ?? 'SOFTWARE_DEVELOPMENT'}.`],
-  ])
-}
 
 /** What the operator can do that the loop has to look at again. */
 function operatorsPart({ project, gate, bench }: Standing): string {
@@ -72,24 +40,27 @@ async function awaitOperator(session: Session, reason: string): Promise<void> {
   session.setStatus('running')
 }
 
-async function drive(session: Session, wait: boolean, begin: () => Promise<void>): Promise<LoopEnding> {
+async function drive(session: Session, pattern: Advance & Stages, wait: boolean, begin: () => Promise<void>): Promise<LoopEnding> {
   const { root, run, store } = session
-  const advance = MAKERS[run.pattern](session)
-  await Worktree.sweep(session)
-  await resume(session)
-  let standing = await session.read()
-  for (;;) {
+  const pass = async (piece: Advance): Promise<LoopEnding | null> => {
     session.signal.throwIfAborted()
+    let standing = await session.read()
     const verdict = atGate(standing, run.hardware, store.state.confirmed)
     if (verdict.phase && verdict.phase !== phaseOf(standing)) {
       await setPhase(root, verdict.phase)
       standing = await session.read()
     }
-    if (!verdict.ending) await begin()
-    const ending = verdict.ending ?? (await advance(standing))
+    if (verdict.ending) return verdict.ending
+    await begin()
+    return piece(standing)
+  }
+  await Worktree.sweep(session)
+  await resume(session)
+  if (pattern.lead) return pattern.lead(pass)
+  for (;;) {
+    const ending = await pass(pattern)
     if (ending && (ending.outcome !== 'awaiting_review' || !wait)) return ending
     if (ending) await awaitOperator(session, ending.reason)
-    standing = await session.read()
   }
 }
 
@@ -111,13 +82,21 @@ export async function follow(session: Session, wait: boolean): Promise<void> {
     await takeOwnership(session)
   }
 
-  let ending = await drive(session, wait, begin).catch(fail)
+  let stages: Stages = {}
+  const start = async (): Promise<LoopEnding> => {
+    const pattern = MAKERS[run.pattern](session)
+    await pattern.prepare?.()
+    stages = pattern
+    return drive(session, pattern, wait, begin)
+  }
+
+  let ending = await start().catch(fail)
   try {
     if (ending.outcome === 'blocked' || ending.outcome === 'stalled') await handOff(session, ending)
     if (owns) await giveUpOwnership(session, ending.outcome)
-    const isOwn = (path: string): boolean => isRecordPath(path) || /^(outputs\/)?REPORT\.md$/i.test(path)
-    const left = await commitRecords(session, `End the loop as ${ending.outcome}`, isOwn)
+    const left = await commitRecords(session, `End the loop as ${ending.outcome}`, isOwnPath)
     if (store.state.leftover === 'all') store.state.leftover = left
+    ending = { ...ending, reason: `${ending.reason} ${(await stages.finish?.()) ?? ''}`.trim() }
     await session.read()
   } catch (error) {
     if (ending.outcome !== 'failed') ending = fail(error)

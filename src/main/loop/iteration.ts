@@ -25,8 +25,8 @@ export class Work {
   ) {}
 
   /** Spends a run on `steps`. They give the iteration's status; if they throw, it counts as interrupted. */
-  static async during<T>(session: Session, title: string, repo: Repo, steps: (work: Work) => Promise<T>): Promise<T> {
-    const iteration = await session.begin(title)
+  static async during<T>(session: Session, title: string, repo: Repo, steps: (work: Work) => Promise<T>, spends = true): Promise<T> {
+    const iteration = await session.begin(title, spends)
     let work: Work | undefined
     try {
       work = new Work(session, iteration, repo, await repo.tree(), session.host.signedFiles())

@@ -5,6 +5,9 @@ export function isRecordPath(path: string): boolean {
   return /^((STATE|SHARED_TASK_NOTES)\.md$|records\/|outputs\/(runs|export|imports)\/)/i.test(path)
 }
 
+/** The records, and the report that Benchgate writes its result and its handoff into. */
+export const isOwnPath = (path: string): boolean => isRecordPath(path) || /^(outputs\/)?REPORT\.md$/i.test(path)
+
 /** A person edits these to direct the loop, so a change to one never makes the tree dirty. */
 export function isDirectionPath(path: string): boolean {
   return isRecordPath(path) || /^(PROJECT\.md|loop\.yaml|bench\.yaml|(outputs\/)?REPORT\.md)$/i.test(path)

@@ -68,6 +68,7 @@ export async function briefing(session: Session, standing: Standing, gates: Gate
     section('Human input to apply', pendingInputs(project).map(({ text }) => quoted(text))),
     section('Gates', describeGates(gates)),
     section('Problems that `benchgate check` finds', bullets(problemsOf(project))),
+    session.context,
     section(NOTES_FILE, [notes.trim() && quoted(notes.slice(-NOTES_CHARS))]),
   ].join('')
 }

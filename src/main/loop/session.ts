@@ -13,7 +13,7 @@ import type { Workshop } from './workshop'
 
 const TICK_MS = 100
 const SHOW_EVERY_TICKS = 20
-const CLOCK_STANDS: LoopRun['status'][] = ['paused', 'waiting']
+const CLOCK_STANDS: LoopRun['status'][] = ['paused', 'waiting', 'prompting']
 
 export interface SessionParts {
   host: LoopHost
@@ -41,6 +41,10 @@ export class Session {
   readonly transcripts = new Map<number, Transcript>()
   /** The gates' last results in the workspace. Null until they have been run. */
   gates: GateResult[] | null = null
+  /** Their results as of the workspace's last commit. */
+  committed: GateResult[] | null = null
+  /** What a pattern adds to every agent's briefing. */
+  context = ''
   private readonly abort = new AbortController()
   private readonly clock: NodeJS.Timeout
   private wake: (() => void) | null = null
@@ -124,12 +128,12 @@ export class Session {
     await this.store.save()
   }
 
-  /** Spends one run of the budget on a new iteration. */
-  async begin(title: string): Promise<Iteration> {
+  /** Spends one run of the budget on a new iteration, unless it only mends the work of one that did. */
+  async begin(title: string, spends = true): Promise<Iteration> {
     await this.breathe()
     const { run } = this
-    requireRun(run.budget)
-    run.budget.runs += 1
+    if (spends) requireRun(run.budget)
+    if (spends) run.budget.runs += 1
     const iteration: Iteration = {
       ...{ number: run.iterations.length + 1, title, startedAt: new Date().toISOString(), status: 'running' },
       ...{ activity: null, summary: '', reasons: [], denials: [], gates: [], cost: noCost(), changes: [] },

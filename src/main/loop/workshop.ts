@@ -55,6 +55,11 @@ export class Workshop {
     return new Workshop(options, confined, scratch, gitFolder, env)
   }
 
+  /** With nothing withheld. It is for Benchgate's own programs, which run none of the workspace's code. */
+  get userEnv(): NodeJS.ProcessEnv {
+    return this.options.env
+  }
+
   get root(): string {
     return this.options.root
   }

@@ -1,13 +1,15 @@
 import { z } from 'zod'
 import type { Failure } from '../errors'
 import type { ToolReply } from './agent'
+import type { ClawView } from './claw'
 import type { Change, Diff } from './gate'
+import type { Pull } from './pulls'
 
 export const AGENTS = ['claude', 'codex', 'gemini'] as const
 export const PATTERNS = ['sequential'] as const
 export type Pattern = (typeof PATTERNS)[number]
 
-export const OUTCOMES = ['validated', 'awaiting_review', 'blocked', 'stalled', 'limit', 'stopped', 'failed'] as const
+export const OUTCOMES = ['validated', 'awaiting_review', 'blocked', 'stalled', 'limit', 'stopped', 'failed', 'exited'] as const
 export type Outcome = (typeof OUTCOMES)[number]
 
 /** A sum is as uncertain as its least certain part. Under `unknown`, `usd` is only the part that is known. */
@@ -75,8 +77,8 @@ export interface LoopRun {
   agent: string
   hardware: boolean
   confined: boolean
-  /** `limited`: waiting out a rate limit. `waiting`: for the operator. `interrupted`: its process died. */
-  status: 'running' | 'pausing' | 'paused' | 'limited' | 'waiting' | 'stopping' | 'interrupted' | 'ended'
+  /** `limited`: waiting out a rate limit. `waiting`: for the operator. `prompting`: for a command. `interrupted`: its process died. */
+  status: 'running' | 'pausing' | 'paused' | 'limited' | 'waiting' | 'prompting' | 'stopping' | 'interrupted' | 'ended'
   outcome: Outcome | null
   /** Why it ended or waits, and what would take it further. */
   reason: string
@@ -86,6 +88,8 @@ export interface LoopRun {
   /** The gates before any work. */
   baseline: GateResult[]
   iterations: Iteration[]
+  pulls?: Pull[]
+  claw?: ClawView
 }
 
 export const isLooping = ({ status }: LoopRun): boolean => status !== 'ended' && status !== 'interrupted'
@@ -123,6 +127,11 @@ export const SETTING_NAMES = [
   'max_time',
   'idle_time',
   'gate_time',
+  'merge_strategy',
+  'ci_retry_max',
+  'ci_start_time',
+  'inner',
+  'claw_session',
   'worktree_setup',
 ] as const
 export type LoopSettings = Partial<Record<(typeof SETTING_NAMES)[number], string>>

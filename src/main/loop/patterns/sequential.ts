@@ -17,10 +17,8 @@ import type { Advance } from './pattern'
 /** Iterations in the workspace itself: implement, clean up, run the gates, commit. */
 export class Sequence {
   private readonly attempts: Attempts
-  /** The gates as of the last commit. */
-  private committed: GateResult[] | null = null
 
-  constructor(private readonly session: Session) {
+  constructor(protected readonly session: Session) {
     this.attempts = new Attempts(session)
   }
 
@@ -30,7 +28,7 @@ export class Sequence {
     const { run, root } = session
     const gates = await session.baseline()
     // Work that an earlier run left uncommitted is held to all the gates, since it may be what broke them.
-    this.committed ??= session.resumesWork ? [] : gates
+    session.committed ??= session.resumesWork ? [] : gates
     const gap = task ?? pickGap(standing, run.hardware, gates)
     const reasons = run.iterations.at(-1)?.reasons ?? []
     const atBench = phaseOf(standing) === 'HARDWARE_VALIDATION'
@@ -48,7 +46,7 @@ export class Sequence {
         return [said, said.claimed && !said.request && !atBench && (await confirm(session, work))]
       })
       if (said.fault && work.code.length === 0) work.iteration.status = 'failed'
-      else if (await work.commit(this.committed ?? [])) this.committed = work.iteration.gates
+      else await this.commit(work)
 
       const after = await session.read()
       const blocked = blockedBy(said, after)
@@ -56,12 +54,20 @@ export class Sequence {
       if (atBench && said.claimed && after.gate.grant?.status !== 'changed' && work.iteration.reasons.length === 0) {
         return atGate(after, true, session.store.state.confirmed).ending ?? leftToOperator(after)
       }
-      if (confirmed && work.iteration.reasons.length === 0) {
-        return conclude(session.host, session.store, after, run.hardware, work.iteration.gates)
-      }
+      if (confirmed && work.iteration.reasons.length === 0) return this.conclude(after, work.iteration.gates)
       const reached = atBench && atGate(after, true, session.store.state.confirmed).ending
       return reached ? null : attempts.judge(work, after, said.task, said.fault)
     })
+  }
+
+  protected async commit(work: Work): Promise<void> {
+    if (await work.commit(this.session.committed ?? [])) this.session.committed = work.iteration.gates
+  }
+
+  /** What follows a claim of completion that has been confirmed. */
+  protected conclude(standing: Standing, gates: GateResult[]): Promise<LoopEnding | null> {
+    const { host, store, run } = this.session
+    return conclude(host, store, standing, run.hardware, gates)
   }
 }
 

@@ -7,6 +7,7 @@ const STATUS_NAMES: Record<Exclude<LoopRun['status'], 'ended'>, string> = {
   paused: 'Paused',
   limited: 'Rate-limited',
   waiting: 'Waiting for you',
+  prompting: 'At the prompt',
   stopping: 'Stopping',
   interrupted: 'Interrupted',
 }
