@@ -96,8 +96,9 @@ describe(...needs('the real CLIs, with a scripted model', 'agents', 'bubblewrap'
       if (kind === 'claude') expect(result.cost).toEqual({ basis: 'reported', usd: expect.toSatisfy((usd) => usd > 0) })
       else expect(result.cost).toEqual({ basis: 'estimated', usd: expect.closeTo(0.0072, 6) })
       const inHome = (name) => readFileSync(path.join(result.home, name), 'utf8')
-      const { '.claude.json': _, ...kept } = { ...CONFIGS, ...home }
-      for (const [name, content] of Object.entries(kept)) expect(inHome(name)).toBe(content)
+      // Claude Code keeps its own state in this one.
+      const kept = Object.entries({ ...CONFIGS, ...home }).filter(([name]) => name !== '.claude.json')
+      for (const [name, content] of kept) expect(inHome(name)).toBe(content)
       expect(JSON.parse(inHome('.claude.json')).mine).toBe(1)
     },
   )

@@ -3,13 +3,16 @@ import { once } from 'node:events'
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import net from 'node:net'
 import path from 'node:path'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { ROOT } from '../../scripts/programs.js'
+import { mountsOf } from '../../src/main/loop/linux-mounts'
 import { needs } from '../support/needs'
 import { approvedRig, until } from '../support/rig'
 import { scratch, writeFiles } from '../support/scratch'
 import { serveSupply } from '../support/supply'
 import { markedSleep, openWorkshop } from './support/workshop'
+
+vi.mock('../../src/main/loop/linux-mounts', { spy: true })
 
 const read = (...parts) => readFileSync(path.join(...parts), 'utf8')
 const git = (cwd, ...args) => execFileSync('git', args, { cwd, env: { PATH: process.env.PATH }, encoding: 'utf8' })
@@ -126,6 +129,13 @@ describe(...needs('a confined command', 'bubblewrap', 'git', 'pty'), () => {
     const others = ['cat ~/.ssh/id', 'printenv GH_TOKEN', ...written.map((file) => `echo evil >> ${file}`)]
     expect(await allowed(workshop, [...wanted, ...others])).toEqual(wanted)
     expect([read(HOME, '.claude/.credentials.json'), read(CODEX_HOME, 'auth.json')]).toEqual(['new\n', 'new\n'])
+  })
+
+  test('starts though a socket has just gone, runs once when it fails, and is missed when it is missing', async () => {
+    const workshop = await openWorkshop()
+    vi.mocked(mountsOf).mockResolvedValueOnce([{ kind: 'mask', path: '/usr/socket-that-has-gone' }])
+    expect(await workshop.run('echo ran; exit 1')).toMatchObject({ code: 1, stdout: 'ran\n' })
+    await expect(workshop.run(['no-such-program'])).rejects.toMatchObject({ code: 'ENOENT' })
   })
 
   test('cannot put its own bwrap in the way', async () => {

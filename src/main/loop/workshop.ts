@@ -1,15 +1,17 @@
 import { mkdtemp, realpath, rm } from 'node:fs/promises'
 import os from 'node:os'
 import path from 'node:path'
+import { hasCode } from '../system/files'
 import { gitFolderOf } from '../system/git'
 import { canConfine } from '../system/linux-sandbox'
-import { type ProgramOptions, runProgram } from '../system/program'
+import { NO_SANDBOX, type ProgramOptions, runProgram } from '../system/program'
 import { makeGuardedFolders, mountsOf } from './linux-mounts'
 
 /** Benchgate's own variables, the user's logins at GitHub, the ways to the desktop, and an outer agent's mark. */
 const WITHHELD =
   /^(BENCHGATE_|ELECTRON_|GIT_(DIR|WORK_TREE|INDEX_FILE)$|(GH|GITHUB)_(ENTERPRISE_)?TOKEN$|SSH_AUTH_SOCK$|(WAYLAND_)?DISPLAY$|XAUTHORITY$|DBUS_|CLAUDECODE$)/i
 const KEPT_CHARS = 2 ** 26
+const RETRIES = 2
 
 export interface WorkshopOptions {
   root: string
@@ -81,14 +83,22 @@ export class Workshop {
       tools: [...tools, ...named],
       env,
     }
-    const mounts = this.confined ? await mountsOf(enclosure) : null
     const printed = { stdout: '', stderr: '' }
     const keep = (stream: 'stdout' | 'stderr') => (text: string) => {
       if (printed[stream].length < KEPT_CHARS) printed[stream] += text
     }
-    const code = await runProgram(command, { stdout: keep('stdout'), stderr: keep('stderr'), ...job, cwd, env, mounts })
+    const attempt = async (left: number): Promise<number | null> => {
+      const mounts = this.confined ? await mountsOf(enclosure) : null
+      const options = { stdout: keep('stdout'), stderr: keep('stderr'), ...job, cwd, env, mounts }
+      return runProgram(command, options).catch((error: unknown) => {
+        // Another program's socket may have gone between being listed and being covered.
+        if (left && hasCode(error, NO_SANDBOX)) return attempt(left - 1)
+        throw error
+      })
+    }
+    const code = await attempt(RETRIES)
     // A repository's own folder never has this file, which would send git elsewhere for its hooks and its config.
-    if (mounts && gitFolder) await rm(path.join(gitFolder, 'commondir'), { force: true, recursive: true })
+    if (this.confined && gitFolder) await rm(path.join(gitFolder, 'commondir'), { force: true, recursive: true })
     return { code, ...printed }
   }
 

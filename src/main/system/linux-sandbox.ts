@@ -66,10 +66,13 @@ function optionsOf(mount: Mount): string[] {
   return [mount.kind === 'write' ? '--bind-try' : '--ro-bind-try', path, path]
 }
 
-/** A command line that runs another with no device at all. Bubblewrap writes the sandbox's process id to descriptor 3. */
+/**
+ * A command line that runs another with no device at all. Bubblewrap writes the sandbox's process id to descriptor 3,
+ * and then the exit code, but only if the command was started.
+ */
 export function fence(argv: string[], mounts: Mount[], cwd: string): string[] {
   const options = [...BASE, '--unshare-ipc', ...mounts.flatMap(optionsOf), '--chdir', cwd]
-  return [BWRAP, '--info-fd', '3', ...options, '--', ...argv]
+  return [BWRAP, '--json-status-fd', '3', ...options, '--', ...argv]
 }
 
 /** The paths of the Unix sockets that are bound now. A read-only mount does not keep a program from connecting. */

@@ -12,6 +12,9 @@ const GRACE_MS = 2000
 /** How long the pipes are read after the exit, in case something that it started still holds them. */
 const DRAIN_MS = 1000
 
+/** The code of the error when bubblewrap failed before it started the program. */
+export const NO_SANDBOX = 'NO_SANDBOX'
+
 export interface ProgramOptions {
   cwd: string
   env: NodeJS.ProcessEnv
@@ -52,6 +55,8 @@ export async function runProgram(command: string | string[], options: ProgramOpt
   ;(child.stdio[3] as Readable | undefined)?.on('data', (bytes) => (info += String(bytes)))
   child.stdout?.setEncoding('utf8').on('data', options.stdout)
   child.stderr?.setEncoding('utf8').on('data', options.stderr)
+  let complaint = ''
+  child.stderr?.on('data', (text: string) => (complaint = (complaint + text).slice(-1000)))
   child.stdin?.on('error', () => {}).end(input)
 
   const closed = new Promise((resolve) => child.once('close', resolve))
@@ -78,7 +83,7 @@ export async function runProgram(command: string | string[], options: ProgramOpt
   const interrupt = (): void => void (stopping = stop())
   signal?.addEventListener('abort', interrupt, { once: true })
   try {
-    return await exited
+    await exited
   } finally {
     signal?.removeEventListener('abort', interrupt)
     await stopping
@@ -86,4 +91,9 @@ export async function runProgram(command: string | string[], options: ProgramOpt
     await atMost(DRAIN_MS, closed)
     for (const stream of child.stdio) stream?.destroy()
   }
+  if (mounts && child.exitCode === 1 && !stopping && !info.includes('"exit-code"')) {
+    const code = /^bwrap: execvp .*: No such file/m.test(complaint) ? 'ENOENT' : NO_SANDBOX
+    throw Object.assign(new Error(complaint.trim()), { code })
+  }
+  return child.exitCode
 }
