@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { appendFileSync, readFileSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { ROOT } from '../../scripts/programs.js'
@@ -32,6 +32,8 @@ async function project(kind, flags: string[], plan: (prompt: string) => Step[]) 
   const cli = commandLine({ root, home }, env)
   const answers = ['--objective', OBJECTIVE, '--success', 'The rail is 3.3 V ± 2 %', '--gate', 'test=node check.cjs']
   expect(await cli.run('init', '--existing', ...answers, ...flags)).toMatchObject({ code: 0 })
+  // The others are slower to start, and one CLI is enough to show the clean-up turn.
+  if (kind !== 'claude') appendFileSync(path.join(root, 'loop.yaml'), 'cleanup: false\n')
   const loop = async (...args: string[]) => {
     const argv = [process.execPath, BIN, 'loop', '--json', '--agent', kind, '--model', MODELS[kind], ...args]
     return (await cli.spawn(...offline(argv)).exited).json
@@ -93,7 +95,6 @@ describe(...needs('a real CLI, with a scripted model', 'agents', 'bubblewrap', '
   test('gemini fixes a failing gate, and a software-only project is VALIDATED', { timeout: 180_000 }, async () => {
     const evidence = { claim: 'It is 3.3 V.', method: 'check.cjs', result: 'It passes.', requirements: ['REQ-001'] }
     const { loop, turns, read } = await project('gemini', ['--software-only'], (prompt) => {
-      if (prompt.includes('# Clean up')) return []
       if (prompt.includes('# Confirm')) return [CLAIM]
       const pass = `echo 3.3 > rail.txt; sed -i 's/UNTESTED | None/PASS | E001/' STATE.md`
       return [{ tool: 'record_evidence', input: evidence }, { shell: pass }, CLAIM]
