@@ -41,15 +41,17 @@ export async function projectFiles(root: string): Promise<string[]> {
   if (listed === null) return everyFile(root)
   if (listed.length > MAX_CANDIDATE_FILES) throw tooMany(root)
   const expanded = await Promise.all(
-    listed.map(async (entry) => {
-      const name = entry.replace(/\/$/, '')
-      const repository = await stat(path.join(root, name, '.git')).catch(() => null)
-      const inside = repository && (await readdir(path.dirname(path.join(root, name)), { withFileTypes: true }))
-      if (!inside?.some((item) => item.name === path.basename(name) && item.isDirectory())) return [name]
-      return (await projectFiles(path.join(root, name))).map((file) => `${name}/${file}`)
-    }),
+    listed
+      .filter((entry) => entry.endsWith('/'))
+      .map(async (entry) => {
+        const name = entry.slice(0, -1)
+        const repository = await stat(path.join(root, name, '.git')).catch(() => null)
+        const inside = repository && (await readdir(path.dirname(path.join(root, name)), { withFileTypes: true }))
+        if (!inside?.some((item) => item.name === path.basename(name) && item.isDirectory())) return [name]
+        return (await projectFiles(path.join(root, name))).map((file) => `${name}/${file}`)
+      }),
   )
-  return expanded.flat()
+  return [...listed.filter((entry) => !entry.endsWith('/')), ...expanded.flat()]
 }
 
 const tidyGlob = (glob: string): string => path.posix.normalize(glob.replaceAll('\\', '/')).replace(/^\/|\/$/g, '')

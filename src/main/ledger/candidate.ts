@@ -19,7 +19,7 @@ export interface Candidate {
 /** A link counts as where it points, and as what it points at. Nothing is read from a pipe or a device. */
 async function hashEntry(file: string): Promise<string | null> {
   const entry = await lstat(file)
-  if (!entry.isSymbolicLink()) return entry.isFile() ? hashContent(file) : null
+  if (!entry.isSymbolicLink()) return entry.isFile() ? hashContent(file, entry) : null
   const target = await stat(file).catch(() => null)
   return sha256(`${await readlink(file)}\0${target?.isFile() ? await hashContent(file) : ''}`)
 }

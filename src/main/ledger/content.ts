@@ -1,19 +1,21 @@
 import { createHash } from 'node:crypto'
-import { createReadStream } from 'node:fs'
-import { stat } from 'node:fs/promises'
+import { createReadStream, type Stats } from 'node:fs'
+import { readFile, stat } from 'node:fs/promises'
 
 /** A file changed this recently may change again within the resolution of its timestamps. */
 const SETTLED_MS = 2500
+/** A file this small is read in less time than it takes to open a stream. */
+const SMALL_BYTES = 2 ** 16
 const known = new Map<string, { stamp: string; hash: string }>()
 
 /** Git's rule: a file is binary when its start holds a zero byte. */
 export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0)
 
-async function hashStream(file: string): Promise<string> {
+async function hashChunks(chunks: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<string> {
   const hash = createHash('sha256')
   let binary: boolean | undefined
   let held = ''
-  for await (const chunk of createReadStream(file, { highWaterMark: 2 ** 20 }) as AsyncIterable<Buffer>) {
+  for await (const chunk of chunks) {
     binary ??= isBinary(chunk)
     if (binary) {
       hash.update(chunk)
@@ -27,13 +29,15 @@ async function hashStream(file: string): Promise<string> {
 }
 
 /** The SHA-256 of a file, with a text file's line ends as LF, so that it survives git's conversion. */
-export async function hashContent(file: string): Promise<string> {
-  const { size, mtimeMs, ctimeMs, ino } = await stat(file)
+export async function hashContent(file: string, stats?: Stats): Promise<string> {
+  const { size, mtimeMs, ctimeMs, ino } = stats ?? (await stat(file))
   const stamp = `${size} ${mtimeMs} ${ctimeMs} ${ino}`
   const cached = known.get(file)
   if (cached?.stamp === stamp) return cached.hash
   const settled = Date.now() - ctimeMs > SETTLED_MS
-  const hash = await hashStream(file)
+  const hash = await hashChunks(
+    size < SMALL_BYTES ? [await readFile(file)] : createReadStream(file, { highWaterMark: 2 ** 20 }),
+  )
   if (settled) known.set(file, { stamp, hash })
   return hash
 }

@@ -22,6 +22,7 @@ export interface CommitOptions {
 export class Repo {
   /** An index of its own, so that a tree can be taken without touching what the user has staged. */
   private readonly index: string
+  private lastTree = ''
   private identity: Promise<string[]> | undefined
 
   constructor(
@@ -83,8 +84,9 @@ export class Repo {
   async tree(): Promise<string> {
     const job = { env: { GIT_INDEX_FILE: this.index } }
     // A nested repository with no commit cannot be added, and is no reason to stop.
-    await this.attempt(['add', '--all', '--ignore-errors', '--', '.'], job)
-    return (await this.git(['write-tree'], job)).trim()
+    const { stdout: added } = await this.attempt(['add', '--all', '--verbose', '--ignore-errors', '--', '.'], job)
+    if (added || !this.lastTree) this.lastTree = (await this.git(['write-tree'], job)).trim()
+    return this.lastTree
   }
 
   async changes(before: string, after: string): Promise<Change[]> {
@@ -103,6 +105,7 @@ export class Repo {
 
   async restore(tree: string, paths: string[]): Promise<void> {
     const env = { GIT_INDEX_FILE: this.index }
+    this.lastTree = ''
     await this.git(['checkout', tree, '--pathspec-from-file=-', '--pathspec-file-nul'], {
       env,
       input: paths.join('\0'),

@@ -8,6 +8,8 @@ import which from 'which'
 /** Found once, since a confined agent may be able to write a folder on PATH. */
 const GIT = (process.platform === 'linux' && which.sync('git', { nothrow: true })) || 'git'
 
+const SUBMODULE = '160000'
+
 /**
  * Runs one of git's read-only commands. Null when git is missing, or refuses.
  * A repository's `core.fsmonitor` is the one helper that these would start, so it is overridden; and the working
@@ -23,15 +25,20 @@ async function ask(folder: string, args: string[]): Promise<string | null> {
   )
 }
 
-/** The paths under a folder that git does not ignore; null where git has no say over that folder. */
+/** The paths under a folder that git does not ignore, a repository's with a slash. Null where git has no say there. */
 export async function unignoredPaths(folder: string): Promise<string[] | null> {
   const [listed, ignoredByParent] = await Promise.all([
-    ask(folder, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']),
+    ask(folder, ['ls-files', '-z', '--stage', '--others', '--exclude-standard']),
     ask(folder, ['rev-parse', '--show-prefix']).then((prefix) =>
       prefix?.trim() ? ask(folder, ['check-ignore', '--no-index', '.']) : null,
     ),
   ])
-  return listed === null || ignoredByParent !== null ? null : [...new Set(listed.split('\0').filter(Boolean))]
+  if (listed === null || ignoredByParent !== null) return null
+  const pathOf = (entry: string): string => {
+    const [staged = '', mode] = /^(\d{6}) [0-9a-f]{40,} \d\t/.exec(entry) ?? []
+    return entry.slice(staged.length) + (mode === SUBMODULE ? '/' : '')
+  }
+  return [...new Set(listed.split('\0').filter(Boolean).map(pathOf))]
 }
 
 /** The repository's own folder, which its worktrees share. Null outside a repository. */

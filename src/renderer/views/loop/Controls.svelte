@@ -29,7 +29,7 @@
 
 <header class="row apart">
   <div class="row">
-    <h1>Loop: <span role="status">{standingOf(run)}</span></h1>
+    <h1 aria-live="polite">Loop: {standingOf(run)}</h1>
     <Tag>{run.agent}</Tag>
     <Tag>{run.pattern}</Tag>
     <Tag tone={run.confined ? 'plain' : 'warn'}>{run.confined ? 'confined' : 'unconfined'}</Tag>

@@ -6,6 +6,13 @@
 </script>
 
 {#each gates as { name, passed } (name)}<span class="small">
-    <Status compact value={passed ? 'PASS' : 'FAIL'} />
-    {name}
+    <Status compact value={passed ? 'PASS' : 'FAIL'} />{name}
   </span>{/each}
+
+<style>
+  span {
+    display: inline-flex;
+    align-items: center;
+    gap: 0.25rem;
+  }
+</style>

@@ -49,7 +49,7 @@
 
 <FailureNotice failure={plan.failure ?? plan.value?.failure ?? null} />
 {#if plan.value}
-  {@const { gates, hardware, confined } = plan.value}
+  {const { gates, hardware, confined } = $derived(plan.value)}
   <div class="columns">
     <form
       class="card stack loose"

@@ -84,7 +84,7 @@
       </label>
       <label class="check">
         <input type="checkbox" bind:checked={terms.agents} />
-        <span>agents <span class="small muted">let an agent do all of this</span></span>
+        <span>agents <span class="small muted">let an agent use this approval</span></span>
       </label>
     </fieldset>
     {#if terms.leases}<Leases {review} />{:else if review.needs.leases}<p class="small">

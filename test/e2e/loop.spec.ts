@@ -1,0 +1,89 @@
+import { execFileSync } from 'node:child_process'
+import { pathToFileURL } from 'node:url'
+import { inRoot } from '../../scripts/programs.js'
+import { expect } from './support/launch'
+import { operate } from './support/operator'
+import { test } from './support/rig'
+
+const agent = async ({ role, iteration, write, tool, hang, claim }) => {
+  if (iteration === 3) return (console.log('At the bench'), hang())
+  if (role !== 'implement') return role === 'confirm' && claim()
+  console.log('Reading <b>driver.py</b>, and raising the retries.')
+  write('driver.py', `RETRIES = ${iteration + 1}\n`)
+  if (iteration === 2) await tool('request_approval', { reason: 'To power the board at 12 V, and measure its rail.' })
+  claim()
+}
+
+test('the loop is started, waits at the review, goes on after approval, is steered and stopped', async ({
+  rig,
+  launch,
+}) => {
+  await rig.edit('STATE.md', 'AWAITING_HUMAN_REVIEW', 'SOFTWARE_DEVELOPMENT')
+  await rig.write(
+    'agent.mjs',
+    `import { act } from '${pathToFileURL(inRoot('test/loop/scripted-agent.js'))}'\nawait act(${agent})\n`,
+  )
+  await rig.write(
+    'check.cjs',
+    "if (!require('fs').readFileSync('driver.py', 'utf8').includes('3')) { console.log('Too few retries'); process.exit(1) }",
+  )
+  await rig.write('loop.yaml', 'agent_command: node agent.mjs\ngates: { test: node check.cjs }\n')
+  execFileSync('git', ['init', '--quiet'], { cwd: rig.root, env: { PATH: process.env.PATH } })
+  const { page, app } = await launch(rig.root)
+  const ui = operate(page)
+  const told = async () => (app ? app.evaluate(() => globalThis.told) : page.evaluate(() => globalThis.told))
+  // Neither a test's display nor a headless browser has a notification server.
+  await app?.evaluate(({ Notification, BrowserWindow }) => {
+    globalThis.told = []
+    BrowserWindow.getAllWindows()[0].isFocused = () => false
+    Notification.isSupported = () => true
+    Notification.prototype.show = function () {
+      globalThis.told.push(this.title)
+    }
+  })
+  await page.evaluate(() => {
+    globalThis.told = []
+    document.hasFocus = () => false
+    window.Notification = Object.assign(
+      function (title) {
+        globalThis.told.push(title)
+      },
+      { permission: 'granted' },
+    )
+  })
+
+  await ui.button('Go to the loop').click()
+  await expect(ui.region('What will happen')).toContainText('node check.cjs')
+  await ui.button('Start').click()
+  await expect(ui.alert('uncommitted changes')).toBeVisible()
+  await ui.button('Commit them and start').click()
+  await expect(page.getByRole('heading', { name: 'Loop: Waiting for you' })).toBeVisible({ timeout: 60_000 })
+  await expect(ui.alert('An agent asks for approval')).toContainText('To power the board')
+  await expect(page.getByRole('log', { name: 'Transcript' })).toContainText('Reading <b>driver.py</b>')
+  await expect.poll(told).toEqual(['An agent asks for approval', 'Loop: Waiting for you'])
+
+  await ui.button(/^1\. Make the test gate pass/).click()
+  await ui.button('Gates (1)').click()
+  await expect(ui.region('Iteration 1')).toContainText('Too few retries')
+  await ui.button(/^Changes/).click()
+  await ui.region('Iteration 1').getByText('driver.py').click()
+  await expect(page.getByRole('table', { name: 'Changes to driver.py' })).toContainText('RETRIES = 2')
+
+  await ui.go('Review')
+  await page.getByRole('checkbox', { name: /^agents/ }).check()
+  await ui.approve()
+  await ui.go('Loop')
+  await expect(page.getByRole('log', { name: 'Transcript' })).toContainText('At the bench')
+  await expect(page.getByRole('alert')).toHaveCount(0)
+  await page.getByRole('textbox', { name: 'Steering' }).fill('Measure the rail first.')
+  await ui.button('Steer').click()
+  await expect(page.getByText('Recorded as H002')).toBeVisible()
+  await ui.button('Pause').click()
+  await expect(page.getByRole('heading', { name: 'Loop: Pausing' })).toBeVisible()
+  await ui.button('Stop the loop').click()
+  await expect(page.getByRole('heading', { name: 'Loop: Stopped' })).toBeVisible()
+  expect([rig.received, await rig.read('records/HUMAN_INPUTS.md')]).toEqual([
+    [],
+    expect.stringContaining('Measure the rail first.'),
+  ])
+})
