@@ -22,6 +22,10 @@ async function withPage<T>(url: string, use: (page: Page) => Promise<T>): Promis
   const page = await browser.newPage({ viewport: { width: 1366, height: 768 } })
   // tsx names each function with this helper, which the page lacks.
   await page.addInitScript('globalThis.__name = (value) => value')
+  await page.addLocatorHandler(page.getByRole('textbox', { name: 'Your name' }), async (name) => {
+    await name.fill('Benchmark')
+    await name.press('Enter')
+  })
   await page.goto(url)
   return use(page).finally(() => page.close())
 }
@@ -117,7 +121,10 @@ const timeToPaint = (page: Page, action: { click: string } | { key: string }): P
     if ('key' in action) {
       const event = new KeyboardEvent('keydown', { key: action.key, bubbles: true, cancelable: true })
       document.querySelector('[role=application]').dispatchEvent(event)
-    } else [...document.querySelectorAll<HTMLElement>('nav button')].find((each) => each.textContent.trim().startsWith(action.click)).click()
+    } else
+      [...document.querySelectorAll<HTMLElement>('nav button')]
+        .find((each) => each.textContent.trim().startsWith(action.click))
+        .click()
     await changed
     await new Promise(requestAnimationFrame)
     await new Promise((resolve) => setTimeout(resolve))

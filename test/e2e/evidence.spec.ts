@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises'
 import { execa } from 'execa'
 import { inRoot } from '../../scripts/programs.js'
 import { cleanEnvironment } from '../hosts/process'
@@ -44,6 +45,13 @@ test('a reviewer follows a requirement to its readings across runs', { tag: '@ch
   await expect(page.getByRole('heading', { name: 'Runs (1)' })).toBeVisible()
   await bench.getByRole('button', { name: 'E001' }).click()
   await expect(ui.verdict).toHaveText('PASS')
+
+  await ui.button('Export…').click()
+  for (const file of ['outputs/export/report.html', 'outputs/export/readings.csv']) {
+    const [download] = await Promise.all([page.waitForEvent('download'), ui.button(`Save a copy of ${file}`).click()])
+    expect(await rig.read(file)).toContain('3.38')
+    expect(await readFile(await download.path(), 'utf8')).toBe(await rig.read(file))
+  }
 })
 
 test(

@@ -59,6 +59,13 @@ describe(...needs('an export', 'pty'), () => {
     )
   })
 
+  test('charts an imported file, as the human report that it is', async () => {
+    const { call, file } = await exported({ steps: [[RAIL]] })
+    const base64 = Buffer.from('load (A),droop (mV)\n0,0\n1,20\n').toString('base64')
+    await call('evidence.import', { name: 'droop.csv', base64, operator: 'Operator' })
+    expect(await file('html')).toMatch(/human report \(imported\)[^]*aria-label="droop \(mV\)"[^]*>load \(A\)</)
+  })
+
   test("from a reviewer's copy has the runs, and says when they were changed", async () => {
     const { root, run, state } = await exported()
     const copy = { root: scratch(), home: scratch() }

@@ -48,6 +48,7 @@ async function dossierOf(core: Core): Promise<Dossier> {
     runs,
     unreadable,
     verification: await verify(station, site),
+    open: (source) => core.series.open(source),
     at: new Date().toISOString(),
   }
 }

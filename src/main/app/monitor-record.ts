@@ -4,6 +4,7 @@ import { z } from 'zod'
 import { toFailure } from '../../shared/errors'
 import { within } from '../../shared/limit'
 import type { Channel, SeriesView, Statistics } from '../../shared/model/capture'
+import { MAX_UNASKED_CSV_ROWS } from '../evidence/artifacts'
 import { type Fields, fileLinks } from '../evidence/run-record'
 import { recordEvidence } from '../evidence/write-back'
 import type { Site } from '../station/station'
@@ -11,7 +12,6 @@ import { ifPresent, writeAtomic } from '../system/files'
 import { resolveInside } from '../workspace/paths'
 import type { Core } from './core'
 
-const MAX_CSV_ROWS = 100_000
 const HEAD = ['Channel', 'Unit', 'Samples', 'Least', 'Greatest', 'Mean', 'Limit', 'Found']
 const CUT_SHORT = 'It was cut short, and this record was made later from what had reached the disk.'
 
@@ -45,7 +45,7 @@ async function gather(root: string, source: string): Promise<{ view: SeriesView;
   if (!file) throw new Error(`${source} is missing.`)
   const series = await repairCapture(file)
   const { from, to, frames } = series.info()
-  const tabled = frames <= MAX_CSV_ROWS
+  const tabled = frames <= MAX_UNASKED_CSV_ROWS
   if (tabled) await writeCsv(file, series)
   const files = [source, summaryFileOf(source), ...(tabled ? [csvFileOf(source)] : [])]
   return { view: await series.view(from, to, 1), files }

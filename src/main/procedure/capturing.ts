@@ -4,7 +4,7 @@ import type { Measurement } from '../../shared/model/run'
 import { tidy } from '../../shared/quantity'
 import type { Header } from '../capture/arrow'
 import { Recorder, type Tally } from '../capture/recorder'
-import { drawFrom } from '../capture/sources'
+import { devicesIn, drawFrom } from '../capture/sources'
 import type { CaptureWriter } from '../capture/writer'
 import type { Authority, Broker } from '../devices/broker'
 import { toMeasurement } from '../devices/measure'
@@ -72,7 +72,8 @@ export async function takeCapture(action: CaptureAction, context: CaptureContext
   }
   const startS = performance.now() / 1000
   const { source, writer, close } = await context.open(header)
-  const progress = (): void => context.progress({ source, startedAt: header.startedAt, ...writer.counts })
+  const devices = devicesIn(from).map(({ name }) => name)
+  const progress = (): void => context.progress({ source, devices, startedAt: header.startedAt, ...writer.counts })
 
   const ended = new AbortController()
   const end = (): void => ended.abort()

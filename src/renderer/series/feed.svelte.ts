@@ -1,7 +1,7 @@
 import { type Failure, toFailure } from '../../shared/errors'
 import type { SeriesInfo } from '../../shared/model/capture'
 import { app } from '../core/state.svelte'
-import { type Lane, lanesOf, type Placed, type SourceRef } from './lanes'
+import { joined, type Lane, lanesOf, type Placed, type SourceRef } from './lanes'
 import { inside, moved, scaled, type Span, widthOf } from './span'
 
 const FOLLOWED_S = 30
@@ -153,7 +153,7 @@ export class Feed {
     if (live) this.#lagS = Math.min(this.#lagS, performance.now() / 1000 - this.#extent.to)
     return {
       span: wanted ?? this.whole,
-      lanes: lanesOf(placed, overlaid),
+      lanes: overlaid || placed.length === 1 ? lanesOf(placed, overlaid) : joined(lanesOf(placed, false)),
       sources: placed,
       zeroMs: this.#zeroMs,
       axis: placed[0]?.view.info.axis,

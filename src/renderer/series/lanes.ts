@@ -74,6 +74,33 @@ export function lanesOf(sources: Placed[], overlaid: boolean): Lane[] {
   return lanes
 }
 
+function pooled(a: Statistics | null, b: Statistics | null): Statistics | null {
+  if (!a || !b) return a ?? b
+  const count = a.count + b.count
+  const shift = b.mean - a.mean
+  const squares = a.sd ** 2 * (a.count - 1) + b.sd ** 2 * (b.count - 1) + (shift ** 2 * a.count * b.count) / count
+  const [min, max] = [Math.min(a.min, b.min), Math.max(a.max, b.max)]
+  return { count, min, max, mean: a.mean + (shift * b.count) / count, sd: Math.sqrt(squares / (count - 1)) }
+}
+
+/** For captures that follow one another: a channel that keeps its unit and limit stays one line, with gaps between. */
+export function joined(lanes: Lane[]): Lane[] {
+  const byChannel = new Map<string, Lane>()
+  for (const lane of lanes) {
+    const key = JSON.stringify([lane.lines[0]?.label, lane.name, lane.unit, lane.limit?.text])
+    const [before, next] = [byChannel.get(key)?.lines[0], lane.lines[0] as Line]
+    const gap = before?.points.slice(-1).map(({ x }) => ({ x, y: null })) ?? []
+    const line = {
+      label: next.label,
+      colour: before?.colour ?? byChannel.size % COLOURS,
+      points: [...(before?.points ?? []), ...gap, ...next.points],
+      statistics: pooled(before?.statistics ?? null, next.statistics),
+    }
+    byChannel.set(key, { ...lane, lines: [line] })
+  }
+  return [...byChannel.values()]
+}
+
 /** The drawn sample nearest to a time. In a gap, there is none further off than `reachS`. */
 export function valueAt({ points }: Line, at: number, reachS: number): number | null {
   const next = points.findIndex(({ x }) => x >= at)

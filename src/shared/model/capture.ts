@@ -54,6 +54,8 @@ export interface SeriesView {
 export interface CaptureRef {
   /** What `series.view` knows it by: its path from the workspace's root. */
   source: string
+  /** The names of the devices that it reads. */
+  devices?: string[]
   startedAt: string
   frames: number
   rejected: number

@@ -1,6 +1,7 @@
 import type { Verification } from '../../../shared/model/gate'
 import type { ProjectState } from '../../../shared/model/project'
 import type { Run } from '../../../shared/model/run'
+import type { Series } from '../../capture/series'
 import type { Entry } from '../../ledger/events'
 
 /** All that an export is made from. */
@@ -14,4 +15,6 @@ export interface Dossier {
   /** Why each of the others is left out. */
   unreadable: string[]
   at: string
+  /** Opens a capture or a table of the workspace. */
+  open(source: string): Promise<Series>
 }

@@ -3,12 +3,12 @@ import path from 'node:path'
 import { MAX_PHOTO_BYTES } from '../../../shared/api'
 import { toFailure } from '../../../shared/errors'
 import type { Attempt, Measurement, Run, StepRun } from '../../../shared/model/run'
-import { openCapture } from '../../capture/files'
 import { stepVerdict } from '../../procedure/run-state'
 import { resolveInside } from '../../workspace/paths'
 import { titled } from '../csv'
 import { OUTCOMES, readingRows } from '../run-record'
 import { chart, type Line, PLOT_WIDTH } from './chart'
+import type { Dossier } from './dossier'
 import { code, type Content, facts, markup, status, table, when } from './html'
 
 const PHOTO = /\/photo-\d+\.(png|jpg|webp)$/
@@ -40,17 +40,15 @@ function sweepCharts({ sweeps, measurements }: Attempt): Content[] {
   })
 }
 
-export async function captureCharts(root: string, source: string): Promise<Content> {
+export async function captureCharts({ open }: Dossier, source: string): Promise<Content> {
   try {
-    const file = await resolveInside(root, source)
-    if (!file) throw new Error('It is missing.')
-    const series = await openCapture(file)
-    const { from, to, channels, frames, rejected, gaps } = series.info()
+    const series = await open(source)
+    const { from, to, channels, frames, rejected, gaps, axis } = series.info()
     const { traces } = await series.view(from, to, PLOT_WIDTH)
     const charts = channels.map((channel, index) =>
       chart(
         titled(channel),
-        'time (s)',
+        titled(axis ?? { name: 'time', unit: 's' }),
         [{ label: '', x: traces[index]?.time ?? [], y: traces[index]?.value ?? [] }],
         channel.limit,
       ),
@@ -69,7 +67,7 @@ async function photo(root: string, relative: string): Promise<Content> {
   return markup`<figure><img alt="${path.posix.basename(relative)}" src="data:image/${type};base64,${await readFile(file, 'base64')}"></figure>`
 }
 
-async function attemptOf(root: string, attempt: Attempt, label: string): Promise<Content> {
+async function attemptOf(dossier: Dossier, attempt: Attempt, label: string): Promise<Content> {
   const { outcome, reason, notes, log, leases, captures, artifacts } = attempt
   const readings = readingRows(attempt).map(([name, value, limit, verdict = '']) => [
     name,
@@ -81,26 +79,26 @@ async function attemptOf(root: string, attempt: Attempt, label: string): Promise
   return markup`<p class="quiet">${label}${when(attempt.startedAt)}, ${OUTCOMES[outcome ?? 'interrupted']}. ${reason} ${lines.join('; ')}</p>
 ${notes.map((note) => markup`<p>Note: ${note}</p>`)}
 ${readings.length > 0 && table(['Reading', 'Value', 'Limit', 'Verdict'], readings)}
-<div class="charts">${sweepCharts(attempt)}${await Promise.all(artifacts.filter((file) => PHOTO.test(file)).map((file) => photo(root, file)))}</div>
-${await Promise.all(captures.map(({ source }) => captureCharts(root, source)))}`
+<div class="charts">${sweepCharts(attempt)}${await Promise.all(artifacts.filter((file) => PHOTO.test(file)).map((file) => photo(dossier.project.root, file)))}</div>
+${await Promise.all(captures.map(({ source }) => captureCharts(dossier, source)))}`
 }
 
-async function stepOf(root: string, run: Run, stepRun: StepRun, place: string): Promise<Content> {
+async function stepOf(dossier: Dossier, run: Run, stepRun: StepRun, place: string): Promise<Content> {
   const { step, attempts, requirements } = stepRun
   const verdict = attempts.length ? status(stepVerdict(stepRun), run.simulated ? 'in simulation' : '') : 'Not reached'
   const label = (index: number): string =>
     attempts.length > 1 ? `Attempt ${index + 1}, ${attempts[index]?.verdict}: ` : ''
   return markup`<div class="step"><h4>${place}: ${verdict} <span class="quiet">${requirements.join(', ')}</span></h4>
 ${step.hazards.map((hazard) => markup`<p><strong>${hazard.replaceAll('**', '')}</strong></p>`)}<p>${step.prose}</p>
-${await Promise.all(attempts.map((attempt, index) => attemptOf(root, attempt, label(index))))}</div>`
+${await Promise.all(attempts.map((attempt, index) => attemptOf(dossier, attempt, label(index))))}</div>`
 }
 
 /** A run as it was performed. */
-export async function performed(root: string, run: Run): Promise<Content> {
+export async function performed(dossier: Dossier, run: Run): Promise<Content> {
   const { procedure, evidence, verdict, simulated, ending, devices } = run
   const steps = [
-    ...run.steps.map((step, index) => stepOf(root, run, step, `Step ${index + 1}`)),
-    ...run.shutdown.map((step, index) => stepOf(root, run, step, `Shutdown ${index + 1}`)),
+    ...run.steps.map((step, index) => stepOf(dossier, run, step, `Step ${index + 1}`)),
+    ...run.shutdown.map((step, index) => stepOf(dossier, run, step, `Shutdown ${index + 1}`)),
   ]
   return markup`<h3>${evidence.join(', ')}: ${procedure}, ${status(verdict ?? 'INCONCLUSIVE', simulated ? 'in simulation' : '')}</h3>
 ${facts([

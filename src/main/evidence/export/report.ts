@@ -4,6 +4,8 @@ import type { Dossier } from './dossier'
 import { code, type Content, facts, markup, page, status, table, when } from './html'
 import { captureCharts, performed } from './performed'
 
+const IMPORTED = /-import\/[^/]+\.[ct]sv$/i
+
 function approvalRow(entry: Entry): Content[][] {
   const row = (who: string | null, what: Content): Content[][] => [[when(entry.at), who, what]]
   switch (entry.type) {
@@ -36,15 +38,16 @@ function approvalRow(entry: Entry): Content[][] {
 }
 
 /** Recordings, leases, imports and findings: the signed records that belong to no run. */
-async function otherEvidence({ project, entries }: Dossier): Promise<Content[]> {
+async function otherEvidence(dossier: Dossier): Promise<Content[]> {
+  const { project, entries } = dossier
   const ofRuns = new Set(entries.flatMap((entry) => (entry.type === 'run-end' ? entry.run.evidence : [])))
   const others = entries.filter((entry) => entry.type === 'evidence').filter(({ record }) => !ofRuns.has(record))
   return Promise.all(
     others.reverse().map(async ({ record, artifacts }) => {
       const fields = Object.entries(project.evidence.find(({ id }) => id === record)?.fields ?? {})
       const captures = artifacts
-        .filter(({ path }) => path.endsWith('.arrows'))
-        .map(({ path }) => captureCharts(project.root, path))
+        .filter(({ path }) => path.endsWith('.arrows') || IMPORTED.test(path))
+        .map(({ path }) => captureCharts(dossier, path))
       return markup`<h3>${record}</h3>${facts(fields.filter(([name]) => !name.startsWith('Artifacts')))}${await Promise.all(captures)}`
     }),
   )
@@ -53,7 +56,7 @@ async function otherEvidence({ project, entries }: Dossier): Promise<Content[]> 
 /** One self-contained page, fit to print. */
 export async function htmlReport(dossier: Dossier): Promise<string> {
   const { project, candidate, entries, verification, runs, unreadable, at } = dossier
-  const { title, phase, phaseHolds, requirements, signOff, root } = project
+  const { title, phase, phaseHolds, requirements, signOff } = project
   const faults = [
     ...verification.problems.map(({ file, line, message }) => `${file}:${line}: ${message}`),
     ...unreadable,
@@ -85,7 +88,7 @@ export async function htmlReport(dossier: Dossier): Promise<string> {
   )
   const others = await otherEvidence(dossier)
   const sections: Content[] = []
-  for (const run of runs) sections.push(await performed(root, run))
+  for (const run of runs) sections.push(await performed(dossier, run))
 
   return page(
     `${title}: validation report`,

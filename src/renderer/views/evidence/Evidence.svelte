@@ -4,6 +4,7 @@
   import AcrossRuns from './AcrossRuns.svelte'
   import Compare from './Compare.svelte'
   import Coverage from './Coverage.svelte'
+  import ExportDialog from './ExportDialog.svelte'
   import { entriesOf, matches, NO_FILTER } from './filter'
   import Filters from './Filters.svelte'
   import ImportDialog from './ImportDialog.svelte'
@@ -14,6 +15,7 @@
 
   let { project }: WorkspaceState = $props()
   let filter = $state({ ...NO_FILTER })
+  let exporting = $state(false)
   let chooser: HTMLInputElement
   /** The files that wait to be imported, one after another. */
   let offered = $state.raw<File[]>([])
@@ -42,6 +44,7 @@
     <h1 class="grow">Evidence</h1>
     <input type="file" accept=".csv,.tsv,.txt" multiple hidden bind:this={chooser} onchange={choose} />
     <button title="Or drop a file here" onclick={() => chooser.click()}>Import a CSV…</button>
+    <button onclick={() => (exporting = true)}>Export…</button>
   </div>
   <Filters entries={all} bind:filter />
   <div class="panes">
@@ -65,6 +68,8 @@
     {/key}
   </div>
 </div>
+
+{#if exporting}<ExportDialog onclose={() => (exporting = false)} />{/if}
 
 {#key offered[0]}
   {#if offered[0]}<ImportDialog file={offered[0]} {project} onclose={() => (offered = offered.slice(1))} />{/if}

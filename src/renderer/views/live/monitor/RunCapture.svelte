@@ -1,4 +1,4 @@
-<!-- The newest capture of the run under way. -->
+<!-- The newest captures of the run under way, on one clock, with a marker where each step began. -->
 <script lang="ts">
   import type { Run } from '../../../../shared/model/run'
   import SeriesChart from '../../../series/SeriesChart.svelte'
@@ -6,6 +6,7 @@
 
   let { run }: { run: Run } = $props()
 
+  const CAPTURES_SHOWN = 6
   const attempts = $derived(
     [...run.steps, ...run.shutdown].flatMap(({ step, attempts }, index) =>
       attempts.map((attempt) => ({ attempt, label: `${index + 1}. ${step.prose}` })),
@@ -13,12 +14,18 @@
   )
   const newest = $derived(attempts.findLast(({ attempt }) => attempt.captures.length)?.attempt)
   const capture = $derived(newest?.captures.at(-1))
+  const sources = $derived(
+    attempts
+      .flatMap(({ attempt }) => attempt.captures)
+      .slice(-CAPTURES_SHOWN)
+      .map(({ source, devices }) => ({ source, label: devices?.join(', ') ?? '' })),
+  )
   const markers = $derived(attempts.map(({ attempt, label }) => ({ at: attempt.startedAt, label })))
 </script>
 
 {#if newest && capture}
   <section class="card stack tight scroll" aria-label="The run's capture">
-    <SeriesChart sources={[{ source: capture.source }]} live={isTaking(newest, capture)} {markers} />
+    <SeriesChart {sources} live={isTaking(newest, capture)} {markers} />
   </section>
 {/if}
 
