@@ -1,12 +1,12 @@
-import { appendFile, open, readFile, rename, stat, truncate, writeFile } from 'node:fs/promises'
+import { appendFile, open, rename, stat, truncate, writeFile } from 'node:fs/promises'
 import { stringify } from 'csv-stringify/sync'
 import { z } from 'zod'
-import { ifPresent } from '../system/files'
 import { bodyBytesOf, decodeFrames, decodeHeader, END_OF_STREAM, notACapture, PREFIX_BYTES, timeColumn } from './arrow'
 import { readRange } from './shelf'
-import { StoredSeries } from './stored'
+import { type Counts, StoredSeries } from './stored'
 
 const MAX_MESSAGE_BYTES = 2 ** 28
+const MAX_HEAD_BYTES = 1024
 const CSV_BLOCKS = 64
 
 const beside = (file: string, extension: string): string => file.replace(/\.arrows$/i, '') + extension
@@ -29,11 +29,11 @@ export async function saveSummary(file: string, { summary, counts }: StoredSerie
   await writeFile(summaryFileOf(file), [`${JSON.stringify(head)}\n\0`, ...pages])
 }
 
-async function loadSummary(file: string, series: StoredSeries): Promise<boolean> {
-  const bytes = await ifPresent(readFile(summaryFileOf(file)))
-  const start = (bytes?.indexOf(0) ?? -1) + 1
-  if (!bytes || start === 0) return false
+/** Null unless the summary is there, and is of the stream as it is now. */
+async function headOf(file: string): Promise<{ counts: Counts; blocks: number; start: number; end: number } | null> {
   try {
+    const bytes = Buffer.from(await readRange(summaryFileOf(file), 0, MAX_HEAD_BYTES))
+    const start = bytes.indexOf(0) + 1
     const {
       bytes: size,
       blocks,
@@ -41,14 +41,24 @@ async function loadSummary(file: string, series: StoredSeries): Promise<boolean>
       rejected,
       gaps,
     } = summaryHead.parse(JSON.parse(bytes.toString('utf8', 0, start - 1)))
-    const numbers = new Float64Array(Uint8Array.prototype.slice.call(bytes, start).buffer)
-    if (size !== (await stat(file)).size || numbers.length !== blocks * series.summary.width) return false
-    series.summary.load(numbers)
-    Object.assign(series.counts, { frames, rejected, gaps })
-    return true
+    const [stream, summary] = await Promise.all([stat(file), stat(summaryFileOf(file))])
+    return size === stream.size ? { counts: { frames, rejected, gaps }, blocks, start, end: summary.size } : null
   } catch {
-    return false
+    return null
   }
+}
+
+/** The counts of a capture that was closed, without the cost of opening it. */
+export async function savedCounts(file: string): Promise<Counts | null> {
+  return (await headOf(file))?.counts ?? null
+}
+
+async function loadSummary(file: string, { summary, counts }: StoredSeries): Promise<boolean> {
+  const head = await headOf(file)
+  if (!head || head.end - head.start !== head.blocks * summary.width * Float64Array.BYTES_PER_ELEMENT) return false
+  summary.load(new Float64Array((await readRange(summaryFileOf(file), head.start, head.end)).buffer))
+  Object.assign(counts, head.counts)
+  return true
 }
 
 /** Each whole message of a stream. It ends quietly where the file does, as a killed capture's may in mid-batch. */

@@ -136,10 +136,13 @@ export class Summary {
     )
   }
 
+  /** Whole pages are views of the numbers, not copies. */
   load(numbers: Float64Array): void {
     this.length = numbers.length / this.width
     for (let block = 0; block < this.length; block += PAGE_BLOCKS) {
-      this.page(block).set(numbers.subarray(block * this.width, (block + PAGE_BLOCKS) * this.width))
+      const page = numbers.subarray(block * this.width, (block + PAGE_BLOCKS) * this.width)
+      if (block + PAGE_BLOCKS <= this.length) this.pages[block / PAGE_BLOCKS] = page
+      else this.page(block).set(page)
     }
   }
 }

@@ -44,9 +44,19 @@ class Plotter {
     }
   }
 
-  block(page: Float64Array, head: number, at: number): void {
-    const [count = 0, min = 0, max = 0, mean = 0, squares = 0] = page.subarray(at, at + CELL)
-    mergeCell(this.cell, 0, count, min, max, mean, squares)
+  blocks(summary: Summary, channel: number, first: number, end: number): void {
+    for (let block = first; block < end; block++) {
+      const head = summary.offset(block)
+      this.block(summary.page(block), head, head + BLOCK_HEAD + CELL * channel)
+    }
+  }
+
+  /** It runs for every block in view, so it allocates nothing. */
+  private block(page: Float64Array, head: number, at: number): void {
+    const count = page[at + COUNT] as number
+    const min = page[at + MIN] as number
+    const max = page[at + MAX] as number
+    mergeCell(this.cell, 0, count, min, max, page[at + MEAN] as number, page[at + SQUARES] as number)
     if (count) this.stretch(page[head + FIRST_TIME] as number, page[head + LAST_TIME] as number, min, max)
     else this.broken = true
   }
@@ -75,8 +85,14 @@ class Plotter {
       this.low = Infinity
       this.high = -Infinity
     }
-    if (min < this.low) [this.low, this.lowTime] = [min, start]
-    if (max > this.high) [this.high, this.highTime] = [max, end]
+    if (min < this.low) {
+      this.low = min
+      this.lowTime = start
+    }
+    if (max > this.high) {
+      this.high = max
+      this.highTime = end
+    }
     this.last = end
     this.broken = false
   }
@@ -139,10 +155,8 @@ export async function tracesOf(
   if (end - first > Math.max(columns, 2)) {
     const [before, after] = await Promise.all([read(first, first + 1), read(end - 1, end)])
     before.forEach(plot)
-    for (let block = Math.max(first + 1, summary.first); block < end - 1; block++) {
-      const [page, head] = [summary.page(block), summary.offset(block)]
-      for (const [channel, plotter] of plotters.entries()) plotter.block(page, head, head + BLOCK_HEAD + CELL * channel)
-    }
+    for (const [channel, plotter] of plotters.entries())
+      plotter.blocks(summary, channel, Math.max(first + 1, summary.first), end - 1)
     after.forEach(plot)
   } else if (end > first) {
     for (const frames of await read(first, end)) plot(frames)

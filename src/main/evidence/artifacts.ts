@@ -24,15 +24,14 @@ export const MAX_UNASKED_CSV_ROWS = 100_000
 
 /** Mends a capture that a kill left open, brings its counts up to date, and gives its files. */
 export async function finishCapture(root: string, capture: CaptureRef): Promise<string[]> {
-  const { csvFileOf, repairCapture, summaryFileOf, writeCsv } = await import('../capture/files')
+  const { csvFileOf, repairCapture, savedCounts, summaryFileOf, writeCsv } = await import('../capture/files')
   const { source } = capture
   const file = await resolveInside(root, source)
   // A kill or a full disk can come before the first byte of it.
   if (!file || (await stat(file)).size === 0) return []
-  const series = await repairCapture(file)
-  Object.assign(capture, series.counts)
+  Object.assign(capture, (await savedCounts(file)) ?? (await repairCapture(file)).counts)
   if (capture.frames > MAX_UNASKED_CSV_ROWS) return [source, summaryFileOf(source)]
-  await writeCsv(file, series)
+  await writeCsv(file, await repairCapture(file))
   return [source, csvFileOf(source), summaryFileOf(source)]
 }
 

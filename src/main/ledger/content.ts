@@ -1,15 +1,27 @@
 import { createHash } from 'node:crypto'
-import { createReadStream, type Stats } from 'node:fs'
-import { readFile, stat } from 'node:fs/promises'
+import type { Stats } from 'node:fs'
+import { open, readFile, stat } from 'node:fs/promises'
 
 /** A file changed this recently may change again within the resolution of its timestamps. */
 const SETTLED_MS = 2500
-/** A file this small is read in less time than it takes to open a stream. */
+/** A file this small is read in less time than it takes to read it in chunks. */
 const SMALL_BYTES = 2 ** 16
+const CHUNK_BYTES = 2 ** 20
 const known = new Map<string, { stamp: string; hash: string }>()
 
 /** Git's rule: a file is binary when its start holds a zero byte. */
 export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0)
+
+/** Each chunk is the same buffer again: a stream's fresh ones would pile up as garbage while a long capture is hashed. */
+async function* chunksOf(file: string): AsyncGenerator<Buffer> {
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES)
+  const handle = await open(file)
+  try {
+    for (let read; (read = await handle.read(buffer)).bytesRead > 0;) yield buffer.subarray(0, read.bytesRead)
+  } finally {
+    await handle.close()
+  }
+}
 
 async function hashChunks(chunks: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<string> {
   const hash = createHash('sha256')
@@ -35,9 +47,7 @@ export async function hashContent(file: string, stats?: Stats): Promise<string> 
   const cached = known.get(file)
   if (cached?.stamp === stamp) return cached.hash
   const settled = Date.now() - ctimeMs > SETTLED_MS
-  const hash = await hashChunks(
-    size < SMALL_BYTES ? [await readFile(file)] : createReadStream(file, { highWaterMark: 2 ** 20 }),
-  )
+  const hash = await hashChunks(size < SMALL_BYTES ? [await readFile(file)] : chunksOf(file))
   if (settled) known.set(file, { stamp, hash })
   return hash
 }

@@ -5,7 +5,7 @@ import type { Sighting } from '../units'
 import { causeOf, noSuchRoute, openFault } from './faults'
 import { Life } from './life'
 import type { Link, LinkEvents } from './link'
-import { readWhenReady } from './linux-reader'
+import { readWhenReady, writeAtOnce } from './linux-serial'
 import { usbPlaceOf } from './linux-sysfs'
 
 const READ_BYTES = 65_536
@@ -91,7 +91,8 @@ export async function openSerial(connection: SerialConnection, path: string, eve
       if (route?.kind === 'lines') return setLines(route)
       if (route) throw noSuchRoute(route)
       writing = true
-      await port.write(bytes).catch(life.fail)
+      const rest = port instanceof LinuxPortBinding ? writeAtOnce(port, bytes) : bytes
+      if (rest.length) await port.write(rest).catch(life.fail)
       if (flow !== 'none') await port.drain().catch(life.fail)
       writing = false
     },

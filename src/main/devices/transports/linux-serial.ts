@@ -1,4 +1,4 @@
-import { readSync } from 'node:fs'
+import { readSync, writeSync } from 'node:fs'
 import type { LinuxPortBinding } from '@serialport/bindings-cpp'
 import { hasCode } from '../../system/files'
 import type { Life } from './life'
@@ -34,4 +34,14 @@ export function readWhenReady(port: LinuxPortBinding, buffer: Buffer, life: Life
     }
   }
   port.poller.once('readable', take)
+}
+
+/** Writes what the port takes at once, and gives the rest. A safe list then never queues behind the disk in the pool. */
+export function writeAtOnce({ fd }: LinuxPortBinding, bytes: Buffer): Buffer {
+  try {
+    return fd === null ? bytes : bytes.subarray(writeSync(fd, bytes))
+  } catch {
+    // The binding waits for a port that is full, and reports one that has failed.
+    return bytes
+  }
 }
