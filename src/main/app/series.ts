@@ -17,6 +17,11 @@ export class SeriesLibrary {
 
   constructor(private readonly root: string) {}
 
+  /** Loading Arrow holds up the process, so a console does it now: not at the first chart, or with a device armed. */
+  prepare(): void {
+    import('../capture/writer').catch(() => {})
+  }
+
   async view({ source, from, to, columns }: Params<'series.view'>): Promise<SeriesView> {
     const series = await this.open(source)
     const info = series.info()

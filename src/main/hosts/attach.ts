@@ -84,6 +84,7 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
   // A run that died with nothing armed needs nobody's attention. If it cannot be written now, the next run says why.
   if (!core.bench.crashed) await recordInterrupted(core).catch(() => {})
   await recoverRecordings(core)
+  if (use === 'console') core.series.prepare()
   // Stop must get through whatever state the loop left. What cannot be undone now is tried again at its next start.
   await core.loop.recover().catch(() => {})
   const watcher = use === 'console' ? await watchWorkspace(site.root, () => void core.refresh()) : null

@@ -66,6 +66,8 @@ export class LaneChart {
               color: colour('muted'),
               font: { size: 11 },
               maxTicksLimit: 5,
+              // The scale's width is fixed, so there is no need to measure every label.
+              sampleSize: 1,
               includeBounds: false,
               callback: (value) => String(Number(Number(value).toPrecision(9))),
             },
