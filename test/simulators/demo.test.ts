@@ -46,7 +46,7 @@ test('the demo passes in simulation with nothing marginal, and turns no requirem
   expect(run.steps.map(({ step }) => step.hazards.length)).toEqual([1, 0, 0, 0, 0])
   const measurements = run.steps.flatMap(({ attempts }) => attempts[0].measurements)
   expect(measurements.filter(({ name }) => name === 'efficiency')).toHaveLength(10)
-  expect(run.steps[3].attempts[0].captures).toMatchObject([{ rejected: 0 }])
+  expect(run.steps[1].attempts[0].captures).toMatchObject([{ rejected: 0 }])
   expect(measurements.filter(({ origin }) => origin === 'operator')).toMatchObject([{ unit: '°C', verdict: 'PASS' }])
   expect(measurements.filter(({ marginal }) => marginal)).toEqual([])
   const { project } = await state()

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import type { Statistics, Trace } from '../../shared/model/capture'
 import type { Frames } from '../devices/frames'
 import {
@@ -15,6 +16,9 @@ import {
   SQUARES,
   type Summary,
 } from './summary'
+
+/** About a millisecond of work. A long span is plotted in such slices, so that Stop does not wait for a chart. */
+const SLICE_CELLS = 32_768
 
 /** Builds one channel's trace from samples and block summaries, given in order of time. */
 class Plotter {
@@ -132,8 +136,8 @@ export interface Viewable {
 }
 
 /**
- * A span's traces. Where there are more blocks than pixels, summaries stand for all but the two at the edges, so the
- * work does not grow with the span; a spike is its block's maximum, and so shows at every zoom.
+ * A span's traces. Where there are more blocks than pixels, summaries stand for all but the two at the edges, so
+ * little is read however long the span; a spike is its block's maximum, and so shows at every zoom.
  */
 export async function tracesOf(
   { summary, gapS, read, tail }: Viewable,
@@ -155,11 +159,22 @@ export async function tracesOf(
   if (end - first > Math.max(columns, 2)) {
     const [before, after] = await Promise.all([read(first, first + 1), read(end - 1, end)])
     before.forEach(plot)
-    for (const [channel, plotter] of plotters.entries())
-      plotter.blocks(summary, channel, Math.max(first + 1, summary.first), end - 1)
+    const slice = Math.ceil(SLICE_CELLS / plotters.length)
+    for (let block = first + 1; block < end - 1; block += slice) {
+      if (block > first + 1) await setImmediate()
+      for (const [channel, plotter] of plotters.entries())
+        plotter.blocks(summary, channel, Math.max(block, summary.first), Math.min(block + slice, end - 1))
+    }
     after.forEach(plot)
   } else if (end > first) {
-    for (const frames of await read(first, end)) plot(frames)
+    let cells = 0
+    for (const frames of await read(first, end)) {
+      plot(frames)
+      cells += frames.count * plotters.length
+      if (cells < 4 * SLICE_CELLS) continue
+      cells = 0
+      await setImmediate()
+    }
   }
   if (tail) plot(tail)
   return plotters.map((plotter) => plotter.finish())

@@ -35,8 +35,10 @@ export class Clearance {
   }
 
   record({ purpose, signal }: Authority, event: LedgerEvent): Promise<void> {
-    const urgent = purpose === 'shutdown' || purpose === 'safe'
-    return urgent ? this.ports.log.note(event) : abortable(this.ports.log.append(event), signal)
+    if (purpose !== 'shutdown' && purpose !== 'safe') return abortable(this.ports.log.append(event), signal)
+    const noted = this.ports.log.note(event)
+    // Even a short wait would let a stream and its charts go ahead of a safe list.
+    return purpose === 'safe' ? Promise.resolve() : noted
   }
 
   async arm({ grant, purpose, signal }: Authority, device: Device): Promise<void> {

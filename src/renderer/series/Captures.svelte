@@ -20,6 +20,9 @@
       </select>
     {/if}
     <SeriesChart sources={[{ source: capture.source }]} live={isTaking(attempt, capture)} />
+    {#if !isTaking(attempt, capture)}
+      <p class="small muted">A channel's reading is its sample nearest to its limit, or its mean if it has none.</p>
+    {/if}
   </div>
 {/if}
 

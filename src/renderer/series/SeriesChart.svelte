@@ -22,6 +22,7 @@
   let { sources, live = false, markers = [], align = 'clock' }: Props = $props()
 
   const CURSOR_REACH_PX = 4
+  const LETTER_PX = 7
   const feed = new Feed()
   let widthPx = $state(0)
   let cursors = $state<number[]>([])
@@ -67,7 +68,8 @@
         </span>
         <div class="ticks">
           {#each ticksOf(span, columns, axis?.unit) as { at, text }, index (index)}
-            <span style:left="{100 * shareOf(span, at)}%">{text}</span>
+            {const fits = $derived((1 - shareOf(span, at)) * columns > (text.length + 1) * LETTER_PX)}
+            <span style:left="{100 * shareOf(span, at)}%">{fits ? text : ''}</span>
           {/each}
         </div>
       </div>

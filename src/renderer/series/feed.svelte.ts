@@ -5,6 +5,8 @@ import { joined, type Lane, lanesOf, type Placed, type SourceRef } from './lanes
 import { inside, moved, scaled, type Span, widthOf } from './span'
 
 const FOLLOWED_S = 30
+/** A young signal is shown in the first of these spans that holds it, so that it is not a sliver at the left. */
+const YOUNG_S = [2, 5, 10]
 const LIVE_PERIOD_MS = 100
 const RETRY_MS = 500
 /** A live chart takes at most about one part in this many of the time, however slow the computer. */
@@ -57,8 +59,10 @@ export class Feed {
     const { whole } = this
     if (this.held) return this.held
     if (!this.#subject.live || this.#followedS === Infinity) return whole
-    const from = Math.max(whole.from, whole.to - this.#followedS)
-    return { from, to: from + this.#followedS }
+    const young = this.#followedS === FOLLOWED_S ? YOUNG_S.find((each) => each >= widthOf(whole)) : undefined
+    const widthS = young ?? this.#followedS
+    const from = Math.max(whole.from, whole.to - widthS)
+    return { from, to: from + widthS }
   }
 
   get showsAll(): boolean {

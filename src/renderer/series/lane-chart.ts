@@ -1,4 +1,5 @@
 import { Chart, LinearScale, LineController, LineElement, type Plugin, PointElement } from 'chart.js'
+import { scaleLinear } from 'd3-scale'
 import { colour, limitBand } from '../run/chart'
 import type { Lane, Point } from './lanes'
 import type { Span } from './span'
@@ -10,6 +11,7 @@ export const SCALE_PX = 68
 /** Samples get a dot each once they are this far apart. */
 const DOTTED_PX = 10
 const DOT_PX = 2.5
+const LABEL_PX = 13
 
 /** A stretch between two gaps that is too short to be seen as a line gets dots, and so do sparse samples. */
 const dots: Plugin<'line'> = {
@@ -65,12 +67,12 @@ export class LaneChart {
             ticks: {
               color: colour('muted'),
               font: { size: 11 },
-              maxTicksLimit: 5,
+              autoSkip: false,
               // The scale's width is fixed, so there is no need to measure every label.
               sampleSize: 1,
-              includeBounds: false,
               callback: (value) => String(Number(Number(value).toPrecision(9))),
             },
+            afterBuildTicks: (scale) => void (scale.ticks = ticksFor(scale, scale.chart.height)),
             afterFit: (scale) => Object.assign(scale, { width: SCALE_PX, paddingTop: 0, paddingBottom: 0 }),
           },
         },
@@ -97,6 +99,16 @@ export class LaneChart {
   destroy(): void {
     this.chart.destroy()
   }
+}
+
+/** Round values, as many as fit, and none so near an edge that its label is cut. Chart.js would count from `min`. */
+function ticksFor({ min, max }: { min: number; max: number }, heightPx: number): { value: number }[] {
+  const edge = ((max - min) * LABEL_PX) / 2 / heightPx
+  const scale = scaleLinear().domain([min + edge, max - edge])
+  const fits = ([a = 0, b = Infinity]: number[]): boolean => b - a >= 2 * edge
+  const usual = Math.min(5, Math.round(heightPx / 40))
+  const choices = [usual, usual + 1, usual + 2, usual + 3].map((count) => scale.ticks(count)).filter(fits)
+  return (choices.find(({ length }) => length > 1) ?? choices.at(-1) ?? []).map((value) => ({ value }))
 }
 
 /** Holds every sample in view and the limit's bounds, clear of the edges. */
