@@ -98,6 +98,7 @@ export async function writeRecord({ site, ledger }: Core, pending: Pending): Pro
   const fields: Fields = [
     ['Date', pending.startedAt],
     ['Kind / scope', pending.simulated ? 'simulation' : 'measurement'],
+    ['Claim', `A recording of ${sources.map(({ device }) => device).join(', ')}`],
     ['Method', `A recording in the Live view${operator ? ` by ${operator}` : ''} of ${methods.join('; ')}`],
     ['Configuration', [`candidate ${pending.candidate}`, `grant ${pending.grant}`, ...identities].join('; ')],
     ['Result', [...results, ended ? (ended.cause ?? 'The operator ended it.') : CUT_SHORT].join(' ')],

@@ -55,7 +55,7 @@ export class Watch implements FrameSink, Series {
   async end(detail: string): Promise<void> {
     if (this.ended !== null) return
     ;[this.ended, this.trouble] = [detail, null]
-    this.until.abort()
+    this.until.abort(detail)
     this.terms.ended(detail)
     await Promise.all([this.terms.history.writer.close(), this.drawn])
   }

@@ -21,6 +21,16 @@ export function pinnedSetup(grant: Grant): Setup {
   return setup
 }
 
+/** Does ahead of time what would cost an ending milliseconds: parsing its safe lists, and a process's first abort. */
+function prepareEnding(grant: Grant): void {
+  try {
+    AbortSignal.abort()
+    pinnedSetup(grant)
+  } catch {
+    // The ending meets the same fault, and reports it.
+  }
+}
+
 function statedSafe(operator: string): Pick<DeviceRecord, 'state' | 'detail' | 'stated'> {
   return { state: 'SAFE', detail: `Stated by ${operator}, not read back.`, stated: true }
 }
@@ -176,6 +186,7 @@ export class Bench {
       since: new Date().toISOString(),
     })
     this.ports.changed()
+    prepareEnding(this.log.state.grants.get(grant.id)?.grant ?? grant)
     const saved = this.states.save()
     this.arming.set(name, saved)
     return saved

@@ -14,6 +14,7 @@ import type { CaptureAction } from './capture-action'
 /** A capture of so many frames gives up after this long with none, or after its `max_gap` if that is longer. */
 const PATIENCE_S = 5
 const WATCH_MS = 100
+const MEAN_DIGITS = 8
 
 /** A capture's file, being written. `close` may be called more than once. */
 export interface OpenCapture {
@@ -48,11 +49,12 @@ function judgeChannel(
 ): Measurement {
   const { label: name, unit, limit, warn } = channel
   const { count, unusable, min, max, mean } = tally
-  const raw = count ? `${count} samples from ${min} to ${max}, mean ${tidy(mean)}` : null
+  const shortMean = Number(mean.toPrecision(MEAN_DIGITS))
+  const raw = count ? `${count} samples from ${min} to ${max}, mean ${shortMean}` : null
   const subject = { name, unit, origin: 'device' as const, check: { limit, warn }, raw }
   if (count === 0) return toMeasurement(subject, { missing: doubt ?? 'No usable sample came.' })
   const band = [limit, warn].find((each) => each && !(within(each, min) && within(each, max))) ?? limit ?? warn
-  const judged = toMeasurement(subject, { value: band ? worstOf(tally, band) : tidy(mean), unit })
+  const judged = toMeasurement(subject, { value: band ? worstOf(tally, band) : shortMean, unit })
   const reason = doubt ?? (limit && unusable ? `${unusable} samples were overloads, or missing.` : null)
   if (judged.verdict === 'FAIL') return judged
   if (reason) return { ...judged, verdict: 'INCONCLUSIVE', marginal: false, reason }
@@ -76,7 +78,7 @@ export async function takeCapture(action: CaptureAction, context: CaptureContext
   const progress = (): void => context.progress({ source, devices, startedAt: header.startedAt, ...writer.counts })
 
   const ended = new AbortController()
-  const end = (): void => ended.abort()
+  const end = (): void => ended.abort('ended')
   const reported = new Set<string>()
   const report = (doubt: string | null, only?: string): void => {
     for (const [index, tally] of recorder.tallies.entries()) {

@@ -117,6 +117,6 @@ function rangeOf({ lines, limit }: Lane): { min: number; max: number } {
     .flatMap((bounds) => [bounds?.min, bounds?.max])
     .filter((value) => typeof value === 'number')
   const [min, max] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 1]
-  const margin = (max - min) * 0.12 || Math.abs(max) * 0.05 || 1
+  const margin = (max - min) * 0.15 || Math.abs(max) * 0.05 || 1
   return { min: min - margin, max: max + margin }
 }

@@ -73,12 +73,13 @@ async function attemptOf(dossier: Dossier, attempt: Attempt, label: string): Pro
     name,
     value,
     limit,
-    status(verdict),
+    verdict === 'PASS' && !limit ? 'no limit' : status(verdict),
   ])
   const lines = [...log, ...leases.map(({ command, confined }) => `Ran ${command}${confined ? '' : ', unconfined'}`)]
   return markup`<p class="quiet">${label}${when(attempt.startedAt)}, ${OUTCOMES[outcome ?? 'interrupted']}. ${reason} ${lines.join('; ')}</p>
 ${notes.map((note) => markup`<p>Note: ${note}</p>`)}
 ${readings.length > 0 && table(['Reading', 'Value', 'Limit', 'Verdict'], readings)}
+${captures.length > 0 && markup`<p class="quiet">A captured channel's value is its sample nearest to its limit, or its mean if it has none.</p>`}
 <div class="charts">${sweepCharts(attempt)}${await Promise.all(artifacts.filter((file) => PHOTO.test(file)).map((file) => photo(dossier.project.root, file)))}</div>
 ${await Promise.all(captures.map(({ source }) => captureCharts(dossier, source)))}`
 }
