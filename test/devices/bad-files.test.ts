@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { YamlNode } from '../../src/main/system/yaml'
 import { needs } from '../support/needs'
 import { approvedRig, benchFile, POWER_ON, report, rig } from '../support/rig'
 import { PROFILE } from '../support/supply'
@@ -15,6 +16,9 @@ describe(...needs('a broken file is refused with its line and cause', 'pty'), ()
 
   test.each([
     ['version: 1', 'version: 2', /^1: .*reads version 1/],
+    [/[^]+/, '```yaml\n$&```\n', /^1: .*Markdown fence/],
+    ['version: 1', 'version:\u00a01', /^1: .*no-break space/],
+    [/[^]+/, '', /^1: This is empty/],
     ['limits:', 'limts:', /^6: "limts" is not a key/],
     ['baud: 9600', 'baud: fast', /^5: "baud" .*whole number/],
     ['voltage: 0 V to 12 V', 'volts: 0 V to 12 V', /^6: psu has no operation "volts"/],
@@ -76,4 +80,9 @@ describe(...needs('a broken file is refused with its line and cause', 'pty'), ()
     })
     expect((await run()).verdict).toBe('PASS')
   })
+})
+
+test.each(['\n', '\r\n', '\r'])('YAML whose lines end in %j reads the same', (end) => {
+  const node = YamlNode.parse(['a: 1', 'b:', '  c: 2', ''].join(end), { file: 'bench.yaml', line: 1 })
+  expect([node.value, node.get('b').get('c').source.line]).toEqual([{ a: '1', b: { c: '2' } }, 3])
 })

@@ -4,6 +4,16 @@ import { BenchError, locate, type Source } from '../../shared/errors'
 
 export const MAX_YAML_CHARS = 2 ** 20
 
+/** What comes along with YAML that is copied from a chat or a web page, and which the parser's errors do not name. */
+const PASTED = [
+  { sign: /^```/m, message: 'This line is a Markdown fence, not YAML.', next: 'Delete the lines of backticks.' },
+  {
+    sign: /(?:^[ -]*|:)\u00a0/m,
+    message: 'This line has a no-break space.',
+    next: 'Type an ordinary space in its place.',
+  },
+]
+
 /** A part of a YAML text that knows its own line, so that any fault in it can be reported there. */
 export class YamlNode {
   private constructor(
@@ -14,8 +24,9 @@ export class YamlNode {
   ) {}
 
   /** Every scalar stays text, so that `0012345` is still a serial number and `off` is still a key. */
-  static parse(text: string, start: Source): YamlNode {
-    if (text.length > MAX_YAML_CHARS) throw new BenchError('input', 'The YAML is over 1 MB.', 'Split it up.', start)
+  static parse(written: string, start: Source): YamlNode {
+    if (written.length > MAX_YAML_CHARS) throw new BenchError('input', 'The YAML is over 1 MB.', 'Split it up.', start)
+    const text = written.replace(/\r(?!\n)/g, '\n')
     const lineCounter = new LineCounter()
     const place = (offset: number): Source => ({ ...start, line: start.line + lineCounter.linePos(offset).line - 1 })
     const document = parseDocument(text, { schema: 'failsafe', lineCounter, prettyErrors: false })
@@ -27,6 +38,8 @@ export class YamlNode {
         source,
       )
     const [error] = document.errors
+    const pasted = error && PASTED.find(({ sign }) => sign.test(text))
+    if (pasted) throw new BenchError('input', pasted.message, pasted.next, place(text.search(pasted.sign)))
     if (error) throw broken(error.message, place(Math.min(error.pos[0], Math.max(0, text.trimEnd().length - 1))))
     try {
       return new YamlNode(document.toJS(), document.contents, start, place)
@@ -82,6 +95,8 @@ export class YamlNode {
     // In `{ voltage: 3,3 V }` the part after the comma is a key with no value.
     const last = path.at(-1)
     if (at.value === null && typeof last === 'string' && /^\d/.test(last)) throw at.strayKey(last)
+    if (path.length === 0 && this.node === null && this.value === null)
+      throw this.error('This is empty.', 'Fill it in, or delete it.')
     const name = path.length ? `"${path.join('.')}"` : 'This'
     if (at.value === undefined) throw at.error(`${name} is missing.`, 'Add it.')
     const cause = issue?.code === 'invalid_key' ? issue.issues[0]?.message : issue?.message
