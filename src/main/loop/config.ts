@@ -11,6 +11,7 @@ import type { AgentSpec } from './agents/agent'
 
 export const LOOP_FILE = 'loop.yaml'
 const MAX_COUNT = 10_000
+const MAX_BATCH = 32
 
 type Name = keyof LoopSettings
 
@@ -42,6 +43,13 @@ export interface LoopConfig {
   clawSession: string
   /** A command to run in each new worktree. */
   worktreeSetup: string | null
+  /** The document that the wide patterns work from. */
+  spec: string | null
+  /** How many variants to make. By default, as many as the budget allows. */
+  count: number | null
+  directions: string[] | null
+  batchSize: number
+  maxPasses: number
   /** The settings in force, as they were written. */
   settings: LoopSettings
 }
@@ -53,6 +61,8 @@ const DEFAULTS = {
   max_time: '2 h',
   idle_time: '30 min',
   gate_time: '30 min',
+  batch_size: '3',
+  max_passes: '3',
   merge_strategy: 'squash',
   ci_retry_max: '2',
   ci_start_time: '2 min',
@@ -61,7 +71,7 @@ const DEFAULTS = {
 } satisfies LoopSettings
 
 /** The settings that the environment may give, each under its name in capitals. */
-const FROM_ENVIRONMENT: Name[] = ['max_runs', 'max_cost', 'max_time', 'merge_strategy', 'ci_retry_max', 'claw_session']
+const FROM_ENVIRONMENT: Name[] = ['max_runs', 'max_cost', 'max_time', 'batch_size', 'max_passes', 'merge_strategy', 'ci_retry_max', 'claw_session']
 
 const text = z.string('must be one value')
 const command = z.union([z.string(), z.array(z.string()).min(1)], 'must be a command, or a list of its words')
@@ -82,6 +92,7 @@ const schema = z.strictObject({
   hardware: blank(yesNo),
   cleanup: blank(yesNo),
   gates: blank(z.record(z.string(), blank(command), 'must give each gate a name and a command')),
+  directions: blank(z.array(text.min(1), 'must be a list').min(1)),
   prices: blank(z.strictObject({ input: price, output: price, cached: price.optional() })),
 })
 
@@ -89,9 +100,9 @@ function wrong(value: string, wanted: string): BenchError {
   return new BenchError('input', `"${value}" is not ${wanted}.`, 'Correct it.')
 }
 
-function count(value: string, least = 1): number {
-  if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= MAX_COUNT) return Number(value)
-  throw wrong(value, `a whole number from ${least} to ${MAX_COUNT}`)
+function count(value: string, least = 1, most = MAX_COUNT): number {
+  if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value)
+  throw wrong(value, `a whole number from ${least} to ${most}`)
 }
 
 function dollars(value: string): number {
@@ -169,6 +180,11 @@ export function parseConfig(yaml: string, given: LoopSettings = {}, env: NodeJS.
     ciStartMs: read('ci_start_time', duration),
     inner: read('inner', oneOf(PATTERNS.filter((name: string) => name !== 'nanoclaw'))),
     clawSession: read('claw_session', sessionName),
+    spec: read('spec', String) || null,
+    count: read('count', count),
+    directions: file.directions ? [...new Set(file.directions)] : null,
+    batchSize: read('batch_size', (value) => count(value, 1, MAX_BATCH)),
+    maxPasses: read('max_passes', count),
     worktreeSetup: read('worktree_setup', String),
     settings,
   }

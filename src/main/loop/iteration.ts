@@ -15,6 +15,8 @@ const CHANGES_KEPT = 500
 export class Work {
   /** All that it has changed. */
   changes: Change[] = []
+  private gated = ''
+
   private constructor(
     private readonly session: Session,
     readonly iteration: Iteration,
@@ -85,6 +87,19 @@ export class Work {
     const paths = files.filter(({ path, kind }) => kind !== 'removed' && !/\.md$/i.test(path)).map(({ path }) => path)
     if (!config.cleanup || paths.length === 0 || !canSpend(run.budget)) return null
     return this.turn({ role: 'cleanup', activity: 'Cleaning up', prompt: cleanupPrompt(paths) }, [])
+  }
+
+  /** The work in the checkout that a commit lacks, whichever iteration did it. */
+  async since(commit: string): Promise<Change[]> {
+    return (await this.repo.changes(commit, this.tree)).filter(({ path }) => !isRecordPath(path))
+  }
+
+  /** The gates' results for the checkout as it is. They are not run twice on the same files. */
+  async gatesNow(): Promise<GateResult[]> {
+    const tree = await this.repo.tree()
+    if (tree !== this.gated) await this.runGates()
+    this.gated = tree
+    return this.iteration.gates
   }
 
   runGates(): Promise<GateResult[]> {

@@ -1,4 +1,5 @@
 import { editing } from '../workspace/editing/file'
+import { quoted } from '../workspace/editing/rich'
 import { flatten } from '../workspace/markdown/document'
 import { loadDoc } from '../workspace/markdown/load'
 
@@ -19,13 +20,19 @@ export async function takeClaim(cwd: string): Promise<boolean> {
   await editing(cwd, (edit) =>
     edit(NOTES_FILE, (draft) => {
       const { visible, blocks } = draft.doc
-      const quoted = flatten(blocks).filter(({ type }) => type === 'fence' || type === 'code')
+      const fenced = flatten(blocks).filter(({ type }) => type === 'fence' || type === 'code')
       const isClaim = (text: string, line: number): boolean =>
-        text.includes(COMPLETE) && CLAIM.test(text) && !quoted.some(({ start, end }) => start <= line && line < end)
+        text.includes(COMPLETE) && CLAIM.test(text) && !fenced.some(({ start, end }) => start <= line && line < end)
       const lines = visible.flatMap((text, line) => (isClaim(text, line) ? [line] : []))
       claimed = lines.length > 0
       return lines.reduceRight((next, line) => next.replace({ line, column: 0 }, { line: line + 1, column: 0 }, ''), draft)
     }),
   )
   return claimed
+}
+
+/** Adds another agent's words to the notes, as a quotation, in which nothing is a claim. */
+export function addNotes(cwd: string, title: string, text: string): Promise<void> {
+  const lines = [`## ${title}`, ...(text ? ['', ...quoted(text).split('\n')] : [])]
+  return editing(cwd, (edit) => edit(NOTES_FILE, (draft) => draft.append('Shared task notes', lines)))
 }

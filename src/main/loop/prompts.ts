@@ -1,19 +1,16 @@
 import os from 'node:os'
 import type { GateResult } from '../../shared/model/loop'
+import { quoted } from '../workspace/editing/rich'
 import { pendingInputs, problemsOf } from './gap'
 import type { Standing } from './host'
 import { COMPLETE, NOTES_FILE, readNotes } from './notes'
 import { isDeveloping, phaseOf } from './phases'
 import type { Session } from './session'
 
+export { quoted }
+
 const NOTES_CHARS = 20_000
 const LISTED = 200
-
-/** Someone else's text, fenced so that none of it reads as part of the prompt. */
-export function quoted(text: string): string {
-  const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3))
-  return `${fence}\n${text}\n${fence}`
-}
 
 /** A section with nothing in it is left out. */
 export function section(title: string, lines: (string | false | null | undefined)[]): string {
@@ -73,7 +70,7 @@ export async function briefing(session: Session, standing: Standing, gates: Gate
   ].join('')
 }
 
-const HOW_TO_CLAIM = `call the \`task_complete\` tool, or add to ${NOTES_FILE} a line that holds only ${COMPLETE}`
+export const HOW_TO_CLAIM = `call the \`task_complete\` tool, or add to ${NOTES_FILE} a line that holds only ${COMPLETE}`
 
 export function implementPrompt(task: string, reasons: string[]): string {
   return [

@@ -112,6 +112,13 @@ export class Repo {
     })
   }
 
+  /** Deletes files that the last `tree` took in. */
+  async remove(paths: string[]): Promise<void> {
+    this.lastTree = ''
+    const job = { env: { GIT_INDEX_FILE: this.index }, input: paths.join('\0') }
+    await this.git(['rm', '--quiet', '--force', '--pathspec-from-file=-', '--pathspec-file-nul'], job)
+  }
+
   /** Commits these paths alone. Gives what git or a hook said if it refused, and otherwise null. */
   async commit(
     message: string,

@@ -4,9 +4,10 @@ import type { ToolReply } from './agent'
 import type { ClawView } from './claw'
 import type { Change, Diff } from './gate'
 import type { Pull } from './pulls'
+import type { Variant, WorkUnit } from './wide'
 
 export const AGENTS = ['claude', 'codex', 'gemini'] as const
-export const PATTERNS = ['sequential'] as const
+export const PATTERNS = ['sequential', 'infinite', 'ralphinho'] as const
 export type Pattern = (typeof PATTERNS)[number]
 
 export const OUTCOMES = ['validated', 'awaiting_review', 'blocked', 'stalled', 'limit', 'stopped', 'failed', 'exited'] as const
@@ -88,6 +89,8 @@ export interface LoopRun {
   /** The gates before any work. */
   baseline: GateResult[]
   iterations: Iteration[]
+  variants?: Variant[]
+  units?: WorkUnit[]
   pulls?: Pull[]
   claw?: ClawView
 }
@@ -133,6 +136,10 @@ export const SETTING_NAMES = [
   'inner',
   'claw_session',
   'worktree_setup',
+  'spec',
+  'count',
+  'batch_size',
+  'max_passes',
 ] as const
 export type LoopSettings = Partial<Record<(typeof SETTING_NAMES)[number], string>>
 

@@ -1,5 +1,7 @@
 import type { Pattern } from '../../../shared/model/loop'
+import { infinite } from './infinite'
 import type { PatternMaker } from './pattern'
+import { ralphinho } from './ralphinho'
 import { sequential } from './sequential'
 
-export const MAKERS: Record<Pattern, PatternMaker> = { sequential }
+export const MAKERS: Record<Pattern, PatternMaker> = { infinite, ralphinho, sequential }

@@ -92,3 +92,10 @@ export function tableLines(file: string, { head, rows }: RichTable): string[] {
   const line = (row: Rich[]): string => tableRow(Array.from({ length: width }, (_, at) => cell(file, row[at] ?? '')))
   return [line(head), tableRow(Array<string>(width).fill('---')), ...rows.map(line)]
 }
+
+/** Someone else's text, fenced so that none of it reads as part of the document. */
+export function quoted(text: string): string {
+  const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3))
+  return `${fence}\n${text}\n${fence}`
+}
+

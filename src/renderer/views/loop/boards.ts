@@ -1,5 +1,7 @@
 import type { Component } from 'svelte'
 import type { LoopRun, Pattern } from '../../../shared/model/loop'
+import Graph from './Graph.svelte'
+import Variants from './Variants.svelte'
 
 export interface BoardProps {
   run: LoopRun
@@ -8,4 +10,7 @@ export interface BoardProps {
 }
 
 /** What a pattern shows beside the list of iterations. */
-export const BOARDS: Partial<Record<Pattern, { label: string; component: Component<BoardProps> }>> = {}
+export const BOARDS: Partial<Record<Pattern, { label: string; component: Component<BoardProps> }>> = {
+  infinite: { label: 'Variants', component: Variants },
+  ralphinho: { label: 'Graph', component: Graph },
+}

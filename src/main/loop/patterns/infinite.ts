@@ -1,0 +1,113 @@
+import { z } from 'zod'
+import type { Variant } from '../../../shared/model/wide'
+import { requireRun } from '../budget'
+import { inFlight } from '../continuity'
+import type { LoopEnding } from '../ending'
+import { failing } from '../gates'
+import { Work } from '../iteration'
+import { isDeveloping, phaseOf } from '../phases'
+import { bullets, section } from '../prompts'
+import type { Session } from '../session'
+import { Worktree } from '../worktree'
+import type { Advance } from './pattern'
+import { Sequence } from './sequential'
+import { allOf, ALONGSIDE, sideTurn, specOf } from './wide'
+
+const DIRECTIONS = [
+  'The simplest design that meets the spec',
+  'The most tolerant of faults and bad input',
+  'The fastest',
+  'The easiest to test without hardware',
+  'The fewest dependencies',
+  'The clearest to a newcomer',
+  'The least memory and power',
+  'The easiest to extend',
+  'The most telling logs and errors',
+  'An approach that a specialist would not try first',
+]
+const SUMMARY_CHARS = 300
+
+/** Numbers go on from run to run, so that no branch is ever used twice. */
+const stateSchema = z.object({ last: z.int() }).catch({ last: 0 })
+
+/** Once each direction has been taken, a second one is joined to it, and then an earlier result is to be outdone. */
+export function directionOf(index: number, directions: string[]): string {
+  const [round, at] = [Math.floor(index / directions.length), index % directions.length]
+  const first = directions[at] ?? ''
+  if (round === 0) return first
+  if (round < directions.length) return `${first}; and, second to that: ${directions[(at + round) % directions.length]}`
+  return `${first}, in a way that none of the ${index} before it took`
+}
+
+function promptOf({ run }: Session, spec: string, variant: Variant): string {
+  const others = (run.variants ?? []).filter((other) => other !== variant).map(({ number, direction, status, iteration }) => {
+    const summary = run.iterations[(iteration ?? 0) - 1]?.summary.replace(/\s+/g, ' ').slice(-SUMMARY_CHARS) ?? ''
+    return `${number} (${status}): ${direction}. ${summary}`
+  })
+  return [
+    `# Variant ${variant.number}\n\nMake one whole answer to ${spec}, with its tests. A person will compare it with the others.\n\n`,
+    section('Your direction', [variant.direction, `\n${ALONGSIDE} End with a few lines on what sets yours apart.`]),
+    section('The others: differ from them', bullets(others)),
+  ].join('')
+}
+
+function make(session: Session, spec: string, base: string, variant: Variant): Promise<void> {
+  const { number, direction, branch } = variant
+  return Worktree.during(session, branch, base, (repo) =>
+    Work.during(session, `Variant ${number}: ${direction}`, repo, async (work) => {
+      const { iteration } = work
+      Object.assign(variant, { status: 'working', iteration: iteration.number })
+      const env = { BENCHGATE_VARIANT: String(number), BENCHGATE_DIRECTION: direction }
+      const assignment = { role: 'variant', activity: 'Implementing', prompt: promptOf(session, spec, variant), env }
+      iteration.summary = (await sideTurn(work, assignment, session.gates ?? [])).report
+      const isEmpty = (await work.since(base)).length === 0
+      const gates = isEmpty ? [] : await work.runGates()
+      // Whatever its gates say, it is kept on its branch.
+      await work.commit(gates)
+      variant.status = isEmpty ? 'empty' : gates.length === 0 ? 'ungated' : failing(gates).length || iteration.reasons.length ? 'failed' : 'passed'
+    }),
+  )
+}
+
+function summaryOf(variants: Variant[]): LoopEnding {
+  const passed = variants.filter(({ status }) => status === 'passed').map(({ branch }) => branch)
+  const reason = `All ${variants.length} variants are made. ${passed.length ? `These pass the gates: ${passed.join(', ')}.` : 'None passed a gate.'}`
+  return { outcome: 'limit', reason: `${reason} Merge the one that you want.` }
+}
+
+/** Waves of agents that each answer the same spec their own way. Nothing is merged: that choice is the operator's. */
+export function infinite(session: Session): Advance {
+  const { run, config, store } = session
+  const variants = (run.variants ??= [])
+  const sequence = new Sequence(session)
+  const isOpen = ({ status }: Variant): boolean => status === 'waiting' || status === 'working'
+
+  function addWave(): void {
+    const state = stateSchema.parse(store.state.patterns.infinite)
+    const wave = (variants.at(-1)?.wave ?? 0) + 1
+    const size = Math.min(config.batchSize, (config.count ?? Infinity) - variants.length, run.budget.maxRuns - run.budget.runs)
+    for (let made = 0; made < size; made++) {
+      const number = ++state.last
+      const direction = directionOf(number - 1, config.directions ?? DIRECTIONS)
+      variants.push({ number, wave, direction, branch: `benchgate/${run.id}/variant-${number}`, iteration: null, status: 'waiting' })
+    }
+    store.state.patterns.infinite = state
+  }
+
+  return async (standing) => {
+    if (!isDeveloping(phaseOf(standing))) return sequence.step(standing)
+    const spec = await specOf(session)
+    if (!variants.some(isOpen)) {
+      if (variants.length >= (config.count ?? run.budget.maxRuns)) return summaryOf(variants)
+      requireRun(run.budget)
+      addWave()
+    }
+    await session.baseline()
+    const wave = variants.filter(isOpen)
+    const base = (await session.repo.head()) ?? 'HEAD'
+    await inFlight(session, `variants ${wave.map(({ number }) => number).join(', ')}`, () => allOf(wave.map((variant) => make(session, spec, base, variant))))
+    if (wave.some(({ status }) => status !== 'empty')) return null
+    const [why = 'They changed nothing.'] = run.iterations.at(-1)?.reasons ?? []
+    return { outcome: 'stalled', reason: `No agent of wave ${wave[0]?.wave} made anything. ${why} Say more in ${spec}.` }
+  }
+}

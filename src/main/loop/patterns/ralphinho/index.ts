@@ -1,0 +1,102 @@
+import type { WorkUnit } from '../../../../shared/model/wide'
+import { sha256 } from '../../../system/files'
+import { requireRun } from '../../budget'
+import { inFlight } from '../../continuity'
+import type { LoopEnding } from '../../ending'
+import { Work } from '../../iteration'
+import { addNotes } from '../../notes'
+import { commitRecords, isRecordPath } from '../../own-files'
+import { isDeveloping, phaseOf } from '../../phases'
+import type { Repo } from '../../repo'
+import type { Session } from '../../session'
+import { Worktree } from '../../worktree'
+import type { Advance, Stages } from '../pattern'
+import { Sequence } from '../sequential'
+import { UNITS_FILE } from './graph'
+import { MergeQueue } from './merge-queue'
+import { Pipeline } from './pipeline'
+import { loadGraph, plan } from './plan'
+import { schedule } from './schedule'
+
+const DIAGNOSIS_CHARS = 500
+
+const branchOf = ({ id, task, pass }: WorkUnit): string => `benchgate/units/${id}-${sha256(task).slice(0, 6)}-pass-${pass}`
+
+/** A later pass begins from the last one's work, unless that no longer fits what has landed. */
+async function carryOver(repo: Repo, { evictions, stages }: WorkUnit, base: string): Promise<void> {
+  const last = evictions.at(-1)
+  if (!last || stages.length || (await repo.head()) !== base) return
+  const { code } = await repo.attempt([...(await repo.committer()), 'merge', '--quiet', '--squash', last.branch])
+  if (code !== 0) await repo.git(['reset', '--quiet', '--hard'])
+}
+
+async function pass(session: Session, queue: MergeQueue, unit: WorkUnit): Promise<void> {
+  const { repo: main, config, root } = session
+  const branch = branchOf(unit)
+  // A crash may have come between the landing and the note of it.
+  const arrived = unit.commit && (await main.attempt(['merge-base', '--is-ancestor', unit.commit, 'HEAD'])).code === 0
+  if (arrived) unit.status = 'landed'
+  else {
+    requireRun(session.run.budget)
+    const tip = (await main.head()) ?? 'HEAD'
+    const diagnosis = await Worktree.during(session, branch, tip, async (repo) => {
+      const base = (await repo.git(['merge-base', 'HEAD', tip])).trim()
+      await carryOver(repo, unit, base)
+      return Work.during(session, `${unit.title}, pass ${unit.pass}`, repo, async (work) => {
+        Object.assign(unit, { status: 'working', iteration: work.iteration.number })
+        const found = (await new Pipeline(session, work, unit, base).run()) ?? (await queue.land(work, unit, base))
+        if (found) work.iteration.reasons.push(`Evicted, and kept on ${branch}. ${found}`)
+        return found
+      })
+    })
+    if (diagnosis) {
+      const status = unit.pass - unit.forgiven < config.maxPasses ? 'evicted' : 'failed'
+      unit.evictions.push({ branch, diagnosis })
+      Object.assign(unit, { status, pass: unit.pass + 1, stages: [], commit: null })
+      return session.save()
+    }
+  }
+  await main.attempt(['update-ref', '-d', `refs/heads/${branch}`, unit.commit ?? ''])
+  await addNotes(root, `Landed: ${unit.id}`, unit.stages.find(({ name }) => name === 'implement')?.report ?? '')
+  unit.stages = []
+  await session.save()
+}
+
+function stalled(units: WorkUnit[]): LoopEnding {
+  const ids = (status: WorkUnit['status']): string => units.filter((unit) => unit.status === status).map(({ id }) => id).join(', ') || 'none'
+  const diagnoses = units.filter(({ status }) => status === 'failed').map(({ id, evictions }) => {
+    const last = evictions.at(-1)
+    return `${id}, kept on ${last?.branch}: ${last?.diagnosis.slice(0, DIAGNOSIS_CHARS)}`
+  })
+  const request = {
+    known: `Landed: ${ids('landed')}. Held up behind a failed unit: ${ids('waiting')}.`,
+    blocker: `No pass is left for ${diagnoses.join(' ')}`,
+    action: `Steer the loop, or change or divide the unit in ${UNITS_FILE}.`,
+    result: 'Nothing more. Start the loop again.',
+    next: 'Each failed unit gets its passes anew.',
+  }
+  return { outcome: 'stalled', reason: `These units did not land: ${ids('failed')}. ${request.action}`, request }
+}
+
+/** A spec becomes a graph of units, which land through a merge queue. Sequential iterations then finish the project. */
+export function ralphinho(session: Session): Advance & Stages {
+  const sequence = new Sequence(session)
+  const queue = new MergeQueue(session)
+  const advance: Advance = async (standing) => {
+    if (!isDeveloping(phaseOf(standing))) return sequence.step(standing)
+    const units = await loadGraph(session)
+    if (!units) return plan(session).then(() => null)
+    const isLanded = ({ status }: WorkUnit): boolean => status === 'landed'
+    if (units.every(isLanded)) return sequence.step(standing)
+    // A worktree has only what is committed.
+    const left = await commitRecords(session, 'Record the work units', (path) => isRecordPath(path) || path === UNITS_FILE)
+    if (left.length) return sequence.step(standing)
+    await session.baseline()
+    await inFlight(session, `the units in ${UNITS_FILE}`, () => schedule(units, session.config.batchSize, (unit) => pass(session, queue, unit)))
+    if (!units.every(isLanded)) return stalled(units)
+    // The gates last ran in a worktree, which lacks what git ignores.
+    await session.runGates(null)
+    return null
+  }
+  return Object.assign(advance, { prepare: async () => void (await loadGraph(session)) })
+}

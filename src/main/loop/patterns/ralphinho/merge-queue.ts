@@ -1,0 +1,53 @@
+import PQueue from 'p-queue'
+import type { WorkUnit } from '../../../../shared/model/wide'
+import { broken } from '../../gates'
+import type { Work } from '../../iteration'
+import { describeGates } from '../../prompts'
+import type { Session } from '../../session'
+
+const CONFLICT_CHARS = 6000
+
+/** Lands units one at a time: rebase, gates, fast-forward. What fails on the way is evicted, with its diagnosis. */
+export class MergeQueue {
+  private readonly queue = new PQueue({ concurrency: 1 })
+
+  constructor(private readonly session: Session) {}
+
+  /** Gives why the unit did not land, or null. */
+  async land(work: Work, unit: WorkUnit, base: string): Promise<string | null> {
+    const { repo } = work
+    // One commit, so that the unit conflicts only if its result does.
+    await repo.git(['reset', '--quiet', '--soft', base])
+    const refusal = await repo.commit(`${unit.title}\n\nWork unit ${unit.id}.`, await repo.dirty(), { all: true, signal: this.session.signal })
+    this.session.signal.throwIfAborted()
+    if (refusal) return `The commit was refused: ${refusal}`
+    unit.status = 'queued'
+    this.session.note(work.iteration, `${unit.id}: in the merge queue`)
+    return this.queue.add(() => this.merge(work, unit))
+  }
+
+  private async merge(work: Work, unit: WorkUnit): Promise<string | null> {
+    const { session } = this
+    const { repo, iteration } = work
+    await session.breathe()
+    const tip = (await session.repo.head()) ?? 'HEAD'
+    const rebase = await repo.attempt([...(await repo.committer()), 'rebase', '--quiet', '--no-autosquash', '--no-autostash', tip])
+    if (rebase.code !== 0) {
+      const conflicts = await repo.attempt(['diff', '--no-ext-diff', '--diff-filter=U'])
+      await repo.attempt(['rebase', '--abort'])
+      return `It conflicts with what has landed since.\n${rebase.stdout}${conflicts.stdout || rebase.stderr}`.slice(0, CONFLICT_CHARS)
+    }
+    const gates = await work.gatesNow()
+    const failed = broken(gates, session.gates ?? [])
+    if (failed.length) return `On top of what has landed, it breaks the gates.\n${describeGates(failed).join('\n')}`
+
+    unit.commit = await repo.head()
+    await session.save()
+    const { code, stderr } = await session.repo.attempt(['merge', '--quiet', '--ff-only', '--no-autostash', unit.commit ?? ''])
+    if (code !== 0) return `The workspace could not take it: ${stderr.trim()}`
+    session.gates = session.committed = gates
+    Object.assign(iteration, { status: 'committed', commit: unit.commit })
+    unit.status = 'landed'
+    return null
+  }
+}

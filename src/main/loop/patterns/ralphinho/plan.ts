@@ -1,0 +1,76 @@
+import { z } from 'zod'
+import { BenchError, describeFailure } from '../../../../shared/errors'
+import { unitSchema, type WorkUnit } from '../../../../shared/model/wide'
+import { readText } from '../../../system/files'
+import { resolveInside } from '../../../workspace/paths'
+import { inFlight } from '../../continuity'
+import { Work } from '../../iteration'
+import { quoted, section } from '../../prompts'
+import type { Session } from '../../session'
+import { specOf } from '../wide'
+import { parseGraph, UNITS_FILE } from './graph'
+
+const TRIES = 2
+const EXAMPLE = `version: 1
+units:
+  - id: parser
+    title: Parse the replies
+    size: small
+    task: What to build, in which files, and how to tell that it is done.
+  - id: driver
+    size: large
+    needs: [parser]
+    task: ...`
+
+async function readGraph(root: string): Promise<WorkUnit[] | null> {
+  const file = await resolveInside(root, UNITS_FILE)
+  return file ? parseGraph((await readText(file)) ?? '') : null
+}
+
+/** The graph as it is written, if it is. A unit whose task is unchanged keeps how far it had got. */
+export async function loadGraph({ root, store, run }: Session): Promise<WorkUnit[] | null> {
+  const units = await readGraph(root)
+  if (!units) return null
+  const saved = new Map(z.array(unitSchema).catch([]).parse(store.state.patterns.ralphinho).map((unit) => [unit.id, unit]))
+  const resumed = units.map((unit): WorkUnit => {
+    const before = saved.get(unit.id)
+    if (!before) return unit
+    // A later pass has a branch of its own, so the work on the old task is kept.
+    if (before.task !== unit.task) return { ...unit, pass: before.pass + 1, forgiven: before.pass }
+    const { title, size, needs, layer } = unit
+    const forgiven = before.status === 'failed' && { status: 'evicted' as const, forgiven: before.pass - 1 }
+    return { ...before, title, size, needs, layer, iteration: run.units ? before.iteration : null, ...forgiven }
+  })
+  return (store.state.patterns.ralphinho = run.units = resumed)
+}
+
+/** Has an agent write the graph. One that does not hold is sent back once. */
+export async function plan(session: Session): Promise<void> {
+  const spec = await specOf(session)
+  const gates = await session.baseline()
+  const prompt = (fault: string): string =>
+    [
+      `# Plan\n\nDivide the work that ${spec} asks for into units, and write them to ${UNITS_FILE}. Write no code.\n\n`,
+      section('How', [
+        'Prefer few units, each with its own tests. Units with no chain of `needs` between them are built at the same time, so give them different files.',
+        'A size is small, medium or large. The larger it is, the more planning and review the unit gets.',
+        quoted(EXAMPLE),
+      ]),
+      section('Your last graph was sent back', [fault]),
+    ].join('')
+  await Work.during(session, `Divide ${spec} into work units`, session.repo, async (work) => {
+    await inFlight(session, 'planning the work units', async () => {
+      for (let [tried, fault] = [1, '']; ; tried++) {
+        const said = await work.turn({ role: 'decompose', activity: 'Planning', prompt: prompt(fault) }, gates)
+        const missing = new BenchError('internal', `The agent wrote no ${UNITS_FILE}. ${said.fault ?? ''}`.trim(), 'Try again, or write it yourself.')
+        const error = await readGraph(session.root).then((units) => (units ? null : missing), (error: unknown) => error)
+        if (error === null) return
+        if (!(error instanceof BenchError) || tried === TRIES) throw error
+        fault = describeFailure(error)
+        session.note(work.iteration, `Sent back: ${fault}`)
+      }
+    })
+    if (work.code.some(({ path }) => path !== UNITS_FILE)) await work.runGates()
+    await work.commit(gates)
+  })
+}

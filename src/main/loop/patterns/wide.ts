@@ -1,0 +1,52 @@
+import { BenchError } from '../../../shared/errors'
+import type { GateResult } from '../../../shared/model/loop'
+import { resolveInside } from '../../workspace/paths'
+import type { Work } from '../iteration'
+import { isRecordPath } from '../own-files'
+import { NOTES_FILE } from '../notes'
+import type { Session } from '../session'
+import type { Assignment, Said } from '../turn'
+
+const SPECS = ['PROJECT_SPEC.md', 'PROJECT.md']
+const REPORT_CHARS = 8000
+
+export const ALONGSIDE = `Other agents work beside you, each in a worktree of its own. Leave STATE.md and records/ alone, whatever the rules below say: what you add to them or to ${NOTES_FILE} is passed on as your report, and is not committed.`
+
+/** The document that says what is wanted. */
+export async function specOf({ root, config }: Session): Promise<string> {
+  const wanted = config.spec ? [config.spec] : SPECS
+  for (const file of wanted) if (await resolveInside(root, file)) return file
+  throw new BenchError('input', `There is no ${wanted.join(' or ')}.`, 'Name the document that says what is wanted with `spec`.')
+}
+
+/** Settles when all the jobs have, so that none is left running, and then fails as the first of them did. */
+export async function allOf(jobs: Promise<unknown>[]): Promise<void> {
+  const failed = (await Promise.allSettled(jobs)).find((result) => result.status === 'rejected')
+  if (failed) throw failed.reason
+}
+
+/** Puts these paths back as they were in a tree. */
+async function revert(work: Work, tree: string, isMeant: (path: string) => boolean): Promise<void> {
+  const changes = (await work.repo.changes(tree, work.tree)).filter(({ path }) => isMeant(path))
+  const restored = changes.filter(({ kind }) => kind !== 'added').map(({ path }) => path)
+  const added = changes.filter(({ kind }) => kind === 'added').map(({ path }) => path)
+  if (added.length) await work.repo.remove(added)
+  if (restored.length) await work.repo.restore(tree, restored)
+  if (changes.length) await work.look()
+}
+
+/**
+ * A turn in a worktree. Every agent would change the notes and the records, and no two such changes could be merged, so
+ * what it added there becomes its `report`. With `reads`, nothing else that it changed is kept either.
+ */
+export async function sideTurn(work: Work, assignment: Omit<Assignment, 'cwd'>, gates: GateResult[], reads = false): Promise<Said & { report: string }> {
+  const before = work.tree
+  const said = await work.turn(assignment, gates)
+  const added: string[] = []
+  for (const { path } of (await work.repo.changes(before, work.tree)).filter((change) => isRecordPath(change.path))) {
+    const { lines } = await work.repo.diff(before, work.tree, path)
+    added.push(...lines.filter(({ kind }) => kind === 'added').map(({ text }) => text))
+  }
+  await revert(work, before, reads ? () => true : isRecordPath)
+  return { ...said, report: [said.text.trim().slice(-REPORT_CHARS), added.join('\n').trim().slice(0, REPORT_CHARS)].join('\n').trim() }
+}
