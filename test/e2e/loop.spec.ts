@@ -1,9 +1,7 @@
-import { execFileSync } from 'node:child_process'
-import { pathToFileURL } from 'node:url'
-import { inRoot } from '../../scripts/programs.js'
 import { expect } from './support/launch'
 import { operate } from './support/operator'
 import { test } from './support/rig'
+import { withAgent } from './support/scripted'
 
 const agent = async ({ role, iteration, write, tool, hang, claim }) => {
   if (iteration === 3) return (console.log('At the bench'), hang())
@@ -18,17 +16,7 @@ test('the loop is started, waits at the review, goes on after approval, is steer
   rig,
   launch,
 }) => {
-  await rig.edit('STATE.md', 'AWAITING_HUMAN_REVIEW', 'SOFTWARE_DEVELOPMENT')
-  await rig.write(
-    'agent.mjs',
-    `import { act } from '${pathToFileURL(inRoot('test/loop/scripted-agent.js'))}'\nawait act(${agent})\n`,
-  )
-  await rig.write(
-    'check.cjs',
-    "if (!require('fs').readFileSync('driver.py', 'utf8').includes('3')) { console.log('Too few retries'); process.exit(1) }",
-  )
-  await rig.write('loop.yaml', 'agent_command: node agent.mjs\ngates: { test: node check.cjs }\n')
-  execFileSync('git', ['init', '--quiet'], { cwd: rig.root, env: { PATH: process.env.PATH } })
+  await withAgent(rig, agent, 'gates: { test: grep 3 driver.py || (echo Too few retries; false) }\n')
   const { page, app } = await launch(rig.root)
   const ui = operate(page)
   const told = async () => (app ? app.evaluate(() => globalThis.told) : page.evaluate(() => globalThis.told))
@@ -53,7 +41,7 @@ test('the loop is started, waits at the review, goes on after approval, is steer
   })
 
   await ui.button('Go to the loop').click()
-  await expect(ui.region('What will happen')).toContainText('node check.cjs')
+  await expect(ui.region('What will happen')).toContainText('grep 3 driver.py')
   await ui.button('Start').click()
   await expect(ui.alert('uncommitted changes')).toBeVisible()
   await ui.button('Commit them and start').click()

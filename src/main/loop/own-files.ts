@@ -10,7 +10,7 @@ export const isOwnPath = (path: string): boolean => isRecordPath(path) || /^(out
 
 /** A person edits these to direct the loop, so a change to one never makes the tree dirty. */
 export function isDirectionPath(path: string): boolean {
-  return isRecordPath(path) || /^(PROJECT\.md|loop\.yaml|bench\.yaml|(outputs\/)?REPORT\.md)$/i.test(path)
+  return isRecordPath(path) || /^(PROJECT\.md|(loop|bench|WORK_UNITS)\.yaml|(outputs\/)?REPORT\.md)$/i.test(path)
 }
 
 /** Commits Benchgate's own records, and gives the paths that are still not committed. */

@@ -93,11 +93,8 @@ export function loop(context: Context, options: LoopOptions): Promise<ExitCode> 
       softwareOnly,
       env: { ...env },
     })
-    const { outcome, reason, iterations, budget, confined, failure, agent, hardware, pattern } = await follow(
-      workspace,
-      terminal,
-      id,
-    )
+    const run = await follow(workspace, terminal, id)
+    const { outcome, reason, iterations, budget, confined, failure, agent, hardware, pattern, variants, units } = run
     const { project, bench } = await call(workspace, 'workspace.state', {})
     const facts = { id, pattern, agent, hardware, confined, phase: project.phase?.value ?? null, bench: bench.state }
     terminal.result(
@@ -105,18 +102,23 @@ export function loop(context: Context, options: LoopOptions): Promise<ExitCode> 
         ...facts,
         cost: budget.cost,
         history: iterations,
+        ...{ variants, units },
         ...(failure && { error: failure }),
         reason,
         outcome,
         iterations: iterations.length,
       },
       [
+        ...(variants ?? []).map(({ status, branch, direction }) => `${status.padEnd(8)} ${branch}  ${direction}`),
+        ...(units ?? []).map(({ status, id, title }) => `${status.padEnd(8)} ${id}  ${title}`),
         `${outcome}: ${reason}`,
         `Iterations: ${iterations.length}. Cost: ${describeCost(budget.cost)}. The agent ran ${confined ? 'confined' : 'unconfined'}.`,
       ],
     )
     if (failure?.code === 'input') return EXIT.badInput
-    return (outcome === 'validated' || outcome === 'awaiting_review') && !isTroubled(bench.state)
+    // Making variants has no end but its limit.
+    const hasVariant = outcome === 'limit' && variants?.some(({ status }) => status === 'passed')
+    return (outcome === 'validated' || outcome === 'awaiting_review' || hasVariant) && !isTroubled(bench.state)
       ? EXIT.good
       : EXIT.notPassed
   })
