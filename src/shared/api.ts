@@ -15,6 +15,7 @@ import {
 import type { LeaseView } from './model/lease'
 import { LIVE_CALLS, type LiveResults, type PanelView } from './model/live'
 import { LOOP_CALLS, type LoopResults, type LoopView } from './model/loop'
+import { MILESTONE_CALLS, type MilestoneResults } from './model/milestone'
 import { MONITOR_CALLS, type MonitorResults, type MonitorView } from './model/monitor'
 import { PROCEDURE_KINDS } from './model/procedure'
 import type { ProjectState } from './model/project'
@@ -73,6 +74,7 @@ export const WORKSPACE_CALLS = {
   ...LIVE_CALLS,
   ...MONITOR_CALLS,
   ...LOOP_CALLS,
+  ...MILESTONE_CALLS,
   'simulator.fault': z.strictObject({ fault: name, active: z.boolean() }),
 
   'gate.review': nothing,
@@ -207,7 +209,7 @@ export type WorkspaceFile =
   { kind: 'text'; path: string; text: string } | { kind: 'image'; path: string; type: string; base64: string }
 
 /** What each call gives. */
-export interface Results extends LiveResults, MonitorResults, SetupResults, LoopResults {
+export interface Results extends LiveResults, MonitorResults, SetupResults, LoopResults, MilestoneResults {
   'workspace.state': WorkspaceState
   'workspace.file': WorkspaceFile
   'procedure.choose': null

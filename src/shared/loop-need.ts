@@ -2,6 +2,7 @@ import type { LoopView, Outcome } from './model/loop'
 
 export const OUTCOME_NAMES: Record<Outcome, string> = {
   validated: 'Validated',
+  completed: 'Completed',
   awaiting_review: 'Waiting for you',
   blocked: 'Blocked',
   stalled: 'Stalled',

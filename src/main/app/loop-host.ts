@@ -61,6 +61,7 @@ export function loopHost(core: Core): LoopHost {
   return {
     site: core.site,
     stationHome: core.station.home,
+    resources: core.resources,
     tools: [process.execPath, realpathSync(path.dirname(core.resources))],
     read: () => core.refresh().then(() => standingOf(core)),
     peek: () => standingOf(core),

@@ -13,6 +13,7 @@ import { exportEvidence } from './export'
 import { readWorkspaceFile } from './files'
 import { importTable, previewImport } from './import'
 import { LOOP_HANDLERS } from './loop-api'
+import { MILESTONE_HANDLERS } from './milestone-api'
 import { MONITOR_HANDLERS } from './monitor-api'
 import { LIVE_HANDLERS } from './panel-api'
 import { openLease, releaseLease, typeAtLease } from './leases'
@@ -57,6 +58,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   ...LIVE_HANDLERS,
   ...MONITOR_HANDLERS,
   ...LOOP_HANDLERS,
+  ...MILESTONE_HANDLERS,
   'devices.list': () => Broker.list(),
   'simulator.fault': ({ core }, { fault, active }) => {
     core.simulators.setFault(fault, active)

@@ -2,6 +2,7 @@ import { readdir, stat } from 'node:fs/promises'
 import path from 'node:path'
 import picomatch from 'picomatch'
 import { BenchError } from '../../shared/errors'
+import { isMilestonePaper } from '../../shared/model/milestone'
 import { ifPresent } from '../system/files'
 import { unignoredPaths } from '../system/git'
 
@@ -73,5 +74,5 @@ export async function candidateFiles(root: string, rules: CandidateRules): Promi
   const usual = (await projectFiles(root)).filter((file) => !NOT_CODE.test(file))
   const included = (await Promise.all(rules.include.map((glob) => includedFiles(root, glob)))).flat()
   const own = /^(records\/(ledger\/|RECORDS\.md$|HUMAN_INPUTS\.md$)|outputs\/runs\/|STATE\.md$)/i
-  return [...new Set([...usual, ...included])].filter((file) => !excluded(file) && !own.test(file))
+  return [...new Set([...usual, ...included])].filter((file) => !excluded(file) && !own.test(file) && !isMilestonePaper(file))
 }

@@ -25,6 +25,8 @@ export interface LoopConfig {
   /** Null when none is named. */
   agent: AgentSpec | null
   pattern: Pattern
+  /** The one that the `milestone` pattern runs. */
+  milestone: string | null
   /** What loop.yaml says. A device in bench.yaml outranks it. */
   hardware: boolean | null
   cleanup: boolean
@@ -167,6 +169,7 @@ export function parseConfig(yaml: string, given: LoopSettings = {}, env: NodeJS.
   return {
     agent: kind && { kind, command: program, model, prices: file.prices ?? null },
     pattern: read('pattern', oneOf(PATTERNS)),
+    milestone: read('milestone', String),
     hardware: file.hardware ?? null,
     cleanup: file.cleanup ?? true,
     gates: Object.entries(file.gates ?? {}).flatMap(([name, command]) => (command ? [{ name, command }] : [])),
@@ -178,7 +181,7 @@ export function parseConfig(yaml: string, given: LoopSettings = {}, env: NodeJS.
     mergeStrategy: read('merge_strategy', oneOf(MERGE_STRATEGIES)),
     ciRetryMax: read('ci_retry_max', (value) => count(value, 0)),
     ciStartMs: read('ci_start_time', duration),
-    inner: read('inner', oneOf(PATTERNS.filter((name: string) => name !== 'nanoclaw'))),
+    inner: read('inner', oneOf(PATTERNS.filter((name: string) => name !== 'nanoclaw' && name !== 'milestone'))),
     clawSession: read('claw_session', sessionName),
     spec: read('spec', String) || null,
     count: read('count', count),

@@ -45,7 +45,7 @@ async function drive(session: Session, pattern: Advance & Stages, wait: boolean,
   const pass = async (piece: Advance): Promise<LoopEnding | null> => {
     session.signal.throwIfAborted()
     let standing = await session.read()
-    const verdict = atGate(standing, run.hardware, store.state.confirmed)
+    const verdict = atGate(standing, run.hardware, store.state.confirmed, run.pattern === 'milestone')
     if (verdict.phase && verdict.phase !== phaseOf(standing)) {
       await setPhase(root, verdict.phase)
       standing = await session.read()

@@ -5,7 +5,7 @@ import { phaseOf } from './phases'
 import type { Session } from './session'
 
 /** Starting the loop is the operator's word that the obstacle has gone. */
-export async function resume(session: Session): Promise<void> {
+export async function resume(session: Pick<Session, 'root' | 'store' | 'read'>): Promise<void> {
   const { root, store } = session
   if (phaseOf(await session.read()) === 'BLOCKED')
     await setPhase(root, store.state.resumePhase ?? 'SOFTWARE_DEVELOPMENT')

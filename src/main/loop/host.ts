@@ -35,6 +35,7 @@ export interface Admission {
 export interface LoopHost {
   site: Site
   stationHome: string
+  resources: string
   /** The folders that hold Benchgate itself. */
   tools: string[]
   /** Reads the workspace again. */

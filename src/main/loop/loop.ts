@@ -12,6 +12,8 @@ import { Halt } from './ending'
 import { commandText } from './gates'
 import { Guard } from './guard'
 import type { LoopHost } from './host'
+import { pickMilestone } from './milestones/board'
+import { placesOf } from './milestones/steps'
 import { isDirectionPath } from './own-files'
 import { hasHardware } from './phases'
 import { Repo } from './repo'
@@ -46,6 +48,7 @@ function runOf(
 export class Loop {
   private current: { session: Session; done: Promise<void> } | null = null
   private starting: AbortController | null = null
+  private aside: Promise<unknown> | null = null
   /** Whoever started the run under way. It ends when they go. */
   caller: symbol | null = null
 
@@ -97,6 +100,27 @@ export class Loop {
     return job(workshop).finally(() => workshop.close())
   }
 
+  /** The same for a job that must not run beside the loop. Stop aborts its signal. */
+  async alone<T>(
+    caller: symbol,
+    env: NodeJS.ProcessEnv | undefined,
+    job: (workshop: Workshop, signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    const signal = await this.reserve(caller)
+    const done = this.openWorkshop(env).then((workshop) => job(workshop, signal).finally(() => workshop.close()))
+    this.aside = done.catch(() => {})
+    return done.finally(() => (this.starting = null))
+  }
+
+  private async reserve(caller: symbol): Promise<AbortSignal> {
+    if (this.session?.run.status === 'ended') await this.current?.done
+    if (this.current) throw new BenchError('busy', 'The loop is running.', 'Let it end, or stop it.')
+    if (this.starting)
+      throw new BenchError('busy', 'The loop is starting, or a report is being judged.', 'Try again when that is over.')
+    this.caller = caller
+    return (this.starting = new AbortController()).signal
+  }
+
   private openWorkshop(env: NodeJS.ProcessEnv = process.env): Promise<Workshop> {
     const { site, stationHome, tools } = this.host
     return Workshop.open({ root: site.root, stationHome, tools, env })
@@ -123,10 +147,7 @@ export class Loop {
   }
 
   async start(start: Start, caller: symbol): Promise<{ id: string }> {
-    if (this.session?.run.status === 'ended') await this.current?.done
-    if (this.current || this.starting) throw new BenchError('busy', 'The loop is running.', 'Let it end, or stop it.')
-    this.caller = caller
-    const { signal } = (this.starting = new AbortController())
+    const signal = await this.reserve(caller)
     const workshop = await this.openWorkshop(start.env).catch(
       (error: unknown) => ((this.starting = null), Promise.reject(error)),
     )
@@ -167,6 +188,7 @@ export class Loop {
         'Run `benchgate init --existing`.',
       )
     }
+    if (config.pattern === 'milestone') config.milestone = await pickMilestone(placesOf(this), config.milestone)
     const agent = await findAgent(config.agent, workshop)
     const present = hasHardware(standing, softwareOnly ? false : config.hardware)
     if (softwareOnly && present) {
@@ -205,7 +227,7 @@ export class Loop {
     const halt = new Halt({ outcome: 'stopped', reason })
     this.starting?.abort(halt)
     this.current?.session.halt(halt)
-    await this.current?.done
+    await Promise.all([this.current?.done, this.aside])
   }
 
   async transcript({ iteration, from }: Params<'loop.transcript'>): Promise<TranscriptLine[]> {

@@ -1,8 +1,9 @@
+import { isMilestonePaper } from '../../shared/model/milestone'
 import type { Session } from './session'
 
 /** What Benchgate and the agents keep of the work, as against the work itself. */
 export function isRecordPath(path: string): boolean {
-  return /^((STATE|SHARED_TASK_NOTES)\.md$|records\/|outputs\/(runs|export|imports)\/)/i.test(path)
+  return /^((STATE|SHARED_TASK_NOTES)\.md$|records\/|outputs\/(runs|export|imports)\/)/i.test(path) || isMilestonePaper(path)
 }
 
 /** The records, and the report that Benchgate writes its result and its handoff into. */
@@ -14,7 +15,7 @@ export function isDirectionPath(path: string): boolean {
 }
 
 /** Commits Benchgate's own records, and gives the paths that are still not committed. */
-export async function commitRecords({ repo, host }: Session, subject: string, isOwn = isRecordPath): Promise<string[]> {
+export async function commitRecords({ repo, host }: Pick<Session, 'repo' | 'host'>, subject: string, isOwn = isRecordPath): Promise<string[]> {
   await host.publish()
   const dirty = await repo.dirty()
   const refusal = await repo.commit(subject, dirty.filter(isOwn), { hooks: false })

@@ -17,13 +17,13 @@ const REOPEN: Verdict = { ending: null, phase: 'SOFTWARE_DEVELOPMENT' }
 
 /**
  * Whether the loop may go on. It asks the ledger and not the Markdown, so no edit and no restart gets past the review.
- * `confirmed` is the candidate whose completion was last confirmed.
+ * `confirmed` is the candidate whose completion was last confirmed. `directed`: a person has set new work, as steering does.
  */
-export function atGate(standing: Standing, hardware: boolean, confirmed: string | null): Verdict {
+export function atGate(standing: Standing, hardware: boolean, confirmed: string | null, directed = false): Verdict {
   const { project, gate, bench } = standing
   const { grant } = gate
   const phase = phaseOf(standing)
-  const steered = pendingInputs(project).length > 0
+  const steered = directed || pendingInputs(project).length > 0
   if (phase === null || phase === 'NOT_STARTED') return REOPEN
   if (isDeveloping(phase)) return { ending: null }
   if (!hardware) {

@@ -1,3 +1,4 @@
+import { isMilestonePaper } from '../../shared/model/milestone'
 import type { Problem } from '../../shared/model/workspace'
 import { checkLinks } from './checking/links'
 import { checkReferences } from './checking/references'
@@ -16,7 +17,7 @@ async function documentsOf({ root, docs }: Workspace, unread: Problem[]): Promis
     const links = new Map(linksIn(from).flatMap((link) => (isMarkdown(link.file) ? [[link.file, link]] : [])))
     for (const link of links.values()) {
       const file = await linkedFile(root, from, link)
-      const doc = file && !all.has(file) && (await loadDoc(root, file, unread))
+      const doc = file && !all.has(file) && !isMilestonePaper(file) && (await loadDoc(root, file, unread))
       if (doc) all.set(doc.file, doc)
     }
   }

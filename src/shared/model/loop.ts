@@ -7,10 +7,10 @@ import type { Pull } from './pulls'
 import type { Variant, WorkUnit } from './wide'
 
 export const AGENTS = ['claude', 'codex', 'gemini'] as const
-export const PATTERNS = ['sequential', 'infinite', 'ralphinho'] as const
+export const PATTERNS = ['sequential', 'infinite', 'ralphinho', 'milestone'] as const
 export type Pattern = (typeof PATTERNS)[number]
 
-export const OUTCOMES = ['validated', 'awaiting_review', 'blocked', 'stalled', 'limit', 'stopped', 'failed', 'exited'] as const
+export const OUTCOMES = ['validated', 'completed', 'awaiting_review', 'blocked', 'stalled', 'limit', 'stopped', 'failed', 'exited'] as const
 export type Outcome = (typeof OUTCOMES)[number]
 
 /** A sum is as uncertain as its least certain part. Under `unknown`, `usd` is only the part that is known. */
@@ -125,6 +125,7 @@ export const SETTING_NAMES = [
   'agent_command',
   'model',
   'pattern',
+  'milestone',
   'max_runs',
   'max_cost',
   'max_time',

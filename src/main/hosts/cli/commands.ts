@@ -13,6 +13,7 @@ import { importFile, type ImportOptions } from './import'
 import type { InitOptions } from './init'
 import { lease } from './lease'
 import { loop } from './loop'
+import { defineMilestone } from './milestone-commands'
 import { reconcile, revoke, signOff, stop } from './operator'
 import { check, devices, procedures, status, verify } from './reading'
 import { run } from './run'
@@ -153,6 +154,7 @@ export function defineCommands(
     .option('--wait', 'wait for the approval and the sign-off, instead of ending there')
     .option('--commit-first', 'commit the changes that are in the folder, instead of refusing to start')
     .option('--software-only', 'say that a project which had hardware has none now; on a terminal')
+  defineMilestone(program, contextOf, done)
   add('mcp', "serve an agent's tools on standard input and output", async ({ folder, resources }) => {
     await (await import('../mcp')).serveMcp(folder, resources, installation.version)
     return EXIT.good

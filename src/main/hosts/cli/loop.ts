@@ -118,7 +118,7 @@ export function loop(context: Context, options: LoopOptions): Promise<ExitCode> 
     if (failure?.code === 'input') return EXIT.badInput
     // Making variants has no end but its limit.
     const hasVariant = outcome === 'limit' && variants?.some(({ status }) => status === 'passed')
-    return (outcome === 'validated' || outcome === 'awaiting_review' || hasVariant) && !isTroubled(bench.state)
+    return (outcome === 'validated' || outcome === 'completed' || outcome === 'awaiting_review' || hasVariant) && !isTroubled(bench.state)
       ? EXIT.good
       : EXIT.notPassed
   })

@@ -1,3 +1,4 @@
+import { isMilestonePaper } from '../../../shared/model/milestone'
 import path from 'node:path'
 import type { Problem } from '../../../shared/model/workspace'
 import type { Doc } from '../../workspace/markdown/document'
@@ -20,7 +21,7 @@ export interface Sources {
 }
 
 export function mayHoldProcedures(file: string): boolean {
-  return !/^(records\/|outputs\/runs\/|(state|project|agents|claude)\.md$)/i.test(file)
+  return !/^(records\/|outputs\/runs\/|(state|project|agents|claude)\.md$)/i.test(file) && !isMilestonePaper(file)
 }
 
 const namesSteps = (topic: Topic): topic is Exclude<Topic, 'aside' | null> => Array.isArray(topic)

@@ -9,6 +9,7 @@
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Notice from '../../ui/Notice.svelte'
   import Tag from '../../ui/Tag.svelte'
+  import { place } from './milestones/place.svelte'
   import { standingOf } from './words'
 
   let { run, onagain }: { run: LoopRun; onagain(): void } = $props()
@@ -35,6 +36,7 @@
     <Tag tone={run.confined ? 'plain' : 'warn'}>{run.confined ? 'confined' : 'unconfined'}</Tag>
   </div>
   <div class="row">
+    {#if run.pattern !== 'milestone'}<button onclick={() => (place.onBoard = true)}>Milestones</button>{/if}
     {#if isLooping(run)}
       {#if paused || run.status === 'running'}
         <button onclick={() => task.run(() => app.call('loop.pause', { paused: !paused }))}>

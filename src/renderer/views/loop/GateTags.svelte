@@ -2,7 +2,7 @@
   import type { GateResult } from '../../../shared/model/loop'
   import Status from '../../ui/Status.svelte'
 
-  let { gates }: { gates: GateResult[] } = $props()
+  let { gates }: { gates: Pick<GateResult, 'name' | 'passed'>[] } = $props()
 </script>
 
 {#each gates as { name, passed } (name)}<span class="small">

@@ -5,6 +5,8 @@
   import Controls from './Controls.svelte'
   import Detail from './Detail.svelte'
   import Iterations from './Iterations.svelte'
+  import Milestones from './milestones/Milestones.svelte'
+  import { place } from './milestones/place.svelte'
   import Start from './Start.svelte'
   import Steer from './Steer.svelte'
 
@@ -23,9 +25,14 @@
   }
 </script>
 
-{#if !run || (setting && !isLooping(run))}
+{#if place.onBoard}
+  <Milestones />
+{:else if !run || (setting && !isLooping(run))}
   <div class="view">
-    <h1>Loop</h1>
+    <header class="row apart">
+      <h1>Loop</h1>
+      <button onclick={() => (place.onBoard = true)}>Milestones</button>
+    </header>
     <Start {project} onstarted={() => (setting = false)} onback={run ? () => (setting = false) : undefined} />
   </div>
 {:else}

@@ -2,6 +2,7 @@
 <script lang="ts">
   import Play from '@lucide/svelte/icons/play'
   import { AGENTS, type LoopSettings, PATTERNS } from '../../../shared/model/loop'
+  import type { Milestone } from '../../../shared/model/milestone'
   import type { ProjectState } from '../../../shared/model/project'
   import { app } from '../../core/state.svelte'
   import { Query, Task } from '../../core/task.svelte'
@@ -13,10 +14,12 @@
 
   interface Props {
     project: ProjectState
+    /** Runs this, in place of the project's objective. */
+    milestone?: Milestone
     onstarted(): void
     onback?(): void
   }
-  let { project, onstarted, onback }: Props = $props()
+  let { project, milestone, onstarted, onback }: Props = $props()
 
   const AGENT_NAMES = { claude: 'Claude Code', codex: 'Codex', gemini: 'Gemini CLI' }
   const LIMITS = { max_runs: 'Iterations', max_cost: 'Cost, in dollars', max_time: 'Time' } as const
@@ -25,8 +28,9 @@
   const task = new Task()
   /** Only what the operator changed is sent, so that the rest stays with loop.yaml. */
   const changed = $state<LoopSettings>({})
+  const fixed = $derived(milestone && { pattern: 'milestone', milestone: milestone.name })
   let chosen = $state<string>()
-  const settings = $derived({ ...plan.value?.settings, ...changed })
+  const settings = $derived({ ...plan.value?.settings, ...changed, ...fixed })
   const agent = $derived(chosen ?? (settings.agent_command ? 'command' : (settings.agent ?? '')))
   const dirty = $derived(task.failure?.next.includes('--commit-first'))
 
@@ -35,7 +39,7 @@
     const { agent_command = '', ...rest } = { ...changed, agent_command: settings.agent_command }
     const who = agent === 'command' ? { agent_command } : agent ? { agent } : {}
     void task.run(() =>
-      app.call('loop.start', { settings: { ...rest, ...who }, wait: true, commitFirst }).then(onstarted),
+      app.call('loop.start', { settings: { ...rest, ...who, ...fixed }, wait: true, commitFirst }).then(onstarted),
     )
   }
 </script>
@@ -57,8 +61,10 @@
       onsubmit={(event) => (event.preventDefault(), start(false))}
     >
       <div class="stack tight">
-        <h2>Objective</h2>
-        {#if project.objective}
+        <h2>{milestone ? 'Goal' : 'Objective'}</h2>
+        {#if milestone}
+          <p class="objective scroll">{milestone.goal}</p>
+        {:else if project.objective}
           <div class="objective scroll">
             <Markdown text={project.objective.value} file={project.objective.source.file} />
           </div>
@@ -79,7 +85,7 @@
         </label>
         <label class="field">
           <span>Pattern</span>
-          <select bind:value={() => settings.pattern, (value) => (changed.pattern = value)}>
+          <select disabled={!!milestone} bind:value={() => settings.pattern, (value) => (changed.pattern = value)}>
             {#each PATTERNS as name (name)}<option>{name}</option>{/each}
           </select>
         </label>
@@ -113,7 +119,9 @@
     <section class="card stack" aria-label="What will happen">
       <h2>What will happen</h2>
       <p>
-        {#if hardware}
+        {#if settings.pattern === 'milestone'}
+          A fresh agent takes each role in turn, and each report spends one iteration. A second rejection comes to you.
+        {:else if hardware}
           The agent works without hardware, and the loop waits for your review. It reaches a device only under an
           approval that allows agents.
         {:else}

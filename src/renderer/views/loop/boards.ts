@@ -2,6 +2,7 @@ import type { Component } from 'svelte'
 import type { LoopRun, Pattern } from '../../../shared/model/loop'
 import Graph from './Graph.svelte'
 import Variants from './Variants.svelte'
+import Milestones from './milestones/Board.svelte'
 
 export interface BoardProps {
   run: LoopRun
@@ -13,4 +14,5 @@ export interface BoardProps {
 export const BOARDS: Partial<Record<Pattern, { label: string; component: Component<BoardProps> }>> = {
   infinite: { label: 'Variants', component: Variants },
   ralphinho: { label: 'Graph', component: Graph },
+  milestone: { label: 'Milestones', component: Milestones },
 }

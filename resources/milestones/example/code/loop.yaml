@@ -1,0 +1,3 @@
+version: 1
+gates:
+  test: [node, frame-test.mjs]
