@@ -13,8 +13,8 @@ import { planSteps } from '../src/main/procedure/plan'
 import { Station } from '../src/main/station/station'
 import { interleaved, show } from './support/figures'
 
-const ROUNDS = 15
-const QUERIES = 2000
+const ROUNDS = 61
+const QUERIES = 500
 
 const responder = spawn(process.execPath, ['--import', 'tsx', path.join(import.meta.dirname, 'support/responder.ts')])
 const port = String((await once(responder.stdout, 'data'))[0]).trim()

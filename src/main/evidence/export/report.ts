@@ -109,7 +109,7 @@ ${faults.length > 0 && markup`<div class="alert"><strong>This evidence is not as
 <h2>Procedures as performed</h2>${sections.length ? sections : markup`<p class="quiet">No run has been recorded.</p>`}
 ${others.length > 0 && markup`<h2>Other evidence</h2>${others}`}
 <h2>Approvals</h2>${table(['When', 'Who', 'What'], entries.flatMap(approvalRow))}
-<h2>Hashes</h2><p class="quiet">SHA-256, with the line ends of text as LF. This page is not signed: run ${code('benchgate verify')} on the workspace.</p>
+<h2>Hashes</h2><p class="quiet">SHA-256, with the line ends of text as LF. A record's hash is of its own lines, not of its whole file. This page is not signed: run ${code('benchgate verify')} on the workspace.</p>
 ${table(['Record', 'File', 'Hash'], hashRows)}`,
   )
 }
