@@ -29,6 +29,11 @@ const NEEDS = {
     met: () => findProgram('git'),
     enable: posix() ? 'sudo apt-get install git' : 'winget install Git.Git',
   },
+  gh: {
+    what: "GitHub's CLI and openssl",
+    met: () => findProgram('gh') && findProgram('openssl'),
+    enable: 'sudo apt-get install gh openssl',
+  },
   udev: {
     what: 'udevadm',
     met: () => process.platform !== 'linux' || findProgram('udevadm'),

@@ -1,5 +1,6 @@
 import { BenchError } from '../../shared/errors'
 import type { LOOP_CALLS } from '../../shared/model/loop'
+import { Inbox } from '../loop/patterns/nanoclaw/inbox'
 import { canConfine } from '../system/linux-sandbox'
 import { appendRecord } from '../workspace/edit'
 import { callTool } from './agent-api'
@@ -34,6 +35,7 @@ export const LOOP_HANDLERS: Handlers<keyof typeof LOOP_CALLS, { core: Core; call
       return { id }
     }),
   'loop.stop': ({ core }) => core.loop.stop('The operator stopped the loop.').then(() => null),
+  'loop.command': ({ core }, { text }) => Inbox.send(core.loop.session, text),
   'loop.transcript': ({ core }, params) => core.loop.transcript(params),
   'loop.diff': ({ core }, params) => core.loop.diff(params),
   'loop.dismiss': ({ core }) => core.loop.setRequest(null).then(() => null),

@@ -18,6 +18,13 @@ export interface ClawEntry {
   reply: string | null
 }
 
+export interface ClawReply {
+  /** What is left to say to one who has followed the iterations. The history has those too. */
+  reply: string
+  /** Whether the prompt ends with it. */
+  closes: boolean
+}
+
 export interface ClawView {
   session: string
   inner: string

@@ -1,13 +1,13 @@
 import { z } from 'zod'
 import type { Failure } from '../errors'
 import type { ToolReply } from './agent'
-import type { ClawView } from './claw'
+import type { ClawReply, ClawView } from './claw'
 import type { Change, Diff } from './gate'
 import type { Pull } from './pulls'
 import type { Variant, WorkUnit } from './wide'
 
 export const AGENTS = ['claude', 'codex', 'gemini'] as const
-export const PATTERNS = ['sequential', 'infinite', 'ralphinho', 'milestone'] as const
+export const PATTERNS = ['sequential', 'continuous', 'nanoclaw', 'infinite', 'ralphinho', 'milestone'] as const
 export type Pattern = (typeof PATTERNS)[number]
 
 export const OUTCOMES = ['validated', 'completed', 'awaiting_review', 'blocked', 'stalled', 'limit', 'stopped', 'failed', 'exited'] as const
@@ -166,6 +166,8 @@ export const LOOP_CALLS = {
   'loop.steer': z.strictObject({ operator: words.max(200), text: words }),
   /** Settles when the loop's processes have gone. */
   'loop.stop': nothing,
+  /** One line for the `nanoclaw` prompt. It settles when that has been carried out. */
+  'loop.command': z.strictObject({ text: words }),
   'loop.transcript': z.strictObject({ iteration: z.int().positive(), from: z.int().nonnegative() }),
   'loop.diff': z.strictObject({ iteration: z.int().positive(), path: z.string().min(1).max(4096) }),
   /** Takes an agent's request off the screen. */
@@ -181,6 +183,7 @@ export interface LoopResults {
   /** The H record. */
   'loop.steer': { id: string }
   'loop.stop': null
+  'loop.command': ClawReply
   'loop.transcript': TranscriptLine[]
   'loop.diff': Diff
   'loop.dismiss': null

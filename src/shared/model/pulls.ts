@@ -30,4 +30,5 @@ export interface Pull {
   merge: string | null
 }
 
-export const nameOf = ({ number, branch }: Pull): string => (number === null ? `Branch ${branch}` : `Pull request #${number}`)
+export const nameOf = ({ number, branch }: Pull): string =>
+  number === null ? `Branch ${branch}` : `Pull request #${number}`

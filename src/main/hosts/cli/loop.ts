@@ -1,9 +1,11 @@
 import { call } from '../../../shared/call'
 import { describeCost } from '../../../shared/cost'
 import { type LoopRun, type LoopSettings, SETTING_NAMES } from '../../../shared/model/loop'
+import { nameOf } from '../../../shared/model/pulls'
 import { coalesced } from '../../system/time'
 import type { Attachment } from '../attach'
 import { onProcessEnd } from '../process-end'
+import { converse } from './claw'
 import { type Context, EXIT, type ExitCode, isTroubled } from './context'
 import { indent, type Terminal } from './terminal'
 
@@ -29,13 +31,15 @@ class Teller {
   /** How much of each iteration's transcript has been told; -1 once it all has, with its result. */
   private readonly told = new Map<number, number>()
   private waiting = ''
+  /** What was last told of each branch. */
+  private readonly pulls = new Map<string, string>()
 
   constructor(
     private readonly workspace: Attachment,
     private readonly terminal: Terminal,
   ) {}
 
-  async tell({ iterations, status, reason, pattern }: LoopRun): Promise<void> {
+  async tell({ iterations, status, reason, pattern, pulls = [], claw }: LoopRun): Promise<void> {
     const { terminal, told } = this
     for (const { number, title, status, lines, reasons, gates, cost } of iterations) {
       const from = told.get(number)
@@ -43,7 +47,7 @@ class Teller {
       if (from === undefined) terminal.say(`Iteration ${number}: ${title}`)
       const fresh =
         lines > (from ?? 0) ? await call(this.workspace, 'loop.transcript', { iteration: number, from: from ?? 0 }) : []
-      const margin = pattern === 'sequential' ? '  ' : `  ${number}| `
+      const margin = ['sequential', 'continuous'].includes(claw?.inner ?? pattern) ? '  ' : `  ${number}| `
       terminal.say(
         ...fresh.filter(({ kind }) => kind !== 'prompt').map(({ text }) => indent(text.slice(0, TOLD_CHARS), margin)),
       )
@@ -55,6 +59,11 @@ class Teller {
         ...reasons.map((each) => indent(each, '  ! ')),
       )
     }
+    for (const pull of pulls.filter(({ detail }) => detail)) {
+      const line = `${nameOf(pull)}: ${pull.state}. ${pull.detail} ${pull.url ?? ''}`.trim()
+      if (this.pulls.get(pull.branch) !== line) terminal.say(line)
+      this.pulls.set(pull.branch, line)
+    }
     if (status === 'waiting' && reason !== this.waiting) terminal.say(`Waiting: ${reason}`)
     this.waiting = status === 'waiting' ? reason : ''
   }
@@ -62,12 +71,21 @@ class Teller {
 
 function follow(workspace: Attachment, terminal: Terminal, id: string): Promise<LoopRun> {
   const teller = new Teller(workspace, terminal)
-  return new Promise((resolve, reject) => {
+  const over = new AbortController()
+  let conversation: Promise<void> | undefined
+  return new Promise<LoopRun>((resolve, reject) => {
     let latest: LoopRun | null = null
     const catchUp = coalesced(async () => {
       const run = structuredClone(latest)
       if (run?.id !== id) return
       await teller.tell(run)
+      if (run.status === 'prompting' && run.claw && !conversation) {
+        const caughtUp = (): Promise<LoopRun | null> =>
+          look()
+            .then(catchUp)
+            .then(() => latest)
+        conversation = converse(workspace, terminal, run.claw, caughtUp, over.signal).catch(reject)
+      }
       if (run.status === 'ended') resolve(run)
     })
     const see = (run: LoopRun | null): void => void ((latest = run), catchUp().catch(reject))
@@ -76,7 +94,7 @@ function follow(workspace: Attachment, terminal: Terminal, id: string): Promise<
     void look()
       .then(() => workspace.lost)
       .then(look)
-  })
+  }).finally(() => (over.abort(), conversation))
 }
 
 export function loop(context: Context, options: LoopOptions): Promise<ExitCode> {
@@ -94,7 +112,7 @@ export function loop(context: Context, options: LoopOptions): Promise<ExitCode> 
       env: { ...env },
     })
     const run = await follow(workspace, terminal, id)
-    const { outcome, reason, iterations, budget, confined, failure, agent, hardware, pattern, variants, units } = run
+    const { outcome, reason, iterations, budget, confined, failure, agent, hardware, pattern, variants, units, pulls, claw } = run
     const { project, bench } = await call(workspace, 'workspace.state', {})
     const facts = { id, pattern, agent, hardware, confined, phase: project.phase?.value ?? null, bench: bench.state }
     terminal.result(
@@ -102,7 +120,7 @@ export function loop(context: Context, options: LoopOptions): Promise<ExitCode> 
         ...facts,
         cost: budget.cost,
         history: iterations,
-        ...{ variants, units },
+        ...{ variants, units, pulls, claw },
         ...(failure && { error: failure }),
         reason,
         outcome,
@@ -118,7 +136,7 @@ export function loop(context: Context, options: LoopOptions): Promise<ExitCode> 
     if (failure?.code === 'input') return EXIT.badInput
     // Making variants has no end but its limit.
     const hasVariant = outcome === 'limit' && variants?.some(({ status }) => status === 'passed')
-    return (outcome === 'validated' || outcome === 'completed' || outcome === 'awaiting_review' || hasVariant) && !isTroubled(bench.state)
+    return (outcome === 'validated' || outcome === 'completed' || outcome === 'exited' || outcome === 'awaiting_review' || hasVariant) && !isTroubled(bench.state)
       ? EXIT.good
       : EXIT.notPassed
   })

@@ -4,6 +4,7 @@
   import { AGENTS, type LoopSettings, PATTERNS } from '../../../shared/model/loop'
   import type { Milestone } from '../../../shared/model/milestone'
   import type { ProjectState } from '../../../shared/model/project'
+  import { MERGE_STRATEGIES } from '../../../shared/model/pulls'
   import { app } from '../../core/state.svelte'
   import { Query, Task } from '../../core/task.svelte'
   import Markdown from '../../markdown/Markdown.svelte'
@@ -51,6 +52,15 @@
   </label>
 {/snippet}
 
+{#snippet choice(name: keyof LoopSettings, label: string, choices: readonly string[])}
+  <label class="field">
+    <span>{label}</span>
+    <select bind:value={() => settings[name]?.toLowerCase(), (value) => (changed[name] = value)}>
+      {#each choices as each (each)}<option>{each}</option>{/each}
+    </select>
+  </label>
+{/snippet}
+
 <FailureNotice failure={plan.failure ?? plan.value?.failure ?? null} />
 {#if plan.value}
   {const { gates, hardware, confined } = $derived(plan.value)}
@@ -89,6 +99,18 @@
             {#each PATTERNS as name (name)}<option>{name}</option>{/each}
           </select>
         </label>
+        {#if settings.pattern === 'nanoclaw'}
+          {@render choice(
+            'inner',
+            'Inner loop',
+            PATTERNS.filter((name) => name !== 'nanoclaw'),
+          )}
+          {@render text('claw_session', 'Session')}
+        {/if}
+        {#if (settings.pattern === 'nanoclaw' ? settings.inner : settings.pattern) === 'continuous'}
+          {@render choice('merge_strategy', 'Merge by', MERGE_STRATEGIES)}
+          {@render text('ci_retry_max', 'Repairs of a pull request')}
+        {/if}
       </div>
       {#if agent === 'command'}{@render text('agent_command', 'Command, which gets the prompt on standard input')}{/if}
       <fieldset>

@@ -3,6 +3,8 @@ import type { LoopRun, Pattern } from '../../../shared/model/loop'
 import Graph from './Graph.svelte'
 import Variants from './Variants.svelte'
 import Milestones from './milestones/Board.svelte'
+import Claw from './Claw.svelte'
+import Pulls from './Pulls.svelte'
 
 export interface BoardProps {
   run: LoopRun
@@ -15,4 +17,6 @@ export const BOARDS: Partial<Record<Pattern, { label: string; component: Compone
   infinite: { label: 'Variants', component: Variants },
   ralphinho: { label: 'Graph', component: Graph },
   milestone: { label: 'Milestones', component: Milestones },
+  continuous: { label: 'Pull requests', component: Pulls },
+  nanoclaw: { label: 'Prompt', component: Claw },
 }

@@ -1,0 +1,93 @@
+import { stripVTControlCharacters } from 'node:util'
+import { z } from 'zod'
+import type { Check } from '../../../../shared/model/pulls'
+import { quoted } from '../../prompts'
+import { type GitHub, Refusal } from './github'
+
+const LOG_CHARS = 8000
+const LOGS_READ = 5
+
+/** All other conclusions, such as `cancelled`, `stale` and `action_required`, say nothing of the code. */
+const STATES: Record<string, Check['state']> = {
+  ...{ success: 'passed', neutral: 'skipped', skipped: 'skipped', pending: 'pending' },
+  ...{ failure: 'failed', error: 'failed', timed_out: 'failed', startup_failure: 'failed' },
+}
+
+const words = z.string().nullish()
+const run = z.object({ id: z.int(), name: words, status: words, conclusion: words })
+const checkRun = run.extend({
+  app: z.object({ slug: words }).nullish(),
+  output: z.object({ title: words, summary: words, text: words }),
+})
+const workflowRun = run.extend({ workflow_id: z.int(), event: z.string() })
+const status = z.object({ context: z.string(), state: z.string(), description: words, target_url: words })
+
+export interface Finding extends Check {
+  /** A job of GitHub Actions has the id of its check run, and a log. */
+  job?: number
+  said?: string
+}
+
+export interface Survey {
+  findings: Finding[]
+  /** Whether GitHub Actions has started anything for the commit. */
+  started: boolean
+}
+
+const stateOf = ({ status, conclusion }: z.infer<typeof run>): Check['state'] =>
+  status === 'completed' ? (STATES[conclusion ?? ''] ?? 'aborted') : 'pending'
+const lines = (...parts: (string | null | undefined)[]): string => parts.filter(Boolean).join('\n')
+
+/** Check runs and commit statuses. The statuses' combined state is no use: with none, it is `pending` for ever. */
+export async function survey(github: GitHub, sha: string): Promise<Survey> {
+  const [workflows, checks, statuses] = [
+    // First, so that a workflow which is seen as complete has all its jobs in the next answer.
+    await github.list(`/actions/runs?head_sha=${sha}`, 'workflow_runs', workflowRun).catch((error: unknown) => {
+      if (error instanceof Refusal && error.status === 404) return []
+      throw error
+    }),
+    await github.list(`/commits/${sha}/check-runs`, 'check_runs', checkRun),
+    await github.list(`/commits/${sha}/status`, 'statuses', status),
+  ]
+  const findings = [
+    ...checks.map(({ app, output, ...check }): Finding => ({
+      ...{ name: check.name ?? 'check', state: stateOf(check), said: lines(output.title, output.summary, output.text) },
+      job: app?.slug === 'github-actions' ? check.id : undefined,
+    })),
+    ...statuses.map(({ context, state, description, target_url }): Finding => ({
+      ...{ name: context, state: STATES[state] ?? 'aborted', said: lines(description, target_url) },
+    })),
+  ]
+  // A job that needs another has no check run until it starts, and a workflow that cannot start never has one.
+  const latest = new Map(workflows.toSorted((a, b) => a.id - b.id).map((each) => [each.workflow_id + each.event, each]))
+  const unseen = [...latest.values()]
+    .map((each): Finding => ({
+      name: each.name ?? 'workflow',
+      state: stateOf(each),
+      said: `It ended as ${each.conclusion}.`,
+    }))
+    .filter(({ state }) => state !== 'passed' && state !== 'skipped' && !findings.some((each) => each.state === state))
+  return { findings: [...findings, ...unseen], started: workflows.length > 0 }
+}
+
+/** A job's log ends with the runner's tidying up, so what counts is what leads to its last error. */
+function failingPart(log: string): string {
+  const text = stripVTControlCharacters(log)
+    .replace(/^\uFEFF?\d{4}-\S+Z /gm, '')
+    .replaceAll('\r\n', '\n')
+  const error = text.lastIndexOf('##[error]')
+  const end = error < 0 ? -1 : text.indexOf('\n', error)
+  return (end < 0 ? text : text.slice(0, end)).slice(-LOG_CHARS)
+}
+
+/** What the failed checks said, for the agent that is to repair them. */
+export async function logsOf(github: GitHub, failed: Finding[]): Promise<string[]> {
+  const told: string[] = []
+  for (const { name, job, said } of failed.slice(0, LOGS_READ)) {
+    const log = job
+      ? await github.log(job).then(failingPart, (error: Error) => `Its log could not be read: ${error.message}`)
+      : ''
+    told.push(quoted(lines(`${name} failed.`, said?.slice(0, LOG_CHARS), log)))
+  }
+  return told
+}

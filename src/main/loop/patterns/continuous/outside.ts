@@ -1,0 +1,62 @@
+import path from 'node:path'
+import which from 'which'
+import { BenchError } from '../../../../shared/errors'
+import { runProgram } from '../../../system/program'
+import type { Session } from '../../session'
+import type { Finished } from '../../workshop'
+
+const LIMIT_MS = 10 * 60_000
+const KEPT_CHARS = 2 ** 24
+/** What would send git to another repository, or change what gh prints. */
+const DROPPED =
+  /^(PATH|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|TRACE.*|CURL_VERBOSE)|(GH_)?DEBUG|GH_FORCE_TTY|CLICOLOR_FORCE)$/i
+const UNATTENDED = {
+  ...{ GIT_TERMINAL_PROMPT: '0', GCM_INTERACTIVE: 'never', NO_COLOR: '1' },
+  ...{ GH_PROMPT_DISABLED: '1', GH_NO_UPDATE_NOTIFIER: '1', GH_TELEMETRY: 'false' },
+}
+const SOURCES = { git: 'Install it.', gh: 'Install it from https://cli.github.com, and run `gh auth login`.' }
+
+export interface Errand {
+  input?: string
+  env?: NodeJS.ProcessEnv
+}
+
+/** What a program said of its failure, less any password in an address. */
+export const complaintOf = ({ stderr, stdout }: Finished): string =>
+  (stderr || stdout)
+    .replace(/(?<=:\/\/)[^/\s]*@/g, '')
+    .trim()
+    .slice(-1000) || 'It gave no answer.'
+
+/** Runs git or gh with the user's logins, and so unconfined: never from the workspace, and never in it. */
+export async function outside(
+  session: Session,
+  name: 'git' | 'gh',
+  args: string[],
+  errand: Errand = {},
+): Promise<Finished> {
+  const { workshop, store, root } = session
+  const variables = Object.entries(workshop.userEnv)
+  const PATH = (variables.find(([key]) => /^PATH$/i.test(key))?.[1] ?? '')
+    .split(path.delimiter)
+    .filter((folder) => path.isAbsolute(folder) && /^\.\.([\\/]|$)|^\w:|^\\\\/.test(path.relative(root, folder)))
+    .join(path.delimiter)
+  // On Windows, `which` also looks in the current folder.
+  const found = (await which(name, { path: PATH, all: true, nothrow: true })) ?? []
+  const program = found.find((file) => path.relative(root, path.dirname(file)) !== '')
+  if (!program) throw new BenchError('input', `Pull requests need ${name}, which is not installed.`, SOURCES[name])
+
+  const inherited = Object.fromEntries(variables.filter(([key]) => !DROPPED.test(key)))
+  const printed = { stdout: '', stderr: '' }
+  const keep = (stream: 'stdout' | 'stderr') => (text: string) =>
+    void (printed[stream] = (printed[stream] + text).slice(-KEPT_CHARS))
+  const late = new AbortController()
+  const timer = setTimeout(() => late.abort(), LIMIT_MS)
+  const code = await runProgram([program, ...args], {
+    ...{ cwd: store.folder, mounts: null, input: errand.input, stdout: keep('stdout'), stderr: keep('stderr') },
+    env: { ...inherited, PATH, ...UNATTENDED, ...errand.env },
+    signal: AbortSignal.any([session.signal, late.signal]),
+  }).finally(() => clearTimeout(timer))
+  session.signal.throwIfAborted()
+  return { code, ...printed }
+}

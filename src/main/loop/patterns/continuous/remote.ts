@@ -1,0 +1,122 @@
+import { copyFile, rm } from 'node:fs/promises'
+import path from 'node:path'
+import { BenchError } from '../../../../shared/errors'
+import { ifPresent } from '../../../system/files'
+import type { Session } from '../../session'
+import type { Finished } from '../../workshop'
+import { addressOf } from './address'
+import { GitHub } from './github'
+import { complaintOf, outside } from './outside'
+
+const SETTINGS = [
+  ...['credential.helper=', 'credential.helper=!gh auth git-credential', 'protocol.ext.allow=never'],
+  ...['gc.auto=0', 'maintenance.auto=false', 'fetch.writeCommitGraph=false', 'push.followTags=false'],
+]
+
+/** The workspace's remote, at GitHub. Its addresses are read once, before any agent has run. */
+export class Remote {
+  private constructor(
+    private readonly session: Session,
+    readonly name: string,
+    private readonly urls: { fetch: string; push: string },
+    readonly github: GitHub,
+  ) {}
+
+  /** Null when the repository has no remote. */
+  static async find(session: Session, branch: string): Promise<Remote | null> {
+    const ask = async (...args: string[]): Promise<string> => (await session.repo.attempt(args)).stdout.trim()
+    const names = (await ask('remote')).split('\n').filter(Boolean)
+    const name = [await ask('config', `branch.${branch}.remote`), 'origin', ...names].find((each) =>
+      names.includes(each),
+    )
+    if (name === undefined) return null
+    const urls = {
+      fetch: await ask('remote', 'get-url', '--', name),
+      push: await ask('remote', 'get-url', '--push', '--', name),
+    }
+    const { userEnv } = session.workshop
+    const address = addressOf(urls.fetch, userEnv) ?? addressOf(await ask('config', `remote.${name}.url`), userEnv)
+    if (!address) {
+      const next = 'Use another pattern, or remove the remote so that the gates stand in for CI.'
+      throw new BenchError('input', `The remote ${name} is not a repository at GitHub.`, next)
+    }
+    return new Remote(session, name, urls, await GitHub.connect(session, address))
+  }
+
+  /**
+   * Gives a job git in an empty repository of the station's, which shares only the workspace's objects. So the
+   * workspace's hooks, helpers and configuration are never read while the user's login is in reach.
+   */
+  private async relay<T>(job: (git: (...args: string[]) => Promise<Finished>) => Promise<T>): Promise<T> {
+    const { session } = this
+    const [folder, own] = [path.join(session.store.folder, 'relay.git'), session.workshop.gitFolder ?? '']
+    const settings = [...SETTINGS, `core.hooksPath=${path.join(folder, 'none')}`].flatMap((each) => ['-c', each])
+    const env = { GIT_DIR: folder, GIT_OBJECT_DIRECTORY: path.join(own, 'objects') }
+    const clear = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 })
+    await clear()
+    try {
+      await outside(session, 'git', ['init', '--quiet', '--bare', '--template=', folder])
+      await ifPresent(copyFile(path.join(own, 'shallow'), path.join(folder, 'shallow')))
+      return await job((...args) => outside(session, 'git', [...settings, ...args], { env: { ...env, LC_ALL: 'C' } }))
+    } finally {
+      await clear()
+    }
+  }
+
+  private failure(what: string, finished: Finished): BenchError {
+    return new BenchError(
+      'input',
+      `git could not ${what}: ${complaintOf(finished)}`,
+      'Remove the cause, and start the loop again.',
+    )
+  }
+
+  private async track(branch: string, commit: string | null): Promise<void> {
+    const ref = `refs/remotes/${this.name}/${branch}`
+    await this.session.repo.git(['update-ref', ...(commit ? [ref, commit] : ['-d', ref])])
+  }
+
+  /** The branch's commit at the remote. Null when it has no such branch. */
+  async fetch(branch: string): Promise<string | null> {
+    const head = await this.session.repo.head()
+    const commit = await this.relay(async (git) => {
+      // Without this it would seem to have nothing, and be sent the whole history.
+      if (head) await git('update-ref', 'refs/heads/have', head)
+      const fetched = await git(
+        'fetch',
+        '--quiet',
+        '--no-tags',
+        '--no-recurse-submodules',
+        '--',
+        this.urls.fetch,
+        `+refs/heads/${branch}:refs/fetched`,
+      )
+      if (fetched.code === 0) return (await git('rev-parse', 'refs/fetched')).stdout.trim()
+      if (fetched.stderr.includes("couldn't find remote ref")) return null
+      throw this.failure(`fetch ${branch}`, fetched)
+    })
+    await this.track(branch, commit)
+    return commit
+  }
+
+  async fetchBase(branch: string): Promise<string> {
+    const commit = await this.fetch(branch)
+    if (commit) return commit
+    throw new BenchError(
+      'input',
+      `${this.name} has no branch ${branch} to merge into.`,
+      `Run \`git push -u ${this.name} ${branch}\`.`,
+    )
+  }
+
+  /** A null commit deletes the branch. Only with `over` can it replace commits, and only if the branch is still there. */
+  async push(branch: string, commit: string | null, over?: string | null): Promise<void> {
+    const ref = `refs/heads/${branch}`
+    const lease = over ? [`--force-with-lease=${ref}:${over}`] : []
+    const pushed = await this.relay((git) =>
+      git('push', '--quiet', '--recurse-submodules=no', ...lease, '--', this.urls.push, `${commit ?? ''}:${ref}`),
+    )
+    if (pushed.code !== 0) throw this.failure(`push ${branch}`, pushed)
+    await this.track(branch, commit)
+  }
+}

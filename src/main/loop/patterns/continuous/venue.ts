@@ -1,0 +1,43 @@
+import type { GateResult } from '../../../../shared/model/loop'
+import { failing, namesOf } from '../../gates'
+import type { Session } from '../../session'
+import { type Branches, refOf } from './branches'
+import { type Flight, saveFlight } from './flight'
+
+/** What came of offering a branch for merging. */
+export type Verdict =
+  | { kind: 'merged' }
+  /** The branch has changed, and has to be offered again. */
+  | { kind: 'again' }
+  /** An agent may be able to repair it. */
+  | { kind: 'fault'; cause: string; logs: string[] }
+  /** Only a person can take it further. */
+  | { kind: 'held' | 'left'; cause: string }
+
+/** Where a branch is checked and merged. It is given the branch checked out, with all its work committed. */
+export type Venue = (flight: Flight) => Promise<Verdict>
+
+export const gatesFault = (gates: GateResult[]): string | null =>
+  failing(gates).length ? `These gates fail: ${namesOf(failing(gates))}.` : null
+
+export const uncheckedBy = (gates: GateResult[]): string =>
+  gates.length ? 'The gates stood in for CI.' : 'Nothing checked it, since loop.yaml names no gate.'
+
+/** With no remote, the gates stand in for CI and the merge is made here. */
+export function localVenue(session: Session, branches: Branches): Venue {
+  return async (flight) => {
+    const { title, base, branch } = flight.pull
+    const gates = await session.baseline()
+    flight.pull.checks = gates.map(({ name, passed }) => ({ name, state: passed ? 'passed' : 'failed' }))
+    const cause = gatesFault(gates)
+    if (cause) return { kind: 'fault', cause, logs: [] }
+    const merges = {
+      squash: () => branches.recommit('HEAD', [refOf(base)], `${title}\n\n${flight.summary}`),
+      merge: () => branches.recommit('HEAD', [refOf(base), 'HEAD'], `Merge ${branch}\n\n${title}`),
+      rebase: () => branches.commitOf('HEAD'),
+    }
+    flight.landing = await merges[session.config.mergeStrategy]()
+    await saveFlight(session, flight, { merge: flight.landing, detail: uncheckedBy(gates) })
+    return { kind: 'merged' }
+  }
+}

@@ -1,0 +1,87 @@
+import { BenchError } from '../../../../shared/errors'
+import { inFlight } from '../../continuity'
+import type { LoopEnding } from '../../ending'
+import { Work } from '../../iteration'
+import { isRecordPath } from '../../own-files'
+import { cleanupPrompt } from '../../prompts'
+import { sha256 } from '../../../system/files'
+import type { Session } from '../../session'
+import { blockedBy } from '../../turn'
+import { Branches } from '../continuous/branches'
+import { describeWork } from '../continuous/pull-request'
+import { Remote } from '../continuous/remote'
+import { Sequence } from '../sequential'
+
+/** A task of the operator's own. Completion is the inner loop's to reach, since it may have a merge to wait for. */
+export class Aside extends Sequence {
+  protected override async conclude(): Promise<null> {
+    return null
+  }
+}
+
+/** The code that is not committed or that this run has changed, and failing that the last commit's that had any. */
+export async function latestWork({ repo, run }: Session): Promise<string[]> {
+  const listed = async (...args: string[]): Promise<string[]> => (await repo.attempt(args)).stdout.split('\0')
+  const present = new Set(await listed('ls-files', '-z', '--cached', '--others', '--exclude-standard'))
+  const code = (paths: string[]): string[] =>
+    [...new Set(paths)].filter(
+      (path) => present.has(path) && !isRecordPath(path) && !/\.md$|^(loop|bench)\.yaml$/i.test(path),
+    )
+  const changed = code([
+    ...(await repo.dirty()),
+    ...run.iterations.flatMap(({ changes }) => changes.map(({ path }) => path)),
+  ])
+  for (let back = 0; changed.length === 0 && back < 20; back++) {
+    changed.push(
+      ...code(
+        await listed('show', '--format=', '--name-only', '-z', '--relative', '--first-parent', `HEAD~${back}`, '--'),
+      ),
+    )
+  }
+  return changed
+}
+
+export async function desloppify(session: Session, files: string[]): Promise<LoopEnding | null> {
+  const gates = await session.baseline()
+  const before = (session.committed ??= session.resumesWork ? [] : gates)
+  return Work.during(session, 'Clean up', session.repo, async (work) => {
+    const said = await inFlight(session, `iteration ${work.iteration.number}, cleaning up`, async () => {
+      const said = await work.turn({ role: 'cleanup', activity: 'Cleaning up', prompt: cleanupPrompt(files) }, gates)
+      await work.runGates()
+      return said
+    })
+    if (await work.commit(before)) session.committed = work.iteration.gates
+    return blockedBy(said, await session.read())
+  })
+}
+
+/** Opens a pull request for what is committed, or adds to the one that is open. The merge is left to a person. */
+export async function openPull(session: Session): Promise<string[]> {
+  const { run, config } = session
+  const branches = new Branches(session)
+  const current = await branches.current()
+  const remote = await Remote.find(session, current)
+  if (!remote)
+    throw new BenchError(
+      'input',
+      'The repository has no remote to open a pull request at.',
+      `The work is on ${current}.`,
+    )
+  const base = run.pulls?.find(({ branch }) => branch === current)?.base ?? remote.github.defaultBranch
+  const upstream = await remote.fetchBase(base)
+  const dirty = await branches.saveRecords()
+  const left = dirty.length ? [`Not committed, and so not in it: ${dirty.slice(0, 10).join(', ')}.`] : []
+  if ((await branches.changedSince(upstream)).every(isRecordPath))
+    return [`There is no work that ${base} at ${remote.name} lacks.`, ...left]
+  const slug = /^[a-z0-9]+(-[a-z0-9]+)*$/.test(config.clawSession)
+    ? config.clawSession
+    : sha256(config.clawSession).slice(0, 8)
+  const branch = current === base ? `benchgate/claw-${slug}` : current
+  await remote.push(branch, await branches.commitOf('HEAD'))
+  const titles = run.iterations
+    .filter(({ status }) => status === 'committed')
+    .map(({ title }) => title.replace(/\s+/g, ' '))
+  const title = (titles[0] ?? `Work from the session "${config.clawSession}"`).slice(0, 72)
+  const { number, html_url } = await remote.github.open(branch, base, title, describeWork(session, titles.join('\n')))
+  return [`Pull request #${number} is open, and not merged: ${html_url}`, ...left]
+}

@@ -1,0 +1,66 @@
+import path from 'node:path'
+import { z } from 'zod'
+import type { ClawEntry } from '../../../../shared/model/claw'
+import { readStored, VERSION_1, writeStored } from '../../../station/stored'
+import { sha256 } from '../../../system/files'
+import { quoted, section } from '../../prompts'
+import type { Session } from '../../session'
+
+const SHOWN = 50
+const TOLD_CHARS = 12_000
+const REPLY_CHARS = 8000
+
+const schema = z.object({
+  version: VERSION_1,
+  name: z.string(),
+  entries: z.array(z.object({ number: z.int(), at: z.string(), command: z.string(), reply: z.string().nullable() })),
+})
+
+/** What was typed under one name, and what came of it. It is in the station, so no agent can put words in it. */
+export class History {
+  private constructor(
+    private readonly session: Session,
+    private readonly file: string,
+    private readonly entries: ClawEntry[],
+  ) {}
+
+  static async open(session: Session): Promise<History> {
+    const file = path.join(session.store.folder, 'claw', `${sha256(session.config.clawSession).slice(0, 16)}.json`)
+    const { entries = [] } = (await readStored(file, schema)) ?? {}
+    for (const entry of entries) entry.reply ??= 'Benchgate ended before this was done. What it had done is kept.'
+    const history = new History(session, file, entries)
+    history.show()
+    return history
+  }
+
+  async add(command: string): Promise<ClawEntry> {
+    const entry = { number: this.entries.length + 1, at: new Date().toISOString(), command, reply: null }
+    this.entries.push(entry)
+    await this.save()
+    return entry
+  }
+
+  async answer(entry: ClawEntry, reply: string): Promise<void> {
+    entry.reply =
+      reply.length > REPLY_CHARS ? `${reply.slice(0, REPLY_CHARS / 2)}\n…\n${reply.slice(-REPLY_CHARS / 2)}` : reply
+    await this.save()
+  }
+
+  private async save(): Promise<void> {
+    this.show()
+    await writeStored(this.file, { version: 1, name: this.session.config.clawSession, entries: this.entries })
+  }
+
+  /** To the operator, and to each agent. */
+  private show(): void {
+    const { session, entries } = this
+    const { clawSession, inner } = session.config
+    session.run.claw = { session: clawSession, inner, entries: entries.slice(-SHOWN) }
+    const told = entries
+      .filter(({ command, reply }) => reply !== null && !/^\/?(help|status|exit|quit|\?)$/i.test(command))
+      .map(({ command, reply }) => `> ${command}\n${reply}`)
+      .join('\n\n')
+    session.context = section("Earlier at the operator's prompt", [told && quoted(told.slice(-TOLD_CHARS))])
+    session.host.changed()
+  }
+}

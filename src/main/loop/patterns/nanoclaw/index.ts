@@ -1,0 +1,138 @@
+import { BenchError, describeFailure, toFailure } from '../../../../shared/errors'
+import { OUTCOME_NAMES } from '../../../../shared/loop-need'
+import type { ClawReply } from '../../../../shared/model/claw'
+import { nameOf } from '../../../../shared/model/pulls'
+import { Halt, type LoopEnding } from '../../ending'
+import { handOff, resume } from '../../handoff'
+import { commitRecords, isOwnPath } from '../../own-files'
+import { atGate } from '../../review-gate'
+import type { Session } from '../../session'
+import type { Advance, Stages } from '../pattern'
+import { type Command, parseCommand } from './command'
+import { Aside, desloppify, latestWork, openPull } from './errands'
+import { History } from './history'
+import { Inbox } from './inbox'
+import { HELP, tellGates, tellIteration, tellStatus } from './replies'
+
+type Pass = (piece: Advance) => Promise<LoopEnding | null>
+
+/** A prompt over an inner loop. All that starts an agent goes through `pass`, and so through the gate. */
+class Claw {
+  private readonly aside: Aside
+  /** How the last command that worked came to an end. The session ends on it. */
+  private last: LoopEnding | Error | null = null
+  /** The code that the gates' last results are for. */
+  private candidate: string | null = null
+  private exiting = false
+
+  constructor(
+    private readonly session: Session,
+    private readonly inner: Advance,
+    private readonly history: History,
+    private readonly pass: Pass,
+  ) {
+    this.aside = new Aside(session)
+  }
+
+  async lead(inbox: Inbox): Promise<LoopEnding> {
+    const { session } = this
+    while (!this.exiting) await inbox.serve((text) => this.answer(text))
+    const { last } = this
+    if (last instanceof Error) throw last
+    if (last && last.outcome !== 'validated' && last.outcome !== 'awaiting_review') return last
+    const { ending } = atGate(await session.read(), session.run.hardware, session.store.state.confirmed)
+    return ending ?? { outcome: 'exited', reason: `The history is kept as "${session.config.clawSession}".` }
+  }
+
+  private async answer(text: string): Promise<ClawReply> {
+    const { session, history } = this
+    const { run } = session
+    const entry = await history.add(text)
+    const [earlier, pulls] = [run.iterations.length, structuredClone(run.pulls ?? [])]
+    const said = await this.carryOut(text).catch((error: unknown) => [
+      error instanceof Halt ? error.message : describeFailure(toFailure(error)),
+    ])
+    const moved = run.pulls?.filter(
+      ({ branch, state }) => !pulls.some((each) => each.branch === branch && each.state === state),
+    )
+    const lines = [
+      ...run.iterations.slice(earlier).flatMap(tellIteration),
+      ...(moved ?? []).map((pull) => `${nameOf(pull)}: ${pull.state}.`),
+    ]
+    await history.answer(entry, [...lines, ...said].join('\n'))
+    return { reply: said.join('\n'), closes: this.exiting }
+  }
+
+  private async carryOut(text: string): Promise<string[]> {
+    const command = parseCommand(text)
+    const { session } = this
+    // The operator may have edited the code while the prompt waited.
+    if ((await session.read()).gate.candidate !== this.candidate) session.gates = null
+    const lines = await this.obey(command)
+    this.candidate = (await session.read()).gate.candidate
+    return lines
+  }
+
+  private async obey(command: Command): Promise<string[]> {
+    const { session } = this
+    switch (command.name) {
+      case 'help':
+        return HELP
+      case 'status':
+        return tellStatus(session, session.host.peek())
+      case 'gate':
+        return tellGates(await session.runGates(null))
+      case 'exit':
+        this.exiting = true
+        return []
+      case 'pr':
+        return this.noting(() => openPull(session))
+      case 'next':
+        return this.work(this.inner, command.steps)
+      case 'custom':
+        return this.work((standing) => this.aside.step(standing, command.task))
+      case 'desloppify': {
+        const files = await latestWork(session)
+        return files.length ? this.work(() => desloppify(session, files)) : ['There is no recent code to tidy.']
+      }
+    }
+  }
+
+  private async noting<T>(job: () => Promise<T>): Promise<T> {
+    if (this.last instanceof BenchError) this.last = null
+    return job().catch((error: Error) => Promise.reject((this.last = error)))
+  }
+
+  private async work(piece: Advance, steps = 1): Promise<string[]> {
+    const { session } = this
+    // An agent that changed the code under a run of the operator's would void its result.
+    if (session.host.isBusy())
+      throw new BenchError('busy', 'The bench is in use, so no agent was started.', 'Let that end first.')
+    const ending = await this.noting(async () => {
+      // Asking for more work is the operator's word that an obstacle has gone.
+      await resume(session)
+      let ending: LoopEnding | null = null
+      for (let step = 0; step < steps && !ending; step++) ending = await this.pass(piece)
+      if (ending?.outcome === 'blocked' || ending?.outcome === 'stalled') await handOff(session, ending)
+      await commitRecords(session, 'Wait at the prompt', isOwnPath)
+      return ending
+    })
+    this.last = ending
+    if (!ending) return []
+    const reopening = ending.outcome === 'validated' ? ' Steering, or an H record, reopens the work.' : ''
+    return [`${OUTCOME_NAMES[ending.outcome]}: ${ending.reason}${reopening}`]
+  }
+}
+
+export function nanoclaw(session: Session, inner: Advance & Stages): Advance & Stages {
+  const stages: Stages = {
+    prepare: async () => inner.prepare?.(),
+    finish: async () => (await inner.finish?.()) ?? null,
+    async lead(pass) {
+      const claw = new Claw(session, inner, await History.open(session), pass)
+      const inbox = new Inbox(session)
+      return claw.lead(inbox).finally(() => inbox.close())
+    },
+  }
+  return Object.assign<Advance, Stages>((standing) => inner(standing), stages)
+}

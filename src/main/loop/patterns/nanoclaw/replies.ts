@@ -1,0 +1,48 @@
+import { describeCost } from '../../../../shared/cost'
+import { CLAW_COMMANDS } from '../../../../shared/model/claw'
+import type { GateResult, Iteration } from '../../../../shared/model/loop'
+import { pickGap } from '../../gap'
+import type { Standing } from '../../host'
+import { phaseOf } from '../../phases'
+import { atGate } from '../../review-gate'
+import type { Session } from '../../session'
+
+const SUMMARY_CHARS = 400
+const OUTPUT_CHARS = 1500
+
+export const HELP = Object.values(CLAW_COMMANDS).map(({ usage, does }) => usage.padEnd(12) + does)
+
+const resultOf = ({ name, passed }: GateResult): string => `${name} ${passed ? 'passed' : 'FAILED'}`
+const minutes = (ms: number): string => `${Math.round(ms / 60_000)} min`
+
+export function tellGates(gates: GateResult[]): string[] {
+  if (gates.length === 0) return ['loop.yaml names no gate, so nothing was run.']
+  return gates.flatMap((gate) => [
+    `${resultOf(gate)}.`,
+    ...(gate.passed || !gate.output ? [] : [gate.output.slice(-OUTPUT_CHARS)]),
+  ])
+}
+
+export function tellIteration({ number, title, status, gates, summary, reasons }: Iteration): string[] {
+  const result = [status === 'kept' ? 'not committed' : status, ...gates.map(resultOf)].join(', ')
+  const details = [summary.slice(-SUMMARY_CHARS), ...reasons].filter(Boolean)
+  return [
+    `Iteration ${number}, "${title.slice(0, SUMMARY_CHARS)}": ${result}.`,
+    ...details.map((each) => each.replace(/^/gm, '  ')),
+  ]
+}
+
+export function tellStatus({ run, gates, store }: Session, standing: Standing): string[] {
+  const { budget, hardware } = run
+  const { requirements } = standing.project
+  const open = requirements.filter(({ status }) => status !== 'PASS').map(({ id, status }) => `${id} ${status}`)
+  const { ending } = atGate(standing, hardware, store.state.confirmed)
+  return [
+    `Phase: ${phaseOf(standing) ?? 'none'}`,
+    `Requirements: ${requirements.length - open.length} of ${requirements.length} PASS${open.length ? `; ${open.slice(0, 10).join(', ')}` : ''}`,
+    `Gates: ${gates === null ? 'not run on these files' : gates.map(resultOf).join(', ') || 'none'}`,
+    `Iterations: ${budget.runs} of ${budget.maxRuns}. Time: ${minutes(budget.elapsedMs)} of ${minutes(budget.maxTimeMs)}.`,
+    `Cost: ${budget.runs ? describeCost(budget.cost) : 'none yet'}; limit $${budget.maxCost.toFixed(2)}`,
+    `Next: ${ending?.reason ?? pickGap(standing, hardware, gates ?? [])}`,
+  ]
+}
