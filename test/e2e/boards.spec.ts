@@ -12,7 +12,7 @@ const UNITS = `units:
 
 const agent = ({ role, append, write, claim, hang }) => {
   const { BENCHGATE_UNIT: unit, BENCHGATE_VARIANT: variant } = process.env
-  if (variant) return (write('driver.py', `RETRIES = ${variant}\n`), console.log(`It retries ${variant} times.`))
+  if (variant) return (write('driver.py', `TRIES = ${variant}\n`), console.log(`It retries ${variant} times.`))
   if (unit === 'driver') return hang()
   return role === 'implement' ? append('driver.py', `# ${unit}\n`) : claim()
 }
@@ -32,7 +32,6 @@ test('variants are shown side by side, and the graph of units is drawn as it is 
   await expect(ui.region('Variant 1')).toContainText(/Passes its gates[^]*It retries 1 times/, { timeout: 60_000 })
   await expect(ui.region('Variant 2')).toContainText('Does not pass')
   await ui.button('Start again…').waitFor()
-  await page.screenshot({ path: '/tmp/shot-1.png' })
 
   await ui.button('Start again…').click()
   await page.getByRole('combobox', { name: 'Pattern' }).selectOption('ralphinho')
@@ -41,5 +40,4 @@ test('variants are shown side by side, and the graph of units is drawn as it is 
   await expect(ui.button('Write the manual Waiting')).toBeVisible()
   await ui.button(/Landed, pass 2/).click()
   await expect(ui.region('Unit')).toContainText('It conflicts with what has landed since')
-  await page.screenshot({ path: '/tmp/shot-2.png' })
 })

@@ -55,7 +55,7 @@
   <dt>Iterations</dt>
   <dd>{budget.runs} of {budget.maxRuns}</dd>
   <dt>Cost</dt>
-  <dd>{budget.runs ? describeCost(budget.cost) : 'none yet'}; limit ${budget.maxCost.toFixed(2)}</dd>
+  <dd>{describeCost(budget.cost)}; limit ${budget.maxCost.toFixed(2)}</dd>
   <dt>Time</dt>
   <dd>{span(budget.elapsedMs)} of {span(budget.maxTimeMs)}</dd>
   {#if run.status === 'running' && run.reason}<dt>Now</dt>
