@@ -41,8 +41,8 @@ test('a milestone runs through one rejection and one escalation, from the comman
   const from = path.join(scratch({ 'contract.md': CONTRACT }), 'contract.md')
   expect((await cli.run('milestone', 'new', 'answer', '--from', from)).code).toBe(0)
   const command = agent(({ role, prompt, report, write, remove, read }) => {
-    if (role === 'architect')
-      prompt.includes('these have changed: sketch.c') ? remove('sketch.c') : write('sketch.c', 'int x;')
+    if (prompt.includes('these have changed: sketch.c')) remove('sketch.c')
+    else if (role === 'architect') write('sketch.c', 'int x;')
     if (role !== 'implementer' || prompt.includes('Drop the boast')) return report
     const folder = 'milestones/answer'
     write(process.env.BENCHGATE_REPORT.replace('report', 'gate'), 'role_completion_status: 1')

@@ -1,8 +1,9 @@
+import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { parseContract } from '../../src/main/loop/milestones/contract'
 import { orchestrate } from '../../src/main/loop/milestones/orchestrator'
 import { parseReport } from '../../src/main/loop/milestones/report'
-import { describeReason } from '../../src/shared/model/milestone'
+import { describeReason, ROLES } from '../../src/shared/model/milestone'
 import { BUILT, CONTRACT, DESIGN, evaluation } from './papers'
 
 const gate = (passed) => ({ name: 'test', command: 'node check.cjs', passed })
@@ -32,6 +33,7 @@ describe('a report is read as it is really written', () => {
   const FORMS = {
     clean: (text) => text,
     'a BOM and CRLF': (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`,
+    "a terminal's colours": (text) => text.replace(/pass|status: 1/g, '\x1b[32m$&\x1b[0m'),
     'bold fields': (text) => text.replace(/- (role\w*):/g, '**$1:**'),
     'bold labels for headings': (text) => text.replace(/## (.*) \[.*/g, '**$1:**'),
     'no markers': (text) => text.replace(/ \[\w+\]/g, ''),
@@ -82,6 +84,7 @@ describe('a report is read as it is really written', () => {
     [`milestone: other\n${DESIGN}`, 1, '"other"'],
     [`milestone_report: 2\n${DESIGN}`, 1, 'version 1'],
     [`${DESIGN}\n\`\`\`c\nint x;`, 26, 'never closed'],
+    [DESIGN.replace('One file', '('.repeat(5001)), 8, 'more than 5000'],
     [DESIGN.replace('One file', 'caf\uFFFD'), 8, 'UTF-8'],
   ])('a malformed one is an error with its line (%#)', (text, line, words) => {
     expect(() => reasons('architect', text)).toThrow(at(line, words))
@@ -125,6 +128,7 @@ describe('the Orchestrator gives 0 for', () => {
     expect(reasons('implementer', BUILT, {}, `${CONTRACT}\n## Paths\n\n- src/**`)).toEqual(
       only("outside the contract's paths"),
     )
+    expect(reasons('implementer', BUILT.replace('exit 0', 'not_run: no time'))).toEqual(only('was not run'))
     expect(reasons('implementer', BUILT.replace('exit 0', ''))).toEqual(only('has no result'))
     expect(reasons('implementer', BUILT, { gates: [gate(false)] })).toEqual([
       ...only('when Benchgate runs it'),
@@ -136,6 +140,12 @@ describe('the Orchestrator gives 0 for', () => {
     expect(reasons('evaluator', evaluation().replace(/\| EVIDENCE.*/, ''))).toEqual(only('no result: EVIDENCE-1'))
     expect(reasons('evaluator', evaluation('mostly pass | `answer.txt`'))).toEqual(only('needs one result'))
     expect(reasons('evaluator', evaluation('pass | fail `answer.txt`').replace('fail ', 'fail | '))).toEqual(
+      only('needs one result'),
+    )
+    const listed = (item) => evaluation().replace(/\| Item[^]*/, `- EVIDENCE-1: pass (gate:test)\n- DONE-1: ${item}`)
+    expect(reasons('evaluator', listed('pass. `answer.txt`'))).toEqual([])
+    expect(reasons('evaluator', listed('expected: pass; actual: fail; `answer.txt`'))).toEqual(only('needs one result'))
+    expect(reasons('evaluator', listed('pass. `answer.txt`\n  - the cold start was not_run'))).toEqual(
       only('needs one result'),
     )
     expect(reasons('evaluator', evaluation('fail | '))).toEqual(only('what was seen'))
@@ -198,6 +208,16 @@ describe('a hardware item', () => {
     expect(reasons('evaluator', evaluation('pass | E002'), facts('claimed'), named)).toEqual(only('steps of REQ-001'))
     expect(reasons('evaluator', evaluation('pass | E002'), facts('verified'), named)).toEqual([])
   })
+})
+
+test.each(ROLES)('the blank report of the %s is rejected, and has each part that is asked of it', (role) => {
+  const blank = readFileSync(new URL(`../../resources/milestones/templates/${role}.md`, import.meta.url), 'utf8')
+  const said = reasons(
+    role,
+    blank.replace('{{name}}', 'answer').replace('{{items}}', '').replace('status: 0', 'status: 1'),
+  )
+  expect(said.length).toBeGreaterThan(0)
+  expect(said.join()).not.toContain('There is no [')
 })
 
 describe('a contract', () => {

@@ -74,5 +74,7 @@ export async function candidateFiles(root: string, rules: CandidateRules): Promi
   const usual = (await projectFiles(root)).filter((file) => !NOT_CODE.test(file))
   const included = (await Promise.all(rules.include.map((glob) => includedFiles(root, glob)))).flat()
   const own = /^(records\/(ledger\/|RECORDS\.md$|HUMAN_INPUTS\.md$)|outputs\/runs\/|STATE\.md$)/i
-  return [...new Set([...usual, ...included])].filter((file) => !excluded(file) && !own.test(file) && !isMilestonePaper(file))
+  return [...new Set([...usual, ...included])].filter(
+    (file) => !excluded(file) && !own.test(file) && !isMilestonePaper(file),
+  )
 }

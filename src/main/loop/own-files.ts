@@ -3,7 +3,9 @@ import type { Session } from './session'
 
 /** What Benchgate and the agents keep of the work, as against the work itself. */
 export function isRecordPath(path: string): boolean {
-  return /^((STATE|SHARED_TASK_NOTES)\.md$|records\/|outputs\/(runs|export|imports)\/)/i.test(path) || isMilestonePaper(path)
+  return (
+    /^((STATE|SHARED_TASK_NOTES)\.md$|records\/|outputs\/(runs|export|imports)\/)/i.test(path) || isMilestonePaper(path)
+  )
 }
 
 /** The records, and the report that Benchgate writes its result and its handoff into. */
@@ -15,7 +17,11 @@ export function isDirectionPath(path: string): boolean {
 }
 
 /** Commits Benchgate's own records, and gives the paths that are still not committed. */
-export async function commitRecords({ repo, host }: Pick<Session, 'repo' | 'host'>, subject: string, isOwn = isRecordPath): Promise<string[]> {
+export async function commitRecords(
+  { repo, host }: Pick<Session, 'repo' | 'host'>,
+  subject: string,
+  isOwn = isRecordPath,
+): Promise<string[]> {
   await host.publish()
   const dirty = await repo.dirty()
   const refusal = await repo.commit(subject, dirty.filter(isOwn), { hooks: false })

@@ -118,8 +118,8 @@ function checkWork({ paths }: Contract, { files, commands, claims, sheet }: Repo
     ...untouched.map(({ path, line }) => reason(`${brief(path)} is listed, but has not changed.`, line)),
     ...(outside.length ? [reason(`These are outside the contract's paths: ${some(outside)}. Undo that.`)] : []),
     ...commands
-      .filter(({ result }) => !/[\p{L}\p{N}]/u.test(result))
-      .map(({ command, line }) => reason(`"${brief(command)}" has no result.`, line)),
+      .filter(({ ran }) => !ran)
+      .map(({ command, line }) => reason(`"${brief(command)}" was not run, or has no result.`, line)),
     ...empty('commands', commands),
     ...empty('claims', claims),
   ]
@@ -144,7 +144,7 @@ function checkItems(role: Role, contract: Contract, { items, sheet }: Report, fa
   const lacks =
     role === 'evaluator'
       ? missing.length && `These have no result: ${some(missing)}.`
-      : !items.length && 'It lists no item.'
+      : isChecker(role) && !items.length && 'It lists no item.'
   return [
     ...(part?.text && lacks ? [reason(lacks, part.line)] : []),
     ...items.flatMap((item) => checkItem(role, contract, item, facts)),
@@ -165,7 +165,7 @@ export function orchestrate(role: Role, contract: Contract, report: Report, fact
       ? failing(facts.gates).map(({ name }) => reason(`The ${name} gate fails when Benchgate runs it.`))
       : []),
     ...report.claims.flatMap((claim) => checkEvidence(role, claim, facts)),
-    ...(isChecker(role) ? checkItems(role, contract, report, facts) : []),
+    ...checkItems(role, contract, report, facts),
     ...forbiddenClaims(report.sheet, contract.forbidden).map(({ phrase, line }) =>
       reason(
         `The contract forbids the claim "${phrase}". Remove it. If you only deny or quote it, do that under [not_claimed].`,

@@ -42,7 +42,8 @@ export function summaryOf({ state, role, rejections }: Progress, history: Entry[
   const [name, last] = [ROLE_NAMES[role], history.at(-1)]
   const failed = last?.kind === 'gate' && last.status === 1 ? failedItems(last).join(', ') : ''
   const finder = last ? ROLE_NAMES[last.role] : ''
-  if (state === 'complete') return 'The Test Evaluator passed every item, on evidence that holds.'
+  if (state === 'complete')
+    return 'The Test Evaluator passed every item, and Benchgate found the evidence that it cites.'
   if (state === 'abandoned') return `${last?.by} abandoned it.`
   if (state === 'escalated')
     return failed

@@ -2,7 +2,7 @@ import { type GateEntry, type Role, ROLE_NAMES } from '../../../shared/model/mil
 import { codeSpans } from '../../workspace/markdown/inline'
 import { fold } from '../../workspace/paths'
 import { type Citation, citationsIn, pathOf } from './citations'
-import { roleNamed } from './roles'
+import { DUTIES, roleNamed } from './roles'
 import { bare, type Field, keyOf, narrow, type Row, Sheet } from './sheet'
 
 type Result = GateEntry['items'][number]['result']
@@ -25,7 +25,7 @@ export interface Report {
   claims: Claim[]
   items: Item[]
   files: { line: number; path: string }[]
-  commands: { line: number; command: string; result: string }[]
+  commands: { line: number; command: string; ran: boolean }[]
 }
 
 const TITLES = {
@@ -67,7 +67,7 @@ function cut(text: string, at: RegExp): [string, string] {
   return match ? [text.slice(0, match.index), text.slice(match.index + match[0].length)] : [text, '']
 }
 
-const EVIDENCE = /[*\s]*(evidence|证据)\**\s*:\**|\|/i
+const EVIDENCE = /[*\s]{0,4}(evidence|证据)\**\s*:\**|\|/i
 
 function claimOf({ line, text, cells }: Row): Claim {
   const [claim, evidence] = cells ? [cells[0] ?? '', cells.slice(1).join(' ')] : cut(text, EVIDENCE)
@@ -75,24 +75,22 @@ function claimOf({ line, text, cells }: Row): Claim {
   return { line, text: bare(claim), evidence, citations: citationsIn(cells || evidence ? evidence : text) }
 }
 
-function cellsOfItem(text: string): string[] {
-  const pieces = narrow(text).split(/((?:[:|,;。()—]|\.\s|\s[-–]\s)+)/)
-  const at = pieces.findIndex((piece, index) => index > 0 && resultOf(piece))
-  if (at < 0) return cut(text, /[:|]/)
-  return [pieces.slice(0, at - 1).join(''), pieces[at] ?? '', text.slice(pieces.slice(0, at + 2).join('').length)]
-}
+/** An item in a list is cut at its punctuation, so that its result can be found as in a table. */
+const PAUSE = /((?:[:|,;。()—]|\.\s|\s[-–]\s)+)/
 
 function itemOf({ line, text, cells }: Row): Item {
-  const all = cells ?? cellsOfItem(text)
-  const results = all.map((cell, index) => (index > 0 ? resultOf(cell) : null))
+  const pieces = cells ?? narrow(text).split(PAUSE)
+  const results = pieces.map((piece, index) => (index > 0 ? resultOf(piece) : null))
   const at = results.findIndex(Boolean)
-  const evidence = all.slice(at + 1).join(' ')
-  // A row with two different results, as under "expected" and "actual", has none that can be relied on.
-  const result = new Set(results.filter(Boolean)).size === 1 ? (results[at] ?? null) : null
+  const name = pieces.slice(0, Math.max(cells ? at : at - 1, 1)).join(cells ? ': ' : '')
+  const evidence = cells ? cells.slice(at + 1).join(' ') : text.slice(pieces.slice(0, at + 2).join('').length)
+  // A pass beside another result, as under "expected" and "actual", is none that can be relied on.
+  const hedged =
+    results[at] === 'pass' && (results.includes('fail') || results.includes('not_run') || /not\\?_run/i.test(text))
   return {
     line,
-    text: bare(all.slice(0, Math.max(at, 1)).join(': ')),
-    result,
+    text: bare(name),
+    result: hedged ? null : (results[at] ?? null),
     evidence,
     citations: citationsIn(evidence),
   }
@@ -116,12 +114,16 @@ function commandOf({ line, text, cells }: Row): Report['commands'][number] {
   const span = /`[^`]+`/.exec(text)
   const [command = '', ...rest] =
     cells ?? (span ? [span[0], text.slice(span.index + span[0].length)] : cut(text, /:\s|:(?=\P{ASCII})|→|->|—|\|/u))
-  return { line, command: bare(command), result: bare(rest.join(' ')) }
+  const result = bare(rest.join(' ')).replace(/^[^\p{L}\p{N}✓✔✅❌]+/u, '')
+  return { line, command: bare(command), ran: result !== '' && resultOf(result.split(PAUSE)[0] ?? '') !== 'not_run' }
 }
 
 /** Throws for a text that is not this role's report on this milestone. What a report lacks is for the Orchestrator to say. */
 export function parseReport(file: string, text: string, expected: { name: string; role: Role }): Report {
-  const sheet = new Sheet(file, text, TITLES)
+  // Another role's title, such as "Design", is only a heading here.
+  const markers = [...DUTIES[expected.role].parts, 'claims', 'items', 'not_claimed']
+  const titles = Object.fromEntries(Object.entries(TITLES).filter(([marker]) => markers.includes(marker)))
+  const sheet = new Sheet(file, text, titles)
   sheet.requireVersion('milestone_report')
   const assignment = sheet.field('milestone_assignment')
   if (assignment)

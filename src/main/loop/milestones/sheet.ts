@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util'
 import { BenchError } from '../../../shared/errors'
 import { type Block, type Doc, flatten, parseDoc, textOf } from '../../workspace/markdown/document'
 import { oneLine } from '../../workspace/markdown/inline'
@@ -29,6 +30,11 @@ export interface Field {
 /** The titles that stand for each marker where a heading has none. */
 export type Titles = Record<string, string[]>
 
+/** These bound the time that a hostile text can cost the process that also serves Stop. */
+const MAX_LINES = 5000
+const MAX_LINE_CHARS = 5000
+const MAX_TITLE_CHARS = 200
+
 const FENCE = /^\s*(`{3,}|~{3,})/
 const ITEM = /^\s*([-*+] +|\d+[.)] +|[•·]\s*|\d+[、）．]\s*)(\[[ xX]\] +)?/
 const RULER = /^[\s|｜:-]+$/
@@ -41,7 +47,7 @@ export const narrow = (text: string): string =>
     .replaceAll('】', ']')
 
 /** A label or a value without its emphasis and escapes. */
-export const bare = (text: string): string => oneLine(narrow(text).replace(/[*`\\]|^\s*_+|_+\s*$/g, ''))
+export const bare = (text: string): string => oneLine(narrow(text).replace(/[*`\\]|^\s*_{1,3}|_{1,3}\s*$/g, ''))
 
 /** A name, however its words are joined and cased. */
 export const keyOf = (text: string): string =>
@@ -60,6 +66,7 @@ interface Opening {
 }
 
 function markerIn(title: string, titles: Titles): string | null {
+  if (title.length > MAX_TITLE_CHARS) return null
   const marked = [...bare(title).matchAll(/[[(]([^[\]()]+)[\])]/g)].map((match) => keyOf(match[1] ?? ''))
   const key = keyOf(bare(title).replace(/^[\d一二三四五六七八九十]+[.、)]\s*|\(.*\)|[:#\s]+$/g, ''))
   const markers = Object.keys(titles)
@@ -109,9 +116,14 @@ export class Sheet {
     text: string,
     titles: Titles,
   ) {
-    const lines = text.replace(/[\uFEFF\u200B]/g, '').split(/\r\n?|\n/)
+    const lines = stripVTControlCharacters(text)
+      .replace(/[\uFEFF\u200B]/g, '')
+      .split(/\r\n?|\n/)
     const garbled = lines.findIndex((line) => line.includes('\0') || line.includes('\uFFFD'))
     if (garbled >= 0) throw this.error(garbled + 1, 'A character here is not UTF-8.', 'Save the file as UTF-8.')
+    if (lines.length > MAX_LINES)
+      throw this.error(MAX_LINES, `It has more than ${MAX_LINES} lines.`, 'Move logs to files of their own.')
+    this.requireShort(lines.map((text, at) => ({ text, line: at + 1 })))
     const end = unwrap(lines, titles)
     const doc = parseDoc(file, `${lines.join('\n')}\n`)
     this.lines = doc.visible
@@ -121,6 +133,12 @@ export class Sheet {
     for (const { type, start, end } of flatten(doc.blocks))
       for (let at = start; type === 'fence' && at < end; at++) this.fenced.add(at)
     this.split(doc, titles, end)
+    this.requireShort(this.parts.flatMap(({ rows }) => rows))
+  }
+
+  private requireShort(rows: Pick<Row, 'line' | 'text'>[]): void {
+    const long = rows.find(({ text }) => text.length > MAX_LINE_CHARS)
+    if (long) throw this.error(long.line, `This line or item has more than ${MAX_LINE_CHARS} characters.`, 'Split it.')
   }
 
   error(line: number, message: string, next: string): BenchError {

@@ -170,7 +170,7 @@
           cannot keep their code from opening a device.
         </Notice>
       {/if}
-      <details>
+      <details hidden={!!milestone}>
         <summary>Use another assistant</summary>
         <div class="stack"><Prompts /></div>
       </details>
