@@ -155,12 +155,14 @@ test('a hardware item waits for the bench, and its papers leave the approval sta
   expect(reasonsAt(rejected.milestone, 3)).toContain('is a simulation')
   await expect(bench.answer({ decision: 'accept' })).rejects.toThrow('Nobody can waive')
 
-  await bench.approve({ agents: true })
   const atBench = agent(async ({ report, tool }) => {
     const reply = JSON.stringify(await tool('run_procedure'))
     return report.replace('`answer.txt`', /E\d{3}/.exec(reply)[0])
   })
-  expect((await bench.loop(atBench, RUN)).outcome).toBe('completed')
+  await bench.begin(atBench, RUN, { wait: true })
+  await bench.reaches('waiting')
+  await bench.approve({ agents: true })
+  expect((await bench.reaches('ended')).outcome).toBe('completed')
   expect(bench.psu.received).toContain('OUTP ON')
   bench.write({
     'outputs/REPORT.md': `${bench.read('outputs/REPORT.md')}\n[Validation procedure](../${FOLDER}/04-evaluator.report.md)\n`,
@@ -219,6 +221,7 @@ test('the worked example is what Benchgate makes of its contract and reports', a
     if ((await bench.call('milestone.assign', { name, env })).role === 'implementer') project.write(work)
     await bench.call('milestone.submit', { name, env, by: 'Operator', report: papers[file] })
   }
+  expect(project.git('status', '--porcelain')).toBe('')
   const made = filesIn(path.join(project.root, 'milestones', name))
   if (process.env.UPDATE_EXAMPLE) writeFiles(path.join(example, name), made)
   const timeless = (files) => JSON.stringify(files, null, 1).replace(/- (at|candidate): [^\\]*|\\r/g, '')

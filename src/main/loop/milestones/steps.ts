@@ -164,7 +164,8 @@ export async function judge(
     if (!commit && made.length) await dossier.save()
     const facts = await gatherFacts(repo, dossier, report, { standing: await host.read(), tree, gates, breaches })
     verdict = orchestrate(turn.role, contract, report, facts)
-    const refusal = verdict.status === 1 && (await commit?.(changed))
+    // The Implementer may have begun before its assignment was written out.
+    const refusal = verdict.status === 1 && (await commit?.([...changed, ...report.files.map(({ path }) => path)]))
     if (refusal) verdict = orchestrate(turn.role, contract, report, { ...facts, breaches: [refusal] })
   }
   const gate: GateEntry = {
