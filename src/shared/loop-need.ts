@@ -31,6 +31,9 @@ function needsOf({ run, request }: LoopView): Map<string, Need> {
       body: run.reason,
     })
   }
+  if (run?.status === 'prompting' && run.iterations.length) {
+    needs.set(run.id + run.iterations.length, { title: 'Loop: At the prompt', body: 'It waits for your next command.' })
+  }
   return needs
 }
 

@@ -54,6 +54,8 @@ export async function github(project, options = {}) {
     ci: (read) => (read('answer.txt') === '42' ? null : `expected 42, got ${read('answer.txt')}`),
     /** Whether the job waits for a runner. */
     queued: false,
+    /** Whether a commit's job does not exist at the first looks, and is then queued. */
+    slow: false,
     statuses: [],
     repository: { allow_squash_merge: true, allow_merge_commit: true, allow_rebase_merge: true },
     protected: false,
@@ -72,9 +74,9 @@ export async function github(project, options = {}) {
     ...options,
   }
 
-  /** A commit's job does not exist at the first look, runs at the second, and is over at the third. */
   const jobs = []
-  const jobOf = (sha: string) => jobs.find((job) => job.sha === sha) ?? jobs[jobs.push({ sha, looks: 0 }) - 1]
+  const jobOf = (sha: string) =>
+    jobs.find((job) => job.sha === sha) ?? jobs[jobs.push({ sha, looks: hub.slow ? -1 : 3 }) - 1]
   function runsOf(job) {
     if (!hub.ci || job.looks < 2) return []
     const id = jobs.indexOf(job) + 1
@@ -104,8 +106,11 @@ export async function github(project, options = {}) {
     clone('checkout', '--quiet', '--detach', merge_method === 'rebase' ? sha : `origin/${base.ref}`)
     if (merge_method === 'rebase') clone('rebase', '--quiet', '--force-rebase', '--ignore-date', `origin/${base.ref}`)
     else {
-      clone('merge', '--quiet', '--no-commit', merge_method === 'squash' ? '--squash' : '--no-ff', sha)
-      clone('commit', '--quiet', '--message', `${title} (#${number})`)
+      clone('merge', '--quiet', '--no-ff', '--message', `${title} (#${number})`, sha)
+      if (merge_method === 'squash') {
+        clone('reset', '--soft', 'HEAD^')
+        clone('commit', '--quiet', '--message', `${title} (#${number})`)
+      }
     }
     clone('push', '--quiet', 'origin', `HEAD:${base.ref}`)
     Object.assign(pull, { state: 'closed', merged: true, merge_commit_sha: tip(base.ref), merge_method })
@@ -115,7 +120,10 @@ export async function github(project, options = {}) {
   const openFrom = (branch: string) => hub.pulls.filter(({ state, head }) => state === 'open' && head.ref === branch)
   const page = (key: string, items) => [200, { total_count: items.length, [key]: items }]
   const routes = {
-    'GET ': () => [200, { full_name: 'acme/rail', default_branch: 'main', permissions: { push: true }, ...hub.repository }],
+    'GET ': () => [
+      200,
+      { full_name: 'acme/rail', default_branch: 'main', permissions: { push: true }, ...hub.repository },
+    ],
     'GET /branches/main': () => [200, { name: 'main', protected: hub.protected }],
     'GET /pulls': (_, query) => [200, openFrom(query.get('head').replace('acme:', ''))],
     'POST /pulls': (_, { head, base, title, body }) => {
@@ -133,11 +141,21 @@ export async function github(project, options = {}) {
     'GET /actions/runs': (_, query) => {
       const job = jobOf(query.get('head_sha'))
       job.looks++
-      return page('workflow_runs', runsOf(job).map((run) => ({ ...run, name: 'CI', workflow_id: 1, event: 'pull_request' })))
+      return page(
+        'workflow_runs',
+        runsOf(job).map((run) => ({ ...run, name: 'CI', workflow_id: 1, event: 'pull_request' })),
+      )
     },
     'GET /commits/(\\w+)/check-runs': (sha) => {
-      const check = { name: 'build', app: { slug: 'github-actions' }, output: { title: null, summary: null, text: null } }
-      return page('check_runs', runsOf(jobOf(sha)).map((run) => ({ ...run, ...check })))
+      const check = {
+        name: 'build',
+        app: { slug: 'github-actions' },
+        output: { title: null, summary: null, text: null },
+      }
+      return page(
+        'check_runs',
+        runsOf(jobOf(sha)).map((run) => ({ ...run, ...check })),
+      )
     },
     'GET /commits/\\w+/status': () => [200, { state: hub.statuses[0]?.state ?? 'pending', statuses: hub.statuses }],
     'GET /actions/jobs/(\\d+)/logs': (id) => [302, null, { Location: `https://localhost:${port}/blob/${id}` }],
@@ -151,8 +169,14 @@ export async function github(project, options = {}) {
     hub.requests.push(`${request.method} ${url.pathname.replace(REPOSITORY, '')}`)
     if (url.pathname.startsWith('/blob/')) {
       if (authorization) return reply(400, { message: 'The login followed a redirect' })
-      const log = [`\x1b[31m${jobs[Number(url.pathname.slice(6)) - 1].failure}\x1b[0m`, '##[error]Exit code 1.', 'Post job cleanup.']
-      return response.writeHead(200, { 'Content-Type': 'text/plain' }).end(log.map((line) => `2025-01-01T00:00:00.0000000Z ${line}\n`).join(''))
+      const log = [
+        `\x1b[31m${jobs[Number(url.pathname.slice(6)) - 1].failure}\x1b[0m`,
+        '##[error]Exit code 1.',
+        'Post job cleanup.',
+      ]
+      return response
+        .writeHead(200, { 'Content-Type': 'text/plain' })
+        .end(log.map((line) => `2025-01-01T00:00:00.0000000Z ${line}\n`).join(''))
     }
     const [scheme, secret = ''] = authorization.split(' ')
     if ((scheme === 'Basic' ? atob(secret).split(':')[1] : secret) !== TOKEN) {

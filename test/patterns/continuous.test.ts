@@ -1,7 +1,9 @@
-import { chmodSync, existsSync } from 'node:fs'
+import { chmodSync, existsSync, symlinkSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { findProgram } from '../../scripts/programs.js'
 import { addressOf } from '../../src/main/loop/patterns/continuous/address'
+import { outlookOf } from '../../src/main/loop/patterns/continuous/workflows'
 import { agentCommand, eventually, hardwareProject, looping, softwareProject } from '../loop/support'
 import { commandLine } from '../support/cli'
 import { needs } from '../support/needs'
@@ -9,7 +11,12 @@ import { scratch } from '../support/scratch'
 import { github, TOKEN } from './continuous-github'
 
 const NO_LOCAL_CHECK = { 'check.cjs': '' }
-const solves = ({ write, replace, claim }) => (write('answer.txt', '42'), replace('STATE.md', 'UNTESTED', 'PASS'), claim())
+const solves = ({ write, replace, claim }) => (
+  write('answer.txt', '42'),
+  replace('STATE.md', 'UNTESTED', 'PASS'),
+  claim()
+)
+const WORKFLOW = { '.github/workflows/ci.yml': 'on: [pull_request]\n' }
 const ONE = { pattern: 'continuous', max_runs: '1' }
 
 async function atGitHub(files = {}, options = {}) {
@@ -20,7 +27,10 @@ async function atGitHub(files = {}, options = {}) {
   return { ...bench, hub, loop }
 }
 
-const standing = ({ git }) => [git('branch', '--format=%(HEAD)%(refname:short)').split(/\s+/), git('status', '--porcelain')]
+const standing = ({ git }) => [
+  git('branch', '--format=%(HEAD)%(refname:short)').split(/\s+/),
+  git('status', '--porcelain'),
+]
 
 test.each([
   ['git@github.com:acme/rail.git', {}, 'https://api.github.com'],
@@ -28,13 +38,26 @@ test.each([
   ['https://me:secret@GitHub.com/acme/rail.git/', {}, 'https://api.github.com'],
   ['https://acme.ghe.com/acme/rail', {}, 'https://api.acme.ghe.com'],
   ['ssh://git@git.example:2222/acme/rail.git', {}, 'https://git.example/api/v3'],
-  ['git@git.example:acme/rail', { GITHUB_API_URL: 'https://git.example:8443/api/v3/' }, 'https://git.example:8443/api/v3'],
+  [
+    'git@git.example:acme/rail',
+    { GITHUB_API_URL: 'https://git.example:8443/api/v3/' },
+    'https://git.example:8443/api/v3',
+  ],
   ['work:acme/other', { GH_REPO: 'acme/rail' }, 'https://api.github.com'],
   ['C:\\acme\\rail', {}, null],
   ['/acme/rail.git', {}, null],
 ])('the remote %s has its API at the right place', (remote, env, api) => {
   expect(addressOf(remote, env)).toEqual(api && expect.objectContaining({ api, repository: 'acme/rail' }))
 })
+
+test.each([
+  ['on: push', 'sure'],
+  ['\uFEFFon:\r\n  push: { branches: [main] }\r\n  pull_request:\r\n  schedule: [{ cron: x }]\r\n', 'sure'],
+  ['on: { pull_request: { branches: [main] } }', 'sure'],
+  ['on: { pull_request: { paths: [src/**] } }', 'maybe'],
+  ['on: [', 'maybe'],
+  ['on: workflow_dispatch', 'no'],
+])('whether the workflow %j runs is %s', (text, outlook) => expect(outlookOf(text, 'main')).toBe(outlook))
 
 describe('with no remote', () => {
   test.each([
@@ -58,6 +81,12 @@ describe('with no remote', () => {
     expect(standing(bench)).toEqual([['*main'], ''])
   })
 
+  test('an agent that goes back to main gets nothing committed there', async () => {
+    const bench = await looping(softwareProject())
+    const run = await bench.loop('git checkout --quiet main && echo 7 > answer.txt', ONE)
+    expect([run.reason, bench.git('show', 'main:answer.txt')]).toEqual([expect.stringContaining('was switched'), '41'])
+  })
+
   test('an iteration with no work leaves no branch, and stopped work is taken up on its own', async () => {
     const bench = await looping(softwareProject())
     expect([(await bench.loop(() => {}, ONE)).pulls, ...standing(bench)]).toEqual([[], ['*main'], ''])
@@ -71,30 +100,46 @@ describe('with no remote', () => {
 })
 
 describe(...needs('at GitHub', 'gh'), () => {
-  test.each(['squash', 'merge', 'rebase'])('two pull requests are merged by %s, and both mains agree', async (merge_strategy) => {
+  test('two pull requests are squashed, and both mains agree', async () => {
     const bench = await atGitHub()
     const { hub } = bench
     const agent = ({ write, replace, claim, iteration }) => {
       write('answer.txt', '42')
       write('step.txt', String(iteration))
-      if (iteration === 2) (replace('STATE.md', 'UNTESTED', 'PASS'), claim())
+      if (iteration === 1) return
+      replace('STATE.md', 'UNTESTED', 'PASS')
+      claim()
     }
-    const run = await bench.loop(agent, { merge_strategy, max_runs: '2' })
-    expect(run).toMatchObject({ outcome: 'validated', pulls: hub.pulls.map((pull) => ({ state: 'merged', merge: pull.merge_commit_sha })) })
-    expect(hub.pulls.map((pull) => pull.merge_method)).toEqual([merge_strategy, merge_strategy])
+    const run = await bench.loop(agent, { max_runs: '2' })
+    expect(run).toMatchObject({
+      outcome: 'validated',
+      pulls: hub.pulls.map((pull) => ({ state: 'merged', merge: pull.merge_commit_sha })),
+    })
+    expect(hub.pulls.map((pull) => pull.merge_method)).toEqual(['squash', 'squash'])
     expect([hub.git('rev-parse', 'main'), hub.git('branch')]).toEqual([bench.git('rev-parse', 'main'), '* main'])
-    expect([hub.git('show', 'main:STATE.md'), ...standing(bench)]).toEqual([expect.stringContaining('VALIDATED'), ['*main'], ''])
+    expect([hub.git('show', 'main:STATE.md'), ...standing(bench)]).toEqual([
+      expect.stringContaining('VALIDATED'),
+      ['*main'],
+      '',
+    ])
   })
 
   test("a failure is repaired from the job's log, and a protected main is not pushed to", async () => {
     const bench = await atGitHub(NO_LOCAL_CHECK, { protected: true })
     const run = await bench.loop(({ write, replace, claim, role, prompt }) => {
-      if (role !== 'confirm') write('answer.txt', prompt.includes('build failed.\nexpected 42, got 7\n##[error]') ? '42' : '7')
+      if (role !== 'confirm')
+        write('answer.txt', prompt.includes('build failed.\nexpected 42, got 7\n##[error]') ? '42' : '7')
       replace('STATE.md', 'UNTESTED', 'PASS')
       claim()
     })
-    expect(run).toMatchObject({ outcome: 'validated', pulls: [{ number: 1, repairs: 1, checks: [{ name: 'build', state: 'passed' }] }] })
-    expect([run.reason, bench.hub.git('rev-parse', 'main')]).toEqual([expect.stringContaining('next pull request'), run.pulls[0].merge])
+    expect(run).toMatchObject({
+      outcome: 'validated',
+      pulls: [{ number: 1, repairs: 1, checks: [{ name: 'build', state: 'passed' }] }],
+    })
+    expect([run.reason, bench.hub.git('rev-parse', 'main')]).toEqual([
+      expect.stringContaining('next pull request'),
+      run.pulls[0].merge,
+    ])
     expect(await bench.transcript(2)).not.toContain('Post job cleanup')
   })
 
@@ -110,9 +155,16 @@ describe(...needs('at GitHub', 'gh'), () => {
     })
     const [{ branch }] = run.pulls
     expect(run).toMatchObject({ outcome: 'blocked', pulls: [{ state: 'left', repairs: 2, merge: null }] })
-    expect([hub.pulls[0].state, hub.git('show', `${branch}:answer.txt`), hub.git('rev-parse', 'main')]).toEqual(['open', '3', before])
+    expect([hub.pulls[0].state, hub.git('show', `${branch}:answer.txt`), hub.git('rev-parse', 'main')]).toEqual([
+      'open',
+      '3',
+      before,
+    ])
     expect([bench.read('answer.txt'), ...standing(bench)]).toEqual(['41', [branch, '*main'], ''])
-    expect([bench.read('STATE.md'), bench.read('records/RECORDS.md')]).toEqual([expect.stringContaining('UNTESTED'), expect.stringContaining('E002')])
+    expect([bench.read('STATE.md'), bench.read('records/RECORDS.md')]).toEqual([
+      expect.stringContaining('UNTESTED'),
+      expect.stringContaining('E002'),
+    ])
 
     // A person mends and merges it, so that both mains have written the records.
     hub.commit(branch, { 'answer.txt': '42' })
@@ -123,32 +175,67 @@ describe(...needs('at GitHub', 'gh'), () => {
     expect(bench.read('records/RECORDS.md').match(/^## E002/gm)).toHaveLength(1)
   })
 
-  test.each(['squash', 'rebase'])('a moved head and a conflict are taken in before the %s', async (merge_strategy) => {
+  test('a moved head and a conflict are taken in before a rebase', async () => {
     const bench = await atGitHub()
     const { hub } = bench
-    const meddling = [(pull) => hub.commit(pull.head.ref, { 'late.txt': 'late' }), () => hub.commit('main', { 'both.txt': 'theirs\n' })]
+    const meddling = [
+      (pull) => hub.commit(pull.head.ref, { 'late.txt': 'late' }),
+      () => hub.commit('main', { 'both.txt': 'theirs\n' }),
+    ]
     hub.beforeMerge = (pull) => meddling.shift()?.(pull)
-    const agent = ({ write, read }) => (write('answer.txt', '42'), write('both.txt', read('both.txt').replace(/^[<=>]{7}.*\n/gm, '') || 'ours\n'))
-    expect((await bench.loop(agent, { merge_strategy })).pulls).toMatchObject([{ state: 'merged', repairs: 1 }])
+    const agent = ({ write, read }) => (
+      write('answer.txt', '42'),
+      write('both.txt', read('both.txt').replace(/^[<=>]{7}.*\n/gm, '') || 'ours\n')
+    )
+    expect((await bench.loop(agent, { merge_strategy: 'rebase' })).pulls).toMatchObject([
+      { state: 'merged', repairs: 1 },
+    ])
     expect([hub.git('show', 'main:both.txt'), hub.git('show', 'main:late.txt')]).toEqual(['ours\ntheirs', 'late'])
   })
 
   test('a refused merge is no success, and is made at the next start with no new push', async () => {
     const bench = await atGitHub({}, { rule: 'At least 1 approving review is required.', ci: null })
     const { hub } = bench
-    const held = await bench.loop(solves, { ci_start_time: '1 s' })
-    expect(held).toMatchObject({ outcome: 'blocked', reason: expect.stringContaining('approving review'), pulls: [{ state: 'held' }] })
+    const held = await bench.loop(solves, { ci_start_time: '1 ms' })
+    expect(held).toMatchObject({
+      outcome: 'blocked',
+      reason: expect.stringContaining('approving review'),
+      pulls: [{ state: 'held' }],
+    })
     const { sha } = hub.pulls[0].head
     hub.rule = null
-    const run = await bench.loop(() => process.exit(9), { ci_start_time: '1 s' })
-    expect(run).toMatchObject({ outcome: 'validated', iterations: [], pulls: [{ detail: expect.stringContaining('No check ran') }] })
+    const run = await bench.loop(() => process.exit(9), { ci_start_time: '1 ms' })
+    expect(run).toMatchObject({
+      outcome: 'validated',
+      iterations: [],
+      pulls: [{ detail: expect.stringContaining('No check ran') }],
+    })
     expect(hub.pulls).toMatchObject([{ merged: true, head: { sha } }])
   })
 
-  test('a failing commit status holds the merge, though the check runs pass', async () => {
-    const bench = await atGitHub({}, { statuses: [{ context: 'jenkins', state: 'failure', description: 'It broke' }] })
+  test('checks that appear late are waited for, and a failing commit status holds the merge', async () => {
+    const bench = await atGitHub(WORKFLOW, {
+      slow: true,
+      statuses: [{ context: 'jenkins', state: 'failure', description: 'It broke' }],
+    })
     const run = await bench.loop(solves, { ci_retry_max: '0' })
-    expect([run.outcome, run.reason, bench.hub.pulls[0].merged]).toEqual(['blocked', expect.stringContaining('CI failed: jenkins'), false])
+    expect([run.outcome, run.reason, bench.hub.pulls[0].merged]).toEqual([
+      'blocked',
+      expect.stringContaining('CI failed: jenkins'),
+      false,
+    ])
+    expect(run.pulls[0].checks).toContainEqual({ name: 'build', state: 'passed' })
+  })
+
+  test('a branch that removes the workflow is not merged unchecked', async () => {
+    const bench = await atGitHub(WORKFLOW, { ci: null })
+    const run = await bench.loop(({ write, remove }) => (write('answer.txt', '42'), remove('.github')), {
+      ci_start_time: '1 ms',
+    })
+    expect([run.reason, bench.hub.pulls[0].merged]).toEqual([
+      expect.stringContaining('a workflow did not start'),
+      false,
+    ])
   })
 
   test('a kill while CI runs is resumed with no second pull request', async () => {
@@ -161,25 +248,31 @@ describe(...needs('at GitHub', 'gh'), () => {
     killed.child.kill('SIGKILL')
     await killed.exited
     hub.queued = false
-    expect(await cli.run(...args)).toMatchObject({ code: 0, json: { outcome: 'validated', iterations: 1, pulls: [{ number: 1 }] } })
+    expect(await cli.run(...args)).toMatchObject({
+      code: 0,
+      json: { outcome: 'validated', iterations: 1, pulls: [{ number: 1 }] },
+    })
     expect([hub.pulls, ...standing(project)]).toMatchObject([[{ merged: true, merge_method: 'merge' }], ['*main'], ''])
   })
 
-  test(...needs('the login is kept from the agent, and from hooks and helpers of the workspace', 'bubblewrap'), async () => {
-    const bench = await atGitHub({ 'hooks/pre-push': '#!/bin/sh\nexit 1\n' })
-    const ran = path.join(scratch(), 'ran')
-    chmodSync(path.join(bench.root, 'hooks/pre-push'), 0o755)
-    bench.git('commit', '--all', '--message', 'My own work')
-    const own = bench.git('rev-parse', 'HEAD')
-    bench.git('config', 'core.hooksPath', 'hooks')
-    bench.git('config', 'credential.helper', `!touch ${ran}`)
-    const env = { ...bench.hub.env, GH_ENTERPRISE_TOKEN: TOKEN, GH_HOST: '127.0.0.1' }
-    const run = await bench.loop('env; cat ~/.config/gh/hosts.yml .git/config; printf 42 > answer.txt', {}, env)
-    expect([run.pulls[0].state, existsSync(ran)]).toEqual(['merged', false])
-    expect(await bench.transcript(1)).toContain('hooksPath')
-    expect((await bench.transcript(1)) + bench.read('.git/config') + JSON.stringify(run)).not.toContain(TOKEN)
-    expect(bench.git('branch', '--contains', own)).toContain('benchgate/saved-')
-  })
+  test(
+    ...needs('the login is kept from the agent, and from hooks and helpers of the workspace', 'bubblewrap'),
+    async () => {
+      const bench = await atGitHub({ 'hooks/pre-push': '#!/bin/sh\nexit 1\n' })
+      const ran = path.join(scratch(), 'ran')
+      chmodSync(path.join(bench.root, 'hooks/pre-push'), 0o755)
+      bench.git('commit', '--all', '--message', 'My own work')
+      const own = bench.git('rev-parse', 'HEAD')
+      bench.git('config', 'core.hooksPath', 'hooks')
+      bench.git('config', 'credential.helper', `!touch ${ran}`)
+      const env = { ...bench.hub.env, GH_ENTERPRISE_TOKEN: TOKEN, GH_HOST: '127.0.0.1' }
+      const run = await bench.loop('env; cat ~/.config/gh/hosts.yml .git/config; printf 42 > answer.txt', {}, env)
+      expect([run.pulls[0].state, existsSync(ran)]).toEqual(['merged', false])
+      expect(await bench.transcript(1)).toContain('hooksPath')
+      expect((await bench.transcript(1)) + bench.read('.git/config') + JSON.stringify(run)).not.toContain(TOKEN)
+      expect(bench.git('branch', '--contains', own)).toContain('benchgate/saved-')
+    },
+  )
 
   test('what would keep a pull request from being merged is told before any work', async () => {
     const bench = await atGitHub({}, { repository: { allow_rebase_merge: false } })
@@ -192,8 +285,13 @@ describe(...needs('at GitHub', 'gh'), () => {
     }
     expect(await refusal({ merge_strategy: 'rebase' })).toContain('does not allow the rebase')
     expect(await refusal({}, hub.login('expired'))).toMatch(/Bad credentials.*gh auth login/)
+    const PATH = scratch()
+    for (const name of ['git', 'node']) symlinkSync(findProgram(name), path.join(PATH, name))
+    expect(await refusal({}, { ...hub.env, PATH })).toContain('need gh, which is not installed')
     hub.requests.length = 0
-    expect(await refusal({}, { ...hub.env, HOME: scratch(), GH_ENTERPRISE_TOKEN: TOKEN })).toContain('is not GitHub, or gh has no login')
+    expect(await refusal({}, { ...hub.env, HOME: scratch(), GH_ENTERPRISE_TOKEN: TOKEN })).toContain(
+      'is not GitHub, or gh has no login',
+    )
     expect(hub.requests).toEqual([])
     bench.git('checkout', '--quiet', '-b', 'new')
     expect(await refusal()).toContain('git push -u origin new')

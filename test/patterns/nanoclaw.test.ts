@@ -16,7 +16,8 @@ async function prompting(project, script, settings = {}, options = {}) {
   await bench.begin(script, { pattern: 'nanoclaw', ...settings }, options)
   await bench.reaches('prompting')
   const run = async () => (await bench.state()).loop.run
-  const type = (text: string) => bench.call('loop.command', { text }).then(async () => (await run()).claw.entries.at(-1).reply)
+  const type = (text: string) =>
+    bench.call('loop.command', { text }).then(async () => (await run()).claw.entries.at(-1).reply)
   return { ...bench, run, type }
 }
 
@@ -38,7 +39,8 @@ test.each([
 ])('%j is refused', (line, cause) => expect(() => parseCommand(line)).toThrow(cause))
 
 test('a session is named and not placed, and is not its own inner loop', () => {
-  for (const name of ['../up', 'a/b', 'C:\\x', '.']) expect(() => parseConfig('', {}, { CLAW_SESSION: name })).toThrow('CLAW_SESSION')
+  for (const name of ['../up', 'a/b', 'C:\\x', '.'])
+    expect(() => parseConfig('', {}, { CLAW_SESSION: name })).toThrow('CLAW_SESSION')
   expect(() => parseConfig('inner: nanoclaw')).toThrow('one of sequential')
 })
 
@@ -49,7 +51,10 @@ test('each command does its part, and a limit is told at the prompt, where the c
   expect(await bench.type('custom "Rename the rail"')).toContain('Iteration 3, "Rename the rail": committed')
   expect(await bench.transcript(3)).toMatch(/Your task\n\nRename the rail[^]*> gate\ntest FAILED[^]*> next 2/)
   await bench.type('desloppify')
-  expect([bench.git('show', 'HEAD:work.txt'), await bench.transcript(4)]).toEqual(['cleanup 4', expect.stringContaining('- work.txt')])
+  expect([bench.git('show', 'HEAD:work.txt'), await bench.transcript(4)]).toEqual([
+    'cleanup 4',
+    expect.stringContaining('- work.txt'),
+  ])
   expect(await bench.type('pr')).toContain('no remote')
   expect(await bench.type('next')).toContain('The limit of 4 on iterations is reached.')
   expect(await bench.type('status')).toMatch(/REQ-001 UNTESTED\nGates: test FAILED\nIterations: 4 of 4/)
@@ -64,14 +69,20 @@ test('each command does its part, and a limit is told at the prompt, where the c
 })
 
 test('work that broke a gate is not committed by the next command', async () => {
-  const bench = await prompting(softwareProject({ 'answer.txt': '42' }), ({ write, iteration }) => write('answer.txt', String(iteration)))
-  for (const command of ['custom break it', 'next', 'desloppify']) expect(await bench.type(command)).toContain(': not committed')
+  const bench = await prompting(softwareProject({ 'answer.txt': '42' }), ({ write, iteration }) =>
+    write('answer.txt', String(iteration)),
+  )
+  for (const command of ['custom break it', 'next', 'desloppify'])
+    expect(await bench.type(command)).toContain(': not committed')
   expect(bench.git('show', 'HEAD:answer.txt')).toBe('42')
 })
 
 test('no command gets past the review, and next goes on after the approval', async () => {
-  const bench = await prompting(hardwareProject({ 'answer.txt': '42' }), ({ iteration, claim, tool }) => (iteration === 1 ? claim() : tool('run_procedure')))
-  for (const command of ['next 5', 'next', 'custom "Power it"', 'desloppify']) expect(await bench.type(command)).toContain('Review it, and approve it.')
+  const bench = await prompting(hardwareProject({ 'answer.txt': '42' }), ({ iteration, claim, tool }) =>
+    iteration === 1 ? claim() : tool('run_procedure'),
+  )
+  for (const command of ['next 5', 'next', 'custom "Power it"', 'desloppify'])
+    expect(await bench.type(command)).toContain('Review it, and approve it.')
   expect([(await bench.run()).iterations.length, bench.psu.received]).toEqual([1, []])
   expect((await bench.state()).project.humanRequest.value).toContain('until you approve')
   await bench.approve({ agents: true })
@@ -80,9 +91,12 @@ test('no command gets past the review, and next goes on after the approval', asy
   expect([(await bench.reaches('ended')).outcome, bench.psu.writes()[0]]).toEqual(['awaiting_review', 'VOLT 5'])
 })
 
-test('next runs the inner loop that is named', async () => {
-  const bench = await prompting(softwareProject({ 'answer.txt': '42' }), busy, { inner: 'continuous' })
-  expect(await bench.type('next')).toMatch(/Branch benchgate\/.*: merged\./)
+test.each([
+  ['continuous', /Branch benchgate\/.*: merged\./],
+  ['infinite', /Variant 1[^]*Variant 2/],
+])('next runs the inner loop %s', async (inner, reply) => {
+  const bench = await prompting(softwareProject({ 'answer.txt': '42' }), busy, { inner, max_runs: '2' })
+  expect(await bench.type('next')).toMatch(reply)
 })
 
 test(...needs('pr opens one pull request, adds to it, and merges nothing', 'gh'), async () => {
@@ -112,7 +126,10 @@ describe('the command', () => {
     expect([first.status, JSON.parse(first.stdout)]).toMatchObject([0, { outcome: 'exited', iterations: 1 }])
     expect(first.stderr).toMatch(/not a command[^]*Iteration 1: committed[^]*claw> status\nPhase[^]*claw> exit/)
     const again = piped(project, 'exit\nnext\n', '电源')
-    expect([again.stderr, JSON.parse(again.stdout).iterations]).toEqual([expect.stringContaining('| claw> custom "Remember me"'), 0])
+    expect([again.stderr, JSON.parse(again.stdout).iterations]).toEqual([
+      expect.stringContaining('| claw> custom "Remember me"'),
+      0,
+    ])
     expect(piped(project, '', 'other').stderr).not.toContain('Remember me')
   })
 

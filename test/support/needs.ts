@@ -30,8 +30,8 @@ const NEEDS = {
     enable: posix() ? 'sudo apt-get install git' : 'winget install Git.Git',
   },
   gh: {
-    what: "GitHub's CLI and openssl",
-    met: () => findProgram('gh') && findProgram('openssl'),
+    what: "GitHub's CLI and openssl, on Linux",
+    met: () => process.platform === 'linux' && findProgram('gh') && findProgram('openssl'),
     enable: 'sudo apt-get install gh openssl',
   },
   udev: {

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { BenchError } from '../../shared/errors'
-import { AGENTS, type LoopSettings, type Pattern, PATTERNS, SETTING_NAMES } from '../../shared/model/loop'
+import { AGENTS, INNER_PATTERNS, type LoopSettings, type Pattern, PATTERNS, SETTING_NAMES } from '../../shared/model/loop'
 import { MERGE_STRATEGIES, type MergeStrategy } from '../../shared/model/pulls'
 import { parseDurationMs } from '../../shared/quantity'
 import { readText } from '../system/files'
@@ -181,7 +181,7 @@ export function parseConfig(yaml: string, given: LoopSettings = {}, env: NodeJS.
     mergeStrategy: read('merge_strategy', oneOf(MERGE_STRATEGIES)),
     ciRetryMax: read('ci_retry_max', (value) => count(value, 0)),
     ciStartMs: read('ci_start_time', duration),
-    inner: read('inner', oneOf(PATTERNS.filter((name: string) => name !== 'nanoclaw' && name !== 'milestone'))),
+    inner: read('inner', oneOf(INNER_PATTERNS)),
     clawSession: read('claw_session', sessionName),
     spec: read('spec', String) || null,
     count: read('count', count),

@@ -1,3 +1,5 @@
+import type { Pattern } from './loop'
+
 /** What can be typed at the `nanoclaw` prompt. */
 export const CLAW_COMMANDS = {
   next: { usage: 'next [N]', does: 'Runs N steps of the inner loop, or one' },
@@ -27,7 +29,7 @@ export interface ClawReply {
 
 export interface ClawView {
   session: string
-  inner: string
+  inner: Pattern
   /** The end of the history, earlier runs' too. */
   entries: ClawEntry[]
 }

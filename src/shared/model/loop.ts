@@ -9,6 +9,8 @@ import type { Variant, WorkUnit } from './wide'
 export const AGENTS = ['claude', 'codex', 'gemini'] as const
 export const PATTERNS = ['sequential', 'continuous', 'nanoclaw', 'infinite', 'ralphinho', 'milestone'] as const
 export type Pattern = (typeof PATTERNS)[number]
+/** What `next` can run at the `nanoclaw` prompt. A milestone has a review gate of its own. */
+export const INNER_PATTERNS = PATTERNS.filter((name) => name !== 'nanoclaw' && name !== 'milestone')
 
 export const OUTCOMES = ['validated', 'completed', 'awaiting_review', 'blocked', 'stalled', 'limit', 'stopped', 'failed', 'exited'] as const
 export type Outcome = (typeof OUTCOMES)[number]

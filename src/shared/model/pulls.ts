@@ -32,3 +32,14 @@ export interface Pull {
 
 export const nameOf = ({ number, branch }: Pull): string =>
   number === null ? `Branch ${branch}` : `Pull request #${number}`
+
+export const PULL_STATE_NAMES: Record<Pull['state'], string> = {
+  working: 'Implementing',
+  checking: 'Checking',
+  repairing: 'Repairing',
+  held: 'Needs you',
+  merged: 'Merged',
+  left: 'Not merged',
+}
+
+export const describePull = (pull: Pull): string => `${nameOf(pull)}: ${PULL_STATE_NAMES[pull.state].toLowerCase()}.`

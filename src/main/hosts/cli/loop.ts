@@ -1,7 +1,7 @@
 import { call } from '../../../shared/call'
 import { describeCost } from '../../../shared/cost'
 import { type LoopRun, type LoopSettings, SETTING_NAMES } from '../../../shared/model/loop'
-import { nameOf } from '../../../shared/model/pulls'
+import { describePull } from '../../../shared/model/pulls'
 import { coalesced } from '../../system/time'
 import type { Attachment } from '../attach'
 import { onProcessEnd } from '../process-end'
@@ -60,7 +60,7 @@ class Teller {
       )
     }
     for (const pull of pulls.filter(({ detail }) => detail)) {
-      const line = `${nameOf(pull)}: ${pull.state}. ${pull.detail} ${pull.url ?? ''}`.trim()
+      const line = `${describePull(pull)} ${pull.detail} ${pull.url ?? ''}`.trim()
       if (this.pulls.get(pull.branch) !== line) terminal.say(line)
       this.pulls.set(pull.branch, line)
     }

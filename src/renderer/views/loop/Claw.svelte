@@ -43,15 +43,17 @@
 <section class="card stack grow" aria-label="Prompt">
   <Tail fill label="History">
     {#each entries as { number, command, reply } (number)}
-      <p class="command">claw&gt; {command}</p>
-      {#if reply}<p>{reply}</p>{/if}
-      {#if reply === null && isLooping(run)}
-        {#each running as { number, activity } (number)}
-          <p>
-            <button class="link" onclick={() => onpick(number)}>Iteration {number}</button>: {activity ?? 'Starting'}…
-          </p>
-        {:else}<p class="muted">{pull?.detail || 'Working…'}</p>{/each}
-      {/if}
+      <div class="entry">
+        <p class="command">claw&gt; {command}</p>
+        {#if reply}<p class="reply">{reply}</p>{/if}
+        {#if reply === null && isLooping(run)}
+          {#each running as { number, activity } (number)}
+            <p>
+              <button class="link" onclick={() => onpick(number)}>Iteration {number}</button>: {activity ?? 'Starting'}…
+            </p>
+          {:else}<p class="muted">{pull?.detail || 'Working…'}</p>{/each}
+        {/if}
+      </div>
     {:else}
       <p class="muted">Nothing has been typed in this session yet.</p>
     {/each}
@@ -82,13 +84,19 @@
   section {
     min-height: 0;
   }
+  .entry {
+    white-space: normal;
+  }
   p {
     margin: 0;
+  }
+  .reply {
+    white-space: pre-wrap;
   }
   .command {
     font-weight: 600;
   }
-  .command:not(:first-child) {
+  .entry + .entry {
     margin-top: 0.6rem;
   }
 </style>

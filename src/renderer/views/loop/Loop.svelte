@@ -13,8 +13,10 @@
   let { loop, project }: WorkspaceState = $props()
 
   const run = $derived(loop.run)
-  const Board = $derived(run && BOARDS[run.pattern])
-  let onBoard = $state(true)
+  const boards = $derived([run?.pattern, run?.claw?.inner].flatMap((name) => (name && BOARDS[name]) ?? []))
+  /** Null shows the iterations. */
+  let tab = $state<number | null>(0)
+  const Board = $derived(tab === null ? undefined : (boards[tab] ?? boards[0]))
   let setting = $state(false)
   /** Null follows the newest iteration. */
   let picked = $state.raw<{ run: string; number: number } | null>(null)
@@ -38,14 +40,16 @@
 {:else}
   <div class="view fixed">
     <Controls {run} onagain={() => (setting = true)} />
-    {#if Board}
+    {#if boards.length}
       <div class="tabs" role="group" aria-label="Part">
-        <button aria-pressed={onBoard} onclick={() => (onBoard = true)}>{Board.label}</button>
-        <button aria-pressed={!onBoard} onclick={() => (onBoard = false)}>Iterations</button>
+        {#each boards as board, at (at)}
+          <button aria-pressed={board === Board} onclick={() => (tab = at)}>{board.label}</button>
+        {/each}
+        <button aria-pressed={!Board} onclick={() => (tab = null)}>Iterations</button>
       </div>
     {/if}
-    {#if Board && onBoard}
-      <Board.component {run} onpick={(number) => (pick(number), (onBoard = false))} />
+    {#if Board}
+      <Board.component {run} onpick={(number) => (pick(number), (tab = null))} />
     {:else}
       <div class="panes">
         <div class="stack">

@@ -1,6 +1,7 @@
 <!-- Each branch of the continuous pattern, and how far it has come. -->
 <script lang="ts">
   import { isLooping } from '../../../shared/model/loop'
+  import { PULL_STATE_NAMES } from '../../../shared/model/pulls'
   import { shortHash } from '../../core/format'
   import Status from '../../ui/Status.svelte'
   import Tag from '../../ui/Tag.svelte'
@@ -8,14 +9,6 @@
 
   let { run, onpick }: BoardProps = $props()
 
-  const STATES = {
-    working: 'Implementing',
-    checking: 'Checking',
-    repairing: 'Repairing',
-    held: 'Needs you',
-    merged: 'Merged',
-    left: 'Not merged',
-  }
   const VERDICTS = { passed: 'PASS', failed: 'FAIL' } as const
 </script>
 
@@ -38,7 +31,7 @@
               <div class="stack tight">
                 <span class="row">
                   <Tag tone={cut || state === 'held' || state === 'left' ? 'warn' : 'plain'}>
-                    {cut ? 'Unfinished' : STATES[state]}
+                    {cut ? 'Unfinished' : PULL_STATE_NAMES[state]}
                   </Tag>
                   {#if merge && state === 'merged'}<code>{shortHash(merge)}</code>{/if}
                   {#if repairs}<span class="small muted">Repairs: {repairs}</span>{/if}

@@ -1,7 +1,7 @@
 <!-- What Start will do, and the few settings that an operator changes from run to run. -->
 <script lang="ts">
   import Play from '@lucide/svelte/icons/play'
-  import { AGENTS, type LoopSettings, PATTERNS } from '../../../shared/model/loop'
+  import { AGENTS, INNER_PATTERNS, type LoopSettings, PATTERNS } from '../../../shared/model/loop'
   import type { Milestone } from '../../../shared/model/milestone'
   import type { ProjectState } from '../../../shared/model/project'
   import { MERGE_STRATEGIES } from '../../../shared/model/pulls'
@@ -100,11 +100,7 @@
           </select>
         </label>
         {#if settings.pattern === 'nanoclaw'}
-          {@render choice(
-            'inner',
-            'Inner loop',
-            PATTERNS.filter((name) => name !== 'nanoclaw'),
-          )}
+          {@render choice('inner', 'Inner loop', INNER_PATTERNS)}
           {@render text('claw_session', 'Session')}
         {/if}
         {#if (settings.pattern === 'nanoclaw' ? settings.inner : settings.pattern) === 'continuous'}

@@ -38,6 +38,14 @@ export class Branches {
     )
   }
 
+  /** An agent can switch branches, and so can a person. */
+  async requireOn(branch: string): Promise<void> {
+    const current = await this.current()
+    if (current === branch) return
+    const message = `The folder was switched from ${branch} to ${current}, so nothing was merged.`
+    throw new BenchError('input', message, 'See what happened with `git reflog`, and start the loop again.')
+  }
+
   commitOf(revision: string): Promise<string> {
     return this.ask('rev-parse', '--verify', `${revision}^{commit}`)
   }

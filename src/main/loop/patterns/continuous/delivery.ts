@@ -56,6 +56,7 @@ export class Delivery {
   /** Commits what is in the folder. Gives what keeps the branch from being offered at all. */
   private async unfit(): Promise<Fault | null> {
     const { session, branches, flight } = this
+    await branches.requireOn(flight.pull.branch)
     const dirty = await branches.saveRecords()
     if (dirty.length) session.gates = null
     const refusal = await session.repo.commit(flight.pull.title, dirty, { signal: session.signal })
@@ -88,6 +89,7 @@ export class Delivery {
           flight.confirmed = (await confirm(session, work)) ? (await session.read()).gate.candidate : null
         return said
       })
+      await branches.requireOn(pull.branch)
       await work.commit(iteration.gates)
       Object.assign(flight, {
         mustPush: true,
@@ -109,7 +111,7 @@ export class Delivery {
       action:
         state === 'held'
           ? 'Remove the cause, or merge it yourself.'
-          : `Mend ${pull.branch} and merge it yourself, or steer the next attempt.`,
+          : 'Mend the branch and merge it yourself, or steer the next attempt.',
       result: 'Nothing. Start the loop again.',
       next:
         state === 'held'

@@ -24,6 +24,7 @@ class OnBranch extends Sequence {
   confirmed: string | null = null
 
   protected override async commit(work: Work): Promise<void> {
+    await new Branches(this.session).requireOn(loadFlight(this.session)?.pull.branch ?? '')
     await work.commit(work.iteration.gates)
   }
 
@@ -58,7 +59,7 @@ class Continuous {
 
   /** What the work is to be merged into. */
   private get target(): string {
-    return this.remote ? `refs/remotes/${this.remote.name}/${this.base}` : refOf(this.base)
+    return this.remote?.refOf(this.base) ?? refOf(this.base)
   }
 
   async advance(): Promise<LoopEnding | null> {
@@ -82,8 +83,7 @@ class Continuous {
   private async catchUp(): Promise<boolean> {
     const { session, branches, remote, base } = this
     requireRun(session.run.budget)
-    if ((await branches.current()) !== base)
-      throw new BenchError('input', `The folder is no longer on ${base}.`, 'Check it out again.')
+    await branches.requireOn(base)
     const upstream = await remote?.fetchBase(base)
     if (!upstream || (await branches.contains('HEAD', upstream))) return false
     const hasOwnWork = await branches.hasWorkSince(upstream)
@@ -151,13 +151,10 @@ class Continuous {
   private async keepIfWorked(flight: Flight): Promise<boolean> {
     const { session, branches, base, target } = this
     const { branch } = flight.pull
-    const current = await branches.current()
-    if (current !== branch || !(await branches.contains('HEAD', refOf(base)))) {
-      const message = `The agent left the branch ${branch}, or rewrote it, so nothing was merged. The folder is on ${current}.`
-      throw new BenchError('input', message, 'See what it did with `git reflog`, and start the loop again.')
-    }
+    await branches.requireOn(branch)
     const hasWork = ![...(await session.repo.dirty()), ...(await branches.changedSince(target))].every(isRecordPath)
     if (hasWork) return saveFlight(session, flight).then(() => true)
+    if ((await branches.absorb(refOf(base), 'abort')).length) return true
     await branches.reset(base, 'HEAD')
     await branches.remove(branch)
     await forgetFlight(session, flight)

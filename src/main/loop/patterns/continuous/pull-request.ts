@@ -10,10 +10,12 @@ import { type Flight, saveFlight } from './flight'
 import type { PullRequest } from './github'
 import type { Remote } from './remote'
 import { gatesFault, uncheckedBy, type Verdict } from './venue'
+import { outlookFor } from './workflows'
 
 const SHORTEST_POLL_MS = 500
 const LONGEST_POLL_MS = 20_000
 const MERGE_TRIES = 4
+const NEVER_STARTED: Finding = { name: 'a workflow did not start within ci_start_time', state: 'aborted' }
 
 const having = (findings: Finding[], state: Finding['state']): Finding[] =>
   findings.filter((each) => each.state === state)
@@ -50,7 +52,7 @@ export class Offer {
     const [failed, aborted] = [having(findings, 'failed'), having(findings, 'aborted')]
     const cause = [failed.length && `CI failed: ${namesOf(failed)}.`, gatesFault(gates)].filter(Boolean).join(' ')
     if (cause) return { kind: 'fault', cause, logs: await logsOf(remote.github, failed) }
-    if (aborted.length) return { kind: 'held', cause: `CI was cancelled, or waits for a person: ${namesOf(aborted)}.` }
+    if (aborted.length) return { kind: 'held', cause: `CI gave no verdict: ${namesOf(aborted)}.` }
     return this.merge(number, sha, findings, gates)
   }
 
@@ -76,7 +78,7 @@ export class Offer {
   private async straighten(): Promise<void> {
     const { branches, remote } = this
     const { base, branch, title } = this.flight.pull
-    const upstream = `refs/remotes/${remote.name}/${base}`
+    const upstream = remote.refOf(base)
     if (!(await branches.contains('HEAD', upstream)) || !(await branches.hasMerges(upstream))) return
     await branches.reset(branch, await branches.flattened(upstream, title))
   }
@@ -91,9 +93,8 @@ export class Offer {
   private async awaitChecks(number: number, sha: string): Promise<Finding[] | PullRequest> {
     const { session, flight } = this
     const { github } = this.remote
-    const pattern = ['-E', '\\b(pull_request|push)\\b', sha, '--', '.github/workflows']
-    const top = '../'.repeat((await session.repo.prefix()).split('/').length - 1) || '.'
-    const hasWorkflows = (await session.repo.attempt(['-C', top, 'grep', '--quiet', ...pattern])).code === 0
+    const { base } = flight.pull
+    const outlook = await outlookFor(session.repo, [sha, this.remote.refOf(base)], base)
     const startedMs = performance.now()
     for (let before = ''; ;) {
       const request = await github.pull(number)
@@ -101,10 +102,11 @@ export class Offer {
       const { findings, started } = await survey(github, sha)
       const waitedMs = performance.now() - startedMs
       const pending = having(findings, 'pending')
-      const isDue = (findings.length === 0 || (hasWorkflows && !started)) && waitedMs < session.config.ciStartMs
+      const isDue = (findings.length === 0 || (outlook !== 'no' && !started)) && waitedMs < session.config.ciStartMs
       const checks = findings.map(({ name, state }) => ({ name, state }))
       // One check can start another, so they are over only when two looks in a row agree.
-      if (!isDue && pending.length === 0 && before === JSON.stringify(checks)) return findings
+      if (!isDue && pending.length === 0 && before === JSON.stringify(checks))
+        return outlook === 'sure' && !started ? [...findings, NEVER_STARTED] : findings
       if (before !== JSON.stringify(checks) && checks.length)
         await saveFlight(session, flight, { checks, detail: 'Waiting for CI.' })
       before = JSON.stringify(checks)

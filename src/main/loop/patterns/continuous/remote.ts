@@ -71,8 +71,13 @@ export class Remote {
     )
   }
 
+  /** Where the workspace notes a branch of the remote's. */
+  refOf(branch: string): string {
+    return `refs/remotes/${this.name}/${branch}`
+  }
+
   private async track(branch: string, commit: string | null): Promise<void> {
-    const ref = `refs/remotes/${this.name}/${branch}`
+    const ref = this.refOf(branch)
     await this.session.repo.git(['update-ref', ...(commit ? [ref, commit] : ['-d', ref])])
   }
 

@@ -27,6 +27,8 @@ export const uncheckedBy = (gates: GateResult[]): string =>
 export function localVenue(session: Session, branches: Branches): Venue {
   return async (flight) => {
     const { title, base, branch } = flight.pull
+    flight.conflicts = await branches.absorb(refOf(base), 'commit')
+    if (flight.conflicts.length) return { kind: 'again' }
     const gates = await session.baseline()
     flight.pull.checks = gates.map(({ name, passed }) => ({ name, state: passed ? 'passed' : 'failed' }))
     const cause = gatesFault(gates)

@@ -1,7 +1,7 @@
 import { BenchError, describeFailure, toFailure } from '../../../../shared/errors'
 import { OUTCOME_NAMES } from '../../../../shared/loop-need'
 import type { ClawReply } from '../../../../shared/model/claw'
-import { nameOf } from '../../../../shared/model/pulls'
+import { describePull } from '../../../../shared/model/pulls'
 import { Halt, type LoopEnding } from '../../ending'
 import { handOff, resume } from '../../handoff'
 import { commitRecords, isOwnPath } from '../../own-files'
@@ -55,10 +55,7 @@ class Claw {
     const moved = run.pulls?.filter(
       ({ branch, state }) => !pulls.some((each) => each.branch === branch && each.state === state),
     )
-    const lines = [
-      ...run.iterations.slice(earlier).flatMap(tellIteration),
-      ...(moved ?? []).map((pull) => `${nameOf(pull)}: ${pull.state}.`),
-    ]
+    const lines = [...run.iterations.slice(earlier).flatMap(tellIteration), ...(moved ?? []).map(describePull)]
     await history.answer(entry, [...lines, ...said].join('\n'))
     return { reply: said.join('\n'), closes: this.exiting }
   }
