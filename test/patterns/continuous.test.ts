@@ -193,6 +193,19 @@ describe(...needs('at GitHub', 'gh'), () => {
     expect([hub.git('show', 'main:both.txt'), hub.git('show', 'main:late.txt')]).toEqual(['ours\ntheirs', 'late'])
   })
 
+  test('steering and a change of main while CI runs are kept, and the claim has to be made again', async () => {
+    const bench = await atGitHub({}, { queued: true })
+    const { hub } = bench
+    await bench.begin(solves, ONE, { env: hub.env })
+    await eventually(() => hub.pulls.length)
+    await bench.call('loop.steer', { operator: 'Operator', text: 'Mind the ripple.' })
+    hub.commit('main', { 'other.txt': 'theirs' })
+    hub.queued = false
+    expect(await bench.reaches('ended')).toMatchObject({ outcome: 'limit', pulls: [{ state: 'merged' }] })
+    expect([bench.read('other.txt'), ...standing(bench)]).toEqual(['theirs', ['*main'], ''])
+    expect(hub.git('grep', 'Mind the ripple', 'main')).toContain('records/')
+  })
+
   test('a refused merge is no success, and is made at the next start with no new push', async () => {
     const bench = await atGitHub({}, { rule: 'At least 1 approving review is required.', ci: null })
     const { hub } = bench
