@@ -80,6 +80,12 @@ export class Repo {
     return (this.prefixed ??= this.git(['rev-parse', '--show-prefix']).then((text) => text.replace(/\n$/, '')))
   }
 
+  async requireTop(): Promise<void> {
+    if (!(await this.prefix())) return
+    const next = 'Use the sequential pattern, or give the project a repository of its own.'
+    throw new BenchError('input', 'This pattern needs the workspace to be the top of its repository.', next)
+  }
+
   /** The folder as it is now, committed or not. */
   async tree(): Promise<string> {
     const job = { env: { GIT_INDEX_FILE: this.index } }

@@ -25,10 +25,7 @@ export class Worktree {
 
   /** Gives a job a worktree of `branch`, which is made at `base` if it is new. The branch keeps all that the job left. */
   static async during<T>(session: Session, branch: string, base: string, job: (repo: Repo) => Promise<T>): Promise<T> {
-    if (await session.repo.prefix()) {
-      const next = 'Use the sequential pattern, or give the project a repository of its own.'
-      throw new BenchError('input', 'This pattern needs the workspace to be the top of its repository.', next)
-    }
+    await session.repo.requireTop()
     const worktree = new Worktree(session, path.join(folderOf(session), sha256(branch).slice(0, 10)))
     try {
       await turns.add(() => worktree.add(branch, base))

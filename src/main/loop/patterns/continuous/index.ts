@@ -49,10 +49,7 @@ class Continuous {
   async prepare(): Promise<void> {
     const { session, branches } = this
     // A merge may change any file of the repository, and confined git can write only the workspace.
-    if (await session.repo.prefix()) {
-      const next = 'Use the sequential pattern, or give the project a repository of its own.'
-      throw new BenchError('input', 'This pattern needs the workspace to be the top of its repository.', next)
-    }
+    await session.repo.requireTop()
     const [current, flight] = [await branches.current(), loadFlight(session)]
     const resumes = flight && (flight.landing || (await branches.exists(flight.pull.branch)))
     this.base = resumes ? flight.pull.base : current
