@@ -6,7 +6,13 @@ export default defineConfig({
     build: {
       // The CLI runs in plain Node, so the whole of main is held to the oldest supported version.
       target: 'node20',
-      rollupOptions: { input: { electron: 'src/main/hosts/electron/main.ts', cli: 'src/main/hosts/cli/main.ts' } },
+      rollupOptions: {
+        input: {
+          electron: 'src/main/hosts/electron/main.ts',
+          cli: 'src/main/hosts/cli/main.ts',
+          guardian: 'src/main/hosts/guardian/main.ts',
+        },
+      },
     },
   },
   preload: {

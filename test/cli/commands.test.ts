@@ -131,8 +131,8 @@ describe(...needs('on the command line', 'pty'), () => {
 
   const LONG = { steps: [[...POWER_ON, RAIL, '{ measure: psu.current }', '{ wait: 10 min }']] }
 
-  test('after a kill the bench is UNKNOWN, and nothing is sent until the operator has looked', async () => {
-    const { cli, psu, read } = laid(LONG)
+  test('after a kill with no guardian the bench is UNKNOWN, and nothing is sent until the operator has looked', async () => {
+    const { cli, psu, read } = laid({ ...LONG, bench: '    guardian: false\n' })
     await cli.approve()
     const { child, exited } = cli.start('run')
     await until(() => psu.received.includes('MEAS:CURR?'))

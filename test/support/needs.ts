@@ -24,6 +24,7 @@ const posix = () => process.platform !== 'win32'
 const NEEDS = {
   pty: { what: 'ptys', met: posix, enable: 'wsl npm test' },
   posix: { what: 'POSIX signals and file modes', met: posix, enable: 'wsl npm test' },
+  linux: { what: "Linux's /proc", met: () => process.platform === 'linux', enable: 'wsl npm test' },
   git: {
     what: 'git',
     met: () => findProgram('git'),

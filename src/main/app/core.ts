@@ -2,6 +2,8 @@ import PQueue from 'p-queue'
 import { BenchError, toFailure } from '../../shared/errors'
 import type { Ending, Run } from '../../shared/model/run'
 import { Bench, type Reach } from '../bench/bench'
+import { Guardian } from '../bench/guardian'
+import { holdDevice } from '../bench/hold'
 import type { Lease } from '../bench/lease/lease'
 import { DeviceStates } from '../bench/states'
 import type { Device } from '../devices/model'
@@ -13,7 +15,7 @@ import { Journal, type Journalled } from '../procedure/journal'
 import { SimulatedBench } from '../simulators/bench'
 import { isSimulatedUnit } from '../station/endpoints'
 import type { Site, Station } from '../station/station'
-import { claim } from '../system/claim'
+import { inhibitSleep, type StayAwake } from '../system/awake'
 import { atMost, coalesced } from '../system/time'
 import { loopHost } from './loop-host'
 import { Monitor } from './monitor'
@@ -49,19 +51,9 @@ export interface CoreOptions {
   resources: string
   /** Whether another process owns the workspace. This core then only reads. */
   ownedElsewhere: boolean
-}
-
-async function hold(station: Station, site: Site, address: string): Promise<() => Promise<void>> {
-  // With a full disk there is no claim to be had, and the system's own lock on the port has to do.
-  const taken = await claim(station.deviceClaim(address), site.root).catch(() => null)
-  if (taken && 'holder' in taken) {
-    throw new BenchError(
-      'device',
-      `${address} is in use by Benchgate, for ${taken.holder.label}.`,
-      'Stop it there first.',
-    )
-  }
-  return async () => taken?.release()
+  /** The guardian's script. Without it there is no guardian. */
+  guardian?: string
+  stayAwake?: StayAwake
 }
 
 /** One open workspace: what its features share. */
@@ -70,13 +62,13 @@ export class Core {
   readonly site: Site
   readonly resources: string
   readonly bench: Bench
+  readonly guardian: Guardian | null
   readonly series: SeriesLibrary
   readonly loop: Loop
   readonly simulators = new SimulatedBench()
   readonly panel = new PanelState()
   readonly monitor: Monitor = new Monitor(this)
   readonly publisher = new Publisher((topic) => viewOf(this, topic))
-  activity: Activity | null = null
   /** The run under way, or the last one. */
   run: Run | null = null
   /** The lease under way, or the last one. */
@@ -91,12 +83,15 @@ export class Core {
   private expiryTimer: NodeJS.Timeout | null = null
   /** The connections that reached a simulator when they were last looked at, as JSON. */
   private readonly served = new Set<string>()
+  private underWay: Activity | null = null
+  private readonly stayAwake: StayAwake
+  private letSleep: (() => void) | null = null
   private closed = false
   private calls = 0
   private readonly openedMs = performance.now()
 
   private constructor(
-    { station, site, resources }: CoreOptions,
+    { station, site, resources, guardian, stayAwake = inhibitSleep }: CoreOptions,
     readonly ledger: Ledger,
     states: DeviceStates,
     loopStore: LoopStore,
@@ -107,17 +102,23 @@ export class Core {
     this.resources = resources
     this.series = new SeriesLibrary(site.root)
     this.loop = new Loop(loopHost(this), loopStore)
+    this.stayAwake = stayAwake
+    this.guardian = guardian ? new Guardian(guardian, station.home, site) : null
     this.bench = new Bench({
       log: ledger,
       states,
+      guardian: this.guardian,
       simulate: ({ connection }) =>
         connection.kind === 'simulator' ? this.simulators.connect(connection.model) : null,
       isSimulated: (device) => this.isSimulated(device),
       hold: async (address, device) => {
         await this.requireAsBegun(device)
-        return hold(station, site, address)
+        return holdDevice(station, site, address)
       },
-      changed: () => this.publisher.changed('bench'),
+      changed: () => {
+        this.publisher.changed('bench')
+        this.mindSleep()
+      },
     })
     ledger.onChange = () => this.publisher.changed('gate', 'panel')
   }
@@ -131,6 +132,21 @@ export class Core {
     await core.findSimulators(core.project.setup?.devices ?? [])
     core.interrupted = ownedElsewhere ? null : await Journal.recover(site)
     return core
+  }
+
+  get activity(): Activity | null {
+    return this.underWay
+  }
+
+  set activity(activity: Activity | null) {
+    this.underWay = activity
+    this.mindSleep()
+  }
+
+  private mindSleep(): void {
+    if (this.underWay || this.bench.armed) return void (this.letSleep ??= this.stayAwake())
+    this.letSleep?.()
+    this.letSleep = null
   }
 
   /** Reads the workspace again. */
@@ -202,7 +218,11 @@ export class Core {
   async stop(ending: Ending): Promise<void> {
     const { store } = this.loop
     store.state.stoppedGrant = this.agentGrant ?? store.state.stoppedGrant
-    await Promise.all([this.halt(ending, 'all'), this.loop.stop(ending.detail), this.agentGrant && store.save().catch(() => {})])
+    await Promise.all([
+      this.halt(ending, 'all'),
+      this.loop.stop(ending.detail),
+      this.agentGrant && store.save().catch(() => {}),
+    ])
   }
 
   /** Ends what a caller began, also if it is still starting. */

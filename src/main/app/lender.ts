@@ -47,6 +47,7 @@ export class Lender {
     const lease = new Lease(`${this.id}/${name}`, this.run, terms, {
       ...{ root: core.site.root, stationHome: core.station.home, folder: `${runFolder(this.id)}/${name}` },
       ...{ attended: this.attended, confined, broker: core.bench.broker, log: core.ledger, authority },
+      guardian: core.guardian,
       changed: () => core.publisher.changed('lease'),
     })
     core.lease = lease

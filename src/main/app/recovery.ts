@@ -6,7 +6,7 @@ import { advance, runVerdict } from '../procedure/run-state'
 import { clearInFlight } from '../workspace/edit'
 import { closeRun } from './active-run'
 import type { Core } from './core'
-import { benchView } from './views'
+import { benchView, interruptionOf } from './views'
 
 /** Writes the record of a run that its owner never finished, from its journal. Nothing is sent. */
 export async function recordInterrupted(core: Core): Promise<void> {
@@ -14,8 +14,10 @@ export async function recordInterrupted(core: Core): Promise<void> {
   if (!journalled) return
   const { run } = journalled
   if (run.endedAt === null) {
-    advance(run, { type: 'ending', ending: { cause: 'crash', detail: 'Benchgate ended in the middle of the run.' } })
-    run.bench = core.bench.crashed ? 'UNKNOWN' : core.bench.state
+    const guarded = core.bench.crashed && interruptionOf(core).guardian.length > 0
+    const detail = `Benchgate ended in the middle of the run${guarded ? ', and the guardian took over' : ''}.`
+    advance(run, { type: 'ending', ending: { cause: 'crash', detail } })
+    run.bench = core.bench.crashed && !guarded ? 'UNKNOWN' : core.bench.state
   }
   run.verdict = runVerdict(run)
   await closeRun(core, journalled)

@@ -1,6 +1,8 @@
 import { toFailure } from '../../shared/errors'
 import type { DeviceScope, OperationScope, Review } from '../../shared/model/gate'
 import { PROCEDURE_KINDS } from '../../shared/model/procedure'
+import { needsGuardian } from '../bench/guardian'
+import { BEAT_MS, FREEZE_BEATS } from '../bench/guardian-terms'
 import { describeAction } from '../devices/actions'
 import { Broker } from '../devices/broker'
 import { describeConnection, isPlugged } from '../devices/connection'
@@ -35,6 +37,13 @@ function cautionsOf({ name, connection, profile, limits, safe }: Device): string
   ].filter((caution) => typeof caution === 'string')
 }
 
+function afterCrash(device: Device): string | null {
+  if (!needsGuardian({ ...device, guardian: true })) return null
+  if (!device.guardian)
+    return 'Nothing is sent, as bench.yaml says guardian: false. It stays as it was until you come back.'
+  return `A guardian process runs the safe list, unasked, if Benchgate is killed or freezes for ${(FREEZE_BEATS * BEAT_MS) / 1000} s.`
+}
+
 async function deviceScope(core: Core, device: Device): Promise<DeviceScope> {
   const { name, connection, profile, safe, finish } = device
   const nominee = isPlugged(connection) ? await Broker.nominate(connection) : null
@@ -48,6 +57,7 @@ async function deviceScope(core: Core, device: Device): Promise<DeviceScope> {
     operations: [...(profile?.operations.values() ?? [])].map((operation) => operationScope(device, operation)),
     safe: typeof safe === 'string' ? [words[safe]] : safe.map(describeAction),
     finish: finish?.map(describeAction) ?? null,
+    afterCrash: afterCrash(device),
     choices: nominee && 'choices' in nominee ? nominee.choices : null,
     cautions: cautionsOf(device),
   }

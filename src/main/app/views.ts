@@ -106,12 +106,23 @@ function gateView(core: Core): GateState {
   }
 }
 
-function interruptionOf({ interrupted, ledger }: Core): Interruption {
+export function interruptionOf({ interrupted, ledger }: Core): Interruption {
   const run = interrupted?.run
   const current = run && run.current !== null ? allSteps(run)[run.current] : undefined
-  const sends = ledger.entries
-    .slice(ledger.entries.findLastIndex(({ type }) => type === 'run-start') + 1)
+  const entries = ledger.entries.slice(
+    ledger.entries.findLastIndex(
+      (entry) => (entry.type === 'run-start' && entry.grant) || entry.type === 'reconciliation',
+    ) + 1,
+  )
+  const takeover = entries.find((entry) => entry.type === 'guardian')
+  const sends = entries
+    .filter(({ seq }) => !takeover || seq < takeover.seq)
     .flatMap((entry) => (entry.type === 'send' ? [`${entry.at}: ${entry.wire.join('; ')} to ${entry.device}`] : []))
+  const rescued = entries.flatMap((entry) =>
+    entry.type === 'bench' && entry.log
+      ? [`${entry.device}: ${entry.state}`, ...entry.log.map((line) => `  ${line}`)]
+      : [],
+  )
   const inFlight = [
     run && `The ${run.procedure} run ${run.id}${current ? `, in this step: ${current.step.prose}` : ''}`,
     ...sends.slice(-LAST_SENDS_SHOWN),
@@ -120,6 +131,7 @@ function interruptionOf({ interrupted, ledger }: Core): Interruption {
     run: run?.id ?? null,
     inFlight: inFlight.filter((line) => line !== undefined),
     step: current?.step.key ?? null,
+    guardian: takeover ? [`${takeover.at}: Benchgate ${takeover.cause}, and the guardian took over`, ...rescued] : [],
   }
 }
 

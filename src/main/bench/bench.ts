@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises'
 import { toFailure } from '../../shared/errors'
 import type { BenchState, DeviceState } from '../../shared/model/bench'
 import { Broker, type BrokerPorts } from '../devices/broker'
@@ -6,11 +7,15 @@ import { parseSetup, type Setup } from '../devices/setup'
 import type { Grant } from '../ledger/events'
 import type { Log } from '../ledger/state'
 import { atMost } from '../system/time'
+import { type Guardian, needsGuardian } from './guardian'
 import { runFinishList, runSafeList, type Secured, unconfirmed } from './safe-list'
 import { type DeviceRecord, type DeviceStates, worstState } from './states'
 
 /** The safe lists have gone out by the time that their outcome is saved, and a sick disk must not hold up an exit. */
 const SAVE_WAIT_MS = 3000
+
+/** After a kill, a port may still be closing, and a device may hold half a line or owe a reply. */
+const RESCUE_PAUSES_MS = [0, 200, 1000, 3000]
 
 const setups = new WeakMap<Grant, Setup>()
 
@@ -37,6 +42,7 @@ function statedSafe(operator: string): Pick<DeviceRecord, 'state' | 'detail' | '
 
 export interface BenchPorts extends Omit<BrokerPorts, 'arm'> {
   states: DeviceStates
+  guardian?: Guardian | null
   isSimulated(device: Device): boolean
   changed(): void
 }
@@ -118,12 +124,39 @@ export class Bench {
         logs.set(record.name, log)
         this.set(record, { ...outcome, leftRunning: outcome.state === 'LIVE' })
       }
+      if (logs.size && !this.armed) this.states.guardian = null
       if (logs.size) await atMost(SAVE_WAIT_MS, this.states.save())
+      if (!this.armed) this.ports.guardian?.dismiss()
       await this.broker.closeAll()
       return logs
     })
     this.securing = pass
     return pass
+  }
+
+  /** The guardian's ending, for what a dead owner left armed. A device is tried again only if it got none of its list. */
+  async rescue(cause: 'died' | 'froze'): Promise<void> {
+    const isGuarded = (record: DeviceRecord): boolean => {
+      const device = this.deviceOf(record)
+      return record.state === 'UNKNOWN' && device?.guardian === true && device.connection.kind !== 'simulator'
+    }
+    let due = this.due('all').filter(isGuarded)
+    if (due.length) await this.log.note({ type: 'guardian', cause, devices: due.map(({ name }) => name) })
+    for (const pauseMs of RESCUE_PAUSES_MS) {
+      if (due.length && pauseMs) await delay(pauseMs)
+      const unreached: DeviceRecord[] = []
+      for (const record of due) {
+        const { log, state, detail } = await this.secureOne(record, 'abort')
+        const reached =
+          log.length === 0 || this.broker.identityOf(record.name) !== null || this.broker.isOpen(record.name)
+        if (!reached && pauseMs !== RESCUE_PAUSES_MS.at(-1)) unreached.push(record)
+        else this.set(record, { state, detail: state === 'SAFE' ? 'Read back by the guardian.' : detail }, log)
+      }
+      due = unreached
+    }
+    this.states.guardian = null
+    await atMost(SAVE_WAIT_MS, this.states.save())
+    await this.broker.closeAll()
   }
 
   /** Takes the operator's word that UNCONFIRMED devices are safe. */
@@ -139,10 +172,13 @@ export class Bench {
   async reconcile(operator: string, safe: boolean): Promise<void> {
     await this.securing
     for (const record of this.states.devices.values()) {
-      if (record.state !== 'UNKNOWN' && record.state !== 'UNCONFIRMED') continue
+      // Their eyes outrank a readback.
+      const doubted = !safe && this.crashed && record.state === 'SAFE'
+      if (record.state !== 'UNKNOWN' && record.state !== 'UNCONFIRMED' && !doubted) continue
       this.set(record, safe ? statedSafe(operator) : unconfirmed(record.name, `${operator} did not find it safe.`))
     }
     this.states.crashed = false
+    this.states.guardian = null
     await this.states.save()
     this.ports.changed()
   }
@@ -161,10 +197,15 @@ export class Bench {
     return this.log.state.grants.get(record.grant)?.grant
   }
 
+  private deviceOf(record: DeviceRecord): Device | undefined {
+    const grant = this.grantOf(record)
+    return grant && pinnedSetup(grant).devices.find(({ name }) => name === record.name)
+  }
+
   private async secureOne(record: DeviceRecord, reach: Reach): Promise<Secured> {
     try {
       const grant = this.grantOf(record)
-      const device = grant && pinnedSetup(grant).devices.find(({ name }) => name === record.name)
+      const device = this.deviceOf(record)
       if (!grant || !device) throw new Error('Its safe list cannot be read from the ledger.')
       if (reach === 'finish' && device.finish) return await runFinishList(this.broker, grant, device, device.finish)
       return await runSafeList(this.broker, grant, device)
@@ -187,14 +228,19 @@ export class Bench {
     })
     this.ports.changed()
     prepareEnding(this.log.state.grants.get(grant.id)?.grant ?? grant)
+    if (this.ports.guardian && needsGuardian(device)) this.states.guardian = this.ports.guardian.engage()
     const saved = this.states.save()
     this.arming.set(name, saved)
     return saved
   }
 
-  private set(record: DeviceRecord, change: Pick<DeviceRecord, 'state' | 'detail'> & Partial<DeviceRecord>): void {
+  private set(
+    record: DeviceRecord,
+    change: Pick<DeviceRecord, 'state' | 'detail'> & Partial<DeviceRecord>,
+    log?: string[],
+  ): void {
     Object.assign(record, { stated: false, leftRunning: false, since: new Date().toISOString() }, change)
-    void this.log.note({ type: 'bench', device: record.name, state: record.state, detail: record.detail })
+    void this.log.note({ type: 'bench', device: record.name, state: record.state, detail: record.detail, log })
     this.ports.changed()
   }
 }

@@ -19,7 +19,14 @@ const deviceSchema = z.object({
 })
 export type DeviceRecord = z.infer<typeof deviceSchema>
 
-const schema = z.object({ version: VERSION_1, crashed: z.boolean(), devices: z.array(deviceSchema) })
+const postSchema = z.object({ address: z.string(), startedAt: z.string() })
+
+const schema = z.object({
+  version: VERSION_1,
+  crashed: z.boolean(),
+  guardian: postSchema.nullable().default(null),
+  devices: z.array(deviceSchema),
+})
 
 export function worstState(states: BenchState[]): BenchState {
   return BENCH_STATES.findLast((state) => states.includes(state)) ?? 'IDLE'
@@ -30,6 +37,8 @@ export class DeviceStates {
   readonly devices = new Map<string, DeviceRecord>()
   /** An owner died with the bench armed, and the operator has not reconciled since. */
   crashed = false
+  /** Where the guardian listens, from the arming until the safe lists have run. */
+  guardian: z.infer<typeof postSchema> | null = null
 
   private constructor(private readonly file: string | null) {}
 
@@ -43,6 +52,7 @@ export class DeviceStates {
     const states = new DeviceStates(file)
     const stored = await readStored(file, schema)
     states.crashed = stored?.crashed ?? false
+    states.guardian = stored?.guardian ?? null
     for (const device of stored?.devices ?? []) {
       if (device.state === 'LIVE' && !device.leftRunning && !ownerAlive) {
         device.state = 'UNKNOWN'
@@ -55,7 +65,7 @@ export class DeviceStates {
   }
 
   readonly save = coalesced(async (): Promise<void> => {
-    const stored = { version: 1, crashed: this.crashed, devices: [...this.devices.values()] }
+    const stored = { version: 1, crashed: this.crashed, guardian: this.guardian, devices: [...this.devices.values()] }
     if (this.file) await writeStored(this.file, stored)
   })
 }

@@ -82,6 +82,8 @@ export interface Device {
   safe: SafeList
   /** What a normal ending runs instead of the safe list. */
   finish: DeviceAction[] | null
+  /** Whether the guardian may run its safe list. */
+  guardian: boolean
 }
 
 /** What is expected of a value, and what becomes of it. */

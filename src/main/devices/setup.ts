@@ -18,6 +18,7 @@ const deviceSchema = z.strictObject({
   limits: z.record(z.string(), z.string()).default({}),
   safe: z.unknown().optional(),
   finish: z.unknown().optional(),
+  guardian: z.stringbool('it must be true or false').default(true),
 })
 
 const glob = z.string().refine((text) => !text.split(/[\\/]/).includes('..'), 'it must stay inside the workspace')
@@ -96,6 +97,7 @@ function parseDevice(name: string, node: YamlNode, { profiles }: SetupText): Dev
     limits: new Map(),
     safe: 'manual',
     finish: null,
+    guardian: written.guardian,
   }
   const [safe, finish] = ['safe', 'finish'].map((key) => [node, root].find((owner) => owner?.has(key))?.get(key))
   device.limits = parseLimits(node.get('limits'), written.limits, device)

@@ -1,5 +1,4 @@
 import type { Socket } from 'node:net'
-import path from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Bridge } from '../../shared/api'
 import { BenchError } from '../../shared/errors'
@@ -9,10 +8,11 @@ import { LEAVING, operatorBridge } from '../app/operator-api'
 import { recoverRecordings } from '../app/monitor-record'
 import { recordInterrupted } from '../app/recovery'
 import { benchView } from '../app/views'
-import { type Site, Station } from '../station/station'
+import { Station } from '../station/station'
 import { claim, connectTo, type Holder, holderOf } from '../system/claim'
 import { serveSocket, socketBridge } from '../system/socket'
 import { watchWorkspace } from '../workspace/watch'
+import { BRIEF, ownerFile, yieldToGuardian } from './owner'
 
 const NEVER = new Promise<void>(() => {})
 
@@ -27,8 +27,7 @@ export interface Attachment extends Bridge {
   close(cause: Leaving): Promise<BenchView | null>
 }
 
-export interface AttachOptions {
-  resources: string
+export interface AttachOptions extends Pick<CoreOptions, 'resources' | 'guardian' | 'stayAwake'> {
   home?: string
   /**
    * `read` never takes the workspace. `halt` is for Stop and revocation, which reach the owner from any worktree.
@@ -37,10 +36,6 @@ export interface AttachOptions {
    */
   use: 'read' | 'halt' | 'brief' | 'run' | 'console'
 }
-
-const ownerFile = (site: Site): string => path.join(site.store, 'owner.json')
-/** The label of a brief owner's claim ends in this. */
-const BRIEF = '\n'
 
 async function join(holder: Holder, root: string): Promise<Attachment | null> {
   const socket = await connectTo(holder)
@@ -100,10 +95,12 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
 }
 
 /** One process owns a workspace. This finds it, or becomes it. */
-export async function attach(folder: string, { resources, home, use }: AttachOptions): Promise<Attachment> {
+export async function attach(folder: string, { home, use, ...given }: AttachOptions): Promise<Attachment> {
   const station = await Station.open(home)
   const site = await station.site(folder)
-  const options = { station, site, resources, ownedElsewhere: false }
+  const options = { ...given, station, site, ownedElsewhere: false }
+  // Stop waits for nobody: it runs the same lists.
+  if (use !== 'halt') await yieldToGuardian(site)
   for (;;) {
     const found = use === 'read' ? await holderOf(ownerFile(site)) : await own(options, use)
     if (!found) return read(options)

@@ -9,7 +9,7 @@ import { dispatch, type Handlers } from '../app/dispatch'
 import { attach, type Attachment, type Leaving } from './attach'
 import { SETUP_HANDLERS } from './desk-setup'
 import { copyDemo, listFolders } from './folders'
-import type { Desk, DeskOptions, PreferenceStore, StoredPreferences } from './host'
+import { type Desk, type DeskOptions, guardianOf, type PreferenceStore, type StoredPreferences } from './host'
 import { stationPreferences } from './preferences'
 
 const RECENT_KEPT = 8
@@ -96,11 +96,18 @@ class OpenDesk implements Desk {
     return this.switching.add(async () => {
       if (this.closed) return this.state
       const { resources } = this
+      const { installation, stayAwake } = this.options
       const { run, loop } = this.attached ? await call(this.attached.workspace, 'workspace.state', {}) : {}
-      if (loop?.run && isLooping(loop.run)) throw new BenchError('busy', 'The loop is running.', 'Let it end, or stop it.')
+      if (loop?.run && isLooping(loop.run))
+        throw new BenchError('busy', 'The loop is running.', 'Let it end, or stop it.')
       if (run && run.status !== 'ended')
         throw new BenchError('busy', 'A run is under way.', 'Let it finish, or press Stop.')
-      const workspace = await attach(folder ?? (await copyDemo(resources)), { resources, use: 'console' })
+      const workspace = await attach(folder ?? (await copyDemo(resources)), {
+        resources,
+        guardian: guardianOf(installation),
+        stayAwake,
+        use: 'console',
+      })
       if (workspace.root === this.attached?.workspace.root) {
         await workspace.close('closed')
         return this.state

@@ -1,5 +1,7 @@
+import path from 'node:path'
 import type { Bridge, Preferences } from '../../shared/api'
 import type { BenchView } from '../../shared/model/bench'
+import type { StayAwake } from '../system/awake'
 
 /** Where the installed program keeps its files. */
 export interface Installation {
@@ -7,6 +9,8 @@ export interface Installation {
   root: string
   version: string
 }
+
+export const guardianOf = ({ root }: Installation): string => path.join(root, 'out', 'main', 'guardian.js')
 
 export interface StoredPreferences extends Preferences {
   recent: string[]
@@ -23,6 +27,8 @@ export interface DeskOptions {
   preferences?: PreferenceStore
   /** Shows the system's folder dialog. */
   pickFolder?: () => Promise<string | null>
+  /** By default the system's own program does it. */
+  stayAwake?: StayAwake
   /** What to open at launch. By default the workspace that was open last. */
   start?: { folder: string } | 'demo'
 }

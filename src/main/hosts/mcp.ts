@@ -15,6 +15,7 @@ import { connectTo } from '../system/claim'
 import { socketBridge } from '../system/socket'
 import { atMost } from '../system/time'
 import { attach, type Attachment, type Leaving } from './attach'
+import { guardianOf, type Installation } from './host'
 import { onProcessEnd } from './process-end'
 
 const LAST_REPLIES_MS = 1500
@@ -33,11 +34,14 @@ function toSeat(address: string, token: string): Line {
     if (!socket) throw new BenchError('stopped', 'The turn is over.', 'Exit.')
     return socketBridge(socket, token)
   }
-  return { ask: async (tool, input) => call(await (opened ??= open()), 'agent.call', { session: '', tool, input }), close: async () => {} }
+  return {
+    ask: async (tool, input) => call(await (opened ??= open()), 'agent.call', { session: '', tool, input }),
+    close: async () => {},
+  }
 }
 
 /** An agent that the user runs holds the workspace only for a call, or for as long as it has the bench powered. */
-function toWorkspace(folder: string, resources: string): Line {
+function toWorkspace(folder: string, resources: string, guardian: string): Line {
   const session = randomUUID()
   const calls = new PQueue({ concurrency: 1 })
   let held: Attachment | null = null
@@ -47,7 +51,7 @@ function toWorkspace(folder: string, resources: string): Line {
     return workspace?.close(cause)
   }
   const ask = async (tool: string, input: unknown): Promise<ToolReply> => {
-    const workspace = (held ??= await attach(folder, { resources, use: 'console' }))
+    const workspace = (held ??= await attach(folder, { resources, guardian, use: 'console' }))
     try {
       return await call(workspace, 'agent.call', { session, tool, input })
     } finally {
@@ -59,9 +63,10 @@ function toWorkspace(folder: string, resources: string): Line {
 }
 
 /** Serves the agent's tools on standard input and output, until that closes. */
-export async function serveMcp(folder: string, resources: string, version: string): Promise<void> {
+export async function serveMcp(folder: string, resources: string, installation: Installation): Promise<void> {
   const [address, token] = [process.env[SEAT_VARIABLES.address], process.env[SEAT_VARIABLES.token]]
-  const line = address && token ? toSeat(address, token) : toWorkspace(folder, resources)
+  const { version } = installation
+  const line = address && token ? toSeat(address, token) : toWorkspace(folder, resources, guardianOf(installation))
   // The plain Server, since a wrong input has to get the same form of reply as any other error.
   const server = new Server({ name: 'benchgate', version }, { capabilities: { tools: {} } })
   server.setRequestHandler(ListToolsRequestSchema, () => ({
@@ -79,7 +84,11 @@ export async function serveMcp(folder: string, resources: string, version: strin
     pending.add(asked)
     const reply = await asked
     pending.delete(asked)
-    return { content: [{ type: 'text', text: JSON.stringify(reply) }], structuredContent: { ...reply }, isError: reply.status === 'error' }
+    return {
+      content: [{ type: 'text', text: JSON.stringify(reply) }],
+      structuredContent: { ...reply },
+      isError: reply.status === 'error',
+    }
   })
   const ended = new Promise<Leaving>((resolve) => {
     process.stdin.once('end', () => resolve('closed'))
@@ -88,6 +97,10 @@ export async function serveMcp(folder: string, resources: string, version: strin
   await server.connect(new StdioServerTransport())
   const cause = await ended
   // A script may write its requests and close the pipe without waiting for the replies.
-  if (cause === 'closed') await atMost(LAST_REPLIES_MS, Promise.all(pending).then(() => delay(0)))
+  if (cause === 'closed')
+    await atMost(
+      LAST_REPLIES_MS,
+      Promise.all(pending).then(() => delay(0)),
+    )
   await line.close(cause)
 }

@@ -92,7 +92,9 @@ export type LedgerEvent =
       /** The hash of each requirement's criterion when the run began. */
       criteria: Record<string, string>
     }
-  | { type: 'bench'; device: string; state: BenchState; detail: string }
+  /** The guardian's has a `log` of what it sent and read back. */
+  | { type: 'bench'; device: string; state: BenchState; detail: string; log?: string[] }
+  | { type: 'guardian'; cause: 'died' | 'froze'; devices: string[] }
   | { type: 'evidence'; record: string; file: string; lines: number; sha256: string; artifacts: HashedFile[] }
   | {
       type: 'requirement'

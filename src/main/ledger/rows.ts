@@ -75,6 +75,8 @@ function summarise(entry: Entry): [summary: string, abnormal?: boolean] {
     }
     case 'bench':
       return [`${entry.device} is ${entry.state}. ${entry.detail}`, /^UN/.test(entry.state)]
+    case 'guardian':
+      return [`Benchgate ${entry.cause}, and the guardian took over ${entry.devices.join(', ')}`, true]
     case 'evidence':
       return [`Hashed ${entry.record} and its files (${entry.artifacts.length})`]
     case 'requirement': {

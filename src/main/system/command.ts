@@ -17,6 +17,7 @@ export interface CommandOptions {
 }
 
 export interface RunningCommand {
+  pid: number
   /** Its exit code, or 128 plus the signal that ended it. Nothing that it started is left by then. */
   exited: Promise<number>
   type(text: string): void
@@ -75,6 +76,7 @@ export async function startCommand(command: string | string[], options: CommandO
   }
 
   return {
+    pid: child.pid,
     exited,
     type: (text) => {
       if (text.includes('\x03')) void interrupt()

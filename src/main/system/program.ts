@@ -1,10 +1,10 @@
-import { openSync } from 'node:fs'
 import type { Readable } from 'node:stream'
 import spawn from 'cross-spawn'
 import pidtree from 'pidtree'
 import treeKill from 'tree-kill'
 import { argvOf, signalGroup } from './command'
-import { fence, inheritedDescriptors, type Mount } from './linux-sandbox'
+import { onlyStdio } from './detach'
+import { fence, type Mount } from './linux-sandbox'
 import { atMost } from './time'
 
 const WINDOWS = process.platform === 'win32'
@@ -28,17 +28,6 @@ export interface ProgramOptions {
   stderr(text: string): void
 }
 
-let nothing: number | undefined
-
-/** Three streams, bubblewrap's report, and /dev/null in the place of all else that would be inherited. */
-function fencedStdio(): ('pipe' | 'ignore' | number)[] {
-  const inherited = inheritedDescriptors()
-  return Array.from({ length: Math.max(3, ...inherited) + 1 }, (_, fd) => {
-    if (fd <= 3) return 'pipe'
-    return inherited.includes(fd) ? (nothing ??= openSync('/dev/null', 'r')) : 'ignore'
-  })
-}
-
 /**
  * Runs a program on pipes, and gives its exit code, or null if a signal ended it. Text goes to the system's shell, and
  * a list is a program and its arguments. Nothing that it started is left running, except that, unconfined, a process
@@ -49,7 +38,8 @@ export async function runProgram(command: string | string[], options: ProgramOpt
   if (signal?.aborted) return null
   const argv = Array.isArray(command) ? command : argvOf(command)
   const [program = '', ...args] = mounts ? fence(argv, mounts, cwd) : argv
-  const stdio = mounts ? fencedStdio() : 'pipe'
+  // The fourth is for bubblewrap's report.
+  const stdio = mounts ? onlyStdio(['pipe', 'pipe', 'pipe', 'pipe']) : 'pipe'
   const child = spawn(program, args, { cwd, env, stdio, detached: !WINDOWS, windowsHide: true })
   let info = ''
   ;(child.stdio[3] as Readable | undefined)?.on('data', (bytes) => (info += String(bytes)))

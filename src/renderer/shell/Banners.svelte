@@ -18,6 +18,7 @@
   const inFlight = $derived(app.project && foreignInFlight(app.project, app.run))
   const unconfirmed = $derived(app.bench?.devices.filter(({ state }) => state === 'UNCONFIRMED') ?? [])
   const unknown = $derived(app.bench?.state === 'UNKNOWN' || Boolean(app.bench?.interruption))
+  const guarded = $derived(app.bench?.state !== 'UNKNOWN' && Boolean(app.bench?.interruption?.guardian.length))
 
   function confirm(): void {
     const devices = unconfirmed.map(({ name }) => name)
@@ -49,7 +50,16 @@
     </Notice>
     <FailureNotice failure={task.failure} />
   {/if}
-  {#if unknown}
+  {#if guarded}
+    <Notice
+      alert
+      tone="warn"
+      title="Benchgate was interrupted, and its guardian took over the bench."
+      actions={reconcile}
+    >
+      The bench is {app.bench?.state}. Nothing runs until you have checked it. No step has been repeated.
+    </Notice>
+  {:else if unknown}
     <Notice
       alert
       tone="bad"

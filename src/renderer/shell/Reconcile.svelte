@@ -48,6 +48,7 @@
           <p class="muted">No action was recorded as under way.</p>
         {/if}
         <h3>2. Make the bench safe</h3>
+        {#if interruption?.guardian.length}<pre>{interruption.guardian.join('\n')}</pre>{/if}
         {#if app.bench?.devices.length}
           <DeviceStates devices={app.bench.devices} />
           <div><button onclick={() => stop.press()}>Stop: run the safe lists</button></div>

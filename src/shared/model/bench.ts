@@ -20,6 +20,8 @@ export interface Interruption {
   inFlight: string[]
   /** The key of that step. */
   step: string | null
+  /** What the guardian sent and read back. Empty if there was none. */
+  guardian: string[]
 }
 
 export interface SimulatorFault {

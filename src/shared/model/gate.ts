@@ -82,6 +82,8 @@ export interface DeviceScope {
   /** What an ending does, a line for each action. */
   safe: string[]
   finish: string[] | null
+  /** What happens if Benchgate dies or freezes while it is armed. Null when that leaves nothing to do. */
+  afterCrash: string | null
   /** When bench.yaml does not settle which unit is meant: the units to pick from. */
   choices: Unit[] | null
   /** What the operator should know before approving. */

@@ -13,6 +13,7 @@ import { type RunningCommand, startCommand } from '../../system/command'
 import type { Confinement } from '../../system/linux-sandbox'
 import { abortable, MAX_DELAY_MS } from '../../system/time'
 import { writableInside } from '../../workspace/paths'
+import type { Guardian } from '../guardian'
 import { Results } from './results'
 import { openTap, type Tap } from './tap'
 
@@ -51,6 +52,7 @@ export interface LeaseContext {
   broker: Broker
   log: Log
   authority: Authority
+  guardian: Guardian | null
   changed(): void
 }
 
@@ -179,6 +181,7 @@ export class Lease {
     const confinement = this.view.confined ? this.confinement() : null
     const running = await startCommand(command, { cwd: root, env, confinement, output: (text) => this.print(text) })
     this.running = running
+    void this.context.guardian?.follow(running.pid, running.exited)
     if (!attended && process.platform !== 'win32') running.type(END_OF_INPUT)
 
     let timer: NodeJS.Timeout | undefined

@@ -43,7 +43,7 @@ function parseLimits(given: string[]): Record<string, Record<string, string>> {
 }
 
 function describeDevice(device: DeviceScope, classes: OperationClass[], narrower: Map<string, string>): string[] {
-  const { name, connection, identity, operations, safe, finish, cautions } = device
+  const { name, connection, identity, operations, safe, finish, afterCrash, cautions } = device
   const width = Math.max(0, ...operations.map((operation) => operation.name.length))
   return [
     '',
@@ -56,6 +56,7 @@ function describeDevice(device: DeviceScope, classes: OperationClass[], narrower
     }),
     `  Safe list: ${safe.join('; ')}`,
     ...(finish ? [`  A normal ending instead: ${finish.join('; ')}`] : []),
+    ...(afterCrash ? [`  After a crash: ${afterCrash}`] : []),
     ...cautions.map((caution) => `  ! ${caution}`),
   ]
 }

@@ -156,7 +156,7 @@ export function defineCommands(
     .option('--software-only', 'say that a project which had hardware has none now; on a terminal')
   defineMilestone(program, contextOf, done)
   add('mcp', "serve an agent's tools on standard input and output", async ({ folder, resources }) => {
-    await (await import('../mcp')).serveMcp(folder, resources, installation.version)
+    await (await import('../mcp')).serveMcp(folder, resources, installation)
     return EXIT.good
   })
   add('stop', 'end the run and make the bench safe', stop)

@@ -4,7 +4,7 @@ import type { Method, Params, Results } from '../../../shared/api'
 import { call } from '../../../shared/call'
 import type { BenchView } from '../../../shared/model/bench'
 import { attach, type Attachment, type AttachOptions } from '../attach'
-import type { Installation } from '../host'
+import { guardianOf, type Installation } from '../host'
 import type { Terminal } from './terminal'
 
 export const EXIT = { good: 0, notPassed: 1, badInput: 2, refused: 3 } as const
@@ -23,7 +23,11 @@ export class Context {
   }
 
   async attached<T>(use: AttachOptions['use'], job: (workspace: Attachment) => Promise<T>): Promise<T> {
-    const workspace = await attach(this.folder, { resources: this.resources, use })
+    const workspace = await attach(this.folder, {
+      resources: this.resources,
+      guardian: guardianOf(this.installation),
+      use,
+    })
     try {
       return await job(workspace)
     } finally {
@@ -41,7 +45,15 @@ export const loginName = (): string => os.userInfo().username
 
 export const isTroubled = (state: BenchView['state'] | null): boolean => state === 'UNCONFIRMED' || state === 'UNKNOWN'
 
-export function describeBench({ state, devices }: Pick<BenchView, 'state' | 'devices'>): string[] {
+export function describeBench({
+  state,
+  devices,
+  interruption,
+}: Pick<BenchView, 'state' | 'devices'> & Partial<BenchView>): string[] {
   const driven = devices.filter((device) => device.state !== 'IDLE')
-  return [`Bench: ${state}`, ...driven.map((device) => `  ${device.name}: ${device.state}. ${device.detail}`)]
+  return [
+    `Bench: ${state}`,
+    ...driven.map((device) => `  ${device.name}: ${device.state}. ${device.detail}`),
+    ...(interruption ? ['Benchgate last ended with the bench armed. Nothing runs until `benchgate reconcile`.'] : []),
+  ]
 }

@@ -28,6 +28,7 @@ export async function reconcile(context: Context, options: { operator?: string; 
   terminal.say(
     ...describeBench(bench),
     ...(inFlight.length ? ['In flight:', ...inFlight.map((line) => indent(line, '  '))] : []),
+    ...(bench.interruption?.guardian ?? []),
   )
   terminal.requireOperator('Reconciling')
   const found = options.found ?? (await terminal.ask('Look at the bench. What do you find? '))

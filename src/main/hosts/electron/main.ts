@@ -1,5 +1,5 @@
 import path from 'node:path'
-import { app, type BrowserWindow, dialog } from 'electron'
+import { app, type BrowserWindow, dialog, powerSaveBlocker } from 'electron'
 import { describeFailure, toFailure } from '../../../shared/errors'
 import { openDesk } from '../desk'
 import type { DeskOptions } from '../host'
@@ -27,6 +27,11 @@ async function pickFolder(window: BrowserWindow): Promise<string | null> {
   return filePaths[0] ?? null
 }
 
+function stayAwake(): () => void {
+  const blocker = powerSaveBlocker.start('prevent-app-suspension')
+  return () => powerSaveBlocker.stop(blocker)
+}
+
 async function main(): Promise<void> {
   const root = app.getAppPath()
   if (process.env.BENCHGATE_HOME) app.setPath('userData', path.resolve(process.env.BENCHGATE_HOME, 'window'))
@@ -41,6 +46,7 @@ async function main(): Promise<void> {
     installation: { root, version: app.getVersion() },
     preferences: store,
     pickFolder: () => pickFolder(window),
+    stayAwake,
     start: readStart(),
   })
   const window: BrowserWindow = createWindow(root, store)

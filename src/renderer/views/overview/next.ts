@@ -17,7 +17,7 @@ function trouble({ project, bench, gate, run }: WorkspaceState): Next | null {
   if (bench.interruption || bench.state === 'UNKNOWN') {
     return {
       title: 'Check the bench',
-      detail: 'Its state is not known. Press Reconcile, above, and record what you find.',
+      detail: `${bench.state === 'UNKNOWN' ? 'Its state is not known' : 'Benchgate ended while it was armed'}. Press Reconcile, above, and record what you find.`,
     }
   }
   if (bench.state === 'UNCONFIRMED') {

@@ -55,6 +55,7 @@
     {/if}
     {@render list('To make it safe', device.safe)}
     {#if device.finish}{@render list('After a normal run', device.finish)}{/if}
+    {#if device.afterCrash}{@render list('After a crash', [device.afterCrash])}{/if}
   </dl>
 </section>
 

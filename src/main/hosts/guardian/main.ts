@@ -1,0 +1,36 @@
+import { rmSync } from 'node:fs'
+import net from 'node:net'
+import { BEAT_MS, type Charge } from '../../bench/guardian-terms'
+import { keepVigil } from './vigil'
+
+const [script = '', role, given = ''] = process.argv.slice(1)
+
+/** Leaves the guardian with no parent, so that what kills the owner's process tree does not find it. */
+async function start(): Promise<void> {
+  const { spawn } = await import('node:child_process')
+  spawn(process.execPath, [script, 'guard', given], {
+    stdio: [3, 'ignore', 'ignore'],
+    detached: true,
+    windowsHide: true,
+  }).unref()
+}
+
+async function guard(charge: Charge): Promise<void> {
+  // A logout signals every process at once, and the owner may not live to finish its own ending.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {})
+  if (process.platform !== 'win32') rmSync(charge.address, { force: true })
+  const server = net.createServer((socket) => socket.on('error', () => {}))
+  server.on('error', () => {}).listen(charge.address)
+  const load = (): Promise<typeof import('./takeover')> => import('./takeover')
+  // A short run is over before this, and does not pay for it.
+  setTimeout(() => void load().catch(() => {}), BEAT_MS)
+  try {
+    const { cause, leases } = await keepVigil(process.stdin)
+    if (cause !== 'disarmed') await (await load()).takeOver(charge, cause, leases)
+  } finally {
+    server.close()
+  }
+  process.exit(0)
+}
+
+await (role === 'start' ? start() : guard(JSON.parse(given) as Charge))

@@ -1,0 +1,29 @@
+import { once } from 'node:events'
+import path from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import { DeviceStates } from '../bench/states'
+import type { Site } from '../station/station'
+import { connectTo, holderOf } from '../system/claim'
+import { atMost } from '../system/time'
+
+/** A guardian listens within this of being started, even on a busy computer. */
+const GUARDIAN_START_MS = 5000
+/** After this, the claim on the workspace is what keeps the two apart. */
+const GUARDIAN_WORK_MS = 10_000
+
+export const ownerFile = (site: Site): string => path.join(site.store, 'owner.json')
+/** The label of a brief owner's claim ends in this. */
+export const BRIEF = '\n'
+
+/** Lets the guardian of an owner that has died do its work first. */
+export async function yieldToGuardian(site: Site): Promise<void> {
+  for (;;) {
+    if (await holderOf(ownerFile(site))) return
+    const { guardian } = await DeviceStates.open(site, true)
+    if (!guardian) return
+    const socket = await connectTo(guardian)
+    if (socket) return atMost(GUARDIAN_WORK_MS, once(socket.resume(), 'close')).finally(() => socket.destroy())
+    if (Math.abs(Date.now() - Date.parse(guardian.startedAt)) > GUARDIAN_START_MS) return
+    await delay(25)
+  }
+}

@@ -1,0 +1,47 @@
+import { spawn } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import type { Socket } from 'node:net'
+import { argvOf } from './command'
+import { detach } from './detach'
+
+/** Keeps the computer from sleeping until the function that it gives is called. */
+export type StayAwake = () => () => void
+
+/** Work that is over sooner is not worth a process. */
+const DELAY_MS = 1000
+const UNTIL_END_OF_INPUT = ['/bin/sh', '-c', 'read line']
+const SYSTEMD_INHIBIT = ['/usr/bin/systemd-inhibit', '/run/current-system/sw/bin/systemd-inhibit']
+/** The flags are ES_CONTINUOUS and ES_SYSTEM_REQUIRED. */
+const EXECUTION_STATE = `$api = '[DllImport("kernel32.dll")] public static extern uint SetThreadExecutionState(uint flags);'
+$null = (Add-Type -MemberDefinition $api -Name Power -Namespace Benchgate -PassThru)::SetThreadExecutionState(2147483649)
+$null = [Console]::In.ReadLine()`
+
+/** The system's own program for it, which holds until its input ends, and so never outlives this process. */
+function systemInhibitor(): string[] | null {
+  if (process.platform === 'win32') return argvOf(EXECUTION_STATE)
+  if (process.platform === 'darwin') return ['/usr/bin/caffeinate', '-i', ...UNTIL_END_OF_INPUT]
+  // sd_booted(3)
+  const program = existsSync('/run/systemd/system') && SYSTEMD_INHIBIT.find((file) => existsSync(file))
+  return program
+    ? [program, '--what=sleep', '--who=Benchgate', '--why=The bench is in use', ...UNTIL_END_OF_INPUT]
+    : null
+}
+
+export function inhibitSleep(argv: string[] | null = systemInhibitor()): () => void {
+  if (!argv) return () => {}
+  let input: Socket | undefined
+  const timer = setTimeout(() => {
+    const stdio = ['pipe', 'ignore', 'ignore'] as const
+    // PowerShell does not start without a console, which a detached process lacks.
+    const child =
+      process.platform === 'win32'
+        ? spawn(argv[0] ?? '', argv.slice(1), { stdio: [...stdio], windowsHide: true })
+        : detach(argv, [...stdio])
+    child.on('error', () => {}).unref()
+    input = (child.stdin as Socket | null)?.on('error', () => {}).unref()
+  }, DELAY_MS).unref()
+  return () => {
+    clearTimeout(timer)
+    input?.destroy()
+  }
+}
