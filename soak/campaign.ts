@@ -1,0 +1,77 @@
+import { createHash } from 'node:crypto'
+import { rmSync } from 'node:fs'
+import PQueue from 'p-queue'
+import { type Findings, Inspection } from './invariants'
+import { killAt, type Killed, type Moment } from './kill'
+import { SCENARIOS } from './scenarios'
+import { setStage, type Stage } from './stage'
+
+const MAX_JITTER_MS = 3
+/** Much of a kill's time is spent waiting. */
+const AT_ONCE = 3
+
+export interface Plan {
+  scenario: string
+  guardian: boolean
+  /** Null lets it finish. */
+  moment: Moment | null
+}
+
+export type Trial = Plan & Killed & Findings & { folder: string }
+
+/** One kill in a new workspace, which is kept if anything is wrong. `damage` comes between the kill and the check. */
+export async function trial(
+  parent: string,
+  plan: Plan,
+  damage?: (stage: Stage, kill: Killed) => unknown,
+): Promise<Trial> {
+  const scenario = SCENARIOS[plan.scenario]
+  const stage = setStage(parent, scenario, plan.guardian)
+  try {
+    await scenario.prepare?.(stage)
+    const kill = await killAt(stage, scenario, plan.moment)
+    await damage?.(stage, kill)
+    const findings = await new Inspection(stage, scenario, kill).run()
+    if (findings.breaches.length === 0) rmSync(stage.folder, { recursive: true, force: true, maxRetries: 3 })
+    return { ...plan, ...kill, ...findings, folder: stage.folder }
+  } finally {
+    stage.close()
+  }
+}
+
+/** From 0 up to 1, and the same for the same parts, whatever order the kills run in. */
+const draw = (...parts: unknown[]): number =>
+  createHash('sha256').update(parts.join(' ')).digest().readUInt32BE() / 2 ** 32
+
+export interface Campaign {
+  seed: number
+  kills: number
+  scenarios: string[]
+  parent: string
+  /** Is also told of the runs that were not killed. */
+  done(trial: Trial): void
+}
+
+/** The scenarios take turns, with the guardian in every other round. Each is first run whole, to count its signs. */
+export async function campaign({ seed, kills, scenarios, parent, done }: Campaign): Promise<void> {
+  const queue = new PQueue({ concurrency: AT_ONCE })
+  const attempt = async (plan: Plan): Promise<Trial> => {
+    const result = await trial(parent, plan)
+    done(result)
+    return result
+  }
+  const whole = await queue.addAll(
+    scenarios.map((scenario) => () => attempt({ scenario, guardian: true, moment: null })),
+  )
+  const kill = async (number: number): Promise<void> => {
+    const { scenario, signs } = whole[number % scenarios.length]
+    const guardian = (Math.floor(number / scenarios.length) + (number % scenarios.length)) % 2 === 0
+    // A command that ends before its moment has not been killed, and another is drawn.
+    for (let tries = 0; ; tries++) {
+      const sign = 1 + Math.floor(draw(seed, number, tries) * signs)
+      const afterMs = draw(seed, number, tries, 'jitter') * MAX_JITTER_MS
+      if ((await attempt({ scenario, guardian, moment: { sign, afterMs } })).killed) return
+    }
+  }
+  await queue.addAll(Array.from({ length: kills }, (_, number) => () => kill(number)))
+}

@@ -1,0 +1,65 @@
+// `npm run soak [-- --seed N --kills N --scenario NAME]`: see docs/crashes.md.
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import os from 'node:os'
+import path from 'node:path'
+import { InvalidArgumentError, Option, program } from 'commander'
+import { setUp } from '../scripts/setup.js'
+import { campaign, type Trial } from './campaign'
+import { SCENARIOS } from './scenarios'
+
+function whole(text: string): number {
+  if (/^\d{1,9}$/.test(text)) return Number(text)
+  throw new InvalidArgumentError('Give a whole number.')
+}
+
+const options = program
+  .name('npm run soak --')
+  .option('--seed <n>', 'what the moments are drawn from', whole, 1)
+  .option('--kills <n>', 'how many', whole, 500)
+  .addOption(new Option('--scenario <names...>', 'only these').choices(Object.keys(SCENARIOS)))
+  .option('--no-build', 'use out/ as it is')
+  .parse()
+  .opts<{ seed: number; kills: number; scenario?: string[]; build: boolean }>()
+if (process.platform === 'win32') program.error('The campaign needs ptys. Run it in WSL.')
+if (options.build) await setUp()
+
+const { seed, kills, scenario: scenarios = Object.keys(SCENARIOS) } = options
+const parent = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'benchgate-soak-')))
+const trials: Trial[] = []
+
+function done(trial: Trial): void {
+  trials.push(trial)
+  const { scenario, guardian, killed, signs, lastSign, breaches, folder } = trial
+  const count = trials.filter((each) => each.killed).length
+  if (killed && count % 25 === 0) console.log(`${count} of ${kills}`)
+  if (breaches.length === 0) return
+  console.log(
+    `${scenario}, ${guardian ? 'with' : 'no'} guardian, ${killed ? `killed at sign ${signs} (${lastSign})` : 'not killed'}: ${folder}`,
+  )
+  for (const { invariant, detail } of breaches) console.log(`  ${invariant}: ${detail}`)
+}
+
+function tally(some: Trial[]): Record<string, number> {
+  const count = (holds: (trial: Trial) => unknown): number => some.filter((each) => each.killed && holds(each)).length
+  return {
+    kills: count(() => true),
+    inside: count(({ inside }) => inside),
+    'armed: UNKNOWN': count(({ armed }) => armed === 'UNKNOWN'),
+    'armed: SAFE': count(({ armed }) => armed === 'SAFE'),
+    overtaken: count(({ overtaken }) => overtaken),
+    breached: some.filter(({ breaches }) => breaches.length).length,
+  }
+}
+
+function report(): never {
+  const rows = scenarios.map((name) => [name, tally(trials.filter(({ scenario }) => scenario === name))])
+  console.table(Object.fromEntries([...rows, ['all', tally(trials)]]))
+  console.log(`Seed ${seed}, ${(performance.now() / 60_000).toFixed(1)} min.`)
+  const { kills: made, breached } = tally(trials)
+  if (!breached) rmSync(parent, { recursive: true, force: true, maxRetries: 5 })
+  process.exit(breached || made < kills ? 1 : 0)
+}
+
+process.on('SIGINT', report)
+await campaign({ seed, kills, scenarios, parent, done }).catch(console.error)
+report()
