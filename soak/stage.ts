@@ -91,6 +91,8 @@ export function setStage(parent: string, { steps, files }: Setting, guardian: bo
   const logger = serveInstrument((line, say) => {
     bench.received.push(line)
     let sent = 0
+    // The first line after an open may be half of one, and is passed over.
+    say('\n')
     clearInterval(feed)
     feed = setInterval(() => {
       say(`${sent++}\n`)

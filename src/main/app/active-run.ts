@@ -50,6 +50,8 @@ function rehearsalBench({ grant }: Cleared): Bench {
 /** Writes an ended run into the workspace. The in-flight entry is cleared last. */
 export async function closeRun(core: Core, journalled: Journalled): Promise<void> {
   const { site, ledger } = core
+  // If the record is cut short, the next owner finishes the same one.
+  if (!journalled.run.rehearsal) await Journal.conclude(site, journalled).catch(() => {})
   await recordRun(site.root, ledger, journalled)
   if (journalled.run.rehearsal) return
   await reconcileStatuses(core)
@@ -126,6 +128,8 @@ export class ActiveRun implements Activity {
   private take(event: RunEvent): void {
     advance(this.run, event)
     this.journal?.add(event)
+    if (this.journal && (event.type === 'measurement' || event.type === 'outcome'))
+      this.core.publisher.after(this.journal.flush())
     for (const { name } of this.cleared.devices) {
       const identity = this.bench.broker.identityOf(name)
       if (identity && this.bench.broker.isOpen(name)) this.identities.set(name, identity)
@@ -174,11 +178,14 @@ export class ActiveRun implements Activity {
       grant,
       spendsUse: procedure === 'validation' && !rehearsal,
     })
-    if (!this.journal) return
+    const { journal } = this
+    if (!journal) return
     const text = `Benchgate ${procedure} run ${id}. Done when its record is written. If it stays here, check the bench and run benchgate reconcile.`
-    this.journalled.inFlight = await setInFlight(site.root, text)
-    this.journal.add({ type: 'in-flight', undo: this.journalled.inFlight })
-    await this.journal.flush()
+    await setInFlight(site.root, text, (undo) => {
+      this.journalled.inFlight = undo
+      journal.add({ type: 'in-flight', undo })
+      return journal.flush()
+    })
   }
 
   private walk(): Promise<Ending> {

@@ -1,10 +1,13 @@
 import type { Update, WorkspaceState } from '../../shared/api'
+import { atMost } from '../system/time'
 
 type Topic = keyof WorkspaceState
 
 const MIN_DELAY_MS = 30
 /** Sending takes at most about one part in this many of the time, however large a run grows. */
 const DUTY = 10
+/** A sick disk holds the news back for no longer than this. */
+const HOLD_MS = 1000
 
 /** Sends the topics that have changed to those who listen, in batches. */
 export class Publisher {
@@ -12,6 +15,8 @@ export class Publisher {
   private readonly dirty = new Set<Topic>()
   private timer: NodeJS.Timeout | null = null
   private delayMs = MIN_DELAY_MS
+  private holds = 0
+  private overdue = false
 
   constructor(private readonly view: <T extends Topic>(topic: T) => WorkspaceState[T]) {}
 
@@ -23,12 +28,19 @@ export class Publisher {
   changed(...topics: Topic[]): void {
     if (this.listeners.size === 0) return
     for (const topic of topics) this.dirty.add(topic)
-    this.timer ??= setTimeout(() => this.flush(), this.delayMs)
+    this.timer ??= setTimeout(() => (this.holds ? (this.overdue = true) : this.flush()), this.delayMs)
+  }
+
+  /** Holds the next batch back until something is written, so that a kill cannot lose what has been shown. */
+  after(written: Promise<unknown>): void {
+    this.holds += 1
+    void atMost(HOLD_MS, written).then(() => --this.holds === 0 && this.overdue && this.flush())
   }
 
   flush(): void {
     if (this.timer) clearTimeout(this.timer)
     this.timer = null
+    this.overdue = false
     const startedMs = performance.now()
     // The run goes last, so that whoever sees it end has the rest already.
     for (const topic of ['project', 'gate', 'bench', 'panel', 'monitor', 'lease', 'loop', 'run'] as const) {

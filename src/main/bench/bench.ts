@@ -208,7 +208,7 @@ export class Bench {
       const device = this.deviceOf(record)
       if (!grant || !device) throw new Error('Its safe list cannot be read from the ledger.')
       if (reach === 'finish' && device.finish) return await runFinishList(this.broker, grant, device, device.finish)
-      return await runSafeList(this.broker, grant, device)
+      return await runSafeList(this.broker, grant, device, reach === 'finish')
     } catch (error) {
       return { ...unconfirmed(record.name, toFailure(error).message), log: [] }
     }

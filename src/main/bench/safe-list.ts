@@ -2,6 +2,7 @@ import { BenchError, toFailure } from '../../shared/errors'
 import type { BenchState } from '../../shared/model/bench'
 import { describeAction } from '../devices/actions'
 import type { Authority, Broker } from '../devices/broker'
+import { UNHURRIED_WAIT_MS } from '../devices/clearance'
 import { describeMeasurement, measure } from '../devices/measure'
 import type { Device, DeviceAction } from '../devices/model'
 import { pacingAllowanceMs } from '../devices/pacing'
@@ -49,12 +50,21 @@ function settingsToConfirm(list: DeviceAction[]): Extract<DeviceAction, { kind: 
 }
 
 /** Runs every action, whatever becomes of the ones before it, unless the device cannot be reached at all. */
-async function runList(broker: Broker, grant: Grant, device: Device, list: DeviceAction[]): Promise<ListResult> {
+async function runList(
+  broker: Broker,
+  grant: Grant,
+  device: Device,
+  list: DeviceAction[],
+  unhurried: boolean,
+): Promise<ListResult> {
   const result: ListResult = { log: [], faults: [], readBack: false }
   const late = new AbortController()
   const overdue = new BenchError('device', `${device.name} did not finish its list in time.`, '')
-  const timer = setTimeout(() => late.abort(overdue), deadlineMs(device, list))
-  const authority: Authority = { grant, purpose: 'safe', signal: late.signal }
+  const timer = setTimeout(
+    () => late.abort(overdue),
+    deadlineMs(device, list) + (unhurried ? (list.length + 1) * UNHURRIED_WAIT_MS : 0),
+  )
+  const authority: Authority = { grant, purpose: 'safe', signal: late.signal, unhurried }
 
   const perform = async (action: DeviceAction): Promise<string> => {
     if (action.kind === 'wait') await sleep(action.ms, late.signal)
@@ -96,10 +106,10 @@ export function unconfirmed(name: string, cause: string): Omit<Secured, 'log'> {
   return { state: 'UNCONFIRMED', detail: `Switch ${name} off by hand, or cut its power. ${cause}` }
 }
 
-export async function runSafeList(broker: Broker, grant: Grant, device: Device): Promise<Secured> {
+export async function runSafeList(broker: Broker, grant: Grant, device: Device, unhurried = false): Promise<Secured> {
   if (device.safe === 'none') return { state: 'IDLE', detail: 'Nothing to undo.', log: [] }
   if (device.safe === 'manual') return { ...unconfirmed(device.name, 'It has no safe list.'), log: [] }
-  const { log, faults, readBack } = await runList(broker, grant, device, device.safe)
+  const { log, faults, readBack } = await runList(broker, grant, device, device.safe, unhurried)
   const fault = faults[0] ?? (readBack ? null : 'Its safe list was sent, but reads nothing back.')
   return fault ? { ...unconfirmed(device.name, fault), log } : { state: 'SAFE', detail: 'Read back.', log }
 }
@@ -111,7 +121,7 @@ export async function runFinishList(
   device: Device,
   finish: DeviceAction[],
 ): Promise<Secured> {
-  const { log, faults } = await runList(broker, grant, device, finish)
+  const { log, faults } = await runList(broker, grant, device, finish, true)
   if (faults.length === 0) return { state: 'LIVE', detail: 'Left running by its finish list.', log }
   const safe = await runSafeList(broker, grant, device)
   return { ...safe, log: [...log, ...safe.log] }

@@ -6,12 +6,16 @@ import type { Device } from './model'
 
 /** What makes a bench safe does not wait longer than this for a record of it. */
 const URGENT_WAIT_MS = 10
+/** At a normal ending there is time for the record, though still none for a sick disk. */
+export const UNHURRIED_WAIT_MS = 500
 
 /** On whose word a command is sent. */
 export interface Authority {
   grant: Grant
   purpose: Purpose
   signal: AbortSignal
+  /** Set for the shutdown and the lists of a run that has gone well. */
+  unhurried?: boolean
 }
 
 export interface ClearancePorts {
@@ -34,8 +38,9 @@ export class Clearance {
     if (refusal) throw refusal
   }
 
-  record({ purpose, signal }: Authority, event: LedgerEvent): Promise<void> {
+  record({ purpose, signal, unhurried }: Authority, event: LedgerEvent): Promise<void> {
     if (purpose !== 'shutdown' && purpose !== 'safe') return abortable(this.ports.log.append(event), signal)
+    if (unhurried) return abortable(atMost(UNHURRIED_WAIT_MS, this.ports.log.append(event)), signal)
     const noted = this.ports.log.note(event)
     // Even a short wait would let a stream and its charts go ahead of a safe list.
     return purpose === 'safe' ? Promise.resolve() : noted

@@ -11,7 +11,7 @@ import { resolveInside, writableInside } from '../workspace/paths'
 import { readingsCsv, sweepCsvs } from './csv'
 
 export const runFolder = (id: string): string => `outputs/runs/${id}`
-const runFile = (id: string): string => `${runFolder(id)}/run.json`
+export const runFile = (id: string): string => `${runFolder(id)}/run.json`
 
 /** Writes a file of a run, and gives its path from the workspace's root. */
 export async function saveArtifact(root: string, run: string, name: string, data: string | Buffer): Promise<string> {

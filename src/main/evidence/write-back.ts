@@ -8,11 +8,11 @@ import { allSteps, isChecked, stepVerdict, wasPerformed } from '../procedure/run
 import { sha256 } from '../system/files'
 import { appendRecord, type Inline, type Rich, setPhase, setRequirement } from '../workspace/edit'
 import { readWorkspace } from '../workspace/read'
-import { filesOf, hashFiles, saveRunFiles } from './artifacts'
+import { filesOf, hashFiles, runFile, saveRunFiles } from './artifacts'
 import { conclude } from './requirements'
 import { describeRun, type Fields, listed } from './run-record'
 
-/** Appends an E record, and signs it and its files into the ledger. */
+/** Appends an E record, and signs it and its files into the ledger. One that a kill left unsigned is not written twice. */
 export async function recordEvidence(
   root: string,
   ledger: Ledger,
@@ -20,7 +20,10 @@ export async function recordEvidence(
   files: string[],
 ): Promise<string> {
   const artifacts = await hashFiles(root, files)
-  const { id, file, text } = await appendRecord(root, 'E', fields, { table: table?.rows.length ? table : undefined })
+  const { id, file, text } = await appendRecord(root, 'E', fields, {
+    table: table?.rows.length ? table : undefined,
+    once: true,
+  })
   const lines = text.split('\n').length
   await ledger.append({ type: 'evidence', record: id, file, lines, sha256: sha256(text), artifacts })
   return id
@@ -67,8 +70,11 @@ export async function recordRun(root: string, ledger: Ledger, journalled: Journa
   const { run, criteria } = journalled
   const recorded = ledger.state.runs.find((entry) => entry.run.id === run.id)?.run
   if (!recorded) {
-    await saveRunFiles(root, run)
-    run.evidence = [await recordEvidence(root, ledger, describeRun(run), filesOf(run))]
+    const signed = [...ledger.state.evidence.values()].find(({ artifacts }) =>
+      artifacts.some(({ path }) => path === runFile(run.id)),
+    )
+    if (!signed) await saveRunFiles(root, run)
+    run.evidence = [signed?.record ?? (await recordEvidence(root, ledger, describeRun(run), filesOf(run)))]
     const { id, procedure, startedAt, verdict, simulated, serial, candidate, evidence } = run
     const summary = { id, procedure, startedAt, verdict, simulated, serial, candidate, evidence }
     await ledger.append({

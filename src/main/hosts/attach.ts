@@ -8,9 +8,12 @@ import { LEAVING, operatorBridge } from '../app/operator-api'
 import { recoverRecordings } from '../app/monitor-record'
 import { recordInterrupted } from '../app/recovery'
 import { benchView } from '../app/views'
+import { runFolder } from '../evidence/artifacts'
+import { MIRROR_FOLDER } from '../ledger/mirror'
 import { Station } from '../station/station'
 import { claim, connectTo, type Holder, holderOf } from '../system/claim'
 import { serveSocket, socketBridge } from '../system/socket'
+import { sweepLitter } from '../workspace/litter'
 import { watchWorkspace } from '../workspace/watch'
 import { BRIEF, ownerFile, yieldToGuardian } from './owner'
 
@@ -76,6 +79,7 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
     throw error
   })
   core.watchExpiry()
+  await sweepLitter(site.root, [MIRROR_FOLDER, ...(core.interrupted ? [runFolder(core.interrupted.run.id)] : [])])
   // A run that died with nothing armed needs nobody's attention. If it cannot be written now, the next run says why.
   if (!core.bench.crashed) await recordInterrupted(core).catch(() => {})
   await recoverRecordings(core)

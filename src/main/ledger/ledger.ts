@@ -45,7 +45,7 @@ export class Ledger implements Log {
     private readonly key: SigningKey,
   ) {
     this.file = ledgerFileOf(site)
-    this.mirror = new Mirror(site.identity, key.public.fingerprint)
+    this.mirror = new Mirror(site.identity, key)
   }
 
   /** Writes nothing until something is appended. */
@@ -138,10 +138,13 @@ export class Ledger implements Log {
       if (this.repair !== null) await writeAtomic(this.file, this.repair)
       this.handle = await open(this.file, 'a')
     }
+    // Only the first entry may stand without a head, and it may be all that an earlier owner lived to write.
+    const [first] = this.entries
+    if (first && entry.seq === 2) {
+      await this.handle.datasync()
+      await writeAtomic(headFileOf(this.file), sealHead(first, this.key))
+    }
     await this.handle.appendFile(toLines([entry]))
-    if (entry.seq > 1) return
-    await this.handle.datasync()
-    await writeAtomic(headFileOf(this.file), sealHead(entry, this.key))
   }
 
   private async guard(work: Promise<void> | undefined): Promise<void> {

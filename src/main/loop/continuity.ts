@@ -23,8 +23,10 @@ export async function land(root: string, store: LoopStore): Promise<void> {
 
 /** STATE.md says what is in flight for as long as the work takes. */
 export async function inFlight<T>({ root, store, run }: Session, what: string, work: () => Promise<T>): Promise<T> {
-  store.state.inFlight = await setInFlight(root, `loop ${run.id}: ${what}`)
-  await store.save()
+  await setInFlight(root, `loop ${run.id}: ${what}`, (undo) => {
+    store.state.inFlight = undo
+    return store.save()
+  })
   try {
     return await work()
   } finally {

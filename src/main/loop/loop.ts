@@ -12,6 +12,7 @@ import { Halt } from './ending'
 import { commandText } from './gates'
 import { Guard } from './guard'
 import type { LoopHost } from './host'
+import { clearGitLocks } from './linux-git-locks'
 import { pickMilestone } from './milestones/board'
 import { placesOf } from './milestones/steps'
 import { isDirectionPath } from './own-files'
@@ -78,6 +79,7 @@ export class Loop {
     const { host, store } = this
     const { run } = store.state
     if (!run || run.status === 'ended') return
+    if (run.confined) await clearGitLocks(host.site.root)
     const cut = run.iterations.filter(({ status }) => status === 'running')
     for (const guard of await Guard.abandoned(store.folder)) {
       const { undone } = await guard.enforce(factsOf(host.peek(), run.hardware))

@@ -21,6 +21,10 @@ type Line = { type: 'start'; version: 1; start: Journalled } | { type: 'in-fligh
 
 const fileOf = (site: Site): string => path.join(site.store, 'journal.jsonl')
 
+function begin(site: Site, start: Journalled): Promise<void> {
+  return writeAtomic(fileOf(site), `${JSON.stringify({ type: 'start', version: 1, start })}\n`)
+}
+
 /** The run under way, written to the station as it happens, so that a crash loses no reading. */
 export class Journal {
   private pending = ''
@@ -29,7 +33,7 @@ export class Journal {
 
   constructor(site: Site, start: Journalled) {
     this.file = fileOf(site)
-    this.begun = writeAtomic(this.file, `${JSON.stringify({ type: 'start', version: 1, start })}\n`)
+    this.begun = begin(site, start)
     this.begun.catch(() => {})
   }
 
@@ -51,6 +55,11 @@ export class Journal {
       else if (found && line.type !== 'in-flight') advance(found.run, line)
     }
     return found
+  }
+
+  /** Puts the run as it ended in the place of its events. */
+  static conclude(site: Site, ended: Journalled): Promise<void> {
+    return begin(site, ended)
   }
 
   static discard(site: Site): Promise<void> {

@@ -64,7 +64,12 @@ export class Runner {
 
   private async walkAll(steps: PlannedStep[], offset: number, purpose: Authority['purpose']): Promise<Ending | null> {
     const { emit, prompts } = this.context
-    const authority = { ...this.authority, purpose, signal: this.aborter.signal }
+    const authority = {
+      ...this.authority,
+      purpose,
+      signal: this.aborter.signal,
+      unhurried: this.authority.purpose !== 'shutdown',
+    }
     // A shutdown never waits for the disk.
     const checkpoint =
       purpose === 'shutdown'

@@ -33,10 +33,15 @@ function insertion(before: Draft, after: Draft): string {
   return after.text.slice(at, at + after.text.length - before.text.length)
 }
 
-export function setInFlight(root: string, text: string): Promise<InFlightUndo> {
+/** `keep` is given the undo before the file changes, so that a kill cannot leave an entry that nobody can take back. */
+export function setInFlight(
+  root: string,
+  text: string,
+  keep?: (undo: InFlightUndo) => Promise<void>,
+): Promise<InFlightUndo> {
   return editing(root, async (edit) => {
     let undo: InFlightUndo = { version: 1, ours: '', replaced: '', following: '', added: null, createdFile: false }
-    await edit(STATE_FILE, (draft, exists) => {
+    const withEntry = (draft: Draft, exists: boolean): Draft => {
       const words = `Benchgate: ${cell(draft.file, text)}`.trim()
       const all = entries(draft.doc, 'inFlight')
       const entry = all.find(({ value }) => !saysNone(value)) ?? all[0]
@@ -54,6 +59,11 @@ export function setInFlight(root: string, text: string): Promise<InFlightUndo> {
       undo.ours = gap + words + (entry.value && !undo.replaced ? '; also: ' : '')
       undo.following = restOfEntry(draft, entry, from + undo.replaced.length)
       return draft.splice(from, from + undo.replaced.length, undo.ours)
+    }
+    await edit(STATE_FILE, async (draft, exists) => {
+      const next = withEntry(draft, exists)
+      await keep?.(undo)
+      return next
     })
     return undo
   })

@@ -36,18 +36,28 @@ function markApplied(draft: Draft, id: string, latestBefore: number): Draft {
   return draft.splice(from, from, gap + id + (value ? '; was ' : ''))
 }
 
+function findSame({ text: whole }: Draft, { id, file, text }: Appended): Appended | null {
+  const [written, body] = [whole.replaceAll('\r\n', '\n'), text.slice(`## ${id}`.length)]
+  const at = written.lastIndexOf(`${body}\n`)
+  const found = at < 0 ? undefined : /\n## ([EDH]\d+)$/.exec(written.slice(Math.max(0, at - 20), at))?.[1]
+  return found ? { id: found, file, text: `## ${found}${body}` } : null
+}
+
 /** Advances the last applied human input to this one, unless it is further on already. */
 export function markInputApplied(root: string, id: string): Promise<void> {
   const isBehind = ({ doc }: Draft): boolean => numberOf(readLastApplied(doc)?.value ?? '') < numberOf(id)
   return editing(root, (edit) => edit(STATE_FILE, (draft) => (isBehind(draft) ? markApplied(draft, id, 0) : draft)))
 }
 
-/** Appends a record under the next free id. An H record counts as applied, unless it is `pending`. */
+/**
+ * Appends a record under the next free id. An H record counts as applied, unless it is `pending`. With `once`, a
+ * record that says exactly the same is taken for this one.
+ */
 export function appendRecord(
   root: string,
   kind: 'E' | 'D' | 'H',
   fields: [label: string, value: Rich][],
-  { table, pending = false }: { table?: RichTable; pending?: boolean } = {},
+  { table, pending = false, once = false }: { table?: RichTable; pending?: boolean; once?: boolean } = {},
 ): Promise<Appended> {
   const { file, title } = kind === 'H' ? INPUTS : RECORDS
   return editing(root, async (edit) => {
@@ -63,13 +73,17 @@ export function appendRecord(
       )
       const blocks = [[`## ${id}`], lines, table ? tableLines(draft.file, table) : []].filter((block) => block.length)
       record = { id, file: draft.file, text: blocks.map((block) => block.join('\n')).join('\n\n') }
-      return draft.append(title, record.text.split('\n'))
+      const same = once && findSame(draft, record)
+      if (same) record = same
+      return same ? draft : draft.append(title, record.text.split('\n'))
     })
     appends.emit('record', root, record)
     const mark = (draft: Draft): Draft => {
       if (!pending) return markApplied(draft, record.id, latest)
       // With no such line, nothing would show that this input is new.
-      return entries(draft.doc, 'lastApplied').length ? draft : markApplied(draft, latest ? idOf(kind, latest) : 'none', 0)
+      return entries(draft.doc, 'lastApplied').length
+        ? draft
+        : markApplied(draft, latest ? idOf(kind, latest) : 'none', 0)
     }
     if (kind === 'H') await edit(STATE_FILE, mark)
     return record
