@@ -90,6 +90,9 @@ describe(...needs('the guardian', 'pty', 'linux'), () => {
     await powered()
     psu.overrides['*IDN?'] = 'ACME,PS30,999,1.0'
     child.kill('SIGKILL')
+    // A reader that comes while the guardian is at work waits for its result.
+    await until(() => psu.received.length)
+    expect((await cli.run('status', '--json')).json.devices[0].state).toBe('UNCONFIRMED')
     await gone()
     expect([[...new Set(psu.received)], other.state.on, opted.received]).toEqual([
       ['*IDN?'],

@@ -92,7 +92,7 @@ describe('appendRecord', () => {
             ['Note', value],
             ['Reply', ['x', { code }]],
           ],
-          { head: ['a', 'b'], rows: [[value, { code }]] },
+          { table: { head: ['a', 'b'], rows: [[value, { code }]] } },
         )
         expect(textAt(root, RECORDS, 'latin1').startsWith(before)).toBe(true)
         const record = (await reading(root)).evidence.at(-1)

@@ -18,7 +18,9 @@ export const BRIEF = '\n'
 /** Lets the guardian of an owner that has died do its work first. */
 export async function yieldToGuardian(site: Site): Promise<void> {
   for (;;) {
-    if (await holderOf(ownerFile(site))) return
+    const holder = await holderOf(ownerFile(site))
+    // The guardian's own claim is a brief one.
+    if (holder && !holder.label.endsWith(BRIEF)) return
     const { guardian } = await DeviceStates.open(site, true)
     if (!guardian) return
     const socket = await connectTo(guardian)
