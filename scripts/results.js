@@ -10,10 +10,10 @@ import { ROOT } from './programs.js'
 export function readVitest(report) {
   return report.testResults.flatMap(({ name, status, assertionResults }) => {
     const file = path.relative(ROOT, name).replaceAll(path.sep, '/')
-    const results = assertionResults.map(({ status, fullName }) => ({
+    const results = assertionResults.map(({ status, fullName, meta }) => ({
       file,
       outcome: status === 'passed' || status === 'failed' ? status : 'skipped',
-      reason: /\[(needs .+?)\]/.exec(fullName)?.[1],
+      reason: /\[(needs .+?)\]/.exec(fullName)?.[1] ?? meta?.reason,
     }))
     // A file that does not load, or whose hook throws, has no failed test of its own.
     const broken = status === 'failed' && !results.some(({ outcome }) => outcome === 'failed')

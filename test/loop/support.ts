@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { vi } from 'vitest'
+import { demand } from '../support/demand'
 import { layOut, open, POWER_ON, RAIL, STATE } from '../support/rig'
 import { scratch, writeFiles } from '../support/scratch'
 
@@ -14,7 +15,10 @@ export function agentCommand(script) {
   return `node ${path.join(folder, 'agent.mjs')}`
 }
 
-export const cleanEnvironment = () => ({ PATH: process.env.PATH, HOME: scratch() })
+export function cleanEnvironment() {
+  demand('posix')
+  return { PATH: process.env.PATH, HOME: scratch() }
+}
 
 export function gitIn(root: string) {
   const env = cleanEnvironment()

@@ -4,6 +4,7 @@ import { setTimeout } from 'node:timers/promises'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { FileShelf } from '../../src/main/capture/shelf'
 import { Ledger } from '../../src/main/ledger/ledger'
+import { demand } from '../support/demand'
 import { serveInstrument } from '../support/instrument'
 import { approvedRig, benchFile, open, rig, until } from '../support/rig'
 import { scratch } from '../support/scratch'
@@ -105,6 +106,7 @@ test('an overload trips a limit, also one that has only a lower bound', async ()
 })
 
 test('one sample of a stream trips the safe list of another device, and is in the record', async () => {
+  demand('pty')
   const logger = serveInstrument(() => {})
   onTestFinished(logger.close)
   const bench = await watching({

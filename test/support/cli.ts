@@ -3,6 +3,7 @@ import path from 'node:path'
 import * as pty from '@lydell/node-pty'
 import { onTestFinished } from 'vitest'
 import { ROOT } from '../../scripts/programs.js'
+import { demand } from './demand'
 import { until } from './rig'
 
 const BIN = path.join(ROOT, 'bin', 'benchgate.js')
@@ -27,6 +28,7 @@ export function commandLine({ root, home }: { root: string; home: string }, vari
   }
 
   function onTerminal(...args: string[]) {
+    demand('pty')
     const terminal = pty.spawn(process.execPath, [BIN, ...args], { cwd: root, env, cols: 200 })
     onTestFinished(() => terminal.kill('SIGKILL'))
     let screen = ''

@@ -18,12 +18,15 @@ export const CHROMIUM =
 
 export const PYARROW = path.join(ROOT, '.cache/pyarrow/bin/python')
 
+export const PWSH = findProgram('pwsh') ?? path.join(ROOT, '.cache/powershell/bin/pwsh')
+
 const posix = () => process.platform !== 'win32'
 
 /** What a test may need beyond Node: what it is, how to tell that it is here, and the command that provides it. */
 const NEEDS = {
-  pty: { what: 'ptys', met: posix, enable: 'wsl npm test' },
-  posix: { what: 'POSIX signals and file modes', met: posix, enable: 'wsl npm test' },
+  // The tests' instruments rely on how Linux's ptys behave.
+  pty: { what: 'ptys', met: () => process.platform === 'linux', enable: 'wsl npm test' },
+  posix: { what: 'sh, signals and file modes', met: posix, enable: 'wsl npm test' },
   linux: { what: "Linux's /proc", met: () => process.platform === 'linux', enable: 'wsl npm test' },
   git: {
     what: 'git',
@@ -62,6 +65,11 @@ const NEEDS = {
     what: 'pyarrow',
     met: () => existsSync(PYARROW),
     enable: 'micromamba create -y -p ./.cache/pyarrow -c conda-forge pyarrow-core',
+  },
+  powershell: {
+    what: 'PowerShell',
+    met: () => !posix() || existsSync(PWSH),
+    enable: 'micromamba create -y -p ./.cache/powershell -c conda-forge powershell',
   },
   usbGuest: {
     what: 'QEMU on Debian for x86-64',

@@ -1,4 +1,5 @@
 import { onTestFinished } from 'vitest'
+import { demand } from './demand'
 import { type Respond, serveInstrument } from './instrument'
 
 export const PROFILE = `version: 1
@@ -18,6 +19,7 @@ safe:
 
 /** A supply on a pty. `overrides` replaces its answer to a line; one that returns nothing leaves it silent. */
 export function serveSupply(overrides: Record<string, string | Respond> = {}) {
+  demand('pty')
   const state = { voltage: '0', on: false }
   const instrument = serveInstrument((line, say) => {
     const override = overrides[line]

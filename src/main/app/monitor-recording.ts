@@ -5,6 +5,7 @@ import { Recorder } from '../capture/recorder'
 import type { CaptureWriter } from '../capture/writer'
 import { runFolder } from '../evidence/artifacts'
 import { writableInside } from '../workspace/paths'
+import { unreserved } from '../system/windows'
 import type { Core } from './core'
 import { notePending, type Pending, writeRecord } from './monitor-record'
 import type { Watch } from './monitor-watch'
@@ -34,7 +35,7 @@ export class Recording {
       device: device.name,
       identity: core.bench.broker.identityOf(device.name),
       every: poll?.every ?? null,
-      file: `${runFolder(id)}/${device.name}.arrows`,
+      file: `${runFolder(id)}/${unreserved(device.name)}.arrows`,
     }))
     const folder = path.dirname(await writableInside(core.site.root, `${runFolder(id)}/recording`))
     const pending: Pending = {
@@ -48,7 +49,7 @@ export class Recording {
     const [startedAt, startS] = [new Date().toISOString(), performance.now() / 1000]
     const writers = watches.map((watch) => {
       const { channels, gapS } = watch.info()
-      const file = path.join(folder, `${watch.terms.device.name}.arrows`)
+      const file = path.join(folder, `${unreserved(watch.terms.device.name)}.arrows`)
       const writer = CaptureWriter.toFile(file, { startedAt, gapS, channels })
       watch.tap = new Recorder(writer, startS)
       return writer

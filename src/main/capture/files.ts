@@ -1,6 +1,7 @@
-import { appendFile, open, rename, stat, truncate, writeFile } from 'node:fs/promises'
+import { appendFile, open, stat, truncate, writeFile } from 'node:fs/promises'
 import { stringify } from 'csv-stringify/sync'
 import { z } from 'zod'
+import { move } from '../system/files'
 import { bodyBytesOf, decodeFrames, decodeHeader, END_OF_STREAM, notACapture, PREFIX_BYTES, timeColumn } from './arrow'
 import { readRange } from './shelf'
 import { type Counts, StoredSeries } from './stored'
@@ -142,5 +143,5 @@ export async function writeCsv(file: string, series: StoredSeries): Promise<void
   }
   const part = `${csvFileOf(file)}.part`
   await writeFile(part, lines())
-  await rename(part, csvFileOf(file))
+  await move(part, csvFileOf(file))
 }

@@ -69,9 +69,9 @@ export function identify(sightings: Sighting[]): Listed[] {
   })
 }
 
-/** `com4` and `\\.\COM4` are COM4. */
+/** `com10`, `COM10:` and `\\.\COM10` are COM10. The serial library adds the prefix itself, and fails on a second. */
 function samePath(path: string): string {
-  return path.replace(/^(?:\\\\\.\\)?com(\d+)$/i, 'COM$1')
+  return path.replace(/^(?:\\\\[.?]\\|\/\/\.\/)(?=\w+$)/, '').replace(/^com(\d+):?$/i, 'COM$1')
 }
 
 const agrees = <T>(wanted: T | undefined, ...found: (T | null | undefined)[]): boolean =>

@@ -1,3 +1,5 @@
+import { ENDING_SIGNALS } from './electron/channels'
+
 /**
  * Calls `end` once, on the first signal or uncaught error. The handlers stay installed, so that a second Ctrl+C
  * cannot cut the safe lists short.
@@ -12,8 +14,7 @@ export function onProcessEnd(end: (cause: 'signal' | 'error') => Promise<void>):
       process.exit(1)
     })
   }
-  // Windows sends SIGHUP when the console window closes, and SIGBREAK for Ctrl+Break.
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK']) process.on(signal, () => begin('signal'))
+  for (const signal of ENDING_SIGNALS) process.on(signal, () => begin('signal'))
   process.on('uncaughtException', (error) => {
     if (!ending) console.error(error)
     begin('error')

@@ -1,6 +1,6 @@
-import { appendFile, rename, stat } from 'node:fs/promises'
+import { appendFile, stat } from 'node:fs/promises'
 import type { SigningKey } from '../station/key'
-import { ifPresent, readText, sha256, writeAtomic } from '../system/files'
+import { ifPresent, move, readText, sha256, writeAtomic } from '../system/files'
 import { writableInside } from '../workspace/paths'
 import { sealHead } from './chain'
 import type { Entry } from './events'
@@ -41,8 +41,8 @@ export class Mirror {
     const found = (await readText(file))?.replaceAll('\r\n', '\n')
     if (found !== undefined && !text.startsWith(found)) {
       const aside = file.replace(/\.jsonl$/, `-${sha256(found).slice(0, 8)}.jsonl`)
-      await rename(file, aside)
-      await ifPresent(rename(headFile, headFileOf(aside)))
+      await move(file, aside)
+      await ifPresent(move(headFile, headFileOf(aside)))
     }
     // Only the first entry may stand without a head, so in this order the mirror verifies wherever a kill comes.
     const [first] = entries

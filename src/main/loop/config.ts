@@ -1,6 +1,13 @@
 import { z } from 'zod'
 import { BenchError } from '../../shared/errors'
-import { AGENTS, INNER_PATTERNS, type LoopSettings, type Pattern, PATTERNS, SETTING_NAMES } from '../../shared/model/loop'
+import {
+  AGENTS,
+  INNER_PATTERNS,
+  type LoopSettings,
+  type Pattern,
+  PATTERNS,
+  SETTING_NAMES,
+} from '../../shared/model/loop'
 import { MERGE_STRATEGIES, type MergeStrategy } from '../../shared/model/pulls'
 import { parseDurationMs } from '../../shared/quantity'
 import { readText } from '../system/files'
@@ -56,7 +63,7 @@ export interface LoopConfig {
   settings: LoopSettings
 }
 
-const DEFAULTS = {
+export const DEFAULTS = {
   pattern: 'sequential',
   max_runs: '5',
   max_cost: '10.00',
@@ -73,7 +80,16 @@ const DEFAULTS = {
 } satisfies LoopSettings
 
 /** The settings that the environment may give, each under its name in capitals. */
-const FROM_ENVIRONMENT: Name[] = ['max_runs', 'max_cost', 'max_time', 'batch_size', 'max_passes', 'merge_strategy', 'ci_retry_max', 'claw_session']
+const FROM_ENVIRONMENT: Name[] = [
+  'max_runs',
+  'max_cost',
+  'max_time',
+  'batch_size',
+  'max_passes',
+  'merge_strategy',
+  'ci_retry_max',
+  'claw_session',
+]
 
 const text = z.string('must be one value')
 const command = z.union([z.string(), z.array(z.string()).min(1)], 'must be a command, or a list of its words')
@@ -88,7 +104,7 @@ const price = z
 /** A setting may also be written as the environment has it. */
 const spellings = (name: string): string[] => [name, name.toUpperCase(), name.replaceAll('_', '-')]
 
-const schema = z.strictObject({
+export const loopSchema = z.strictObject({
   ...Object.fromEntries(SETTING_NAMES.flatMap(spellings).map((name) => [name, blank(text)])),
   version: z.literal('1', 'must be 1; a later one needs a newer Benchgate').optional(),
   hardware: blank(yesNo),
@@ -135,7 +151,7 @@ function oneOf<T extends string>(choices: readonly T[]): (value: string) => T {
 /** The operator's settings outrank the environment's, and those outrank loop.yaml. */
 export function parseConfig(yaml: string, given: LoopSettings = {}, env: NodeJS.ProcessEnv = {}): LoopConfig {
   const node = YamlNode.parse(yaml, { file: LOOP_FILE, line: 1 })
-  const file = node.value === null || node.value === '' ? schema.parse({}) : node.as(schema)
+  const file = node.value === null || node.value === '' ? loopSchema.parse({}) : node.as(loopSchema)
   const inFile = (name: Name): YamlNode | undefined => {
     const [first, second] = [...new Set(spellings(name))].map((key) => node.get(key)).filter(({ value }) => value)
     if (second) throw second.error(`${name} is given twice.`, 'Keep one.')

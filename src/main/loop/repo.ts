@@ -7,7 +7,14 @@ import { hasCode } from '../system/files'
 import type { Finished, Job, Workshop } from './workshop'
 
 const KINDS: Record<string, Change['kind']> = { A: 'added', D: 'removed' }
-const SETTINGS = ['core.fsmonitor=false', 'core.quotePath=false', 'gc.auto=0', 'maintenance.auto=false']
+// Without core.longpaths, git for Windows stops at 260 characters, and a worktree's own path takes a third of them.
+const SETTINGS = [
+  'core.fsmonitor=false',
+  'core.longpaths=true',
+  'core.quotePath=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+]
 
 const fields = (text: string): string[] => text.split('\0').slice(0, -1)
 

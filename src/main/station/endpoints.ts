@@ -30,6 +30,8 @@ export async function isSimulatedUnit(
 ): Promise<boolean> {
   const isServed = async (place: string | number): Promise<boolean> =>
     (await holderOf(claimFile(station, place))) !== null
+  // Windows has no ptys, and to find the real path of COM4 it would open the port, which can reset a board.
+  if (kind === 'serial' && process.platform === 'win32') return false
   if (kind === 'serial' && file) return isServed(await realpath(file).catch(() => file))
   if (kind !== 'tcp' || !host || !port) return kind === 'simulator'
   if (!(await isServed(port))) return false

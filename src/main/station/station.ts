@@ -16,6 +16,8 @@ export interface Site {
   store: string
 }
 
+export const KEY_FILE = 'signing-key.pem'
+
 export function stationHome(): string {
   return path.resolve(process.env.BENCHGATE_HOME || envPaths('benchgate', { suffix: '' }).data)
 }
@@ -29,7 +31,7 @@ export class Station {
 
   static async open(home: string = stationHome()): Promise<Station> {
     await mkdir(home, { recursive: true, mode: 0o700 })
-    return new Station(await realpath(home), await SigningKey.open(path.join(home, 'signing-key.pem')))
+    return new Station(await realpath(home), await SigningKey.open(path.join(home, KEY_FILE)))
   }
 
   async site(folder: string): Promise<Site> {

@@ -18,10 +18,10 @@ const holderSchema = z.object({
 })
 export type Holder = z.infer<typeof holderSchema>
 
-/** Socket paths are limited to about 100 bytes, which a path inside the station can exceed. */
-export function newAddress(folder: string = os.tmpdir()): string {
-  const name = `benchgate-${randomBytes(8).toString('hex')}`
-  return process.platform === 'win32' ? `\\\\.\\pipe\\${name}` : path.join(folder, `${name}.sock`)
+/** A socket's path has at most 103 bytes on macOS, whose temporary folder takes 56. A path in the station can be longer. */
+export function newAddress(folder: string = os.tmpdir(), system: string = process.platform): string {
+  const name = randomBytes(8).toString('hex')
+  return system === 'win32' ? `\\\\.\\pipe\\benchgate-${name}` : path.join(folder, `bg-${name}.sock`)
 }
 
 export async function connectTo({ address }: Pick<Holder, 'address'>): Promise<net.Socket | null> {

@@ -1,10 +1,12 @@
 import { mkdtemp, rm } from 'node:fs/promises'
 import os from 'node:os'
 import path from 'node:path'
+import crossSpawn from 'cross-spawn'
 import treeKill from 'tree-kill'
 import { readText } from './files'
 import { type Confinement, confine } from './linux-sandbox'
 import { atMost } from './time'
+import { onConsole, powerShellArgv, type Resolved } from './windows'
 
 const WINDOWS = process.platform === 'win32'
 const KILL_WAIT_MS = 3000
@@ -30,14 +32,14 @@ export function argvOf(command: string | string[]): string[] {
   if (Array.isArray(command)) return WINDOWS ? command : ['/bin/sh', '-c', 'exec "$@"', 'sh', ...command]
   // The trap makes the shell outlive Ctrl+C until the program has cleaned up, and start nothing more.
   if (!WINDOWS) return ['/bin/sh', '-c', `trap 'exit 130' INT\n${command}`]
-  const script = `${command}\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }`
-  return [
-    'powershell.exe',
-    '-NoLogo',
-    '-NoProfile',
-    '-EncodedCommand',
-    Buffer.from(script, 'utf16le').toString('base64'),
-  ]
+  return powerShellArgv(command)
+}
+
+function onTerminal([program = '', ...args]: string[], { cwd, env }: CommandOptions): [string, string[] | string] {
+  if (!WINDOWS) return [program, args]
+  // The part of cross-spawn that finds a program without starting it. Its typings leave it out.
+  const { _parse } = crossSpawn as unknown as { _parse(program: string, args: string[], options: object): Resolved }
+  return onConsole(program, _parse(program, args, { cwd, env }))
 }
 
 export function signalGroup(pid: number, signal: NodeJS.Signals): void {
@@ -54,8 +56,8 @@ export async function startCommand(command: string | string[], options: CommandO
   const { cwd, env, confinement, output } = options
   const scratch = await mkdtemp(path.join(os.tmpdir(), 'benchgate-command-'))
   const infoFile = path.join(scratch, 'sandbox.json')
-  const [program = '', ...args] = confinement ? confine(argvOf(command), confinement, infoFile) : argvOf(command)
-  const child = spawn(program, args, { cwd, env, name: 'dumb', cols: 200, rows: 50 })
+  const argv = confinement ? confine(argvOf(command), confinement, infoFile) : argvOf(command)
+  const child = spawn(...onTerminal(argv, options), { cwd, env, name: 'dumb', cols: 200, rows: 50 })
   child.onData(output)
 
   let running = true

@@ -18,11 +18,25 @@ const SUBMODULE = '160000'
 async function ask(folder: string, args: string[]): Promise<string | null> {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^GIT_(DIR|WORK|INDEX)/.test(name)))
   const options = { cwd: os.tmpdir(), env, maxBuffer: 2 ** 28, windowsHide: true }
-  const command = ['-C', folder, '-c', 'core.fsmonitor=false', '--no-optional-locks', ...args]
+  const command = [
+    '-C',
+    folder,
+    '-c',
+    'core.fsmonitor=false',
+    '-c',
+    'core.longpaths=true',
+    '--no-optional-locks',
+    ...args,
+  ]
   return promisify(execFile)(GIT, command, options).then(
     ({ stdout }) => stdout,
     () => null,
   )
+}
+
+/** As in "git version 2.39.5". Null when there is no git. */
+export async function gitVersion(): Promise<string | null> {
+  return (await ask(os.tmpdir(), ['version']))?.trim() ?? null
 }
 
 /** The paths under a folder that git does not ignore, a repository's with a slash. Null where git has no say there. */

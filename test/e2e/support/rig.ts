@@ -2,6 +2,7 @@ import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promi
 import { tmpdir } from 'node:os'
 import path from 'node:path'
 import { serveInstrument } from '../../support/instrument'
+import { lacks } from '../../support/needs'
 import { test as base } from './launch'
 
 const PROFILE = `version: 1
@@ -136,7 +137,7 @@ devices:
 export const test = base.extend<{ rig: Awaited<ReturnType<typeof buildRig>> }>({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
   rig: async ({}, use, info) => {
-    info.skip(process.platform === 'win32', 'Windows has no ptys.')
+    info.skip(...lacks('pty'))
     const rig = await buildRig()
     await use(rig)
     rig.instrument.close()

@@ -17,6 +17,7 @@ import { applySetup } from '../../loop/setup/apply'
 import { planSetup, readPrompts } from '../../loop/setup/plan'
 import { loadReferences } from '../../loop/setup/references'
 import { survey } from '../../loop/setup/survey'
+import { ENDING_SIGNALS } from '../electron/channels'
 import { type Context, EXIT, type ExitCode } from './context'
 import { indent, type Terminal } from './terminal'
 
@@ -152,7 +153,7 @@ export async function init({ folder, resources, terminal }: Context, options: In
     resources,
     signal: stopping.signal,
     onRefining(agent) {
-      for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => stopping.abort())
+      for (const signal of ENDING_SIGNALS) process.once(signal, () => stopping.abort())
       terminal.say(`The files are written. Refining the spec and the harness with: ${agent} (Ctrl+C skips this)`)
     },
   })

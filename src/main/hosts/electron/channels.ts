@@ -6,4 +6,5 @@ export const UPDATE_CHANNEL = 'benchgate:update'
 export const STARTED_MESSAGE = 'benchgate:started'
 export const END_MESSAGE = 'benchgate:end'
 
-export const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+/** Windows sends SIGHUP when the console window closes, and SIGBREAK for Ctrl+Break. */
+export const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK'] as const

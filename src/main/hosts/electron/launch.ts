@@ -8,8 +8,13 @@ import { END_MESSAGE, ENDING_SIGNALS, STARTED_MESSAGE } from './channels'
 
 export type Launch = { exitCode: number } | { unavailable: string }
 
+/** A packaged app keeps its code in resources/app, and its command is its own executable, run as Node. */
+export const isPackaged = (root: string): boolean =>
+  Boolean(process.versions.electron) && /[\\/]resources[\\/]app[\\/]?$/i.test(root)
+
 /** Finds Electron's executable as the `electron` package does, since loading that package would download it. */
 export async function findRuntime(root: string): Promise<string | null> {
+  if (isPackaged(root)) return process.execPath
   const installed = electronPackage(root)
   const folder = process.env.ELECTRON_OVERRIDE_DIST_PATH || (installed && path.join(installed, 'dist'))
   if (!folder) return null
@@ -18,7 +23,7 @@ export async function findRuntime(root: string): Promise<string | null> {
   return existsSync(executable) ? executable : null
 }
 
-function electronPackage(root: string): string | null {
+export function electronPackage(root: string): string | null {
   try {
     return path.dirname(createRequire(path.join(root, 'package.json')).resolve('electron/package.json'))
   } catch (error) {
@@ -39,7 +44,7 @@ export async function launchWindow({ root }: Installation, args: string[]): Prom
 
   // Chromium refuses to sandbox itself as root.
   const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : []
-  const child = spawn(runtime, [root, ...flags, ...args], {
+  const child = spawn(runtime, [...(isPackaged(root) ? [] : [root]), ...flags, ...args], {
     // Editors built on Electron leave ELECTRON_RUN_AS_NODE set in their terminals.
     env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined, ELECTRON_NO_ATTACH_CONSOLE: '1' },
     stdio: ['ignore', 'inherit', 'pipe', 'ipc'],

@@ -37,6 +37,8 @@ async function main(): Promise<void> {
   if (process.env.BENCHGATE_HOME) app.setPath('userData', path.resolve(process.env.BENCHGATE_HOME, 'window'))
   // The terminal may be gone by the time that there is something to say.
   process.stderr.on('error', () => {})
+  // Windows shows a notification only for the id of the installer's shortcut, which is electron-builder.yml's appId.
+  if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? 'org.benchgate.console' : process.execPath)
   isolatePages()
   await app.whenReady()
 

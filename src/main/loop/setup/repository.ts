@@ -6,7 +6,13 @@ import { ifPresent } from '../../system/files'
 
 type Git = (args: string[], more?: { input?: string; env?: Record<string, string> }) => Promise<string>
 
-const INERT = [`core.hooksPath=${os.devNull}`, 'core.fsmonitor=false', 'protocol.allow=never', 'core.splitIndex=false']
+const INERT = [
+  `core.hooksPath=${os.devNull}`,
+  'core.fsmonitor=false',
+  'protocol.allow=never',
+  'core.splitIndex=false',
+  'core.longpaths=true',
+]
 const UNFINISHED = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply']
 
 const orNull = (asking: Promise<string>): Promise<string | null> => asking.catch(() => null)

@@ -1,0 +1,93 @@
+import { execa } from 'execa'
+import { describe, expect, test, vi } from 'vitest'
+import { matches, nominate } from '../../src/main/devices/units'
+import { newAddress } from '../../src/main/system/claim'
+import { onceFree } from '../../src/main/system/files'
+import { onConsole, powerShellArgv, unreserved } from '../../src/main/system/windows'
+import { needs, PWSH } from '../support/needs'
+import { scratch } from '../support/scratch'
+
+const scriptOf = (argv: string[]) => Buffer.from(argv.at(-1), 'base64').toString('utf16le')
+
+test.each(['COM10', 'com10', 'COM10:', '\\\\.\\COM10', '\\\\?\\com10', '//./COM10'])(
+  '%s is COM10, and not COM1',
+  (path) => {
+    expect(nominate({ kind: 'serial', path }, [])).toEqual({ key: 'serial path COM10' })
+    expect(['COM10', 'COM1'].map((listed) => matches({ path }, { path: listed }))).toEqual([true, false])
+  },
+)
+
+test("a HID device's path keeps its prefix", () => {
+  const path = '\\\\?\\HID#VID_04D9&PID_A052#7&1'
+  expect(nominate({ kind: 'hid', path }, [])).toEqual({ key: `hid path ${path}` })
+})
+
+test("a turn's socket is a named pipe on Windows, and fits the limit of macOS", () => {
+  expect(newAddress('C:\\Temp', 'win32')).toMatch(/^\\\\\.\\pipe\\benchgate-\w+$/)
+  const folder = `/private/var/folders/zz/${'x'.repeat(30)}/T/benchgate-loop-XXXXXX`
+  expect(newAddress(folder, 'darwin').length).toBeLessThanOrEqual(103)
+})
+
+test('a device may be named as one of Windows is', () => {
+  expect(['aux', 'COM3', 'aux2', 'psu'].map(unreserved)).toEqual(['aux_', 'COM3_', 'aux2', 'psu'])
+})
+
+test.each([
+  ['win32', 'EPERM', 3],
+  ['win32', 'ENOSPC', 1],
+  ['linux', 'EPERM', 1],
+])('on %s, a rename that twice meets %s is tried %i times', async (system, code, tries) => {
+  const rename = vi
+    .fn(async () => {})
+    .mockRejectedValueOnce({ code })
+    .mockRejectedValueOnce({ code })
+  expect(await onceFree(rename, system).catch((error) => error.code)).toBe(tries === 1 ? code : undefined)
+  expect(rename).toHaveBeenCalledTimes(tries)
+})
+
+test('a terminal is given a whole path, or a batch file through cmd.exe as it was escaped', () => {
+  expect(onConsole('python', { command: 'python', args: ['a b'], file: 'C:\\python.exe', options: {} })).toEqual([
+    'C:\\python.exe',
+    ['a b'],
+  ])
+  const batch = {
+    command: 'cmd.exe',
+    args: ['/c', '"npm ^"a^&b^""'],
+    file: 'C:\\npm.cmd',
+    options: { windowsVerbatimArguments: true },
+  }
+  expect(onConsole('npm', batch)).toEqual(['cmd.exe', '/c "npm ^"a^&b^""'])
+})
+
+test('PowerShell is named by its whole path, and gets a chain in parts but anything else whole', () => {
+  expect(powerShellArgv('a', 'D:\\Win')[0]).toBe('D:\\Win\\System32\\WindowsPowerShell\\v1.0\\powershell.exe')
+  expect(scriptOf(powerShellArgv('a "x && y" && b\n'))).toMatch(/\na "x && y"\nif .*\nb\nif /)
+  for (const whole of ['a && b || c', 'a && b; c', 'if ($x) { a && b }'])
+    expect(scriptOf(powerShellArgv(whole))).toContain(whole)
+})
+
+describe(...needs('a command in PowerShell', 'powershell'), () => {
+  function run([own, ...args]: string[]) {
+    if (process.platform === 'win32') return execa(own, args, { reject: false, input: '' })
+    const env = {
+      PATH: process.env.PATH,
+      HOME: scratch(),
+      DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: '1',
+      POWERSHELL_TELEMETRY_OPTOUT: '1',
+    }
+    return execa(PWSH, args, { reject: false, input: '', env, extendEnv: false })
+  }
+
+  test.each([
+    ['node -p 1 && node -e "process.exit(7)" && node -p 3', 7, '1'],
+    ["Write-Output '25 °C'", 0, '25 °C'],
+    ['no-such-program --now', 127, ''],
+  ])('%s exits with %i', async (command, exitCode, stdout) => {
+    expect(await run(powerShellArgv(command))).toMatchObject({ exitCode, stdout })
+  })
+
+  test('a listed program that is not there is named, and is not taken for code', async () => {
+    const ended = await run(onConsole("it's; exit 0", { command: '', args: [], options: {} }).flat())
+    expect(ended).toMatchObject({ exitCode: 127, stderr: "it's; exit 0 was not found." })
+  })
+})
