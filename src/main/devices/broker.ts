@@ -15,6 +15,7 @@ import { quote } from './reply'
 import { type Monitor, Session } from './session'
 import { requireSettings, settle } from './settings'
 import { listAll, nominateNow } from './transports'
+import * as readiness from './transports/readiness'
 import { watchUnits } from './transports/hot-plug'
 import { type Whereabouts, whereIs } from './transports/whereabouts'
 import { listenRequestOf, nameOf, openRequestOf, requestOf, wireOf } from './wire'
@@ -69,6 +70,9 @@ export class Broker {
   static list(): Promise<Listing> {
     return listAll()
   }
+
+  /** Whether this computer could reach a device. Nothing is opened. */
+  static readonly readiness = readiness
 
   /** Gives the listing now and at each change, until the function that it returns is called. */
   static watch(changed: (listing: Listing) => void): () => void {

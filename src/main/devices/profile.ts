@@ -22,7 +22,7 @@ export const identifier = z
   .string()
   .regex(/^[\p{L}_][\p{L}\d_-]*$/u, 'a name is letters, digits, _ and -, and begins with a letter')
 
-const profileSchema = z.strictObject({
+export const profileSchema = z.strictObject({
   version,
   description: z.string().optional(),
   protocol: z.enum(['lines', 'scpi', 'modbus-rtu', 'binary', 'stream']),

@@ -9,7 +9,7 @@ import type { Device, DeviceAction, SafeList } from './model'
 import { identifier, parseProfile, version, wireText } from './profile'
 import { describeValue, nameOf, requestOf } from './wire'
 
-const deviceSchema = z.strictObject({
+export const deviceSchema = z.strictObject({
   ...Object.fromEntries(CONNECTION_KEYS.map((key) => [key, z.unknown().optional()])),
   also: z.unknown().optional(),
   description: z.string().optional(),

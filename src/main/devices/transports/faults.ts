@@ -3,7 +3,7 @@ import type { ListedConnection } from '../connection'
 import type { Route } from './link'
 
 type Transport = ListedConnection['kind']
-type Target = { transport: Transport; path: string; id: string | null }
+export type Target = { transport: Transport; path: string; id: string | null }
 
 export const causeOf = (error: unknown): string => toFailure(error).message.trim().replace(/\.$/, '')
 

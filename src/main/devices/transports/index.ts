@@ -26,7 +26,7 @@ type Transport = ListedConnection['kind']
 const LISTERS: Record<Transport, () => Promise<Sighting[]>> = { serial: listSerial, usb: listUsb, hid: listHid }
 
 /** What the system knows to be plugged in. Nothing is opened, and nothing is sent. */
-async function listUnits(transport: Transport): Promise<Listed[]> {
+export async function listUnits(transport: Transport): Promise<Listed[]> {
   return LISTERS[transport]().then(identify, (error: unknown) => Promise.reject(listFault(transport, causeOf(error))))
 }
 

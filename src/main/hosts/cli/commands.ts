@@ -87,6 +87,7 @@ export function defineCommands(
   add('procedures', 'show the validation, shutdown and rollback steps', procedures)
   add('check', "report problems in the workspace's files", check)
   add('devices', 'list what is plugged in, without opening it', devices)
+  add('doctor', 'check this computer, and name each fix', async (context) => (await import('./doctor')).doctor(context))
   add('approve', 'show the scope and sign an approval, on a terminal', approve)
     .requiredOption('--operator <name>', 'who approves')
     .requiredOption('--allow <classes>', 'any of read,write,actuate,raw')

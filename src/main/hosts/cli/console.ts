@@ -54,6 +54,9 @@ export async function openCommand(
   const start = await startOf(folder, options)
   const launch = await launchWindow(context.installation, start === 'demo' ? ['--demo'] : start ? [start.folder] : [])
   if ('exitCode' in launch) return launch.exitCode
-  context.terminal.say(`No window (${launch.unavailable}), so the console is served to your browser.`)
+  context.terminal.say(
+    `No window (${launch.unavailable}), so the console is served to your browser.`,
+    '`benchgate doctor` says how to get a window.',
+  )
   return serveConsole(context, start, options.port)
 }

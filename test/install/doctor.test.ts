@@ -1,0 +1,39 @@
+import { chmodSync, existsSync } from 'node:fs'
+import path from 'node:path'
+import { expect, test } from 'vitest'
+import { commandLine } from '../support/cli'
+import { needs } from '../support/needs'
+import { layOut } from '../support/rig'
+import { scratch } from '../support/scratch'
+
+async function doctor(place, variables = {}) {
+  const { code, json } = await commandLine(place, variables).run('doctor', '--json')
+  for (const { status, fix } of json.checks) expect(Boolean(fix)).toBe(status !== 'ok')
+  return { code, ok: json.ok, ...Object.fromEntries(json.checks.map((check) => [check.name, check])) }
+}
+
+test(...needs('the doctor finds the device and the agent, and starts neither', 'pty', 'udev'), async () => {
+  const bench = layOut({ files: { 'loop.yaml': 'agent: codex', 'tools/codex': '#!/bin/sh\ntouch "$0.ran"\n' } })
+  const agent = path.join(bench.root, 'tools', 'codex')
+  chmodSync(agent, 0o755)
+  const found = await doctor(bench, { PATH: `${path.dirname(agent)}:${process.env.PATH}` })
+  expect(found).toMatchObject({ code: 0, ok: true, bench: { detail: `psu is at ${bench.psu.path}.` } })
+  expect(found.agent.detail).toContain(agent)
+  expect([existsSync(`${agent}.ran`), bench.psu.received]).toEqual([false, []])
+})
+
+test(...needs('on a bare computer, it names each fix', 'pty'), async () => {
+  const root = scratch({ 'loop.yaml': 'agent: gemini', 'bench.yaml': 'version: 1\ndevice: {}', file: '' })
+  const fix = (text) => ({ fix: expect.stringContaining(text) })
+  expect(await doctor({ root, home: path.join(root, 'file', 'station') }, { PATH: scratch() })).toMatchObject({
+    ...{
+      code: 1,
+      ok: false,
+      git: fix('install git'),
+      serial: fix('install udev'),
+      confinement: fix('install bubblewrap'),
+    },
+    ...{ station: fix('BENCHGATE_HOME'), agent: fix('@google/gemini-cli'), display: { status: 'warning' } },
+    bench: { status: 'failed', detail: expect.stringContaining('bench.yaml:2') },
+  })
+})
