@@ -1,0 +1,75 @@
+// `npm run schemas`: writes resources/schemas from the zod schemas that Benchgate itself reads with.
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
+import { z } from 'zod'
+import { checkKeys } from '../src/main/devices/actions'
+import * as keys from '../src/main/devices/connection-keys'
+import { identifier, profileSchema } from '../src/main/devices/profile'
+import { benchSchema, deviceSchema } from '../src/main/devices/setup'
+import { loopSchema } from '../src/main/loop/config'
+import { inRoot } from './programs.js'
+
+type Json = Record<string, unknown>
+
+// The product reads these parts in a second pass, once it knows the device, so its own schemas leave them open.
+const text = z.string().min(1)
+const actions = z.array(
+  z.union([
+    z.strictObject({ set: text, to: text }),
+    z.strictObject({ do: text }),
+    z.strictObject({ wait: text }),
+    z.strictObject({ measure: text, within: text.optional(), ...checkKeys }),
+  ]),
+)
+const lists = { safe: z.union([z.enum(['none', 'manual']), actions]).optional(), finish: actions.optional() }
+const device = deviceSchema.extend({
+  serial: keys.serial.optional(),
+  usb: keys.usb.optional(),
+  hid: keys.hid.optional(),
+  tcp: keys.tcp.optional(),
+  simulator: text.optional(),
+  external: z.string().optional(),
+  also: keys.also.optional(),
+  ...lists,
+})
+
+const SOURCES = {
+  bench: benchSchema.extend({ devices: z.record(identifier, device).optional() }),
+  profile: profileSchema.extend(lists),
+  loop: loopSchema,
+}
+
+/** Benchgate reads every value as text, but an editor reads `9600` as a number, `true` as a boolean and a blank as null. */
+function asEditorsRead({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodType; jsonSchema: Json }): void {
+  const node = jsonSchema
+  // Editors do not all know Unicode classes, and JSON Schema has no flag for letter case.
+  delete node.pattern
+  delete node.format
+  delete node.propertyNames
+  if (node.const === '1') node.enum = ['1', 1]
+  if (node.const === '1') delete node.const
+  if (node.type === 'string') node.type = node.enum || node.const ? undefined : ['string', 'number', 'boolean']
+
+  // What is prepared before it is read is a map that may be one word, or a setting that may be left blank.
+  const { def } = (zodSchema as z.core.$ZodTypes)._zod
+  if (def.type !== 'pipe' || def.in._zod.def.type !== 'transform') return
+  const inner = { ...node }
+  for (const key of Object.keys(node)) delete node[key]
+  node.anyOf = [inner, { type: def.out._zod.def.type === 'optional' ? 'null' : 'string' }]
+}
+
+export function schemaFiles(): Record<string, string> {
+  const write = (name: string, schema: z.ZodType): string => {
+    const json = z.toJSONSchema(schema, { io: 'input', target: 'draft-7', override: asEditorsRead })
+    const title = name === 'profile' ? 'A Benchgate device profile' : `Benchgate's ${name}.yaml`
+    return `${JSON.stringify({ title, ...json }, null, 2)}\n`
+  }
+  return Object.fromEntries(
+    Object.entries(SOURCES).map(([name, schema]) => [`${name}.schema.json`, write(name, schema)]),
+  )
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  mkdirSync(inRoot('resources', 'schemas'), { recursive: true })
+  for (const [name, json] of Object.entries(schemaFiles())) writeFileSync(inRoot('resources', 'schemas', name), json)
+}

@@ -1,0 +1,118 @@
+import { existsSync } from 'node:fs'
+import path from 'node:path'
+import type { Command } from 'commander'
+import Slugger from 'github-slugger'
+import { expect, test } from 'vitest'
+import { ROOT } from '../../scripts/programs.js'
+import { parseProfile } from '../../src/main/devices/profile'
+import { parseSetup } from '../../src/main/devices/setup'
+import { withProfiles } from '../../src/main/devices/setup-files'
+import { defineCommands } from '../../src/main/hosts/cli/commands'
+import { Terminal } from '../../src/main/hosts/cli/terminal'
+import { parseConfig } from '../../src/main/loop/config'
+import { parseGraph } from '../../src/main/loop/patterns/ralphinho/graph'
+import { parseActions } from '../../src/main/procedure/actions'
+import { YamlNode } from '../../src/main/system/yaml'
+import { scratch } from '../support/scratch'
+import { commandsIn, EXAMPLES, FENCES, PAGES, read, tokensOf, wordsOf } from './manual'
+
+const source = { file: 'example', line: 1 }
+const profileIn = (page: string, protocol: string) =>
+  EXAMPLES.find(({ place, text }) => place.startsWith(page) && text.includes(`protocol: ${protocol}`)).text
+
+/** The manual's actions are for the demo's devices, with its own example of a stream as `log`. */
+async function benchOf(text = read('resources/demo/bench.yaml').replace('demo-logger', './log.yaml')) {
+  const root = scratch({
+    'log.yaml': profileIn('docs/profiles.md', 'stream'),
+    'profiles/ps30.yaml': profileIn('docs/profiles.md', 'scpi'),
+  })
+  return parseSetup(await withProfiles(root, path.join(ROOT, 'resources'), text))
+}
+
+const READERS = {
+  bench: async (text) => (await benchOf(text)).devices,
+  profile: (text) => [...parseProfile(YamlNode.parse(text, source), 'example', {}).operations],
+  loop: (text) => Object.keys(parseConfig(text).settings),
+  units: parseGraph,
+  actions: async (yaml) =>
+    parseActions({ blocks: [{ yaml, source }] }, { devices: (await benchOf()).devices, names: new Map() }),
+}
+
+test.each(EXAMPLES)('Benchgate reads the $kind at $place', async ({ kind, text }) => {
+  expect((await READERS[kind](text)).length).toBeGreaterThan(0)
+})
+
+const withChildren = (command: Command): Command[] => [command, ...command.commands.flatMap(withChildren)]
+const program = () => defineCommands({ root: ROOT, version: '0' }, new Terminal(false), () => {})
+
+const LINES = FENCES.filter(({ language }) => ['sh', 'console'].includes(language)).flatMap(({ place, text }) =>
+  commandsIn(text).map((args) => ({ place, args })),
+)
+
+test.each(LINES)('the command line takes $args, at $place', async ({ args }) => {
+  const parser = program()
+  let ran: Command
+  for (const command of withChildren(parser)) command.action(() => void (ran = command))
+  await parser.parseAsync(args, { from: 'user' })
+  // A misspelt command would be taken for a folder.
+  if (/^[a-z]+$/.test(args[0] ?? '')) expect(ran).not.toBe(parser)
+  else expect(ran).toBe(parser)
+})
+
+const inlineOf = (page: string) => tokensOf(read(page)).flatMap(({ children }) => children ?? [])
+
+test.each(PAGES)('the commands and flags that %s names in its text exist', (page) => {
+  for (const { content } of inlineOf(page).filter(
+    ({ type, content }) => type === 'code_inline' && /^benchgate /.test(content),
+  )) {
+    const words = wordsOf(content.replace(/[[\]]/g, '')).slice(1)
+    let command = program()
+    while (command.commands.length && /^[a-z]+$/.test(words[0] ?? '')) {
+      const name = words.shift()
+      command = command.commands.find((each) => each.name() === name)
+      expect(command, content).toBeDefined()
+    }
+    const known = ['--help', ...command.options.map(({ long }) => long)]
+    expect(
+      words.filter((word) => word.startsWith('--') && !known.includes(word)),
+      content,
+    ).toEqual([])
+  }
+})
+
+test('the page of commands has each command with each of its flags', () => {
+  const rows = read('docs/cli.md').split('\n')
+  const missing = withChildren(program())
+    .filter(({ parent, commands }) => parent && commands.length === 0)
+    .flatMap((command) => {
+      const name = command.parent.parent ? `${command.parent.name()} ${command.name()}` : command.name()
+      const own = rows.filter((row) => new RegExp(`^\\| \`${name}[ \`]`).test(row)).join()
+      const flags = command.options.map(({ long }) => long).filter((flag) => flag !== '--json')
+      return own
+        ? flags.filter((flag) => !new RegExp(`${flag}(?![\\w-])`).test(own)).map((flag) => `${name} ${flag}`)
+        : [name]
+    })
+  expect(missing).toEqual([])
+})
+
+function anchorsOf(page: string) {
+  const [tokens, slugger] = [tokensOf(read(page)), new Slugger()]
+  return tokens.flatMap(({ type }, at) =>
+    type === 'heading_open' ? [slugger.slug(tokens[at + 1].children.map(({ content }) => content).join(''))] : [],
+  )
+}
+
+test.each(PAGES)('each link of %s leads somewhere', (page) => {
+  const links = inlineOf(page).flatMap((token) => token.attrGet('href') ?? token.attrGet('src') ?? [])
+  const broken = links.filter((link) => {
+    if (/^https?:/.test(link)) return false
+    const [name, anchor] = decodeURI(link).split('#')
+    const file = name ? path.join(path.dirname(page), name) : page
+    return !existsSync(path.join(ROOT, file)) || (anchor && !anchorsOf(file).includes(anchor))
+  })
+  expect(broken).toEqual([])
+})
+
+test('the README lists every page', () => {
+  expect(PAGES.slice(1).filter((page) => !read('README.md').includes(`](${page})`))).toEqual([])
+})
