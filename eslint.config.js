@@ -41,7 +41,7 @@ function laterThan(layer) {
 }
 
 export default defineConfig(
-  { ignores: ['out', '.cache', 'test-results', 'test/fixtures'] },
+  { ignores: ['out', 'dist', '.cache', 'test-results', 'test/fixtures'] },
   js.configs.recommended,
   ts.configs.recommended,
   svelte.configs.recommended,

@@ -1,0 +1,17 @@
+// npm runs this after it has installed the packages, and before it packs a checkout or a git URL.
+import { existsSync } from 'node:fs'
+import { inRoot, npm, run } from './programs.js'
+
+// In a global install of a git URL, npm passes its --global on and so leaves the clone without its build tools.
+const tools = [
+  'ci',
+  '--global=false',
+  '--prefix',
+  inRoot(),
+  '--include=dev',
+  '--ignore-scripts',
+  '--no-audit',
+  '--no-fund',
+]
+const ready = existsSync(inRoot('node_modules', 'electron-vite')) || (await run(npm(...tools)))
+if (!ready || !(await run(npm('run', '--global=false', '--silent', 'build')))) process.exitCode = 1

@@ -1,0 +1,10 @@
+import path from 'node:path'
+import { test } from 'vitest'
+import { npm, ROOT } from '../../scripts/programs.js'
+import { sandbox } from './sandbox'
+
+test('the packed tarball installs, and runs the demo', async () => {
+  const { folder, run, install } = await sandbox()
+  const { stdout } = await run(npm('pack', '--ignore-scripts', '--silent', '--pack-destination', folder), ROOT)
+  await install(path.join(folder, stdout.trim().split('\n').at(-1)))
+})
