@@ -36,7 +36,7 @@ function isInstalled() {
 }
 
 /** Folders count among the inputs, since deleting a file changes only its folder's time. */
-function isBuilt() {
+export function isBuilt() {
   const changedMs = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0
   const sources = readdirSync(inRoot('src'), { recursive: true }).map((name) => path.join('src', name))
   const builtMs = Math.min(...BUILD_OUTPUTS.map((name) => changedMs(inRoot('out', name))))

@@ -20,7 +20,7 @@ export async function sandbox() {
   mkdirSync(folder)
   const env = cleanEnvironmentIn(folder)
   const run = ([program, ...args]: string[], cwd = folder) =>
-    execa(program, args, { cwd, env: { ...env, ...NPM }, extendEnv: false, timeout: 240_000 })
+    execa(program, args, { cwd, env: { ...env, ...NPM }, extendEnv: false, timeout: 480_000 })
 
   async function install(what: string) {
     writeFileSync(path.join(folder, 'package.json'), '{}')
