@@ -1,0 +1,74 @@
+// `benchgate status` as a whole command, on growing records and a growing ledger.
+import { execFileSync } from 'node:child_process'
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import os from 'node:os'
+import path from 'node:path'
+import { Ledger } from '../src/main/ledger/ledger'
+import { Station } from '../src/main/station/station'
+import { interleaved, show } from './support/figures'
+
+const ROUNDS = 7
+const MB = 2 ** 20
+/** Records are split into files of this size, since one file may not pass 8 MB. */
+const FILE_BYTES = 5 * MB
+const BIN = path.join(import.meta.dirname, '../bin/benchgate.js')
+
+const folder = mkdtempSync(path.join(os.tmpdir(), 'benchgate-bench-'))
+const home = path.join(folder, 'station')
+const idOf = (number: number): string => `E${String(number).padStart(3, '0')}`
+
+const record = (number: number): string => `## ${idOf(number)}
+
+Date: 2026-01-01T10:00:00Z
+Kind / scope: measurement
+Requirements / test: REQ-001, TEST-001
+Claim: The rail stays in its band under load, as in ${idOf(Math.max(1, number - 1))}.
+Method: The validation procedure in [the state](../STATE.md), run by \`benchgate run\`.
+Result: PASS
+
+| Reading | Value | Limit | Verdict |
+| --- | --- | --- | --- |
+| psu.rail | 3.301 V | 3.3 V ± 2 % | PASS |
+
+`
+
+async function workspace(name: string, recordBytes: number, entries: number): Promise<() => Promise<number>> {
+  const root = path.join(folder, name)
+  mkdirSync(path.join(root, 'records'), { recursive: true })
+  const table = '| ID | Criterion | Status | Evidence |\n| --- | --- | --- | --- |\n| REQ-001 | Rail | PASS | E001 |'
+  writeFileSync(path.join(root, 'STATE.md'), `## Status\n\nSOFTWARE_DEVELOPMENT\n\n## Requirements\n\n${table}\n`)
+  let records = 0
+  for (let left = recordBytes; left > 0; left -= FILE_BYTES) {
+    let text = ''
+    while (text.length < Math.min(left, FILE_BYTES)) text += record(++records)
+    writeFileSync(path.join(root, 'records', `RECORDS-${left}.md`), text)
+  }
+  const station = await Station.open(home)
+  const ledger = await Ledger.open(await station.site(root), station.key)
+  const send = { type: 'send', grant: 'g-1', device: 'psu', operation: 'voltage', class: 'write', purpose: 'work' } as const
+  await Promise.all(Array.from({ length: entries }, (_, at) => ledger.note({ ...send, wire: [`VOLT ${at}`] })))
+  await ledger.close()
+
+  return async () => {
+    const startedMs = performance.now()
+    const options = { env: { PATH: process.env.PATH, BENCHGATE_HOME: home }, maxBuffer: 256 * MB, encoding: 'utf8' } as const
+    const printed = execFileSync(process.execPath, [BIN, 'status', root, '--json'], options)
+    const tookMs = performance.now() - startedMs
+    if (JSON.parse(printed).evidence.length !== records) throw new Error('A record was not read.')
+    return tookMs
+  }
+}
+
+const took = await interleaved(ROUNDS, {
+  empty: await workspace('empty', 1, 0),
+  records: await workspace('records', MB, 0),
+  moreRecords: await workspace('more-records', 10 * MB, 0),
+  entries: await workspace('entries', 1, 10_000),
+  moreEntries: await workspace('more-entries', 1, 100_000),
+})
+show('status, with one record', took.empty, 'ms')
+show('With 1 MB of records', took.records, 'ms', { atMost: 1000 })
+show('10 MB against 1 MB', took.moreRecords / took.records, '×', { atMost: 12 })
+show('With 10,000 ledger entries', took.entries, 'ms')
+show('100,000 against 10,000', took.moreEntries / took.entries, '×', { atMost: 12 })
+rmSync(folder, { recursive: true })
