@@ -1,11 +1,15 @@
 import { svelte } from '@sveltejs/vite-plugin-svelte'
 import { defineConfig } from 'electron-vite'
 
+/** Every command loads these. As hundreds of separate files, they would be most of its time. */
+const BUNDLED = ['zod', 'yaml', 'commander', 'diff', 'chokidar', 'p-queue', 'crc', 'picomatch', 'csv-stringify', 'which']
+
 export default defineConfig({
   main: {
     build: {
       // The CLI runs in plain Node, so the whole of main is held to the oldest supported version.
       target: 'node20',
+      externalizeDeps: { exclude: BUNDLED },
       rollupOptions: {
         input: {
           electron: 'src/main/hosts/electron/main.ts',

@@ -123,7 +123,7 @@ describe('the command', () => {
   test('reads a pipe to its end, and shows a history again under its own name only', () => {
     const project = softwareProject()
     const first = piped(project, 'nonsense\r\n\r\ncustom "Remember me"\r\nstatus', '电源')
-    expect([first.status, JSON.parse(first.stdout)]).toMatchObject([0, { outcome: 'exited', iterations: 1 }])
+    expect([first.status, JSON.parse(first.stdout)]).toMatchObject([0, { outcome: 'stopped', iterations: 1 }])
     expect(first.stderr).toMatch(/not a command[^]*Iteration 1: committed[^]*claw> status\nPhase[^]*claw> exit/)
     const again = piped(project, 'exit\nnext\n', '电源')
     expect([again.stderr, JSON.parse(again.stdout).iterations]).toEqual([

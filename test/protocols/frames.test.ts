@@ -1,7 +1,7 @@
-import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { parseTemplate, render } from '../../src/main/devices/protocols/template'
 import { hex, profileOf, talk } from './support'
+import { fc } from '../support/seeded'
 
 const chunks = fc.array(fc.integer({ min: 1, max: 9 }), { minLength: 1 })
 const crc = (text) => render(parseTemplate(`${text} {crc16-modbus}`, null))

@@ -1,6 +1,6 @@
-import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { hex, talk } from './support'
+import { fc } from '../support/seeded'
 
 const SCPI = `protocol: scpi
 timeout: 200 ms

@@ -1,5 +1,4 @@
 import { readdirSync } from 'node:fs'
-import fc from 'fast-check'
 import MarkdownIt from 'markdown-it'
 import { describe, expect, test } from 'vitest'
 import {
@@ -12,6 +11,7 @@ import {
 } from '../../src/main/workspace/edit'
 import { editing } from '../../src/main/workspace/editing/file'
 import { copyOf, folder, NAMES, problems, procedures, put, reading, textAt } from './support'
+import { fc } from '../support/seeded'
 
 const RECORDS = 'records/RECORDS.md'
 const TABLE = { head: ['ID', 'Result'], rows: [['rail', 'PASS']] }

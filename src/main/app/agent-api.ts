@@ -47,6 +47,8 @@ export function errorReply(error: unknown): ToolReply {
 /** All that an agent may do with a workspace. It never rejects: a failure is a reply. */
 export async function callTool(context: AgentContext, name: string, input: unknown): Promise<ToolReply> {
   try {
+    const excess = context.core.countAgentCall()
+    if (excess) throw excess
     if (!Object.hasOwn(AGENT_TOOLS, name)) {
       throw new BenchError('input', `There is no tool "${name}".`, `Use one of ${Object.keys(AGENT_TOOLS).join(', ')}.`)
     }

@@ -22,10 +22,12 @@ import { Monitor } from './monitor'
 import { PanelState } from './panel-state'
 import { loadProject, type Project } from './project'
 import { Publisher } from './publisher'
+import { rateLimit } from './rate'
 import { SeriesLibrary } from './series'
 import { viewOf } from './views'
 
 const EXPIRY_POLL_MS = 200
+const MAX_AGENT_CALLS_A_SECOND = 200
 const FRESH_MS = 20
 /** After the safe lists, an exit waits this long for the records. What is left is recovered from the journal. */
 const RECORDS_WAIT_MS = 20_000
@@ -75,6 +77,8 @@ export class Core {
   lease: Lease | null = null
   /** The run that the last owner died in, until it has been recorded. */
   interrupted: Journalled | null = null
+  /** Counts the calls of all agents together. */
+  readonly countAgentCall = rateLimit(MAX_AGENT_CALLS_A_SECOND)
   /** The grant under which an agent last reached the bench. */
   agentGrant: string | null = null
   /** Counts the endings asked for, so that a start which one of them overtook goes no further. */

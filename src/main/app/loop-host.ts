@@ -15,6 +15,7 @@ import { viewOf } from './views'
 /** How `benchgate mcp` finds the socket of the turn that started it. */
 export const SEAT_VARIABLES = { address: 'BENCHGATE_AGENT_SOCKET', token: 'BENCHGATE_AGENT_TOKEN' }
 
+const MAX_REQUEST_BYTES = 2 ** 20
 const TURN_OVER = { cause: 'closed', detail: "The agent's turn ended." } as const
 
 export function standingOf(core: Core): Standing {
@@ -36,7 +37,7 @@ async function admit(core: Core, seat: Seat, folder: string): Promise<Admission>
   const sockets = new Set<net.Socket>()
   const server = net.createServer((socket) => {
     sockets.add(socket.on('error', () => {}).once('close', () => sockets.delete(socket)))
-    serveSocket(socket, token, async () => bridge)
+    serveSocket(socket, token, async () => bridge, MAX_REQUEST_BYTES)
   })
   await once(server.listen(address), 'listening')
 

@@ -1,5 +1,5 @@
 import type { Bridge, WorkspaceMethod } from '../../shared/api'
-import { BenchError } from '../../shared/errors'
+import { BenchError, toFailure } from '../../shared/errors'
 import type { Ending } from '../../shared/model/run'
 import { Broker } from '../devices/broker'
 import { verify } from '../evidence/verify'
@@ -18,12 +18,16 @@ import { MONITOR_HANDLERS } from './monitor-api'
 import { LIVE_HANDLERS } from './panel-api'
 import { openLease, releaseLease, typeAtLease } from './leases'
 import { requireSound } from './project'
+import { rateLimit } from './rate'
 import { reconcile } from './recovery'
 import { review } from './review'
 import { answerPrompt, findRun, startRun } from './runs'
 import { carryForward, linkStep, signOff } from './sign-off'
 import { readTrends } from './trends'
 import { benchView, viewOf } from './views'
+
+const MAX_CALLS_A_SECOND = 2000
+const ALWAYS_HEARD = ['bench.stop', 'bench.leave', 'gate.revoke', 'loop.stop', 'panel.release', 'lease.release']
 
 export const LEAVING = {
   closed: { cause: 'closed', detail: 'The window or the terminal that began it was closed.' },
@@ -122,8 +126,11 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
 /** All that an operator may do with a workspace, for one caller. */
 export function operatorBridge(core: Core): Bridge {
   const caller: Caller = Symbol('caller')
+  const count = rateLimit(MAX_CALLS_A_SECOND)
   return {
     invoke: async (method, params) => {
+      const excess = ALWAYS_HEARD.includes(method) ? null : count()
+      if (excess) return { ok: false, error: toFailure(excess) }
       const reply = await dispatch(HANDLERS, { core, caller }, method, params)
       // What a call changed is known to the caller by the time that it is answered.
       core.publisher.flush()

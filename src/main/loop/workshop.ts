@@ -80,7 +80,7 @@ export class Workshop {
       gitFolder,
       stationHome,
       shared: [scratch],
-      tools: [...tools, ...named],
+      tools: [...tools, ...named, ...(gitFolder ? [gitFolder] : [])],
       env,
     }
     const printed = { stdout: '', stderr: '' }

@@ -1,8 +1,10 @@
-import { isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument } from 'yaml'
+import { Composer, type CST, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, type Node, Parser } from 'yaml'
 import type { z } from 'zod'
 import { BenchError, locate, type Source } from '../../shared/errors'
 
 export const MAX_YAML_CHARS = 2 ** 20
+const MAX_DEPTH = 64
+const MAX_KEYS = 2000
 
 /** What comes along with YAML that is copied from a chat or a web page, and which the parser's errors do not name. */
 const PASTED = [
@@ -13,6 +15,24 @@ const PASTED = [
     next: 'Type an ordinary space in its place.',
   },
 ]
+
+const isMapping = (token: CST.Token | undefined): token is CST.BlockMap | CST.FlowCollection =>
+  token?.type === 'block-map' || (token?.type === 'flow-collection' && token.start.source === '{')
+
+/** The library's own first two steps, cut short at a limit, past which its third would overflow or take minutes. */
+function* tokensOf(text: string, lines: LineCounter, place: (offset: number) => Source): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine)
+  lines.addNewLine(0)
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme)
+    const top = parser.stack.at(-1)
+    const excess =
+      (parser.stack.length > MAX_DEPTH && `is nested more than ${MAX_DEPTH} deep`) ||
+      (isMapping(top) && top.items.length > MAX_KEYS && `has more than ${MAX_KEYS} keys in one mapping`)
+    if (excess) throw new BenchError('input', `The YAML ${excess}.`, 'Simplify it.', place(parser.offset))
+  }
+  yield* parser.end()
+}
 
 /** A part of a YAML text that knows its own line, so that any fault in it can be reported there. */
 export class YamlNode {
@@ -29,7 +49,7 @@ export class YamlNode {
     const text = written.replace(/\r(?!\n)/g, '\n')
     const lineCounter = new LineCounter()
     const place = (offset: number): Source => ({ ...start, line: start.line + lineCounter.linePos(offset).line - 1 })
-    const document = parseDocument(text, { schema: 'failsafe', lineCounter, prettyErrors: false })
+    const [document, second] = new Composer({ schema: 'failsafe' }).compose(tokensOf(text, lineCounter, place), true, text.length)
     const broken = (cause: string, source: Source): BenchError =>
       new BenchError(
         'input',
@@ -37,6 +57,7 @@ export class YamlNode {
         'Check its indentation, brackets and quotes.',
         source,
       )
+    if (!document || second) throw broken('it holds more than one document', place(second?.range[0] ?? 0))
     const [error] = document.errors
     const pasted = error && PASTED.find(({ sign }) => sign.test(text))
     if (pasted) throw new BenchError('input', pasted.message, pasted.next, place(text.search(pasted.sign)))

@@ -123,7 +123,8 @@ export function loop(context: Context, options: LoopOptions): Promise<ExitCode> 
         ...{ variants, units, pulls, claw },
         ...(failure && { error: failure }),
         reason,
-        outcome,
+        // To a program, leaving the prompt is one more way of stopping.
+        outcome: outcome === 'exited' ? 'stopped' : outcome,
         iterations: iterations.length,
       },
       [

@@ -1,6 +1,6 @@
 import GithubSlugger from 'github-slugger'
 import MarkdownIt, { type Env, type StateBlock, type Token } from 'markdown-it'
-import type { Source } from '../../../shared/errors'
+import { BenchError, type Source } from '../../../shared/errors'
 import { blank, blankComments, plain } from './inline'
 
 export interface Block {
@@ -42,6 +42,10 @@ export interface Doc {
   env: Env
 }
 
+const MAX_LINE_CHARS = 200_000
+/** A list and its item count as one each. The parser drops, unannounced, what lies deeper than 100. */
+const MAX_DEPTH = 80
+
 const TYPES: Record<string, Block['type']> = {
   heading_open: 'heading',
   paragraph_open: 'paragraph',
@@ -74,6 +78,24 @@ const parser = new MarkdownIt({ html: false })
 parser.block.ruler.before('table', 'comment', comment, { alt: ['paragraph', 'reference', 'blockquote'] })
 parser.core.ruler.enableOnly(['normalize', 'block'])
 
+/** Making the library's own tokens would be much of the time that records take. A table's cells are read from its lines. */
+parser.block.State = class extends parser.block.State {
+  override push(type: string, tag: string, nesting: Token['nesting']): Token {
+    const level = this.level + Math.min(nesting, 0)
+    const token = { type, tag, nesting, level, map: null, content: '', markup: '', info: '' } as Token
+    this.level += nesting
+    if (this.tokens.at(-1)?.type !== 'table_open' || type === 'table_close') this.tokens.push(token)
+    return token
+  }
+}
+
+function requireWithinLimits(file: string, lines: string[]): void {
+  const line = lines.findIndex(({ length }) => length > MAX_LINE_CHARS) + 1
+  if (!line) return
+  const message = `${file} has a line of more than ${MAX_LINE_CHARS.toLocaleString('en')} characters.`
+  throw new BenchError('input', message, 'Put that data in a file of its own, and link to it.', { file, line })
+}
+
 function toBlock(type: Block['type'], token: Token, next: Token | undefined): Block {
   const [start, end] = token.map ?? [0, 0]
   const block: Block = { type, start, end, content: token.content, info: '', level: 0, closer: '', children: [] }
@@ -104,6 +126,7 @@ function hideComments(block: Block, visible: string[]): void {
 export function parseDoc(file: string, text: string): Doc {
   const lines = text.split(/\r\n?|\n/)
   if (lines.at(-1) === '') lines.pop()
+  requireWithinLimits(file, lines)
   // Pasted text brings no-break spaces, which would undo a heading or a list item.
   const spaced = (words: string): string => words.replace(/[\u00A0\u202F]/g, ' ')
   const doc: Doc = { file, lines, visible: lines.map(spaced), blocks: [], preamble: [], headings: [], env: {} }
@@ -113,6 +136,10 @@ export function parseDoc(file: string, text: string): Doc {
     const type = TYPES[token.type]
     const block = type && toBlock(type, token, tokens[index + 1])
     if (block) {
+      if (token.level > MAX_DEPTH) {
+        const message = `${file} nests lists or quotations more than ${MAX_DEPTH / 2} deep.`
+        throw new BenchError('input', message, 'Flatten them.', { file, line: block.start + 1 })
+      }
       hideComments(block, doc.visible)
       open.at(-1)?.push(block)
     }

@@ -1,6 +1,9 @@
 import MarkdownIt from 'markdown-it'
 
-const inline = new MarkdownIt({ html: false })
+/** The work on a run of brackets grows with the nesting that is allowed. */
+export const INLINE_OPTIONS = { html: false, maxNesting: 8 }
+
+const inline = new MarkdownIt(INLINE_OPTIONS)
 
 const CODE = /(?<![`\\])(`+)(?!`)([^]*?[^`])\1(?!`)/g
 const ESCAPE_CODE_OR_COMMENT = /\\[^]|(?<!`)(`+)(?!`)[^]*?[^`]\1(?!`)|<!--(?:[^]*?-->|[^]*)/g

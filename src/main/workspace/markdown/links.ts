@@ -1,7 +1,7 @@
 import path from 'node:path'
 import MarkdownIt, { type Token } from 'markdown-it'
 import { type Doc, perDoc, proseBlocks, textOf } from './document'
-import { blankTargets } from './inline'
+import { blankTargets, INLINE_OPTIONS } from './inline'
 
 export interface Link {
   /** The target as written. */
@@ -15,7 +15,7 @@ export interface Link {
   bare: boolean
 }
 
-const parser = new MarkdownIt({ html: false })
+const parser = new MarkdownIt(INLINE_OPTIONS)
 parser.normalizeLink = (url) => url
 parser.validateLink = () => true
 

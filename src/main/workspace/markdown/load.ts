@@ -81,9 +81,9 @@ export async function loadDoc(root: string, relative: string, unread: Problem[])
 }
 
 export function unreadable(file: string, error: unknown): Problem {
-  const { code, message, next } = toFailure(error)
+  const { code, message, next, source } = toFailure(error)
   const said = code === 'input' ? `${message} ${next}` : `${file} cannot be read: ${message}`
-  return { file, line: 1, severity: 'error', rule: 'unreadable-file', message: said }
+  return { file, line: source?.line ?? 1, severity: 'error', rule: 'unreadable-file', message: said }
 }
 
 /** The Markdown file that a link leads to, as a path from the root; null when the workspace has none there. */
