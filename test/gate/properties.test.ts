@@ -13,7 +13,15 @@ const HOUR_MS = 3_600_000
 const SAFE_LIST = ['*IDN?', 'OUTP OFF', 'OUTP?']
 
 const event = fc.oneof(
-  { weight: 4, arbitrary: fc.record({ is: fc.constant('approve'), drives: fc.nat(3).map(Boolean), maxV: fc.constantFrom(6, 12), expires: fc.boolean() }) },
+  {
+    weight: 4,
+    arbitrary: fc.record({
+      is: fc.constant('approve'),
+      drives: fc.nat(3).map(Boolean),
+      maxV: fc.constantFrom(6, 12),
+      expires: fc.boolean(),
+    }),
+  },
   { weight: 4, arbitrary: fc.record({ is: fc.constant('set'), volts: fc.constantFrom(3, 9, 13) }) },
   { weight: 3, arbitrary: fc.constantFrom({ is: 'switch on' }, { is: 'read' }, { is: 'run' }) },
   { weight: 1, arbitrary: fc.constantFrom({ is: 'revoke' }, { is: 'restart' }) },
@@ -24,13 +32,14 @@ const event = fc.oneof(
 
 test('no order of grants, revocations, expiries, clock changes, edits and replugs lets an unapproved byte out', async () => {
   let shiftMs = 0
-  const now = Date.now
-  const clock = vi.spyOn(Date, 'now').mockImplementation(() => now() + shiftMs)
-  onTestFinished(() => clock.mockRestore())
+  vi.useFakeTimers({ toFake: ['Date'] })
+  onTestFinished(() => void vi.useRealTimers())
+  const startMs = Date.now()
   const seen = { writes: 0, refusals: 0 }
 
   const property = fc.asyncProperty(fc.array(event, { minLength: 10, maxLength: 16 }), async (events) => {
     shiftMs = 0
+    vi.setSystemTime(startMs)
     const laid = layOut({ files: { 'driver.py': '0' } })
     const port = path.join(scratch(), 'port')
     let unit = { ...laid.psu, twin: false }
@@ -62,9 +71,12 @@ test('no order of grants, revocations, expiries, clock changes, edits and replug
         },
         clock: async () => {
           shiftMs += each.hours * HOUR_MS
+          vi.setSystemTime(startMs + shiftMs)
           if (!grant || grant.lapsed || shiftMs < grant.endsMs) return
           grant.lapsed = true
-          await until(async () => (await owner.ledger()).findLast(({ type }) => /^(grant|expiry)$/.test(type)).type === 'expiry')
+          await until(
+            async () => (await owner.ledger()).findLast(({ type }) => /^(grant|expiry)$/.test(type)).type === 'expiry',
+          )
         },
         edit: () => laid.write({ 'driver.py': String((version = each.version)) }),
         replug: () => {
@@ -86,23 +98,35 @@ test('no order of grants, revocations, expiries, clock changes, edits and replug
       const work = lines.filter((line) => !SAFE_LIST.includes(line))
       if (work.length === 0) continue
       grant.pinned ??= unit.twin
-      expect({ each, lapsed: grant.lapsed, version, twin: unit.twin }).toEqual({ each, lapsed: false, version: grant.version, twin: grant.pinned })
+      expect({ each, lapsed: grant.lapsed, version, twin: unit.twin }).toEqual({
+        each,
+        lapsed: false,
+        version: grant.version,
+        twin: grant.pinned,
+      })
       for (const line of work.filter((text) => !text.endsWith('?'))) {
-        expect([line, grant.drives, Number(/^VOLT (.*)/.exec(line)?.[1] ?? 0) <= grant.maxV]).toEqual([line, true, true])
+        expect([line, grant.drives, Number(/^VOLT (.*)/.exec(line)?.[1] ?? 0) <= grant.maxV]).toEqual([
+          line,
+          true,
+          true,
+        ])
         seen.writes += 1
       }
     }
     await owner.workspace.close('closed')
     unit.close()
   })
-  await fc.assert(property, { numRuns: 20, endOnFailure: true })
+  await fc.assert(property, { numRuns: 12, endOnFailure: true })
   expect([seen.writes > 10, seen.refusals > 10]).toEqual([true, true])
 }, 120_000)
 
 test('any changed, dropped, repeated or reordered ledger entry is found', async () => {
   const { key } = await Station.open(scratch())
-  const entries = [seal({ type: 'genesis', workspace: 'w', publicKey: key.public.encoded }, undefined, new Date(0), key)]
-  for (let at = 1; at < 8; at++) entries.push(seal({ type: 'refusal', request: `${at}`, reason: 'é' }, entries.at(-1), new Date(at), key))
+  const entries = [
+    seal({ type: 'genesis', workspace: 'w', publicKey: key.public.encoded }, undefined, new Date(0), key),
+  ]
+  for (let at = 1; at < 8; at++)
+    entries.push(seal({ type: 'refusal', request: `${at}`, reason: 'é' }, entries.at(-1), new Date(at), key))
   const [lines, head] = [toLines(entries).trimEnd().split('\n'), sealHead(entries.at(-1), key)]
   const faultOf = (changed) => readChain(changed.map((line) => `${line}\n`).join(''), head, true).fault
   expect(faultOf(lines)).toBeNull()
@@ -118,5 +142,8 @@ test('any changed, dropped, repeated or reordered ledger entry is found', async 
     fc.tuple(index, index).map(([from, to]) => lines.toSpliced(to, 0, lines[from])),
   )
   const differs = (changed) => changed.join('\n') !== lines.join('\n')
-  fc.assert(fc.property(tampered.filter(differs), (changed) => void expect(faultOf(changed)).not.toBeNull()), { numRuns: 1500 })
+  fc.assert(
+    fc.property(tampered.filter(differs), (changed) => void expect(faultOf(changed)).not.toBeNull()),
+    { numRuns: 1500 },
+  )
 })

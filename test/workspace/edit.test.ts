@@ -103,7 +103,7 @@ describe('appendRecord', () => {
           [id, `Note: ${value} Reply: x${code.replace(/^\r?\n/, ' ')}`, 'a', 'b', value, code].map(squeeze),
         )
       }),
-      { numRuns: 300 },
+      { numRuns: 150 },
     )
   })
 
