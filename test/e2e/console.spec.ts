@@ -2,7 +2,7 @@ import { expect } from './support/launch'
 import { operate } from './support/operator'
 import { POWER_UP, test } from './support/rig'
 
-test('outside edits appear live, and a change of code shows its diff and renews in one click', async ({
+test('outside edits appear live, and a change of code shows its diff and renews in one click @chromium', async ({
   rig,
   launch,
 }) => {
@@ -62,7 +62,7 @@ test('markup from Markdown and from a device stays text', async ({ rig, launch }
   await expect(page).toHaveTitle(/Benchgate$/)
 })
 
-test('a double click or a held key confirms one step only', async ({ rig, launch }) => {
+test('a double click or a held key confirms one step only @chromium', async ({ rig, launch }) => {
   await rig.edit('outputs/REPORT.md', /\n\n {3}\*\*Warning.*/, '')
   const { page } = await launch(rig.root)
   const ui = operate(page)

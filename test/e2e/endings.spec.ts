@@ -16,7 +16,7 @@ test('Stop, pressed over a dialog during a prompt, makes the bench safe once', a
   expect(rig.received).toEqual([...POWER_UP, ...SAFE_LIST])
 })
 
-test('an output that stays on after the Stop key is UNCONFIRMED until the operator says otherwise', async ({
+test('an output that stays on after the Stop key is UNCONFIRMED until the operator says otherwise @electron', async ({
   rig,
   launch,
 }) => {
@@ -33,7 +33,7 @@ test('an output that stays on after the Stop key is UNCONFIRMED until the operat
   expect(rig.received).toEqual([...POWER_UP, ...SAFE_LIST])
 })
 
-test('closing the window during a prompt makes the bench safe once', async ({ rig, launch }) => {
+test('closing the window during a prompt makes the bench safe once @electron', async ({ rig, launch }) => {
   const { page, closeWindow } = await launch(rig.root)
   const ui = operate(page)
   await ui.powerUp()

@@ -9,7 +9,7 @@ test.beforeAll(async () => void (root = await mkdtemp(path.join(tmpdir(), 'bench
 test.afterAll(() => rm(root, { recursive: true, force: true, maxRetries: 5 }))
 
 // In both hosts, since the window is denied the clipboard's permission.
-test('a folder becomes a project in four questions', async ({ launch }) => {
+test('a folder becomes a project in four questions @electron', async ({ launch }) => {
   await writeFile(path.join(root, 'README.md'), 'Mine')
   await writeFile(path.join(root, 'package.json'), '{ "scripts": { "test": "node test.js" } }')
   const { page } = await launch(root)

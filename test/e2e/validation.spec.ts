@@ -86,7 +86,7 @@ test('a failed limit ends safe, is rolled back and is recorded as FAIL', async (
   expect(await rig.read('records/RECORDS.md')).toMatch(/Result: FAIL/)
 })
 
-test('the demo ends at "passed in simulation", with no requirement PASS', async ({ launch }) => {
+test('the demo ends at "passed in simulation", with no requirement PASS @electron', async ({ launch }) => {
   const { page } = await launch('demo')
   const ui = operate(page)
   await expect(page.getByRole('banner')).toContainText('SIMULATED')

@@ -1,0 +1,64 @@
+import AxeBuilder from '@axe-core/playwright'
+import { expect, test } from './support/launch'
+import { operate } from './support/operator'
+
+const VIEWS = ['Overview', 'Review', 'Procedure', 'Live', 'Evidence', 'Loop', 'Ledger']
+
+test('a newcomer finishes the demo by keyboard alone, and axe finds nothing serious in either theme @chromium', async ({
+  launch,
+}) => {
+  test.slow()
+  const { page } = await launch('demo')
+  const ui = operate(page)
+  const found = []
+
+  /** Tabs to a control, which fails if the keyboard cannot reach it, and presses Enter. */
+  async function press(control, key = 'Enter') {
+    await expect(control).toBeEnabled({ timeout: 60_000 })
+    const target = await control.elementHandle()
+    for (let tabs = 0; !(await target.evaluate((element) => element === document.activeElement)); tabs++) {
+      expect(tabs).toBeLessThan(120)
+      await page.keyboard.press('Tab')
+    }
+    if (key) await page.keyboard.press(key)
+  }
+  const go = (name) => press(page.getByRole('navigation', { name: 'Views' }).getByRole('button', { name }))
+
+  async function inspect(place) {
+    for (const colorScheme of ['light', 'dark']) {
+      await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' })
+      await expect(page.locator('html')).toHaveAttribute('data-theme', colorScheme)
+      const { violations } = await new AxeBuilder({ page })
+        .setLegacyMode()
+        .options({ resultTypes: ['violations'] })
+        .analyze()
+      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
+      found.push(
+        ...serious.flatMap(({ id, nodes }) =>
+          nodes.map(({ html, any }) => `${place}, ${colorScheme}: ${id}: ${html.slice(0, 150)} ${any[0]?.message}`),
+        ),
+      )
+    }
+  }
+
+  await press(ui.button('Review the candidate'))
+  await press(ui.button(/^Approve [0-9a-f]{12}$/))
+  await press(page.getByRole('textbox', { name: 'Your name' }), '')
+  await inspect('A dialog')
+  await page.keyboard.type('Operator\n')
+  await expect(ui.grant).toHaveText('Grant Approved')
+  await go('Procedure')
+  await press(ui.button('Start validation'))
+  const done = (step) => press(ui.region(step).getByRole('button', { name: 'Done' }))
+  await inspect('A manual step')
+  await done('Step 1 of 5')
+  await press(page.getByRole('textbox', { name: '20 to 60 °C' }), '')
+  await page.keyboard.type('35')
+  await done('Step 5 of 5')
+  await expect(ui.verdict).toHaveText('PASS in simulation')
+  for (const view of VIEWS) {
+    await go(view)
+    await inspect(view)
+  }
+  expect(found).toEqual([])
+})
