@@ -1,7 +1,7 @@
 import { access, constants, stat } from 'node:fs/promises'
 import path from 'node:path'
 import which from 'which'
-import { engines } from '../../../../package.json'
+import { engines, peerDependencies } from '../../../../package.json'
 import { toFailure } from '../../../shared/errors'
 import { AGENTS } from '../../../shared/model/loop'
 import { DIALECTS } from '../../loop/agents/find'
@@ -43,10 +43,11 @@ export const checkCommand: Check = async ({ installation: { root } }) => {
 export const checkWindow: Check = async ({ installation: { root } }) => {
   const runtime = await findRuntime(root)
   if (runtime) return good(runtime)
+  // A global install leaves the package out, and finds one that is installed beside it.
   const folder = electronPackage(root)
   const fix = folder
     ? `node "${path.join(folder, 'install.js')}"`
-    : 'Install Benchgate again, with its peer dependency.'
+    : `npm install --global "electron@${peerDependencies.electron}", and then run the doctor again.`
   return warning("Electron's runtime has not been downloaded, so the console is served to your browser.", fix)
 }
 
