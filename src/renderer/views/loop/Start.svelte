@@ -87,7 +87,7 @@
           <span>Agent</span>
           <select bind:value={() => agent, (value) => (chosen = value)}>
             {#if !plan.value.settings.agent && !plan.value.settings.agent_command}<option value="">
-                The first one installed
+                Any installed
               </option>{/if}
             {#each AGENTS as name (name)}<option value={name}>{AGENT_NAMES[name]}</option>{/each}
             <option value="command">A command</option>
