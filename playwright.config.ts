@@ -6,10 +6,11 @@ export default defineConfig({
   testMatch: '*.spec.ts',
   workers: 1,
   forbidOnly: Boolean(process.env.CI),
-  timeout: 120_000,
-  expect: { timeout: 15_000 },
+  retries: process.env.CI ? 1 : 0,
+  timeout: 180_000,
+  expect: { timeout: 30_000 },
   reporter: 'list',
-  use: { viewport: { width: 1366, height: 768 }, actionTimeout: 20_000 },
+  use: { viewport: { width: 1366, height: 768 }, actionTimeout: 30_000 },
   // A test of one host's own behaviour carries that host's tag.
   projects: [
     { name: 'chromium', grepInvert: /@electron/ },

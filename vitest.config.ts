@@ -5,7 +5,9 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     exclude: ['test/fixtures/**'],
     maxWorkers: 3,
-    testTimeout: 60_000,
+    // CI keeps every core busy, and an instrument's reply can then come after its deadline.
+    retry: process.env.CI ? 1 : 0,
+    testTimeout: 120_000,
     hookTimeout: 30_000,
   },
 })

@@ -43,10 +43,10 @@ function playwright(report) {
 }
 
 await setUp()
-const results = [
-  ...(await collect('vitest', vitest, readVitest)),
-  ...(await collect('Playwright', playwright, readPlaywright)),
-]
+const inNode = collect('vitest', vitest, readVitest)
+// Side by side they take less time, and their output is harder to follow.
+if (!process.env.CI) await inNode
+const results = (await Promise.all([inNode, collect('Playwright', playwright, readPlaywright)])).flat()
 const { lines, ok } = summarise(results, process.env.BENCHGATE_NO_SKIP === '1')
 console.log(`\n${lines.join('\n')}`)
 process.exitCode = ok ? 0 : 1

@@ -58,7 +58,11 @@ export class FileShelf implements Shelf {
   }
 
   async close(): Promise<void> {
-    await this.handle?.datasync().finally(() => this.handle?.close())
+    try {
+      await this.handle?.datasync()
+    } finally {
+      await this.handle?.close()
+    }
   }
 }
 
