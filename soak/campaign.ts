@@ -48,21 +48,23 @@ export interface Campaign {
   kills: number
   scenarios: string[]
   parent: string
+  /** How many signs to draw from in each scenario, which saves running it whole to count them. */
+  signs?: Record<string, number>
   /** Is also told of the runs that were not killed. */
   done(trial: Trial): void
 }
 
 /** The scenarios take turns, with the guardian in every other round. Each is first run whole, to count its signs. */
-export async function campaign({ seed, kills, scenarios, parent, done }: Campaign): Promise<void> {
+export async function campaign({ seed, kills, scenarios, parent, signs: known, done }: Campaign): Promise<void> {
   const queue = new PQueue({ concurrency: AT_ONCE })
   const attempt = async (plan: Plan): Promise<Trial> => {
     const result = await trial(parent, plan)
     done(result)
     return result
   }
-  const whole = await queue.addAll(
-    scenarios.map((scenario) => () => attempt({ scenario, guardian: true, moment: null })),
-  )
+  const count = async (scenario: string): Promise<{ scenario: string; signs: number }> =>
+    known ? { scenario, signs: known[scenario] } : attempt({ scenario, guardian: true, moment: null })
+  const whole = await queue.addAll(scenarios.map((scenario) => () => count(scenario)))
   const kill = async (number: number): Promise<void> => {
     const { scenario, signs } = whole[number % scenarios.length]
     const guardian = (Math.floor(number / scenarios.length) + (number % scenarios.length)) % 2 === 0

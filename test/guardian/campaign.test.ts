@@ -15,6 +15,7 @@ describe(...needs('the crash campaign', 'pty', 'git'), () => {
       kills: scenarios.length,
       scenarios,
       parent: scratch(),
+      signs: { approval: 25, run: 60, failure: 30, capture: 110, lease: 80, record: 25, loop: 50 },
       done: (each) => trials.push(each),
     })
     expect(
