@@ -29,7 +29,7 @@ export function readPlaywright({ suites = [], specs = [] }) {
   const own = specs.flatMap(({ file, tests }) =>
     tests.map(({ status, projectName, annotations }) => ({
       file: `test/e2e/${file} in ${projectName}`,
-      outcome: { expected: 'passed', flaky: 'passed', skipped: 'skipped' }[status] ?? 'failed',
+      outcome: { expected: 'passed', skipped: 'skipped' }[status] ?? 'failed',
       reason: annotations.find(({ type }) => type === 'skip')?.description,
     })),
   )

@@ -166,7 +166,8 @@ describe(...needs('the real CLIs, with a scripted model', 'agents', 'bubblewrap'
 
   test.each(['claude', 'codex'])('unconfined, %s edits only the workspace, and Stop ends its shell', async (kind) => {
     const { sleep, count } = markedSleep()
-    const outside = path.join(ROOT, '.cache', `outside-${kind}-${process.pid}`)
+    // Codex's own sandbox leaves /tmp writable.
+    const outside = path.join(scratch({}, '/var/tmp'), 'outside')
     const write = (file) =>
       kind === 'claude' ? { native: 'Write', input: { file_path: file, content: 'x' } } : { shell: `touch ${file}` }
     const root = scratch()

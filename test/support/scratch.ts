@@ -11,8 +11,8 @@ export function writeFiles(root: string, files: Record<string, string | Buffer>)
 }
 
 /** A folder that lasts as long as the test. */
-export function scratch(files: Record<string, string | Buffer> = {}) {
-  const root = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'benchgate-test-')))
+export function scratch(files: Record<string, string | Buffer> = {}, within = os.tmpdir()) {
+  const root = realpathSync(mkdtempSync(path.join(within, 'benchgate-test-')))
   onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 3 }))
   writeFiles(root, files)
   return root
