@@ -2,7 +2,25 @@ import { svelte } from '@sveltejs/vite-plugin-svelte'
 import { defineConfig } from 'electron-vite'
 
 /** Every command loads these. As hundreds of separate files, they would be most of its time. */
-const BUNDLED = ['zod', 'yaml', 'commander', 'diff', 'chokidar', 'p-queue', 'crc', 'picomatch', 'csv-stringify', 'which']
+const BUNDLED = [
+  'markdown-it',
+  'proper-lockfile',
+  'write-file-atomic',
+  'cross-spawn',
+  'pidtree',
+  'read-cmd-shim',
+  'tree-kill',
+  'zod',
+  'yaml',
+  'commander',
+  'diff',
+  'chokidar',
+  'p-queue',
+  'crc',
+  'picomatch',
+  'csv-stringify',
+  'which',
+]
 
 export default defineConfig({
   main: {

@@ -151,6 +151,7 @@ const { whole } = await interleaved(ROUNDS, {
       await page.getByRole('button', { name: /^E001/ }).first().waitFor()
       drawsMs.push(await timeToPaint(page, { click: 'E001' }))
       if ((await framesShown(page)) !== SAVED_FRAMES) throw new Error('The chart does not hold every frame.')
+      await page.getByRole('application').evaluate((chart) => chart.scrollIntoView({ block: 'end' }))
       // Down to about 150 frames, and out again.
       for (const key of '+'.repeat(16) + '-'.repeat(16)) zoomsMs.push(await timeToPaint(page, { key }))
       return drawsMs.at(-1)

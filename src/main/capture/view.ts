@@ -136,7 +136,7 @@ export interface Viewable {
 }
 
 /**
- * A span's traces. Where there are more blocks than pixels, summaries stand for all but the two at the edges, so
+ * A span's traces. Where a block is under three columns wide, summaries stand for all but the two at the edges, so
  * little is read however long the span; a spike is its block's maximum, and so shows at every zoom.
  */
 export async function tracesOf(
@@ -156,7 +156,7 @@ export async function tracesOf(
   }
   const first = summary.search(LAST_TIME, (at) => at >= from)
   const end = summary.search(FIRST_TIME, (at) => at > to)
-  if (end - first > Math.max(columns, 2)) {
+  if (end - first > Math.max(columns / 3, 2)) {
     const [before, after] = await Promise.all([read(first, first + 1), read(end - 1, end)])
     before.forEach(plot)
     const slice = Math.ceil(SLICE_CELLS / plotters.length)

@@ -8,6 +8,8 @@ const FOLLOWED_S = 30
 /** A young signal is shown in the first of these spans that holds it, so that it is not a sliver at the left. */
 const YOUNG_S = [2, 5, 10]
 const LIVE_PERIOD_MS = 100
+/** Each column of this width gets its minimum and maximum. The time to draw grows with their number. */
+const COLUMN_PX = 1.5
 const RETRY_MS = 500
 /** A live chart takes at most about one part in this many of the time, however slow the computer. */
 const DUTY = 6
@@ -143,7 +145,11 @@ export class Feed {
       const offsetS = this.#offsets[source]
       const span = wanted && offsetS !== undefined && { from: wanted.from - offsetS, to: wanted.to - offsetS }
       this.#due ||= wanted !== null && !span
-      answers.push({ source, label, view: await app.call('series.view', { source, columns, ...span }) })
+      answers.push({
+        source,
+        label,
+        view: await app.call('series.view', { source, columns: Math.ceil(columns / COLUMN_PX), ...span }),
+      })
     }
     const starts = answers.map(({ view }) => startMsOf(view.info)).filter(Number.isFinite)
     if (starts.length && !(overlaid && sources.length > 1)) this.#zeroMs ??= Math.min(...starts)

@@ -53,6 +53,7 @@ export class LaneChart {
       options: {
         animation: false,
         parsing: false,
+        normalized: true,
         maintainAspectRatio: false,
         events: [],
         layout: { autoPadding: false },

@@ -10,7 +10,7 @@ const ESCAPE_CODE_OR_COMMENT = /\\[^]|(?<!`)(`+)(?!`)[^]*?[^`]\1(?!`)|<!--(?:[^]
 
 /** Spaces in place of a text, so that every line and column around it stays where it was. */
 export function blank(text: string): string {
-  return text.replace(/[^\n]/g, ' ')
+  return text.includes('\n') ? text.replace(/[^\n]/g, ' ') : ' '.repeat(text.length)
 }
 
 export function blankComments(text: string): string {
@@ -25,6 +25,7 @@ export function blankCode(text: string): string {
 
 /** Blanks where links lead, and keeps their labels. */
 export function blankTargets(text: string): string {
+  if (!text.includes('](') && !text.includes('://')) return text
   return text.replace(/(?<=\])\([^()\n]*\)|\bhttps?:\/\/\S+/g, blank)
 }
 
