@@ -45,13 +45,24 @@ async function workspace(name: string, recordBytes: number, entries: number): Pr
   }
   const station = await Station.open(home)
   const ledger = await Ledger.open(await station.site(root), station.key)
-  const send = { type: 'send', grant: 'g-1', device: 'psu', operation: 'voltage', class: 'write', purpose: 'work' } as const
+  const send = {
+    type: 'send',
+    grant: 'g-1',
+    device: 'psu',
+    operation: 'voltage',
+    class: 'write',
+    purpose: 'work',
+  } as const
   await Promise.all(Array.from({ length: entries }, (_, at) => ledger.note({ ...send, wire: [`VOLT ${at}`] })))
   await ledger.close()
 
   return async () => {
     const startedMs = performance.now()
-    const options = { env: { PATH: process.env.PATH, BENCHGATE_HOME: home }, maxBuffer: 256 * MB, encoding: 'utf8' } as const
+    const options = {
+      env: { PATH: process.env.PATH, BENCHGATE_HOME: home },
+      maxBuffer: 256 * MB,
+      encoding: 'utf8',
+    } as const
     const printed = execFileSync(process.execPath, [BIN, 'status', root, '--json'], options)
     const tookMs = performance.now() - startedMs
     if (JSON.parse(printed).evidence.length !== records) throw new Error('A record was not read.')

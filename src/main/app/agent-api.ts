@@ -19,7 +19,10 @@ export type Tools<T extends ToolName> = {
 }
 
 const RECOVERY: Record<ErrorCode, { retry: string; stop: string }> = {
-  input: { retry: 'Nothing was done. Correct the input or the file, and call again.', stop: 'Stop if the same error comes twice.' },
+  input: {
+    retry: 'Nothing was done. Correct the input or the file, and call again.',
+    stop: 'Stop if the same error comes twice.',
+  },
   refused: {
     retry: 'Nothing that was refused was sent. Call again only within the approval, or once `status` shows a new one.',
     stop: 'Do not look for another way to the device. Call `request_approval`, and go on with work that needs no hardware.',
@@ -29,17 +32,24 @@ const RECOVERY: Record<ErrorCode, { retry: string; stop: string }> = {
     retry: 'A write may or may not have arrived. Read the setting back before you repeat it.',
     stop: 'After a second failure, call `ask_human`.',
   },
-  reply: { retry: 'A reading may be repeated once. Never repeat an actuation unchecked.', stop: 'After a second failure, call `ask_human`.' },
+  reply: {
+    retry: 'A reading may be repeated once. Never repeat an actuation unchecked.',
+    stop: 'After a second failure, call `ask_human`.',
+  },
   ledger: { retry: 'Do not call again.', stop: 'Stop now, and call `ask_human`.' },
   stopped: { retry: 'Do not call again: the work was ended on purpose.', stop: 'Stop now.' },
-  internal: { retry: 'Call `status` to see what was done, and then try once more.', stop: 'After a second failure, call `ask_human`.' },
+  internal: {
+    retry: 'Call `status` to see what was done, and then try once more.',
+    stop: 'After a second failure, call `ask_human`.',
+  },
 }
 
 export function errorReply(error: unknown): ToolReply {
   const failure = toFailure(error)
   const cause = describeFailure({ ...failure, next: '' })
   // What an operator would do about a refusal is not for the agent to do.
-  const next = failure.code === 'refused' ? 'Call `request_approval` if the work needs more than is approved.' : failure.next
+  const next =
+    failure.code === 'refused' ? 'Call `request_approval` if the work needs more than is approved.' : failure.next
   const recovery = { code: failure.code, cause, ...RECOVERY[failure.code] }
   return { status: 'error', summary: cause, next_actions: next ? [next] : [], artifacts: [], error: recovery }
 }

@@ -33,25 +33,35 @@ async function gatesOf({ core, seat }: AgentContext, names?: string[]): Promise<
 async function claimByHand(context: AgentContext): ReturnType<Tools<'task_complete'>['task_complete']> {
   const { core, session } = context
   const { host, store } = core.loop
-  if (core.loop.session) throw new BenchError('busy', 'The loop is running, and settles completion itself.', 'Let it end.')
+  if (core.loop.session)
+    throw new BenchError('busy', 'The loop is running, and settles completion itself.', 'Let it end.')
   const gates = await gatesOf(context)
   const standing = await host.read()
   const hardware = (store.state.hardware = await isHardware(core))
   const obstacles = obstaclesOf(standing, hardware, gates)
   const { claim } = store.state
   const candidate = standing.gate.candidate ?? ''
-  if (obstacles.length) return { status: 'warning', summary: 'The claim does not count.', next_actions: obstacles, data: { gates } }
-  if (hardware && !isDeveloping(phaseOf(standing))) return { summary: `The phase is ${phaseOf(standing)}. What remains is the operator's.` }
+  if (obstacles.length)
+    return { status: 'warning', summary: 'The claim does not count.', next_actions: obstacles, data: { gates } }
+  if (hardware && !isDeveloping(phaseOf(standing)))
+    return { summary: `The phase is ${phaseOf(standing)}. What remains is the operator's.` }
   if (claim?.candidate !== candidate || claim.session === session) {
     store.state.claim = { session, candidate }
     await store.save()
     const next = 'Ask the user to start a fresh session, which checks the work and calls `task_complete` again.'
-    return { status: 'warning', summary: 'The gates pass. The claim counts once a second, fresh pass confirms it.', next_actions: [next] }
+    return {
+      status: 'warning',
+      summary: 'The gates pass. The claim counts once a second, fresh pass confirms it.',
+      next_actions: [next],
+    }
   }
   store.state.claim = null
   const ending = await core.change(() => conclude(host, store, standing, hardware, gates))
   await core.refresh()
-  return { status: ending?.outcome === 'blocked' ? 'warning' : 'success', summary: ending?.reason ?? 'The candidate is approved. Validate it.' }
+  return {
+    status: ending?.outcome === 'blocked' ? 'warning' : 'success',
+    summary: ending?.reason ?? 'The candidate is approved. Validate it.',
+  }
 }
 
 export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS>> = {
@@ -59,7 +69,9 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS>> = {
     const standing = await core.loop.host.read()
     const { project, gate, bench } = standing
     const phase = phaseOf(standing)
-    const approval = gate.grant ? `${gate.grant.status}, ${gate.grant.agents ? 'and allows' : 'and does not allow'} agents` : 'none'
+    const approval = gate.grant
+      ? `${gate.grant.status}, ${gate.grant.agents ? 'and allows' : 'and does not allow'} agents`
+      : 'none'
     const devices = (core.project.setup?.devices ?? []).map(({ name, profile, limits }) => ({
       name,
       operations: [...(profile?.operations.values() ?? [])].map((each) => ({
@@ -72,8 +84,20 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS>> = {
       summary: `Phase: ${phase ?? 'none'}. Approval: ${approval}. Bench: ${bench.state}.`,
       next_actions: [pickGap(standing, await isHardware(core), core.loop.session?.gates ?? [])],
       data: {
-        ...{ phase, candidate: gate.candidate, grant: gate.grant, bench: bench.state, devices, problems: problemsOf(project) },
-        requirements: project.requirements.map(({ id, status, basis, criterion }) => ({ id, status, basis, criterion })),
+        ...{
+          phase,
+          candidate: gate.candidate,
+          grant: gate.grant,
+          bench: bench.state,
+          devices,
+          problems: problemsOf(project),
+        },
+        requirements: project.requirements.map(({ id, status, basis, criterion }) => ({
+          id,
+          status,
+          basis,
+          criterion,
+        })),
         inFlight: project.continuity.inFlight?.value ?? null,
       },
     }
@@ -85,14 +109,22 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS>> = {
     if (seat) seat.takeTask(gap)
     else await core.change(() => setCheckpoint(core.site.root, { attempts: `Working on "${gap}"` }))
     const ruledOut = standing.project.continuity.ruledOut.map(({ value }) => value)
-    return { summary: `The current task is: ${gap}`, next_actions: ['Do it, and then call `verify_task`.'], data: { task: gap, ruledOut } }
+    return {
+      summary: `The current task is: ${gap}`,
+      next_actions: ['Do it, and then call `verify_task`.'],
+      data: { task: gap, ruledOut },
+    }
   },
 
   verify_task: async (context, { gates: names }) => {
     const gates = await gatesOf(context, names)
     const problems = problemsOf((await context.core.loop.host.read()).project)
     const failed = failing(gates)
-    const told = failed.length ? `These gates fail: ${namesOf(failed)}.` : gates.length ? `These gates pass: ${namesOf(gates)}.` : 'loop.yaml names no gate, so nothing was run.'
+    const told = failed.length
+      ? `These gates fail: ${namesOf(failed)}.`
+      : gates.length
+        ? `These gates pass: ${namesOf(gates)}.`
+        : 'loop.yaml names no gate, so nothing was run.'
     return {
       status: failed.length || problems.length || gates.length === 0 ? 'warning' : 'success',
       summary: `${told} Problems in the workspace's files: ${problems.length}.`,
@@ -104,17 +136,27 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS>> = {
   task_complete: async (context) => {
     if (!context.seat) return claimByHand(context)
     context.seat.claim()
-    return { summary: 'The claim is noted. Benchgate tests it when you exit.', next_actions: ['Bring the notes up to date, and exit.'] }
+    return {
+      summary: 'The claim is noted. Benchgate tests it when you exit.',
+      next_actions: ['Bring the notes up to date, and exit.'],
+    }
   },
 
   record_evidence: ({ core, seat }, { claim, method, result, requirements = [], artifacts = [], limitations }) =>
     core.change(async ({ workspace, candidate }) => {
       const { root } = core.site
-      if (seat && seat.cwd !== root) throw new BenchError('input', 'Records are kept in the workspace, and you are in a worktree.', 'Put it in your report.')
+      if (seat && seat.cwd !== root)
+        throw new BenchError(
+          'input',
+          'Records are kept in the workspace, and you are in a worktree.',
+          'Put it in your report.',
+        )
       const unknown = requirements.find((id) => !workspace.reading.requirements.some((each) => each.id === id))
-      if (unknown) throw new BenchError('input', `There is no requirement ${unknown}.`, 'Use an id that `status` lists.')
+      if (unknown)
+        throw new BenchError('input', `There is no requirement ${unknown}.`, 'Use an id that `status` lists.')
       for (const file of artifacts) {
-        if (!(await resolveInside(root, file))) throw new BenchError('input', `There is no file ${file}.`, 'Give its path from the root.')
+        if (!(await resolveInside(root, file)))
+          throw new BenchError('input', `There is no file ${file}.`, 'Give its path from the root.')
       }
       const links = artifacts.flatMap((file, at): Inline[] => [at ? ', ' : '', { link: file, label: file }])
       const fields: Parameters<typeof recordEvidence>[2]['fields'] = [
@@ -132,12 +174,18 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS>> = {
       const id = await recordEvidence(root, core.ledger, { fields }, [])
       await core.ledger.publish()
       await core.refresh()
-      return { summary: `Recorded as ${id}.`, next_actions: [`Cite ${id} in STATE.md.`], artifacts: ['records/RECORDS.md', ...artifacts], data: { id } }
+      return {
+        summary: `Recorded as ${id}.`,
+        next_actions: [`Cite ${id} in STATE.md.`],
+        artifacts: ['records/RECORDS.md', ...artifacts],
+        data: { id },
+      }
     }),
 
   request_approval: async ({ core }, { reason }) => {
     await core.loop.setRequest({ at: new Date().toISOString(), kind: 'approval', text: reason })
-    const next = 'Go on with work that needs no hardware, and call `task_complete` when none is left. `status` shows the approval.'
+    const next =
+      'Go on with work that needs no hardware, and call `task_complete` when none is left. `status` shows the approval.'
     return { summary: 'The request is shown in the console. Nothing has been granted.', next_actions: [next] }
   },
 
@@ -146,8 +194,15 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS>> = {
     if (seat) seat.ask(request)
     else {
       await core.change(() => setHumanRequest(core.site.root, request))
-      await core.loop.setRequest({ at: new Date().toISOString(), kind: 'question', text: `${parts.blocker} ${parts.action}` })
+      await core.loop.setRequest({
+        at: new Date().toISOString(),
+        kind: 'question',
+        text: `${parts.blocker} ${parts.action}`,
+      })
     }
-    return { summary: 'The request is passed on to the operator.', next_actions: ['Bring the notes up to date, and exit.'] }
+    return {
+      summary: 'The request is passed on to the operator.',
+      next_actions: ['Bring the notes up to date, and exit.'],
+    }
   },
 }

@@ -39,5 +39,6 @@ export const LOOP_HANDLERS: Handlers<keyof typeof LOOP_CALLS, { core: Core; call
   'loop.transcript': ({ core }, params) => core.loop.transcript(params),
   'loop.diff': ({ core }, params) => core.loop.diff(params),
   'loop.dismiss': ({ core }) => core.loop.setRequest(null).then(() => null),
-  'agent.call': ({ core, caller }, { session, tool, input }) => callTool({ core, caller, session, seat: null }, tool, input),
+  'agent.call': ({ core, caller }, { session, tool, input }) =>
+    callTool({ core, caller, session, seat: null }, tool, input),
 }

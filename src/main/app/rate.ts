@@ -9,6 +9,10 @@ export function rateLimit(perSecond: number): () => BenchError | null {
     const nowMs = performance.now()
     if (nowMs - startedMs >= WINDOW_MS) [startedMs, count] = [nowMs, 0]
     if (++count <= perSecond) return null
-    return new BenchError('busy', `More than ${perSecond} requests came in one second.`, 'Wait for each reply before the next.')
+    return new BenchError(
+      'busy',
+      `More than ${perSecond} requests came in one second.`,
+      'Wait for each reply before the next.',
+    )
   }
 }

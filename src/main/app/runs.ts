@@ -67,7 +67,12 @@ function beginning(core: Core, project: Project, start: Start, cleared: Cleared)
 }
 
 /** `admit` is a further condition, for a caller who is not the operator. It throws its refusal. */
-export async function startRun(core: Core, start: Start, caller: Caller, admit?: () => Promise<void>): Promise<{ id: string }> {
+export async function startRun(
+  core: Core,
+  start: Start,
+  caller: Caller,
+  admit?: () => Promise<void>,
+): Promise<{ id: string }> {
   const shuttingDown = core.run?.procedure === 'shutdown' && core.run.status !== 'ended'
   const takesOver = start.procedure === 'shutdown' && start.attended && !start.rehearse && !shuttingDown
   if (core.activity && takesOver)

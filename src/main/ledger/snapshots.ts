@@ -9,7 +9,6 @@ import { diffOf, MAX_DIFF_BYTES } from './diff'
 import type { Candidate } from './candidate'
 import { isBinary } from './content'
 
-
 const manifestSchema = z.object({ version: VERSION_1, files: z.array(z.tuple([z.string(), z.string()])) })
 
 /** Keeps the text of approved candidates in the station, to show what has changed since, with or without git. */

@@ -21,5 +21,6 @@ export function requireMoney(budget: Budget): void {
 
 export function requireRun(budget: Budget): void {
   requireMoney(budget)
-  if (budget.runs >= budget.maxRuns) throw atLimit(`The limit of ${budget.maxRuns} on iterations is reached.`, 'max_runs')
+  if (budget.runs >= budget.maxRuns)
+    throw atLimit(`The limit of ${budget.maxRuns} on iterations is reached.`, 'max_runs')
 }

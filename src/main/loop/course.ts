@@ -40,7 +40,12 @@ async function awaitOperator(session: Session, reason: string): Promise<void> {
   session.setStatus('running')
 }
 
-async function drive(session: Session, pattern: Advance & Stages, wait: boolean, begin: () => Promise<void>): Promise<LoopEnding> {
+async function drive(
+  session: Session,
+  pattern: Advance & Stages,
+  wait: boolean,
+  begin: () => Promise<void>,
+): Promise<LoopEnding> {
   const { root, run, store } = session
   const pass = async (piece: Advance): Promise<LoopEnding | null> => {
     session.signal.throwIfAborted()

@@ -41,9 +41,14 @@ export interface Findings {
 
 export type Facts = Omit<PhaseFacts, 'asksHuman'>
 
-const recordsOf = ({ evidence, decisions, humanInputs }: WorkspaceReading): WorkspaceRecord[] => [...evidence, ...decisions, ...humanInputs]
+const recordsOf = ({ evidence, decisions, humanInputs }: WorkspaceReading): WorkspaceRecord[] => [
+  ...evidence,
+  ...decisions,
+  ...humanInputs,
+]
 const toAppended = ({ id, source, text }: WorkspaceRecord): Appended => ({ id, file: source.file, text })
-const isApproval = ({ id, fields }: WorkspaceRecord): boolean => id.startsWith('H') && /approv|permission/i.test(fields.Type ?? '')
+const isApproval = ({ id, fields }: WorkspaceRecord): boolean =>
+  id.startsWith('H') && /approv|permission/i.test(fields.Type ?? '')
 
 async function contentOf(cwd: string, file: string): Promise<string | null> {
   const real = await resolveInside(cwd, file)
@@ -68,7 +73,9 @@ export class Guard {
   static async take(folder: string, cwd: string, steered: boolean): Promise<Guard> {
     const { reading, docs } = await readWorkspace(cwd)
     const names = [LOOP_FILE, ...DEFINING, ...docs.records.map(({ file }) => file)]
-    const files = Object.fromEntries(await Promise.all(names.map(async (name) => [name, await contentOf(cwd, name)] as const)))
+    const files = Object.fromEntries(
+      await Promise.all(names.map(async (name) => [name, await contentOf(cwd, name)] as const)),
+    )
     const requirements = steered ? [] : reading.requirements.map(({ id }) => id)
     const records = recordsOf(reading).map(toAppended)
     const phase = reading.phase?.value ?? null
@@ -117,10 +124,14 @@ export class Guard {
     let { reading } = await readWorkspace(cwd)
     undone.push(...(await this.mendRecords(reading)))
     const dropped = requirements.filter((id) => !reading.requirements.some((requirement) => requirement.id === id))
-    const deleted = (await Promise.all(DEFINING.map(async (file) => (files[file] && !(await resolveInside(cwd, file)) ? [file] : [])))).flat()
+    const deleted = (
+      await Promise.all(DEFINING.map(async (file) => (files[file] && !(await resolveInside(cwd, file)) ? [file] : [])))
+    ).flat()
     if (dropped.length || deleted.length) {
       const lost = (deleted.length ? deleted : dropped).join(', ')
-      undone.push(`${lost} was removed, which takes a person's word. ${await this.putBack(deleted.length ? deleted : DEFINING)}`)
+      undone.push(
+        `${lost} was removed, which takes a person's word. ${await this.putBack(deleted.length ? deleted : DEFINING)}`,
+      )
       ;({ reading } = await readWorkspace(cwd))
     }
 
@@ -128,7 +139,8 @@ export class Guard {
     const verdict = judgePhase(phase, after, { ...facts, asksHuman: reading.humanRequest !== null })
     const kept = phase ?? 'SOFTWARE_DEVELOPMENT'
     if (verdict.kind !== 'stands') await setPhase(cwd, kept)
-    if (verdict.kind === 'unearned') undone.push(`The phase was changed to ${after ?? 'none'}, but ${verdict.why}. It is ${kept} again.`)
+    if (verdict.kind === 'unearned')
+      undone.push(`The phase was changed to ${after ?? 'none'}, but ${verdict.why}. It is ${kept} again.`)
     const blocked = verdict.kind === 'stands' && after === 'BLOCKED' && phase !== 'BLOCKED'
     return { undone, claimed: verdict.kind === 'claim', blockedFrom: blocked ? kept : null }
   }
@@ -146,12 +158,21 @@ export class Guard {
     const outcome = await this.putBack(files)
     const rightful = [...appended, ...added.filter((each) => !forged.includes(each)).map(toAppended)]
     for (const file of files) {
-      const texts = new Set(rightful.filter((each) => each.file === file).sort((a, b) => compareIds(a.id, b.id)).map(({ text }) => text))
-      await editing(cwd, (edit) => edit(file, (draft) => [...texts].reduce((next, text) => next.append('Records', text.split('\n')), draft)))
+      const texts = new Set(
+        rightful
+          .filter((each) => each.file === file)
+          .sort((a, b) => compareIds(a.id, b.id))
+          .map(({ text }) => text),
+      )
+      await editing(cwd, (edit) =>
+        edit(file, (draft) => [...texts].reduce((next, text) => next.append('Records', text.split('\n')), draft)),
+      )
     }
     const ids = (some: { id: string }[]): string => some.map(({ id }) => id).join(', ')
     return [
-      ...(damaged.length ? [`${ids(damaged)} was rewritten or removed. Records are only ever added to. ${outcome}`] : []),
+      ...(damaged.length
+        ? [`${ids(damaged)} was rewritten or removed. Records are only ever added to. ${outcome}`]
+        : []),
       ...(forged.length ? [`${ids(forged)} records an approval, which only an operator gives. ${outcome}`] : []),
     ]
   }

@@ -27,7 +27,13 @@ export class Work {
   ) {}
 
   /** Spends a run on `steps`. They give the iteration's status; if they throw, it counts as interrupted. */
-  static async during<T>(session: Session, title: string, repo: Repo, steps: (work: Work) => Promise<T>, spends = true): Promise<T> {
+  static async during<T>(
+    session: Session,
+    title: string,
+    repo: Repo,
+    steps: (work: Work) => Promise<T>,
+    spends = true,
+  ): Promise<T> {
     const iteration = await session.begin(title, spends)
     let work: Work | undefined
     try {

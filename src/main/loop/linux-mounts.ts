@@ -145,7 +145,9 @@ export async function mountsOf(enclosure: Enclosure): Promise<Mount[]> {
   const emptied = await real([...PRIVATE, os.tmpdir()])
   const [home] = (await real([env.HOME ?? os.homedir()])).filter((each) => each !== '/' && !emptied.includes(each))
   const inHome = home ? SECRETS.map((name) => path.join(home, name)) : []
-  const ghFolders = [env.GH_CONFIG_DIR, env.XDG_CONFIG_HOME && path.join(env.XDG_CONFIG_HOME, 'gh')].flatMap((each) => each || [])
+  const ghFolders = [env.GH_CONFIG_DIR, env.XDG_CONFIG_HOME && path.join(env.XDG_CONFIG_HOME, 'gh')].flatMap(
+    (each) => each || [],
+  )
   const secrets = await real([...inHome, ...ghFolders, stationHome])
   const writable = [cwd, ...shared, ...(gitFolder ? [gitFolder] : [])]
   const mounts: Mount[] = [

@@ -7,7 +7,10 @@ export const NOTES_FILE = 'SHARED_TASK_NOTES.md'
 export const COMPLETE = 'ALL_WORK_STREAMS_COMPLETE'
 
 /** The phrase as a line of its own, however that is dressed. In a sentence, a quotation or an open task it is no claim. */
-const CLAIM = new RegExp(`^\\s*(#+ |[-*+] (\\[x\\] )?)?[*_\`]*((status|signal)[*_]*:[*_]* *[*_\`]*)?${COMPLETE}[*_\`]*[.!]?\\s*$`, 'i')
+const CLAIM = new RegExp(
+  `^\\s*(#+ |[-*+] (\\[x\\] )?)?[*_\`]*((status|signal)[*_]*:[*_]* *[*_\`]*)?${COMPLETE}[*_\`]*[.!]?\\s*$`,
+  'i',
+)
 
 export async function readNotes(cwd: string): Promise<string> {
   return (await loadDoc(cwd, NOTES_FILE, []))?.lines.join('\n') ?? ''
@@ -25,7 +28,10 @@ export async function takeClaim(cwd: string): Promise<boolean> {
         text.includes(COMPLETE) && CLAIM.test(text) && !fenced.some(({ start, end }) => start <= line && line < end)
       const lines = visible.flatMap((text, line) => (isClaim(text, line) ? [line] : []))
       claimed = lines.length > 0
-      return lines.reduceRight((next, line) => next.replace({ line, column: 0 }, { line: line + 1, column: 0 }, ''), draft)
+      return lines.reduceRight(
+        (next, line) => next.replace({ line, column: 0 }, { line: line + 1, column: 0 }, ''),
+        draft,
+      )
     }),
   )
   return claimed

@@ -21,7 +21,8 @@ export const phaseOf = ({ project }: Standing): Phase | null => project.phase?.v
 
 /** Whether a change of phase that happened during an agent's turn may stand. */
 export function judgePhase(before: Phase | null, after: Phase | null, facts: PhaseFacts): PhaseVerdict {
-  const unless = (earned: boolean, why: string): PhaseVerdict => (earned ? { kind: 'stands' } : { kind: 'unearned', why })
+  const unless = (earned: boolean, why: string): PhaseVerdict =>
+    earned ? { kind: 'stands' } : { kind: 'unearned', why }
   const softwareOnly = unless(false, 'the project is software-only')
   if (after === before) return { kind: 'stands' }
   switch (after) {

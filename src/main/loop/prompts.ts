@@ -22,13 +22,16 @@ export const bullets = (lines: string[]): string[] => lines.slice(0, LISTED).map
 
 export function describeGates(gates: GateResult[]): string[] {
   return gates.map(({ name, command, passed, exitCode, output }) =>
-    passed ? `- ${name} (${command}): passes` : `- ${name} (${command}): FAILS, exit code ${exitCode ?? 'none'}\n${quoted(output)}`,
+    passed
+      ? `- ${name} (${command}): passes`
+      : `- ${name} (${command}): FAILS, exit code ${exitCode ?? 'none'}\n${quoted(output)}`,
   )
 }
 
 function hardwareRule({ run }: Session, standing: Standing): string {
   const { grant } = standing.gate
-  if (!run.hardware) return 'The project is software-only. Set a requirement PASS in STATE.md only with an E record that shows it.'
+  if (!run.hardware)
+    return 'The project is software-only. Set a requirement PASS in STATE.md only with an E record that shows it.'
   const never = 'Never open a port or a device yourself.'
   if (isDeveloping(phaseOf(standing)) || grant?.status !== 'live' || !grant.agents) {
     return `${never} No approval lets you use the bench now: use simulators and the \`rehearse\` tool. A simulation never makes a requirement PASS. Before review, outputs/REPORT.md needs validation, shutdown and rollback procedures.`
@@ -37,7 +40,12 @@ function hardwareRule({ run }: Session, standing: Standing): string {
 }
 
 /** What every fresh agent is told: the rules, the environment, the checkpoint and the notes. */
-export async function briefing(session: Session, standing: Standing, gates: GateResult[], cwd: string): Promise<string> {
+export async function briefing(
+  session: Session,
+  standing: Standing,
+  gates: GateResult[],
+  cwd: string,
+): Promise<string> {
   const { project } = standing
   const { budget, confined } = session.run
   const { continuity, requirements } = project
@@ -52,17 +60,25 @@ export async function briefing(session: Session, standing: Standing, gates: Gate
   return [
     section('Rules', bullets(rules)),
     section('Objective', [project.objective && quoted(project.objective.value.slice(0, NOTES_CHARS))]),
-    section('Environment', bullets([
-      `Date: ${new Date().toISOString().slice(0, 10)}. System: ${os.type()} ${os.arch()}. Folder: ${cwd}`,
-      confined ? 'You are confined: no devices, and only this folder can be written.' : 'You are not confined. Change nothing outside this folder.',
-      `Iteration ${budget.runs} of at most ${budget.maxRuns}.`,
-    ])),
+    section(
+      'Environment',
+      bullets([
+        `Date: ${new Date().toISOString().slice(0, 10)}. System: ${os.type()} ${os.arch()}. Folder: ${cwd}`,
+        confined
+          ? 'You are confined: no devices, and only this folder can be written.'
+          : 'You are not confined. Change nothing outside this folder.',
+        `Iteration ${budget.runs} of at most ${budget.maxRuns}.`,
+      ]),
+    ),
     section('Checkpoint', [
       `Phase: ${phaseOf(standing) ?? 'none'}`,
       ...bullets(requirements.map(({ id, status, criterion }) => `${id} ${status}: ${criterion}`)),
     ]),
     section('Ruled out: do not retry', bullets(continuity.ruledOut.map(({ value }) => value))),
-    section('Human input to apply', pendingInputs(project).map(({ text }) => quoted(text))),
+    section(
+      'Human input to apply',
+      pendingInputs(project).map(({ text }) => quoted(text)),
+    ),
     section('Gates', describeGates(gates)),
     section('Problems that `benchgate check` finds', bullets(problemsOf(project))),
     session.context,
@@ -94,7 +110,9 @@ export function cleanupPrompt(files: string[]): string {
 }
 
 export function confirmPrompt(hardware: boolean): string {
-  const scope = hardware ? 'all the work that needs no hardware is done, and the candidate is ready for an operator to review' : 'the project is complete'
+  const scope = hardware
+    ? 'all the work that needs no hardware is done, and the candidate is ready for an operator to review'
+    : 'the project is complete'
   return [
     `# Confirm\n\nAnother agent claims that ${scope}. The gates pass. You are the second, independent check.\n\n`,
     section('Your task', [

@@ -147,7 +147,10 @@ export class Session {
 
   async end(iteration: Iteration, status: Iteration['status']): Promise<void> {
     Object.assign(iteration, { status, activity: null })
-    await this.transcripts.get(iteration.number)?.flush().catch(() => {})
+    await this.transcripts
+      .get(iteration.number)
+      ?.flush()
+      .catch(() => {})
     this.transcripts.delete(iteration.number)
     await this.save()
   }
@@ -166,7 +169,9 @@ export class Session {
   /** Runs the gates as they were when the loop started. */
   async runGates(iteration: Iteration | null, cwd: string = this.root): Promise<GateResult[]> {
     const begins = ({ name }: { name: string }): void =>
-      iteration ? this.note(iteration, `Running the ${name} gate`) : this.setStatus('running', `Running the ${name} gate.`)
+      iteration
+        ? this.note(iteration, `Running the ${name} gate`)
+        : this.setStatus('running', `Running the ${name} gate.`)
     const results = await runGates(this.workshop, this.config, { cwd, signal: this.signal, begins })
     if (iteration) iteration.gates = results
     else this.setStatus('running')

@@ -47,5 +47,8 @@ export class Transcript {
 export async function readTranscript(folder: string, run: string, iteration: number): Promise<TranscriptLine[]> {
   const text = (await readText(fileOf(folder, run, iteration))) ?? ''
   // What follows the last line end is empty, or was cut off by a crash.
-  return text.split('\n').slice(0, -1).map((line) => JSON.parse(line) as TranscriptLine)
+  return text
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => JSON.parse(line) as TranscriptLine)
 }

@@ -44,15 +44,27 @@ export function factsOf({ project, gate }: Standing, hardware: boolean): Facts {
 }
 
 /** One process of the agent, with Benchgate's tools open to it for just that long. */
-async function attempt(session: Session, iteration: Iteration, assignment: Assignment, seat: Omit<Seat, 'signal' | 'runGates'>): Promise<TurnResult> {
+async function attempt(
+  session: Session,
+  iteration: Iteration,
+  assignment: Assignment,
+  seat: Omit<Seat, 'signal' | 'runGates'>,
+): Promise<TurnResult> {
   const { host, workshop, config, run, signal } = session
   const over = new AbortController()
   const { cwd } = seat
   const admission = await host.admit(
-    { ...seat, signal: over.signal, runGates: (names) => runGates(workshop, config, { cwd, names, signal: over.signal }) },
+    {
+      ...seat,
+      signal: over.signal,
+      runGates: (names) => runGates(workshop, config, { cwd, names, signal: over.signal }),
+    },
     workshop.scratch,
   )
-  const dismiss = (): Promise<void> => (over.abort(new BenchError('stopped', 'The turn is over.', '')), admission.dismiss())
+  const dismiss = (): Promise<void> => (
+    over.abort(new BenchError('stopped', 'The turn is over.', '')),
+    admission.dismiss()
+  )
   // On Stop, the way to the devices closes before the agent's processes are ended.
   const onStop = (): void => void dismiss().catch(() => {})
   signal.addEventListener('abort', onStop)
@@ -108,7 +120,11 @@ export async function takeTurn(session: Session, iteration: Iteration, assignmen
     }
     session.signal.throwIfAborted()
     if (result.end === 'login') {
-      throw new BenchError('input', result.detail, `Log in to ${session.agent.label} by hand, then start the loop again.`)
+      throw new BenchError(
+        'input',
+        result.detail,
+        `Log in to ${session.agent.label} by hand, then start the loop again.`,
+      )
     }
     if (result.end !== 'rate-limited') {
       if (result.text) iteration.summary = result.text.trim().slice(-SUMMARY_CHARS)
@@ -117,7 +133,8 @@ export async function takeTurn(session: Session, iteration: Iteration, assignmen
       return { ...said, text: result.text, fault }
     }
     const backoffMs = Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** limited)
-    const waitMs = result.retryAtMs === null ? backoffMs : Math.max(SHORTEST_WAIT_MS * 2 ** limited, result.retryAtMs - Date.now())
+    const waitMs =
+      result.retryAtMs === null ? backoffMs : Math.max(SHORTEST_WAIT_MS * 2 ** limited, result.retryAtMs - Date.now())
     const until = new Date(Date.now() + waitMs).toLocaleString()
     if (result.retryAtMs !== null && run.budget.elapsedMs + waitMs > run.budget.maxTimeMs) {
       throw atLimit(`The agent is rate-limited until ${until}, which is past the time limit.`, 'max_time')

@@ -1,7 +1,15 @@
 import { timingSafeEqual } from 'node:crypto'
 import type { Socket } from 'node:net'
 import { createInterface } from 'node:readline'
-import { type Bridge, MAX_MESSAGE_BYTES, type Message, type Reply, type Request, request, type Update } from '../../shared/api'
+import {
+  type Bridge,
+  MAX_MESSAGE_BYTES,
+  type Message,
+  type Reply,
+  type Request,
+  request,
+  type Update,
+} from '../../shared/api'
 import type { Failure } from '../../shared/errors'
 import { sha256 } from './files'
 
@@ -22,7 +30,12 @@ function send(socket: Socket, message: Message | Request): void {
 }
 
 /** Serves a bridge as lines of JSON. The first line must be the token, which only the station's user can read. */
-export function serveSocket(socket: Socket, token: string, open: () => Promise<Bridge>, maxLineBytes = MAX_MESSAGE_BYTES): void {
+export function serveSocket(
+  socket: Socket,
+  token: string,
+  open: () => Promise<Bridge>,
+  maxLineBytes = MAX_MESSAGE_BYTES,
+): void {
   let unended = 0
   socket.on('data', (bytes: Buffer) => {
     const end = bytes.lastIndexOf('\n')

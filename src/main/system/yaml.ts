@@ -49,7 +49,11 @@ export class YamlNode {
     const text = written.replace(/\r(?!\n)/g, '\n')
     const lineCounter = new LineCounter()
     const place = (offset: number): Source => ({ ...start, line: start.line + lineCounter.linePos(offset).line - 1 })
-    const [document, second] = new Composer({ schema: 'failsafe' }).compose(tokensOf(text, lineCounter, place), true, text.length)
+    const [document, second] = new Composer({ schema: 'failsafe' }).compose(
+      tokensOf(text, lineCounter, place),
+      true,
+      text.length,
+    )
     const broken = (cause: string, source: Source): BenchError =>
       new BenchError(
         'input',

@@ -12,7 +12,17 @@ export type Pattern = (typeof PATTERNS)[number]
 /** What `next` can run at the `nanoclaw` prompt. A milestone has a review gate of its own. */
 export const INNER_PATTERNS = PATTERNS.filter((name) => name !== 'nanoclaw' && name !== 'milestone')
 
-export const OUTCOMES = ['validated', 'completed', 'awaiting_review', 'blocked', 'stalled', 'limit', 'stopped', 'failed', 'exited'] as const
+export const OUTCOMES = [
+  'validated',
+  'completed',
+  'awaiting_review',
+  'blocked',
+  'stalled',
+  'limit',
+  'stopped',
+  'failed',
+  'exited',
+] as const
 export type Outcome = (typeof OUTCOMES)[number]
 
 /** A sum is as uncertain as its least certain part. Under `unknown`, `usd` is only the part that is known. */

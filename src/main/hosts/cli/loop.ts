@@ -112,7 +112,21 @@ export function loop(context: Context, options: LoopOptions): Promise<ExitCode> 
       env: { ...env },
     })
     const run = await follow(workspace, terminal, id)
-    const { outcome, reason, iterations, budget, confined, failure, agent, hardware, pattern, variants, units, pulls, claw } = run
+    const {
+      outcome,
+      reason,
+      iterations,
+      budget,
+      confined,
+      failure,
+      agent,
+      hardware,
+      pattern,
+      variants,
+      units,
+      pulls,
+      claw,
+    } = run
     const { project, bench } = await call(workspace, 'workspace.state', {})
     const facts = { id, pattern, agent, hardware, confined, phase: project.phase?.value ?? null, bench: bench.state }
     terminal.result(
@@ -137,7 +151,12 @@ export function loop(context: Context, options: LoopOptions): Promise<ExitCode> 
     if (failure?.code === 'input') return EXIT.badInput
     // Making variants has no end but its limit.
     const hasVariant = outcome === 'limit' && variants?.some(({ status }) => status === 'passed')
-    return (outcome === 'validated' || outcome === 'completed' || outcome === 'exited' || outcome === 'awaiting_review' || hasVariant) && !isTroubled(bench.state)
+    return (outcome === 'validated' ||
+      outcome === 'completed' ||
+      outcome === 'exited' ||
+      outcome === 'awaiting_review' ||
+      hasVariant) &&
+      !isTroubled(bench.state)
       ? EXIT.good
       : EXIT.notPassed
   })

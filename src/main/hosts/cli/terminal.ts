@@ -35,7 +35,8 @@ export class Terminal {
   }
 
   requireOperator(what: string): void {
-    if (process.env.BENCHGATE_LOOP) throw new BenchError('refused', `${what} is the operator's, not an agent's.`, 'Ask for it.')
+    if (process.env.BENCHGATE_LOOP)
+      throw new BenchError('refused', `${what} is the operator's, not an agent's.`, 'Ask for it.')
     if (this.interactive) return
     throw new BenchError('refused', `${what} takes an operator at a terminal.`, 'Run it in one, or use the console.')
   }

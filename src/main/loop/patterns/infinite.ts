@@ -40,10 +40,12 @@ export function directionOf(index: number, directions: string[]): string {
 }
 
 function promptOf({ run }: Session, spec: string, variant: Variant): string {
-  const others = (run.variants ?? []).filter((other) => other !== variant).map(({ number, direction, status, iteration }) => {
-    const summary = run.iterations[(iteration ?? 0) - 1]?.summary.replace(/\s+/g, ' ').slice(-SUMMARY_CHARS) ?? ''
-    return `${number} (${status}): ${direction}. ${summary}`
-  })
+  const others = (run.variants ?? [])
+    .filter((other) => other !== variant)
+    .map(({ number, direction, status, iteration }) => {
+      const summary = run.iterations[(iteration ?? 0) - 1]?.summary.replace(/\s+/g, ' ').slice(-SUMMARY_CHARS) ?? ''
+      return `${number} (${status}): ${direction}. ${summary}`
+    })
   return [
     `# Variant ${variant.number}\n\nMake one whole answer to ${spec}, with its tests. A person will compare it with the others.\n\n`,
     section('Your direction', [variant.direction, `\n${ALONGSIDE} End with a few lines on what sets yours apart.`]),
@@ -64,7 +66,13 @@ function make(session: Session, spec: string, base: string, variant: Variant): P
       const gates = isEmpty ? [] : await work.runGates()
       // Whatever its gates say, it is kept on its branch.
       await work.commit(gates)
-      variant.status = isEmpty ? 'empty' : gates.length === 0 ? 'ungated' : failing(gates).length || iteration.reasons.length ? 'failed' : 'passed'
+      variant.status = isEmpty
+        ? 'empty'
+        : gates.length === 0
+          ? 'ungated'
+          : failing(gates).length || iteration.reasons.length
+            ? 'failed'
+            : 'passed'
     }),
   )
 }
@@ -85,11 +93,22 @@ export function infinite(session: Session): Advance {
   function addWave(): void {
     const state = stateSchema.parse(store.state.patterns.infinite)
     const wave = (variants.at(-1)?.wave ?? 0) + 1
-    const size = Math.min(config.batchSize, (config.count ?? Infinity) - variants.length, run.budget.maxRuns - run.budget.runs)
+    const size = Math.min(
+      config.batchSize,
+      (config.count ?? Infinity) - variants.length,
+      run.budget.maxRuns - run.budget.runs,
+    )
     for (let made = 0; made < size; made++) {
       const number = ++state.last
       const direction = directionOf(number - 1, config.directions ?? DIRECTIONS)
-      variants.push({ number, wave, direction, branch: `benchgate/${run.id}/variant-${number}`, iteration: null, status: 'waiting' })
+      variants.push({
+        number,
+        wave,
+        direction,
+        branch: `benchgate/${run.id}/variant-${number}`,
+        iteration: null,
+        status: 'waiting',
+      })
     }
     store.state.patterns.infinite = state
   }
@@ -105,9 +124,14 @@ export function infinite(session: Session): Advance {
     await session.baseline()
     const wave = variants.filter(isOpen)
     const base = (await session.repo.head()) ?? 'HEAD'
-    await inFlight(session, `variants ${wave.map(({ number }) => number).join(', ')}`, () => allOf(wave.map((variant) => make(session, spec, base, variant))))
+    await inFlight(session, `variants ${wave.map(({ number }) => number).join(', ')}`, () =>
+      allOf(wave.map((variant) => make(session, spec, base, variant))),
+    )
     if (wave.some(({ status }) => status !== 'empty')) return null
     const [why = 'They changed nothing.'] = run.iterations.at(-1)?.reasons ?? []
-    return { outcome: 'stalled', reason: `No agent of wave ${wave[0]?.wave} made anything. ${why} Say more in ${spec}.` }
+    return {
+      outcome: 'stalled',
+      reason: `No agent of wave ${wave[0]?.wave} made anything. ${why} Say more in ${spec}.`,
+    }
   }
 }

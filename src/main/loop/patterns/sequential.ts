@@ -36,15 +36,22 @@ export class Sequence {
 
     return Work.during(session, gap, session.repo, async (work) => {
       await attempts.begin(gap, standing)
-      const [said, confirmed] = await inFlight(session, `iteration ${work.iteration.number}, ${gap}`, async (): Promise<[Said, boolean]> => {
-        const said = await work.turn({ role: 'implement', activity: 'Implementing', prompt: implementPrompt(gap, reasons) }, gates)
-        if (said.task && !task) work.iteration.title = said.task
-        if (said.fault && work.code.length === 0) return [said, false]
-        if (input && !said.fault) await markInputApplied(root, input.id)
-        if (!said.fault && !said.request) await work.cleanUp()
-        await work.runGates()
-        return [said, said.claimed && !said.request && !atBench && (await confirm(session, work))]
-      })
+      const [said, confirmed] = await inFlight(
+        session,
+        `iteration ${work.iteration.number}, ${gap}`,
+        async (): Promise<[Said, boolean]> => {
+          const said = await work.turn(
+            { role: 'implement', activity: 'Implementing', prompt: implementPrompt(gap, reasons) },
+            gates,
+          )
+          if (said.task && !task) work.iteration.title = said.task
+          if (said.fault && work.code.length === 0) return [said, false]
+          if (input && !said.fault) await markInputApplied(root, input.id)
+          if (!said.fault && !said.request) await work.cleanUp()
+          await work.runGates()
+          return [said, said.claimed && !said.request && !atBench && (await confirm(session, work))]
+        },
+      )
       if (said.fault && work.code.length === 0) work.iteration.status = 'failed'
       else await this.commit(work)
 

@@ -16,7 +16,11 @@ export const ALONGSIDE = `Other agents work beside you, each in a worktree of it
 export async function specOf({ root, config }: Session): Promise<string> {
   const wanted = config.spec ? [config.spec] : SPECS
   for (const file of wanted) if (await resolveInside(root, file)) return file
-  throw new BenchError('input', `There is no ${wanted.join(' or ')}.`, 'Name the document that says what is wanted with `spec`.')
+  throw new BenchError(
+    'input',
+    `There is no ${wanted.join(' or ')}.`,
+    'Name the document that says what is wanted with `spec`.',
+  )
 }
 
 /** Settles when all the jobs have, so that none is left running, and then fails as the first of them did. */
@@ -39,7 +43,12 @@ async function revert(work: Work, tree: string, isMeant: (path: string) => boole
  * A turn in a worktree. Every agent would change the notes and the records, and no two such changes could be merged, so
  * what it added there becomes its `report`. With `reads`, nothing else that it changed is kept either.
  */
-export async function sideTurn(work: Work, assignment: Omit<Assignment, 'cwd'>, gates: GateResult[], reads = false): Promise<Said & { report: string }> {
+export async function sideTurn(
+  work: Work,
+  assignment: Omit<Assignment, 'cwd'>,
+  gates: GateResult[],
+  reads = false,
+): Promise<Said & { report: string }> {
   const before = work.tree
   const said = await work.turn(assignment, gates)
   const added: string[] = []
@@ -48,5 +57,8 @@ export async function sideTurn(work: Work, assignment: Omit<Assignment, 'cwd'>, 
     added.push(...lines.filter(({ kind }) => kind === 'added').map(({ text }) => text))
   }
   await revert(work, before, reads ? () => true : isRecordPath)
-  return { ...said, report: [said.text.trim().slice(-REPORT_CHARS), added.join('\n').trim().slice(0, REPORT_CHARS)].join('\n').trim() }
+  return {
+    ...said,
+    report: [said.text.trim().slice(-REPORT_CHARS), added.join('\n').trim().slice(0, REPORT_CHARS)].join('\n').trim(),
+  }
 }

@@ -29,7 +29,9 @@ export function addEntry(draft: Draft, line: string): Draft {
   if (!section) return draft.append(STATE_TITLE, ['## Loop continuity', '', line])
   const [list] = section.body
   const joins = list?.type === 'list' && draft.doc.lines[list.start]?.startsWith('- ')
-  return joins ? draft.insertAfter(endBefore(draft.doc, list.end).line, [line]) : draft.insertBlock(section.block.end - 1, [line])
+  return joins
+    ? draft.insertAfter(endBefore(draft.doc, list.end).line, [line])
+    : draft.insertBlock(section.block.end - 1, [line])
 }
 
 function withEntry(draft: Draft, name: keyof typeof LABELS, text: string): Draft {
@@ -59,7 +61,9 @@ function withRuledOut(draft: Draft, row: string[]): Draft {
   const present = allTables(doc, section.body).at(-1)
   const end = present?.blocks.at(-1)?.end
   if (present && end) {
-    const cells = present.head.map((_, at) => (at < present.head.length - 1 ? (row[at] ?? '') : row.slice(at).join('; ')))
+    const cells = present.head.map((_, at) =>
+      at < present.head.length - 1 ? (row[at] ?? '') : row.slice(at).join('; '),
+    )
     return draft.insertAfter(end - 1, [tableRow(cells.map((text) => cell(file, text)))])
   }
   const list = flatten(section.body).findLast(({ type }) => type === 'list')
@@ -86,7 +90,9 @@ const SIGNATURE = "Asked by Benchgate's loop."
 const REQUEST_TITLES: [string, string] = [STATE_TITLE, 'Human action required']
 
 export function requestLines(file: string, request: HumanRequest): string[] {
-  return Object.entries(PARTS).map(([part, label]) => `- **${label}:** ${inline(file, request[part as keyof HumanRequest])}`)
+  return Object.entries(PARTS).map(
+    ([part, label]) => `- **${label}:** ${inline(file, request[part as keyof HumanRequest])}`,
+  )
 }
 
 /** Null withdraws Benchgate's own request. Anyone else's words in that section stay, above Benchgate's. */
@@ -98,8 +104,17 @@ export function setHumanRequest(root: string, request: HumanRequest | null): Pro
       const present = section ? doc.lines.slice(section.block.end, lastLineOf(doc, section) + 1) : []
       const end = present.indexOf(SIGNATURE)
       if (!request && end < 0) return draft
-      const start = end < 0 ? 0 : Math.max(0, present.slice(0, end).findLastIndex((line) => line.startsWith(`- **${PARTS.known}:**`)))
-      const others = present.toSpliced(start, end + 1 - start).join('\n').trim()
+      const start =
+        end < 0
+          ? 0
+          : Math.max(
+              0,
+              present.slice(0, end).findLastIndex((line) => line.startsWith(`- **${PARTS.known}:**`)),
+            )
+      const others = present
+        .toSpliced(start, end + 1 - start)
+        .join('\n')
+        .trim()
       const kept = others && !/^\W*none\b[^\n]*$/i.test(others) ? ['', ...others.split('\n')] : []
       const ours = request ? ['', ...requestLines(draft.file, request), '', SIGNATURE] : []
       return withBody(draft, section, REQUEST_TITLES, kept.length + ours.length ? [...kept, ...ours] : ['', 'None.'])

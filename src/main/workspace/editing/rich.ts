@@ -98,4 +98,3 @@ export function quoted(text: string): string {
   const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3))
   return `${fence}\n${text}\n${fence}`
 }
-

@@ -7,7 +7,12 @@ import type { Draft } from './draft'
 export const REPORT_TITLE = 'Engineering report'
 
 /** Gives a section a new body, which begins with a blank line. A missing section is added at the file's end. */
-export function withBody(draft: Draft, section: Heading | undefined, titles: [file: string, section: string], body: string[]): Draft {
+export function withBody(
+  draft: Draft,
+  section: Heading | undefined,
+  titles: [file: string, section: string],
+  body: string[],
+): Draft {
   if (!section) return draft.append(titles[0], [`## ${titles[1]}`, ...body])
   const from = draft.endOf(section.block.end - 1)
   const last = section.body.at(-1)

@@ -1,5 +1,14 @@
 import type { Continuity, Sourced } from '../../../shared/model/workspace'
-import { type Block, type Doc, flatten, type Heading, perDoc, sourceAt, textOf, withSubsections } from '../markdown/document'
+import {
+  type Block,
+  type Doc,
+  flatten,
+  type Heading,
+  perDoc,
+  sourceAt,
+  textOf,
+  withSubsections,
+} from '../markdown/document'
 import { between, endBefore, type Field, fieldsIn } from '../markdown/fields'
 import { oneLine, plain } from '../markdown/inline'
 import { allTables } from '../markdown/tables'

@@ -5,7 +5,10 @@ import { YamlNode } from '../../../system/yaml'
 export const UNITS_FILE = 'WORK_UNITS.yaml'
 export const MAX_UNITS = 1000
 
-const id = z.string().regex(/^[a-z0-9]+([_-][a-z0-9]+)*$/i, 'must be letters and digits, joined by dashes').max(60)
+const id = z
+  .string()
+  .regex(/^[a-z0-9]+([_-][a-z0-9]+)*$/i, 'must be letters and digits, joined by dashes')
+  .max(60)
 const needs = z.union([z.array(z.string()), z.string().transform((text) => text.split(/[\s,]+/).filter(Boolean))])
 const schema = z.strictObject({
   version: z.literal('1', 'must be 1; a later one needs a newer Benchgate').optional(),
@@ -43,12 +46,10 @@ function cycleAmong(left: Map<string, WorkUnit>): string[] {
 /** The units in an order that they can be done in. */
 export function parseGraph(text: string): WorkUnit[] {
   const root = YamlNode.parse(text, { file: UNITS_FILE, line: 1 })
-  const units = root.as(schema).units.map(
-    (unit): WorkUnit => ({
-      ...{ ...unit, title: unit.title || unit.id, needs: [...new Set(unit.needs)], layer: 0, status: 'waiting' },
-      ...{ pass: 1, forgiven: 0, stages: [], evictions: [], commit: null, iteration: null },
-    }),
-  )
+  const units = root.as(schema).units.map((unit): WorkUnit => ({
+    ...{ ...unit, title: unit.title || unit.id, needs: [...new Set(unit.needs)], layer: 0, status: 'waiting' },
+    ...{ pass: 1, forgiven: 0, stages: [], evictions: [], commit: null, iteration: null },
+  }))
   const nodeOf = (name: string): YamlNode => root.get('units').get(units.findLastIndex((unit) => unit.id === name))
   const left = new Map(units.map((unit) => [unit.id, unit]))
   // Each id names a branch, and Windows does not tell letter case apart.
@@ -57,7 +58,8 @@ export function parseGraph(text: string): WorkUnit[] {
     if (taken.has(unit.id.toLowerCase())) throw nodeOf(unit.id).error(`Two units are called ${unit.id}.`, 'Rename one.')
     taken.add(unit.id.toLowerCase())
     const unknown = unit.needs.find((need) => !left.has(need))
-    if (unknown) throw nodeOf(unit.id).get('needs').error(`${unit.id} needs ${unknown}, which is no unit.`, 'Correct the id.')
+    if (unknown)
+      throw nodeOf(unit.id).get('needs').error(`${unit.id} needs ${unknown}, which is no unit.`, 'Correct the id.')
   }
 
   const dependents = dependentsOf(units)
@@ -73,5 +75,7 @@ export function parseGraph(text: string): WorkUnit[] {
   }
   if (left.size === 0) return ordered
   const cycle = cycleAmong(left)
-  throw nodeOf(cycle[0] ?? '').get('needs').error(`The units form a cycle: ${cycle.join(' needs ')}.`, 'Remove one of these needs.')
+  throw nodeOf(cycle[0] ?? '')
+    .get('needs')
+    .error(`The units form a cycle: ${cycle.join(' needs ')}.`, 'Remove one of these needs.')
 }

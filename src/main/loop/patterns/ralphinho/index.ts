@@ -20,7 +20,8 @@ import { schedule } from './schedule'
 
 const DIAGNOSIS_CHARS = 500
 
-const branchOf = ({ id, task, pass }: WorkUnit): string => `benchgate/units/${id}-${sha256(task).slice(0, 6)}-pass-${pass}`
+const branchOf = ({ id, task, pass }: WorkUnit): string =>
+  `benchgate/units/${id}-${sha256(task).slice(0, 6)}-pass-${pass}`
 
 /** A later pass begins from the last one's work, unless that no longer fits what has landed. */
 async function carryOver(repo: Repo, { evictions, stages }: WorkUnit, base: string): Promise<void> {
@@ -63,11 +64,17 @@ async function pass(session: Session, queue: MergeQueue, unit: WorkUnit): Promis
 }
 
 function stalled(units: WorkUnit[]): LoopEnding {
-  const ids = (status: WorkUnit['status']): string => units.filter((unit) => unit.status === status).map(({ id }) => id).join(', ') || 'none'
-  const diagnoses = units.filter(({ status }) => status === 'failed').map(({ id, evictions }) => {
-    const last = evictions.at(-1)
-    return `${id}, kept on ${last?.branch}: ${last?.diagnosis.slice(0, DIAGNOSIS_CHARS)}`
-  })
+  const ids = (status: WorkUnit['status']): string =>
+    units
+      .filter((unit) => unit.status === status)
+      .map(({ id }) => id)
+      .join(', ') || 'none'
+  const diagnoses = units
+    .filter(({ status }) => status === 'failed')
+    .map(({ id, evictions }) => {
+      const last = evictions.at(-1)
+      return `${id}, kept on ${last?.branch}: ${last?.diagnosis.slice(0, DIAGNOSIS_CHARS)}`
+    })
   const request = {
     known: `Landed: ${ids('landed')}. Held up behind a failed unit: ${ids('waiting')}.`,
     blocker: `No pass is left for ${diagnoses.join(' ')}`,
@@ -89,10 +96,16 @@ export function ralphinho(session: Session): Advance & Stages {
     const isLanded = ({ status }: WorkUnit): boolean => status === 'landed'
     if (units.every(isLanded)) return sequence.step(standing)
     // A worktree has only what is committed.
-    const left = await commitRecords(session, 'Record the work units', (path) => isRecordPath(path) || path === UNITS_FILE)
+    const left = await commitRecords(
+      session,
+      'Record the work units',
+      (path) => isRecordPath(path) || path === UNITS_FILE,
+    )
     if (left.length) return sequence.step(standing)
     await session.baseline()
-    await inFlight(session, `the units in ${UNITS_FILE}`, () => schedule(units, session.config.batchSize, (unit) => pass(session, queue, unit)))
+    await inFlight(session, `the units in ${UNITS_FILE}`, () =>
+      schedule(units, session.config.batchSize, (unit) => pass(session, queue, unit)),
+    )
     if (!units.every(isLanded)) return stalled(units)
     // The gates last ran in a worktree, which lacks what git ignores.
     await session.runGates(null)

@@ -18,7 +18,10 @@ export class MergeQueue {
     const { repo } = work
     // One commit, so that the unit conflicts only if its result does.
     await repo.git(['reset', '--quiet', '--soft', base])
-    const refusal = await repo.commit(`${unit.title}\n\nWork unit ${unit.id}.`, await repo.dirty(), { all: true, signal: this.session.signal })
+    const refusal = await repo.commit(`${unit.title}\n\nWork unit ${unit.id}.`, await repo.dirty(), {
+      all: true,
+      signal: this.session.signal,
+    })
     this.session.signal.throwIfAborted()
     if (refusal) return `The commit was refused: ${refusal}`
     unit.status = 'queued'
@@ -31,11 +34,21 @@ export class MergeQueue {
     const { repo, iteration } = work
     await session.breathe()
     const tip = (await session.repo.head()) ?? 'HEAD'
-    const rebase = await repo.attempt([...(await repo.committer()), 'rebase', '--quiet', '--no-autosquash', '--no-autostash', tip])
+    const rebase = await repo.attempt([
+      ...(await repo.committer()),
+      'rebase',
+      '--quiet',
+      '--no-autosquash',
+      '--no-autostash',
+      tip,
+    ])
     if (rebase.code !== 0) {
       const conflicts = await repo.attempt(['diff', '--no-ext-diff', '--diff-filter=U'])
       await repo.attempt(['rebase', '--abort'])
-      return `It conflicts with what has landed since.\n${rebase.stdout}${conflicts.stdout || rebase.stderr}`.slice(0, CONFLICT_CHARS)
+      return `It conflicts with what has landed since.\n${rebase.stdout}${conflicts.stdout || rebase.stderr}`.slice(
+        0,
+        CONFLICT_CHARS,
+      )
     }
     const gates = await work.gatesNow()
     const failed = broken(gates, session.gates ?? [])
@@ -43,7 +56,13 @@ export class MergeQueue {
 
     unit.commit = await repo.head()
     await session.save()
-    const { code, stderr } = await session.repo.attempt(['merge', '--quiet', '--ff-only', '--no-autostash', unit.commit ?? ''])
+    const { code, stderr } = await session.repo.attempt([
+      'merge',
+      '--quiet',
+      '--ff-only',
+      '--no-autostash',
+      unit.commit ?? '',
+    ])
     if (code !== 0) return `The workspace could not take it: ${stderr.trim()}`
     session.gates = session.committed = gates
     Object.assign(iteration, { status: 'committed', commit: unit.commit })

@@ -7,7 +7,8 @@ import type { Session } from '../../session'
 import { ALONGSIDE, sideTurn } from '../wide'
 
 const BRIEFS = {
-  research: 'Read the code, the references and the libraries that this unit will touch. Report the facts that its author needs. Change nothing.',
+  research:
+    'Read the code, the references and the libraries that this unit will touch. Report the facts that its author needs. Change nothing.',
   plan: 'Report a plan for this unit: its files, interfaces, tests and risks. Change nothing.',
   implement: 'Build this unit, with its tests, and nothing beyond it.',
   cleanup: 'Tidy this unit.',
@@ -41,23 +42,38 @@ export class Pipeline {
     const { session, unit, work } = this
     for (const stage of PIPELINES[unit.size].filter((name) => !unit.stages.some((done) => done.name === name))) {
       const skipped = stage === 'cleanup' && !(session.config.cleanup && canSpend(session.run.budget))
-      const { report, diagnosis } = skipped ? { report: '', diagnosis: null } : await (isReview(stage) ? this.review(stage) : this.take(stage))
+      const { report, diagnosis } = skipped
+        ? { report: '', diagnosis: null }
+        : await (isReview(stage) ? this.review(stage) : this.take(stage))
       if (diagnosis) return diagnosis
-      if (stage === 'implement' && (await work.since(this.base)).length === 0) return `The agent changed nothing. ${report}`
+      if (stage === 'implement' && (await work.since(this.base)).length === 0)
+        return `The agent changed nothing. ${report}`
       unit.stages.push({ name: stage, report })
       await session.save()
     }
     return null
   }
 
-  private async take(stage: Stage, finding = ''): Promise<{ report: string; diagnosis: string | null; claimed: boolean }> {
+  private async take(
+    stage: Stage,
+    finding = '',
+  ): Promise<{ report: string; diagnosis: string | null; claimed: boolean }> {
     const { work, unit, session } = this
     const assignment = { role: stage, activity: `${unit.id}: ${stage}`, prompt: await this.promptOf(stage, finding) }
     const env = { BENCHGATE_UNIT: unit.id, BENCHGATE_PASS: String(unit.pass) }
     const gates = stage === 'implement' ? (session.gates ?? []) : work.iteration.gates
-    const { report, fault, request, claimed, undone } = await sideTurn(work, { ...assignment, env }, gates, reads(stage))
+    const { report, fault, request, claimed, undone } = await sideTurn(
+      work,
+      { ...assignment, env },
+      gates,
+      reads(stage),
+    )
     const asked = request && `It asks for a person: ${request.blocker} ${request.action}`
-    return { report, claimed, diagnosis: asked ?? (fault && `The ${stage} agent did not finish: ${fault}`) ?? (undone.join(' ') || null) }
+    return {
+      report,
+      claimed,
+      diagnosis: asked ?? (fault && `The ${stage} agent did not finish: ${fault}`) ?? (undone.join(' ') || null),
+    }
   }
 
   /** What the gates or the reviewer find is mended once, and looked at again. */
@@ -85,7 +101,9 @@ export class Pipeline {
       section(`The unit: ${unit.title}`, [quoted(unit.task), `\n${ALONGSIDE}`, isReview(stage) && verdict]),
       section(`Changed so far (git diff ${base})`, stage === 'cleanup' ? [] : bullets(files)),
       ...handed.map(({ name, report }) => section(`From the ${name} stage`, [quoted(report)])),
-      ...evictions.map(({ branch, diagnosis }) => section(`An earlier pass was evicted; its work is on ${branch}`, [quoted(diagnosis)])),
+      ...evictions.map(({ branch, diagnosis }) =>
+        section(`An earlier pass was evicted; its work is on ${branch}`, [quoted(diagnosis)]),
+      ),
       section('What was found', [finding && quoted(finding)]),
     ].join('')
   }

@@ -31,7 +31,13 @@ async function readGraph(root: string): Promise<WorkUnit[] | null> {
 export async function loadGraph({ root, store, run }: Session): Promise<WorkUnit[] | null> {
   const units = await readGraph(root)
   if (!units) return null
-  const saved = new Map(z.array(unitSchema).catch([]).parse(store.state.patterns.ralphinho).map((unit) => [unit.id, unit]))
+  const saved = new Map(
+    z
+      .array(unitSchema)
+      .catch([])
+      .parse(store.state.patterns.ralphinho)
+      .map((unit) => [unit.id, unit]),
+  )
   const resumed = units.map((unit): WorkUnit => {
     const before = saved.get(unit.id)
     if (!before) return unit
@@ -62,8 +68,15 @@ export async function plan(session: Session): Promise<void> {
     await inFlight(session, 'planning the work units', async () => {
       for (let [tried, fault] = [1, '']; ; tried++) {
         const said = await work.turn({ role: 'decompose', activity: 'Planning', prompt: prompt(fault) }, gates)
-        const missing = new BenchError('internal', `The agent wrote no ${UNITS_FILE}. ${said.fault ?? ''}`.trim(), 'Try again, or write it yourself.')
-        const error = await readGraph(session.root).then((units) => (units ? null : missing), (error: unknown) => error)
+        const missing = new BenchError(
+          'internal',
+          `The agent wrote no ${UNITS_FILE}. ${said.fault ?? ''}`.trim(),
+          'Try again, or write it yourself.',
+        )
+        const error = await readGraph(session.root).then(
+          (units) => (units ? null : missing),
+          (error: unknown) => error,
+        )
         if (error === null) return
         if (!(error instanceof BenchError) || tried === TRIES) throw error
         fault = describeFailure(error)

@@ -9,7 +9,8 @@ export function schedule(units: WorkUnit[], width: number, pass: (unit: WorkUnit
   const dependents = dependentsOf(units)
   const landed = new Set(units.filter(({ status }) => status === 'landed').map(({ id }) => id))
   const unmet = new Map(units.map((unit) => [unit, unit.needs.filter((need) => !landed.has(need)).length]))
-  const isDue = (unit: WorkUnit): boolean => unmet.get(unit) === 0 && unit.status !== 'landed' && unit.status !== 'failed'
+  const isDue = (unit: WorkUnit): boolean =>
+    unmet.get(unit) === 0 && unit.status !== 'landed' && unit.status !== 'failed'
   const ready = units.filter(isDue)
   const errors: unknown[] = []
   let [next, running] = [0, 0]
@@ -27,7 +28,10 @@ export function schedule(units: WorkUnit[], width: number, pass: (unit: WorkUnit
         const begun = unit
         running += 1
         void pass(begun)
-          .then(() => passed(begun), (error: unknown) => errors.push(error))
+          .then(
+            () => passed(begun),
+            (error: unknown) => errors.push(error),
+          )
           .then(() => ((running -= 1), fill()))
       }
       if (running === 0) return errors.length ? reject(errors[0]) : resolve()
