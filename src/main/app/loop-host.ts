@@ -66,7 +66,7 @@ export function loopHost(core: Core): LoopHost {
     tools: [process.execPath, realpathSync(path.dirname(core.resources))],
     read: () => core.refresh().then(() => standingOf(core)),
     peek: () => standingOf(core),
-    isBusy: () => core.obstacle() !== null,
+    isBusy: () => core.obstacle() !== null || core.isChanging,
     signedFiles: () =>
       new Set([...core.ledger.state.evidence.values()].flatMap(({ artifacts }) => artifacts.map(({ path }) => path))),
     admit: (seat, folder) => admit(core, seat, folder),

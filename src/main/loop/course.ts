@@ -31,12 +31,15 @@ function operatorsPart({ project, gate, bench }: Standing): string {
 
 async function awaitOperator(session: Session, reason: string): Promise<void> {
   const before = operatorsPart(await session.read())
-  const { store, host, signal } = session
+  const { store, host, signal, run } = session
+  // A sign-off may have come between the gate's verdict and this reading.
+  const hasActed = (now: Standing): boolean =>
+    operatorsPart(now) !== before || atGate(now, run.hardware, store.state.confirmed).ending?.outcome === 'validated'
   await commitRecords(session, 'Wait for the operator')
   session.setStatus('waiting', reason)
   await store.save()
   // An agent that changed the code under a run of the operator's would void its result.
-  while (operatorsPart(host.peek()) === before || host.isBusy()) await sleep(POLL_MS, signal)
+  while (host.isBusy() || !hasActed(host.peek())) await sleep(POLL_MS, signal)
   session.setStatus('running')
 }
 

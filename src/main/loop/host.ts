@@ -42,7 +42,7 @@ export interface LoopHost {
   read(): Promise<Standing>
   /** As it was last read, with the ledger as it is now. */
   peek(): Standing
-  /** Whether a run, a lease or the control panel has the bench. */
+  /** Whether a run, a lease or the control panel has the bench, or an approval or a sign-off is half written. */
   isBusy(): boolean
   /** The paths of the files that the ledger has signed as evidence. */
   signedFiles(): Set<string>
