@@ -115,6 +115,8 @@ print(round(dmm.query_ascii_values('MEAS:VOLT:DC?')[0], 2))`
       return (await execa('sigrok-cli', ['-d', `${driver}:conn=tcp-raw/${host}/${port}`, ...args], options)).stdout
     }
     await sigrok('scpi-pps', endpoints[0], '-g', '1', '--config', 'voltage_target=12:enabled=on', '--set')
-    expect(await sigrok('scpi-dmm', endpoints[1], '--samples', '1')).toMatch(/3\.31\d* V/)
+    // The rail takes some 70 ms to settle, and sigrok-cli can start in less.
+    const railV = async () => Number(/([\d.]+) V/.exec(await sigrok('scpi-dmm', endpoints[1], '--samples', '1'))?.[1])
+    await expect.poll(railV, { timeout: 30_000 }).toBeCloseTo(3.31, 2)
   })
 })
