@@ -44,12 +44,6 @@ export default defineConfig({
   renderer: {
     plugins: [svelte()],
     // Fonts stay files, since the content security policy allows no inline ones.
-    build: {
-      target: 'chrome114',
-      assetsInlineLimit: 0,
-      chunkSizeWarningLimit: 2000,
-      minify: true,
-      chunkSizeWarningLimit: 2000,
-    },
+    build: { target: 'chrome114', assetsInlineLimit: 0, chunkSizeWarningLimit: 2000, minify: true },
   },
 })

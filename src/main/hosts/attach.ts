@@ -26,6 +26,8 @@ export interface Attachment extends Bridge {
   root: string
   /** Settles if the owner goes away. */
   lost: Promise<void>
+  /** Whether this process is the owner, and closing it would cut short a run, a lease, a recording or a loop. */
+  isAtWork(): boolean
   /** Ends what was begun through it; an owner ends everything. Gives the bench as it was left. */
   close(cause: Leaving): Promise<BenchView | null>
 }
@@ -49,12 +51,14 @@ async function join(holder: Holder, root: string): Promise<Attachment | null> {
     socket.destroy()
     return reply.ok ? (reply.value as BenchView) : null
   }
-  return { ...bridge, root, close, lost: new Promise((resolve) => socket.once('close', () => resolve())) }
+  const lost = new Promise<void>((resolve) => socket.once('close', () => resolve()))
+  return { ...bridge, root, close, lost, isAtWork: () => false }
 }
 
 async function read(options: CoreOptions): Promise<Attachment> {
   const core = await Core.open(options)
-  return { ...operatorBridge(core), root: options.site.root, lost: NEVER, close: async () => benchView(core) }
+  const close = async (): Promise<BenchView> => benchView(core)
+  return { ...operatorBridge(core), root: options.site.root, lost: NEVER, isAtWork: () => false, close }
 }
 
 async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Attachment | Holder> {
@@ -95,7 +99,13 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
     await release()
     return benchView(core)
   }
-  return { ...operatorBridge(core), root: site.root, lost: NEVER, close: (cause) => (closing ??= close(cause)) }
+  return {
+    ...operatorBridge(core),
+    root: site.root,
+    lost: NEVER,
+    isAtWork: () => core.obstacle() !== null || core.loop.session !== null,
+    close: (cause) => (closing ??= close(cause)),
+  }
 }
 
 /** One process owns a workspace. This finds it, or becomes it. */

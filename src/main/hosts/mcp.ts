@@ -40,7 +40,7 @@ function toSeat(address: string, token: string): Line {
   }
 }
 
-/** An agent that the user runs holds the workspace only for a call, or for as long as it has the bench powered. */
+/** An agent that the user runs holds the workspace only for a call, or while the bench is powered or in use. */
 function toWorkspace(folder: string, resources: string, guardian: string): Line {
   const session = randomUUID()
   const calls = new PQueue({ concurrency: 1 })
@@ -56,7 +56,7 @@ function toWorkspace(folder: string, resources: string, guardian: string): Line 
       return await call(workspace, 'agent.call', { session, tool, input })
     } finally {
       const state = await call(workspace, 'workspace.state', {}).catch(() => null)
-      if (state?.bench.state !== 'LIVE') await close('closed')
+      if (state?.bench.state !== 'LIVE' && !workspace.isAtWork()) await close('closed')
     }
   }
   return { ask: (tool, input) => calls.add(() => ask(tool, input)), close: (cause) => (calls.clear(), close(cause)) }

@@ -1,5 +1,10 @@
 import { ENDING_SIGNALS } from './electron/channels'
 
+let told = false
+
+/** Whether a signal or an uncaught error has reached one of the handlers below. */
+export const isToldToEnd = (): boolean => told
+
 /**
  * Calls `end` once, on the first signal or uncaught error. The handlers stay installed, so that a second Ctrl+C
  * cannot cut the safe lists short.
@@ -8,7 +13,7 @@ export function onProcessEnd(end: (cause: 'signal' | 'error') => Promise<void>):
   let ending = false
   const begin = (cause: 'signal' | 'error'): void => {
     if (ending) return
-    ending = true
+    told = ending = true
     end(cause).catch((error: unknown) => {
       console.error(error)
       process.exit(1)

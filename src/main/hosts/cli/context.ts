@@ -1,11 +1,15 @@
 import os from 'node:os'
 import path from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
 import type { Method, Params, Results } from '../../../shared/api'
 import { call } from '../../../shared/call'
 import type { BenchView } from '../../../shared/model/bench'
 import { attach, type Attachment, type AttachOptions } from '../attach'
 import { guardianOf, type Installation } from '../host'
+import { isToldToEnd, onProcessEnd } from '../process-end'
 import type { Terminal } from './terminal'
+
+const STAY_POLL_MS = 100
 
 export const EXIT = { good: 0, notPassed: 1, badInput: 2, refused: 3 } as const
 export type ExitCode = number
@@ -31,8 +35,20 @@ export class Context {
     try {
       return await job(workspace)
     } finally {
+      if (workspace.isAtWork()) await this.stayFor(workspace)
       await workspace.close('closed')
     }
+  }
+
+  /** A console may have joined this command and begun a run, which the command's own end must not cut short. */
+  private async stayFor(workspace: Attachment): Promise<void> {
+    await workspace.invoke('bench.leave', { cause: 'closed' })
+    if (!workspace.isAtWork() || isToldToEnd()) return
+    onProcessEnd(async () => {})
+    this.terminal.say(
+      'This command owns the workspace, so it stays until the work begun elsewhere ends. Ctrl+C ends both.',
+    )
+    while (workspace.isAtWork() && !isToldToEnd()) await delay(STAY_POLL_MS)
   }
 
   /** Makes one call. The workspace is not held while the operator reads and thinks. */
