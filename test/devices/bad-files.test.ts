@@ -35,7 +35,7 @@ describe(...needs('a broken file is refused with its line and cause', 'pty'), ()
   })
 
   test.each([
-    ['300 ms', '300', /^3: "300" is not a time/],
+    ['2 s', '300', /^3: "300" is not a time/],
     ['class: write', 'class: read', /^6: "voltage" is a read/],
     ['"VOLT {value}"', '"VOLT {value}\\nOUTP ON"', /^6: /],
     ['"VOLT {value}"', '"VOLT{channel} {value}"', /^6: Nothing fills \{channel\}/],

@@ -6,7 +6,14 @@ import { approvedRig, POWER_ON, readingsOf } from '../support/rig'
 import { PROFILE } from '../support/supply'
 
 const silent = () => {}
-const after = (ms, text) => (_, say) => void setTimeout(() => say(`${text}\n`), ms)
+/** Says the start of the voltage at once, and the rest only when the next query has come. */
+function overdue(start, rest) {
+  let owed = ''
+  return {
+    'MEAS:VOLT?': (_, say) => void (say(start), (owed = `${rest}\n`)),
+    '*IDN?': () => `${owed}ACME,PS30,0012345,1.0`,
+  }
+}
 
 describe(...needs('a reply from a serial instrument', 'pty'), () => {
   test.each([
@@ -44,8 +51,7 @@ describe(...needs('a reply from a serial instrument', 'pty'), () => {
   const thenCurrent = [['{ measure: psu.rail, on_fail: continue }', '{ measure: psu.current, expect: at most 10 A }']]
 
   test('that is late does not answer the next query', async () => {
-    const replies = { 'MEAS:VOLT?': after(450, '5.0'), 'MEAS:CURR?': after(200, '0.2') }
-    const { run, psu } = await approvedRig({ steps: thenCurrent, replies })
+    const { run, psu } = await approvedRig({ steps: thenCurrent, replies: overdue('', '5.0') })
     expect(readingsOf(await run()).map(({ value }) => value)).toEqual([null, 0.2])
     expect(psu.received).toEqual(['*IDN?', 'MEAS:VOLT?', '*IDN?', 'MEAS:CURR?'])
   })
@@ -58,15 +64,12 @@ describe(...needs('a reply from a serial instrument', 'pty'), () => {
   })
 
   test('that arrives in two halves, the second late, is no reading', async () => {
-    const halves = (_, say) => void (say('1'), setTimeout(() => say('2.5\n'), 450))
-    const { run } = await approvedRig({ steps: thenCurrent, replies: { 'MEAS:VOLT?': halves } })
+    const { run } = await approvedRig({ steps: thenCurrent, replies: overdue('1', '2.5') })
     expect(readingsOf(await run()).map(({ value }) => value)).toEqual([null, 0.2])
   })
 
   test('that follows a line of chatter does not shift the later ones', async () => {
-    const chatty = (_, say) => void (say('OK\n'), setTimeout(() => say('5.0\n'), 30))
-    const inTurn = after(60, 'ACME,PS30,0012345,1.0')
-    const { run } = await approvedRig({ steps: thenCurrent, replies: { 'MEAS:VOLT?': chatty, '*IDN?': inTurn } })
+    const { run } = await approvedRig({ steps: thenCurrent, replies: overdue('OK\n', '5.0') })
     expect(readingsOf(await run()).map(({ value }) => value)).toEqual([null, 0.2])
   })
 

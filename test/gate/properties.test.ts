@@ -91,7 +91,7 @@ test('no order of grants, revocations, expiries, clock changes, edits and replug
         seen.refusals += Number(error.code === 'refused')
       })
       // A write has no reply, so it may still be on its way through the pty.
-      await new Promise((resolve) => setTimeout(resolve, 5))
+      await unit.drained()
 
       const lines = unit.received.slice(each.is === 'replug' ? 0 : before)
       if (!grant) expect(lines).toEqual([])
@@ -118,7 +118,7 @@ test('no order of grants, revocations, expiries, clock changes, edits and replug
   })
   await fc.assert(property, { numRuns: 12, endOnFailure: true })
   expect([seen.writes > 10, seen.refusals > 10]).toEqual([true, true])
-}, 120_000)
+}, 300_000)
 
 test('any changed, dropped, repeated or reordered ledger entry is found', async () => {
   const { key } = await Station.open(scratch())

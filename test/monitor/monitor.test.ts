@@ -1,6 +1,5 @@
 import { rmSync, symlinkSync } from 'node:fs'
 import path from 'node:path'
-import { setTimeout } from 'node:timers/promises'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { FileShelf } from '../../src/main/capture/shelf'
 import { Ledger } from '../../src/main/ledger/ledger'
@@ -178,7 +177,7 @@ test.each([
   await bench.call(method, params)
   expect((await monitorOf(bench)).recording.status).toBe('ended')
   expect((await recordOf(bench)).text).toContain(cause)
-  await setTimeout(100)
+  await bench.psu.drained()
   // An ending that cuts a query short is followed by the identity query, which brings both sides into step.
   expect(bench.psu.received.filter((line) => line !== '*IDN?').slice(-2)).toEqual(['OUTP OFF', 'OUTP?'])
   expect((await bench.call('ledger.verify')).problems).toEqual([])
@@ -186,9 +185,11 @@ test.each([
 
 test('a full disk ends the recording and keeps what was written, while the limits are still judged', async () => {
   const bench = await recording()
-  await setTimeout(900)
-  const full = vi.spyOn(FileShelf.prototype, 'append').mockRejectedValue(new Error('no space left on the disk'))
-  onTestFinished(() => full.mockRestore())
+  const append = vi.spyOn(FileShelf.prototype, 'append')
+  onTestFinished(() => append.mockRestore())
+  // The first write may be the header alone.
+  await until(() => append.mock.settledResults[1]?.type === 'fulfilled')
+  append.mockRejectedValue(new Error('no space left on the disk'))
   const { text, files } = await recordOf(bench)
   expect(text).toContain('no space left')
   expect(bench.read(files[2])).toContain(',3.301,0.2\n')

@@ -79,7 +79,7 @@ describe(...needs('an ending', 'pty'), () => {
   })
 
   test('by Stop does not wait for a reply that is not coming', async () => {
-    const files = { 'profiles/ps30.yaml': PROFILE.replace('300 ms', '5 min') }
+    const files = { 'profiles/ps30.yaml': PROFILE.replace('2 s', '5 min') }
     const replies = { 'MEAS:VOLT?': () => {}, 'OUTP OFF': () => '3.3' }
     const { start, call, psu } = await approvedRig({ files, replies })
     await start()

@@ -2,9 +2,10 @@ import { onTestFinished } from 'vitest'
 import { demand } from './demand'
 import { type Respond, serveInstrument } from './instrument'
 
+/** The timeout is long, so that a busy computer is not taken for a silent instrument. */
 export const PROFILE = `version: 1
 protocol: lines
-timeout: 300 ms
+timeout: 2 s
 identity: { query: "*IDN?", expect: "ACME,PS30" }
 operations:
   voltage:      { class: write,   send: "VOLT {value}", readback: "VOLT?", unit: V }

@@ -86,7 +86,7 @@ describe(...needs('a serial port', 'pty'), () => {
     const psu = await approved(device.path, 'charDelay: 50 ms')
     await psu.raw([])
     const reading = psu.read()
-    await delay(200)
+    await until(() => device.partial().startsWith('ME'))
     psu.stop()
     await expect(reading).rejects.toThrow('Stopped')
     await psu.makeSafe()
