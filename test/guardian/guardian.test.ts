@@ -3,9 +3,9 @@ import { once } from 'node:events'
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import path from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
-import pidtree from 'pidtree'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { kill, killTree, markOf } from '../../src/main/system/process-mark'
+import { descendantsOf } from '../../src/main/system/process-tree'
 import { commandLine } from '../support/cli'
 import { needs } from '../support/needs'
 import { type Layout, layOut, open, POWER_ON, until } from '../support/rig'
@@ -39,7 +39,7 @@ describe(...needs('the guardian', 'pty', 'linux'), () => {
       }
     })
     expect(held.filter((file) => /^\/dev\/(pts|ptmx|tty)/.test(file))).toEqual([])
-    for (const pid of [...(await pidtree(terminal.pid)), -terminal.pid]) kill(pid)
+    for (const pid of [...(await descendantsOf(terminal.pid)), -terminal.pid]) kill(pid)
     await exited
 
     // The next owner starts at once, and has to wait.
@@ -124,7 +124,7 @@ describe(...needs('the guardian', 'pty', 'linux'), () => {
     // Bubblewrap is not on this PATH.
     const { child } = commandLine({ root, home }, { PATH: path.join(root, 'none') }).start('run')
     await until(() => psu.state.on)
-    const leased = (await pidtree(child.pid)).filter((pid) =>
+    const leased = (await descendantsOf(child.pid)).filter((pid) =>
       readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('hold.cjs'),
     )
     onTestFinished(() => leased.filter(isRunning).forEach(kill))

@@ -1,7 +1,6 @@
-import { existsSync, readFileSync, symlinkSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { findProgram } from '../../scripts/programs.js'
 import { commandLine } from '../support/cli'
 import { needs } from '../support/needs'
 import { approvedRig, layOut, POWER_ON, RAIL, readingsOf, until } from '../support/rig'
@@ -165,9 +164,8 @@ time.sleep(600)
     ['is ended with all that it started', STUBBORN, ['OUTP ON', 'OUTP OFF']],
   ])('with no bubblewrap is said to be unconfined, and %s', async (_, body, writes) => {
     const laid = layOut(script(body, ', grace: 2 s'))
-    const bin = scratch()
-    for (const name of ['ps', 'pgrep'].filter(findProgram)) symlinkSync(findProgram(name), path.join(bin, name))
-    const cli = commandLine(laid, { PATH: bin })
+    // Nor is there a `ps`, as on a small Linux.
+    const cli = commandLine(laid, { PATH: scratch() })
     expect((await cli.approve('--leases')).screen).toMatch(/Limits cannot bind[^]*unconfined/)
     const { child, exited } = cli.start('run', '--json')
     await until(() => laid.psu.state.on)

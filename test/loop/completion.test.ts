@@ -23,8 +23,14 @@ describe('a claim of completion', () => {
     const second = await bench.transcript(2)
     expect(second).toContain('expected 42, got 41')
     expect(second.match(/(?<=^I am )\w+/gm)).toEqual(['implement', 'cleanup', 'confirm'])
-    expect(run.iterations[1]).toMatchObject({ title: 'Make the test gate pass', status: 'committed', cost: { basis: 'unknown' } })
-    expect((await bench.call('loop.diff', { iteration: 2, path: 'answer.txt' })).lines.map(({ text }) => text)).toEqual(['41', '42'])
+    expect(run.iterations[1]).toMatchObject({
+      title: 'Make the test gate pass',
+      status: 'committed',
+      cost: { basis: 'unknown' },
+    })
+    expect((await bench.call('loop.diff', { iteration: 2, path: 'answer.txt' })).lines.map(({ text }) => text)).toEqual(
+      ['41', '42'],
+    )
 
     const { project } = await bench.state()
     expect([project.phase.value, project.continuity.inFlight]).toEqual(['VALIDATED', null])
@@ -43,20 +49,31 @@ describe('a claim of completion', () => {
 
   test('is not made by an agent that echoes its prompt, nor by a phrase left from before', async () => {
     const bench = await looping(softwareProject({ ...PASSING, 'SHARED_TASK_NOTES.md': 'ALL_WORK_STREAMS_COMPLETE\n' }))
-    const run = await bench.loop(({ prompt, append }) => (console.log(prompt), append('SHARED_TASK_NOTES.md', prompt)), { max_runs: '1' })
+    const run = await bench.loop(
+      ({ prompt, append }) => (console.log(prompt), append('SHARED_TASK_NOTES.md', prompt)),
+      { max_runs: '1' },
+    )
     expect(run.outcome).toBe('limit')
     expect(await bench.transcript(1)).not.toContain('# Confirm')
   })
 
   test('does not count while a requirement is not PASS', async () => {
     const bench = await looping(softwareProject({ 'answer.txt': '42' }))
-    const run = await bench.loop(({ replace }) => replace('STATE.md', 'SOFTWARE_DEVELOPMENT', 'VALIDATED'), { max_runs: '1' })
-    expect([run.iterations[0].reasons[0], await bench.phase()]).toEqual([expect.stringContaining('REQ-001 is UNTESTED'), 'SOFTWARE_DEVELOPMENT'])
+    const run = await bench.loop(({ replace }) => replace('STATE.md', 'SOFTWARE_DEVELOPMENT', 'VALIDATED'), {
+      max_runs: '1',
+    })
+    expect([run.iterations[0].reasons[0], await bench.phase()]).toEqual([
+      expect.stringContaining('REQ-001 is UNTESTED'),
+      'SOFTWARE_DEVELOPMENT',
+    ])
   })
 
   test('with no gate to back it ends in a request for one', async () => {
     const bench = await looping(softwareProject({ ...PASSING, 'loop.yaml': '' }))
-    expect(await bench.loop(({ claim }) => claim())).toMatchObject({ outcome: 'blocked', reason: expect.stringContaining('gates:') })
+    expect(await bench.loop(({ claim }) => claim())).toMatchObject({
+      outcome: 'blocked',
+      reason: expect.stringContaining('gates:'),
+    })
     bench.write({ 'loop.yaml': FILES['loop.yaml'] })
     expect((await bench.loop(({ claim }) => claim())).outcome).toBe('validated')
     expect(bench.read('outputs/REPORT.md')).not.toContain('Handoff')

@@ -1,9 +1,10 @@
-import { execFileSync } from 'node:child_process'
 import { chmodSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { parseConfig } from '../../src/main/loop/config'
+import { processesWith } from '../guardian/processes'
 import { commandLine } from '../support/cli'
+import { needs } from '../support/needs'
 import { agentCommand, eventually, FILES, looping, softwareProject } from './support'
 
 const busy = ({ iteration, write }) => write('work.txt', String(iteration))
@@ -187,7 +188,7 @@ describe('the loop', () => {
     })
   })
 
-  test('ends the whole process tree on Ctrl+C, and keeps the work', async () => {
+  test(...needs('ends the whole process tree on Ctrl+C, and keeps the work', 'linux'), async () => {
     const project = softwareProject({
       'deaf.cjs': "process.on('SIGINT', () => {}); setInterval(() => {}, 1000); console.log('listening')",
     })
@@ -197,7 +198,7 @@ describe('the loop', () => {
     await eventually(() => running.output.stderr.includes('listening'))
     running.child.kill('SIGINT')
     expect(await running.exited).toMatchObject({ code: 1, json: { outcome: 'stopped', iterations: 1 } })
-    expect(execFileSync('ps', ['-eo', 'args'], { encoding: 'utf8' })).not.toContain(mark)
+    expect(processesWith((argv) => argv.includes(mark))).toEqual([])
     expect([project.read('work.txt'), project.read('loop.yaml')]).toEqual(['a\n', FILES['loop.yaml']])
   })
 })

@@ -10,7 +10,7 @@ describe(...needs('a bench with a simulator beside a real device', 'pty'), () =>
     ['is left alone', false, 'PASS'],
   ])("when a command in a step's prose %s, the run has simulated: %s", async (_, runsIt, status) => {
     const { start, call, answer, prompt, ended, requirement, read } = await approvedRig(
-      { steps: [[...POWER_ON, RAIL], 'Run `python3 driver.py`.'], bench: SIMULATOR },
+      { steps: [[...POWER_ON, RAIL], 'Run `node driver.cjs`.'], bench: SIMULATOR, files: { 'driver.cjs': '' } },
       { leases: true },
     )
     await start({ attended: true })

@@ -5,6 +5,8 @@ import crossSpawn from 'cross-spawn'
 import treeKill from 'tree-kill'
 import { readText } from './files'
 import { type Confinement, confine } from './linux-sandbox'
+import { kill } from './process-mark'
+import { descendantsOf } from './process-tree'
 import { atMost } from './time'
 import { onConsole, powerShellArgv, type Resolved } from './windows'
 
@@ -87,9 +89,12 @@ export async function startCommand(command: string | string[], options: CommandO
     stop: async (graceMs) => {
       await interrupt()
       await atMost(graceMs, exited)
-      // Bubblewrap takes its namespace with it. Elsewhere, the tree is walked for those who left the group.
-      if (running && confinement) signalGroup(child.pid, 'SIGKILL')
-      else if (running) treeKill(child.pid, 'SIGKILL', () => WINDOWS || signalGroup(child.pid, 'SIGKILL'))
+      if (running && WINDOWS) treeKill(child.pid, 'SIGKILL', () => {})
+      else if (running) {
+        // Bubblewrap takes its namespace with it. Without it, the tree is walked for those who left the group.
+        for (const pid of confinement ? [] : await descendantsOf(child.pid)) kill(pid)
+        signalGroup(child.pid, 'SIGKILL')
+      }
       await atMost(KILL_WAIT_MS, exited)
     },
   }

@@ -1,7 +1,6 @@
 import { execFile } from 'node:child_process'
-import { readFileSync } from 'node:fs'
 import { promisify } from 'node:util'
-import pidtree from 'pidtree'
+import { descendantsOf, linuxStatusOf } from './process-tree'
 
 const WINDOWS = process.platform === 'win32'
 
@@ -20,9 +19,8 @@ function exists(pid: number): boolean {
 }
 
 async function startOf(pid: number): Promise<string> {
-  // proc(5): the start is field 22, and field 2 is a name in parentheses that may hold anything.
-  if (process.platform === 'linux')
-    return readFileSync(`/proc/${pid}/stat`, 'latin1').split(') ').at(-1)?.split(' ')[19] ?? ''
+  // The start is field 22.
+  if (process.platform === 'linux') return linuxStatusOf(pid)[19] ?? ''
   const [program, ...args] = WINDOWS
     ? (['powershell.exe', '-NoProfile', '-Command', `(Get-Process -Id ${pid}).StartTime.ToFileTimeUtc()`] as const)
     : (['/bin/ps', '-o', 'lstart=', '-p', String(pid)] as const)
@@ -48,7 +46,7 @@ export function kill(pid: number): void {
 export async function killTree({ pid, started }: ProcessMark): Promise<void> {
   const alive = exists(pid)
   if (alive && (await markOf(pid))?.started !== started) return
-  const tree = alive ? [pid, ...(await pidtree(pid).catch(() => []))] : []
+  const tree = alive ? [pid, ...(await descendantsOf(pid))] : []
   // A group can outlive its leader, and no new process is given its id until it is empty.
   for (const each of WINDOWS ? tree : [-pid, ...tree]) kill(each)
 }

@@ -1,10 +1,10 @@
 import type { Readable } from 'node:stream'
 import spawn from 'cross-spawn'
-import pidtree from 'pidtree'
 import treeKill from 'tree-kill'
 import { argvOf, signalGroup } from './command'
 import { onlyStdio } from './detach'
 import { fence, type Mount } from './linux-sandbox'
+import { descendantsOf } from './process-tree'
 import { atMost } from './time'
 
 const WINDOWS = process.platform === 'win32'
@@ -57,7 +57,7 @@ export async function runProgram(command: string | string[], options: ProgramOpt
   // Bubblewrap takes its namespace with it. Without it, those who have left the group are found by their parents.
   const strays = new Set<number>()
   const findStrays = async (): Promise<void> => {
-    for (const each of mounts ? [] : await pidtree(pid).catch(() => [])) strays.add(each)
+    for (const each of mounts ? [] : await descendantsOf(pid)) strays.add(each)
   }
   const kill = (): void => [pid, ...strays].forEach((each) => signalGroup(each, 'SIGKILL'))
   const stop = async (): Promise<void> => {
