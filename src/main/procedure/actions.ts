@@ -67,7 +67,7 @@ function parseCalc(node: YamlNode, { names }: BlockScope): Calc {
   const { calc, unit } = node.as(z.strictObject({ calc: text, unit: unitKey, ...checkKeys }))
   const check = parseCheck(node, unit, true)
   if (unit === '' && unitOf(check)) throw node.error('This calc has a limit with a unit, but no unit.', 'Add "unit".')
-  return { kind: 'calc', text: calc, formula: parseFormula(calc, names), unit, check }
+  return { kind: 'calc', text: calc, formula: parseFormula(calc, unit, names), unit, check }
 }
 
 function parseSweep(node: YamlNode, scope: BlockScope, outer: number[]): SweepAction {

@@ -1,5 +1,6 @@
 import jsep from 'jsep'
 import { BenchError } from '../../shared/errors'
+import { convert, tidy } from '../../shared/quantity'
 
 const MAX_FORMULA_CHARS = 1000
 
@@ -30,17 +31,40 @@ interface Term {
   evaluate: Formula
   /** Known for a name, and for a sum of names. */
   unit: string | null
+  /** What 1 of it is in unprefixed units. Not known once a number multiplies it, as that may be a conversion. */
+  size: number | null
+}
+
+/** Products and quotients of these need no factor. */
+const COHERENT = ['V', 'A', 'W', 'Ω', 's', 'Hz', 'F', 'H']
+
+function sizeOf(unit: string): number | null {
+  if (unit === '%') return 0.01
+  return (unit && COHERENT.map((base) => convert({ value: 1, unit }, base)).find(Boolean)) || null
+}
+
+function sizeAfter(operator: string, left: number | null, right: number | null): number | null {
+  if (operator === '+' || operator === '-') return left ?? right
+  if (left === null || right === null || operator === '**') return null
+  return operator === '*' ? left * right : left / right
+}
+
+function sharedUnit(terms: Term[], verb: string): string | null {
+  const [unit = null, other] = new Set(terms.flatMap((term) => term.unit || []))
+  if (!other) return unit
+  const next = 'Each name holds a number in its own unit: scale one of them first.'
+  throw new BenchError('input', `This ${verb} ${unit} and ${other}.`, next)
 }
 
 function compile(expression: jsep.Expression, units: ReadonlyMap<string, string>): Term {
   const node = expression as jsep.CoreExpression
   if (node.type === 'Literal' && typeof node.value === 'number') {
     const { value } = node
-    return { evaluate: () => value, unit: null }
+    return { evaluate: () => value, unit: null, size: null }
   }
   if (node.type === 'Identifier') {
     const unit = units.get(node.name)
-    if (unit !== undefined) return { evaluate: (values) => values.get(node.name) ?? NaN, unit }
+    if (unit !== undefined) return { evaluate: (values) => values.get(node.name) ?? NaN, unit, size: sizeOf(unit) }
     throw new BenchError(
       'input',
       `No earlier action gives "${node.name}".`,
@@ -48,30 +72,34 @@ function compile(expression: jsep.Expression, units: ReadonlyMap<string, string>
     )
   }
   if (node.type === 'UnaryExpression' && (node.operator === '-' || node.operator === '+')) {
-    const { evaluate, unit } = compile(node.argument, units)
-    return { evaluate: node.operator === '-' ? (values) => -evaluate(values) : evaluate, unit }
+    const term = compile(node.argument, units)
+    return node.operator === '-' ? { ...term, evaluate: (values) => -term.evaluate(values) } : term
   }
   const operator = node.type === 'BinaryExpression' && OPERATORS.get(node.operator)
   if (operator) {
     const [left, right] = [compile(node.left, units), compile(node.right, units)]
     const isSum = node.operator === '+' || node.operator === '-'
-    if (isSum && left.unit && right.unit && left.unit !== right.unit) {
-      const message = `This adds or subtracts ${left.unit} and ${right.unit}.`
-      throw new BenchError('input', message, 'Each name holds a number in its own unit: scale one of them first.')
+    return {
+      evaluate: (values) => operator(left.evaluate(values), right.evaluate(values)),
+      unit: isSum ? sharedUnit([left, right], 'adds or subtracts') : null,
+      size: sizeAfter(node.operator, left.size, right.size),
     }
-    const unit = isSum ? (left.unit ?? right.unit) : null
-    return { evaluate: (values) => operator(left.evaluate(values), right.evaluate(values)), unit }
   }
   const apply = node.type === 'CallExpression' && FUNCTIONS.get(String(node.callee.name))
   if (apply && (node.arguments.length === 1 || (apply.length === 2 && node.arguments.length > 1))) {
     const terms = node.arguments.map((argument) => compile(argument, units))
-    return { evaluate: (values) => apply(...terms.map(({ evaluate }) => evaluate(values))), unit: null }
+    const keepsUnit = apply === Math.abs || apply === Math.min || apply === Math.max
+    return {
+      evaluate: (values) => apply(...terms.map(({ evaluate }) => evaluate(values))),
+      unit: keepsUnit ? sharedUnit(terms, 'compares') : null,
+      size: keepsUnit ? (terms.find(({ size }) => size)?.size ?? null) : null,
+    }
   }
   throw new BenchError('input', 'This formula holds something that is not arithmetic.', ALLOWED)
 }
 
-/** `units` has the names given so far, each with its unit. */
-export function parseFormula(text: string, units: ReadonlyMap<string, string>): Formula {
+/** `unit` is what the result is said to be in. `units` has the names given so far, each with its unit. */
+export function parseFormula(text: string, unit: string, units: ReadonlyMap<string, string>): Formula {
   if (text.length > MAX_FORMULA_CHARS) {
     throw new BenchError('input', `A formula may be at most ${MAX_FORMULA_CHARS} characters.`, 'Split it in two.')
   }
@@ -81,5 +109,10 @@ export function parseFormula(text: string, units: ReadonlyMap<string, string>): 
   } catch (error) {
     throw new BenchError('input', `"${text}" is not a formula: ${(error as Error).message}.`, ALLOWED)
   }
-  return compile(tree, units).evaluate
+  const { evaluate, size } = compile(tree, units)
+  const wanted = sizeOf(unit)
+  const factor = size && wanted ? tidy(size / wanted) : 1
+  if (factor === 1) return evaluate
+  const message = `"${text}" does not come out in ${unit}, since each name holds a number in its own unit.`
+  throw new BenchError('input', message, `Write it as "(${text}) * ${factor}".`)
 }
