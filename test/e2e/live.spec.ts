@@ -39,7 +39,8 @@ test('a device is added, approved, driven by hand and held open for a program @c
   await field('New voltage').fill('5000 mV')
   await expect(row('voltage')).toContainText('Read as 5 V')
   await field('New voltage').press('Enter')
-  await ui.button('on').click()
+  // Both presses fall in one task of the page, so the second always meets the first under way.
+  await row('output').evaluate((cell) => [...cell.querySelectorAll('button')].reverse().forEach((each) => each.click()))
   await ui.button('Read all').click()
   await expect(row('rail')).toContainText(/3\.301\s*V\s*\d+ s ago/)
   await expect(row('input')).toContainText('0.005')
@@ -58,7 +59,7 @@ test('a device is added, approved, driven by hand and held open for a program @c
   await ui.button('Release').click()
   await expect(ui.bench).toContainText('SAFE')
   expect(rig.received).toEqual([
-    ...['*IDN?', 'VOLT 5', 'OUTP ON', 'OUTP?', 'RAIL?', 'IIN?'],
+    ...['*IDN?', 'VOLT 5', 'OUTP OFF', 'OUTP ON', 'OUTP?', 'RAIL?', 'IIN?'],
     ...['RAIL?', 'OUTP?', 'OUTP OFF', '*IDN?', 'OUTP?'],
   ])
 

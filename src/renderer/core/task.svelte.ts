@@ -2,19 +2,28 @@ import { type Failure, toFailure } from '../../shared/errors'
 
 /** Something that the operator set going: whether it is under way, and why it failed. */
 export class Task {
-  busy = $state(false)
   failure = $state.raw<Failure | null>(null)
+  private underWay = $state(0)
 
+  get busy(): boolean {
+    return this.underWay > 0
+  }
+
+  /** For a button that does one thing, where a second press while it is under way asks for nothing new. */
   async run(work: () => Promise<unknown>): Promise<void> {
-    if (this.busy) return
-    this.busy = true
+    if (!this.busy) await this.add(work)
+  }
+
+  /** For what must not be dropped because something else is under way, as "off" straight after "on". */
+  async add(work: () => Promise<unknown>): Promise<void> {
+    this.underWay += 1
     this.failure = null
     try {
       await work()
     } catch (error) {
       this.failure = toFailure(error)
     } finally {
-      this.busy = false
+      this.underWay -= 1
     }
   }
 }

@@ -22,11 +22,9 @@
 
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault()
-    void task.run(async () => {
-      const line = text
-      await app.call('lease.input', { lease: lease.id, text: `${line}\n` })
-      if (text === line) text = ''
-    })
+    const line = text
+    text = ''
+    void task.add(() => app.call('lease.input', { lease: lease.id, text: `${line}\n` }))
   }
 </script>
 

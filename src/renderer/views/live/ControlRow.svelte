@@ -33,7 +33,8 @@
   const outside = $derived(typed.kind === 'read' && typed.verdict === 'FAIL')
 
   function send(value: string | null, what: string): void {
-    void task.run(async () => {
+    // A second press of an operation with no value, such as a dose, would do it twice.
+    void task[value === null ? 'run' : 'add'](async () => {
       sent = null
       await (value === null ? app.call('panel.do', target) : app.call('panel.set', { ...target, value }))
       sent = { what, atMs: Date.now() }
@@ -52,7 +53,7 @@
     {#if control.takesValue && control.values}
       <div class="row">
         {#each control.values as value (value)}
-          <button {disabled} aria-disabled={task.busy} onclick={() => send(value, value)}>{value}</button>
+          <button {disabled} onclick={() => send(value, value)}>{value}</button>
         {/each}
       </div>
     {:else if control.takesValue}
@@ -68,7 +69,7 @@
           bind:value={text}
         />
         <span class="muted unit">{control.unit}</span>
-        <button disabled={disabled || typed.kind !== 'read'} aria-disabled={task.busy}>Set</button>
+        <button disabled={disabled || typed.kind !== 'read'}>Set</button>
       </form>
       <output {id} class={['small figures', { wrong: typed.kind === 'unreadable' || outside }]}>
         {#if typed.kind === 'unreadable'}
@@ -96,11 +97,7 @@
   </td>
   <td class="end">
     {#if control.readable}
-      <button
-        disabled={!classes?.includes('read')}
-        aria-disabled={task.busy}
-        onclick={() => task.run(() => app.call('panel.read', target))}
-      >
+      <button disabled={!classes?.includes('read')} onclick={() => task.add(() => app.call('panel.read', target))}>
         Read
       </button>
     {/if}

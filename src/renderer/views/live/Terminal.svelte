@@ -32,13 +32,16 @@
 
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault()
-    void task.run(async () => {
-      const line = data
-      await app.call('terminal.send', { device: device.name, format, data: line, end })
-      if (line && line !== typed.at(-1)) typed.push(line)
-      recalled = typed.length
-      if (data === line) data = ''
-    })
+    const line = data
+    if (line && line !== typed.at(-1)) typed.push(line)
+    recalled = typed.length
+    data = ''
+    void task.add(() =>
+      app.call('terminal.send', { device: device.name, format, data: line, end }).catch((error: unknown) => {
+        data ||= line
+        throw error
+      }),
+    )
   }
 
   function onkeydown(event: KeyboardEvent): void {
@@ -61,7 +64,7 @@
   </div>
   <span class="small muted grow">{listening ? 'Listening.' : 'Not listening.'} No limit binds what you send here.</span>
   {#if !listening}
-    <button {disabled} onclick={() => task.run(() => app.call('terminal.listen', { device: device.name }))}>
+    <button {disabled} onclick={() => task.add(() => app.call('terminal.listen', { device: device.name }))}>
       Listen
     </button>
   {/if}
@@ -95,7 +98,7 @@
         </option>{/each}
     </select>
   {/if}
-  <button class="primary" {disabled} aria-disabled={task.busy}>Send</button>
+  <button class="primary" {disabled}>Send</button>
 </form>
 
 <style>

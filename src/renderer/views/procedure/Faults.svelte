@@ -12,7 +12,7 @@
   function toggle(event: MouseEvent, { name, active }: SimulatorFault): void {
     // The switch follows the simulator.
     event.preventDefault()
-    void task.run(() => app.call('simulator.fault', { fault: name, active: !active }))
+    void task.add(() => app.call('simulator.fault', { fault: name, active: !active }))
   }
 </script>
 

@@ -11,7 +11,7 @@
   function link(event: MouseEvent, requirement: string, linked: boolean): void {
     // The box follows the workspace, so it changes only once the link is stored.
     event.preventDefault()
-    void task.run(() => app.call('requirement.link', { requirement, step, linked }))
+    void task.add(() => app.call('requirement.link', { requirement, step, linked }))
   }
 </script>
 

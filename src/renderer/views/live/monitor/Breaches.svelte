@@ -25,7 +25,7 @@
         {#snippet actions()}
           <button
             class="link"
-            onclick={() => task.run(() => app.call('monitor.clear', { device, channel: channel.name }))}
+            onclick={() => task.add(() => app.call('monitor.clear', { device, channel: channel.name }))}
           >
             Clear
           </button>

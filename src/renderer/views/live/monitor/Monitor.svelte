@@ -17,8 +17,8 @@
   const locked = $derived(task.busy || recording?.status === 'recording')
 
   const again = ({ device, poll }: WatchView): Promise<void> =>
-    task.run(() => app.call('monitor.watch', { device, poll: poll ?? undefined }))
-  const remove = ({ device }: WatchView): Promise<void> => task.run(() => app.call('monitor.remove', { device }))
+    task.add(() => app.call('monitor.watch', { device, poll: poll ?? undefined }))
+  const remove = ({ device }: WatchView): Promise<void> => task.add(() => app.call('monitor.remove', { device }))
 </script>
 
 <section class="card monitor" aria-label="Monitor">
