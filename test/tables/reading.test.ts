@@ -128,6 +128,12 @@ test('a file past the limit is refused', async () => {
   await expect(readTable('big.csv', Buffer.alloc(MAX_TABLE_BYTES + 1))).rejects.toThrow('big.csv is over 20 MB.')
 })
 
+test('a time that could be a count of days or of seconds says so', async () => {
+  const notesOf = async (name) => (await chart(`${name},V\n45678.5123,1\n45678.5124,2\n`)).notes
+  expect(await notesOf('Time')).toEqual([expect.stringContaining('count of days, from 2025-01-21')])
+  expect(await notesOf('Time (s)')).toEqual([])
+})
+
 test('all that is left out is counted and named, and overloads stay out of statistics', async () => {
   const { notes, traces, rejected } = await chart(
     'Log\ntime (s),v,who\n0,1,a\n\n1,9.9E37,"b\nb"\n2,OL,c\nlater,5,d\n3,,e\n4,3,f\n',

@@ -101,6 +101,13 @@ async function byNumbers(sheet: Sheet, column: Typed): Promise<Axis> {
         used,
       )
   }
+  const asDate = !unit && /time|date|zeit|temps/i.test(name) && momentIn({ name: 'date' }, String(start))?.day
+  if (asDate) {
+    const day = new Date(asDate.dmy * 1000).toISOString().slice(0, 10)
+    sheet.notes.say(
+      `${quote(name)} is charted as a plain number, but could be a spreadsheet's count of days, from ${day}. If it is, head the column "date"; if not, give it a unit, as in "time (s)".`,
+    )
+  }
   if (factor === null) return { at: values, startedAt: null, axis: { name, unit }, used }
   return { at: factor === 1 ? values : values.map((each) => tidy(each * factor)), startedAt: null, used }
 }
