@@ -112,9 +112,10 @@ describe(...needs('the guardian', 'pty', 'linux'), () => {
     ])
   })
 
-  test('ends an unconfined lease that ignores the hang-up, before the safe list', async () => {
+  test('ends an unconfined lease that ignores the hang-up, before the safe list, and keeps its files', async () => {
     const script = `process.on('SIGHUP', () => {})
       const fs = require('fs')
+      fs.writeFileSync(process.env.BENCHGATE_OUT + '/so-far.csv', 'v\\n1\\n')
       const port = fs.openSync(process.env.BENCHGATE_PORT_PSU, fs.constants.O_RDWR | fs.constants.O_NOCTTY)
       setInterval(() => fs.writeSync(port, 'OUTP ON\\n'), 20)`
     const { psu, gone, root, home } = await approved(
@@ -132,6 +133,11 @@ describe(...needs('the guardian', 'pty', 'linux'), () => {
     await gone()
     expect(leased.map(isRunning)).toEqual([false])
     expect(psu.received.slice(-3)).toEqual(RESCUE)
+
+    const { call, ledger } = await open(root, home)
+    await call('bench.reconcile', { operator: 'Operator', found: 'Off.', safe: true })
+    const signed = (await ledger()).findLast(({ type }) => type === 'evidence').artifacts.map((each) => each.path)
+    expect(signed).toContainEqual(expect.stringMatching(/lease-1\/results\/so-far\.csv$/))
   })
 
   test('is replaced if it dies, and exits when the bench is disarmed', async () => {

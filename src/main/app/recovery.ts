@@ -1,6 +1,9 @@
 import type { Params } from '../../shared/api'
 import { BenchError } from '../../shared/errors'
 import type { BenchView } from '../../shared/model/bench'
+import { filesIn, MAX_RESULT_FILES } from '../bench/lease/results'
+import { runFolder } from '../evidence/artifacts'
+import { type Fields, fileLinks } from '../evidence/run-record'
 import { recordEvidence } from '../evidence/write-back'
 import { advance, runVerdict } from '../procedure/run-state'
 import { clearInFlight } from '../workspace/edit'
@@ -25,6 +28,16 @@ export async function recordInterrupted(core: Core): Promise<void> {
   await core.refresh()
 }
 
+/** What the leases since the last reconciliation left in their folders, and no record has signed. */
+async function leftByLeases({ site, ledger }: Core): Promise<string[]> {
+  const since = ledger.entries.slice(ledger.entries.findLastIndex(({ type }) => type === 'reconciliation') + 1)
+  const signed = [...ledger.state.evidence.values()].flatMap(({ artifacts }) => artifacts.map(({ path }) => path))
+  const folders = since
+    .flatMap((entry) => (entry.type === 'lease' ? runFolder(entry.lease) : []))
+    .filter((folder) => !signed.some((file) => file.startsWith(`${folder}/`)))
+  return (await Promise.all(folders.map((folder) => filesIn(site.root, folder)))).flat().slice(0, MAX_RESULT_FILES)
+}
+
 export function reconcile(core: Core, { operator, found, safe }: Params<'bench.reconcile'>): Promise<BenchView> {
   return core.change(async ({ workspace }) => {
     core.requireIdle()
@@ -40,14 +53,19 @@ export function reconcile(core: Core, { operator, found, safe }: Params<'bench.r
     }
     const ours = core.interrupted?.inFlight
     await recordInterrupted(core)
-    const fields: [string, string][] = [
+    const fields: Fields = [
       ['Date', new Date().toISOString()],
       ['Kind / scope', 'human report'],
       ['Method', `${operator} looked at the bench, which Benchgate showed as ${state}.`],
       ['Configuration', `In flight: ${interruption?.inFlight.join('; ') || entry || 'nothing'}`],
       ['Result', `"${found}" The operator ${safe ? 'found' : 'did not find'} the bench safe.`],
     ]
-    await recordEvidence(site.root, ledger, { fields }, [])
+    const files = await leftByLeases(core)
+    if (files.length) {
+      const caveat = 'A lease was cut short. Its files are signed as they were found now, and may be incomplete.'
+      fields.push(['Artifacts / references', fileLinks(files)], ['Limitations', caveat])
+    }
+    await recordEvidence(site.root, ledger, { fields }, files)
     await ledger.commit({ type: 'reconciliation', operator, found, safe })
     await bench.reconcile(operator, safe)
     if (entry && !ours) await clearInFlight(site.root)

@@ -35,10 +35,17 @@ export class Results {
       await mkdir(path.dirname(copy), { recursive: true })
       await copyFile(path.join(this.root, file), copy)
     }
-    const files = [...(await stamps(target, () => true)).keys()].sort().map((file) => `${folder}/${file}`)
+    const files = await filesIn(this.root, folder)
     const left = Math.max(0, written.length - MAX_RESULT_FILES) + Math.max(0, files.length - MAX_RESULT_FILES)
     return { files: files.slice(0, MAX_RESULT_FILES), left }
   }
+}
+
+/** The plain files in a lease's folder, by their paths from the workspace's root. */
+export async function filesIn(root: string, folder: string): Promise<string[]> {
+  const target = path.join(root, folder)
+  if (!(await ifPresent(lstat(target)))?.isDirectory()) return []
+  return [...(await stamps(target, () => true)).keys()].sort().map((file) => `${folder}/${file}`)
 }
 
 async function stamps(root: string, wanted: (file: string) => boolean): Promise<Map<string, string>> {
