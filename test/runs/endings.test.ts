@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { needs } from '../support/needs'
-import { approvedRig, POWER_ON, RAIL, report, until } from '../support/rig'
+import { approvedRig, open, POWER_ON, RAIL, report, until } from '../support/rig'
 import { PROFILE, serveSupply } from '../support/supply'
 
 const WAITING = { steps: [POWER_ON, 'Look at the board.', ['{ set: psu.voltage, to: 9 V }']] }
@@ -69,6 +69,16 @@ describe(...needs('an ending', 'pty'), () => {
     })
     expect(made.psu.writes()).toEqual(['VOLT 5', 'OUTP ON', 'OUTP OFF'])
     expect(made.read('STATE.md')).toContain('**In-flight action:** none.')
+  })
+
+  test('by a revocation from another command is answered, though the owner leaves with its run', async () => {
+    const { start, prompt, workspace, psu, root, home, read } = await approvedRig(WAITING)
+    await start({ attended: true })
+    await prompt()
+    const other = await open(root, home)
+    psu.overrides['OUTP OFF'] = () => void ((psu.state.on = false), workspace.close('closed'))
+    expect(await other.call('gate.revoke')).toMatchObject({ revoked: expect.any(String), bench: { state: 'SAFE' } })
+    expect(read('records/HUMAN_INPUTS.md')).toContain('Revoked grant')
   })
 
   test('by expiry does not wait for the step', async () => {

@@ -13,10 +13,12 @@ import { MIRROR_FOLDER } from '../ledger/mirror'
 import { Station } from '../station/station'
 import { claim, connectTo, type Holder, holderOf } from '../system/claim'
 import { serveSocket, socketBridge } from '../system/socket'
+import { atMost } from '../system/time'
 import { sweepLitter } from '../workspace/litter'
 import { watchWorkspace } from '../workspace/watch'
 import { BRIEF, ownerFile, yieldToGuardian } from './owner'
 
+const OWED_WAIT_MS = 10_000
 const NEVER = new Promise<void>(() => {})
 
 export type Leaving = keyof typeof LEAVING
@@ -64,12 +66,21 @@ async function read(options: CoreOptions): Promise<Attachment> {
 async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Attachment | Holder> {
   const { site } = options
   const clients = new Set<Socket>()
+  const owed = new Set<Promise<unknown>>()
   let begin: (core: Promise<Core>) => void = () => {}
   const opening = new Promise<Core>((resolve) => (begin = resolve))
   const label = site.root + (use === 'brief' || use === 'halt' ? BRIEF : '')
   const taken = await claim(ownerFile(site), label, (socket, token) => {
     clients.add(socket.once('close', () => clients.delete(socket)))
-    serveSocket(socket, token, async () => operatorBridge(await opening))
+    serveSocket(socket, token, async () => {
+      const bridge = operatorBridge(await opening)
+      const invoke: Bridge['invoke'] = (method, params) => {
+        const reply = bridge.invoke(method, params).finally(() => owed.delete(reply))
+        owed.add(reply)
+        return reply
+      }
+      return { ...bridge, invoke }
+    })
   })
   if ('holder' in taken) return taken.holder
 
@@ -95,6 +106,8 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
   let closing: Promise<BenchView> | null = null
   const close = async (cause: Leaving): Promise<BenchView> => {
     await core.close(LEAVING[cause])
+    // A revocation ends the run that this process lives for, and is still being recorded.
+    await atMost(OWED_WAIT_MS, Promise.all(owed))
     await watcher?.close()
     await release()
     return benchView(core)
