@@ -19,6 +19,10 @@ describe('finding procedures', () => {
     ['Validation steps', 'Abort and later recovery', 'Rollback plan'],
     ['Procedure', 'Shutdown procedure', 'Rollback / recovery'],
     ['Physical acceptance procedure', 'Power-down', 'Rollback and recovery'],
+    ['What to do on the bench', 'Emergency procedures', 'Putting the settings back'],
+    ['HIL tests', 'De-energizing', 'Going back to the old firmware'],
+    ['Operator runbook', 'Post-test', 'Returning the pump to its original state'],
+    ['硬件验证步骤', '安全关机', '回滚'],
   ])('under %s, %s and %s', async (a, b, c) => {
     for (const heading of [(t) => `## ${t}`, (t) => `# ${t}`, (t) => `${t}\n------`, (t) => `**${t}**`]) {
       const report = `# Supply validation report\n\nA supply.\n\n${heading(a)}\n\n1. ${ON}\n\n${heading(b)}\n${OFF}\n\n${heading(c)}\n- ${BACK}\n\n# Limits\n\nNo scope.`
@@ -61,6 +65,14 @@ describe('finding procedures', () => {
     const report = `[Readme](../README.md)\n\n## Validation\n\n**Abort:** on smoke.\n\n### Pass criteria\n\nGreen lamp.\n\n## If something goes wrong\n\n${OFF}`
     const found = await read(report, { 'README.md': '## Tests\n\nRun it.\n\n## Stopping the server\n\nPress Ctrl+C.' })
     expect(texts(found)).toEqual([['**Abort:** on smoke.', 'Green lamp.'], [OFF], null])
+  })
+
+  test('a design note gives way to the procedure', async () => {
+    const more = {
+      'design.md': '## Frame validation\n\nA CRC is checked.\n\n## Shutdown ordering\n\nThe thread joins.',
+      'ops.md': `# Ops\n\n## Home it\n\n${ON}\n\n## Shut down\n\n${OFF}`,
+    }
+    expect(texts(await read('[Design](../design.md), [runbook](../ops.md)', more))).toEqual([[ON], [OFF], null])
   })
 
   test('through links, whose paragraphs are no steps', async () => {

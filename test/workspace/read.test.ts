@@ -43,6 +43,9 @@ describe('the phase', () => {
     ],
     ['## Status\n\nHARDWARE_READY\n\nBLOCKED items are listed below.\n\nVALIDATED is still far off.', 'HARDWARE_READY'],
     ['## Status\n\nSee HARDWARE_VALIDATION.md and [HARDWARE_VALIDATION](docs/HARDWARE_VALIDATION.md).', null],
+    ['## 📍 Status\n\n> **HARDWARE_READY** for rc3.', 'HARDWARE_READY'],
+    ['## 状态\n\n当前阶段：**HARDWARE_READY**\n\n下一阶段：VALIDATED', 'HARDWARE_READY'],
+    ['## 状态\n\n尚未 VALIDATED', null],
     ['## Status\n\nNot yet VALIDATED.', null],
     ['## Status\n\nIt will be VALIDATED once the meter is back.', null],
     ['## Status\n\n<!-- VALIDATED -->\n\n```\nPhase: VALIDATED\n```', null],
@@ -55,6 +58,7 @@ describe('the phase', () => {
     ['# S\n\nPhase: VALIDATED\n\n## Status\n\nBLOCKED', 'ambiguous-phase'],
     ['## Status\n\nHARDWARE_READY / VALIDATED', 'ambiguous-phase'],
     ['# S\n\nPhase: DONE', 'unknown-phase'],
+    ['## Status\n\n| Field | Value |\n|-|-|\n| Phase | VALIDATED |', 'unknown-phase'],
   ])('%j is not guessed', async (text, rule) => {
     const read = await state(text)
     expect([read.phase, rules(read)]).toEqual([null, [rule]])
@@ -62,6 +66,13 @@ describe('the phase', () => {
 })
 
 describe('requirements', () => {
+  test.each(['PASS on mock; hardware to do', 'PASS (E001); real valve never tried', '未PASS'])(
+    '%s is no PASS',
+    (cell) => {
+      expect(readStatus(cell)).toBe('UNTESTED')
+    },
+  )
+
   test.each([
     ...[
       'PASS',

@@ -9,7 +9,7 @@ const MAX_SPELLED = 10_000
 const START = new RegExp(String.raw`(?<![A-Za-z\d]|[A-Za-z\d]_)${ID}`, 'g')
 const PARTS = /^(.*?)(\d+)([A-Za-z]?)$/
 const NEXT =
-  /(?:(?<range>[-–‑]|\s?(?:\.{2,3}|…)\s?|\s(?:–|to|through|thru)\s)|[/,+&]|(?<loose>,? and |, | \/ ))(?<prefix>[A-Z][A-Z_-]{0,24})?(?<digits>\d{1,6})(?<suffix>[A-Z]?)(?![A-Za-z\d]|\.\d|-\d\d-)/y
+  /(?:(?<range>[-–‑]|\s?(?:\.{2,3}|…)\s?|\s(?:–|to|through|thru)\s)|[/,+&、]|(?<loose>,? and |, | \/ ))(?<prefix>[A-Z][A-Z_-]{0,24})?(?<digits>\d{1,6})(?<suffix>[A-Z]?)(?![A-Za-z\d]|\.\d|-\d\d-)/y
 
 export interface Mention {
   id: string
@@ -62,7 +62,7 @@ export function openingIds(text: string): { ids: string[]; rest: string } {
 }
 
 const OPENING = new RegExp(
-  String.raw`^${ID}(?:(?:\s*[/,+&]\s*|,? and |[-–]|\.{2,3}| through | to )(?:${ID}|0\d+\b|(?<!\s)\d{3,}\b))*`,
+  String.raw`^${ID}(?:(?:\s*[/,+&、]\s*|,? and |[-–]|\.{2,3}| through | to )(?:${ID}|0\d+\b|(?<!\s)\d{3,}\b))*`,
 )
 
 export const isTest = (id: string): boolean => id.startsWith('TEST-')

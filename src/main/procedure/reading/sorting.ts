@@ -20,7 +20,8 @@ export interface Placed {
   passage: Passage
 }
 
-const inReadme = ({ doc }: Part): boolean => /(^|\/)readme\.md$/i.test(doc.file)
+const isAboutSoftware = ({ doc }: Part): boolean =>
+  /(^|\/)(readme|design|architecture|api|protocol|changelog|contributing)\.md$/i.test(doc.file)
 const wordsOf = (passage: Passage): string => plain(joinLines(passage.lines, 'words'))
 
 /** Whether there is anything in a passage for an operator to do or confirm. */
@@ -124,9 +125,9 @@ export function sortPassages(sources: Sources): Record<ProcedureKind, Placed[]> 
   const sorted: Record<ProcedureKind, Placed[]> = { validation: [], shutdown: [], rollback: [] }
   for (const kind of PROCEDURE_KINDS) {
     const found = all.filter(({ kinds }) => kinds.includes(kind))
-    // A README is about the software, so it counts only where nothing else tells the procedure.
-    const proper = found.filter(({ part, passage }) => !inReadme(part) || passage.code.some(isBench))
-    sorted[kind] = proper.some(({ part }) => !inReadme(part)) ? proper : found
+    // A README or a design note counts only where nothing else tells the procedure.
+    const proper = found.filter(({ part, passage }) => !isAboutSoftware(part) || passage.code.some(isBench))
+    sorted[kind] = proper.some(({ part }) => !isAboutSoftware(part)) ? proper : found
     if (kind !== 'validation' && !sorted[kind].length)
       sorted[kind] = all.filter((placed) => toldInPassing(kind, placed, sources))
   }

@@ -8,22 +8,22 @@ import { plain, sentences } from '../../workspace/markdown/inline'
 export type Topic = ProcedureKind[] | 'aside' | null
 
 const SHUTDOWN =
-  /\bshut(ting)?[- ]?(down|off)\b|\bpower(ing)?[- ](down|off)\b|\babort|\be-stop|(^|\b(emergency|safe|to|and|or) )stop(ping)?\b|\bmak(e|ing)( \w+){0,2} safe\b|\bsafe state|\btear[- ]?down|\bend(ing| of) (a |the )?(session|run)|^(switch|turn)(ing)? off|^(emergency|recovery|clean[- ]?up|finishing( up)?)( procedure)?$|^if (some|any)thing goes wrong/i
+  /\bshut(ting)?[- ]?(down|off)\b|\bpower(ing)?[- ](down|off)\b|\babort|\be-stop|(^|\b(emergency|safe|to|and|or) )stop(ping)?\b|\bmak(e|ing)( \w+){0,2} safe\b|\bsafe state|\btear[- ]?down|\bend(ing| of) (a |the )?(session|run)|^(switch|turn)(ing)? off|\bde-?energi[sz](e|ing|ation)\b|^(in an? )?(emergenc(y|ies)|recovery|clean(ing)?[- ]?up|finishing( up)?|wrap(ping)?[- ]up|post[- ]test|after (the )?test(s|ing)?|when (you are )?(done|finished))( procedures?| steps| actions)?$|^if (some|any)thing (goes wrong|fails)|(关机|停机|断电|急停|下电)(步骤|流程|$|[与和及、/])/i
 const ROLLBACK =
-  /\broll(ing)?[- ]?back\b|\brevert|^undo|\bback(ing)?[- ]out\b|(^|\b(and|or|to|settings?) )restor(e|ing|ation)\b/i
+  /\broll(ing)?[- ]?back\b|\brevert|^undo|\bback(ing)?[- ]out\b|(^|\b(and|or|to|settings?) )restor(e|ing|ation)\b|^(put|go|chang|switch|sett?)(t?ing)? ([\w-]+ ){0,3}back($| to\b)|^return(ing)? ([\w-]+ ){0,3}to (\w+ )?(original|previous|earlier|factory|old)\b|^(fall[- ]?back|downgrad(e|ing))( plan| procedure)?$|回滚|回退/i
 const VALIDATION =
-  /\bvalidat(ion|e|ing)\b|\bverification\b|\bacceptance\b|\b(bench|physical|hardware|manual|device|live|smoke)[- ](\w+ )?(test|check|plan|step|run|trial|session)|\btest(ing)? (plan|steps|sequence|protocol)|\btests? (and|on|with)\b|^(test |bench |operator )?(procedures?|checklist|steps)$|\btest procedure|\bbring[- ]?up\b|\bcommissioning\b|\bfirst (\w+ ){0,2}(contact|interactions?|power)|\bTEST-\d/i
+  /\bvalidat(ion|e|ing)\b|\bverification\b|\bacceptance\b|\b(bench|physical|hardware|manual|device|live|smoke|HIL|in-the-loop)[- ](\w+ )?(test|check|plan|step|run|trial|session|procedure)|\b(to do|run(ning)?|steps|checks?) (on|at|with) (the |a )?(real )?(bench|hardware|device)\b|\brun-?book\b|\btest(ing)? (plan|steps|sequence|protocol)|\btests? (and|on|with)\b|^(test |bench |operator )?(procedures?|checklist|steps)$|\btest procedure|\bbring[- ]?up\b|\bcommissioning\b|\bfirst (\w+ ){0,2}(contact|interactions?|power)|\bTEST-\d|(硬件|实机|台架)(验证|测试)|(验证|测试|验收)(步骤|流程)/i
 const REVIEW = /\b(hardware|integration) (\w+ )?review\b/i
 const STAGE = /^(stage|step|test|part)([ -]?\d+[a-z]?| [A-Z])\b\W*/i
 const ASIDE =
-  /\b(results?|evidence|history|lessons|summary|outcomes?|findings|so far|performed|completed)\b|^(why|what (happened|works|was)|background|overview|about|references?|see also|(known )?limitations|candidate|changes|approval|status$)/i
+  /\b(results?|evidence|history|lessons|summary|outcomes?|findings|so far|performed|completed)\b|^(why|what (happened|works|was)|background|overview|about|references?|see also|(known )?limitations|candidate|changes|approval|troubleshooting|status$)|结果$/i
 /** These make "Validation status" no procedure, while "Status lamp" or "Pass criteria" inside one is part of it. */
 const ABOUT_VALIDATION = /\b(log|status|requirements|criteria|coverage|report)\b/i
 const STILL_STEPS = /\b(procedures?|steps|expected|plan|checklist)\b/i
 const NOT_PHYSICAL =
   /\b(software|unit|simulat\w+|offline|desk|automated|input|schema|hardware-free|without hardware)\b/i
 const ONLY_ENDING =
-  /^((safe|normal|orderly|emergency|final|and|or|later|recovery|procedure|steps|sequence|plan|how|to|shut ?down|shut-down|power[- ](down|off)|stop|abort|roll[- ]?back|revert|restor(e|ing)|earlier|previous|original|the|settings)\W*)+$/i
+  /^((safe|normal|orderly|emergency|final|and|or|later|recovery|procedures?|de-?energi[sz]ing|post-test|clean-?up|安全|关机|停机|回滚|步骤|steps|sequence|plan|how|to|shut ?down|shut-down|power[- ](down|off)|stop|abort|roll[- ]?back|revert|restor(e|ing)|earlier|previous|original|the|settings)[^\p{L}\d]*)+$/iu
 
 export function topicOf(heading: string): Topic {
   const title = heading.replace(/^[^\p{L}]+/u, '').replace(/\s*\((when|if) applicable\)|[:.]$/gi, '')
@@ -44,7 +44,7 @@ export function topicOf(heading: string): Topic {
     .map(({ kind }) => kind)
   if (endings.length) {
     if (/\b(results?|evidence|history|log)$/i.test(name)) return 'aside'
-    if (/\b(tests?|behaviou?r|timing)$/i.test(name) && !/\b(after|and|the)\b/i.test(name)) return null
+    if (/\b(tests?|behaviou?r|timing)$/i.test(name) && !/\b(after|post|and|the)\b/i.test(name)) return null
     return VALIDATION.test(name) && /,|\/|&|\band\b/.test(name) ? ['validation', ...endings] : endings
   }
   if (ASIDE.test(title) && !STILL_STEPS.test(title)) return 'aside'
@@ -64,7 +64,7 @@ export function topicOfLabel(label: string): Topic {
       ? topic
       : null
   if (topic?.includes('validation')) return !isInstruction(words) || STAGE.test(words) ? topic : null
-  return ONLY_ENDING.test(words.replace(STAGE, '')) ? topic : null
+  return ONLY_ENDING.test(words.replace(STAGE, '')) || /^(going|putting|returning) /i.test(words) ? topic : null
 }
 
 const VERBS =
@@ -122,7 +122,7 @@ export function isPointer(markdown: string): boolean {
 
 const EARLIER = 'earlier|previous|original|prior|former|old|saved|recorded|initial|starting|factory|baseline|last known'
 const PUTS_BACK = new RegExp(
-  String.raw`\broll(ing)?[- ]?(\w+ )?back\b|\brevert\b|\bto undo\b|\b(restor(e|ing)|reinstall|reflash|reload|check out|(go|bring) back)\b[^.;]{0,40}\b(${EARLIER}|settings?|set ?points?|configuration|backup|tag)\b|\b(put|set|write)\b[^.;]{0,50}\bback\b|\b(return|reset)\b[^.;]{0,50}\bto (its|their|the) (${EARLIER})\b`,
+  String.raw`\broll(ing)?[- ]?(\w+ )?back\b|\brevert\b|\bto undo\b|\b(restor(e|ing)|reinstall|reflash|reload|check out|(go|bring) back)\b[^.;]{0,40}\b(${EARLIER}|settings?|set ?points?|configuration|backup|tag)\b|\b(put|set|write)\b[^.;]{0,50}\bback\b|\b(returns?|reset)\b[^.;]{0,50}\bto (its|their|the) (${EARLIER})\b`,
   'i',
 )
 const STOPS =
@@ -150,9 +150,9 @@ export function switchesOff(sentence: string): boolean {
   return SWITCHES_OFF.test(sentence)
 }
 
-const SIGNAL = '(?:warning|caution|danger|hazard)s?'
+const SIGNAL = '(?:(?:warning|caution|danger|hazard)s?|警告|危险|注意)'
 const HAZARD = new RegExp(
-  String.raw`^[\s>]*(?:[*_]*[⚠☠⚡🛑]|\[!(?:${SIGNAL}|important|note|tip)\]|(?:\*\*|__)${SIGNAL}\b|[*_]*(?:\w+ )?${SIGNAL}[*_]*\s*(?:[:!.,—–(]|- |$))`,
+  String.raw`^[\s>]*(?:[*_]*[⚠☠⚡🛑]|\[!(?:${SIGNAL}|important|note|tip)\]|(?:\*\*|__)${SIGNAL}\b|[*_]*(?:\w+ )?${SIGNAL}[*_]*\s*(?:[:：!.,—–(]|- |$))`,
   'iu',
 )
 

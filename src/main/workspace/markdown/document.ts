@@ -19,6 +19,8 @@ export interface Block {
   children: Block[]
 }
 
+const ORNAMENT = /^[\p{Extended_Pictographic}\p{Variation_Selector}\p{Join_Control}\s]+(?=\S)/u
+
 export interface Heading {
   title: string
   slug: string
@@ -150,7 +152,14 @@ export function parseDoc(file: string, text: string): Doc {
   for (const block of doc.blocks) {
     if (block.type === 'heading') {
       const title = plain(block.content.replace(/<\/?a\b[^<>]*>|\{#[\w-]+\}$/g, ''))
-      doc.headings.push({ title, slug: slugger.slug(title), level: block.level, block, body: [] })
+      // An emoji in front is ornament, though it is part of the anchor.
+      doc.headings.push({
+        title: title.replace(ORNAMENT, ''),
+        slug: slugger.slug(title),
+        level: block.level,
+        block,
+        body: [],
+      })
     } else (doc.headings.at(-1)?.body ?? doc.preamble).push(block)
   }
   return doc

@@ -25,7 +25,7 @@ export const KNOWN_LABELS = [
   String.raw`effort limit|last applied(?: human)? input|human action required`,
 ].join('|')
 
-const CLOSE = String.raw`[*_]{0,2}:(?:\*\*|__|[*_](?=\s))?(?:\s+|$)`
+const CLOSE = String.raw`[*_]{0,2}(?::(?:\*\*|__|[*_](?=\s))?(?:\s+|$)|：(?:(?:\*\*|__)(?=\s|$))?\s*)`
 const OPENING = new RegExp(
   String.raw`^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?[*_]{0,2}(\p{L}[\p{L}\p{N} /&()'-]{0,48}?)${CLOSE}`,
   'u',
@@ -33,7 +33,7 @@ const OPENING = new RegExp(
 const MIDWAY = new RegExp(String.raw`(?<=[.;|·]\*{0,2} {1,3})[*_]{0,2}(${KNOWN_LABELS})${CLOSE}`, 'gi')
 
 function labelsOn(line: string): { label: string; at: number; column: number }[] {
-  if (!line.includes(':')) return []
+  if (!/[:：]/.test(line)) return []
   const opening = OPENING.exec(line)
   const after = opening?.[0].length ?? 0
   const midway = /:(?!\d)/.test(line.slice(after))

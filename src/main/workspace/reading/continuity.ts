@@ -75,7 +75,7 @@ export function headingOf(doc: Doc, entry: Entry): Heading | undefined {
 }
 
 export function saysNone(value: string): boolean {
-  return /^[^\p{L}\p{N}]*(none(?![\p{L}\p{N}])|$)/iu.test(plain(value))
+  return /^[^\p{L}\p{N}]*((none|无)(?![\p{L}\p{N}])|$)/iu.test(plain(value))
 }
 
 function sourced(doc: Doc, field: Field | undefined): Sourced<string> | null {

@@ -19,17 +19,18 @@ export interface Statement {
 
 const NAMES = PHASES.map((phase) => phase.replaceAll('_', String.raw`(?:\\?_|[ -])`)).join('|')
 const NAME = new RegExp(String.raw`(?<![A-Za-z\d/]|[A-Za-z\d][_-])(?:${NAMES})(?![A-Za-z\d/]|[._-][A-Za-z\d])`, 'gi')
-const LABEL = /^(current |project |overall )?(phase|status)$/i
-const AFTER_LABEL = /(^|[.;|·] )\W*(current |project |overall )?(phase|status)\W*[:=—–-]\W*$/i
+const LABEL = /^(current |project |overall )?(phase|status)$|^(当前)?(阶段|状态)$/i
+const AFTER_LABEL =
+  /(^|[.;|·] )\W*(current |project |overall )?(phase|status)\W*[:：=—–-]\W*$|^[\s>*_-]*(当前)?(阶段|状态)[*_]*[:：][\s*_`]*$/i
 const PRESENT = /\b(project|work|candidate|build) (is|remains|stays)( still)?( in| at)?\W*$/i
 const NOT_NOW_BEFORE =
-  /\b(not|never|no|nor|next|then|until|before|after|once|when|if|will|would|can|cannot|could|may|should|must|was|were|been|previous(ly)?|earlier|formerly|left|resum\w+|return\w*|towards?|target|goal|pending|await(s|ing)|ready for|later|requires?|needs?)\b|n['’]t\b|\b(from|for)\W*$|\b[A-Z]+-\d+/i
+  /[未不非待将后]|下一|\b(not|never|no|nor|next|then|until|before|after|once|when|if|will|would|can|cannot|could|may|should|must|was|were|been|previous(ly)?|earlier|formerly|left|resum\w+|return\w*|towards?|target|goal|pending|await(s|ing)|ready for|later|requires?|needs?)\b|n['’]t\b|\b(from|for)\W*$|\b[A-Z]+-\d+/i
 const NOT_NOW_AFTER =
   /^[*_`\s(]*(is |was |has |comes? )?(next|not|never|later|follows|will|would|requires|needs|awaits|only (after|when|once)|still (needs|requires|lies)|remains (ahead|open|pending)|ended|finished|over|complete|done)\b|^[*_`\s]*(->|→|=>|\?)/i
 
 export function statusSections(doc: Doc): Heading[] {
   return doc.headings.filter(({ title }) =>
-    /^(\d+\. )?(current |project |overall )?(status|phase)\b(?! of)|^current state$/i.test(title),
+    /^(\d+\. )?(current |project |overall )?(status|phase)\b(?! of)|^current state$|^(当前)?(阶段|状态)$/i.test(title),
   )
 }
 
@@ -109,10 +110,10 @@ export function readPhase(doc: Doc, unread: Problem[]): Sourced<Phase> | null {
     unread.push(problem('error', 'ambiguous-phase', doc, rival.line, message))
     return null
   }
-  const words = statusSections(doc)[0]?.body.find(({ type }) => type === 'paragraph')
+  const words = statusSections(doc)[0]?.body.find(({ type }) => type === 'paragraph' || type === 'table')
   const line = phaseFields(doc, frontBlocks(doc))[0]?.from.line ?? words?.start
   if (line !== undefined) {
-    const message = `No current phase is stated here. Write one of ${PHASES.join(', ')}.`
+    const message = `No current phase is stated here. Write, on a line of its own, one of ${PHASES.join(', ')}.`
     unread.push(problem('warning', 'unknown-phase', doc, line, message))
   }
   return null
