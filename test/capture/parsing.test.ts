@@ -35,6 +35,7 @@ test.each([
   '1.5,-2,',
   '+15e-1,-2.',
   'a:1.5,b:-2',
+  'a = 1.5 b=-2',
   'b: -2\ta: 1.5 c:9',
   '{"b":-2,"a":1.5,"c":"x"}',
 ])('%j is a frame', (line) => expect(parseAll(textParser(), [`${line}\n`])).toEqual({ rows: [[1.5, -2]], rejected: 0 }))

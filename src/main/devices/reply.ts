@@ -66,7 +66,10 @@ function valueText(operation: Operation, raw: string): string {
 function toQuantity(text: string, unit: string): Quantity {
   const state = unit ? undefined : SWITCH.get(text.toLowerCase())
   const quantity = state === undefined ? readQuantity(text) : { value: state, unit }
-  if (!quantity) throw unusable(`The reply ${quote(text)} is not a number.`)
+  if (!quantity) {
+    const next = /^(ok|ack|done)$/i.test(text) ? `If it answers commands so, give each "ack: ${text}".` : CHECK
+    throw new BenchError('reply', `The reply ${quote(text)} is not a number.`, next)
+  }
   if (Math.abs(quantity.value) >= OVERLOAD) throw new Overload(text)
   if (!unit) return quantity
   const value = convert(quantity, unit)

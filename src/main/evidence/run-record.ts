@@ -23,7 +23,11 @@ function kindOf(run: Run): string {
     ({ measurements, log }) =>
       log.length > 0 || measurements.some(({ origin }) => origin === 'device' || origin === 'command'),
   )
-  return measured || run.devices.length > 0 ? 'measurement' : 'human report'
+  // A run that a kill ended has not noted its devices.
+  const automatic = allSteps(run).some(({ step, attempts }) => attempts.length > 0 && step.blocks.length > 0)
+  return measured || run.devices.length > 0 || (automatic && run.ending?.cause === 'crash')
+    ? 'measurement'
+    : 'human report'
 }
 
 function titleOf(prose: string): string {

@@ -117,9 +117,10 @@ export async function takeCapture(action: CaptureAction, context: CaptureContext
   const cutShort = !lenient && recorder.tallies.some((tally) => tally.exceeded)
   const stale = recorder.silenceS > gapS
   if (stale) writer.counts.gaps += 1
-  const { gaps, frames: taken } = writer.counts
+  const { gaps, rejected, frames: taken } = writer.counts
   const gapped = gaps > 0 || (forMs !== null && recorder.leadS > gapS)
   const doubt = [
+    taken === 0 && rejected > 0 && `All that came (${rejected} frames) has another form than the profile's channels.`,
     stale && `Nothing came for the last ${tidy(Number(recorder.silenceS.toFixed(1)))} s. ${trouble ?? ''}`.trim(),
     cutShort && 'The capture ended early, as another channel failed.',
     frames !== null && taken < frames && `Only ${taken} of ${frames} frames came.`,

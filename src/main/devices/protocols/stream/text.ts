@@ -17,11 +17,11 @@ function fieldsOf(line: string): string[] {
   return fields.at(-1) === '' ? fields.slice(0, -1) : fields
 }
 
-/** Arduino's `a:1,b:2`, with commas, tabs or spaces between the pairs. Null if any part is no pair, or comes twice. */
+/** Arduino's `a:1,b:2`, or `a=1`, with commas, tabs or spaces between the pairs. Null if any part is no pair, or comes twice. */
 function pairsOf(line: string): Map<string, number> | null {
   const pairs = new Map<string, number>()
   for (const part of line
-    .replace(/:\s+/g, ':')
+    .replace(/\s*[:=]\s*/g, ':')
     .split(/[\s,;]+/)
     .filter(Boolean)) {
     const [key = '', value, more] = part.split(':')
@@ -131,7 +131,7 @@ export class TextParser implements FrameParser {
     const { batch, channels } = this
     if (line === '') return
     let values: unknown[]
-    if (line.startsWith('{') || line.includes(':')) {
+    if (line.startsWith('{') || /[:=]/.test(line)) {
       const named = line.startsWith('{') ? objectOf(line) : pairsOf(line)
       values = channels.map(({ key }) => named?.get(key))
     } else values = fieldsOf(line).map(toNumber)
