@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import { descendantsOf, linuxStatusOf } from './process-tree'
+import { powerShellArgv } from './windows'
 
 const WINDOWS = process.platform === 'win32'
 
@@ -21,9 +22,9 @@ function exists(pid: number): boolean {
 async function startOf(pid: number): Promise<string> {
   // The start is field 22.
   if (process.platform === 'linux') return linuxStatusOf(pid)[19] ?? ''
-  const [program, ...args] = WINDOWS
-    ? (['powershell.exe', '-NoProfile', '-Command', `(Get-Process -Id ${pid}).StartTime.ToFileTimeUtc()`] as const)
-    : (['/bin/ps', '-o', 'lstart=', '-p', String(pid)] as const)
+  const [program = '', ...args] = WINDOWS
+    ? powerShellArgv(`(Get-Process -Id ${pid}).StartTime.ToFileTimeUtc()`)
+    : ['/bin/ps', '-o', 'lstart=', '-p', String(pid)]
   const env = { ...process.env, TZ: 'UTC', LC_ALL: 'C' }
   return (await promisify(execFile)(program, args, { env, windowsHide: true })).stdout.trim()
 }
