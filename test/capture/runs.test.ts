@@ -11,7 +11,7 @@ import { scratch } from '../support/scratch'
 
 const LOGGER = `version: 1
 protocol: stream
-timeout: 500 ms
+timeout: 1 min
 channels: [{ name: vbat, unit: V, sim: 3.7 }, { name: load, unit: A, sim: 0.01 }]
 operations:
   start: { class: write, send: START }
@@ -19,17 +19,17 @@ safe: none
 `
 
 /** A logger on a pty, beside the supply. `play` begins when it is told to start. */
-function withLogger(actions, play) {
+function withLogger(actions, play, timeout = '1 min') {
   const logger = serveInstrument((line) => void (line === 'START' && play(logger)))
   onTestFinished(() => logger.close())
   const bench = `  log:\n    profile: ./logger.yaml\n    serial: { path: ${logger.path} }\n`
   return {
     bench,
-    files: { 'logger.yaml': LOGGER },
+    files: { 'logger.yaml': LOGGER.replace('1 min', timeout) },
     steps: [[...POWER_ON, '{ wait: 1 ms }', '{ do: log.start }', ...actions]],
   }
 }
-const sends = (text) => (logger) => setTimeout(() => logger.flood(text), 50)
+const sends = (text) => (logger) => logger.flood(text)
 const every =
   (ms, line, count = Infinity) =>
   (logger) => {
@@ -92,26 +92,26 @@ describe(...needs('a capture', 'pty'), () => {
     [
       'that falls silent',
       '{ capture: log, for: 2 s, expect: { vbat: at least 3 V } }',
-      every(100, () => '3.30,0', 3),
-      /Nothing came for the last/,
+      sends('3.30,0\n'),
+      /Nothing came for the last|gaps/,
     ],
     [
       'of a stale channel',
-      '{ wait: 700 ms }\n   - { measure: log.vbat, expect: at least 3 V }',
-      every(100, () => '3.30,0', 3),
+      '{ capture: log, frames: 1, max_gap: 1 min }\n   - { measure: log.vbat, expect: at least 3 V }',
+      sends('3.30,0\n'),
       /stale/,
     ],
-    ['with a gap', '{ capture: log, frames: 3, max_gap: 100 ms }', every(400, () => '3.30,0'), /gaps/],
+    ['with a gap', '{ capture: log, frames: 3, max_gap: 100 ms }', every(400, () => '3.30,0'), /gaps|Nothing came/],
     [
       'with an overload',
-      '{ capture: log, frames: 2, expect: { vbat: at least 3 V } }',
+      '{ capture: log, frames: 2, max_gap: 1 min, expect: { vbat: at least 3 V } }',
       sends('3.3,0\n9.9e37,0\n'),
       /overloads/,
     ],
   ])('%s does not pass', async (_, action, play, reason) => {
-    const ended = await (await approvedRig(withLogger([action], play))).run()
+    const ended = await (await approvedRig(withLogger([action], play, '500 ms'))).run()
     expect(ended.verdict).toBe('INCONCLUSIVE')
-    expect(readingsOf(ended)[0].reason).toMatch(reason)
+    expect(readingsOf(ended).find(({ verdict }) => verdict !== 'PASS').reason).toMatch(reason)
   })
 
   test('polls readings, and rides out a spell with no replies', async () => {

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises'
 import { BenchError } from '../../../../shared/errors'
 import { tidy } from '../../../../shared/quantity'
 import type { Frames, FrameSink } from '../../frames'
@@ -112,6 +113,8 @@ export class Stream extends Lines {
   }
 
   private async whileAsking<T>(ask: () => Promise<T>): Promise<T> {
+    // A stream that a command starts at once must not be taken for one that was joined midway.
+    while (this.arrivedS === null && performance.now() - this.openedMs < JOIN_MS) await delay(1)
     this.asking = true
     return ask().finally(() => (this.asking = false))
   }
