@@ -66,12 +66,17 @@ describe('the phase', () => {
 })
 
 describe('requirements', () => {
-  test.each(['PASS on mock; hardware to do', 'PASS (E001); real valve never tried', '未PASS'])(
-    '%s is no PASS',
-    (cell) => {
-      expect(readStatus(cell)).toBe('UNTESTED')
-    },
-  )
+  test.each([
+    'PASS on mock; hardware to do',
+    'PASS; HARDWARE_UNTESTED',
+    'Software PASS; physical awaiting approval',
+    'PASS in part',
+    'PASS offline, physical test still open',
+    'PASS (E001); real valve never tried',
+    '未PASS',
+  ])('%s is no PASS', (cell) => {
+    expect(readStatus(cell)).toBe('UNTESTED')
+  })
 
   test.each([
     ...[

@@ -4,6 +4,7 @@ import { plain } from '../markdown/inline'
 const WEAKEST_FIRST: RequirementStatus[] = ['FAIL', 'BLOCKED', 'UNTESTED', 'PASS']
 const OPEN = [
   'untested|unverified|partial(?:ly)?|superseded|inconclusive|pending|stale|skipped|deferred|unknown|outstanding',
+  String.raw`await(?:s|ing)(?: \w+){0,2}|(?:still|remains) (?:open|needed|required)|in part|needs (?:the )?(?:hardware|bench)`,
   String.raw`in[ _-]progress|tbd|to[ -]?do|unproven|unconfirmed|untried|n\/a|(?:not|never)[ _](?:yet )?(?:passed|tested|run|started|verified|validated|tried|done)|not yet`,
 ].join('|')
 const WORD = new RegExp(
@@ -21,7 +22,7 @@ export function weakest(statuses: RequirementStatus[]): RequirementStatus | null
 
 /** The weakest status that a cell states, or null when it states none that is known. */
 export function readStatus(cell: string): RequirementStatus | null {
-  const text = plain(cell)
+  const text = plain(cell).replace(/[-_](?=(FAIL|BLOCKED|UNTESTED)\b)/g, ' ')
   const stated: RequirementStatus[] = []
   for (const { 0: word, 1: pass, 2: fail, 3: blocked, index } of text.matchAll(WORD)) {
     const lead = text.slice(Math.max(0, index - 120), index)
