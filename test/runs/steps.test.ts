@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { needs } from '../support/needs'
-import { approvedRig, POWER_ON, RAIL, readingsOf, rig } from '../support/rig'
+import { approvedRig, POWER_ON, RAIL, readingsOf, report, rig } from '../support/rig'
 
 const rowsOf = (csv) => csv.replace('\ufeff', '').trimEnd().split('\n')
 
@@ -121,6 +121,14 @@ describe(...needs('a run', 'pty'), () => {
         ...['2,1,0.2,1', '2,2,0.2,0', '2,1,0.2,1', '1,1,0.2,0', '1,2,0.2,-1', '1,1,0.2,0'].map((row) => `${row},PASS`),
       ],
     ])
+  })
+
+  test('the approval names a requirement whose readings have no limit', async () => {
+    const { call, write } = await approvedRig({ steps: [['{ measure: psu.rail }']] })
+    const unjudged = async () => (await call('gate.review')).cautions.filter((each) => each.includes('any value'))
+    expect(await unjudged()).toEqual([expect.stringContaining('TEST-001')])
+    write({ 'outputs/REPORT.md': report([['{ measure: psu.rail }'], [RAIL]]) })
+    expect(await unjudged()).toEqual([])
   })
 
   test('does not calculate from a missing or an earlier reading', async () => {

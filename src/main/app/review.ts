@@ -9,7 +9,7 @@ import { describeConnection, isPlugged } from '../devices/connection'
 import type { Device, Operation } from '../devices/model'
 import { wireTexts } from '../devices/wire'
 import { Snapshots } from '../ledger/snapshots'
-import { classesOf, leasesOf, planSteps, requireAllowed } from '../procedure/plan'
+import { classesOf, leasesOf, planSteps, requireAllowed, unjudgedIds } from '../procedure/plan'
 import { canConfine } from '../system/linux-sandbox'
 import type { Core } from './core'
 import { openGrant } from './grants'
@@ -100,6 +100,7 @@ export async function review(core: Core): Promise<Review> {
     shutdown: procedures.shutdown?.steps.map(({ text }) => text) ?? [],
     cautions: [
       ...(procedures.shutdown ? [] : ['The workspace has no shutdown procedure.']),
+      ...unjudgedIds(planned).map((id) => `No reading for ${id} has an "expect", so any value will pass.`),
       ...foreseenRefusals(project),
     ],
   }

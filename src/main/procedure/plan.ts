@@ -65,6 +65,20 @@ export const leasesOf = (steps: PlannedStep[]): (RunAction & { source: Source })
 
 export const capturesIn = (steps: PlannedStep[]): boolean => actionsOf(steps).some(({ kind }) => kind === 'capture')
 
+/** The ids whose steps take readings but hold none to a limit, and so would pass on any value. */
+export function unjudgedIds(steps: PlannedStep[]): string[] {
+  const judges = (action: Action): boolean =>
+    action.kind === 'capture'
+      ? action.channels.some(({ limit }) => limit)
+      : action.kind === 'listen' || ('check' in action && action.check.limit !== null)
+  return [...new Set(steps.flatMap(({ step }) => step.ids))].filter((id) => {
+    const own = steps.filter(({ step }) => step.ids.includes(id))
+    const actions = actionsOf(own)
+    const reads = actions.some((action) => action.kind === 'capture' || 'check' in action)
+    return reads && own.every((each) => each.actions) && !actions.some(judges)
+  })
+}
+
 /** What the gate will be asked, each with the place that asks it. */
 function requestsOf(steps: PlannedStep[]): (Request & { source: Source })[] {
   return [...actionsOf(steps).flatMap(commandsIn), ...listensOf(steps)].flatMap((action) =>
