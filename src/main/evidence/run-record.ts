@@ -136,7 +136,7 @@ export function describeRun(run: Run): { fields: Fields; table: { head: string[]
     ['Date', run.startedAt],
     ['Kind / scope', kindOf(run)],
     ['Requirements / test', requirements.sort().join(', ') || 'none'],
-    ['Claim', `Candidate ${short(run.candidate)} meets its ${run.procedure} procedure.`],
+    ['Claim', `Whether candidate ${short(run.candidate)} meets its ${run.procedure} procedure.`],
     [
       'Method',
       [`Benchgate run ${run.id} ${by}${run.retryOf ? `, after ${run.retryOf}` : ''}, from `, ...listed(files)],

@@ -4,7 +4,7 @@ import type { Authority } from '../devices/broker'
 import { abortable } from '../system/time'
 import { type AttemptContext, type Conclusion, StepAttempt } from './attempt'
 import { devicesOf, drives, isCovered, type PlannedStep } from './plan'
-import { currentAttempt } from './run-state'
+import { currentAttempt, isChecked } from './run-state'
 
 export interface Course {
   /** Settles when the run has been announced, and may begin. */
@@ -15,7 +15,14 @@ export interface Course {
   needsShutdown(): boolean
 }
 
-const COMPLETED: Ending = { cause: 'completed', detail: 'Every step was reached.' }
+function completed({ procedure, steps }: Run): Ending {
+  const ran = steps.every(({ attempts }) => attempts.at(-1)?.outcome === 'ran')
+  const empty = procedure === 'validation' && ran && !steps.some(isChecked)
+  const detail = empty
+    ? 'Every step was reached, but none measured, confirmed or ran anything.'
+    : 'Every step was reached.'
+  return { cause: 'completed', detail }
+}
 
 /** The ending that an error in a step amounts to. */
 function endingOf(error: unknown): Ending {
@@ -50,7 +57,7 @@ export class Runner {
         (needsShutdown() ? this.walkAll(shutdown, steps.length, 'shutdown') : null)
       // An interruption does not wait for whatever the step is waiting on.
       const ending = await abortable(ready.then(walkBoth), this.aborter.signal)
-      return this.interruption ?? ending ?? COMPLETED
+      return this.interruption ?? ending ?? completed(this.run)
     } catch (error) {
       return this.interruption ?? endingOf(error)
     }

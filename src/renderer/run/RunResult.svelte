@@ -8,7 +8,7 @@
   import Status from '../ui/Status.svelte'
   import DeviceStates from './DeviceStates.svelte'
   import StepCard from './StepCard.svelte'
-  import { type Listed, stepsOf } from './steps'
+  import { isMarginal, type Listed, stepsOf } from './steps'
 
   interface Props {
     run: Run
@@ -27,6 +27,7 @@
     ...reached.filter((step) => !passed(step)),
     ...reached.filter((step) => passed(step) && (everyStep || hasMore(step))),
   ])
+  const marginal = $derived(reached.filter(({ item }) => isMarginal(item)).map(({ label }) => label.toLowerCase()))
   const stated = $derived(run.bench === 'SAFE' && run.devices.some((device) => device.stated))
 </script>
 
@@ -46,6 +47,7 @@
     {/if}
   </div>
   {#if run.ending}<p>{run.ending.detail}</p>{/if}
+  {#if marginal.length}<Notice tone="warn" title="Passed only marginally: {marginal.join(', ')}." />{/if}
   {#if run.recordError}<Notice alert tone="bad" title="The record was not written in full.">
       {run.recordError}
     </Notice>{/if}

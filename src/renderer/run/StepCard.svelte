@@ -7,6 +7,7 @@
   import Tag from '../ui/Tag.svelte'
   import Attempts from './Attempts.svelte'
   import Hazards from './Hazards.svelte'
+  import { isMarginal } from './steps'
 
   interface Props {
     item: StepRun
@@ -28,11 +29,7 @@
     {#each item.requirements as id (id)}<Tag>{id}</Tag>{/each}
     <span class="grow"></span>
     {#if last?.verdict}
-      <Status
-        value={last.verdict}
-        {simulated}
-        marginal={last.verdict === 'PASS' && last.measurements.some((m) => m.marginal)}
-      />
+      <Status value={last.verdict} {simulated} marginal={isMarginal(item)} />
     {/if}
     <SourceLink source={item.step.source} />
   </div>

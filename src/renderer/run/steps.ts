@@ -11,6 +11,11 @@ export function numbered(items: StepRun[], noun: string): Listed[] {
   return items.map((item, at) => ({ item, number: at + 1, label: `${noun} ${at + 1} of ${items.length}` }))
 }
 
+export function isMarginal({ attempts }: StepRun): boolean {
+  const last = attempts.at(-1)
+  return last?.verdict === 'PASS' && last.measurements.some(({ marginal }) => marginal)
+}
+
 /** A run's steps and then its shutdown, as `current` counts them. */
 export function stepsOf(run: Run): Listed[] {
   return [...numbered(run.steps, 'Step'), ...numbered(run.shutdown, 'Shutdown step')]

@@ -78,7 +78,7 @@ export function runLines(run: Run): string[] {
     : run.shutdown.filter(({ attempts }) => !attempts.length || attempts[0]?.outcome === 'unattended')
   return [
     '',
-    `${verdict}${simulated ? ' in simulation' : ''}${endedEarly ? `. ${ending.detail}` : ''}`,
+    `${verdict}${simulated ? ' in simulation' : ''}${ending && verdict !== 'PASS' ? `. ${ending.detail}` : ''}`,
     ...(evidence.length ? [`Recorded as ${evidence.join(', ')}, with ${artifacts[0]}`] : []),
     ...(recordError ? [`The record could not be written in full: ${recordError}`] : []),
     ...describeBench({ state: bench ?? 'IDLE', devices: rehearsal ? [] : devices }),

@@ -1,7 +1,7 @@
 <script lang="ts">
   import Play from '@lucide/svelte/icons/play'
   import { firstWords } from '../../markdown/tree'
-  import type { Listed } from '../../run/steps'
+  import { isMarginal, type Listed } from '../../run/steps'
   import Status from '../../ui/Status.svelte'
 
   interface Props {
@@ -32,7 +32,7 @@
         <span class="number figures muted">{number}</span>
         <span class="words grow">{words[at]}</span>
         {#if verdict}
-          <Status compact value={verdict} {simulated} />
+          <Status compact value={verdict} {simulated} marginal={isMarginal(item)} />
         {:else if at === current}
           <Play size={15} fill="currentColor" /><span class="unseen">under way</span>
         {/if}
