@@ -4,6 +4,7 @@ import { once } from 'node:events'
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { Publisher } from '../../src/main/app/publisher'
 import { verify } from '../../src/main/evidence/verify'
 import { Ledger, ledgerFileOf, readLedgerFile } from '../../src/main/ledger/ledger'
 import { clearGitLocks } from '../../src/main/loop/linux-git-locks'
@@ -68,6 +69,19 @@ describe(...needs('a kill', 'pty'), () => {
     })
     await run()
     expect(journal).toMatch(/"type":"measurement".*"value":2\.9/)
+  })
+
+  test('cannot lose a reading that some other call has pushed to the screen', async () => {
+    const publisher = new Publisher(() => null)
+    const shown = []
+    publisher.subscribe(({ topic }) => shown.push(topic))
+    let journalled
+    publisher.after(new Promise((resolve) => (journalled = resolve)))
+    publisher.changed('run', 'bench')
+    publisher.flush()
+    expect(shown).toEqual(['bench'])
+    journalled()
+    await expect.poll(() => shown).toEqual(['bench', 'run'])
   })
 
   test('at a normal ending finds each write in the ledger already', async () => {

@@ -28,10 +28,10 @@ export class Publisher {
   changed(...topics: Topic[]): void {
     if (this.listeners.size === 0) return
     for (const topic of topics) this.dirty.add(topic)
-    this.timer ??= setTimeout(() => (this.holds ? (this.overdue = true) : this.flush()), this.delayMs)
+    this.timer ??= setTimeout(() => this.flush(), this.delayMs)
   }
 
-  /** Holds the next batch back until something is written, so that a kill cannot lose what has been shown. */
+  /** Holds the run's news back until something is written, so that a kill cannot lose what has been shown. */
   after(written: Promise<unknown>): void {
     this.holds += 1
     void atMost(HOLD_MS, written).then(() => --this.holds === 0 && this.overdue && this.flush())
@@ -40,11 +40,11 @@ export class Publisher {
   flush(): void {
     if (this.timer) clearTimeout(this.timer)
     this.timer = null
-    this.overdue = false
+    this.overdue = this.holds > 0
     const startedMs = performance.now()
     // The run goes last, so that whoever sees it end has the rest already.
     for (const topic of ['project', 'gate', 'bench', 'panel', 'monitor', 'lease', 'loop', 'run'] as const) {
-      if (!this.dirty.delete(topic)) continue
+      if ((topic === 'run' && this.overdue) || !this.dirty.delete(topic)) continue
       const update = { topic, value: this.view(topic) } as Update
       for (const listener of this.listeners) listener(update)
     }
