@@ -79,6 +79,8 @@ test('a used-up approval refuses the panel', async () => {
 test('a bench that was left armed by a crash refuses the panel', async () => {
   const bench = await powered()
   const home = scratch()
+  // This writes the ledger's head now, and not in the middle of the copy.
+  await bench.call('ledger.verify')
   await cp(bench.home, home, { recursive: true, filter: (file) => !/(owner\.json|\.sock|\.lock)$/.test(file) })
   await bench.workspace.close('closed')
   const before = [...bench.psu.received]

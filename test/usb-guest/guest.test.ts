@@ -49,7 +49,8 @@ describe(...needs('on a real USB stack', 'usbGuest'), () => {
       const chardev = `socket,id=ftdi,host=127.0.0.1,port=${ftdi.address().port}`
       const options = [
         ...['--cache', CACHE, '--timeout', String(GUEST_DEADLINE_S), '--env', 'UV_THREADPOOL_SIZE=16'],
-        ...[path.join(ROOT, 'node_modules'), path.dirname(process.execPath)].flatMap((folder) => [
+        // Some builds of Node keep their libraries beside its bin folder.
+        ...[path.join(ROOT, 'node_modules'), path.resolve(process.execPath, '..', '..')].flatMap((folder) => [
           '--share',
           realpathSync(folder),
         ]),
