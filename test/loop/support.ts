@@ -86,6 +86,7 @@ export async function looping<T extends { root: string; home: string }>(project:
     ...owner,
     ...{ begin, reaches, transcript },
     loop: (...args: Parameters<typeof begin>) => begin(...args).then(() => reaches('ended')),
+    tells: (text: string) => eventually(() => latest?.reason.includes(text)),
     /** Settles once the first iteration's agent has printed this. */
     printed: (text: string) => eventually(async () => (await transcript(1)).split('\n').includes(text)),
     phase: async () => (await owner.state()).project.phase?.value,

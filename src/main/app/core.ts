@@ -178,10 +178,6 @@ export class Core {
     })
   }
 
-  get isChanging(): boolean {
-    return this.changes.pending > 0
-  }
-
   /** Why nothing new may begin on the bench. */
   obstacle(): BenchError | null {
     if (this.activity?.obstacle) return this.activity.obstacle()

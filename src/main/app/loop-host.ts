@@ -65,8 +65,9 @@ export function loopHost(core: Core): LoopHost {
     resources: core.resources,
     tools: [process.execPath, realpathSync(path.dirname(core.resources))],
     read: () => core.refresh().then(() => standingOf(core)),
+    change: (job) => core.change(() => job(standingOf(core))),
     peek: () => standingOf(core),
-    isBusy: () => core.obstacle() !== null || core.isChanging,
+    isBusy: () => core.obstacle() !== null,
     signedFiles: () =>
       new Set([...core.ledger.state.evidence.values()].flatMap(({ artifacts }) => artifacts.map(({ path }) => path))),
     admit: (seat, folder) => admit(core, seat, folder),

@@ -15,26 +15,20 @@ import { Worktree } from './worktree'
 
 const POLL_MS = 250
 
-/** What the operator can do that the loop has to look at again. */
-function operatorsPart({ project, gate, bench }: Standing): string {
-  const { grant } = gate
-  const statuses = project.requirements.map(({ status }) => status)
-  return JSON.stringify([
-    grant?.id,
-    grant?.status,
-    project.signOff.signed,
-    project.humanInputs.length,
-    statuses,
-    bench.state,
-  ])
-}
+type Seen = Record<'deeds' | 'results', string>
 
-async function awaitOperator(session: Session, reason: string): Promise<void> {
-  const before = operatorsPart(await session.read())
-  const { store, host, signal, run } = session
-  // A sign-off may have come between the gate's verdict and this reading.
-  const hasActed = (now: Standing): boolean =>
-    operatorsPart(now) !== before || atGate(now, run.hardware, store.state.confirmed).ending?.outcome === 'validated'
+/** What only the operator does. */
+const deedsIn = ({ project, gate }: Standing): string =>
+  JSON.stringify([gate.grant?.id, project.signOff.signed, project.humanInputs.length])
+
+/** What an agent's work at the bench changes too. */
+const resultsIn = ({ project, gate, bench }: Standing): string =>
+  JSON.stringify([gate.grant?.status, project.requirements.map(({ status }) => status), bench.state])
+
+/** `seen` is what the loop has already acted on, so whatever has come since ends the wait at once. */
+async function awaitOperator(session: Session, reason: string, seen: Seen): Promise<void> {
+  const { store, host, signal } = session
+  const hasActed = (now: Standing): boolean => deedsIn(now) !== seen.deeds || resultsIn(now) !== seen.results
   await commitRecords(session, 'Wait for the operator')
   session.setStatus('waiting', reason)
   await store.save()
@@ -43,24 +37,34 @@ async function awaitOperator(session: Session, reason: string): Promise<void> {
   session.setStatus('running')
 }
 
+/** Asks the gate, never in the middle of an approval or a sign-off, and gives STATE.md the phase that holds. */
+function consult(session: Session): Promise<{ ending: LoopEnding | null; standing: Standing }> {
+  const { root, run, store, host } = session
+  return host.change(async (read) => {
+    const standing = session.notice(read)
+    const { ending, phase } = atGate(standing, run.hardware, store.state.confirmed, run.pattern === 'milestone')
+    if (!phase || phase === phaseOf(standing)) return { ending, standing }
+    await setPhase(root, phase)
+    return { ending, standing: await session.read() }
+  })
+}
+
 async function drive(
   session: Session,
   pattern: Advance & Stages,
   wait: boolean,
   begin: () => Promise<void>,
 ): Promise<LoopEnding> {
-  const { root, run, store } = session
+  const seen: Seen = { deeds: '', results: '' }
   const pass = async (piece: Advance): Promise<LoopEnding | null> => {
     session.signal.throwIfAborted()
-    let standing = await session.read()
-    const verdict = atGate(standing, run.hardware, store.state.confirmed, run.pattern === 'milestone')
-    if (verdict.phase && verdict.phase !== phaseOf(standing)) {
-      await setPhase(root, verdict.phase)
-      standing = await session.read()
-    }
-    if (verdict.ending) return verdict.ending
+    const { ending, standing } = await consult(session)
+    Object.assign(seen, { deeds: deedsIn(standing), results: resultsIn(standing) })
+    if (ending) return ending
     await begin()
-    return piece(standing)
+    const reached = await piece(standing)
+    seen.results = resultsIn(session.host.peek())
+    return reached
   }
   await Worktree.sweep(session)
   await resume(session)
@@ -68,7 +72,7 @@ async function drive(
   for (;;) {
     const ending = await pass(pattern)
     if (ending && (ending.outcome !== 'awaiting_review' || !wait)) return ending
-    if (ending) await awaitOperator(session, ending.reason)
+    if (ending) await awaitOperator(session, ending.reason, seen)
   }
 }
 

@@ -40,9 +40,11 @@ export interface LoopHost {
   tools: string[]
   /** Reads the workspace again. */
   read(): Promise<Standing>
+  /** Runs a job on a fresh reading, and never beside an approval, a sign-off or steering. */
+  change<T>(job: (standing: Standing) => Promise<T>): Promise<T>
   /** As it was last read, with the ledger as it is now. */
   peek(): Standing
-  /** Whether a run, a lease or the control panel has the bench, or an approval or a sign-off is half written. */
+  /** Whether a run, a lease or the control panel has the bench. */
   isBusy(): boolean
   /** The paths of the files that the ledger has signed as evidence. */
   signedFiles(): Set<string>

@@ -116,9 +116,12 @@ export class Session {
     this.setStatus('running')
   }
 
-  /** Reads the workspace. A project that has gained hardware is a hardware project from then on. */
   async read(): Promise<Standing> {
-    const standing = await this.host.read()
+    return this.notice(await this.host.read())
+  }
+
+  /** A project that has gained hardware is a hardware project from then on. */
+  notice(standing: Standing): Standing {
     if (standing.bench.devices.length) this.store.state.hardware = this.run.hardware = true
     return standing
   }
