@@ -14,8 +14,12 @@ import { strayBlocks } from './stray-blocks'
 async function findSources(workspace: Workspace, unread: Problem[]): Promise<Sources> {
   const { report, agents } = workspace.docs
   const sources = report && (await gatherSources(workspace, report, unread))
+  const own = report ? ownSections(report) : []
   const madeForResult =
-    report && sources && ownSections(report).length && !Object.values(sortPassages(sources)).flat().length
+    sources &&
+    own.length > 0 &&
+    report.headings.slice(1).every((heading) => own.includes(heading)) &&
+    !Object.values(sortPassages(sources)).flat().length
   if (agents && (!sources || madeForResult)) return gatherSources(workspace, agents, unread)
   return sources ?? { parts: [], topics: new Map(), pointers: new Set() }
 }

@@ -21,7 +21,9 @@ export interface Sources {
 }
 
 export function mayHoldProcedures(file: string): boolean {
-  return !/^(records\/|outputs\/runs\/|(state|project|agents|claude)\.md$)/i.test(file) && !isMilestonePaper(file)
+  return (
+    !/^(records\/|outputs\/runs\/|(state|project|agents|claude|harness)\.md$)/i.test(file) && !isMilestonePaper(file)
+  )
 }
 
 const namesSteps = (topic: Topic): topic is Exclude<Topic, 'aside' | null> => Array.isArray(topic)
