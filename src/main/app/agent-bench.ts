@@ -4,11 +4,10 @@ import type { Run } from '../../shared/model/run'
 import { findDevice, findTarget } from '../devices/actions'
 import { describeMeasurement } from '../devices/measure'
 import { nameOf } from '../devices/wire'
-import { notLive, statusOf } from '../ledger/decide'
 import { allSteps, stepVerdict } from '../procedure/run-state'
 import type { AgentContext, Tools } from './agent-api'
 import type { Core } from './core'
-import { Panel } from './panel'
+import { liveGrant, Panel } from './panel'
 import { LIVE_HANDLERS } from './panel-api'
 import { requireSound } from './project'
 import { requireReconciled } from './run-course'
@@ -18,12 +17,10 @@ import { benchView } from './views'
 const MEASUREMENTS_TOLD = 50
 
 function refusalOf(core: Core): BenchError | null {
-  const record = core.ledger.state.newest
-  if (!record) return notLive('none')
-  const status = statusOf(record, core.project.candidate, Date.now())
-  if (status !== 'live') return notLive(status)
-  if (!record.grant.agents) return new BenchError('refused', 'The approval does not allow agents.', '')
-  if (core.loop.store.state.stoppedGrant === record.grant.id) {
+  const grant = liveGrant(core)
+  if (grant instanceof BenchError) return grant
+  if (!grant.agents) return new BenchError('refused', 'The approval does not allow agents.', '')
+  if (core.loop.store.state.stoppedGrant === grant.id) {
     return new BenchError(
       'refused',
       'The operator pressed Stop. An agent now needs a new approval, or a new start of the loop.',

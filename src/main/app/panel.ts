@@ -7,18 +7,24 @@ import type { Grant } from '../ledger/events'
 import type { Activity, Caller, Core } from './core'
 import { History } from './terminal'
 
+/** The approval that stands for the candidate, or why none does. */
+export function liveGrant({ ledger, project }: Core): Grant | BenchError {
+  const record = ledger.state.newest
+  if (!record) return notLive('none')
+  const status = statusOf(record, project.candidate, Date.now())
+  return status === 'live' ? record.grant : notLive(status)
+}
+
 /** The grant that a command by hand would go under, or why there is none. */
-export function panelGrant({ bench, ledger, project }: Core): Grant | BenchError {
+export function panelGrant(core: Core): Grant | BenchError {
+  const { bench, ledger, project } = core
   if (bench.crashed) {
     return new BenchError('refused', 'Benchgate last ended with the bench armed.', 'Look at the bench, and reconcile.')
   }
   const failure = ledger.failure ?? project.failure
   if (failure) return failure
-  const record = ledger.state.newest
-  if (!record) return notLive('none')
-  const status = statusOf(record, project.candidate, Date.now())
-  if (status !== 'live') return notLive(status)
-  if (!record.grant.confined) return record.grant
+  const grant = liveGrant(core)
+  if (grant instanceof BenchError || !grant.confined) return grant
   const message = 'The approval covers only some sections of the procedure.'
   return new BenchError('refused', message, 'To drive devices by hand, approve all its sections.')
 }
