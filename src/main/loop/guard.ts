@@ -8,6 +8,7 @@ import { setPhase } from '../workspace/edit'
 import { editing } from '../workspace/editing/file'
 import { type Appended, appends } from '../workspace/editing/record'
 import { compareIds } from '../workspace/ids'
+import { oneLine, plain } from '../workspace/markdown/inline'
 import { resolveInside, writableInside } from '../workspace/paths'
 import { readWorkspace } from '../workspace/read'
 import { LOOP_FILE } from './config'
@@ -20,8 +21,8 @@ const schema = z.object({
   version: VERSION_1,
   cwd: z.string(),
   phase: z.enum(PHASES).nullable(),
-  /** The requirements that must still be there. */
-  requirements: z.array(z.string()),
+  /** The words of the objective and of each requirement, which may only be added to. */
+  wanted: z.record(z.string(), z.string()),
   records: z.array(record),
   /** Those that Benchgate itself has appended since. */
   appended: z.array(record),
@@ -50,6 +51,12 @@ const toAppended = ({ id, source, text }: WorkspaceRecord): Appended => ({ id, f
 const isApproval = ({ id, fields }: WorkspaceRecord): boolean =>
   id.startsWith('H') && /approv|permission/i.test(fields.Type ?? '')
 
+function wantedIn({ objective, requirements }: WorkspaceReading): Snapshot['wanted'] {
+  const stated = requirements.map(({ id, definition, criterion }) => [id, definition || criterion] as const)
+  const all = [...(objective ? [['The objective', objective.value] as const] : []), ...stated]
+  return Object.fromEntries(all.map(([name, text]) => [name, oneLine(plain(text)).replace(/[.。]$/, '')]))
+}
+
 async function contentOf(cwd: string, file: string): Promise<string | null> {
   const real = await resolveInside(cwd, file)
   return (real && (await ifPresent(readFile(real)))?.toString('base64')) ?? null
@@ -69,17 +76,17 @@ export class Guard {
     this.file = path.join(folder, 'guards', `${sha256(before.cwd).slice(0, 16)}.json`)
   }
 
-  /** `steered`: a person's input is being applied, which may withdraw a requirement. */
+  /** `steered`: a person's input is being applied, which may change or withdraw a requirement. */
   static async take(folder: string, cwd: string, steered: boolean): Promise<Guard> {
     const { reading, docs } = await readWorkspace(cwd)
     const names = [LOOP_FILE, ...DEFINING, ...docs.records.map(({ file }) => file)]
     const files = Object.fromEntries(
       await Promise.all(names.map(async (name) => [name, await contentOf(cwd, name)] as const)),
     )
-    const requirements = steered ? [] : reading.requirements.map(({ id }) => id)
+    const wanted = steered ? {} : wantedIn(reading)
     const records = recordsOf(reading).map(toAppended)
     const phase = reading.phase?.value ?? null
-    const guard = new Guard(folder, { version: 1, cwd, phase, requirements, records, appended: [], files }, true)
+    const guard = new Guard(folder, { version: 1, cwd, phase, wanted, records, appended: [], files }, true)
     appends.on('record', guard.see)
     await guard.save()
     return guard
@@ -116,21 +123,22 @@ export class Guard {
   }
 
   private async inspect(facts: Facts): Promise<Findings> {
-    const { cwd, phase, requirements, files } = this.before
+    const { cwd, phase, wanted, files } = this.before
     const undone: string[] = []
     if ((await contentOf(cwd, LOOP_FILE)) !== files[LOOP_FILE]) {
       undone.push(`${LOOP_FILE} was changed, and only a person may change it. ${await this.putBack([LOOP_FILE])}`)
     }
     let { reading } = await readWorkspace(cwd)
     undone.push(...(await this.mendRecords(reading)))
-    const dropped = requirements.filter((id) => !reading.requirements.some((requirement) => requirement.id === id))
+    const now = wantedIn(reading)
+    const dropped = Object.entries(wanted).flatMap(([name, words]) => (now[name]?.includes(words) ? [] : [name]))
     const deleted = (
       await Promise.all(DEFINING.map(async (file) => (files[file] && !(await resolveInside(cwd, file)) ? [file] : [])))
     ).flat()
     if (dropped.length || deleted.length) {
       const lost = (deleted.length ? deleted : dropped).join(', ')
       undone.push(
-        `${lost} was removed, which takes a person's word. ${await this.putBack(deleted.length ? deleted : DEFINING)}`,
+        `${lost} was ${deleted.length ? '' : 'reworded or '}removed, which takes a person's word. ${await this.putBack(deleted.length ? deleted : DEFINING)}`,
       )
       ;({ reading } = await readWorkspace(cwd))
     }

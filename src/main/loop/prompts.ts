@@ -7,8 +7,6 @@ import { COMPLETE, NOTES_FILE, readNotes } from './notes'
 import { isDeveloping, phaseOf } from './phases'
 import type { Session } from './session'
 
-export { quoted }
-
 const NOTES_CHARS = 20_000
 const LISTED = 200
 
@@ -53,7 +51,7 @@ export async function briefing(
   const rules = [
     'Read AGENTS.md, PROJECT.md and STATE.md first. Nobody is there to answer questions: if only a person can take the work further, call the `ask_human` tool.',
     hardwareRule(session, standing),
-    'Add records, and never change an old one. Leave loop.yaml, Loop continuity, and the phases from review onwards to Benchgate, which undoes such edits.',
+    'Add records and requirements, and never change an old one or the objective. Leave loop.yaml, Loop continuity, and the phases from review onwards to Benchgate, which undoes such edits.',
     'Benchgate runs the gates and commits after you. Stay on this branch, and do not weaken a test to make it pass.',
     `You start fresh and so will the next agent: keep ${NOTES_FILE} short and true, with what is done, what is next and what did not work.`,
   ]

@@ -10,8 +10,9 @@ import {
   ROLE_NAMES,
 } from '../../../shared/model/milestone'
 import { readText } from '../../system/files'
+import { quoted } from '../../workspace/editing/rich'
 import { oneLine } from '../../workspace/markdown/inline'
-import { describeGates, quoted, section } from '../prompts'
+import { describeGates, section } from '../prompts'
 import { type BenchFacts, needsBench, realRuns } from './bench-evidence'
 import { CONTRACT_FILE } from './contract'
 import type { Dossier } from './dossier'

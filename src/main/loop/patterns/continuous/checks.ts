@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import { z } from 'zod'
 import type { Check } from '../../../../shared/model/pulls'
-import { quoted } from '../../prompts'
+import { quoted } from '../../../workspace/editing/rich'
 import { type GitHub, Refusal } from './github'
 
 const LOG_CHARS = 8000

@@ -3,7 +3,8 @@ import { z } from 'zod'
 import type { ClawEntry } from '../../../../shared/model/claw'
 import { readStored, VERSION_1, writeStored } from '../../../station/stored'
 import { sha256 } from '../../../system/files'
-import { quoted, section } from '../../prompts'
+import { quoted } from '../../../workspace/editing/rich'
+import { section } from '../../prompts'
 import type { Session } from '../../session'
 
 const SHOWN = 50

@@ -1,8 +1,9 @@
 import type { WorkUnit } from '../../../../shared/model/wide'
+import { quoted } from '../../../workspace/editing/rich'
 import { canSpend } from '../../budget'
 import { broken } from '../../gates'
 import type { Work } from '../../iteration'
-import { bullets, cleanupPrompt, describeGates, HOW_TO_CLAIM, quoted, section } from '../../prompts'
+import { bullets, cleanupPrompt, describeGates, HOW_TO_CLAIM, section } from '../../prompts'
 import type { Session } from '../../session'
 import { ALONGSIDE, sideTurn } from '../wide'
 
