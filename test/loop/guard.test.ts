@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
+import { Guard } from '../../src/main/loop/guard'
 import { commandLine } from '../support/cli'
+import { scratch, writeFiles } from '../support/scratch'
 import { agentCommand, eventually, FILES, hardwareProject, IN_REVIEW, looping, softwareProject } from './support'
 
 test('a rewritten record, a forged approval, an unearned phase and a changed gate are undone, and the rest stays', async () => {
@@ -54,6 +56,30 @@ test('a clean-up that deletes the records, the state and a requirement loses non
     'REQ-001',
     FILES['loop.yaml'],
   ])
+})
+
+test.each([
+  ['It gives 6.', 'It runs.', ['REQ-001 was reworded or removed']],
+  ['Sum a column.', 'Do nothing.', ['The objective was reworded or removed']],
+  ['It gives 6.', '**It gives 6**, within 1 s.\n- REQ-002: It is small.', []],
+])('an agent that writes over %j with %j is told %j', async (from, to, told) => {
+  const text = '# Sum\n\n## Objective\n\nSum a column.\n\n## Requirements\n\n- REQ-001: It gives 6.\n'
+  const root = scratch({ 'PROJECT.md': text })
+  const guard = await Guard.take(scratch(), root, false)
+  writeFiles(root, { 'PROJECT.md': text.replace(from, to) })
+  const { undone } = await guard.enforce({ hardware: false, approved: false, signedOff: false })
+  expect(undone.map((reason) => reason.split(',')[0])).toEqual(told)
+  expect(readFileSync(path.join(root, 'PROJECT.md'), 'utf8').includes(to)).toBe(told.length === 0)
+})
+
+test('commits that an agent resets away are kept on a branch, and what it commits is not called uncommitted', async () => {
+  const bench = await looping(softwareProject())
+  bench.write({ 'answer.txt': '42' })
+  bench.git('commit', '--all', '--message', 'Mine')
+  const mine = bench.git('rev-parse', 'HEAD').slice(0, 10)
+  const [{ reasons }] = (await bench.loop('git reset --hard HEAD~', { max_runs: '1' })).iterations
+  expect(bench.git('show', `benchgate/saved-${mine}:answer.txt`)).toBe('42')
+  expect(reasons.join(' ')).toMatch(/They are on benchgate\/saved-.*what the agent committed: test/)
 })
 
 test('signed evidence is put back, also that of a run in the same turn', async () => {

@@ -22,6 +22,8 @@ export class Work {
     readonly iteration: Iteration,
     readonly repo: Repo,
     private readonly before: string,
+    /** The commit that it began at, if there was one. */
+    private head: string | null,
     /** The evidence that was signed when it began. */
     private readonly signed: Set<string>,
   ) {}
@@ -37,7 +39,8 @@ export class Work {
     const iteration = await session.begin(title, spends)
     let work: Work | undefined
     try {
-      work = new Work(session, iteration, repo, await repo.tree(), session.host.signedFiles())
+      const [tree, head] = await Promise.all([repo.tree(), repo.head()])
+      work = new Work(session, iteration, repo, tree, head, session.host.signedFiles())
       iteration.trees = { before: work.before, after: null }
       const result = await steps(work)
       const idle = work.changes.length ? 'kept' : 'unchanged'
@@ -64,7 +67,7 @@ export class Work {
     const { repo, iteration, before, signed } = this
     const after = await repo.tree()
     if (after === iteration.trees?.after) return
-    this.changes = await repo.changes(before, after)
+    ;[this.changes] = await Promise.all([repo.changes(before, after), this.keepHistory()])
     iteration.trees = { before, after }
     iteration.changes = this.changes.slice(0, CHANGES_KEPT)
     const spoiled = this.changes
@@ -75,6 +78,17 @@ export class Work {
     for (const path of spoiled) signed.delete(path)
     iteration.reasons.push(`${spoiled.join(', ')} is signed evidence, and was changed or removed. It was put back.`)
     await this.look()
+  }
+
+  /** An agent can reset its branch. What that drops from the workspace's history gets a branch of its own. */
+  private async keepHistory(): Promise<void> {
+    const { repo, head, session, iteration } = this
+    if (!head || repo !== session.repo || (await repo.isReached(head))) return
+    this.head = null
+    const branch = await repo.keep(head)
+    iteration.reasons.push(
+      `Earlier commits were dropped from the history, which is only added to. They are on ${branch}.`,
+    )
   }
 
   /** A fresh agent gets the assignment, followed by the briefing. */
@@ -117,9 +131,11 @@ export class Work {
     const { session, iteration, repo } = this
     const regressed = broken(iteration.gates, before)
     if (regressed.length) {
-      iteration.reasons.push(
-        `The work broke these gates, so it is in the folder but not committed: ${namesOf(regressed)}.`,
-      )
+      const where =
+        (await repo.head()) === this.head
+          ? 'it is in the folder but not committed'
+          : 'Benchgate added nothing to what the agent committed'
+      iteration.reasons.push(`The work broke these gates, so ${where}: ${namesOf(regressed)}.`)
       return false
     }
     const dirty = await repo.dirty()

@@ -68,6 +68,19 @@ export class Repo {
     return (await this.attempt(['rev-parse', '--verify', '--quiet', 'HEAD'])).stdout.trim() || null
   }
 
+  /** Whether a branch, or a detached HEAD, still leads to a commit. */
+  async isReached(commit: string): Promise<boolean> {
+    const { stdout } = await this.attempt(['rev-list', '--max-count=1', commit, '--not', '--branches', 'HEAD', '--'])
+    return stdout === ''
+  }
+
+  /** Gives a commit a branch of its own, and says which. */
+  async keep(commit: string): Promise<string> {
+    const name = `benchgate/saved-${commit.slice(0, 10)}`
+    await this.git(['branch', '--force', '--no-track', name, commit])
+    return name
+  }
+
   /** The paths that differ from the last commit. What is amiss inside a submodule is that repository's own affair. */
   async dirty(): Promise<string[]> {
     const options = ['--porcelain=v2', '-z', '--untracked-files=all', '--no-renames', '--ignore-submodules=dirty']

@@ -149,9 +149,7 @@ export class Branches {
   /** A squash or a rebase copies a person's own commits, so the originals get a branch before `base` moves off them. */
   async keepOwnCommits(base: string, upstream: string): Promise<string | null> {
     if (!(await this.hasWorkSince(upstream, refOf(base)))) return null
-    const name = `benchgate/saved-${(await this.commitOf(refOf(base))).slice(0, 10)}`
-    await this.ask('branch', '--force', '--no-track', name, refOf(base))
-    return name
+    return this.session.repo.keep(await this.commitOf(refOf(base)))
   }
 
   /** Goes back to `base`, and leaves all the work on this branch. Only the records come along, and not the checkpoint. */
