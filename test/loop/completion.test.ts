@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest'
 import { takeClaim } from '../../src/main/loop/notes'
-import { scratch } from '../support/scratch'
-import { DEVELOPING, FILES, looping, softwareProject } from './support'
+import { project } from '../setup/support'
+import { scratch, writeFiles } from '../support/scratch'
+import { CLAIMING, DEVELOPING, eventually, FILES, looping, softwareProject } from './support'
 
 const PASSING = { 'answer.txt': '42', 'STATE.md': DEVELOPING.replace('UNTESTED', 'PASS') }
 
@@ -38,6 +39,32 @@ describe('a claim of completion', () => {
     expect(bench.read('outputs/REPORT.md')).toContain('VALIDATED as software only')
     expect([bench.git('status', '--porcelain'), bench.git('show', 'HEAD:answer.txt')]).toEqual(['', '42'])
     expect(await bench.loop(() => process.exit(9))).toMatchObject({ outcome: 'validated', iterations: [] })
+    bench.write({ 'answer.txt': '43' })
+    await eventually(async () => !(await bench.state()).project.phaseHolds)
+  })
+
+  test('stands in a project from set-up until the code, the objective or a gate changes', async () => {
+    const made = project()
+    await made.setUp({
+      answers: { objective: 'Sum a column', success: 'It gives 6', hardware: false },
+      gates: { test: 'true' },
+    })
+    const bench = await looping(made)
+    const iterations = async () => {
+      const run = await bench.loop(
+        `sed -i.bak s/UNTESTED/PASS/ STATE.md; rm STATE.md.bak; ${CLAIMING}`,
+        {},
+        { commitFirst: true },
+      )
+      return [run.outcome, run.iterations.length].join()
+    }
+    expect([await iterations(), await iterations()]).toEqual(['validated,1', 'validated,0'])
+    writeFiles(made.root, { 'PROJECT.md': made.read('PROJECT.md').replace('Sum a', 'Plot a') })
+    expect(await iterations()).toBe('validated,1')
+    writeFiles(made.root, { 'loop.yaml': 'gates: { lint: "false" }' })
+    expect((await bench.loop('true', { max_runs: '1' })).iterations[0].title).toBe('Make the lint gate pass')
+    writeFiles(made.root, { 'STATE.md': made.read('STATE.md').replace('SOFTWARE_DEVELOPMENT', 'VALIDATED') })
+    expect((await made.state()).phaseHolds).toBe(false)
   })
 
   test('does not count when the second pass is silent', async () => {

@@ -56,6 +56,21 @@ describe('the settings', () => {
   })
 })
 
+test('what cannot be worked on is refused before anything is written or spent', async () => {
+  const aimless = await looping(softwareProject({ 'PROJECT.md': '# Rail\n', 'STATE.md': '## Status\n\nNOT_STARTED\n' }))
+  await expect(aimless.begin('true')).rejects.toThrow('no objective')
+  const outer = softwareProject({ 'part/PROJECT.md': FILES['PROJECT.md'] })
+  const part = await looping({ ...outer, root: path.join(outer.root, 'part') })
+  for (const pattern of ['infinite', 'ralphinho']) {
+    expect(await part.loop('true', { pattern })).toMatchObject({
+      pattern,
+      reason: expect.stringContaining('top of its repository'),
+      iterations: [],
+    })
+  }
+  expect([outer.git('status', '--porcelain'), outer.git('log', '--format=%s')]).toEqual(['', 'Begin'])
+})
+
 describe('an iteration', () => {
   test('that breaks a gate is kept but not committed, and the next run takes it up', async () => {
     const bench = await looping(softwareProject({ 'answer.txt': '42' }))

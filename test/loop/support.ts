@@ -26,6 +26,9 @@ export function gitIn(root: string) {
   return (...args: string[]) => execFileSync('git', [...identity, ...args], { cwd: root, env, encoding: 'utf8' }).trim()
 }
 
+/** An agent that does nothing but claim completion. */
+export const CLAIMING = 'echo ALL_WORK_STREAMS_COMPLETE >> SHARED_TASK_NOTES.md'
+
 export const IN_REVIEW = `${STATE}\n## So far\n\nThe rail was low (E001).\n`
 export const DEVELOPING = IN_REVIEW.replace('AWAITING_HUMAN_REVIEW', 'SOFTWARE_DEVELOPMENT')
 
@@ -72,13 +75,14 @@ export const eventually = <T>(condition: () => T | Promise<T>) =>
 /** Owns the project in this process, and drives its loop. */
 export async function looping<T extends { root: string; home: string }>(project: T) {
   const owner = await open(project.root, project.home)
-  let latest
+  let latest, started
   owner.workspace.subscribe((update) => update.topic === 'loop' && (latest = update.value.run))
   const begin = async (script, settings = {}, options = {}) => {
     const agent_command = typeof script === 'string' ? script : agentCommand(script)
-    await owner.call('loop.start', { settings: { agent_command, ...settings }, env: cleanEnvironment(), ...options })
+    const start = { settings: { agent_command, ...settings }, env: cleanEnvironment(), ...options }
+    started = (await owner.call('loop.start', start)).id
   }
-  const reaches = (status: string) => eventually(() => latest?.status === status && latest)
+  const reaches = (status: string) => eventually(() => latest?.status === status && latest.id === started && latest)
   const transcript = async (iteration: number) =>
     (await owner.call('loop.transcript', { iteration, from: 0 })).map(({ text }) => text).join('\n')
   return {

@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest'
 import { setPhase } from '../../src/main/workspace/edit'
-import { hardwareProject, IN_REVIEW, looping } from './support'
+import { CLAIMING, hardwareProject, IN_REVIEW, looping } from './support'
 
 vi.mock(import('../../src/main/workspace/edit'), async (original) => {
   const real = await original()
@@ -16,7 +16,7 @@ function beforeNextPhase(act: () => Promise<unknown>) {
 test('an approval that comes just before the loop begins to wait is not missed', async () => {
   const bench = await looping(hardwareProject({ 'answer.txt': '42' }))
   beforeNextPhase(() => bench.approve())
-  await bench.begin('echo ALL_WORK_STREAMS_COMPLETE >> SHARED_TASK_NOTES.md', {}, { wait: true })
+  await bench.begin(CLAIMING, {}, { wait: true })
   await bench.tells('The approval does not allow agents')
   expect(await bench.phase()).toBe('HARDWARE_VALIDATION')
 })

@@ -63,16 +63,18 @@ function projectView(core: Core): ProjectState {
       message: `${id}: ${note}`,
     }))
   const allPass = requirements.length > 0 && requirements.every(({ status }) => status === 'PASS')
+  const signOff = signOffOf(core, requirements)
+  const earned = signOff.signed !== null || core.loop.vouchesFor(core.project.candidate?.hash ?? null)
   return {
     ...workspace.reading,
     root: core.site.root,
-    phaseHolds: workspace.reading.phase?.value !== 'VALIDATED' || allPass,
+    phaseHolds: workspace.reading.phase?.value !== 'VALIDATED' || (allPass && earned),
     requirements,
     procedures: { ...procedures, rollback: withRestore(core, procedures.rollback) },
     sections,
     problems: [...problems, ...overturned],
     runs: core.ledger.state.runs.map(({ run }) => run).reverse(),
-    signOff: signOffOf(core, requirements),
+    signOff,
   }
 }
 

@@ -1,5 +1,6 @@
 import type { GateResult } from '../../shared/model/loop'
 import { short } from '../ledger/rows'
+import { sha256 } from '../system/files'
 import {
   appendRecord,
   type HumanRequest,
@@ -79,6 +80,12 @@ async function validate(root: string, { project, gate }: Standing, gates: GateRe
   })
 }
 
+/** What a completion is confirmed against, beside the code. */
+export function termsOf({ project }: Standing, commands: string[]): string {
+  const wanted = project.requirements.map(({ id, definition, criterion }) => [id, definition || criterion])
+  return sha256(JSON.stringify([project.objective?.value, wanted, commands]))
+}
+
 /** Moves the project on from a completion that has been confirmed. Null when it goes on at the bench. */
 export async function conclude(
   host: LoopHost,
@@ -90,7 +97,8 @@ export async function conclude(
   const { root } = host.site
   if (!hardware && gates.length === 0)
     return { outcome: 'blocked', reason: `${NO_GATES.blocker} ${NO_GATES.action}`, request: NO_GATES }
-  store.state.confirmed = standing.gate.candidate
+  const commands = gates.map(({ command }) => command)
+  Object.assign(store.state, { confirmed: standing.gate.candidate, terms: termsOf(standing, commands) })
   await store.save()
   if (!hardware) {
     await validate(root, standing, gates)

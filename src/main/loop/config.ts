@@ -130,6 +130,7 @@ function dollars(value: string): number {
 }
 
 function duration(value: string): number {
+  if (/^[\d.]+$/.test(value)) throw wrong(value, `a time with its unit, such as ${value} min`)
   const ms = parseDurationMs(value.replace(/(?<=\d ?)m$/, 'min'))
   if (ms > 0 && ms <= MAX_DELAY_MS) return ms
   throw wrong(value, 'a time above 0 and under 24 days')

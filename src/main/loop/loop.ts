@@ -5,6 +5,7 @@ import type { Diff } from '../../shared/model/gate'
 import type { AgentRequest, LoopPlan, LoopRun, LoopView, TranscriptLine } from '../../shared/model/loop'
 import { findAgent } from './agents'
 import { noCost } from './budget'
+import { termsOf } from './completion'
 import { type LoopConfig, parseConfig, readLoopFile } from './config'
 import { land } from './continuity'
 import { follow } from './course'
@@ -65,6 +66,12 @@ export class Loop {
 
   get session(): Session | null {
     return this.current?.session ?? null
+  }
+
+  /** Whether VALIDATED may stand with no sign-off. In a project that the loop has had no part in, it is its author's word. */
+  vouchesFor(candidate: string | null): boolean {
+    const { run, confirmed, hardware } = this.store.state
+    return confirmed === null ? run === null : !hardware && confirmed === candidate
   }
 
   async setRequest(request: AgentRequest | null): Promise<void> {
@@ -176,11 +183,14 @@ export class Loop {
     await this.recover()
     const config = parseConfig(await readLoopFile(workshop.root), settings, env)
     const standing = await host.read()
-    if (!standing.project.objective && !standing.project.phase) {
+    const { objective, requirements } = standing.project
+    if (!objective && requirements.length === 0 && config.pattern !== 'milestone') {
       throw new BenchError(
         'input',
-        'The folder has no objective.',
-        'Set it up first, in the console or with `benchgate init`.',
+        'The project has no objective.',
+        standing.project.phase
+          ? 'Write it in PROJECT.md.'
+          : 'Set it up first, in the console or with `benchgate init`.',
       )
     }
     if (!workshop.gitFolder) {
@@ -216,6 +226,8 @@ export class Loop {
       if (refusal) throw new BenchError('input', `${message} git refused them: ${refusal}`, 'Commit or stash them.')
     }
     const hardware = present || (store.state.hardware && !softwareOnly)
+    if (!hardware && store.state.terms !== termsOf(standing, config.gates.map(commandText)))
+      store.state.confirmed = null
     const run = runOf(config, store.state.run, { agent: agent.label, hardware, confined: workshop.confined })
     Object.assign(store.state, { hardware, run, stoppedGrant: null, request: null })
     await store.save()

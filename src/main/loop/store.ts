@@ -22,6 +22,8 @@ const schema = z.object({
   resumePhase: z.enum(PHASES).nullable().default(null),
   /** The candidate whose completion was last confirmed. */
   confirmed: z.string().nullable().default(null),
+  /** The objective, requirements and gates that it was confirmed against, as a hash. */
+  terms: z.string().nullable().default(null),
   /** A claim of completion by an agent that the user runs by hand, which another session has to confirm. */
   claim: z.object({ session: z.string(), candidate: z.string() }).nullable().default(null),
   /** The grant under which the operator stopped an agent at the bench. */

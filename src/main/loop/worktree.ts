@@ -25,7 +25,6 @@ export class Worktree {
 
   /** Gives a job a worktree of `branch`, which is made at `base` if it is new. The branch keeps all that the job left. */
   static async during<T>(session: Session, branch: string, base: string, job: (repo: Repo) => Promise<T>): Promise<T> {
-    await session.repo.requireTop()
     const worktree = new Worktree(session, path.join(folderOf(session), sha256(branch).slice(0, 10)))
     try {
       await turns.add(() => worktree.add(branch, base))
@@ -83,6 +82,6 @@ export class Worktree {
     const refusal = await repo.commit('Save unfinished work', await repo.dirty(), { hooks: false, all: true })
     if (refusal)
       throw new BenchError('internal', `The work in ${repo.cwd} could not be saved: ${refusal}`, 'Commit it there.')
-    if (!attached) await repo.git(['branch', '--force', `benchgate/saved-${(await repo.head())?.slice(0, 10)}`])
+    if (!attached) await repo.keep((await repo.head()) ?? 'HEAD')
   }
 }

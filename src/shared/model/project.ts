@@ -35,7 +35,7 @@ export interface SignOffState {
 
 export interface ProjectState extends Omit<WorkspaceReading, 'requirements'> {
   root: string
-  /** False when the phase is VALIDATED but a requirement is not PASS. */
+  /** False when the phase is VALIDATED but a requirement is not PASS, or the loop did not validate this candidate. */
   phaseHolds: boolean
   requirements: JudgedRequirement[]
   procedures: Procedures

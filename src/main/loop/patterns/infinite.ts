@@ -9,7 +9,7 @@ import { isDeveloping, phaseOf } from '../phases'
 import { bullets, section } from '../prompts'
 import type { Session } from '../session'
 import { Worktree } from '../worktree'
-import type { Advance } from './pattern'
+import type { Advance, Stages } from './pattern'
 import { Sequence } from './sequential'
 import { allOf, ALONGSIDE, sideTurn, specOf } from './wide'
 
@@ -84,7 +84,7 @@ function summaryOf(variants: Variant[]): LoopEnding {
 }
 
 /** Waves of agents that each answer the same spec their own way. Nothing is merged: that choice is the operator's. */
-export function infinite(session: Session): Advance {
+export function infinite(session: Session): Advance & Stages {
   const { run, config, store } = session
   const variants = (run.variants ??= [])
   const sequence = new Sequence(session)
@@ -113,7 +113,7 @@ export function infinite(session: Session): Advance {
     store.state.patterns.infinite = state
   }
 
-  return async (standing) => {
+  const advance: Advance = async (standing) => {
     if (!isDeveloping(phaseOf(standing))) return sequence.step(standing)
     const spec = await specOf(session)
     if (!variants.some(isOpen)) {
@@ -134,4 +134,6 @@ export function infinite(session: Session): Advance {
       reason: `No agent of wave ${wave[0]?.wave} made anything. ${why} Say more in ${spec}.`,
     }
   }
+  const prepare = (): Promise<void> => specOf(session).then(() => session.repo.requireTop())
+  return Object.assign(advance, { prepare })
 }

@@ -27,7 +27,7 @@
   <Notice tone="warn" title="The project is BLOCKED.">See why at <SourceLink source={project.phase.source} /></Notice>
 {:else if !project.phaseHolds}
   <Notice tone="warn" title="STATE.md says VALIDATED, but that does not hold.">
-    Not every requirement is PASS on this candidate. Validate again, or carry a stale PASS forward.
+    This candidate has not been validated. Validate again, or carry a stale PASS forward.
   </Notice>
 {/if}
 

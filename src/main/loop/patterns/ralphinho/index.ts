@@ -12,6 +12,7 @@ import type { Session } from '../../session'
 import { Worktree } from '../../worktree'
 import type { Advance, Stages } from '../pattern'
 import { Sequence } from '../sequential'
+import { specOf } from '../wide'
 import { UNITS_FILE } from './graph'
 import { MergeQueue } from './merge-queue'
 import { Pipeline } from './pipeline'
@@ -111,5 +112,9 @@ export function ralphinho(session: Session): Advance & Stages {
     await session.runGates(null)
     return null
   }
-  return Object.assign(advance, { prepare: async () => void (await loadGraph(session)) })
+  const prepare = async (): Promise<void> => {
+    await session.repo.requireTop()
+    if (!(await loadGraph(session))) await specOf(session)
+  }
+  return Object.assign(advance, { prepare })
 }
