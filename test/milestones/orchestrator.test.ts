@@ -44,6 +44,10 @@ describe('a report is read as it is really written', () => {
         .replace(/^- /gm, '• ')
         .replace(/^\| -.*\n/gm, '')
         .replace(/^\| (.*) \|$/gm, (_, row) => row.replaceAll(' | ', '\t')),
+    'with numbered rows': (text) =>
+      text
+        .replace(/^\| (Item|Claim|Command)?/gm, (_, title = '') => `| ${title ? '#' : '1'} | ${title}`)
+        .replaceAll('| 1 | ---', '| --- | ---'),
     'in a fence, with chat around it': (text) => `Here it is:\n\n\`\`\`markdown\n${text}\`\`\`\n\nAnything else?\n`,
     'in a fence, with a fence in it': (text) => `\`\`\`\n${text}\n\`\`\`text\n# 1 test\n\`\`\`\n\`\`\``,
     'its fields in a fence': (text) =>
@@ -148,6 +152,12 @@ describe('the Orchestrator gives 0 for', () => {
     expect(reasons('evaluator', listed('pass. `answer.txt`\n  - the cold start was not_run'))).toEqual(
       only('needs one result'),
     )
+    for (const hedged of ['pass, but I could not run it. `answer.txt`', 'pass. Not run, see `answer.txt`'])
+      expect(reasons('evaluator', listed(hedged))).toEqual(only('needs one result'))
+    const expected = '| Item | Expected | Actual | Evidence |\n|-|-|-|-|\n| EVIDENCE-1 | pass | pass | gate:test |\n'
+    expect(
+      reasons('evaluator', evaluation().replace(/\| Item[^]*/, `${expected}| DONE-1 | pass | skipped | answer.txt |`)),
+    ).toEqual(only('needs one result'))
     expect(reasons('evaluator', evaluation('fail | '))).toEqual(only('what was seen'))
     expect(reasons('evaluator', evaluation('❌ FAIL | It holds 41.'))).toEqual([])
   })

@@ -4,7 +4,7 @@ import type { GateEntry, Reason, Role } from '../../../shared/model/milestone'
 import { matcher } from '../../ledger/candidate-files'
 import { fold } from '../../workspace/paths'
 import { failing } from '../gates'
-import { isRecordPath } from '../own-files'
+import { isOwnPath, isRecordPath } from '../own-files'
 import { type BenchFacts, benchObstacle, needsBench } from './bench-evidence'
 import type { Citation } from './citations'
 import { type Contract, criterionId } from './contract'
@@ -100,9 +100,7 @@ function checkWork({ paths }: Contract, { files, commands, claims, sheet }: Repo
     fold(listed) === fold(path) || (listed.endsWith('/') && fold(path).startsWith(fold(listed)))
   const unlisted = changed.filter((path) => !files.some((file) => covers(file.path, path)))
   const untouched = files.filter(
-    (file) =>
-      facts.files.get(file.path) !== 'words' &&
-      ![...changed, ...facts.sinceStart].some((path) => covers(file.path, path)),
+    (file) => !isOwnPath(file.path) && ![...changed, ...facts.sinceStart].some((path) => covers(file.path, path)),
   )
   const inScope = matcher(paths)
   const outside = paths.length ? changed.filter((path) => !inScope(path)) : []

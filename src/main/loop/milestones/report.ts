@@ -84,9 +84,16 @@ function itemOf({ line, text, cells }: Row): Item {
   const at = results.findIndex(Boolean)
   const name = pieces.slice(0, Math.max(cells ? at : at - 1, 1)).join(cells ? ': ' : '')
   const evidence = cells ? cells.slice(at + 1).join(' ') : text.slice(pieces.slice(0, at + 2).join('').length)
-  // A pass beside another result, as under "expected" and "actual", is none that can be relied on.
-  const hedged =
-    results[at] === 'pass' && (results.includes('fail') || results.includes('not_run') || /not\\?_run/i.test(text))
+  // A pass beside another result, or with a reservation, is none that can be relied on.
+  const others = [
+    ...results,
+    ...narrow(evidence)
+      .split(PAUSE)
+      .map(resultOf)
+      .filter((each) => each === 'not_run'),
+  ]
+  const reserved = /not\\?_run/i.test(text) || /^(but|except|partial(ly)?|partly)\b|^(但|部分)/i.test(bare(evidence))
+  const hedged = results[at] === 'pass' && (reserved || others.includes('fail') || others.includes('not_run'))
   return {
     line,
     text: bare(name),

@@ -221,8 +221,12 @@ function rowsOf(body: string[], offset: number): Row[] {
     text: oneLine(textOf(doc, block).replace(ITEM, '')),
     cells: null,
   })
-  const cellsAt = (at: number): Row => {
-    const cells = cellsOf(doc.visible[at] ?? '', 0).map(({ text }) => text)
+  const textsAt = (at: number): string[] => cellsOf(doc.visible[at] ?? '', 0).map(({ text }) => text)
+  // A row's number is not its name, and what was expected is not what was found.
+  const cellsAt = (at: number, titles: string[]): Row => {
+    const isAside = (text: string, column: number): boolean =>
+      (column === 0 && /^\d+\.?$/.test(text)) || (column > 0 && /^(expect|预期|期望)/i.test(bare(titles[column] ?? '')))
+    const cells = textsAt(at).filter((text, column) => !isAside(text, column))
     return { line: offset + at + 1, text: cells.join(' ').trim(), cells }
   }
   const rows = doc.blocks.flatMap((block) => {
@@ -231,7 +235,7 @@ function rowsOf(body: string[], offset: number): Row[] {
     if (block.type !== 'table' && !piped) return []
     const lines = Array.from({ length: block.end - block.start }, (_, at) => block.start + at)
     const head = RULER.test(doc.visible[block.start + 1] ?? '') && lines.length > 1 ? 2 : 0
-    return lines.slice(head).map(cellsAt)
+    return lines.slice(head).map((at) => cellsAt(at, head ? textsAt(block.start) : []))
   })
   const loose = doc.blocks.some(({ type }) => type === 'table' || type === 'list') || rows.length ? [] : doc.blocks
   const lines = loose
