@@ -29,6 +29,9 @@ describe('the settings', () => {
     ['max_run: 3', 'not a key'],
     ['pattern: spiral', 'one of sequential'],
     ['gates: [npm test]', 'name and a command'],
+    ['gates:\n  secrets: ! grep -r KEY .', 'drops a "!"'],
+    ['gates: { test: "npm run lint\\nnpm test" }', 'one line'],
+    ['gates: { test: [npm run lint, npm test] }', 'words of one command'],
     ['version: 2', 'newer Benchgate'],
   ])('%j is refused with its line', (text, cause) => {
     expect(() => parseConfig(text)).toThrow(
