@@ -85,6 +85,8 @@ test('an approval that does not allow agents leaves the bench to the operator', 
     outcome: 'awaiting_review',
     reason: expect.stringContaining('allow agents'),
   })
+  const { next_actions } = await bench.call('agent.call', { session: 'a', tool: 'status', input: {} })
+  expect(next_actions).toEqual([expect.stringMatching(/^Stop, .* does not allow agents/)])
   const reply = await bench.call('agent.call', { session: 'a', tool: 'run_procedure', input: {} })
   expect([reply.error.code, bench.psu.received]).toEqual(['refused', []])
   expect((await bench.ledger()).at(-1)).toMatchObject({ type: 'refusal', request: 'The validation run, by an agent' })

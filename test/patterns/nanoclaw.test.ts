@@ -4,7 +4,15 @@ import { describe, expect, test } from 'vitest'
 import { ROOT } from '../../scripts/programs.js'
 import { parseConfig } from '../../src/main/loop/config'
 import { parseCommand } from '../../src/main/loop/patterns/nanoclaw/command'
-import { agentCommand, eventually, hardwareProject, looping, softwareProject } from '../loop/support'
+import {
+  agentCommand,
+  CLAIMING,
+  DEVELOPING,
+  eventually,
+  hardwareProject,
+  looping,
+  softwareProject,
+} from '../loop/support'
 import { commandLine } from '../support/cli'
 import { needs } from '../support/needs'
 import { github } from './continuous-github'
@@ -75,6 +83,14 @@ test('work that broke a gate is not committed by the next command', async () => 
   for (const command of ['custom break it', 'next', 'desloppify'])
     expect(await bench.type(command)).toContain(': not committed')
   expect(bench.git('show', 'HEAD:answer.txt')).toBe('42')
+})
+
+test("a task of one's own reopens validated software", async () => {
+  const project = softwareProject({ 'answer.txt': '42', 'STATE.md': DEVELOPING.replace('UNTESTED', 'PASS') })
+  const bench = await prompting(project, CLAIMING)
+  expect(await bench.type('next')).toContain('Validated')
+  expect(await bench.type('custom "Add a flag"')).toContain('Iteration 2, "Add a flag"')
+  expect(await bench.phase()).toBe('SOFTWARE_DEVELOPMENT')
 })
 
 test('no command gets past the review, and next goes on after the approval', async () => {

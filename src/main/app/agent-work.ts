@@ -6,7 +6,9 @@ import { conclude } from '../loop/completion'
 import { type LoopConfig, parseConfig, readLoopFile } from '../loop/config'
 import { obstaclesOf, pickGap, problemsOf } from '../loop/gap'
 import { failing, namesOf, runGates } from '../loop/gates'
+import type { Standing } from '../loop/host'
 import { hasHardware, isDeveloping, phaseOf } from '../loop/phases'
+import { atGate } from '../loop/review-gate'
 import { type Inline, setCheckpoint, setHumanRequest } from '../workspace/edit'
 import { resolveInside } from '../workspace/paths'
 import type { AgentContext, Tools } from './agent-api'
@@ -27,6 +29,14 @@ async function gatesOf({ core, seat }: AgentContext, names?: string[]): Promise<
   if (seat) return seat.runGates(names)
   const [config, job] = [await configOf(core), { cwd: core.site.root, names, signal: new AbortController().signal }]
   return core.loop.inWorkshop((workshop) => runGates(workshop, config, job))
+}
+
+/** The most consequential gap, or what the project waits for. */
+async function nextStep(core: Core, standing: Standing): Promise<string> {
+  const { store, session } = core.loop
+  const hardware = await isHardware(core)
+  const { ending } = atGate(standing, hardware, store.state.confirmed)
+  return ending ? `Stop, and tell the operator: ${ending.reason}` : pickGap(standing, hardware, session?.gates ?? [])
 }
 
 /** With no loop to start a second pass, a second session of the tools stands for it. */
@@ -82,7 +92,7 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS>> = {
     }))
     return {
       summary: `Phase: ${phase ?? 'none'}. Approval: ${approval}. Bench: ${bench.state}.`,
-      next_actions: [pickGap(standing, await isHardware(core), core.loop.session?.gates ?? [])],
+      next_actions: [await nextStep(core, standing)],
       data: {
         ...{
           phase,
@@ -105,7 +115,7 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS>> = {
 
   execute_task: async ({ core, seat }, { task }) => {
     const standing = await core.loop.host.read()
-    const gap = task ?? pickGap(standing, await isHardware(core), core.loop.session?.gates ?? [])
+    const gap = task ?? (await nextStep(core, standing))
     if (seat) seat.takeTask(gap)
     else await core.change(() => setCheckpoint(core.site.root, { attempts: `Working on "${gap}"` }))
     const ruledOut = standing.project.continuity.ruledOut.map(({ value }) => value)

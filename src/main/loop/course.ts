@@ -7,7 +7,7 @@ import { handOff, resume } from './handoff'
 import type { Standing } from './host'
 import { commitRecords, isDirectionPath, isOwnPath, isRecordPath } from './own-files'
 import { MAKERS } from './patterns'
-import type { Advance, Stages } from './patterns/pattern'
+import type { Advance, Pass, Stages } from './patterns/pattern'
 import { phaseOf } from './phases'
 import { atGate } from './review-gate'
 import type { Session } from './session'
@@ -38,11 +38,11 @@ async function awaitOperator(session: Session, reason: string, seen: Seen): Prom
 }
 
 /** Asks the gate, never in the middle of an approval or a sign-off, and gives STATE.md the phase that holds. */
-function consult(session: Session): Promise<{ ending: LoopEnding | null; standing: Standing }> {
+function consult(session: Session, directed: boolean): Promise<{ ending: LoopEnding | null; standing: Standing }> {
   const { root, run, store, host } = session
   return host.change(async (read) => {
     const standing = session.notice(read)
-    const { ending, phase } = atGate(standing, run.hardware, store.state.confirmed, run.pattern === 'milestone')
+    const { ending, phase } = atGate(standing, run.hardware, store.state.confirmed, directed)
     if (!phase || phase === phaseOf(standing)) return { ending, standing }
     await setPhase(root, phase)
     return { ending, standing: await session.read() }
@@ -56,9 +56,9 @@ async function drive(
   begin: () => Promise<void>,
 ): Promise<LoopEnding> {
   const seen: Seen = { deeds: '', results: '' }
-  const pass = async (piece: Advance): Promise<LoopEnding | null> => {
+  const pass: Pass = async (piece, directed = session.run.pattern === 'milestone') => {
     session.signal.throwIfAborted()
-    const { ending, standing } = await consult(session)
+    const { ending, standing } = await consult(session, directed)
     Object.assign(seen, { deeds: deedsIn(standing), results: resultsIn(standing) })
     if (ending) return ending
     await begin()

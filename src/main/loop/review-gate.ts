@@ -13,6 +13,10 @@ export interface Verdict {
 
 const waitFor = (reason: string): LoopEnding => ({ outcome: 'awaiting_review', reason })
 const REVIEW = waitFor('The candidate is ready. Review it, and approve it.')
+const VALIDATED: LoopEnding = {
+  outcome: 'validated',
+  reason: 'The project is VALIDATED. To take it further, add a requirement to PROJECT.md, or steer.',
+}
 const REOPEN: Verdict = { ending: null, phase: 'SOFTWARE_DEVELOPMENT' }
 
 /**
@@ -29,7 +33,7 @@ export function atGate(standing: Standing, hardware: boolean, confirmed: string 
   if (!hardware) {
     const holds =
       phase === 'VALIDATED' && project.phaseHolds && !steered && confirmed !== null && confirmed === gate.candidate
-    return holds ? { ending: { outcome: 'validated', reason: 'The project is VALIDATED.' } } : REOPEN
+    return holds ? { ending: VALIDATED } : REOPEN
   }
 
   const live = grant?.status === 'live'

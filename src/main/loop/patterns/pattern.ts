@@ -5,12 +5,15 @@ import type { Session } from '../session'
 /** Does the next piece of a pattern's work. Null goes on; the course checks the phase and the gate before each piece. */
 export type Advance = (standing: Standing) => Promise<LoopEnding | null>
 
+/** Does a piece, or gives the gate's ending in its place. `directed`: a person has set this work. */
+export type Pass = (piece: Advance, directed?: boolean) => Promise<LoopEnding | null>
+
 /** What a pattern may do around its pieces. */
 export interface Stages {
   /** Throws to refuse the run, before anything is written. */
   prepare?(): Promise<void>
-  /** Chooses each piece itself, and when to end. `pass` does a piece, or gives the gate's ending in its place. */
-  lead?(pass: (piece: Advance) => Promise<LoopEnding | null>): Promise<LoopEnding>
+  /** Chooses each piece itself, and when to end. */
+  lead?(pass: Pass): Promise<LoopEnding>
   /** Comes after the run's last commit. What it gives is added to the reason. */
   finish?(): Promise<string | null>
 }

@@ -7,14 +7,12 @@ import { handOff, resume } from '../../handoff'
 import { commitRecords, isOwnPath } from '../../own-files'
 import { atGate } from '../../review-gate'
 import type { Session } from '../../session'
-import type { Advance, Stages } from '../pattern'
+import type { Advance, Pass, Stages } from '../pattern'
 import { type Command, parseCommand } from './command'
 import { Aside, desloppify, latestWork, openPull } from './errands'
 import { History } from './history'
 import { Inbox } from './inbox'
 import { HELP, tellGates, tellIteration, tellStatus } from './replies'
-
-type Pass = (piece: Advance) => Promise<LoopEnding | null>
 
 /** A prompt over an inner loop. All that starts an agent goes through `pass`, and so through the gate. */
 class Claw {
@@ -105,19 +103,19 @@ class Claw {
     // An agent that changed the code under a run of the operator's would void its result.
     if (session.host.isBusy())
       throw new BenchError('busy', 'The bench is in use, so no agent was started.', 'Let that end first.')
+    // A task of the operator's own reopens validated software. A hardware project's review takes steering.
+    const directed = piece !== this.inner && !session.run.hardware
     const ending = await this.noting(async () => {
       // Asking for more work is the operator's word that an obstacle has gone.
       await resume(session)
       let ending: LoopEnding | null = null
-      for (let step = 0; step < steps && !ending; step++) ending = await this.pass(piece)
+      for (let step = 0; step < steps && !ending; step++) ending = await this.pass(piece, directed)
       if (ending?.outcome === 'blocked' || ending?.outcome === 'stalled') await handOff(session, ending)
       await commitRecords(session, 'Wait at the prompt', isOwnPath)
       return ending
     })
     this.last = ending
-    if (!ending) return []
-    const reopening = ending.outcome === 'validated' ? ' Steering, or an H record, reopens the work.' : ''
-    return [`${OUTCOME_NAMES[ending.outcome]}: ${ending.reason}${reopening}`]
+    return ending ? [`${OUTCOME_NAMES[ending.outcome]}: ${ending.reason}`] : []
   }
 }
 
