@@ -1,6 +1,6 @@
-import { chmodSync, readdirSync, readFileSync } from 'node:fs'
+import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { findAgent } from '../../src/main/loop/agents'
 import { executableOf } from '../../src/main/loop/agents/find'
 import { needs } from '../support/needs'
@@ -122,7 +122,12 @@ describe(...needs('a turn', 'posix'), () => {
   })
 
   test('output keeps it alive for longer than the idle time', async () => {
-    expect((await command('for i in $(seq 25); do printf .; sleep 0.1; done', { idleMs: 2000 })).end).toBe('done')
+    const workshop = await openWorkshop()
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
+    onTestFinished(() => void vi.useRealTimers())
+    const say = ({ text }) => (vi.advanceTimersByTime(600), writeFileSync(path.join(workshop.root, text), ''))
+    const text = 'for i in 1 2 3; do echo $i; until [ -e $i ]; do sleep 0.02; done; done'
+    expect((await turnOf(workshop, { command: text }, { idleMs: 1000, say })).end).toBe('done')
   })
 
   test('a CLI that hangs after its result, or keeps trying a refused key, is ended with that result', async () => {

@@ -1,6 +1,6 @@
 import { chmodSync } from 'node:fs'
 import path from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { parseConfig } from '../../src/main/loop/config'
 import { processesWith } from '../guardian/processes'
 import { commandLine } from '../support/cli'
@@ -119,11 +119,13 @@ describe('an iteration', () => {
 
   test('whose agent falls silent is ended, and its work is still gated and committed', async () => {
     const bench = await looping(softwareProject())
-    const run = await bench.loop(({ write, hang }) => (write('answer.txt', '42'), console.log('done'), hang()), {
-      max_runs: '1',
-      idle_time: '3 s',
-    })
-    expect(run.iterations[0]).toMatchObject({
+    const timers = vi.spyOn(globalThis, 'setTimeout')
+    onTestFinished(() => timers.mockRestore())
+    await bench.begin('printf 42 > answer.txt; echo done; sleep 600', { max_runs: '1', idle_time: '1234 s' })
+    await bench.printed('done')
+    const [expire] = timers.mock.calls.find(([, ms]) => ms === 1_234_000)
+    expire()
+    expect((await bench.reaches('ended')).iterations[0]).toMatchObject({
       status: 'committed',
       gates: [{ passed: true }],
       reasons: [expect.stringContaining('did not finish')],
@@ -196,11 +198,13 @@ describe('the loop', () => {
 
   test('pauses between turns, and ends at its time limit', async () => {
     const bench = await looping(softwareProject())
-    await bench.begin(({ hang }) => hang(), { max_time: '4 s' })
+    await bench.begin('echo working; sleep 600')
     await bench.call('loop.pause', { paused: true })
     expect((await bench.reaches('paused')).iterations).toEqual([])
     await bench.call('loop.pause', { paused: false })
-    expect(await bench.reaches('ended')).toMatchObject({
+    await bench.printed('working')
+    await bench.call('loop.stop')
+    expect(await bench.loop('sleep 600', { max_time: '0.5 s' })).toMatchObject({
       outcome: 'limit',
       reason: expect.stringContaining('time limit'),
     })
@@ -260,11 +264,11 @@ describe('an agent that reports as Claude Code does', () => {
       },
       { max_runs: '1' },
     )
-    await bench.reaches('limited')
     expect(await bench.reaches('ended')).toMatchObject({
       outcome: 'failed',
       reason: expect.stringContaining('Log in'),
       budget: { runs: 1 },
     })
+    expect(await bench.transcript(1)).toContain('Rate-limited until')
   })
 })

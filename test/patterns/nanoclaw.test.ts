@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process'
 import path from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { ROOT } from '../../scripts/programs.js'
 import { parseConfig } from '../../src/main/loop/config'
 import { parseCommand } from '../../src/main/loop/patterns/nanoclaw/command'
+import { TICK_MS } from '../../src/main/loop/session'
 import {
   agentCommand,
   CLAIMING,
@@ -53,6 +54,8 @@ test('a session is named and not placed, and is not its own inner loop', () => {
 })
 
 test('each command does its part, and a limit is told at the prompt, where the clock stands', async () => {
+  const clocks = vi.spyOn(globalThis, 'setInterval')
+  onTestFinished(() => clocks.mockRestore())
   const bench = await prompting(softwareProject(), busy, { max_runs: '4' })
   expect(await bench.type('gate')).toBe('test FAILED.\nexpected 42, got 41')
   expect(await bench.type('next 2')).toMatch(/^Iteration 1, "Make the test gate pass": committed[^]*Iteration 2/)
@@ -66,9 +69,11 @@ test('each command does its part, and a limit is told at the prompt, where the c
   expect(await bench.type('pr')).toContain('no remote')
   expect(await bench.type('next')).toContain('The limit of 4 on iterations is reached.')
   expect(await bench.type('status')).toMatch(/REQ-001 UNTESTED\nGates: test FAILED\nIterations: 4 of 4/)
-  const { elapsedMs } = (await bench.reaches('prompting')).budget
+  await eventually(async () => (await bench.run()).status === 'prompting')
+  const { elapsedMs } = (await bench.run()).budget
+  const [tick] = clocks.mock.calls.find(([, ms]) => ms === TICK_MS)
+  tick()
   bench.write({ 'answer.txt': '42' })
-  await new Promise((resolve) => setTimeout(resolve, 300))
   expect((await bench.run()).budget.elapsedMs).toBe(elapsedMs)
   expect(await bench.type('status')).toContain('Gates: not run on these files')
   await bench.type('exit')

@@ -11,7 +11,7 @@ import type { LoopStore } from './store'
 import { Transcript } from './transcript'
 import type { Workshop } from './workshop'
 
-const TICK_MS = 100
+export const TICK_MS = 100
 const SHOW_EVERY_TICKS = 20
 const CLOCK_STANDS: LoopRun['status'][] = ['paused', 'waiting', 'prompting']
 
