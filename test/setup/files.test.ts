@@ -221,3 +221,12 @@ test('the GitHub files run the gates, and name only labels that they define', as
   for (const name of ['work', 'fault'])
     expect(labels).toContain(parse(read(`.github/ISSUE_TEMPLATE/${name}.md`).split('---')[1]).labels)
 })
+
+test.each([
+  ['out/\n', [expect.stringContaining('Add build/ to .gitignore')]],
+  ['/build/\n', []],
+])('with the .gitignore %j, what a gate leaves behind is noted as %j', async (ignored, notes) => {
+  const { setUp, commitAll } = project({ 'CMakeLists.txt': 'project(x)\n', '.gitignore': ignored })
+  commitAll()
+  expect((await setUp()).notes).toEqual(notes)
+})

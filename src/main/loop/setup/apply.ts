@@ -5,6 +5,7 @@ import { planSetup, REFINABLE } from './plan'
 import type { Reference } from './references'
 import { refine } from './refine'
 import { commitFiles } from './repository'
+import { litterOf } from './survey'
 import { writeNew } from './write'
 
 export interface Applying {
@@ -30,7 +31,12 @@ export async function applySetup(
     throw new BenchError('input', `${plan.root} cannot be written: ${toFailure(error).message}.`, next)
   }
   const root = await realpath(plan.root)
-  const { notes, ...git } = await commitFiles(root, written, 'Set up the Benchgate workspace')
+  const { notes, ...git } = await commitFiles(
+    root,
+    written,
+    'Set up the Benchgate workspace',
+    brief.parts.flatMap(litterOf),
+  )
   const result = { ...plan, root, written, kept, git, refined: [], cost: null, notes: [...plan.notes, ...notes] }
   const { agent, maxCost: budgetUsd } = brief.config
   if (!plan.refiner || !agent) return result

@@ -82,11 +82,12 @@ function causeOf(error: unknown): string {
     : (String(error.stderr).split('\n')[0] ?? '').replace(/\.$/, '')
 }
 
-/** Starts git if need be, and commits these files alone. What stands in the way becomes a note. */
+/** Starts git if need be, and commits these files alone. What stands in the way becomes a note, as does `litter` that git does not ignore. */
 export async function commitFiles(
   root: string,
   files: string[],
   message: string,
+  litter: string[] = [],
 ): Promise<{ started: boolean; commit: string | null; notes: string[] }> {
   const done = { started: false, commit: null as string | null, notes: [] as string[] }
   const uncommitted = (cause: string): typeof done => ({
@@ -99,7 +100,12 @@ export async function commitFiles(
     const gitDir = await git(['rev-parse', '--absolute-git-dir'])
     for (const mark of UNFINISHED)
       if (await ifPresent(lstat(path.join(gitDir, mark)))) return uncommitted('a merge or a rebase is under way')
-    const ignored = listed(await orNull(git(['check-ignore', '-z', '--stdin'], { input: files.join('\0') })))
+    const ignoredOf = async (paths: string[]): Promise<string[]> =>
+      listed(await orNull(git(['check-ignore', '-z', '--stdin'], { input: paths.join('\0') })))
+    const [ignored, swept] = [await ignoredOf(files), await ignoredOf(litter)]
+    const left = litter.filter((folder) => !swept.includes(folder))
+    if (left.length)
+      done.notes.push(`Add ${left.join(', ')} to .gitignore, or the loop will commit what the gates make there.`)
     if (ignored.length) done.notes.push(`Git ignores ${ignored.join(', ')}, so the commit leaves that out.`)
     const wanted = files.filter((file) => !ignored.includes(file))
     if (wanted.length) done.commit = await commit(git, wanted, message)

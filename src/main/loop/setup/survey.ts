@@ -18,6 +18,13 @@ const PRODUCTS: Record<string, Toolchain['name'][]> = {
   target: ['Rust'],
   obj: ['.NET', 'Make'],
 }
+/** The folder that running each toolchain's gates makes. */
+const LITTER: Partial<Record<Toolchain['name'], string>> = {
+  CMake: 'build/',
+  Python: '__pycache__/',
+  Rust: 'target/',
+  PlatformIO: '.pio/',
+}
 const NOT_A_PART = /^(examples?|samples?|docs?|tests?|references|records|outputs)$/i
 const LANGUAGES = Object.entries({
   TypeScript: /\.[cm]?tsx?$/,
@@ -53,6 +60,8 @@ export interface Survey {
 
 export const inFolder = ({ folder }: Part, command: string): string => (folder ? `cd ${folder} && ${command}` : command)
 
+export const litterOf = ({ name, folder }: Part): string[] =>
+  LITTER[name] ? [path.posix.join(folder, LITTER[name])] : []
 const isUnder = (folder: string, file: string): boolean => `/${file}`.includes(`/${folder}/`)
 
 function folderOf(root: string, paths: string[], name: string): Folder {
