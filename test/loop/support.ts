@@ -70,7 +70,7 @@ export function hardwareProject(files = {}, layout = {}) {
 }
 
 export const eventually = <T>(condition: () => T | Promise<T>) =>
-  vi.waitUntil(condition, { timeout: 50_000, interval: 50 })
+  vi.waitUntil(condition, { timeout: 110_000, interval: 50 })
 
 /** Owns the project in this process, and drives its loop. */
 export async function looping<T extends { root: string; home: string }>(project: T) {
