@@ -1,4 +1,4 @@
-import AxeBuilder from '@axe-core/playwright'
+import { inspect } from './support/axe'
 import { expect, test } from './support/launch'
 import { operate } from './support/operator'
 
@@ -10,7 +10,6 @@ test('a newcomer finishes the demo by keyboard alone, and axe finds nothing seri
   test.slow()
   const { page } = await launch('demo')
   const ui = operate(page)
-  const found = []
 
   /** Tabs to a control, which fails if the keyboard cannot reach it, and presses Enter. */
   async function press(control, key = 'Enter') {
@@ -24,33 +23,16 @@ test('a newcomer finishes the demo by keyboard alone, and axe finds nothing seri
   }
   const go = (name) => press(page.getByRole('navigation', { name: 'Views' }).getByRole('button', { name }))
 
-  async function inspect(place) {
-    for (const colorScheme of ['light', 'dark']) {
-      await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' })
-      await expect(page.locator('html')).toHaveAttribute('data-theme', colorScheme)
-      const { violations } = await new AxeBuilder({ page })
-        .setLegacyMode()
-        .options({ resultTypes: ['violations'] })
-        .analyze()
-      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
-      found.push(
-        ...serious.flatMap(({ id, nodes }) =>
-          nodes.map(({ html, any }) => `${place}, ${colorScheme}: ${id}: ${html.slice(0, 150)} ${any[0]?.message}`),
-        ),
-      )
-    }
-  }
-
   await press(ui.button('Review the candidate'))
   await press(ui.button(/^Approve [0-9a-f]{12}$/))
   await press(page.getByRole('textbox', { name: 'Your name' }), '')
-  await inspect('A dialog')
+  await inspect(page, 'A dialog')
   await page.keyboard.type('Operator\n')
   await expect(ui.grant).toHaveText('Grant Approved')
   await go('Procedure')
   await press(ui.button('Start validation'))
   const done = (step) => press(ui.region(step).getByRole('button', { name: 'Done' }))
-  await inspect('A manual step')
+  await inspect(page, 'A manual step')
   await done('Step 1 of 5')
   await press(page.getByRole('textbox', { name: '20 to 60 °C' }), '')
   await page.keyboard.type('35')
@@ -58,7 +40,6 @@ test('a newcomer finishes the demo by keyboard alone, and axe finds nothing seri
   await expect(ui.verdict).toHaveText('PASS in simulation')
   for (const view of VIEWS) {
     await go(view)
-    await inspect(view)
+    await inspect(page, view)
   }
-  expect(found).toEqual([])
 })

@@ -1,3 +1,4 @@
+import { inspect } from './support/axe'
 import { expect } from './support/launch'
 import { operate } from './support/operator'
 import { test } from './support/rig'
@@ -33,6 +34,7 @@ test('variants are shown side by side, and the graph of units is drawn as it is 
   await expect(ui.region('Variant 2')).toContainText('Does not pass')
   await ui.button('Start again…').waitFor()
 
+  await inspect(page, 'Variants')
   await ui.button('Start again…').click()
   await page.getByRole('combobox', { name: 'Pattern' }).selectOption('ralphinho')
   await ui.button('Start').click()
@@ -40,4 +42,5 @@ test('variants are shown side by side, and the graph of units is drawn as it is 
   await expect(ui.button('Write the manual Waiting')).toBeVisible()
   await ui.button(/Landed, pass 2/).click()
   await expect(ui.region('Unit')).toContainText('It conflicts with what has landed since')
+  await inspect(page, 'Units')
 })

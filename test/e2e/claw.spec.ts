@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process'
+import { inspect } from './support/axe'
 import { expect } from './support/launch'
 import { operate } from './support/operator'
 import { test } from './support/rig'
@@ -38,8 +39,10 @@ test(
     await expect(history).toContainText('Repairs tried: 1', { timeout: 45_000 })
     await expect(history).toContainText('Raised <b>RETRIES</b>.')
 
+    await inspect(page, 'The prompt')
     await ui.button('Pull requests').click()
     await expect(ui.region('Pull requests').getByRole('row')).toContainText(['Work', 'Not merged', 'Merged'])
+    await inspect(page, 'Pull requests')
     await ui.button('Iteration 1').click()
     await expect(ui.region('Iteration 1')).toContainText('Raised')
     await ui.button('Prompt').click()

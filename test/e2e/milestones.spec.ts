@@ -3,6 +3,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import path from 'node:path'
 import { BUILT, CONTRACT, DESIGN, evaluation } from '../milestones/papers'
+import { inspect } from './support/axe'
 import { expect, test } from './support/launch'
 import { operate } from './support/operator'
 
@@ -51,6 +52,7 @@ test(
     }
     await expect(card).toContainText('rejected twice')
     await expect(card).toContainText('"<b>yes</b>"')
+    await inspect(page, 'Milestones')
     await ui.button('Line 26').click()
     await expect(page.getByRole('dialog').locator('[aria-current=true]')).toHaveText('It is production ready.')
     await ui.button('Close').click()

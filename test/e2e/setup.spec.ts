@@ -1,6 +1,7 @@
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import path from 'node:path'
+import { inspect } from './support/axe'
 import { expect, test } from './support/launch'
 import { operate } from './support/operator'
 
@@ -40,6 +41,7 @@ test('a folder becomes a project in four questions @electron', async ({ launch }
   await expect(ui.region('Assumptions')).toContainText('npm test')
   await expect(ui.region('Unknowns')).toContainText('safe limits')
   await expect(page.getByText('Kept as they are: README.md')).toBeVisible()
+  await inspect(page, 'The summary')
   await ui.button('Set up').click()
   await expect(page.getByRole('dialog')).toContainText('Git does not track README.md, package.json')
   await ui.button('Done').click()
