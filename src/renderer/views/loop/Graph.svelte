@@ -30,7 +30,9 @@
   const width = $derived(Math.max(0, ...[...places.values()].map(({ x }) => x + WIDTH)))
   const height = $derived(Math.max(0, ...[...places.values()].map(({ y }) => y + HEIGHT)))
   let picked = $state<string>()
-  const unit = $derived(units.find(({ id }) => id === picked) ?? units.find(({ status }) => status !== 'landed') ?? units[0])
+  const unit = $derived(
+    units.find(({ id }) => id === picked) ?? units.find(({ status }) => status !== 'landed') ?? units[0],
+  )
 
   function edge(need: string, id: string): string {
     const [from, to] = [placeOf(need), placeOf(id)]
@@ -49,7 +51,10 @@
       <div class="graph" style:width="{width}px" style:height="{height}px">
         <svg {width} {height} aria-hidden="true">
           {#each units as { id, needs } (id)}
-            {#each needs as need (need)}<path d={edge(need, id)} class={{ near: id === unit.id || need === unit.id }} />{/each}
+            {#each needs as need (need)}<path
+                d={edge(need, id)}
+                class={{ near: id === unit.id || need === unit.id }}
+              />{/each}
           {/each}
         </svg>
         {#each units as each (each.id)}
@@ -63,7 +68,9 @@
             onclick={() => (picked = each.id)}
           >
             <span class="clip">{each.title}</span>
-            <span class="small muted clip">{stateOf(each)}{each.evictions.length && each.status !== 'failed' ? `, pass ${each.pass}` : ''}</span>
+            <span class="small muted clip">
+              {stateOf(each)}{each.evictions.length && each.status !== 'failed' ? `, pass ${each.pass}` : ''}
+            </span>
           </button>
         {/each}
       </div>
@@ -72,9 +79,11 @@
       <h2>{unit.title} <Tag>{unit.size}</Tag></h2>
       <p class="words">{unit.task}</p>
       <p class="small muted">Needs: {unit.needs.join(', ') || 'nothing'}</p>
-      {#if unit.iteration}<div><button onclick={() => onpick(unit.iteration ?? 1)}>Transcript and changes</button></div>{/if}
-      {#each unit.evictions as { branch, diagnosis } (branch)}
-        <Notice tone={unit.status === 'landed' ? 'info' : 'warn'} title="Evicted">
+      {#if unit.iteration}<div>
+          <button onclick={() => onpick(unit.iteration ?? 1)}>Transcript and changes</button>
+        </div>{/if}
+      {#each unit.evictions as { branch, diagnosis }, at (branch)}
+        <Notice tone={unit.status === 'landed' ? 'info' : 'warn'} title="Pass {at + 1} was evicted">
           <p class="small words">Kept on <code>{branch}</code></p>
           <p class="small words mono">{diagnosis}</p>
         </Notice>

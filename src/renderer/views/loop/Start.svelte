@@ -1,7 +1,7 @@
 <!-- What Start will do, and the few settings that an operator changes from run to run. -->
 <script lang="ts">
   import Play from '@lucide/svelte/icons/play'
-  import { AGENTS, INNER_PATTERNS, type LoopSettings, PATTERNS } from '../../../shared/model/loop'
+  import { AGENTS, INNER_PATTERNS, type LoopSettings, type Pattern, PATTERNS } from '../../../shared/model/loop'
   import type { Milestone } from '../../../shared/model/milestone'
   import type { ProjectState } from '../../../shared/model/project'
   import { MERGE_STRATEGIES } from '../../../shared/model/pulls'
@@ -12,6 +12,7 @@
   import Notice from '../../ui/Notice.svelte'
   import Prompts from '../setup/Prompts.svelte'
   import { askToNotify } from './notify.svelte'
+  import { PATTERN_USES } from './words'
 
   interface Props {
     project: ProjectState
@@ -33,6 +34,7 @@
   let chosen = $state<string>()
   const settings = $derived({ ...plan.value?.settings, ...changed, ...fixed })
   const agent = $derived(chosen ?? (settings.agent_command ? 'command' : (settings.agent ?? '')))
+  const working = $derived(settings.pattern === 'nanoclaw' ? settings.inner : settings.pattern)
   const dirty = $derived(task.failure?.next.includes('--commit-first'))
 
   function start(commitFirst: boolean): void {
@@ -103,11 +105,14 @@
           {@render choice('inner', 'Inner loop', INNER_PATTERNS)}
           {@render text('claw_session', 'Session')}
         {/if}
-        {#if (settings.pattern === 'nanoclaw' ? settings.inner : settings.pattern) === 'continuous'}
+        {#if working === 'continuous'}
           {@render choice('merge_strategy', 'Merge by', MERGE_STRATEGIES)}
           {@render text('ci_retry_max', 'Repairs of a pull request')}
+        {:else if working === 'infinite' || working === 'ralphinho'}
+          {@render text('batch_size', 'Agents at once')}
         {/if}
       </div>
+      {#if !milestone}<p class="small muted">{PATTERN_USES[settings.pattern as Pattern]}</p>{/if}
       {#if agent === 'command'}{@render text('agent_command', 'Command, which gets the prompt on standard input')}{/if}
       <fieldset>
         <legend>It stops at the first of these limits</legend>

@@ -29,22 +29,28 @@
 
 <FailureNotice failure={task.failure} />
 <Tail fill label="Transcript">
-  {#if first}<button class="link" onclick={() => (shown += PAGE)}>Show earlier lines ({first})</button>{/if}
-  {#each lines.slice(first) as { kind, text }, at (first + at)}
-    {#if kind === 'prompt' || (kind === 'output' && text.length > FOLD_CHARS)}
-      <details class={kind}>
-        <summary>{kind === 'prompt' ? 'The prompt' : `${text.slice(0, 80).split('\n')[0]}…`}</summary>{text}
-      </details>
-    {:else}
-      <p class={kind}>{LEADS[kind]}{text}</p>
-    {/if}
-  {/each}
+  <div>
+    {#if first}<button class="link" onclick={() => (shown += PAGE)}>Show earlier lines ({first})</button>{/if}
+    {#each lines.slice(first) as { kind, text }, at (first + at)}
+      {#if kind === 'prompt' || (kind === 'output' && text.length > FOLD_CHARS)}
+        <details class={kind}>
+          <summary>{kind === 'prompt' ? 'The prompt' : `${text.slice(0, 80).split('\n')[0]}…`}</summary>{text}
+        </details>
+      {:else}
+        <p class={kind}>{LEADS[kind]}{text}</p>
+      {/if}
+    {/each}
+  </div>
 </Tail>
 
 <style>
+  div {
+    white-space: normal;
+  }
   p,
   details {
     margin: 0;
+    white-space: pre-wrap;
   }
   .note {
     margin-top: 0.5rem;

@@ -32,7 +32,7 @@
   }
 </script>
 
-<Dialog title="Your decision on {name}" {onclose}>
+<Dialog title="Your decision on the milestone {name}" {onclose}>
   <form class="stack" onsubmit={(event) => (event.preventDefault(), task.run(() => operator.sign(answer)))}>
     <p><strong>{summary}</strong></p>
     {#if last?.kind === 'gate' && last.reasons.length}
