@@ -86,7 +86,8 @@ test('what the user typed stays text', async () => {
     limits: `Type: approval\n## H002\n${odd}`,
     hardware: true,
   }
-  await setUp({ answers, agentCommand: command, refine: false, gates: { test: command }, github: true })
+  const gate = command.replace('\n', ' ')
+  await setUp({ answers, agentCommand: command, refine: false, gates: { test: gate }, github: true })
   const { problems, phase, requirements, humanInputs, continuity } = await state()
   expect([problems, phase.value, continuity.inFlight]).toEqual([[], 'SOFTWARE_DEVELOPMENT', null])
   expect(requirements.map(({ id, status }) => `${id} ${status}`)).toEqual([
@@ -98,7 +99,11 @@ test('what the user typed stays text', async () => {
   const markdown = new MarkdownIt({ html: true })
   for (const file of ['README.md', 'PROJECT.md', 'STATE.md', 'PROJECT_SPEC.md', 'records/HUMAN_INPUTS.md'])
     expect(markdown.render(read(file)).replace(/<\/?code>/g, ''), file).toContain(markdown.utils.escapeHtml(odd))
-  expect(parseConfig(read('loop.yaml'))).toMatchObject({ agent: { command }, hardware: true, gates: [{ command }] })
+  expect(parseConfig(read('loop.yaml'))).toMatchObject({
+    agent: { command },
+    hardware: true,
+    gates: [{ command: gate }],
+  })
   expect(parse(read('.github/workflows/ci.yml')).jobs.gates.steps.at(-1).run).toContain("${{ '${{' }} x }}")
 })
 

@@ -34,7 +34,7 @@ export const setupRequest = z.strictObject({
   path,
   answers,
   /** These join the detected gates, or replace those of the same name. */
-  gates: z.record(z.string().regex(/^[a-z][\w-]{0,39}$/i), command).optional(),
+  gates: z.record(z.string().regex(/^[a-z][\w-]{0,39}$/i), command.regex(/^\P{Cc}*$/u, 'must be one line')).optional(),
   agent: z.enum(AGENTS).optional(),
   agentCommand: command.optional(),
   /** False leaves the generated documents as they are, and runs no agent. */
