@@ -47,7 +47,10 @@
     {/if}
   </div>
   {#if run.ending}<p>{run.ending.detail}</p>{/if}
-  {#if marginal.length}<Notice tone="warn" title="Passed only marginally: {marginal.join(', ')}." />{/if}
+  {#if run.verdict === 'PASS' && marginal.length}<Notice
+      tone="warn"
+      title="Passed only marginally: {marginal.join(', ')}."
+    />{/if}
   {#if run.recordError}<Notice alert tone="bad" title="The record was not written in full.">
       {run.recordError}
     </Notice>{/if}
