@@ -81,6 +81,16 @@ describe(...needs('an ending', 'pty'), () => {
     expect(read('records/HUMAN_INPUTS.md')).toContain('Revoked grant')
   })
 
+  test.each([
+    ['1 V', 'UNCONFIRMED'],
+    ['0 V', 'SAFE'],
+  ])('that reads back a level of %s, but not the switch, is %s', async (level, bench) => {
+    const { run } = await approvedRig({
+      bench: `    safe: [{ set: output, to: off }, { set: voltage, to: ${level} }]\n`,
+    })
+    expect((await run()).bench).toBe(bench)
+  })
+
   test('by expiry does not wait for the step', async () => {
     const { start, ended, psu } = await approvedRig(WAITING, { expiresInMs: 4000 })
     await start({ attended: true })

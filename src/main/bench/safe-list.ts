@@ -78,9 +78,13 @@ async function runList(
     }
     return describeAction(action)
   }
+  const switchesBlind = list.some(
+    (each) => each.kind !== 'wait' && each.operation.class === 'actuate' && !wireOf(each).query,
+  )
   const confirm = async (action: Extract<DeviceAction, { kind: 'set' }>): Promise<string> => {
     await broker.execute(authority, { ...action, kind: 'measure' }, (reply) => requireConfirmed(action, reply ?? ''))
-    result.readBack = true
+    // A current limit that reads back says nothing of an output that cannot. A level of zero leaves it nothing to give.
+    result.readBack ||= !switchesBlind || action.operation.class === 'actuate' || action.value === 0
     return `${nameOf(action)} reads back as set`
   }
 
@@ -110,7 +114,8 @@ export async function runSafeList(broker: Broker, grant: Grant, device: Device, 
   if (device.safe === 'none') return { state: 'IDLE', detail: 'Nothing to undo.', log: [] }
   if (device.safe === 'manual') return { ...unconfirmed(device.name, 'It has no safe list.'), log: [] }
   const { log, faults, readBack } = await runList(broker, grant, device, device.safe, unhurried)
-  const fault = faults[0] ?? (readBack ? null : 'Its safe list was sent, but reads nothing back.')
+  const fault =
+    faults[0] ?? (readBack ? null : 'Its safe list was sent, but reads nothing back that shows it to be off.')
   return fault ? { ...unconfirmed(device.name, fault), log } : { state: 'SAFE', detail: 'Read back.', log }
 }
 
