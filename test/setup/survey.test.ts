@@ -112,6 +112,8 @@ test('four questions come one at a time, and follow the answers', () => {
 })
 
 test.each([
+  ['A board with a 3.3 V rail', true],
+  ['3 VMs, and API 2V1', null],
   ['A word counter', null],
   ['No hardware yet', null],
   ['The software only reads the sensor', true],

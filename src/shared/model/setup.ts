@@ -111,6 +111,7 @@ export interface Question {
 const SOFTWARE_ONLY = /(^|[.;:,(\n])\s*((it|this) is )?(an? )?software[- ]only\s*($|[.;:,)\n]|project|library|tool)/i
 const DEVICE_WORD =
   /\b((?<!no )hardware|firmware|microcontroller|pcb|arduino|esp32|stm32|fpga|power suppl(y|ies)|psu|multimeter|oscilloscope|sensor|thermocouple|laser|shutter|chiller|heater|pump|valve|motor|actuator|relay|regulator|serial port|rs-?(232|485)|uart|usb|scpi|gpib|modbus|i2c)s?\b/i
+const BENCH_QUANTITY = /(?<![\w.])\d+(\.\d+)? ?([mk]?V|[mµu]A|[kM]?Ω|°C|rpm)(?!\w)/
 
 /**
  * Whether the project has hardware, and the sign that this was guessed from, if it was.
@@ -119,7 +120,8 @@ const DEVICE_WORD =
 export function hardwareOf(given: Answers, found: Findings): { value: boolean | null; sign: string | null } {
   if (given.hardware !== undefined) return { value: given.hardware, sign: null }
   if (SOFTWARE_ONLY.test(`${given.objective ?? ''}\n${given.have ?? ''}`)) return { value: false, sign: null }
-  const word = DEVICE_WORD.exec(QUESTION_KEYS.map((key) => given[key] ?? '').join('\n'))?.[0]
+  const said = QUESTION_KEYS.map((key) => given[key] ?? '').join('\n')
+  const word = (DEVICE_WORD.exec(said) ?? BENCH_QUANTITY.exec(said))?.[0]
   const sign = word ? `you wrote "${word}"` : found.deviceSigns[0] && `the project uses ${found.deviceSigns[0]}`
   return sign ? { value: true, sign } : { value: null, sign: null }
 }
