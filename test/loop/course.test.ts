@@ -5,7 +5,7 @@ import { parseConfig } from '../../src/main/loop/config'
 import { processesWith } from '../guardian/processes'
 import { commandLine } from '../support/cli'
 import { needs } from '../support/needs'
-import { agentCommand, eventually, FILES, looping, softwareProject } from './support'
+import { agentCommand, DEVELOPING, eventually, FILES, looping, softwareProject } from './support'
 
 const busy = ({ iteration, write }) => write('work.txt', String(iteration))
 
@@ -154,6 +154,18 @@ describe('the loop', () => {
     expect(project.humanRequest.value).toContain('say how to go about "Make the test gate pass"')
     expect(bench.read('outputs/REPORT.md')).toMatch(/Handoff[^]*Failing gates:\*\* test[^]*What would resume it/)
     expect([project.procedures.validation, bench.git('status', '--porcelain')]).toEqual([null, ''])
+  })
+
+  test('notices a stall on a problem whose line moves', async () => {
+    const bench = await looping(
+      softwareProject({ 'answer.txt': '42', 'STATE.md': DEVELOPING.replace('UNTESTED', 'PASS') }),
+    )
+    const run = await bench.loop('printf "\\n%s\\n" "$(cat STATE.md)" > STATE.md')
+    expect([run.outcome, run.iterations.length, run.reason]).toEqual([
+      'stalled',
+      2,
+      expect.stringContaining('"Mend STATE.md: '),
+    ])
   })
 
   test('takes going back and forth for no progress', async () => {

@@ -47,7 +47,8 @@ export function pickGap(standing: Standing, hardware: boolean, gates: GateResult
   if (input) return `Apply the human input ${input.id}`
   if (gate) return `Make the ${gate.name} gate pass`
   if (failed.length) return `Find why ${failed[0]} fails, and mend it`
-  if (problem) return `Mend ${problem}`
+  // Its line moves as STATE.md grows, and the same gap has to read the same for a stall to be noticed.
+  if (problem) return `Mend ${problem.replace(/:\d+: /, ': ')}`
   if (project.requirements.length === 0) return 'State the requirements'
   if (hardware && isDeveloping(phaseOf(standing))) {
     return `Finish the work that needs no hardware${missing.length ? `, and write the procedures (${missing.join(', ')})` : ''}`
