@@ -24,7 +24,7 @@ test('with no terminal, init asks nothing and makes a workspace that check and s
 
 test('on a terminal it asks what the flags left open, and writes only after the summary', async () => {
   const here = project()
-  const session = commandLine(here, here.env).onTerminal('init', '--new', 'Hold a bath at 20 °C')
+  const session = commandLine(here, here.env).onTerminal('init', '--new', 'Keep a bath cool')
   await session.type('What do you have already?', 'A chiller\r')
   await session.type('see or measure', 'Within 0.1 K; Settles in 5 min\r')
   await session.type('never be exceeded', '\r')
