@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { hex, talk } from './support'
+import { hex, profileOf, talk } from './support'
 import { fc } from '../support/seeded'
 
 const SCPI = `protocol: scpi
@@ -70,4 +70,32 @@ test('listen hears what came since the last request, but not its reply or anythi
   expect(await listen('boot')).toBeNull()
   say('noise\nready\n')
   expect(await listen('ready')).toBe('ready')
+})
+
+const SHELL = `protocol: lines
+echo: true
+timeout: 200 ms
+identity: { query: id, expect: board }
+operations:
+  rail: { class: read, query: adc 1, unit: V }
+  test: { class: actuate, send: selftest ok }
+`
+
+test.each(['', 'uart:~$ '])(
+  'an echo after the prompt "%s" is neither a reply nor a line to listen for',
+  async (prompt) => {
+    const replies = { id: 'board 7\r\n', 'adc 1': '3.3\r\n', 'selftest ok': 'selftest FAILED\r\n' }
+    const shell = (bytes) => `${bytes.toString().trim()}\r\n${answering(replies)(bytes)}${prompt}`
+    const { protocol, signal, read, set } = talk(SHELL, shell, [3])
+    expect([await protocol.identify(signal), await read('rail'), await read('rail')]).toEqual(['board 7', 3.3, 3.3])
+    await set('test')
+    expect(await protocol.listen((line) => line.includes('selftest'), performance.now() + 60_000, signal)).toBe(
+      'selftest FAILED',
+    )
+  },
+)
+
+test('an echo is refused where it could be read as a value', () => {
+  expect(() => profileOf(`${SHELL}  flags: { class: read, query: st, type: u8 }`)).toThrow('told from an echo')
+  expect(() => profileOf(`${SHELL}terminator: none`)).toThrow('Nothing would end an echo')
 })

@@ -55,6 +55,8 @@ export interface Profile {
   settleMs: number
   /** Empty for a device whose lines are told apart by silence. */
   terminator: string
+  /** Whether the device repeats each line that it is sent, as a firmware's shell does. */
+  echoes: boolean
   /** The silence that is kept before each request, and that ends a line with no terminator. */
   gapMs: number
   /** Whether each delivery is one whole frame, as a HID report is. */

@@ -64,7 +64,7 @@ export function parseWaitMs(text: string): number {
 const parseBit = (text: string): number =>
   text.split('+').reduce((total, part) => total + parseWhole(part.trim(), 'a bit', 0, 63), 0)
 
-function requireSound(operation: Operation, written: Written, { protocol }: Profile): void {
+function requireSound(operation: Operation, written: Written, { protocol, echoes }: Profile): void {
   const { name, send, query, readback, takesValue, values, type, block, scale, bit } = operation
   const fault = (cause: string, next: string): BenchError => new BenchError('input', `"${name}" ${cause}.`, next)
   const foreign = FOREIGN[protocol].find((key) => written[key] !== undefined)
@@ -92,6 +92,7 @@ function requireSound(operation: Operation, written: Written, { protocol }: Prof
   if ((protocol === 'lines' || protocol === 'scpi') && (type || block)) {
     const textual = (['reply', 'field', 'length'] as const).find((key) => written[key] !== undefined)
     if (textual) throw fault(`reads bytes, so it cannot have ${textual}`, 'Remove it.')
+    if (echoes) throw fault('reads bytes, which cannot be told from an echo', "Turn the device's echo off.")
   }
   if (!block) return
   if (!query) throw fault('has a block but no query', 'Only a query can be answered with a block.')

@@ -31,6 +31,7 @@ export const profileSchema = z.strictObject({
   timeout: z.string().default('1 s'),
   settle: z.string().default('0 s'),
   terminator: z.string().min(1).default('\n'),
+  echo: z.stringbool('it must be true or false').default(false),
   gap: z.string().optional(),
   frames: z.enum(['stream', 'packets']).optional(),
   modbus: z
@@ -53,6 +54,7 @@ export const profileSchema = z.strictObject({
 /** The keys that only some protocols use. */
 const USED_BY: Record<string, Profile['protocol'][]> = {
   terminator: ['lines', 'scpi', 'stream'],
+  echo: ['lines', 'scpi'],
   channels: ['stream'],
   frame: ['stream'],
   frames: ['binary'],
@@ -119,6 +121,7 @@ export function parseProfile(
     timeoutMs: timeAt('timeout', written.timeout),
     settleMs: timeAt('settle', written.settle),
     terminator,
+    echoes: written.echo,
     gapMs: gap ? timeAt('gap', gap) : usualGapMs,
     packets: frames ? frames === 'packets' : connection?.kind === 'hid',
     modbus: {
@@ -135,6 +138,7 @@ export function parseProfile(
     operations: new Map(),
   }
   if (!terminator && !profile.gapMs) throw root.get('gap').error('Nothing would end a line.', 'Give a longer gap.')
+  if (!terminator && written.echo) throw root.get('echo').error('Nothing would end an echo.', 'Give a terminator.')
   if (identity) {
     profile.identity = root.get('identity').read(() => {
       const [query, expect] = [fill(identity.query), fill(identity.expect)]

@@ -10,6 +10,7 @@ import { controlLinesIn } from './route'
 
 /** Stands in the inbox for a reply that a reader took. No line equals it, as lines are trimmed. */
 const BYTES_READ = ' '
+const MAX_ECHOES_OWED = 256
 
 /**
  * One line out, one line back. Replies carry nothing that ties them to their request, so after any doubt the two
@@ -25,6 +26,8 @@ export class Lines implements Protocol {
   private reader: BytesReader | null = null
   private lineEnd: NodeJS.Timeout | undefined
   private identity: string | null = null
+  /** The lines sent that an echoing device has yet to repeat. */
+  private unechoed: string[] = []
   /** `owed`: a request has had no reply yet. `doubt`: lines may be on their way that answer nothing new. */
   private step: 'in' | 'owed' | 'doubt' = 'in'
 
@@ -137,6 +140,10 @@ export class Lines implements Protocol {
 
   private deliver(lines: string[]): void {
     for (const line of lines) {
+      // A shell's prompt may stand before an echo.
+      const echoed = this.unechoed.findIndex((sent) => line.endsWith(sent)) + 1
+      this.unechoed.splice(0, echoed)
+      if (echoed) continue
       this.inbox.put(line)
       this.unsolicited.put(line)
     }
@@ -188,6 +195,7 @@ export class Lines implements Protocol {
 
   private async writeLine(line: string, signal: AbortSignal, wantsReply: boolean): Promise<void> {
     if (this.profile.gapMs) await this.quiet.wait(signal)
+    if (this.profile.echoes) this.unechoed = [...this.unechoed, line.trim()].slice(-MAX_ECHOES_OWED)
     await this.write(Buffer.from(line + this.profile.terminator), signal, { wantsReply })
     this.quiet.touch()
   }
