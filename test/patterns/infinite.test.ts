@@ -21,7 +21,11 @@ test('waves of agents each make a variant on a branch of its own, and the worksp
   expect([inBranch('answer.txt'), new Set(inBranch('direction.txt')).size]).toEqual([['42', '7', '42'], 3])
   expect(inBranch('STATE.md').join() + bench.read('STATE.md')).not.toContain('PASS')
   expect(await bench.transcript(3)).toMatch(/1 \(passed\): .*Idea 1/)
-  expect([bench.read('answer.txt'), bench.git('status', '--porcelain'), bench.git('worktree', 'list').split('\n').length]).toEqual(['41', '', 1])
+  expect([
+    bench.read('answer.txt'),
+    bench.git('status', '--porcelain'),
+    bench.git('worktree', 'list').split('\n').length,
+  ]).toEqual(['41', '', 1])
 })
 
 test("after a kill, the unfinished work is on the variant's branch and is taken up there", async () => {
@@ -40,7 +44,10 @@ test("after a kill, the unfinished work is on the variant's branch and is taken 
   await first.exited
   const { code, json } = await cli.run(...args, '--json')
   expect([code, json.variants]).toMatchObject([0, [{ number: 1, status: 'passed' }]])
-  expect([project.git('show', `${json.variants[0].branch}:half.txt`), project.git('worktree', 'list').split('\n').length]).toEqual(['half', 1])
+  expect([
+    project.git('show', `${json.variants[0].branch}:half.txt`),
+    project.git('worktree', 'list').split('\n').length,
+  ]).toEqual(['half', 1])
 })
 
 test('no two variants get the same direction, however many there are', () => {

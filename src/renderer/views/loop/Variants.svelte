@@ -25,13 +25,17 @@
     <section class="card stack" aria-label="Variant {number}">
       <div class="row apart">
         <h2>Variant {number} <span class="small muted">wave {wave}</span></h2>
-        <Tag tone={status === 'failed' || status === 'empty' ? 'warn' : 'plain'}>{iteration?.activity ?? NAMES[status]}</Tag>
+        <Tag tone={status === 'failed' || status === 'empty' ? 'warn' : 'plain'}>
+          {iteration?.activity ?? NAMES[status]}
+        </Tag>
       </div>
       <p><strong>{direction}</strong></p>
       {#if iteration}
         <div class="row"><GateTags gates={iteration.gates} /></div>
         <p class="small summary grow">{iteration.summary}</p>
-        <p class="small muted">{count(iteration.changes.length, 'file')} changed. Cost: {describeCost(iteration.cost)}</p>
+        <p class="small muted">
+          {count(iteration.changes.length, 'file')} changed. Cost: {describeCost(iteration.cost)}
+        </p>
         {#if status !== 'working' && status !== 'empty'}<p class="small"><code>git merge {branch}</code></p>{/if}
         <div><button onclick={() => onpick(iteration.number)}>Transcript and changes</button></div>
       {/if}
