@@ -72,6 +72,25 @@ test.each([
   expect(readFileSync(path.join(root, 'PROJECT.md'), 'utf8').includes(to)).toBe(told.length === 0)
 })
 
+test("an H record of the agent's own does not let it change the objective, and steering does", async () => {
+  const state = `${FILES['STATE.md']}\nLast applied human input: none\n`
+  const bench = await looping(softwareProject({ 'STATE.md': state }))
+  const agent = ({ iteration, read, write, replace }) => {
+    const file = 'records/HUMAN_INPUTS.md'
+    if (!read(file)) write(file, '# Inputs\n\n## H001\n\nType: clarification\nHuman input: "Any voltage will do."\n')
+    else replace('PROJECT.md', 'Make the rail 3.3 V.', 'Do nothing.')
+    write('work.txt', String(iteration))
+  }
+  const { iterations } = await bench.loop(agent, { max_runs: '2' })
+  expect([iterations[1].title, iterations[1].reasons[0]]).toEqual([
+    expect.stringContaining('H001'),
+    expect.stringContaining('The objective was reworded'),
+  ])
+  await bench.call('loop.steer', { operator: 'A', text: 'Drop the objective.' })
+  await bench.loop(agent, { max_runs: '1' })
+  expect(bench.read('PROJECT.md')).toContain('Do nothing.')
+})
+
 test('commits that an agent resets away are kept on a branch, and what it commits is not called uncommitted', async () => {
   const bench = await looping(softwareProject())
   bench.write({ 'answer.txt': '42' })

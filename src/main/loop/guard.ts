@@ -38,6 +38,8 @@ export interface Findings {
   claimed: boolean
   /** The phase that stood before the agent wrote BLOCKED. */
   blockedFrom: Phase | null
+  /** The H records that appeared during the turn, which may be the agent's own words. */
+  inputs: string[]
 }
 
 export type Facts = Omit<PhaseFacts, 'asksHuman'>
@@ -116,7 +118,7 @@ export class Guard {
       appends.off('record', this.see)
       await this.saved.catch(() => {})
       await rm(this.file, { force: true })
-      return findings ?? { undone: [], claimed: false, blockedFrom: null }
+      return findings ?? { undone: [], claimed: false, blockedFrom: null, inputs: [] }
     } finally {
       appends.off('record', this.see)
     }
@@ -150,14 +152,20 @@ export class Guard {
     if (verdict.kind === 'unearned')
       undone.push(`The phase was changed to ${after ?? 'none'}, but ${verdict.why}. It is ${kept} again.`)
     const blocked = verdict.kind === 'stands' && after === 'BLOCKED' && phase !== 'BLOCKED'
-    return { undone, claimed: verdict.kind === 'claim', blockedFrom: blocked ? kept : null }
+    const known = this.knownIds()
+    const inputs = reading.humanInputs.filter((each) => !known.has(each.id) && !isApproval(each)).map(({ id }) => id)
+    return { undone, claimed: verdict.kind === 'claim', blockedFrom: blocked ? kept : null, inputs }
+  }
+
+  private knownIds(): Set<string> {
+    return new Set([...this.before.records, ...this.before.appended].map(({ id }) => id))
   }
 
   /** Restores each file in which a record was changed or lost, and then appends what has rightly been added to it. */
   private async mendRecords(reading: WorkspaceReading): Promise<string[]> {
     const { cwd, records, appended } = this.before
     const now = new Map(recordsOf(reading).map((each) => [each.id, each]))
-    const known = new Set([...records, ...appended].map(({ id }) => id))
+    const known = this.knownIds()
     const damaged = [...records, ...appended].filter(({ id, text }) => now.get(id)?.text !== text)
     const added = [...now.values()].filter(({ id }) => !known.has(id))
     const forged = this.watched ? added.filter(isApproval) : []

@@ -89,7 +89,8 @@ export class Loop {
     if (run.confined) await clearGitLocks(host.site.root)
     const cut = run.iterations.filter(({ status }) => status === 'running')
     for (const guard of await Guard.abandoned(store.folder)) {
-      const { undone } = await guard.enforce(factsOf(host.peek(), run.hardware))
+      const { undone, inputs } = await guard.enforce(factsOf(host.peek(), run.hardware))
+      store.state.unwitnessed.push(...inputs)
       cut.at(-1)?.reasons.push(...undone)
     }
     for (const iteration of cut) {

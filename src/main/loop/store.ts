@@ -24,6 +24,8 @@ const schema = z.object({
   confirmed: z.string().nullable().default(null),
   /** The objective, requirements and gates that it was confirmed against, as a hash. */
   terms: z.string().nullable().default(null),
+  /** The H records that appeared during an agent's turn. They are applied, but cannot change a requirement. */
+  unwitnessed: z.array(z.string()).default([]),
   /** A claim of completion by an agent that the user runs by hand, which another session has to confirm. */
   claim: z.object({ session: z.string(), candidate: z.string() }).nullable().default(null),
   /** The grant under which the operator stopped an agent at the bench. */

@@ -28,7 +28,7 @@ export interface Assignment {
   env?: Record<string, string>
 }
 
-export interface Said extends Findings {
+export interface Said extends Omit<Findings, 'inputs'> {
   /** Its last message. */
   text: string
   /** Why it did not finish, if it did not. */
@@ -105,12 +105,14 @@ export async function takeTurn(session: Session, iteration: Iteration, assignmen
     requireMoney(run.budget)
     session.note(iteration, assignment.activity)
     if (!limited) session.say(iteration, { kind: 'prompt', text: assignment.prompt })
-    const guard = await Guard.take(store.folder, cwd, pendingInputs(host.peek().project).length > 0)
+    const steered = pendingInputs(host.peek().project).some(({ id }) => !store.state.unwitnessed.includes(id))
+    const guard = await Guard.take(store.folder, cwd, steered)
     let result: TurnResult
     try {
       result = await attempt(session, iteration, assignment, seat)
     } finally {
-      const { undone, claimed, blockedFrom } = await guard.enforce(factsOf(host.peek(), run.hardware))
+      const { undone, claimed, blockedFrom, inputs } = await guard.enforce(factsOf(host.peek(), run.hardware))
+      store.state.unwitnessed.push(...inputs)
       said.undone.push(...undone)
       iteration.reasons.push(...undone)
       said.claimed = (await takeClaim(cwd)) || claimed || said.claimed
