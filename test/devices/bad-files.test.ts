@@ -39,6 +39,7 @@ describe(...needs('a broken file is refused with its line and cause', 'pty'), ()
     ['class: write', 'class: read', /^6: "voltage" is a read/],
     ['"VOLT {value}"', '"VOLT {value}\\nOUTP ON"', /^6: /],
     ['"VOLT {value}"', '"VOLT{channel} {value}"', /^6: Nothing fills \{channel\}/],
+    ['"VOLT {value}"', '!V 5', /^6: YAML drops a "!"/],
     ['to: off', 'to: idle', /^12: "idle" is not a value of output/],
   ])('a profile with %s as %s', async (from, to, message) => {
     expect(await refusal('profiles/ps30.yaml', (text) => text.replace(from, to))).toMatch(message)

@@ -80,9 +80,11 @@ describe(...needs('a command in PowerShell', 'powershell'), () => {
 
   test.each([
     ['node -p 1 && node -e "process.exit(7)" && node -p 3', 7, '1'],
+    ['node -p 1\r\n\r\nnode -e "process.exit(7)"\r\nnode -p 3\r\n', 7, '1'],
+    ['node -p 1 |\n  Write-Output', 0, '1'],
     ["Write-Output '25 °C'", 0, '25 °C'],
     ['no-such-program --now', 127, ''],
-  ])('%s exits with %i', async (command, exitCode, stdout) => {
+  ])('%j exits with %i', async (command, exitCode, stdout) => {
     expect(await run(powerShellArgv(command))).toMatchObject({ exitCode, stdout })
   })
 

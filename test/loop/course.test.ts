@@ -30,7 +30,7 @@ describe('the settings', () => {
     ['pattern: spiral', 'one of sequential'],
     ['gates: [npm test]', 'name and a command'],
     ['gates:\n  secrets: ! grep -r KEY .', 'drops a "!"'],
-    ['gates: { test: "npm run lint\\nnpm test" }', 'one line'],
+    ['gates: { test: "C:\\tools" }', 'single quotes'],
     ['gates: { test: [npm run lint, npm test] }', 'words of one command'],
     ['version: 2', 'newer Benchgate'],
   ])('%j is refused with its line', (text, cause) => {
@@ -75,6 +75,12 @@ test('what cannot be worked on is refused before anything is written or spent', 
 })
 
 describe('an iteration', () => {
+  test('fails a gate of several lines at the first that fails', async () => {
+    const gates = 'cleanup: false\ngates:\n  test: |\n    node check.cjs\n    echo done\n'
+    const { iterations } = await (await looping(softwareProject({ 'loop.yaml': gates }))).loop(busy, { max_runs: '1' })
+    expect(iterations[0].gates).toMatchObject([{ passed: false, output: 'expected 42, got 41' }])
+  })
+
   test('that breaks a gate is kept but not committed, and the next run takes it up', async () => {
     const bench = await looping(softwareProject({ 'answer.txt': '42' }))
     const run = await bench.loop(({ write }) => (write('answer.txt', '7'), write('new file.txt', 'a')), {

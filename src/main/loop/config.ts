@@ -1,4 +1,3 @@
-import { parseDocument, visit } from 'yaml'
 import { z } from 'zod'
 import { BenchError } from '../../shared/errors'
 import {
@@ -93,14 +92,10 @@ const FROM_ENVIRONMENT: Name[] = [
 ]
 
 const text = z.string('must be one value')
-// Of several lines, sh gives the last one's exit code and cmd.exe runs the first alone, so a failure would pass.
-const oneCommand = z
+const shellText = z
   .string()
   .trim()
-  .refine(
-    (line) => !/\p{Cc}/u.test(line),
-    'must be one line. Join commands with &&, and put a Windows path in single quotes',
-  )
+  .regex(/^[\P{Cc}\n]*$/u, 'holds a control character. Put a Windows path in single quotes')
 const itsWords = z
   .array(z.string())
   .min(1)
@@ -108,7 +103,7 @@ const itsWords = z
     ([program = '']) => !/^[^\\/]*\s/.test(program),
     'as a list is the words of one command. Join commands with &&',
   )
-const command = z.union([oneCommand, itsWords], 'must be a command, or a list of its words')
+const command = z.union([shellText, itsWords], 'must be a command, or a list of its words')
 const yesNo = z.stringbool({ error: 'must be true or false' })
 const blank = <T extends z.ZodType>(schema: T): z.ZodPreprocess<z.ZodOptional<T>> =>
   z.preprocess((value) => (value === '' || value === null ? undefined : value), schema.optional())
@@ -165,21 +160,9 @@ function oneOf<T extends string>(choices: readonly T[]): (value: string) => T {
   }
 }
 
-/** YAML takes the `!` of `! grep KEY` for a tag, and what is left passes just when the gate should fail. */
-function requireUntagged(yaml: string): void {
-  visit(parseDocument(yaml, { schema: 'failsafe' }), {
-    Scalar(_, { tag, range }) {
-      if (!tag?.startsWith('!')) return
-      const source = { file: LOOP_FILE, line: yaml.slice(0, range?.[0]).split('\n').length }
-      throw new BenchError('input', 'YAML drops a "!" that begins a value.', 'Put the value in quotes.', source)
-    },
-  })
-}
-
 /** The operator's settings outrank the environment's, and those outrank loop.yaml. */
 export function parseConfig(yaml: string, given: LoopSettings = {}, env: NodeJS.ProcessEnv = {}): LoopConfig {
   const node = YamlNode.parse(yaml, { file: LOOP_FILE, line: 1 })
-  requireUntagged(yaml)
   const file = node.value === null || node.value === '' ? loopSchema.parse({}) : node.as(loopSchema)
   const inFile = (name: Name): YamlNode | undefined => {
     const [first, second] = [...new Set(spellings(name))].map((key) => node.get(key)).filter(({ value }) => value)

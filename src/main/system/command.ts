@@ -32,9 +32,11 @@ export interface RunningCommand {
 /** Text goes to the system's shell, as its author wrote it for one. A list is a program and its arguments. */
 export function argvOf(command: string | string[]): string[] {
   if (Array.isArray(command)) return WINDOWS ? command : ['/bin/sh', '-c', 'exec "$@"', 'sh', ...command]
+  if (WINDOWS) return powerShellArgv(command)
+  // Of several lines, the first that fails decides. Otherwise the last would, and could hide a failure.
+  const options = command.trim().includes('\n') ? '-ec' : '-c'
   // The trap makes the shell outlive Ctrl+C until the program has cleaned up, and start nothing more.
-  if (!WINDOWS) return ['/bin/sh', '-c', `trap 'exit 130' INT\n${command}`]
-  return powerShellArgv(command)
+  return ['/bin/sh', options, `trap 'exit 130' INT\n${command}`]
 }
 
 function onTerminal([program = '', ...args]: string[], { cwd, env }: CommandOptions): [string, string[] | string] {

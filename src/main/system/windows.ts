@@ -11,12 +11,15 @@ const PRELUDE = [
 const EXIT_IF_FAILED = 'if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }'
 const QUOTED = /"(?:`.|[^"`])*"|'[^']*'/g
 
-/** The PowerShell that comes with Windows has no `&&`. A line that is nothing but such a chain is taken apart. */
+/**
+ * The PowerShell that comes with Windows has no `&&`, and goes on after a line that failed. Text that is nothing but
+ * plain commands, on lines or in such chains, is taken apart.
+ */
 function linksOf(command: string): string[] {
-  const bare = command.trimEnd().replace(QUOTED, (text) => '_'.repeat(text.length))
-  if (/[\n;({#`]|\|\|/.test(bare)) return [command]
-  let start = 0
-  return bare.split('&&').map(({ length }) => command.slice(start, (start += length + 2) - 2).trim())
+  const bare = command.replace(QUOTED, (text) => '_'.repeat(text.length))
+  if (/[;({#`]|@_|\|\||[|,=]\s*\n/.test(bare)) return [command]
+  const links = [...bare.matchAll(/&&|(?:(?!&&)[^\n])+/g)].filter(([text]) => text !== '&&' && text.trim())
+  return links.map(({ 0: { length }, index }) => command.slice(index, index + length).trim())
 }
 
 /** Text as PowerShell runs it. It is named by its whole path, since Windows would look in the workspace first. */

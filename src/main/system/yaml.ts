@@ -1,4 +1,4 @@
-import { Composer, type CST, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, type Node, Parser } from 'yaml'
+import { Composer, type CST, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, type Node, Parser, visit } from 'yaml'
 import type { z } from 'zod'
 import { BenchError, locate, type Source } from '../../shared/errors'
 
@@ -66,6 +66,14 @@ export class YamlNode {
     const pasted = error && PASTED.find(({ sign }) => sign.test(text))
     if (pasted) throw new BenchError('input', pasted.message, pasted.next, place(text.search(pasted.sign)))
     if (error) throw broken(error.message, place(Math.min(error.pos[0], Math.max(0, text.trimEnd().length - 1))))
+    // `! grep KEY` and `!RESET` would lose their first word, and so mean something else.
+    visit(document, {
+      Scalar(_, { tag, range }) {
+        if (!tag?.startsWith('!')) return
+        const source = place(range?.[0] ?? 0)
+        throw new BenchError('input', 'YAML drops a "!" that begins a value.', 'Put the value in quotes.', source)
+      },
+    })
     try {
       return new YamlNode(document.toJS(), document.contents, start, place)
     } catch (cause) {
