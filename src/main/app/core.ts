@@ -53,6 +53,8 @@ export interface CoreOptions {
   resources: string
   /** Whether another process owns the workspace. This core then only reads. */
   ownedElsewhere: boolean
+  /** Leaves the checks of links, ids and phases out of `problems`, for a command that shows none. */
+  unchecked?: boolean
   /** The guardian's script. Without it there is no guardian. */
   guardian?: string
   stayAwake?: StayAwake
@@ -132,7 +134,13 @@ export class Core {
     const ledger = await Ledger.open(site, station.key)
     const states = await DeviceStates.open(site, ownedElsewhere)
     const loopStore = await LoopStore.open(site)
-    const core = new Core(options, ledger, states, loopStore, await loadProject(site, resources, ledger.state))
+    const core = new Core(
+      options,
+      ledger,
+      states,
+      loopStore,
+      await loadProject(site, resources, ledger.state, options.unchecked),
+    )
     await core.findSimulators(core.project.setup?.devices ?? [])
     core.interrupted = ownedElsewhere ? null : await Journal.recover(site)
     return core

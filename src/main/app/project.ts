@@ -72,7 +72,12 @@ function toProblem({ message, next, source }: BenchError): Problem {
 }
 
 /** Reads a workspace. Nothing in it is run, and nothing is written. */
-export async function loadProject(site: Site, resources: string, ledger: LedgerState): Promise<Project> {
+export async function loadProject(
+  site: Site,
+  resources: string,
+  ledger: LedgerState,
+  unchecked = false,
+): Promise<Project> {
   const { root } = site
   const workspace = await readWorkspace(root)
   const { procedures, sections, unread } = await readProcedures(workspace, (await readSettings(site)).sections)
@@ -96,7 +101,7 @@ export async function loadProject(site: Site, resources: string, ledger: LedgerS
   } catch (error) {
     faults.push(BenchError.from(toFailure(error)))
   }
-  const checked = await checkWorkspace(workspace, { signedEvidence: new Set(ledger.evidence.keys()) })
+  const checked = unchecked ? [] : await checkWorkspace(workspace, { signedEvidence: new Set(ledger.evidence.keys()) })
   const problems = [...faults.map(toProblem), ...unread, ...checked]
   // A bench block that no procedure runs, or a section that has gone, would let a run pass without its checks.
   const lost = unread.find(({ severity }) => severity === 'error')

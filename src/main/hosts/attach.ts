@@ -34,7 +34,7 @@ export interface Attachment extends Bridge {
   close(cause: Leaving): Promise<BenchView | null>
 }
 
-export interface AttachOptions extends Pick<CoreOptions, 'resources' | 'guardian' | 'stayAwake'> {
+export interface AttachOptions extends Pick<CoreOptions, 'resources' | 'guardian' | 'stayAwake' | 'unchecked'> {
   home?: string
   /**
    * `read` never takes the workspace. `halt` is for Stop and revocation, which reach the owner from any worktree.

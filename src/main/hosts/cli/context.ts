@@ -26,11 +26,16 @@ export class Context {
     return path.join(this.installation.root, 'resources')
   }
 
-  async attached<T>(use: AttachOptions['use'], job: (workspace: Attachment) => Promise<T>): Promise<T> {
+  async attached<T>(
+    use: AttachOptions['use'],
+    job: (workspace: Attachment) => Promise<T>,
+    unchecked = false,
+  ): Promise<T> {
     const workspace = await attach(this.folder, {
       resources: this.resources,
       guardian: guardianOf(this.installation),
       use,
+      unchecked,
     })
     try {
       return await job(workspace)

@@ -1,4 +1,5 @@
 import type { WorkspaceState } from '../../../shared/api'
+import { call } from '../../../shared/call'
 import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
 import type { WorkspaceRecord } from '../../../shared/model/workspace'
 import { Broker } from '../../devices/broker'
@@ -6,14 +7,14 @@ import { short } from '../../ledger/rows'
 import { type Context, describeBench, EXIT, type ExitCode } from './context'
 import { indent } from './terminal'
 
-async function stateOf(context: Context): Promise<WorkspaceState> {
-  const state = await context.call('read', 'workspace.state', {})
+async function stateOf(context: Context, { unchecked = false } = {}): Promise<WorkspaceState> {
+  const state = await context.attached('read', (workspace) => call(workspace, 'workspace.state', {}), unchecked)
   // An expiry that has been seen is final, and only an owner can record that.
   return state.gate.grant?.status === 'expired' ? context.call('halt', 'workspace.state', {}) : state
 }
 
 export async function status(context: Context): Promise<ExitCode> {
-  const { project, gate, bench } = await stateOf(context)
+  const { project, gate, bench } = await stateOf(context, { unchecked: true })
   const { phase, phaseHolds, requirements, continuity, humanRequest } = project
   const brief = (records: WorkspaceRecord[]): object[] =>
     records.map(({ id, title, source }) => ({ id, title, source }))

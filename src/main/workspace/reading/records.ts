@@ -61,14 +61,20 @@ function proseOf(doc: Doc, blocks: Block[]): string {
     .join('\n\n')
 }
 
-/** Each record with the other ids in its text, of which only the workspace knows which are requirements. */
-const recordsIn = perDoc((doc): { record: WorkspaceRecord; entry: Entry }[] => {
+function spanOf({ blocks }: Entry): { start: number; end: number } {
+  const start = blocks[0]?.start ?? 0
+  // A separator or comment that someone adds after a record does not change it.
+  return { start, end: blocks.findLast(({ type }) => type !== 'rule' && type !== 'comment')?.end ?? start }
+}
+
+type Details = Pick<WorkspaceRecord, 'fields' | 'files' | 'mentions'>
+
+/** Its mentions are all the ids in an entry's text, of which only the workspace knows which are requirements. */
+const detailsIn = perDoc((doc): Map<Entry, Details> => {
   const links = linksIn(doc)
   let nextLink = 0
-  return layoutOf(doc).entries.flatMap((entry) => {
-    const start = entry.blocks[0]?.start ?? 0
-    // A separator or comment that someone adds after a record does not change it.
-    const end = entry.blocks.findLast(({ type }) => type !== 'rule' && type !== 'comment')?.end ?? start
+  const detailsOf = (entry: Entry): Details => {
+    const { start, end } = spanOf(entry)
     const files = new Set<string>()
     for (let link = links[nextLink]; link && link.line < end; link = links[++nextLink]) {
       if (link.line >= start && link.file !== doc.file && !/^(\.\.\/|\/|[a-z]:)/i.test(link.file)) files.add(link.file)
@@ -77,32 +83,46 @@ const recordsIn = perDoc((doc): { record: WorkspaceRecord; entry: Entry }[] => {
     for (const { label, value } of fieldsIn(doc, entry.blocks)) {
       fields.set(label, fields.has(label) ? `${fields.get(label)}\n${value}` : value)
     }
-    const named = idsIn(proseOf(doc, entry.blocks), () => true)
-    const shared = {
-      title: entry.title,
-      fields: Object.fromEntries(fields),
-      text: doc.lines.slice(start, end).join('\n').trimEnd(),
-      files: [...files],
-      source: sourceAt(doc, start),
-    }
-    return entry.ids.map((id) => ({
-      record: { id, ...shared, mentions: named.filter((other) => other !== id) },
-      entry,
-    }))
-  })
+    const mentions = idsIn(proseOf(doc, entry.blocks), () => true)
+    return { fields: Object.fromEntries(fields), files: [...files], mentions }
+  }
+  return new Map(layoutOf(doc).entries.map((entry) => [entry, detailsOf(entry)]))
 })
+
+/** Its details are worked out when first asked for: they are half the cost of a record, and a status needs none. */
+function recordOf(doc: Doc, entry: Entry, id: string, known: (id: string) => boolean): WorkspaceRecord {
+  const { start, end } = spanOf(entry)
+  const details = (): Details => detailsIn(doc).get(entry) as Details
+  return {
+    id,
+    title: entry.title,
+    text: doc.lines.slice(start, end).join('\n').trimEnd(),
+    source: sourceAt(doc, start),
+    get fields() {
+      return details().fields
+    },
+    get files() {
+      return details().files
+    },
+    get mentions() {
+      return details().mentions.filter((other) => other !== id && known(other))
+    },
+  }
+}
 
 export function readRecords(docs: Doc[], requirementIds: ReadonlySet<string>, unread: Problem[]): WorkspaceRecord[] {
   const known = (id: string): boolean => isRecord(id) || isTest(id) || isRequirement(id) || requirementIds.has(id)
   const byId = new Map<string, WorkspaceRecord>()
   // A heading of its own outranks one that it shares, such as an index's "E001–E040".
-  const all = docs.flatMap(recordsIn).sort((a, b) => a.entry.ids.length - b.entry.ids.length)
-  for (const { record, entry } of all) {
-    const first = byId.get(record.id)
-    if (!first) byId.set(record.id, { ...record, mentions: record.mentions.filter(known) })
+  const all = docs
+    .flatMap((doc) => layoutOf(doc).entries.flatMap((entry) => entry.ids.map((id) => ({ doc, entry, id }))))
+    .sort((a, b) => a.entry.ids.length - b.entry.ids.length)
+  for (const { doc, entry, id } of all) {
+    const [first, record] = [byId.get(id), recordOf(doc, entry, id, known)]
+    if (!first) byId.set(id, record)
     else if (entry.ids.length === 1) {
       const sequel = /addend|amend|continu|correct|follow|updat|revis/i.test(record.title)
-      const message = `${record.id} is already defined at ${first.source.file}:${first.source.line}. Give this record a new id.`
+      const message = `${id} is already defined at ${first.source.file}:${first.source.line}. Give this record a new id.`
       unread.push({ ...record.source, severity: sequel ? 'warning' : 'error', rule: 'duplicate-id', message })
     }
   }
