@@ -11,9 +11,10 @@ export function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> 
   })
 }
 
+/** A time that has passed counts as none, since later versions of Node warn of a negative delay. */
 export async function sleep(ms: number, signal: AbortSignal): Promise<void> {
   let timer: NodeJS.Timeout | undefined
-  await abortable(new Promise((resolve) => (timer = setTimeout(resolve, ms))), signal).finally(() =>
+  await abortable(new Promise((resolve) => (timer = setTimeout(resolve, Math.max(0, ms)))), signal).finally(() =>
     clearTimeout(timer),
   )
 }

@@ -37,7 +37,7 @@ export class Inbox<Frame> {
           this.wake = null
           resolve()
         }
-        const timer = setTimeout(wake, deadline - performance.now())
+        const timer = setTimeout(wake, Math.max(0, deadline - performance.now()))
         signal.addEventListener('abort', wake)
         this.wake = wake
       })
