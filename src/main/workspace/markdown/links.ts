@@ -1,7 +1,7 @@
 import path from 'node:path'
 import MarkdownIt, { type Token } from 'markdown-it'
 import { type Doc, perDoc, proseBlocks } from './document'
-import { blankCode, blankTargets, INLINE_OPTIONS } from './inline'
+import { blankTargets, INLINE_OPTIONS } from './inline'
 
 export interface Link {
   /** The target as written. */
@@ -36,30 +36,7 @@ function toLink(doc: Doc, href: string, label: string, line: number): Link {
   return { href, label, file, anchor: decode(anchor), line, bare: false }
 }
 
-/** A link with no markup in it, on one line. */
-const PLAIN = /(?<![!\\\]])\[([^[\]\\`*_~<&\n]+)\]\(([^\s()<>\\&"'`[\]]+)\)/g
-
-/** The links of a text in which all are plain, as most are, without the cost of parsing it. Null for any other. */
-function plainLinks(doc: Doc, text: string, start: number): Link[] | null {
-  const matches = [...text.matchAll(PLAIN)]
-  const words = blankCode(text)
-  if (
-    text.includes('<') ||
-    matches.length !== text.split('[').length - 1 ||
-    matches.some(({ index }) => words[index] !== '[')
-  )
-    return null
-  let [line, counted] = [start, 0]
-  return matches.flatMap(({ 1: label = '', 2: href = '', index }) => {
-    line += text.slice(counted, index).split('\n').length - 1
-    counted = index
-    return WEB.test(href) ? [] : [toLink(doc, href, label, line)]
-  })
-}
-
 function written(doc: Doc, text: string, start: number): Link[] {
-  const plain = plainLinks(doc, text, start)
-  if (plain) return plain
   // People leave spaces in a path unescaped, and mean a link all the same.
   const spaced = text.replace(/(?<!\\)\]\(([^()<>"\n]{1,200} [^()<>"\n]{0,200}\.\w{1,8}(?:#[\w-]+)?)\)/g, '](<$1>)')
   const tokens: Token[] = []
