@@ -7,9 +7,10 @@ import { findDevice } from '../devices/actions'
 import type { Authority } from '../devices/broker'
 import { describeLease } from '../evidence/lease-record'
 import { recordEvidence } from '../evidence/write-back'
-import { decideLease, notLive, statusOf } from '../ledger/decide'
+import { decideLease } from '../ledger/decide'
 import type { Activity, Caller, Core } from './core'
 import { Lender } from './lender'
+import { liveGrant } from './panel'
 import { requireSound } from './project'
 import { requireReconciled } from './run-course'
 import { newRunId } from './run-id'
@@ -89,16 +90,14 @@ export async function openLease(core: Core, params: Params<'lease.open'>, caller
   const held = await core.change(async (read) => {
     core.requireIdle()
     requireReconciled(core)
-    const { candidate, setup } = requireSound(read)
+    const { setup } = requireSound(read)
     const devices = params.devices.map((name) => findDevice(name, setup.devices))
-    const record = core.ledger.state.newest
-    const status = record ? statusOf(record, candidate, Date.now()) : 'none'
     const refuse = async (refusal: BenchError): Promise<never> => {
       await core.ledger.note({ type: 'refusal', request: 'A lease', reason: refusal.message })
       throw refusal
     }
-    if (!record || status !== 'live') return refuse(notLive(status === 'live' ? 'none' : status))
-    const { grant } = record
+    const grant = liveGrant(core)
+    if (grant instanceof BenchError) return refuse(grant)
     if (grant.confined) {
       return refuse(
         new BenchError(

@@ -68,8 +68,7 @@ export function loopHost(core: Core): LoopHost {
     change: (job) => core.change(() => job(standingOf(core))),
     peek: () => standingOf(core),
     isBusy: () => core.obstacle() !== null,
-    signedFiles: () =>
-      new Set([...core.ledger.state.evidence.values()].flatMap(({ artifacts }) => artifacts.map(({ path }) => path))),
+    signedFiles: () => core.ledger.state.signedFiles(),
     admit: (seat, folder) => admit(core, seat, folder),
     publish: () => core.ledger.publish(),
     changed: () => core.publisher.changed('loop'),

@@ -116,8 +116,8 @@ export async function recoverRecordings(core: Core): Promise<void> {
   const folder = folderOf(core.site)
   const recover = async (note: string): Promise<void> => {
     const pending = pendingSchema.parse(JSON.parse(await readFile(note, 'utf8')))
-    const signed = [...core.ledger.state.evidence.values()].flatMap(({ artifacts }) => artifacts)
-    if (signed.some((artifact) => pending.sources.some(({ file }) => file === artifact.path))) return rm(note)
+    const signed = core.ledger.state.signedFiles()
+    if (pending.sources.some(({ file }) => signed.has(file))) return rm(note)
     await writeRecord(core, pending)
     await core.refresh()
   }

@@ -31,7 +31,7 @@ export async function recordInterrupted(core: Core): Promise<void> {
 /** What the leases since the last reconciliation left in their folders, and no record has signed. */
 async function leftByLeases({ site, ledger }: Core): Promise<string[]> {
   const since = ledger.entries.slice(ledger.entries.findLastIndex(({ type }) => type === 'reconciliation') + 1)
-  const signed = [...ledger.state.evidence.values()].flatMap(({ artifacts }) => artifacts.map(({ path }) => path))
+  const signed = [...ledger.state.signedFiles()]
   const folders = since
     .flatMap((entry) => (entry.type === 'lease' ? runFolder(entry.lease) : []))
     .filter((folder) => !signed.some((file) => file.startsWith(`${folder}/`)))

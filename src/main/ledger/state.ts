@@ -25,6 +25,11 @@ export class LedgerState {
   readonly saved = new Map<string, EventOf<'saved'> & { owed: boolean }>()
   signOff: (EventOf<'sign-off'> & { at: string }) | null = null
 
+  /** The paths of the files that have been signed as evidence. */
+  signedFiles(): Set<string> {
+    return new Set([...this.evidence.values()].flatMap(({ artifacts }) => artifacts.map(({ path }) => path)))
+  }
+
   apply(event: LedgerEvent, at: string): void {
     const record = 'grant' in event && typeof event.grant === 'string' ? this.grants.get(event.grant) : undefined
     switch (event.type) {
