@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { parseProfile } from '../../src/main/devices/profile'
-import { PackedParser } from '../../src/main/devices/protocols/stream/packed'
-import { TextParser } from '../../src/main/devices/protocols/stream/text'
+import { parseProfile } from '../../src/main/instruments/profile'
+import { PackedParser } from '../../src/main/instruments/protocols/stream/packed'
+import { TextParser } from '../../src/main/instruments/protocols/stream/text'
 import { YamlNode } from '../../src/main/system/yaml'
 
 const formatOf = (keys) =>

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { LineFramer } from '../../src/main/devices/protocols/line-framer'
+import { LineFramer } from '../../src/main/instruments/protocols/line-framer'
 import { needs } from '../support/needs'
 import { approvedRig, POWER_ON, readingsOf } from '../support/rig'
 import { PROFILE } from '../support/supply'

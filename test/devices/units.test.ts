@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { findUnit, identify, nominate } from '../../src/main/devices/units'
+import { findUnit, identify, nominate } from '../../src/main/instruments/units'
 
 const port = (path, serialNumber, position, plug = '1') => ({
   transport: 'serial',

@@ -1,6 +1,6 @@
 import { execa } from 'execa'
 import { describe, expect, test, vi } from 'vitest'
-import { matches, nominate } from '../../src/main/devices/units'
+import { matches, nominate } from '../../src/main/instruments/units'
 import { newAddress } from '../../src/main/system/claim'
 import { onceFree } from '../../src/main/system/files'
 import { onConsole, powerShellArgv, unreserved } from '../../src/main/system/windows'

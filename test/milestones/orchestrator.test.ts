@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { parseContract } from '../../src/main/loop/milestones/contract'
-import { orchestrate } from '../../src/main/loop/milestones/orchestrator'
-import { parseReport } from '../../src/main/loop/milestones/report'
+import { parseContract } from '../../src/main/milestones/contract'
+import { orchestrate } from '../../src/main/milestones/orchestrator'
+import { parseReport } from '../../src/main/milestones/report'
 import { describeReason, ROLES } from '../../src/shared/model/milestone'
 import { BUILT, CONTRACT, DESIGN, evaluation } from './papers'
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { parseTemplate, render } from '../../src/main/devices/protocols/template'
+import { parseTemplate, render } from '../../src/main/instruments/protocols/template'
 import { hex, profileOf, talk } from './support'
 import { fc } from '../support/seeded'
 

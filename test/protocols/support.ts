@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises'
 import { onTestFinished } from 'vitest'
-import { parseProfile } from '../../src/main/devices/profile'
-import { createProtocol } from '../../src/main/devices/protocols'
-import { parseReply } from '../../src/main/devices/reply'
-import { parseValue, wireOf } from '../../src/main/devices/wire'
+import { parseProfile } from '../../src/main/instruments/profile'
+import { createProtocol } from '../../src/main/instruments/protocols'
+import { parseReply } from '../../src/main/instruments/reply'
+import { parseValue, wireOf } from '../../src/main/instruments/wire'
 import { YamlNode } from '../../src/main/system/yaml'
 
 export const hex = (text: string) => Buffer.from(text.replaceAll(' ', ''), 'hex')

@@ -4,7 +4,7 @@ import path from 'node:path'
 import { onTestFinished, vi } from 'vitest'
 import { inRoot } from '../../scripts/programs.js'
 import { attach } from '../../src/main/hosts/attach'
-import { applySetup } from '../../src/main/loop/setup/apply'
+import { applySetup } from '../../src/main/onboarding/apply'
 import { call } from '../../src/shared/call'
 import { scratch } from '../support/scratch'
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { survey } from '../../src/main/loop/setup/survey'
+import { survey } from '../../src/main/onboarding/survey'
 import { hardwareOf, nextQuestion } from '../../src/shared/model/setup'
 import { project } from './support'
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { describeConnection } from '../../src/main/devices/connection'
-import { listFault, openFault } from '../../src/main/devices/transports/faults'
+import { describeConnection } from '../../src/main/instruments/connection'
+import { listFault, openFault } from '../../src/main/instruments/transports/faults'
 import { deviceOf } from './gate'
 
 test.for([

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { NO_GRANT } from '../../src/main/app/grants'
-import { Broker } from '../../src/main/devices/broker'
-import { parseSetup } from '../../src/main/devices/setup'
+import { NO_GRANT } from '../../src/main/app/approval/grants'
+import { Broker } from '../../src/main/bench/broker'
+import { parseSetup } from '../../src/main/instruments/setup'
 import { LedgerState } from '../../src/main/ledger/state'
 
 const PROFILE = `version: 1

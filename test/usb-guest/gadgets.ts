@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process'
 import { constants, mkdirSync, openSync, readFileSync, readSync, symlinkSync, writeFileSync, writeSync } from 'node:fs'
 import { open, writeFile } from 'node:fs/promises'
 import { promisify } from 'node:util'
-import { Broker } from '../../src/main/devices/broker'
+import { Broker } from '../../src/main/bench/broker'
 import { answer, until } from '../transports/gate'
 
 export const run = async (program: string, ...args: string[]) => (await promisify(execFile)(program, args)).stdout

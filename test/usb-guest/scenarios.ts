@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { constants, existsSync, openSync, readdirSync, readSync } from 'node:fs'
 import { setTimeout as delay } from 'node:timers/promises'
-import { Broker } from '../../src/main/devices/broker'
+import { Broker } from '../../src/main/bench/broker'
 import { answer, deviceOf, gate as approve, until } from '../transports/gate'
 import { acmSupply, cleanups, compositeHid, featureHid, run, usbtmcMeter, vendorDevice } from './gadgets'
 

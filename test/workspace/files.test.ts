@@ -3,7 +3,7 @@ import path from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { appendRecord } from '../../src/main/workspace/edit'
-import { resolveInside, writableInside } from '../../src/main/workspace/paths'
+import { resolveInside, writableInside } from '../../src/main/system/paths'
 import { watchWorkspace } from '../../src/main/workspace/watch'
 import { folder, put } from './support'
 

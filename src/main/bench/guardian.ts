@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net'
-import type { Device } from '../devices/model'
+import type { Device } from '../instruments/model'
 import type { Site } from '../station/station'
 import { newAddress } from '../system/claim'
 import { detach } from '../system/detach'

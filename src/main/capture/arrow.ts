@@ -12,7 +12,7 @@ import {
 import { z } from 'zod'
 import { BenchError } from '../../shared/errors'
 import type { Channel } from '../../shared/model/capture'
-import type { Frames } from '../devices/frames'
+import type { Frames } from '../instruments/frames'
 
 /** Each Arrow message begins with a marker and the length of its header. A length of 0 ends the stream. */
 export const PREFIX_BYTES = 8

@@ -1,6 +1,6 @@
 import { within } from '../../shared/limit'
 import type { Channel } from '../../shared/model/capture'
-import type { Frames, FrameSink } from '../devices/frames'
+import type { Frames, FrameSink } from '../instruments/frames'
 import { addSamples, CELL, COUNT, isUsable, MAX, MEAN, MIN } from './summary'
 import type { CaptureWriter } from './writer'
 

@@ -1,6 +1,6 @@
 import type { SeriesInfo, SeriesView } from '../../shared/model/capture'
 import { decodeFrames, type Header } from './arrow'
-import type { Frames } from '../devices/frames'
+import type { Frames } from '../instruments/frames'
 import type { Series } from './series'
 import type { Shelf } from './shelf'
 import { END, FIRST_TIME, LAST_TIME, ROWS, SKIP, START, Summary } from './summary'

@@ -1,4 +1,4 @@
-import { OVERLOAD } from '../devices/reply'
+import { OVERLOAD } from '../instruments/reply'
 
 /** What is kept of each channel over a stretch of frames: these five numbers, in this order. */
 export const CELL = 5

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 import type { Statistics, Trace } from '../../shared/model/capture'
-import type { Frames } from '../devices/frames'
+import type { Frames } from '../instruments/frames'
 import {
   addSamples,
   BLOCK_HEAD,

@@ -1,7 +1,7 @@
 import { BenchError, toFailure } from '../../shared/errors'
 import { Encoder, END_OF_STREAM, type Header } from './arrow'
 import { saveSummary } from './files'
-import type { Frames } from '../devices/frames'
+import type { Frames } from '../instruments/frames'
 import { FileShelf, MemoryShelf, type Shelf } from './shelf'
 import { StoredSeries } from './stored'
 

@@ -1,8 +1,8 @@
 import type { SETUP_CALLS } from '../../shared/model/setup'
-import type { Handlers } from '../app/dispatch'
-import { applySetup } from '../loop/setup/apply'
-import { planSetup, readPrompts } from '../loop/setup/plan'
-import { survey } from '../loop/setup/survey'
+import type { Handlers } from '../app/core/dispatch'
+import { applySetup } from '../onboarding/apply'
+import { planSetup, readPrompts } from '../onboarding/plan'
+import { survey } from '../onboarding/survey'
 
 export interface SetupDesk {
   readonly resources: string

@@ -1,7 +1,7 @@
 import { appendFile, stat } from 'node:fs/promises'
 import type { SigningKey } from '../station/key'
 import { ifPresent, move, readText, sha256, writeAtomic } from '../system/files'
-import { writableInside } from '../workspace/paths'
+import { writableInside } from '../system/paths'
 import { sealHead } from './chain'
 import type { Entry } from './events'
 

@@ -13,7 +13,7 @@ import { parseDurationMs } from '../../shared/quantity'
 import { readText } from '../system/files'
 import { MAX_DELAY_MS } from '../system/time'
 import { YamlNode } from '../system/yaml'
-import { resolveInside } from '../workspace/paths'
+import { resolveInside } from '../system/paths'
 import type { AgentSpec } from './agents/agent'
 
 export const LOOP_FILE = 'loop.yaml'

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import path from 'node:path'
 import { BenchError } from '../../shared/errors'
 import type { Change, Diff } from '../../shared/model/gate'
-import { diffOf, MAX_DIFF_BYTES } from '../ledger/diff'
+import { diffOf, MAX_DIFF_BYTES } from '../workspace/candidate/diff'
 import { hasCode } from '../system/files'
 import type { Finished, Job, Workshop } from './workshop'
 

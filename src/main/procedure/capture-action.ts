@@ -1,11 +1,11 @@
 import { z } from 'zod'
 import { type Band, parseBand } from '../../shared/limit'
 import type { Channel } from '../../shared/model/capture'
-import { channelsOf, type Source, usualGapS } from '../capture/sources'
-import { checkKeys, findDevice, findTarget, parseTimeMs } from '../devices/actions'
-import { whole } from '../devices/connection'
-import type { Device, Target } from '../devices/model'
-import { nameOf } from '../devices/wire'
+import { channelsOf, type Source, usualGapS } from '../bench/sources'
+import { checkKeys, findDevice, findTarget, parseTimeMs } from '../instruments/actions'
+import { whole } from '../instruments/connection'
+import type { Device, Target } from '../instruments/model'
+import { nameOf } from '../instruments/wire'
 import type { YamlNode } from '../system/yaml'
 
 export interface CaptureAction {

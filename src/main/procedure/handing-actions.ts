@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { DEFAULT_GRACE_MS, type LeaseTerms } from '../bench/lease/lease'
-import { checkKeys, findDevice, parseTimeMs } from '../devices/actions'
-import type { Check, Device } from '../devices/model'
+import { checkKeys, findDevice, parseTimeMs } from '../instruments/actions'
+import type { Check, Device } from '../instruments/model'
 import type { YamlNode } from '../system/yaml'
 
 const DEFAULT_LISTEN = '10 s'

@@ -1,9 +1,9 @@
 import { BenchError } from '../../shared/errors'
 import type { Measurement } from '../../shared/model/run'
 import { commandText, type LeaseOutcome } from '../bench/lease/lease'
-import type { Authority, Broker } from '../devices/broker'
-import { type Subject, toMeasurement } from '../devices/measure'
-import { quote } from '../devices/reply'
+import type { Authority, Broker } from '../bench/broker'
+import { type Subject, toMeasurement } from '../bench/measure'
+import { quote } from '../instruments/reply'
 import { sleep } from '../system/time'
 import type { Listen, RunAction } from './handing-actions'
 

@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises'
 import path from 'node:path'
-import { matcher } from '../ledger/candidate-files'
-import { resolveInside } from '../workspace/paths'
+import { matcher } from '../workspace/candidate/files'
+import { resolveInside } from '../system/paths'
 
 const WORD = /"([^"]*)"|'([^']*)'|(>+|[^\s"'=<>|;&,()]+)/g
 /** What follows one of these is written by the command, not read by it. */

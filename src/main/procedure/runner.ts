@@ -1,6 +1,6 @@
 import { BenchError, toFailure } from '../../shared/errors'
 import type { Ending, Run } from '../../shared/model/run'
-import type { Authority } from '../devices/broker'
+import type { Authority } from '../bench/broker'
 import { abortable } from '../system/time'
 import { type AttemptContext, type Conclusion, StepAttempt } from './attempt'
 import { devicesOf, drives, isCovered, type PlannedStep } from './plan'

@@ -1,8 +1,8 @@
 import Big from 'big.js'
 import { z } from 'zod'
 import { parseQuantity, valueIn } from '../../shared/quantity'
-import type { Operation } from '../devices/model'
-import { parseValue } from '../devices/wire'
+import type { Operation } from '../instruments/model'
+import { parseValue } from '../instruments/wire'
 import type { YamlNode } from '../system/yaml'
 
 /** For a whole step, nested sweeps multiplied out. */

@@ -1,6 +1,6 @@
 import { BenchError } from '../../shared/errors'
 import type { SimulatorFault } from '../../shared/model/bench'
-import type { Connect } from '../devices/transports/link'
+import type { Connect } from '../instruments/transports/link'
 import { Circuit } from './circuit'
 import { linkTo } from './connection'
 import { FAULTS, isFault } from './faults'

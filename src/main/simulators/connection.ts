@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 import { BenchError } from '../../shared/errors'
-import type { Link, LinkEvents } from '../devices/transports/link'
+import type { Link, LinkEvents } from '../instruments/transports/link'
 import type { Instrument } from './instrument'
 
 /** An instrument's input buffer. What does not fit of a line is lost. */

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import net from 'node:net'
 import { BenchError } from '../../shared/errors'
-import type { Connect, Link } from '../devices/transports/link'
+import type { Connect, Link } from '../instruments/transports/link'
 import type { Endpoint } from '../station/endpoints'
 import { hasCode } from '../system/files'
 import { openPtyPair } from '../system/pty-pair'

@@ -1,5 +1,5 @@
-import type { Profile } from '../devices/model'
-import type { Connect } from '../devices/transports/link'
+import type { Profile } from '../instruments/model'
+import type { Connect } from '../instruments/transports/link'
 import { binaryStandIn } from './stand-ins/binary'
 import { linesStandIn } from './stand-ins/lines'
 import { modbusStandIn } from './stand-ins/modbus'

@@ -1,6 +1,6 @@
 import { readdir, rm } from 'node:fs/promises'
 import path from 'node:path'
-import { resolveInside } from './paths'
+import { resolveInside } from '../system/paths'
 
 /** What an edit stages, and what `writeAtomic` does. */
 const STAGED = /^\.benchgate-[0-9a-f-]{36}\.md$/

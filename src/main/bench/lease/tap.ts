@@ -1,7 +1,7 @@
 import { createWriteStream } from 'node:fs'
 import { finished } from 'node:stream/promises'
 import { stringify } from 'csv-stringify/sync'
-import type { Connect } from '../../devices/transports/link'
+import type { Connect } from '../../instruments/transports/link'
 import { openPtyPair } from '../../system/pty-pair'
 import { atMost } from '../../system/time'
 

@@ -1,5 +1,5 @@
 import junit from 'junit-report-builder'
-import { describeMeasurement } from '../../devices/measure'
+import { describeMeasurement } from '../../bench/measure'
 import { allSteps, stepVerdict, wasPerformed } from '../../procedure/run-state'
 import type { Dossier } from './dossier'
 

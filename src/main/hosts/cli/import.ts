@@ -3,7 +3,7 @@ import path from 'node:path'
 import { BenchError } from '../../../shared/errors'
 import { requireTableSize, type TableOptions, type TableReading } from '../../../shared/model/table'
 import { formatQuantity } from '../../../shared/quantity'
-import { describeTable } from '../../app/import'
+import { describeTable } from '../../app/evidence/import'
 import { ifPresent } from '../../system/files'
 import { type Context, EXIT, type ExitCode, loginName } from './context'
 

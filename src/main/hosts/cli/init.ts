@@ -13,10 +13,10 @@ import {
   setupRequest,
   type SetupResult,
 } from '../../../shared/model/setup'
-import { applySetup } from '../../loop/setup/apply'
-import { planSetup, readPrompts } from '../../loop/setup/plan'
-import { loadReferences } from '../../loop/setup/references'
-import { survey } from '../../loop/setup/survey'
+import { applySetup } from '../../onboarding/apply'
+import { planSetup, readPrompts } from '../../onboarding/plan'
+import { loadReferences } from '../../onboarding/references'
+import { survey } from '../../onboarding/survey'
 import { ENDING_SIGNALS } from '../electron/channels'
 import { type Context, EXIT, type ExitCode } from './context'
 import { indent, type Terminal } from './terminal'

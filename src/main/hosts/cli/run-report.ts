@@ -1,5 +1,5 @@
 import type { Run, StepRun } from '../../../shared/model/run'
-import { describeMeasurement } from '../../devices/measure'
+import { describeMeasurement } from '../../bench/measure'
 import { allSteps, stepVerdict } from '../../procedure/run-state'
 import { describeBench } from './context'
 import { indent, type Terminal } from './terminal'

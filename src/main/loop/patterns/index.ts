@@ -1,6 +1,6 @@
 import type { Pattern } from '../../../shared/model/loop'
 import { infinite } from './infinite'
-import { milestone } from '../milestones/pattern'
+import { milestone } from '../../milestones/pattern'
 import { continuous } from './continuous'
 import { nanoclaw } from './nanoclaw'
 import type { PatternMaker } from './pattern'

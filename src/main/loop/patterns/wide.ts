@@ -1,6 +1,6 @@
 import { BenchError } from '../../../shared/errors'
 import type { GateResult } from '../../../shared/model/loop'
-import { resolveInside } from '../../workspace/paths'
+import { resolveInside } from '../../system/paths'
 import type { Work } from '../iteration'
 import { isRecordPath } from '../own-files'
 import { NOTES_FILE } from '../notes'

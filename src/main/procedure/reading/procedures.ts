@@ -1,7 +1,7 @@
 import { PROCEDURE_KINDS, type ProcedureKind, type Procedures, type Section } from '../../../shared/model/procedure'
 import type { Problem } from '../../../shared/model/workspace'
 import { distinct, loadDoc } from '../../workspace/markdown/load'
-import { fold } from '../../workspace/paths'
+import { fold } from '../../system/paths'
 import type { Workspace } from '../../workspace/read'
 import { ownSections } from '../../workspace/reading/report'
 import { lineage, outlineOf, type Part } from './outline'

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
 import { BenchError } from '../../../shared/errors'
-import type { Operation, Profile } from '../../devices/model'
-import { LISTEN, replyTemplate, requestIn, spellRequest, splitRequest } from '../../devices/protocols/binary'
-import { unpack } from '../../devices/protocols/fields'
-import { parseTemplate, render, seal } from '../../devices/protocols/template'
-import type { Connect, Route } from '../../devices/transports/link'
+import type { Operation, Profile } from '../../instruments/model'
+import { LISTEN, replyTemplate, requestIn, spellRequest, splitRequest } from '../../instruments/protocols/binary'
+import { unpack } from '../../instruments/protocols/fields'
+import { parseTemplate, render, seal } from '../../instruments/protocols/template'
+import type { Connect, Route } from '../../instruments/transports/link'
 import { Memory, packNearest } from './memory'
 
 const REPORT_EVERY_MS = 50

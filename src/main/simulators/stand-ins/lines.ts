@@ -1,7 +1,7 @@
-import type { Operation, Profile } from '../../devices/model'
-import { LineFramer } from '../../devices/protocols/line-framer'
-import { controlLinesIn } from '../../devices/protocols/route'
-import type { Connect } from '../../devices/transports/link'
+import type { Operation, Profile } from '../../instruments/model'
+import { LineFramer } from '../../instruments/protocols/line-framer'
+import { controlLinesIn } from '../../instruments/protocols/route'
+import type { Connect } from '../../instruments/transports/link'
 import { Memory, packNearest } from './memory'
 
 const MAX_SAMPLES = 1_000_000

@@ -1,7 +1,7 @@
 import Big from 'big.js'
 import { readQuantity, valueIn } from '../../../shared/quantity'
-import type { Operation } from '../../devices/model'
-import { type FieldType, nearest, pack } from '../../devices/protocols/fields'
+import type { Operation } from '../../instruments/model'
+import { type FieldType, nearest, pack } from '../../instruments/protocols/fields'
 
 const SWITCH = new Map(Object.entries({ ON: '1', OFF: '0' }))
 

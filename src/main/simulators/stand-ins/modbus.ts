@@ -1,4 +1,4 @@
-import type { Profile } from '../../devices/model'
+import type { Profile } from '../../instruments/model'
 import {
   frameOf,
   holdsBits,
@@ -8,9 +8,9 @@ import {
   REFUSED,
   WORD,
   WRITES,
-} from '../../devices/protocols/modbus'
-import { frameAt, render } from '../../devices/protocols/template'
-import type { Connect } from '../../devices/transports/link'
+} from '../../instruments/protocols/modbus'
+import { frameAt, render } from '../../instruments/protocols/template'
+import type { Connect } from '../../instruments/transports/link'
 import { Memory, packNearest } from './memory'
 
 const [NO_FUNCTION, NO_ADDRESS, BAD_VALUE] = [1, 2, 3]

@@ -1,8 +1,8 @@
-import type { Profile } from '../../devices/model'
-import { nearest, pack } from '../../devices/protocols/fields'
-import type { StreamFormat } from '../../devices/protocols/stream/format'
-import { render, seal } from '../../devices/protocols/template'
-import type { Connect } from '../../devices/transports/link'
+import type { Profile } from '../../instruments/model'
+import { nearest, pack } from '../../instruments/protocols/fields'
+import type { StreamFormat } from '../../instruments/protocols/stream/format'
+import { render, seal } from '../../instruments/protocols/template'
+import type { Connect } from '../../instruments/transports/link'
 import { parseQuantity, valueIn } from '../../../shared/quantity'
 import { linesStandIn } from './lines'
 

@@ -2,7 +2,7 @@ import type { Problem } from '../../../shared/model/workspace'
 import { type Doc, perDoc } from '../markdown/document'
 import { isMarkdown, type Link, linksIn } from '../markdown/links'
 import { loadDoc, problem } from '../markdown/load'
-import { fold, resolveInside } from '../paths'
+import { fold, resolveInside } from '../../system/paths'
 import { layoutOf } from '../reading/records'
 
 /** A record's id counts as an anchor even where its heading has a title, since the record is plainly meant. */

@@ -7,7 +7,7 @@ import PQueue from 'p-queue'
 import { BenchError } from '../../../shared/errors'
 import { hasCode, ifPresent } from '../../system/files'
 import { readMarkdown } from '../markdown/load'
-import { fromRoot, writableInside } from '../paths'
+import { fromRoot, writableInside } from '../../system/paths'
 import { Draft } from './draft'
 
 const ATTEMPTS = 20

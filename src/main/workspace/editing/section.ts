@@ -1,6 +1,6 @@
 import { type Heading, withSubsections } from '../markdown/document'
 import { endBefore } from '../markdown/fields'
-import { resolveInside } from '../paths'
+import { resolveInside } from '../../system/paths'
 import { REPORT_FILES } from '../reading/report'
 import type { Draft } from './draft'
 

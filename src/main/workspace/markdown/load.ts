@@ -3,7 +3,7 @@ import path from 'node:path'
 import { BenchError, toFailure } from '../../../shared/errors'
 import type { Problem } from '../../../shared/model/workspace'
 import { ifPresent } from '../../system/files'
-import { fromRoot, resolveInside } from '../paths'
+import { fromRoot, resolveInside } from '../../system/paths'
 import { type Doc, parseDoc, perDoc, sourceAt } from './document'
 import { isMarkdown, type Link } from './links'
 

@@ -8,7 +8,7 @@ import { blankCode } from '../markdown/inline'
 import { isMarkdown, linksIn } from '../markdown/links'
 import { loadDoc, unreadable } from '../markdown/load'
 import { allTables } from '../markdown/tables'
-import { fold, resolveInside } from '../paths'
+import { fold, resolveInside } from '../../system/paths'
 
 /** A heading that defines records, with what stands under it. */
 export interface Entry {

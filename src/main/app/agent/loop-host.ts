@@ -1,0 +1,76 @@
+import { randomBytes } from 'node:crypto'
+import { once } from 'node:events'
+import { realpathSync } from 'node:fs'
+import net from 'node:net'
+import path from 'node:path'
+import type { Bridge, Params } from '../../../shared/api'
+import type { Admission, LoopHost, Seat, Standing } from '../../loop/host'
+import { newAddress } from '../../system/claim'
+import { serveSocket } from '../../system/socket'
+import { callTool } from './api'
+import type { Core } from '../core/core'
+import { dispatch } from '../core/dispatch'
+import { viewOf } from '../status/views'
+
+/** How `benchgate mcp` finds the socket of the turn that started it. */
+export const SEAT_VARIABLES = { address: 'BENCHGATE_AGENT_SOCKET', token: 'BENCHGATE_AGENT_TOKEN' }
+
+const MAX_REQUEST_BYTES = 2 ** 20
+const TURN_OVER = { cause: 'closed', detail: "The agent's turn ended." } as const
+
+export function standingOf(core: Core): Standing {
+  return { project: viewOf(core, 'project'), gate: viewOf(core, 'gate'), bench: viewOf(core, 'bench') }
+}
+
+/** The agent's socket has one call, and sends no state. */
+async function admit(core: Core, seat: Seat, folder: string): Promise<Admission> {
+  const caller = Symbol('agent')
+  const handlers = {
+    'agent.call': (_: null, { tool, input }: Params<'agent.call'>) =>
+      callTool({ core, caller, seat, session: '' }, tool, input),
+  }
+  const bridge: Bridge = {
+    invoke: (method, params) => dispatch<'agent.call', null>(handlers, null, method, params),
+    subscribe: () => () => {},
+  }
+  const [address, token] = [newAddress(folder), randomBytes(24).toString('hex')]
+  const sockets = new Set<net.Socket>()
+  const server = net.createServer((socket) => {
+    sockets.add(socket.on('error', () => {}).once('close', () => sockets.delete(socket)))
+    serveSocket(socket, token, async () => bridge, MAX_REQUEST_BYTES)
+  })
+  await once(server.listen(address), 'listening')
+
+  let dismissed: Promise<void> | undefined
+  const dismiss = (): Promise<void> => {
+    server.close()
+    for (const socket of sockets) socket.destroy()
+    return core.leave(caller, TURN_OVER)
+  }
+  const env = { [SEAT_VARIABLES.address]: address, [SEAT_VARIABLES.token]: token }
+  return {
+    mcp: {
+      command: process.execPath,
+      args: [path.join(path.dirname(core.resources), 'bin', 'benchgate.js'), 'mcp'],
+      env: process.versions.electron ? { ...env, ELECTRON_RUN_AS_NODE: '1' } : env,
+    },
+    dismiss: () => (dismissed ??= dismiss()),
+  }
+}
+
+export function loopHost(core: Core): LoopHost {
+  return {
+    site: core.site,
+    stationHome: core.station.home,
+    resources: core.resources,
+    tools: [process.execPath, realpathSync(path.dirname(core.resources))],
+    read: () => core.refresh().then(() => standingOf(core)),
+    change: (job) => core.change(() => job(standingOf(core))),
+    peek: () => standingOf(core),
+    isBusy: () => core.obstacle() !== null,
+    signedFiles: () => core.ledger.state.signedFiles(),
+    admit: (seat, folder) => admit(core, seat, folder),
+    publish: () => core.ledger.publish(),
+    changed: () => core.publisher.changed('loop'),
+  }
+}

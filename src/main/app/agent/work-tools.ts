@@ -1,0 +1,218 @@
+import { BenchError } from '../../../shared/errors'
+import type { ToolName } from '../../../shared/model/agent'
+import type { GateResult } from '../../../shared/model/loop'
+import { recordEvidence } from '../../evidence/write-back'
+import { conclude } from '../../loop/completion'
+import { type LoopConfig, parseConfig, readLoopFile } from '../../loop/config'
+import { obstaclesOf, pickGap, problemsOf } from '../../loop/gap'
+import { failing, namesOf, runGates } from '../../loop/gates'
+import type { Standing } from '../../loop/host'
+import { hasHardware, isDeveloping, phaseOf } from '../../loop/phases'
+import { atGate } from '../../loop/review-gate'
+import { type Inline, setCheckpoint, setHumanRequest } from '../../workspace/edit'
+import { resolveInside } from '../../system/paths'
+import type { AgentContext, Tools } from './api'
+import type { BENCH_TOOLS } from './bench-tools'
+import type { Core } from '../core/core'
+
+const AFTERWARDS = 'The work goes on once you have answered.'
+
+async function configOf({ loop, site }: Core): Promise<LoopConfig> {
+  return loop.session?.config ?? parseConfig(await readLoopFile(site.root))
+}
+
+async function isHardware(core: Core): Promise<boolean> {
+  return core.loop.store.state.hardware || hasHardware(core.loop.host.peek(), (await configOf(core)).hardware)
+}
+
+async function gatesOf({ core, seat }: AgentContext, names?: string[]): Promise<GateResult[]> {
+  if (seat) return seat.runGates(names)
+  const [config, job] = [await configOf(core), { cwd: core.site.root, names, signal: new AbortController().signal }]
+  return core.loop.inWorkshop((workshop) => runGates(workshop, config, job))
+}
+
+/** The most consequential gap, or what the project waits for. */
+async function nextStep(core: Core, standing: Standing): Promise<string> {
+  const { store, session } = core.loop
+  const hardware = await isHardware(core)
+  const { ending } = atGate(standing, hardware, store.state.confirmed)
+  return ending ? `Stop, and tell the operator: ${ending.reason}` : pickGap(standing, hardware, session?.gates ?? [])
+}
+
+/** With no loop to start a second pass, a second session of the tools stands for it. */
+async function claimByHand(context: AgentContext): ReturnType<Tools<'task_complete'>['task_complete']> {
+  const { core, session } = context
+  const { host, store } = core.loop
+  if (core.loop.session)
+    throw new BenchError('busy', 'The loop is running, and settles completion itself.', 'Let it end.')
+  const gates = await gatesOf(context)
+  const standing = await host.read()
+  const hardware = (store.state.hardware = await isHardware(core))
+  const obstacles = obstaclesOf(standing, hardware, gates)
+  const { claim } = store.state
+  const candidate = standing.gate.candidate ?? ''
+  if (obstacles.length)
+    return { status: 'warning', summary: 'The claim does not count.', next_actions: obstacles, data: { gates } }
+  if (hardware && !isDeveloping(phaseOf(standing)))
+    return { summary: `The phase is ${phaseOf(standing)}. What remains is the operator's.` }
+  if (claim?.candidate !== candidate || claim.session === session) {
+    store.state.claim = { session, candidate }
+    await store.save()
+    const next = 'Ask the user to start a fresh session, which checks the work and calls `task_complete` again.'
+    return {
+      status: 'warning',
+      summary: 'The gates pass. The claim counts once a second, fresh pass confirms it.',
+      next_actions: [next],
+    }
+  }
+  store.state.claim = null
+  const ending = await core.change(() => conclude(host, store, standing, hardware, gates))
+  await core.refresh()
+  return {
+    status: ending?.outcome === 'blocked' ? 'warning' : 'success',
+    summary: ending?.reason ?? 'The candidate is approved. Validate it.',
+  }
+}
+
+export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS>> = {
+  status: async ({ core }) => {
+    const standing = await core.loop.host.read()
+    const { project, gate, bench } = standing
+    const phase = phaseOf(standing)
+    const approval = gate.grant
+      ? `${gate.grant.status}, ${gate.grant.agents ? 'and allows' : 'and does not allow'} agents`
+      : 'none'
+    const devices = (core.project.setup?.devices ?? []).map(({ name, profile, limits }) => ({
+      name,
+      operations: [...(profile?.operations.values() ?? [])].map((each) => ({
+        ...{ name: each.name, class: each.class, unit: each.unit, takesValue: each.takesValue },
+        values: each.values && [...each.values.keys()],
+        limit: gate.grant?.limits[name]?.[each.name] ?? limits.get(each.name)?.text ?? null,
+      })),
+    }))
+    return {
+      summary: `Phase: ${phase ?? 'none'}. Approval: ${approval}. Bench: ${bench.state}.`,
+      next_actions: [await nextStep(core, standing)],
+      data: {
+        ...{
+          phase,
+          candidate: gate.candidate,
+          grant: gate.grant,
+          bench: bench.state,
+          devices,
+          problems: problemsOf(project),
+        },
+        requirements: project.requirements.map(({ id, status, basis, criterion }) => ({
+          id,
+          status,
+          basis,
+          criterion,
+        })),
+        inFlight: project.continuity.inFlight?.value ?? null,
+      },
+    }
+  },
+
+  execute_task: async ({ core, seat }, { task }) => {
+    const standing = await core.loop.host.read()
+    const gap = task ?? (await nextStep(core, standing))
+    if (seat) seat.takeTask(gap)
+    else await core.change(() => setCheckpoint(core.site.root, { attempts: `Working on "${gap}"` }))
+    const ruledOut = standing.project.continuity.ruledOut.map(({ value }) => value)
+    return {
+      summary: `The current task is: ${gap}`,
+      next_actions: ['Do it, and then call `verify_task`.'],
+      data: { task: gap, ruledOut },
+    }
+  },
+
+  verify_task: async (context, { gates: names }) => {
+    const gates = await gatesOf(context, names)
+    const problems = problemsOf((await context.core.loop.host.read()).project)
+    const failed = failing(gates)
+    const told = failed.length
+      ? `These gates fail: ${namesOf(failed)}.`
+      : gates.length
+        ? `These gates pass: ${namesOf(gates)}.`
+        : 'loop.yaml names no gate, so nothing was run.'
+    return {
+      status: failed.length || problems.length || gates.length === 0 ? 'warning' : 'success',
+      summary: `${told} Problems in the workspace's files: ${problems.length}.`,
+      next_actions: [...failed.map(({ name }) => `Make the ${name} gate pass.`), ...problems],
+      data: { gates, problems },
+    }
+  },
+
+  task_complete: async (context) => {
+    if (!context.seat) return claimByHand(context)
+    context.seat.claim()
+    return {
+      summary: 'The claim is noted. Benchgate tests it when you exit.',
+      next_actions: ['Bring the notes up to date, and exit.'],
+    }
+  },
+
+  record_evidence: ({ core, seat }, { claim, method, result, requirements = [], artifacts = [], limitations }) =>
+    core.change(async ({ workspace, candidate }) => {
+      const { root } = core.site
+      if (seat && seat.cwd !== root)
+        throw new BenchError(
+          'input',
+          'Records are kept in the workspace, and you are in a worktree.',
+          'Put it in your report.',
+        )
+      const unknown = requirements.find((id) => !workspace.reading.requirements.some((each) => each.id === id))
+      if (unknown)
+        throw new BenchError('input', `There is no requirement ${unknown}.`, 'Use an id that `status` lists.')
+      for (const file of artifacts) {
+        if (!(await resolveInside(root, file)))
+          throw new BenchError('input', `There is no file ${file}.`, 'Give its path from the root.')
+      }
+      const links = artifacts.flatMap((file, at): Inline[] => [at ? ', ' : '', { link: file, label: file }])
+      const fields: Parameters<typeof recordEvidence>[2]['fields'] = [
+        ['Date', new Date().toISOString()],
+        ['Kind / scope', 'agent report; Benchgate did not measure it'],
+        ['Requirements / test', requirements.join(', ') || 'none'],
+        ['Claim', claim],
+        ['Method', method],
+        ['Configuration', `Candidate ${candidate?.hash ?? 'unknown'}`],
+        ['Result', result],
+        ['Artifacts / references', links.length ? links : 'none'],
+        ['Limitations', limitations ?? 'none stated'],
+      ]
+      // The files are not signed: they may be code or logs that the agent goes on to change.
+      const id = await recordEvidence(root, core.ledger, { fields }, [])
+      await core.ledger.publish()
+      await core.refresh()
+      return {
+        summary: `Recorded as ${id}.`,
+        next_actions: [`Cite ${id} in STATE.md.`],
+        artifacts: ['records/RECORDS.md', ...artifacts],
+        data: { id },
+      }
+    }),
+
+  request_approval: async ({ core }, { reason }) => {
+    await core.loop.setRequest({ at: new Date().toISOString(), kind: 'approval', text: reason })
+    const next =
+      'Go on with work that needs no hardware, and call `task_complete` when none is left. `status` shows the approval.'
+    return { summary: 'The request is shown in the console. Nothing has been granted.', next_actions: [next] }
+  },
+
+  ask_human: async ({ core, seat }, parts) => {
+    const request = { ...parts, next: AFTERWARDS }
+    if (seat) seat.ask(request)
+    else {
+      await core.change(() => setHumanRequest(core.site.root, request))
+      await core.loop.setRequest({
+        at: new Date().toISOString(),
+        kind: 'question',
+        text: `${parts.blocker} ${parts.action}`,
+      })
+    }
+    return {
+      summary: 'The request is passed on to the operator.',
+      next_actions: ['Bring the notes up to date, and exit.'],
+    }
+  },
+}

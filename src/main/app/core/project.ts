@@ -1,0 +1,111 @@
+import { BenchError, toFailure } from '../../../shared/errors'
+import { PROCEDURE_KINDS, type Procedures, type Section, type Step } from '../../../shared/model/procedure'
+import type { Problem } from '../../../shared/model/workspace'
+import { parseSetup, profileFile, type Setup } from '../../instruments/setup'
+import { BENCH_FILE, readSetupText } from '../../instruments/setup-files'
+import { type Candidate, takeCandidate } from '../../workspace/candidate/candidate'
+import type { LedgerState } from '../../ledger/state'
+import { inputFiles } from '../../procedure/inputs'
+import { blockFaults, leasesOf, planSteps } from '../../procedure/plan'
+import { readProcedures } from '../../procedure/reading/procedures'
+import { MODELS } from '../../simulators/bench'
+import { readSettings } from '../../station/settings'
+import type { Site } from '../../station/station'
+import { YamlNode } from '../../system/yaml'
+import { checkWorkspace } from '../../workspace/check'
+import { readWorkspace, type Workspace } from '../../workspace/read'
+
+/** A workspace as it stood at one moment. */
+export interface Project {
+  workspace: Workspace
+  procedures: Procedures
+  sections: Section[]
+  /** Null when bench.yaml or a profile is broken. */
+  setup: Setup | null
+  candidate: Candidate | null
+  /** The first fault that keeps it from being approved or run. */
+  failure: BenchError | null
+  problems: Problem[]
+}
+
+export type SoundProject = Project & { setup: Setup; candidate: Candidate }
+
+export function requireSound(project: Project): SoundProject {
+  const { setup, candidate, failure } = project
+  if (failure || !setup || !candidate) throw failure ?? new Error('The workspace has not been read.')
+  return { ...project, setup, candidate }
+}
+
+export const stepsOf = (procedures: Procedures): Step[] =>
+  PROCEDURE_KINDS.flatMap((kind) => procedures[kind]?.steps ?? [])
+
+function requireSimulators({ devices, text }: Setup): void {
+  for (const { name, connection, profile } of devices) {
+    const unknown = [connection.kind === 'simulator' && connection.model, profile?.simulator].find(
+      (model) => model && !MODELS.includes(model),
+    )
+    if (!unknown) continue
+    const node = YamlNode.parse(text.bench?.text ?? '', { file: BENCH_FILE, line: 1 })
+      .get('devices')
+      .get(name)
+    throw node.get('simulator').error(`There is no simulator "${unknown}".`, `Use one of ${MODELS.join(', ')}.`)
+  }
+}
+
+function partsOf({ text }: Setup, procedures: Procedures): Map<string, string> {
+  const parts = new Map(text.profiles.map((profile) => [profileFile(profile.reference), profile.text]))
+  if (text.bench) parts.set(text.bench.file, text.bench.text)
+  for (const kind of PROCEDURE_KINDS) {
+    const steps = procedures[kind]?.steps ?? []
+    if (steps.length) parts.set(`(${kind} steps)`, steps.map((step) => `${step.text}\n`).join('\n'))
+  }
+  return parts
+}
+
+function toProblem({ message, next, source }: BenchError): Problem {
+  return {
+    ...(source ?? { file: BENCH_FILE, line: 1 }),
+    severity: 'error',
+    rule: 'bench',
+    message: `${message} ${next}`,
+  }
+}
+
+/** Reads a workspace. Nothing in it is run, and nothing is written. */
+export async function loadProject(
+  site: Site,
+  resources: string,
+  ledger: LedgerState,
+  unchecked = false,
+): Promise<Project> {
+  const { root } = site
+  const workspace = await readWorkspace(root)
+  const { procedures, sections, unread } = await readProcedures(workspace, (await readSettings(site)).sections)
+  const faults: BenchError[] = []
+  let setup: Setup | null = null
+  let candidate: Candidate | null = null
+  try {
+    const parsed = parseSetup(await readSetupText(root, resources))
+    requireSimulators(parsed)
+    setup = parsed
+    faults.push(...PROCEDURE_KINDS.flatMap((kind) => blockFaults(procedures[kind]?.steps ?? [], parsed.devices)))
+    const commands = faults.length
+      ? []
+      : PROCEDURE_KINDS.flatMap((kind) => leasesOf(planSteps(procedures[kind]?.steps ?? [], parsed.devices)))
+    const inputs = await inputFiles(
+      root,
+      [...stepsOf(procedures).flatMap((step) => step.commands), ...commands.map(({ command }) => command)],
+      commands.flatMap(({ collect }) => collect ?? []),
+    )
+    candidate = await takeCandidate(root, setup.rules, partsOf(setup, procedures), inputs, ledger.products)
+  } catch (error) {
+    faults.push(BenchError.from(toFailure(error)))
+  }
+  const checked = unchecked ? [] : await checkWorkspace(workspace, { signedEvidence: new Set(ledger.evidence.keys()) })
+  const problems = [...faults.map(toProblem), ...unread, ...checked]
+  // A bench block that no procedure runs, or a section that has gone, would let a run pass without its checks.
+  const lost = unread.find(({ severity }) => severity === 'error')
+  const failure =
+    faults[0] ?? (lost ? new BenchError('input', lost.message, '', { file: lost.file, line: lost.line }) : null)
+  return { workspace, procedures, sections, setup, candidate, failure, problems }
+}

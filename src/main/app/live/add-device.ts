@@ -1,0 +1,104 @@
+import { stat } from 'node:fs/promises'
+import path from 'node:path'
+import { z } from 'zod'
+import type { Params, Results } from '../../../shared/api'
+import { BenchError } from '../../../shared/errors'
+import type { ProfileChoice } from '../../../shared/model/live'
+import { type DeviceEntry, withDevice } from '../../instruments/bench-edit'
+import { identifier, parseProfile } from '../../instruments/profile'
+import { isChecksum } from '../../instruments/protocols/template'
+import { isBuiltIn, parseSetup } from '../../instruments/setup'
+import { BENCH_FILE, builtInProfiles, readSetupText, withProfiles } from '../../instruments/setup-files'
+import { MODELS } from '../../simulators/bench'
+import { readText } from '../../system/files'
+import { MAX_YAML_CHARS, YamlNode } from '../../system/yaml'
+import { editing } from '../../workspace/editing/file'
+import { resolveInside } from '../../system/paths'
+import type { Core } from '../core/core'
+
+type Addition = Params<'live.add'>
+
+const MAX_FILES_TRIED = 200
+const usual = z.union([z.string(), z.array(z.string()).transform(([first = '']) => first)])
+const summary = z.object({ description: z.string().default(''), params: z.record(z.string(), usual).default({}) })
+
+async function choiceOf(reference: string, file: string | null): Promise<ProfileChoice> {
+  const text = (file && (await stat(file)).size <= MAX_YAML_CHARS && (await readText(file))) || ''
+  const root = YamlNode.parse(text, { file: reference, line: 1 })
+  const { description, params: defaults } = root.as(summary)
+  const names = [...JSON.stringify(root.value).matchAll(/\{(?!value\})(\w+)\}/g)].map(([, name = '']) => name)
+  const params = {
+    ...Object.fromEntries(names.filter((name) => !isChecksum(name)).map((name) => [name, ''])),
+    ...defaults,
+  }
+  const standIns = Object.fromEntries(Object.entries(params).map(([name, value]) => [name, value || '01']))
+  const { simulator, operations } = parseProfile(root, reference, standIns)
+  const settings = [...operations.values()].filter(({ takesValue, values }) => takesValue && !values)
+  return {
+    ...{ reference, description, simulator, params },
+    builtIn: isBuiltIn(reference),
+    settings: settings.map(({ name, unit }) => ({ name, unit })),
+  }
+}
+
+/** The built-in profiles, and each YAML file of the workspace that reads as one. */
+export async function listProfiles({ resources, site, project }: Core): Promise<Results['live.profiles']> {
+  const inUse = (project.setup?.text.profiles ?? []).map(({ reference }) => reference)
+  const files = [...(project.candidate?.manifest.keys() ?? []), ...inUse].filter((file) => /\.ya?ml$/i.test(file))
+  const own = [...new Set(files.map((file) => `./${file.replace(/^\.\//, '')}`))].slice(0, MAX_FILES_TRIED)
+  const tried = await Promise.allSettled([
+    ...own.map(async (reference) => choiceOf(reference, await resolveInside(site.root, reference))),
+    ...(await builtInProfiles(resources)).map((name) =>
+      choiceOf(name, path.join(resources, 'profiles', `${name}.yaml`)),
+    ),
+  ])
+  return { profiles: tried.flatMap((one) => (one.status === 'fulfilled' ? [one.value] : [])), simulators: [...MODELS] }
+}
+
+const filled = (fields: Record<string, string> = {}): Record<string, string> =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value))
+
+function entryOf({ kind, connection, profile, params, limits, safe }: Addition): DeviceEntry {
+  const entry: DeviceEntry = profile ? { profile } : {}
+  entry[kind] = typeof connection === 'string' ? connection || (kind === 'external' ? 'true' : '') : filled(connection)
+  for (const [key, fields] of Object.entries({ params: filled(params), limits: filled(limits) })) {
+    if (Object.keys(fields).length) entry[key] = fields
+  }
+  return safe ? { ...entry, safe } : entry
+}
+
+/** Throws what reading this bench.yaml would. It is not on disk, so the faulty line is quoted. */
+async function validate({ site, resources }: Core, text: string): Promise<void> {
+  try {
+    const plain = text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')
+    const { connection, profile } = parseSetup(await withProfiles(site.root, resources, plain)).devices.at(-1) ?? {}
+    const models = [connection?.kind === 'simulator' && connection.model, profile?.simulator]
+    const unknown = models.find((model) => model && !MODELS.includes(model))
+    if (unknown)
+      throw new BenchError('input', `There is no simulator "${unknown}".`, `Use one of ${MODELS.join(', ')}.`)
+  } catch (error) {
+    if (!(error instanceof BenchError) || error.source?.file !== BENCH_FILE) throw error
+    const line = text.split('\n')[error.source.line - 1]?.trim()
+    throw new BenchError(error.code, error.message, `${error.next} The fault is in \`${line}\`.`)
+  }
+}
+
+export function addDevice(core: Core, addition: Addition): Promise<null> {
+  const { root } = core.site
+  const { error } = identifier.safeParse(addition.name)
+  if (error) throw new BenchError('input', `"${addition.name}" will not do: ${error.issues[0]?.message}.`, 'Rename it.')
+  return core.change(async () => {
+    // It voids the approval, which a panel that is driving needs in order to switch anything back.
+    core.requireIdle()
+    parseSetup(await readSetupText(root, core.resources))
+    await editing(root, (edit) =>
+      edit(BENCH_FILE, async (draft, exists) => {
+        const text = withDevice(exists ? draft.text : 'version: 1\n', addition.name, entryOf(addition))
+        await validate(core, text)
+        return draft.splice(0, draft.text.length, text)
+      }),
+    )
+    await core.refresh()
+    return null
+  })
+}

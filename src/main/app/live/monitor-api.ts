@@ -1,0 +1,70 @@
+import type { Params } from '../../../shared/api'
+import { BenchError } from '../../../shared/errors'
+import { parseBand } from '../../../shared/limit'
+import type { MONITOR_CALLS, Offer, Poll } from '../../../shared/model/monitor'
+import type { Source } from '../../bench/sources'
+import { findTarget, parseTimeMs } from '../../instruments/actions'
+import type { Device, Operation } from '../../instruments/model'
+import type { Caller, Core } from '../core/core'
+import type { Handlers } from '../core/dispatch'
+import type { Guard } from './watch'
+import { byHand } from './panel-api'
+import { isReadable } from './survey'
+
+const MIN_PERIOD_MS = 10
+
+const isPollable = (operation: Operation): boolean => isReadable(operation) && !operation.values
+
+function offerOf({ name: device, profile }: Device): Offer {
+  const streamed = profile?.stream?.channels.map(({ name, unit }) => ({ name, unit, usual: true }))
+  const polled = [...(profile?.operations.values() ?? [])]
+    .filter(isPollable)
+    .map(({ name, unit, takesValue }) => ({ name, unit, usual: unit !== '' && !takesValue }))
+  return { device, streams: streamed !== undefined, channels: streamed ?? polled }
+}
+
+function sourceOf(device: Device, poll: Poll | undefined): Source {
+  if (!poll) {
+    if (device.profile?.stream) return { kind: 'stream', device }
+    throw new BenchError('input', `${device.name} does not stream.`, 'Poll its readings instead.')
+  }
+  const targets = [...new Set(poll.operations)].map((name) => findTarget(name, { devices: [device], self: device }))
+  const unfit = targets.find(({ operation }) => !isPollable(operation))
+  if (unfit) throw new BenchError('input', `${unfit.operation.name} cannot be read as a number.`, 'Pick another.')
+  const everyMs = parseTimeMs(poll.every)
+  if (everyMs >= MIN_PERIOD_MS) return { kind: 'poll', targets, everyMs }
+  throw new BenchError('input', `${poll.every} is too short a period.`, `Give at least ${MIN_PERIOD_MS} ms.`)
+}
+
+function changeGuard(core: Core, { device, channel }: Params<'monitor.clear'>, change: (guard: Guard) => void): null {
+  const guard = core.monitor.find(device).terms.guards.find(({ name }) => name === channel)
+  if (!guard) throw new BenchError('input', `${device} has no watched channel ${channel}.`, 'Pick one that it shows.')
+  change(guard)
+  core.publisher.changed('monitor')
+  return null
+}
+
+export const MONITOR_HANDLERS: Handlers<keyof typeof MONITOR_CALLS, { core: Core; caller: Caller }> = {
+  'monitor.offers': ({ core }) =>
+    (core.project.setup?.devices ?? [])
+      .filter(({ connection }) => connection.kind !== 'external')
+      .map(offerOf)
+      .filter(({ channels }) => channels.length > 0),
+  'monitor.watch': (context, { device: name, poll }) =>
+    byHand(context, name, ({ authority }, device) =>
+      context.core.monitor.watch({ device, authority, source: sourceOf(device, poll), poll: poll ?? null }),
+    ),
+  'monitor.remove': ({ core }, { device }) => core.change(() => core.monitor.remove(device)).then(() => null),
+  'monitor.limit': ({ core }, params) =>
+    changeGuard(core, params, (guard) => {
+      const limit = params.limit.trim() ? parseBand(params.limit, guard.unit) : null
+      if (limit && limit.unit !== guard.unit) {
+        throw new BenchError('input', `${guard.name} has no unit.`, 'Write its limit in bare numbers.')
+      }
+      Object.assign(guard, { limit, trips: limit !== null && params.trips })
+    }),
+  'monitor.clear': ({ core }, params) => changeGuard(core, params, (guard) => (guard.breach = null)),
+  'monitor.record': ({ core }, { operator }) =>
+    core.change(() => core.monitor.record(operator || null)).then(() => null),
+  'monitor.finish': ({ core }) => core.monitor.finish().then(() => null),
+}

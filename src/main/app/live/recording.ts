@@ -1,0 +1,88 @@
+import path from 'node:path'
+import { toFailure } from '../../../shared/errors'
+import type { RecordingView } from '../../../shared/model/monitor'
+import { Recorder } from '../../capture/recorder'
+import type { CaptureWriter } from '../../capture/writer'
+import { runFolder } from '../../evidence/artifacts'
+import { writableInside } from '../../system/paths'
+import { unreserved } from '../../system/windows'
+import type { Core } from '../core/core'
+import { notePending, type Pending, writeRecord } from './recording-record'
+import type { Watch } from './watch'
+import { newRunId } from '../../evidence/run-id'
+
+/** The watched devices on their way to disk, a file each, and then into one E record. */
+export class Recording {
+  readonly view: RecordingView
+  /** Settles when it has ended and been recorded. It never fails. */
+  saved: Promise<void> = Promise.resolve()
+
+  private constructor(
+    private readonly core: Core,
+    private readonly pending: Pending,
+    private readonly watches: Watch[],
+    private readonly writers: CaptureWriter[],
+  ) {
+    this.view = { status: 'recording', startedAt: pending.startedAt, unasked: null, evidence: null, failure: null }
+    for (const writer of writers) void writer.failed.then(({ message }) => this.end(message))
+  }
+
+  static async begin(core: Core, watches: [Watch, ...Watch[]], operator: string | null): Promise<Recording> {
+    const { CaptureWriter } = await import('../../capture/writer')
+    const id = newRunId(new Date())
+    const { grant } = watches[0].terms.authority
+    const sources = watches.map(({ terms: { device, poll } }) => ({
+      device: device.name,
+      identity: core.bench.broker.identityOf(device.name),
+      every: poll?.every ?? null,
+      file: `${runFolder(id)}/${unreserved(device.name)}.arrows`,
+    }))
+    const folder = path.dirname(await writableInside(core.site.root, `${runFolder(id)}/recording`))
+    const pending: Pending = {
+      ...{ version: 1, id, operator, sources, grant: grant.id, candidate: grant.candidate },
+      simulated: watches.some(({ terms }) => core.isSimulated(terms.device)),
+      startedAt: new Date().toISOString(),
+      ended: null,
+    }
+    await notePending(core.site, pending)
+
+    const [startedAt, startS] = [new Date().toISOString(), performance.now() / 1000]
+    const writers = watches.map((watch) => {
+      const { channels, gapS } = watch.info()
+      const file = path.join(folder, `${unreserved(watch.terms.device.name)}.arrows`)
+      const writer = CaptureWriter.toFile(file, { startedAt, gapS, channels })
+      watch.tap = new Recorder(writer, startS)
+      return writer
+    })
+    return new Recording(core, { ...pending, startedAt }, watches, writers)
+  }
+
+  /** With no cause, the operator ended it. */
+  end(cause: string | null): void {
+    if (this.view.status !== 'recording') return
+    for (const watch of this.watches) watch.tap = null
+    this.view.status = 'saving'
+    this.view.unasked = this.watches.some(({ terms }) => terms.authority.signal.aborted) ? null : cause
+    this.core.publisher.changed('monitor')
+    this.saved = this.save(new Date().toISOString(), cause)
+  }
+
+  private async save(at: string, cause: string | null): Promise<void> {
+    const { core, view, writers } = this
+    try {
+      await Promise.all(writers.map((writer) => writer.close()))
+      const failures = writers.flatMap(({ failure }) => failure?.message ?? [])
+      view.unasked ??= failures[0] ?? null
+      const causes = [...new Set([cause, ...failures])].filter(Boolean).join(' ')
+      const pending = { ...this.pending, ended: { at, cause: causes || null } }
+      // On a full disk the first note stands, and the record then says only that the recording was cut short.
+      await notePending(core.site, pending).catch(() => {})
+      view.evidence = await writeRecord(core, pending)
+    } catch (error) {
+      view.failure = toFailure(error)
+    }
+    await core.refresh()
+    view.status = 'ended'
+    core.publisher.changed('monitor')
+  }
+}

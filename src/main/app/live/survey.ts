@@ -1,0 +1,82 @@
+import { isDeepStrictEqual } from 'node:util'
+import { BenchError, toFailure } from '../../../shared/errors'
+import type { Listing } from '../../../shared/model/gate'
+import { LINE_ENDS, type LineEnd, type LiveDevice, type Survey } from '../../../shared/model/live'
+import { Broker } from '../../bench/broker'
+import { describeConnection, isPlugged } from '../../instruments/connection'
+import type { Device, Operation } from '../../instruments/model'
+import { findUnit, hex4, type Listed } from '../../instruments/units'
+import type { GrantedDevice } from '../../ledger/events'
+import type { Core } from '../core/core'
+import { panelGrant } from './panel'
+
+export const isReadable = (operation: Operation): boolean =>
+  operation.takesValue ? operation.readback !== null : operation.class === 'read'
+
+/** The most lasting way to name a unit. A port's name changes with a replug, so it is the last resort. */
+export function selectorOf(unit: Listed, listed: Listed[]): Record<string, string> {
+  const { transport, id, serialNumber, position, path, ambiguous } = unit
+  if (!id) return { path }
+  const selector: Record<string, string> =
+    serialNumber && !ambiguous ? { id, serialNumber } : position ? { id, position } : { id, path }
+  const alike = listed.filter((other) => other.transport === transport && other.id === id)
+  const [usage] = unit.usages ?? []
+  if (unit.interface !== undefined && alike.some((other) => other.interface !== unit.interface)) {
+    selector.interface = String(unit.interface)
+  }
+  if (usage && alike.some((other) => !isDeepStrictEqual(other.usages, unit.usages))) {
+    Object.assign(selector, { usagePage: `0x${hex4(usage.usagePage)}`, usage: `0x${hex4(usage.usage)}` })
+  }
+  return selector
+}
+
+/** The unit that was approved for a device or, with no approval, the one that bench.yaml settles on. */
+async function unitOf(device: Device, granted: GrantedDevice | undefined, listed: Listed[]): Promise<string | null> {
+  if (!isPlugged(device.connection)) return null
+  try {
+    const nominee = granted ? { key: granted.unit } : await Broker.nominate(device.connection)
+    return 'key' in nominee ? (findUnit(device.name, nominee.key, listed)?.key ?? null) : null
+  } catch {
+    // It has a twin, or its transport is among the listing's faults.
+    return null
+  }
+}
+
+function describe(device: Device, granted: GrantedDevice | undefined, unit: string | null): LiveDevice {
+  const { name, connection, profile, limits } = device
+  const controls = [...(profile?.operations.values() ?? [])].map((each) => ({
+    ...{ name: each.name, class: each.class, unit: each.unit, takesValue: each.takesValue },
+    values: each.values && [...each.values.keys()],
+    limit:
+      (granted?.limits.find(({ operation }) => operation === each.name)?.band ?? limits.get(each.name))?.text ?? null,
+    readable: isReadable(each),
+  }))
+  const ends = Object.keys(LINE_ENDS) as LineEnd[]
+  return {
+    ...{ name, unit, controls, kind: connection.kind },
+    connection: describeConnection(connection),
+    profile: profile?.reference ?? null,
+    end: profile ? (ends.find((end) => LINE_ENDS[end] === profile.terminator) ?? 'none') : 'LF',
+  }
+}
+
+/** What is plugged in, and what the bench makes of it. Nothing is opened. */
+export async function survey(core: Core): Promise<Survey> {
+  const { panel, publisher } = core
+  panel.unwatch ??= Broker.watch(() => {
+    panel.plugs += 1
+    publisher.changed('panel')
+  })
+  const { units: listed, faults } = (await Broker.list()) as Omit<Listing, 'units'> & { units: Listed[] }
+  const grant = panelGrant(core)
+  const { setup } = core.project
+  const last = core.ledger.state.newest
+  const pinned = last && !last.lapsed && last.grant.setup.bench?.text === setup?.text.bench?.text ? last.grant : null
+  const devices = (setup?.devices ?? []).map(async (device) => {
+    const granted = pinned?.devices.find(({ name }) => name === device.name)
+    return describe(device, granted, await unitOf(device, granted, listed))
+  })
+  const refusal = grant instanceof BenchError ? toFailure(grant) : null
+  const units = listed.map((unit) => ({ ...unit, selector: selectorOf(unit, listed) }))
+  return { units, faults, devices: await Promise.all(devices), refusal }
+}

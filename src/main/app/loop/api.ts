@@ -1,0 +1,44 @@
+import { BenchError } from '../../../shared/errors'
+import type { LOOP_CALLS } from '../../../shared/model/loop'
+import { Inbox } from '../../loop/patterns/nanoclaw/inbox'
+import { canConfine } from '../../system/linux-sandbox'
+import { appendRecord } from '../../workspace/edit'
+import { callTool } from '../agent/api'
+import type { Caller, Core } from '../core/core'
+import type { Handlers } from '../core/dispatch'
+import { requireReconciled } from '../../procedure/course'
+
+export const LOOP_HANDLERS: Handlers<keyof typeof LOOP_CALLS, { core: Core; caller: Caller }> = {
+  'loop.plan': async ({ core }) => core.loop.plan(await canConfine()),
+  'loop.start': ({ core, caller }, params) => {
+    requireReconciled(core)
+    if (core.ledger.failure) throw core.ledger.failure
+    return core.loop.start(params, caller)
+  },
+  'loop.pause': ({ core: { loop } }, { paused }) => {
+    if (!loop.session) throw new BenchError('input', 'The loop is not running.', 'Start it.')
+    loop.session.setPaused(paused)
+    return null
+  },
+  'loop.steer': ({ core }, { operator, text }) =>
+    core.change(async () => {
+      const fields: [string, string][] = [
+        ['Timestamp', new Date().toISOString()],
+        ['Type', 'clarification'],
+        ['Source', `${operator}, steering the loop in Benchgate`],
+        ['Human input', `"${text}"`],
+        ['Interpretation / change', 'The next iteration applies it. It grants nothing.'],
+      ]
+      const { id } = await appendRecord(core.site.root, 'H', fields, { pending: true })
+      await core.loop.setRequest(null)
+      await core.refresh()
+      return { id }
+    }),
+  'loop.stop': ({ core }) => core.loop.stop('The operator stopped the loop.').then(() => null),
+  'loop.command': ({ core }, { text }) => Inbox.send(core.loop.session, text),
+  'loop.transcript': ({ core }, params) => core.loop.transcript(params),
+  'loop.diff': ({ core }, params) => core.loop.diff(params),
+  'loop.dismiss': ({ core }) => core.loop.setRequest(null).then(() => null),
+  'agent.call': ({ core, caller }, { session, tool, input }) =>
+    callTool({ core, caller, session, seat: null }, tool, input),
+}

@@ -1,0 +1,141 @@
+import type { Bridge, WorkspaceMethod } from '../../../shared/api'
+import { BenchError, toFailure } from '../../../shared/errors'
+import type { Ending } from '../../../shared/model/run'
+import { Broker } from '../../bench/broker'
+import { verify } from '../../evidence/verify'
+import { toRow } from '../../ledger/rows'
+import { Snapshots } from '../../workspace/candidate/snapshots'
+import { readSettings, writeSettings } from '../../station/settings'
+import { approve, renew, revoke } from '../approval/approval'
+import type { Caller, Core } from '../core/core'
+import { dispatch, type Handlers } from '../core/dispatch'
+import { exportEvidence } from '../evidence/export'
+import { readWorkspaceFile } from '../evidence/files'
+import { importTable, previewImport } from '../evidence/import'
+import { LOOP_HANDLERS } from '../loop/api'
+import { MILESTONE_HANDLERS } from '../loop/milestone-api'
+import { MONITOR_HANDLERS } from '../live/monitor-api'
+import { LIVE_HANDLERS } from '../live/panel-api'
+import { openLease, releaseLease, typeAtLease } from '../leases/leases'
+import { requireSound } from '../core/project'
+import { rateLimit } from '../core/rate'
+import { reconcile } from '../runs/recovery'
+import { review } from '../approval/review'
+import { answerPrompt, findRun, startRun } from '../runs/runs'
+import { carryForward, linkStep, signOff } from '../approval/sign-off'
+import { readTrends } from '../evidence/trends'
+import { benchView, viewOf } from '../status/views'
+
+const MAX_CALLS_A_SECOND = 2000
+const ALWAYS_HEARD = ['bench.stop', 'bench.leave', 'gate.revoke', 'loop.stop', 'panel.release', 'lease.release']
+
+export const LEAVING = {
+  closed: { cause: 'closed', detail: 'The window or the terminal that began it was closed.' },
+  signal: { cause: 'signal', detail: 'Benchgate was told to end.' },
+  error: { cause: 'error', detail: 'Benchgate met an error that it could not handle.' },
+} as const satisfies Record<string, Ending>
+
+const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
+  'workspace.state': async ({ core }) => {
+    await core.current()
+    return {
+      project: viewOf(core, 'project'),
+      gate: viewOf(core, 'gate'),
+      bench: benchView(core),
+      panel: viewOf(core, 'panel'),
+      monitor: viewOf(core, 'monitor'),
+      loop: core.loop.view,
+      run: core.run,
+      lease: viewOf(core, 'lease'),
+    }
+  },
+  'workspace.file': ({ core }, { path }) => readWorkspaceFile(core.site.root, path),
+  'procedure.choose': ({ core }, { kind, sections }) =>
+    core.change(async (project) => {
+      const unknown = sections?.find((id) => !project.sections.some((section) => section.id === id))
+      if (unknown) throw new BenchError('input', `There is no section ${unknown}.`, 'Pick one from the list.')
+      const settings = await readSettings(core.site)
+      await writeSettings(core.site, { ...settings, sections: { ...settings.sections, [kind]: sections ?? undefined } })
+      await core.refresh()
+      return null
+    }),
+  ...LIVE_HANDLERS,
+  ...MONITOR_HANDLERS,
+  ...LOOP_HANDLERS,
+  ...MILESTONE_HANDLERS,
+  'devices.list': () => Broker.list(),
+  'simulator.fault': ({ core }, { fault, active }) => {
+    core.simulators.setFault(fault, active)
+    core.publisher.changed('bench')
+    return null
+  },
+
+  'gate.review': ({ core }) => review(core),
+  'gate.diff': ({ core }, { path }) => {
+    const previous = core.ledger.state.newest?.grant.candidate ?? null
+    return new Snapshots(core.site).diff(previous, requireSound(core.project).candidate, path)
+  },
+  'gate.approve': ({ core }, params) => approve(core, params),
+  'gate.renew': ({ core }, params) => renew(core, params),
+  'gate.revoke': ({ core }, params) => revoke(core, params),
+  'ledger.rows': ({ core: { ledger } }, { before = Infinity, limit }) => {
+    const end = Math.max(0, Math.min(before - 1, ledger.entries.length))
+    return ledger.entries
+      .slice(Math.max(0, end - limit), end)
+      .map(toRow)
+      .reverse()
+  },
+  'ledger.verify': async ({ core }) => {
+    await core.ledger.publish().catch(() => {})
+    return verify(core.station, core.site)
+  },
+
+  'run.start': ({ core, caller }, params) => startRun(core, params, caller),
+  'run.answer': ({ core }, { prompt, answer }) => answerPrompt(core, prompt, answer),
+  'run.command': ({ core }, { prompt, command }) => answerPrompt(core, prompt, { kind: 'command', command }),
+  'lease.open': ({ core, caller }, params) => openLease(core, params, caller),
+  'lease.input': ({ core }, params) => typeAtLease(core, params),
+  'lease.release': ({ core }, params) => releaseLease(core, params),
+  'series.view': ({ core }, params) => core.series.view(params),
+  'series.csv': ({ core }, params) => core.series.writeCsv(params),
+  'evidence.export': ({ core }, params) => exportEvidence(core, params),
+  'evidence.preview': (_, params) => previewImport(params),
+  'evidence.import': ({ core }, params) => importTable(core, params),
+  'evidence.trends': ({ core }) => readTrends(core),
+  'run.read': ({ core }, params) => findRun(core, params),
+  'bench.stop': async ({ core }) => {
+    await core.stop({ cause: 'stop', detail: 'The operator pressed Stop.' })
+    return benchView(core)
+  },
+  'bench.leave': async ({ core, caller }, { cause }) => {
+    await core.leave(caller, LEAVING[cause])
+    return benchView(core)
+  },
+  'bench.confirm': async ({ core }, { operator, devices }) => {
+    await core.bench.confirm(operator, devices)
+    core.publisher.changed('project')
+    return benchView(core)
+  },
+  'bench.reconcile': ({ core }, params) => reconcile(core, params),
+
+  'requirement.link': ({ core }, params) => linkStep(core, params),
+  'requirement.carry': ({ core }, params) => carryForward(core, params),
+  'project.signOff': ({ core }, params) => signOff(core, params),
+}
+
+/** All that an operator may do with a workspace, for one caller. */
+export function operatorBridge(core: Core): Bridge {
+  const caller: Caller = Symbol('caller')
+  const count = rateLimit(MAX_CALLS_A_SECOND)
+  return {
+    invoke: async (method, params) => {
+      const excess = ALWAYS_HEARD.includes(method) ? null : count()
+      if (excess) return { ok: false, error: toFailure(excess) }
+      const reply = await dispatch(HANDLERS, { core, caller }, method, params)
+      // What a call changed is known to the caller by the time that it is answered.
+      core.publisher.flush()
+      return reply
+    },
+    subscribe: (listener) => core.publisher.subscribe(listener),
+  }
+}

@@ -1,0 +1,75 @@
+import type { Params } from '../../../shared/api'
+import { BenchError } from '../../../shared/errors'
+import type { BenchView } from '../../../shared/model/bench'
+import { filesIn, MAX_RESULT_FILES } from '../../bench/lease/results'
+import { runFolder } from '../../evidence/artifacts'
+import { type Fields, fileLinks } from '../../evidence/run-record'
+import { recordEvidence } from '../../evidence/write-back'
+import { advance, runVerdict } from '../../procedure/run-state'
+import { clearInFlight } from '../../workspace/edit'
+import { closeRun } from './active-run'
+import type { Core } from '../core/core'
+import { benchView, interruptionOf } from '../status/views'
+
+/** Writes the record of a run that its owner never finished, from its journal. Nothing is sent. */
+export async function recordInterrupted(core: Core): Promise<void> {
+  const journalled = core.interrupted
+  if (!journalled) return
+  const { run } = journalled
+  if (run.endedAt === null) {
+    const guarded = core.bench.crashed && interruptionOf(core).guardian.length > 0
+    const detail = `Benchgate ended in the middle of the run${guarded ? ', and the guardian took over' : ''}.`
+    advance(run, { type: 'ending', ending: { cause: 'crash', detail } })
+    run.bench = core.bench.crashed && !guarded ? 'UNKNOWN' : core.bench.state
+  }
+  run.verdict = runVerdict(run)
+  await closeRun(core, journalled)
+  core.interrupted = null
+  await core.refresh()
+}
+
+/** What the leases since the last reconciliation left in their folders, and no record has signed. */
+async function leftByLeases({ site, ledger }: Core): Promise<string[]> {
+  const since = ledger.entries.slice(ledger.entries.findLastIndex(({ type }) => type === 'reconciliation') + 1)
+  const signed = [...ledger.state.signedFiles()]
+  const folders = since
+    .flatMap((entry) => (entry.type === 'lease' ? runFolder(entry.lease) : []))
+    .filter((folder) => !signed.some((file) => file.startsWith(`${folder}/`)))
+  return (await Promise.all(folders.map((folder) => filesIn(site.root, folder)))).flat().slice(0, MAX_RESULT_FILES)
+}
+
+export function reconcile(core: Core, { operator, found, safe }: Params<'bench.reconcile'>): Promise<BenchView> {
+  return core.change(async ({ workspace }) => {
+    core.requireIdle()
+    const { site, ledger, bench } = core
+    const { interruption, state } = benchView(core)
+    const entry = workspace.reading.continuity.inFlight?.value
+    if (!interruption && !entry && state !== 'UNCONFIRMED') {
+      throw new BenchError(
+        'input',
+        'Nothing is in flight, and the bench is accounted for.',
+        'There is nothing to reconcile.',
+      )
+    }
+    const ours = core.interrupted?.inFlight
+    await recordInterrupted(core)
+    const fields: Fields = [
+      ['Date', new Date().toISOString()],
+      ['Kind / scope', 'human report'],
+      ['Method', `${operator} looked at the bench, which Benchgate showed as ${state}.`],
+      ['Configuration', `In flight: ${interruption?.inFlight.join('; ') || entry || 'nothing'}`],
+      ['Result', `"${found}" The operator ${safe ? 'found' : 'did not find'} the bench safe.`],
+    ]
+    const files = await leftByLeases(core)
+    if (files.length) {
+      const caveat = 'A lease was cut short. Its files are signed as they were found now, and may be incomplete.'
+      fields.push(['Artifacts / references', fileLinks(files)], ['Limitations', caveat])
+    }
+    await recordEvidence(site.root, ledger, { fields }, files)
+    await ledger.commit({ type: 'reconciliation', operator, found, safe })
+    await bench.reconcile(operator, safe)
+    if (entry && !ours) await clearInFlight(site.root)
+    await core.refresh()
+    return benchView(core)
+  })
+}

@@ -1,0 +1,165 @@
+import type { WorkspaceState } from '../../../shared/api'
+import { toFailure } from '../../../shared/errors'
+import type { BenchView, Interruption } from '../../../shared/model/bench'
+import type { GateState, GrantView } from '../../../shared/model/gate'
+import type { Procedure } from '../../../shared/model/procedure'
+import type { JudgedRequirement, ProjectState, SignOffState } from '../../../shared/model/project'
+import type { Problem } from '../../../shared/model/workspace'
+import { pinnedSetup } from '../../bench/bench'
+import { worstState } from '../../bench/states'
+import { judgeRequirements } from '../../evidence/requirements'
+import { statusOf } from '../../gate/decide'
+import type { GrantRecord } from '../../ledger/state'
+import { restoreStep } from '../../procedure/restore'
+import { allSteps } from '../../procedure/run-state'
+import type { Core } from '../core/core'
+import { panelView } from '../live/panel-state'
+
+const LAST_SENDS_SHOWN = 5
+
+export function requirementsOf({ project, ledger }: Core): JudgedRequirement[] {
+  const { workspace, procedures, candidate } = project
+  return judgeRequirements(workspace.reading.requirements, procedures, ledger.state, candidate?.hash ?? null)
+}
+
+export function signOffOf(core: Core, requirements: JudgedRequirement[]): SignOffState {
+  const { project, ledger, bench } = core
+  const open = requirements.filter(({ status }) => status !== 'PASS')
+  const obstacles = [
+    (ledger.failure ?? project.failure)?.message,
+    requirements.length === 0 && 'The workspace states no requirements.',
+    ...open.map(({ id, status, basis }) => `${id} is ${status}${basis === 'stale' ? ', as its PASS is stale' : ''}.`),
+    core.obstacle()?.message,
+    (bench.crashed || bench.state === 'UNCONFIRMED') && 'The bench is not known to be safe.',
+  ]
+  const { signOff } = ledger.state
+  const signed = signOff && signOff.candidate === project.candidate?.hash && open.length === 0
+  return {
+    obstacles: obstacles.filter((obstacle) => typeof obstacle === 'string'),
+    claimed: requirements.filter(({ basis }) => basis === 'claimed').map(({ id }) => id),
+    signed: signed ? { operator: signOff.operator, at: signOff.at } : null,
+  }
+}
+
+/** A rollback begins by putting back the settings that the last run saved. */
+function withRestore({ ledger: { state } }: Core, rollback: Procedure | null): Procedure | null {
+  const grant = state.saved.size ? state.newest?.grant : null
+  const restore = grant && restoreStep(state, grant, pinnedSetup(grant).devices)
+  if (!restore) return rollback
+  const section = { id: restore.section, title: 'Saved settings', source: restore.source }
+  const { chosen = false, sections = [], steps = [] } = rollback ?? {}
+  return { kind: 'rollback', chosen, sections: [section, ...sections], steps: [restore, ...steps] }
+}
+
+function projectView(core: Core): ProjectState {
+  const { workspace, procedures, sections, problems } = core.project
+  const requirements = requirementsOf(core)
+  const overturned = requirements
+    .filter(({ stated, status }) => stated !== status)
+    .map(({ id, source, note }): Problem => ({
+      ...source,
+      severity: 'error',
+      rule: 'stale-pass',
+      message: `${id}: ${note}`,
+    }))
+  const allPass = requirements.length > 0 && requirements.every(({ status }) => status === 'PASS')
+  const signOff = signOffOf(core, requirements)
+  const earned = signOff.signed !== null || core.loop.vouchesFor(core.project.candidate?.hash ?? null)
+  return {
+    ...workspace.reading,
+    root: core.site.root,
+    phaseHolds: workspace.reading.phase?.value !== 'VALIDATED' || (allPass && earned),
+    requirements,
+    procedures: { ...procedures, rollback: withRestore(core, procedures.rollback) },
+    sections,
+    problems: [...problems, ...overturned],
+    runs: core.ledger.state.runs.map(({ run }) => run).reverse(),
+    signOff,
+  }
+}
+
+export function grantView({ project }: Core, record: GrantRecord): GrantView {
+  const { id, operator, candidate, devices, classes, confined, expiresAt, uses, leases, agents, standing } =
+    record.grant
+  const limits = devices.map(({ name, limits }) => [
+    name,
+    Object.fromEntries(limits.map(({ operation, band }) => [operation, band.text])),
+  ])
+  return {
+    ...{ id, operator, candidate, classes, expiresAt, leases, agents, standing },
+    status: statusOf(record, project.candidate, Date.now()),
+    at: record.at,
+    devices: devices.map(({ name }) => name),
+    limits: Object.fromEntries(limits) as GrantView['limits'],
+    sections: confined?.sections ?? null,
+    usesLeft: uses === null ? null : uses - record.used,
+  }
+}
+
+function gateView(core: Core): GateState {
+  const { project, ledger, station } = core
+  const failure = ledger.failure ?? project.failure
+  return {
+    candidate: project.candidate?.hash ?? null,
+    failure: failure && toFailure(failure),
+    grant: ledger.state.newest && grantView(core, ledger.state.newest),
+    entries: ledger.entries.length,
+    station: station.key.public.fingerprint,
+  }
+}
+
+export function interruptionOf({ interrupted, ledger }: Core): Interruption {
+  const run = interrupted?.run
+  const current = run && run.current !== null ? allSteps(run)[run.current] : undefined
+  const entries = ledger.entries.slice(
+    ledger.entries.findLastIndex(
+      (entry) => (entry.type === 'run-start' && entry.grant) || entry.type === 'reconciliation',
+    ) + 1,
+  )
+  const takeover = entries.find((entry) => entry.type === 'guardian')
+  const sends = entries
+    .filter(({ seq }) => !takeover || seq < takeover.seq)
+    .flatMap((entry) => (entry.type === 'send' ? [`${entry.at}: ${entry.wire.join('; ')} to ${entry.device}`] : []))
+  const rescued = entries.flatMap((entry) =>
+    entry.type === 'bench' && entry.log
+      ? [`${entry.device}: ${entry.state}`, ...entry.log.map((line) => `  ${line}`)]
+      : [],
+  )
+  const inFlight = [
+    run && `The ${run.procedure} run ${run.id}${current ? `, in this step: ${current.step.prose}` : ''}`,
+    ...sends.slice(-LAST_SENDS_SHOWN),
+  ]
+  return {
+    run: run?.id ?? null,
+    inFlight: inFlight.filter((line) => line !== undefined),
+    step: current?.step.key ?? null,
+    guardian: takeover ? [`${takeover.at}: Benchgate ${takeover.cause}, and the guardian took over`, ...rescued] : [],
+  }
+}
+
+export function benchView(core: Core): BenchView {
+  const devices = core.bench.describe(core.project.setup?.devices ?? [])
+  const simulated = devices.some((device) => device.simulated)
+  return {
+    state: worstState(devices.map(({ state }) => state)),
+    devices,
+    simulated,
+    faults: simulated ? core.simulators.faults() : [],
+    interruption: core.bench.crashed ? interruptionOf(core) : null,
+  }
+}
+
+const VIEWS: { [T in keyof WorkspaceState]: (core: Core) => WorkspaceState[T] } = {
+  project: projectView,
+  gate: gateView,
+  bench: benchView,
+  panel: panelView,
+  monitor: ({ monitor }) => monitor.view(),
+  loop: ({ loop }) => loop.view,
+  run: ({ run }) => run,
+  lease: ({ lease }) => lease?.view ?? null,
+}
+
+export function viewOf<T extends keyof WorkspaceState>(core: Core, topic: T): WorkspaceState[T] {
+  return VIEWS[topic](core)
+}

@@ -1,0 +1,63 @@
+import { readdir, stat } from 'node:fs/promises'
+import path from 'node:path'
+import { BenchError, toFailure } from '../../shared/errors'
+import type { SetupText } from '../ledger/events'
+import { readText } from '../system/files'
+import { MAX_YAML_CHARS, YamlNode } from '../system/yaml'
+import { resolveInside } from '../system/paths'
+import { benchSchema, isBuiltIn, profileFile } from './setup'
+
+export const BENCH_FILE = 'bench.yaml'
+
+async function readYamlInside(root: string, relative: string): Promise<string | null> {
+  const file = await resolveInside(root, relative)
+  if (file === null) return null
+  const entry = await stat(file)
+  if (!entry.isFile() || entry.size > MAX_YAML_CHARS) {
+    throw new BenchError('input', `${relative} is not a file of at most 1 MB.`, 'Replace it.', {
+      file: relative,
+      line: 1,
+    })
+  }
+  return (await readText(file))?.replaceAll('\r\n', '\n') ?? null
+}
+
+export async function builtInProfiles(resources: string): Promise<string[]> {
+  return (await readdir(path.join(resources, 'profiles'))).map((file) => path.basename(file, '.yaml')).sort()
+}
+
+async function readProfile(root: string, resources: string, reference: string, node: YamlNode): Promise<string> {
+  if (isBuiltIn(reference)) {
+    const text = await readText(path.join(resources, 'profiles', `${reference}.yaml`))
+    if (text !== null) return text
+    const next = `Use a path such as ./profiles/mine.yaml, or one of ${(await builtInProfiles(resources)).join(', ')}.`
+    throw node.error(`There is no built-in profile "${reference}".`, next)
+  }
+  const text = await readYamlInside(root, profileFile(reference)).catch((error: unknown) => {
+    throw BenchError.from({ source: node.source, ...toFailure(error) })
+  })
+  if (text === null) throw node.error(`The profile ${reference} is not there.`, 'Correct the path.')
+  return text
+}
+
+/** Reads bench.yaml and the profiles that it names. A workspace with none has no devices. */
+export async function readSetupText(root: string, resources: string): Promise<SetupText> {
+  const text = await readYamlInside(root, BENCH_FILE)
+  if (text === null) {
+    if (!(await resolveInside(root, 'bench.yml'))) return { bench: null, profiles: [] }
+    throw new BenchError('input', 'bench.yml is not read.', `Rename it ${BENCH_FILE}.`, { file: 'bench.yml', line: 1 })
+  }
+  return withProfiles(root, resources, text)
+}
+
+/** The text of a bench.yaml, with the profiles that it names. */
+export async function withProfiles(root: string, resources: string, text: string): Promise<SetupText> {
+  const node = YamlNode.parse(text, { file: BENCH_FILE, line: 1 })
+  const profiles: SetupText['profiles'] = []
+  for (const [name, { profile: reference }] of Object.entries(node.as(benchSchema).devices)) {
+    if (!reference || profiles.some((each) => each.reference === reference)) continue
+    const at = node.get('devices').get(name).get('profile')
+    profiles.push({ reference, text: await readProfile(root, resources, reference, at) })
+  }
+  return { bench: { file: BENCH_FILE, text }, profiles }
+}

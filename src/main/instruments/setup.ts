@@ -1,0 +1,119 @@
+import { z } from 'zod'
+import { type Band, parseBand, within } from '../../shared/limit'
+import type { CandidateRules } from '../workspace/candidate/files'
+import type { SetupText } from '../ledger/events'
+import { YamlNode } from '../system/yaml'
+import { DEVICE_VERBS, findTarget, parseDeviceAction, verbOf } from './actions'
+import { CONNECTION_KEYS, parseConnection } from './connection'
+import type { Device, DeviceAction, SafeList } from './model'
+import { identifier, parseProfile, version, wireText } from './profile'
+import { describeValue, nameOf, requestOf } from './wire'
+
+export const deviceSchema = z.strictObject({
+  ...Object.fromEntries(CONNECTION_KEYS.map((key) => [key, z.unknown().optional()])),
+  also: z.unknown().optional(),
+  description: z.string().optional(),
+  profile: z.string().min(1).optional(),
+  params: z.record(identifier, wireText).default({}),
+  limits: z.record(z.string(), z.string()).default({}),
+  safe: z.unknown().optional(),
+  finish: z.unknown().optional(),
+  guardian: z.stringbool('it must be true or false').default(true),
+})
+
+const glob = z.string().refine((text) => !text.split(/[\\/]/).includes('..'), 'it must stay inside the workspace')
+const globs = z.union([glob.transform((one) => [one]), z.array(glob)]).default([])
+
+export const benchSchema = z.strictObject({
+  version,
+  devices: z.record(identifier, deviceSchema).default({}),
+  candidate: z.strictObject({ include: globs, exclude: globs }).default({ include: [], exclude: [] }),
+})
+
+/** The bench, as bench.yaml and its profiles describe it. */
+export interface Setup {
+  text: SetupText
+  /** In bench.yaml's order. */
+  devices: Device[]
+  rules: CandidateRules
+}
+
+export const isBuiltIn = (reference: string): boolean => /^[a-z0-9-]+$/.test(reference)
+export const profileFile = (reference: string): string =>
+  isBuiltIn(reference) ? `(profile ${reference})` : reference.replaceAll('\\', '/').replace(/^\.\//, '')
+
+function parseList(node: YamlNode, what: string, device: Device): DeviceAction[] {
+  const scope = { devices: [device], self: device }
+  const actions = node.items(what).map((item) => parseDeviceAction(item, verbOf(item, DEVICE_VERBS), scope))
+  if (actions.length === 0) throw node.error(`${what} is empty.`, 'List its actions, or leave it out.')
+  return actions
+}
+
+function parseSafe(node: YamlNode | undefined, device: Device): SafeList {
+  if (!node) return 'manual'
+  if (node.value === 'none' || node.value === 'manual') return node.value
+  if (!Array.isArray(node.value)) throw node.error('"safe" is not right.', 'Give a list of actions, none or manual.')
+  return parseList(node, '"safe"', device)
+}
+
+function parseLimits(node: YamlNode, written: Record<string, string>, device: Device): Map<string, Band> {
+  const parse = (name: string, text: string): Band => {
+    const target = findTarget(name, { devices: [device], self: device })
+    if (target.operation.values || !target.operation.takesValue) {
+      throw node
+        .get(name)
+        .error(`${nameOf(target)} is not set to a number, so it cannot be limited.`, 'Remove the limit.')
+    }
+    return parseBand(text, target.operation.unit)
+  }
+  return new Map(
+    Object.entries(written).map(([name, text]) => [
+      name.replace(/^.*\./, ''),
+      node.get(name).read(() => parse(name, text)),
+    ]),
+  )
+}
+
+function requireWithinLimits(node: YamlNode, device: Device): void {
+  for (const action of device.finish ?? []) {
+    if (action.kind !== 'set' || typeof action.value !== 'number' || requestOf(action).towardsSafe) continue
+    const band = device.limits.get(action.operation.name)
+    if (band && !within(band, action.value)) {
+      const value = describeValue(action.operation, action.value)
+      throw node.error(`"finish" sets ${nameOf(action)} to ${value}, outside ${band.text}.`, 'Change one of the two.')
+    }
+  }
+}
+
+function parseDevice(name: string, node: YamlNode, { profiles }: SetupText): Device {
+  const written = node.as(deviceSchema)
+  const found = profiles.find(({ reference }) => reference === written.profile)
+  const root = found && YamlNode.parse(found.text, { file: profileFile(found.reference), line: 1 })
+  const connection = parseConnection(node, name)
+  const device: Device = {
+    name,
+    connection,
+    profile: root ? parseProfile(root, found.reference, written.params, connection) : null,
+    limits: new Map(),
+    safe: 'manual',
+    finish: null,
+    guardian: written.guardian,
+  }
+  const [safe, finish] = ['safe', 'finish'].map((key) => [node, root].find((owner) => owner?.has(key))?.get(key))
+  device.limits = parseLimits(node.get('limits'), written.limits, device)
+  device.safe = parseSafe(safe, device)
+  device.finish = finish ? parseList(finish, '"finish"', device) : null
+  if (finish) requireWithinLimits(finish, device)
+  if (device.connection.kind === 'external' && (Array.isArray(device.safe) || device.finish)) {
+    throw node.error(`Benchgate cannot reach ${name} to run a list on it.`, 'Give it safe: manual or safe: none.')
+  }
+  return device
+}
+
+export function parseSetup(text: SetupText): Setup {
+  if (!text.bench) return { text, devices: [], rules: { include: [], exclude: [] } }
+  const root = YamlNode.parse(text.bench.text, { file: text.bench.file, line: 1 })
+  const { devices, candidate } = root.as(benchSchema)
+  const parse = (name: string): Device => parseDevice(name, root.get('devices').get(name), text)
+  return { text, devices: Object.keys(devices).map(parse), rules: candidate }
+}

@@ -1,0 +1,99 @@
+import Big from 'big.js'
+import { BenchError } from '../../shared/errors'
+import { formatQuantity, parseQuantity, valueIn } from '../../shared/quantity'
+import type { Request } from '../gate/decide'
+import type { Command, Device, Operation, Target } from './model'
+import { spellRequest } from './protocols/binary'
+import { nearest } from './protocols/fields'
+
+export const nameOf = ({ device, operation }: Target): string => `${device.name}.${operation.name}`
+
+/** The device's own number for a value, as plain decimal text. Rounding could carry it past a limit. */
+export function deviceNumber(operation: Operation, value: number): string {
+  const { decimals, name, unit, scale, type } = operation
+  const { factor, offset } = scale ?? { factor: '1', offset: '0' }
+  const raw = scale ? new Big(value).minus(offset).div(factor) : new Big(value)
+  const text = raw.toFixed(type && !type.float ? 0 : (decimals ?? undefined))
+  const held = type ? nearest(type, Number(text)) : text
+  const reached = Number.isFinite(Number(held)) ? new Big(held).times(factor).plus(offset) : null
+  if (reached?.eq(value)) return new Big(held).toFixed()
+  const cause = type ? `holds it as ${type.name}` : decimals === null ? 'scales it' : `takes ${decimals} decimals`
+  const message = `${formatQuantity({ value, unit })} cannot be sent exactly: ${name} ${cause}.`
+  throw new BenchError('input', message, reached ? `Use a value such as ${reached.toFixed()}.` : 'Use a smaller value.')
+}
+
+function wireValue(operation: Operation, value: number | string): string {
+  const { values, name } = operation
+  if (values) {
+    const text = values.get(String(value))
+    if (text !== undefined) return text
+    throw new BenchError('input', `"${value}" is not a value of ${name}.`, `Use ${[...values.keys()].join(' or ')}.`)
+  }
+  if (typeof value !== 'number' || !Number.isFinite(value)) {
+    throw new BenchError('input', `${name} takes a finite number.`, 'Give it one.')
+  }
+  return deviceNumber(operation, value)
+}
+
+/** A `send` with the device's number in place. A frame is spelled out to its last byte, checksums included. */
+function sendWith({ profile }: Device, { send, type }: Operation, text: string): string[] {
+  return send.map((line) =>
+    profile?.protocol === 'binary' ? spellRequest(line, type, text) : line.replaceAll('{value}', () => text),
+  )
+}
+
+/** All that an operation can put on the wire, for the approval. `{value}` stands for a number. */
+export function wireTexts(device: Device, operation: Operation): string[] {
+  const { send, query, readback, values, takesValue, completionMs } = operation
+  const sent = values && takesValue ? [...values.values()].flatMap((text) => sendWith(device, operation, text)) : send
+  const checks = [completionMs === null ? null : '*OPC?', send.length ? (device.profile?.errors?.query ?? null) : null]
+  return [...new Set(sent), ...checks, query, readback].filter((line) => line !== null)
+}
+
+/** Reads the value of a `set`, as one of the operation's keys or a number in its unit. */
+export function parseValue(operation: Operation, text: string): number | string {
+  const keys = [...(operation.values?.keys() ?? [])]
+  const key = keys.includes(text) ? text : keys.find((each) => each.toLowerCase() === text.toLowerCase())
+  const value = operation.values ? (key ?? text) : valueIn(parseQuantity(text), operation.unit)
+  wireValue(operation, value)
+  return value
+}
+
+export function describeValue({ unit }: Operation, value: number | string): string {
+  return typeof value === 'number' ? formatQuantity({ value, unit }) : value
+}
+
+/** What a command puts on the wire: lines that get no value back, then the query that does. */
+export function wireOf(command: Command): { send: string[]; query: string | null } {
+  const { operation } = command
+  if (command.kind === 'set') {
+    return { send: sendWith(command.device, operation, wireValue(operation, command.value)), query: operation.readback }
+  }
+  return operation.takesValue
+    ? { send: [], query: operation.readback }
+    : { send: operation.send, query: operation.query }
+}
+
+export function requestOf(command: Command): Request {
+  const { device, operation } = command
+  const value = command.kind === 'set' ? command.value : null
+  const isSame = (action: Command): boolean =>
+    action.operation === operation && action.kind === command.kind && (action.kind !== 'set' || action.value === value)
+  return {
+    device: device.name,
+    operation: operation.name,
+    class: command.kind === 'measure' && operation.takesValue ? 'read' : operation.class,
+    value: typeof value === 'number' ? value : null,
+    towardsSafe: Array.isArray(device.safe) && device.safe.some((action) => action.kind !== 'wait' && isSame(action)),
+  }
+}
+
+export function listenRequestOf({ name }: Target['device']): Request {
+  return { device: name, operation: 'listen', class: 'read', value: null, towardsSafe: false }
+}
+
+/** Connecting is an actuation for a device that it starts or resets. */
+export function openRequestOf({ device }: Pick<Target, 'device'>): Request | null {
+  if (!device.profile?.openActuates) return null
+  return { device: device.name, operation: 'open', class: 'actuate', value: null, towardsSafe: false }
+}

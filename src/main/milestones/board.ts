@@ -1,0 +1,106 @@
+import { BenchError, toFailure } from '../../shared/errors'
+import { CORE_ROLES, type Milestone } from '../../shared/model/milestone'
+import { writeAtomic } from '../system/files'
+import { fold, writableInside } from '../system/paths'
+import { CONTRACT_FILE, parseContract } from './contract'
+import { Dossier, folderOf, type Places, readPaper } from './dossier'
+import { rolesOf, summaryOf } from './progress'
+import { readContract, requireOpen } from './steps'
+
+const NAME = /^(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))[\p{L}\p{N}]([\p{L}\p{M}\p{N}_.-]{0,58}[\p{L}\p{M}\p{N}])?$/iu
+
+export async function viewOf(places: Places, name: string, candidate: string | null): Promise<Milestone> {
+  const draft: Milestone = {
+    ...{
+      name,
+      state: 'draft',
+      goal: '',
+      role: null,
+      rejections: 0,
+      history: [],
+      stale: false,
+      edited: false,
+      failure: null,
+    },
+    roles: CORE_ROLES.map((role) => ({ role, state: 'waiting' })),
+    summary: 'The contract can be edited until the first assignment seals it.',
+  }
+  try {
+    const dossier = await Dossier.open(places, name)
+    if (!dossier) {
+      const { goal, roles } = parseContract(CONTRACT_FILE, await readContract(places.root, name))
+      return { ...draft, goal, role: roles[0] ?? null, roles: roles.map((role) => ({ role, state: 'waiting' })) }
+    }
+    const { contract, progress, stored } = dossier
+    const { history } = stored
+    const { state, role, rejections } = progress
+    const [last, closed] = [history.at(-1), state === 'complete' || state === 'abandoned']
+    const stale = state === 'complete' && last?.kind === 'gate' && last.candidate !== candidate
+    return {
+      ...{
+        ...draft,
+        name: dossier.name,
+        state,
+        goal: contract.goal,
+        role: closed ? null : role,
+        rejections,
+        history,
+        stale,
+      },
+      roles: rolesOf(contract.roles, progress, history),
+      summary: summaryOf(progress, history) + (stale ? ' The code has changed since.' : ''),
+      edited: !closed && (await dossier.isContractEdited()),
+    }
+  } catch (error) {
+    return { ...draft, summary: 'The contract is not ready.', failure: toFailure(error) }
+  }
+}
+
+/** A milestone's name as it is spelled, however it was typed. */
+export async function findName(places: Places, typed: string): Promise<string> {
+  const names = await Dossier.names(places)
+  const name = names.find((each) => fold(each) === fold(typed.replace(/^(\.[\\/])?milestones[\\/]|[\\/]$/g, '')))
+  if (name) return name
+  throw new BenchError(
+    'input',
+    `There is no milestone "${typed}".`,
+    names.length ? `Use one of ${names.join(', ')}.` : 'Create it with `benchgate milestone new`.',
+  )
+}
+
+/** The milestone that a loop is to run: the one that is named, or else the only one that is not closed. */
+export async function pickMilestone(places: Places, typed: string | null): Promise<string> {
+  const views = typed ? [] : await Promise.all((await Dossier.names(places)).map((name) => viewOf(places, name, null)))
+  const open = views.filter(({ state }) => state !== 'complete' && state !== 'abandoned').map(({ name }) => name)
+  if (!typed && open.length !== 1)
+    throw new BenchError(
+      'input',
+      open.length ? `Several milestones are open: ${open.join(', ')}.` : 'No milestone is open.',
+      'Run one from the Milestones board, or with `benchgate milestone run NAME`.',
+    )
+  const name = await findName(places, typed ?? open[0] ?? '')
+  await requireOpen(places, name)
+  return name
+}
+
+export async function paperOf(places: Places, name: string, file: string): Promise<string> {
+  const papers: Record<string, string | null> = (await Dossier.open(places, name))?.stored.papers ?? {
+    [CONTRACT_FILE]: await readPaper(places.root, `${folderOf(name)}/${CONTRACT_FILE}`),
+  }
+  const text = Object.hasOwn(papers, file) ? papers[file] : null
+  if (typeof text !== 'string') throw new BenchError('input', `${name} has no ${file}.`, 'Pick another paper.')
+  return text
+}
+
+export async function writeDraft(places: Places, name: string, contract: string, replace: boolean): Promise<void> {
+  const taken = (await Dossier.names(places)).some((each) => fold(each) === fold(name))
+  if (!taken && !NAME.test(name))
+    throw new BenchError(
+      'input',
+      `"${name}" cannot name a milestone's folder.`,
+      'Use up to 60 letters and digits, with hyphens between words.',
+    )
+  if (taken && (!replace || (await Dossier.open(places, name))))
+    throw new BenchError('input', `There is a milestone ${name} already.`, 'Use another name.')
+  await writeAtomic(await writableInside(places.root, `${folderOf(name)}/${CONTRACT_FILE}`), contract)
+}

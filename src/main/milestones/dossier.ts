@@ -1,0 +1,169 @@
+import { readdir, rm } from 'node:fs/promises'
+import path from 'node:path'
+import { z } from 'zod'
+import { BenchError } from '../../shared/errors'
+import { ENTRY, isMilestonePaper, MAX_PAPER_CHARS, paperName, type Role } from '../../shared/model/milestone'
+import { readStored, VERSION_1, writeStored } from '../station/stored'
+import { ifPresent, readText, writeAtomic } from '../system/files'
+import { readMarkdown } from '../workspace/markdown/load'
+import { fold, resolveInside, writableInside } from '../system/paths'
+import { type Contract, CONTRACT_FILE, parseContract } from './contract'
+import { type Progress, progressOf } from './progress'
+
+const schema = z.object({
+  version: VERSION_1,
+  name: z.string(),
+  history: z.array(ENTRY),
+  /** The true text of each file in the milestone's folder. */
+  papers: z.record(z.string(), z.string()),
+  /** The first entry's number. Papers below it came with the folder, as in a clone, and count for nothing here. */
+  first: z.int(),
+  /** The git trees that the milestone and the current role's turn began with. */
+  trees: z.object({ start: z.string(), turn: z.string() }),
+  /** The gates that the current role is held to, as JSON. */
+  gates: z.string(),
+  /** The files that running the gates has made, which are nobody's work. */
+  products: z.array(z.string()),
+  /** The files that a role left changed when a person sent the work back. The Implementer still answers for them. */
+  carried: z.array(z.string()),
+  /** Set while an agent works or papers are written. After a crash, what differs in the folder is then no person's edit. */
+  unsettled: z.boolean(),
+})
+type Stored = z.infer<typeof schema>
+
+export interface Places {
+  root: string
+  /** The loop's folder in the station. */
+  station: string
+}
+
+export const folderOf = (name: string): string => `milestones/${name}`
+const storedFile = ({ station }: Places, name: string): string => path.join(station, 'milestones', `${fold(name)}.json`)
+
+/** An editor or git may change a file's spaces and line ends without changing what it says. */
+const same = (a: string | null, b: string | null): boolean => a?.replace(/\s+/g, '') === b?.replace(/\s+/g, '')
+
+export async function readPaper(root: string, file: string): Promise<string | null> {
+  const real = await resolveInside(root, file)
+  const bytes = real && (await readMarkdown(real, file))
+  const text = bytes ? new TextDecoder().decode(bytes) : null
+  if (text && text.length > MAX_PAPER_CHARS)
+    throw new BenchError(
+      'input',
+      `It is longer than ${MAX_PAPER_CHARS} characters.`,
+      'Move logs to files of their own.',
+      { file, line: 1 },
+    )
+  return text
+}
+
+async function namesIn(root: string, folder: string): Promise<string[]> {
+  const real = await resolveInside(root, folder)
+  return (real && (await ifPresent(readdir(real)))) || []
+}
+
+/** A milestone as the station has it. The files in the workspace are copies, and decide nothing. */
+export class Dossier {
+  contract: Contract
+
+  private constructor(
+    private readonly places: Places,
+    readonly stored: Stored,
+  ) {
+    this.contract = parseContract(this.pathOf(CONTRACT_FILE), stored.papers[CONTRACT_FILE] ?? '')
+  }
+
+  /** The sealed milestones, and the folders that hold a contract. */
+  static async names(places: Places): Promise<string[]> {
+    const files = (await ifPresent(readdir(path.join(places.station, 'milestones')))) ?? []
+    const sealed = files.filter((file) => file.endsWith('.json')).map((file) => file.slice(0, -5))
+    const names = new Map(sealed.map((name) => [name, name]))
+    for (const name of await namesIn(places.root, 'milestones').catch(() => []))
+      if (await resolveInside(places.root, `${folderOf(name)}/${CONTRACT_FILE}`).catch(() => null))
+        names.set(fold(name), name)
+    return [...names.values()].sort()
+  }
+
+  static async open(places: Places, name: string): Promise<Dossier | null> {
+    const stored = await readStored(storedFile(places, name), schema)
+    return stored && new Dossier(places, stored)
+  }
+
+  /** Nothing is stored until it is saved. */
+  static async seal(places: Places, name: string, contract: string, tree: string, gates: string): Promise<Dossier> {
+    const numbers = (await namesIn(places.root, folderOf(name))).map((file) =>
+      Number(/^(\d+)-.*\.(gate|answer)\.md$/.exec(file)?.[1] ?? 0),
+    )
+    return new Dossier(places, {
+      ...{ version: 1, name, history: [], papers: { [CONTRACT_FILE]: contract }, first: Math.max(0, ...numbers) + 1 },
+      ...{ trees: { start: tree, turn: tree }, gates, products: [], carried: [], unsettled: false },
+    })
+  }
+
+  get name(): string {
+    return this.stored.name
+  }
+
+  get progress(): Progress {
+    return progressOf(this.contract.roles, this.stored.history)
+  }
+
+  /** The entry that is to be made next. */
+  get turn(): { number: number; role: Role } {
+    return { number: this.stored.first + this.stored.history.length, role: this.progress.role }
+  }
+
+  pathOf(file: string): string {
+    return `${folderOf(this.name)}/${file}`
+  }
+
+  save(): Promise<void> {
+    return writeStored(storedFile(this.places, this.name), this.stored)
+  }
+
+  private async textOf(file: string): Promise<string | null> {
+    const real = await resolveInside(this.places.root, this.pathOf(file)).catch(() => null)
+    return real && readText(real).catch(() => '')
+  }
+
+  /** A contract that is missing is no edit, and is put back with the other papers. */
+  async isContractEdited(): Promise<boolean> {
+    const text = await this.textOf(CONTRACT_FILE)
+    return !this.stored.unsettled && text !== null && !same(text, this.stored.papers[CONTRACT_FILE] ?? null)
+  }
+
+  /** The papers that are not as the station has them, or that it never wrote. The report that is due is free. */
+  async forgeries(): Promise<string[]> {
+    const { papers, first } = this.stored
+    const due = paperName(this.turn, 'report')
+    const present = (await namesIn(this.places.root, folderOf(this.name))).filter(
+      (file) => isMilestonePaper(this.pathOf(file)) && parseInt(file) >= first && file !== due,
+    )
+    const files = [...new Set([...Object.keys(papers), ...present])]
+    const texts = await Promise.all(files.map((file) => this.textOf(file)))
+    return files.filter((file, at) => !same(texts[at] ?? null, papers[file] ?? null))
+  }
+
+  /** Makes these files as the station has them. What they held is kept in the station. */
+  async putBack(files: string[]): Promise<void> {
+    const keep = path.join(this.places.station, 'undone', new Date().toISOString().replaceAll(':', ''))
+    for (const file of files) {
+      const [now, text] = [await this.textOf(file), this.stored.papers[file]]
+      if (now && !same(now, text ?? null)) await writeAtomic(path.join(keep, this.pathOf(file)), now)
+      // The path is not followed, since a link may have been put in the paper's place.
+      const real = path.join(await writableInside(this.places.root, folderOf(this.name)), file)
+      await rm(real, { force: true, recursive: true })
+      if (text !== undefined) await writeAtomic(real, text)
+    }
+  }
+
+  /** Saves it with these new papers, and then brings the folder into line. */
+  async file(papers: Record<string, string> = {}): Promise<void> {
+    Object.assign(this.stored.papers, papers)
+    this.stored.unsettled = true
+    await this.save()
+    await this.putBack(await this.forgeries())
+    this.stored.unsettled = false
+    await this.save()
+  }
+}

@@ -1,0 +1,70 @@
+import { stat } from 'node:fs/promises'
+import path from 'node:path'
+import type { Change } from '../../shared/model/gate'
+import type { GateResult } from '../../shared/model/loop'
+import { isMilestonePaper } from '../../shared/model/milestone'
+import { fromRoot, resolveInside } from '../system/paths'
+import { LOOP_FILE } from '../loop/config'
+import type { Standing } from '../loop/host'
+import { isOwnPath } from '../loop/own-files'
+import type { Repo } from '../loop/repo'
+import { benchFacts } from './bench-evidence'
+import { type Dossier, folderOf } from './dossier'
+import type { Facts } from './orchestrator'
+import type { Report } from './report'
+
+/** What the current role answers for, in the folder as `tree` has it. The gates in loop.yaml are compared by themselves. */
+export async function workIn(repo: Repo, { stored, turn }: Dossier, tree: string): Promise<Change[]> {
+  const { trees, products, carried } = stored
+  const own = await repo.changes(trees.turn, tree)
+  const earlier = turn.role === 'implementer' && carried.length ? await repo.changes(trees.start, tree) : []
+  const changes = [
+    ...own,
+    ...earlier.filter(({ path }) => carried.includes(path) && !own.some((each) => each.path === path)),
+  ]
+  return changes.filter(({ path }) => !isOwnPath(path) && path !== LOOP_FILE && !products.includes(path))
+}
+
+async function kindOf(root: string, name: string, cited: string): Promise<'file' | 'words' | 'folder' | null> {
+  const relative = path.isAbsolute(cited) ? path.relative(root, cited) : cited
+  const find = (file: string): Promise<string | null> => resolveInside(root, file).catch(() => null)
+  const real = (await find(relative)) ?? (await find(`${folderOf(name)}/${relative}`))
+  if (!real) return null
+  if (!(await stat(real)).isFile()) return 'folder'
+  const file = await fromRoot(root, real)
+  return isMilestonePaper(file) || (isOwnPath(file) && !/^outputs\/.*\/|^records\/.*(?<!\.md)$/i.test(file))
+    ? 'words'
+    : 'file'
+}
+
+export interface Seen {
+  standing: Standing
+  /** The folder as the role left it. */
+  tree: string
+  gates: GateResult[]
+  breaches: string[]
+}
+
+export async function gatherFacts(
+  repo: Repo,
+  dossier: Dossier,
+  report: Report,
+  { standing, tree, gates, breaches }: Seen,
+): Promise<Facts> {
+  const { trees } = dossier.stored
+  const { evidence, decisions, humanInputs } = standing.project
+  const cited = [...report.claims, ...report.items]
+    .flatMap(({ citations }) => citations)
+    .filter(({ kind }) => kind === 'file' || kind === 'words')
+  const files: Facts['files'] = new Map()
+  for (const file of new Set([...cited.map(({ name }) => name), ...report.files.map((each) => each.path)])) {
+    const kind = await kindOf(repo.cwd, dossier.name, file)
+    if (kind) files.set(file, kind)
+  }
+  return {
+    ...{ ...benchFacts(standing), files, gates, breaches },
+    changes: await workIn(repo, dossier, tree),
+    sinceStart: (await repo.changes(trees.start, tree)).map((change) => change.path),
+    records: new Map([...evidence, ...decisions, ...humanInputs].map(({ id, fields }) => [id, fields.Result ?? ''])),
+  }
+}

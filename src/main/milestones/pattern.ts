@@ -1,0 +1,155 @@
+import { BenchError, toFailure } from '../../shared/errors'
+import { describeReason, failedItems, isMilestonePaper, paperName, ROLE_NAMES } from '../../shared/model/milestone'
+import { markInputApplied, setPhase } from '../workspace/edit'
+import { inFlight } from '../loop/continuity'
+import type { LoopEnding } from '../loop/ending'
+import { pendingInputs } from '../loop/gap'
+import type { Standing } from '../loop/host'
+import { Work } from '../loop/iteration'
+import type { Advance } from '../loop/patterns/pattern'
+import { phaseOf } from '../loop/phases'
+import type { Session } from '../loop/session'
+import { blockedBy, type Said } from '../loop/turn'
+import { benchFacts, needsBench, realRuns } from './bench-evidence'
+import { Dossier, readPaper } from './dossier'
+import { summaryOf } from './progress'
+import { parseReport, type Report } from './report'
+import { assign, commitWork, judge, type Office, openOrSeal, placesOf } from './steps'
+
+const FAULT_LIMIT = 2
+
+function endingOf({ name, progress, stored: { history } }: Dossier): LoopEnding | null {
+  const summary = `Milestone ${name}: ${summaryOf(progress, history)}`
+  if (progress.state === 'complete') return { outcome: 'completed', reason: summary }
+  if (progress.state !== 'escalated') return null
+  const last = history.at(-1)
+  const request = {
+    known: summary,
+    blocker:
+      (last?.kind === 'gate' && last.reasons.map(describeReason).join(' ')) || 'The work does not meet the contract.',
+    action: `Answer on the board in the Loop view, or with "benchgate milestone answer ${name}".`,
+    result: 'Whether a role tries again, and with what guidance.',
+    next: 'Run the milestone again. It goes on from your answer.',
+  }
+  return { outcome: 'blocked', reason: `${summary} ${request.action}`, request }
+}
+
+/** The Evaluator is not started on hardware items that it would have no way to run. */
+async function awaitBench(
+  { root, run }: Session,
+  { contract, turn }: Dossier,
+  standing: Standing,
+): Promise<LoopEnding | null> {
+  const facts = benchFacts(standing)
+  const ids = contract.criteria.filter(({ text }) => needsBench(text, facts)).map(({ id }) => id)
+  if (turn.role !== 'evaluator' || ids.length === 0 || realRuns(facts).length > 0) return null
+  const { grant } = standing.gate
+  const live = grant?.status === 'live'
+  const phase = live ? 'HARDWARE_VALIDATION' : 'AWAITING_HUMAN_REVIEW'
+  if (run.hardware && phaseOf(standing) !== phase) await setPhase(root, phase)
+  if (live && grant.agents) return null
+  const action = live
+    ? 'Run the validation, or approve again and allow agents.'
+    : 'Review the candidate and approve it. Then run the validation, unless you allow agents to.'
+  return { outcome: 'awaiting_review', reason: `Only a real run on the bench can pass ${ids.join(', ')}. ${action}` }
+}
+
+/** An agent that could not write its report to the file may have given it as its last message. Null when there is none. */
+async function collect(
+  root: string,
+  dossier: Dossier,
+  said: Said,
+): Promise<{ text: string; report: Report | BenchError } | null> {
+  const { name, turn } = dossier
+  const file = dossier.pathOf(paperName(turn, 'report'))
+  let text = ''
+  try {
+    const written = await readPaper(root, file)
+    if (written === null && said.fault) return null
+    text = written ?? said.text
+    return { text, report: parseReport(file, text, { name, role: turn.role }) }
+  } catch (error) {
+    return said.fault ? null : { text, report: BenchError.from(toFailure(error)) }
+  }
+}
+
+/** The roles in turn, one iteration for each report. */
+export function milestone(session: Session): Advance {
+  const { host, store, repo, config, root, run } = session
+  const office: Office = { host, store, repo, gates: config.gates }
+  let faults = 0
+
+  async function mendOthers(work: Work, name: string): Promise<string[]> {
+    const names = work.changes.filter(({ path }) => isMilestonePaper(path)).map(({ path }) => path.split('/')[1] ?? '')
+    const others = [...new Set(names)].filter((other) => other !== name)
+    const dossiers = (await Promise.all(others.map((other) => Dossier.open(placesOf(office), other)))).filter(
+      (each) => each !== null,
+    )
+    for (const other of dossiers) await other.file()
+    return dossiers.map((other) => `The papers of the milestone ${other.name} were changed. The edit was undone.`)
+  }
+
+  async function play(work: Work, dossier: Dossier, prompt: string): Promise<LoopEnding | null> {
+    const { iteration } = work
+    const { name, turn } = dossier
+    const input = pendingInputs(host.peek().project).at(-1)
+    const due = paperName(turn, 'report')
+    await dossier.putBack([due])
+    dossier.stored.unsettled = true
+    await dossier.save()
+    const assignment = { role: turn.role, activity: `The ${ROLE_NAMES[turn.role]} is at work`, prompt: `${prompt}\n` }
+    const env = { BENCHGATE_MILESTONE: name, BENCHGATE_REPORT: dossier.pathOf(due) }
+    const said = await inFlight(session, `iteration ${iteration.number}, ${iteration.title}`, () =>
+      work.turn({ ...assignment, env }, []),
+    )
+    const breaches = [
+      ...iteration.reasons.filter((reason) => !said.fault || !reason.endsWith(said.fault)),
+      ...(await mendOthers(work, name)),
+    ]
+    const blocked = blockedBy(said, await session.read())
+    const delivered = blocked ? null : await collect(root, dossier, said)
+    faults = delivered ? 0 : faults + 1
+    if (!delivered) {
+      if (!blocked) iteration.status = 'failed'
+      if (!blocked && faults >= FAULT_LIMIT)
+        throw new BenchError('internal', `The agent failed twice: ${said.fault}`, 'Try it by hand.')
+      return blocked
+    }
+
+    const commit = async (paths: string[]): Promise<string | null> => {
+      if (turn.role !== 'implementer') return commitWork(office, dossier, paths)
+      return (await work.commit([])) ? null : (iteration.reasons.at(-1) ?? 'The commit was refused.')
+    }
+    const { gate, changed } = await judge(office, dossier, {
+      ...delivered,
+      by: run.agent,
+      breaches,
+      runGates: () => work.runGates(),
+      commit,
+    })
+    const failed = gate.status
+      ? failedItems(gate).map((item) => `${item} fails, so the work goes back to the Implementer.`)
+      : []
+    iteration.reasons = [...gate.reasons.map(describeReason), ...failed]
+    if (gate.status) Object.assign(iteration, { status: 'committed', commit: iteration.commit ?? (await repo.head()) })
+    else iteration.status = changed.length ? 'kept' : 'unchanged'
+    if (gate.status && input && turn.role === 'implementer') await markInputApplied(root, input.id)
+    return endingOf(dossier)
+  }
+
+  return async (standing) => {
+    const dossier = await openOrSeal(office, config.milestone ?? '')
+    const waiting = await awaitBench(session, dossier, standing)
+    if (waiting) return waiting
+    // The guard keeps agents from loop.yaml, so the gates that the loop began with are a person's.
+    dossier.stored.gates = JSON.stringify(config.gates)
+    const { text } = await assign(office, dossier)
+    try {
+      return await Work.during(session, `${dossier.name}: ${ROLE_NAMES[dossier.turn.role]}`, repo, (work) =>
+        play(work, dossier, text),
+      )
+    } finally {
+      if (dossier.stored.unsettled) await dossier.file()
+    }
+  }
+}

@@ -1,0 +1,201 @@
+import { BenchError } from '../../shared/errors'
+import type { GateResult } from '../../shared/model/loop'
+import { type GateEntry, paperName, ROLE_NAMES } from '../../shared/model/milestone'
+import { sha256 } from '../system/files'
+import { fold } from '../system/paths'
+import type { Gate } from '../loop/config'
+import type { LoopHost } from '../loop/host'
+import { commitRecords, isOwnPath } from '../loop/own-files'
+import type { Repo } from '../loop/repo'
+import type { LoopStore } from '../loop/store'
+import { benchFacts } from './bench-evidence'
+import { CONTRACT_FILE, parseContract } from './contract'
+import { Dossier, folderOf, type Places, readPaper } from './dossier'
+import { gatherFacts, workIn } from './facts'
+import { orchestrate, type Verdict } from './orchestrator'
+import { assignmentText, gateText } from './papers'
+import { summaryOf } from './progress'
+import type { Report } from './report'
+import { isChecker } from './roles'
+
+/** What a milestone's steps work with, whether the loop takes them or a person does. */
+export interface Office {
+  host: LoopHost
+  store: LoopStore
+  repo: Repo
+  gates: Gate[]
+}
+
+export const placesOf = ({ host, store }: Pick<Office, 'host' | 'store'>): Places => ({
+  root: host.site.root,
+  station: store.folder,
+})
+
+export async function readContract(root: string, name: string): Promise<string> {
+  const file = `${folderOf(name)}/${CONTRACT_FILE}`
+  const text = await readPaper(root, file)
+  if (text === null) throw new BenchError('input', `There is no ${file}.`, 'Write it, or create the milestone.')
+  parseContract(file, text)
+  return text
+}
+
+/** Throws unless a role may work on it now. Gives null for a draft whose contract is sound. */
+export async function requireOpen(places: Places, name: string): Promise<Dossier | null> {
+  const dossier = await Dossier.open(places, name)
+  if (!dossier) return readContract(places.root, name).then(() => null)
+  const { progress, stored } = dossier
+  if (progress.state === 'escalated')
+    throw new BenchError(
+      'refused',
+      `${name} waits for a person. ${summaryOf(progress, stored.history)}`,
+      `Answer on the board, or with \`benchgate milestone answer ${name}\`.`,
+    )
+  if (progress.state !== 'open')
+    throw new BenchError('input', `${name} is ${progress.state}.`, 'Create another milestone.')
+  if (await dossier.isContractEdited()) {
+    const next = `Undo the edit, or seal it with \`benchgate milestone answer ${name} --amend\`.`
+    throw new BenchError('refused', 'The contract has been edited since it was sealed.', next, {
+      file: dossier.pathOf(CONTRACT_FILE),
+      line: 1,
+    })
+  }
+  return dossier
+}
+
+/** Seals a draft. Nothing is stored yet. */
+export async function openOrSeal(office: Office, name: string): Promise<Dossier> {
+  const places = placesOf(office)
+  const dossier = await requireOpen(places, name)
+  return (
+    dossier ??
+    Dossier.seal(
+      places,
+      name,
+      await readContract(places.root, name),
+      await office.repo.tree(),
+      JSON.stringify(office.gates),
+    )
+  )
+}
+
+/** Stores the milestone with its new papers, and commits them. Refs keep git from pruning the trees that it compares with. */
+export async function fileAndCommit(
+  office: Office,
+  dossier: Dossier,
+  papers: Record<string, string>,
+  subject: string,
+): Promise<void> {
+  await dossier.file(papers)
+  const closed = ['complete', 'abandoned'].includes(dossier.progress.state)
+  const commands = Object.entries(dossier.stored.trees).map(([which, tree]) => {
+    const ref = `refs/benchgate/milestones/${sha256(office.host.site.root + fold(dossier.name)).slice(0, 16)}-${which}`
+    return closed ? `delete ${ref}\n` : `update ${ref} ${tree}\n`
+  })
+  await office.repo.git(['update-ref', '--stdin'], { input: commands.join('') })
+  await commitRecords(office, `${dossier.name}: ${subject}`, isOwnPath)
+}
+
+/** Writes the assignment of the role whose turn it is. What changed before its first one is not its doing. */
+export async function assign(office: Office, dossier: Dossier): Promise<{ file: string; text: string }> {
+  const { host, repo, gates } = office
+  const { turn, stored } = dossier
+  const file = paperName(turn, 'assignment')
+  const last = stored.history.at(-1)
+  if (!stored.papers[file] && last?.kind === 'gate' && last.status === 1)
+    Object.assign(stored, { trees: { ...stored.trees, turn: await repo.tree() }, gates: JSON.stringify(gates) })
+  const text = await assignmentText(
+    host.resources,
+    dossier,
+    gates.map(({ name }) => name),
+    benchFacts(await host.read()),
+  )
+  await fileAndCommit(office, dossier, { [file]: text }, `assign the ${ROLE_NAMES[turn.role]}`)
+  return { file: dossier.pathOf(file), text }
+}
+
+export interface Delivery {
+  by: string
+  text: string
+  /** Why it could not be read, if it could not. */
+  report: Report | BenchError
+  breaches: string[]
+  runGates(): Promise<GateResult[]>
+  /** Commits the accepted work. Gives why it was refused, or null. A dry run has none. */
+  commit: ((paths: string[]) => Promise<string | null>) | null
+}
+
+function needsGates({ turn: { role } }: Dossier, { claims }: Report, gates: Gate[]): boolean {
+  const cited = claims.flatMap(({ citations }) => citations)
+  return (
+    role === 'implementer' ||
+    isChecker(role) ||
+    cited.some(({ kind, name }) => kind === 'gate' || gates.some(({ command }) => [command].flat().join(' ') === name))
+  )
+}
+
+/** Puts a report before the Orchestrator, and records its verdict. */
+export async function judge(
+  office: Office,
+  dossier: Dossier,
+  delivery: Delivery,
+): Promise<{ gate: GateEntry; changed: string[] }> {
+  const { host, repo } = office
+  const { turn, stored, contract } = dossier
+  const { report, by, text, commit } = delivery
+  const forged = await dossier.forgeries()
+  const breaches = [...delivery.breaches]
+  if (forged.length)
+    breaches.push(`Only Benchgate writes ${forged.join(', ')}. The edit was undone, and a copy is in the station.`)
+  if (stored.gates !== JSON.stringify(office.gates))
+    breaches.push('The gates in loop.yaml have changed in this turn. Undo that.')
+
+  const tree = await repo.tree()
+  const changed = (await workIn(repo, dossier, tree)).map(({ path }) => path)
+  let gates: GateResult[] = []
+  let verdict: Verdict
+  if (report instanceof BenchError) {
+    const unread = { text: `${report.message} ${report.next}`, line: report.source?.line ?? null }
+    verdict = { status: 0, items: [], reasons: [...breaches.map((each) => ({ text: each, line: null })), unread] }
+  } else {
+    if (needsGates(dossier, report, office.gates)) gates = await delivery.runGates()
+    const made = (await repo.changes(tree, await repo.tree())).filter(({ kind }) => kind === 'added')
+    stored.products.push(...made.map(({ path }) => path))
+    // A dry run records no verdict, but what its gates made must not be held against the role either.
+    if (!commit && made.length) await dossier.save()
+    const facts = await gatherFacts(repo, dossier, report, { standing: await host.read(), tree, gates, breaches })
+    verdict = orchestrate(turn.role, contract, report, facts)
+    // The Implementer may have begun before its assignment was written out.
+    const refusal = verdict.status === 1 && (await commit?.([...changed, ...report.files.map(({ path }) => path)]))
+    if (refusal) verdict = orchestrate(turn.role, contract, report, { ...facts, breaches: [refusal] })
+  }
+  const gate: GateEntry = {
+    ...{ kind: 'gate', ...turn, at: new Date().toISOString(), by, ...verdict },
+    gates: gates.map(({ name, passed }) => ({ name, passed })),
+    candidate: host.peek().gate.candidate,
+  }
+  if (!commit) return { gate, changed }
+  stored.history.push(gate)
+  if (gate.status === 1) stored.trees.turn = await repo.tree()
+  if (gate.status === 1 && turn.role === 'implementer') stored.carried = []
+  const papers = {
+    [paperName(turn, 'report')]: text,
+    [paperName(turn, 'gate')]: await gateText(host.resources, dossier, gate, changed, gates),
+  }
+  await fileAndCommit(
+    office,
+    dossier,
+    papers,
+    `${gate.status ? 'accept' : 'reject'} the ${ROLE_NAMES[turn.role]}'s report`,
+  )
+  return { gate, changed }
+}
+
+/** Commits those of a role's files that are not committed yet, and nothing else of the user's. */
+export async function commitWork({ repo }: Office, { name, turn }: Dossier, paths: string[]): Promise<string | null> {
+  const own = new Set(paths)
+  const refusal = await repo.commit(
+    `${name}: the ${ROLE_NAMES[turn.role]}'s work`,
+    (await repo.dirty()).filter((path) => own.has(path)),
+  )
+  return refusal && `The commit was refused: ${refusal}`
+}

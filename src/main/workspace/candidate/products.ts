@@ -1,0 +1,26 @@
+import type { Candidate } from './candidate'
+import type { Product } from '../../ledger/events'
+
+/** What can be run, imported or compiled, and the settings files that tools pick up by themselves. */
+const SOURCE =
+  /\.(py[iwxd]?|pth|ipynb|[cm]?[jt]sx?|sh|bash|ps[dm]?1|bat|cmd|exe|dll|so|dylib|c|cc|cpp|h|hpp|ino|rs|go|java|cs|m|lua|pl|rb|tcl|vi|toml|ya?ml|cfg|ini|env|mk|cmake)$|(^|\/)(\.[^/]*|[^./]+|package\.json|requirements[^/]*\.txt|CMakeLists\.txt)$/i
+const LOG = /\.(csv|tsv|log|jsonl)$/i
+
+/**
+ * The changes during a lease that leave the candidate as it was: new files that are not source, and logs that grew.
+ * Nothing tells the command's writes from an agent's at the same time, so any other change needs approval.
+ */
+export function productsOf(before: Candidate, after: Candidate, known: ReadonlyMap<string, Product>): Product[] {
+  return [...after.manifest].flatMap(([path, sha256]) => {
+    const was = before.manifest.get(path) ?? null
+    if (was === sha256 || after.parts.has(path) || SOURCE.test(path)) return []
+    return was === null || LOG.test(path) || known.get(path)?.was === was ? [{ path, sha256, was }] : []
+  })
+}
+
+/** The files, as against steps and profiles, in which two candidates differ. */
+export function changedFiles(before: Candidate, after: Candidate): string[] {
+  const paths = new Set([...before.manifest.keys(), ...after.manifest.keys()])
+  const isFile = (path: string): boolean => !before.parts.has(path) && !after.parts.has(path)
+  return [...paths].filter((path) => isFile(path) && before.manifest.get(path) !== after.manifest.get(path))
+}

@@ -1,0 +1,67 @@
+import { lstat, mkdir, readFile, writeFile } from 'node:fs/promises'
+import path from 'node:path'
+import { z } from 'zod'
+import type { Change, Diff } from '../../../shared/model/gate'
+import type { Site } from '../../station/station'
+import { readStored, VERSION_1, writeStored } from '../../station/stored'
+import { ifPresent, readText } from '../../system/files'
+import { diffOf, MAX_DIFF_BYTES } from './diff'
+import type { Candidate } from './candidate'
+import { isBinary } from '../../system/content'
+
+const manifestSchema = z.object({ version: VERSION_1, files: z.array(z.tuple([z.string(), z.string()])) })
+
+/** Keeps the text of approved candidates in the station, to show what has changed since, with or without git. */
+export class Snapshots {
+  constructor(private readonly site: Site) {}
+
+  async save(candidate: Candidate): Promise<void> {
+    await mkdir(path.join(this.site.store, 'texts'), { recursive: true })
+    for (const [name, hash] of candidate.manifest) {
+      if (await ifPresent(lstat(this.textFile(hash)))) continue
+      const text = await this.currentText(candidate, name)
+      if (text !== null) await writeFile(this.textFile(hash), text)
+    }
+    const manifest = { version: 1, files: [...candidate.manifest] }
+    await writeStored(this.manifestFile(candidate.hash), manifest)
+  }
+
+  async changes(previous: string | null, { manifest }: Candidate): Promise<Change[]> {
+    const before = await this.manifest(previous)
+    const kindOf = (name: string): Change['kind'] =>
+      !before.has(name) ? 'added' : manifest.has(name) ? 'changed' : 'removed'
+    return [...new Set([...before.keys(), ...manifest.keys()])]
+      .filter((name) => before.get(name) !== manifest.get(name))
+      .sort()
+      .map((name) => ({ path: name, kind: kindOf(name) }))
+  }
+
+  async diff(previous: string | null, candidate: Candidate, name: string): Promise<Diff> {
+    const oldHash = (await this.manifest(previous)).get(name)
+    const before = oldHash ? await readText(this.textFile(oldHash)) : ''
+    const after = candidate.manifest.has(name) ? await this.currentText(candidate, name) : ''
+    return diffOf(name, before, after)
+  }
+
+  private async manifest(candidate: string | null): Promise<Map<string, string>> {
+    return new Map(candidate ? (await readStored(this.manifestFile(candidate), manifestSchema))?.files : [])
+  }
+
+  private async currentText({ parts }: Candidate, name: string): Promise<string | null> {
+    const part = parts.get(name)
+    if (part !== undefined) return part.replaceAll('\r\n', '\n')
+    const file = path.join(this.site.root, name)
+    const entry = await ifPresent(lstat(file))
+    if (!entry?.isFile() || entry.size > MAX_DIFF_BYTES) return null
+    const bytes = await readFile(file)
+    return isBinary(bytes) ? null : new TextDecoder().decode(bytes).replaceAll('\r\n', '\n')
+  }
+
+  private textFile(hash: string): string {
+    return path.join(this.site.store, 'texts', hash)
+  }
+
+  private manifestFile(candidate: string): string {
+    return path.join(this.site.store, 'candidates', `${candidate}.json`)
+  }
+}
