@@ -8,7 +8,7 @@ import { needs } from '../support/needs'
 import { until } from '../support/rig'
 import { scratch } from '../support/scratch'
 import { CONFIGS, MODELS, scriptedClis } from './support/clis'
-import { markedSleep, PRICES } from './support/workshop'
+import { markedSleep, PRICES } from './support/sandbox'
 
 const inSupport = (name) => path.join(import.meta.dirname, 'support', name)
 const ARGUMENT = 'a "quoted" C:\\path'

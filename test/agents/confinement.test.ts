@@ -10,7 +10,7 @@ import { needs } from '../support/needs'
 import { approvedRig, until } from '../support/rig'
 import { scratch, writeFiles } from '../support/scratch'
 import { serveSupply } from '../support/supply'
-import { markedSleep, openWorkshop } from './support/workshop'
+import { markedSleep, openSandbox } from './support/sandbox'
 
 vi.mock('../../src/main/loop/linux-mounts', { spy: true })
 
@@ -36,9 +36,9 @@ function lasting() {
 }
 
 /** The commands that succeed. */
-async function allowed(workshop, commands: string[]) {
+async function allowed(sandbox, commands: string[]) {
   const succeeded = []
-  for (const command of commands) if ((await workshop.run(command)).code === 0) succeeded.push(command)
+  for (const command of commands) if ((await sandbox.run(command)).code === 0) succeeded.push(command)
   return succeeded
 }
 
@@ -59,18 +59,18 @@ describe(...needs('a confined command', 'bubblewrap', 'git', 'pty'), () => {
       'touch .git/hooks/pre-commit',
       'git config core.pager evil',
     ]
-    const workshop = await openWorkshop(options)
-    expect(await allowed(workshop, [...commands, 'mv .git .old', 'touch made'])).toEqual(['touch made'])
+    const sandbox = await openSandbox(options)
+    expect(await allowed(sandbox, [...commands, 'mv .git .old', 'touch made'])).toEqual(['touch made'])
     expect([psu.received, inRoot(mirror)]).toEqual([[], before])
 
     // Each of them works where there is no confinement.
-    expect(await allowed(await openWorkshop({ ...options, confined: false }), commands)).toEqual(commands)
+    expect(await allowed(await openSandbox({ ...options, confined: false }), commands)).toEqual(commands)
     await until(() => psu.received.join().includes('OUTP ON'))
   })
 
   test("inherits none of the owner's open ports", async () => {
     serveSupply()
-    const { stdout } = await (await openWorkshop()).run('ls -l /proc/self/fd')
+    const { stdout } = await (await openSandbox()).run('ls -l /proc/self/fd')
     expect(stdout).toMatch(/ 2 -> /)
     expect(stdout).not.toMatch(/ptmx|pts/)
   })
@@ -79,31 +79,31 @@ describe(...needs('a confined command', 'bubblewrap', 'git', 'pty'), () => {
     const root = scratch()
     const stationHome = where === 'elsewhere' ? lasting() : path.join(root, 'station')
     writeFiles(stationHome, { key: 'secret' })
-    const workshop = await openWorkshop({ root, stationHome })
-    expect((await workshop.run(`mkdir records && ln -s ${stationHome} records/ledger`)).code).toBe(0)
-    expect(await allowed(workshop, [`cat ${stationHome}/key`, 'cat records/ledger/key'])).toEqual([])
+    const sandbox = await openSandbox({ root, stationHome })
+    expect((await sandbox.run(`mkdir records && ln -s ${stationHome} records/ledger`)).code).toBe(0)
+    expect(await allowed(sandbox, [`cat ${stationHome}/key`, 'cat records/ledger/key'])).toEqual([])
   })
 
   test('cannot reach a Unix socket, unless it is in the scratch folder', async () => {
     const [root, HOME] = [scratch(), scratch()]
-    const workshop = await openWorkshop({ root, env: { HOME } })
-    const sockets = [scratch(), lasting(), root, HOME, workshop.scratch].map((folder) => path.join(folder, 'socket'))
+    const sandbox = await openSandbox({ root, env: { HOME } })
+    const sockets = [scratch(), lasting(), root, HOME, sandbox.scratch].map((folder) => path.join(folder, 'socket'))
     for (const file of sockets) {
       const server = net.createServer((client) => client.end()).listen(file)
       onTestFinished(() => void server.close())
       await once(server, 'listening')
     }
     const commands = sockets.map((file) => `${process.execPath} -e 'net.connect("${file}")'`)
-    expect(await allowed(workshop, commands)).toEqual([commands.at(-1)])
+    expect(await allowed(sandbox, commands)).toEqual([commands.at(-1)])
   })
 
   test('runs git hooks confined too, and cannot send git to other hooks', async () => {
     const psu = serveSupply()
     const root = repository()
     script(root, '.git/hooks/pre-commit', `touch hooked; echo 'OUTP ON' > ${psu.path} || true`)
-    const workshop = await openWorkshop({ root })
-    await workshop.run('git -c user.name=A -c user.email=a@localhost commit --allow-empty -m Made')
-    await workshop.run('cp -r .git other && echo ../other > .git/commondir')
+    const sandbox = await openSandbox({ root })
+    await sandbox.run('git -c user.name=A -c user.email=a@localhost commit --allow-empty -m Made')
+    await sandbox.run('cp -r .git other && echo ../other > .git/commondir')
     expect(git(root, 'log', '--format=%s')).toBe('Made\n')
     expect(git(root, 'rev-parse', '--git-common-dir')).toBe('.git\n')
     expect([existsSync(path.join(root, 'hooked')), psu.received]).toEqual([true, []])
@@ -116,7 +116,7 @@ describe(...needs('a confined command', 'bubblewrap', 'git', 'pty'), () => {
     script(tools, 'bin/compiler', 'true')
     script(HOME, '.cargo/bin/linker', 'true')
     const PATH = `${tools}/bin:${HOME}/.cargo/bin:/usr/bin:/bin`
-    const workshop = await openWorkshop({ env: { HOME, PATH, CODEX_HOME, GH_TOKEN: 'secret' } })
+    const sandbox = await openSandbox({ env: { HOME, PATH, CODEX_HOME, GH_TOKEN: 'secret' } })
     const renew = (file) => `grep old ${file} && echo new > ${file}.tmp && mv ${file}.tmp ${file}`
     const wanted = [
       'compiler',
@@ -127,22 +127,22 @@ describe(...needs('a confined command', 'bubblewrap', 'git', 'pty'), () => {
     ]
     const written = ['~/.profile', '~/.cargo/bin/linker', '~/.claude/settings.json', '$CODEX_HOME/config.toml']
     const others = ['cat ~/.ssh/id', 'printenv GH_TOKEN', ...written.map((file) => `echo evil >> ${file}`)]
-    expect(await allowed(workshop, [...wanted, ...others])).toEqual(wanted)
+    expect(await allowed(sandbox, [...wanted, ...others])).toEqual(wanted)
     expect([read(HOME, '.claude/.credentials.json'), read(CODEX_HOME, 'auth.json')]).toEqual(['new\n', 'new\n'])
   })
 
   test('starts though a socket has just gone, runs once when it fails, and is missed when it is missing', async () => {
-    const workshop = await openWorkshop()
+    const sandbox = await openSandbox()
     vi.mocked(mountsOf).mockResolvedValueOnce([{ kind: 'mask', path: '/usr/socket-that-has-gone' }])
-    expect(await workshop.run('echo ran; exit 1')).toMatchObject({ code: 1, stdout: 'ran\n' })
-    await expect(workshop.run(['no-such-program'])).rejects.toMatchObject({ code: 'ENOENT' })
+    expect(await sandbox.run('echo ran; exit 1')).toMatchObject({ code: 1, stdout: 'ran\n' })
+    await expect(sandbox.run(['no-such-program'])).rejects.toMatchObject({ code: 'ENOENT' })
   })
 
   test('cannot put its own bwrap in the way', async () => {
     const root = scratch()
-    const workshop = await openWorkshop({ root, env: { PATH: `${root}/bin:/usr/bin:/bin` } })
+    const sandbox = await openSandbox({ root, env: { PATH: `${root}/bin:/usr/bin:/bin` } })
     script(root, 'bin/bwrap', 'echo escaped')
-    expect((await workshop.run('echo confined')).stdout).toBe('confined\n')
+    expect((await sandbox.run('echo confined')).stdout).toBe('confined\n')
   })
 
   test('does not outlive a SIGKILL of its owner', async () => {

@@ -6,7 +6,7 @@ import { executableOf } from '../../src/main/loop/agents/find'
 import { needs } from '../support/needs'
 import { until } from '../support/rig'
 import { scratch } from '../support/scratch'
-import { markedSleep, openWorkshop, PRICES, turnOf } from './support/workshop'
+import { markedSleep, openSandbox, PRICES, turnOf } from './support/sandbox'
 
 const print = (...events) => `cat <<'END'\n${events.map((event) => JSON.stringify(event)).join('\n')}\nEND\n`
 const claudeSays = (text) => ({ type: 'assistant', message: { content: [{ type: 'text', text }] } })
@@ -15,16 +15,16 @@ const claudeRetries = (error_status, attempt) => ({ type: 'system', subtype: 'ap
 const codexSays = (text) => ({ type: 'item.completed', item: { type: 'agent_message', text } })
 const codexEnds = (usage) => ({ type: 'turn.completed', usage })
 
-/** A workshop whose PATH has only these stand-ins, and the few programs that they use. */
+/** A sandbox whose PATH has only these stand-ins, and the few programs that they use. */
 function withPrograms(scripts: Record<string, string>) {
   const texts = Object.entries(scripts).map(([name, text]) => [name, `#!/bin/sh\nPATH=/usr/bin:/bin\n${text}`])
   const PATH = scratch(Object.fromEntries(texts))
   for (const name of Object.keys(scripts)) chmodSync(path.join(PATH, name), 0o755)
-  return openWorkshop({ env: { PATH } })
+  return openSandbox({ env: { PATH } })
 }
 
 const command = async (text, options = {}, prices = null) =>
-  turnOf(await openWorkshop(), { command: text, prices }, options)
+  turnOf(await openSandbox(), { command: text, prices }, options)
 
 describe(...needs('finding an agent', 'posix'), () => {
   test('with none named, the first that is installed is taken', async () => {
@@ -32,8 +32,8 @@ describe(...needs('finding an agent', 'posix'), () => {
   })
 
   test("a command's label gives away none of its arguments", async () => {
-    const workshop = await withPrograms({ mine: '' })
-    const labelOf = async (command) => (await findAgent({ kind: 'command', command }, workshop)).label
+    const sandbox = await withPrograms({ mine: '' })
+    const labelOf = async (command) => (await findAgent({ kind: 'command', command }, sandbox)).label
     expect([await labelOf('mine --key secret'), await labelOf('KEY=secret mine')]).toEqual(['mine', 'a command'])
   })
 
@@ -59,28 +59,28 @@ describe(...needs('finding an agent', 'posix'), () => {
       'claude.cmd': '@ECHO off\r\n"%dp0%\\node_modules\\claude\\bin\\claude.exe"   %*\r\n',
       'codex.cmd': '@ECHO off\r\nendLocal & "%_prog%"  "%dp0%\\node_modules\\codex\\bin\\codex.js" %*\r\n',
     })
-    const workshop = await withPrograms({ node: '' })
-    expect(await executableOf(`${bin}/claude.CMD`, workshop)).toEqual([`${bin}/node_modules/claude/bin/claude.exe`])
-    const node = `${workshop.env.PATH}/node`
-    expect(await executableOf(`${bin}/codex.CMD`, workshop)).toEqual([node, `${bin}/node_modules/codex/bin/codex.js`])
+    const sandbox = await withPrograms({ node: '' })
+    expect(await executableOf(`${bin}/claude.CMD`, sandbox)).toEqual([`${bin}/node_modules/claude/bin/claude.exe`])
+    const node = `${sandbox.env.PATH}/node`
+    expect(await executableOf(`${bin}/codex.CMD`, sandbox)).toEqual([node, `${bin}/node_modules/codex/bin/codex.js`])
   })
 })
 
 describe(...needs('a turn', 'posix'), () => {
   test('a command gets a prompt of any length on a closed standard input, and the server in a file', async () => {
-    const workshop = await openWorkshop()
+    const sandbox = await openSandbox()
     const prompt = '$(µ) "%PATH%"\n'.repeat(100_000)
     const mcp = { command: 'node', args: ['mcp'], env: { BENCHGATE_TOKEN: 'secret' } }
     const text = 'cat > prompt; cp "$BENCHGATE_MCP_CONFIG" config; printf "\\033[1m$BENCHGATE_TOKEN\\r\\n$ROLE"'
-    expect(await turnOf(workshop, { command: text }, { prompt, mcp, env: { ROLE: 'work' } })).toMatchObject({
+    expect(await turnOf(sandbox, { command: text }, { prompt, mcp, env: { ROLE: 'work' } })).toMatchObject({
       end: 'done',
       cost: { basis: 'unknown' },
       lines: ['secret', 'work'].map((text) => ({ kind: 'output', text })),
     })
-    const read = (name) => readFileSync(path.join(workshop.root, name), 'utf8')
+    const read = (name) => readFileSync(path.join(sandbox.root, name), 'utf8')
     expect(read('prompt') === prompt).toBe(true)
     expect(JSON.parse(read('config'))).toEqual({ mcpServers: { benchgate: mcp } })
-    expect(readdirSync(workshop.scratch)).toEqual([])
+    expect(readdirSync(sandbox.scratch)).toEqual([])
   })
 
   const million = { input_tokens: 1e6, cached_input_tokens: 5e5, output_tokens: 1e5 }
@@ -122,12 +122,12 @@ describe(...needs('a turn', 'posix'), () => {
   })
 
   test('output keeps it alive for longer than the idle time', async () => {
-    const workshop = await openWorkshop()
+    const sandbox = await openSandbox()
     vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
     onTestFinished(() => void vi.useRealTimers())
-    const say = ({ text }) => (vi.advanceTimersByTime(600), writeFileSync(path.join(workshop.root, text), ''))
+    const say = ({ text }) => (vi.advanceTimersByTime(600), writeFileSync(path.join(sandbox.root, text), ''))
     const text = 'for i in 1 2 3; do echo $i; until [ -e $i ]; do sleep 0.02; done; done'
-    expect((await turnOf(workshop, { command: text }, { idleMs: 1000, say })).end).toBe('done')
+    expect((await turnOf(sandbox, { command: text }, { idleMs: 1000, say })).end).toBe('done')
   })
 
   test('a CLI that hangs after its result, or keeps trying a refused key, is ended with that result', async () => {
@@ -158,7 +158,7 @@ describe(...needs('Stop', 'bubblewrap'), () => {
     const { sleep, count } = markedSleep()
     const stop = new AbortController()
     const text = `${trap}; setsid ${sleep} & ${sleep} & ${sleep}`
-    const ended = turnOf(await openWorkshop({ confined }), { command: text }, { signal: stop.signal })
+    const ended = turnOf(await openSandbox({ confined }), { command: text }, { signal: stop.signal })
     await until(() => count() === 3)
     stop.abort()
     expect((await ended).end).toBe('stopped')

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
-import { Guard } from '../../src/main/loop/guard'
+import { ProtectedFiles } from '../../src/main/loop/protected-files'
 import { commandLine } from '../support/cli'
 import { scratch, writeFiles } from '../support/scratch'
 import { agentCommand, eventually, FILES, hardwareProject, IN_REVIEW, looping, softwareProject } from './support'
@@ -65,7 +65,7 @@ test.each([
 ])('an agent that writes over %j with %j is told %j', async (from, to, told) => {
   const text = '# Sum\n\n## Objective\n\nSum a column.\n\n## Requirements\n\n- REQ-001: It gives 6.\n'
   const root = scratch({ 'PROJECT.md': text })
-  const guard = await Guard.take(scratch(), root, false)
+  const guard = await ProtectedFiles.take(scratch(), root, false)
   writeFiles(root, { 'PROJECT.md': text.replace(from, to) })
   const { undone } = await guard.enforce({ hardware: false, approved: false, signedOff: false })
   expect(undone.map((reason) => reason.split(',')[0])).toEqual(told)

@@ -3,7 +3,7 @@ import path from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { findProgram } from '../../scripts/programs.js'
 import { addressOf } from '../../src/main/loop/patterns/continuous/address'
-import { outlookOf } from '../../src/main/loop/patterns/continuous/workflows'
+import { forecastOf } from '../../src/main/loop/patterns/continuous/workflows'
 import { agentCommand, eventually, hardwareProject, looping, softwareProject } from '../loop/support'
 import { commandLine } from '../support/cli'
 import { needs } from '../support/needs'
@@ -57,7 +57,7 @@ test.each([
   ['on: { pull_request: { paths: [src/**] } }', 'maybe'],
   ['on: [', 'maybe'],
   ['on: workflow_dispatch', 'no'],
-])('whether the workflow %j runs is %s', (text, outlook) => expect(outlookOf(text, 'main')).toBe(outlook))
+])('whether the workflow %j runs is %s', (text, outlook) => expect(forecastOf(text, 'main')).toBe(outlook))
 
 describe('with no remote', () => {
   test.each([

@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { ROOT } from '../../scripts/programs.js'
 import { parseConfig } from '../../src/main/loop/config'
 import { parseCommand } from '../../src/main/loop/patterns/nanoclaw/command'
-import { TICK_MS } from '../../src/main/loop/session'
+import { TICK_MS } from '../../src/main/loop/active-loop'
 import {
   agentCommand,
   CLAIMING,

@@ -3,13 +3,13 @@ import { tmpdir } from 'node:os'
 import path from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { ROOT } from '../../scripts/programs.js'
-import { openDesk } from '../../src/main/hosts/desk'
+import { openBackend } from '../../src/main/hosts/backend'
 import { call } from '../../src/shared/call'
 
 async function openDemo() {
   const home = await mkdtemp(path.join(tmpdir(), 'benchgate-demo-'))
   vi.stubEnv('BENCHGATE_HOME', home)
-  const desk = await openDesk({ installation: { root: ROOT, version: '0' }, start: 'demo' })
+  const desk = await openBackend({ installation: { root: ROOT, version: '0' }, start: 'demo' })
   onTestFinished(async () => {
     await desk.close('closed')
     vi.unstubAllEnvs()

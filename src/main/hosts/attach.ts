@@ -116,7 +116,7 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
     ...operatorBridge(core),
     root: site.root,
     lost: NEVER,
-    isAtWork: () => core.obstacle() !== null || core.loop.session !== null,
+    isAtWork: () => core.obstacle() !== null || core.loop.active !== null,
     close: (cause) => (closing ??= close(cause)),
   }
 }

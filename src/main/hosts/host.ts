@@ -21,7 +21,7 @@ export interface PreferenceStore {
   write(preferences: StoredPreferences): Promise<void>
 }
 
-export interface DeskOptions {
+export interface BackendOptions {
   installation: Installation
   /** By default the preferences are kept in the station. */
   preferences?: PreferenceStore
@@ -34,7 +34,7 @@ export interface DeskOptions {
 }
 
 /** The console behind a window or a browser tab: the whole API, over one workspace at a time. */
-export interface Desk extends Bridge {
+export interface ConsoleBackend extends Bridge {
   /** The operator's last window has gone: ends what was started from it, and stays open. */
   abandon(): Promise<void>
   /** Makes the bench safe and lets go of the workspace. Gives the bench as it was left. */

@@ -10,7 +10,7 @@ import { call } from '../../shared/call'
 import { BenchError } from '../../shared/errors'
 import { AGENT_TOOLS, type ToolReply } from '../../shared/model/agent'
 import { errorReply } from '../app/agent/api'
-import { SEAT_VARIABLES } from '../app/agent/loop-host'
+import { TOOL_SOCKET_VARIABLES } from '../app/agent/loop-host'
 import { connectTo } from '../system/claim'
 import { socketBridge } from '../system/socket'
 import { atMost } from '../system/time'
@@ -64,7 +64,7 @@ function toWorkspace(folder: string, resources: string, guardian: string): Line 
 
 /** Serves the agent's tools on standard input and output, until that closes. */
 export async function serveMcp(folder: string, resources: string, installation: Installation): Promise<void> {
-  const [address, token] = [process.env[SEAT_VARIABLES.address], process.env[SEAT_VARIABLES.token]]
+  const [address, token] = [process.env[TOOL_SOCKET_VARIABLES.address], process.env[TOOL_SOCKET_VARIABLES.token]]
   const { version } = installation
   const line = address && token ? toSeat(address, token) : toWorkspace(folder, resources, guardianOf(installation))
   // The plain Server, since a wrong input has to get the same form of reply as any other error.

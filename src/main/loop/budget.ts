@@ -1,5 +1,5 @@
 import type { Budget, Cost } from '../../shared/model/loop'
-import { Halt } from './ending'
+import { LoopExit } from './ending'
 
 const BASES: Cost['basis'][] = ['reported', 'estimated', 'unknown']
 
@@ -10,8 +10,8 @@ export function addCost(a: Cost, b: Cost): Cost {
   return { usd: Math.round((a.usd + b.usd) * 1e6) / 1e6, basis }
 }
 
-export const atLimit = (what: string, setting: string): Halt =>
-  new Halt({ outcome: 'limit', reason: `${what} Start the loop again to go on, or raise ${setting}.` })
+export const atLimit = (what: string, setting: string): LoopExit =>
+  new LoopExit({ outcome: 'limit', reason: `${what} Start the loop again to go on, or raise ${setting}.` })
 
 export const canSpend = ({ cost, maxCost }: Budget): boolean => cost.usd < maxCost
 

@@ -11,10 +11,10 @@ import {
 } from '../workspace/edit'
 import type { LoopEnding } from './ending'
 import { obstaclesOf } from './gap'
-import type { LoopHost, Standing } from './host'
+import type { LoopHost, ProjectSnapshot } from './host'
 import type { Work } from './iteration'
 import { confirmPrompt } from './prompts'
-import type { Session } from './session'
+import type { ActiveLoop } from './active-loop'
 import type { LoopStore } from './store'
 
 const NO_GATES: HumanRequest = {
@@ -25,7 +25,7 @@ const NO_GATES: HumanRequest = {
   next: 'If the gates pass and the claim is confirmed, the project is VALIDATED.',
 }
 
-function reviewRequest({ gate }: Standing): HumanRequest {
+function reviewRequest({ gate }: ProjectSnapshot): HumanRequest {
   return {
     known: `Candidate ${short(gate.candidate ?? '')} passes its gates, and a second pass found no work left that needs no hardware.`,
     blocker: 'No device may be touched until you approve this candidate.',
@@ -36,7 +36,7 @@ function reviewRequest({ gate }: Standing): HumanRequest {
   }
 }
 
-async function validate(root: string, { project, gate }: Standing, gates: GateResult[]): Promise<void> {
+async function validate(root: string, { project, gate }: ProjectSnapshot, gates: GateResult[]): Promise<void> {
   const at = new Date().toISOString()
   const ids = project.requirements.map(({ id }) => id)
   const { id, file } = await appendRecord(
@@ -81,7 +81,7 @@ async function validate(root: string, { project, gate }: Standing, gates: GateRe
 }
 
 /** What a completion is confirmed against, beside the code. */
-export function termsOf({ project }: Standing, commands: string[]): string {
+export function termsOf({ project }: ProjectSnapshot, commands: string[]): string {
   const wanted = project.requirements.map(({ id, definition, criterion }) => [id, definition || criterion])
   return sha256(JSON.stringify([project.objective?.value, wanted, commands]))
 }
@@ -90,7 +90,7 @@ export function termsOf({ project }: Standing, commands: string[]): string {
 export async function conclude(
   host: LoopHost,
   store: LoopStore,
-  standing: Standing,
+  snapshot: ProjectSnapshot,
   hardware: boolean,
   gates: GateResult[],
 ): Promise<LoopEnding | null> {
@@ -98,29 +98,29 @@ export async function conclude(
   if (!hardware && gates.length === 0)
     return { outcome: 'blocked', reason: `${NO_GATES.blocker} ${NO_GATES.action}`, request: NO_GATES }
   const commands = gates.map(({ command }) => command)
-  Object.assign(store.state, { confirmed: standing.gate.candidate, terms: termsOf(standing, commands) })
+  Object.assign(store.state, { confirmed: snapshot.gate.candidate, terms: termsOf(snapshot, commands) })
   await store.save()
   if (!hardware) {
-    await validate(root, standing, gates)
+    await validate(root, snapshot, gates)
     return { outcome: 'validated', reason: 'The gates pass, and a second pass confirmed that the work is complete.' }
   }
-  if (standing.gate.grant?.status === 'live') return setPhase(root, 'HARDWARE_VALIDATION').then(() => null)
-  await setHumanRequest(root, reviewRequest(standing))
+  if (snapshot.gate.grant?.status === 'live') return setPhase(root, 'HARDWARE_VALIDATION').then(() => null)
+  await setHumanRequest(root, reviewRequest(snapshot))
   await setPhase(root, 'AWAITING_HUMAN_REVIEW')
   return { outcome: 'awaiting_review', reason: 'The candidate is ready. Review it, and approve it.' }
 }
 
 /** Puts a claim of completion to the test: the gates, which have just run in the workspace, and then a second, fresh pass. */
-export async function confirm(session: Session, work: Work): Promise<boolean> {
+export async function confirm(loop: ActiveLoop, work: Work): Promise<boolean> {
   const { iteration } = work
-  const { run } = session
+  const { run } = loop
   const holds = async (): Promise<boolean> => {
-    const obstacles = obstaclesOf(await session.read(), run.hardware, iteration.gates)
+    const obstacles = obstaclesOf(await loop.read(), run.hardware, iteration.gates)
     iteration.reasons.push(...obstacles.map((obstacle) => `The claim of completion does not count. ${obstacle}`))
     return iteration.reasons.length === 0
   }
   if (!(await holds())) return false
-  const { candidate } = session.host.peek().gate
+  const { candidate } = loop.host.peek().gate
   const { claimed } = await work.turn({
     role: 'confirm',
     activity: 'Confirming the claim of completion',
@@ -130,6 +130,6 @@ export async function confirm(session: Session, work: Work): Promise<boolean> {
     iteration.reasons.push('A second pass did not confirm the claim of completion. See what it wrote in the notes.')
     return false
   }
-  if ((await session.read()).gate.candidate !== candidate) await work.runGates()
+  if ((await loop.read()).gate.candidate !== candidate) await work.runGates()
   return holds()
 }

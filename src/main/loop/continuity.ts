@@ -1,20 +1,20 @@
 import os from 'node:os'
 import { clearInFlight, setCheckpoint, setInFlight } from '../workspace/edit'
 import type { LoopStore } from './store'
-import type { Session } from './session'
+import type { ActiveLoop } from './active-loop'
 
-export async function takeOwnership({ root, run, config: { settings } }: Session): Promise<void> {
+export async function takeOwnership({ root, run, config: { settings } }: ActiveLoop): Promise<void> {
   await setCheckpoint(root, {
     owner: `Benchgate's loop ${run.id} with ${run.agent}, on ${os.hostname()}`,
     effortLimit: `${settings.max_runs} iterations, $${run.budget.maxCost.toFixed(2)}, ${settings.max_time}`,
   })
 }
 
-export async function giveUpOwnership({ root, run }: Session, outcome: string): Promise<void> {
+export async function giveUpOwnership({ root, run }: ActiveLoop, outcome: string): Promise<void> {
   await setCheckpoint(root, { owner: `none; loop ${run.id} ended as ${outcome} at ${new Date().toISOString()}` })
 }
 
-export async function land(root: string, store: LoopStore): Promise<void> {
+export async function settleInFlight(root: string, store: LoopStore): Promise<void> {
   if (!store.state.inFlight) return
   await clearInFlight(root, store.state.inFlight)
   store.state.inFlight = null
@@ -22,7 +22,7 @@ export async function land(root: string, store: LoopStore): Promise<void> {
 }
 
 /** STATE.md says what is in flight for as long as the work takes. */
-export async function inFlight<T>({ root, store, run }: Session, what: string, work: () => Promise<T>): Promise<T> {
+export async function inFlight<T>({ root, store, run }: ActiveLoop, what: string, work: () => Promise<T>): Promise<T> {
   await setInFlight(root, `loop ${run.id}: ${what}`, (undo) => {
     store.state.inFlight = undo
     return store.save()
@@ -30,6 +30,6 @@ export async function inFlight<T>({ root, store, run }: Session, what: string, w
   try {
     return await work()
   } finally {
-    await land(root, store)
+    await settleInFlight(root, store)
   }
 }

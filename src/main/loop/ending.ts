@@ -9,7 +9,7 @@ export interface LoopEnding {
 }
 
 /** Thrown to end the loop from within a step. */
-export class Halt extends Error {
+export class LoopExit extends Error {
   constructor(readonly ending: LoopEnding) {
     super(ending.reason)
   }

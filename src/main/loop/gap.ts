@@ -3,7 +3,7 @@ import type { GateResult } from '../../shared/model/loop'
 import type { JudgedRequirement, ProjectState } from '../../shared/model/project'
 import type { WorkspaceRecord } from '../../shared/model/workspace'
 import { failing } from './gates'
-import type { Standing } from './host'
+import type { ProjectSnapshot } from './host'
 import { isDeveloping, phaseOf } from './phases'
 
 const PROBLEMS_SHOWN = 10
@@ -35,8 +35,8 @@ function missingProcedures({ procedures }: ProjectState): string[] {
 }
 
 /** The most consequential gap, in a line. */
-export function pickGap(standing: Standing, hardware: boolean, gates: GateResult[]): string {
-  const { project } = standing
+export function pickGap(snapshot: ProjectSnapshot, hardware: boolean, gates: GateResult[]): string {
+  const { project } = snapshot
   const [input] = pendingInputs(project)
   const [gate] = failing(gates)
   const [problem] = problemsOf(project)
@@ -50,7 +50,7 @@ export function pickGap(standing: Standing, hardware: boolean, gates: GateResult
   // Its line moves as STATE.md grows, and the same gap has to read the same for a stall to be noticed.
   if (problem) return `Mend ${problem.replace(/:\d+: /, ': ')}`
   if (project.requirements.length === 0) return 'State the requirements'
-  if (hardware && isDeveloping(phaseOf(standing))) {
+  if (hardware && isDeveloping(phaseOf(snapshot))) {
     return `Finish the work that needs no hardware${missing.length ? `, and write the procedures (${missing.join(', ')})` : ''}`
   }
   if (untested.length) return `${hardware ? 'Validate' : 'Implement and test'} ${untested[0]}`
@@ -58,7 +58,7 @@ export function pickGap(standing: Standing, hardware: boolean, gates: GateResult
 }
 
 /** Why a claim of completion cannot count. A hardware project's requirements are passed later, on the bench. */
-export function obstaclesOf({ project }: Standing, hardware: boolean, gates: GateResult[]): string[] {
+export function obstaclesOf({ project }: ProjectSnapshot, hardware: boolean, gates: GateResult[]): string[] {
   const open = hardware ? [] : project.requirements.filter(({ status }) => status !== 'PASS')
   return [
     ...failing(gates).map(({ name }) => `The ${name} gate fails.`),

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util'
 import { BenchError } from '../../shared/errors'
 import type { GateResult } from '../../shared/model/loop'
 import type { Gate, LoopConfig } from './config'
-import type { Workshop } from './workshop'
+import type { Sandbox } from './sandbox'
 
 const KEPT_CHARS = 6000
 
@@ -17,7 +17,7 @@ export interface GateJob {
   begins?(gate: Gate): void
 }
 
-async function runGate(workshop: Workshop, gate: Gate, limitMs: number, { cwd, signal }: GateJob): Promise<GateResult> {
+async function runGate(sandbox: Sandbox, gate: Gate, limitMs: number, { cwd, signal }: GateJob): Promise<GateResult> {
   const startedMs = performance.now()
   const cut = new AbortController()
   const abort = (): void => cut.abort()
@@ -26,7 +26,7 @@ async function runGate(workshop: Workshop, gate: Gate, limitMs: number, { cwd, s
   let output = ''
   const keep = (text: string): void => void (output = (output + text).slice(-KEPT_CHARS))
   const job = { cwd, env: { CI: 'true', NO_COLOR: '1' }, signal: cut.signal, stdout: keep, stderr: keep }
-  const { code } = await workshop.run(gate.command, job).catch((error: Error) => (keep(error.message), { code: null }))
+  const { code } = await sandbox.run(gate.command, job).catch((error: Error) => (keep(error.message), { code: null }))
   clearTimeout(timer)
   signal.removeEventListener('abort', abort)
   signal.throwIfAborted()
@@ -41,7 +41,7 @@ async function runGate(workshop: Workshop, gate: Gate, limitMs: number, { cwd, s
 }
 
 /** Runs the gates in order. One that fails does not keep the rest from running. */
-export async function runGates(workshop: Workshop, { gates, gateMs }: LoopConfig, job: GateJob): Promise<GateResult[]> {
+export async function runGates(sandbox: Sandbox, { gates, gateMs }: LoopConfig, job: GateJob): Promise<GateResult[]> {
   const unknown = job.names?.find((name) => !gates.some((gate) => gate.name === name))
   if (unknown !== undefined) {
     const next = gates.length ? `Use one of ${gates.map(({ name }) => name).join(', ')}.` : 'loop.yaml names none.'
@@ -51,7 +51,7 @@ export async function runGates(workshop: Workshop, { gates, gateMs }: LoopConfig
   for (const gate of gates.filter(({ name }) => job.names?.includes(name) ?? true)) {
     job.signal.throwIfAborted()
     job.begins?.(gate)
-    results.push(await runGate(workshop, gate, gateMs, job))
+    results.push(await runGate(sandbox, gate, gateMs, job))
   }
   return results
 }

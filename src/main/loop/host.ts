@@ -5,16 +5,17 @@ import type { ProjectState } from '../../shared/model/project'
 import type { Site } from '../station/station'
 import type { HumanRequest } from '../workspace/edit'
 import type { McpServer } from './agents/agent'
+import type { PatternMaker } from './patterns/pattern'
 
 /** The project as the ledger judges it, at one moment. */
-export interface Standing {
+export interface ProjectSnapshot {
   project: ProjectState
   gate: GateState
   bench: BenchView
 }
 
 /** What Benchgate's tools know of the turn that calls them. */
-export interface Seat {
+export interface TurnContext {
   /** The folder that the agent works in: the workspace, or a worktree of it. */
   cwd: string
   /** Aborts when the turn is over. */
@@ -25,10 +26,10 @@ export interface Seat {
   ask(request: HumanRequest): void
 }
 
-export interface Admission {
+export interface ToolServer {
   mcp: McpServer
   /** Closes the socket, and makes safe whatever the agent left powered. */
-  dismiss(): Promise<void>
+  close(): Promise<void>
 }
 
 /** What the loop needs of the workspace that it runs in. It is given no way to a device. */
@@ -39,18 +40,22 @@ export interface LoopHost {
   /** The folders that hold Benchgate itself. */
   tools: string[]
   /** Reads the workspace again. */
-  read(): Promise<Standing>
+  read(): Promise<ProjectSnapshot>
   /** Runs a job on a fresh reading, and never beside an approval, a sign-off or steering. */
-  change<T>(job: (standing: Standing) => Promise<T>): Promise<T>
+  change<T>(job: (snapshot: ProjectSnapshot) => Promise<T>): Promise<T>
   /** As it was last read, with the ledger as it is now. */
-  peek(): Standing
+  peek(): ProjectSnapshot
   /** Whether a run, a lease or the control panel has the bench. */
   isBusy(): boolean
   /** The paths of the files that the ledger has signed as evidence. */
   signedFiles(): Set<string>
   /** Opens a socket in `folder` that serves the agent's tools for one turn. */
-  admit(seat: Seat, folder: string): Promise<Admission>
+  serveTools(turn: TurnContext, folder: string): Promise<ToolServer>
   /** Brings the ledger's mirror up to date. */
   publish(): Promise<void>
   changed(): void
+  /** Milestones are built on the loop, so their pattern is passed in. */
+  milestonePattern: PatternMaker
+  /** The name of the milestone to run: the one that was typed, or the only open one. Throws if it cannot be run. */
+  pickMilestone(typed: string | null): Promise<string>
 }

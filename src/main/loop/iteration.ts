@@ -5,8 +5,8 @@ import { broken, failing, namesOf } from './gates'
 import { isRecordPath } from './own-files'
 import { briefing, cleanupPrompt } from './prompts'
 import type { Repo } from './repo'
-import type { Session } from './session'
-import { type Assignment, type Said, takeTurn } from './turn'
+import type { ActiveLoop } from './active-loop'
+import { type Assignment, type TurnOutcome, takeTurn } from './turn'
 
 const SUBJECT_CHARS = 72
 const CHANGES_KEPT = 500
@@ -18,7 +18,7 @@ export class Work {
   private gated = ''
 
   private constructor(
-    private readonly session: Session,
+    private readonly loop: ActiveLoop,
     readonly iteration: Iteration,
     readonly repo: Repo,
     private readonly before: string,
@@ -30,25 +30,25 @@ export class Work {
 
   /** Spends a run on `steps`. They give the iteration's status; if they throw, it counts as interrupted. */
   static async during<T>(
-    session: Session,
+    loop: ActiveLoop,
     title: string,
     repo: Repo,
     steps: (work: Work) => Promise<T>,
     spends = true,
   ): Promise<T> {
-    const iteration = await session.begin(title, spends)
+    const iteration = await loop.begin(title, spends)
     let work: Work | undefined
     try {
       const [tree, head] = await Promise.all([repo.tree(), repo.head()])
-      work = new Work(session, iteration, repo, tree, head, session.host.signedFiles())
+      work = new Work(loop, iteration, repo, tree, head, loop.host.signedFiles())
       iteration.trees = { before: work.before, after: null }
       const result = await steps(work)
       const idle = work.changes.length ? 'kept' : 'unchanged'
-      await session.end(iteration, iteration.status === 'running' ? idle : iteration.status)
+      await loop.end(iteration, iteration.status === 'running' ? idle : iteration.status)
       return result
     } catch (error) {
       await work?.look().catch(() => {})
-      await session.end(iteration, 'interrupted')
+      await loop.end(iteration, 'interrupted')
       throw error
     }
   }
@@ -82,8 +82,8 @@ export class Work {
 
   /** An agent can reset its branch. What that drops from the workspace's history gets a branch of its own. */
   private async keepHistory(): Promise<void> {
-    const { repo, head, session, iteration } = this
-    if (!head || repo !== session.repo || (await repo.isReached(head))) return
+    const { repo, head, loop, iteration } = this
+    if (!head || repo !== loop.repo || (await repo.isReached(head))) return
     this.head = null
     const branch = await repo.keep(head)
     iteration.reasons.push(
@@ -92,18 +92,18 @@ export class Work {
   }
 
   /** A fresh agent gets the assignment, followed by the briefing. */
-  async turn(assignment: Omit<Assignment, 'cwd'>, gates: GateResult[] = this.iteration.gates): Promise<Said> {
-    const { session, iteration, repo } = this
-    const prompt = assignment.prompt + (await briefing(session, session.host.peek(), gates, repo.cwd))
-    const said = await takeTurn(session, iteration, { ...assignment, prompt, cwd: repo.cwd })
+  async turn(assignment: Omit<Assignment, 'cwd'>, gates: GateResult[] = this.iteration.gates): Promise<TurnOutcome> {
+    const { loop, iteration, repo } = this
+    const prompt = assignment.prompt + (await briefing(loop, loop.host.peek(), gates, repo.cwd))
+    const said = await takeTurn(loop, iteration, { ...assignment, prompt, cwd: repo.cwd })
     if (said.fault) iteration.reasons.push(`The agent did not finish: ${said.fault}`)
     await this.look()
     return said
   }
 
   /** A second agent tidies what the first one changed. Null when there is nothing to tidy, or nothing to pay with. */
-  async cleanUp(files: Change[] = this.code): Promise<Said | null> {
-    const { config, run } = this.session
+  async cleanUp(files: Change[] = this.code): Promise<TurnOutcome | null> {
+    const { config, run } = this.loop
     const paths = files.filter(({ path, kind }) => kind !== 'removed' && !/\.md$/i.test(path)).map(({ path }) => path)
     if (!config.cleanup || paths.length === 0 || !canSpend(run.budget)) return null
     return this.turn({ role: 'cleanup', activity: 'Cleaning up', prompt: cleanupPrompt(paths) }, [])
@@ -123,12 +123,12 @@ export class Work {
   }
 
   runGates(): Promise<GateResult[]> {
-    return this.session.runGates(this.iteration, this.repo.cwd)
+    return this.loop.runGates(this.iteration, this.repo.cwd)
   }
 
   /** Commits all that is in the checkout, unless it broke a gate that passed `before`, or a hook refuses it. */
   async commit(before: GateResult[]): Promise<boolean> {
-    const { session, iteration, repo } = this
+    const { loop, iteration, repo } = this
     const regressed = broken(iteration.gates, before)
     if (regressed.length) {
       const where =
@@ -140,20 +140,20 @@ export class Work {
     }
     const dirty = await repo.dirty()
     if (dirty.length === 0 && this.changes.length === 0) return true
-    session.note(iteration, 'Committing')
+    loop.note(iteration, 'Committing')
     const stillFailing = namesOf(failing(iteration.gates))
     const subject = iteration.title.replace(/\s+/g, ' ').slice(0, SUBJECT_CHARS)
     const body = [
-      `Iteration ${iteration.number} of loop ${session.run.id}.`,
+      `Iteration ${iteration.number} of loop ${loop.run.id}.`,
       stillFailing && `Still failing: ${stillFailing}.`,
     ]
     const message = `${subject}\n\n${body.join(' ').trim()}`.replaceAll('\0', '')
     const refusal = await repo.commit(message, dirty, {
       hooks: !dirty.every(isRecordPath),
       all: !(await repo.prefix()),
-      signal: session.signal,
+      signal: loop.signal,
     })
-    session.signal.throwIfAborted()
+    loop.signal.throwIfAborted()
     if (refusal)
       iteration.reasons.push(`The commit was refused, so the work is in the folder but not committed: ${refusal}`)
     else

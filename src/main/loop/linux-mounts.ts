@@ -4,7 +4,7 @@ import path from 'node:path'
 import { MIRROR_FOLDER } from '../ledger/mirror'
 import { boundSockets, type Mount } from '../system/linux-sandbox'
 
-/** These hold other programs' sockets, the desktop's and Docker's among them, so each sandbox gets empty ones. */
+/** These hold other programs' sockets, the backendtop's and Docker's among them, so each sandbox gets empty ones. */
 const PRIVATE = ['/tmp', '/var/tmp', '/run']
 /** What a name lookup, and NixOS, need of /run. */
 const SYSTEM = ['/run/systemd/resolve', '/run/resolvconf', '/run/NetworkManager', '/run/current-system']
@@ -41,7 +41,7 @@ const SECRETS = [
   ...['.mozilla', '.config/chromium', '.config/google-chrome', '.config/microsoft-edge', '.config/Benchgate'],
 ]
 
-export interface Enclosure {
+export interface MountOptions {
   /** The workspace. It can be written only by a program that works in it. */
   root: string
   cwd: string
@@ -108,7 +108,7 @@ async function loginMounts(home: string | undefined, env: NodeJS.ProcessEnv): Pr
 }
 
 /** A toolchain that was unpacked in a temporary folder is shown there again. */
-async function unpackedIn(emptied: string[], { tools, env }: Enclosure): Promise<string[]> {
+async function unpackedIn(emptied: string[], { tools, env }: MountOptions): Promise<string[]> {
   const installed = [...tools, ...(env.PATH ?? '').split(':')].filter((each) => path.isAbsolute(each))
   const found = [...installed, ...(await real(installed))].flatMap((file) =>
     emptied
@@ -131,7 +131,7 @@ async function liveSockets(): Promise<string[]> {
 }
 
 /** Only what exists can be hidden, or made read-only. */
-export async function makeGuardedFolders(root: string, gitFolder: string | null, stationHome: string): Promise<void> {
+export async function makeProtectedFolders(root: string, gitFolder: string | null, stationHome: string): Promise<void> {
   await mkdir(stationHome, { recursive: true, mode: 0o700 })
   for (const folder of [path.join(root, MIRROR_FOLDER), ...(gitFolder ? [path.join(gitFolder, 'hooks')] : [])]) {
     const parent = await lstat(path.dirname(folder)).catch(() => null)
@@ -140,8 +140,8 @@ export async function makeGuardedFolders(root: string, gitFolder: string | null,
 }
 
 /** What the agent, the gates and git see: the system and the toolchains to read, and one folder to write. */
-export async function mountsOf(enclosure: Enclosure): Promise<Mount[]> {
-  const { root, cwd, gitFolder, stationHome, shared, env } = enclosure
+export async function mountsOf(mountOptions: MountOptions): Promise<Mount[]> {
+  const { root, cwd, gitFolder, stationHome, shared, env } = mountOptions
   const emptied = await real([...PRIVATE, os.tmpdir()])
   const [home] = (await real([env.HOME ?? os.homedir()])).filter((each) => each !== '/' && !emptied.includes(each))
   const inHome = home ? SECRETS.map((name) => path.join(home, name)) : []
@@ -152,7 +152,7 @@ export async function mountsOf(enclosure: Enclosure): Promise<Mount[]> {
   const writable = [cwd, ...shared, ...(gitFolder ? [gitFolder] : [])]
   const mounts: Mount[] = [
     ...all('empty', emptied),
-    ...all('read', [...SYSTEM, ...(await unpackedIn(emptied, enclosure))]),
+    ...all('read', [...SYSTEM, ...(await unpackedIn(emptied, mountOptions))]),
     ...(home ? await homeMounts(home) : []),
     ...(await loginMounts(home, env)),
     ...all('read', [root]),
@@ -160,7 +160,7 @@ export async function mountsOf(enclosure: Enclosure): Promise<Mount[]> {
     ...all('write', writable),
     // Hooks and helpers that an agent set up would be run, unconfined, by the user's own next git command.
     ...(gitFolder ? await protect(gitFolder, ['hooks', 'config', 'config.worktree'], writable) : []),
-    ...(enclosure.isGit ? [] : await protect(cwd, [MIRROR_FOLDER])),
+    ...(mountOptions.isGit ? [] : await protect(cwd, [MIRROR_FOLDER])),
   ]
   const sockets = (await liveSockets()).filter((file) => !shared.some((folder) => isIn(folder, file)))
   // A secret is in sight again if it lies inside a folder that can be written.

@@ -1,5 +1,5 @@
 import { isMilestonePaper } from '../../shared/model/milestone'
-import type { Session } from './session'
+import type { ActiveLoop } from './active-loop'
 
 /** What Benchgate and the agents keep of the work, as against the work itself. */
 export function isRecordPath(path: string): boolean {
@@ -18,7 +18,7 @@ export function isDirectionPath(path: string): boolean {
 
 /** Commits Benchgate's own records, and gives the paths that are still not committed. */
 export async function commitRecords(
-  { repo, host }: Pick<Session, 'repo' | 'host'>,
+  { repo, host }: Pick<ActiveLoop, 'repo' | 'host'>,
   subject: string,
   isOwn = isRecordPath,
 ): Promise<string[]> {

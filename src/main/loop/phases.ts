@@ -1,5 +1,5 @@
 import type { Phase } from '../../shared/model/workspace'
-import type { Standing } from './host'
+import type { ProjectSnapshot } from './host'
 
 export interface PhaseFacts {
   hardware: boolean
@@ -17,7 +17,7 @@ const DEVELOPING: (Phase | null)[] = [null, 'NOT_STARTED', 'SOFTWARE_DEVELOPMENT
 
 export const isDeveloping = (phase: Phase | null): boolean => DEVELOPING.includes(phase)
 
-export const phaseOf = ({ project }: Standing): Phase | null => project.phase?.value ?? null
+export const phaseOf = ({ project }: ProjectSnapshot): Phase | null => project.phase?.value ?? null
 
 /** Whether a change of phase that happened during an agent's turn may stand. */
 export function judgePhase(before: Phase | null, after: Phase | null, facts: PhaseFacts): PhaseVerdict {
@@ -47,9 +47,9 @@ export function judgePhase(before: Phase | null, after: Phase | null, facts: Pha
 const ON_HARDWARE: (Phase | null)[] = ['HARDWARE_READY', 'AWAITING_HUMAN_REVIEW', 'HARDWARE_VALIDATION']
 
 /** `stated` is loop.yaml's word, which settles only what the devices and the phase leave open. */
-export function hasHardware(standing: Standing, stated: boolean | null): boolean {
-  const { project, gate, bench } = standing
+export function hasHardware(snapshot: ProjectSnapshot, stated: boolean | null): boolean {
+  const { project, gate, bench } = snapshot
   const unreadable = project.problems.some(({ rule }) => rule === 'bench')
-  if (bench.devices.length || unreadable || ON_HARDWARE.includes(phaseOf(standing))) return true
+  if (bench.devices.length || unreadable || ON_HARDWARE.includes(phaseOf(snapshot))) return true
   return stated ?? (gate.grant !== null || Boolean(project.procedures.shutdown?.steps.length))
 }

@@ -2,10 +2,10 @@ import os from 'node:os'
 import type { GateResult } from '../../shared/model/loop'
 import { quoted } from '../workspace/editing/rich'
 import { pendingInputs, problemsOf } from './gap'
-import type { Standing } from './host'
+import type { ProjectSnapshot } from './host'
 import { COMPLETE, NOTES_FILE, readNotes } from './notes'
 import { isDeveloping, phaseOf } from './phases'
-import type { Session } from './session'
+import type { ActiveLoop } from './active-loop'
 
 const NOTES_CHARS = 20_000
 const LISTED = 200
@@ -26,12 +26,12 @@ export function describeGates(gates: GateResult[]): string[] {
   )
 }
 
-function hardwareRule({ run }: Session, standing: Standing): string {
-  const { grant } = standing.gate
+function hardwareRule({ run }: ActiveLoop, snapshot: ProjectSnapshot): string {
+  const { grant } = snapshot.gate
   if (!run.hardware)
     return 'The project is software-only. Set a requirement PASS in STATE.md only with an E record that shows it.'
   const never = 'Never open a port or a device yourself.'
-  if (isDeveloping(phaseOf(standing)) || grant?.status !== 'live' || !grant.agents) {
+  if (isDeveloping(phaseOf(snapshot)) || grant?.status !== 'live' || !grant.agents) {
     return `${never} No approval lets you use the bench now: use simulators and the \`rehearse\` tool. A simulation never makes a requirement PASS. Before review, outputs/REPORT.md needs validation, shutdown and rollback procedures.`
   }
   return `${never} An operator has approved ${grant.classes.join(', ')} on ${grant.devices.join(', ')}: use the \`run_procedure\` and \`device_operation\` tools. Changing code or steps may void the approval. Only the operator confirms manual steps and signs off.`
@@ -39,18 +39,18 @@ function hardwareRule({ run }: Session, standing: Standing): string {
 
 /** What every fresh agent is told: the rules, the environment, the checkpoint and the notes. */
 export async function briefing(
-  session: Session,
-  standing: Standing,
+  loop: ActiveLoop,
+  snapshot: ProjectSnapshot,
   gates: GateResult[],
   cwd: string,
 ): Promise<string> {
-  const { project } = standing
-  const { budget, confined } = session.run
+  const { project } = snapshot
+  const { budget, confined } = loop.run
   const { continuity, requirements } = project
   const notes = await readNotes(cwd)
   const rules = [
     'Read AGENTS.md, PROJECT.md and STATE.md first. Nobody is there to answer questions: if only a person can take the work further, call the `ask_human` tool.',
-    hardwareRule(session, standing),
+    hardwareRule(loop, snapshot),
     'Add records and requirements, and never change an old one or the objective. Leave loop.yaml, Loop continuity, and the phases from review onwards to Benchgate, which undoes such edits.',
     'Benchgate runs the gates and commits after you. Stay on this branch, and do not weaken a test to make it pass.',
     `You start fresh and so will the next agent: keep ${NOTES_FILE} short and true, with what is done, what is next and what did not work.`,
@@ -69,7 +69,7 @@ export async function briefing(
       ]),
     ),
     section('Checkpoint', [
-      `Phase: ${phaseOf(standing) ?? 'none'}`,
+      `Phase: ${phaseOf(snapshot) ?? 'none'}`,
       ...bullets(requirements.map(({ id, status, criterion }) => `${id} ${status}: ${criterion}`)),
     ]),
     section('Ruled out: do not retry', bullets(continuity.ruledOut.map(({ value }) => value))),
@@ -79,7 +79,7 @@ export async function briefing(
     ),
     section('Gates', describeGates(gates)),
     section('Problems that `benchgate check` finds', bullets(problemsOf(project))),
-    session.context,
+    loop.extraBriefing,
     section(NOTES_FILE, [notes.trim() && quoted(notes.slice(-NOTES_CHARS))]),
   ].join('')
 }

@@ -4,7 +4,7 @@ import { BenchError } from '../../shared/errors'
 import type { Change, Diff } from '../../shared/model/gate'
 import { diffOf, MAX_DIFF_BYTES } from '../workspace/candidate/diff'
 import { hasCode } from '../system/files'
-import type { Finished, Job, Workshop } from './workshop'
+import type { Finished, Job, Sandbox } from './sandbox'
 
 const KINDS: Record<string, Change['kind']> = { A: 'added', D: 'removed' }
 // Without core.longpaths, git for Windows stops at 260 characters, and a worktree's own path takes a third of them.
@@ -25,7 +25,7 @@ export interface CommitOptions {
   signal?: AbortSignal
 }
 
-/** One checkout. Hooks, filters and helpers are the workspace's own code, so git always runs in the workshop. */
+/** One checkout. Hooks, filters and helpers are the workspace's own code, so git always runs in the sandbox. */
 export class Repo {
   /** An index of its own, so that a tree can be taken without touching what the user has staged. */
   private readonly index: string
@@ -33,16 +33,16 @@ export class Repo {
   private identity: Promise<string[]> | undefined
 
   constructor(
-    private readonly workshop: Workshop,
-    readonly cwd: string = workshop.root,
+    private readonly sandbox: Sandbox,
+    readonly cwd: string = sandbox.root,
   ) {
-    this.index = path.join(workshop.scratch, `index-${randomUUID()}`)
+    this.index = path.join(sandbox.scratch, `index-${randomUUID()}`)
   }
 
   async attempt(args: string[], job: Job = {}): Promise<Finished> {
     const command = ['git', '--literal-pathspecs', ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args]
     const env = { GIT_TERMINAL_PROMPT: '0', GIT_EDITOR: 'true', GIT_OPTIONAL_LOCKS: '0', ...job.env }
-    return this.workshop.run(command, { ...job, cwd: this.cwd, env, isGit: true }).catch((error: unknown) => {
+    return this.sandbox.run(command, { ...job, cwd: this.cwd, env, isGit: true }).catch((error: unknown) => {
       throw hasCode(error, 'ENOENT') ? new BenchError('input', 'The loop needs git.', 'Install it.') : error
     })
   }
@@ -58,7 +58,7 @@ export class Repo {
   async committer(): Promise<string[]> {
     this.identity ??= this.attempt(['-c', 'user.useConfigOnly=true', 'var', 'GIT_COMMITTER_IDENT']).then(({ code }) => [
       ...(code === 0 ? [] : ['-c', 'user.name=Benchgate', '-c', 'user.email=benchgate@localhost']),
-      ...(this.workshop.confined ? ['-c', 'commit.gpgSign=false'] : []),
+      ...(this.sandbox.confined ? ['-c', 'commit.gpgSign=false'] : []),
     ])
     return this.identity
   }

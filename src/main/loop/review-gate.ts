@@ -1,7 +1,7 @@
 import type { Phase } from '../../shared/model/workspace'
 import type { LoopEnding } from './ending'
 import { openOnBench, pendingInputs } from './gap'
-import type { Standing } from './host'
+import type { ProjectSnapshot } from './host'
 import { isDeveloping, phaseOf } from './phases'
 
 export interface Verdict {
@@ -23,10 +23,15 @@ const REOPEN: Verdict = { ending: null, phase: 'SOFTWARE_DEVELOPMENT' }
  * Whether the loop may go on. It asks the ledger and not the Markdown, so no edit and no restart gets past the review.
  * `confirmed` is the candidate whose completion was last confirmed. `directed`: a person has set new work, as steering does.
  */
-export function atGate(standing: Standing, hardware: boolean, confirmed: string | null, directed = false): Verdict {
-  const { project, gate, bench } = standing
+export function atGate(
+  snapshot: ProjectSnapshot,
+  hardware: boolean,
+  confirmed: string | null,
+  directed = false,
+): Verdict {
+  const { project, gate, bench } = snapshot
   const { grant } = gate
-  const phase = phaseOf(standing)
+  const phase = phaseOf(snapshot)
   const steered = directed || pendingInputs(project).length > 0
   if (phase === null || phase === 'NOT_STARTED') return REOPEN
   if (isDeveloping(phase)) return { ending: null }
@@ -61,7 +66,7 @@ export function atGate(standing: Standing, hardware: boolean, confirmed: string 
 }
 
 /** The agent has done what it can at the bench, as when the steps that remain are manual ones. */
-export function leftToOperator({ project }: Standing): LoopEnding {
+export function leftToOperator({ project }: ProjectSnapshot): LoopEnding {
   const open = openOnBench(project).map(({ id, status }) => `${id} is ${status === 'PASS' ? 'only claimed' : status}`)
   return waitFor(`The agent can take it no further: ${open.join(', ')}. Run the validation yourself, or steer.`)
 }

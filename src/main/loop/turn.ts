@@ -6,10 +6,10 @@ import type { TurnResult } from './agents/agent'
 import { addCost, atLimit, requireMoney } from './budget'
 import type { LoopEnding } from './ending'
 import { runGates } from './gates'
-import { type Facts, type Findings, Guard } from './guard'
-import type { Seat, Standing } from './host'
+import { type Facts, type Findings, ProtectedFiles } from './protected-files'
+import type { TurnContext, ProjectSnapshot } from './host'
 import { takeClaim } from './notes'
-import type { Session } from './session'
+import type { ActiveLoop } from './active-loop'
 import { pendingInputs } from './gap'
 
 const FIRST_WAIT_MS = 30_000
@@ -28,7 +28,7 @@ export interface Assignment {
   env?: Record<string, string>
 }
 
-export interface Said extends Omit<Findings, 'inputs'> {
+export interface TurnOutcome extends Omit<Findings, 'inputs'> {
   /** Its last message. */
   text: string
   /** Why it did not finish, if it did not. */
@@ -39,41 +39,41 @@ export interface Said extends Omit<Findings, 'inputs'> {
   task: string | null
 }
 
-export function factsOf({ project, gate }: Standing, hardware: boolean): Facts {
+export function factsOf({ project, gate }: ProjectSnapshot, hardware: boolean): Facts {
   return { hardware, approved: gate.grant?.status === 'live', signedOff: project.signOff.signed !== null }
 }
 
 /** One process of the agent, with Benchgate's tools open to it for just that long. */
 async function attempt(
-  session: Session,
+  loop: ActiveLoop,
   iteration: Iteration,
   assignment: Assignment,
-  seat: Omit<Seat, 'signal' | 'runGates'>,
+  turn: Omit<TurnContext, 'signal' | 'runGates'>,
 ): Promise<TurnResult> {
-  const { host, workshop, config, run, signal } = session
+  const { host, sandbox, config, run, signal } = loop
   const over = new AbortController()
-  const { cwd } = seat
-  const admission = await host.admit(
+  const { cwd } = turn
+  const toolServer = await host.serveTools(
     {
-      ...seat,
+      ...turn,
       signal: over.signal,
-      runGates: (names) => runGates(workshop, config, { cwd, names, signal: over.signal }),
+      runGates: (names) => runGates(sandbox, config, { cwd, names, signal: over.signal }),
     },
-    workshop.scratch,
+    sandbox.scratch,
   )
-  const dismiss = (): Promise<void> => (
+  const close = (): Promise<void> => (
     over.abort(new BenchError('stopped', 'The turn is over.', '')),
-    admission.dismiss()
+    toolServer.close()
   )
   // On Stop, the way to the devices closes before the agent's processes are ended.
-  const onStop = (): void => void dismiss().catch(() => {})
+  const onStop = (): void => void close().catch(() => {})
   signal.addEventListener('abort', onStop)
   try {
-    const result = await runTurn(session.agent, workshop, {
-      ...{ prompt: assignment.prompt, cwd, mcp: admission.mcp, idleMs: config.idleMs, signal },
+    const result = await runTurn(loop.agent, sandbox, {
+      ...{ prompt: assignment.prompt, cwd, mcp: toolServer.mcp, idleMs: config.idleMs, signal },
       env: { BENCHGATE_ROLE: assignment.role, BENCHGATE_ITERATION: String(iteration.number), ...assignment.env },
       budgetUsd: run.budget.maxCost - run.budget.cost.usd,
-      say: (line) => session.say(iteration, line),
+      say: (line) => loop.say(iteration, line),
     })
     iteration.cost = addCost(iteration.cost, result.cost)
     run.budget.cost = addCost(run.budget.cost, result.cost)
@@ -81,19 +81,27 @@ async function attempt(
     return result
   } finally {
     signal.removeEventListener('abort', onStop)
-    await dismiss()
+    await close()
   }
 }
 
 /**
- * Gives a fresh agent one assignment, under a guard. A rate limit is waited out, and spends no run. It throws when the
+ * Gives a fresh agent one assignment, with the protected files restored afterwards. A rate limit is waited out, and spends no run. It throws when the
  * loop has to end: on Stop, at a limit, and when the agent is not logged in.
  */
-export async function takeTurn(session: Session, iteration: Iteration, assignment: Assignment): Promise<Said> {
-  const { host, store, run } = session
-  const { cwd = session.root } = assignment
-  const said: Said = { text: '', fault: null, request: null, task: null, claimed: false, blockedFrom: null, undone: [] }
-  const seat = {
+export async function takeTurn(loop: ActiveLoop, iteration: Iteration, assignment: Assignment): Promise<TurnOutcome> {
+  const { host, store, run } = loop
+  const { cwd = loop.root } = assignment
+  const said: TurnOutcome = {
+    text: '',
+    fault: null,
+    request: null,
+    task: null,
+    claimed: false,
+    blockedFrom: null,
+    undone: [],
+  }
+  const turn = {
     cwd,
     claim: () => void (said.claimed = true),
     ask: (request: HumanRequest) => void (said.request = request),
@@ -101,32 +109,28 @@ export async function takeTurn(session: Session, iteration: Iteration, assignmen
   }
   await takeClaim(cwd)
   for (let limited = 0; ; limited++) {
-    await session.breathe()
+    await loop.waitIfPaused()
     requireMoney(run.budget)
-    session.note(iteration, assignment.activity)
-    if (!limited) session.say(iteration, { kind: 'prompt', text: assignment.prompt })
+    loop.note(iteration, assignment.activity)
+    if (!limited) loop.say(iteration, { kind: 'prompt', text: assignment.prompt })
     const steered = pendingInputs(host.peek().project).some(({ id }) => !store.state.unwitnessed.includes(id))
-    const guard = await Guard.take(store.folder, cwd, steered)
+    const protectedFiles = await ProtectedFiles.take(store.folder, cwd, steered)
     let result: TurnResult
     try {
-      result = await attempt(session, iteration, assignment, seat)
+      result = await attempt(loop, iteration, assignment, turn)
     } finally {
-      const { undone, claimed, blockedFrom, inputs } = await guard.enforce(factsOf(host.peek(), run.hardware))
+      const { undone, claimed, blockedFrom, inputs } = await protectedFiles.enforce(factsOf(host.peek(), run.hardware))
       store.state.unwitnessed.push(...inputs)
       said.undone.push(...undone)
       iteration.reasons.push(...undone)
       said.claimed = (await takeClaim(cwd)) || claimed || said.claimed
       said.blockedFrom ??= blockedFrom
-      if (blockedFrom && cwd === session.root) store.state.resumePhase = blockedFrom
-      await session.save()
+      if (blockedFrom && cwd === loop.root) store.state.resumePhase = blockedFrom
+      await loop.save()
     }
-    session.signal.throwIfAborted()
+    loop.signal.throwIfAborted()
     if (result.end === 'login') {
-      throw new BenchError(
-        'input',
-        result.detail,
-        `Log in to ${session.agent.label} by hand, then start the loop again.`,
-      )
+      throw new BenchError('input', result.detail, `Log in to ${loop.agent.label} by hand, then start the loop again.`)
     }
     if (result.end !== 'rate-limited') {
       if (result.text) iteration.summary = result.text.trim().slice(-SUMMARY_CHARS)
@@ -141,13 +145,13 @@ export async function takeTurn(session: Session, iteration: Iteration, assignmen
     if (result.retryAtMs !== null && run.budget.elapsedMs + waitMs > run.budget.maxTimeMs) {
       throw atLimit(`The agent is rate-limited until ${until}, which is past the time limit.`, 'max_time')
     }
-    session.note(iteration, `Rate-limited until ${until}`)
-    await session.waitOut(waitMs, `The agent is rate-limited. The loop goes on at ${until}.`)
+    loop.note(iteration, `Rate-limited until ${until}`)
+    await loop.waitForRateLimit(waitMs, `The agent is rate-limited. The loop goes on at ${until}.`)
   }
 }
 
 /** The ending that an agent asked for, with the tool or by writing BLOCKED and a request into STATE.md. */
-export function blockedBy({ request }: Said, { project }: Standing): LoopEnding | null {
+export function blockedBy({ request }: TurnOutcome, { project }: ProjectSnapshot): LoopEnding | null {
   if (request) return { outcome: 'blocked', reason: `${request.blocker} ${request.action}`, request }
   if (project.phase?.value !== 'BLOCKED') return null
   return { outcome: 'blocked', reason: project.humanRequest?.value ?? 'STATE.md says BLOCKED.' }

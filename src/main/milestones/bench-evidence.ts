@@ -1,6 +1,6 @@
 import type { JudgedRequirement } from '../../shared/model/project'
 import type { RunSummary } from '../../shared/model/run'
-import type { Standing } from '../loop/host'
+import type { ProjectSnapshot } from '../loop/host'
 import type { Citation } from './citations'
 import { narrow } from './sheet'
 
@@ -11,7 +11,7 @@ export interface BenchFacts {
   requirements: Pick<JudgedRequirement, 'id' | 'status' | 'basis' | 'steps'>[]
 }
 
-export function benchFacts({ project, gate }: Standing): BenchFacts {
+export function benchFacts({ project, gate }: ProjectSnapshot): BenchFacts {
   return { candidate: gate.candidate, runs: gate.failure ? [] : project.runs, requirements: project.requirements }
 }
 

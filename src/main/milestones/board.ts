@@ -3,13 +3,13 @@ import { CORE_ROLES, type Milestone } from '../../shared/model/milestone'
 import { writeAtomic } from '../system/files'
 import { fold, writableInside } from '../system/paths'
 import { CONTRACT_FILE, parseContract } from './contract'
-import { Dossier, folderOf, type Places, readPaper } from './dossier'
+import { StoredMilestone, folderOf, type MilestoneFolders, readPaper } from './stored-milestone'
 import { rolesOf, summaryOf } from './progress'
 import { readContract, requireOpen } from './steps'
 
 const NAME = /^(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))[\p{L}\p{N}]([\p{L}\p{M}\p{N}_.-]{0,58}[\p{L}\p{M}\p{N}])?$/iu
 
-export async function viewOf(places: Places, name: string, candidate: string | null): Promise<Milestone> {
+export async function viewOf(folders: MilestoneFolders, name: string, candidate: string | null): Promise<Milestone> {
   const draft: Milestone = {
     ...{
       name,
@@ -26,12 +26,12 @@ export async function viewOf(places: Places, name: string, candidate: string | n
     summary: 'The contract can be edited until the first assignment seals it.',
   }
   try {
-    const dossier = await Dossier.open(places, name)
-    if (!dossier) {
-      const { goal, roles } = parseContract(CONTRACT_FILE, await readContract(places.root, name))
+    const milestone = await StoredMilestone.open(folders, name)
+    if (!milestone) {
+      const { goal, roles } = parseContract(CONTRACT_FILE, await readContract(folders.root, name))
       return { ...draft, goal, role: roles[0] ?? null, roles: roles.map((role) => ({ role, state: 'waiting' })) }
     }
-    const { contract, progress, stored } = dossier
+    const { contract, progress, stored } = milestone
     const { history } = stored
     const { state, role, rejections } = progress
     const [last, closed] = [history.at(-1), state === 'complete' || state === 'abandoned']
@@ -39,7 +39,7 @@ export async function viewOf(places: Places, name: string, candidate: string | n
     return {
       ...{
         ...draft,
-        name: dossier.name,
+        name: milestone.name,
         state,
         goal: contract.goal,
         role: closed ? null : role,
@@ -49,7 +49,7 @@ export async function viewOf(places: Places, name: string, candidate: string | n
       },
       roles: rolesOf(contract.roles, progress, history),
       summary: summaryOf(progress, history) + (stale ? ' The code has changed since.' : ''),
-      edited: !closed && (await dossier.isContractEdited()),
+      edited: !closed && (await milestone.isContractEdited()),
     }
   } catch (error) {
     return { ...draft, summary: 'The contract is not ready.', failure: toFailure(error) }
@@ -57,8 +57,8 @@ export async function viewOf(places: Places, name: string, candidate: string | n
 }
 
 /** A milestone's name as it is spelled, however it was typed. */
-export async function findName(places: Places, typed: string): Promise<string> {
-  const names = await Dossier.names(places)
+export async function findName(folders: MilestoneFolders, typed: string): Promise<string> {
+  const names = await StoredMilestone.names(folders)
   const name = names.find((each) => fold(each) === fold(typed.replace(/^(\.[\\/])?milestones[\\/]|[\\/]$/g, '')))
   if (name) return name
   throw new BenchError(
@@ -69,8 +69,10 @@ export async function findName(places: Places, typed: string): Promise<string> {
 }
 
 /** The milestone that a loop is to run: the one that is named, or else the only one that is not closed. */
-export async function pickMilestone(places: Places, typed: string | null): Promise<string> {
-  const views = typed ? [] : await Promise.all((await Dossier.names(places)).map((name) => viewOf(places, name, null)))
+export async function pickMilestone(folders: MilestoneFolders, typed: string | null): Promise<string> {
+  const views = typed
+    ? []
+    : await Promise.all((await StoredMilestone.names(folders)).map((name) => viewOf(folders, name, null)))
   const open = views.filter(({ state }) => state !== 'complete' && state !== 'abandoned').map(({ name }) => name)
   if (!typed && open.length !== 1)
     throw new BenchError(
@@ -78,29 +80,34 @@ export async function pickMilestone(places: Places, typed: string | null): Promi
       open.length ? `Several milestones are open: ${open.join(', ')}.` : 'No milestone is open.',
       'Run one from the Milestones board, or with `benchgate milestone run NAME`.',
     )
-  const name = await findName(places, typed ?? open[0] ?? '')
-  await requireOpen(places, name)
+  const name = await findName(folders, typed ?? open[0] ?? '')
+  await requireOpen(folders, name)
   return name
 }
 
-export async function paperOf(places: Places, name: string, file: string): Promise<string> {
-  const papers: Record<string, string | null> = (await Dossier.open(places, name))?.stored.papers ?? {
-    [CONTRACT_FILE]: await readPaper(places.root, `${folderOf(name)}/${CONTRACT_FILE}`),
+export async function paperOf(folders: MilestoneFolders, name: string, file: string): Promise<string> {
+  const papers: Record<string, string | null> = (await StoredMilestone.open(folders, name))?.stored.papers ?? {
+    [CONTRACT_FILE]: await readPaper(folders.root, `${folderOf(name)}/${CONTRACT_FILE}`),
   }
   const text = Object.hasOwn(papers, file) ? papers[file] : null
   if (typeof text !== 'string') throw new BenchError('input', `${name} has no ${file}.`, 'Pick another paper.')
   return text
 }
 
-export async function writeDraft(places: Places, name: string, contract: string, replace: boolean): Promise<void> {
-  const taken = (await Dossier.names(places)).some((each) => fold(each) === fold(name))
+export async function writeDraft(
+  folders: MilestoneFolders,
+  name: string,
+  contract: string,
+  replace: boolean,
+): Promise<void> {
+  const taken = (await StoredMilestone.names(folders)).some((each) => fold(each) === fold(name))
   if (!taken && !NAME.test(name))
     throw new BenchError(
       'input',
       `"${name}" cannot name a milestone's folder.`,
       'Use up to 60 letters and digits, with hyphens between words.',
     )
-  if (taken && (!replace || (await Dossier.open(places, name))))
+  if (taken && (!replace || (await StoredMilestone.open(folders, name))))
     throw new BenchError('input', `There is a milestone ${name} already.`, 'Use another name.')
-  await writeAtomic(await writableInside(places.root, `${folderOf(name)}/${CONTRACT_FILE}`), contract)
+  await writeAtomic(await writableInside(folders.root, `${folderOf(name)}/${CONTRACT_FILE}`), contract)
 }

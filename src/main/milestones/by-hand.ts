@@ -6,11 +6,11 @@ import { plain } from '../workspace/markdown/inline'
 import { parseConfig, readLoopFile } from '../loop/config'
 import { runGates } from '../loop/gates'
 import { resume } from '../loop/handoff'
-import type { Loop } from '../loop/loop'
+import type { LoopController } from '../loop/controller'
 import { commitRecords, isOwnPath } from '../loop/own-files'
 import { Repo } from '../loop/repo'
 import { CONTRACT_FILE, parseContract } from './contract'
-import { Dossier, readPaper } from './dossier'
+import { StoredMilestone, readPaper } from './stored-milestone'
 import { workIn } from './facts'
 import { answerText } from './papers'
 import { comesBefore } from './progress'
@@ -20,69 +20,72 @@ import {
   type Delivery,
   fileAndCommit,
   judge,
-  type Office,
+  type MilestoneContext,
   openOrSeal,
-  placesOf,
+  foldersOf,
   readContract,
 } from './steps'
 
-type HandOffice = Office & Pick<Delivery, 'runGates'>
+type ManualContext = MilestoneContext & Pick<Delivery, 'runGates'>
 
 /** Takes a step that a person asks for. Git and the gates run confined, as in the loop, and never beside it. */
 export function byHand<T>(
-  loop: Loop,
+  controller: LoopController,
   caller: symbol,
   env: Record<string, string> | undefined,
-  step: (office: HandOffice) => Promise<T>,
+  step: (context: ManualContext) => Promise<T>,
 ): Promise<T> {
-  const { host, store } = loop
-  return loop.alone(caller, env, async (workshop, signal) => {
-    if (!workshop.gitFolder)
+  const { host, store } = controller
+  return controller.runExclusive(caller, env, async (sandbox, signal) => {
+    if (!sandbox.gitFolder)
       throw new BenchError('input', 'A milestone needs a git repository.', 'Run `benchgate init --existing`.')
-    const config = parseConfig(await readLoopFile(workshop.root))
-    const gates = (): ReturnType<Delivery['runGates']> => runGates(workshop, config, { cwd: workshop.root, signal })
-    return step({ host, store, repo: new Repo(workshop), gates: config.gates, runGates: gates })
+    const config = parseConfig(await readLoopFile(sandbox.root))
+    const gates = (): ReturnType<Delivery['runGates']> => runGates(sandbox, config, { cwd: sandbox.root, signal })
+    return step({ host, store, repo: new Repo(sandbox), gates: config.gates, runGates: gates })
   })
 }
 
 /** A text that is not the report that is due is an error, and does not count as a rejection. */
 export async function submit(
-  office: HandOffice,
+  context: ManualContext,
   name: string,
   { report: given, by, file = 'report', dryRun }: Params<'milestone.submit'>,
 ): Promise<GateEntry> {
-  const { store } = office
-  if (!(await Dossier.open(placesOf(office), name)))
+  const { store } = context
+  if (!(await StoredMilestone.open(foldersOf(context), name)))
     throw new BenchError(
       'input',
       `${name} has had no assignment.`,
       `Begin with \`benchgate milestone assignment ${name}\`.`,
     )
-  const dossier = await openOrSeal(office, name)
-  if (dossier.stored.unsettled) await dossier.file()
-  const due = dossier.pathOf(paperName(dossier.turn, 'report'))
-  const text = given ?? (await readPaper(office.host.site.root, due))
+  const milestone = await openOrSeal(context, name)
+  if (milestone.stored.unsettled) await milestone.file()
+  const due = milestone.pathOf(paperName(milestone.turn, 'report'))
+  const text = given ?? (await readPaper(context.host.site.root, due))
   if (text === null)
     throw new BenchError('input', `There is no report, and no ${due}.`, 'Give the report, or write it there.')
-  const report = parseReport(given === undefined ? due : file, text, { name, role: dossier.turn.role })
-  const commit = dryRun ? null : (paths: string[]) => commitWork(office, dossier, paths)
-  const { gate, changed } = await judge(office, dossier, {
+  const report = parseReport(given === undefined ? due : file, text, { name, role: milestone.turn.role })
+  const commit = dryRun ? null : (paths: string[]) => commitWork(context, milestone, paths)
+  const { gate, changed } = await judge(context, milestone, {
     by,
     text,
     report,
     breaches: [],
-    runGates: office.runGates,
+    runGates: context.runGates,
     commit,
   })
   // The loop may take up work that was rejected here.
   if (commit && !gate.status && store.state.leftover !== 'all') {
-    store.state.leftover = [...new Set([...store.state.leftover, ...changed, ...dossier.stored.products])]
+    store.state.leftover = [...new Set([...store.state.leftover, ...changed, ...milestone.stored.products])]
     await store.save()
   }
   return gate
 }
 
-function requireSensible({ name, progress, contract }: Dossier, { decision, role }: Params<'milestone.answer'>): void {
+function requireSensible(
+  { name, progress, contract }: StoredMilestone,
+  { decision, role }: Params<'milestone.answer'>,
+): void {
   const refuse = (message: string, next: string): BenchError => new BenchError('input', message, next)
   if (progress.state === 'complete' || progress.state === 'abandoned')
     throw refuse(`${name} is ${progress.state}.`, 'Create another milestone.')
@@ -101,23 +104,27 @@ function requireSensible({ name, progress, contract }: Dossier, { decision, role
   if (progress.rejections === 0) throw refuse('There is no rejected report to accept.', 'Have the role try again.')
 }
 
-export async function answer(office: Office, name: string, params: Params<'milestone.answer'>): Promise<void> {
-  const { host, store, repo } = office
+export async function answer(
+  context: MilestoneContext,
+  name: string,
+  params: Params<'milestone.answer'>,
+): Promise<void> {
+  const { host, store, repo } = context
   const { operator, decision, note, amend = false, keepChanges = false } = params
-  const dossier = await Dossier.open(placesOf(office), name)
-  if (!dossier) throw new BenchError('input', `${name} is a draft.`, 'Edit its contract, or delete its folder.')
-  const { stored, turn, progress } = dossier
+  const milestone = await StoredMilestone.open(foldersOf(context), name)
+  if (!milestone) throw new BenchError('input', `${name} is a draft.`, 'Edit its contract, or delete its folder.')
+  const { stored, turn, progress } = milestone
   const contract = amend ? await readContract(host.site.root, name) : null
-  if (contract) dossier.contract = parseContract(CONTRACT_FILE, contract)
-  requireSensible(dossier, params)
+  if (contract) milestone.contract = parseContract(CONTRACT_FILE, contract)
+  requireSensible(milestone, params)
   const tree = await repo.tree()
-  const changed = (await workIn(repo, dossier, tree)).map(({ path }) => path)
+  const changed = (await workIn(repo, milestone, tree)).map(({ path }) => path)
   if (decision === 'accept') {
-    const refusal = await commitWork(office, dossier, changed)
+    const refusal = await commitWork(context, milestone, changed)
     if (refusal) throw new BenchError('input', refusal, 'Commit the work yourself, and answer again.')
   }
   if (decision === 'accept' || keepChanges)
-    Object.assign(stored, { trees: { ...stored.trees, turn: tree }, gates: JSON.stringify(office.gates) })
+    Object.assign(stored, { trees: { ...stored.trees, turn: tree }, gates: JSON.stringify(context.gates) })
   if (keepChanges || (decision === 'accept' && turn.role === 'implementer')) stored.carried = []
   else if (params.role && params.role !== turn.role)
     Object.assign(stored, { trees: { ...stored.trees, turn: tree }, carried: [...stored.carried, ...changed] })
@@ -133,15 +140,15 @@ export async function answer(office: Office, name: string, params: Params<'miles
   }
   stored.history.push(entry)
   const papers = {
-    [paperName(entry, 'answer')]: await answerText(host.resources, dossier, entry),
+    [paperName(entry, 'answer')]: await answerText(host.resources, milestone, entry),
     ...(contract && { [CONTRACT_FILE]: contract }),
   }
-  await fileAndCommit(office, dossier, papers, `record the answer "${decision}"`)
+  await fileAndCommit(context, milestone, papers, `record the answer "${decision}"`)
 
-  const standing = await host.read()
+  const snapshot = await host.read()
   if (
     progress.state !== 'escalated' ||
-    !plain(standing.project.humanRequest?.value ?? '').includes(`Milestone ${name}:`)
+    !plain(snapshot.project.humanRequest?.value ?? '').includes(`Milestone ${name}:`)
   )
     return
   await resume({ root: host.site.root, store, read: () => host.read() })
@@ -149,5 +156,5 @@ export async function answer(office: Office, name: string, params: Params<'miles
   const { run } = store.state
   if (run?.outcome === 'blocked') run.reason = `Milestone ${name}: ${operator} has answered.`
   await store.save()
-  await commitRecords(office, `${name}: go on after the answer`, isOwnPath)
+  await commitRecords(context, `${name}: go on after the answer`, isOwnPath)
 }

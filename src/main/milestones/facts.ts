@@ -5,16 +5,16 @@ import type { GateResult } from '../../shared/model/loop'
 import { isMilestonePaper } from '../../shared/model/milestone'
 import { fromRoot, resolveInside } from '../system/paths'
 import { LOOP_FILE } from '../loop/config'
-import type { Standing } from '../loop/host'
+import type { ProjectSnapshot } from '../loop/host'
 import { isOwnPath } from '../loop/own-files'
 import type { Repo } from '../loop/repo'
 import { benchFacts } from './bench-evidence'
-import { type Dossier, folderOf } from './dossier'
+import { type StoredMilestone, folderOf } from './stored-milestone'
 import type { Facts } from './orchestrator'
 import type { Report } from './report'
 
 /** What the current role answers for, in the folder as `tree` has it. The gates in loop.yaml are compared by themselves. */
-export async function workIn(repo: Repo, { stored, turn }: Dossier, tree: string): Promise<Change[]> {
+export async function workIn(repo: Repo, { stored, turn }: StoredMilestone, tree: string): Promise<Change[]> {
   const { trees, products, carried } = stored
   const own = await repo.changes(trees.turn, tree)
   const earlier = turn.role === 'implementer' && carried.length ? await repo.changes(trees.start, tree) : []
@@ -38,7 +38,7 @@ async function kindOf(root: string, name: string, cited: string): Promise<'file'
 }
 
 export interface Seen {
-  standing: Standing
+  snapshot: ProjectSnapshot
   /** The folder as the role left it. */
   tree: string
   gates: GateResult[]
@@ -47,23 +47,23 @@ export interface Seen {
 
 export async function gatherFacts(
   repo: Repo,
-  dossier: Dossier,
+  milestone: StoredMilestone,
   report: Report,
-  { standing, tree, gates, breaches }: Seen,
+  { snapshot, tree, gates, breaches }: Seen,
 ): Promise<Facts> {
-  const { trees } = dossier.stored
-  const { evidence, decisions, humanInputs } = standing.project
+  const { trees } = milestone.stored
+  const { evidence, decisions, humanInputs } = snapshot.project
   const cited = [...report.claims, ...report.items]
     .flatMap(({ citations }) => citations)
     .filter(({ kind }) => kind === 'file' || kind === 'words')
   const files: Facts['files'] = new Map()
   for (const file of new Set([...cited.map(({ name }) => name), ...report.files.map((each) => each.path)])) {
-    const kind = await kindOf(repo.cwd, dossier.name, file)
+    const kind = await kindOf(repo.cwd, milestone.name, file)
     if (kind) files.set(file, kind)
   }
   return {
-    ...{ ...benchFacts(standing), files, gates, breaches },
-    changes: await workIn(repo, dossier, tree),
+    ...{ ...benchFacts(snapshot), files, gates, breaches },
+    changes: await workIn(repo, milestone, tree),
     sinceStart: (await repo.changes(trees.start, tree)).map((change) => change.path),
     records: new Map([...evidence, ...decisions, ...humanInputs].map(({ id, fields }) => [id, fields.Result ?? ''])),
   }

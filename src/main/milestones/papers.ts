@@ -15,7 +15,7 @@ import { oneLine } from '../workspace/markdown/inline'
 import { describeGates, section } from '../loop/prompts'
 import { type BenchFacts, needsBench, realRuns } from './bench-evidence'
 import { CONTRACT_FILE } from './contract'
-import type { Dossier } from './dossier'
+import type { StoredMilestone } from './stored-milestone'
 import { comesBefore, summaryOf } from './progress'
 import { DUTIES } from './roles'
 
@@ -37,7 +37,7 @@ export async function template(
 }
 
 /** What the role has to know of the turns before it: the reports that stand, and why it has the work again. */
-function handover({ stored: { history, papers }, contract, turn }: Dossier): string {
+function handover({ stored: { history, papers }, contract, turn }: StoredMilestone): string {
   const paper = (title: string, entry: Entry | undefined, kind: string): string =>
     entry ? section(title, [quoted(papers[paperName(entry, kind)]?.trim() ?? '')]) : ''
   const gates = history.filter((entry) => entry.kind === 'gate')
@@ -69,11 +69,11 @@ function handover({ stored: { history, papers }, contract, turn }: Dossier): str
 
 export async function assignmentText(
   resources: string,
-  dossier: Dossier,
+  milestone: StoredMilestone,
   gates: string[],
   bench: BenchFacts,
 ): Promise<string> {
-  const { name, turn, contract, stored } = dossier
+  const { name, turn, contract, stored } = milestone
   const { role, number } = turn
   const items = contract.criteria.map(({ id }) => `| ${id} | | |`).join('\n')
   const onBench = contract.criteria.filter(({ text }) => needsBench(text, bench)).map(({ id }) => id)
@@ -84,7 +84,7 @@ export async function assignmentText(
   ]
   return template(resources, 'assignment', {
     ...{ name, role, number, title: ROLE_NAMES[role], task: DUTIES[role].task },
-    report: dossier.pathOf(paperName(turn, 'report')),
+    report: milestone.pathOf(paperName(turn, 'report')),
     gates: gates.map((gate) => `\`gate:${gate}\``).join(', ') || 'none',
     contract: quoted(stored.papers[CONTRACT_FILE]?.trim() ?? ''),
     criteria:
@@ -95,15 +95,15 @@ export async function assignmentText(
           )
         : '',
     hardware: role === 'evaluator' && onBench.length ? section('Hardware items', hardware) : '',
-    handover: handover(dossier),
+    handover: handover(milestone),
     form: quoted((await template(resources, role, { name, items })).trim()),
   })
 }
 
-/** The dossier already holds the entry. */
+/** The stored milestone already holds the entry. */
 export function gateText(
   resources: string,
-  dossier: Dossier,
+  milestone: StoredMilestone,
   entry: GateEntry,
   changed: string[],
   gates: GateResult[],
@@ -111,7 +111,7 @@ export function gateText(
   const { role, number, status, at, by, reasons, items, candidate } = entry
   return template(resources, 'gate', {
     ...{
-      name: dossier.name,
+      name: milestone.name,
       role,
       number,
       status,
@@ -121,7 +121,7 @@ export function gateText(
       candidate: candidate ?? 'none',
     },
     report: paperName(entry, 'report'),
-    next: inert(summaryOf(dossier.progress, dossier.stored.history)),
+    next: inert(summaryOf(milestone.progress, milestone.stored.history)),
     reasons: section(
       'Reasons',
       reasons.map((reason) => `- ${inert(describeReason(reason))}`),
@@ -135,7 +135,7 @@ export function gateText(
   })
 }
 
-export function answerText(resources: string, { name }: Dossier, entry: AnswerEntry): Promise<string> {
+export function answerText(resources: string, { name }: StoredMilestone, entry: AnswerEntry): Promise<string> {
   const { role, decision, at, by, note, amended, keptChanges } = entry
   const yesNo = (value: boolean): string => (value ? 'yes' : 'no')
   return template(resources, 'answer', {

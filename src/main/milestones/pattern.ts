@@ -4,21 +4,21 @@ import { markInputApplied, setPhase } from '../workspace/edit'
 import { inFlight } from '../loop/continuity'
 import type { LoopEnding } from '../loop/ending'
 import { pendingInputs } from '../loop/gap'
-import type { Standing } from '../loop/host'
+import type { ProjectSnapshot } from '../loop/host'
 import { Work } from '../loop/iteration'
 import type { Advance } from '../loop/patterns/pattern'
 import { phaseOf } from '../loop/phases'
-import type { Session } from '../loop/session'
-import { blockedBy, type Said } from '../loop/turn'
+import type { ActiveLoop } from '../loop/active-loop'
+import { blockedBy, type TurnOutcome } from '../loop/turn'
 import { benchFacts, needsBench, realRuns } from './bench-evidence'
-import { Dossier, readPaper } from './dossier'
+import { StoredMilestone, readPaper } from './stored-milestone'
 import { summaryOf } from './progress'
 import { parseReport, type Report } from './report'
-import { assign, commitWork, judge, type Office, openOrSeal, placesOf } from './steps'
+import { assign, commitWork, judge, type MilestoneContext, openOrSeal, foldersOf } from './steps'
 
 const FAULT_LIMIT = 2
 
-function endingOf({ name, progress, stored: { history } }: Dossier): LoopEnding | null {
+function endingOf({ name, progress, stored: { history } }: StoredMilestone): LoopEnding | null {
   const summary = `Milestone ${name}: ${summaryOf(progress, history)}`
   if (progress.state === 'complete') return { outcome: 'completed', reason: summary }
   if (progress.state !== 'escalated') return null
@@ -36,17 +36,17 @@ function endingOf({ name, progress, stored: { history } }: Dossier): LoopEnding 
 
 /** The Evaluator is not started on hardware items that it would have no way to run. */
 async function awaitBench(
-  { root, run }: Session,
-  { contract, turn }: Dossier,
-  standing: Standing,
+  { root, run }: ActiveLoop,
+  { contract, turn }: StoredMilestone,
+  snapshot: ProjectSnapshot,
 ): Promise<LoopEnding | null> {
-  const facts = benchFacts(standing)
+  const facts = benchFacts(snapshot)
   const ids = contract.criteria.filter(({ text }) => needsBench(text, facts)).map(({ id }) => id)
   if (turn.role !== 'evaluator' || ids.length === 0 || realRuns(facts).length > 0) return null
-  const { grant } = standing.gate
+  const { grant } = snapshot.gate
   const live = grant?.status === 'live'
   const phase = live ? 'HARDWARE_VALIDATION' : 'AWAITING_HUMAN_REVIEW'
-  if (run.hardware && phaseOf(standing) !== phase) await setPhase(root, phase)
+  if (run.hardware && phaseOf(snapshot) !== phase) await setPhase(root, phase)
   if (live && grant.agents) return null
   const action = live
     ? 'Run the validation, or approve again and allow agents.'
@@ -57,11 +57,11 @@ async function awaitBench(
 /** An agent that could not write its report to the file may have given it as its last message. Null when there is none. */
 async function collect(
   root: string,
-  dossier: Dossier,
-  said: Said,
+  milestone: StoredMilestone,
+  said: TurnOutcome,
 ): Promise<{ text: string; report: Report | BenchError } | null> {
-  const { name, turn } = dossier
-  const file = dossier.pathOf(paperName(turn, 'report'))
+  const { name, turn } = milestone
+  const file = milestone.pathOf(paperName(turn, 'report'))
   let text = ''
   try {
     const written = await readPaper(root, file)
@@ -74,40 +74,40 @@ async function collect(
 }
 
 /** The roles in turn, one iteration for each report. */
-export function milestone(session: Session): Advance {
-  const { host, store, repo, config, root, run } = session
-  const office: Office = { host, store, repo, gates: config.gates }
+export function milestonePattern(loop: ActiveLoop): Advance {
+  const { host, store, repo, config, root, run } = loop
+  const context: MilestoneContext = { host, store, repo, gates: config.gates }
   let faults = 0
 
   async function mendOthers(work: Work, name: string): Promise<string[]> {
     const names = work.changes.filter(({ path }) => isMilestonePaper(path)).map(({ path }) => path.split('/')[1] ?? '')
     const others = [...new Set(names)].filter((other) => other !== name)
-    const dossiers = (await Promise.all(others.map((other) => Dossier.open(placesOf(office), other)))).filter(
+    const sealed = (await Promise.all(others.map((other) => StoredMilestone.open(foldersOf(context), other)))).filter(
       (each) => each !== null,
     )
-    for (const other of dossiers) await other.file()
-    return dossiers.map((other) => `The papers of the milestone ${other.name} were changed. The edit was undone.`)
+    for (const other of sealed) await other.file()
+    return sealed.map((other) => `The papers of the milestone ${other.name} were changed. The edit was undone.`)
   }
 
-  async function play(work: Work, dossier: Dossier, prompt: string): Promise<LoopEnding | null> {
+  async function play(work: Work, milestone: StoredMilestone, prompt: string): Promise<LoopEnding | null> {
     const { iteration } = work
-    const { name, turn } = dossier
+    const { name, turn } = milestone
     const input = pendingInputs(host.peek().project).at(-1)
     const due = paperName(turn, 'report')
-    await dossier.putBack([due])
-    dossier.stored.unsettled = true
-    await dossier.save()
+    await milestone.putBack([due])
+    milestone.stored.unsettled = true
+    await milestone.save()
     const assignment = { role: turn.role, activity: `The ${ROLE_NAMES[turn.role]} is at work`, prompt: `${prompt}\n` }
-    const env = { BENCHGATE_MILESTONE: name, BENCHGATE_REPORT: dossier.pathOf(due) }
-    const said = await inFlight(session, `iteration ${iteration.number}, ${iteration.title}`, () =>
+    const env = { BENCHGATE_MILESTONE: name, BENCHGATE_REPORT: milestone.pathOf(due) }
+    const said = await inFlight(loop, `iteration ${iteration.number}, ${iteration.title}`, () =>
       work.turn({ ...assignment, env }, []),
     )
     const breaches = [
       ...iteration.reasons.filter((reason) => !said.fault || !reason.endsWith(said.fault)),
       ...(await mendOthers(work, name)),
     ]
-    const blocked = blockedBy(said, await session.read())
-    const delivered = blocked ? null : await collect(root, dossier, said)
+    const blocked = blockedBy(said, await loop.read())
+    const delivered = blocked ? null : await collect(root, milestone, said)
     faults = delivered ? 0 : faults + 1
     if (!delivered) {
       if (!blocked) iteration.status = 'failed'
@@ -117,10 +117,10 @@ export function milestone(session: Session): Advance {
     }
 
     const commit = async (paths: string[]): Promise<string | null> => {
-      if (turn.role !== 'implementer') return commitWork(office, dossier, paths)
+      if (turn.role !== 'implementer') return commitWork(context, milestone, paths)
       return (await work.commit([])) ? null : (iteration.reasons.at(-1) ?? 'The commit was refused.')
     }
-    const { gate, changed } = await judge(office, dossier, {
+    const { gate, changed } = await judge(context, milestone, {
       ...delivered,
       by: run.agent,
       breaches,
@@ -134,22 +134,22 @@ export function milestone(session: Session): Advance {
     if (gate.status) Object.assign(iteration, { status: 'committed', commit: iteration.commit ?? (await repo.head()) })
     else iteration.status = changed.length ? 'kept' : 'unchanged'
     if (gate.status && input && turn.role === 'implementer') await markInputApplied(root, input.id)
-    return endingOf(dossier)
+    return endingOf(milestone)
   }
 
-  return async (standing) => {
-    const dossier = await openOrSeal(office, config.milestone ?? '')
-    const waiting = await awaitBench(session, dossier, standing)
+  return async (snapshot) => {
+    const milestone = await openOrSeal(context, config.milestone ?? '')
+    const waiting = await awaitBench(loop, milestone, snapshot)
     if (waiting) return waiting
-    // The guard keeps agents from loop.yaml, so the gates that the loop began with are a person's.
-    dossier.stored.gates = JSON.stringify(config.gates)
-    const { text } = await assign(office, dossier)
+    // ProtectedFiles keeps agents from loop.yaml, so the gates that the loop began with are a person's.
+    milestone.stored.gates = JSON.stringify(config.gates)
+    const { text } = await assign(context, milestone)
     try {
-      return await Work.during(session, `${dossier.name}: ${ROLE_NAMES[dossier.turn.role]}`, repo, (work) =>
-        play(work, dossier, text),
+      return await Work.during(loop, `${milestone.name}: ${ROLE_NAMES[milestone.turn.role]}`, repo, (work) =>
+        play(work, milestone, text),
       )
     } finally {
-      if (dossier.stored.unsettled) await dossier.file()
+      if (milestone.stored.unsettled) await milestone.file()
     }
   }
 }

@@ -10,7 +10,7 @@ import type { Repo } from '../loop/repo'
 import type { LoopStore } from '../loop/store'
 import { benchFacts } from './bench-evidence'
 import { CONTRACT_FILE, parseContract } from './contract'
-import { Dossier, folderOf, type Places, readPaper } from './dossier'
+import { StoredMilestone, folderOf, type MilestoneFolders, readPaper } from './stored-milestone'
 import { gatherFacts, workIn } from './facts'
 import { orchestrate, type Verdict } from './orchestrator'
 import { assignmentText, gateText } from './papers'
@@ -19,14 +19,14 @@ import type { Report } from './report'
 import { isChecker } from './roles'
 
 /** What a milestone's steps work with, whether the loop takes them or a person does. */
-export interface Office {
+export interface MilestoneContext {
   host: LoopHost
   store: LoopStore
   repo: Repo
   gates: Gate[]
 }
 
-export const placesOf = ({ host, store }: Pick<Office, 'host' | 'store'>): Places => ({
+export const foldersOf = ({ host, store }: Pick<MilestoneContext, 'host' | 'store'>): MilestoneFolders => ({
   root: host.site.root,
   station: store.folder,
 })
@@ -40,10 +40,10 @@ export async function readContract(root: string, name: string): Promise<string> 
 }
 
 /** Throws unless a role may work on it now. Gives null for a draft whose contract is sound. */
-export async function requireOpen(places: Places, name: string): Promise<Dossier | null> {
-  const dossier = await Dossier.open(places, name)
-  if (!dossier) return readContract(places.root, name).then(() => null)
-  const { progress, stored } = dossier
+export async function requireOpen(folders: MilestoneFolders, name: string): Promise<StoredMilestone | null> {
+  const milestone = await StoredMilestone.open(folders, name)
+  if (!milestone) return readContract(folders.root, name).then(() => null)
+  const { progress, stored } = milestone
   if (progress.state === 'escalated')
     throw new BenchError(
       'refused',
@@ -52,65 +52,68 @@ export async function requireOpen(places: Places, name: string): Promise<Dossier
     )
   if (progress.state !== 'open')
     throw new BenchError('input', `${name} is ${progress.state}.`, 'Create another milestone.')
-  if (await dossier.isContractEdited()) {
+  if (await milestone.isContractEdited()) {
     const next = `Undo the edit, or seal it with \`benchgate milestone answer ${name} --amend\`.`
     throw new BenchError('refused', 'The contract has been edited since it was sealed.', next, {
-      file: dossier.pathOf(CONTRACT_FILE),
+      file: milestone.pathOf(CONTRACT_FILE),
       line: 1,
     })
   }
-  return dossier
+  return milestone
 }
 
 /** Seals a draft. Nothing is stored yet. */
-export async function openOrSeal(office: Office, name: string): Promise<Dossier> {
-  const places = placesOf(office)
-  const dossier = await requireOpen(places, name)
+export async function openOrSeal(context: MilestoneContext, name: string): Promise<StoredMilestone> {
+  const folders = foldersOf(context)
+  const milestone = await requireOpen(folders, name)
   return (
-    dossier ??
-    Dossier.seal(
-      places,
+    milestone ??
+    StoredMilestone.seal(
+      folders,
       name,
-      await readContract(places.root, name),
-      await office.repo.tree(),
-      JSON.stringify(office.gates),
+      await readContract(folders.root, name),
+      await context.repo.tree(),
+      JSON.stringify(context.gates),
     )
   )
 }
 
 /** Stores the milestone with its new papers, and commits them. Refs keep git from pruning the trees that it compares with. */
 export async function fileAndCommit(
-  office: Office,
-  dossier: Dossier,
+  context: MilestoneContext,
+  milestone: StoredMilestone,
   papers: Record<string, string>,
   subject: string,
 ): Promise<void> {
-  await dossier.file(papers)
-  const closed = ['complete', 'abandoned'].includes(dossier.progress.state)
-  const commands = Object.entries(dossier.stored.trees).map(([which, tree]) => {
-    const ref = `refs/benchgate/milestones/${sha256(office.host.site.root + fold(dossier.name)).slice(0, 16)}-${which}`
+  await milestone.file(papers)
+  const closed = ['complete', 'abandoned'].includes(milestone.progress.state)
+  const commands = Object.entries(milestone.stored.trees).map(([which, tree]) => {
+    const ref = `refs/benchgate/milestones/${sha256(context.host.site.root + fold(milestone.name)).slice(0, 16)}-${which}`
     return closed ? `delete ${ref}\n` : `update ${ref} ${tree}\n`
   })
-  await office.repo.git(['update-ref', '--stdin'], { input: commands.join('') })
-  await commitRecords(office, `${dossier.name}: ${subject}`, isOwnPath)
+  await context.repo.git(['update-ref', '--stdin'], { input: commands.join('') })
+  await commitRecords(context, `${milestone.name}: ${subject}`, isOwnPath)
 }
 
 /** Writes the assignment of the role whose turn it is. What changed before its first one is not its doing. */
-export async function assign(office: Office, dossier: Dossier): Promise<{ file: string; text: string }> {
-  const { host, repo, gates } = office
-  const { turn, stored } = dossier
+export async function assign(
+  context: MilestoneContext,
+  milestone: StoredMilestone,
+): Promise<{ file: string; text: string }> {
+  const { host, repo, gates } = context
+  const { turn, stored } = milestone
   const file = paperName(turn, 'assignment')
   const last = stored.history.at(-1)
   if (!stored.papers[file] && last?.kind === 'gate' && last.status === 1)
     Object.assign(stored, { trees: { ...stored.trees, turn: await repo.tree() }, gates: JSON.stringify(gates) })
   const text = await assignmentText(
     host.resources,
-    dossier,
+    milestone,
     gates.map(({ name }) => name),
     benchFacts(await host.read()),
   )
-  await fileAndCommit(office, dossier, { [file]: text }, `assign the ${ROLE_NAMES[turn.role]}`)
-  return { file: dossier.pathOf(file), text }
+  await fileAndCommit(context, milestone, { [file]: text }, `assign the ${ROLE_NAMES[turn.role]}`)
+  return { file: milestone.pathOf(file), text }
 }
 
 export interface Delivery {
@@ -124,7 +127,7 @@ export interface Delivery {
   commit: ((paths: string[]) => Promise<string | null>) | null
 }
 
-function needsGates({ turn: { role } }: Dossier, { claims }: Report, gates: Gate[]): boolean {
+function needsGates({ turn: { role } }: StoredMilestone, { claims }: Report, gates: Gate[]): boolean {
   const cited = claims.flatMap(({ citations }) => citations)
   return (
     role === 'implementer' ||
@@ -135,34 +138,34 @@ function needsGates({ turn: { role } }: Dossier, { claims }: Report, gates: Gate
 
 /** Puts a report before the Orchestrator, and records its verdict. */
 export async function judge(
-  office: Office,
-  dossier: Dossier,
+  context: MilestoneContext,
+  milestone: StoredMilestone,
   delivery: Delivery,
 ): Promise<{ gate: GateEntry; changed: string[] }> {
-  const { host, repo } = office
-  const { turn, stored, contract } = dossier
+  const { host, repo } = context
+  const { turn, stored, contract } = milestone
   const { report, by, text, commit } = delivery
-  const forged = await dossier.forgeries()
+  const forged = await milestone.alteredPapers()
   const breaches = [...delivery.breaches]
   if (forged.length)
     breaches.push(`Only Benchgate writes ${forged.join(', ')}. The edit was undone, and a copy is in the station.`)
-  if (stored.gates !== JSON.stringify(office.gates))
+  if (stored.gates !== JSON.stringify(context.gates))
     breaches.push('The gates in loop.yaml have changed in this turn. Undo that.')
 
   const tree = await repo.tree()
-  const changed = (await workIn(repo, dossier, tree)).map(({ path }) => path)
+  const changed = (await workIn(repo, milestone, tree)).map(({ path }) => path)
   let gates: GateResult[] = []
   let verdict: Verdict
   if (report instanceof BenchError) {
     const unread = { text: `${report.message} ${report.next}`, line: report.source?.line ?? null }
     verdict = { status: 0, items: [], reasons: [...breaches.map((each) => ({ text: each, line: null })), unread] }
   } else {
-    if (needsGates(dossier, report, office.gates)) gates = await delivery.runGates()
+    if (needsGates(milestone, report, context.gates)) gates = await delivery.runGates()
     const made = (await repo.changes(tree, await repo.tree())).filter(({ kind }) => kind === 'added')
     stored.products.push(...made.map(({ path }) => path))
     // A dry run records no verdict, but what its gates made must not be held against the role either.
-    if (!commit && made.length) await dossier.save()
-    const facts = await gatherFacts(repo, dossier, report, { standing: await host.read(), tree, gates, breaches })
+    if (!commit && made.length) await milestone.save()
+    const facts = await gatherFacts(repo, milestone, report, { snapshot: await host.read(), tree, gates, breaches })
     verdict = orchestrate(turn.role, contract, report, facts)
     // The Implementer may have begun before its assignment was written out.
     const refusal = verdict.status === 1 && (await commit?.([...changed, ...report.files.map(({ path }) => path)]))
@@ -179,11 +182,11 @@ export async function judge(
   if (gate.status === 1 && turn.role === 'implementer') stored.carried = []
   const papers = {
     [paperName(turn, 'report')]: text,
-    [paperName(turn, 'gate')]: await gateText(host.resources, dossier, gate, changed, gates),
+    [paperName(turn, 'gate')]: await gateText(host.resources, milestone, gate, changed, gates),
   }
   await fileAndCommit(
-    office,
-    dossier,
+    context,
+    milestone,
     papers,
     `${gate.status ? 'accept' : 'reject'} the ${ROLE_NAMES[turn.role]}'s report`,
   )
@@ -191,7 +194,11 @@ export async function judge(
 }
 
 /** Commits those of a role's files that are not committed yet, and nothing else of the user's. */
-export async function commitWork({ repo }: Office, { name, turn }: Dossier, paths: string[]): Promise<string | null> {
+export async function commitWork(
+  { repo }: MilestoneContext,
+  { name, turn }: StoredMilestone,
+  paths: string[],
+): Promise<string | null> {
   const own = new Set(paths)
   const refusal = await repo.commit(
     `${name}: the ${ROLE_NAMES[turn.role]}'s work`,

@@ -5,7 +5,7 @@ import { type Brief, itemsOf } from './brief'
 import { bullets, paragraphs, prose, quoted, table } from './text'
 
 /** How the new files stand to the records and procedures that were there. */
-export interface Standing {
+export interface ExistingRecords {
   /** `first`: the answers become H001. `earlier`: there are H records, and nothing tells which were applied. */
   inputs: 'first' | 'earlier' | 'none'
   procedureFiles: string[]
@@ -42,7 +42,7 @@ function firstInput({ answers, references }: Brief): string {
 }
 
 /** What fills the workspace's own files. */
-export function workspaceValues(brief: Brief, { inputs, procedureFiles }: Standing): Record<string, string> {
+export function workspaceValues(brief: Brief, { inputs, procedureFiles }: ExistingRecords): Record<string, string> {
   const { title, answers, objective, criteria, hardware, gates, config, references, summary } = brief
   const applied = {
     first: '\n\nLast applied human input: H001',

@@ -4,7 +4,7 @@ import { readProcedures } from '../procedure/reading/procedures'
 import { mayHoldProcedures } from '../procedure/reading/sources'
 import { readWorkspace, type Workspace } from '../workspace/read'
 import { type Brief, briefOf } from './brief'
-import { type Standing, workspaceValues } from './documents'
+import { type ExistingRecords, workspaceValues } from './documents'
 import { readEarlier } from './earlier'
 import { GITHUB_FILES, githubValues } from './github'
 import { harnessValues } from './harness'
@@ -38,7 +38,7 @@ export async function readPrompts(resources: string): Promise<{ setup: string; l
   return { setup: await template(resources, 'prompts/setup.md'), loop: await template(resources, 'prompts/loop.md') }
 }
 
-async function standingOf(brief: Brief, workspace: Workspace | null): Promise<Standing> {
+async function existingRecords(brief: Brief, workspace: Workspace | null): Promise<ExistingRecords> {
   const { root } = brief.findings
   const free = !(await occupant(root, 'STATE.md')) && !(await occupant(root, INPUTS))
   const said = QUESTION_KEYS.some((key) => brief.answers[key])
@@ -86,7 +86,7 @@ export async function planSetup(
   const earlier = await readEarlier(root, workspace?.reading ?? null)
   const brief = briefOf(request, found, earlier, paths)
   const values = {
-    ...workspaceValues(brief, await standingOf(brief, workspace)),
+    ...workspaceValues(brief, await existingRecords(brief, workspace)),
     ...specValues(brief),
     ...harnessValues(brief),
     ...githubValues(brief),

@@ -10,7 +10,7 @@ import { checkWorkspace } from '../workspace/check'
 import { readWorkspace } from '../workspace/read'
 import { findAgent, runTurn } from '../loop/agents'
 import type { AgentSpec, TurnResult } from '../loop/agents/agent'
-import { Workshop } from '../loop/workshop'
+import { Sandbox } from '../loop/sandbox'
 import { template } from './text'
 
 const MAX_COPY_BYTES = 256 * 2 ** 20
@@ -46,13 +46,13 @@ async function runAgent(
   copy: string,
   { resources, agent, budgetUsd, documents, signal }: Refining,
 ): Promise<TurnResult> {
-  const workshop = await Workshop.open({ root: copy, stationHome: stationHome(), env: process.env })
+  const sandbox = await Sandbox.open({ root: copy, stationHome: stationHome(), env: process.env })
   try {
     const prompt = await template(resources, 'prompts/refine.md', { files: [...documents.keys()].join(' and ') })
     const turn = { prompt, cwd: copy, env: {}, mcp: null, budgetUsd, idleMs: MAX_TIME_MS, signal, say: () => {} }
-    return await runTurn(await findAgent(agent, workshop), workshop, turn)
+    return await runTurn(await findAgent(agent, sandbox), sandbox, turn)
   } finally {
-    await workshop.close()
+    await sandbox.close()
   }
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { BenchError, describeFailure, type ErrorCode, toFailure } from '../../../shared/errors'
 import { AGENT_TOOLS, type ToolInput, type ToolName, type ToolReply } from '../../../shared/model/agent'
-import type { Seat } from '../../loop/host'
+import type { TurnContext } from '../../loop/host'
 import { BENCH_TOOLS } from './bench-tools'
 import { WORK_TOOLS } from './work-tools'
 import type { Caller, Core } from '../core/core'
@@ -10,7 +10,7 @@ export interface AgentContext {
   core: Core
   caller: Caller
   /** Null for an agent that the user runs by hand. */
-  seat: Seat | null
+  turn: TurnContext | null
   session: string
 }
 
@@ -65,7 +65,7 @@ export async function callTool(context: AgentContext, name: string, input: unkno
     const tool = name as ToolName
     const parsed = AGENT_TOOLS[tool].input.safeParse(input ?? {})
     if (!parsed.success) throw new BenchError('input', z.prettifyError(parsed.error), 'Correct the input.')
-    context.seat?.signal.throwIfAborted()
+    context.turn?.signal.throwIfAborted()
     const reply = await { ...WORK_TOOLS, ...BENCH_TOOLS }[tool](context, parsed.data as never)
     return { status: 'success', next_actions: [], artifacts: [], ...reply }
   } catch (error) {

@@ -31,12 +31,12 @@ function refusalOf(core: Core): BenchError | null {
 }
 
 /** Runs within the change that it guards, so that it sees the same grant and candidate as the request does. */
-function admission({ core, seat }: AgentContext, request: string): () => Promise<void> {
+function admission({ core, turn }: AgentContext, request: string): () => Promise<void> {
   return async () => {
-    seat?.signal.throwIfAborted()
+    turn?.signal.throwIfAborted()
     requireReconciled(core)
     const elsewhere =
-      seat && seat.cwd !== core.site.root && new BenchError('refused', 'A worktree is not the approved candidate.', '')
+      turn && turn.cwd !== core.site.root && new BenchError('refused', 'A worktree is not the approved candidate.', '')
     const refusal = elsewhere || refusalOf(core)
     if (!refusal) return void (core.agentGrant = core.ledger.state.newest?.grant.id ?? null)
     await core.ledger.commit({ type: 'refusal', request: `${request}, by an agent`, reason: refusal.message })
@@ -77,8 +77,8 @@ async function perform(
   { procedure = 'validation', sections }: ToolInput<'rehearse'>,
   rehearse: boolean,
 ): Promise<ToolReply> {
-  const { core, caller, seat } = context
-  if (rehearse && seat && seat.cwd !== core.site.root) {
+  const { core, caller, turn } = context
+  if (rehearse && turn && turn.cwd !== core.site.root) {
     throw new BenchError(
       'input',
       'This tool rehearses the workspace, and you are in a worktree.',

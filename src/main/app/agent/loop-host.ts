@@ -4,7 +4,10 @@ import { realpathSync } from 'node:fs'
 import net from 'node:net'
 import path from 'node:path'
 import type { Bridge, Params } from '../../../shared/api'
-import type { Admission, LoopHost, Seat, Standing } from '../../loop/host'
+import type { ToolServer, LoopHost, TurnContext, ProjectSnapshot } from '../../loop/host'
+import { pickMilestone } from '../../milestones/board'
+import { milestonePattern } from '../../milestones/pattern'
+import { foldersOf } from '../../milestones/steps'
 import { newAddress } from '../../system/claim'
 import { serveSocket } from '../../system/socket'
 import { callTool } from './api'
@@ -13,21 +16,21 @@ import { dispatch } from '../core/dispatch'
 import { viewOf } from '../status/views'
 
 /** How `benchgate mcp` finds the socket of the turn that started it. */
-export const SEAT_VARIABLES = { address: 'BENCHGATE_AGENT_SOCKET', token: 'BENCHGATE_AGENT_TOKEN' }
+export const TOOL_SOCKET_VARIABLES = { address: 'BENCHGATE_AGENT_SOCKET', token: 'BENCHGATE_AGENT_TOKEN' }
 
 const MAX_REQUEST_BYTES = 2 ** 20
 const TURN_OVER = { cause: 'closed', detail: "The agent's turn ended." } as const
 
-export function standingOf(core: Core): Standing {
+export function snapshotOf(core: Core): ProjectSnapshot {
   return { project: viewOf(core, 'project'), gate: viewOf(core, 'gate'), bench: viewOf(core, 'bench') }
 }
 
 /** The agent's socket has one call, and sends no state. */
-async function admit(core: Core, seat: Seat, folder: string): Promise<Admission> {
+async function serveTools(core: Core, turn: TurnContext, folder: string): Promise<ToolServer> {
   const caller = Symbol('agent')
   const handlers = {
     'agent.call': (_: null, { tool, input }: Params<'agent.call'>) =>
-      callTool({ core, caller, seat, session: '' }, tool, input),
+      callTool({ core, caller, turn, session: '' }, tool, input),
   }
   const bridge: Bridge = {
     invoke: (method, params) => dispatch<'agent.call', null>(handlers, null, method, params),
@@ -41,20 +44,20 @@ async function admit(core: Core, seat: Seat, folder: string): Promise<Admission>
   })
   await once(server.listen(address), 'listening')
 
-  let dismissed: Promise<void> | undefined
-  const dismiss = (): Promise<void> => {
+  let closed: Promise<void> | undefined
+  const close = (): Promise<void> => {
     server.close()
     for (const socket of sockets) socket.destroy()
     return core.leave(caller, TURN_OVER)
   }
-  const env = { [SEAT_VARIABLES.address]: address, [SEAT_VARIABLES.token]: token }
+  const env = { [TOOL_SOCKET_VARIABLES.address]: address, [TOOL_SOCKET_VARIABLES.token]: token }
   return {
     mcp: {
       command: process.execPath,
       args: [path.join(path.dirname(core.resources), 'bin', 'benchgate.js'), 'mcp'],
       env: process.versions.electron ? { ...env, ELECTRON_RUN_AS_NODE: '1' } : env,
     },
-    dismiss: () => (dismissed ??= dismiss()),
+    close: () => (closed ??= close()),
   }
 }
 
@@ -64,13 +67,15 @@ export function loopHost(core: Core): LoopHost {
     stationHome: core.station.home,
     resources: core.resources,
     tools: [process.execPath, realpathSync(path.dirname(core.resources))],
-    read: () => core.refresh().then(() => standingOf(core)),
-    change: (job) => core.change(() => job(standingOf(core))),
-    peek: () => standingOf(core),
+    read: () => core.refresh().then(() => snapshotOf(core)),
+    change: (job) => core.change(() => job(snapshotOf(core))),
+    peek: () => snapshotOf(core),
     isBusy: () => core.obstacle() !== null,
     signedFiles: () => core.ledger.state.signedFiles(),
-    admit: (seat, folder) => admit(core, seat, folder),
+    serveTools: (turn, folder) => serveTools(core, turn, folder),
     publish: () => core.ledger.publish(),
     changed: () => core.publisher.changed('loop'),
+    milestonePattern,
+    pickMilestone: (typed) => pickMilestone(foldersOf(core.loop), typed),
   }
 }

@@ -6,7 +6,7 @@ import { conclude } from '../../loop/completion'
 import { type LoopConfig, parseConfig, readLoopFile } from '../../loop/config'
 import { obstaclesOf, pickGap, problemsOf } from '../../loop/gap'
 import { failing, namesOf, runGates } from '../../loop/gates'
-import type { Standing } from '../../loop/host'
+import type { ProjectSnapshot } from '../../loop/host'
 import { hasHardware, isDeveloping, phaseOf } from '../../loop/phases'
 import { atGate } from '../../loop/review-gate'
 import { type Inline, setCheckpoint, setHumanRequest } from '../../workspace/edit'
@@ -18,43 +18,43 @@ import type { Core } from '../core/core'
 const AFTERWARDS = 'The work goes on once you have answered.'
 
 async function configOf({ loop, site }: Core): Promise<LoopConfig> {
-  return loop.session?.config ?? parseConfig(await readLoopFile(site.root))
+  return loop.active?.config ?? parseConfig(await readLoopFile(site.root))
 }
 
 async function isHardware(core: Core): Promise<boolean> {
   return core.loop.store.state.hardware || hasHardware(core.loop.host.peek(), (await configOf(core)).hardware)
 }
 
-async function gatesOf({ core, seat }: AgentContext, names?: string[]): Promise<GateResult[]> {
-  if (seat) return seat.runGates(names)
+async function gatesOf({ core, turn }: AgentContext, names?: string[]): Promise<GateResult[]> {
+  if (turn) return turn.runGates(names)
   const [config, job] = [await configOf(core), { cwd: core.site.root, names, signal: new AbortController().signal }]
-  return core.loop.inWorkshop((workshop) => runGates(workshop, config, job))
+  return core.loop.inSandbox((sandbox) => runGates(sandbox, config, job))
 }
 
 /** The most consequential gap, or what the project waits for. */
-async function nextStep(core: Core, standing: Standing): Promise<string> {
-  const { store, session } = core.loop
+async function nextStep(core: Core, snapshot: ProjectSnapshot): Promise<string> {
+  const { store, active } = core.loop
   const hardware = await isHardware(core)
-  const { ending } = atGate(standing, hardware, store.state.confirmed)
-  return ending ? `Stop, and tell the operator: ${ending.reason}` : pickGap(standing, hardware, session?.gates ?? [])
+  const { ending } = atGate(snapshot, hardware, store.state.confirmed)
+  return ending ? `Stop, and tell the operator: ${ending.reason}` : pickGap(snapshot, hardware, active?.gates ?? [])
 }
 
 /** With no loop to start a second pass, a second session of the tools stands for it. */
 async function claimByHand(context: AgentContext): ReturnType<Tools<'task_complete'>['task_complete']> {
   const { core, session } = context
   const { host, store } = core.loop
-  if (core.loop.session)
+  if (core.loop.active)
     throw new BenchError('busy', 'The loop is running, and settles completion itself.', 'Let it end.')
   const gates = await gatesOf(context)
-  const standing = await host.read()
+  const snapshot = await host.read()
   const hardware = (store.state.hardware = await isHardware(core))
-  const obstacles = obstaclesOf(standing, hardware, gates)
+  const obstacles = obstaclesOf(snapshot, hardware, gates)
   const { claim } = store.state
-  const candidate = standing.gate.candidate ?? ''
+  const candidate = snapshot.gate.candidate ?? ''
   if (obstacles.length)
     return { status: 'warning', summary: 'The claim does not count.', next_actions: obstacles, data: { gates } }
-  if (hardware && !isDeveloping(phaseOf(standing)))
-    return { summary: `The phase is ${phaseOf(standing)}. What remains is the operator's.` }
+  if (hardware && !isDeveloping(phaseOf(snapshot)))
+    return { summary: `The phase is ${phaseOf(snapshot)}. What remains is the operator's.` }
   if (claim?.candidate !== candidate || claim.session === session) {
     store.state.claim = { session, candidate }
     await store.save()
@@ -66,7 +66,7 @@ async function claimByHand(context: AgentContext): ReturnType<Tools<'task_comple
     }
   }
   store.state.claim = null
-  const ending = await core.change(() => conclude(host, store, standing, hardware, gates))
+  const ending = await core.change(() => conclude(host, store, snapshot, hardware, gates))
   await core.refresh()
   return {
     status: ending?.outcome === 'blocked' ? 'warning' : 'success',
@@ -76,9 +76,9 @@ async function claimByHand(context: AgentContext): ReturnType<Tools<'task_comple
 
 export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS>> = {
   status: async ({ core }) => {
-    const standing = await core.loop.host.read()
-    const { project, gate, bench } = standing
-    const phase = phaseOf(standing)
+    const snapshot = await core.loop.host.read()
+    const { project, gate, bench } = snapshot
+    const phase = phaseOf(snapshot)
     const approval = gate.grant
       ? `${gate.grant.status}, ${gate.grant.agents ? 'and allows' : 'and does not allow'} agents`
       : 'none'
@@ -92,7 +92,7 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS>> = {
     }))
     return {
       summary: `Phase: ${phase ?? 'none'}. Approval: ${approval}. Bench: ${bench.state}.`,
-      next_actions: [await nextStep(core, standing)],
+      next_actions: [await nextStep(core, snapshot)],
       data: {
         ...{
           phase,
@@ -113,12 +113,12 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS>> = {
     }
   },
 
-  execute_task: async ({ core, seat }, { task }) => {
-    const standing = await core.loop.host.read()
-    const gap = task ?? (await nextStep(core, standing))
-    if (seat) seat.takeTask(gap)
+  execute_task: async ({ core, turn }, { task }) => {
+    const snapshot = await core.loop.host.read()
+    const gap = task ?? (await nextStep(core, snapshot))
+    if (turn) turn.takeTask(gap)
     else await core.change(() => setCheckpoint(core.site.root, { attempts: `Working on "${gap}"` }))
-    const ruledOut = standing.project.continuity.ruledOut.map(({ value }) => value)
+    const ruledOut = snapshot.project.continuity.ruledOut.map(({ value }) => value)
     return {
       summary: `The current task is: ${gap}`,
       next_actions: ['Do it, and then call `verify_task`.'],
@@ -144,18 +144,18 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS>> = {
   },
 
   task_complete: async (context) => {
-    if (!context.seat) return claimByHand(context)
-    context.seat.claim()
+    if (!context.turn) return claimByHand(context)
+    context.turn.claim()
     return {
       summary: 'The claim is noted. Benchgate tests it when you exit.',
       next_actions: ['Bring the notes up to date, and exit.'],
     }
   },
 
-  record_evidence: ({ core, seat }, { claim, method, result, requirements = [], artifacts = [], limitations }) =>
+  record_evidence: ({ core, turn }, { claim, method, result, requirements = [], artifacts = [], limitations }) =>
     core.change(async ({ workspace, candidate }) => {
       const { root } = core.site
-      if (seat && seat.cwd !== root)
+      if (turn && turn.cwd !== root)
         throw new BenchError(
           'input',
           'Records are kept in the workspace, and you are in a worktree.',
@@ -199,9 +199,9 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS>> = {
     return { summary: 'The request is shown in the console. Nothing has been granted.', next_actions: [next] }
   },
 
-  ask_human: async ({ core, seat }, parts) => {
+  ask_human: async ({ core, turn }, parts) => {
     const request = { ...parts, next: AFTERWARDS }
-    if (seat) seat.ask(request)
+    if (turn) turn.ask(request)
     else {
       await core.change(() => setHumanRequest(core.site.root, request))
       await core.loop.setRequest({

@@ -9,7 +9,7 @@ import { DeviceStates } from '../../bench/states'
 import type { Device } from '../../instruments/model'
 import { lapseOf } from '../../gate/decide'
 import { Ledger } from '../../ledger/ledger'
-import { Loop } from '../../loop/loop'
+import { LoopController } from '../../loop/controller'
 import { LoopStore } from '../../loop/store'
 import { Journal, type Journalled } from '../../procedure/journal'
 import { SimulatedBench } from '../../simulators/bench'
@@ -68,7 +68,7 @@ export class Core {
   readonly bench: Bench
   readonly guardian: Guardian | null
   readonly series: SeriesLibrary
-  readonly loop: Loop
+  readonly loop: LoopController
   readonly simulators = new SimulatedBench()
   readonly panel = new PanelState()
   readonly monitor: Monitor = new Monitor(this)
@@ -107,7 +107,7 @@ export class Core {
     this.site = site
     this.resources = resources
     this.series = new SeriesLibrary(site.root)
-    this.loop = new Loop(loopHost(this), loopStore)
+    this.loop = new LoopController(loopHost(this), loopStore)
     this.stayAwake = stayAwake
     this.guardian = guardian ? new Guardian(guardian, station.home, site) : null
     this.bench = new Bench({

@@ -16,8 +16,8 @@ export const LOOP_HANDLERS: Handlers<keyof typeof LOOP_CALLS, { core: Core; call
     return core.loop.start(params, caller)
   },
   'loop.pause': ({ core: { loop } }, { paused }) => {
-    if (!loop.session) throw new BenchError('input', 'The loop is not running.', 'Start it.')
-    loop.session.setPaused(paused)
+    if (!loop.active) throw new BenchError('input', 'The loop is not running.', 'Start it.')
+    loop.active.setPaused(paused)
     return null
   },
   'loop.steer': ({ core }, { operator, text }) =>
@@ -35,10 +35,10 @@ export const LOOP_HANDLERS: Handlers<keyof typeof LOOP_CALLS, { core: Core; call
       return { id }
     }),
   'loop.stop': ({ core }) => core.loop.stop('The operator stopped the loop.').then(() => null),
-  'loop.command': ({ core }, { text }) => Inbox.send(core.loop.session, text),
+  'loop.command': ({ core }, { text }) => Inbox.send(core.loop.active, text),
   'loop.transcript': ({ core }, params) => core.loop.transcript(params),
   'loop.diff': ({ core }, params) => core.loop.diff(params),
   'loop.dismiss': ({ core }) => core.loop.setRequest(null).then(() => null),
   'agent.call': ({ core, caller }, { session, tool, input }) =>
-    callTool({ core, caller, session, seat: null }, tool, input),
+    callTool({ core, caller, session, turn: null }, tool, input),
 }

@@ -1,9 +1,9 @@
 import path from 'node:path'
 import { BenchError } from '../../../shared/errors'
 import { Station } from '../../station/station'
-import { openDesk } from '../desk'
+import { openBackend } from '../backend'
 import { launchWindow } from '../electron/launch'
-import type { DeskOptions } from '../host'
+import type { BackendOptions } from '../host'
 import { onProcessEnd } from '../process-end'
 import { serve } from '../web/serve'
 import { type Context, describeBench, EXIT, type ExitCode, isTroubled } from './context'
@@ -15,27 +15,27 @@ export interface ConsoleOptions {
 
 async function serveConsole(
   { installation, terminal }: Context,
-  start: DeskOptions['start'],
+  start: BackendOptions['start'],
   port: string = '0',
 ): Promise<ExitCode> {
   if (!/^\d{1,5}$/.test(port) || Number(port) > 65_535) {
     throw new BenchError('input', `"${port}" is not a port.`, 'Give a number up to 65535.')
   }
-  const desk = await openDesk({ installation, start })
+  const backend = await openBackend({ installation, start })
   const ended = new Promise<'signal' | 'error'>((resolve) => onProcessEnd(async (cause) => resolve(cause)))
-  const server = await serve(desk, { installation, port: Number(port) }).catch(async (error: unknown) => {
-    await desk.close('error')
+  const server = await serve(backend, { installation, port: Number(port) }).catch(async (error: unknown) => {
+    await backend.close('error')
     throw error
   })
   terminal.result({ url: server.url }, [`Open the console at ${server.url}`])
   const cause = await ended
-  const bench = await desk.close(cause)
+  const bench = await backend.close(cause)
   await server.close()
   if (bench && bench.state !== 'IDLE') terminal.say(...describeBench(bench))
   return cause === 'error' || isTroubled(bench?.state ?? null) ? EXIT.notPassed : EXIT.good
 }
 
-async function startOf(folder: string | undefined, { demo }: ConsoleOptions): Promise<DeskOptions['start']> {
+async function startOf(folder: string | undefined, { demo }: ConsoleOptions): Promise<BackendOptions['start']> {
   if (demo && folder) throw new BenchError('input', 'Both a folder and --demo were given.', 'Give one of them.')
   if (demo || !folder) return demo ? 'demo' : undefined
   return { folder: (await (await Station.open()).site(path.resolve(folder))).root }

@@ -4,7 +4,7 @@ import which from 'which'
 import { engines, peerDependencies } from '../../../../package.json'
 import { toFailure } from '../../../shared/errors'
 import { AGENTS } from '../../../shared/model/loop'
-import { DIALECTS } from '../../loop/agents/find'
+import { ADAPTERS } from '../../loop/agents/find'
 import { parseConfig, readLoopFile } from '../../loop/config'
 import { KEY_FILE, Station, stationHome } from '../../station/station'
 import { ifPresent } from '../../system/files'
@@ -92,8 +92,8 @@ export const checkAgent: Check = async ({ folder }) => {
   const wanted = agent ? [agent.kind] : AGENTS
   for (const kind of wanted) {
     const found = await onPath(kind)
-    if (found) return good(`${DIALECTS[kind].label}, at ${found}. It was not run, so its login is not known.`)
+    if (found) return good(`${ADAPTERS[kind].label}, at ${found}. It was not run, so its login is not known.`)
   }
-  const fix = `npm install --global ${DIALECTS[agent?.kind ?? AGENTS[0]].npm}${agent ? '' : ', or name another agent in loop.yaml'}`
+  const fix = `npm install --global ${ADAPTERS[agent?.kind ?? AGENTS[0]].npm}${agent ? '' : ', or name another agent in loop.yaml'}`
   return warning(`The loop has no agent: there is no ${wanted.join(' or ')} on PATH.`, fix)
 }

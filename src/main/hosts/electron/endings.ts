@@ -2,7 +2,7 @@ import { app, type BrowserWindow, dialog } from 'electron'
 import { call } from '../../../shared/call'
 import { describeFailure, toFailure } from '../../../shared/errors'
 import type { BenchView } from '../../../shared/model/bench'
-import type { Desk } from '../host'
+import type { ConsoleBackend } from '../host'
 import { onProcessEnd } from '../process-end'
 import { END_MESSAGE, ENDING_SIGNALS } from './channels'
 
@@ -30,11 +30,11 @@ async function secure(window: BrowserWindow, ending: () => Promise<BenchView | n
   return false
 }
 
-/** Sends every way of losing the window or the process through the desk's ending first. */
-export function guardEndings(desk: Desk, window: BrowserWindow, beforeExit: () => void): void {
+/** Sends every way of losing the window or the process through the backend's ending first. */
+export function guardEndings(backend: ConsoleBackend, window: BrowserWindow, beforeExit: () => void): void {
   let ending: Promise<void> | undefined
-  const end = (cause: Parameters<Desk['close']>[0]): Promise<void> =>
-    (ending ??= secure(window, () => desk.close(cause)).then((safe) => {
+  const end = (cause: Parameters<ConsoleBackend['close']>[0]): Promise<void> =>
+    (ending ??= secure(window, () => backend.close(cause)).then((safe) => {
       beforeExit()
       app.exit(safe && cause !== 'error' ? 0 : 1)
     }))
@@ -55,7 +55,7 @@ export function guardEndings(desk: Desk, window: BrowserWindow, beforeExit: () =
   onProcessEnd(end)
   process.on('message', (message) => message === END_MESSAGE && void end('signal'))
   process.on('disconnect', () => void end('signal'))
-  // The command that launched the window may have died while the desk was opening.
+  // The command that launched the window may have died while the backend was opening.
   if (process.send && !process.connected) void end('signal')
 
   let crashedAtMs = -Infinity
@@ -64,9 +64,9 @@ export function guardEndings(desk: Desk, window: BrowserWindow, beforeExit: () =
     if (performance.now() - crashedAtMs < CRASH_LOOP_MS) return void end('error')
     crashedAtMs = performance.now()
     void secure(window, async () => {
-      await desk.abandon()
-      const { workspace } = await call(desk, 'desk.state', {})
-      return workspace ? (await call(desk, 'workspace.state', {})).bench : null
+      await backend.abandon()
+      const { workspace } = await call(backend, 'desk.state', {})
+      return workspace ? (await call(backend, 'workspace.state', {})).bench : null
     }).then(() => ending ?? window.reload())
   })
 }

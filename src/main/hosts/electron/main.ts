@@ -1,8 +1,8 @@
 import path from 'node:path'
 import { app, type BrowserWindow, dialog, powerSaveBlocker } from 'electron'
 import { describeFailure, toFailure } from '../../../shared/errors'
-import { openDesk } from '../desk'
-import type { DeskOptions } from '../host'
+import { openBackend } from '../backend'
+import type { BackendOptions } from '../host'
 import { STARTED_MESSAGE } from './channels'
 import { guardEndings } from './endings'
 import { carry, isolatePages, PAGE_URL, servePage } from './isolation'
@@ -12,7 +12,7 @@ import { WindowStore } from './store'
 import { createWindow, rememberPlacement } from './window'
 
 /** Reads `[DIR]` or `--demo` from among Chromium's own switches. */
-function readStart(): DeskOptions['start'] {
+function readStart(): BackendOptions['start'] {
   if (process.argv.includes('--demo')) return 'demo'
   // Unpackaged, the first name is the app's own folder.
   const folder = process.argv.slice(1).filter((argument) => !argument.startsWith('-'))[process.defaultApp ? 1 : 0]
@@ -44,7 +44,7 @@ async function main(): Promise<void> {
 
   servePage(path.join(root, 'out', 'renderer'))
   const store = new WindowStore()
-  const desk = await openDesk({
+  const backend = await openBackend({
     installation: { root, version: app.getVersion() },
     preferences: store,
     pickFolder: () => pickFolder(window),
@@ -52,10 +52,10 @@ async function main(): Promise<void> {
     start: readStart(),
   })
   const window: BrowserWindow = createWindow(root, store)
-  guardEndings(desk, window, () => rememberPlacement(window, store))
-  carry(desk, window)
-  installMenu(desk, window)
-  notifyOfNeeds(desk, window)
+  guardEndings(backend, window, () => rememberPlacement(window, store))
+  carry(backend, window)
+  installMenu(backend, window)
+  notifyOfNeeds(backend, window)
   process.send?.(STARTED_MESSAGE, () => {})
   // Rejects when the load is cut short, as by a crash, which has its own handler.
   await window.loadURL(PAGE_URL).catch(console.error)

@@ -3,7 +3,7 @@ import type { Bridge } from '../../../shared/api'
 import { call } from '../../../shared/call'
 import { toFailure } from '../../../shared/errors'
 
-export function installMenu(desk: Bridge, window: BrowserWindow): void {
+export function installMenu(backend: Bridge, window: BrowserWindow): void {
   const reporting = (work: () => Promise<unknown>) => (): void =>
     void work().catch((error: unknown) => {
       const { message, next } = toFailure(error)
@@ -11,8 +11,8 @@ export function installMenu(desk: Bridge, window: BrowserWindow): void {
     })
 
   async function openFolder(): Promise<void> {
-    const path = await call(desk, 'desk.pick', {})
-    if (path) await call(desk, 'desk.open', { path })
+    const path = await call(backend, 'desk.pick', {})
+    if (path) await call(backend, 'desk.open', { path })
   }
 
   const mac = process.platform === 'darwin'
@@ -21,7 +21,7 @@ export function installMenu(desk: Bridge, window: BrowserWindow): void {
       label: '&File',
       submenu: [
         { label: '&Open workspace…', accelerator: 'CommandOrControl+O', click: reporting(openFolder) },
-        { label: 'Open the &demo', click: reporting(() => call(desk, 'desk.demo', {})) },
+        { label: 'Open the &demo', click: reporting(() => call(backend, 'desk.demo', {})) },
         { type: 'separator' },
         { role: mac ? 'close' : 'quit' },
       ],
@@ -31,7 +31,7 @@ export function installMenu(desk: Bridge, window: BrowserWindow): void {
       label: '&View',
       submenu: [{ role: 'zoomIn' }, { role: 'zoomOut' }, { role: 'resetZoom' }, { role: 'togglefullscreen' }],
     },
-    { label: '&Bench', submenu: [{ label: '&Stop', click: reporting(() => call(desk, 'bench.stop', {})) }] },
+    { label: '&Bench', submenu: [{ label: '&Stop', click: reporting(() => call(backend, 'bench.stop', {})) }] },
   ]
   app.setAboutPanelOptions({ applicationName: 'Benchgate', applicationVersion: app.getVersion() })
   const about: MenuItemConstructorOptions = { label: '&Help', submenu: [{ role: 'about' }] }

@@ -9,7 +9,7 @@ import { WebSocketServer } from 'ws'
 import { MAX_MESSAGE_BYTES } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
 import { hasCode } from '../../system/files'
-import type { Desk, Installation } from '../host'
+import type { ConsoleBackend, Installation } from '../host'
 import { mayConnect, namesLoopback, SECURITY_HEADERS } from './access'
 import { carry, dropWhenSilent } from './page'
 
@@ -19,7 +19,7 @@ export const PATIENCE = { graceMs: 3000, pingMs: 5000 }
 export interface Served {
   /** Holds the secret, in the fragment so that a browser never sends it with a request for a file. */
   url: string
-  /** Stops serving. The desk is left for the caller to close. */
+  /** Stops serving. The backend is left for the caller to close. */
   close(): Promise<void>
 }
 
@@ -51,9 +51,9 @@ async function listen(server: Server, port: number): Promise<number> {
   return (server.address() as AddressInfo).port
 }
 
-/** Serves the console to browsers on this computer, and abandons the desk when the last of them has gone. */
+/** Serves the console to browsers on this computer, and abandons the backend when the last of them has gone. */
 export async function serve(
-  desk: Desk,
+  backend: ConsoleBackend,
   { installation, port = 0 }: { installation: Installation; port?: number },
   { graceMs, pingMs } = PATIENCE,
 ): Promise<Served> {
@@ -70,10 +70,10 @@ export async function serve(
     }
     pages.handleUpgrade(request, socket, head, (page) => {
       clearTimeout(grace)
-      carry(desk, page)
+      carry(backend, page)
       dropWhenSilent(page, request.socket, pingMs)
       page.on('close', () => {
-        if (server.listening && pages.clients.size === 0) grace = setTimeout(() => void desk.abandon(), graceMs)
+        if (server.listening && pages.clients.size === 0) grace = setTimeout(() => void backend.abandon(), graceMs)
       })
     })
   })

@@ -20,7 +20,7 @@ export interface McpServer {
 export interface Turn {
   prompt: string
   cwd: string
-  /** Added to what the workshop passes on. */
+  /** Added to what the sandbox passes on. */
   env: Record<string, string>
   mcp: McpServer | null
   /** What is left to spend, for an agent that can hold itself to it. */

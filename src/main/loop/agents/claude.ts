@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { type Dialect, mcpConfigOf, SERVER_NAME, TOOL_MS } from './dialect'
-import { describeCall, endOfStatus, type Fault, type Tally } from './tally'
+import { type AgentAdapter, mcpConfigOf, SERVER_NAME, TOOL_MS } from './adapter'
+import { describeCall, endOfStatus, type Fault, type TurnProgress } from './progress'
 
 const TOOLS = ['Bash', 'PowerShell', 'Read', 'Glob', 'Grep', 'WebFetch', 'WebSearch', `mcp__${SERVER_NAME}`]
 /** It has none for Windows. Elsewhere, if what it needs is missing, it says so and goes on without. */
@@ -63,37 +63,37 @@ const events = z.discriminatedUnion('type', [
   }),
 ])
 
-function readSystem(event: z.infer<typeof system>, tally: Tally): void {
+function readSystem(event: z.infer<typeof system>, progress: TurnProgress): void {
   if (event.mcp_servers.some(({ name, status }) => name === SERVER_NAME && status === 'failed')) {
-    tally.say('error', "Benchgate's MCP server did not start, so the agent has none of its tools.")
+    progress.say('error', "Benchgate's MCP server did not start, so the agent has none of its tools.")
   }
   if (event.subtype !== 'api_retry') return
   const message = event.error_status ? `The API answered ${event.error_status}.` : 'The API cannot be reached.'
-  tally.say('error', `${message} Claude Code tries again in ${Math.ceil(event.retry_delay_ms / 1000)} s.`)
-  tally.fault = { end: endOfStatus(event.error_status), message }
-  if (tally.fault.end === 'login' && event.attempt >= LOGIN_ATTEMPTS) tally.conclude(tally.fault)
+  progress.say('error', `${message} Claude Code tries again in ${Math.ceil(event.retry_delay_ms / 1000)} s.`)
+  progress.fault = { end: endOfStatus(event.error_status), message }
+  if (progress.fault.end === 'login' && event.attempt >= LOGIN_ATTEMPTS) progress.conclude(progress.fault)
 }
 
-function readResult(event: z.infer<typeof result>, tally: Tally): void {
+function readResult(event: z.infer<typeof result>, progress: TurnProgress): void {
   const { is_error: failed = event.subtype !== 'success', total_cost_usd: usd, usage } = event
-  const earlier = tally.fault
-  if (!failed && event.result && !tally.text) tally.say('text', event.result)
-  for (const denial of event.permission_denials) tally.deny(describeCall(denial.tool_name, denial.tool_input))
+  const earlier = progress.fault
+  if (!failed && event.result && !progress.text) progress.say('text', event.result)
+  for (const denial of event.permission_denials) progress.deny(describeCall(denial.tool_name, denial.tool_input))
 
   const cached = usage.cache_read_input_tokens ?? 0
   const input = (usage.input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0) + cached
   // Tokens at no cost mean a model whose price it does not know.
-  if (usd || (usd === 0 && failed && input === 0)) tally.spendReported(event.session_id, usd)
-  else tally.spendTokens({ input, cached, output: usage.output_tokens ?? 0 })
+  if (usd || (usd === 0 && failed && input === 0)) progress.spendReported(event.session_id, usd)
+  else progress.spendTokens({ input, cached, output: usage.output_tokens ?? 0 })
 
   // The subtype is "success" after a refusal by the API too.
-  if (!failed) return tally.conclude(null)
+  if (!failed) return progress.conclude(null)
   const ends = [ENDS[event.subtype], earlier?.end, endOfStatus(event.api_error_status)]
   const message = event.result || earlier?.message || event.errors.join(' ')
-  tally.conclude({ end: ends.find((end) => end && end !== 'failed') ?? 'failed', message })
+  progress.conclude({ end: ends.find((end) => end && end !== 'failed') ?? 'failed', message })
 }
 
-export const claude: Dialect = {
+export const claude: AgentAdapter = {
   label: 'Claude Code',
   npm: '@anthropic-ai/claude-code',
   login: 'Run "claude" and log in, or set ANTHROPIC_API_KEY.',
@@ -116,26 +116,26 @@ export const claude: Dialect = {
     }
   },
 
-  read(json, tally) {
+  read(json, progress) {
     const { data: event } = events.safeParse(json)
     if (!event) return false
-    if (event.type === 'system') readSystem(event, tally)
-    else if (event.type === 'result') readResult(event, tally)
+    if (event.type === 'system') readSystem(event, progress)
+    else if (event.type === 'result') readResult(event, progress)
     else if (event.type === 'rate_limit_event') {
       const { status, resetsAt } = event.rate_limit_info
-      tally.retryAtMs = status === 'rejected' && resetsAt ? resetsAt * 1000 : null
+      progress.retryAtMs = status === 'rejected' && resetsAt ? resetsAt * 1000 : null
     } else if (event.type === 'user') {
       for (const { content } of event.message.content) {
-        tally.say('output', Array.isArray(content) ? content.map(({ text }) => text).join('\n') : (content ?? ''))
+        progress.say('output', Array.isArray(content) ? content.map(({ text }) => text).join('\n') : (content ?? ''))
       }
     } else if (event.error) {
       const message = event.message.content.map(({ text }) => text).join(' ')
-      tally.say('error', message)
-      tally.fault = { end: ENDS[event.error] ?? 'failed', message }
+      progress.say('error', message)
+      progress.fault = { end: ENDS[event.error] ?? 'failed', message }
     } else {
-      tally.working()
+      progress.working()
       for (const { text, name, input } of event.message.content) {
-        tally.say(name ? 'tool' : 'text', name ? describeCall(name, input) : (text ?? ''))
+        progress.say(name ? 'tool' : 'text', name ? describeCall(name, input) : (text ?? ''))
       }
     }
     return true

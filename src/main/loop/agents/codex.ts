@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { McpServer } from './agent'
-import { type Dialect, SERVER_NAME, TOOL_MS } from './dialect'
-import { describeCall, endOfStatus, type Fault, NO_TOKENS, type Tally } from './tally'
+import { type AgentAdapter, SERVER_NAME, TOOL_MS } from './adapter'
+import { describeCall, endOfStatus, type Fault, NO_TOKENS, type TurnProgress } from './progress'
 
 const MINUTE_MS = 60_000
 // A failed turn has only a message. These are the CLI's own openings, which neither a model nor a tool can write there.
@@ -49,17 +49,17 @@ function retryAtMs(message: string): number | null {
   return time ? Date.parse(`${date} ${time}`) + MINUTE_MS || null : null
 }
 
-function readItem(done: boolean, each: z.infer<typeof item>, tally: Tally): void {
-  if (each.type === 'error') return tally.say('error', each.message)
-  tally.working()
+function readItem(done: boolean, each: z.infer<typeof item>, progress: TurnProgress): void {
+  if (each.type === 'error') return progress.say('error', each.message)
+  progress.working()
   const call = each.tool ? describeCall(each.tool, each.arguments) : each.command
-  if (!done) return tally.say('tool', call)
-  if (each.status === 'declined') return tally.deny(call || each.type)
-  if (each.type === 'agent_message') tally.say('text', each.text)
-  if (each.type === 'web_search') tally.say('tool', `search ${each.query}`)
-  for (const { path } of each.changes) tally.say('tool', `edit ${path}`)
-  tally.say('output', each.aggregated_output + each.result.content.map(({ text }) => text).join('\n'))
-  tally.say('error', each.error?.message ?? '')
+  if (!done) return progress.say('tool', call)
+  if (each.status === 'declined') return progress.deny(call || each.type)
+  if (each.type === 'agent_message') progress.say('text', each.text)
+  if (each.type === 'web_search') progress.say('tool', `search ${each.query}`)
+  for (const { path } of each.changes) progress.say('tool', `edit ${path}`)
+  progress.say('output', each.aggregated_output + each.result.content.map(({ text }) => text).join('\n'))
+  progress.say('error', each.error?.message ?? '')
 }
 
 /** The server's variables are only named here, since every user can read a command line. */
@@ -79,7 +79,7 @@ function serverSettings({ command, args, env }: McpServer): string[] {
   return Object.entries(settings).map(([key, value]) => `mcp_servers.${SERVER_NAME}.${key}=${JSON.stringify(value)}`)
 }
 
-export const codex: Dialect = {
+export const codex: AgentAdapter = {
   label: 'Codex',
   npm: '@openai/codex',
   login: 'Run "codex login", or set the key that its config.toml names.',
@@ -99,21 +99,21 @@ export const codex: Dialect = {
     }
   },
 
-  read(json, tally) {
+  read(json, progress) {
     const { data: event } = events.safeParse(json)
     if (!event) return false
-    if ('item' in event) readItem(event.type === 'item.completed', event.item, tally)
-    else if (event.type === 'error') tally.say('error', event.message)
+    if ('item' in event) readItem(event.type === 'item.completed', event.item, progress)
+    else if (event.type === 'error') progress.say('error', event.message)
     else if (event.type === 'turn.failed') {
       const { message } = event.error
-      tally.spendTokens(NO_TOKENS)
-      tally.retryAtMs = retryAtMs(message)
-      tally.conclude({ end: endOf(message), message })
+      progress.spendTokens(NO_TOKENS)
+      progress.retryAtMs = retryAtMs(message)
+      progress.conclude({ end: endOf(message), message })
     } else if (event.type === 'turn.completed') {
       const { input_tokens: input = 0, cached_input_tokens: cached = 0, output_tokens: output = 0 } = event.usage ?? {}
-      tally.working()
-      tally.spendTokens({ input, cached, output })
-      tally.conclude(null)
+      progress.working()
+      progress.spendTokens({ input, cached, output })
+      progress.conclude(null)
     }
     return true
   },

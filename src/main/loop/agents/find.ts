@@ -3,14 +3,14 @@ import readCmdShim from 'read-cmd-shim'
 import which from 'which'
 import { BenchError } from '../../../shared/errors'
 import { AGENTS } from '../../../shared/model/loop'
-import type { Workshop } from '../workshop'
+import type { Sandbox } from '../sandbox'
 import type { AgentSpec } from './agent'
 import { claude } from './claude'
 import { codex } from './codex'
-import type { Dialect } from './dialect'
+import type { AgentAdapter } from './adapter'
 import { gemini } from './gemini'
 
-export const DIALECTS: Record<(typeof AGENTS)[number], Dialect> = { claude, codex, gemini }
+export const ADAPTERS: Record<(typeof AGENTS)[number], AgentAdapter> = { claude, codex, gemini }
 
 export const CHECK_COMMAND = 'Install it, or correct the agent command.'
 
@@ -18,12 +18,12 @@ export interface Agent {
   label: string
   spec: AgentSpec
   /** Null for a command of the user's own. */
-  dialect: Dialect | null
+  adapter: AgentAdapter | null
   /** What starts the CLI, or the text of the command. */
   program: string[]
 }
 
-function locate(name: string, { env }: Workshop): Promise<string | null> {
+function locate(name: string, { env }: Sandbox): Promise<string | null> {
   // Windows spells it Path.
   const folders = Object.entries(env).find(([key]) => key.toUpperCase() === 'PATH')?.[1] ?? ''
   const absolute = folders.split(path.delimiter).filter((folder) => path.isAbsolute(folder.replace(/^"/, '')))
@@ -31,41 +31,41 @@ function locate(name: string, { env }: Workshop): Promise<string | null> {
 }
 
 /** On Windows npm installs a batch file, which would pass each argument through cmd.exe and its 8,191 characters. */
-export async function executableOf(file: string, workshop: Workshop): Promise<string[]> {
+export async function executableOf(file: string, sandbox: Sandbox): Promise<string[]> {
   const target = /\.cmd$/i.test(file) ? await readCmdShim(file.replace(/CMD$/, 'cmd')).catch(() => null) : null
   if (!target) return [file]
   const real = path.resolve(path.dirname(file), target.replaceAll('\\', '/'))
-  return /\.[cm]?js$/.test(real) ? [(await locate('node', workshop)) ?? 'node', real] : [real]
+  return /\.[cm]?js$/.test(real) ? [(await locate('node', sandbox)) ?? 'node', real] : [real]
 }
 
-async function commandAgent(spec: AgentSpec, workshop: Workshop): Promise<Agent> {
+async function commandAgent(spec: AgentSpec, sandbox: Sandbox): Promise<Agent> {
   const command = spec.command?.trim()
   if (!command) throw new BenchError('input', 'The agent command is empty.', 'Give the command.')
   // The shell is asked, since the word may be one of its own. Anything less plain is left for the turn to find.
   const word = /^[\w./+-]+(?=\s|$)(?!\s*\()/.exec(command)?.[0]
   if (word && process.platform !== 'win32') {
-    const { code } = await workshop.run(['/bin/sh', '-c', 'command -v -- "$0"', word])
+    const { code } = await sandbox.run(['/bin/sh', '-c', 'command -v -- "$0"', word])
     if (code) throw new BenchError('input', `The agent command's program, "${word}", was not found.`, CHECK_COMMAND)
   }
   // The label is committed with the loop's records, and the rest of a command may hold a key.
-  return { label: word ?? 'a command', spec, dialect: null, program: [command] }
+  return { label: word ?? 'a command', spec, adapter: null, program: [command] }
 }
 
 /** With no spec, the first CLI that is installed. */
-export async function findAgent(spec: AgentSpec | null, workshop: Workshop): Promise<Agent> {
-  if (spec?.kind === 'command') return commandAgent(spec, workshop)
+export async function findAgent(spec: AgentSpec | null, sandbox: Sandbox): Promise<Agent> {
+  if (spec?.kind === 'command') return commandAgent(spec, sandbox)
   for (const kind of spec ? [spec.kind] : AGENTS) {
-    const dialect = DIALECTS[kind]
-    const { label, npm } = dialect
-    const file = await locate(kind, workshop)
-    const program = file && (await executableOf(file, workshop))
-    if (program) return { label, spec: spec ?? { kind, command: null, model: null, prices: null }, dialect, program }
+    const adapter = ADAPTERS[kind]
+    const { label, npm } = adapter
+    const file = await locate(kind, sandbox)
+    const program = file && (await executableOf(file, sandbox))
+    if (program) return { label, spec: spec ?? { kind, command: null, model: null, prices: null }, adapter, program }
     if (spec) {
       const next = `Install it with "npm install -g ${npm}", or name another agent with --agent or --agent-command.`
       throw new BenchError('input', `${label} was not found: there is no "${kind}" on PATH.`, next)
     }
   }
-  const installs = Object.values(DIALECTS).map(({ npm }) => npm)
+  const installs = Object.values(ADAPTERS).map(({ npm }) => npm)
   throw new BenchError(
     'input',
     `No coding agent was found: none of ${AGENTS.join(', ')} is on PATH.`,

@@ -4,7 +4,7 @@ import path from 'node:path'
 import stripJsonComments from 'strip-json-comments'
 import { z } from 'zod'
 import { BenchError } from '../../../shared/errors'
-import { type Launch, SERVER_NAME, TOOL_MS } from './dialect'
+import { type Launch, SERVER_NAME, TOOL_MS } from './adapter'
 
 const SETTINGS = path.join('.gemini', 'settings.json')
 /** Without the list of trusted folders, the workspace's own settings, and their hooks, are not loaded. */
@@ -32,7 +32,7 @@ function parse(text: string, file: string): z.infer<typeof schema> {
  * Gemini CLI takes an MCP server only from the user's settings, the workspace's, or a file that root owns. So the turn's
  * folder is made a home for it, with the user's login lent, and the user's settings with ours laid over them.
  */
-export async function furnishHome({ turn, confined, env, folder, read, save }: Launch): Promise<void> {
+export async function prepareHome({ turn, confined, env, folder, read, save }: Launch): Promise<void> {
   const home = env.GEMINI_CLI_HOME || env.HOME || os.homedir()
   const names = (await readdir(path.join(home, '.gemini')).catch(() => [])).filter((name) => !LEFT_OUT.includes(name))
   await mkdir(path.join(folder, '.gemini'))

@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { type Dialect, SERVER_NAME } from './dialect'
-import { furnishHome } from './gemini-home'
-import { describeCall, endOfStatus, type Fault } from './tally'
+import { type AgentAdapter, SERVER_NAME } from './adapter'
+import { prepareHome } from './gemini-home'
+import { describeCall, endOfStatus, type Fault } from './progress'
 
 const NO_LOGIN = 41
 /** It exits with the API's status, of which POSIX keeps the low byte. */
@@ -32,14 +32,14 @@ function faultOf({ type = '', message = '' }): Fault {
   return { end: matches(LOGIN) ? 'login' : matches(LIMITED) ? 'rate-limited' : 'failed', message }
 }
 
-export const gemini: Dialect = {
+export const gemini: AgentAdapter = {
   label: 'Gemini CLI',
   npm: '@google/gemini-cli',
   login: 'Run "gemini" and sign in, or set GEMINI_API_KEY.',
 
   async start(launch) {
     const { spec, confined, folder } = launch
-    await furnishHome(launch)
+    await prepareHome(launch)
     return {
       args: [
         ...['--output-format', 'stream-json', '--approval-mode', 'yolo', '--skip-trust'],
@@ -56,22 +56,22 @@ export const gemini: Dialect = {
     }
   },
 
-  read(json, tally) {
+  read(json, progress) {
     const { data: event } = events.safeParse(json)
     if (!event) return false
-    if (event.type !== 'message') tally.flush()
-    if (event.type === 'message' && event.role === 'assistant') tally.gather(event.content)
-    else if (event.type === 'tool_use') tally.say('tool', describeCall(event.tool_name, event.parameters))
-    else if (event.type === 'error') tally.say('error', event.message)
+    if (event.type !== 'message') progress.flush()
+    if (event.type === 'message' && event.role === 'assistant') progress.gather(event.content)
+    else if (event.type === 'tool_use') progress.say('tool', describeCall(event.tool_name, event.parameters))
+    else if (event.type === 'error') progress.say('error', event.message)
     else if (event.type === 'tool_result') {
       const refused = event.error && ['policy_violation', 'tool_not_registered'].includes(event.error.type)
-      if (refused) tally.deny(event.error?.message ?? event.tool_id)
-      else tally.say('output', event.output || (event.error?.message ?? ''))
+      if (refused) progress.deny(event.error?.message ?? event.tool_id)
+      else progress.say('output', event.output || (event.error?.message ?? ''))
     } else if (event.type === 'result') {
       const { total_tokens: total = 0, input_tokens: input = 0, output_tokens = 0, cached = 0 } = event.stats ?? {}
       // Thinking is charged as output, and is counted only in the total.
-      tally.spendTokens({ input, cached, output: Math.max(output_tokens, total - input) })
-      tally.conclude(event.status === 'success' ? null : faultOf(event.error ?? {}))
+      progress.spendTokens({ input, cached, output: Math.max(output_tokens, total - input) })
+      progress.conclude(event.status === 'success' ? null : faultOf(event.error ?? {}))
     }
     return true
   },

@@ -2,11 +2,11 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises'
 import path from 'node:path'
 import { toFailure } from '../../../shared/errors'
 import { readText } from '../../system/files'
-import type { Job, Workshop } from '../workshop'
+import type { Job, Sandbox } from '../sandbox'
 import type { Turn, TurnResult } from './agent'
-import { type Launch, mcpConfigOf } from './dialect'
-import { type Agent, CHECK_COMMAND, DIALECTS } from './find'
-import { clip, Tally } from './tally'
+import { type Launch, mcpConfigOf } from './adapter'
+import { type Agent, CHECK_COMMAND, ADAPTERS } from './find'
+import { clip, TurnProgress } from './progress'
 
 /** How long a CLI may take to exit after its final event. */
 const LINGER_MS = 5000
@@ -38,58 +38,58 @@ function eventOf(line: string): unknown {
   }
 }
 
-async function commandOf({ dialect, program }: Agent, launch: Launch): Promise<[string | string[], Job['env']]> {
-  if (dialect) {
-    const { args, env } = await dialect.start(launch)
+async function commandOf({ adapter, program }: Agent, launch: Launch): Promise<[string | string[], Job['env']]> {
+  if (adapter) {
+    const { args, env } = await adapter.start(launch)
     return [[...program, ...args], env]
   }
   const { turn, save } = launch
   return [program.join(' '), { ...turn.mcp?.env, BENCHGATE_MCP_CONFIG: await save('mcp.json', mcpConfigOf(turn)) }]
 }
 
-function endingOf({ dialect }: Agent, tally: Tally, code: number | null, tail: string): Ending {
-  const name = dialect?.label ?? 'The agent command'
-  const byExit = (code && (tally.fault?.end ?? 'failed') === 'failed' && dialect?.endOfExit?.(code)) || 'failed'
-  const fault = byExit === 'failed' ? tally.fault : { end: byExit, message: tally.fault?.message ?? tail }
+function endingOf({ adapter }: Agent, progress: TurnProgress, code: number | null, tail: string): Ending {
+  const name = adapter?.label ?? 'The agent command'
+  const byExit = (code && (progress.fault?.end ?? 'failed') === 'failed' && adapter?.endOfExit?.(code)) || 'failed'
+  const fault = byExit === 'failed' ? progress.fault : { end: byExit, message: progress.fault?.message ?? tail }
   if (fault) {
     const message = clip(fault.message.trim(), TAIL_CHARS)
     const details = {
-      login: `${name} is not logged in, or has no credit. ${dialect?.login ?? 'Check its login.'}`,
+      login: `${name} is not logged in, or has no credit. ${adapter?.login ?? 'Check its login.'}`,
       'rate-limited': `${name} has met a rate limit.`,
       budget: `${name} has spent what was left of the budget.`,
       failed: `${name} failed.`,
     }
     return { end: fault.end, detail: `${details[fault.end]}${message && ` It said: ${message}`}` }
   }
-  if (dialect ? tally.concluded : code === 0) return { end: 'done', detail: '' }
+  if (adapter ? progress.concluded : code === 0) return { end: 'done', detail: '' }
   const said = tail.trim() && ` It said: ${tail.trim()}`
   if (code === 126 || code === 127) {
     const why = code === 127 ? 'a program was not found' : 'a program may not be run'
-    const next = dialect ? `Install it again with "npm install -g ${dialect.npm}".` : CHECK_COMMAND
+    const next = adapter ? `Install it again with "npm install -g ${adapter.npm}".` : CHECK_COMMAND
     return { end: 'failed', detail: `${name} could not start: ${why} (exit code ${code}). ${next}${said}` }
   }
   const how = code === null ? 'was ended by a signal' : `exited with code ${code}${code ? '' : ' and no result'}`
   return { end: 'failed', detail: `${name} ${how}.${said}` }
 }
 
-async function follow(agent: Agent, workshop: Workshop, launch: Launch, tally: Tally): Promise<Ending> {
+async function follow(agent: Agent, sandbox: Sandbox, launch: Launch, progress: TurnProgress): Promise<Ending> {
   const { turn } = launch
   const [command, env] = await commandOf(agent, launch)
-  const dialects = agent.dialect ? [agent.dialect] : Object.values(DIALECTS)
+  const dialects = agent.adapter ? [agent.adapter] : Object.values(ADAPTERS)
   const cut = new AbortController()
   const idle = setTimeout(() => cut.abort('idle'), turn.idleMs)
   let linger: NodeJS.Timeout | undefined
   const tails = { stdout: '', stderr: '' }
   const plain = (stream: keyof typeof tails, line: string): void => {
     if (line.trim()) tails[stream] = `${tails[stream]}${line}\n`.slice(-TAIL_CHARS)
-    tally.say('output', line)
+    progress.say('output', line)
   }
   const stdout = splitter((line) => {
     const event = eventOf(line)
-    const known = event && (dialects.some((dialect) => dialect.read(event, tally)) || agent.dialect)
+    const known = event && (dialects.some((adapter) => adapter.read(event, progress)) || agent.adapter)
     if (!known) plain('stdout', line)
     // A command may have more to do after the CLI that it wraps.
-    if (agent.dialect && tally.concluded) linger ??= setTimeout(() => cut.abort('done'), LINGER_MS)
+    if (agent.adapter && progress.concluded) linger ??= setTimeout(() => cut.abort('done'), LINGER_MS)
     else linger = void clearTimeout(linger)
   })
   const stderr = splitter((line) => plain('stderr', line))
@@ -99,7 +99,7 @@ async function follow(agent: Agent, workshop: Workshop, launch: Launch, tally: T
   }
 
   try {
-    const { code } = await workshop.run(command, {
+    const { code } = await sandbox.run(command, {
       cwd: turn.cwd,
       env: { ...turn.env, ...env },
       input: turn.prompt,
@@ -109,46 +109,50 @@ async function follow(agent: Agent, workshop: Workshop, launch: Launch, tally: T
     })
     stdout('\n')
     stderr('\n')
-    tally.flush()
-    if (!agent.dialect) tally.text ||= tails.stdout.trim()
+    progress.flush()
+    if (!agent.adapter) progress.text ||= tails.stdout.trim()
     if (turn.signal.aborted) return { end: 'stopped', detail: 'It was stopped.' }
-    if (cut.signal.reason === 'idle' && !(agent.dialect && tally.concluded) && tally.fault?.end !== 'rate-limited') {
+    if (
+      cut.signal.reason === 'idle' &&
+      !(agent.adapter && progress.concluded) &&
+      progress.fault?.end !== 'rate-limited'
+    ) {
       return { end: 'idle', detail: `The agent printed nothing for ${turn.idleMs / 1000} s, and was ended.` }
     }
-    return endingOf(agent, tally, code, tails.stderr || tails.stdout)
+    return endingOf(agent, progress, code, tails.stderr || tails.stdout)
   } finally {
     clearTimeout(idle)
     clearTimeout(linger)
   }
 }
 
-async function inNewFolder(agent: Agent, workshop: Workshop, turn: Turn, tally: Tally): Promise<Ending> {
+async function inNewFolder(agent: Agent, sandbox: Sandbox, turn: Turn, progress: TurnProgress): Promise<Ending> {
   // Agents can write the scratch folder too, so each turn has a new one, and no file in it is opened unless it is new.
-  const folder = await mkdtemp(path.join(workshop.scratch, 'turn-'))
-  const { confined, env } = workshop
+  const folder = await mkdtemp(path.join(sandbox.scratch, 'turn-'))
+  const { confined, env } = sandbox
   const save = async (name: string, content: unknown): Promise<string> => {
     await writeFile(path.join(folder, name), JSON.stringify(content), { flag: 'wx', mode: 0o600 })
     return path.join(folder, name)
   }
   const read = async (file: string): Promise<string | null> => {
     if (!confined) return readText(file)
-    const { code, stdout } = await workshop.run(['/bin/sh', '-c', 'test -f "$0" && cat "$0"', file])
+    const { code, stdout } = await sandbox.run(['/bin/sh', '-c', 'test -f "$0" && cat "$0"', file])
     return code === 0 ? stdout : null
   }
   try {
-    return await follow(agent, workshop, { spec: agent.spec, turn, confined, env, folder, read, save }, tally)
+    return await follow(agent, sandbox, { spec: agent.spec, turn, confined, env, folder, read, save }, progress)
   } finally {
     await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {})
   }
 }
 
 /** Settles when the agent and all that it started have gone. Its faults are results, not errors. */
-export async function runTurn(agent: Agent, workshop: Workshop, turn: Turn): Promise<TurnResult> {
-  const tally = new Tally(agent.spec.prices, (line) => turn.say(line))
-  const ending = await inNewFolder(agent, workshop, turn, tally).catch((error: unknown): Ending => ({
+export async function runTurn(agent: Agent, sandbox: Sandbox, turn: Turn): Promise<TurnResult> {
+  const progress = new TurnProgress(agent.spec.prices, (line) => turn.say(line))
+  const ending = await inNewFolder(agent, sandbox, turn, progress).catch((error: unknown): Ending => ({
     end: 'failed',
     detail: `The agent could not start: ${toFailure(error).message}`,
   }))
-  const { text, cost, retryAtMs, denials } = tally
+  const { text, cost, retryAtMs, denials } = progress
   return { ...ending, text, cost, retryAtMs: ending.end === 'rate-limited' ? retryAtMs : null, denials: [...denials] }
 }

@@ -1,6 +1,5 @@
 import type { Pattern } from '../../../shared/model/loop'
 import { infinite } from './infinite'
-import { milestone } from '../../milestones/pattern'
 import { continuous } from './continuous'
 import { nanoclaw } from './nanoclaw'
 import type { PatternMaker } from './pattern'
@@ -9,9 +8,9 @@ import { sequential } from './sequential'
 
 export const MAKERS: Record<Pattern, PatternMaker> = {
   continuous,
-  nanoclaw: (session) => nanoclaw(session, MAKERS[session.config.inner](session)),
+  nanoclaw: (loop) => nanoclaw(loop, MAKERS[loop.config.inner](loop)),
   infinite,
-  milestone,
+  milestone: (loop) => loop.host.milestonePattern(loop),
   ralphinho,
   sequential,
 }

@@ -7,7 +7,7 @@ import { failing } from '../gates'
 import { Work } from '../iteration'
 import { isDeveloping, phaseOf } from '../phases'
 import { bullets, section } from '../prompts'
-import type { Session } from '../session'
+import type { ActiveLoop } from '../active-loop'
 import { Worktree } from '../worktree'
 import type { Advance, Stages } from './pattern'
 import { Sequence } from './sequential'
@@ -39,7 +39,7 @@ export function directionOf(index: number, directions: string[]): string {
   return `${first}, in a way that none of the ${index} before it took`
 }
 
-function promptOf({ run }: Session, spec: string, variant: Variant): string {
+function promptOf({ run }: ActiveLoop, spec: string, variant: Variant): string {
   const others = (run.variants ?? [])
     .filter((other) => other !== variant)
     .map(({ number, direction, status, iteration }) => {
@@ -53,15 +53,15 @@ function promptOf({ run }: Session, spec: string, variant: Variant): string {
   ].join('')
 }
 
-function make(session: Session, spec: string, base: string, variant: Variant): Promise<void> {
+function make(loop: ActiveLoop, spec: string, base: string, variant: Variant): Promise<void> {
   const { number, direction, branch } = variant
-  return Worktree.during(session, branch, base, (repo) =>
-    Work.during(session, `Variant ${number}: ${direction}`, repo, async (work) => {
+  return Worktree.during(loop, branch, base, (repo) =>
+    Work.during(loop, `Variant ${number}: ${direction}`, repo, async (work) => {
       const { iteration } = work
       Object.assign(variant, { status: 'working', iteration: iteration.number })
       const env = { BENCHGATE_VARIANT: String(number), BENCHGATE_DIRECTION: direction }
-      const assignment = { role: 'variant', activity: 'Implementing', prompt: promptOf(session, spec, variant), env }
-      iteration.summary = (await sideTurn(work, assignment, session.gates ?? [])).report
+      const assignment = { role: 'variant', activity: 'Implementing', prompt: promptOf(loop, spec, variant), env }
+      iteration.summary = (await sideTurn(work, assignment, loop.gates ?? [])).report
       const isEmpty = (await work.since(base)).length === 0
       const gates = isEmpty ? [] : await work.runGates()
       // Whatever its gates say, it is kept on its branch.
@@ -84,10 +84,10 @@ function summaryOf(variants: Variant[]): LoopEnding {
 }
 
 /** Waves of agents that each answer the same spec their own way. Nothing is merged: that choice is the operator's. */
-export function infinite(session: Session): Advance & Stages {
-  const { run, config, store } = session
+export function infinite(loop: ActiveLoop): Advance & Stages {
+  const { run, config, store } = loop
   const variants = (run.variants ??= [])
-  const sequence = new Sequence(session)
+  const sequence = new Sequence(loop)
   const isOpen = ({ status }: Variant): boolean => status === 'waiting' || status === 'working'
 
   function addWave(): void {
@@ -113,19 +113,19 @@ export function infinite(session: Session): Advance & Stages {
     store.state.patterns.infinite = state
   }
 
-  const advance: Advance = async (standing) => {
-    if (!isDeveloping(phaseOf(standing))) return sequence.step(standing)
-    const spec = await specOf(session)
+  const advance: Advance = async (snapshot) => {
+    if (!isDeveloping(phaseOf(snapshot))) return sequence.step(snapshot)
+    const spec = await specOf(loop)
     if (!variants.some(isOpen)) {
       if (variants.length >= (config.count ?? run.budget.maxRuns)) return summaryOf(variants)
       requireRun(run.budget)
       addWave()
     }
-    await session.baseline()
+    await loop.baseline()
     const wave = variants.filter(isOpen)
-    const base = (await session.repo.head()) ?? 'HEAD'
-    await inFlight(session, `variants ${wave.map(({ number }) => number).join(', ')}`, () =>
-      allOf(wave.map((variant) => make(session, spec, base, variant))),
+    const base = (await loop.repo.head()) ?? 'HEAD'
+    await inFlight(loop, `variants ${wave.map(({ number }) => number).join(', ')}`, () =>
+      allOf(wave.map((variant) => make(loop, spec, base, variant))),
     )
     if (wave.some(({ status }) => status !== 'empty')) return null
     const [why = 'They changed nothing.'] = run.iterations.at(-1)?.reasons ?? []
@@ -134,6 +134,6 @@ export function infinite(session: Session): Advance & Stages {
       reason: `No agent of wave ${wave[0]?.wave} made anything. ${why} Say more in ${spec}.`,
     }
   }
-  const prepare = (): Promise<void> => specOf(session).then(() => session.repo.requireTop())
+  const prepare = (): Promise<void> => specOf(loop).then(() => loop.repo.requireTop())
   return Object.assign(advance, { prepare })
 }

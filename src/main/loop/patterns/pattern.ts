@@ -1,9 +1,9 @@
 import type { LoopEnding } from '../ending'
-import type { Standing } from '../host'
-import type { Session } from '../session'
+import type { ProjectSnapshot } from '../host'
+import type { ActiveLoop } from '../active-loop'
 
-/** Does the next piece of a pattern's work. Null goes on; the course checks the phase and the gate before each piece. */
-export type Advance = (standing: Standing) => Promise<LoopEnding | null>
+/** Does the next piece of a pattern's work. Null goes on; runLoop checks the phase and the gate before each piece. */
+export type Advance = (snapshot: ProjectSnapshot) => Promise<LoopEnding | null>
 
 /** Does a piece, or gives the gate's ending in its place. `directed`: a person has set this work. */
 export type Pass = (piece: Advance, directed?: boolean) => Promise<LoopEnding | null>
@@ -18,5 +18,5 @@ export interface Stages {
   finish?(): Promise<string | null>
 }
 
-/** Makes a pattern for one run. What it needs after a crash or a limit it keeps in `session.store.state.patterns`. */
-export type PatternMaker = (session: Session) => Advance & Stages
+/** Makes a pattern for one run. What it needs after a crash or a limit it keeps in `loop.store.state.patterns`. */
+export type PatternMaker = (loop: ActiveLoop) => Advance & Stages

@@ -4,8 +4,8 @@ import { resolveInside } from '../../system/paths'
 import type { Work } from '../iteration'
 import { isRecordPath } from '../own-files'
 import { NOTES_FILE } from '../notes'
-import type { Session } from '../session'
-import type { Assignment, Said } from '../turn'
+import type { ActiveLoop } from '../active-loop'
+import type { Assignment, TurnOutcome } from '../turn'
 
 const SPECS = ['PROJECT_SPEC.md', 'PROJECT.md']
 const REPORT_CHARS = 8000
@@ -13,7 +13,7 @@ const REPORT_CHARS = 8000
 export const ALONGSIDE = `Other agents work beside you, each in a worktree of its own. Leave STATE.md and records/ alone, whatever the rules below say: what you add to them or to ${NOTES_FILE} is passed on as your report, and is not committed.`
 
 /** The document that says what is wanted. */
-export async function specOf({ root, config }: Session): Promise<string> {
+export async function specOf({ root, config }: ActiveLoop): Promise<string> {
   const wanted = config.spec ? [config.spec] : SPECS
   for (const file of wanted) if (await resolveInside(root, file)) return file
   throw new BenchError(
@@ -48,7 +48,7 @@ export async function sideTurn(
   assignment: Omit<Assignment, 'cwd'>,
   gates: GateResult[],
   reads = false,
-): Promise<Said & { report: string }> {
+): Promise<TurnOutcome & { report: string }> {
   const before = work.tree
   const said = await work.turn(assignment, gates)
   const added: string[] = []

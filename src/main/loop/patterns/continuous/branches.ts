@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises'
 import path from 'node:path'
 import { BenchError } from '../../../../shared/errors'
 import { commitRecords, isOwnPath, isRecordPath } from '../../own-files'
-import type { Session } from '../../session'
+import type { ActiveLoop } from '../../active-loop'
 
 const RECORDS = "Keep the loop's records"
 
@@ -17,15 +17,15 @@ export const refOf = (branch: string): string => `refs/heads/${branch}`
 
 /** The workspace's own branches. Where it can, a move keeps the tree as it is, so that no file comes and goes. */
 export class Branches {
-  constructor(private readonly session: Session) {}
+  constructor(private readonly loop: ActiveLoop) {}
 
   private async ask(...args: string[]): Promise<string> {
-    const { repo } = this.session
+    const { repo } = this.loop
     return (await repo.git([...(await repo.committer()), ...args])).replace(/\n$/, '')
   }
 
   private async holds(...args: string[]): Promise<boolean> {
-    return (await this.session.repo.attempt(args)).code === 0
+    return (await this.loop.repo.attempt(args)).code === 0
   }
 
   async current(): Promise<string> {
@@ -64,7 +64,7 @@ export class Branches {
 
   /** What `tip` has changed since it parted from `other`. A path outside the workspace begins with `..`. */
   async changedSince(other: string, tip = 'HEAD'): Promise<string[]> {
-    const prefix = await this.session.repo.prefix()
+    const prefix = await this.loop.repo.prefix()
     const names = await this.ask('diff-tree', '-r', '-z', '--name-only', await this.ask('merge-base', other, tip), tip)
     return names.split('\0').flatMap((name) => (name ? path.posix.relative(`/${prefix}`, `/${name}`) : []))
   }
@@ -76,7 +76,7 @@ export class Branches {
 
   /** Gives the paths that are still not committed. */
   saveRecords(): Promise<string[]> {
-    return commitRecords(this.session, RECORDS, isOwnPath)
+    return commitRecords(this.loop, RECORDS, isOwnPath)
   }
 
   /** Puts `branch` at `commit`, and checks it out. */
@@ -87,7 +87,7 @@ export class Branches {
   async switchTo(branch: string): Promise<void> {
     await this.saveRecords()
     await this.ask('checkout', '--quiet', branch, '--')
-    this.session.gates = null
+    this.loop.gates = null
   }
 
   /** Only for a branch whose work is in another. */
@@ -107,11 +107,11 @@ export class Branches {
 
   /** Merges a commit in, and gives the paths that conflict. Those are committed with their markers, or nothing is. */
   async absorb(commit: string, conflicts: 'commit' | 'abort'): Promise<string[]> {
-    const { repo, workshop } = this.session
+    const { repo, sandbox } = this.loop
     if (await this.contains('HEAD', commit)) return []
     await this.saveRecords()
     const before = await this.commitOf('HEAD')
-    const attributes = path.join(workshop.scratch, 'record-attributes')
+    const attributes = path.join(sandbox.scratch, 'record-attributes')
     await writeFile(attributes, ATTRIBUTES.join('\n'))
     const settings = [...(await repo.committer()), '-c', `core.attributesFile=${attributes}`, '-c', DRIVER]
     const { code, stdout, stderr } = await repo.attempt([
@@ -135,26 +135,26 @@ export class Branches {
       if (!unmerged.length)
         throw new BenchError('input', `git could not merge: ${(stderr || stdout).trim()}`, 'Merge it by hand.')
     }
-    if (await this.hasWorkSince(before)) this.session.gates = null
+    if (await this.hasWorkSince(before)) this.loop.gates = null
     return unmerged
   }
 
   /** Those of the files that still hold a conflict's markers. */
   async marked(files: string[]): Promise<string[]> {
     if (files.length === 0) return []
-    const { stdout } = await this.session.repo.attempt(['grep', '-l', '-z', '-E', '^(<{7}|>{7}) ', '--', ...files])
+    const { stdout } = await this.loop.repo.attempt(['grep', '-l', '-z', '-E', '^(<{7}|>{7}) ', '--', ...files])
     return stdout.split('\0').filter(Boolean)
   }
 
   /** A squash or a rebase copies a person's own commits, so the originals get a branch before `base` moves off them. */
   async keepOwnCommits(base: string, upstream: string): Promise<string | null> {
     if (!(await this.hasWorkSince(upstream, refOf(base)))) return null
-    return this.session.repo.keep(await this.commitOf(refOf(base)))
+    return this.loop.repo.keep(await this.commitOf(refOf(base)))
   }
 
   /** Goes back to `base`, and leaves all the work on this branch. Only the records come along, and not the checkpoint. */
   async retreat(base: string): Promise<void> {
-    const { repo } = this.session
+    const { repo } = this.loop
     const refusal = await repo.commit('Save unfinished work', await this.saveRecords(), { hooks: false })
     if (refusal) throw new BenchError('internal', `The work could not be saved: ${refusal}`, 'Commit it by hand.')
     const [tip, fork] = [await this.commitOf('HEAD'), await this.ask('merge-base', 'HEAD', refOf(base))]

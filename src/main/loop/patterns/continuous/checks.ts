@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util'
 import { z } from 'zod'
 import type { Check } from '../../../../shared/model/pulls'
 import { quoted } from '../../../workspace/editing/rich'
-import { type GitHub, Refusal } from './github'
+import { type GitHub, GitHubError } from './github'
 
 const LOG_CHARS = 8000
 const LOGS_READ = 5
@@ -22,14 +22,14 @@ const checkRun = run.extend({
 const workflowRun = run.extend({ workflow_id: z.int(), event: z.string() })
 const status = z.object({ context: z.string(), state: z.string(), description: words, target_url: words })
 
-export interface Finding extends Check {
+export interface CheckResult extends Check {
   /** A job of GitHub Actions has the id of its check run, and a log. */
   job?: number
   said?: string
 }
 
-export interface Survey {
-  findings: Finding[]
+export interface CheckSummary {
+  findings: CheckResult[]
   /** Whether GitHub Actions has started anything for the commit. */
   started: boolean
 }
@@ -39,29 +39,29 @@ const stateOf = ({ status, conclusion }: z.infer<typeof run>): Check['state'] =>
 const lines = (...parts: (string | null | undefined)[]): string => parts.filter(Boolean).join('\n')
 
 /** Check runs and commit statuses. The statuses' combined state is no use: with none, it is `pending` for ever. */
-export async function survey(github: GitHub, sha: string): Promise<Survey> {
+export async function readChecks(github: GitHub, sha: string): Promise<CheckSummary> {
   const [workflows, checks, statuses] = [
     // First, so that a workflow which is seen as complete has all its jobs in the next answer.
     await github.list(`/actions/runs?head_sha=${sha}`, 'workflow_runs', workflowRun).catch((error: unknown) => {
-      if (error instanceof Refusal && error.status === 404) return []
+      if (error instanceof GitHubError && error.status === 404) return []
       throw error
     }),
     await github.list(`/commits/${sha}/check-runs`, 'check_runs', checkRun),
     await github.list(`/commits/${sha}/status`, 'statuses', status),
   ]
   const findings = [
-    ...checks.map(({ app, output, ...check }): Finding => ({
+    ...checks.map(({ app, output, ...check }): CheckResult => ({
       ...{ name: check.name ?? 'check', state: stateOf(check), said: lines(output.title, output.summary, output.text) },
       job: app?.slug === 'github-actions' ? check.id : undefined,
     })),
-    ...statuses.map(({ context, state, description, target_url }): Finding => ({
+    ...statuses.map(({ context, state, description, target_url }): CheckResult => ({
       ...{ name: context, state: STATES[state] ?? 'aborted', said: lines(description, target_url) },
     })),
   ]
   // A job that needs another has no check run until it starts, and a workflow that cannot start never has one.
   const latest = new Map(workflows.toSorted((a, b) => a.id - b.id).map((each) => [each.workflow_id + each.event, each]))
   const unseen = [...latest.values()]
-    .map((each): Finding => ({
+    .map((each): CheckResult => ({
       name: each.name ?? 'workflow',
       state: stateOf(each),
       said: `It ended as ${each.conclusion}.`,
@@ -81,7 +81,7 @@ function failingPart(log: string): string {
 }
 
 /** What the failed checks said, for the agent that is to repair them. */
-export async function logsOf(github: GitHub, failed: Finding[]): Promise<string[]> {
+export async function logsOf(github: GitHub, failed: CheckResult[]): Promise<string[]> {
   const told: string[] = []
   for (const { name, job, said } of failed.slice(0, LOGS_READ)) {
     const log = job

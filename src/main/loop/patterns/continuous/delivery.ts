@@ -5,15 +5,15 @@ import { inFlight } from '../../continuity'
 import type { LoopEnding } from '../../ending'
 import { Work } from '../../iteration'
 import { bullets, section } from '../../prompts'
-import type { Session } from '../../session'
+import type { ActiveLoop } from '../../active-loop'
 import { blockedBy } from '../../turn'
 import type { Branches } from './branches'
-import { type Flight, saveFlight } from './flight'
-import type { Venue, Verdict } from './venue'
+import { type PendingBranch, savePending } from './pending-branch'
+import type { Merger, MergeResult } from './merger'
 
-type Fault = Extract<Verdict, { kind: 'fault' }>
+type Fault = Extract<MergeResult, { kind: 'fault' }>
 
-function repairPrompt({ title }: Flight['pull'], { cause, logs }: Fault, reasons: string[]): string {
+function repairPrompt({ title }: PendingBranch['pull'], { cause, logs }: Fault, reasons: string[]): string {
   return [
     '# Repair\n\nThe work on this branch cannot be merged yet.\n\n',
     section('The work', [title]),
@@ -26,85 +26,85 @@ function repairPrompt({ title }: Flight['pull'], { cause, logs }: Fault, reasons
 /** Takes a branch from its first commit to its merge, through its repairs. */
 export class Delivery {
   constructor(
-    private readonly session: Session,
+    private readonly loop: ActiveLoop,
     private readonly branches: Branches,
-    private readonly venue: Venue,
-    private readonly flight: Flight,
+    private readonly merger: Merger,
+    private readonly pending: PendingBranch,
   ) {}
 
   /** Null once it is merged, and the folder is on the base again. */
   async run(): Promise<LoopEnding | null> {
-    const { session, branches, flight } = this
-    const { pull } = flight
-    while (flight.landing === null) {
-      await session.breathe()
-      await saveFlight(session, flight, { state: 'checking', detail: '' })
-      const verdict = (await this.unfit()) ?? (await this.venue(flight))
+    const { loop, branches, pending } = this
+    const { pull } = pending
+    while (pending.landing === null) {
+      await loop.waitIfPaused()
+      await savePending(loop, pending, { state: 'checking', detail: '' })
+      const verdict = (await this.unfit()) ?? (await this.merger(pending))
       if (verdict.kind === 'held' || verdict.kind === 'left') return this.giveUp(verdict.kind, verdict.cause)
       if (verdict.kind !== 'fault') continue
-      if (pull.repairs >= session.config.ciRetryMax)
+      if (pull.repairs >= loop.config.ciRetryMax)
         return this.giveUp('left', `${verdict.cause} Repairs tried: ${pull.repairs}.`)
       const blocked = await this.repair(verdict)
-      if (blocked) return saveFlight(session, flight, { state: 'held', detail: blocked.reason }).then(() => blocked)
+      if (blocked) return savePending(loop, pending, { state: 'held', detail: blocked.reason }).then(() => blocked)
     }
-    await branches.reset(pull.base, flight.landing)
+    await branches.reset(pull.base, pending.landing)
     await branches.remove(pull.branch)
-    await saveFlight(session, flight, { state: 'merged' })
+    await savePending(loop, pending, { state: 'merged' })
     return null
   }
 
   /** Commits what is in the folder. Gives what keeps the branch from being offered at all. */
   private async unfit(): Promise<Fault | null> {
-    const { session, branches, flight } = this
-    await branches.requireOn(flight.pull.branch)
+    const { loop, branches, pending } = this
+    await branches.requireOn(pending.pull.branch)
     const dirty = await branches.saveRecords()
-    if (dirty.length) session.gates = null
-    const refusal = await session.repo.commit(flight.pull.title, dirty, { signal: session.signal })
-    session.signal.throwIfAborted()
+    if (dirty.length) loop.gates = null
+    const refusal = await loop.repo.commit(pending.pull.title, dirty, { signal: loop.signal })
+    loop.signal.throwIfAborted()
     if (refusal) return { kind: 'fault', cause: `The commit was refused: ${refusal}`, logs: [] }
-    if (flight.conflicts.length === 0) return null
-    const cause = `A merge left conflicts in ${flight.conflicts.join(', ')}. They have to be resolved so that both sides' work is kept.`
+    if (pending.conflicts.length === 0) return null
+    const cause = `A merge left conflicts in ${pending.conflicts.join(', ')}. They have to be resolved so that both sides' work is kept.`
     return { kind: 'fault', cause, logs: [] }
   }
 
   private async repair(fault: Fault): Promise<LoopEnding | null> {
-    const { session, branches, flight } = this
-    const { pull } = flight
-    requireMoney(session.run.budget)
-    const prompt = repairPrompt(pull, fault, session.run.iterations.at(-1)?.reasons ?? [])
+    const { loop, branches, pending } = this
+    const { pull } = pending
+    requireMoney(loop.run.budget)
+    const prompt = repairPrompt(pull, fault, loop.run.iterations.at(-1)?.reasons ?? [])
     const steps = async (work: Work): Promise<LoopEnding | null> => {
       const { iteration } = work
       const iterations = [...pull.iterations, iteration.number]
-      await saveFlight(session, flight, {
+      await savePending(loop, pending, {
         state: 'repairing',
         detail: fault.cause,
         repairs: pull.repairs + 1,
         iterations,
       })
-      const said = await inFlight(session, `iteration ${iteration.number}, repairing ${pull.branch}`, async () => {
-        const said = await work.turn({ role: 'repair', activity: 'Repairing', prompt }, session.gates ?? [])
+      const said = await inFlight(loop, `iteration ${iteration.number}, repairing ${pull.branch}`, async () => {
+        const said = await work.turn({ role: 'repair', activity: 'Repairing', prompt }, loop.gates ?? [])
         await work.runGates()
         // The claim was confirmed for other code.
-        if (flight.confirmed && !said.request)
-          flight.confirmed = (await confirm(session, work)) ? (await session.read()).gate.candidate : null
+        if (pending.confirmed && !said.request)
+          pending.confirmed = (await confirm(loop, work)) ? (await loop.read()).gate.candidate : null
         return said
       })
       await branches.requireOn(pull.branch)
       await work.commit(iteration.gates)
-      Object.assign(flight, {
+      Object.assign(pending, {
         mustPush: true,
-        conflicts: said.fault ? flight.conflicts : await branches.marked(flight.conflicts),
+        conflicts: said.fault ? pending.conflicts : await branches.marked(pending.conflicts),
       })
-      return blockedBy(said, await session.read())
+      return blockedBy(said, await loop.read())
     }
-    return Work.during(session, `Repair: ${pull.title}`, session.repo, steps, false)
+    return Work.during(loop, `Repair: ${pull.title}`, loop.repo, steps, false)
   }
 
   private async giveUp(state: 'held' | 'left', cause: string): Promise<LoopEnding> {
-    const { session, branches, flight } = this
-    const { pull } = flight
+    const { loop, branches, pending } = this
+    const { pull } = pending
     if (state === 'left') await branches.retreat(pull.base)
-    await saveFlight(session, flight, { state, detail: cause })
+    await savePending(loop, pending, { state, detail: cause })
     const request = {
       known: `The work on "${pull.title}" is on the branch ${pull.branch}${pull.url ? `, at ${pull.url}` : ''}.`,
       blocker: `${nameOf(pull)} has not reached ${pull.base}. ${cause}`,

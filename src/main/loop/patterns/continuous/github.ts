@@ -2,10 +2,10 @@ import { z } from 'zod'
 import { BenchError } from '../../../../shared/errors'
 import type { MergeStrategy } from '../../../../shared/model/pulls'
 import { sleep } from '../../../system/time'
-import type { Session } from '../../session'
-import type { Finished } from '../../workshop'
+import type { ActiveLoop } from '../../active-loop'
+import type { Finished } from '../../sandbox'
 import type { Address } from './address'
-import { complaintOf, outside } from './outside'
+import { errorTextOf, runUnconfined } from './unconfined'
 
 const RETRY_AFTER_MS = [1000, 5000, 20_000]
 
@@ -35,7 +35,7 @@ const pullSchema = listed.extend({
 export type PullRequest = z.infer<typeof pullSchema>
 
 /** GitHub's answer was an error, or there was none. */
-export class Refusal extends BenchError {
+export class GitHubError extends BenchError {
   constructor(
     readonly status: number | null,
     readonly said: string,
@@ -52,23 +52,23 @@ export class GitHub {
   private facts: z.infer<typeof repositorySchema> | undefined
 
   private constructor(
-    private readonly session: Session,
+    private readonly loop: ActiveLoop,
     private readonly address: Address,
   ) {}
 
-  static async connect(session: Session, address: Address): Promise<GitHub> {
+  static async connect(loop: ActiveLoop, address: Address): Promise<GitHub> {
     const { host, hosted, repository } = address
-    const { GH_HOST, GITHUB_API_URL } = session.workshop.userEnv
+    const { GH_HOST, GITHUB_API_URL } = loop.sandbox.userEnv
     // gh offers these to any host at all, so they count only for one that the user has named.
     const isNamed = GH_HOST === host || GITHUB_API_URL?.split(/[/:]/).includes(host)
     const env = isNamed ? {} : { GH_ENTERPRISE_TOKEN: '', GITHUB_ENTERPRISE_TOKEN: '' }
-    if ((await outside(session, 'gh', ['auth', 'token', '--hostname', host], { env })).code !== 0) {
+    if ((await runUnconfined(loop, 'gh', ['auth', 'token', '--hostname', host], { env })).code !== 0) {
       const login = `\`gh auth login --hostname ${host}\``
       if (hosted) throw new BenchError('input', `gh is not logged in to ${host}.`, `Run ${login}.`)
       const next = `If it is GitHub Enterprise, run ${login}. If it is an SSH alias, set GH_REPO. Otherwise use another pattern.`
       throw new BenchError('input', `The remote is at ${host}, which is not GitHub, or gh has no login for it.`, next)
     }
-    const github = new GitHub(session, address)
+    const github = new GitHub(loop, address)
     github.facts = await github.get('', repositorySchema)
     if (github.facts.permissions?.push === false) {
       throw new BenchError('input', `gh's login may not write to ${repository}.`, 'Ask for access, or work in a fork.')
@@ -96,9 +96,9 @@ export class GitHub {
 
   /** A read is tried again when the network or the server fails. */
   private async request(path: string, options: string[], body?: object, tries = 0): Promise<string> {
-    const { session, address } = this
+    const { loop, address } = this
     const args = ['api', `${address.api}/repos/${this.name}${path}`, ...options, ...(body ? ['--input', '-'] : [])]
-    const finished = await outside(session, 'gh', args, { input: JSON.stringify(body) })
+    const finished = await runUnconfined(loop, 'gh', args, { input: JSON.stringify(body) })
     if (finished.code === 0) return finished.stdout
     const refusal = this.refusalOf(finished)
     // Newer versions of gh ask for this before they print a log with colours, and older ones do not know it.
@@ -106,13 +106,13 @@ export class GitHub {
     if (refusal.said.includes(flag) && !options.includes(flag)) return this.request(path, [...options, flag], body)
     const waitMs = body || (refusal.status ?? 500) < 500 ? undefined : RETRY_AFTER_MS[tries]
     if (waitMs === undefined || (!this.facts && tries > 0)) throw refusal
-    await sleep(waitMs, session.signal)
+    await sleep(waitMs, loop.signal)
     return this.request(path, options, body, tries + 1)
   }
 
-  private refusalOf(finished: Finished): Refusal {
-    const said = complaintOf(finished).replace(/^gh: /, '')
-    return new Refusal(Number(/HTTP (\d{3})/.exec(said)?.[1]) || null, said, this.address.host)
+  private refusalOf(finished: Finished): GitHubError {
+    const said = errorTextOf(finished).replace(/^gh: /, '')
+    return new GitHubError(Number(/HTTP (\d{3})/.exec(said)?.[1]) || null, said, this.address.host)
   }
 
   async get<T>(path: string, schema: z.ZodType<T>): Promise<T> {
@@ -143,12 +143,12 @@ export class GitHub {
   }
 
   /** GitHub merges only if the head is still `sha`. Gives why it did not, and otherwise null. */
-  async merge(number: number, sha: string, strategy: MergeStrategy): Promise<Refusal | null> {
+  async merge(number: number, sha: string, strategy: MergeStrategy): Promise<GitHubError | null> {
     try {
       await this.request(`/pulls/${number}/merge`, ['--method', 'PUT'], { sha, merge_method: strategy })
       return null
     } catch (error) {
-      if (error instanceof Refusal) return error
+      if (error instanceof GitHubError) return error
       throw error
     }
   }

@@ -7,15 +7,15 @@ import type { Work } from '../../iteration'
 import { isRecordPath } from '../../own-files'
 import { phaseOf } from '../../phases'
 import { atGate } from '../../review-gate'
-import type { Session } from '../../session'
+import type { ActiveLoop } from '../../active-loop'
 import type { Advance, Stages } from '../pattern'
 import { Sequence } from '../sequential'
 import { Branches, refOf } from './branches'
 import { Delivery } from './delivery'
-import { type Flight, forgetFlight, loadFlight, newFlight, saveFlight } from './flight'
-import { Offer } from './pull-request'
+import { type PendingBranch, forgetPending, loadPending, newPending, savePending } from './pending-branch'
+import { PullRequestMerge } from './pull-request'
 import { Remote } from './remote'
-import { localVenue, type Venue } from './venue'
+import { localMerger, type Merger } from './merger'
 
 const TITLE_CHARS = 72
 
@@ -24,12 +24,12 @@ class OnBranch extends Sequence {
   confirmed: string | null = null
 
   protected override async commit(work: Work): Promise<void> {
-    await new Branches(this.session).requireOn(loadFlight(this.session)?.pull.branch ?? '')
+    await new Branches(this.loop).requireOn(loadPending(this.loop)?.pull.branch ?? '')
     await work.commit(work.iteration.gates)
   }
 
   protected override async conclude(): Promise<null> {
-    this.confirmed = this.session.host.peek().gate.candidate
+    this.confirmed = this.loop.host.peek().gate.candidate
     return null
   }
 }
@@ -41,22 +41,22 @@ class Continuous {
   private remote: Remote | null = null
   private base = ''
 
-  constructor(private readonly session: Session) {
-    this.branches = new Branches(session)
-    this.sequence = new OnBranch(session)
+  constructor(private readonly loop: ActiveLoop) {
+    this.branches = new Branches(loop)
+    this.sequence = new OnBranch(loop)
   }
 
   async prepare(): Promise<void> {
-    const { session, branches } = this
+    const { loop, branches } = this
     // A merge may change any file of the repository, and confined git can write only the workspace.
-    await session.repo.requireTop()
-    const [current, flight] = [await branches.current(), loadFlight(session)]
-    const resumes = flight && (flight.landing || (await branches.exists(flight.pull.branch)))
-    this.base = resumes ? flight.pull.base : current
-    this.remote = await Remote.find(session, this.base)
-    this.remote?.github.requireStrategy(session.config.mergeStrategy)
+    await loop.repo.requireTop()
+    const [current, pending] = [await branches.current(), loadPending(loop)]
+    const resumes = pending && (pending.landing || (await branches.exists(pending.pull.branch)))
+    this.base = resumes ? pending.pull.base : current
+    this.remote = await Remote.find(loop, this.base)
+    this.remote?.github.requireStrategy(loop.config.mergeStrategy)
     await this.remote?.fetchBase(this.base)
-    if (flight) await (resumes ? saveFlight(session, flight) : forgetFlight(session, flight))
+    if (pending) await (resumes ? savePending(loop, pending) : forgetPending(loop, pending))
   }
 
   /** What the work is to be merged into. */
@@ -65,26 +65,26 @@ class Continuous {
   }
 
   async advance(): Promise<LoopEnding | null> {
-    const { session, branches, remote } = this
-    const resumed = loadFlight(session)
+    const { loop, branches, remote } = this
+    const resumed = loadPending(loop)
     if (resumed) await this.rejoin(resumed)
     else if (await this.catchUp()) return null
-    const flight = resumed ?? (await this.branch())
-    const ending = flight.pull.state === 'working' ? await this.implement(flight) : null
-    if (flight.pull.state === 'checking' || flight.pull.state === 'repairing' || flight.pull.state === 'held') {
-      const venue: Venue = remote
-        ? () => new Offer(session, branches, remote, flight).make()
-        : localVenue(session, branches)
-      const unmerged = await new Delivery(session, branches, venue, flight).run()
+    const pending = resumed ?? (await this.branch())
+    const ending = pending.pull.state === 'working' ? await this.implement(pending) : null
+    if (pending.pull.state === 'checking' || pending.pull.state === 'repairing' || pending.pull.state === 'held') {
+      const merger: Merger = remote
+        ? () => new PullRequestMerge(loop, branches, remote, pending).make()
+        : localMerger(loop, branches)
+      const unmerged = await new Delivery(loop, branches, merger, pending).run()
       if (unmerged) return unmerged
     }
-    return ending ?? this.conclude(flight)
+    return ending ?? this.conclude(pending)
   }
 
   /** Brings in what others have merged. Says whether that has changed what the gate allows. */
   private async catchUp(): Promise<boolean> {
-    const { session, branches, remote, base } = this
-    requireRun(session.run.budget)
+    const { loop, branches, remote, base } = this
+    requireRun(loop.run.budget)
     await branches.requireOn(base)
     const upstream = await remote?.fetchBase(base)
     if (!upstream || (await branches.contains('HEAD', upstream))) return false
@@ -98,92 +98,91 @@ class Continuous {
       )
     }
     if (!hasOwnWork) await branches.reset(base, await branches.flattened(upstream))
-    const standing = await session.read()
-    const { ending, phase } = atGate(standing, session.run.hardware, session.store.state.confirmed)
-    return ending !== null || (phase !== undefined && phase !== phaseOf(standing))
+    const snapshot = await loop.read()
+    const { ending, phase } = atGate(snapshot, loop.run.hardware, loop.store.state.confirmed)
+    return ending !== null || (phase !== undefined && phase !== phaseOf(snapshot))
   }
 
-  private async branch(): Promise<Flight> {
-    const { session, branches, base } = this
-    const flight = newFlight(`benchgate/${session.run.id}-${session.run.iterations.length + 1}`, base)
-    await saveFlight(session, flight)
-    await branches.reset(flight.pull.branch, 'HEAD')
-    return flight
+  private async branch(): Promise<PendingBranch> {
+    const { loop, branches, base } = this
+    const pending = newPending(`benchgate/${loop.run.id}-${loop.run.iterations.length + 1}`, base)
+    await savePending(loop, pending)
+    await branches.reset(pending.pull.branch, 'HEAD')
+    return pending
   }
 
   /** Goes back to the branch that is under way, with whatever has been committed to its base meanwhile. */
-  private async rejoin(flight: Flight): Promise<void> {
-    const { session, branches, base } = this
+  private async rejoin(pending: PendingBranch): Promise<void> {
+    const { loop, branches, base } = this
     const current = await branches.current()
-    if (flight.landing && current === base && (await branches.contains('HEAD', flight.landing))) {
-      flight.landing = await branches.commitOf('HEAD')
+    if (pending.landing && current === base && (await branches.contains('HEAD', pending.landing))) {
+      pending.landing = await branches.commitOf('HEAD')
       return
     }
-    flight.landing = null
-    if (current !== flight.pull.branch) await branches.switchTo(flight.pull.branch)
-    flight.conflicts.push(...(await branches.absorb(refOf(base), 'commit')))
-    await saveFlight(session, flight)
+    pending.landing = null
+    if (current !== pending.pull.branch) await branches.switchTo(pending.pull.branch)
+    pending.conflicts.push(...(await branches.absorb(refOf(base), 'commit')))
+    await savePending(loop, pending)
   }
 
   /** Leaves the flight ready for checking, still being worked on, or forgotten if it holds no work. */
-  private async implement(flight: Flight): Promise<LoopEnding | null> {
-    const { session, sequence } = this
-    const { pull } = flight
-    const earlier = session.run.iterations.length
+  private async implement(pending: PendingBranch): Promise<LoopEnding | null> {
+    const { loop, sequence } = this
+    const { pull } = pending
+    const earlier = loop.run.iterations.length
     let ending: LoopEnding | null
     let hasWork: boolean
     try {
       sequence.confirmed = null
-      ending = await sequence.step(await session.read())
+      ending = await sequence.step(await loop.read())
     } finally {
-      const iteration = session.run.iterations[earlier]
+      const iteration = loop.run.iterations[earlier]
       if (iteration) {
         pull.title = iteration.title.replace(/[\s\0]+/g, ' ').slice(0, TITLE_CHARS)
         pull.iterations.push(iteration.number)
-        Object.assign(flight, { summary: iteration.summary.replaceAll('\0', ''), confirmed: sequence.confirmed })
+        Object.assign(pending, { summary: iteration.summary.replaceAll('\0', ''), confirmed: sequence.confirmed })
       }
-      hasWork = await this.keepIfWorked(flight)
+      hasWork = await this.keepIfWorked(pending)
     }
     if (hasWork && ending?.outcome !== 'blocked' && ending?.outcome !== 'stalled')
-      await saveFlight(session, flight, { state: 'checking' })
+      await savePending(loop, pending, { state: 'checking' })
     return ending
   }
 
   /** Records alone need no pull request. They go straight to the base, and travel with the next one. */
-  private async keepIfWorked(flight: Flight): Promise<boolean> {
-    const { session, branches, base, target } = this
-    const { branch } = flight.pull
+  private async keepIfWorked(pending: PendingBranch): Promise<boolean> {
+    const { loop, branches, base, target } = this
+    const { branch } = pending.pull
     await branches.requireOn(branch)
-    const hasWork = ![...(await session.repo.dirty()), ...(await branches.changedSince(target))].every(isRecordPath)
-    if (hasWork) return saveFlight(session, flight).then(() => true)
+    const hasWork = ![...(await loop.repo.dirty()), ...(await branches.changedSince(target))].every(isRecordPath)
+    if (hasWork) return savePending(loop, pending).then(() => true)
     if ((await branches.absorb(refOf(base), 'abort')).length) return true
     await branches.reset(base, 'HEAD')
     await branches.remove(branch)
-    await forgetFlight(session, flight)
+    await forgetPending(loop, pending)
     return false
   }
 
   /** A claim counts if the merge gave the very candidate that was confirmed, with nothing left over. */
-  private async conclude({ confirmed }: Flight): Promise<LoopEnding | null> {
-    const { session, branches } = this
-    const { host, store, run } = session
-    if (!confirmed || loadFlight(session) || (await branches.hasWorkSince(this.target))) return null
-    const [gates, standing] = [await session.baseline(), await session.read()]
-    if (standing.gate.candidate !== confirmed || obstaclesOf(standing, run.hardware, gates).length) return null
-    return conclude(host, store, standing, run.hardware, gates)
+  private async conclude({ confirmed }: PendingBranch): Promise<LoopEnding | null> {
+    const { loop, branches } = this
+    const { host, store, run } = loop
+    if (!confirmed || loadPending(loop) || (await branches.hasWorkSince(this.target))) return null
+    const [gates, snapshot] = [await loop.baseline(), await loop.read()]
+    if (snapshot.gate.candidate !== confirmed || obstaclesOf(snapshot, run.hardware, gates).length) return null
+    return conclude(host, store, snapshot, run.hardware, gates)
   }
 
   /** The last records follow the last merge, so they are pushed by themselves where the base takes a push. */
   async finish(): Promise<string | null> {
-    const { session, branches, remote, base, target } = this
-    const flight = loadFlight(session)
-    if (flight) return `The branch ${flight.pull.branch} is not merged, and the next start takes it up.`
+    const { loop, branches, remote, base, target } = this
+    const pending = loadPending(loop)
+    if (pending) return `The branch ${pending.pull.branch} is not merged, and the next start takes it up.`
     if (!remote || (await branches.current()) !== base || (await branches.changedSince(target)).length === 0)
       return null
     const staying = `The last records are committed on ${base} here, and go with the next pull request.`
     // They would conflict with the checkpoint of a pull request that was left open.
-    if (session.run.pulls?.some(({ state }) => state === 'left') || (await branches.hasWorkSince(target)))
-      return staying
+    if (loop.run.pulls?.some(({ state }) => state === 'left') || (await branches.hasWorkSince(target))) return staying
     try {
       if (await remote.github.isProtected(base)) return staying
       await remote.push(base, await branches.commitOf('HEAD'))
@@ -194,7 +193,7 @@ class Continuous {
   }
 }
 
-export function continuous(session: Session): Advance & Stages {
-  const pattern = new Continuous(session)
+export function continuous(loop: ActiveLoop): Advance & Stages {
+  const pattern = new Continuous(loop)
   return Object.assign(() => pattern.advance(), { prepare: () => pattern.prepare(), finish: () => pattern.finish() })
 }

@@ -3,51 +3,51 @@ import { nameOf } from '../../../../shared/model/pulls'
 import { sleep } from '../../../system/time'
 import { quoted } from '../../../workspace/editing/rich'
 import { inFlight } from '../../continuity'
-import type { Session } from '../../session'
+import type { ActiveLoop } from '../../active-loop'
 import type { Branches } from './branches'
-import { type Finding, logsOf, survey } from './checks'
-import { type Flight, saveFlight } from './flight'
+import { type CheckResult, logsOf, readChecks } from './checks'
+import { type PendingBranch, savePending } from './pending-branch'
 import type { PullRequest } from './github'
 import type { Remote } from './remote'
-import { gatesFault, uncheckedBy, type Verdict } from './venue'
-import { outlookFor } from './workflows'
+import { gatesFault, uncheckedBy, type MergeResult } from './merger'
+import { forecastFor } from './workflows'
 
 const SHORTEST_POLL_MS = 500
 const LONGEST_POLL_MS = 20_000
 const MERGE_TRIES = 4
-const NEVER_STARTED: Finding = { name: 'a workflow did not start within ci_start_time', state: 'aborted' }
+const NEVER_STARTED: CheckResult = { name: 'a workflow did not start within ci_start_time', state: 'aborted' }
 
-const having = (findings: Finding[], state: Finding['state']): Finding[] =>
+const having = (findings: CheckResult[], state: CheckResult['state']): CheckResult[] =>
   findings.filter((each) => each.state === state)
-const namesOf = (findings: Finding[]): string => findings.map(({ name }) => name).join(', ')
+const namesOf = (findings: CheckResult[]): string => findings.map(({ name }) => name).join(', ')
 
 /** The agent's words are fenced, so that they mention nobody and close no issue. */
-export function describeWork({ run }: Session, summary: string): string {
+export function describeWork({ run }: ActiveLoop, summary: string): string {
   return `Opened by Benchgate's loop ${run.id}, with ${run.agent}.${summary.trim() && `\n\n${quoted(summary.trim())}`}`
 }
 
 /** Offers a branch at GitHub: push, pull request, CI, merge. Each step first looks at whether it has been done. */
-export class Offer {
+export class PullRequestMerge {
   constructor(
-    private readonly session: Session,
+    private readonly loop: ActiveLoop,
     private readonly branches: Branches,
     private readonly remote: Remote,
-    private readonly flight: Flight,
+    private readonly pending: PendingBranch,
   ) {}
 
-  async make(): Promise<Verdict> {
-    const { session, remote, flight } = this
-    const { pull } = flight
+  async make(): Promise<MergeResult> {
+    const { loop, remote, pending } = this
+    const { pull } = pending
     const known = pull.number === null ? null : await remote.github.pull(pull.number)
     if (known?.state === 'closed') return this.closed(known)
     const sha = await this.push()
     if (sha === null) return { kind: 'again' }
-    const gates = await session.baseline()
+    const gates = await loop.baseline()
     const { number, html_url } =
-      known ?? (await remote.github.open(pull.branch, pull.base, pull.title, describeWork(session, flight.summary)))
-    await saveFlight(session, flight, { number, url: html_url, checks: [], detail: 'Waiting for CI to start.' })
+      known ?? (await remote.github.open(pull.branch, pull.base, pull.title, describeWork(loop, pending.summary)))
+    await savePending(loop, pending, { number, url: html_url, checks: [], detail: 'Waiting for CI to start.' })
 
-    const findings = await inFlight(session, `${nameOf(pull)} waits for CI`, () => this.awaitChecks(number, sha))
+    const findings = await inFlight(loop, `${nameOf(pull)} waits for CI`, () => this.awaitChecks(number, sha))
     if (!Array.isArray(findings)) return this.moved(findings)
     const [failed, aborted] = [having(findings, 'failed'), having(findings, 'aborted')]
     const cause = [failed.length && `CI failed: ${namesOf(failed)}.`, gatesFault(gates)].filter(Boolean).join(' ')
@@ -58,81 +58,81 @@ export class Offer {
 
   /** Gives the commit that is there now, or null when what somebody else had pushed had to be merged in first. */
   private async push(): Promise<string | null> {
-    const { session, branches, remote, flight } = this
-    const { branch } = flight.pull
+    const { loop, branches, remote, pending } = this
+    const { branch } = pending.pull
     const there = await remote.fetch(branch)
-    if (there && there !== flight.pushed && !(await branches.contains('HEAD', there))) {
+    if (there && there !== pending.pushed && !(await branches.contains('HEAD', there))) {
       await this.absorb(there)
       return null
     }
-    if (there && there === flight.pushed && !flight.mustPush && !(await branches.hasWorkSince(there))) return there
-    if (session.config.mergeStrategy === 'rebase') await this.straighten()
+    if (there && there === pending.pushed && !pending.mustPush && !(await branches.hasWorkSince(there))) return there
+    if (loop.config.mergeStrategy === 'rebase') await this.straighten()
     const head = await branches.commitOf('HEAD')
     await remote.push(branch, head, there)
-    Object.assign(flight, { pushed: head, mustPush: false })
-    await saveFlight(session, flight)
+    Object.assign(pending, { pushed: head, mustPush: false })
+    await savePending(loop, pending)
     return head
   }
 
   /** GitHub cannot rebase a branch whose conflicts were resolved in a merge. */
   private async straighten(): Promise<void> {
     const { branches, remote } = this
-    const { base, branch, title } = this.flight.pull
+    const { base, branch, title } = this.pending.pull
     const upstream = remote.refOf(base)
     if (!(await branches.contains('HEAD', upstream)) || !(await branches.hasMerges(upstream))) return
     await branches.reset(branch, await branches.flattened(upstream, title))
   }
 
   private async absorb(commit: string): Promise<void> {
-    const { session, branches, flight } = this
-    Object.assign(flight, { mustPush: true, conflicts: await branches.absorb(commit, 'commit') })
-    await saveFlight(session, flight)
+    const { loop, branches, pending } = this
+    Object.assign(pending, { mustPush: true, conflicts: await branches.absorb(commit, 'commit') })
+    await savePending(loop, pending)
   }
 
   /** Gives the checks once they are over, or the pull request if it changes so that they no longer matter. */
-  private async awaitChecks(number: number, sha: string): Promise<Finding[] | PullRequest> {
-    const { session, flight } = this
+  private async awaitChecks(number: number, sha: string): Promise<CheckResult[] | PullRequest> {
+    const { loop, pending } = this
     const { github } = this.remote
-    const { base } = flight.pull
-    const outlook = await outlookFor(session.repo, [sha, this.remote.refOf(base)], base)
+    const { base } = pending.pull
+    const forecast = await forecastFor(loop.repo, [sha, this.remote.refOf(base)], base)
     const startedMs = performance.now()
     for (let before = ''; ;) {
       const request = await github.pull(number)
       if (request.state === 'closed' || request.head.sha !== sha || request.mergeable === false) return request
-      const { findings, started } = await survey(github, sha)
+      const { findings, started } = await readChecks(github, sha)
       const waitedMs = performance.now() - startedMs
-      const pending = having(findings, 'pending')
-      const isDue = (findings.length === 0 || (outlook !== 'no' && !started)) && waitedMs < session.config.ciStartMs
+      const unfinished = having(findings, 'pending')
+      const isDue = (findings.length === 0 || (forecast !== 'no' && !started)) && waitedMs < loop.config.ciStartMs
       const checks = findings.map(({ name, state }) => ({ name, state }))
       // One check can start another, so they are over only when two looks in a row agree.
-      if (!isDue && pending.length === 0 && before === JSON.stringify(checks))
-        return outlook === 'sure' && !started ? [...findings, NEVER_STARTED] : findings
+      if (!isDue && unfinished.length === 0 && before === JSON.stringify(checks))
+        return forecast === 'sure' && !started ? [...findings, NEVER_STARTED] : findings
       if (before !== JSON.stringify(checks) && checks.length)
-        await saveFlight(session, flight, { checks, detail: 'Waiting for CI.' })
+        await savePending(loop, pending, { checks, detail: 'Waiting for CI.' })
       before = JSON.stringify(checks)
-      await sleep(Math.min(LONGEST_POLL_MS, Math.max(SHORTEST_POLL_MS, waitedMs / 4)), session.signal)
-      await session.breathe()
+      await sleep(Math.min(LONGEST_POLL_MS, Math.max(SHORTEST_POLL_MS, waitedMs / 4)), loop.signal)
+      await loop.waitIfPaused()
     }
   }
 
   /** The pull request is closed, has another head, or no longer fits its base. */
-  private async moved(request: PullRequest): Promise<Verdict> {
-    const { session, branches, remote, flight } = this
+  private async moved(request: PullRequest): Promise<MergeResult> {
+    const { loop, branches, remote, pending } = this
     if (request.state === 'closed') return this.closed(request)
-    const upstream = await remote.fetchBase(flight.pull.base)
-    if (request.head.sha === flight.pushed && !(await branches.contains(request.head.sha, upstream)))
+    const upstream = await remote.fetchBase(pending.pull.base)
+    if (request.head.sha === pending.pushed && !(await branches.contains(request.head.sha, upstream)))
       await this.absorb(upstream)
     // GitHub takes a moment to see a push.
-    else await sleep(4 * SHORTEST_POLL_MS, session.signal)
+    else await sleep(4 * SHORTEST_POLL_MS, loop.signal)
     return { kind: 'again' }
   }
 
-  private async merge(number: number, sha: string, findings: Finding[], gates: GateResult[]): Promise<Verdict> {
-    const { session, remote } = this
+  private async merge(number: number, sha: string, findings: CheckResult[], gates: GateResult[]): Promise<MergeResult> {
+    const { loop, remote } = this
     const checked = having(findings, 'passed').length ? 'CI passed.' : `No check ran. ${uncheckedBy(gates)}`
     for (let tries = 1; ; tries++) {
-      await session.breathe()
-      const refusal = await remote.github.merge(number, sha, session.config.mergeStrategy)
+      await loop.waitIfPaused()
+      const refusal = await remote.github.merge(number, sha, loop.config.mergeStrategy)
       // Whatever the answer was, and also if it was lost, the pull request says what happened.
       const request = await remote.github.pull(number)
       if (request.state === 'closed') return this.closed(request, checked)
@@ -145,7 +145,7 @@ export class Offer {
         /try the merge again/.test(refusal.said)
       if (!mayPass || tries === MERGE_TRIES)
         return { kind: 'held', cause: `GitHub did not merge it: ${refusal?.said ?? 'it is still open.'}` }
-      await sleep(tries * 2 * SHORTEST_POLL_MS, session.signal)
+      await sleep(tries * 2 * SHORTEST_POLL_MS, loop.signal)
     }
   }
 
@@ -153,9 +153,9 @@ export class Offer {
   private async closed(
     { merged, merge_commit_sha, head }: PullRequest,
     how = 'It was found merged at GitHub.',
-  ): Promise<Verdict> {
-    const { session, branches, remote, flight } = this
-    const { base, branch } = flight.pull
+  ): Promise<MergeResult> {
+    const { loop, branches, remote, pending } = this
+    const { base, branch } = pending.pull
     if (!merged) return { kind: 'left', cause: 'It was closed without being merged.' }
     const upstream = await remote.fetchBase(base)
     if (!merge_commit_sha || !(await branches.contains(upstream, merge_commit_sha))) {
@@ -165,7 +165,7 @@ export class Offer {
       }
     }
     // After a squash or a rebase, git has to be told that the remote's base holds the branch.
-    const taken = (await branches.contains('HEAD', head.sha)) ? head.sha : (flight.pushed ?? head.sha)
+    const taken = (await branches.contains('HEAD', head.sha)) ? head.sha : (pending.pushed ?? head.sha)
     const conflicts = await branches.absorb(
       await branches.recommit(upstream, [upstream, taken], `Merge ${base}`),
       'abort',
@@ -177,12 +177,12 @@ export class Offer {
       }
     await branches.saveRecords()
     const saved = await branches.keepOwnCommits(base, upstream)
-    flight.landing = await branches.flattened(
+    pending.landing = await branches.flattened(
       upstream,
       (await branches.hasWorkSince(upstream)) ? 'Keep the work that missed the merge' : undefined,
     )
     const detail = `${how}${saved ? ` The commits that were only on your ${base} went with it, and ${saved} keeps them.` : ''}`
-    await saveFlight(session, flight, { merge: merge_commit_sha, detail })
+    await savePending(loop, pending, { merge: merge_commit_sha, detail })
     // The repository may have deleted it already.
     await remote.push(branch, null, head.sha).catch(() => {})
     return { kind: 'merged' }

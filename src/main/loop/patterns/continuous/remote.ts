@@ -2,11 +2,11 @@ import { copyFile, rm } from 'node:fs/promises'
 import path from 'node:path'
 import { BenchError } from '../../../../shared/errors'
 import { ifPresent } from '../../../system/files'
-import type { Session } from '../../session'
-import type { Finished } from '../../workshop'
+import type { ActiveLoop } from '../../active-loop'
+import type { Finished } from '../../sandbox'
 import { addressOf } from './address'
 import { GitHub } from './github'
-import { complaintOf, outside } from './outside'
+import { errorTextOf, runUnconfined } from './unconfined'
 
 const SETTINGS = [
   ...['credential.helper=', 'credential.helper=!gh auth git-credential', 'protocol.ext.allow=never'],
@@ -16,15 +16,15 @@ const SETTINGS = [
 /** The workspace's remote, at GitHub. Its addresses are read once, before any agent has run. */
 export class Remote {
   private constructor(
-    private readonly session: Session,
+    private readonly loop: ActiveLoop,
     readonly name: string,
     private readonly urls: { fetch: string; push: string },
     readonly github: GitHub,
   ) {}
 
   /** Null when the repository has no remote. */
-  static async find(session: Session, branch: string): Promise<Remote | null> {
-    const ask = async (...args: string[]): Promise<string> => (await session.repo.attempt(args)).stdout.trim()
+  static async find(loop: ActiveLoop, branch: string): Promise<Remote | null> {
+    const ask = async (...args: string[]): Promise<string> => (await loop.repo.attempt(args)).stdout.trim()
     const names = (await ask('remote')).split('\n').filter(Boolean)
     const name = [await ask('config', `branch.${branch}.remote`), 'origin', ...names].find((each) =>
       names.includes(each),
@@ -34,13 +34,13 @@ export class Remote {
       fetch: await ask('remote', 'get-url', '--', name),
       push: await ask('remote', 'get-url', '--push', '--', name),
     }
-    const { userEnv } = session.workshop
+    const { userEnv } = loop.sandbox
     const address = addressOf(urls.fetch, userEnv) ?? addressOf(await ask('config', `remote.${name}.url`), userEnv)
     if (!address) {
       const next = 'Use another pattern, or remove the remote so that the gates stand in for CI.'
       throw new BenchError('input', `The remote ${name} is not a repository at GitHub.`, next)
     }
-    return new Remote(session, name, urls, await GitHub.connect(session, address))
+    return new Remote(loop, name, urls, await GitHub.connect(loop, address))
   }
 
   /**
@@ -48,16 +48,18 @@ export class Remote {
    * workspace's hooks, helpers and configuration are never read while the user's login is in reach.
    */
   private async relay<T>(job: (git: (...args: string[]) => Promise<Finished>) => Promise<T>): Promise<T> {
-    const { session } = this
-    const [folder, own] = [path.join(session.store.folder, 'relay.git'), session.workshop.gitFolder ?? '']
+    const { loop } = this
+    const [folder, own] = [path.join(loop.store.folder, 'relay.git'), loop.sandbox.gitFolder ?? '']
     const settings = [...SETTINGS, `core.hooksPath=${path.join(folder, 'none')}`].flatMap((each) => ['-c', each])
     const env = { GIT_DIR: folder, GIT_OBJECT_DIRECTORY: path.join(own, 'objects') }
     const clear = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 })
     await clear()
     try {
-      await outside(session, 'git', ['init', '--quiet', '--bare', '--template=', folder])
+      await runUnconfined(loop, 'git', ['init', '--quiet', '--bare', '--template=', folder])
       await ifPresent(copyFile(path.join(own, 'shallow'), path.join(folder, 'shallow')))
-      return await job((...args) => outside(session, 'git', [...settings, ...args], { env: { ...env, LC_ALL: 'C' } }))
+      return await job((...args) =>
+        runUnconfined(loop, 'git', [...settings, ...args], { env: { ...env, LC_ALL: 'C' } }),
+      )
     } finally {
       await clear()
     }
@@ -66,7 +68,7 @@ export class Remote {
   private failure(what: string, finished: Finished): BenchError {
     return new BenchError(
       'input',
-      `git could not ${what}: ${complaintOf(finished)}`,
+      `git could not ${what}: ${errorTextOf(finished)}`,
       'Remove the cause, and start the loop again.',
     )
   }
@@ -78,12 +80,12 @@ export class Remote {
 
   private async track(branch: string, commit: string | null): Promise<void> {
     const ref = this.refOf(branch)
-    await this.session.repo.git(['update-ref', ...(commit ? [ref, commit] : ['-d', ref])])
+    await this.loop.repo.git(['update-ref', ...(commit ? [ref, commit] : ['-d', ref])])
   }
 
   /** The branch's commit at the remote. Null when it has no such branch. */
   async fetch(branch: string): Promise<string | null> {
-    const head = await this.session.repo.head()
+    const head = await this.loop.repo.head()
     const commit = await this.relay(async (git) => {
       // Without this it would seem to have nothing, and be sent the whole history.
       if (head) await git('update-ref', 'refs/heads/have', head)

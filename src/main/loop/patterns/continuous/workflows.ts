@@ -3,7 +3,7 @@ import { z } from 'zod'
 import type { Repo } from '../../repo'
 
 /** Whether GitHub Actions is going to run for a pull request. */
-export type Outlook = 'sure' | 'maybe' | 'no'
+export type CiForecast = 'sure' | 'maybe' | 'no'
 
 const filters = z.record(z.string(), z.unknown())
 const workflow = z.object({
@@ -15,7 +15,7 @@ const workflow = z.object({
 })
 
 /** A filter is GitHub's to apply, so any but one that names the base makes it `maybe`. */
-export function outlookOf(text: string, base: string): Outlook {
+export function forecastOf(text: string, base: string): CiForecast {
   let on: z.infer<typeof workflow>['on']
   try {
     on = workflow.parse(parse(text)).on
@@ -31,13 +31,13 @@ export function outlookOf(text: string, base: string): Outlook {
 }
 
 /** The base's workflows count too, so that a branch cannot get past CI by removing it. */
-export async function outlookFor(repo: Repo, revisions: string[], base: string): Promise<Outlook> {
+export async function forecastFor(repo: Repo, revisions: string[], base: string): Promise<CiForecast> {
   const blobs = new Set<string>()
   for (const revision of revisions) {
     const listing = await repo.git(['ls-tree', '--full-tree', revision, '.github/workflows/'])
     for (const [, blob = ''] of listing.matchAll(/^\d+ blob (\w+)\t.*\.ya?ml$/gm)) blobs.add(blob)
   }
-  const outlooks: Outlook[] = []
-  for (const blob of blobs) outlooks.push(outlookOf(await repo.git(['cat-file', 'blob', blob]), base))
+  const outlooks: CiForecast[] = []
+  for (const blob of blobs) outlooks.push(forecastOf(await repo.git(['cat-file', 'blob', blob]), base))
   return (['sure', 'maybe'] as const).find((each) => outlooks.includes(each)) ?? 'no'
 }

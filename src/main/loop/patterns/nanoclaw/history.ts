@@ -5,7 +5,7 @@ import { readStored, VERSION_1, writeStored } from '../../../station/stored'
 import { sha256 } from '../../../system/files'
 import { quoted } from '../../../workspace/editing/rich'
 import { section } from '../../prompts'
-import type { Session } from '../../session'
+import type { ActiveLoop } from '../../active-loop'
 
 const SHOWN = 50
 const TOLD_CHARS = 12_000
@@ -20,16 +20,16 @@ const schema = z.object({
 /** What was typed under one name, and what came of it. It is in the station, so no agent can put words in it. */
 export class History {
   private constructor(
-    private readonly session: Session,
+    private readonly loop: ActiveLoop,
     private readonly file: string,
     private readonly entries: ClawEntry[],
   ) {}
 
-  static async open(session: Session): Promise<History> {
-    const file = path.join(session.store.folder, 'claw', `${sha256(session.config.clawSession).slice(0, 16)}.json`)
+  static async open(loop: ActiveLoop): Promise<History> {
+    const file = path.join(loop.store.folder, 'claw', `${sha256(loop.config.clawSession).slice(0, 16)}.json`)
     const { entries = [] } = (await readStored(file, schema)) ?? {}
     for (const entry of entries) entry.reply ??= 'Benchgate ended before this was done. What it had done is kept.'
-    const history = new History(session, file, entries)
+    const history = new History(loop, file, entries)
     history.show()
     return history
   }
@@ -49,19 +49,19 @@ export class History {
 
   private async save(): Promise<void> {
     this.show()
-    await writeStored(this.file, { version: 1, name: this.session.config.clawSession, entries: this.entries })
+    await writeStored(this.file, { version: 1, name: this.loop.config.clawSession, entries: this.entries })
   }
 
   /** To the operator, and to each agent. */
   private show(): void {
-    const { session, entries } = this
-    const { clawSession, inner } = session.config
-    session.run.claw = { session: clawSession, inner, entries: entries.slice(-SHOWN) }
+    const { loop, entries } = this
+    const { clawSession, inner } = loop.config
+    loop.run.claw = { session: clawSession, inner, entries: entries.slice(-SHOWN) }
     const told = entries
       .filter(({ command, reply }) => reply !== null && !/^\/?(help|status|exit|quit|\?)$/i.test(command))
       .map(({ command, reply }) => `> ${command}\n${reply}`)
       .join('\n\n')
-    session.context = section("Earlier at the operator's prompt", [told && quoted(told.slice(-TOLD_CHARS))])
-    session.host.changed()
+    loop.extraBriefing = section("Earlier at the operator's prompt", [told && quoted(told.slice(-TOLD_CHARS))])
+    loop.host.changed()
   }
 }

@@ -1,9 +1,9 @@
 import { BenchError } from '../../../../shared/errors'
 import type { ClawReply } from '../../../../shared/model/claw'
 import { abortable } from '../../../system/time'
-import type { Session } from '../../session'
+import type { ActiveLoop } from '../../active-loop'
 
-interface Letter {
+interface QueuedCommand {
   text: string
   answer(reply: ClawReply): void
   refuse(error: BenchError): void
@@ -14,42 +14,42 @@ const noPrompt = (): BenchError =>
 
 /** The commands that terminals and consoles have sent to a session, in order. */
 export class Inbox {
-  private static readonly open = new WeakMap<Session, Inbox>()
-  private readonly letters: Letter[] = []
+  private static readonly open = new WeakMap<ActiveLoop, Inbox>()
+  private readonly queue: QueuedCommand[] = []
   private wake = (): void => {}
 
-  constructor(private readonly session: Session) {
-    Inbox.open.set(session, this)
+  constructor(private readonly loop: ActiveLoop) {
+    Inbox.open.set(loop, this)
   }
 
   /** Settles when the command has been carried out. */
-  static send(session: Session | null, text: string): Promise<ClawReply> {
-    const inbox = session && Inbox.open.get(session)
+  static send(loop: ActiveLoop | null, text: string): Promise<ClawReply> {
+    const inbox = loop && Inbox.open.get(loop)
     if (!inbox) throw noPrompt()
     return new Promise((answer, refuse) => {
-      inbox.letters.push({ text, answer, refuse })
+      inbox.queue.push({ text, answer, refuse })
       inbox.wake()
     })
   }
 
   /** Waits for a command, with the clock standing, and answers it with what `carryOut` gives. */
   async serve(carryOut: (text: string) => Promise<ClawReply>): Promise<void> {
-    const { session, letters } = this
-    session.signal.throwIfAborted()
-    if (letters.length === 0) {
+    const { loop, queue } = this
+    loop.signal.throwIfAborted()
+    if (queue.length === 0) {
       const arrival = new Promise<void>((resolve) => (this.wake = resolve))
-      session.setStatus('prompting')
-      await session.save()
-      await abortable(arrival, session.signal)
+      loop.setStatus('prompting')
+      await loop.save()
+      await abortable(arrival, loop.signal)
     }
-    session.setStatus('running')
-    const [letter] = letters
-    letter?.answer(await carryOut(letter.text))
-    letters.shift()
+    loop.setStatus('running')
+    const [next] = queue
+    next?.answer(await carryOut(next.text))
+    queue.shift()
   }
 
   close(): void {
-    Inbox.open.delete(this.session)
-    for (const letter of this.letters.splice(0)) letter.refuse(noPrompt())
+    Inbox.open.delete(this.loop)
+    for (const next of this.queue.splice(0)) next.refuse(noPrompt())
   }
 }

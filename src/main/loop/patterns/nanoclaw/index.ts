@@ -2,21 +2,21 @@ import { BenchError, describeFailure, toFailure } from '../../../../shared/error
 import { OUTCOME_NAMES } from '../../../../shared/loop-need'
 import type { ClawReply } from '../../../../shared/model/claw'
 import { describePull } from '../../../../shared/model/pulls'
-import { Halt, type LoopEnding } from '../../ending'
+import { LoopExit, type LoopEnding } from '../../ending'
 import { handOff, resume } from '../../handoff'
 import { commitRecords, isOwnPath } from '../../own-files'
 import { atGate } from '../../review-gate'
-import type { Session } from '../../session'
+import type { ActiveLoop } from '../../active-loop'
 import type { Advance, Pass, Stages } from '../pattern'
 import { type Command, parseCommand } from './command'
-import { Aside, desloppify, latestWork, openPull } from './errands'
+import { OperatorTask, desloppify, latestWork, openPull } from './tasks'
 import { History } from './history'
 import { Inbox } from './inbox'
 import { HELP, tellGates, tellIteration, tellStatus } from './replies'
 
 /** A prompt over an inner loop. All that starts an agent goes through `pass`, and so through the gate. */
 class Claw {
-  private readonly aside: Aside
+  private readonly aside: OperatorTask
   /** How the last command that worked came to an end. The session ends on it. */
   private last: LoopEnding | Error | null = null
   /** The code that the gates' last results are for. */
@@ -24,31 +24,31 @@ class Claw {
   private exiting = false
 
   constructor(
-    private readonly session: Session,
+    private readonly loop: ActiveLoop,
     private readonly inner: Advance,
     private readonly history: History,
     private readonly pass: Pass,
   ) {
-    this.aside = new Aside(session)
+    this.aside = new OperatorTask(loop)
   }
 
   async lead(inbox: Inbox): Promise<LoopEnding> {
-    const { session } = this
+    const { loop } = this
     while (!this.exiting) await inbox.serve((text) => this.answer(text))
     const { last } = this
     if (last instanceof Error) throw last
     if (last && last.outcome !== 'validated' && last.outcome !== 'awaiting_review') return last
-    const { ending } = atGate(await session.read(), session.run.hardware, session.store.state.confirmed)
-    return ending ?? { outcome: 'exited', reason: `The history is kept as "${session.config.clawSession}".` }
+    const { ending } = atGate(await loop.read(), loop.run.hardware, loop.store.state.confirmed)
+    return ending ?? { outcome: 'exited', reason: `The history is kept as "${loop.config.clawSession}".` }
   }
 
   private async answer(text: string): Promise<ClawReply> {
-    const { session, history } = this
-    const { run } = session
+    const { loop, history } = this
+    const { run } = loop
     const entry = await history.add(text)
     const [earlier, pulls] = [run.iterations.length, structuredClone(run.pulls ?? [])]
     const said = await this.carryOut(text).catch((error: unknown) => [
-      error instanceof Halt ? error.message : describeFailure(toFailure(error)),
+      error instanceof LoopExit ? error.message : describeFailure(toFailure(error)),
     ])
     const moved = run.pulls?.filter(
       ({ branch, state }) => !pulls.some((each) => each.branch === branch && each.state === state),
@@ -60,35 +60,35 @@ class Claw {
 
   private async carryOut(text: string): Promise<string[]> {
     const command = parseCommand(text)
-    const { session } = this
+    const { loop } = this
     // The operator may have edited the code while the prompt waited.
-    if ((await session.read()).gate.candidate !== this.candidate) session.gates = null
+    if ((await loop.read()).gate.candidate !== this.candidate) loop.gates = null
     const lines = await this.obey(command)
-    this.candidate = (await session.read()).gate.candidate
+    this.candidate = (await loop.read()).gate.candidate
     return lines
   }
 
   private async obey(command: Command): Promise<string[]> {
-    const { session } = this
+    const { loop } = this
     switch (command.name) {
       case 'help':
         return HELP
       case 'status':
-        return tellStatus(session, session.host.peek())
+        return tellStatus(loop, loop.host.peek())
       case 'gate':
-        return tellGates(await session.runGates(null))
+        return tellGates(await loop.runGates(null))
       case 'exit':
         this.exiting = true
         return []
       case 'pr':
-        return this.noting(() => openPull(session))
+        return this.noting(() => openPull(loop))
       case 'next':
         return this.work(this.inner, command.steps)
       case 'custom':
-        return this.work((standing) => this.aside.step(standing, command.task))
+        return this.work((snapshot) => this.aside.step(snapshot, command.task))
       case 'desloppify': {
-        const files = await latestWork(session)
-        return files.length ? this.work(() => desloppify(session, files)) : ['There is no recent code to tidy.']
+        const files = await latestWork(loop)
+        return files.length ? this.work(() => desloppify(loop, files)) : ['There is no recent code to tidy.']
       }
     }
   }
@@ -99,19 +99,19 @@ class Claw {
   }
 
   private async work(piece: Advance, steps = 1): Promise<string[]> {
-    const { session } = this
+    const { loop } = this
     // An agent that changed the code under a run of the operator's would void its result.
-    if (session.host.isBusy())
+    if (loop.host.isBusy())
       throw new BenchError('busy', 'The bench is in use, so no agent was started.', 'Let that end first.')
     // A task of the operator's own reopens validated software. A hardware project's review takes steering.
-    const directed = piece !== this.inner && !session.run.hardware
+    const directed = piece !== this.inner && !loop.run.hardware
     const ending = await this.noting(async () => {
       // Asking for more work is the operator's word that an obstacle has gone.
-      await resume(session)
+      await resume(loop)
       let ending: LoopEnding | null = null
       for (let step = 0; step < steps && !ending; step++) ending = await this.pass(piece, directed)
-      if (ending?.outcome === 'blocked' || ending?.outcome === 'stalled') await handOff(session, ending)
-      await commitRecords(session, 'Wait at the prompt', isOwnPath)
+      if (ending?.outcome === 'blocked' || ending?.outcome === 'stalled') await handOff(loop, ending)
+      await commitRecords(loop, 'Wait at the prompt', isOwnPath)
       return ending
     })
     this.last = ending
@@ -119,15 +119,15 @@ class Claw {
   }
 }
 
-export function nanoclaw(session: Session, inner: Advance & Stages): Advance & Stages {
+export function nanoclaw(loop: ActiveLoop, inner: Advance & Stages): Advance & Stages {
   const stages: Stages = {
     prepare: async () => inner.prepare?.(),
     finish: async () => (await inner.finish?.()) ?? null,
     async lead(pass) {
-      const claw = new Claw(session, inner, await History.open(session), pass)
-      const inbox = new Inbox(session)
+      const claw = new Claw(loop, inner, await History.open(loop), pass)
+      const inbox = new Inbox(loop)
       return claw.lead(inbox).finally(() => inbox.close())
     },
   }
-  return Object.assign<Advance, Stages>((standing) => inner(standing), stages)
+  return Object.assign<Advance, Stages>((snapshot) => inner(snapshot), stages)
 }

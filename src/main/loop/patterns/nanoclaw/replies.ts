@@ -2,10 +2,10 @@ import { describeCost } from '../../../../shared/cost'
 import { CLAW_COMMANDS } from '../../../../shared/model/claw'
 import type { GateResult, Iteration } from '../../../../shared/model/loop'
 import { pickGap } from '../../gap'
-import type { Standing } from '../../host'
+import type { ProjectSnapshot } from '../../host'
 import { phaseOf } from '../../phases'
 import { atGate } from '../../review-gate'
-import type { Session } from '../../session'
+import type { ActiveLoop } from '../../active-loop'
 
 const SUMMARY_CHARS = 400
 const OUTPUT_CHARS = 1500
@@ -32,17 +32,17 @@ export function tellIteration({ number, title, status, gates, summary, reasons }
   ]
 }
 
-export function tellStatus({ run, gates, store }: Session, standing: Standing): string[] {
+export function tellStatus({ run, gates, store }: ActiveLoop, snapshot: ProjectSnapshot): string[] {
   const { budget, hardware } = run
-  const { requirements } = standing.project
+  const { requirements } = snapshot.project
   const open = requirements.filter(({ status }) => status !== 'PASS').map(({ id, status }) => `${id} ${status}`)
-  const { ending } = atGate(standing, hardware, store.state.confirmed)
+  const { ending } = atGate(snapshot, hardware, store.state.confirmed)
   return [
-    `Phase: ${phaseOf(standing) ?? 'none'}`,
+    `Phase: ${phaseOf(snapshot) ?? 'none'}`,
     `Requirements: ${requirements.length - open.length} of ${requirements.length} PASS${open.length ? `; ${open.slice(0, 10).join(', ')}` : ''}`,
     `Gates: ${gates === null ? 'not run on these files' : gates.map(resultOf).join(', ') || 'none'}`,
     `Iterations: ${budget.runs} of ${budget.maxRuns}. Time: ${minutes(budget.elapsedMs)} of ${minutes(budget.maxTimeMs)}.`,
     `Cost: ${budget.runs ? describeCost(budget.cost) : 'none yet'}; limit $${budget.maxCost.toFixed(2)}`,
-    `Next: ${ending?.reason ?? pickGap(standing, hardware, gates ?? [])}`,
+    `Next: ${ending?.reason ?? pickGap(snapshot, hardware, gates ?? [])}`,
   ]
 }

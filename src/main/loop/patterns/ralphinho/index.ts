@@ -8,7 +8,7 @@ import { addNotes } from '../../notes'
 import { commitRecords, isRecordPath } from '../../own-files'
 import { isDeveloping, phaseOf } from '../../phases'
 import type { Repo } from '../../repo'
-import type { Session } from '../../session'
+import type { ActiveLoop } from '../../active-loop'
 import { Worktree } from '../../worktree'
 import type { Advance, Stages } from '../pattern'
 import { Sequence } from '../sequential'
@@ -32,21 +32,21 @@ async function carryOver(repo: Repo, { evictions, stages }: WorkUnit, base: stri
   if (code !== 0) await repo.git(['reset', '--quiet', '--hard'])
 }
 
-async function pass(session: Session, queue: MergeQueue, unit: WorkUnit): Promise<void> {
-  const { repo: main, config, root } = session
+async function pass(loop: ActiveLoop, queue: MergeQueue, unit: WorkUnit): Promise<void> {
+  const { repo: main, config, root } = loop
   const branch = branchOf(unit)
   // A crash may have come between the landing and the note of it.
   const arrived = unit.commit && (await main.attempt(['merge-base', '--is-ancestor', unit.commit, 'HEAD'])).code === 0
   if (arrived) unit.status = 'landed'
   else {
-    requireRun(session.run.budget)
+    requireRun(loop.run.budget)
     const tip = (await main.head()) ?? 'HEAD'
-    const diagnosis = await Worktree.during(session, branch, tip, async (repo) => {
+    const diagnosis = await Worktree.during(loop, branch, tip, async (repo) => {
       const base = (await repo.git(['merge-base', 'HEAD', tip])).trim()
       await carryOver(repo, unit, base)
-      return Work.during(session, `${unit.title}, pass ${unit.pass}`, repo, async (work) => {
+      return Work.during(loop, `${unit.title}, pass ${unit.pass}`, repo, async (work) => {
         Object.assign(unit, { status: 'working', iteration: work.iteration.number })
-        const found = (await new Pipeline(session, work, unit, base).run()) ?? (await queue.land(work, unit, base))
+        const found = (await new Pipeline(loop, work, unit, base).run()) ?? (await queue.land(work, unit, base))
         if (found) work.iteration.reasons.push(`Evicted, and kept on ${branch}. ${found}`)
         return found
       })
@@ -55,13 +55,13 @@ async function pass(session: Session, queue: MergeQueue, unit: WorkUnit): Promis
       const status = unit.pass - unit.forgiven < config.maxPasses ? 'evicted' : 'failed'
       unit.evictions.push({ branch, diagnosis })
       Object.assign(unit, { status, pass: unit.pass + 1, stages: [], commit: null })
-      return session.save()
+      return loop.save()
     }
   }
   await main.attempt(['update-ref', '-d', `refs/heads/${branch}`, unit.commit ?? ''])
   await addNotes(root, `Landed: ${unit.id}`, unit.stages.find(({ name }) => name === 'implement')?.report ?? '')
   unit.stages = []
-  await session.save()
+  await loop.save()
 }
 
 function stalled(units: WorkUnit[]): LoopEnding {
@@ -87,34 +87,30 @@ function stalled(units: WorkUnit[]): LoopEnding {
 }
 
 /** A spec becomes a graph of units, which land through a merge queue. Sequential iterations then finish the project. */
-export function ralphinho(session: Session): Advance & Stages {
-  const sequence = new Sequence(session)
-  const queue = new MergeQueue(session)
-  const advance: Advance = async (standing) => {
-    if (!isDeveloping(phaseOf(standing))) return sequence.step(standing)
-    const units = await loadGraph(session)
-    if (!units) return plan(session).then(() => null)
+export function ralphinho(loop: ActiveLoop): Advance & Stages {
+  const sequence = new Sequence(loop)
+  const queue = new MergeQueue(loop)
+  const advance: Advance = async (snapshot) => {
+    if (!isDeveloping(phaseOf(snapshot))) return sequence.step(snapshot)
+    const units = await loadGraph(loop)
+    if (!units) return plan(loop).then(() => null)
     const isLanded = ({ status }: WorkUnit): boolean => status === 'landed'
-    if (units.every(isLanded)) return sequence.step(standing)
+    if (units.every(isLanded)) return sequence.step(snapshot)
     // A worktree has only what is committed.
-    const left = await commitRecords(
-      session,
-      'Record the work units',
-      (path) => isRecordPath(path) || path === UNITS_FILE,
-    )
-    if (left.length) return sequence.step(standing)
-    await session.baseline()
-    await inFlight(session, `the units in ${UNITS_FILE}`, () =>
-      schedule(units, session.config.batchSize, (unit) => pass(session, queue, unit)),
+    const left = await commitRecords(loop, 'Record the work units', (path) => isRecordPath(path) || path === UNITS_FILE)
+    if (left.length) return sequence.step(snapshot)
+    await loop.baseline()
+    await inFlight(loop, `the units in ${UNITS_FILE}`, () =>
+      schedule(units, loop.config.batchSize, (unit) => pass(loop, queue, unit)),
     )
     if (!units.every(isLanded)) return stalled(units)
     // The gates last ran in a worktree, which lacks what git ignores.
-    await session.runGates(null)
+    await loop.runGates(null)
     return null
   }
   const prepare = async (): Promise<void> => {
-    await session.repo.requireTop()
-    if (!(await loadGraph(session))) await specOf(session)
+    await loop.repo.requireTop()
+    if (!(await loadGraph(loop))) await specOf(loop)
   }
   return Object.assign(advance, { prepare })
 }

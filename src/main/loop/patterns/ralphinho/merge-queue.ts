@@ -3,7 +3,7 @@ import type { WorkUnit } from '../../../../shared/model/wide'
 import { broken } from '../../gates'
 import type { Work } from '../../iteration'
 import { describeGates } from '../../prompts'
-import type { Session } from '../../session'
+import type { ActiveLoop } from '../../active-loop'
 
 const CONFLICT_CHARS = 6000
 
@@ -11,7 +11,7 @@ const CONFLICT_CHARS = 6000
 export class MergeQueue {
   private readonly queue = new PQueue({ concurrency: 1 })
 
-  constructor(private readonly session: Session) {}
+  constructor(private readonly loop: ActiveLoop) {}
 
   /** Gives why the unit did not land, or null. */
   async land(work: Work, unit: WorkUnit, base: string): Promise<string | null> {
@@ -20,20 +20,20 @@ export class MergeQueue {
     await repo.git(['reset', '--quiet', '--soft', base])
     const refusal = await repo.commit(`${unit.title}\n\nWork unit ${unit.id}.`, await repo.dirty(), {
       all: true,
-      signal: this.session.signal,
+      signal: this.loop.signal,
     })
-    this.session.signal.throwIfAborted()
+    this.loop.signal.throwIfAborted()
     if (refusal) return `The commit was refused: ${refusal}`
     unit.status = 'queued'
-    this.session.note(work.iteration, `${unit.id}: in the merge queue`)
+    this.loop.note(work.iteration, `${unit.id}: in the merge queue`)
     return this.queue.add(() => this.merge(work, unit))
   }
 
   private async merge(work: Work, unit: WorkUnit): Promise<string | null> {
-    const { session } = this
+    const { loop } = this
     const { repo, iteration } = work
-    await session.breathe()
-    const tip = (await session.repo.head()) ?? 'HEAD'
+    await loop.waitIfPaused()
+    const tip = (await loop.repo.head()) ?? 'HEAD'
     const rebase = await repo.attempt([
       ...(await repo.committer()),
       'rebase',
@@ -51,12 +51,12 @@ export class MergeQueue {
       )
     }
     const gates = await work.gatesNow()
-    const failed = broken(gates, session.gates ?? [])
+    const failed = broken(gates, loop.gates ?? [])
     if (failed.length) return `On top of what has landed, it breaks the gates.\n${describeGates(failed).join('\n')}`
 
     unit.commit = await repo.head()
-    await session.save()
-    const { code, stderr } = await session.repo.attempt([
+    await loop.save()
+    const { code, stderr } = await loop.repo.attempt([
       'merge',
       '--quiet',
       '--ff-only',
@@ -64,7 +64,7 @@ export class MergeQueue {
       unit.commit ?? '',
     ])
     if (code !== 0) return `The workspace could not take it: ${stderr.trim()}`
-    session.gates = session.committed = gates
+    loop.gates = loop.committed = gates
     Object.assign(iteration, { status: 'committed', commit: unit.commit })
     unit.status = 'landed'
     return null

@@ -4,7 +4,7 @@ import { canSpend } from '../../budget'
 import { broken } from '../../gates'
 import type { Work } from '../../iteration'
 import { bullets, cleanupPrompt, describeGates, HOW_TO_CLAIM, section } from '../../prompts'
-import type { Session } from '../../session'
+import type { ActiveLoop } from '../../active-loop'
 import { ALONGSIDE, sideTurn } from '../wide'
 
 const BRIEFS = {
@@ -31,7 +31,7 @@ const reads = (stage: Stage): boolean => isReview(stage) || stage === 'research'
 /** One pass of a unit, up to the merge queue. Each stage is a fresh agent. */
 export class Pipeline {
   constructor(
-    private readonly session: Session,
+    private readonly loop: ActiveLoop,
     private readonly work: Work,
     private readonly unit: WorkUnit,
     /** The commit that the unit's branch began at. */
@@ -40,9 +40,9 @@ export class Pipeline {
 
   /** Gives why the unit cannot land, or null. */
   async run(): Promise<string | null> {
-    const { session, unit, work } = this
+    const { loop, unit, work } = this
     for (const stage of PIPELINES[unit.size].filter((name) => !unit.stages.some((done) => done.name === name))) {
-      const skipped = stage === 'cleanup' && !(session.config.cleanup && canSpend(session.run.budget))
+      const skipped = stage === 'cleanup' && !(loop.config.cleanup && canSpend(loop.run.budget))
       const { report, diagnosis } = skipped
         ? { report: '', diagnosis: null }
         : await (isReview(stage) ? this.review(stage) : this.take(stage))
@@ -50,7 +50,7 @@ export class Pipeline {
       if (stage === 'implement' && (await work.since(this.base)).length === 0)
         return `The agent changed nothing. ${report}`
       unit.stages.push({ name: stage, report })
-      await session.save()
+      await loop.save()
     }
     return null
   }
@@ -59,10 +59,10 @@ export class Pipeline {
     stage: Stage,
     finding = '',
   ): Promise<{ report: string; diagnosis: string | null; claimed: boolean }> {
-    const { work, unit, session } = this
+    const { work, unit, loop } = this
     const assignment = { role: stage, activity: `${unit.id}: ${stage}`, prompt: await this.promptOf(stage, finding) }
     const env = { BENCHGATE_UNIT: unit.id, BENCHGATE_PASS: String(unit.pass) }
-    const gates = stage === 'implement' ? (session.gates ?? []) : work.iteration.gates
+    const gates = stage === 'implement' ? (loop.gates ?? []) : work.iteration.gates
     const { report, fault, request, claimed, undone } = await sideTurn(
       work,
       { ...assignment, env },
@@ -79,9 +79,9 @@ export class Pipeline {
 
   /** What the gates or the reviewer find is mended once, and looked at again. */
   private async review(stage: Stage): Promise<{ report: string; diagnosis: string | null }> {
-    const { work, session } = this
+    const { work, loop } = this
     const look = async (): Promise<string | null> => {
-      const failed = broken(await work.gatesNow(), session.gates ?? [])
+      const failed = broken(await work.gatesNow(), loop.gates ?? [])
       if (failed.length) return `It breaks the gates.\n${describeGates(failed).join('\n')}`
       const { claimed, report, diagnosis } = await this.take(stage)
       return diagnosis ?? (claimed ? null : `The ${stage} did not accept it.\n${report}`)

@@ -7,7 +7,7 @@ import { resolveInside } from '../../../system/paths'
 import { inFlight } from '../../continuity'
 import { Work } from '../../iteration'
 import { section } from '../../prompts'
-import type { Session } from '../../session'
+import type { ActiveLoop } from '../../active-loop'
 import { specOf } from '../wide'
 import { parseGraph, UNITS_FILE } from './graph'
 
@@ -29,7 +29,7 @@ async function readGraph(root: string): Promise<WorkUnit[] | null> {
 }
 
 /** The graph as it is written, if it is. A unit whose task is unchanged keeps how far it had got. */
-export async function loadGraph({ root, store, run }: Session): Promise<WorkUnit[] | null> {
+export async function loadGraph({ root, store, run }: ActiveLoop): Promise<WorkUnit[] | null> {
   const units = await readGraph(root)
   if (!units) return null
   const saved = new Map(
@@ -52,9 +52,9 @@ export async function loadGraph({ root, store, run }: Session): Promise<WorkUnit
 }
 
 /** Has an agent write the graph. One that does not hold is sent back once. */
-export async function plan(session: Session): Promise<void> {
-  const spec = await specOf(session)
-  const gates = await session.baseline()
+export async function plan(loop: ActiveLoop): Promise<void> {
+  const spec = await specOf(loop)
+  const gates = await loop.baseline()
   const prompt = (fault: string): string =>
     [
       `# Plan\n\nDivide the work that ${spec} asks for into units, and write them to ${UNITS_FILE}. Write no code.\n\n`,
@@ -65,8 +65,8 @@ export async function plan(session: Session): Promise<void> {
       ]),
       section('Your last graph was sent back', [fault]),
     ].join('')
-  await Work.during(session, `Divide ${spec} into work units`, session.repo, async (work) => {
-    await inFlight(session, 'planning the work units', async () => {
+  await Work.during(loop, `Divide ${spec} into work units`, loop.repo, async (work) => {
+    await inFlight(loop, 'planning the work units', async () => {
       for (let [tried, fault] = [1, '']; ; tried++) {
         const said = await work.turn({ role: 'decompose', activity: 'Planning', prompt: prompt(fault) }, gates)
         const missing = new BenchError(
@@ -74,14 +74,14 @@ export async function plan(session: Session): Promise<void> {
           `The agent wrote no ${UNITS_FILE}. ${said.fault ?? ''}`.trim(),
           'Try again, or write it yourself.',
         )
-        const error = await readGraph(session.root).then(
+        const error = await readGraph(loop.root).then(
           (units) => (units ? null : missing),
           (error: unknown) => error,
         )
         if (error === null) return
         if (!(error instanceof BenchError) || tried === TRIES) throw error
         fault = describeFailure(error)
-        session.note(work.iteration, `Sent back: ${fault}`)
+        loop.note(work.iteration, `Sent back: ${fault}`)
       }
     })
     if (work.code.some(({ path }) => path !== UNITS_FILE)) await work.runGates()

@@ -7,23 +7,21 @@ import { findAgent } from './agents'
 import { noCost } from './budget'
 import { termsOf } from './completion'
 import { type LoopConfig, parseConfig, readLoopFile } from './config'
-import { land } from './continuity'
-import { follow } from './course'
-import { Halt } from './ending'
+import { settleInFlight } from './continuity'
+import { runLoop } from './run-loop'
+import { LoopExit } from './ending'
 import { commandText } from './gates'
-import { Guard } from './guard'
+import { ProtectedFiles } from './protected-files'
 import type { LoopHost } from './host'
 import { clearGitLocks } from './linux-git-locks'
-import { pickMilestone } from '../milestones/board'
-import { placesOf } from '../milestones/steps'
 import { isDirectionPath } from './own-files'
 import { hasHardware } from './phases'
 import { Repo } from './repo'
-import { Session } from './session'
+import { ActiveLoop } from './active-loop'
 import type { LoopStore } from './store'
 import { readTranscript } from './transcript'
 import { factsOf } from './turn'
-import { Workshop } from './workshop'
+import { Sandbox } from './sandbox'
 
 const DIRTY_NAMED = 5
 
@@ -47,10 +45,10 @@ function runOf(
 }
 
 /** A workspace's loop: it starts one run at a time, and answers for it. */
-export class Loop {
-  private current: { session: Session; done: Promise<void> } | null = null
+export class LoopController {
+  private current: { active: ActiveLoop; done: Promise<void> } | null = null
   private starting: AbortController | null = null
-  private aside: Promise<unknown> | null = null
+  private exclusiveJob: Promise<unknown> | null = null
   /** Whoever started the run under way. It ends when they go. */
   caller: symbol | null = null
 
@@ -64,8 +62,8 @@ export class Loop {
     return { run, request }
   }
 
-  get session(): Session | null {
-    return this.current?.session ?? null
+  get active(): ActiveLoop | null {
+    return this.current?.active ?? null
   }
 
   /** Whether VALIDATED may stand with no sign-off. In a project that the loop has had no part in, it is its author's word. */
@@ -88,8 +86,8 @@ export class Loop {
     if (!run || run.status === 'ended') return
     if (run.confined) await clearGitLocks(host.site.root)
     const cut = run.iterations.filter(({ status }) => status === 'running')
-    for (const guard of await Guard.abandoned(store.folder)) {
-      const { undone, inputs } = await guard.enforce(factsOf(host.peek(), run.hardware))
+    for (const protectedFiles of await ProtectedFiles.abandoned(store.folder)) {
+      const { undone, inputs } = await protectedFiles.enforce(factsOf(host.peek(), run.hardware))
       store.state.unwitnessed.push(...inputs)
       cut.at(-1)?.reasons.push(...undone)
     }
@@ -98,32 +96,32 @@ export class Loop {
       iteration.reasons.push('Benchgate ended in the middle of this iteration. What it had done is in the folder.')
       iteration.cost.basis = run.budget.cost.basis = 'unknown'
     }
-    await land(host.site.root, store)
+    await settleInFlight(host.site.root, store)
     Object.assign(run, { status: 'interrupted', reason: 'Benchgate ended while the loop ran. Start resumes it.' })
     await store.save()
     await host.read()
   }
 
-  /** Gives a job a workshop for as long as it takes. */
-  async inWorkshop<T>(job: (workshop: Workshop) => Promise<T>): Promise<T> {
-    const workshop = await this.openWorkshop()
-    return job(workshop).finally(() => workshop.close())
+  /** Gives a job a sandbox for as long as it takes. */
+  async inSandbox<T>(job: (sandbox: Sandbox) => Promise<T>): Promise<T> {
+    const sandbox = await this.openSandbox()
+    return job(sandbox).finally(() => sandbox.close())
   }
 
   /** The same for a job that must not run beside the loop. Stop aborts its signal. */
-  async alone<T>(
+  async runExclusive<T>(
     caller: symbol,
     env: NodeJS.ProcessEnv | undefined,
-    job: (workshop: Workshop, signal: AbortSignal) => Promise<T>,
+    job: (sandbox: Sandbox, signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
     const signal = await this.reserve(caller)
-    const done = this.openWorkshop(env).then((workshop) => job(workshop, signal).finally(() => workshop.close()))
-    this.aside = done.catch(() => {})
+    const done = this.openSandbox(env).then((sandbox) => job(sandbox, signal).finally(() => sandbox.close()))
+    this.exclusiveJob = done.catch(() => {})
     return done.finally(() => (this.starting = null))
   }
 
   private async reserve(caller: symbol): Promise<AbortSignal> {
-    if (this.session?.run.status === 'ended') await this.current?.done
+    if (this.active?.run.status === 'ended') await this.current?.done
     if (this.current) throw new BenchError('busy', 'The loop is running.', 'Let it end, or stop it.')
     if (this.starting)
       throw new BenchError('busy', 'The loop is starting, or a report is being judged.', 'Try again when that is over.')
@@ -131,23 +129,23 @@ export class Loop {
     return (this.starting = new AbortController()).signal
   }
 
-  private openWorkshop(env: NodeJS.ProcessEnv = process.env): Promise<Workshop> {
+  private openSandbox(env: NodeJS.ProcessEnv = process.env): Promise<Sandbox> {
     const { site, stationHome, tools } = this.host
-    return Workshop.open({ root: site.root, stationHome, tools, env })
+    return Sandbox.open({ root: site.root, stationHome, tools, env })
   }
 
-  private strangers(dirty: string[]): string[] {
+  private foreignChanges(dirty: string[]): string[] {
     const { leftover } = this.store.state
     return leftover === 'all' ? [] : dirty.filter((path) => !isDirectionPath(path) && !leftover.includes(path))
   }
 
   /** It runs nothing from the workspace, so it does not ask git what has changed. */
   async plan(confined: boolean): Promise<LoopPlan> {
-    const standing = this.host.peek()
+    const snapshot = this.host.peek()
     const of = ({ settings, gates, hardware }: LoopConfig): LoopPlan => ({
       ...{ settings, confined, failure: null },
       gates: gates.map((gate) => ({ name: gate.name, command: commandText(gate) })),
-      hardware: this.store.state.hardware || hasHardware(standing, hardware),
+      hardware: this.store.state.hardware || hasHardware(snapshot, hardware),
     })
     try {
       return of(parseConfig(await readLoopFile(this.host.site.root), {}, process.env))
@@ -158,17 +156,17 @@ export class Loop {
 
   async start(start: Start, caller: symbol): Promise<{ id: string }> {
     const signal = await this.reserve(caller)
-    const workshop = await this.openWorkshop(start.env).catch(
+    const sandbox = await this.openSandbox(start.env).catch(
       (error: unknown) => ((this.starting = null), Promise.reject(error)),
     )
     try {
-      const session = await this.prepare(workshop, start)
-      if (signal.aborted) session.halt(signal.reason as Halt)
-      const done = follow(session, start.wait ?? false).finally(() => (this.current = null))
-      this.current = { session, done }
-      return { id: session.run.id }
+      const active = await this.prepare(sandbox, start)
+      if (signal.aborted) active.halt(signal.reason as LoopExit)
+      const done = runLoop(active, start.wait ?? false).finally(() => (this.current = null))
+      this.current = { active, done }
+      return { id: active.run.id }
     } catch (error) {
-      await workshop.close()
+      await sandbox.close()
       throw error
     } finally {
       this.starting = null
@@ -177,33 +175,33 @@ export class Loop {
 
   /** All that can refuse a start. Nothing is written until none of it has. */
   private async prepare(
-    workshop: Workshop,
+    sandbox: Sandbox,
     { settings, env = process.env as Record<string, string>, commitFirst, softwareOnly }: Start,
-  ): Promise<Session> {
+  ): Promise<ActiveLoop> {
     const { host, store } = this
     await this.recover()
-    const config = parseConfig(await readLoopFile(workshop.root), settings, env)
-    const standing = await host.read()
-    const { objective, requirements } = standing.project
+    const config = parseConfig(await readLoopFile(sandbox.root), settings, env)
+    const snapshot = await host.read()
+    const { objective, requirements } = snapshot.project
     if (!objective && requirements.length === 0 && config.pattern !== 'milestone') {
       throw new BenchError(
         'input',
         'The project has no objective.',
-        standing.project.phase
+        snapshot.project.phase
           ? 'Write it in PROJECT.md.'
           : 'Set it up first, in the console or with `benchgate init`.',
       )
     }
-    if (!workshop.gitFolder) {
+    if (!sandbox.gitFolder) {
       throw new BenchError(
         'input',
         'The folder is not a git repository, or git is not installed.',
         'Run `benchgate init --existing`.',
       )
     }
-    if (config.pattern === 'milestone') config.milestone = await pickMilestone(placesOf(this), config.milestone)
-    const agent = await findAgent(config.agent, workshop)
-    const present = hasHardware(standing, softwareOnly ? false : config.hardware)
+    if (config.pattern === 'milestone') config.milestone = await host.pickMilestone(config.milestone)
+    const agent = await findAgent(config.agent, sandbox)
+    const present = hasHardware(snapshot, softwareOnly ? false : config.hardware)
     if (softwareOnly && present) {
       throw new BenchError(
         'input',
@@ -211,44 +209,44 @@ export class Loop {
         'Correct that first.',
       )
     }
-    const repo = new Repo(workshop)
+    const repo = new Repo(sandbox)
     const dirty = await repo.dirty()
-    const strangers = this.strangers(dirty)
-    if (strangers.length) {
-      const more = strangers.length > DIRTY_NAMED ? ` and ${strangers.length - DIRTY_NAMED} more` : ''
-      const message = `The working tree has uncommitted changes: ${strangers.slice(0, DIRTY_NAMED).join(', ')}${more}.`
+    const foreignChanges = this.foreignChanges(dirty)
+    if (foreignChanges.length) {
+      const more = foreignChanges.length > DIRTY_NAMED ? ` and ${foreignChanges.length - DIRTY_NAMED} more` : ''
+      const message = `The working tree has uncommitted changes: ${foreignChanges.slice(0, DIRTY_NAMED).join(', ')}${more}.`
       if (!commitFirst)
         throw new BenchError(
           'input',
           message,
           'Commit or stash them, or have the loop commit them first (--commit-first).',
         )
-      const refusal = await repo.commit('Save the work that was there before the loop', strangers)
+      const refusal = await repo.commit('Save the work that was there before the loop', foreignChanges)
       if (refusal) throw new BenchError('input', `${message} git refused them: ${refusal}`, 'Commit or stash them.')
     }
     const hardware = present || (store.state.hardware && !softwareOnly)
-    if (!hardware && store.state.terms !== termsOf(standing, config.gates.map(commandText)))
+    if (!hardware && store.state.terms !== termsOf(snapshot, config.gates.map(commandText)))
       store.state.confirmed = null
-    const run = runOf(config, store.state.run, { agent: agent.label, hardware, confined: workshop.confined })
+    const run = runOf(config, store.state.run, { agent: agent.label, hardware, confined: sandbox.confined })
     Object.assign(store.state, { hardware, run, stoppedGrant: null, request: null })
     await store.save()
-    const resumesWork = dirty.some((path) => !isDirectionPath(path) && !strangers.includes(path))
+    const resumesWork = dirty.some((path) => !isDirectionPath(path) && !foreignChanges.includes(path))
     host.changed()
-    return new Session({ host, store, config, workshop, agent, run, resumesWork })
+    return new ActiveLoop({ host, store, config, sandbox, agent, run, resumesWork })
   }
 
   /** Settles when the loop's processes have gone and its records are written. */
   async stop(reason: string): Promise<void> {
-    const halt = new Halt({ outcome: 'stopped', reason })
+    const halt = new LoopExit({ outcome: 'stopped', reason })
     this.starting?.abort(halt)
-    this.current?.session.halt(halt)
-    await Promise.all([this.current?.done, this.aside])
+    this.current?.active.halt(halt)
+    await Promise.all([this.current?.done, this.exclusiveJob])
   }
 
   async transcript({ iteration, from }: Params<'loop.transcript'>): Promise<TranscriptLine[]> {
     const { folder, state } = this.store
     const lines =
-      this.session?.transcripts.get(iteration)?.lines ??
+      this.active?.transcripts.get(iteration)?.lines ??
       (state.run ? await readTranscript(folder, state.run.id, iteration) : [])
     return lines.slice(from)
   }
@@ -256,6 +254,6 @@ export class Loop {
   async diff({ iteration, path }: Params<'loop.diff'>): Promise<Diff> {
     const { before, after } = this.store.state.run?.iterations[iteration - 1]?.trees ?? {}
     if (!before || !after) throw new BenchError('input', `Iteration ${iteration} has changed nothing.`, 'Pick another.')
-    return this.inWorkshop((workshop) => new Repo(workshop).diff(before, after, path))
+    return this.inSandbox((sandbox) => new Repo(sandbox).diff(before, after, path))
   }
 }

@@ -1,24 +1,24 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { onTestFinished } from 'vitest'
 import { findAgent, runTurn } from '../../../src/main/loop/agents'
-import { Workshop } from '../../../src/main/loop/workshop'
+import { Sandbox } from '../../../src/main/loop/sandbox'
 import { scratch } from '../../support/scratch'
 
 export const PRICES = { input: 2, cached: 0.5, output: 10 }
 
-/** A workshop with a clean environment. `confined: false` stands for a computer without bubblewrap. */
-export async function openWorkshop({ root = scratch(), stationHome = scratch(), env = {}, confined = true } = {}) {
+/** A sandbox with a clean environment. `confined: false` stands for a computer without bubblewrap. */
+export async function openSandbox({ root = scratch(), stationHome = scratch(), env = {}, confined = true } = {}) {
   const clean = { PATH: '/usr/bin:/bin', HOME: scratch(), ...env }
-  const workshop = await Workshop.open({ root, stationHome, env: clean })
-  onTestFinished(() => workshop.close())
-  return confined ? workshop : Object.assign(workshop, { confined })
+  const sandbox = await Sandbox.open({ root, stationHome, env: clean })
+  onTestFinished(() => sandbox.close())
+  return confined ? sandbox : Object.assign(sandbox, { confined })
 }
 
-export async function turnOf(workshop: Workshop, spec: object, options = {}) {
+export async function turnOf(sandbox: Sandbox, spec: object, options = {}) {
   const lines = []
-  const agent = await findAgent({ kind: 'command', command: null, model: null, prices: null, ...spec }, workshop)
-  const result = await runTurn(agent, workshop, {
-    ...{ prompt: 'Do it.', cwd: workshop.root, env: {}, mcp: null, budgetUsd: null, idleMs: 50_000 },
+  const agent = await findAgent({ kind: 'command', command: null, model: null, prices: null, ...spec }, sandbox)
+  const result = await runTurn(agent, sandbox, {
+    ...{ prompt: 'Do it.', cwd: sandbox.root, env: {}, mcp: null, budgetUsd: null, idleMs: 50_000 },
     ...{ signal: new AbortController().signal, say: (line) => lines.push(line) },
     ...options,
   })

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { CHECK_STATES, type Pull, PULL_STATES } from '../../../../shared/model/pulls'
-import type { Session } from '../../session'
+import type { ActiveLoop } from '../../active-loop'
 
 const pull = z.object({
   ...{ branch: z.string(), base: z.string(), title: z.string(), state: z.enum(PULL_STATES), detail: z.string() },
@@ -10,7 +10,7 @@ const pull = z.object({
   iterations: z.array(z.int()),
 }) satisfies z.ZodType<Pull>
 
-const flight = z.object({
+const pendingSchema = z.object({
   pull,
   /** The agent's account of the work. */
   summary: z.string().default(''),
@@ -25,37 +25,37 @@ const flight = z.object({
   landing: z.string().nullable().default(null),
 })
 /** The one branch that is under way. It outlasts a kill, a stop and a limit. */
-export type Flight = z.infer<typeof flight>
+export type PendingBranch = z.infer<typeof pendingSchema>
 
-const stored = z.object({ flight: flight.nullable() }).default({ flight: null })
+const stored = z.object({ flight: pendingSchema.nullable() }).default({ flight: null })
 
-export function loadFlight({ store, run }: Session): Flight | null {
-  const { flight } = stored.parse(store.state.patterns.continuous)
-  if (flight && !run.pulls?.some(({ branch }) => branch === flight.pull.branch)) flight.pull.iterations = []
-  return flight
+export function loadPending({ store, run }: ActiveLoop): PendingBranch | null {
+  const pending = stored.parse(store.state.patterns.continuous).flight
+  if (pending && !run.pulls?.some(({ branch }) => branch === pending.pull.branch)) pending.pull.iterations = []
+  return pending
 }
 
-export function newFlight(branch: string, base: string): Flight {
+export function newPending(branch: string, base: string): PendingBranch {
   const blank = { number: null, url: null, merge: null, checks: [], repairs: 0, iterations: [] }
-  return flight.parse({
+  return pendingSchema.parse({
     pull: { branch, base, title: 'The next piece of work', state: 'working', detail: '', ...blank },
   })
 }
 
-const isOver = ({ pull }: Flight): boolean => pull.state === 'merged' || pull.state === 'left'
+const isOver = ({ pull }: PendingBranch): boolean => pull.state === 'merged' || pull.state === 'left'
 
-/** Stores the flight, and shows it. */
-export async function saveFlight(session: Session, flight: Flight, change: Partial<Pull> = {}): Promise<void> {
-  const { run, store } = session
-  const pull = Object.assign(flight.pull, change)
+/** Stores the branch, and shows it. */
+export async function savePending(loop: ActiveLoop, pending: PendingBranch, change: Partial<Pull> = {}): Promise<void> {
+  const { run, store } = loop
+  const pull = Object.assign(pending.pull, change)
   run.pulls = [...(run.pulls ?? []).filter(({ branch }) => branch !== pull.branch), pull]
-  store.state.patterns.continuous = { flight: isOver(flight) ? null : flight }
-  await session.save()
+  store.state.patterns.continuous = { flight: isOver(pending) ? null : pending }
+  await loop.save()
 }
 
 /** For a branch that came to hold no work. */
-export async function forgetFlight(session: Session, { pull }: Flight): Promise<void> {
-  session.run.pulls = session.run.pulls?.filter(({ branch }) => branch !== pull.branch)
-  session.store.state.patterns.continuous = { flight: null }
-  await session.save()
+export async function forgetPending(loop: ActiveLoop, { pull }: PendingBranch): Promise<void> {
+  loop.run.pulls = loop.run.pulls?.filter(({ branch }) => branch !== pull.branch)
+  loop.store.state.patterns.continuous = { flight: null }
+  await loop.save()
 }

@@ -39,7 +39,7 @@ export function describeCall(name: string, input: Record<string, unknown> | null
 }
 
 /** What an agent's events have told of its turn so far. Its size is bounded, whatever the agent prints. */
-export class Tally {
+export class TurnProgress {
   /** Its last message. */
   text = ''
   /** Whether its final event has come. */

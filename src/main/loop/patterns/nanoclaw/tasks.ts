@@ -5,7 +5,7 @@ import { Work } from '../../iteration'
 import { isRecordPath } from '../../own-files'
 import { cleanupPrompt } from '../../prompts'
 import { sha256 } from '../../../system/files'
-import type { Session } from '../../session'
+import type { ActiveLoop } from '../../active-loop'
 import { blockedBy } from '../../turn'
 import { Branches } from '../continuous/branches'
 import { describeWork } from '../continuous/pull-request'
@@ -13,14 +13,14 @@ import { Remote } from '../continuous/remote'
 import { Sequence } from '../sequential'
 
 /** A task of the operator's own. Completion is the inner loop's to reach, since it may have a merge to wait for. */
-export class Aside extends Sequence {
+export class OperatorTask extends Sequence {
   protected override async conclude(): Promise<null> {
     return null
   }
 }
 
 /** The code that is not committed or that this run has changed, and failing that the last commit's that had any. */
-export async function latestWork({ repo, run }: Session): Promise<string[]> {
+export async function latestWork({ repo, run }: ActiveLoop): Promise<string[]> {
   const listed = async (...args: string[]): Promise<string[]> => (await repo.attempt(args)).stdout.split('\0')
   const present = new Set(await listed('ls-files', '-z', '--cached', '--others', '--exclude-standard'))
   const code = (paths: string[]): string[] =>
@@ -41,26 +41,26 @@ export async function latestWork({ repo, run }: Session): Promise<string[]> {
   return changed
 }
 
-export async function desloppify(session: Session, files: string[]): Promise<LoopEnding | null> {
-  const gates = await session.baseline()
-  const before = (session.committed ??= session.resumesWork ? [] : gates)
-  return Work.during(session, 'Clean up', session.repo, async (work) => {
-    const said = await inFlight(session, `iteration ${work.iteration.number}, cleaning up`, async () => {
+export async function desloppify(loop: ActiveLoop, files: string[]): Promise<LoopEnding | null> {
+  const gates = await loop.baseline()
+  const before = (loop.committed ??= loop.resumesWork ? [] : gates)
+  return Work.during(loop, 'Clean up', loop.repo, async (work) => {
+    const said = await inFlight(loop, `iteration ${work.iteration.number}, cleaning up`, async () => {
       const said = await work.turn({ role: 'cleanup', activity: 'Cleaning up', prompt: cleanupPrompt(files) }, gates)
       await work.runGates()
       return said
     })
-    if (await work.commit(before)) session.committed = work.iteration.gates
-    return blockedBy(said, await session.read())
+    if (await work.commit(before)) loop.committed = work.iteration.gates
+    return blockedBy(said, await loop.read())
   })
 }
 
 /** Opens a pull request for what is committed, or adds to the one that is open. The merge is left to a person. */
-export async function openPull(session: Session): Promise<string[]> {
-  const { run, config } = session
-  const branches = new Branches(session)
+export async function openPull(loop: ActiveLoop): Promise<string[]> {
+  const { run, config } = loop
+  const branches = new Branches(loop)
   const current = await branches.current()
-  const remote = await Remote.find(session, current)
+  const remote = await Remote.find(loop, current)
   if (!remote)
     throw new BenchError(
       'input',
@@ -82,6 +82,6 @@ export async function openPull(session: Session): Promise<string[]> {
     .filter(({ status }) => status === 'committed')
     .map(({ title }) => title.replace(/\s+/g, ' '))
   const title = (titles[0] ?? `Work from the session "${config.clawSession}"`).slice(0, 72)
-  const { number, html_url } = await remote.github.open(branch, base, title, describeWork(session, titles.join('\n')))
+  const { number, html_url } = await remote.github.open(branch, base, title, describeWork(loop, titles.join('\n')))
   return [`Pull request #${number} is open, and not merged: ${html_url}`, ...left]
 }

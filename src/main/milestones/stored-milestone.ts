@@ -31,14 +31,15 @@ const schema = z.object({
 })
 type Stored = z.infer<typeof schema>
 
-export interface Places {
+export interface MilestoneFolders {
   root: string
   /** The loop's folder in the station. */
   station: string
 }
 
 export const folderOf = (name: string): string => `milestones/${name}`
-const storedFile = ({ station }: Places, name: string): string => path.join(station, 'milestones', `${fold(name)}.json`)
+const storedFile = ({ station }: MilestoneFolders, name: string): string =>
+  path.join(station, 'milestones', `${fold(name)}.json`)
 
 /** An editor or git may change a file's spaces and line ends without changing what it says. */
 const same = (a: string | null, b: string | null): boolean => a?.replace(/\s+/g, '') === b?.replace(/\s+/g, '')
@@ -63,38 +64,44 @@ async function namesIn(root: string, folder: string): Promise<string[]> {
 }
 
 /** A milestone as the station has it. The files in the workspace are copies, and decide nothing. */
-export class Dossier {
+export class StoredMilestone {
   contract: Contract
 
   private constructor(
-    private readonly places: Places,
+    private readonly folders: MilestoneFolders,
     readonly stored: Stored,
   ) {
     this.contract = parseContract(this.pathOf(CONTRACT_FILE), stored.papers[CONTRACT_FILE] ?? '')
   }
 
   /** The sealed milestones, and the folders that hold a contract. */
-  static async names(places: Places): Promise<string[]> {
-    const files = (await ifPresent(readdir(path.join(places.station, 'milestones')))) ?? []
+  static async names(folders: MilestoneFolders): Promise<string[]> {
+    const files = (await ifPresent(readdir(path.join(folders.station, 'milestones')))) ?? []
     const sealed = files.filter((file) => file.endsWith('.json')).map((file) => file.slice(0, -5))
     const names = new Map(sealed.map((name) => [name, name]))
-    for (const name of await namesIn(places.root, 'milestones').catch(() => []))
-      if (await resolveInside(places.root, `${folderOf(name)}/${CONTRACT_FILE}`).catch(() => null))
+    for (const name of await namesIn(folders.root, 'milestones').catch(() => []))
+      if (await resolveInside(folders.root, `${folderOf(name)}/${CONTRACT_FILE}`).catch(() => null))
         names.set(fold(name), name)
     return [...names.values()].sort()
   }
 
-  static async open(places: Places, name: string): Promise<Dossier | null> {
-    const stored = await readStored(storedFile(places, name), schema)
-    return stored && new Dossier(places, stored)
+  static async open(folders: MilestoneFolders, name: string): Promise<StoredMilestone | null> {
+    const stored = await readStored(storedFile(folders, name), schema)
+    return stored && new StoredMilestone(folders, stored)
   }
 
   /** Nothing is stored until it is saved. */
-  static async seal(places: Places, name: string, contract: string, tree: string, gates: string): Promise<Dossier> {
-    const numbers = (await namesIn(places.root, folderOf(name))).map((file) =>
+  static async seal(
+    folders: MilestoneFolders,
+    name: string,
+    contract: string,
+    tree: string,
+    gates: string,
+  ): Promise<StoredMilestone> {
+    const numbers = (await namesIn(folders.root, folderOf(name))).map((file) =>
       Number(/^(\d+)-.*\.(gate|answer)\.md$/.exec(file)?.[1] ?? 0),
     )
-    return new Dossier(places, {
+    return new StoredMilestone(folders, {
       ...{ version: 1, name, history: [], papers: { [CONTRACT_FILE]: contract }, first: Math.max(0, ...numbers) + 1 },
       ...{ trees: { start: tree, turn: tree }, gates, products: [], carried: [], unsettled: false },
     })
@@ -118,11 +125,11 @@ export class Dossier {
   }
 
   save(): Promise<void> {
-    return writeStored(storedFile(this.places, this.name), this.stored)
+    return writeStored(storedFile(this.folders, this.name), this.stored)
   }
 
   private async textOf(file: string): Promise<string | null> {
-    const real = await resolveInside(this.places.root, this.pathOf(file)).catch(() => null)
+    const real = await resolveInside(this.folders.root, this.pathOf(file)).catch(() => null)
     return real && readText(real).catch(() => '')
   }
 
@@ -133,10 +140,10 @@ export class Dossier {
   }
 
   /** The papers that are not as the station has them, or that it never wrote. The report that is due is free. */
-  async forgeries(): Promise<string[]> {
+  async alteredPapers(): Promise<string[]> {
     const { papers, first } = this.stored
     const due = paperName(this.turn, 'report')
-    const present = (await namesIn(this.places.root, folderOf(this.name))).filter(
+    const present = (await namesIn(this.folders.root, folderOf(this.name))).filter(
       (file) => isMilestonePaper(this.pathOf(file)) && parseInt(file) >= first && file !== due,
     )
     const files = [...new Set([...Object.keys(papers), ...present])]
@@ -146,12 +153,12 @@ export class Dossier {
 
   /** Makes these files as the station has them. What they held is kept in the station. */
   async putBack(files: string[]): Promise<void> {
-    const keep = path.join(this.places.station, 'undone', new Date().toISOString().replaceAll(':', ''))
+    const keep = path.join(this.folders.station, 'undone', new Date().toISOString().replaceAll(':', ''))
     for (const file of files) {
       const [now, text] = [await this.textOf(file), this.stored.papers[file]]
       if (now && !same(now, text ?? null)) await writeAtomic(path.join(keep, this.pathOf(file)), now)
       // The path is not followed, since a link may have been put in the paper's place.
-      const real = path.join(await writableInside(this.places.root, folderOf(this.name)), file)
+      const real = path.join(await writableInside(this.folders.root, folderOf(this.name)), file)
       await rm(real, { force: true, recursive: true })
       if (text !== undefined) await writeAtomic(real, text)
     }
@@ -162,7 +169,7 @@ export class Dossier {
     Object.assign(this.stored.papers, papers)
     this.stored.unsettled = true
     await this.save()
-    await this.putBack(await this.forgeries())
+    await this.putBack(await this.alteredPapers())
     this.stored.unsettled = false
     await this.save()
   }

@@ -5,15 +5,15 @@ import { hasCode } from '../system/files'
 import { gitFolderOf } from '../system/git'
 import { canConfine } from '../system/linux-sandbox'
 import { NO_SANDBOX, type ProgramOptions, runProgram } from '../system/program'
-import { makeGuardedFolders, mountsOf } from './linux-mounts'
+import { makeProtectedFolders, mountsOf } from './linux-mounts'
 
-/** Benchgate's own variables, the user's logins at GitHub, the ways to the desktop, and an outer agent's mark. */
+/** Benchgate's own variables, the user's logins at GitHub, the ways to the backendtop, and an outer agent's mark. */
 const WITHHELD =
   /^(BENCHGATE_|ELECTRON_|GIT_(DIR|WORK_TREE|INDEX_FILE)$|(GH|GITHUB)_(ENTERPRISE_)?TOKEN$|SSH_AUTH_SOCK$|(WAYLAND_)?DISPLAY$|XAUTHORITY$|DBUS_|CLAUDECODE$)/i
 const KEPT_CHARS = 2 ** 26
 const RETRIES = 2
 
-export interface WorkshopOptions {
+export interface SandboxOptions {
   root: string
   stationHome: string
   /** What programs inherit, less what is withheld. */
@@ -39,9 +39,9 @@ export interface Finished {
 }
 
 /** Where everything that runs the workspace's code is run: agents, gates and git. It is confined where that can be. */
-export class Workshop {
+export class Sandbox {
   private constructor(
-    private readonly options: WorkshopOptions,
+    private readonly options: SandboxOptions,
     readonly confined: boolean,
     /** A folder that Benchgate and its programs both see, for files that are no part of the workspace. */
     readonly scratch: string,
@@ -49,12 +49,12 @@ export class Workshop {
     readonly env: NodeJS.ProcessEnv,
   ) {}
 
-  static async open(options: WorkshopOptions): Promise<Workshop> {
+  static async open(options: SandboxOptions): Promise<Sandbox> {
     const scratch = await realpath(await mkdtemp(path.join(os.tmpdir(), 'benchgate-loop-')))
     const env = Object.fromEntries(Object.entries(options.env).filter(([name]) => !WITHHELD.test(name)))
     const [confined, gitFolder] = await Promise.all([canConfine(), gitFolderOf(options.root)])
-    if (confined) await makeGuardedFolders(options.root, gitFolder, options.stationHome)
-    return new Workshop(options, confined, scratch, gitFolder, env)
+    if (confined) await makeProtectedFolders(options.root, gitFolder, options.stationHome)
+    return new Sandbox(options, confined, scratch, gitFolder, env)
   }
 
   /** With nothing withheld. It is for Benchgate's own programs, which run none of the workspace's code. */
@@ -73,7 +73,7 @@ export class Workshop {
     const env = { ...this.env, BENCHGATE_LOOP: '1', ...job.env }
     const named = Array.isArray(command) ? command : command.split(/[\s"'=]+/)
     const { gitFolder, scratch } = this
-    const enclosure = {
+    const mountOptions = {
       isGit: job.isGit ?? false,
       root,
       cwd,
@@ -88,7 +88,7 @@ export class Workshop {
       if (printed[stream].length < KEPT_CHARS) printed[stream] += text
     }
     const attempt = async (left: number): Promise<number | null> => {
-      const mounts = this.confined ? await mountsOf(enclosure) : null
+      const mounts = this.confined ? await mountsOf(mountOptions) : null
       const options = { stdout: keep('stdout'), stderr: keep('stderr'), ...job, cwd, env, mounts }
       return runProgram(command, options).catch((error: unknown) => {
         // Another program's socket may have gone between being listed and being covered.

@@ -3,24 +3,24 @@ import { abortable, sleep } from '../system/time'
 import type { Agent } from './agents'
 import { atLimit, noCost, requireRun } from './budget'
 import type { LoopConfig } from './config'
-import { Halt } from './ending'
+import { LoopExit } from './ending'
 import { runGates } from './gates'
-import type { LoopHost, Standing } from './host'
+import type { LoopHost, ProjectSnapshot } from './host'
 import { Repo } from './repo'
 import type { LoopStore } from './store'
 import { Transcript } from './transcript'
-import type { Workshop } from './workshop'
+import type { Sandbox } from './sandbox'
 
 export const TICK_MS = 100
 const SHOW_EVERY_TICKS = 20
-const CLOCK_STANDS: LoopRun['status'][] = ['paused', 'waiting', 'prompting']
+const UNTIMED_STATUSES: LoopRun['status'][] = ['paused', 'waiting', 'prompting']
 
-export interface SessionParts {
+export interface ActiveLoopParts {
   host: LoopHost
   store: LoopStore
   /** As it was when the loop started. */
   config: LoopConfig
-  workshop: Workshop
+  sandbox: Sandbox
   agent: Agent
   run: LoopRun
   /** Whether the folder holds work that an earlier run left uncommitted. */
@@ -28,11 +28,11 @@ export interface SessionParts {
 }
 
 /** One run of the loop: its budget, its clock, and the bookkeeping that every pattern shares. */
-export class Session {
+export class ActiveLoop {
   readonly host: LoopHost
   readonly store: LoopStore
   readonly config: LoopConfig
-  readonly workshop: Workshop
+  readonly sandbox: Sandbox
   readonly agent: Agent
   readonly run: LoopRun
   readonly resumesWork: boolean
@@ -44,26 +44,26 @@ export class Session {
   /** Their results as of the workspace's last commit. */
   committed: GateResult[] | null = null
   /** What a pattern adds to every agent's briefing. */
-  context = ''
+  extraBriefing = ''
   private readonly abort = new AbortController()
   private readonly clock: NodeJS.Timeout
   private wake: (() => void) | null = null
   private paused: Promise<void> | null = null
 
-  constructor({ host, store, config, workshop, agent, run, resumesWork }: SessionParts) {
+  constructor({ host, store, config, sandbox, agent, run, resumesWork }: ActiveLoopParts) {
     this.host = host
     this.store = store
     this.config = config
-    this.workshop = workshop
+    this.sandbox = sandbox
     this.agent = agent
     this.run = run
     this.resumesWork = resumesWork
-    this.repo = new Repo(workshop)
+    this.repo = new Repo(sandbox)
     let [lastMs, ticks] = [performance.now(), 0]
     this.clock = setInterval(() => {
       const [passedMs, { budget }] = [performance.now() - lastMs, run]
       lastMs += passedMs
-      if (CLOCK_STANDS.includes(run.status)) return
+      if (UNTIMED_STATUSES.includes(run.status)) return
       budget.elapsedMs += Math.round(passedMs)
       if (budget.elapsedMs >= budget.maxTimeMs) this.halt(atLimit('The time limit is reached.', 'max_time'))
       if (++ticks % SHOW_EVERY_TICKS === 0) host.changed()
@@ -76,10 +76,10 @@ export class Session {
   }
 
   get root(): string {
-    return this.workshop.root
+    return this.sandbox.root
   }
 
-  halt(reason: Halt | Error): void {
+  halt(reason: LoopExit | Error): void {
     if (this.signal.aborted) return
     this.setStatus('stopping')
     this.abort.abort(reason)
@@ -101,7 +101,7 @@ export class Session {
   }
 
   /** The place where a pause takes hold, and where an ending is noticed. */
-  async breathe(): Promise<void> {
+  async waitIfPaused(): Promise<void> {
     while (this.paused) {
       this.setStatus('paused')
       await abortable(this.paused, this.signal)
@@ -110,20 +110,20 @@ export class Session {
     this.signal.throwIfAborted()
   }
 
-  async waitOut(ms: number, reason: string): Promise<void> {
+  async waitForRateLimit(ms: number, reason: string): Promise<void> {
     this.setStatus('limited', reason)
     await sleep(ms, this.signal)
     this.setStatus('running')
   }
 
-  async read(): Promise<Standing> {
-    return this.notice(await this.host.read())
+  async read(): Promise<ProjectSnapshot> {
+    return this.noteHardware(await this.host.read())
   }
 
   /** A project that has gained hardware is a hardware project from then on. */
-  notice(standing: Standing): Standing {
-    if (standing.bench.devices.length) this.store.state.hardware = this.run.hardware = true
-    return standing
+  noteHardware(snapshot: ProjectSnapshot): ProjectSnapshot {
+    if (snapshot.bench.devices.length) this.store.state.hardware = this.run.hardware = true
+    return snapshot
   }
 
   async save(): Promise<void> {
@@ -133,7 +133,7 @@ export class Session {
 
   /** Spends one run of the budget on a new iteration, unless it only mends the work of one that did. */
   async begin(title: string, spends = true): Promise<Iteration> {
-    await this.breathe()
+    await this.waitIfPaused()
     const { run } = this
     if (spends) requireRun(run.budget)
     if (spends) run.budget.runs += 1
@@ -175,7 +175,7 @@ export class Session {
       iteration
         ? this.note(iteration, `Running the ${name} gate`)
         : this.setStatus('running', `Running the ${name} gate.`)
-    const results = await runGates(this.workshop, this.config, { cwd, signal: this.signal, begins })
+    const results = await runGates(this.sandbox, this.config, { cwd, signal: this.signal, begins })
     if (iteration) iteration.gates = results
     else this.setStatus('running')
     if (cwd === this.root) this.gates = results
@@ -192,6 +192,6 @@ export class Session {
 
   async close(): Promise<void> {
     clearInterval(this.clock)
-    await this.workshop.close()
+    await this.sandbox.close()
   }
 }

@@ -1,5 +1,5 @@
 import type { AgentSpec, Turn } from './agent'
-import type { Fault, Tally } from './tally'
+import type { Fault, TurnProgress } from './progress'
 
 export const SERVER_NAME = 'benchgate'
 /** A procedure outlasts the CLIs' own limits on a tool call. The loop's limits still hold. */
@@ -20,7 +20,7 @@ export interface Launch {
 }
 
 /** How one CLI is started, and what its events mean. */
-export interface Dialect {
+export interface AgentAdapter {
   label: string
   /** Its package at npm. */
   npm: string
@@ -28,7 +28,7 @@ export interface Dialect {
   login: string
   start(launch: Launch): Promise<{ args: string[]; env?: Record<string, string> }>
   /** False for what is none of its events. */
-  read(event: unknown, tally: Tally): boolean
+  read(event: unknown, progress: TurnProgress): boolean
   /** What an exit code says that no event does. */
   endOfExit?(code: number): Fault['end']
 }

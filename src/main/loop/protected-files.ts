@@ -29,7 +29,7 @@ const schema = z.object({
   /** In base64, by path. Null for a file that was not there. */
   files: z.record(z.string(), z.string().nullable()),
 })
-type Snapshot = z.infer<typeof schema>
+type Backup = z.infer<typeof schema>
 
 export interface Findings {
   /** What was undone, and why. */
@@ -53,7 +53,7 @@ const toAppended = ({ id, source, text }: WorkspaceRecord): Appended => ({ id, f
 const isApproval = ({ id, fields }: WorkspaceRecord): boolean =>
   id.startsWith('H') && /approv|permission/i.test(fields.Type ?? '')
 
-function wantedIn({ objective, requirements }: WorkspaceReading): Snapshot['wanted'] {
+function wantedIn({ objective, requirements }: WorkspaceReading): Backup['wanted'] {
   const stated = requirements.map(({ id, definition, criterion }) => [id, definition || criterion] as const)
   const all = [...(objective ? [['The objective', objective.value] as const] : []), ...stated]
   return Object.fromEntries(all.map(([name, text]) => [name, oneLine(plain(text)).replace(/[.。]$/, '')]))
@@ -65,13 +65,13 @@ async function contentOf(cwd: string, file: string): Promise<string | null> {
 }
 
 /** Holds what an agent may not change through one turn, and puts it back. It is in the station, so it outlasts a crash. */
-export class Guard {
+export class ProtectedFiles {
   private readonly file: string
   private saved: Promise<unknown> = Promise.resolve()
 
   private constructor(
     private readonly folder: string,
-    private readonly before: Snapshot,
+    private readonly before: Backup,
     /** Whether it has seen every record that Benchgate appended. After a crash it has not. */
     private readonly watched: boolean,
   ) {
@@ -79,7 +79,7 @@ export class Guard {
   }
 
   /** `steered`: a person's input is being applied, which may change or withdraw a requirement. */
-  static async take(folder: string, cwd: string, steered: boolean): Promise<Guard> {
+  static async take(folder: string, cwd: string, steered: boolean): Promise<ProtectedFiles> {
     const { reading, docs } = await readWorkspace(cwd)
     const names = [LOOP_FILE, ...DEFINING, ...docs.records.map(({ file }) => file)]
     const files = Object.fromEntries(
@@ -88,21 +88,25 @@ export class Guard {
     const wanted = steered ? {} : wantedIn(reading)
     const records = recordsOf(reading).map(toAppended)
     const phase = reading.phase?.value ?? null
-    const guard = new Guard(folder, { version: 1, cwd, phase, wanted, records, appended: [], files }, true)
-    appends.on('record', guard.see)
-    await guard.save()
-    return guard
+    const protectedFiles = new ProtectedFiles(
+      folder,
+      { version: 1, cwd, phase, wanted, records, appended: [], files },
+      true,
+    )
+    appends.on('record', protectedFiles.onAppend)
+    await protectedFiles.save()
+    return protectedFiles
   }
 
-  /** The guards of the turns that a crash cut short. */
-  static async abandoned(folder: string): Promise<Guard[]> {
+  /** The backups of the turns that a crash cut short. */
+  static async abandoned(folder: string): Promise<ProtectedFiles[]> {
     const names = (await ifPresent(readdir(path.join(folder, 'guards')))) ?? []
     const files = names.filter((name) => name.endsWith('.json')).map((name) => path.join(folder, 'guards', name))
-    const snapshots = await Promise.all(files.map((file) => readStored(file, schema)))
-    return snapshots.flatMap((snapshot) => (snapshot ? [new Guard(folder, snapshot, false)] : []))
+    const backups = await Promise.all(files.map((file) => readStored(file, schema)))
+    return backups.flatMap((backup) => (backup ? [new ProtectedFiles(folder, backup, false)] : []))
   }
 
-  private readonly see = (root: string, appended: Appended): void => {
+  private readonly onAppend = (root: string, appended: Appended): void => {
     if (root !== this.before.cwd) return
     this.before.appended.push(appended)
     this.save().catch(() => {})
@@ -115,12 +119,12 @@ export class Guard {
   async enforce(facts: Facts): Promise<Findings> {
     try {
       const findings = (await ifPresent(readdir(this.before.cwd))) && (await this.inspect(facts))
-      appends.off('record', this.see)
+      appends.off('record', this.onAppend)
       await this.saved.catch(() => {})
       await rm(this.file, { force: true })
       return findings ?? { undone: [], claimed: false, blockedFrom: null, inputs: [] }
     } finally {
-      appends.off('record', this.see)
+      appends.off('record', this.onAppend)
     }
   }
 
@@ -131,7 +135,7 @@ export class Guard {
       undone.push(`${LOOP_FILE} was changed, and only a person may change it. ${await this.putBack([LOOP_FILE])}`)
     }
     let { reading } = await readWorkspace(cwd)
-    undone.push(...(await this.mendRecords(reading)))
+    undone.push(...(await this.restoreRecords(reading)))
     const now = wantedIn(reading)
     const dropped = Object.entries(wanted).flatMap(([name, words]) => (now[name]?.includes(words) ? [] : [name]))
     const deleted = (
@@ -162,7 +166,7 @@ export class Guard {
   }
 
   /** Restores each file in which a record was changed or lost, and then appends what has rightly been added to it. */
-  private async mendRecords(reading: WorkspaceReading): Promise<string[]> {
+  private async restoreRecords(reading: WorkspaceReading): Promise<string[]> {
     const { cwd, records, appended } = this.before
     const now = new Map(recordsOf(reading).map((each) => [each.id, each]))
     const known = this.knownIds()
@@ -172,10 +176,10 @@ export class Guard {
     const files = [...new Set([...damaged, ...forged.map(toAppended)].map(({ file }) => file))]
     if (files.length === 0) return []
     const outcome = await this.putBack(files)
-    const rightful = [...appended, ...added.filter((each) => !forged.includes(each)).map(toAppended)]
+    const legitimate = [...appended, ...added.filter((each) => !forged.includes(each)).map(toAppended)]
     for (const file of files) {
       const texts = new Set(
-        rightful
+        legitimate
           .filter((each) => each.file === file)
           .sort((a, b) => compareIds(a.id, b.id))
           .map(({ text }) => text),

@@ -1,11 +1,11 @@
 import type { GateResult } from '../../../../shared/model/loop'
 import { failing, namesOf } from '../../gates'
-import type { Session } from '../../session'
+import type { ActiveLoop } from '../../active-loop'
 import { type Branches, refOf } from './branches'
-import { type Flight, saveFlight } from './flight'
+import { type PendingBranch, savePending } from './pending-branch'
 
 /** What came of offering a branch for merging. */
-export type Verdict =
+export type MergeResult =
   | { kind: 'merged' }
   /** The branch has changed, and has to be offered again. */
   | { kind: 'again' }
@@ -15,7 +15,7 @@ export type Verdict =
   | { kind: 'held' | 'left'; cause: string }
 
 /** Where a branch is checked and merged. It is given the branch checked out, with all its work committed. */
-export type Venue = (flight: Flight) => Promise<Verdict>
+export type Merger = (pending: PendingBranch) => Promise<MergeResult>
 
 export const gatesFault = (gates: GateResult[]): string | null =>
   failing(gates).length ? `These gates fail: ${namesOf(failing(gates))}.` : null
@@ -24,22 +24,22 @@ export const uncheckedBy = (gates: GateResult[]): string =>
   gates.length ? 'The gates stood in for CI.' : 'Nothing checked it, since loop.yaml names no gate.'
 
 /** With no remote, the gates stand in for CI and the merge is made here. */
-export function localVenue(session: Session, branches: Branches): Venue {
-  return async (flight) => {
-    const { title, base, branch } = flight.pull
-    flight.conflicts = await branches.absorb(refOf(base), 'commit')
-    if (flight.conflicts.length) return { kind: 'again' }
-    const gates = await session.baseline()
-    flight.pull.checks = gates.map(({ name, passed }) => ({ name, state: passed ? 'passed' : 'failed' }))
+export function localMerger(loop: ActiveLoop, branches: Branches): Merger {
+  return async (pending) => {
+    const { title, base, branch } = pending.pull
+    pending.conflicts = await branches.absorb(refOf(base), 'commit')
+    if (pending.conflicts.length) return { kind: 'again' }
+    const gates = await loop.baseline()
+    pending.pull.checks = gates.map(({ name, passed }) => ({ name, state: passed ? 'passed' : 'failed' }))
     const cause = gatesFault(gates)
     if (cause) return { kind: 'fault', cause, logs: [] }
     const merges = {
-      squash: () => branches.recommit('HEAD', [refOf(base)], `${title}\n\n${flight.summary}`),
+      squash: () => branches.recommit('HEAD', [refOf(base)], `${title}\n\n${pending.summary}`),
       merge: () => branches.recommit('HEAD', [refOf(base), 'HEAD'], `Merge ${branch}\n\n${title}`),
       rebase: () => branches.commitOf('HEAD'),
     }
-    flight.landing = await merges[session.config.mergeStrategy]()
-    await saveFlight(session, flight, { merge: flight.landing, detail: uncheckedBy(gates) })
+    pending.landing = await merges[loop.config.mergeStrategy]()
+    await savePending(loop, pending, { merge: pending.landing, detail: uncheckedBy(gates) })
     return { kind: 'merged' }
   }
 }

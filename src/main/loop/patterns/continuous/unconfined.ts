@@ -2,8 +2,8 @@ import path from 'node:path'
 import which from 'which'
 import { BenchError } from '../../../../shared/errors'
 import { runProgram } from '../../../system/program'
-import type { Session } from '../../session'
-import type { Finished } from '../../workshop'
+import type { ActiveLoop } from '../../active-loop'
+import type { Finished } from '../../sandbox'
 
 const LIMIT_MS = 10 * 60_000
 const KEPT_CHARS = 2 ** 24
@@ -16,27 +16,27 @@ const UNATTENDED = {
 }
 const SOURCES = { git: 'Install it.', gh: 'Install it from https://cli.github.com, and run `gh auth login`.' }
 
-export interface Errand {
+export interface UnconfinedOptions {
   input?: string
   env?: NodeJS.ProcessEnv
 }
 
 /** What a program said of its failure, less any password in an address. */
-export const complaintOf = ({ stderr, stdout }: Finished): string =>
+export const errorTextOf = ({ stderr, stdout }: Finished): string =>
   (stderr || stdout)
     .replace(/(?<=:\/\/)[^/\s]*@/g, '')
     .trim()
     .slice(-1000) || 'It gave no answer.'
 
 /** Runs git or gh with the user's logins, and so unconfined: never from the workspace, and never in it. */
-export async function outside(
-  session: Session,
+export async function runUnconfined(
+  loop: ActiveLoop,
   name: 'git' | 'gh',
   args: string[],
-  errand: Errand = {},
+  options: UnconfinedOptions = {},
 ): Promise<Finished> {
-  const { workshop, store, root } = session
-  const variables = Object.entries(workshop.userEnv)
+  const { sandbox, store, root } = loop
+  const variables = Object.entries(sandbox.userEnv)
   const PATH = (variables.find(([key]) => /^PATH$/i.test(key))?.[1] ?? '')
     .split(path.delimiter)
     .filter((folder) => path.isAbsolute(folder) && /^\.\.([\\/]|$)|^\w:|^\\\\/.test(path.relative(root, folder)))
@@ -53,10 +53,10 @@ export async function outside(
   const late = new AbortController()
   const timer = setTimeout(() => late.abort(), LIMIT_MS)
   const code = await runProgram([program, ...args], {
-    ...{ cwd: store.folder, mounts: null, input: errand.input, stdout: keep('stdout'), stderr: keep('stderr') },
-    env: { ...inherited, PATH, ...UNATTENDED, ...errand.env },
-    signal: AbortSignal.any([session.signal, late.signal]),
+    ...{ cwd: store.folder, mounts: null, input: options.input, stdout: keep('stdout'), stderr: keep('stderr') },
+    env: { ...inherited, PATH, ...UNATTENDED, ...options.env },
+    signal: AbortSignal.any([loop.signal, late.signal]),
   }).finally(() => clearTimeout(timer))
-  session.signal.throwIfAborted()
+  loop.signal.throwIfAborted()
   return { code, ...printed }
 }

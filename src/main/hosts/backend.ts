@@ -7,27 +7,33 @@ import type { BenchView } from '../../shared/model/bench'
 import { isLooping } from '../../shared/model/loop'
 import { dispatch, type Handlers } from '../app/core/dispatch'
 import { attach, type Attachment, type Leaving } from './attach'
-import { SETUP_HANDLERS } from './desk-setup'
+import { SETUP_HANDLERS } from './setup-api'
 import { copyDemo, listFolders } from './folders'
-import { type Desk, type DeskOptions, guardianOf, type PreferenceStore, type StoredPreferences } from './host'
+import {
+  type ConsoleBackend,
+  type BackendOptions,
+  guardianOf,
+  type PreferenceStore,
+  type StoredPreferences,
+} from './host'
 import { stationPreferences } from './preferences'
 
 const RECENT_KEPT = 8
 const NO_WORKSPACE: Failure = { code: 'input', message: 'No workspace is open.', next: 'Open a folder, or the demo.' }
 
-const HANDLERS: Handlers<DeskMethod, OpenDesk> = {
-  'desk.state': (desk) => desk.state,
-  'desk.open': (desk, { path: folder }) => desk.open(folder),
-  'desk.demo': (desk) => desk.open(null),
-  'desk.forget': (desk, { path: folder }) =>
-    desk.prefer({ recent: desk.state.recent.filter((each) => each !== folder) }),
+const HANDLERS: Handlers<DeskMethod, Backend> = {
+  'desk.state': (backend) => backend.state,
+  'desk.open': (backend, { path: folder }) => backend.open(folder),
+  'desk.demo': (backend) => backend.open(null),
+  'desk.forget': (backend, { path: folder }) =>
+    backend.prefer({ recent: backend.state.recent.filter((each) => each !== folder) }),
   'desk.pick': ({ options }) => options.pickFolder?.() ?? null,
   'desk.folders': (_, { path: folder }) => listFolders(folder),
-  'desk.prefer': (desk, change) => desk.prefer(change),
+  'desk.prefer': (backend, change) => backend.prefer(change),
   ...SETUP_HANDLERS,
 }
 
-class OpenDesk implements Desk {
+class Backend implements ConsoleBackend {
   failure: Failure | null = null
   refining = new AbortController()
   private attached: { workspace: Attachment; unsubscribe(): void } | null = null
@@ -36,7 +42,7 @@ class OpenDesk implements Desk {
   private closed = false
 
   constructor(
-    readonly options: DeskOptions,
+    readonly options: BackendOptions,
     private readonly store: PreferenceStore,
     private preferences: StoredPreferences,
   ) {}
@@ -154,10 +160,10 @@ class OpenDesk implements Desk {
   }
 }
 
-export async function openDesk(options: DeskOptions): Promise<Desk> {
+export async function openBackend(options: BackendOptions): Promise<ConsoleBackend> {
   const store = options.preferences ?? stationPreferences()
-  const desk = new OpenDesk(options, store, await store.read())
-  const folder = options.start === 'demo' ? null : (options.start?.folder ?? desk.state.recent[0])
-  if (folder !== undefined) await desk.openOrExplain(folder)
-  return desk
+  const backend = new Backend(options, store, await store.read())
+  const folder = options.start === 'demo' ? null : (options.start?.folder ?? backend.state.recent[0])
+  if (folder !== undefined) await backend.openOrExplain(folder)
+  return backend
 }
