@@ -9,7 +9,6 @@ const BUNDLED = [
   'cross-spawn',
   'pidtree',
   'read-cmd-shim',
-  'tree-kill',
   'zod',
   'yaml',
   'commander',

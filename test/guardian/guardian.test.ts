@@ -4,8 +4,8 @@ import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import path from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { kill, killTree, markOf } from '../../src/main/system/process-mark'
-import { descendantsOf } from '../../src/main/system/process-tree'
+import { killMarked, markOf } from '../../src/main/system/process-mark'
+import { descendantsOf, kill } from '../../src/main/system/process-tree'
 import { commandLine } from '../support/cli'
 import { needs } from '../support/needs'
 import { type Layout, layOut, open, POWER_ON, until } from '../support/rig'
@@ -157,7 +157,7 @@ describe(...needs('the guardian', 'pty', 'linux'), () => {
     const child = spawn(process.execPath, ['-e', 'setInterval(() => {}, 1000)'], { detached: true })
     onTestFinished(() => void child.kill('SIGKILL'))
     const mark = await markOf(child.pid)
-    await killTree({ ...mark, started: `${Number(mark.started) - 1}` })
+    await killMarked({ ...mark, started: `${Number(mark.started) - 1}` })
     child.kill('SIGTERM')
     expect(await once(child, 'exit')).toEqual([null, 'SIGTERM'])
   })

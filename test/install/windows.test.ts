@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs'
+import path from 'node:path'
 import { execa } from 'execa'
 import { describe, expect, test, vi } from 'vitest'
 import { matches, nominate } from '../../src/main/instruments/units'
@@ -45,18 +47,20 @@ test.each([
   expect(rename).toHaveBeenCalledTimes(tries)
 })
 
-test('a terminal is given a whole path, or a batch file through cmd.exe as it was escaped', () => {
-  expect(onConsole('python', { command: 'python', args: ['a b'], file: 'C:\\python.exe', options: {} })).toEqual([
-    'C:\\python.exe',
-    ['a b'],
+test('a terminal is given a whole path, a script through its interpreter, and a batch file through cmd.exe', async () => {
+  const [bin, cwd] = [scratch(), scratch()]
+  const [python, npm, script] = [path.join(bin, 'python.exe'), path.join(bin, 'npm.cmd'), path.join(cwd, 'flash')]
+  for (const file of [python, npm]) writeFileSync(file, '', { mode: 0o755 })
+  writeFileSync(script, '#!/usr/bin/env python.exe\r\n', { mode: 0o755 })
+  const started = (...argv: string[]) => onConsole(argv, cwd, { Path: bin })
+
+  expect(await started('python.exe', 'a b')).toEqual([python, ['a b']])
+  expect(await started('./flash', 'a b')).toEqual([python, [script, 'a b']])
+  expect(await started('npm.cmd', 'a&b', 'say "hi"', '%PATH%', 'C:\\dir\\')).toEqual([
+    expect.stringMatching(/\\System32\\cmd\.exe$/),
+    `/d /e:on /v:off /s /c ""${npm}" "a&b" "say ""hi""" "%%cd:~,%PATH%%cd:~,%" "C:\\dir\\\\""`,
   ])
-  const batch = {
-    command: 'cmd.exe',
-    args: ['/c', '"npm ^"a^&b^""'],
-    file: 'C:\\npm.cmd',
-    options: { windowsVerbatimArguments: true },
-  }
-  expect(onConsole('npm', batch)).toEqual(['cmd.exe', '/c "npm ^"a^&b^""'])
+  await expect(started('npm.cmd', 'a\nb')).rejects.toThrow('cannot hold a line break')
 })
 
 test('PowerShell is named by its whole path, and gets a chain in parts but anything else whole', () => {
@@ -89,7 +93,7 @@ describe(...needs('a command in PowerShell', 'powershell'), () => {
   })
 
   test('a listed program that is not there is named, and is not taken for code', async () => {
-    const ended = await run(onConsole("it's; exit 0", { command: '', args: [], options: {} }).flat())
+    const ended = await run((await onConsole(["it's; exit 0"], scratch(), {})).flat())
     expect(ended).toMatchObject({ exitCode: 127, stderr: "it's; exit 0 was not found." })
   })
 })

@@ -2,7 +2,7 @@ import type { Socket } from 'node:net'
 import type { Device } from '../instruments/model'
 import type { Site } from '../station/station'
 import { newAddress } from '../system/claim'
-import { detach } from '../system/detach'
+import { detach } from '../system/spawn'
 import { markOf, type ProcessMark } from '../system/process-mark'
 import { type Beat, BEAT_MS, type Charge } from './guardian-terms'
 

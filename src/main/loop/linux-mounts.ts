@@ -4,7 +4,7 @@ import path from 'node:path'
 import { MIRROR_FOLDER } from '../ledger/mirror'
 import { boundSockets, type Mount } from '../system/linux-sandbox'
 
-/** These hold other programs' sockets, the backendtop's and Docker's among them, so each sandbox gets empty ones. */
+/** These hold other programs' sockets, the desktop's and Docker's among them, so each sandbox gets empty ones. */
 const PRIVATE = ['/tmp', '/var/tmp', '/run']
 /** What a name lookup, and NixOS, need of /run. */
 const SYSTEM = ['/run/systemd/resolve', '/run/resolvconf', '/run/NetworkManager', '/run/current-system']

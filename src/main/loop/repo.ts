@@ -4,19 +4,10 @@ import { BenchError } from '../../shared/errors'
 import type { Change, Diff } from '../../shared/model/gate'
 import { diffOf, MAX_DIFF_BYTES } from '../workspace/candidate/diff'
 import { hasCode } from '../system/files'
-import type { Finished, Job, Sandbox } from './sandbox'
+import { Git, splitNul } from '../system/git'
+import type { Sandbox } from './sandbox'
 
 const KINDS: Record<string, Change['kind']> = { A: 'added', D: 'removed' }
-// Without core.longpaths, git for Windows stops at 260 characters, and a worktree's own path takes a third of them.
-const SETTINGS = [
-  'core.fsmonitor=false',
-  'core.longpaths=true',
-  'core.quotePath=false',
-  'gc.auto=0',
-  'maintenance.auto=false',
-]
-
-const fields = (text: string): string[] => text.split('\0').slice(0, -1)
 
 export interface CommitOptions {
   hooks?: boolean
@@ -26,7 +17,7 @@ export interface CommitOptions {
 }
 
 /** One checkout. Hooks, filters and helpers are the workspace's own code, so git always runs in the sandbox. */
-export class Repo {
+export class Repo extends Git {
   /** An index of its own, so that a tree can be taken without touching what the user has staged. */
   private readonly index: string
   private lastTree = ''
@@ -36,22 +27,12 @@ export class Repo {
     private readonly sandbox: Sandbox,
     readonly cwd: string = sandbox.root,
   ) {
+    super((args, options) =>
+      sandbox.run(['git', '--literal-pathspecs', ...args], { ...options, cwd, isGit: true }).catch((error: unknown) => {
+        throw hasCode(error, 'ENOENT') ? new BenchError('input', 'The loop needs git.', 'Install it.') : error
+      }),
+    )
     this.index = path.join(sandbox.scratch, `index-${randomUUID()}`)
-  }
-
-  async attempt(args: string[], job: Job = {}): Promise<Finished> {
-    const command = ['git', '--literal-pathspecs', ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args]
-    const env = { GIT_TERMINAL_PROMPT: '0', GIT_EDITOR: 'true', GIT_OPTIONAL_LOCKS: '0', ...job.env }
-    return this.sandbox.run(command, { ...job, cwd: this.cwd, env, isGit: true }).catch((error: unknown) => {
-      throw hasCode(error, 'ENOENT') ? new BenchError('input', 'The loop needs git.', 'Install it.') : error
-    })
-  }
-
-  async git(args: string[], job: Job = {}): Promise<string> {
-    const { code, stdout, stderr } = await this.attempt(args, job)
-    if (code === 0) return stdout
-    const said = (stderr || stdout).trim().slice(-1000)
-    throw new BenchError('internal', `git failed: ${said}`, 'Mend the repository, and start the loop again.')
   }
 
   /** Options that let git commit where no name is configured, or where its signing key is out of sight. */
@@ -77,14 +58,14 @@ export class Repo {
   /** Gives a commit a branch of its own, and says which. */
   async keep(commit: string): Promise<string> {
     const name = `benchgate/saved-${commit.slice(0, 10)}`
-    await this.git(['branch', '--force', '--no-track', name, commit])
+    await this.run(['branch', '--force', '--no-track', name, commit])
     return name
   }
 
-  /** The paths that differ from the last commit. What is amiss inside a submodule is that repository's own affair. */
+  /** The paths that differ from the last commit. Changes inside a submodule do not count. */
   async dirty(): Promise<string[]> {
     const options = ['--porcelain=v2', '-z', '--untracked-files=all', '--no-renames', '--ignore-submodules=dirty']
-    const entries = fields(await this.git(['status', ...options, '--', '.']))
+    const entries = splitNul(await this.run(['status', ...options, '--', '.']))
     if (entries.some((entry) => entry.startsWith('u '))) {
       throw new BenchError('input', 'A merge has conflicts that are not resolved.', 'Finish it or abort it.')
     }
@@ -97,7 +78,7 @@ export class Repo {
 
   /** The workspace's path in the repository, ending in a slash; empty at its top. */
   prefix(): Promise<string> {
-    return (this.prefixed ??= this.git(['rev-parse', '--show-prefix']).then((text) => text.replace(/\n$/, '')))
+    return (this.prefixed ??= this.run(['rev-parse', '--show-prefix']))
   }
 
   async requireTop(): Promise<void> {
@@ -111,13 +92,13 @@ export class Repo {
     const job = { env: { GIT_INDEX_FILE: this.index } }
     // A nested repository with no commit cannot be added, and is no reason to stop.
     const { stdout: added } = await this.attempt(['add', '--all', '--verbose', '--ignore-errors', '--', '.'], job)
-    if (added || !this.lastTree) this.lastTree = (await this.git(['write-tree'], job)).trim()
+    if (added || !this.lastTree) this.lastTree = await this.run(['write-tree'], job)
     return this.lastTree
   }
 
   async changes(before: string, after: string): Promise<Change[]> {
     if (before === after) return []
-    const parts = fields(await this.git(['diff-tree', '-r', '-z', '--relative', '--name-status', before, after]))
+    const parts = splitNul(await this.run(['diff-tree', '-r', '-z', '--relative', '--name-status', before, after]))
     return parts.flatMap((kind, at) => (at % 2 ? [] : [{ path: parts[at + 1] ?? '', kind: KINDS[kind] ?? 'changed' }]))
   }
 
@@ -132,7 +113,7 @@ export class Repo {
   async restore(tree: string, paths: string[]): Promise<void> {
     const env = { GIT_INDEX_FILE: this.index }
     this.lastTree = ''
-    await this.git(['checkout', tree, '--pathspec-from-file=-', '--pathspec-file-nul'], {
+    await this.run(['checkout', tree, '--pathspec-from-file=-', '--pathspec-file-nul'], {
       env,
       input: paths.join('\0'),
     })
@@ -142,7 +123,7 @@ export class Repo {
   async remove(paths: string[]): Promise<void> {
     this.lastTree = ''
     const job = { env: { GIT_INDEX_FILE: this.index }, input: paths.join('\0') }
-    await this.git(['rm', '--quiet', '--force', '--pathspec-from-file=-', '--pathspec-file-nul'], job)
+    await this.run(['rm', '--quiet', '--force', '--pathspec-from-file=-', '--pathspec-file-nul'], job)
   }
 
   /** Commits these paths alone. Gives what git or a hook said if it refused, and otherwise null. */

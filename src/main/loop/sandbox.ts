@@ -5,12 +5,12 @@ import { hasCode } from '../system/files'
 import { gitFolderOf } from '../system/git'
 import { canConfine } from '../system/linux-sandbox'
 import { NO_SANDBOX, type ProgramOptions, runProgram } from '../system/program'
+import type { ProgramResult } from '../system/spawn'
 import { makeProtectedFolders, mountsOf } from './linux-mounts'
 
-/** Benchgate's own variables, the user's logins at GitHub, the ways to the backendtop, and an outer agent's mark. */
+/** Benchgate's own variables, the user's logins at GitHub, access to the desktop, and an outer agent's mark. */
 const WITHHELD =
   /^(BENCHGATE_|ELECTRON_|GIT_(DIR|WORK_TREE|INDEX_FILE)$|(GH|GITHUB)_(ENTERPRISE_)?TOKEN$|SSH_AUTH_SOCK$|(WAYLAND_)?DISPLAY$|XAUTHORITY$|DBUS_|CLAUDECODE$)/i
-const KEPT_CHARS = 2 ** 26
 const RETRIES = 2
 
 export interface SandboxOptions {
@@ -28,14 +28,6 @@ export interface Job extends Partial<Pick<ProgramOptions, 'input' | 'signal' | '
   env?: Record<string, string>
   /** Benchgate's own git may check the ledger's mirror out. */
   isGit?: boolean
-}
-
-export interface Finished {
-  /** Null when a signal ended it. */
-  code: number | null
-  /** Empty where the job took the stream itself. */
-  stdout: string
-  stderr: string
 }
 
 /** Where everything that runs the workspace's code is run: agents, gates and git. It is confined where that can be. */
@@ -67,7 +59,7 @@ export class Sandbox {
   }
 
   /** Text goes to the system's shell, and a list is a program and its arguments. */
-  async run(command: string | string[], job: Job = {}): Promise<Finished> {
+  async run(command: string | string[], job: Job = {}): Promise<ProgramResult> {
     const { root, stationHome, tools = [] } = this.options
     const { cwd = root } = job
     const env = { ...this.env, BENCHGATE_LOOP: '1', ...job.env }
@@ -83,23 +75,18 @@ export class Sandbox {
       tools: [...tools, ...named, ...(gitFolder ? [gitFolder] : [])],
       env,
     }
-    const printed = { stdout: '', stderr: '' }
-    const keep = (stream: 'stdout' | 'stderr') => (text: string) => {
-      if (printed[stream].length < KEPT_CHARS) printed[stream] += text
-    }
-    const attempt = async (left: number): Promise<number | null> => {
+    const attempt = async (left: number): Promise<ProgramResult> => {
       const mounts = this.confined ? await mountsOf(mountOptions) : null
-      const options = { stdout: keep('stdout'), stderr: keep('stderr'), ...job, cwd, env, mounts }
-      return runProgram(command, options).catch((error: unknown) => {
+      return runProgram(command, { ...job, cwd, env, mounts }).catch((error: unknown) => {
         // Another program's socket may have gone between being listed and being covered.
         if (left && hasCode(error, NO_SANDBOX)) return attempt(left - 1)
         throw error
       })
     }
-    const code = await attempt(RETRIES)
+    const result = await attempt(RETRIES)
     // A repository's own folder never has this file, which would send git elsewhere for its hooks and its config.
     if (this.confined && gitFolder) await rm(path.join(gitFolder, 'commondir'), { force: true, recursive: true })
-    return { code, ...printed }
+    return result
   }
 
   close(): Promise<void> {

@@ -48,7 +48,7 @@ export class Worktree {
     const { code } = await loop.repo.attempt(['show-ref', '--verify', '--quiet', `refs/heads/${branch}`])
     const what = code === 0 ? [repo.cwd, branch] : ['--no-track', '-b', branch, repo.cwd, base]
     // Locked, since to git in another sandbox its folder seems to have gone.
-    await repo.git(['-C', loop.root, 'worktree', 'add', '--quiet', '--lock', ...what])
+    await repo.run(['-C', loop.root, 'worktree', 'add', '--quiet', '--lock', ...what])
   }
 
   /** A new checkout lacks what git ignores, such as installed packages. */
@@ -72,13 +72,13 @@ export class Worktree {
   /** A checkout whose work cannot be committed is left where it is. */
   private async save(): Promise<void> {
     const { repo } = this
-    const gitFolder = (await repo.git(['rev-parse', '--absolute-git-dir'])).trim()
+    const gitFolder = await repo.run(['rev-parse', '--absolute-git-dir'])
     // Whatever held this lock has been ended by now.
     if (path.dirname(path.resolve(gitFolder)) === path.join(this.loop.sandbox.gitFolder ?? '', 'worktrees')) {
       await rm(path.join(gitFolder, 'index.lock'), { force: true })
     }
     const attached = (await repo.attempt(['symbolic-ref', '--quiet', 'HEAD'])).code === 0
-    await repo.git(['add', '--all'])
+    await repo.run(['add', '--all'])
     const refusal = await repo.commit('Save unfinished work', await repo.dirty(), { hooks: false, all: true })
     if (refusal)
       throw new BenchError('internal', `The work in ${repo.cwd} could not be saved: ${refusal}`, 'Commit it there.')

@@ -91,7 +91,7 @@ export async function fileAndCommit(
     const ref = `refs/benchgate/milestones/${sha256(context.host.site.root + fold(milestone.name)).slice(0, 16)}-${which}`
     return closed ? `delete ${ref}\n` : `update ${ref} ${tree}\n`
   })
-  await context.repo.git(['update-ref', '--stdin'], { input: commands.join('') })
+  await context.repo.run(['update-ref', '--stdin'], { input: commands.join('') })
   await commitRecords(context, `${milestone.name}: ${subject}`, isOwnPath)
 }
 

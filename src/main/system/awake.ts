@@ -1,8 +1,7 @@
-import { spawn } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import type { Socket } from 'node:net'
 import { argvOf } from './command'
-import { detach } from './detach'
+import { detach, spawn } from './spawn'
 
 /** Keeps the computer from sleeping until the function that it gives is called. */
 export type StayAwake = () => () => void
@@ -33,12 +32,10 @@ export function inhibitSleep(argv: string[] | null = systemInhibitor()): () => v
   const timer = setTimeout(() => {
     const stdio = ['pipe', 'ignore', 'ignore'] as const
     // PowerShell does not start without a console, which a detached process lacks.
-    const child =
-      process.platform === 'win32'
-        ? spawn(argv[0] ?? '', argv.slice(1), { stdio: [...stdio], windowsHide: true })
-        : detach(argv, [...stdio])
+    const child = process.platform === 'win32' ? spawn(argv, { stdio: [...stdio] }) : detach(argv, [...stdio])
+    // If the inhibitor cannot start, the work goes on without it.
     child.on('error', () => {}).unref()
-    input = (child.stdin as Socket | null)?.on('error', () => {}).unref()
+    input = (child.stdin as Socket | null)?.unref()
   }, DELAY_MS).unref()
   return () => {
     clearTimeout(timer)

@@ -1,14 +1,11 @@
 import { mkdtemp, rm } from 'node:fs/promises'
 import os from 'node:os'
 import path from 'node:path'
-import crossSpawn from 'cross-spawn'
-import treeKill from 'tree-kill'
 import { readText } from './files'
 import { type Confinement, confine } from './linux-sandbox'
-import { kill } from './process-mark'
-import { descendantsOf } from './process-tree'
+import { kill, killTree } from './process-tree'
 import { atMost } from './time'
-import { onConsole, powerShellArgv, type Resolved } from './windows'
+import { onConsole, powerShellArgv } from './windows'
 
 const WINDOWS = process.platform === 'win32'
 const KILL_WAIT_MS = 3000
@@ -39,21 +36,6 @@ export function argvOf(command: string | string[]): string[] {
   return ['/bin/sh', options, `trap 'exit 130' INT\n${command}`]
 }
 
-function onTerminal([program = '', ...args]: string[], { cwd, env }: CommandOptions): [string, string[] | string] {
-  if (!WINDOWS) return [program, args]
-  // The part of cross-spawn that finds a program without starting it. Its typings leave it out.
-  const { _parse } = crossSpawn as unknown as { _parse(program: string, args: string[], options: object): Resolved }
-  return onConsole(program, _parse(program, args, { cwd, env }))
-}
-
-export function signalGroup(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(-pid, signal)
-  } catch {
-    // The group has gone already.
-  }
-}
-
 /** Runs a command on a terminal of its own, so that it prints as it goes and can be typed at. */
 export async function startCommand(command: string | string[], options: CommandOptions): Promise<RunningCommand> {
   const { spawn } = await import('@lydell/node-pty')
@@ -61,14 +43,15 @@ export async function startCommand(command: string | string[], options: CommandO
   const scratch = await mkdtemp(path.join(os.tmpdir(), 'benchgate-command-'))
   const infoFile = path.join(scratch, 'sandbox.json')
   const argv = confinement ? confine(argvOf(command), confinement, infoFile) : argvOf(command)
-  const child = spawn(...onTerminal(argv, options), { cwd, env, name: 'dumb', cols: 200, rows: 50 })
+  const [program, args] = WINDOWS ? await onConsole(argv, cwd, env) : [argv[0] ?? '', argv.slice(1)]
+  const child = spawn(program, args, { cwd, env, name: 'dumb', cols: 200, rows: 50 })
   child.onData(output)
 
   let running = true
   const exited = new Promise<number>((resolve) => {
     child.onExit(({ exitCode, signal }) => {
       running = false
-      if (!WINDOWS) signalGroup(child.pid, 'SIGKILL')
+      if (!WINDOWS) kill(-child.pid)
       resolve(signal ? 128 + signal : exitCode)
     })
   }).finally(() => rm(scratch, { recursive: true, force: true }))
@@ -78,7 +61,7 @@ export async function startCommand(command: string | string[], options: CommandO
     if (!running) return
     if (WINDOWS) return child.write('\x03')
     const sandbox = confinement && /"child-pid": (\d+)/.exec((await readText(infoFile)) ?? '')?.[1]
-    signalGroup(sandbox ? Number(sandbox) : child.pid, 'SIGINT')
+    kill(-(sandbox ? Number(sandbox) : child.pid), 'SIGINT')
   }
 
   return {
@@ -91,12 +74,7 @@ export async function startCommand(command: string | string[], options: CommandO
     stop: async (graceMs) => {
       await interrupt()
       await atMost(graceMs, exited)
-      if (running && WINDOWS) treeKill(child.pid, 'SIGKILL', () => {})
-      else if (running) {
-        // Bubblewrap takes its namespace with it. Without it, the tree is walked for those who left the group.
-        for (const pid of confinement ? [] : await descendantsOf(child.pid)) kill(pid)
-        signalGroup(child.pid, 'SIGKILL')
-      }
+      if (running) await killTree(child.pid)
       await atMost(KILL_WAIT_MS, exited)
     },
   }

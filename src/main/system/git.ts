@@ -1,63 +1,107 @@
-import { execFile } from 'node:child_process'
 import { readFile, realpath } from 'node:fs/promises'
 import os from 'node:os'
 import path from 'node:path'
-import { promisify } from 'node:util'
 import which from 'which'
+import { BenchError } from '../../shared/errors'
+import { type ProgramResult, runUtility } from './spawn'
 
 /** Found once, since a confined agent may be able to write a folder on PATH. */
 const GIT = (process.platform === 'linux' && which.sync('git', { nothrow: true })) || 'git'
 
 const SUBMODULE = '160000'
 
-/**
- * Runs one of git's read-only commands. Null when git is missing, or refuses.
- * A repository's `core.fsmonitor` is the one helper that these would start, so it is overridden; and the working
- * folder is not the workspace, where Windows would look for git.exe first.
- */
-async function ask(folder: string, args: string[]): Promise<string | null> {
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^GIT_(DIR|WORK|INDEX)/.test(name)))
-  const options = { cwd: os.tmpdir(), env, maxBuffer: 2 ** 28, windowsHide: true }
-  const command = [
-    '-C',
-    folder,
-    '-c',
-    'core.fsmonitor=false',
-    '-c',
-    'core.longpaths=true',
-    '--no-optional-locks',
-    ...args,
-  ]
-  return promisify(execFile)(GIT, command, options).then(
-    ({ stdout }) => stdout,
-    () => null,
+const SETTINGS = [
+  // A repository's monitor is a program that even a read-only command would start.
+  'core.fsmonitor=false',
+  // Git for Windows otherwise stops at 260 characters, and a worktree's own path takes a third of them.
+  'core.longpaths=true',
+  'core.quotePath=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+]
+const UNATTENDED = { GIT_TERMINAL_PROMPT: '0', GIT_EDITOR: 'true', GIT_OPTIONAL_LOCKS: '0' }
+const NO_HOOKS_OR_REMOTES = [`core.hooksPath=${os.devNull}`, 'protocol.allow=never', 'core.splitIndex=false']
+
+export interface GitOptions {
+  input?: string
+  /** Added to the environment. */
+  env?: Record<string, string>
+  signal?: AbortSignal
+}
+
+export class GitError extends BenchError {
+  constructor(readonly output: string) {
+    super('internal', `git failed: ${output.slice(-1000)}`, 'Mend the repository, and start the loop again.')
+  }
+}
+
+/** The entries of what git prints with `-z`. */
+export const splitNul = (output: string | null): string[] => output?.split('\0').filter(Boolean) ?? []
+
+/** Every git command goes through this class. `start` decides where git runs, and `settings` are passed with `-c`. */
+export class Git {
+  constructor(
+    private readonly start: (args: string[], options: GitOptions) => Promise<ProgramResult>,
+    private readonly settings: string[] = [],
+  ) {}
+
+  /** Rejects only if git cannot be started. */
+  attempt(args: string[], options: GitOptions = {}): Promise<ProgramResult> {
+    const settings = [...SETTINGS, ...this.settings].flatMap((setting) => ['-c', setting])
+    return this.start([...settings, ...args], { ...options, env: { ...UNATTENDED, ...options.env } })
+  }
+
+  /** What git printed, less the last line end. Throws if it failed. */
+  async run(args: string[], options?: GitOptions): Promise<string> {
+    const { code, stdout, stderr } = await this.attempt(args, options)
+    if (code !== 0) throw new GitError((stderr || stdout).trim())
+    return stdout.replace(/\n$/, '')
+  }
+
+  /** For a question that git answers with "no" by failing. Null then, and when git is missing. */
+  ask(args: string[], options?: GitOptions): Promise<string | null> {
+    return this.run(args, options).catch(() => null)
+  }
+}
+
+/** Git outside any sandbox, with hooks and remotes off. A command that writes an index would still run filters. */
+export function hostGit(folder: string, variables: Record<string, string> = {}): Git {
+  const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_(DIR|WORK|INDEX|COMMON|OBJECT)/.test(name))
+  const base = { ...Object.fromEntries(inherited), ...variables }
+  return new Git(
+    (args, { input, env }) => runUtility([GIT, '-C', folder, ...args], { input, env: { ...base, ...env } }),
+    NO_HOOKS_OR_REMOTES,
   )
 }
 
 /** As in "git version 2.39.5". Null when there is no git. */
-export async function gitVersion(): Promise<string | null> {
-  return (await ask(os.tmpdir(), ['version']))?.trim() ?? null
+export function gitVersion(): Promise<string | null> {
+  return hostGit(os.tmpdir()).ask(['version'])
 }
 
-/** The paths under a folder that git does not ignore, a repository's with a slash. Null where git has no say there. */
+/**
+ * The paths under a folder that git does not ignore. A nested repository's ends in a slash.
+ * Null outside a repository, or in a folder that it ignores.
+ */
 export async function unignoredPaths(folder: string): Promise<string[] | null> {
+  const git = hostGit(folder)
   const [listed, ignoredByParent] = await Promise.all([
-    ask(folder, ['ls-files', '-z', '--stage', '--others', '--exclude-standard']),
-    ask(folder, ['rev-parse', '--show-prefix']).then((prefix) =>
-      prefix?.trim() ? ask(folder, ['check-ignore', '--no-index', '.']) : null,
-    ),
+    git.ask(['ls-files', '-z', '--stage', '--others', '--exclude-standard']),
+    git
+      .ask(['rev-parse', '--show-prefix'])
+      .then((prefix) => (prefix ? git.ask(['check-ignore', '--no-index', '.']) : null)),
   ])
   if (listed === null || ignoredByParent !== null) return null
   const pathOf = (entry: string): string => {
     const [staged = '', mode] = /^(\d{6}) [0-9a-f]{40,} \d\t/.exec(entry) ?? []
     return entry.slice(staged.length) + (mode === SUBMODULE ? '/' : '')
   }
-  return [...new Set(listed.split('\0').filter(Boolean).map(pathOf))]
+  return [...new Set(splitNul(listed).map(pathOf))]
 }
 
 /** The repository's own folder, which its worktrees share. Null outside a repository. */
 export async function gitFolderOf(folder: string): Promise<string | null> {
-  const found = (await ask(folder, ['rev-parse', '--git-common-dir']))?.trim()
+  const found = await hostGit(folder).ask(['rev-parse', '--git-common-dir'])
   return found ? realpath(path.resolve(folder, found)) : null
 }
 

@@ -1,9 +1,6 @@
-import { execFile } from 'node:child_process'
-import { readdirSync, readFileSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
-import os from 'node:os'
-import { promisify } from 'node:util'
 import which from 'which'
+import { runUtility } from './spawn'
 
 /** What a confined command sees of the devices and the station. The network stays as it is. */
 export interface Confinement {
@@ -22,15 +19,13 @@ const BASE = [
 /** Found once, before any agent has run, since PATH may hold a folder that one can write, such as .venv/bin. */
 const BWRAP = (process.platform === 'linux' && which.sync('bwrap', { nothrow: true })) || 'bwrap'
 
-const O_CLOEXEC = 0o2000000
-
 let available: Promise<boolean> | undefined
 
 /** Bubblewrap may be missing, or forbidden to make namespaces, so it is tried once. */
 export function canConfine(): Promise<boolean> {
   if (process.platform !== 'linux') return Promise.resolve(false)
-  return (available ??= promisify(execFile)(BWRAP, [...BASE, '/bin/sh', '-c', ':'], { cwd: os.tmpdir() }).then(
-    () => true,
+  return (available ??= runUtility([BWRAP, ...BASE, '/bin/sh', '-c', ':']).then(
+    ({ code }) => code === 0,
     () => false,
   ))
 }
@@ -79,18 +74,4 @@ export function fence(argv: string[], mounts: Mount[], cwd: string): string[] {
 export async function boundSockets(): Promise<string[]> {
   const table = await readFile('/proc/net/unix', 'utf8').catch(() => '')
   return [...new Set([...table.matchAll(/^(?:\S+ +){7}(\/.*)$/gm)].map(([, path = '']) => path))]
-}
-
-/** The descriptors that a child would inherit. Native libraries leave some so, the far end of each pty among them. */
-export function inheritedDescriptors(): number[] {
-  const isInherited = (fd: number): boolean => {
-    try {
-      const flags = /^flags:\s*(\d+)/m.exec(readFileSync(`/proc/self/fdinfo/${fd}`, 'utf8'))?.[1] ?? '0'
-      return (parseInt(flags, 8) & O_CLOEXEC) === 0
-    } catch {
-      // It has been closed since.
-      return false
-    }
-  }
-  return readdirSync('/proc/self/fd').map(Number).filter(isInherited)
 }

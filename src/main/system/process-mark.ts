@@ -1,6 +1,5 @@
-import { execFile } from 'node:child_process'
-import { promisify } from 'node:util'
-import { descendantsOf, linuxStatusOf } from './process-tree'
+import { kill, killTree, linuxStatusOf } from './process-tree'
+import { runUtility } from './spawn'
 import { powerShellArgv } from './windows'
 
 const WINDOWS = process.platform === 'win32'
@@ -22,32 +21,26 @@ function exists(pid: number): boolean {
 async function startOf(pid: number): Promise<string> {
   // The start is field 22.
   if (process.platform === 'linux') return linuxStatusOf(pid)[19] ?? ''
-  const [program = '', ...args] = WINDOWS
+  const argv = WINDOWS
     ? powerShellArgv(`(Get-Process -Id ${pid}).StartTime.ToFileTimeUtc()`)
     : ['/bin/ps', '-o', 'lstart=', '-p', String(pid)]
   const env = { ...process.env, TZ: 'UTC', LC_ALL: 'C' }
-  return (await promisify(execFile)(program, args, { env, windowsHide: true })).stdout.trim()
+  return (await runUtility(argv, { env })).stdout.trim()
 }
 
 /** Null when there is no such process. */
 export async function markOf(pid: number): Promise<ProcessMark | null> {
+  // The process may exit between the two questions.
   const started = exists(pid) ? await startOf(pid).catch(() => '') : ''
   return started ? { pid, started } : null
 }
 
-export function kill(pid: number): void {
-  try {
-    process.kill(pid, 'SIGKILL')
-  } catch {
-    // It has gone already.
+/** Kills a marked process's tree. A later process that has been given the same id is left alone. */
+export async function killMarked({ pid, started }: ProcessMark): Promise<void> {
+  if (exists(pid)) {
+    if ((await markOf(pid))?.started === started) await killTree(pid)
+  } else if (!WINDOWS) {
+    // A group can outlive its leader, and no new process is given its id until it is empty.
+    kill(-pid)
   }
-}
-
-/** Kills a command that leads a process group, with all that it started. A process that only has its id is spared. */
-export async function killTree({ pid, started }: ProcessMark): Promise<void> {
-  const alive = exists(pid)
-  if (alive && (await markOf(pid))?.started !== started) return
-  const tree = alive ? [pid, ...(await descendantsOf(pid))] : []
-  // A group can outlive its leader, and no new process is given its id until it is empty.
-  for (const each of WINDOWS ? tree : [-pid, ...tree]) kill(each)
 }

@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import pidtree from 'pidtree'
+import { runUtility } from './spawn'
+import { inSystem32 } from './windows'
 
 /** proc(5): the fields of a process's status from the third on. The second is a name that may hold anything. */
 export function linuxStatusOf(pid: number): string[] {
@@ -20,7 +22,30 @@ function linuxDescendantsOf(root: number): number[] {
   return [...tree].slice(1)
 }
 
-/** All that a process has started, and they in turn, for as long as their parents live. */
+/** A process's children, their children, and so on. One whose parent has exited cannot be found. */
 export async function descendantsOf(pid: number): Promise<number[]> {
+  // pidtree rejects when the process has gone.
   return process.platform === 'linux' ? linuxDescendantsOf(pid) : pidtree(pid).catch(() => [])
+}
+
+/** Signals a process or, given the negative of its leader's id, a process group. */
+export function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
+  try {
+    process.kill(pid, signal)
+  } catch {
+    // It has gone already.
+  }
+}
+
+/** Kills a running process that leads a group: the group, and any descendant that has left it. */
+export async function killTree(pid: number): Promise<void> {
+  if (process.platform === 'win32') {
+    // Without taskkill, the process itself can still be ended.
+    await runUtility([inSystem32('taskkill.exe'), '/pid', String(pid), '/T', '/F']).catch(() => kill(pid))
+    return
+  }
+  for (const each of [pid, ...(await descendantsOf(pid))]) {
+    kill(-each)
+    kill(each)
+  }
 }

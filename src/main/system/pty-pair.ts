@@ -1,9 +1,8 @@
-import { execFile } from 'node:child_process'
 import { closeSync, constants, openSync } from 'node:fs'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { ReadStream } from 'node:tty'
-import { promisify } from 'node:util'
 import { BenchError } from '../../shared/errors'
+import { runUtility } from './spawn'
 
 const QUIET_MS = 30
 const MAX_DRAIN_MS = 1000
@@ -36,10 +35,12 @@ export async function openPtyPair(
   // The library reads the port's own end too. This holds it open between users, without reading.
   const held = openSync(path, constants.O_RDWR | constants.O_NOCTTY)
   slave.destroy()
-  // A new pty echoes, which would send a device its own words until the first user sets the port up.
-  await promisify(execFile)('stty', [process.platform === 'darwin' ? '-f' : '-F', path, 'raw', '-echo'])
+  // A new pty echoes, which would send a device's output back to it until the first user sets the port up.
+  const stty = await runUtility(['stty', process.platform === 'darwin' ? '-f' : '-F', path, 'raw', '-echo'])
+  if (stty.code !== 0) throw new Error(`stty failed: ${stty.stderr}`)
 
   let received = 0
+  // The library would throw a read error as an uncaught one. A port whose far end has closed just goes quiet.
   master.removeAllListeners('error').on('error', () => {})
   master.on('data', (bytes: Buffer) => {
     received += 1
@@ -48,7 +49,9 @@ export async function openPtyPair(
   let open = true
   return {
     path,
-    write: (bytes) => void (open && master.writableLength <= maxUnreadBytes && master.write(bytes)),
+    write: (bytes) => {
+      if (open && master.writableLength <= maxUnreadBytes) master.write(bytes)
+    },
     drain: async () => {
       const deadline = performance.now() + MAX_DRAIN_MS
       for (let seen = -1; seen !== received && performance.now() < deadline; await delay(QUIET_MS)) seen = received

@@ -1,4 +1,6 @@
+import { readFile } from 'node:fs/promises'
 import path from 'node:path'
+import which from 'which'
 
 /** A shell's code for a program that it could not find, which makes a step INCONCLUSIVE and not FAIL. */
 const NOT_FOUND = 127
@@ -15,41 +17,58 @@ const QUOTED = /"(?:`.|[^"`])*"|'[^']*'/g
  * The PowerShell that comes with Windows has no `&&`, and goes on after a line that failed. Text that is nothing but
  * plain commands, on lines or in such chains, is taken apart.
  */
-function linksOf(command: string): string[] {
+function splitCommands(command: string): string[] {
   const bare = command.replace(QUOTED, (text) => '_'.repeat(text.length))
   if (/[;({#`]|@_|\|\||[|,=]\s*\n/.test(bare)) return [command]
-  const links = [...bare.matchAll(/&&|(?:(?!&&)[^\n])+/g)].filter(([text]) => text !== '&&' && text.trim())
-  return links.map(({ 0: { length }, index }) => command.slice(index, index + length).trim())
+  const parts = [...bare.matchAll(/&&|(?:(?!&&)[^\n])+/g)].filter(([text]) => text !== '&&' && text.trim())
+  return parts.map(({ 0: { length }, index }) => command.slice(index, index + length).trim())
 }
 
-/** Text as PowerShell runs it. It is named by its whole path, since Windows would look in the workspace first. */
-export function powerShellArgv(command: string, systemRoot = process.env.SystemRoot ?? 'C:\\Windows'): string[] {
-  const script = [...PRELUDE, ...linksOf(command).flatMap((link) => [link, EXIT_IF_FAILED])].join('\n')
+/** The whole path of one of Windows's own programs. Given only a name, Windows would look in the workspace first. */
+export const inSystem32 = (file: string, systemRoot: string = process.env.SystemRoot ?? 'C:\\Windows'): string =>
+  path.win32.join(systemRoot, 'System32', file)
+
+/** The command line that runs text in PowerShell. */
+export function powerShellArgv(command: string, systemRoot?: string): string[] {
+  const script = [...PRELUDE, ...splitCommands(command).flatMap((each) => [each, EXIT_IF_FAILED])].join('\n')
   return [
-    path.win32.join(systemRoot, 'System32', 'WindowsPowerShell', 'v1.0', 'powershell.exe'),
+    inSystem32('WindowsPowerShell/v1.0/powershell.exe', systemRoot),
     // `npm` is npm.ps1 there, which the default policy refuses. This holds for the one process, and yields to a group policy.
     ...['-NoLogo', '-NoProfile', '-ExecutionPolicy', 'Bypass', '-OutputFormat', 'Text'],
     ...['-EncodedCommand', Buffer.from(script, 'utf16le').toString('base64')],
   ]
 }
 
-/** What cross-spawn makes of a program and its arguments. `file` is where it found the program. */
-export interface Resolved {
-  command: string
-  args: string[]
-  file?: string
-  options: { windowsVerbatimArguments?: boolean }
+/** Quotes a word for a batch file. cmd.exe expands %NAME% even in quotes, so each % is followed by an empty expansion. */
+function quoteForBatch(word: string): string {
+  if (/[\r\n]/.test(word)) throw new Error('An argument of a batch file cannot hold a line break.')
+  const escaped = word.replace(/\\+(?="|$)/g, '$&$&').replaceAll('"', '""')
+  return `"${escaped.replaceAll('%', '%%cd:~,%')}"`
 }
 
 /**
- * What node-pty can start. It adds no `.exe` to a name and cannot run a `.cmd` file, which cross-spawn hands to cmd.exe
- * with its arguments escaped already: as one text, they are not quoted again.
+ * The program and arguments for node-pty, which adds no `.exe` to a name and cannot run a script or a batch file.
+ * Arguments that are given as one text are not quoted again.
  */
-export function onConsole(name: string, { command, args, file, options }: Resolved): [string, string[] | string] {
-  if (file) return options.windowsVerbatimArguments ? [command, args.join(' ')] : [file, args]
-  const complaint = `${name} was not found.`.replace(/['‘’‚‛]/g, '$&$&')
-  const [shell = '', ...rest] = powerShellArgv(`[Console]::Error.WriteLine('${complaint}'); exit ${NOT_FOUND}`)
-  return [shell, rest]
+export async function onConsole(
+  [name = '', ...args]: string[],
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+): Promise<[string, string[] | string]> {
+  const PATH = Object.entries(env).find(([key]) => /^PATH$/i.test(key))?.[1] ?? ''
+  const wanted = /[\\/]/.test(name) ? path.resolve(cwd, name) : name
+  const search = { path: cwd + path.delimiter + PATH, nothrow: true } as const
+  // The second search takes a file with any extension, or with none.
+  const file = (await which(wanted, search)) ?? (await which(wanted, { ...search, pathExt: path.delimiter }))
+  if (!file) {
+    const message = `${name} was not found.`.replace(/['‘’‚‛]/g, '$&$&')
+    const [shell = '', ...rest] = powerShellArgv(`[Console]::Error.WriteLine('${message}'); exit ${NOT_FOUND}`)
+    return [shell, rest]
+  }
+  if (/\.(exe|com)$/i.test(file)) return [file, args]
+  const shebang = /^#! ?(?:\S*\/)?(?:env +)?(\S+)/.exec(await readFile(file, 'latin1'))?.[1]
+  if (shebang && shebang !== name) return onConsole([shebang, file, ...args], cwd, env)
+  return [inSystem32('cmd.exe'), `/d /e:on /v:off /s /c "${[file, ...args].map(quoteForBatch).join(' ')}"`]
 }
 
 /** Windows takes `aux.arrows` for a device, so neither git nor Explorer could open it. */

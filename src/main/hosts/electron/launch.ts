@@ -1,8 +1,8 @@
-import { spawn } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import path from 'node:path'
 import { hasCode, readText } from '../../system/files'
+import { spawn } from '../../system/spawn'
 import type { Installation } from '../host'
 import { END_MESSAGE, ENDING_SIGNALS, STARTED_MESSAGE } from './channels'
 
@@ -44,12 +44,13 @@ export async function launchWindow({ root }: Installation, args: string[]): Prom
 
   // Chromium refuses to sandbox itself as root.
   const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : []
-  const child = spawn(runtime, [...(isPackaged(root) ? [] : [root]), ...flags, ...args], {
+  const child = spawn([runtime, ...(isPackaged(root) ? [] : [root]), ...flags, ...args], {
     // Editors built on Electron leave ELECTRON_RUN_AS_NODE set in their terminals.
     env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined, ELECTRON_NO_ATTACH_CONSOLE: '1' },
     stdio: ['ignore', 'inherit', 'pipe', 'ipc'],
     // Otherwise Ctrl+C, or this process's death on Windows, would kill the window before it made the bench safe.
     detached: true,
+    windowsHide: false,
   })
 
   let started = false

@@ -7,12 +7,8 @@ const [script = '', role, given = ''] = process.argv.slice(1)
 
 /** Leaves the guardian with no parent, so that what kills the owner's process tree does not find it. */
 async function start(): Promise<void> {
-  const { spawn } = await import('node:child_process')
-  spawn(process.execPath, [script, 'guard', given], {
-    stdio: [3, 'ignore', 'ignore'],
-    detached: true,
-    windowsHide: true,
-  }).unref()
+  const { detach } = await import('../../system/spawn')
+  detach([process.execPath, script, 'guard', given], [3, 'ignore', 'ignore'])
 }
 
 async function guard(charge: Charge): Promise<void> {

@@ -8,7 +8,8 @@ import { Ledger } from '../../ledger/ledger'
 import { isSimulatedUnit } from '../../station/endpoints'
 import { Station } from '../../station/station'
 import { claim } from '../../system/claim'
-import { kill, killTree, type ProcessMark } from '../../system/process-mark'
+import { killMarked, type ProcessMark } from '../../system/process-mark'
+import { kill } from '../../system/process-tree'
 import { atMost } from '../../system/time'
 import { BRIEF, ownerFile } from '../owner'
 
@@ -53,7 +54,7 @@ async function rescue({ home, site, address }: Charge, cause: 'died' | 'froze'):
 /** Ends the owner and its leases, takes the workspace, and runs the safe lists. */
 export async function takeOver(charge: Charge, cause: 'died' | 'froze', leases: ProcessMark[]): Promise<void> {
   // The leases go first, while their children can still be traced to them.
-  await Promise.all(leases.map(killTree))
+  await Promise.all(leases.map(killMarked))
   // Only the owner holds the other end of the line, so while that is open its pid is still its own.
   if (cause === 'froze' && !process.stdin.readableEnded) kill(charge.owner)
   const taken = await takeWorkspace(charge)

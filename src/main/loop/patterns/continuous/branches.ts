@@ -21,7 +21,7 @@ export class Branches {
 
   private async ask(...args: string[]): Promise<string> {
     const { repo } = this.loop
-    return (await repo.git([...(await repo.committer()), ...args])).replace(/\n$/, '')
+    return repo.run([...(await repo.committer()), ...args])
   }
 
   private async holds(...args: string[]): Promise<boolean> {

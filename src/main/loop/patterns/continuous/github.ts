@@ -3,7 +3,7 @@ import { BenchError } from '../../../../shared/errors'
 import type { MergeStrategy } from '../../../../shared/model/pulls'
 import { sleep } from '../../../system/time'
 import type { ActiveLoop } from '../../active-loop'
-import type { Finished } from '../../sandbox'
+import type { ProgramResult } from '../../../system/spawn'
 import type { Address } from './address'
 import { errorTextOf, runUnconfined } from './unconfined'
 
@@ -110,7 +110,7 @@ export class GitHub {
     return this.request(path, options, body, tries + 1)
   }
 
-  private refusalOf(finished: Finished): GitHubError {
+  private refusalOf(finished: ProgramResult): GitHubError {
     const said = errorTextOf(finished).replace(/^gh: /, '')
     return new GitHubError(Number(/HTTP (\d{3})/.exec(said)?.[1]) || null, said, this.address.host)
   }

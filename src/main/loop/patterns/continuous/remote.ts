@@ -2,15 +2,19 @@ import { copyFile, rm } from 'node:fs/promises'
 import path from 'node:path'
 import { BenchError } from '../../../../shared/errors'
 import { ifPresent } from '../../../system/files'
+import { Git } from '../../../system/git'
 import type { ActiveLoop } from '../../active-loop'
-import type { Finished } from '../../sandbox'
+import type { ProgramResult } from '../../../system/spawn'
 import { addressOf } from './address'
 import { GitHub } from './github'
 import { errorTextOf, runUnconfined } from './unconfined'
 
 const SETTINGS = [
-  ...['credential.helper=', 'credential.helper=!gh auth git-credential', 'protocol.ext.allow=never'],
-  ...['gc.auto=0', 'maintenance.auto=false', 'fetch.writeCommitGraph=false', 'push.followTags=false'],
+  'credential.helper=',
+  'credential.helper=!gh auth git-credential',
+  'protocol.ext.allow=never',
+  'fetch.writeCommitGraph=false',
+  'push.followTags=false',
 ]
 
 /** The workspace's remote, at GitHub. Its addresses are read once, before any agent has run. */
@@ -47,25 +51,24 @@ export class Remote {
    * Gives a job git in an empty repository of the station's, which shares only the workspace's objects. So the
    * workspace's hooks, helpers and configuration are never read while the user's login is in reach.
    */
-  private async relay<T>(job: (git: (...args: string[]) => Promise<Finished>) => Promise<T>): Promise<T> {
+  private async relay<T>(job: (git: (...args: string[]) => Promise<ProgramResult>) => Promise<T>): Promise<T> {
     const { loop } = this
     const [folder, own] = [path.join(loop.store.folder, 'relay.git'), loop.sandbox.gitFolder ?? '']
-    const settings = [...SETTINGS, `core.hooksPath=${path.join(folder, 'none')}`].flatMap((each) => ['-c', each])
-    const env = { GIT_DIR: folder, GIT_OBJECT_DIRECTORY: path.join(own, 'objects') }
+    const settings = [...SETTINGS, `core.hooksPath=${path.join(folder, 'none')}`]
+    const git = new Git((args, options) => runUnconfined(loop, 'git', args, options), settings)
+    const env = { GIT_DIR: folder, GIT_OBJECT_DIRECTORY: path.join(own, 'objects'), LC_ALL: 'C' }
     const clear = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 })
     await clear()
     try {
-      await runUnconfined(loop, 'git', ['init', '--quiet', '--bare', '--template=', folder])
+      await git.attempt(['init', '--quiet', '--bare', '--template=', folder])
       await ifPresent(copyFile(path.join(own, 'shallow'), path.join(folder, 'shallow')))
-      return await job((...args) =>
-        runUnconfined(loop, 'git', [...settings, ...args], { env: { ...env, LC_ALL: 'C' } }),
-      )
+      return await job((...args) => git.attempt(args, { env }))
     } finally {
       await clear()
     }
   }
 
-  private failure(what: string, finished: Finished): BenchError {
+  private failure(what: string, finished: ProgramResult): BenchError {
     return new BenchError(
       'input',
       `git could not ${what}: ${errorTextOf(finished)}`,
@@ -80,7 +83,7 @@ export class Remote {
 
   private async track(branch: string, commit: string | null): Promise<void> {
     const ref = this.refOf(branch)
-    await this.loop.repo.git(['update-ref', ...(commit ? [ref, commit] : ['-d', ref])])
+    await this.loop.repo.run(['update-ref', ...(commit ? [ref, commit] : ['-d', ref])])
   }
 
   /** The branch's commit at the remote. Null when it has no such branch. */

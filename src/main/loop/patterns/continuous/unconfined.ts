@@ -3,16 +3,19 @@ import which from 'which'
 import { BenchError } from '../../../../shared/errors'
 import { runProgram } from '../../../system/program'
 import type { ActiveLoop } from '../../active-loop'
-import type { Finished } from '../../sandbox'
+import type { ProgramResult } from '../../../system/spawn'
 
 const LIMIT_MS = 10 * 60_000
-const KEPT_CHARS = 2 ** 24
 /** What would send git to another repository, or change what gh prints. */
 const DROPPED =
   /^(PATH|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|TRACE.*|CURL_VERBOSE)|(GH_)?DEBUG|GH_FORCE_TTY|CLICOLOR_FORCE)$/i
 const UNATTENDED = {
-  ...{ GIT_TERMINAL_PROMPT: '0', GCM_INTERACTIVE: 'never', NO_COLOR: '1' },
-  ...{ GH_PROMPT_DISABLED: '1', GH_NO_UPDATE_NOTIFIER: '1', GH_TELEMETRY: 'false' },
+  GIT_TERMINAL_PROMPT: '0',
+  GCM_INTERACTIVE: 'never',
+  NO_COLOR: '1',
+  GH_PROMPT_DISABLED: '1',
+  GH_NO_UPDATE_NOTIFIER: '1',
+  GH_TELEMETRY: 'false',
 }
 const SOURCES = { git: 'Install it.', gh: 'Install it from https://cli.github.com, and run `gh auth login`.' }
 
@@ -22,7 +25,7 @@ export interface UnconfinedOptions {
 }
 
 /** What a program said of its failure, less any password in an address. */
-export const errorTextOf = ({ stderr, stdout }: Finished): string =>
+export const errorTextOf = ({ stderr, stdout }: ProgramResult): string =>
   (stderr || stdout)
     .replace(/(?<=:\/\/)[^/\s]*@/g, '')
     .trim()
@@ -34,7 +37,7 @@ export async function runUnconfined(
   name: 'git' | 'gh',
   args: string[],
   options: UnconfinedOptions = {},
-): Promise<Finished> {
+): Promise<ProgramResult> {
   const { sandbox, store, root } = loop
   const variables = Object.entries(sandbox.userEnv)
   const PATH = (variables.find(([key]) => /^PATH$/i.test(key))?.[1] ?? '')
@@ -47,16 +50,15 @@ export async function runUnconfined(
   if (!program) throw new BenchError('input', `Pull requests need ${name}, which is not installed.`, SOURCES[name])
 
   const inherited = Object.fromEntries(variables.filter(([key]) => !DROPPED.test(key)))
-  const printed = { stdout: '', stderr: '' }
-  const keep = (stream: 'stdout' | 'stderr') => (text: string) =>
-    void (printed[stream] = (printed[stream] + text).slice(-KEPT_CHARS))
   const late = new AbortController()
   const timer = setTimeout(() => late.abort(), LIMIT_MS)
-  const code = await runProgram([program, ...args], {
-    ...{ cwd: store.folder, mounts: null, input: options.input, stdout: keep('stdout'), stderr: keep('stderr') },
+  const result = await runProgram([program, ...args], {
+    cwd: store.folder,
+    mounts: null,
+    input: options.input,
     env: { ...inherited, PATH, ...UNATTENDED, ...options.env },
     signal: AbortSignal.any([loop.signal, late.signal]),
   }).finally(() => clearTimeout(timer))
   loop.signal.throwIfAborted()
-  return { code, ...printed }
+  return result
 }

@@ -34,10 +34,10 @@ export function forecastOf(text: string, base: string): CiForecast {
 export async function forecastFor(repo: Repo, revisions: string[], base: string): Promise<CiForecast> {
   const blobs = new Set<string>()
   for (const revision of revisions) {
-    const listing = await repo.git(['ls-tree', '--full-tree', revision, '.github/workflows/'])
+    const listing = await repo.run(['ls-tree', '--full-tree', revision, '.github/workflows/'])
     for (const [, blob = ''] of listing.matchAll(/^\d+ blob (\w+)\t.*\.ya?ml$/gm)) blobs.add(blob)
   }
   const outlooks: CiForecast[] = []
-  for (const blob of blobs) outlooks.push(forecastOf(await repo.git(['cat-file', 'blob', blob]), base))
+  for (const blob of blobs) outlooks.push(forecastOf(await repo.run(['cat-file', 'blob', blob]), base))
   return (['sure', 'maybe'] as const).find((each) => outlooks.includes(each)) ?? 'no'
 }

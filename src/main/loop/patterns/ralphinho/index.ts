@@ -29,7 +29,7 @@ async function carryOver(repo: Repo, { evictions, stages }: WorkUnit, base: stri
   const last = evictions.at(-1)
   if (!last || stages.length || (await repo.head()) !== base) return
   const { code } = await repo.attempt([...(await repo.committer()), 'merge', '--quiet', '--squash', last.branch])
-  if (code !== 0) await repo.git(['reset', '--quiet', '--hard'])
+  if (code !== 0) await repo.run(['reset', '--quiet', '--hard'])
 }
 
 async function pass(loop: ActiveLoop, queue: MergeQueue, unit: WorkUnit): Promise<void> {
@@ -42,7 +42,7 @@ async function pass(loop: ActiveLoop, queue: MergeQueue, unit: WorkUnit): Promis
     requireRun(loop.run.budget)
     const tip = (await main.head()) ?? 'HEAD'
     const diagnosis = await Worktree.during(loop, branch, tip, async (repo) => {
-      const base = (await repo.git(['merge-base', 'HEAD', tip])).trim()
+      const base = await repo.run(['merge-base', 'HEAD', tip])
       await carryOver(repo, unit, base)
       return Work.during(loop, `${unit.title}, pass ${unit.pass}`, repo, async (work) => {
         Object.assign(unit, { status: 'working', iteration: work.iteration.number })

@@ -17,7 +17,7 @@ export class MergeQueue {
   async land(work: Work, unit: WorkUnit, base: string): Promise<string | null> {
     const { repo } = work
     // One commit, so that the unit conflicts only if its result does.
-    await repo.git(['reset', '--quiet', '--soft', base])
+    await repo.run(['reset', '--quiet', '--soft', base])
     const refusal = await repo.commit(`${unit.title}\n\nWork unit ${unit.id}.`, await repo.dirty(), {
       all: true,
       signal: this.loop.signal,
