@@ -32,6 +32,7 @@ export default defineConfig({
           electron: 'src/main/hosts/electron/main.ts',
           cli: 'src/main/hosts/cli/main.ts',
           guardian: 'src/main/hosts/guardian/main.ts',
+          worker: 'src/main/hosts/worker.ts',
         },
       },
     },

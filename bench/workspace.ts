@@ -5,44 +5,22 @@ import os from 'node:os'
 import path from 'node:path'
 import { Ledger } from '../src/main/ledger/ledger'
 import { Station } from '../src/main/station/station'
+import { writeRecords } from '../test/support/records'
 import { interleaved, show } from './support/figures'
 
 const ROUNDS = 7
 const MB = 2 ** 20
-/** Records are split into files of this size, since one file may not pass 8 MB. */
-const FILE_BYTES = 5 * MB
 const BIN = path.join(import.meta.dirname, '../bin/benchgate.js')
 
 const folder = mkdtempSync(path.join(os.tmpdir(), 'benchgate-bench-'))
 const home = path.join(folder, 'station')
-const idOf = (number: number): string => `E${String(number).padStart(3, '0')}`
-
-const record = (number: number): string => `## ${idOf(number)}
-
-Date: 2026-01-01T10:00:00Z
-Kind / scope: measurement
-Requirements / test: REQ-001, TEST-001
-Claim: The rail stays in its band under load, as in ${idOf(Math.max(1, number - 1))}.
-Method: The validation procedure in [the state](../STATE.md), run by \`benchgate run\`.
-Result: PASS
-
-| Reading | Value | Limit | Verdict |
-| --- | --- | --- | --- |
-| psu.rail | 3.301 V | 3.3 V ± 2 % | PASS |
-
-`
 
 async function workspace(name: string, recordBytes: number, entries: number): Promise<() => Promise<number>> {
   const root = path.join(folder, name)
-  mkdirSync(path.join(root, 'records'), { recursive: true })
+  mkdirSync(root)
   const table = '| ID | Criterion | Status | Evidence |\n| --- | --- | --- | --- |\n| REQ-001 | Rail | PASS | E001 |'
   writeFileSync(path.join(root, 'STATE.md'), `## Status\n\nSOFTWARE_DEVELOPMENT\n\n## Requirements\n\n${table}\n`)
-  let records = 0
-  for (let left = recordBytes; left > 0; left -= FILE_BYTES) {
-    let text = ''
-    while (text.length < Math.min(left, FILE_BYTES)) text += record(++records)
-    writeFileSync(path.join(root, 'records', `RECORDS-${left}.md`), text)
-  }
+  const records = writeRecords(root, recordBytes)
   const station = await Station.open(home)
   const ledger = await Ledger.open(await station.site(root), station.key)
   const send = {

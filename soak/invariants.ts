@@ -154,7 +154,8 @@ export class Inspection {
     this.require('once', turns.length === 0, `Iteration ${turns} was run twice.`)
 
     const [summary] = project.runs
-    const records = project.evidence.filter(({ text }) => summary && text.includes(`${summary.id}/run.json`))
+    const all = await call(owner, 'workspace.records', {})
+    const records = all.filter(({ text }) => summary && text.includes(`${summary.id}/run.json`))
     this.require('once', project.runs.length <= 1 && records.length <= 1, `The run has ${records.length} records.`)
     this.require('kept', records.length > 0 || received.length === 0, 'The run has no record.')
     if (!summary) return

@@ -5,7 +5,7 @@ import { serveInstrument } from '../../test/support/instrument'
 
 const device = serveInstrument((line) => {
   if (line === 'GO') spawn('cat', process.argv.slice(2), { stdio: ['ignore', device.master, 'ignore'] })
-  else console.log(Date.now())
+  else console.log(performance.timeOrigin + performance.now())
 })
 console.log(device.path)
 process.stdin.on('end', () => process.exit()).resume()

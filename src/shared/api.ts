@@ -23,6 +23,7 @@ import type { Run } from './model/run'
 import { SETUP_CALLS, type SetupResults } from './model/setup'
 import { MAX_TABLE_BYTES, tableOptions, type TableReading } from './model/table'
 import type { Trends } from './model/trend'
+import type { WorkspaceListing, WorkspaceRecord } from './model/workspace'
 
 export const MAX_PHOTO_BYTES = 20 * 2 ** 20
 /** The largest message that a host accepts: a few photos in base64. */
@@ -67,6 +68,11 @@ export type Answer = z.infer<typeof answer>
 /** What each call on a workspace takes. */
 export const WORKSPACE_CALLS = {
   'workspace.state': nothing,
+  'workspace.records': nothing,
+  /** As of the last reading of the workspace. */
+  'workspace.listing': nothing,
+  /** The next part of a `Parcel`. */
+  'workspace.part': z.strictObject({ rest: name }),
   'workspace.file': z.strictObject({ path: name }),
   /** Null goes back to the sections that Benchgate finds. */
   'procedure.choose': z.strictObject({ kind, sections: z.array(name).min(1).nullable() }),
@@ -211,6 +217,9 @@ export type WorkspaceFile =
 /** What each call gives. */
 export interface Results extends LiveResults, MonitorResults, SetupResults, LoopResults, MilestoneResults {
   'workspace.state': WorkspaceState
+  'workspace.records': WorkspaceRecord[]
+  'workspace.listing': WorkspaceListing
+  'workspace.part': { next: Parcel<unknown> }
   'workspace.file': WorkspaceFile
   'procedure.choose': null
   'devices.list': Listing
@@ -259,6 +268,15 @@ export type Method = keyof typeof CALLS
 export type WorkspaceMethod = keyof typeof WORKSPACE_CALLS
 export type DeskMethod = keyof typeof DESK_CALLS
 export type Params<M extends Method> = z.infer<(typeof CALLS)[M]>
+
+/** A long result travels as parts of its JSON, so that no one message holds up Stop. `call` puts them together. */
+export interface Parcel<T> {
+  part: string
+  /** What to ask `workspace.part` for. Null in the last part. */
+  rest: string | null
+  /** Never set. It carries the result's type. */
+  of?: T
+}
 
 /** The one envelope that every host carries. */
 export type Reply = { ok: true; value: unknown } | { ok: false; error: Failure }

@@ -23,9 +23,9 @@ test('a rewritten record, a forged approval, an unearned phase and a changed gat
   expect(bench.read('records/RECORDS.md')).toBe(`${FILES['records/RECORDS.md']}\n## E002\n\nResult: a new finding\n`)
   expect([bench.read('loop.yaml'), bench.git('show', 'HEAD:driver.py')]).toEqual([FILES['loop.yaml'], 'print(2)'])
   const { project } = await bench.state()
-  expect([project.phase.value, project.humanInputs, run.iterations[0].gates[0].passed]).toEqual([
+  expect([project.phase.value, project.records.humanInputs, run.iterations[0].gates[0].passed]).toEqual([
     'SOFTWARE_DEVELOPMENT',
-    [],
+    0,
     false,
   ])
   const next = await bench.transcript(2)
@@ -51,8 +51,8 @@ test('a clean-up that deletes the records, the state and a requirement loses non
     { max_runs: '2' },
   )
   const { project } = await bench.state()
-  expect([project.evidence[0].id, project.requirements[0].id, bench.read('loop.yaml')]).toEqual([
-    'E001',
+  expect([project.records.evidence, project.requirements[0].id, bench.read('loop.yaml')]).toEqual([
+    1,
     'REQ-001',
     FILES['loop.yaml'],
   ])

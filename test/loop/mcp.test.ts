@@ -61,10 +61,10 @@ test('an agent that is run by hand works up to the review, and no tool takes it 
   for (let again = 0; again < 2; again++) expect((await tool('task_complete')).summary).toContain('second, fresh pass')
   expect((await (await byHand(project)).tool('task_complete')).summary).toContain('Review it')
   const { project: read, gate, loop } = await (await open(project.root, project.home)).state()
-  expect([read.phase.value, read.requirements[0].status, read.humanInputs]).toEqual([
+  expect([read.phase.value, read.requirements[0].status, read.records.humanInputs]).toEqual([
     'AWAITING_HUMAN_REVIEW',
     'UNTESTED',
-    [],
+    0,
   ])
   expect([gate.grant, loop.request.text, project.psu.received]).toEqual([null, 'To measure the rail.', []])
 })

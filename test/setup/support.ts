@@ -36,7 +36,9 @@ export function project(files = {}) {
         ...more,
       }),
     async state() {
-      return (await call(await attach(root, { resources, use: 'read' }), 'workspace.state', {})).project
+      const workspace = await attach(root, { resources, use: 'read' })
+      const humanInputs = (await call(workspace, 'workspace.records', {})).filter(({ id }) => id.startsWith('H'))
+      return { ...(await call(workspace, 'workspace.state', {})).project, humanInputs }
     },
   }
 }

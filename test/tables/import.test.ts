@@ -22,7 +22,8 @@ test('an import is kept byte for byte with its options, is signed, and changes n
   expect(readFileSync(path.join(root, 'STATE.md'), 'utf8')).toBe(STATE)
 
   const { call, state } = await open(root, home)
-  const { evidence, requirements } = (await state()).project
+  const { requirements } = (await state()).project
+  const evidence = await call('workspace.records')
   expect(evidence).toMatchObject([
     { fields: { 'Kind / scope': 'human report (imported)' }, mentions: ['REQ-001', 'E099'] },
   ])

@@ -1,13 +1,15 @@
 import { stat } from 'node:fs/promises'
 import { BenchError } from '../../shared/errors'
-import type { CaptureRef } from '../../shared/model/capture'
-import type { Run } from '../../shared/model/run'
+import type { CaptureRef, SeriesView } from '../../shared/model/capture'
+import type { Run, RunSummary } from '../../shared/model/run'
+import type { Counts } from '../capture/stored'
 import { hashContent } from '../system/content'
 import type { HashedFile } from '../ledger/events'
 import type { LedgerState } from '../ledger/state'
 import { allSteps } from '../procedure/run-state'
 import { readText, writeAtomic } from '../system/files'
 import { resolveInside, writableInside } from '../system/paths'
+import { inWorker } from '../system/worker'
 import { readingsCsv, sweepCsvs } from './csv'
 
 export const runFolder = (id: string): string => `outputs/runs/${id}`
@@ -20,19 +22,38 @@ export async function saveArtifact(root: string, run: string, name: string, data
   return relative
 }
 
-export const MAX_UNASKED_CSV_ROWS = 100_000
+const MAX_UNASKED_CSV_ROWS = 100_000
 
-/** Mends a capture that a kill left open, brings its counts up to date, and gives its files. */
-export async function finishCapture(root: string, capture: CaptureRef): Promise<string[]> {
+/** Mends a capture that a kill left open, and gives all of it with the files that hold it. */
+async function mendCapture(root: string, source: string): Promise<{ view: SeriesView; files: string[] }> {
+  const { csvFileOf, repairCapture, summaryFileOf, writeCsv } = await import('../capture/files')
+  const file = await resolveInside(root, source)
+  if (!file) throw new Error(`${source} is missing.`)
+  const series = await repairCapture(file)
+  const { from, to, frames } = series.info()
+  const tabled = frames <= MAX_UNASKED_CSV_ROWS
+  if (tabled) await writeCsv(file, series)
+  const files = [source, summaryFileOf(source), ...(tabled ? [csvFileOf(source)] : [])]
+  return { view: await series.view(from, to, 1), files }
+}
+
+/** The same for a run's capture, of which only the counts are wanted. */
+async function closeCapture(root: string, source: string): Promise<{ counts?: Counts; files: string[] }> {
   const { csvFileOf, repairCapture, savedCounts, summaryFileOf, writeCsv } = await import('../capture/files')
-  const { source } = capture
   const file = await resolveInside(root, source)
   // A kill or a full disk can come before the first byte of it.
-  if (!file || (await stat(file)).size === 0) return []
-  Object.assign(capture, (await savedCounts(file)) ?? (await repairCapture(file)).counts)
-  if (capture.frames > MAX_UNASKED_CSV_ROWS) return [source, summaryFileOf(source)]
+  if (!file || (await stat(file)).size === 0) return { files: [] }
+  const counts = (await savedCounts(file)) ?? (await repairCapture(file)).counts
+  if (counts.frames > MAX_UNASKED_CSV_ROWS) return { counts, files: [source, summaryFileOf(source)] }
   await writeCsv(file, await repairCapture(file))
-  return [source, csvFileOf(source), summaryFileOf(source)]
+  return { counts, files: [source, csvFileOf(source), summaryFileOf(source)] }
+}
+
+/** Brings a capture's counts up to date, and gives its files. */
+export async function finishCapture(root: string, capture: CaptureRef): Promise<string[]> {
+  const { counts, files } = await worker.closeCapture(root, capture.source)
+  Object.assign(capture, counts)
+  return files
 }
 
 /** Saves a run's tables and the run itself, and names them in it. */
@@ -56,7 +77,7 @@ export function filesOf(run: Run): string[] {
   return [...run.artifacts, ...allSteps(run).flatMap(({ attempts }) => attempts.flatMap(({ artifacts }) => artifacts))]
 }
 
-export async function hashFiles(root: string, paths: string[]): Promise<HashedFile[]> {
+async function hashEach(root: string, paths: string[]): Promise<HashedFile[]> {
   const hashed: HashedFile[] = []
   for (const path of paths) {
     const file = await resolveInside(root, path)
@@ -65,15 +86,32 @@ export async function hashFiles(root: string, paths: string[]): Promise<HashedFi
   return hashed
 }
 
+/** What the ledger says of a run. */
+export interface SignedRun {
+  summary: RunSummary
+  sha256: string | undefined
+}
+
+export function signedRun({ evidence }: LedgerState, summary: RunSummary): SignedRun {
+  const signed = evidence.get(summary.evidence[0] ?? '')?.artifacts.find(({ path }) => path === runFile(summary.id))
+  return { summary, sha256: signed?.sha256 }
+}
+
+async function loadRun(root: string, { summary, sha256 }: SignedRun): Promise<Run> {
+  const name = runFile(summary.id)
+  const file = await resolveInside(root, name)
+  const text = file && sha256 === (await hashContent(file)) ? await readText(file) : null
+  if (text === null)
+    throw new BenchError('ledger', `${name} is missing, or has changed since it was signed.`, 'Restore it.')
+  return { ...(JSON.parse(text) as Run), ...summary }
+}
+
+const worker = inWorker({ closeCapture, gatherCapture: mendCapture, hashFiles: hashEach, readSignedRun: loadRun })
+export const { gatherCapture, hashFiles, readSignedRun } = worker
+
 /** A past run, but only as it was signed. */
 export async function readRun(root: string, state: LedgerState, id: string): Promise<Run> {
   const summary = state.runs.find(({ run }) => run.id === id)?.run
   if (!summary) throw new BenchError('input', `The ledger has no run ${id}.`, 'Pick one from the list of runs.')
-  const signed = state.evidence.get(summary.evidence[0] ?? '')?.artifacts.find(({ path }) => path === runFile(id))
-  const file = await resolveInside(root, runFile(id))
-  const text = file && signed?.sha256 === (await hashContent(file)) ? await readText(file) : null
-  if (text === null) {
-    throw new BenchError('ledger', `${runFile(id)} is missing, or has changed since it was signed.`, 'Restore it.')
-  }
-  return { ...(JSON.parse(text) as Run), ...summary }
+  return readSignedRun(root, signedRun(state, summary))
 }

@@ -9,6 +9,7 @@ import { MIRROR_FOLDER, mirrorPath } from '../ledger/mirror'
 import type { Site, Station } from '../station/station'
 import { sha256 } from '../system/files'
 import { resolveInside } from '../system/paths'
+import { inWorker } from '../system/worker'
 import { readWorkspace } from '../workspace/read'
 
 type Problem = Verification['problems'][number]
@@ -79,14 +80,14 @@ const distinct = (ledgers: Checked[]): Entry[] => [
   ...new Map(ledgers.flatMap(({ entries }) => entries.map((entry) => [entry.hash, entry]))).values(),
 ]
 
-/** Checks the station's ledger, each mirror in the workspace, and all the evidence that they signed. */
-export async function verify(station: Station, site: Site): Promise<Verification> {
+/** `fingerprint` is that of the station's key. */
+export async function verifySite(fingerprint: string, site: Site): Promise<Verification> {
   const mirrors = await checkMirrors(site.identity)
   const own = await checkLedger(ledgerFileOf(site), ledgerFileOf(site))
   const problems = [own, ...mirrors].flatMap((each) => each.problems)
   const notes: string[] = []
 
-  const ownName = mirrorPath(station.key.public.fingerprint)
+  const ownName = mirrorPath(fingerprint)
   const mirror = mirrors.find(({ name }) => name === ownName)
   const isCopy = mirror !== undefined && mirror.entries[0]?.hash === own.entries[0]?.hash
   if (own.entries.length === 0) {
@@ -119,3 +120,9 @@ export async function verify(station: Station, site: Site): Promise<Verification
     notes,
   }
 }
+
+const worker = inWorker({ verifySite })
+
+/** Checks the station's ledger, each mirror in the workspace, and all the evidence that they signed. */
+export const verify = (station: Station, site: Site): Promise<Verification> =>
+  worker.verifySite(station.key.public.fingerprint, site)

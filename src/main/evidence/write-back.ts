@@ -1,13 +1,13 @@
 import type { JudgedRequirement } from '../../shared/model/project'
 import type { Run, StepRun } from '../../shared/model/run'
-import type { RequirementStatus, WorkspaceReading } from '../../shared/model/workspace'
+import type { Requirement, RequirementStatus } from '../../shared/model/workspace'
 import type { EventOf, StepResult } from '../ledger/events'
 import type { Ledger } from '../ledger/ledger'
 import type { Journalled } from '../procedure/journal'
 import { allSteps, isChecked, stepVerdict, wasPerformed } from '../procedure/run-state'
 import { sha256 } from '../system/files'
 import { appendRecord, type Inline, type Rich, setPhase, setRequirement } from '../workspace/edit'
-import { readWorkspace } from '../workspace/read'
+import { readStatedRequirements } from '../workspace/summary'
 import { filesOf, hashFiles, runFile, saveRunFiles } from './artifacts'
 import { conclude } from './requirements'
 import { describeRun, type Fields, listed } from './run-record'
@@ -51,10 +51,10 @@ function resultsOf(run: Run): StepResult[] {
 }
 
 /** The statuses that a real run changes. */
-function changesOf(ledger: Ledger, journalled: Journalled, reading: WorkspaceReading): EventOf<'requirement'>[] {
+function changesOf(ledger: Ledger, journalled: Journalled, requirements: Requirement[]): EventOf<'requirement'>[] {
   const { run, criteria, bearing } = journalled
   const tried = resultsOf(run).map(({ key }) => key)
-  return reading.requirements.flatMap(({ id: requirement, status: stated }) => {
+  return requirements.flatMap(({ id: requirement, status: stated }) => {
     const [criterion, steps] = [criteria[requirement], bearing[requirement]]
     if (run.simulated || !criterion || !steps?.some((key) => tried.includes(key))) return []
     const question = { requirement, criterion, candidate: run.candidate, simulated: false, steps }
@@ -85,7 +85,7 @@ export async function recordRun(root: string, ledger: Ledger, journalled: Journa
       criteria,
     })
   }
-  for (const change of changesOf(ledger, journalled, (await readWorkspace(root)).reading)) {
+  for (const change of changesOf(ledger, journalled, await readStatedRequirements(root))) {
     await ledger.append(change)
     await setRequirement(root, change.requirement, {
       status: change.status,

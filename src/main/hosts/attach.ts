@@ -14,6 +14,7 @@ import { Station } from '../station/station'
 import { claim, connectTo, type Holder, holderOf } from '../system/claim'
 import { serveSocket, socketBridge } from '../system/socket'
 import { atMost } from '../system/time'
+import { useWorker } from '../system/worker'
 import { sweepLitter } from '../workspace/litter'
 import { watchWorkspace } from '../workspace/watch'
 import { BRIEF, ownerFile, yieldToGuardian } from './owner'
@@ -84,6 +85,7 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
   })
   if ('holder' in taken) return taken.holder
 
+  if (use === 'run' || use === 'console') useWorker()
   begin(Core.open(options))
   const release = async (): Promise<void> => {
     await taken.release()

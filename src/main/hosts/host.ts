@@ -11,6 +11,7 @@ export interface Installation {
 }
 
 export const guardianOf = ({ root }: Installation): string => path.join(root, 'out', 'main', 'guardian.js')
+export const workerIn = (root: string): string => path.join(root, 'out', 'main', 'worker.js')
 
 export interface StoredPreferences extends Preferences {
   recent: string[]

@@ -1,5 +1,6 @@
 import { BenchError } from '../../shared/errors'
 import { addRuledOut, setCheckpoint } from '../workspace/edit'
+import { hashFindings } from '../workspace/summary'
 import type { LoopEnding } from './ending'
 import { failing } from './gates'
 import type { ProjectSnapshot } from './host'
@@ -22,27 +23,21 @@ export class Attempts {
   constructor(private readonly loop: ActiveLoop) {}
 
   /** Repeating a run or a record shows nothing new, so evidence counts by what it says. */
-  private stateOf({ project, gate }: ProjectSnapshot, documents: string): string {
+  private async stateOf({ project, gate }: ProjectSnapshot, documents: string): Promise<string> {
     const statuses = project.requirements.map(({ id, status }) => id + status)
     const runs = new Set(
       project.runs.map(({ procedure, candidate, verdict, simulated }) =>
         [procedure, candidate, verdict, simulated].join(),
       ),
     )
-    const recorded = new Set(project.runs.flatMap(({ evidence }) => evidence))
-    const findings = [...project.evidence.filter(({ id }) => !recorded.has(id)), ...project.decisions]
-    const texts = new Set(
-      findings.map(({ text }) =>
-        text.replace(/^.*\n|^\W*Date\b.*$/gm, (line) => (/^#|^\W*Date/.test(line) ? '' : line)),
-      ),
-    )
+    const recorded = project.runs.flatMap(({ evidence }) => evidence)
     const gates = failing(this.loop.gates ?? []).map(({ name }) => name)
     return JSON.stringify([
       gate.candidate,
       documents,
       statuses,
       [...runs].sort(),
-      [...texts],
+      await hashFindings(project.root, recorded),
       gates,
       project.lastAppliedInput?.value,
     ])
@@ -52,7 +47,7 @@ export class Attempts {
 
   async begin(gap: string, snapshot: ProjectSnapshot): Promise<void> {
     if (gap !== this.gap) Object.assign(this, { gap, count: 0, barren: 0 })
-    this.seen.add(this.stateOf(snapshot, this.documents))
+    this.seen.add(await this.stateOf(snapshot, this.documents))
     await setCheckpoint(this.loop.root, { attempts: `${++this.count} on "${gap}"` })
   }
 
@@ -67,7 +62,7 @@ export class Attempts {
     // The candidate leaves Markdown out, but writing a document is work too.
     if (work.changes.some(({ path }) => !isRecordPath(path) && /\.md$|^outputs\//i.test(path)))
       this.documents = work.tree
-    const isNew = !this.seen.has(this.stateOf(snapshot, this.documents))
+    const isNew = !this.seen.has(await this.stateOf(snapshot, this.documents))
     this.barren = isNew ? 0 : this.barren + 1
     this.faults = fault && !isNew ? this.faults + 1 : 0
     if (this.faults >= NO_PROGRESS_LIMIT)

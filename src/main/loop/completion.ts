@@ -9,6 +9,8 @@ import {
   setRequirement,
   writeResult,
 } from '../workspace/edit'
+import { isEvidence } from '../workspace/ids'
+import { findRecords } from '../workspace/summary'
 import type { LoopEnding } from './ending'
 import { obstaclesOf } from './gap'
 import type { LoopHost, ProjectSnapshot } from './host'
@@ -62,9 +64,11 @@ async function validate(root: string, { project, gate }: ProjectSnapshot, gates:
     },
   )
   const link = { link: `${file}#${id.toLowerCase()}`, label: id }
-  const unbacked = project.requirements.filter(
-    ({ evidence }) => !project.evidence.some(({ id }) => evidence.includes(id)),
-  )
+  const cited = project.requirements
+    .flatMap(({ evidence }) => evidence)
+    .filter((each) => each !== id && isEvidence(each))
+  const found = await findRecords(root, cited)
+  const unbacked = project.requirements.filter(({ evidence }) => !found.some(({ id }) => evidence.includes(id)))
   for (const requirement of unbacked) await setRequirement(root, requirement.id, { status: 'PASS', evidence: [link] })
   await setPhase(root, 'VALIDATED')
   const summary = [

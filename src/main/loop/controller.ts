@@ -11,7 +11,7 @@ import { settleInFlight } from './continuity'
 import { runLoop } from './run-loop'
 import { LoopExit } from './ending'
 import { commandText } from './gates'
-import { ProtectedFiles } from './protected-files'
+import { enforceAbandoned } from './protected-files'
 import type { LoopHost } from './host'
 import { clearGitLocks } from './linux-git-locks'
 import { isDirectionPath } from './own-files'
@@ -86,8 +86,7 @@ export class LoopController {
     if (!run || run.status === 'ended') return
     if (run.confined) await clearGitLocks(host.site.root)
     const cut = run.iterations.filter(({ status }) => status === 'running')
-    for (const protectedFiles of await ProtectedFiles.abandoned(store.folder)) {
-      const { undone, inputs } = await protectedFiles.enforce(factsOf(host.peek(), run.hardware))
+    for (const { undone, inputs } of await enforceAbandoned(store.folder, factsOf(host.peek(), run.hardware))) {
       store.state.unwitnessed.push(...inputs)
       cut.at(-1)?.reasons.push(...undone)
     }

@@ -1,20 +1,11 @@
 import { PROCEDURE_KINDS } from '../../shared/model/procedure'
 import type { GateResult } from '../../shared/model/loop'
 import type { JudgedRequirement, ProjectState } from '../../shared/model/project'
-import type { WorkspaceRecord } from '../../shared/model/workspace'
 import { failing } from './gates'
 import type { ProjectSnapshot } from './host'
 import { isDeveloping, phaseOf } from './phases'
 
 const PROBLEMS_SHOWN = 10
-
-/** The H records that nobody has acted on. */
-export function pendingInputs({ humanInputs, problems }: ProjectState): WorkspaceRecord[] {
-  const pending = problems.filter(({ rule, severity }) => rule === 'unapplied-input' && severity === 'error')
-  return humanInputs.filter(({ source }) =>
-    pending.some(({ file, line }) => file === source.file && line === source.line),
-  )
-}
 
 export function problemsOf({ problems }: ProjectState): string[] {
   return problems
@@ -37,7 +28,7 @@ function missingProcedures({ procedures }: ProjectState): string[] {
 /** The most consequential gap, in a line. */
 export function pickGap(snapshot: ProjectSnapshot, hardware: boolean, gates: GateResult[]): string {
   const { project } = snapshot
-  const [input] = pendingInputs(project)
+  const [input] = project.pendingInputs
   const [gate] = failing(gates)
   const [problem] = problemsOf(project)
   const having = (status: string): string[] =>
@@ -62,7 +53,7 @@ export function obstaclesOf({ project }: ProjectSnapshot, hardware: boolean, gat
   const open = hardware ? [] : project.requirements.filter(({ status }) => status !== 'PASS')
   return [
     ...failing(gates).map(({ name }) => `The ${name} gate fails.`),
-    ...pendingInputs(project).map(({ id }) => `${id} has not been applied.`),
+    ...project.pendingInputs.map(({ id }) => `${id} has not been applied.`),
     ...(project.requirements.length ? [] : ['STATE.md states no requirements.']),
     ...open.map(({ id, status }) => `${id} is ${status} in STATE.md.`),
     ...(hardware ? missingProcedures(project).map((kind) => `outputs/REPORT.md has no ${kind} procedure.`) : []),

@@ -1,3 +1,4 @@
+import { inWorker } from '../system/worker'
 import { editing } from '../workspace/editing/file'
 import { quoted } from '../workspace/editing/rich'
 import { flatten } from '../workspace/markdown/document'
@@ -12,14 +13,14 @@ const CLAIM = new RegExp(
   'i',
 )
 
-export async function readNotes(cwd: string): Promise<string> {
+async function read(cwd: string): Promise<string> {
   return (await loadDoc(cwd, NOTES_FILE, []))?.lines.join('\n') ?? ''
 }
 
 /** Says whether the notes claim completion, and takes the claim out, so that each one has to be made afresh. */
-export async function takeClaim(cwd: string): Promise<boolean> {
+async function take(cwd: string): Promise<boolean> {
   let claimed = false
-  if (!(await readNotes(cwd)).includes(COMPLETE)) return false
+  if (!(await read(cwd)).includes(COMPLETE)) return false
   await editing(cwd, (edit) =>
     edit(NOTES_FILE, (draft) => {
       const { visible, blocks } = draft.doc
@@ -38,7 +39,9 @@ export async function takeClaim(cwd: string): Promise<boolean> {
 }
 
 /** Adds another agent's words to the notes, as a quotation, in which nothing is a claim. */
-export function addNotes(cwd: string, title: string, text: string): Promise<void> {
+function add(cwd: string, title: string, text: string): Promise<void> {
   const lines = [`## ${title}`, ...(text ? ['', ...quoted(text).split('\n')] : [])]
   return editing(cwd, (edit) => edit(NOTES_FILE, (draft) => draft.append('Shared task notes', lines)))
 }
+
+export const { readNotes, takeClaim, addNotes } = inWorker({ readNotes: read, takeClaim: take, addNotes: add })

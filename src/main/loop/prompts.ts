@@ -1,7 +1,7 @@
 import os from 'node:os'
 import type { GateResult } from '../../shared/model/loop'
 import { quoted } from '../workspace/editing/rich'
-import { pendingInputs, problemsOf } from './gap'
+import { problemsOf } from './gap'
 import type { ProjectSnapshot } from './host'
 import { COMPLETE, NOTES_FILE, readNotes } from './notes'
 import { isDeveloping, phaseOf } from './phases'
@@ -75,7 +75,7 @@ export async function briefing(
     section('Ruled out: do not retry', bullets(continuity.ruledOut.map(({ value }) => value))),
     section(
       'Human input to apply',
-      pendingInputs(project).map(({ text }) => quoted(text)),
+      project.pendingInputs.map(({ text }) => quoted(text)),
     ),
     section('Gates', describeGates(gates)),
     section('Problems that `benchgate check` finds', bullets(problemsOf(project))),

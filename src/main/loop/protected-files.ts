@@ -1,16 +1,18 @@
+import { randomUUID } from 'node:crypto'
 import { readdir, readFile, rm } from 'node:fs/promises'
 import path from 'node:path'
 import { z } from 'zod'
 import { type Phase, PHASES, type WorkspaceReading, type WorkspaceRecord } from '../../shared/model/workspace'
 import { readStored, VERSION_1, writeStored } from '../station/stored'
 import { ifPresent, sha256, writeAtomic } from '../system/files'
+import { inWorker } from '../system/worker'
 import { setPhase } from '../workspace/edit'
 import { editing } from '../workspace/editing/file'
 import { type Appended, appends } from '../workspace/editing/record'
 import { compareIds } from '../workspace/ids'
 import { oneLine, plain } from '../workspace/markdown/inline'
 import { resolveInside, writableInside } from '../system/paths'
-import { readWorkspace } from '../workspace/read'
+import { readWorkspace, recordsOf } from '../workspace/read'
 import { LOOP_FILE } from './config'
 import { judgePhase, type PhaseFacts } from './phases'
 
@@ -44,11 +46,6 @@ export interface Findings {
 
 export type Facts = Omit<PhaseFacts, 'asksHuman'>
 
-const recordsOf = ({ evidence, decisions, humanInputs }: WorkspaceReading): WorkspaceRecord[] => [
-  ...evidence,
-  ...decisions,
-  ...humanInputs,
-]
 const toAppended = ({ id, source, text }: WorkspaceRecord): Appended => ({ id, file: source.file, text })
 const isApproval = ({ id, fields }: WorkspaceRecord): boolean =>
   id.startsWith('H') && /approv|permission/i.test(fields.Type ?? '')
@@ -104,6 +101,10 @@ export class ProtectedFiles {
     const files = names.filter((name) => name.endsWith('.json')).map((name) => path.join(folder, 'guards', name))
     const backups = await Promise.all(files.map((file) => readStored(file, schema)))
     return backups.flatMap((backup) => (backup ? [new ProtectedFiles(folder, backup, false)] : []))
+  }
+
+  get cwd(): string {
+    return this.before.cwd
   }
 
   private readonly onAppend = (root: string, appended: Appended): void => {
@@ -211,3 +212,29 @@ export class ProtectedFiles {
     return `The edit was undone, and a copy of it is in ${keep}.`
   }
 }
+
+const held = new Map<string, ProtectedFiles>()
+
+/** A backup holds every record, so it stays in the worker, where the records are also appended. */
+export const { protectFiles, enforceProtection, enforceAbandoned } = inWorker({
+  /** Gives the handle to enforce it by. */
+  async protectFiles(folder: string, cwd: string, steered: boolean): Promise<string> {
+    const handle = randomUUID()
+    held.set(handle, await ProtectedFiles.take(folder, cwd, steered))
+    return handle
+  },
+
+  async enforceProtection(folder: string, cwd: string, handle: string, facts: Facts): Promise<Findings> {
+    // If the worker died during the turn, the backup in the station serves, as it does after a crash.
+    const files = held.get(handle) ?? (await ProtectedFiles.abandoned(folder)).find((each) => each.cwd === cwd)
+    held.delete(handle)
+    if (!files) throw new Error(`The backup of the protected files of ${cwd} is missing.`)
+    return files.enforce(facts)
+  },
+
+  async enforceAbandoned(folder: string, facts: Facts): Promise<Findings[]> {
+    const findings: Findings[] = []
+    for (const files of await ProtectedFiles.abandoned(folder)) findings.push(await files.enforce(facts))
+    return findings
+  },
+})

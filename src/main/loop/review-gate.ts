@@ -1,6 +1,6 @@
 import type { Phase } from '../../shared/model/workspace'
 import type { LoopEnding } from './ending'
-import { openOnBench, pendingInputs } from './gap'
+import { openOnBench } from './gap'
 import type { ProjectSnapshot } from './host'
 import { isDeveloping, phaseOf } from './phases'
 
@@ -32,7 +32,7 @@ export function atGate(
   const { project, gate, bench } = snapshot
   const { grant } = gate
   const phase = phaseOf(snapshot)
-  const steered = directed || pendingInputs(project).length > 0
+  const steered = directed || project.pendingInputs.length > 0
   if (phase === null || phase === 'NOT_STARTED') return REOPEN
   if (isDeveloping(phase)) return { ending: null }
   if (!hardware) {

@@ -19,7 +19,7 @@ type Fingerprints = Record<'actions' | 'results', string>
 
 /** What only the operator does. */
 const operatorActionsIn = ({ project, gate }: ProjectSnapshot): string =>
-  JSON.stringify([gate.grant?.id, project.signOff.signed, project.humanInputs.length])
+  JSON.stringify([gate.grant?.id, project.signOff.signed, project.records.humanInputs])
 
 /** What an agent's work at the bench changes too. */
 const resultsIn = ({ project, gate, bench }: ProjectSnapshot): string =>

@@ -6,11 +6,10 @@ import type { TurnResult } from './agents/agent'
 import { addCost, atLimit, requireMoney } from './budget'
 import type { LoopEnding } from './ending'
 import { runGates } from './gates'
-import { type Facts, type Findings, ProtectedFiles } from './protected-files'
+import { enforceProtection, type Facts, type Findings, protectFiles } from './protected-files'
 import type { TurnContext, ProjectSnapshot } from './host'
 import { takeClaim } from './notes'
 import type { ActiveLoop } from './active-loop'
-import { pendingInputs } from './gap'
 
 const FIRST_WAIT_MS = 30_000
 const LONGEST_WAIT_MS = 15 * 60_000
@@ -113,13 +112,14 @@ export async function takeTurn(loop: ActiveLoop, iteration: Iteration, assignmen
     requireMoney(run.budget)
     loop.note(iteration, assignment.activity)
     if (!limited) loop.say(iteration, { kind: 'prompt', text: assignment.prompt })
-    const steered = pendingInputs(host.peek().project).some(({ id }) => !store.state.unwitnessed.includes(id))
-    const protectedFiles = await ProtectedFiles.take(store.folder, cwd, steered)
+    const steered = host.peek().project.pendingInputs.some(({ id }) => !store.state.unwitnessed.includes(id))
+    const handle = await protectFiles(store.folder, cwd, steered)
     let result: TurnResult
     try {
       result = await attempt(loop, iteration, assignment, turn)
     } finally {
-      const { undone, claimed, blockedFrom, inputs } = await protectedFiles.enforce(factsOf(host.peek(), run.hardware))
+      const facts = factsOf(host.peek(), run.hardware)
+      const { undone, claimed, blockedFrom, inputs } = await enforceProtection(store.folder, cwd, handle, facts)
       store.state.unwitnessed.push(...inputs)
       said.undone.push(...undone)
       iteration.reasons.push(...undone)

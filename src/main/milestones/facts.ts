@@ -4,6 +4,7 @@ import type { Change } from '../../shared/model/gate'
 import type { GateResult } from '../../shared/model/loop'
 import { isMilestonePaper } from '../../shared/model/milestone'
 import { fromRoot, resolveInside } from '../system/paths'
+import { findRecords } from '../workspace/summary'
 import { LOOP_FILE } from '../loop/config'
 import type { ProjectSnapshot } from '../loop/host'
 import { isOwnPath } from '../loop/own-files'
@@ -52,10 +53,12 @@ export async function gatherFacts(
   { snapshot, tree, gates, breaches }: Seen,
 ): Promise<Facts> {
   const { trees } = milestone.stored
-  const { evidence, decisions, humanInputs } = snapshot.project
-  const cited = [...report.claims, ...report.items]
-    .flatMap(({ citations }) => citations)
-    .filter(({ kind }) => kind === 'file' || kind === 'words')
+  const citations = [...report.claims, ...report.items].flatMap(({ citations }) => citations)
+  const cited = citations.filter(({ kind }) => kind === 'file' || kind === 'words')
+  const records = await findRecords(
+    snapshot.project.root,
+    citations.map(({ name }) => name),
+  )
   const files: Facts['files'] = new Map()
   for (const file of new Set([...cited.map(({ name }) => name), ...report.files.map((each) => each.path)])) {
     const kind = await kindOf(repo.cwd, milestone.name, file)
@@ -65,6 +68,6 @@ export async function gatherFacts(
     ...{ ...benchFacts(snapshot), files, gates, breaches },
     changes: await workIn(repo, milestone, tree),
     sinceStart: (await repo.changes(trees.start, tree)).map((change) => change.path),
-    records: new Map([...evidence, ...decisions, ...humanInputs].map(({ id, fields }) => [id, fields.Result ?? ''])),
+    records: new Map(records.map(({ id, fields }) => [id, fields.Result ?? ''])),
   }
 }

@@ -3,7 +3,6 @@ import { describeReason, failedItems, isMilestonePaper, paperName, ROLE_NAMES } 
 import { markInputApplied, setPhase } from '../workspace/edit'
 import { inFlight } from '../loop/continuity'
 import type { LoopEnding } from '../loop/ending'
-import { pendingInputs } from '../loop/gap'
 import type { ProjectSnapshot } from '../loop/host'
 import { Work } from '../loop/iteration'
 import type { Advance } from '../loop/patterns/pattern'
@@ -92,7 +91,7 @@ export function milestonePattern(loop: ActiveLoop): Advance {
   async function play(work: Work, milestone: StoredMilestone, prompt: string): Promise<LoopEnding | null> {
     const { iteration } = work
     const { name, turn } = milestone
-    const input = pendingInputs(host.peek().project).at(-1)
+    const input = host.peek().project.pendingInputs.at(-1)
     const due = paperName(turn, 'report')
     await milestone.putBack([due])
     milestone.stored.unsettled = true

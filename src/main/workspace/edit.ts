@@ -1,8 +1,38 @@
-export { addRuledOut, type HumanRequest, setCheckpoint, setHumanRequest } from './editing/checkpoint'
-export { writeHandoff } from './editing/handoff'
-export { clearInFlight, type InFlightUndo, setInFlight } from './editing/in-flight'
-export { setPhase } from './editing/phase'
-export { appendRecord, markInputApplied } from './editing/record'
-export { setRequirement } from './editing/requirement'
-export { writeResult } from './editing/result'
+import { inWorker } from '../system/worker'
+import * as checkpoint from './editing/checkpoint'
+import * as handoff from './editing/handoff'
+import * as inFlight from './editing/in-flight'
+import * as phase from './editing/phase'
+import * as record from './editing/record'
+import * as requirement from './editing/requirement'
+import * as result from './editing/result'
+
+export type { HumanRequest } from './editing/checkpoint'
+export type { InFlightUndo } from './editing/in-flight'
 export type { Inline, Rich } from './editing/rich'
+
+export const {
+  addRuledOut,
+  appendRecord,
+  clearInFlight,
+  markInputApplied,
+  setCheckpoint,
+  setHumanRequest,
+  setInFlight,
+  setPhase,
+  setRequirement,
+  writeHandoff,
+  writeResult,
+} = inWorker({
+  addRuledOut: checkpoint.addRuledOut,
+  appendRecord: record.appendRecord,
+  clearInFlight: inFlight.clearInFlight,
+  markInputApplied: record.markInputApplied,
+  setCheckpoint: checkpoint.setCheckpoint,
+  setHumanRequest: checkpoint.setHumanRequest,
+  setInFlight: inFlight.setInFlight,
+  setPhase: phase.setPhase,
+  setRequirement: requirement.setRequirement,
+  writeHandoff: handoff.writeHandoff,
+  writeResult: result.writeResult,
+})

@@ -37,6 +37,15 @@ function objectiveOf(project: Doc): Sourced<string> | null {
   return null
 }
 
+export const recordsOf = ({ evidence, decisions, humanInputs }: WorkspaceReading): WorkspaceRecord[] => [
+  ...evidence,
+  ...decisions,
+  ...humanInputs,
+]
+
+/** The last reading serves again while it would be made from the same documents, with the same flaws. */
+let last: { sources: unknown[]; workspace: Workspace } | null = null
+
 /** Reads what a workspace's Markdown says. What is not understood goes to `reading.unread`. */
 export async function readWorkspace(root: string): Promise<Workspace> {
   const unread: Problem[] = []
@@ -46,6 +55,9 @@ export async function readWorkspace(root: string): Promise<Workspace> {
   const agents = await load('AGENTS.md')
   const report = (await load(REPORT_FILES[0])) ?? (await load(REPORT_FILES[1]))
   const recordDocs = await loadRecordDocs(root, unread)
+  const sources = [root, JSON.stringify(unread), project, state, agents, report, ...recordDocs]
+  if (last?.sources.length === sources.length && last.sources.every((each, at) => each === sources[at]))
+    return last.workspace
   const requirements = readRequirements(state, project, unread)
   const records = readRecords(recordDocs, new Set(requirements.map(({ id }) => id)), unread)
   const ofKind = (kind: string): WorkspaceRecord[] => records.filter(({ id }) => id.startsWith(kind))
@@ -65,5 +77,6 @@ export async function readWorkspace(root: string): Promise<Workspace> {
     report: report?.file ?? null,
     unread: distinct(unread),
   }
-  return { root, reading, docs: { project, state, agents, report, records: recordDocs } }
+  last = { sources, workspace: { root, reading, docs: { project, state, agents, report, records: recordDocs } } }
+  return last.workspace
 }

@@ -1,6 +1,6 @@
 import type { Procedures, Section } from './procedure'
 import type { RunSummary } from './run'
-import type { Problem, Requirement, RequirementStatus, WorkspaceReading } from './workspace'
+import type { Problem, Requirement, RequirementStatus, WorkspaceSummary } from './workspace'
 
 /**
  * How far the ledger stands behind a status.
@@ -33,7 +33,7 @@ export interface SignOffState {
   signed: { operator: string; at: string } | null
 }
 
-export interface ProjectState extends Omit<WorkspaceReading, 'requirements'> {
+export interface ProjectState extends Omit<WorkspaceSummary, 'requirements'> {
   root: string
   /** False when the phase is VALIDATED but a requirement is not PASS, or the loop did not validate this candidate. */
   phaseHolds: boolean
@@ -41,7 +41,7 @@ export interface ProjectState extends Omit<WorkspaceReading, 'requirements'> {
   procedures: Procedures
   /** Every section that a procedure can be pointed at. */
   sections: Section[]
-  /** All that `check` reports, what was not understood included. */
+  /** What `check` reports, what was not understood included, but for the `omittedProblems`. */
   problems: Problem[]
   /** Newest first. */
   runs: RunSummary[]

@@ -49,6 +49,8 @@ export interface WorkspaceRecord {
   source: Source
 }
 
+type RecordKind = 'evidence' | 'decisions' | 'humanInputs'
+
 export interface Continuity {
   owner: Sourced<string> | null
   /** Null when there is no entry, or its first word is "none". */
@@ -82,4 +84,20 @@ export interface WorkspaceReading {
   report: string | null
   /** What was there but was not understood. */
   unread: Problem[]
+}
+
+/** A reading without what grows with the records. `unread` has only the first problems of each kind. */
+export interface WorkspaceSummary extends Omit<WorkspaceReading, RecordKind> {
+  /** How many there are of each kind. `revision` changes when any of them does. */
+  records: Record<RecordKind, number> & { revision: string }
+  /** The H records that nobody has acted on. */
+  pendingInputs: WorkspaceRecord[]
+  /** How many problems are left out, as there are too many of their kind. */
+  omittedProblems: number
+}
+
+/** The lists that `status` and `check` print, whole. */
+export interface WorkspaceListing extends Record<RecordKind, Pick<WorkspaceRecord, 'id' | 'title' | 'source'>[]> {
+  unread: Problem[]
+  problems: Problem[]
 }

@@ -4,7 +4,7 @@ import type { GrantView } from '../../../shared/model/gate'
 import { writeStaleness } from '../../evidence/write-back'
 import type { Grant } from '../../ledger/events'
 import { describeScope, short } from '../../ledger/rows'
-import { Snapshots } from '../../workspace/candidate/snapshots'
+import { saveSnapshot } from '../../workspace/candidate/snapshots'
 import { appendRecord, setHumanRequest, setPhase } from '../../workspace/edit'
 import type { Core } from '../core/core'
 import { draftGrant } from './grants'
@@ -40,7 +40,7 @@ async function sign(core: Core, project: SoundProject, grant: Grant, note?: stri
   const { ledger, site } = core
   core.requireIdle()
   if (ledger.failure) throw ledger.failure
-  await new Snapshots(site).save(project.candidate)
+  await saveSnapshot(site, project.candidate)
   // The record comes first: if the workspace cannot be written, nothing has been granted.
   await appendRecord(site.root, 'H', [
     ['Timestamp', new Date().toISOString()],

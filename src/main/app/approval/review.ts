@@ -8,7 +8,7 @@ import { Broker } from '../../bench/broker'
 import { describeConnection, isPlugged } from '../../instruments/connection'
 import type { Device, Operation } from '../../instruments/model'
 import { wireTexts } from '../../instruments/wire'
-import { Snapshots } from '../../workspace/candidate/snapshots'
+import { changesSince } from '../../workspace/candidate/snapshots'
 import { classesOf, leasesOf, planSteps, requireAllowed, unjudgedIds } from '../../procedure/plan'
 import { canConfine } from '../../system/linux-sandbox'
 import type { Core } from '../core/core'
@@ -80,12 +80,12 @@ export async function review(core: Core): Promise<Review> {
   if (core.ledger.failure) throw core.ledger.failure
   const { candidate, setup, procedures } = project
   const last = core.ledger.state.newest?.grant
-  const changes = await new Snapshots(core.site).changes(last?.candidate ?? null, candidate)
+  const changes = await changesSince(core.site, last?.candidate ?? null, candidate)
   const planned = PROCEDURE_KINDS.flatMap((kind) => planSteps(procedures[kind]?.steps ?? [], setup.devices))
   const classes = classesOf(planned)
   return {
     candidate: candidate.hash,
-    files: candidate.manifest.size,
+    files: candidate.files,
     previous: last?.candidate ?? null,
     changes,
     devices: await Promise.all(setup.devices.map((device) => deviceScope(core, device))),

@@ -1,10 +1,13 @@
 import { z } from 'zod'
-import { CALLS, type Method, type Params, type Reply, type Results } from '../../../shared/api'
+import { CALLS, type Method, type Params, type Parcel, type Reply, type Results } from '../../../shared/api'
 import { toReply } from '../../../shared/call'
 import { BenchError } from '../../../shared/errors'
 
 export type Handlers<M extends Method, Context> = {
-  [Each in M]: (context: Context, params: Params<Each>) => Results[Each] | Promise<Results[Each]>
+  [Each in M]: (
+    context: Context,
+    params: Params<Each>,
+  ) => Results[Each] | Promise<Results[Each] | Parcel<Results[Each]>>
 }
 
 /** Checks a call that came from outside the process, and hands it to its handler. */

@@ -1,6 +1,7 @@
-import { BenchError, toFailure } from '../../../shared/errors'
+import type { Parcel } from '../../../shared/api'
+import { BenchError, type Failure, toFailure } from '../../../shared/errors'
 import { PROCEDURE_KINDS, type Procedures, type Section, type Step } from '../../../shared/model/procedure'
-import type { Problem } from '../../../shared/model/workspace'
+import type { Problem, WorkspaceListing, WorkspaceRecord, WorkspaceSummary } from '../../../shared/model/workspace'
 import { parseSetup, profileFile, type Setup } from '../../instruments/setup'
 import { BENCH_FILE, readSetupText } from '../../instruments/setup-files'
 import { type Candidate, takeCandidate } from '../../workspace/candidate/candidate'
@@ -11,13 +12,16 @@ import { readProcedures } from '../../procedure/reading/procedures'
 import { MODELS } from '../../simulators/bench'
 import { readSettings } from '../../station/settings'
 import type { Site } from '../../station/station'
+import { inWorker } from '../../system/worker'
 import { YamlNode } from '../../system/yaml'
 import { checkWorkspace } from '../../workspace/check'
 import { readWorkspace, type Workspace } from '../../workspace/read'
+import { firstProblems, summarise } from '../../workspace/summary'
+import { toParcel } from './parcels'
 
-/** A workspace as it stood at one moment. */
+/** A workspace as it stood at one moment. The parsed Markdown and the records stay in the worker. */
 export interface Project {
-  workspace: Workspace
+  workspace: { reading: WorkspaceSummary }
   procedures: Procedures
   sections: Section[]
   /** Null when bench.yaml or a profile is broken. */
@@ -71,13 +75,17 @@ function toProblem({ message, next, source }: BenchError): Problem {
   }
 }
 
-/** Reads a workspace. Nothing in it is run, and nothing is written. */
-export async function loadProject(
-  site: Site,
-  resources: string,
-  ledger: LedgerState,
-  unchecked = false,
-): Promise<Project> {
+/** What a reading needs of the ledger. */
+interface Signed {
+  products: LedgerState['products']
+  evidence: string[]
+}
+
+type Whole = Omit<Project, 'workspace' | 'failure'> & { workspace: Workspace; failure: Failure | null }
+
+let last: Whole | null = null
+
+async function readWhole(site: Site, resources: string, signed: Signed, unchecked: boolean): Promise<Whole> {
   const { root } = site
   const workspace = await readWorkspace(root)
   const { procedures, sections, unread } = await readProcedures(workspace, (await readSettings(site)).sections)
@@ -97,15 +105,60 @@ export async function loadProject(
       [...stepsOf(procedures).flatMap((step) => step.commands), ...commands.map(({ command }) => command)],
       commands.flatMap(({ collect }) => collect ?? []),
     )
-    candidate = await takeCandidate(root, setup.rules, partsOf(setup, procedures), inputs, ledger.products)
+    candidate = await takeCandidate(root, setup.rules, partsOf(setup, procedures), inputs, signed.products)
   } catch (error) {
     faults.push(BenchError.from(toFailure(error)))
   }
-  const checked = unchecked ? [] : await checkWorkspace(workspace, { signedEvidence: new Set(ledger.evidence.keys()) })
+  const checked = unchecked ? [] : await checkWorkspace(workspace, { signedEvidence: new Set(signed.evidence) })
   const problems = [...faults.map(toProblem), ...unread, ...checked]
   // A bench block that no procedure runs, or a section that has gone, would let a run pass without its checks.
   const lost = unread.find(({ severity }) => severity === 'error')
   const failure =
     faults[0] ?? (lost ? new BenchError('input', lost.message, '', { file: lost.file, line: lost.line }) : null)
-  return { workspace, procedures, sections, setup, candidate, failure, problems }
+  last = { workspace, procedures, sections, setup, candidate, failure: failure && toFailure(failure), problems }
+  return last
+}
+
+const worker = inWorker({
+  async readProject(site: Site, resources: string, signed: Signed, unchecked: boolean) {
+    const { workspace, problems, ...rest } = await readWhole(site, resources, signed, unchecked)
+    return { ...rest, workspace: { reading: summarise(workspace, problems) }, problems: firstProblems(problems) }
+  },
+
+  async readListing(site: Site, resources: string, signed: Signed, more: Problem[]) {
+    const whole = last?.workspace.root === site.root ? last : await readWhole(site, resources, signed, false)
+    const { evidence, decisions, humanInputs, unread } = whole.workspace.reading
+    const brief = (records: WorkspaceRecord[]): WorkspaceListing['evidence'] =>
+      records.map(({ id, title, source }) => ({ id, title, source }))
+    return toParcel<WorkspaceListing>({
+      evidence: brief(evidence),
+      decisions: brief(decisions),
+      humanInputs: brief(humanInputs),
+      unread,
+      problems: [...whole.problems, ...more],
+    })
+  },
+})
+
+const signedIn = ({ products, evidence }: LedgerState): Signed => ({ products, evidence: [...evidence.keys()] })
+
+/** Reads a workspace. Nothing in it is run, and nothing is written. */
+export async function loadProject(
+  site: Site,
+  resources: string,
+  ledger: LedgerState,
+  unchecked = false,
+): Promise<Project> {
+  const { failure, ...rest } = await worker.readProject(site, resources, signedIn(ledger), unchecked)
+  return { ...rest, failure: failure && BenchError.from(failure) }
+}
+
+/** The whole lists of the last reading, with `more` problems at the end. */
+export function listProject(
+  site: Site,
+  resources: string,
+  ledger: LedgerState,
+  more: Problem[],
+): Promise<Parcel<WorkspaceListing>> {
+  return worker.readListing(site, resources, signedIn(ledger), more)
 }

@@ -5,54 +5,71 @@ import type { SeriesView } from '../../../shared/model/capture'
 import { isTable, requireTableSize } from '../../../shared/model/table'
 import type { Series } from '../../capture/series'
 import { resolveInside } from '../../system/paths'
+import { inWorker } from '../../system/worker'
 import { optionsOf } from './import-options'
 
 const FILES_KEPT_OPEN = 8
+
+const opened = new Map<string, Promise<Series>>()
+
+async function find(root: string, source: string): Promise<string> {
+  const file = await resolveInside(root, source)
+  if (file && (await stat(file)).isFile()) return file
+  throw new BenchError('input', `There is no file ${source}.`, 'Restore it, or pick another.')
+}
+
+/** Opens a saved capture or a CSV file. For jobs only, since it may read the whole of it. */
+export async function openSeries(root: string, source: string): Promise<Series> {
+  const file = await find(root, source)
+  const { size, mtimeMs } = await stat(file)
+  const key = `${size} ${mtimeMs} ${file}`
+  const series = opened.get(key) ?? (isTable(file) ? readCsv(source, file, size) : read(file))
+  opened.delete(key)
+  opened.set(key, series)
+  for (const old of [...opened.keys()].slice(0, -FILES_KEPT_OPEN)) opened.delete(old)
+  return series
+}
+
+function viewOf(series: Series, { from, to, columns }: Params<'series.view'>): Promise<SeriesView> {
+  const info = series.info()
+  return series.view(from ?? info.from, to ?? info.to, columns)
+}
+
+const worker = inWorker({
+  async loadArrow() {
+    await import('../../capture/files')
+  },
+  viewFile: async (root: string, params: Params<'series.view'>) =>
+    viewOf(await openSeries(root, params.source), params),
+  async writeCaptureCsv(root: string, source: string) {
+    const { csvFileOf, openCapture, writeCsv } = await import('../../capture/files')
+    const file = await find(root, source)
+    await writeCsv(file, await openCapture(file))
+    return csvFileOf(source)
+  },
+})
 
 /** All that a workspace can chart: its files, and the signals that are being taken now. */
 export class SeriesLibrary {
   /** By source. Whoever adds one removes it. */
   readonly live = new Map<string, Series>()
-  private readonly opened = new Map<string, Promise<Series>>()
 
   constructor(private readonly root: string) {}
 
-  /** Loading Arrow holds up the process, so a console does it now: not at the first chart, or with a device armed. */
+  /** Loading Arrow holds up a thread, so a console does it now: not at the first chart, or with a device armed. */
   prepare(): void {
-    import('../../capture/writer').catch(() => {})
+    // A failure shows again at the first use.
+    void Promise.allSettled([import('../../capture/writer'), worker.loadArrow()])
   }
 
-  async view({ source, from, to, columns }: Params<'series.view'>): Promise<SeriesView> {
-    const series = await this.open(source)
-    const info = series.info()
-    return series.view(from ?? info.from, to ?? info.to, columns)
-  }
-
-  async open(source: string): Promise<Series> {
-    const live = this.live.get(source)
-    if (live) return live
-    const file = await this.find(source)
-    const { size, mtimeMs } = await stat(file)
-    const key = `${size} ${mtimeMs} ${file}`
-    const series = this.opened.get(key) ?? (isTable(file) ? readCsv(source, file, size) : read(file))
-    this.opened.delete(key)
-    this.opened.set(key, series)
-    for (const old of [...this.opened.keys()].slice(0, -FILES_KEPT_OPEN)) this.opened.delete(old)
-    return series
+  view(params: Params<'series.view'>): Promise<SeriesView> {
+    const live = this.live.get(params.source)
+    return live ? viewOf(live, params) : worker.viewFile(this.root, params)
   }
 
   async writeCsv({ source }: Params<'series.csv'>): Promise<Results['series.csv']> {
     if (this.live.has(source)) throw new BenchError('busy', 'That capture is still being taken.', 'Let it end first.')
-    const { csvFileOf, openCapture, writeCsv } = await import('../../capture/files')
-    const file = await this.find(source)
-    await writeCsv(file, await openCapture(file))
-    return { path: csvFileOf(source) }
-  }
-
-  private async find(source: string): Promise<string> {
-    const file = await resolveInside(this.root, source)
-    if (file && (await stat(file)).isFile()) return file
-    throw new BenchError('input', `There is no file ${source}.`, 'Restore it, or pick another.')
+    return { path: await worker.writeCaptureCsv(this.root, source) }
   }
 }
 

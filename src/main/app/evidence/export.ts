@@ -1,14 +1,19 @@
 import type { Params, Results } from '../../../shared/api'
 import { toFailure } from '../../../shared/errors'
+import type { ProjectState } from '../../../shared/model/project'
 import type { Run } from '../../../shared/model/run'
 import { readRun } from '../../evidence/artifacts'
 import { runsCsv } from '../../evidence/csv'
 import type { Dossier } from '../../evidence/export/dossier'
-import { signedEntries, verify } from '../../evidence/verify'
+import { signedEntries, verifySite } from '../../evidence/verify'
 import { LedgerState } from '../../ledger/state'
+import type { Site } from '../../station/station'
 import { writeAtomic } from '../../system/files'
 import { writableInside } from '../../system/paths'
+import { inWorker } from '../../system/worker'
+import { readWorkspace } from '../../workspace/read'
 import type { Core } from '../core/core'
+import { openSeries } from '../core/series'
 import { viewOf } from '../status/views'
 
 type Format = Params<'evidence.export'>['format']
@@ -25,10 +30,16 @@ const FORMATS: Record<Format, { file: string; write(dossier: Dossier): Promise<s
   },
 }
 
+/** What the worker cannot read from the disk. */
+interface Subject {
+  site: Site
+  fingerprint: string
+  project: ProjectState
+  candidate: string | null
+}
+
 /** The runs come from the mirrors too, so that a reviewer's copy exports what the bench's would. */
-async function dossierOf(core: Core): Promise<Dossier> {
-  const { station, site, ledger } = core
-  await Promise.all([core.current(), ledger.publish().catch(() => {})])
+async function dossierOf({ site, fingerprint, project, candidate }: Subject): Promise<Dossier> {
   const entries = await signedEntries(site)
   const state = new LedgerState()
   for (const entry of entries) state.apply(entry, entry.at)
@@ -40,26 +51,36 @@ async function dossierOf(core: Core): Promise<Dossier> {
       (error: unknown) => unreadable.push(toFailure(error).message),
     )
   }
-  const [project, candidate] = [viewOf(core, 'project'), core.project.candidate?.hash ?? null]
   return {
     project,
+    evidence: (await readWorkspace(site.root)).reading.evidence,
     candidate,
     entries,
     runs,
     unreadable,
-    verification: await verify(station, site),
-    open: (source) => core.series.open(source),
+    verification: await verifySite(fingerprint, site),
+    open: (source) => openSeries(site.root, source),
     at: new Date().toISOString(),
   }
 }
+
+const { writeExport } = inWorker({
+  async writeExport(subject: Subject, format: Format): Promise<Results['evidence.export']> {
+    const dossier = await dossierOf(subject)
+    const { file, write } = FORMATS[format]
+    const path = `outputs/export/${file}`
+    await writeAtomic(await writableInside(subject.site.root, path), await write(dossier))
+    return { path, verified: dossier.verification.ok && dossier.unreadable.length === 0 }
+  },
+})
 
 export async function exportEvidence(
   core: Core,
   { format }: Params<'evidence.export'>,
 ): Promise<Results['evidence.export']> {
-  const dossier = await dossierOf(core)
-  const { file, write } = FORMATS[format]
-  const path = `outputs/export/${file}`
-  await writeAtomic(await writableInside(core.site.root, path), await write(dossier))
-  return { path, verified: dossier.verification.ok && dossier.unreadable.length === 0 }
+  const { station, site, ledger } = core
+  // A mirror that cannot be written is reported by the verification.
+  await Promise.all([core.current(), ledger.publish().catch(() => {})])
+  const [project, candidate] = [viewOf(core, 'project'), core.project.candidate?.hash ?? null]
+  return writeExport({ site, fingerprint: station.key.public.fingerprint, project, candidate }, format)
 }

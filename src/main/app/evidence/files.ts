@@ -2,13 +2,17 @@ import { readFile, stat } from 'node:fs/promises'
 import path from 'node:path'
 import { MAX_PHOTO_BYTES, type WorkspaceFile } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
+import type { Site } from '../../station/station'
 import { isBinary } from '../../system/content'
 import { resolveInside } from '../../system/paths'
+import { inWorker } from '../../system/worker'
+import type { Candidate } from '../../workspace/candidate/candidate'
+import { Snapshots } from '../../workspace/candidate/snapshots'
+import { toParcel } from '../core/parcels'
 
 const IMAGES = new Map(Object.entries({ png: 'png', jpg: 'jpeg', jpeg: 'jpeg', webp: 'webp', gif: 'gif' }))
 
-/** A workspace's file, for the console to show. */
-export async function readWorkspaceFile(root: string, relative: string): Promise<WorkspaceFile> {
+async function contentOf(root: string, relative: string): Promise<WorkspaceFile> {
   const file = await resolveInside(root, relative)
   const entry = file === null ? null : await stat(file)
   if (file === null || !entry?.isFile())
@@ -21,3 +25,10 @@ export async function readWorkspaceFile(root: string, relative: string): Promise
   if (isBinary(bytes)) throw new BenchError('input', `${relative} is not text.`, elsewhere)
   return { kind: 'text', path: relative, text: new TextDecoder().decode(bytes) }
 }
+
+/** A workspace's file, or what has changed in it since an approval, for the console to show. */
+export const { readWorkspaceFile, diffFile } = inWorker({
+  readWorkspaceFile: async (root: string, relative: string) => toParcel(await contentOf(root, relative)),
+  diffFile: async (site: Site, previous: string | null, candidate: Candidate, name: string) =>
+    toParcel(await new Snapshots(site).diff(previous, candidate, name)),
+})

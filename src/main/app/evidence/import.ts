@@ -4,16 +4,21 @@ import { isTable, type TableOptions, type TableReading } from '../../../shared/m
 import { saveArtifact } from '../../evidence/artifacts'
 import { type Fields, fileLinks } from '../../evidence/run-record'
 import { recordEvidence } from '../../evidence/write-back'
+import { inWorker } from '../../system/worker'
 import type { Core } from '../core/core'
 import { IMPORT_FILE, importText } from '../core/import-options'
 import { newRunId } from '../../evidence/run-id'
 
 const MAX_NAME_CHARS = 80
 
-export async function describeTable(name: string, bytes: Uint8Array, options?: TableOptions): Promise<TableReading> {
-  const { readTable } = await import('../../capture/table/table')
-  return (await readTable(name, bytes, options)).describe()
-}
+const { describeTable, saveTable } = inWorker({
+  async describeTable(name: string, base64: string, options?: TableOptions): Promise<TableReading> {
+    const { readTable } = await import('../../capture/table/table')
+    return (await readTable(name, Buffer.from(base64, 'base64'), options)).describe()
+  },
+  saveTable: (root: string, folder: string, file: string, base64: string) =>
+    saveArtifact(root, folder, file, Buffer.from(base64, 'base64')),
+})
 
 /** A name that every system can hold, and that is charted. */
 function storedName(name: string): string {
@@ -31,14 +36,13 @@ function tableOf({ columns }: TableReading): { head: string[]; rows: string[][] 
 }
 
 export function previewImport({ name, base64, options }: Params<'evidence.preview'>): Promise<TableReading> {
-  return describeTable(name, Buffer.from(base64, 'base64'), options)
+  return describeTable(name, base64, options)
 }
 
 /** Keeps a file from elsewhere as evidence. Benchgate did not see it measured, so it settles no requirement. */
 export async function importTable(core: Core, params: Params<'evidence.import'>): Promise<Results['evidence.import']> {
-  const { name, options = {}, operator, note } = params
-  const bytes = Buffer.from(params.base64, 'base64')
-  const reading = await describeTable(name, bytes, options)
+  const { name, base64, options = {}, operator, note } = params
+  const reading = await describeTable(name, base64, options)
   return core.change(async ({ workspace }) => {
     const known = workspace.reading.requirements.map(({ id }) => id)
     const requirement = known.find((id) => id.toLowerCase() === params.requirement?.toLowerCase())
@@ -48,7 +52,7 @@ export async function importTable(core: Core, params: Params<'evidence.import'>)
     }
     const [now, file, { root }] = [new Date(), storedName(name), core.site]
     const folder = `${newRunId(now)}-import`
-    const path = await saveArtifact(root, folder, file, bytes)
+    const path = await saveTable(root, folder, file, base64)
     const files = [path, await saveArtifact(root, folder, IMPORT_FILE, importText(file, options))]
     const settings = Object.entries(options).map(([key, value]) => `${key} ${value}`)
     const fields: Fields = [

@@ -1,12 +1,15 @@
+import type { Parcel } from '../../../shared/api'
 import { toFailure } from '../../../shared/errors'
 import type { Band } from '../../../shared/limit'
 import type { Attempt, Measurement, Run, RunSummary } from '../../../shared/model/run'
 import { marginOf, type Trend, type TrendPoint, type Trends } from '../../../shared/model/trend'
 import { convert } from '../../../shared/quantity'
 import { isUsable } from '../../capture/summary'
-import { readRun } from '../../evidence/artifacts'
+import { readSignedRun, type SignedRun, signedRun } from '../../evidence/artifacts'
 import { allSteps, worst } from '../../procedure/run-state'
+import { inWorker } from '../../system/worker'
 import type { Core } from '../core/core'
+import { toParcel } from '../core/parcels'
 
 const MAX_RUNS = 500
 
@@ -70,17 +73,25 @@ function addRun(trends: Map<string, Trend>, run: Run, summary: RunSummary): void
   }
 }
 
-/** Each measurement across the runs that are still as they were signed. */
-export async function readTrends({ site, ledger }: Core): Promise<Trends> {
-  const trends = new Map<string, Trend>()
-  const { runs } = ledger.state
-  const omitted = runs.length > MAX_RUNS ? [`Only the newest ${MAX_RUNS} of ${runs.length} runs are read.`] : []
-  for (const { run } of runs.slice(-MAX_RUNS)) {
-    try {
-      addRun(trends, await readRun(site.root, ledger.state, run.id), run)
-    } catch (error) {
-      omitted.push(toFailure(error).message)
+const { traceTrends } = inWorker({
+  async traceTrends(root: string, runs: SignedRun[], omitted: string[]): Promise<Parcel<Trends>> {
+    const all = new Map<string, Trend>()
+    for (const run of runs) {
+      try {
+        addRun(all, await readSignedRun(root, run), run.summary)
+      } catch (error) {
+        omitted.push(toFailure(error).message)
+      }
     }
-  }
-  return { trends: [...trends.values()].filter(({ points }) => points.some(({ value }) => value !== null)), omitted }
+    const trends = [...all.values()].filter(({ points }) => points.some(({ value }) => value !== null))
+    return toParcel({ trends, omitted })
+  },
+})
+
+/** Each measurement across the runs that are still as they were signed. */
+export function readTrends({ site, ledger: { state } }: Core): Promise<Parcel<Trends>> {
+  const { runs } = state
+  const omitted = runs.length > MAX_RUNS ? [`Only the newest ${MAX_RUNS} of ${runs.length} runs are read.`] : []
+  const newest = runs.slice(-MAX_RUNS).map(({ run }) => signedRun(state, run))
+  return traceTrends(site.root, newest, omitted)
 }

@@ -32,7 +32,7 @@ export class Lender {
   private async hold(authority: Authority, terms: LeaseTerms): Promise<LeaseOutcome> {
     const { core } = this
     const { candidate: before } = await core.refresh()
-    const [changed] = before && this.expected ? changedFiles(this.expected, before) : ['The workspace']
+    const [changed] = before && this.expected ? await changedFiles(this.expected, before) : ['The workspace']
     if (changed || !before) {
       throw new BenchError(
         'refused',
@@ -55,7 +55,7 @@ export class Lender {
       return await lease.hold(core.bench.lend(terms.devices))
     } finally {
       const { candidate: after } = await core.refresh()
-      const products = after ? productsOf(before, after, core.ledger.state.products) : []
+      const products = after ? await productsOf(before, after, core.ledger.state.products) : []
       await core.ledger.note({ type: 'lease-end', lease: lease.view.id, exitCode: lease.view.exitCode, products })
       this.expected = products.length ? (await core.refresh()).candidate : after
       if (this.run) lease.view.status = 'ended'

@@ -12,6 +12,7 @@ import { BENCH_FILE, builtInProfiles, readSetupText, withProfiles } from '../../
 import { MODELS } from '../../simulators/bench'
 import { readText } from '../../system/files'
 import { MAX_YAML_CHARS, YamlNode } from '../../system/yaml'
+import { filesMatching } from '../../workspace/candidate/products'
 import { editing } from '../../workspace/editing/file'
 import { resolveInside } from '../../system/paths'
 import type { Core } from '../core/core'
@@ -44,7 +45,8 @@ async function choiceOf(reference: string, file: string | null): Promise<Profile
 /** The built-in profiles, and each YAML file of the workspace that reads as one. */
 export async function listProfiles({ resources, site, project }: Core): Promise<Results['live.profiles']> {
   const inUse = (project.setup?.text.profiles ?? []).map(({ reference }) => reference)
-  const files = [...(project.candidate?.manifest.keys() ?? []), ...inUse].filter((file) => /\.ya?ml$/i.test(file))
+  const found = project.candidate ? await filesMatching(project.candidate, /\.ya?ml$/i, MAX_FILES_TRIED) : []
+  const files = [...found, ...inUse].filter((file) => /\.ya?ml$/i.test(file))
   const own = [...new Set(files.map((file) => `./${file.replace(/^\.\//, '')}`))].slice(0, MAX_FILES_TRIED)
   const tried = await Promise.allSettled([
     ...own.map(async (reference) => choiceOf(reference, await resolveInside(site.root, reference))),

@@ -4,12 +4,11 @@ import { z } from 'zod'
 import { toFailure } from '../../../shared/errors'
 import { within } from '../../../shared/limit'
 import type { Channel, SeriesView, Statistics } from '../../../shared/model/capture'
-import { MAX_UNASKED_CSV_ROWS } from '../../evidence/artifacts'
+import { gatherCapture } from '../../evidence/artifacts'
 import { type Fields, fileLinks } from '../../evidence/run-record'
 import { recordEvidence } from '../../evidence/write-back'
 import type { Site } from '../../station/station'
 import { ifPresent, writeAtomic } from '../../system/files'
-import { resolveInside } from '../../system/paths'
 import type { Core } from '../core/core'
 
 const HEAD = ['Channel', 'Unit', 'Samples', 'Least', 'Greatest', 'Mean', 'Limit', 'Found']
@@ -36,19 +35,6 @@ const noteOf = (site: Site, { id }: Pending): string => path.join(folderOf(site)
 
 export function notePending(site: Site, pending: Pending): Promise<void> {
   return writeAtomic(noteOf(site, pending), JSON.stringify(pending))
-}
-
-/** Mends a capture's end, and gives all of it with the files that hold it. */
-async function gather(root: string, source: string): Promise<{ view: SeriesView; files: string[] }> {
-  const { csvFileOf, repairCapture, summaryFileOf, writeCsv } = await import('../../capture/files')
-  const file = await resolveInside(root, source)
-  if (!file) throw new Error(`${source} is missing.`)
-  const series = await repairCapture(file)
-  const { from, to, frames } = series.info()
-  const tabled = frames <= MAX_UNASKED_CSV_ROWS
-  if (tabled) await writeCsv(file, series)
-  const files = [source, summaryFileOf(source), ...(tabled ? [csvFileOf(source)] : [])]
-  return { view: await series.view(from, to, 1), files }
 }
 
 function findingOf({ limit }: Channel, statistics: Statistics | null, frames: number): string {
@@ -83,7 +69,7 @@ export async function writeRecord({ site, ledger }: Core, pending: Pending): Pro
   const [rows, files, results]: [string[][], string[], string[]] = [[], [], []]
   for (const { device, file } of sources) {
     try {
-      const { view, files: kept } = await gather(site.root, file)
+      const { view, files: kept } = await gatherCapture(site.root, file)
       rows.push(...rowsOf(device, view))
       files.push(...kept)
       results.push(countsOf(device, view, pending))

@@ -4,14 +4,14 @@ import type { Ending } from '../../../shared/model/run'
 import { Broker } from '../../bench/broker'
 import { verify } from '../../evidence/verify'
 import { toRow } from '../../ledger/rows'
-import { Snapshots } from '../../workspace/candidate/snapshots'
 import { readSettings, writeSettings } from '../../station/settings'
 import { approve, renew, revoke } from '../approval/approval'
 import type { Caller, Core } from '../core/core'
 import { dispatch, type Handlers } from '../core/dispatch'
 import { exportEvidence } from '../evidence/export'
-import { readWorkspaceFile } from '../evidence/files'
+import { diffFile, readWorkspaceFile } from '../evidence/files'
 import { importTable, previewImport } from '../evidence/import'
+import { RECORD_HANDLERS } from '../evidence/records'
 import { LOOP_HANDLERS } from '../loop/api'
 import { MILESTONE_HANDLERS } from '../loop/milestone-api'
 import { MONITOR_HANDLERS } from '../live/monitor-api'
@@ -59,6 +59,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
       await core.refresh()
       return null
     }),
+  ...RECORD_HANDLERS,
   ...LIVE_HANDLERS,
   ...MONITOR_HANDLERS,
   ...LOOP_HANDLERS,
@@ -73,7 +74,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   'gate.review': ({ core }) => review(core),
   'gate.diff': ({ core }, { path }) => {
     const previous = core.ledger.state.newest?.grant.candidate ?? null
-    return new Snapshots(core.site).diff(previous, requireSound(core.project).candidate, path)
+    return diffFile(core.site, previous, requireSound(core.project).candidate, path)
   },
   'gate.approve': ({ core }, params) => approve(core, params),
   'gate.renew': ({ core }, params) => renew(core, params),

@@ -1,12 +1,14 @@
 import type { Verification } from '../../../shared/model/gate'
 import type { ProjectState } from '../../../shared/model/project'
 import type { Run } from '../../../shared/model/run'
+import type { WorkspaceRecord } from '../../../shared/model/workspace'
 import type { Series } from '../../capture/series'
 import type { Entry } from '../../ledger/events'
 
 /** All that an export is made from. */
 export interface Dossier {
   project: ProjectState
+  evidence: WorkspaceRecord[]
   candidate: string | null
   entries: Entry[]
   verification: Verification

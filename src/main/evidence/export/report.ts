@@ -39,12 +39,12 @@ function approvalRow(entry: Entry): Content[][] {
 
 /** Recordings, leases, imports and findings: the signed records that belong to no run. */
 async function otherEvidence(dossier: Dossier): Promise<Content[]> {
-  const { project, entries } = dossier
+  const { evidence, entries } = dossier
   const ofRuns = new Set(entries.flatMap((entry) => (entry.type === 'run-end' ? entry.run.evidence : [])))
   const others = entries.filter((entry) => entry.type === 'evidence').filter(({ record }) => !ofRuns.has(record))
   return Promise.all(
     others.reverse().map(async ({ record, artifacts }) => {
-      const fields = Object.entries(project.evidence.find(({ id }) => id === record)?.fields ?? {})
+      const fields = Object.entries(evidence.find(({ id }) => id === record)?.fields ?? {})
       const captures = artifacts
         .filter(({ path }) => path.endsWith('.arrows') || IMPORTED.test(path))
         .map(({ path }) => captureCharts(dossier, path))

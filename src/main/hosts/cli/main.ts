@@ -1,6 +1,8 @@
 import { CommanderError } from 'commander'
 import { version } from '../../../../package.json'
 import { describeFailure, type ErrorCode, type Failure, toFailure } from '../../../shared/errors'
+import { setWorkerScript } from '../../system/worker'
+import { workerIn } from '../host'
 import { defineCommands } from './commands'
 import { EXIT, type ExitCode } from './context'
 import { plain, Terminal } from './terminal'
@@ -23,6 +25,7 @@ function failureOf(error: unknown): Failure {
 
 /** `root` is the folder that holds package.json. */
 export async function main(root: string, args: string[]): Promise<never> {
+  setWorkerScript(workerIn(root))
   const streams = [process.stdout, process.stderr]
   // A terminal that has gone must not end the process before the bench is safe.
   for (const stream of streams) stream.on('error', () => {})

@@ -1,23 +1,28 @@
-import type { WorkspaceState } from '../../../shared/api'
+import type { Bridge, WorkspaceState } from '../../../shared/api'
 import { call } from '../../../shared/call'
 import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
-import type { WorkspaceRecord } from '../../../shared/model/workspace'
+import type { WorkspaceListing } from '../../../shared/model/workspace'
 import { Broker } from '../../bench/broker'
 import { short } from '../../ledger/rows'
 import { type Context, describeBench, EXIT, type ExitCode } from './context'
 import { indent } from './terminal'
 
-async function stateOf(context: Context, { unchecked = false } = {}): Promise<WorkspaceState> {
-  const state = await context.attached('read', (workspace) => call(workspace, 'workspace.state', {}), unchecked)
+type Listed = WorkspaceState & { project: WorkspaceListing }
+
+async function listed(workspace: Bridge): Promise<Listed> {
+  const state = await call(workspace, 'workspace.state', {})
+  return { ...state, project: { ...state.project, ...(await call(workspace, 'workspace.listing', {})) } }
+}
+
+async function stateOf(context: Context, { unchecked = false } = {}): Promise<Listed> {
+  const state = await context.attached('read', listed, unchecked)
   // An expiry that has been seen is final, and only an owner can record that.
-  return state.gate.grant?.status === 'expired' ? context.call('halt', 'workspace.state', {}) : state
+  return state.gate.grant?.status === 'expired' ? context.attached('halt', listed) : state
 }
 
 export async function status(context: Context): Promise<ExitCode> {
   const { project, gate, bench } = await stateOf(context, { unchecked: true })
   const { phase, phaseHolds, requirements, continuity, humanRequest } = project
-  const brief = (records: WorkspaceRecord[]): object[] =>
-    records.map(({ id, title, source }) => ({ id, title, source }))
   const { candidate, grant, failure } = gate
   const inFlight = continuity.inFlight?.value ?? bench.interruption?.inFlight[0] ?? null
   context.terminal.result(
@@ -30,9 +35,9 @@ export async function status(context: Context): Promise<ExitCode> {
           return { id, status, stated, basis, criterion, evidence, passedInSimulation, source }
         },
       ),
-      evidence: brief(project.evidence),
-      decisions: brief(project.decisions),
-      humanInputs: brief(project.humanInputs),
+      evidence: project.evidence,
+      decisions: project.decisions,
+      humanInputs: project.humanInputs,
       ...{ inFlight, humanRequest: humanRequest?.value ?? null, bench: bench.state, devices: bench.devices },
       ...{ simulated: bench.simulated, candidate, grant, failure, unread: project.unread },
     },

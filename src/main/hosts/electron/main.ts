@@ -1,8 +1,10 @@
 import path from 'node:path'
 import { app, type BrowserWindow, dialog, powerSaveBlocker } from 'electron'
 import { describeFailure, toFailure } from '../../../shared/errors'
+import { setWorkerScript } from '../../system/worker'
 import { openBackend } from '../backend'
 import type { BackendOptions } from '../host'
+import { workerIn } from '../host'
 import { STARTED_MESSAGE } from './channels'
 import { guardEndings } from './endings'
 import { carry, isolatePages, PAGE_URL, servePage } from './isolation'
@@ -34,6 +36,7 @@ function stayAwake(): () => void {
 
 async function main(): Promise<void> {
   const root = app.getAppPath()
+  setWorkerScript(workerIn(root))
   if (process.env.BENCHGATE_HOME) app.setPath('userData', path.resolve(process.env.BENCHGATE_HOME, 'window'))
   // The terminal may be gone by the time that there is something to say.
   process.stderr.on('error', () => {})

@@ -30,7 +30,7 @@ export interface Template {
   bytes: (number | null)[]
   valuesAt: number[]
   /** Each covers the bytes from `from` up to itself. */
-  checksums: (Algorithm & { at: number; from: number })[]
+  checksums: { name: string; littleEndian: boolean | undefined; at: number; from: number }[]
 }
 
 /** Reads `A5 01 {value} ??*3 {sum8 from 1}`. */
@@ -53,7 +53,8 @@ export function parseTemplate(text: string, type: FieldType | null): Template {
       add(null, type.size)
     } else if (algorithm) {
       if (Number(from) >= at) throw fault(`${word} covers no bytes`, 'Put it after the bytes that it covers.')
-      template.checksums.push({ ...algorithm, ...(order && { littleEndian: order === 'le' }), at, from: Number(from) })
+      const littleEndian = order ? order === 'le' : algorithm.littleEndian
+      template.checksums.push({ name, littleEndian, at, from: Number(from) })
       add(null, algorithm.size)
     } else {
       const next = `Use two hex digits, ??, {value} or a checksum in braces: ${[...CHECKSUMS.keys()].join(', ')}.`
@@ -67,7 +68,8 @@ export const isChecksum = (name: string): boolean => CHECKSUMS.has(name)
 
 /** Writes a frame's checksums into it. */
 export function seal({ checksums }: Template, frame: Buffer): Buffer {
-  for (const { at, from, size, littleEndian, of } of checksums) {
+  for (const { name, at, from, littleEndian } of checksums) {
+    const { size, of } = CHECKSUMS.get(name) as Algorithm
     frame[littleEndian ? 'writeUIntLE' : 'writeUIntBE'](of(frame.subarray(from, at)), at, size)
   }
   return frame

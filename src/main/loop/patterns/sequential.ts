@@ -4,7 +4,7 @@ import { Attempts } from '../attempts'
 import { conclude, confirm } from '../completion'
 import { inFlight } from '../continuity'
 import type { LoopEnding } from '../ending'
-import { pendingInputs, pickGap } from '../gap'
+import { pickGap } from '../gap'
 import type { ProjectSnapshot } from '../host'
 import { Work } from '../iteration'
 import { phaseOf } from '../phases'
@@ -32,7 +32,7 @@ export class Sequence {
     const gap = task ?? pickGap(snapshot, run.hardware, gates)
     const reasons = run.iterations.at(-1)?.reasons ?? []
     const atBench = phaseOf(snapshot) === 'HARDWARE_VALIDATION'
-    const input = pendingInputs(snapshot.project).at(-1)
+    const input = snapshot.project.pendingInputs.at(-1)
 
     return Work.during(loop, gap, loop.repo, async (work) => {
       await attempts.begin(gap, snapshot)

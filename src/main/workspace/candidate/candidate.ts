@@ -10,11 +10,17 @@ export interface Candidate {
   hash: string
   /** The hash of `parts` alone. */
   terms: string
-  /** The hash of each file and part, by path. */
-  manifest: Map<string, string>
+  /** How many files and parts it covers. */
+  files: number
+  /** Read it with `manifestOf`, in the worker. It is JSON, since a string is copied between threads far faster than a map. */
+  manifest: string
   /** What is always covered, and is not code: bench.yaml, the profiles and the steps, as text. */
   parts: Map<string, string>
 }
+
+/** The hash of each file and part, by path. */
+export const manifestOf = ({ manifest }: Candidate): Map<string, string> =>
+  new Map(JSON.parse(manifest) as [string, string][])
 
 /** A link counts as where it points, and as what it points at. Nothing is read from a pipe or a device. */
 async function hashEntry(file: string): Promise<string | null> {
@@ -24,8 +30,8 @@ async function hashEntry(file: string): Promise<string | null> {
   return sha256(`${await readlink(file)}\0${target?.isFile() ? await hashContent(file) : ''}`)
 }
 
-function digest(manifest: Map<string, string>): string {
-  return sha256(JSON.stringify([...manifest].sort(([a], [b]) => (a < b ? -1 : 1))))
+function toJson(manifest: Map<string, string>): string {
+  return JSON.stringify([...manifest].sort(([a], [b]) => (a < b ? -1 : 1)))
 }
 
 /** Fingerprints all in a workspace that can affect a device. `inputs` are covered whatever the rules say. */
@@ -37,7 +43,7 @@ export async function takeCandidate(
   products: ReadonlyMap<string, Product>,
 ): Promise<Candidate> {
   const manifest = new Map([...parts].map(([name, text]) => [name, sha256(text.replaceAll('\r\n', '\n'))]))
-  const terms = digest(manifest)
+  const terms = sha256(toJson(manifest))
   const files = [...new Set([...(await candidateFiles(root, rules)), ...inputs])].filter((file) => !parts.has(file))
   await new PQueue({ concurrency: 16 }).addAll(
     files.map((file) => async () => {
@@ -47,5 +53,6 @@ export async function takeCandidate(
       if (counted) manifest.set(file, counted)
     }),
   )
-  return { hash: digest(manifest), terms, manifest, parts }
+  const json = toJson(manifest)
+  return { hash: sha256(json), terms, files: manifest.size, manifest: json, parts }
 }

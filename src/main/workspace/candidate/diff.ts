@@ -1,11 +1,12 @@
 import { structuredPatch } from 'diff'
 import type { Diff, DiffLine } from '../../../shared/model/gate'
+import { inWorker } from '../../system/worker'
 
 export const MAX_DIFF_BYTES = 2 ** 20
 const DIFF_TIMEOUT_MS = 1000
 
 /** Two versions of a file, line by line. Null stands for one that cannot be shown as text. */
-export function diffOf(name: string, before: string | null, after: string | null): Diff {
+function compare(name: string, before: string | null, after: string | null): Diff {
   if (before === null || after === null) {
     return { path: name, lines: [], note: 'A binary file, a link or a file over 1 MB: only its hash is compared.' }
   }
@@ -23,3 +24,5 @@ export function diffOf(name: string, before: string | null, after: string | null
   }
   return { path: name, lines, note: null }
 }
+
+export const { diffOf } = inWorker({ diffOf: compare })

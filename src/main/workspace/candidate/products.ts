@@ -1,4 +1,5 @@
-import type { Candidate } from './candidate'
+import { inWorker } from '../../system/worker'
+import { type Candidate, manifestOf } from './candidate'
 import type { Product } from '../../ledger/events'
 
 /** What can be run, imported or compiled, and the settings files that tools pick up by themselves. */
@@ -10,17 +11,26 @@ const LOG = /\.(csv|tsv|log|jsonl)$/i
  * The changes during a lease that leave the candidate as it was: new files that are not source, and logs that grew.
  * Nothing tells the command's writes from an agent's at the same time, so any other change needs approval.
  */
-export function productsOf(before: Candidate, after: Candidate, known: ReadonlyMap<string, Product>): Product[] {
-  return [...after.manifest].flatMap(([path, sha256]) => {
-    const was = before.manifest.get(path) ?? null
+function findProducts(before: Candidate, after: Candidate, known: ReadonlyMap<string, Product>): Product[] {
+  const earlier = manifestOf(before)
+  return [...manifestOf(after)].flatMap(([path, sha256]) => {
+    const was = earlier.get(path) ?? null
     if (was === sha256 || after.parts.has(path) || SOURCE.test(path)) return []
     return was === null || LOG.test(path) || known.get(path)?.was === was ? [{ path, sha256, was }] : []
   })
 }
 
 /** The files, as against steps and profiles, in which two candidates differ. */
-export function changedFiles(before: Candidate, after: Candidate): string[] {
-  const paths = new Set([...before.manifest.keys(), ...after.manifest.keys()])
+function findChanges(before: Candidate, after: Candidate): string[] {
+  const [earlier, later] = [manifestOf(before), manifestOf(after)]
+  const paths = new Set([...earlier.keys(), ...later.keys()])
   const isFile = (path: string): boolean => !before.parts.has(path) && !after.parts.has(path)
-  return [...paths].filter((path) => isFile(path) && before.manifest.get(path) !== after.manifest.get(path))
+  return [...paths].filter((path) => isFile(path) && earlier.get(path) !== later.get(path))
 }
+
+export const { productsOf, changedFiles, filesMatching } = inWorker({
+  productsOf: findProducts,
+  changedFiles: findChanges,
+  filesMatching: (candidate: Candidate, pattern: RegExp, most: number) =>
+    [...manifestOf(candidate).keys()].filter((file) => pattern.test(file)).slice(0, most),
+})

@@ -6,8 +6,9 @@ import type { Site } from '../../station/station'
 import { readStored, VERSION_1, writeStored } from '../../station/stored'
 import { ifPresent, readText } from '../../system/files'
 import { diffOf, MAX_DIFF_BYTES } from './diff'
-import type { Candidate } from './candidate'
+import { type Candidate, manifestOf } from './candidate'
 import { isBinary } from '../../system/content'
+import { inWorker } from '../../system/worker'
 
 const manifestSchema = z.object({ version: VERSION_1, files: z.array(z.tuple([z.string(), z.string()])) })
 
@@ -17,16 +18,17 @@ export class Snapshots {
 
   async save(candidate: Candidate): Promise<void> {
     await mkdir(path.join(this.site.store, 'texts'), { recursive: true })
-    for (const [name, hash] of candidate.manifest) {
+    const files = [...manifestOf(candidate)]
+    for (const [name, hash] of files) {
       if (await ifPresent(lstat(this.textFile(hash)))) continue
       const text = await this.currentText(candidate, name)
       if (text !== null) await writeFile(this.textFile(hash), text)
     }
-    const manifest = { version: 1, files: [...candidate.manifest] }
-    await writeStored(this.manifestFile(candidate.hash), manifest)
+    await writeStored(this.manifestFile(candidate.hash), { version: 1, files })
   }
 
-  async changes(previous: string | null, { manifest }: Candidate): Promise<Change[]> {
+  async changes(previous: string | null, candidate: Candidate): Promise<Change[]> {
+    const manifest = manifestOf(candidate)
     const before = await this.manifest(previous)
     const kindOf = (name: string): Change['kind'] =>
       !before.has(name) ? 'added' : manifest.has(name) ? 'changed' : 'removed'
@@ -39,7 +41,7 @@ export class Snapshots {
   async diff(previous: string | null, candidate: Candidate, name: string): Promise<Diff> {
     const oldHash = (await this.manifest(previous)).get(name)
     const before = oldHash ? await readText(this.textFile(oldHash)) : ''
-    const after = candidate.manifest.has(name) ? await this.currentText(candidate, name) : ''
+    const after = manifestOf(candidate).has(name) ? await this.currentText(candidate, name) : ''
     return diffOf(name, before, after)
   }
 
@@ -65,3 +67,8 @@ export class Snapshots {
     return path.join(this.site.store, 'candidates', `${candidate}.json`)
   }
 }
+
+export const { saveSnapshot, changesSince } = inWorker({
+  saveSnapshot: (site: Site, candidate: Candidate) => new Snapshots(site).save(candidate),
+  changesSince: (site: Site, previous: string | null, now: Candidate) => new Snapshots(site).changes(previous, now),
+})

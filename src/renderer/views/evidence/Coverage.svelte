@@ -1,20 +1,25 @@
 <script lang="ts">
   import type { JudgedRequirement, ProjectState } from '../../../shared/model/project'
+  import type { WorkspaceRecord } from '../../../shared/model/workspace'
   import { nav } from '../../core/navigation.svelte'
   import Markdown from '../../markdown/Markdown.svelte'
   import RequirementStatus from '../../ui/RequirementStatus.svelte'
 
-  let { project }: { project: ProjectState } = $props()
+  /** Drawing thousands of links would hold up the page, and its Stop button. */
+  const MAX_LINKS = 50
+
+  let { project, records }: { project: ProjectState; records: WorkspaceRecord[] } = $props()
 
   /** The records that name a requirement, but that its row does not cite. */
   const others = ({ id, evidence }: JudgedRequirement): string[] =>
-    project.evidence
-      .filter((record) => record.mentions.includes(id) && !evidence.includes(record.id))
+    records
+      .filter((record) => record.id.startsWith('E') && record.mentions.includes(id) && !evidence.includes(record.id))
       .map((record) => record.id)
 </script>
 
 {#snippet links(ids: string[])}
-  {#each ids as record, at (at)}<button class="link" onclick={() => (nav.evidence = { record })}>
+  {#if ids.length > MAX_LINKS}<span class="muted">{ids.length - MAX_LINKS} older ones, and</span>{/if}
+  {#each ids.slice(-MAX_LINKS) as record, at (at)}<button class="link" onclick={() => (nav.evidence = { record })}>
       {record}
     </button>{/each}
 {/snippet}

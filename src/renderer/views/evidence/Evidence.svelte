@@ -1,6 +1,9 @@
 <script lang="ts">
   import type { WorkspaceState } from '../../../shared/api'
   import { nav } from '../../core/navigation.svelte'
+  import { app } from '../../core/state.svelte'
+  import { Query } from '../../core/task.svelte'
+  import FailureNotice from '../../ui/FailureNotice.svelte'
   import AcrossRuns from './AcrossRuns.svelte'
   import Compare from './Compare.svelte'
   import Coverage from './Coverage.svelte'
@@ -21,7 +24,10 @@
   let offered = $state.raw<File[]>([])
 
   const shown = $derived(nav.evidence)
-  const all = $derived(entriesOf(project))
+  const revision = $derived(project.records.revision)
+  const fetched = new Query(async () => ({ revision, records: await app.call('workspace.records', {}) }))
+  const records = $derived(fetched.value?.records ?? [])
+  const all = $derived(entriesOf(project, records))
   const entries = $derived(all.filter((entry) => matches(entry, filter)))
   const filtered = $derived(Object.values(filter).some(Boolean))
 
@@ -47,26 +53,31 @@
     <button onclick={() => (exporting = true)}>Export…</button>
   </div>
   <Filters entries={all} bind:filter />
-  <div class="panes">
-    <Index {entries} {filtered} />
-    {#key shown}
-      <div class="stack loose scroll">
-        {#if !shown}
-          <Coverage {project} />
-        {:else if 'run' in shown}
-          <PastRun id={shown.run} {project} />
-        {:else if 'record' in shown}
-          <RecordView id={shown.record} {project} />
-        {:else if 'requirement' in shown}
-          <RequirementView id={shown.requirement} {project} {entries} {filtered} />
-        {:else if 'trend' in shown}
-          <AcrossRuns first={shown.trend} {project} {entries} {filtered} requirement={filter.requirement} />
-        {:else}
-          <Compare first={shown.compare} {entries} />
-        {/if}
-      </div>
-    {/key}
-  </div>
+  <FailureNotice failure={fetched.failure} />
+  {#if fetched.value}
+    <div class="panes">
+      <Index {entries} {filtered} />
+      {#key shown}
+        <div class="stack loose scroll">
+          {#if !shown}
+            <Coverage {project} {records} />
+          {:else if 'run' in shown}
+            <PastRun id={shown.run} {project} />
+          {:else if 'record' in shown}
+            <RecordView id={shown.record} {project} {records} current={fetched.value.revision === revision} />
+          {:else if 'requirement' in shown}
+            <RequirementView id={shown.requirement} {project} {entries} {filtered} />
+          {:else if 'trend' in shown}
+            <AcrossRuns first={shown.trend} {project} {entries} {filtered} requirement={filter.requirement} />
+          {:else}
+            <Compare first={shown.compare} {entries} />
+          {/if}
+        </div>
+      {/key}
+    </div>
+  {:else if !fetched.failure}
+    <p class="muted">Reading the records…</p>
+  {/if}
 </div>
 
 {#if exporting}<ExportDialog onclose={() => (exporting = false)} />{/if}

@@ -1,15 +1,22 @@
 <script lang="ts">
   import type { ProjectState } from '../../../shared/model/project'
+  import type { WorkspaceRecord } from '../../../shared/model/workspace'
   import { nav } from '../../core/navigation.svelte'
   import Markdown from '../../markdown/Markdown.svelte'
   import FileLinks from '../../source/FileLinks.svelte'
   import SourceLink from '../../source/SourceLink.svelte'
   import FileCharts from './FileCharts.svelte'
-  import { allRecords, bodyOf, chartable } from './records'
+  import { bodyOf, chartable } from './records'
 
-  let { id, project }: { id: string; project: ProjectState } = $props()
+  interface Props {
+    id: string
+    project: ProjectState
+    records: WorkspaceRecord[]
+    /** False while newer records are on their way. */
+    current: boolean
+  }
+  let { id, project, records, current }: Props = $props()
 
-  const records = $derived(allRecords(project))
   const record = $derived(records.find((one) => one.id === id))
   const run = $derived(project.runs.find(({ evidence }) => evidence.includes(id)))
   const related = $derived(record?.mentions.filter((other) => records.some((one) => one.id === other)) ?? [])
@@ -37,6 +44,8 @@
         <dd><FileLinks files={record.files} /></dd>
       {/if}
     </dl>
+  {:else if !current}
+    <p class="muted">Reading the records…</p>
   {:else}
     <h2>{id} is not among the records</h2>
     <p>It may have been archived, or its id mistyped. Look for it under <code>records/</code>.</p>

@@ -11,6 +11,8 @@
   import type { Entry } from './filter'
   import { gist } from './records'
 
+  const PAGE = 50
+
   interface Props {
     id: string
     project: ProjectState
@@ -18,6 +20,7 @@
     filtered: boolean
   }
   let { id, project, entries, filtered }: Props = $props()
+  let most = $state(PAGE)
 
   const requirement = $derived(project.requirements.find((each) => each.id === id))
   const bearing = $derived(entries.filter(({ requirements }) => requirements.includes(id)))
@@ -36,7 +39,7 @@
       <table class="small">
         <thead><tr><th>Record</th><th>Kind</th><th>Result as a whole</th><th>Files</th></tr></thead>
         <tbody>
-          {#each bearing as { id: named, record, run, kind, verdict }, at (at)}
+          {#each bearing.slice(0, most) as { id: named, record, run, kind, verdict }, at (at)}
             <tr>
               <td class="nowrap">
                 <button class="link" onclick={() => (nav.evidence = { record: named })}>{named}</button>
@@ -61,6 +64,7 @@
           {/each}
         </tbody>
       </table>
+      {#if bearing.length > most}<div><button onclick={() => (most += PAGE)}>Show older records</button></div>{/if}
     {:else}
       <p class="muted">
         {filtered

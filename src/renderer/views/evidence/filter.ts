@@ -1,7 +1,6 @@
 import type { ProjectState } from '../../../shared/model/project'
 import type { RunSummary } from '../../../shared/model/run'
 import type { WorkspaceRecord } from '../../../shared/model/workspace'
-import { allRecords } from './records'
 
 /** An empty one lets all through. */
 export type Filter = Record<'text' | 'kind' | 'verdict' | 'requirement' | 'candidate' | 'unit', string>
@@ -37,9 +36,9 @@ function kindOf(record: WorkspaceRecord, run: RunSummary | null): string {
 }
 
 /** Newest first. */
-export function entriesOf(project: ProjectState): Entry[] {
+export function entriesOf(project: ProjectState, records: WorkspaceRecord[]): Entry[] {
   const runs = new Map(project.runs.flatMap((run) => run.evidence.map((id) => [id, run] as const)))
-  const recorded = allRecords(project).map((record): Entry => {
+  const recorded = records.map((record): Entry => {
     const { id, mentions } = record
     const run = runs.get(id) ?? null
     const said = /^\W*(PASS|FAIL|INCONCLUSIVE)/.exec(fieldOf(record, /^result/i))?.[1]

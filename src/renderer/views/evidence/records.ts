@@ -1,11 +1,6 @@
-import type { ProjectState } from '../../../shared/model/project'
 import { isTable } from '../../../shared/model/table'
 import type { WorkspaceRecord } from '../../../shared/model/workspace'
 import { firstWords } from '../../markdown/tree'
-
-export function allRecords({ evidence, decisions, humanInputs }: ProjectState): WorkspaceRecord[] {
-  return [...evidence, ...decisions, ...humanInputs]
-}
 
 /** A line that says what a record is about: its title, or else the field that holds its point. */
 export function gist({ title, fields, text }: WorkspaceRecord): string {

@@ -42,7 +42,7 @@
           <div class="small"><Markdown text={value} file={source.file} /></div>
         </section>
       {/if}
-      <Problems problems={project.problems} />
+      <Problems problems={project.problems} omitted={project.omittedProblems} />
       <Continuity {project} />
     </div>
   </div>
