@@ -4,15 +4,16 @@ import { defineConfig } from '@playwright/test'
 export default defineConfig({
   testDir: 'test/e2e',
   testMatch: '*.spec.ts',
-  workers: 1,
+  workers: 2,
   forbidOnly: Boolean(process.env.CI),
   timeout: 180_000,
-  expect: { timeout: 30_000 },
+  expect: { timeout: 60_000 },
   reporter: 'list',
-  use: { viewport: { width: 1366, height: 768 }, actionTimeout: 30_000 },
+  use: { viewport: { width: 1366, height: 768 }, actionTimeout: 60_000 },
   // A test of one host's own behaviour carries that host's tag.
   projects: [
     { name: 'chromium', grepInvert: /@electron/ },
-    { name: 'electron', grepInvert: /@chromium/ },
+    // Two windows on one display would take the keyboard's focus from each other.
+    { name: 'electron', grepInvert: /@chromium/, workers: 1 },
   ],
 })

@@ -1,7 +1,7 @@
 import path from 'node:path'
 import { ROOT } from './programs.js'
 
-/** @typedef {{ file: string, outcome: 'passed' | 'failed' | 'skipped', reason?: string, retried?: string }} Result */
+/** @typedef {{ file: string, outcome: 'passed' | 'failed' | 'skipped', reason?: string }} Result */
 
 /**
  * @param {any} report vitest's JSON report
@@ -10,14 +10,10 @@ import { ROOT } from './programs.js'
 export function readVitest(report) {
   return report.testResults.flatMap(({ name, status, assertionResults }) => {
     const file = path.relative(ROOT, name).replaceAll(path.sep, '/')
-    const results = assertionResults.map(({ status, fullName, meta, failureMessages }) => ({
+    const results = assertionResults.map(({ status, fullName, meta }) => ({
       file,
       outcome: status === 'passed' || status === 'failed' ? status : 'skipped',
       reason: /\[(needs .+?)\]/.exec(fullName)?.[1] ?? meta?.reason,
-      retried:
-        status === 'passed' && failureMessages?.length
-          ? `${fullName}: ${failureMessages[0].split('\n')[0]}`
-          : undefined,
     }))
     // A file that does not load, or whose hook throws, has no failed test of its own.
     const broken = status === 'failed' && !results.some(({ outcome }) => outcome === 'failed')
@@ -53,9 +49,6 @@ export function summarise(results, noSkip) {
   return {
     lines: [
       ...new Set(skipped.map(({ file, reason }) => `Skipped ${file}: ${reason ?? 'no reason given'}`)),
-      ...passed.flatMap(({ file, retried }) =>
-        retried ? [`Passed only on a second try, in ${file}: ${retried}`] : [],
-      ),
       ...new Set(failed.map(({ file }) => `Failed ${file}`)),
       ...(forbidden ? ['BENCHGATE_NO_SKIP=1 allows no skip.'] : []),
       `${passed.length} passed, ${failed.length} failed, ${skipped.length} skipped`,

@@ -1,4 +1,4 @@
-// `npm test`: sets up a fresh clone, runs every suite that this computer can, and names those that it cannot.
+// Sets up a fresh clone, runs the suites of one tier that this computer can, and names those that it cannot.
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import path from 'node:path'
@@ -7,6 +7,13 @@ import { readPlaywright, readVitest, summarise } from './results.js'
 import { setUp } from './setup.js'
 
 /** @typedef {import('./results.js').Result} Result */
+
+/** The projects of vitest.config.ts and playwright.config.ts in each tier. */
+const TIERS = {
+  quick: { vitest: ['quick'], playwright: 'chromium' },
+  slow: { vitest: ['guest', 'install', 'slow'], playwright: 'electron' },
+}
+const tier = TIERS[process.argv[2] ?? 'quick']
 
 /**
  * @param {string} name
@@ -28,7 +35,16 @@ async function collect(name, start, read) {
 /** @param {string} report */
 function vitest(report) {
   const program = inRoot('node_modules', 'vitest', 'vitest.mjs')
-  return run([process.execPath, program, 'run', '--reporter=default', '--reporter=json', `--outputFile.json=${report}`])
+  const projects = tier.vitest.map((name) => `--project=${name}`)
+  return run([
+    process.execPath,
+    program,
+    'run',
+    ...projects,
+    '--reporter=default',
+    '--reporter=json',
+    `--outputFile.json=${report}`,
+  ])
 }
 
 /** @param {string} report */
@@ -37,16 +53,17 @@ function playwright(report) {
   const xvfb = headless && findProgram('xauth') && findProgram('xvfb-run')
   const display = xvfb ? [xvfb, '--auto-servernum', '--server-args=-screen 0 1600x1000x24'] : []
   const program = inRoot('node_modules', '@playwright', 'test', 'cli.js')
-  return run([...display, process.execPath, program, 'test', '--reporter=list,json'], {
+  return run([...display, process.execPath, program, 'test', `--project=${tier.playwright}`, '--reporter=list,json'], {
     env: { ...process.env, PLAYWRIGHT_JSON_OUTPUT_FILE: report },
   })
 }
 
 await setUp()
-const inNode = collect('vitest', vitest, readVitest)
-// Side by side they take less time, and their output is harder to follow.
-if (!process.env.CI) await inNode
-const results = (await Promise.all([inNode, collect('Playwright', playwright, readPlaywright)])).flat()
+// One runner at a time. On an overloaded computer, an instrument's reply comes after its deadline.
+const results = [
+  ...(await collect('vitest', vitest, readVitest)),
+  ...(await collect('Playwright', playwright, readPlaywright)),
+]
 const { lines, ok } = summarise(results, process.env.BENCHGATE_NO_SKIP === '1')
 console.log(`\n${lines.join('\n')}`)
 process.exitCode = ok ? 0 : 1

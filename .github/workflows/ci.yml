@@ -37,11 +37,13 @@ jobs:
       - run: npx install-electron
       - run: npm run lint
         if: runner.os == 'Linux'
+      - run: npm run format:check
+        if: runner.os == 'Linux'
       - run: npm run typecheck
         if: runner.os == 'Linux'
       # A suite that needs what the system lacks is skipped, and named at the end.
       - run: npm test
-      - run: npm run test:install
+      - run: npm run test:slow
         if: ${{ !cancelled() }}
 
   package:

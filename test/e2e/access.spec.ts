@@ -13,7 +13,7 @@ test('a newcomer finishes the demo by keyboard alone, and axe finds nothing seri
 
   /** Tabs to a control, which fails if the keyboard cannot reach it, and presses Enter. */
   async function press(control, key = 'Enter') {
-    await expect(control).toBeEnabled({ timeout: 60_000 })
+    await expect(control).toBeEnabled()
     const target = await control.elementHandle()
     for (let tabs = 0; !(await target.evaluate((element) => element === document.activeElement)); tabs++) {
       expect(tabs).toBeLessThan(120)

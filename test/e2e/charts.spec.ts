@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs'
 import path from 'node:path'
 import type { Locator } from '@playwright/test'
 import { serveInstrument } from '../support/instrument'
@@ -90,7 +91,10 @@ test('a live limit trips the safe list, and a killed recording gets its record @
   await ui.button('Watch psu again').click()
   await ui.button('Record').click()
   await expect(ui.button('End recording')).toBeVisible()
-  await page.waitForTimeout(1500)
+  const isOnDisk = (file: string) =>
+    file.endsWith('psu.arrows') &&
+    readFileSync(path.join(rig.root, file)).includes(Buffer.from(Float64Array.of(3.25).buffer))
+  await expect.poll(() => readdirSync(rig.root, { recursive: true }).some(isOnDisk)).toBe(true)
   host.child.kill('SIGKILL')
   await host.exited
   await launch(rig.root)

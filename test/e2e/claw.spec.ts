@@ -36,7 +36,7 @@ test(
     await expect(history).toContainText('Iterations: 0 of 5')
     await page.getByRole('textbox', { name: 'Command' }).fill('next 2')
     await ui.button('Send').click()
-    await expect(history).toContainText('Repairs tried: 1', { timeout: 45_000 })
+    await expect(history).toContainText('Repairs tried: 1')
     await expect(history).toContainText('Raised <b>RETRIES</b>.')
 
     await inspect(page, 'The prompt')

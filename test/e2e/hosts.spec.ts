@@ -220,7 +220,7 @@ test.describe('benchgate --demo', () => {
       const command = start(cleanEnvironment(scratch, GRAPHICAL))
       const stored = path.join(scratch, 'window', 'preferences.json')
       await expect
-        .poll(() => existsSync(path.dirname(stored)), { timeout: 60_000 })
+        .poll(() => existsSync(path.dirname(stored)))
         .toBe(true)
         .finally(() => command.child.kill(signal))
       // The window shares the command's output, so this waits for both.

@@ -2,6 +2,7 @@ import { cp, mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from '
 import { tmpdir } from 'node:os'
 import path from 'node:path'
 import { inRoot } from '../../scripts/programs.js'
+import type { Locator } from '@playwright/test'
 import { expect } from './support/launch'
 import { operate } from './support/operator'
 import { SAFE_LIST, test as base } from './support/rig'
@@ -59,10 +60,17 @@ test("a project's own read-only check becomes evidence, and its zeroing stays re
   const output = page.getByRole('log', { name: 'Output' })
   const input = page.getByRole('textbox', { name: 'Input for the command' })
   const done = page.getByRole('form', { name: 'Your answer' }).getByRole('button', { name: 'Done' })
-  await expect(async () => {
-    if (!(await ui.button('Run').isVisible())) await done.click({ timeout: 2000 })
-    await expect(ui.button('Run')).toBeVisible({ timeout: 400 })
-  }).toPass({ intervals: [0] })
+  async function confirmStepsUntil(goal: Locator) {
+    const waiting = ui.region(/\d+ of \d+/).filter({ has: done })
+    for (;;) {
+      await expect(goal.or(waiting).first()).toBeVisible()
+      if (await goal.isVisible()) return
+      const step = await waiting.getAttribute('aria-label')
+      await ui.done(step)
+      await expect(ui.region(step).filter({ has: done })).toBeHidden()
+    }
+  }
+  await confirmStepsUntil(ui.button('Run'))
   await ui.button('Run').click()
   await expect(output).toContainText('<b>co2log.check</b> is ready')
   await expect(done).toBeHidden()
@@ -71,10 +79,7 @@ test("a project's own read-only check becomes evidence, and its zeroing stays re
   await expect(output).toContainText('Hello, Operator')
   await expect(ui.button('Run again')).toBeVisible()
   await expect(ui.button(/co2log\.check\.csv/)).toBeVisible()
-  await expect(async () => {
-    if (await done.isVisible()) await done.click({ timeout: 2000 })
-    await expect(ui.verdict).toBeVisible({ timeout: 100 })
-  }).toPass({ intervals: [0] })
+  await confirmStepsUntil(ui.verdict)
   await expect(ui.verdict).toContainText('PASS')
 
   await ui.go('Live')

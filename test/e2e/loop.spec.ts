@@ -45,7 +45,7 @@ test('the loop is started, waits at the review, goes on after approval, is steer
   await ui.button('Start').click()
   await expect(ui.alert('uncommitted changes')).toBeVisible()
   await ui.button('Commit them and start').click()
-  await expect(page.getByRole('heading', { name: 'Loop: Waiting for you' })).toBeVisible({ timeout: 60_000 })
+  await expect(page.getByRole('heading', { name: 'Loop: Waiting for you' })).toBeVisible()
   await expect(ui.alert('An agent asks for approval')).toContainText('To power the board')
   await expect(page.getByRole('log', { name: 'Transcript' })).toContainText('Reading <b>driver.py</b>')
   await expect.poll(told).toEqual(['An agent asks for approval', 'Loop: Waiting for you'])

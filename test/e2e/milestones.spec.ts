@@ -65,7 +65,7 @@ test(
     await ui.button('Run with an agent…').click()
     await ui.button('Start').waitFor()
     await ui.button('Start').click()
-    await expect(page.getByRole('heading', { name: 'Loop: Completed' })).toBeVisible({ timeout: 40_000 })
+    await expect(page.getByRole('heading', { name: 'Loop: Completed' })).toBeVisible()
     await expect(card.getByRole('list', { name: 'Roles' })).toHaveText(/Overruled.*Accepted.*Accepted/s)
   },
 )

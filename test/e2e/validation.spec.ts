@@ -93,7 +93,7 @@ test('the demo ends at "passed in simulation", with no requirement PASS @electro
   await ui.approve()
   await ui.start()
   await ui.done('Step 1 of 5')
-  await page.getByRole('textbox', { name: '20 to 60 °C' }).fill('35', { timeout: 60_000 })
+  await page.getByRole('textbox', { name: '20 to 60 °C' }).fill('35')
   await ui.done('Step 5 of 5')
 
   await expect(ui.verdict).toHaveText('PASS in simulation')

@@ -92,13 +92,6 @@ describe('npm test', () => {
     expect([lines.at(-1), ok]).toEqual(['1 passed, 1 failed, 0 skipped', false])
   })
 
-  test('names a test that needed a second try, with its first failure', () => {
-    const retried = { ...passed, failureMessages: ['expected 1 to be 2\n    at a.test.ts:1'] }
-    expect(summarise(readVitest({ testResults: [file('passed', retried)] }), true).lines[0]).toBe(
-      'Passed only on a second try, in test/a.test.ts: adds: expected 1 to be 2',
-    )
-  })
-
   test('counts a flaky scenario as a failure', () => {
     const tests = ['expected', 'flaky'].map((status) => ({ status, projectName: 'electron', annotations: [] }))
     const results = readPlaywright({ suites: [{ suites: [{ specs: [{ file: 'a.spec.ts', tests }] }] }] })

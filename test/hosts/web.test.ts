@@ -4,8 +4,7 @@ import { request } from 'node:http'
 import { tmpdir } from 'node:os'
 import path from 'node:path'
 import { text } from 'node:stream/consumers'
-import { setTimeout } from 'node:timers/promises'
-import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { WebSocket } from 'ws'
 import { serve } from '../../src/main/hosts/web/serve'
 import { MAX_MESSAGE_BYTES } from '../../src/shared/api'
@@ -135,32 +134,57 @@ describe('the socket', () => {
 })
 
 describe('abandoning', () => {
+  const PATIENCE = { graceMs: 500, pingMs: 60_000 }
+  // vi.waitUntil would move the fake clock while it waits.
+  const { setTimeout: realTimeout } = globalThis
+  async function until(condition: () => boolean) {
+    while (!condition()) await new Promise((resolve) => realTimeout(resolve, 5))
+  }
+  beforeEach(() => {
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'] })
+    return () => vi.useRealTimers()
+  })
+
   test('waits for the last page, and a reload survives it', async () => {
-    const { connect, desk } = await served()
+    const { connect, desk, listeners } = await served(PATIENCE)
     const [first, second] = [await connect(), await connect()]
     first.close()
-    await setTimeout(700)
+    await until(() => listeners.size === 1)
+    vi.advanceTimersByTime(PATIENCE.graceMs)
     second.close()
-    await once(second, 'close')
+    await until(() => listeners.size === 0)
+    vi.advanceTimersByTime(PATIENCE.graceMs - 1)
     const reloaded = await connect()
-    await setTimeout(700)
+    vi.advanceTimersByTime(PATIENCE.graceMs)
     expect(desk.abandon).not.toHaveBeenCalled()
     reloaded.close()
-    await expect.poll(() => desk.abandon, { timeout: 10_000 }).toHaveBeenCalledOnce()
+    await until(() => listeners.size === 0)
+    vi.advanceTimersByTime(PATIENCE.graceMs)
+    expect(desk.abandon).toHaveBeenCalledOnce()
   })
 
   test('follows a page that stops answering pings, and no other', async () => {
-    const [live, dead] = [await served({ graceMs: 1, pingMs: 300 }), await served({ graceMs: 1, pingMs: 300 })]
-    await live.connect()
+    const [live, dead] = [await served(PATIENCE), await served(PATIENCE)]
+    const page = await live.connect()
     await dead.connect({ autoPong: false })
-    await expect.poll(() => dead.desk.abandon, { timeout: 10_000 }).toHaveBeenCalledOnce()
+    for (let pings = 0; pings < 3; pings++) {
+      vi.advanceTimersByTime(PATIENCE.pingMs)
+      await once(page, 'ping')
+      // The server answers this only after it has read the page's pong.
+      page.ping()
+      await once(page, 'pong')
+    }
+    await until(() => dead.listeners.size === 0)
+    vi.advanceTimersByTime(PATIENCE.graceMs)
+    expect(dead.desk.abandon).toHaveBeenCalledOnce()
     expect(live.desk.abandon).not.toHaveBeenCalled()
   })
 
   test('does not follow the closing of the server', async () => {
-    const { connect, desk, server } = await served({ graceMs: 1, pingMs: 60_000 })
+    const { connect, desk, server, listeners } = await served(PATIENCE)
     await Promise.all([once(await connect(), 'close'), server.close()])
-    await setTimeout(50)
+    await until(() => listeners.size === 0)
+    vi.advanceTimersByTime(PATIENCE.graceMs)
     expect(desk.abandon).not.toHaveBeenCalled()
   })
 })

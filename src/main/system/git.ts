@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { readFile, realpath } from 'node:fs/promises'
 import os from 'node:os'
 import path from 'node:path'
@@ -84,14 +85,13 @@ export function gitVersion(): Promise<string | null> {
  * Null outside a repository, or in a folder that it ignores.
  */
 export async function unignoredPaths(folder: string): Promise<string[] | null> {
-  const git = hostGit(folder)
-  const [listed, ignoredByParent] = await Promise.all([
-    git.ask(['ls-files', '-z', '--stage', '--others', '--exclude-standard']),
-    git
-      .ask(['rev-parse', '--show-prefix'])
-      .then((prefix) => (prefix ? git.ask(['check-ignore', '--no-index', '.']) : null)),
-  ])
-  if (listed === null || ignoredByParent !== null) return null
+  // This runs at each reading of a workspace, so the top of a repository, which no parent can ignore, asks git once.
+  // The ceiling keeps git from going on to a parent's repository if `.git` turns out to be none.
+  const isTop = existsSync(path.join(folder, '.git'))
+  const git = hostGit(folder, isTop ? { GIT_CEILING_DIRECTORIES: path.dirname(folder) } : {})
+  const listed = await git.ask(['ls-files', '-z', '--stage', '--others', '--exclude-standard'])
+  if (listed === null) return null
+  if (!isTop && (await git.ask(['check-ignore', '--no-index', '.'])) !== null) return null
   const pathOf = (entry: string): string => {
     const [staged = '', mode] = /^(\d{6}) [0-9a-f]{40,} \d\t/.exec(entry) ?? []
     return entry.slice(staged.length) + (mode === SUBMODULE ? '/' : '')

@@ -3,7 +3,7 @@ import { mkdtemp, realpath, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import path from 'node:path'
 import { setTimeout } from 'node:timers/promises'
-import { _electron, test as base, chromium, type ElectronApplication, type Page } from '@playwright/test'
+import { _electron, test as base, type Browser, chromium, type ElectronApplication, type Page } from '@playwright/test'
 import { inRoot, ROOT } from '../../../scripts/programs.js'
 import { PATIENCE } from '../../../src/main/hosts/web/serve'
 import { ADDRESS, cleanEnvironment, GRAPHICAL, watch } from '../../hosts/process'
@@ -39,13 +39,13 @@ async function stop({ child, exited }: Launched['host']) {
   await exited
 }
 
-async function inChromium({ args, home, more, viewport, later }: Setting): Promise<Launched> {
+async function inChromium({ args, home, more, viewport, later }: Setting, browser: Browser): Promise<Launched> {
   const env = { ...cleanEnvironment(home), ...more }
   const host = watch(spawn(process.execPath, [inRoot('bin', 'benchgate.js'), 'serve', ...args], { env }))
   later(() => stop(host))
-  const browser = await chromium.launch({ executablePath: CHROMIUM, env })
-  later(() => browser.close())
-  const page = await (await browser.newContext({ viewport })).newPage()
+  const context = await browser.newContext({ viewport })
+  later(() => context.close())
+  const page = await context.newPage()
   await page.goto(await host.printed(ADDRESS))
   async function closeWindow() {
     await page.close()
@@ -82,10 +82,27 @@ async function inElectron({ args, home, more, viewport, later }: Setting): Promi
   return { page, home, host, app, closeWindow }
 }
 
-export const test = base.extend<{
-  launch(folder: string | 'demo', environment?: Record<string, string>): Promise<Launched>
-}>({
-  launch: async ({ viewport }, use, info) => {
+export const test = base.extend<
+  {
+    launch(folder: string | 'demo', environment?: Record<string, string>): Promise<Launched>
+  },
+  { sharedBrowser(): Promise<Browser> }
+>({
+  // One Chromium serves all of a worker's tests, each in a context of its own. It starts when one first needs it.
+  sharedBrowser: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const home = await mkdtemp(path.join(tmpdir(), 'benchgate-browser-'))
+      let browser: Browser | undefined
+      await use(
+        async () => (browser ??= await chromium.launch({ executablePath: CHROMIUM, env: cleanEnvironment(home) })),
+      )
+      await browser?.close()
+      await rm(home, { recursive: true, force: true, maxRetries: 5 })
+    },
+    { scope: 'worker' },
+  ],
+  launch: async ({ viewport, sharedBrowser }, use, info) => {
     const electron = info.project.name === 'electron'
     info.skip(...(electron ? lacks('electron', 'display') : lacks('chromium')))
     const home = await realpath(await mkdtemp(path.join(tmpdir(), 'benchgate-home-')))
@@ -94,8 +111,8 @@ export const test = base.extend<{
 
     await use(async (folder, more = {}) => {
       const args = [folder === 'demo' ? '--demo' : folder]
-      const start = electron ? inElectron : inChromium
-      launches.push(await start({ args, home, more, viewport, later: (step) => cleanups.unshift(step) }))
+      const setting = { args, home, more, viewport, later: (step) => cleanups.unshift(step) }
+      launches.push(await (electron ? inElectron(setting) : inChromium(setting, await sharedBrowser())))
       return launches.at(-1)
     })
 

@@ -42,7 +42,7 @@ async function project(kind, flags: string[], plan: (prompt: string) => Step[]) 
 }
 
 describe(...needs('a real CLI, with a scripted model', 'agents', 'bubblewrap', 'git', 'pty'), () => {
-  test.each(['claude', 'codex'])('%s goes from an objective to VALIDATED', { timeout: 180_000 }, async (kind) => {
+  test.each(['claude', 'codex'])('%s goes from an objective to VALIDATED', async (kind) => {
     const psu = serveSupply()
     const { cli, loop, turns, root } = await project(kind, ['--hardware'], (prompt) => {
       if (prompt.includes('# Clean up')) return []
@@ -92,7 +92,7 @@ describe(...needs('a real CLI, with a scripted model', 'agents', 'bubblewrap', '
     expect([(await cli.run('verify')).code, gitIn(root)('status', '--porcelain')]).toEqual([0, ''])
   })
 
-  test('gemini fixes a failing gate, and a software-only project is VALIDATED', { timeout: 180_000 }, async () => {
+  test('gemini fixes a failing gate, and a software-only project is VALIDATED', async () => {
     const evidence = { claim: 'It is 3.3 V.', method: 'check.cjs', result: 'It passes.', requirements: ['REQ-001'] }
     const { loop, turns, read } = await project('gemini', ['--software-only'], (prompt) => {
       if (prompt.includes('# Confirm')) return [CLAIM]
