@@ -18,7 +18,7 @@ const UNTIMED_STATUSES: LoopRun['status'][] = ['paused', 'waiting', 'prompting']
 export interface ActiveLoopParts {
   host: LoopHost
   store: LoopStore
-  /** As it was when the loop started. */
+  /** The configuration as it was when the loop started. */
   config: LoopConfig
   sandbox: Sandbox
   agent: Agent
@@ -41,7 +41,7 @@ export class ActiveLoop {
   readonly transcripts = new Map<number, Transcript>()
   /** The gates' last results in the workspace. Null until they have been run. */
   gates: GateResult[] | null = null
-  /** Their results as of the workspace's last commit. */
+  /** The gates' results at the workspace's last commit. */
   committed: GateResult[] | null = null
   /** What a pattern adds to every agent's briefing. */
   extraBriefing = ''
@@ -70,7 +70,7 @@ export class ActiveLoop {
     }, TICK_MS)
   }
 
-  /** Aborts, with the reason to end on, on Stop and at the time limit. */
+  /** Aborts on Stop and at the time limit. Its reason says how the loop ends. */
   get signal(): AbortSignal {
     return this.abort.signal
   }
@@ -100,7 +100,7 @@ export class ActiveLoop {
     if (['running', 'pausing'].includes(this.run.status)) this.setStatus('running')
   }
 
-  /** The place where a pause takes hold, and where an ending is noticed. */
+  /** Waits while the loop is paused, and throws if it has been stopped. */
   async waitIfPaused(): Promise<void> {
     while (this.paused) {
       this.setStatus('paused')
@@ -131,16 +131,27 @@ export class ActiveLoop {
     await this.store.save()
   }
 
-  /** Spends one run of the budget on a new iteration, unless it only mends the work of one that did. */
+  /** Starts an iteration. It uses one run of the budget, unless it only repairs an earlier iteration's work. */
   async begin(title: string, spends = true): Promise<Iteration> {
     await this.waitIfPaused()
     const { run } = this
     if (spends) requireRun(run.budget)
     if (spends) run.budget.runs += 1
     const iteration: Iteration = {
-      ...{ number: run.iterations.length + 1, title, startedAt: new Date().toISOString(), status: 'running' },
-      ...{ activity: null, summary: '', reasons: [], denials: [], gates: [], cost: noCost(), changes: [] },
-      ...{ trees: null, commit: null, lines: 0 },
+      number: run.iterations.length + 1,
+      title,
+      startedAt: new Date().toISOString(),
+      status: 'running',
+      activity: null,
+      summary: '',
+      reasons: [],
+      denials: [],
+      gates: [],
+      cost: noCost(),
+      changes: [],
+      trees: null,
+      commit: null,
+      lines: 0,
     }
     run.iterations.push(iteration)
     this.transcripts.set(iteration.number, new Transcript(this.store.folder, run.id, iteration))
@@ -150,6 +161,7 @@ export class ActiveLoop {
 
   async end(iteration: Iteration, status: Iteration['status']): Promise<void> {
     Object.assign(iteration, { status, activity: null })
+    // A transcript that cannot be saved is no reason to end the work.
     await this.transcripts
       .get(iteration.number)
       ?.flush()

@@ -8,21 +8,21 @@ import type { Work } from './iteration'
 import { isRecordPath } from './own-files'
 import type { ActiveLoop } from './active-loop'
 
-/** After the first attempt that shows nothing new comes a new approach, and after the second a person. */
+/** After one attempt with no progress, the agent is told to try another approach. After two, a person is asked. */
 const NO_PROGRESS_LIMIT = 2
 
-/** Counts the attempts on a gap, and notices when they stop showing anything new. */
+/** Counts the attempts at a gap, and detects when they stop making progress. */
 export class Attempts {
   private gap = ''
   private count = 0
   private barren = 0
   private faults = 0
-  /** Each state that the project has been in. Coming back to one is no progress. */
+  /** Each state that the project has been in. Returning to one is not progress. */
   private readonly seen = new Set<string>()
 
   constructor(private readonly loop: ActiveLoop) {}
 
-  /** Repeating a run or a record shows nothing new, so evidence counts by what it says. */
+  /** Evidence is compared by its content, so that repeating a run or a record is not progress. */
   private async stateOf({ project, gate }: ProjectSnapshot, documents: string): Promise<string> {
     const statuses = project.requirements.map(({ id, status }) => id + status)
     const runs = new Set(
@@ -51,7 +51,7 @@ export class Attempts {
     await setCheckpoint(this.loop.root, { attempts: `${++this.count} on "${gap}"` })
   }
 
-  /** Judges an attempt that is over. It tells the next one to change course, or ends the loop. */
+  /** Judges a finished attempt. With no progress, it asks the next one for another approach, or ends the loop. */
   async judge(
     work: Work,
     snapshot: ProjectSnapshot,

@@ -84,13 +84,13 @@ async function validate(root: string, { project, gate }: ProjectSnapshot, gates:
   })
 }
 
-/** What a completion is confirmed against, beside the code. */
+/** A hash of what a confirmed completion depends on, apart from the code. */
 export function termsOf({ project }: ProjectSnapshot, commands: string[]): string {
   const wanted = project.requirements.map(({ id, definition, criterion }) => [id, definition || criterion])
   return sha256(JSON.stringify([project.objective?.value, wanted, commands]))
 }
 
-/** Moves the project on from a completion that has been confirmed. Null when it goes on at the bench. */
+/** Advances the project after a confirmed completion. Null when the work continues at the bench. */
 export async function conclude(
   host: LoopHost,
   store: LoopStore,
@@ -114,7 +114,7 @@ export async function conclude(
   return { outcome: 'awaiting_review', reason: 'The candidate is ready. Review it, and approve it.' }
 }
 
-/** Puts a claim of completion to the test: the gates, which have just run in the workspace, and then a second, fresh pass. */
+/** Checks a claim of completion: first the gates, which have just run in the workspace, then a second, fresh agent. */
 export async function confirm(loop: ActiveLoop, work: Work): Promise<boolean> {
   const { iteration } = work
   const { run } = loop

@@ -34,7 +34,7 @@ export interface LoopConfig {
   pattern: Pattern
   /** The one that the `milestone` pattern runs. */
   milestone: string | null
-  /** What loop.yaml says. A device in bench.yaml outranks it. */
+  /** What loop.yaml says. A device in bench.yaml overrides it. */
   hardware: boolean | null
   cleanup: boolean
   gates: Gate[]
@@ -63,7 +63,7 @@ export interface LoopConfig {
   settings: LoopSettings
 }
 
-export const DEFAULTS = {
+const DEFAULTS = {
   pattern: 'sequential',
   max_runs: '5',
   max_cost: '10.00',
@@ -112,7 +112,7 @@ const price = z
   .regex(/^\d+(\.\d+)?$/, 'must be dollars for a million tokens')
   .transform(Number)
 
-/** A setting may also be written as the environment has it. */
+/** A setting may also be written in capitals, like its environment variable. */
 const spellings = (name: string): string[] => [name, name.toUpperCase(), name.replaceAll('_', '-')]
 
 export const loopSchema = z.strictObject({
@@ -160,7 +160,7 @@ function oneOf<T extends string>(choices: readonly T[]): (value: string) => T {
   }
 }
 
-/** The operator's settings outrank the environment's, and those outrank loop.yaml. */
+/** The operator's settings override the environment's, which override loop.yaml. */
 export function parseConfig(yaml: string, given: LoopSettings = {}, env: NodeJS.ProcessEnv = {}): LoopConfig {
   const node = YamlNode.parse(yaml, { file: LOOP_FILE, line: 1 })
   const file = node.value === null || node.value === '' ? loopSchema.parse({}) : node.as(loopSchema)
@@ -188,7 +188,7 @@ export function parseConfig(yaml: string, given: LoopSettings = {}, env: NodeJS.
     }
   }
 
-  // Whichever of the two the operator gives takes the place of both in the file.
+  // If the operator gives either of the two, both are ignored in the file.
   const byCommand = given.agent_command !== undefined || (given.agent === undefined && inFile('agent_command'))
   const program = byCommand ? read('agent_command', String) : null
   if (program === '') throw new BenchError('input', 'The agent command is empty.', 'Give the command.')

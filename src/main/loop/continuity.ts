@@ -21,7 +21,7 @@ export async function settleInFlight(root: string, store: LoopStore): Promise<vo
   await store.save()
 }
 
-/** STATE.md says what is in flight for as long as the work takes. */
+/** Records the work as STATE.md's in-flight action while it runs. */
 export async function inFlight<T>({ root, store, run }: ActiveLoop, what: string, work: () => Promise<T>): Promise<T> {
   await setInFlight(root, `loop ${run.id}: ${what}`, (undo) => {
     store.state.inFlight = undo

@@ -27,7 +27,7 @@ const DIRTY_NAMED = 5
 
 type Start = Params<'loop.start'>
 
-/** A run that a crash cut short goes on, with what it had spent. */
+/** A run that a crash interrupted is resumed, with the budget that it had already used. */
 function runOf(
   config: LoopConfig,
   last: LoopRun | null,
@@ -37,19 +37,26 @@ function runOf(
   const resumed = last?.status === 'interrupted' && last.pattern === pattern ? last : null
   const id = `${new Date().toISOString().slice(0, 10).replaceAll('-', '')}-${randomBytes(3).toString('hex')}`
   return {
-    ...{ id, pattern, baseline: [], iterations: [] },
+    id,
+    pattern,
+    baseline: [],
+    iterations: [],
     ...resumed,
-    ...{ ...facts, status: 'running', outcome: null, reason: '', failure: null },
+    ...facts,
+    status: 'running',
+    outcome: null,
+    reason: '',
+    failure: null,
     budget: { runs: 0, cost: noCost(), elapsedMs: 0, ...resumed?.budget, maxRuns, maxCost, maxTimeMs },
   }
 }
 
-/** A workspace's loop: it starts one run at a time, and answers for it. */
+/** Starts, stops and recovers a workspace's loop, one run at a time. */
 export class LoopController {
   private current: { active: ActiveLoop; done: Promise<void> } | null = null
   private starting: AbortController | null = null
   private exclusiveJob: Promise<unknown> | null = null
-  /** Whoever started the run under way. It ends when they go. */
+  /** The client that started the current run. The run ends when that client disconnects. */
   caller: symbol | null = null
 
   constructor(
@@ -66,7 +73,7 @@ export class LoopController {
     return this.current?.active ?? null
   }
 
-  /** Whether VALIDATED may stand with no sign-off. In a project that the loop has had no part in, it is its author's word. */
+  /** Whether VALIDATED is accepted with no sign-off. If the loop has never run in the project, STATE.md is trusted. */
   vouchesFor(candidate: string | null): boolean {
     const { run, confirmed, hardware } = this.store.state
     return confirmed === null ? run === null : !hardware && confirmed === candidate
@@ -79,7 +86,7 @@ export class LoopController {
     await this.store.save()
   }
 
-  /** For the owner of a workspace: undoes what a turn that a crash cut short should not have done. Nothing is run. */
+  /** After a crash, undoes the forbidden changes of the interrupted turn. It runs none of the workspace's code. */
   async recover(): Promise<void> {
     const { host, store } = this
     const { run } = store.state
@@ -101,13 +108,13 @@ export class LoopController {
     await host.read()
   }
 
-  /** Gives a job a sandbox for as long as it takes. */
+  /** Runs a job with a sandbox that is closed afterwards. */
   async inSandbox<T>(job: (sandbox: Sandbox) => Promise<T>): Promise<T> {
     const sandbox = await this.openSandbox()
     return job(sandbox).finally(() => sandbox.close())
   }
 
-  /** The same for a job that must not run beside the loop. Stop aborts its signal. */
+  /** Like `inSandbox`, for a job that must not run at the same time as the loop. Stop aborts its signal. */
   async runExclusive<T>(
     caller: symbol,
     env: NodeJS.ProcessEnv | undefined,
@@ -115,6 +122,7 @@ export class LoopController {
   ): Promise<T> {
     const signal = await this.reserve(caller)
     const done = this.openSandbox(env).then((sandbox) => job(sandbox, signal).finally(() => sandbox.close()))
+    // The caller gets the failure. `stop` only waits for the job to end.
     this.exclusiveJob = done.catch(() => {})
     return done.finally(() => (this.starting = null))
   }
@@ -142,7 +150,9 @@ export class LoopController {
   async plan(confined: boolean): Promise<LoopPlan> {
     const snapshot = this.host.peek()
     const of = ({ settings, gates, hardware }: LoopConfig): LoopPlan => ({
-      ...{ settings, confined, failure: null },
+      settings,
+      confined,
+      failure: null,
       gates: gates.map((gate) => ({ name: gate.name, command: commandText(gate) })),
       hardware: this.store.state.hardware || hasHardware(snapshot, hardware),
     })
@@ -155,9 +165,10 @@ export class LoopController {
 
   async start(start: Start, caller: symbol): Promise<{ id: string }> {
     const signal = await this.reserve(caller)
-    const sandbox = await this.openSandbox(start.env).catch(
-      (error: unknown) => ((this.starting = null), Promise.reject(error)),
-    )
+    const sandbox = await this.openSandbox(start.env).catch((error: unknown) => {
+      this.starting = null
+      throw error
+    })
     try {
       const active = await this.prepare(sandbox, start)
       if (signal.aborted) active.halt(signal.reason as LoopExit)
@@ -172,7 +183,7 @@ export class LoopController {
     }
   }
 
-  /** All that can refuse a start. Nothing is written until none of it has. */
+  /** Makes every check that can refuse a start. Nothing is written until all have passed. */
   private async prepare(
     sandbox: Sandbox,
     { settings, env = process.env as Record<string, string>, commitFirst, softwareOnly }: Start,

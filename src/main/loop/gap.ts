@@ -14,7 +14,7 @@ export function problemsOf({ problems }: ProjectState): string[] {
     .map(({ file, line, message }) => `${file}:${line}: ${message}`)
 }
 
-/** The requirements still to be shown on the bench. An agent's word is no PASS for one that has steps to run. */
+/** The requirements that still need a bench run. If one has steps to run, an agent's claim of PASS does not count. */
 export function openOnBench({ requirements }: ProjectState): JudgedRequirement[] {
   return requirements.filter(
     ({ status, basis, steps }) => status !== 'PASS' || (basis === 'claimed' && steps.length > 0),
@@ -25,7 +25,7 @@ function missingProcedures({ procedures }: ProjectState): string[] {
   return PROCEDURE_KINDS.filter((kind) => !procedures[kind]?.steps.length)
 }
 
-/** The most consequential gap, in a line. */
+/** The most important thing that is left to do, in one line. */
 export function pickGap(snapshot: ProjectSnapshot, hardware: boolean, gates: GateResult[]): string {
   const { project } = snapshot
   const [input] = project.pendingInputs
@@ -38,7 +38,7 @@ export function pickGap(snapshot: ProjectSnapshot, hardware: boolean, gates: Gat
   if (input) return `Apply the human input ${input.id}`
   if (gate) return `Make the ${gate.name} gate pass`
   if (failed.length) return `Find why ${failed[0]} fails, and mend it`
-  // Its line moves as STATE.md grows, and the same gap has to read the same for a stall to be noticed.
+  // The line number is left out. It changes as STATE.md grows, and a stall is detected by comparing this text.
   if (problem) return `Mend ${problem.replace(/:\d+: /, ': ')}`
   if (project.requirements.length === 0) return 'State the requirements'
   if (hardware && isDeveloping(phaseOf(snapshot))) {

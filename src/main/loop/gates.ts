@@ -13,7 +13,7 @@ export interface GateJob {
   signal: AbortSignal
   /** By default, all. */
   names?: string[]
-  /** Told of each gate before it runs. */
+  /** Called before each gate runs. */
   begins?(gate: Gate): void
 }
 
@@ -24,7 +24,9 @@ async function runGate(sandbox: Sandbox, gate: Gate, limitMs: number, { cwd, sig
   const timer = setTimeout(abort, limitMs)
   signal.addEventListener('abort', abort)
   let output = ''
-  const keep = (text: string): void => void (output = (output + text).slice(-KEPT_CHARS))
+  const keep = (text: string): void => {
+    output = (output + text).slice(-KEPT_CHARS)
+  }
   const job = { cwd, env: { CI: 'true', NO_COLOR: '1' }, signal: cut.signal, stdout: keep, stderr: keep }
   const { code } = await sandbox.run(gate.command, job).catch((error: Error) => (keep(error.message), { code: null }))
   clearTimeout(timer)
@@ -34,7 +36,10 @@ async function runGate(sandbox: Sandbox, gate: Gate, limitMs: number, { cwd, sig
   const exitCode = cut.signal.aborted ? null : code
   if (cut.signal.aborted) keep('\nIt ran for longer than gate_time.')
   return {
-    ...{ name: gate.name, command: commandText(gate), passed: exitCode === 0, exitCode },
+    name: gate.name,
+    command: commandText(gate),
+    passed: exitCode === 0,
+    exitCode,
     durationMs: Math.round(performance.now() - startedMs),
     output: stripVTControlCharacters(output).trim(),
   }

@@ -4,7 +4,7 @@ import { failing, namesOf } from './gates'
 import { phaseOf } from './phases'
 import type { ActiveLoop } from './active-loop'
 
-/** Starting the loop is the operator's word that the obstacle has gone. */
+/** By starting the loop, the operator states that the blocker has been removed. */
 export async function resume(loop: Pick<ActiveLoop, 'root' | 'store' | 'read'>): Promise<void> {
   const { root, store } = loop
   if (phaseOf(await loop.read()) === 'BLOCKED') await setPhase(root, store.state.resumePhase ?? 'SOFTWARE_DEVELOPMENT')

@@ -7,7 +7,7 @@ import type { HumanRequest } from '../workspace/edit'
 import type { McpServer } from './agents/agent'
 import type { PatternMaker } from './patterns/pattern'
 
-/** The project as the ledger judges it, at one moment. */
+/** The state of the project, the approval and the bench at one moment. */
 export interface ProjectSnapshot {
   project: ProjectState
   gate: GateState
@@ -32,7 +32,7 @@ export interface ToolServer {
   close(): Promise<void>
 }
 
-/** What the loop needs of the workspace that it runs in. It is given no way to a device. */
+/** What the loop needs from the workspace that it runs in. It has no access to a device. */
 export interface LoopHost {
   site: Site
   stationHome: string
@@ -41,7 +41,7 @@ export interface LoopHost {
   tools: string[]
   /** Reads the workspace again. */
   read(): Promise<ProjectSnapshot>
-  /** Runs a job on a fresh reading, and never beside an approval, a sign-off or steering. */
+  /** Reads the workspace again and runs a job, never at the same time as an approval, a sign-off or steering. */
   change<T>(job: (snapshot: ProjectSnapshot) => Promise<T>): Promise<T>
   /** As it was last read, with the ledger as it is now. */
   peek(): ProjectSnapshot

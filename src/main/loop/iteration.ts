@@ -28,7 +28,7 @@ export class Work {
     private readonly signed: Set<string>,
   ) {}
 
-  /** Spends a run on `steps`. They give the iteration's status; if they throw, it counts as interrupted. */
+  /** Runs `steps` as one iteration. They set its status; if they throw, it counts as interrupted. */
   static async during<T>(
     loop: ActiveLoop,
     title: string,
@@ -47,6 +47,7 @@ export class Work {
       await loop.end(iteration, iteration.status === 'running' ? idle : iteration.status)
       return result
     } catch (error) {
+      // The first error is the one to report.
       await work?.look().catch(() => {})
       await loop.end(iteration, 'interrupted')
       throw error
@@ -62,7 +63,7 @@ export class Work {
     return this.iteration.trees?.after ?? this.before
   }
 
-  /** Sees what has changed, whether or not the agent committed it, and puts back any signed evidence. */
+  /** Lists what has changed, whether or not the agent committed it, and restores any signed evidence. */
   async look(): Promise<void> {
     const { repo, iteration, before, signed } = this
     const after = await repo.tree()
@@ -80,7 +81,7 @@ export class Work {
     await this.look()
   }
 
-  /** An agent can reset its branch. What that drops from the workspace's history gets a branch of its own. */
+  /** An agent can reset its branch. Any commits that this drops are saved on a new branch. */
   private async keepHistory(): Promise<void> {
     const { repo, head, loop, iteration } = this
     if (!head || repo !== loop.repo || (await repo.isReached(head))) return
@@ -101,7 +102,7 @@ export class Work {
     return said
   }
 
-  /** A second agent tidies what the first one changed. Null when there is nothing to tidy, or nothing to pay with. */
+  /** A second agent tidies what the first one changed. Null when nothing changed, or the budget is used up. */
   async cleanUp(files: Change[] = this.code): Promise<TurnOutcome | null> {
     const { config, run } = this.loop
     const paths = files.filter(({ path, kind }) => kind !== 'removed' && !/\.md$/i.test(path)).map(({ path }) => path)
@@ -109,7 +110,7 @@ export class Work {
     return this.turn({ role: 'cleanup', activity: 'Cleaning up', prompt: cleanupPrompt(paths) }, [])
   }
 
-  /** The work in the checkout that a commit lacks, whichever iteration did it. */
+  /** The changes in the checkout since a commit, whichever iteration made them. */
   async since(commit: string): Promise<Change[]> {
     return (await this.repo.changes(commit, this.tree)).filter(({ path }) => !isRecordPath(path))
   }

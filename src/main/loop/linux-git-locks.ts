@@ -18,8 +18,8 @@ async function isGitAtWork(folders: string[]): Promise<boolean> {
 }
 
 /**
- * A confined git dies with Benchgate, and the locks that it leaves would refuse every later commit. They are removed
- * only while no git is running in the repository. An unconfined one outlives Benchgate, and finishes.
+ * A confined git dies with Benchgate, and its lock files would block every later commit. They are removed only while no
+ * git is running in the repository. An unconfined git survives Benchgate, and finishes its work.
  */
 export async function clearGitLocks(root: string): Promise<void> {
   const gitFolder = process.platform === 'linux' && (await gitFolderOf(root))

@@ -51,7 +51,7 @@ export interface MountOptions {
   stationHome: string
   /** Writable, wherever they are. */
   shared: string[]
-  /** Programs and scripts that have to stay in sight. */
+  /** Programs and scripts that must stay visible. */
   tools: string[]
   env: NodeJS.ProcessEnv
 }
@@ -73,7 +73,7 @@ async function hide(paths: string[]): Promise<Mount[]> {
   return Promise.all((await real(paths)).map(mountOf))
 }
 
-/** Makes these read-only. One that an agent has linked to somewhere else is left, or the link would bring that in sight. */
+/** Makes these read-only. A link that leads elsewhere is skipped, since mounting it would expose its target. */
 async function protect(folder: string, names: string[], within = [folder]): Promise<Mount[]> {
   const found = await real(names.map((name) => path.join(folder, name)))
   return all(
@@ -107,7 +107,7 @@ async function loginMounts(home: string | undefined, env: NodeJS.ProcessEnv): Pr
   return mounts
 }
 
-/** A toolchain that was unpacked in a temporary folder is shown there again. */
+/** A toolchain that was unpacked in a temporary folder is mounted again, so that it stays visible. */
 async function unpackedIn(emptied: string[], { tools, env }: MountOptions): Promise<string[]> {
   const installed = [...tools, ...(env.PATH ?? '').split(':')].filter((each) => path.isAbsolute(each))
   const found = [...installed, ...(await real(installed))].flatMap((file) =>
@@ -118,7 +118,7 @@ async function unpackedIn(emptied: string[], { tools, env }: MountOptions): Prom
   return [...new Set(found)]
 }
 
-/** Those of the paths that the mounts leave in sight. */
+/** The paths that are still visible with these mounts. */
 function inSight(mounts: Mount[], paths: string[]): string[] {
   const kindAt = (file: string): string => mounts.findLast((mount) => isIn(mount.path, file))?.kind ?? 'read'
   return paths.filter((file) => !isIn('/dev', file) && ['read', 'write'].includes(kindAt(file)))
@@ -135,6 +135,7 @@ export async function makeProtectedFolders(root: string, gitFolder: string | nul
   await mkdir(stationHome, { recursive: true, mode: 0o700 })
   for (const folder of [path.join(root, MIRROR_FOLDER), ...(gitFolder ? [path.join(gitFolder, 'hooks')] : [])]) {
     const parent = await lstat(path.dirname(folder)).catch(() => null)
+    // It usually exists. If it cannot be created here, an agent cannot create it either.
     if (parent?.isDirectory()) await mkdir(folder).catch(() => {})
   }
 }
@@ -163,7 +164,7 @@ export async function mountsOf(mountOptions: MountOptions): Promise<Mount[]> {
     ...(mountOptions.isGit ? [] : await protect(cwd, [MIRROR_FOLDER])),
   ]
   const sockets = (await liveSockets()).filter((file) => !shared.some((folder) => isIn(folder, file)))
-  // A secret is in sight again if it lies inside a folder that can be written.
+  // A secret becomes visible again if it is inside a writable folder.
   mounts.push(...(await hide(inSight(mounts, secrets))))
   return [...mounts, ...(await hide(inSight(mounts, sockets)))]
 }

@@ -7,7 +7,9 @@ import { loadDoc } from '../workspace/markdown/load'
 export const NOTES_FILE = 'SHARED_TASK_NOTES.md'
 export const COMPLETE = 'ALL_WORK_STREAMS_COMPLETE'
 
-/** The phrase as a line of its own, however that is dressed. In a sentence, a quotation or an open task it is no claim. */
+/**
+ * The phrase on a line of its own, with any formatting. In a sentence, a quotation or an open task it is not a claim.
+ */
 const CLAIM = new RegExp(
   `^\\s*(#+ |[-*+] (\\[x\\] )?)?[*_\`]*((status|signal)[*_]*:[*_]* *[*_\`]*)?${COMPLETE}[*_\`]*[.!]?\\s*$`,
   'i',
@@ -17,7 +19,7 @@ async function read(cwd: string): Promise<string> {
   return (await loadDoc(cwd, NOTES_FILE, []))?.lines.join('\n') ?? ''
 }
 
-/** Says whether the notes claim completion, and takes the claim out, so that each one has to be made afresh. */
+/** Returns whether the notes claim completion, and removes the claim so that it counts only once. */
 async function take(cwd: string): Promise<boolean> {
   let claimed = false
   if (!(await read(cwd)).includes(COMPLETE)) return false

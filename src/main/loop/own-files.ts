@@ -1,7 +1,7 @@
 import { isMilestonePaper } from '../../shared/model/milestone'
 import type { ActiveLoop } from './active-loop'
 
-/** What Benchgate and the agents keep of the work, as against the work itself. */
+/** Whether a path is a record or a note about the work, and not the work itself. */
 export function isRecordPath(path: string): boolean {
   return (
     /^((STATE|SHARED_TASK_NOTES)\.md$|records\/|outputs\/(runs|export|imports)\/)/i.test(path) || isMilestonePaper(path)

@@ -3,14 +3,16 @@ import type { ProjectSnapshot } from './host'
 
 export interface PhaseFacts {
   hardware: boolean
-  /** Whether an approval stands for the candidate. */
+  /** Whether the candidate has a live approval. */
   approved: boolean
   signedOff: boolean
   /** Whether STATE.md says what it needs of a person. */
   asksHuman: boolean
 }
 
-/** `claim`: the agent wrote the phase that completion leads to. That is taken as a claim, and has yet to be earned. */
+/**
+ * `claim`: the agent wrote the phase that follows completion. That counts as a claim, which still has to be checked.
+ */
 export type PhaseVerdict = { kind: 'stands' } | { kind: 'claim' } | { kind: 'unearned'; why: string }
 
 const DEVELOPING: (Phase | null)[] = [null, 'NOT_STARTED', 'SOFTWARE_DEVELOPMENT', 'HARDWARE_READY']
@@ -19,7 +21,7 @@ export const isDeveloping = (phase: Phase | null): boolean => DEVELOPING.include
 
 export const phaseOf = ({ project }: ProjectSnapshot): Phase | null => project.phase?.value ?? null
 
-/** Whether a change of phase that happened during an agent's turn may stand. */
+/** Whether a change of phase during an agent's turn is allowed. */
 export function judgePhase(before: Phase | null, after: Phase | null, facts: PhaseFacts): PhaseVerdict {
   const unless = (earned: boolean, why: string): PhaseVerdict =>
     earned ? { kind: 'stands' } : { kind: 'unearned', why }
@@ -46,7 +48,7 @@ export function judgePhase(before: Phase | null, after: Phase | null, facts: Pha
 
 const ON_HARDWARE: (Phase | null)[] = ['HARDWARE_READY', 'AWAITING_HUMAN_REVIEW', 'HARDWARE_VALIDATION']
 
-/** `stated` is loop.yaml's word, which settles only what the devices and the phase leave open. */
+/** `stated` comes from loop.yaml. It decides only if the devices and the phase do not. */
 export function hasHardware(snapshot: ProjectSnapshot, stated: boolean | null): boolean {
   const { project, gate, bench } = snapshot
   const unreadable = project.problems.some(({ rule }) => rule === 'bench')

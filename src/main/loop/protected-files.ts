@@ -23,10 +23,10 @@ const schema = z.object({
   version: VERSION_1,
   cwd: z.string(),
   phase: z.enum(PHASES).nullable(),
-  /** The words of the objective and of each requirement, which may only be added to. */
+  /** The text of the objective and of each requirement. An agent may only add to it. */
   wanted: z.record(z.string(), z.string()),
   records: z.array(record),
-  /** Those that Benchgate itself has appended since. */
+  /** The records that Benchgate itself has appended during the turn. */
   appended: z.array(record),
   /** In base64, by path. Null for a file that was not there. */
   files: z.record(z.string(), z.string().nullable()),
@@ -40,7 +40,7 @@ export interface Findings {
   claimed: boolean
   /** The phase that stood before the agent wrote BLOCKED. */
   blockedFrom: Phase | null
-  /** The H records that appeared during the turn, which may be the agent's own words. */
+  /** The H records that appeared during the turn. The agent may have written them itself. */
   inputs: string[]
 }
 
@@ -61,7 +61,10 @@ async function contentOf(cwd: string, file: string): Promise<string | null> {
   return (real && (await ifPresent(readFile(real)))?.toString('base64')) ?? null
 }
 
-/** Holds what an agent may not change through one turn, and puts it back. It is in the station, so it outlasts a crash. */
+/**
+ * Backs up what an agent may not change, and restores it after the turn. The backup is in the station, and survives a
+ * crash.
+ */
 export class ProtectedFiles {
   private readonly file: string
   private saved: Promise<unknown> = Promise.resolve()
@@ -110,10 +113,12 @@ export class ProtectedFiles {
   private readonly onAppend = (root: string, appended: Appended): void => {
     if (root !== this.before.cwd) return
     this.before.appended.push(appended)
+    // The saved copy is needed only after a crash. The backup in memory is complete.
     this.save().catch(() => {})
   }
 
   private save(): Promise<unknown> {
+    // Each save writes the whole backup, so the failure of an earlier one does not matter.
     return (this.saved = this.saved.catch(() => {}).then(() => writeStored(this.file, this.before)))
   }
 
@@ -121,6 +126,7 @@ export class ProtectedFiles {
     try {
       const findings = (await ifPresent(readdir(this.before.cwd))) && (await this.inspect(facts))
       appends.off('record', this.onAppend)
+      // Wait only so that a late save does not bring the file back.
       await this.saved.catch(() => {})
       await rm(this.file, { force: true })
       return findings ?? { undone: [], claimed: false, blockedFrom: null, inputs: [] }
@@ -166,7 +172,7 @@ export class ProtectedFiles {
     return new Set([...this.before.records, ...this.before.appended].map(({ id }) => id))
   }
 
-  /** Restores each file in which a record was changed or lost, and then appends what has rightly been added to it. */
+  /** Restores each file in which a record was changed or lost, and then appends its legitimate new records again. */
   private async restoreRecords(reading: WorkspaceReading): Promise<string[]> {
     const { cwd, records, appended } = this.before
     const now = new Map(recordsOf(reading).map((each) => [each.id, each]))
@@ -198,7 +204,7 @@ export class ProtectedFiles {
     ]
   }
 
-  /** What is undone is kept, since a person may have made the edit while the agent worked. */
+  /** Keeps a copy of each edit that it undoes, since a person may have made it while the agent worked. */
   private async putBack(names: string[]): Promise<string> {
     const { cwd, files } = this.before
     const keep = path.join(this.folder, 'undone', new Date().toISOString().replaceAll(':', ''))

@@ -35,7 +35,7 @@ export class Repo extends Git {
     this.index = path.join(sandbox.scratch, `index-${randomUUID()}`)
   }
 
-  /** Options that let git commit where no name is configured, or where its signing key is out of sight. */
+  /** Options that let git commit when no name is configured, or when the sandbox hides the signing key. */
   async committer(): Promise<string[]> {
     this.identity ??= this.attempt(['-c', 'user.useConfigOnly=true', 'var', 'GIT_COMMITTER_IDENT']).then(({ code }) => [
       ...(code === 0 ? [] : ['-c', 'user.name=Benchgate', '-c', 'user.email=benchgate@localhost']),
@@ -55,7 +55,7 @@ export class Repo extends Git {
     return stdout === ''
   }
 
-  /** Gives a commit a branch of its own, and says which. */
+  /** Creates a branch at a commit, and returns its name. */
   async keep(commit: string): Promise<string> {
     const name = `benchgate/saved-${commit.slice(0, 10)}`
     await this.run(['branch', '--force', '--no-track', name, commit])
@@ -87,7 +87,7 @@ export class Repo extends Git {
     throw new BenchError('input', 'This pattern needs the workspace to be the top of its repository.', next)
   }
 
-  /** The folder as it is now, committed or not. */
+  /** The id of a tree that holds the folder as it is now, committed or not. */
   async tree(): Promise<string> {
     const job = { env: { GIT_INDEX_FILE: this.index } }
     // A nested repository with no commit cannot be added, and is no reason to stop.
@@ -119,7 +119,7 @@ export class Repo extends Git {
     })
   }
 
-  /** Deletes files that the last `tree` took in. */
+  /** Deletes files that the last call of `tree` included. */
   async remove(paths: string[]): Promise<void> {
     this.lastTree = ''
     const job = { env: { GIT_INDEX_FILE: this.index }, input: paths.join('\0') }

@@ -7,7 +7,7 @@ import { isDeveloping, phaseOf } from './phases'
 export interface Verdict {
   /** Null lets the work go on. */
   ending: LoopEnding | null
-  /** The phase that STATE.md has to be given, where it states one that does not hold. */
+  /** The phase to write to STATE.md, if the one that it states is wrong. */
   phase?: Phase
 }
 

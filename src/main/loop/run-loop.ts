@@ -17,15 +17,15 @@ const POLL_MS = 250
 
 type Fingerprints = Record<'actions' | 'results', string>
 
-/** What only the operator does. */
+/** Changes only when the operator acts. */
 const operatorActionsIn = ({ project, gate }: ProjectSnapshot): string =>
   JSON.stringify([gate.grant?.id, project.signOff.signed, project.records.humanInputs])
 
-/** What an agent's work at the bench changes too. */
+/** Changes also when an agent works at the bench. */
 const resultsIn = ({ project, gate, bench }: ProjectSnapshot): string =>
   JSON.stringify([gate.grant?.status, project.requirements.map(({ status }) => status), bench.state])
 
-/** `seen` is what the loop has already acted on, so whatever has come since ends the wait at once. */
+/** `seen` is the state that the loop has already acted on, so any change since then ends the wait at once. */
 async function awaitOperator(loop: ActiveLoop, reason: string, seen: Fingerprints): Promise<void> {
   const { store, host, signal } = loop
   const hasActed = (now: ProjectSnapshot): boolean =>
@@ -33,12 +33,14 @@ async function awaitOperator(loop: ActiveLoop, reason: string, seen: Fingerprint
   await commitRecords(loop, 'Wait for the operator')
   loop.setStatus('waiting', reason)
   await store.save()
-  // An agent that changed the code under a run of the operator's would void its result.
+  // If an agent changed the code during an operator's run, that run's result would be void.
   while (host.isBusy() || !hasActed(host.peek())) await sleep(POLL_MS, signal)
   loop.setStatus('running')
 }
 
-/** Asks the gate, never in the middle of an approval or a sign-off, and gives STATE.md the phase that holds. */
+/**
+ * Asks the gate whether to go on, and corrects the phase in STATE.md. It never runs during an approval or a sign-off.
+ */
 function checkGate(
   loop: ActiveLoop,
   directed: boolean,
@@ -80,7 +82,7 @@ async function drive(
   }
 }
 
-/** Takes a loop from Start to its outcome, and leaves the workspace's records true and committed. It never rejects. */
+/** Runs a loop from Start to its outcome, then updates and commits the workspace's records. It never rejects. */
 export async function runLoop(loop: ActiveLoop, wait: boolean): Promise<void> {
   const { run, store, root } = loop
   let [owns, failure]: [boolean, Failure | null] = [false, null]
@@ -117,7 +119,9 @@ export async function runLoop(loop: ActiveLoop, wait: boolean): Promise<void> {
   } catch (error) {
     if (ending.outcome !== 'failed') ending = fail(error)
   }
+  // A temporary folder that cannot be removed does not change the outcome.
   await loop.close().catch(() => {})
   Object.assign(run, { status: 'ended', outcome: ending.outcome, reason: ending.reason, failure })
+  // Clients get the outcome from memory. If it cannot be stored, the next owner sees an interrupted run.
   await loop.save().catch(() => {})
 }

@@ -18,7 +18,7 @@ export interface SandboxOptions {
   stationHome: string
   /** What programs inherit, less what is withheld. */
   env: NodeJS.ProcessEnv
-  /** Folders that hold programs which must stay in sight, such as Benchgate's own. */
+  /** Folders with programs that must stay visible, such as Benchgate's own. */
   tools?: string[]
 }
 
@@ -26,11 +26,13 @@ export interface Job extends Partial<Pick<ProgramOptions, 'input' | 'signal' | '
   /** The one folder that it may write. By default the workspace. */
   cwd?: string
   env?: Record<string, string>
-  /** Benchgate's own git may check the ledger's mirror out. */
+  /** Benchgate's own git commands may write the ledger's mirror, as a checkout does. */
   isGit?: boolean
 }
 
-/** Where everything that runs the workspace's code is run: agents, gates and git. It is confined where that can be. */
+/**
+ * Runs everything that may execute the workspace's code: agents, gates and git. It confines them if bubblewrap works.
+ */
 export class Sandbox {
   private constructor(
     private readonly options: SandboxOptions,
@@ -49,7 +51,7 @@ export class Sandbox {
     return new Sandbox(options, confined, scratch, gitFolder, env)
   }
 
-  /** With nothing withheld. It is for Benchgate's own programs, which run none of the workspace's code. */
+  /** The user's whole environment. It is only for Benchgate's own programs, which run none of the workspace's code. */
   get userEnv(): NodeJS.ProcessEnv {
     return this.options.env
   }
@@ -78,13 +80,14 @@ export class Sandbox {
     const attempt = async (left: number): Promise<ProgramResult> => {
       const mounts = this.confined ? await mountsOf(mountOptions) : null
       return runProgram(command, { ...job, cwd, env, mounts }).catch((error: unknown) => {
-        // Another program's socket may have gone between being listed and being covered.
+        // Another program's socket may have been removed after it was listed, and before bubblewrap could hide it.
         if (left && hasCode(error, NO_SANDBOX)) return attempt(left - 1)
         throw error
       })
     }
     const result = await attempt(RETRIES)
-    // A repository's own folder never has this file, which would send git elsewhere for its hooks and its config.
+    // An agent could create this file to make git load hooks and config from elsewhere. A main git folder never has
+    // one.
     if (this.confined && gitFolder) await rm(path.join(gitFolder, 'commondir'), { force: true, recursive: true })
     return result
   }

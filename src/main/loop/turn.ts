@@ -42,7 +42,7 @@ export function factsOf({ project, gate }: ProjectSnapshot, hardware: boolean): 
   return { hardware, approved: gate.grant?.status === 'live', signedOff: project.signOff.signed !== null }
 }
 
-/** One process of the agent, with Benchgate's tools open to it for just that long. */
+/** Runs one agent process. Benchgate's tools are available to it only while it runs. */
 async function attempt(
   loop: ActiveLoop,
   iteration: Iteration,
@@ -60,16 +60,20 @@ async function attempt(
     },
     sandbox.scratch,
   )
-  const close = (): Promise<void> => (
-    over.abort(new BenchError('stopped', 'The turn is over.', '')),
-    toolServer.close()
-  )
-  // On Stop, the way to the devices closes before the agent's processes are ended.
+  const close = (): Promise<void> => {
+    over.abort(new BenchError('stopped', 'The turn is over.', ''))
+    return toolServer.close()
+  }
+  // On Stop, access to the devices is closed before the agent's processes are ended. `finally` reports any failure.
   const onStop = (): void => void close().catch(() => {})
   signal.addEventListener('abort', onStop)
   try {
     const result = await runTurn(loop.agent, sandbox, {
-      ...{ prompt: assignment.prompt, cwd, mcp: toolServer.mcp, idleMs: config.idleMs, signal },
+      prompt: assignment.prompt,
+      cwd,
+      mcp: toolServer.mcp,
+      idleMs: config.idleMs,
+      signal,
       env: { BENCHGATE_ROLE: assignment.role, BENCHGATE_ITERATION: String(iteration.number), ...assignment.env },
       budgetUsd: run.budget.maxCost - run.budget.cost.usd,
       say: (line) => loop.say(iteration, line),
@@ -85,8 +89,8 @@ async function attempt(
 }
 
 /**
- * Gives a fresh agent one assignment, with the protected files restored afterwards. A rate limit is waited out, and spends no run. It throws when the
- * loop has to end: on Stop, at a limit, and when the agent is not logged in.
+ * Gives a fresh agent one assignment, and restores the protected files afterwards. It waits out a rate limit, which
+ * uses no run. It throws when the loop has to end: on Stop, at a limit, and when the agent is not logged in.
  */
 export async function takeTurn(loop: ActiveLoop, iteration: Iteration, assignment: Assignment): Promise<TurnOutcome> {
   const { host, store, run } = loop
@@ -102,9 +106,15 @@ export async function takeTurn(loop: ActiveLoop, iteration: Iteration, assignmen
   }
   const turn = {
     cwd,
-    claim: () => void (said.claimed = true),
-    ask: (request: HumanRequest) => void (said.request = request),
-    takeTask: (task: string) => void (said.task = task),
+    claim: () => {
+      said.claimed = true
+    },
+    ask: (request: HumanRequest) => {
+      said.request = request
+    },
+    takeTask: (task: string) => {
+      said.task = task
+    },
   }
   await takeClaim(cwd)
   for (let limited = 0; ; limited++) {

@@ -7,7 +7,7 @@ import { runGates } from './gates'
 import { Repo } from './repo'
 import type { ActiveLoop } from './active-loop'
 
-/** git locks the repository's list of worktrees badly, so changes to it take turns. */
+/** git does not lock its list of worktrees reliably, so changes to it are queued. */
 const turns = new PQueue({ concurrency: 1 })
 
 const folderOf = ({ store }: ActiveLoop): string => path.join(store.folder, 'worktrees')
@@ -47,7 +47,7 @@ export class Worktree {
     await mkdir(repo.cwd, { recursive: true })
     const { code } = await loop.repo.attempt(['show-ref', '--verify', '--quiet', `refs/heads/${branch}`])
     const what = code === 0 ? [repo.cwd, branch] : ['--no-track', '-b', branch, repo.cwd, base]
-    // Locked, since to git in another sandbox its folder seems to have gone.
+    // Locked, because git in another sandbox cannot see its folder and would prune it.
     await repo.run(['-C', loop.root, 'worktree', 'add', '--quiet', '--lock', ...what])
   }
 

@@ -40,7 +40,7 @@ export function realRuns({ runs, candidate }: BenchFacts): RunSummary[] {
   )
 }
 
-/** Why what is cited cannot pass a hardware item. Null when it can. */
+/** Why the cited evidence cannot pass a hardware item. Null when it can. */
 export function benchObstacle(text: string, citations: Citation[], facts: BenchFacts): string | null {
   const ids = citations.filter(({ kind }) => kind === 'record').map(({ name }) => name)
   const cited = facts.runs.filter(({ evidence }) => evidence.some((id) => ids.includes(id)))

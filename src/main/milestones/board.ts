@@ -11,17 +11,15 @@ const NAME = /^(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))[\p{L}\p{N}]([\p{L}\p{M}\p
 
 export async function viewOf(folders: MilestoneFolders, name: string, candidate: string | null): Promise<Milestone> {
   const draft: Milestone = {
-    ...{
-      name,
-      state: 'draft',
-      goal: '',
-      role: null,
-      rejections: 0,
-      history: [],
-      stale: false,
-      edited: false,
-      failure: null,
-    },
+    name,
+    state: 'draft',
+    goal: '',
+    role: null,
+    rejections: 0,
+    history: [],
+    stale: false,
+    edited: false,
+    failure: null,
     roles: CORE_ROLES.map((role) => ({ role, state: 'waiting' })),
     summary: 'The contract can be edited until the first assignment seals it.',
   }
@@ -37,16 +35,14 @@ export async function viewOf(folders: MilestoneFolders, name: string, candidate:
     const [last, closed] = [history.at(-1), state === 'complete' || state === 'abandoned']
     const stale = state === 'complete' && last?.kind === 'gate' && last.candidate !== candidate
     return {
-      ...{
-        ...draft,
-        name: milestone.name,
-        state,
-        goal: contract.goal,
-        role: closed ? null : role,
-        rejections,
-        history,
-        stale,
-      },
+      ...draft,
+      name: milestone.name,
+      state,
+      goal: contract.goal,
+      role: closed ? null : role,
+      rejections,
+      history,
+      stale,
       roles: rolesOf(contract.roles, progress, history),
       summary: summaryOf(progress, history) + (stale ? ' The code has changed since.' : ''),
       edited: !closed && (await milestone.isContractEdited()),

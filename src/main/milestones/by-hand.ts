@@ -28,7 +28,10 @@ import {
 
 type ManualContext = MilestoneContext & Pick<Delivery, 'runGates'>
 
-/** Takes a step that a person asks for. Git and the gates run confined, as in the loop, and never beside it. */
+/**
+ * Runs a step that a person asked for. Git and the gates are confined, as in the loop, and never run while the loop
+ * does.
+ */
 export function byHand<T>(
   controller: LoopController,
   caller: symbol,
@@ -45,7 +48,7 @@ export function byHand<T>(
   })
 }
 
-/** A text that is not the report that is due is an error, and does not count as a rejection. */
+/** Submits the report that is due. Any other text is an error, and does not count as a rejection. */
 export async function submit(
   context: ManualContext,
   name: string,
@@ -129,14 +132,15 @@ export async function answer(
   else if (params.role && params.role !== turn.role)
     Object.assign(stored, { trees: { ...stored.trees, turn: tree }, carried: [...stored.carried, ...changed] })
   const entry: AnswerEntry = {
-    ...{
-      kind: 'answer',
-      number: turn.number,
-      role: params.role ?? turn.role,
-      at: new Date().toISOString(),
-      by: operator,
-    },
-    ...{ decision, note, amended: amend, keptChanges: keepChanges },
+    kind: 'answer',
+    number: turn.number,
+    role: params.role ?? turn.role,
+    at: new Date().toISOString(),
+    by: operator,
+    decision,
+    note,
+    amended: amend,
+    keptChanges: keepChanges,
   }
   stored.history.push(entry)
   const papers = {

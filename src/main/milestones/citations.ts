@@ -2,7 +2,7 @@ import path from 'node:path'
 import { codeSpans } from '../workspace/markdown/inline'
 import { narrow } from './sheet'
 
-/** What a report gives as evidence. `words` may be a file or a gate's command, and is no fault if it is neither. */
+/** Evidence that a report cites. `words` may be a file or a gate's command; if it is neither, that is not an error. */
 export interface Citation {
   kind: 'gate' | 'record' | 'file' | 'url' | 'words'
   name: string

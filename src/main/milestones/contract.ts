@@ -14,7 +14,7 @@ export interface Criterion {
 export interface Contract {
   goal: string
   roles: Role[]
-  /** The globs that the Implementer is held to. With none, the scope is only words. */
+  /** The globs that limit what the Implementer may change. With none, the scope is not enforced. */
   paths: string[]
   /** What done means, and then the evidence required. */
   criteria: Criterion[]
@@ -54,7 +54,7 @@ function criteriaOf(sheet: Sheet, kind: string, rows: Row[]): Criterion[] {
   })
 }
 
-/** An item's quoted words are its phrases. One with none is a phrase itself, or several between bars. */
+/** The forbidden phrases of an item: its quoted parts or, if it has none, its whole text split at `|`. */
 function phrasesOf({ text, cells }: Row): string[] {
   const quoted = [...narrow(text).matchAll(/["“「『`]([^"”」』`]+)["”」』`]/g)].map((match) => match[1] ?? '')
   const phrases = quoted.length ? quoted : (cells ?? narrow(text).split('|'))

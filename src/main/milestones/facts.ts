@@ -14,7 +14,7 @@ import { type StoredMilestone, folderOf } from './stored-milestone'
 import type { Facts } from './orchestrator'
 import type { Report } from './report'
 
-/** What the current role answers for, in the folder as `tree` has it. The gates in loop.yaml are compared by themselves. */
+/** The changes in `tree` that the current role is responsible for. The gates in loop.yaml are compared separately. */
 export async function workIn(repo: Repo, { stored, turn }: StoredMilestone, tree: string): Promise<Change[]> {
   const { trees, products, carried } = stored
   const own = await repo.changes(trees.turn, tree)
@@ -65,7 +65,10 @@ export async function gatherFacts(
     if (kind) files.set(file, kind)
   }
   return {
-    ...{ ...benchFacts(snapshot), files, gates, breaches },
+    ...benchFacts(snapshot),
+    files,
+    gates,
+    breaches,
     changes: await workIn(repo, milestone, tree),
     sinceStart: (await repo.changes(trees.start, tree)).map((change) => change.path),
     records: new Map(records.map(({ id, fields }) => [id, fields.Result ?? ''])),

@@ -45,8 +45,8 @@ function patternOf(phrase: string): RegExp {
 }
 
 /**
- * Where a report uses a forbidden phrase as its own claim. It errs towards finding one: a writer whose denial is not
- * recognised can move it under [not_claimed], in any language.
+ * Finds where a report uses a forbidden phrase as its own claim. In doubt it reports one: a writer whose denial is not
+ * recognised can move it under [not_claimed], which works in any language.
  */
 export function forbiddenClaims(sheet: Sheet, phrases: string[]): { phrase: string; line: number }[] {
   const disclaimers = sheet.parts.filter(({ marker }) => marker === 'not_claimed')

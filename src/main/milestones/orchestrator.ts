@@ -22,7 +22,7 @@ export interface Facts extends BenchFacts {
   changes: Change[]
   /** The paths that have changed since the milestone began. */
   sinceStart: string[]
-  /** The cited paths that exist. `words`: the file is a report or a note, and so only someone's word. */
+  /** The cited paths that exist. `words`: the file is a report or a note, which is a statement and not evidence. */
   files: Map<string, 'file' | 'words' | 'folder'>
   /** Each record's stated result, by its id. */
   records: Map<string, string>
@@ -55,7 +55,7 @@ function checkForm(role: Role, { sheet, status }: Report): Reason[] {
   ]
 }
 
-/** Whether a citation bears a claim out. A text says what is wrong with it, and null that it counts for nothing. */
+/** Whether a citation supports a claim. A string says what is wrong with it, and null means that it is ignored. */
 function weigh(role: Role, { kind, name }: Citation, facts: Facts, passes: boolean): true | string | null {
   const plans = role !== 'implementer' && !isChecker(role)
   if (kind === 'url') return plans || null
@@ -149,7 +149,7 @@ function checkItems(role: Role, contract: Contract, { items, sheet }: Report, fa
   ]
 }
 
-/** Judges a report's form, its evidence and its fit with the contract, and never its taste. */
+/** Checks a report's form, its evidence and its fit with the contract. It does not judge the quality of the work. */
 export function orchestrate(role: Role, contract: Contract, report: Report, facts: Facts): Verdict {
   const items = isChecker(role)
     ? report.items.flatMap(({ text, result }) => (result ? [{ name: criterionId(text) ?? brief(text), result }] : []))

@@ -19,7 +19,7 @@ import type { StoredMilestone } from './stored-milestone'
 import { comesBefore, summaryOf } from './progress'
 import { DUTIES } from './roles'
 
-/** Someone else's words on one line, with nothing in them that Markdown would act on. */
+/** Puts untrusted text on one line, and escapes anything that Markdown would interpret. */
 const inert = (text: string): string => oneLine(text).replace(/[\\`*<|]|\](?=\()/g, '\\$&')
 
 export async function template(
@@ -36,7 +36,7 @@ export async function template(
   return `${filled.trimEnd()}\n`
 }
 
-/** What the role has to know of the turns before it: the reports that stand, and why it has the work again. */
+/** What a role needs from earlier turns: the accepted reports, and why the work was sent back. */
 function handover({ stored: { history, papers }, contract, turn }: StoredMilestone): string {
   const paper = (title: string, entry: Entry | undefined, kind: string): string =>
     entry ? section(title, [quoted(papers[paperName(entry, kind)]?.trim() ?? '')]) : ''
@@ -83,7 +83,11 @@ export async function assignmentText(
     `Such runs so far, newest first: ${runs.join(', ') || 'none'}.`,
   ]
   return template(resources, 'assignment', {
-    ...{ name, role, number, title: ROLE_NAMES[role], task: DUTIES[role].task },
+    name,
+    role,
+    number,
+    title: ROLE_NAMES[role],
+    task: DUTIES[role].task,
     report: milestone.pathOf(paperName(turn, 'report')),
     gates: gates.map((gate) => `\`gate:${gate}\``).join(', ') || 'none',
     contract: quoted(stored.papers[CONTRACT_FILE]?.trim() ?? ''),
@@ -110,16 +114,14 @@ export function gateText(
 ): Promise<string> {
   const { role, number, status, at, by, reasons, items, candidate } = entry
   return template(resources, 'gate', {
-    ...{
-      name: milestone.name,
-      role,
-      number,
-      status,
-      at,
-      by: inert(by),
-      title: ROLE_NAMES[role],
-      candidate: candidate ?? 'none',
-    },
+    name: milestone.name,
+    role,
+    number,
+    status,
+    at,
+    by: inert(by),
+    title: ROLE_NAMES[role],
+    candidate: candidate ?? 'none',
     report: paperName(entry, 'report'),
     next: inert(summaryOf(milestone.progress, milestone.stored.history)),
     reasons: section(
@@ -139,7 +141,13 @@ export function answerText(resources: string, { name }: StoredMilestone, entry: 
   const { role, decision, at, by, note, amended, keptChanges } = entry
   const yesNo = (value: boolean): string => (value ? 'yes' : 'no')
   return template(resources, 'answer', {
-    ...{ name, role, decision, at, by: inert(by), amended: yesNo(amended), kept: yesNo(keptChanges) },
+    name,
+    role,
+    decision,
+    at,
+    by: inert(by),
+    amended: yesNo(amended),
+    kept: yesNo(keptChanges),
     note: section('Note', [note && quoted(note)]),
   })
 }

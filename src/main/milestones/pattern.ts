@@ -140,7 +140,7 @@ export function milestonePattern(loop: ActiveLoop): Advance {
     const milestone = await openOrSeal(context, config.milestone ?? '')
     const waiting = await awaitBench(loop, milestone, snapshot)
     if (waiting) return waiting
-    // ProtectedFiles keeps agents from loop.yaml, so the gates that the loop began with are a person's.
+    // An agent's edit of loop.yaml is undone, so the gates that the loop started with were set by a person.
     milestone.stored.gates = JSON.stringify(config.gates)
     const { text } = await assign(context, milestone)
     try {

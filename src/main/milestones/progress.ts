@@ -1,6 +1,6 @@
 import { type Entry, failedItems, type Milestone, type Role, ROLE_NAMES, ROLES } from '../../shared/model/milestone'
 
-/** The second rejection in a role's turn goes to a person, and so does the second time that the work is found to fail. */
+/** A person is asked after the second rejection in a role's turn, and after the second time that the work fails. */
 const PATIENCE = 2
 
 export interface Progress {

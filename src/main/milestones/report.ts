@@ -84,7 +84,7 @@ function itemOf({ line, text, cells }: Row): Item {
   const at = results.findIndex(Boolean)
   const name = pieces.slice(0, Math.max(cells ? at : at - 1, 1)).join(cells ? ': ' : '')
   const evidence = cells ? cells.slice(at + 1).join(' ') : text.slice(pieces.slice(0, at + 2).join('').length)
-  // A pass beside another result, or with a reservation, is none that can be relied on.
+  // A pass that comes with another result, or with a reservation, does not count as a pass.
   const others = [
     ...results,
     ...narrow(evidence)
@@ -125,7 +125,7 @@ function commandOf({ line, text, cells }: Row): Report['commands'][number] {
   return { line, command: bare(command), ran: result !== '' && resultOf(result.split(PAUSE)[0] ?? '') !== 'not_run' }
 }
 
-/** Throws for a text that is not this role's report on this milestone. What a report lacks is for the Orchestrator to say. */
+/** Throws if the text is not this role's report on this milestone. Missing parts are left to the Orchestrator. */
 export function parseReport(file: string, text: string, expected: { name: string; role: Role }): Report {
   // Another role's title, such as "Design", is only a heading here.
   const markers = [...DUTIES[expected.role].parts, 'claims', 'items', 'not_claimed']
@@ -165,7 +165,8 @@ export function parseReport(file: string, text: string, expected: { name: string
   const rows = (marker: string): Row[] =>
     (sheet.part(marker)?.rows ?? []).filter(({ text }) => !/^(none|n\/a|无)[.。]?$/i.test(bare(text)))
   return {
-    ...{ sheet, status },
+    sheet,
+    status,
     claims: rows('claims').map(claimOf),
     items: rows('items').map(itemOf),
     files: rows('changed_files').flatMap(filesOf),

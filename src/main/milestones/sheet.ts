@@ -39,7 +39,7 @@ const FENCE = /^\s*(`{3,}|~{3,})/
 const ITEM = /^\s*([-*+] +|\d+[.)] +|[•·]\s*|\d+[、）．]\s*)(\[[ xX]\] +)?/
 const RULER = /^[\s|｜:-]+$/
 
-/** Full-width letters and punctuation as ASCII, column for column. */
+/** Converts full-width letters and punctuation to ASCII, and keeps each character's position. */
 export const narrow = (text: string): string =>
   text
     .replace(/[！-～\u3000]/g, (char) => char.normalize('NFKC'))
@@ -145,7 +145,7 @@ export class Sheet {
     return new BenchError('input', message, next, { file: this.file, line })
   }
 
-  /** Each value that is given for a field. Fences are looked into only if it stands nowhere else. */
+  /** Each value that is given for a field. Code fences are searched only if it is found nowhere else. */
   values(...names: string[]): Field[] {
     const found = this.lines.flatMap((text, at) => {
       const [, name = '', value = ''] = /^[-+•|#\s]*([^:=|]+)(?:[:=|]([^|]*))?/.exec(bare(text)) ?? []
@@ -176,7 +176,7 @@ export class Sheet {
       )
   }
 
-  /** All that stands under a marker, which may have been used more than once. */
+  /** All the text under a marker, which may have been used more than once. */
   part(marker: string): { line: number; text: string; rows: Row[] } | null {
     const parts = this.parts.filter((part) => part.marker === marker)
     const text = parts.map((part) => part.text).join('\n\n')
@@ -222,7 +222,7 @@ function rowsOf(body: string[], offset: number): Row[] {
     cells: null,
   })
   const textsAt = (at: number): string[] => cellsOf(doc.visible[at] ?? '', 0).map(({ text }) => text)
-  // A row's number is not its name, and what was expected is not what was found.
+  // Skip the columns that hold a row's number or the expected value.
   const cellsAt = (at: number, titles: string[]): Row => {
     const isAside = (text: string, column: number): boolean =>
       (column === 0 && /^\d+\.?$/.test(text)) || (column > 0 && /^(expect|预期|期望)/i.test(bare(titles[column] ?? '')))

@@ -18,7 +18,7 @@ import { summaryOf } from './progress'
 import type { Report } from './report'
 import { isChecker } from './roles'
 
-/** What a milestone's steps work with, whether the loop takes them or a person does. */
+/** What a milestone's steps need, whether the loop runs them or a person does. */
 export interface MilestoneContext {
   host: LoopHost
   store: LoopStore
@@ -136,7 +136,7 @@ function needsGates({ turn: { role } }: StoredMilestone, { claims }: Report, gat
   )
 }
 
-/** Puts a report before the Orchestrator, and records its verdict. */
+/** Has the Orchestrator check a report, and records its verdict. */
 export async function judge(
   context: MilestoneContext,
   milestone: StoredMilestone,
@@ -163,7 +163,7 @@ export async function judge(
     if (needsGates(milestone, report, context.gates)) gates = await delivery.runGates()
     const made = (await repo.changes(tree, await repo.tree())).filter(({ kind }) => kind === 'added')
     stored.products.push(...made.map(({ path }) => path))
-    // A dry run records no verdict, but what its gates made must not be held against the role either.
+    // A dry run records no verdict, but the files that its gates created must not count as the role's changes.
     if (!commit && made.length) await milestone.save()
     const facts = await gatherFacts(repo, milestone, report, { snapshot: await host.read(), tree, gates, breaches })
     verdict = orchestrate(turn.role, contract, report, facts)
@@ -172,7 +172,11 @@ export async function judge(
     if (refusal) verdict = orchestrate(turn.role, contract, report, { ...facts, breaches: [refusal] })
   }
   const gate: GateEntry = {
-    ...{ kind: 'gate', ...turn, at: new Date().toISOString(), by, ...verdict },
+    kind: 'gate',
+    ...turn,
+    at: new Date().toISOString(),
+    by,
+    ...verdict,
     gates: gates.map(({ name, passed }) => ({ name, passed })),
     candidate: host.peek().gate.candidate,
   }

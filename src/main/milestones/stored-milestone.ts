@@ -14,19 +14,22 @@ const schema = z.object({
   version: VERSION_1,
   name: z.string(),
   history: z.array(ENTRY),
-  /** The true text of each file in the milestone's folder. */
+  /** The authoritative text of each file in the milestone's folder. */
   papers: z.record(z.string(), z.string()),
-  /** The first entry's number. Papers below it came with the folder, as in a clone, and count for nothing here. */
+  /** The first entry's number. Papers with lower numbers came with the folder, as in a clone, and are ignored. */
   first: z.int(),
   /** The git trees that the milestone and the current role's turn began with. */
   trees: z.object({ start: z.string(), turn: z.string() }),
   /** The gates that the current role is held to, as JSON. */
   gates: z.string(),
-  /** The files that running the gates has made, which are nobody's work. */
+  /** The files that the gates have created. They count as no role's changes. */
   products: z.array(z.string()),
-  /** The files that a role left changed when a person sent the work back. The Implementer still answers for them. */
+  /** The files that a role left changed when a person sent the work back. They count as the Implementer's changes. */
   carried: z.array(z.string()),
-  /** Set while an agent works or papers are written. After a crash, what differs in the folder is then no person's edit. */
+  /**
+   * Set while an agent works or papers are written. If a crash leaves it set, differences are not taken for a person's
+   * edits.
+   */
   unsettled: z.boolean(),
 })
 type Stored = z.infer<typeof schema>
@@ -63,7 +66,7 @@ async function namesIn(root: string, folder: string): Promise<string[]> {
   return (real && (await ifPresent(readdir(real)))) || []
 }
 
-/** A milestone as the station has it. The files in the workspace are copies, and decide nothing. */
+/** A milestone as it is stored in the station. The files in the workspace are only copies. */
 export class StoredMilestone {
   contract: Contract
 
@@ -102,8 +105,16 @@ export class StoredMilestone {
       Number(/^(\d+)-.*\.(gate|answer)\.md$/.exec(file)?.[1] ?? 0),
     )
     return new StoredMilestone(folders, {
-      ...{ version: 1, name, history: [], papers: { [CONTRACT_FILE]: contract }, first: Math.max(0, ...numbers) + 1 },
-      ...{ trees: { start: tree, turn: tree }, gates, products: [], carried: [], unsettled: false },
+      version: 1,
+      name,
+      history: [],
+      papers: { [CONTRACT_FILE]: contract },
+      first: Math.max(0, ...numbers) + 1,
+      trees: { start: tree, turn: tree },
+      gates,
+      products: [],
+      carried: [],
+      unsettled: false,
     })
   }
 
@@ -133,13 +144,13 @@ export class StoredMilestone {
     return real && readText(real).catch(() => '')
   }
 
-  /** A contract that is missing is no edit, and is put back with the other papers. */
+  /** A missing contract does not count as an edit. It is restored with the other papers. */
   async isContractEdited(): Promise<boolean> {
     const text = await this.textOf(CONTRACT_FILE)
     return !this.stored.unsettled && text !== null && !same(text, this.stored.papers[CONTRACT_FILE] ?? null)
   }
 
-  /** The papers that are not as the station has them, or that it never wrote. The report that is due is free. */
+  /** The papers that differ from the stored ones, or that Benchgate never wrote. The report that is due is exempt. */
   async alteredPapers(): Promise<string[]> {
     const { papers, first } = this.stored
     const due = paperName(this.turn, 'report')
@@ -151,7 +162,7 @@ export class StoredMilestone {
     return files.filter((file, at) => !same(texts[at] ?? null, papers[file] ?? null))
   }
 
-  /** Makes these files as the station has them. What they held is kept in the station. */
+  /** Restores these files from the stored text. A copy of what they held is kept in the station. */
   async putBack(files: string[]): Promise<void> {
     const keep = path.join(this.folders.station, 'undone', new Date().toISOString().replaceAll(':', ''))
     for (const file of files) {
@@ -164,7 +175,7 @@ export class StoredMilestone {
     }
   }
 
-  /** Saves it with these new papers, and then brings the folder into line. */
+  /** Saves the milestone with these new papers, and then updates the folder to match. */
   async file(papers: Record<string, string> = {}): Promise<void> {
     Object.assign(this.stored.papers, papers)
     this.stored.unsettled = true

@@ -10,7 +10,7 @@ import { writeNew } from './write'
 
 export interface Applying {
   resources: string
-  /** Ends the refining, and nothing else. */
+  /** Stops only the agent that refines the documents. */
   signal: AbortSignal
   onRefining?: (agent: string) => void
 }

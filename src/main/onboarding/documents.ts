@@ -4,7 +4,7 @@ import { isMarkdown } from '../workspace/markdown/links'
 import { type Brief, itemsOf } from './brief'
 import { bullets, paragraphs, prose, quoted, table } from './text'
 
-/** How the new files stand to the records and procedures that were there. */
+/** The records and procedures that the project had before the set-up. */
 export interface ExistingRecords {
   /** `first`: the answers become H001. `earlier`: there are H records, and nothing tells which were applied. */
   inputs: 'first' | 'earlier' | 'none'

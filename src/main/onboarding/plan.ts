@@ -17,7 +17,7 @@ import { occupant, placeOf } from './write'
 export const REFINABLE = ['PROJECT_SPEC.md', 'HARNESS.md']
 const INPUTS = 'records/HUMAN_INPUTS.md'
 const REPORT = 'outputs/REPORT.md'
-/** A new file would be read in place of these. */
+/** Existing files that a new file would hide, because it would be read instead. */
 const HIDES: Record<string, string> = { [REPORT]: 'REPORT.md', 'bench.yaml': 'bench.yml' }
 const FILES = [
   ...['README.md', '.gitignore', 'PROJECT.md', 'STATE.md', 'AGENTS.md', 'ARCHITECTURE.md', ...REFINABLE],

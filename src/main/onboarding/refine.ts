@@ -105,6 +105,7 @@ export async function refine(job: Refining): Promise<{ refined: string[]; cost: 
     return { refined: [], cost, notes: [`${note} ${describeFailure(toFailure(error))}`] }
   } finally {
     clearTimeout(timer)
+    // A temporary copy that cannot be removed does not change the result.
     await rm(copy, { recursive: true, force: true, maxRetries: 3 }).catch(() => {})
   }
 }

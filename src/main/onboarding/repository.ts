@@ -62,7 +62,10 @@ function causeOf(error: unknown): string {
   return (error.output.split('\n')[0] ?? '').replace(/\.$/, '')
 }
 
-/** Starts git if need be, and commits these files alone. What stands in the way becomes a note, as does `litter` that git does not ignore. */
+/**
+ * Runs `git init` if needed, and commits only these files. An obstacle becomes a note, as does `litter` that git does
+ * not ignore.
+ */
 export async function commitFiles(
   root: string,
   files: string[],

@@ -4,7 +4,10 @@ import { type Inline, paragraph, type Rich, tableLines } from '../workspace/edit
 
 const LIKE_AN_ID = /(?<![A-Za-z\d])((?:REQ[-‑][\w-]*\d|[EDH]\d{3,5})[A-Za-z]?)(?![A-Za-z\d])/
 
-/** Someone's words. What looks like an id, such as the error code E042, is set as code, so that it cites nothing. */
+/**
+ * Quotes a user's text. Anything like an id, such as the error code E042, becomes code so that it is not read as a
+ * citation.
+ */
 export const quoted = (text: string): Inline[] =>
   text.split(LIKE_AN_ID).map((piece, at) => (at % 2 ? { code: piece } : piece))
 

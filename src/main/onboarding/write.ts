@@ -3,7 +3,7 @@ import path from 'node:path'
 import { hasCode, ifPresent } from '../system/files'
 import { fold } from '../system/paths'
 
-/** A path as the disk spells what exists of it. It is taken if anything is there, or a file or link is in its way. */
+/** A path in the letter case that exists on disk. It is taken if anything is there, or a file or link blocks it. */
 export async function placeOf(root: string, file: string): Promise<{ file: string; taken: boolean }> {
   const wanted = file.split('/')
   const spelt: string[] = []
@@ -23,7 +23,7 @@ export async function occupant(root: string, file: string): Promise<string | nul
   return place.taken ? place.file : null
 }
 
-/** False when something has taken the place since it was looked at. */
+/** Returns false if something has been created at the path since it was checked. */
 export async function writeNew(root: string, file: string, content: string | Buffer): Promise<boolean> {
   const target = path.join(root, file)
   await mkdir(path.dirname(target), { recursive: true })

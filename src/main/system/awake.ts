@@ -6,7 +6,7 @@ import { detach, spawn } from './spawn'
 /** Keeps the computer from sleeping until the function that it gives is called. */
 export type StayAwake = () => () => void
 
-/** Work that is over sooner is not worth a process. */
+/** No inhibitor is started for work that ends sooner than this. */
 const DELAY_MS = 1000
 const UNTIL_END_OF_INPUT = ['/bin/sh', '-c', 'read line']
 const SYSTEMD_INHIBIT = ['/usr/bin/systemd-inhibit', '/run/current-system/sw/bin/systemd-inhibit']
@@ -15,7 +15,7 @@ const EXECUTION_STATE = `$api = '[DllImport("kernel32.dll")] public static exter
 $null = (Add-Type -MemberDefinition $api -Name Power -Namespace Benchgate -PassThru)::SetThreadExecutionState(2147483649)
 $null = [Console]::In.ReadLine()`
 
-/** The system's own program for it, which holds until its input ends, and so never outlives this process. */
+/** The system's sleep inhibitor. It exits when its input closes, so it never outlives this process. */
 function systemInhibitor(): string[] | null {
   if (process.platform === 'win32') return argvOf(EXECUTION_STATE)
   if (process.platform === 'darwin') return ['/usr/bin/caffeinate', '-i', ...UNTIL_END_OF_INPUT]

@@ -30,7 +30,7 @@ export interface RunningCommand {
 export function argvOf(command: string | string[]): string[] {
   if (Array.isArray(command)) return WINDOWS ? command : ['/bin/sh', '-c', 'exec "$@"', 'sh', ...command]
   if (WINDOWS) return powerShellArgv(command)
-  // Of several lines, the first that fails decides. Otherwise the last would, and could hide a failure.
+  // With several lines, stop at the first that fails. Otherwise the last line's exit code could hide a failure.
   const options = command.trim().includes('\n') ? '-ec' : '-c'
   // The trap makes the shell outlive Ctrl+C until the program has cleaned up, and start nothing more.
   return ['/bin/sh', options, `trap 'exit 130' INT\n${command}`]

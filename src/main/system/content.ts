@@ -12,7 +12,7 @@ const known = new Map<string, { stamp: string; hash: string }>()
 /** Git's rule: a file is binary when its start holds a zero byte. */
 export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0)
 
-/** Each chunk is the same buffer again: a stream's fresh ones would pile up as garbage while a long capture is hashed. */
+/** Reuses one buffer. A stream's new buffers would pile up as garbage while a long capture is hashed. */
 async function* chunksOf(file: string): AsyncGenerator<Buffer> {
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES)
   const handle = await open(file)

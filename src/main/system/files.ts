@@ -24,7 +24,7 @@ export async function readText(file: string): Promise<string | null> {
   return bytes && new TextDecoder().decode(bytes)
 }
 
-/** How long Windows is given, in steps that come to 2.5 s. */
+/** The waits between retries on Windows. They add up to 2.5 s. */
 const HELD_WAITS_MS = [10, 20, 40, 80, 160, 320, 640, 1280]
 
 /** Windows refuses to move or replace a file while a reader, a virus scanner or a sync client has it open. */

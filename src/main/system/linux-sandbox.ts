@@ -49,7 +49,7 @@ export function confine(
   return ['/bin/sh', '-c', 'exec "$@" 9>"$0"', infoFile, BWRAP, '--info-fd', '9', ...options, '--', ...argv]
 }
 
-/** A change to what a fenced program sees. A later one covers an earlier one. `empty` is a private, writable folder. */
+/** One mount in the sandbox. A later one covers an earlier one. `empty` is a private, writable folder. */
 export type Mount =
   { kind: 'write' | 'read' | 'empty' | 'mask'; path: string } | { kind: 'link'; path: string; to: string }
 

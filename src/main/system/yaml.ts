@@ -6,7 +6,7 @@ export const MAX_YAML_CHARS = 2 ** 20
 const MAX_DEPTH = 64
 const MAX_KEYS = 2000
 
-/** What comes along with YAML that is copied from a chat or a web page, and which the parser's errors do not name. */
+/** Mistakes that come from pasting YAML from a chat or a web page. The parser does not name them. */
 const PASTED = [
   { sign: /^```/m, message: 'This line is a Markdown fence, not YAML.', next: 'Delete the lines of backticks.' },
   {
@@ -19,7 +19,7 @@ const PASTED = [
 const isMapping = (token: CST.Token | undefined): token is CST.BlockMap | CST.FlowCollection =>
   token?.type === 'block-map' || (token?.type === 'flow-collection' && token.start.source === '{')
 
-/** The library's own first two steps, cut short at a limit, past which its third would overflow or take minutes. */
+/** The library's lexer and parser, stopped at a limit. Past it, composing would overflow the stack or take minutes. */
 function* tokensOf(text: string, lines: LineCounter, place: (offset: number) => Source): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine)
   lines.addNewLine(0)

@@ -1,6 +1,6 @@
 /**
- * One gesture presses one button. A button often gives way to another in the same place, which the second
- * click of a double click, or a held key, would press unread. Stop is exempt.
+ * One gesture presses one button. A button is often replaced by another in the same place, which the second click of a
+ * double click, or a held key, would press before it was read. Stop is exempt.
  */
 export function ignoreRepeats(page: Window): void {
   const onButton = ({ target }: Event): boolean =>

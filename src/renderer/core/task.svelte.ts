@@ -1,6 +1,6 @@
 import { type Failure, toFailure } from '../../shared/errors'
 
-/** Something that the operator set going: whether it is under way, and why it failed. */
+/** An action that the operator started: whether it is running, and why it failed. */
 export class Task {
   failure = $state.raw<Failure | null>(null)
   private underWay = $state(0)
@@ -9,12 +9,12 @@ export class Task {
     return this.underWay > 0
   }
 
-  /** For a button that does one thing, where a second press while it is under way asks for nothing new. */
+  /** Runs the action, unless it is running already. */
   async run(work: () => Promise<unknown>): Promise<void> {
     if (!this.busy) await this.add(work)
   }
 
-  /** For what must not be dropped because something else is under way, as "off" straight after "on". */
+  /** Runs the action even while another is running, as for "off" straight after "on". */
   async add(work: () => Promise<unknown>): Promise<void> {
     this.underWay += 1
     this.failure = null

@@ -49,7 +49,9 @@
           spellcheck="false"
           maxlength="9999"
           bind:value={text}
-          {@attach (input) => void (document.activeElement === document.body && input.focus())}
+          {@attach (input) => {
+            if (document.activeElement === document.body) input.focus()
+          }}
         />
         <button aria-disabled={task.busy}>Send</button>
       </form>

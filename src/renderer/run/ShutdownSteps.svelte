@@ -2,7 +2,7 @@
   import { app } from '../core/state.svelte'
   import StepOutline from './StepOutline.svelte'
 
-  // A run's shutdown is the one that its grant pinned, which holds whatever has been edited since.
+  // A run uses the shutdown that was approved with its grant, even if the file has been edited since.
   const pinned = $derived(
     app.run?.grant === app.gate?.grant?.id ? app.run?.shutdown.map(({ step }) => step) : undefined,
   )

@@ -30,7 +30,7 @@ const shapeOf = (index: number): PointStyle =>
   SHAPES[(index + Math.floor(index / SERIES_COLOURS)) % SHAPES.length] ?? 'circle'
 const xOf = ({ point }: Measurement): number => point?.at.at(-1) ?? 0
 
-/** Shades the band in which a reading passes, and rules its bounds. */
+/** Shades the band in which a reading passes, and draws a line at each bound. */
 export function limitBand(limit: () => Bounds | null): Plugin<'line'> {
   return {
     id: 'limitBand',
@@ -98,7 +98,7 @@ function configure(plot: Plot): Pick<Configuration, 'data'> & { options: NonNull
       plugins: {
         legend: {
           display: plot.sweep.axes.length > 1,
-          // A series that failed must not be a click away from hidden.
+          // A click on the legend must not hide a series that failed.
           onClick: () => {},
           labels: {
             usePointStyle: true,

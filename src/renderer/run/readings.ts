@@ -24,7 +24,7 @@ export function plottable({ value }: Measurement): number | null {
   return typeof value === 'number' && Math.abs(value) < OVERLOAD ? value : null
 }
 
-/** A reading in the unit that its limit was written in, so that 3.5 mA stands beside "at most 10 mA". */
+/** A reading in the unit of its limit, so that 3.5 mA is shown beside "at most 10 mA". */
 export function besideLimit(reading: Measurement): Measurement {
   const { value, unit, limit } = reading
   const written = limit?.kind === 'band' ? parseLimit(limit.text) : null

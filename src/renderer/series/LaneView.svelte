@@ -10,7 +10,7 @@
     lane: Lane
     span: Span
     cursors: number[]
-    /** How far from a sample a cursor may stand in a gap, and still read it. */
+    /** In a gap, the greatest distance at which a cursor still reads a sample. */
     reachS: number
     against?: string
   }

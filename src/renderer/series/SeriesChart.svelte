@@ -28,7 +28,7 @@
   let cursors = $state<number[]>([])
   const columns = $derived(Math.max(0, Math.min(8192, widthPx - SCALE_PX)))
   const picture = $derived(feed.picture)
-  /** A parent may make the same list anew at each of its changes. */
+  /** A parent may create an equal list on each change, so the list is compared by value. */
   const subject = $derived(JSON.stringify([sources, live, align, columns]))
   const marks = $derived(
     markers

@@ -62,7 +62,7 @@
 
   function wheel(event: WheelEvent): void {
     const sideways = event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)
-    // With nothing more to show, the wheel is the page's.
+    // When the chart cannot zoom out further, the wheel scrolls the page.
     if (!sideways && event.deltaY > 0 && feed.showsAll) return
     event.preventDefault()
     const factor = 2 ** (event.deltaY / WHEEL_PX_TO_DOUBLE)

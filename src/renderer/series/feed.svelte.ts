@@ -5,7 +5,7 @@ import { joined, type Lane, lanesOf, type Placed, type SourceRef } from './lanes
 import { inside, moved, scaled, type Span, widthOf } from './span'
 
 const FOLLOWED_S = 30
-/** A young signal is shown in the first of these spans that holds it, so that it is not a sliver at the left. */
+/** A new signal is shown in the shortest of these spans that holds it, so that it is not squeezed to the left. */
 const YOUNG_S = [2, 5, 10]
 const LIVE_PERIOD_MS = 100
 /** Each column of this width gets its minimum and maximum. The time to draw grows with their number. */
@@ -34,7 +34,7 @@ export interface Picture {
 
 const startMsOf = ({ startedAt }: SeriesInfo): number => Date.parse(startedAt ?? '')
 
-/** Knows which span is wanted, and fetches it with one request in flight. Wishes that come meanwhile are merged. */
+/** Fetches the wanted span, with one request in flight. Changes that come meanwhile are merged into the next. */
 export class Feed {
   picture = $state.raw<Picture | null>(null)
   failure = $state.raw<Failure | null>(null)
@@ -45,7 +45,10 @@ export class Feed {
   #offsets: Record<string, number> = {}
   #zeroMs: number | null = null
   #extent: Span = { from: 0, to: 1 }
-  /** The page's clock less the axis's, so that a silent source scrolls on whatever the two computers' times are. */
+  /**
+   * The page's clock minus the axis's. With it a silent source keeps scrolling, even if the two computers' clocks
+   * differ.
+   */
   #lagS = Infinity
   #busy = false
   #due = false
@@ -96,7 +99,7 @@ export class Feed {
     this.#request()
   }
 
-  /** Around a place on the chart, which holds it. With none, a chart that follows goes on following. */
+  /** Zooms around a point, and holds the view there. With no point, a live chart keeps following. */
   zoom(factor: number, share?: number): void {
     const { span } = this
     if (share !== undefined || this.held || !this.#subject.live) return this.hold(scaled(span, factor, share ?? 0.5))
@@ -138,7 +141,7 @@ export class Feed {
   }
 
   async #take({ sources, overlaid, columns, live }: Subject): Promise<Picture> {
-    // With no span, a source gives all that it has: that is how its place on the axis is first learnt.
+    // With no span, a source returns all its data. That is how its position on the axis is first found.
     const wanted = this.showsAll ? null : this.span
     const answers = []
     for (const { source, label } of sources) {

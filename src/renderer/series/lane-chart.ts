@@ -73,7 +73,9 @@ export class LaneChart {
               sampleSize: 1,
               callback: (value) => String(Number(Number(value).toPrecision(9))),
             },
-            afterBuildTicks: (scale) => void (scale.ticks = ticksFor(scale, scale.chart.height)),
+            afterBuildTicks: (scale) => {
+              scale.ticks = ticksFor(scale, scale.chart.height)
+            },
             afterFit: (scale) => Object.assign(scale, { width: SCALE_PX, paddingTop: 0, paddingBottom: 0 }),
           },
         },

@@ -7,7 +7,7 @@ export interface SourceRef {
   label?: string
 }
 
-/** A source's answer. Its times are `offsetS` behind the axis. */
+/** A source's data. Its times are `offsetS` behind the axis. */
 export interface Placed extends SourceRef {
   view: SeriesView
   offsetS: number

@@ -26,7 +26,10 @@
   }
 
   async function choose(): Promise<void> {
-    if (!desk.nativeDialog) return void (browsing = !browsing)
+    if (!desk.nativeDialog) {
+      browsing = !browsing
+      return
+    }
     await task.run(async () => {
       const path = await app.call('desk.pick', {})
       if (path) await app.call('desk.open', { path }).then(onopen)

@@ -6,7 +6,7 @@ const ACKNOWLEDGE_MS = 2500
 /** Stop. Unlike other actions, it is sent even while an earlier press is unanswered. */
 class Stop {
   failure = $state.raw<Failure | null>(null)
-  /** An acknowledgement, so that a press on an idle bench is not met with silence. */
+  /** An acknowledgement, so that a press on an idle bench also gets an answer. */
   said = $state('')
   #timer: ReturnType<typeof setTimeout> | undefined
 

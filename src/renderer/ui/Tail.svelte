@@ -8,8 +8,12 @@
 
   function follow(box: HTMLElement): () => void {
     let following = true
-    const toEnd = (): void => void (following && (box.scrollTop = box.scrollHeight))
-    const onscroll = (): void => void (following = box.scrollHeight - box.scrollTop - box.clientHeight < SLACK_PX)
+    const toEnd = (): void => {
+      if (following) box.scrollTop = box.scrollHeight
+    }
+    const onscroll = (): void => {
+      following = box.scrollHeight - box.scrollTop - box.clientHeight < SLACK_PX
+    }
     const observer = new MutationObserver(toEnd)
     observer.observe(box, { childList: true, characterData: true, subtree: true })
     box.addEventListener('scroll', onscroll)
@@ -19,20 +23,13 @@
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-<div class={['mono scroll', { fill }]} role="log" aria-label={label} tabindex="0" {@attach follow}>
+<div class={['mono pre scroll', { fill }]} role="log" aria-label={label} tabindex="0" {@attach follow}>
   {@render children()}
 </div>
 
 <style>
   div {
     max-height: 13rem;
-    padding: 0.6rem 0.75rem;
-    border: 1px solid var(--line);
-    border-radius: var(--radius);
-    background: var(--sunken);
-    font-size: var(--text-s);
-    white-space: pre-wrap;
-    overflow-wrap: anywhere;
   }
   .fill {
     flex: 1 1 0;

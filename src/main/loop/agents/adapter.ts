@@ -2,7 +2,7 @@ import type { AgentSpec, Turn } from './agent'
 import type { Fault, TurnProgress } from './progress'
 
 export const SERVER_NAME = 'benchgate'
-/** A procedure outlasts the CLIs' own limits on a tool call. The loop's limits still hold. */
+/** A procedure can take longer than the CLIs' default timeout for a tool call. The loop's own limits still apply. */
 export const TOOL_MS = 24 * 3600_000
 
 export interface Launch {
@@ -13,7 +13,7 @@ export interface Launch {
   env: NodeJS.ProcessEnv
   /** A new folder that lasts as long as the turn. */
   folder: string
-  /** Reads a file with no more right than the agent has, since the agent may have put a link there. */
+  /** Reads a file from inside the sandbox, since the agent may have replaced it with a link. */
   read(file: string): Promise<string | null>
   /** Saves JSON in the folder, and gives its path. */
   save(name: string, content: unknown): Promise<string>
@@ -27,9 +27,9 @@ export interface AgentAdapter {
   /** What the operator does about a failed login. */
   login: string
   start(launch: Launch): Promise<{ args: string[]; env?: Record<string, string> }>
-  /** False for what is none of its events. */
+  /** Returns false if the event is not one of this CLI's. */
   read(event: unknown, progress: TurnProgress): boolean
-  /** What an exit code says that no event does. */
+  /** The ending that an exit code stands for, where no event reports it. */
   endOfExit?(code: number): Fault['end']
 }
 

@@ -23,7 +23,7 @@ export interface Turn {
   /** Added to what the sandbox passes on. */
   env: Record<string, string>
   mcp: McpServer | null
-  /** What is left to spend, for an agent that can hold itself to it. */
+  /** The money that is left, for an agent that can enforce a budget itself. */
   budgetUsd: number | null
   /** How long it may print nothing. */
   idleMs: number
@@ -32,14 +32,14 @@ export interface Turn {
 }
 
 export interface TurnResult {
-  /** `login` also stands for an account with no credit: neither mends itself by waiting. */
+  /** `login` also covers an account with no credit: waiting fixes neither. */
   end: 'done' | 'rate-limited' | 'login' | 'budget' | 'idle' | 'stopped' | 'failed'
   /** Why it ended, in the operator's words, when that is not `done`. */
   detail: string
   /** Its last message. */
   text: string
   cost: Cost
-  /** When a rate limit is said to lift, in milliseconds since 1970. */
+  /** When the CLI says that the rate limit ends, in milliseconds since 1970. */
   retryAtMs: number | null
   denials: string[]
 }

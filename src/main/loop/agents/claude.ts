@@ -3,9 +3,11 @@ import { type AgentAdapter, mcpConfigOf, SERVER_NAME, TOOL_MS } from './adapter'
 import { describeCall, endOfStatus, type Fault, type TurnProgress } from './progress'
 
 const TOOLS = ['Bash', 'PowerShell', 'Read', 'Glob', 'Grep', 'WebFetch', 'WebSearch', `mcp__${SERVER_NAME}`]
-/** It has none for Windows. Elsewhere, if what it needs is missing, it says so and goes on without. */
+/** Claude Code has no sandbox on Windows. Elsewhere, if the sandbox cannot start, it warns and runs without one. */
 const OWN_SANDBOX = process.platform === 'win32' ? {} : { sandbox: { enabled: true, allowUnsandboxedCommands: false } }
-/** It would try a refused key ten times, over minutes. A login that only needs renewing has worked by then. */
+/**
+ * Claude Code retries a refused key ten times, over minutes. A login that only needs renewing works within this many.
+ */
 const LOGIN_ATTEMPTS = 3
 const ENDS: Record<string, Fault['end']> = {
   authentication_failed: 'login',
@@ -49,7 +51,7 @@ const events = z.discriminatedUnion('type', [
   system,
   z.object({
     type: z.literal('assistant'),
-    /** Set where the message is the CLI's own word of a failure. */
+    /** Set when the message is the CLI's own report of a failure, and not the model's text. */
     error: text,
     message: z.object({ content: z.array(z.object({ text, name: text, input })) }),
   }),
@@ -82,7 +84,7 @@ function readResult(event: z.infer<typeof result>, progress: TurnProgress): void
 
   const cached = usage.cache_read_input_tokens ?? 0
   const input = (usage.input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0) + cached
-  // Tokens at no cost mean a model whose price it does not know.
+  // Tokens with no cost mean that the CLI does not know the model's price.
   if (usd || (usd === 0 && failed && input === 0)) progress.spendReported(event.session_id, usd)
   else progress.spendTokens({ input, cached, output: usage.output_tokens ?? 0 })
 

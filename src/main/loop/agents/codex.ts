@@ -4,7 +4,7 @@ import { type AgentAdapter, SERVER_NAME, TOOL_MS } from './adapter'
 import { describeCall, endOfStatus, type Fault, NO_TOKENS, type TurnProgress } from './progress'
 
 const MINUTE_MS = 60_000
-// A failed turn has only a message. These are the CLI's own openings, which neither a model nor a tool can write there.
+// A failed turn has only a message. These match how the CLI's own messages start, which no model or tool can forge.
 const STATUS = /^(?:unexpected status|exceeded retry limit, last status:) (\d{3})\b/
 const LIMITED = /^(You.ve hit your usage limit|Selected model is at capacity|(stream disconnected[^:]*: )?rate limit)/i
 const LOGIN =

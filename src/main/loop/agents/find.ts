@@ -41,7 +41,7 @@ export async function executableOf(file: string, sandbox: Sandbox): Promise<stri
 async function commandAgent(spec: AgentSpec, sandbox: Sandbox): Promise<Agent> {
   const command = spec.command?.trim()
   if (!command) throw new BenchError('input', 'The agent command is empty.', 'Give the command.')
-  // The shell is asked, since the word may be one of its own. Anything less plain is left for the turn to find.
+  // Ask the shell, since the word may be a builtin. A more complex command is not checked until it runs.
   const word = /^[\w./+-]+(?=\s|$)(?!\s*\()/.exec(command)?.[0]
   if (word && process.platform !== 'win32') {
     const { code } = await sandbox.run(['/bin/sh', '-c', 'command -v -- "$0"', word])

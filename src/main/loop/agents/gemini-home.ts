@@ -13,7 +13,7 @@ const LEFT_OUT = ['settings.json', 'trustedFolders.json', 'projects.json', 'tmp'
 const section = z.looseObject({}).optional()
 const schema = z.looseObject({ security: section, tools: section })
 
-/** A link is followed by the agent, with the agent's rights. Windows lets few users link a file. */
+/** Uses a link, so that the file is read with the agent's rights. On Windows few users may create one. */
 async function lend(from: string, to: string): Promise<void> {
   if (process.platform !== 'win32') return symlink(from, to)
   const found = await stat(from).catch(() => null)
@@ -29,8 +29,8 @@ function parse(text: string, file: string): z.infer<typeof schema> {
 }
 
 /**
- * Gemini CLI takes an MCP server only from the user's settings, the workspace's, or a file that root owns. So the turn's
- * folder is made a home for it, with the user's login lent, and the user's settings with ours laid over them.
+ * Gemini CLI takes an MCP server only from the user's settings, the workspace's, or a file that root owns. So the
+ * turn's folder becomes its home, with the user's login, and the user's settings merged with ours.
  */
 export async function prepareHome({ turn, confined, env, folder, read, save }: Launch): Promise<void> {
   const home = env.GEMINI_CLI_HOME || env.HOME || os.homedir()

@@ -48,7 +48,8 @@ export const gemini: AgentAdapter = {
       ],
       env: {
         GEMINI_CLI_HOME: folder,
-        // --skip-trust takes hold after the settings are read. A second process would read the workspace's.
+        // --skip-trust applies only after the settings are read. If the CLI relaunched itself, it would read the
+        // workspace's.
         GEMINI_CLI_NO_RELAUNCH: 'true',
         GEMINI_CLI_TRUST_WORKSPACE: '',
         ...(confined && { GEMINI_SANDBOX: 'false' }),

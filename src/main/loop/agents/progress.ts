@@ -38,13 +38,13 @@ export function describeCall(name: string, input: Record<string, unknown> | null
   return `${name} ${typeof main === 'string' ? main : JSON.stringify(input ?? {})}`
 }
 
-/** What an agent's events have told of its turn so far. Its size is bounded, whatever the agent prints. */
+/** The state of a turn, built from the agent's events. Its size is bounded, whatever the agent prints. */
 export class TurnProgress {
   /** Its last message. */
   text = ''
   /** Whether its final event has come. */
   concluded = false
-  /** What stands in its way now. More work clears it. */
+  /** The current error, if any. Further work clears it. */
   fault: Fault | null = null
   retryAtMs: number | null = null
   readonly denials = new Set<string>()
@@ -52,7 +52,7 @@ export class TurnProgress {
   private usd = 0
   private session = { id: '', usd: 0 }
   private readonly bases = new Set<Cost['basis']>()
-  /** Whether it has worked since it last said what it had spent. */
+  /** Whether the agent has done work since it last reported its cost. */
   private owing = false
 
   constructor(
@@ -68,7 +68,7 @@ export class TurnProgress {
     this.listener({ kind, text })
   }
 
-  /** Takes a message that comes in pieces. `flush` says it. */
+  /** Collects a message that arrives in pieces. `flush` adds it to the transcript. */
   gather(piece: string): void {
     this.pieces += piece
     if (this.pieces.length > MAX_TEXT_CHARS / 2) this.flush()
@@ -96,7 +96,7 @@ export class TurnProgress {
     this.fault = fault
   }
 
-  /** Takes all that a session has spent so far. A wrapper may run several, one after another. */
+  /** Takes the running total of one CLI session. A wrapper may run several sessions, one after another. */
   spendReported(id: string | undefined, usd: number): void {
     this.spend(usd - (id === this.session.id ? this.session.usd : 0), 'reported')
     this.session = { id: id ?? '', usd }
@@ -104,7 +104,7 @@ export class TurnProgress {
 
   spendTokens({ input, cached, output }: Tokens): void {
     const { prices } = this
-    // Work for which no token was counted was not free.
+    // If work was done but no tokens were counted, the cost is unknown, not zero.
     if (!prices || (this.owing && input + output === 0)) return this.spend(0, 'unknown')
     const inputUsd = Math.max(0, input - cached) * prices.input + cached * (prices.cached ?? prices.input)
     this.spend((inputUsd + output * prices.output) / 1e6, 'estimated')

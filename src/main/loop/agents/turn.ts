@@ -15,7 +15,7 @@ const TAIL_CHARS = 2000
 
 type Ending = Pick<TurnResult, 'end' | 'detail'>
 
-/** Hands on whole lines. One that outgrows the limit is handed on in pieces. */
+/** Passes on whole lines. A line that is longer than the limit is passed on in pieces. */
 function splitter(take: (line: string) => void): (text: string) => void {
   let pending = ''
   return (text) => {
@@ -142,11 +142,12 @@ async function inNewFolder(agent: Agent, sandbox: Sandbox, turn: Turn, progress:
   try {
     return await follow(agent, sandbox, { spec: agent.spec, turn, confined, env, folder, read, save }, progress)
   } finally {
+    // A failure must not replace the turn's result. The sandbox removes the parent folder when it closes.
     await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {})
   }
 }
 
-/** Settles when the agent and all that it started have gone. Its faults are results, not errors. */
+/** Settles when the agent and its child processes have exited. A failure of the agent is a result, not an error. */
 export async function runTurn(agent: Agent, sandbox: Sandbox, turn: Turn): Promise<TurnResult> {
   const progress = new TurnProgress(agent.spec.prices, (line) => turn.say(line))
   const ending = await inNewFolder(agent, sandbox, turn, progress).catch((error: unknown): Ending => ({

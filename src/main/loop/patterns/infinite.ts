@@ -30,7 +30,7 @@ const SUMMARY_CHARS = 300
 /** Numbers go on from run to run, so that no branch is ever used twice. */
 const stateSchema = z.object({ last: z.int() }).catch({ last: 0 })
 
-/** Once each direction has been taken, a second one is joined to it, and then an earlier result is to be outdone. */
+/** Each variant gets one direction. When all are used, each gets two, and then is asked to differ from the rest. */
 export function directionOf(index: number, directions: string[]): string {
   const [round, at] = [Math.floor(index / directions.length), index % directions.length]
   const first = directions[at] ?? ''
@@ -83,7 +83,7 @@ function summaryOf(variants: Variant[]): LoopEnding {
   return { outcome: 'limit', reason: `${reason} Merge the one that you want.` }
 }
 
-/** Waves of agents that each answer the same spec their own way. Nothing is merged: that choice is the operator's. */
+/** Runs batches of agents that each implement the same spec in their own way. The operator chooses what to merge. */
 export function infinite(loop: ActiveLoop): Advance & Stages {
   const { run, config, store } = loop
   const variants = (run.variants ??= [])

@@ -22,12 +22,12 @@ export class Sequence {
     this.attempts = new Attempts(loop)
   }
 
-  /** With no task given, it takes the most consequential gap. */
+  /** With no task given, it takes the most important gap. */
   async step(snapshot: ProjectSnapshot, task?: string): Promise<LoopEnding | null> {
     const { loop, attempts } = this
     const { run, root } = loop
     const gates = await loop.baseline()
-    // Work that an earlier run left uncommitted is held to all the gates, since it may be what broke them.
+    // Work that an earlier run left uncommitted must pass all the gates, since it may be what broke them.
     loop.committed ??= loop.resumesWork ? [] : gates
     const gap = task ?? pickGap(snapshot, run.hardware, gates)
     const reasons = run.iterations.at(-1)?.reasons ?? []

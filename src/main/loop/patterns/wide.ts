@@ -23,7 +23,7 @@ export async function specOf({ root, config }: ActiveLoop): Promise<string> {
   )
 }
 
-/** Settles when all the jobs have, so that none is left running, and then fails as the first of them did. */
+/** Waits for all the jobs, so that none is left running, and then throws the first failure. */
 export async function allOf(jobs: Promise<unknown>[]): Promise<void> {
   const failed = (await Promise.allSettled(jobs)).find((result) => result.status === 'rejected')
   if (failed) throw failed.reason
@@ -40,8 +40,8 @@ async function revert(work: Work, tree: string, isMeant: (path: string) => boole
 }
 
 /**
- * A turn in a worktree. Every agent would change the notes and the records, and no two such changes could be merged, so
- * what it added there becomes its `report`. With `reads`, nothing else that it changed is kept either.
+ * Runs a turn in a worktree. Several agents' edits of the notes and records could not be merged, so these edits are
+ * returned as `report` and reverted. With `reads`, all its other changes are reverted too.
  */
 export async function sideTurn(
   work: Work,

@@ -23,7 +23,7 @@
   async function save(path: string): Promise<void> {
     const file = await app.call('workspace.file', { path })
     if (file.kind !== 'text') return
-    // Reading the file took off the mark by which a spreadsheet knows UTF-8.
+    // Reading the file removed its byte order mark, which a spreadsheet needs to recognise UTF-8.
     const href = URL.createObjectURL(new Blob([path.endsWith('.csv') ? '\ufeff' : '', file.text]))
     Object.assign(document.createElement('a'), { href, download: path.split('/').at(-1) }).click()
     setTimeout(() => URL.revokeObjectURL(href), 60_000)

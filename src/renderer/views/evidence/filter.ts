@@ -2,7 +2,7 @@ import type { ProjectState } from '../../../shared/model/project'
 import type { RunSummary } from '../../../shared/model/run'
 import type { WorkspaceRecord } from '../../../shared/model/workspace'
 
-/** An empty one lets all through. */
+/** An empty field matches everything. */
 export type Filter = Record<'text' | 'kind' | 'verdict' | 'requirement' | 'candidate' | 'unit', string>
 
 export const NO_FILTER: Filter = { text: '', kind: '', verdict: '', requirement: '', candidate: '', unit: '' }
@@ -15,13 +15,13 @@ const KINDS = Object.entries({
   Measurement: /measure|physical|bench/i,
 })
 
-/** A record, with the run that it tells of; or a run that has no record. */
+/** A record with its run, or a run that has no record. */
 export interface Entry {
   id: string
   record: WorkspaceRecord | null
   run: RunSummary | null
   kind: string
-  /** A run's is the ledger's. Any other is what the record says of itself. */
+  /** A run's verdict comes from the ledger. Any other is what the record itself states. */
   verdict: string
   requirements: string[]
 }

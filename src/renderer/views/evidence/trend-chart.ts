@@ -31,7 +31,7 @@ function readings({ points }: Trend, simulated: boolean): Dataset {
   }
 }
 
-/** The runs stand side by side, oldest first. A rule and a hash mark where a new candidate begins. */
+/** Draws the runs side by side, oldest first. A line and a hash mark where a new candidate begins. */
 export function drawTrend(canvas: HTMLCanvasElement, trend: Trend, simulated: boolean): () => void {
   const { points, unit } = trend
   const begins = (at: number): boolean => points[at]?.run.candidate !== points[at - 1]?.run.candidate

@@ -35,7 +35,10 @@
     const keys = [...fields.map(({ key }) => key), ...Object.keys(unit?.selector ?? {})]
     void task.run(async () => {
       await app.call('live.add', {
-        ...{ name, kind, profile: profile?.reference, safe: harmless && !profile ? 'none' : undefined },
+        name,
+        kind,
+        profile: profile?.reference,
+        safe: harmless && !profile ? 'none' : undefined,
         connection: kind === 'simulator' ? model : kind === 'external' ? description : pick(typed, keys),
         params: pick(params, Object.keys(profile?.params ?? {})),
         limits: pick(limits, profile?.settings.map((setting) => setting.name) ?? []),

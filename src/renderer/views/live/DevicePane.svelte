@@ -1,4 +1,4 @@
-<!-- One device of the bench, and the ways to work it. -->
+<!-- One device of the bench, with its controls. -->
 <script lang="ts">
   import type { Failure } from '../../../shared/errors'
   import type { BenchView } from '../../../shared/model/bench'

@@ -1,4 +1,4 @@
-<!-- How the run stands, what it has spent, and the buttons that act on it. -->
+<!-- The run's status, what it has spent, and its buttons. -->
 <script lang="ts">
   import { describeCost } from '../../../shared/cost'
   import { isLooping, type LoopRun } from '../../../shared/model/loop'

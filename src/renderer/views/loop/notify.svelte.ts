@@ -1,7 +1,7 @@
 import { watchNeeds } from '../../../shared/loop-need'
 import { app } from '../../core/state.svelte'
 
-/** The window's own process notifies for it. */
+/** In Electron, the main process sends the notifications. */
 const inBrowser = (): boolean => !window.benchgate && 'Notification' in window
 
 /** A browser asks only in answer to a click. */
@@ -9,7 +9,7 @@ export function askToNotify(): void {
   if (inBrowser() && Notification.permission === 'default') void Notification.requestPermission()
 }
 
-/** Calls the operator back to a tab that they have left. Call it while a component starts. */
+/** Sends a notification when the loop needs an operator who has left the tab. Call it while a component starts. */
 export function notifyOfNeeds(): void {
   const see = watchNeeds(({ title, body }) => {
     if (!inBrowser() || Notification.permission !== 'granted' || document.hasFocus()) return

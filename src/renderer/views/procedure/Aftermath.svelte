@@ -20,13 +20,15 @@
   const task = new Task()
   const cutShort = $derived(run.ending?.cause !== 'completed')
   const canShutDown = $derived(cutShort && (run.shutdown.length > 0 || project.procedures.shutdown !== null))
-  /** The validation that this run is, or follows. Its bad news outlives a shutdown or rollback that went well. */
+  /**
+   * This validation, or the one before this run. Its failure stays on screen after a successful shutdown or rollback.
+   */
   const validation = $derived(
     run.procedure === 'validation' ? run : project.runs.find(({ procedure }) => procedure === 'validation'),
   )
   const unpassed = $derived(validation && validation.verdict !== 'PASS' ? validation : null)
   const rolledBack = $derived(run.procedure === 'rollback' && run.verdict === 'PASS')
-  /** What follows a rehearsal is rehearsed too. */
+  /** The run that follows a rehearsal is a rehearsal too. */
   const common = $derived({ rehearse: run.rehearsal || undefined, serial: validation?.serial ?? undefined })
 
   /** Runs what the earlier run did: the same sections, and on simulators if it was a rehearsal. */

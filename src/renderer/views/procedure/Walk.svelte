@@ -24,12 +24,12 @@
   const ended = $derived(run.status === 'ended')
   const current = $derived(run.status === 'running' ? run.current : null)
   const promptId = $derived(run.prompt?.id)
-  /** A step that the operator turned to. A new question, or the result, brings them back. */
+  /** An earlier or later step that the operator is viewing. A new prompt, or the result, returns to the current one. */
   let browsed: number | null = $derived.by(() => (void [promptId, ended], null))
   const shown = $derived(browsed ?? current)
   const focus = $derived(current === null ? undefined : steps[current])
   const visited = $derived(browsed === null || browsed === current ? undefined : steps[browsed])
-  /** An automatic step is gone in a moment, so its readings stay up under the next one. */
+  /** An automatic step ends quickly, so its readings stay visible under the next step. */
   const earlier = $derived(
     current !== null && !focus?.item.attempts.at(-1)?.measurements.length
       ? steps.slice(0, current).findLast(({ item }) => item.attempts.at(-1)?.measurements.length)

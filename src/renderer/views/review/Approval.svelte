@@ -42,7 +42,7 @@
   )
   const blocked = $derived(task.busy || outdated)
 
-  // Each takes what is on screen before it waits for the operator's name.
+  // Each action captures the terms on screen before it waits for the operator's name.
   function approve(): void {
     const request = terms.request(review)
     void task.run(() => operator.sign((name) => app.call('gate.approve', { ...request, operator: name })))

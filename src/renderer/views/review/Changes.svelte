@@ -5,7 +5,7 @@
   import DiffView from '../../ui/DiffView.svelte'
   import Tag from '../../ui/Tag.svelte'
 
-  /** So few changes are shown open. */
+  /** Up to this many changes are shown expanded. */
   const FEW = 5
   const PAGE = 200
 

@@ -17,7 +17,7 @@
   const review = $derived(query.value)
   const outdated = $derived(review !== null && review.candidate !== candidate)
 
-  // A candidate that is being weighed is never swapped under the operator's hand. Any other follows the workspace.
+  // A candidate under review is never replaced while the operator reads it. Otherwise the view follows the workspace.
   $effect(() => {
     void candidate
     untrack(() => {

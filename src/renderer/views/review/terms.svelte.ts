@@ -2,7 +2,7 @@ import type { Params } from '../../../shared/api'
 import type { GrantView, OperationClass, Review } from '../../../shared/model/gate'
 import type { Procedure, Section } from '../../../shared/model/procedure'
 
-/** The terms of an approval as the operator is setting them. They start as the least that the procedures need. */
+/** The terms of an approval while the operator edits them. They start as the minimum that the procedures need. */
 export class Terms {
   classes = $state<OperationClass[]>([])
   devices = $state<string[]>([])

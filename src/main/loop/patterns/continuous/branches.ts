@@ -7,15 +7,15 @@ import type { ActiveLoop } from '../../active-loop'
 const RECORDS = "Keep the loop's records"
 
 /**
- * Both sides write the records, so they never conflict: each side's appended records are kept, and where both changed
- * the same lines of the checkpoint or the notes, this side's stand.
+ * Both branches write the records, so these are merged with no conflict: appended records are kept from both sides, and
+ * where both changed the same lines of the checkpoint or the notes, this branch wins.
  */
 const ATTRIBUTES = ['**/records/*.md merge=union', 'STATE.md merge=benchgate', 'SHARED_TASK_NOTES.md merge=benchgate']
 const DRIVER = 'merge.benchgate.driver=git merge-file --ours %A %O %B'
 
 export const refOf = (branch: string): string => `refs/heads/${branch}`
 
-/** The workspace's own branches. Where it can, a move keeps the tree as it is, so that no file comes and goes. */
+/** The workspace's local branches. Where possible, a switch leaves the files untouched. */
 export class Branches {
   constructor(private readonly loop: ActiveLoop) {}
 
@@ -62,7 +62,7 @@ export class Branches {
     return (await this.ask('rev-list', '--merges', '--max-count=1', `${since}..HEAD`)) !== ''
   }
 
-  /** What `tip` has changed since it parted from `other`. A path outside the workspace begins with `..`. */
+  /** What `tip` has changed since it diverged from `other`. A path outside the workspace begins with `..`. */
   async changedSince(other: string, tip = 'HEAD'): Promise<string[]> {
     const prefix = await this.loop.repo.prefix()
     const names = await this.ask('diff-tree', '-r', '-z', '--name-only', await this.ask('merge-base', other, tip), tip)
@@ -90,22 +90,25 @@ export class Branches {
     this.loop.gates = null
   }
 
-  /** Only for a branch whose work is in another. */
+  /** Deletes a branch. Use it only when the branch's work has been merged. */
   async remove(branch: string): Promise<void> {
     await this.holds('branch', '--delete', '--force', branch)
   }
 
-  /** A commit of another's files, with these parents. */
+  /** Creates a commit with the files of another commit, and these parents. */
   recommit(revision: string, parents: string[], message: string): Promise<string> {
     return this.ask('commit-tree', `${revision}^{tree}`, ...parents.flatMap((each) => ['-p', each]), '-m', message)
   }
 
-  /** What is committed here, as one commit on `onto`, or `onto` itself if that is all. */
+  /** Squashes this branch into one commit on `onto`. Returns `onto` if there is no difference. */
   async flattened(onto: string, message = RECORDS): Promise<string> {
     return (await this.holds('diff-tree', '--quiet', onto, 'HEAD')) ? onto : this.recommit('HEAD', [onto], message)
   }
 
-  /** Merges a commit in, and gives the paths that conflict. Those are committed with their markers, or nothing is. */
+  /**
+   * Merges a commit in, and returns the paths that conflict. These are committed with their markers, or the merge is
+   * aborted.
+   */
   async absorb(commit: string, conflicts: 'commit' | 'abort'): Promise<string[]> {
     const { repo, sandbox } = this.loop
     if (await this.contains('HEAD', commit)) return []
@@ -152,7 +155,7 @@ export class Branches {
     return this.loop.repo.keep(await this.commitOf(refOf(base)))
   }
 
-  /** Goes back to `base`, and leaves all the work on this branch. Only the records come along, and not the checkpoint. */
+  /** Checks out `base`, and leaves the work on this branch. The records are carried over, but not the checkpoint. */
   async retreat(base: string): Promise<void> {
     const { repo } = this.loop
     const refusal = await repo.commit('Save unfinished work', await this.saveRecords(), { hooks: false })

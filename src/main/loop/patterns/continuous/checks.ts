@@ -9,8 +9,14 @@ const LOGS_READ = 5
 
 /** All other conclusions, such as `cancelled`, `stale` and `action_required`, say nothing of the code. */
 const STATES: Record<string, Check['state']> = {
-  ...{ success: 'passed', neutral: 'skipped', skipped: 'skipped', pending: 'pending' },
-  ...{ failure: 'failed', error: 'failed', timed_out: 'failed', startup_failure: 'failed' },
+  success: 'passed',
+  neutral: 'skipped',
+  skipped: 'skipped',
+  pending: 'pending',
+  failure: 'failed',
+  error: 'failed',
+  timed_out: 'failed',
+  startup_failure: 'failed',
 }
 
 const words = z.string().nullish()
@@ -38,10 +44,12 @@ const stateOf = ({ status, conclusion }: z.infer<typeof run>): Check['state'] =>
   status === 'completed' ? (STATES[conclusion ?? ''] ?? 'aborted') : 'pending'
 const lines = (...parts: (string | null | undefined)[]): string => parts.filter(Boolean).join('\n')
 
-/** Check runs and commit statuses. The statuses' combined state is no use: with none, it is `pending` for ever. */
+/**
+ * Reads check runs and commit statuses. The combined status is not used: with no statuses it stays `pending` for ever.
+ */
 export async function readChecks(github: GitHub, sha: string): Promise<CheckSummary> {
   const [workflows, checks, statuses] = [
-    // First, so that a workflow which is seen as complete has all its jobs in the next answer.
+    // Workflows are read first, so that the next answer has all the jobs of any workflow that was complete.
     await github.list(`/actions/runs?head_sha=${sha}`, 'workflow_runs', workflowRun).catch((error: unknown) => {
       if (error instanceof GitHubError && error.status === 404) return []
       throw error
@@ -51,11 +59,15 @@ export async function readChecks(github: GitHub, sha: string): Promise<CheckSumm
   ]
   const findings = [
     ...checks.map(({ app, output, ...check }): CheckResult => ({
-      ...{ name: check.name ?? 'check', state: stateOf(check), said: lines(output.title, output.summary, output.text) },
+      name: check.name ?? 'check',
+      state: stateOf(check),
+      said: lines(output.title, output.summary, output.text),
       job: app?.slug === 'github-actions' ? check.id : undefined,
     })),
     ...statuses.map(({ context, state, description, target_url }): CheckResult => ({
-      ...{ name: context, state: STATES[state] ?? 'aborted', said: lines(description, target_url) },
+      name: context,
+      state: STATES[state] ?? 'aborted',
+      said: lines(description, target_url),
     })),
   ]
   // A job that needs another has no check run until it starts, and a workflow that cannot start never has one.
@@ -70,7 +82,7 @@ export async function readChecks(github: GitHub, sha: string): Promise<CheckSumm
   return { findings: [...findings, ...unseen], started: workflows.length > 0 }
 }
 
-/** A job's log ends with the runner's tidying up, so what counts is what leads to its last error. */
+/** The part of a job's log that leads up to its last error. What follows is the runner's clean-up. */
 function failingPart(log: string): string {
   const text = stripVTControlCharacters(log)
     .replace(/^\uFEFF?\d{4}-\S+Z /gm, '')

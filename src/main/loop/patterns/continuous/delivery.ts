@@ -53,7 +53,7 @@ export class Delivery {
     return null
   }
 
-  /** Commits what is in the folder. Gives what keeps the branch from being offered at all. */
+  /** Commits what is in the folder. Returns the reason, if any, why the branch cannot be offered for merging. */
   private async unfit(): Promise<Fault | null> {
     const { loop, branches, pending } = this
     await branches.requireOn(pending.pull.branch)

@@ -59,7 +59,7 @@ export class GitHub {
   static async connect(loop: ActiveLoop, address: Address): Promise<GitHub> {
     const { host, hosted, repository } = address
     const { GH_HOST, GITHUB_API_URL } = loop.sandbox.userEnv
-    // gh offers these to any host at all, so they count only for one that the user has named.
+    // gh would send these tokens to any host, so they are used only for a host that the user has named.
     const isNamed = GH_HOST === host || GITHUB_API_URL?.split(/[/:]/).includes(host)
     const env = isNamed ? {} : { GH_ENTERPRISE_TOKEN: '', GITHUB_ENTERPRISE_TOKEN: '' }
     if ((await runUnconfined(loop, 'gh', ['auth', 'token', '--hostname', host], { env })).code !== 0) {
@@ -76,7 +76,7 @@ export class GitHub {
     return github
   }
 
-  /** A repository that was renamed answers under its old name only to reads. */
+  /** GitHub redirects only reads from a renamed repository's old name. */
   private get name(): string {
     return this.facts?.full_name ?? this.address.repository
   }

@@ -81,7 +81,7 @@ class Continuous {
     return ending ?? this.conclude(pending)
   }
 
-  /** Brings in what others have merged. Says whether that has changed what the gate allows. */
+  /** Pulls in what others have merged. Returns whether that has changed what the gate allows. */
   private async catchUp(): Promise<boolean> {
     const { loop, branches, remote, base } = this
     requireRun(loop.run.budget)
@@ -125,7 +125,7 @@ class Continuous {
     await savePending(loop, pending)
   }
 
-  /** Leaves the flight ready for checking, still being worked on, or forgotten if it holds no work. */
+  /** Runs an iteration. The branch is then ready for checking, still in progress, or dropped if it holds no work. */
   private async implement(pending: PendingBranch): Promise<LoopEnding | null> {
     const { loop, sequence } = this
     const { pull } = pending
@@ -149,7 +149,7 @@ class Continuous {
     return ending
   }
 
-  /** Records alone need no pull request. They go straight to the base, and travel with the next one. */
+  /** Records alone need no pull request. They are committed to the base, and pushed with the next pull request. */
   private async keepIfWorked(pending: PendingBranch): Promise<boolean> {
     const { loop, branches, base, target } = this
     const { branch } = pending.pull
@@ -163,7 +163,7 @@ class Continuous {
     return false
   }
 
-  /** A claim counts if the merge gave the very candidate that was confirmed, with nothing left over. */
+  /** A claim counts only if the merge produced exactly the confirmed candidate, with no work left over. */
   private async conclude({ confirmed }: PendingBranch): Promise<LoopEnding | null> {
     const { loop, branches } = this
     const { host, store, run } = loop
@@ -173,7 +173,7 @@ class Continuous {
     return conclude(host, store, snapshot, run.hardware, gates)
   }
 
-  /** The last records follow the last merge, so they are pushed by themselves where the base takes a push. */
+  /** The last records are written after the last merge, so they are pushed directly if the base allows it. */
   async finish(): Promise<string | null> {
     const { loop, branches, remote, base, target } = this
     const pending = loadPending(loop)

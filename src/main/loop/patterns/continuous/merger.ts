@@ -4,7 +4,7 @@ import type { ActiveLoop } from '../../active-loop'
 import { type Branches, refOf } from './branches'
 import { type PendingBranch, savePending } from './pending-branch'
 
-/** What came of offering a branch for merging. */
+/** The result of trying to merge a branch. */
 export type MergeResult =
   | { kind: 'merged' }
   /** The branch has changed, and has to be offered again. */
@@ -14,7 +14,7 @@ export type MergeResult =
   /** Only a person can take it further. */
   | { kind: 'held' | 'left'; cause: string }
 
-/** Where a branch is checked and merged. It is given the branch checked out, with all its work committed. */
+/** Checks and merges a branch. It is called with the branch checked out, and all its work committed. */
 export type Merger = (pending: PendingBranch) => Promise<MergeResult>
 
 export const gatesFault = (gates: GateResult[]): string | null =>

@@ -3,8 +3,14 @@ import { CHECK_STATES, type Pull, PULL_STATES } from '../../../../shared/model/p
 import type { ActiveLoop } from '../../active-loop'
 
 const pull = z.object({
-  ...{ branch: z.string(), base: z.string(), title: z.string(), state: z.enum(PULL_STATES), detail: z.string() },
-  ...{ number: z.int().nullable(), url: z.string().nullable(), merge: z.string().nullable() },
+  branch: z.string(),
+  base: z.string(),
+  title: z.string(),
+  state: z.enum(PULL_STATES),
+  detail: z.string(),
+  number: z.int().nullable(),
+  url: z.string().nullable(),
+  merge: z.string().nullable(),
   checks: z.array(z.object({ name: z.string(), state: z.enum(CHECK_STATES) })),
   repairs: z.int(),
   iterations: z.array(z.int()),
@@ -14,17 +20,19 @@ const pendingSchema = z.object({
   pull,
   /** The agent's account of the work. */
   summary: z.string().default(''),
-  /** The commit that CI judges. Records written after it follow the merge, so that they restart no check. */
+  /** The commit that CI checks. Later records are pushed after the merge, so that they do not restart CI. */
   pushed: z.string().nullable().default(null),
   mustPush: z.boolean().default(true),
   /** The files that a merge left to the next repair. */
   conflicts: z.array(z.string()).default([]),
-  /** The candidate whose completion was confirmed. It counts once that very candidate is merged. */
+  /** The candidate whose completion was confirmed. It counts once exactly that candidate is merged. */
   confirmed: z.string().nullable().default(null),
-  /** Where the base goes once the merge has happened. */
+  /** The commit that the base moves to after the merge. */
   landing: z.string().nullable().default(null),
 })
-/** The one branch that is under way. It outlasts a kill, a stop and a limit. */
+/**
+ * The branch that is in progress. It is stored, under the key `flight`, so that it survives a crash, a stop or a limit.
+ */
 export type PendingBranch = z.infer<typeof pendingSchema>
 
 const stored = z.object({ flight: pendingSchema.nullable() }).default({ flight: null })
@@ -53,7 +61,7 @@ export async function savePending(loop: ActiveLoop, pending: PendingBranch, chan
   await loop.save()
 }
 
-/** For a branch that came to hold no work. */
+/** Drops a branch that turned out to hold no work. */
 export async function forgetPending(loop: ActiveLoop, { pull }: PendingBranch): Promise<void> {
   loop.run.pulls = loop.run.pulls?.filter(({ branch }) => branch !== pull.branch)
   loop.store.state.patterns.continuous = { flight: null }

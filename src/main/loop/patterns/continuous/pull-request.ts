@@ -21,12 +21,12 @@ const having = (findings: CheckResult[], state: CheckResult['state']): CheckResu
   findings.filter((each) => each.state === state)
 const namesOf = (findings: CheckResult[]): string => findings.map(({ name }) => name).join(', ')
 
-/** The agent's words are fenced, so that they mention nobody and close no issue. */
+/** The agent's text goes in a code fence, so that it cannot mention a user or close an issue. */
 export function describeWork({ run }: ActiveLoop, summary: string): string {
   return `Opened by Benchgate's loop ${run.id}, with ${run.agent}.${summary.trim() && `\n\n${quoted(summary.trim())}`}`
 }
 
-/** Offers a branch at GitHub: push, pull request, CI, merge. Each step first looks at whether it has been done. */
+/** Merges a branch at GitHub: push, pull request, CI, merge. Each step is skipped if it has been done already. */
 export class PullRequestMerge {
   constructor(
     private readonly loop: ActiveLoop,
@@ -56,7 +56,7 @@ export class PullRequestMerge {
     return this.merge(number, sha, findings, gates)
   }
 
-  /** Gives the commit that is there now, or null when what somebody else had pushed had to be merged in first. */
+  /** Returns the pushed commit, or null if somebody else's push had to be merged in first. */
   private async push(): Promise<string | null> {
     const { loop, branches, remote, pending } = this
     const { branch } = pending.pull
@@ -104,7 +104,7 @@ export class PullRequestMerge {
       const unfinished = having(findings, 'pending')
       const isDue = (findings.length === 0 || (forecast !== 'no' && !started)) && waitedMs < loop.config.ciStartMs
       const checks = findings.map(({ name, state }) => ({ name, state }))
-      // One check can start another, so they are over only when two looks in a row agree.
+      // One check can start another, so the checks are finished only when two polls in a row agree.
       if (!isDue && unfinished.length === 0 && before === JSON.stringify(checks))
         return forecast === 'sure' && !started ? [...findings, NEVER_STARTED] : findings
       if (before !== JSON.stringify(checks) && checks.length)
@@ -115,7 +115,7 @@ export class PullRequestMerge {
     }
   }
 
-  /** The pull request is closed, has another head, or no longer fits its base. */
+  /** Handles a pull request that was closed, has a new head, or conflicts with its base. */
   private async moved(request: PullRequest): Promise<MergeResult> {
     const { loop, branches, remote, pending } = this
     if (request.state === 'closed') return this.closed(request)
@@ -133,7 +133,7 @@ export class PullRequestMerge {
     for (let tries = 1; ; tries++) {
       await loop.waitIfPaused()
       const refusal = await remote.github.merge(number, sha, loop.config.mergeStrategy)
-      // Whatever the answer was, and also if it was lost, the pull request says what happened.
+      // Read the pull request to learn what happened, since the answer to the merge may have been lost.
       const request = await remote.github.pull(number)
       if (request.state === 'closed') return this.closed(request, checked)
       if (request.head.sha !== sha || request.mergeable === false || request.mergeable_state === 'behind')
@@ -149,7 +149,7 @@ export class PullRequestMerge {
     }
   }
 
-  /** Works out where the base goes: to the remote's, with what was written here after the last push on top. */
+  /** Works out the base's next commit: the remote's, plus what was committed here after the last push. */
   private async closed(
     { merged, merge_commit_sha, head }: PullRequest,
     how = 'It was found merged at GitHub.',

@@ -48,8 +48,8 @@ export class Remote {
   }
 
   /**
-   * Gives a job git in an empty repository of the station's, which shares only the workspace's objects. So the
-   * workspace's hooks, helpers and configuration are never read while the user's login is in reach.
+   * Runs a job's git commands in an empty repository in the station, which shares only the workspace's objects. So the
+   * workspace's hooks, helpers and configuration are never read while git has the user's login.
    */
   private async relay<T>(job: (git: (...args: string[]) => Promise<ProgramResult>) => Promise<T>): Promise<T> {
     const { loop } = this
@@ -76,7 +76,7 @@ export class Remote {
     )
   }
 
-  /** Where the workspace notes a branch of the remote's. */
+  /** The remote-tracking ref of a branch. */
   refOf(branch: string): string {
     return `refs/remotes/${this.name}/${branch}`
   }
@@ -90,7 +90,7 @@ export class Remote {
   async fetch(branch: string): Promise<string | null> {
     const head = await this.loop.repo.head()
     const commit = await this.relay(async (git) => {
-      // Without this it would seem to have nothing, and be sent the whole history.
+      // Without a ref, the empty repository would be sent the whole history.
       if (head) await git('update-ref', 'refs/heads/have', head)
       const fetched = await git(
         'fetch',
@@ -119,7 +119,9 @@ export class Remote {
     )
   }
 
-  /** A null commit deletes the branch. Only with `over` can it replace commits, and only if the branch is still there. */
+  /**
+   * A null commit deletes the branch. With `over`, the push is forced, but only if the branch is still at that commit.
+   */
   async push(branch: string, commit: string | null, over?: string | null): Promise<void> {
     const ref = `refs/heads/${branch}`
     const lease = over ? [`--force-with-lease=${ref}:${over}`] : []

@@ -6,7 +6,7 @@ import type { ActiveLoop } from '../../active-loop'
 import type { ProgramResult } from '../../../system/spawn'
 
 const LIMIT_MS = 10 * 60_000
-/** What would send git to another repository, or change what gh prints. */
+/** Variables that would point git at another repository, or change what gh prints. */
 const DROPPED =
   /^(PATH|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|TRACE.*|CURL_VERBOSE)|(GH_)?DEBUG|GH_FORCE_TTY|CLICOLOR_FORCE)$/i
 const UNATTENDED = {
@@ -24,14 +24,14 @@ export interface UnconfinedOptions {
   env?: NodeJS.ProcessEnv
 }
 
-/** What a program said of its failure, less any password in an address. */
+/** A failed program's error text, without any password in a URL. */
 export const errorTextOf = ({ stderr, stdout }: ProgramResult): string =>
   (stderr || stdout)
     .replace(/(?<=:\/\/)[^/\s]*@/g, '')
     .trim()
     .slice(-1000) || 'It gave no answer.'
 
-/** Runs git or gh with the user's logins, and so unconfined: never from the workspace, and never in it. */
+/** Runs git or gh with the user's logins, and so unconfined. Neither the program nor its folder is in the workspace. */
 export async function runUnconfined(
   loop: ActiveLoop,
   name: 'git' | 'gh',

@@ -14,7 +14,7 @@ const workflow = z.object({
   ]),
 })
 
-/** A filter is GitHub's to apply, so any but one that names the base makes it `maybe`. */
+/** Only GitHub can evaluate a filter, so any filter but one that names the base gives `maybe`. */
 export function forecastOf(text: string, base: string): CiForecast {
   let on: z.infer<typeof workflow>['on']
   try {

@@ -27,7 +27,7 @@ export function parseCommand(line: string): Command {
     throw new BenchError('input', `next takes a whole number from 1 to ${MAX_STEPS}.`, 'For example: next 3')
   }
   if (name === 'custom') {
-    // Quotes are taken off only if they are the one pair around it all.
+    // Quotes are removed only if a single pair encloses the whole text.
     const inner = QUOTED.exec(rest)
       ?.slice(1)
       .find((each) => each !== undefined)

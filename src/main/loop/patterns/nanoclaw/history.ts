@@ -17,7 +17,7 @@ const schema = z.object({
   entries: z.array(z.object({ number: z.int(), at: z.string(), command: z.string(), reply: z.string().nullable() })),
 })
 
-/** What was typed under one name, and what came of it. It is in the station, so no agent can put words in it. */
+/** The commands and results of one named session. It is stored in the station, so no agent can edit it. */
 export class History {
   private constructor(
     private readonly loop: ActiveLoop,
@@ -52,7 +52,7 @@ export class History {
     await writeStored(this.file, { version: 1, name: this.loop.config.clawSession, entries: this.entries })
   }
 
-  /** To the operator, and to each agent. */
+  /** Shows the history to the operator, and adds it to each agent's briefing. */
   private show(): void {
     const { loop, entries } = this
     const { clawSession, inner } = loop.config

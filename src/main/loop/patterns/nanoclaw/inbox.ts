@@ -32,7 +32,7 @@ export class Inbox {
     })
   }
 
-  /** Waits for a command, with the clock standing, and answers it with what `carryOut` gives. */
+  /** Waits for a command, and answers it with the result of `carryOut`. The wait does not count towards `max_time`. */
   async serve(carryOut: (text: string) => Promise<ClawReply>): Promise<void> {
     const { loop, queue } = this
     loop.signal.throwIfAborted()

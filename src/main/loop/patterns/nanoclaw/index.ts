@@ -17,7 +17,7 @@ import { HELP, tellGates, tellIteration, tellStatus } from './replies'
 /** A prompt over an inner loop. All that starts an agent goes through `pass`, and so through the gate. */
 class Claw {
   private readonly aside: OperatorTask
-  /** How the last command that worked came to an end. The session ends on it. */
+  /** The ending of the last command that did work. It becomes the ending of the run. */
   private last: LoopEnding | Error | null = null
   /** The code that the gates' last results are for. */
   private candidate: string | null = null
@@ -100,13 +100,13 @@ class Claw {
 
   private async work(piece: Advance, steps = 1): Promise<string[]> {
     const { loop } = this
-    // An agent that changed the code under a run of the operator's would void its result.
+    // If an agent changed the code during an operator's run, that run's result would be void.
     if (loop.host.isBusy())
       throw new BenchError('busy', 'The bench is in use, so no agent was started.', 'Let that end first.')
-    // A task of the operator's own reopens validated software. A hardware project's review takes steering.
+    // An operator's task reopens validated software. A hardware project in review is reopened only by steering.
     const directed = piece !== this.inner && !loop.run.hardware
     const ending = await this.noting(async () => {
-      // Asking for more work is the operator's word that an obstacle has gone.
+      // By asking for more work, the operator states that the blocker has been removed.
       await resume(loop)
       let ending: LoopEnding | null = null
       for (let step = 0; step < steps && !ending; step++) ending = await this.pass(piece, directed)

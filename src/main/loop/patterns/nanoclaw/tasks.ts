@@ -12,14 +12,16 @@ import { describeWork } from '../continuous/pull-request'
 import { Remote } from '../continuous/remote'
 import { Sequence } from '../sequential'
 
-/** A task of the operator's own. Completion is the inner loop's to reach, since it may have a merge to wait for. */
+/** A task that the operator typed. Completion is left to the inner loop, which may have to wait for a merge. */
 export class OperatorTask extends Sequence {
   protected override async conclude(): Promise<null> {
     return null
   }
 }
 
-/** The code that is not committed or that this run has changed, and failing that the last commit's that had any. */
+/**
+ * The code that is uncommitted or that this run changed. If there is none, the code of the last commit that had any.
+ */
 export async function latestWork({ repo, run }: ActiveLoop): Promise<string[]> {
   const listed = async (...args: string[]): Promise<string[]> => (await repo.attempt(args)).stdout.split('\0')
   const present = new Set(await listed('ls-files', '-z', '--cached', '--others', '--exclude-standard'))

@@ -3,7 +3,7 @@ import { SIZES, type WorkUnit } from '../../../../shared/model/wide'
 import { YamlNode } from '../../../system/yaml'
 
 export const UNITS_FILE = 'WORK_UNITS.yaml'
-export const MAX_UNITS = 1000
+const MAX_UNITS = 1000
 
 const id = z
   .string()
@@ -32,7 +32,7 @@ export function dependentsOf(units: WorkUnit[]): Map<string, WorkUnit[]> {
   return dependents
 }
 
-/** Each unit that is left over needs another that is, so following them comes round. */
+/** Each remaining unit depends on another remaining unit, so following the dependencies must reach a cycle. */
 function cycleAmong(left: Map<string, WorkUnit>): string[] {
   const trail = new Set<string>()
   let [at = ''] = left.keys()
@@ -47,8 +47,17 @@ function cycleAmong(left: Map<string, WorkUnit>): string[] {
 export function parseGraph(text: string): WorkUnit[] {
   const root = YamlNode.parse(text, { file: UNITS_FILE, line: 1 })
   const units = root.as(schema).units.map((unit): WorkUnit => ({
-    ...{ ...unit, title: unit.title || unit.id, needs: [...new Set(unit.needs)], layer: 0, status: 'waiting' },
-    ...{ pass: 1, forgiven: 0, stages: [], evictions: [], commit: null, iteration: null },
+    ...unit,
+    title: unit.title || unit.id,
+    needs: [...new Set(unit.needs)],
+    layer: 0,
+    status: 'waiting',
+    pass: 1,
+    forgiven: 0,
+    stages: [],
+    evictions: [],
+    commit: null,
+    iteration: null,
   }))
   const nodeOf = (name: string): YamlNode => root.get('units').get(units.findLastIndex((unit) => unit.id === name))
   const left = new Map(units.map((unit) => [unit.id, unit]))

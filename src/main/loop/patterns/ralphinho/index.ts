@@ -24,7 +24,7 @@ const DIAGNOSIS_CHARS = 500
 const branchOf = ({ id, task, pass }: WorkUnit): string =>
   `benchgate/units/${id}-${sha256(task).slice(0, 6)}-pass-${pass}`
 
-/** A later pass begins from the last one's work, unless that no longer fits what has landed. */
+/** A later pass starts from the previous pass's work, unless that conflicts with what has landed since. */
 async function carryOver(repo: Repo, { evictions, stages }: WorkUnit, base: string): Promise<void> {
   const last = evictions.at(-1)
   if (!last || stages.length || (await repo.head()) !== base) return
@@ -35,7 +35,7 @@ async function carryOver(repo: Repo, { evictions, stages }: WorkUnit, base: stri
 async function pass(loop: ActiveLoop, queue: MergeQueue, unit: WorkUnit): Promise<void> {
   const { repo: main, config, root } = loop
   const branch = branchOf(unit)
-  // A crash may have come between the landing and the note of it.
+  // A crash may have come after the unit landed, but before that was stored.
   const arrived = unit.commit && (await main.attempt(['merge-base', '--is-ancestor', unit.commit, 'HEAD'])).code === 0
   if (arrived) unit.status = 'landed'
   else {

@@ -77,7 +77,7 @@ export class Pipeline {
     }
   }
 
-  /** What the gates or the reviewer find is mended once, and looked at again. */
+  /** What the gates or the reviewer find is fixed once, and then checked again. */
   private async review(stage: Stage): Promise<{ report: string; diagnosis: string | null }> {
     const { work, loop } = this
     const look = async (): Promise<string | null> => {

@@ -28,7 +28,7 @@ async function readGraph(root: string): Promise<WorkUnit[] | null> {
   return file ? parseGraph((await readText(file)) ?? '') : null
 }
 
-/** The graph as it is written, if it is. A unit whose task is unchanged keeps how far it had got. */
+/** Reads the graph from its file, if there is one. A unit whose task is unchanged keeps its progress. */
 export async function loadGraph({ root, store, run }: ActiveLoop): Promise<WorkUnit[] | null> {
   const units = await readGraph(root)
   if (!units) return null
@@ -51,7 +51,7 @@ export async function loadGraph({ root, store, run }: ActiveLoop): Promise<WorkU
   return (store.state.patterns.ralphinho = run.units = resumed)
 }
 
-/** Has an agent write the graph. One that does not hold is sent back once. */
+/** Has an agent write the graph. An invalid graph is sent back once. */
 export async function plan(loop: ActiveLoop): Promise<void> {
   const spec = await specOf(loop)
   const gates = await loop.baseline()

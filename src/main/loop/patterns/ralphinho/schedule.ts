@@ -32,7 +32,10 @@ export function schedule(units: WorkUnit[], width: number, pass: (unit: WorkUnit
             () => passed(begun),
             (error: unknown) => errors.push(error),
           )
-          .then(() => ((running -= 1), fill()))
+          .then(() => {
+            running -= 1
+            fill()
+          })
       }
       if (running === 0) return errors.length ? reject(errors[0]) : resolve()
     }

@@ -1,4 +1,4 @@
-<!-- The monitor's bad news, which shows in every view. -->
+<!-- The monitor's limit breaches, which are shown in every view. -->
 <script lang="ts">
   import type { WatchedChannel } from '../../../../shared/model/monitor'
   import { dateTime } from '../../../core/format'

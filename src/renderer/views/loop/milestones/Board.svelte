@@ -31,8 +31,10 @@
       milestones.find(({ state }) => state === 'open') ??
       milestones[0],
   )
-  // Without this, a milestone would give way to another as it closes.
-  $effect(() => void (place.name ??= shown?.name ?? null))
+  // Without this, the board would switch to another milestone when this one closes.
+  $effect(() => {
+    place.name ??= shown?.name ?? null
+  })
   let creating = $state(false)
 </script>
 

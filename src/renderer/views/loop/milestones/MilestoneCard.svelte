@@ -36,7 +36,9 @@
   })
   let open = $state<'run' | 'hand' | 'answer' | 'edit' | null>(null)
   let reading = $state.raw<{ file: string; line?: number } | null>(null)
-  const close = (): void => void (open = null)
+  const close = (): void => {
+    open = null
+  }
 </script>
 
 <section class="card stack scroll" aria-label="Milestone {name}">

@@ -1,4 +1,4 @@
-<!-- A paper as the station has it, whatever has become of its copy in the workspace. -->
+<!-- A paper as it is stored in the station, whatever has happened to its copy in the workspace. -->
 <script lang="ts">
   import { app } from '../../../core/state.svelte'
   import { Query } from '../../../core/task.svelte'
@@ -15,7 +15,12 @@
   <ol class="mono small">
     {#each paper.value?.trimEnd().split(/\r\n?|\n/) ?? [] as text, at (at)}
       {const marked = $derived(at + 1 === line)}
-      <li aria-current={marked} {@attach (item) => void (marked && item.scrollIntoView({ block: 'center' }))}>
+      <li
+        aria-current={marked}
+        {@attach (item) => {
+          if (marked) item.scrollIntoView({ block: 'center' })
+        }}
+      >
         {text}
       </li>
     {/each}
