@@ -72,6 +72,7 @@ const timings = await withFeeder([], (port) =>
       await call(page, 'evidence.import', imported)
 
       let edits = 0
+      let told: Promise<void>
       /** Rewrites every record, and settles when the page has been told. */
       const change = async (): Promise<void> => {
         const { revision } = (await call(page, 'workspace.state', {})).project.records
@@ -82,7 +83,6 @@ const timings = await withFeeder([], (port) =>
           })
         })
       }
-      let told: Promise<void>
       const kinds: Record<string, { prepare?(): Promise<void>; work(): Promise<unknown> }> = {
         'An idle console': { work: () => delay(IDLE_MS) },
         'An export': { work: () => call(page, 'evidence.export', { format: 'html' }) },
@@ -96,6 +96,9 @@ const timings = await withFeeder([], (port) =>
 
       const found: Record<string, Timings & { tookMs: number }> = {}
       const settle = (): Promise<unknown> => call(page, 'workspace.state', {}).then(() => delay(IDLE_MS))
+      const arm = (): Promise<unknown> =>
+        Promise.all([call(page, 'panel.do', { device: 'psu', operation: 'on' }), nextArrival()])
+      await arm()
       for (const [name, { prepare, work }] of Object.entries(kinds)) {
         await settle()
         await prepare?.()
@@ -108,7 +111,7 @@ const timings = await withFeeder([], (port) =>
           const timing = found[name]
           // A round whose work ended before its Stop is not counted, and is run again with an earlier one.
           while (timing.stopsMs.length === round) {
-            await Promise.all([call(page, 'panel.do', { device: 'psu', operation: 'on' }), nextArrival()])
+            await arm()
             await settle()
             await prepare?.()
             const startedMs = performance.now()

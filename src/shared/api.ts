@@ -21,13 +21,16 @@ import { PROCEDURE_KINDS } from './model/procedure'
 import type { ProjectState } from './model/project'
 import type { Run } from './model/run'
 import { SETUP_CALLS, type SetupResults } from './model/setup'
-import { MAX_TABLE_BYTES, tableOptions, type TableReading } from './model/table'
+import { tableOptions, type TableReading } from './model/table'
 import type { Trends } from './model/trend'
 import type { WorkspaceListing, WorkspaceRecord } from './model/workspace'
 
 export const MAX_PHOTO_BYTES = 20 * 2 ** 20
 /** The largest message that a host accepts: a few photos in base64. */
 export const MAX_MESSAGE_BYTES = 128 * 2 ** 20
+
+/** The main thread passes a message of this length on in about a millisecond. A multiple of 4, as base64 needs. */
+export const PART_CHARS = 2 ** 17
 
 export const EXPORT_FORMATS = ['html', 'csv', 'junit'] as const
 
@@ -48,11 +51,11 @@ const photo = z.strictObject({
 })
 const remarks = { note: words.optional(), photos: z.array(photo).max(4).optional() }
 
-const table = z.strictObject({
-  name,
-  base64: z.string().max(Math.ceil(MAX_TABLE_BYTES / 3) * 4, 'a table may be at most 20 MB'),
-  options: tableOptions.optional(),
-})
+/** A long file travels in parts, as `call` sends it. `earlier` is what `workspace.upload` gave for the part before. */
+const upload = z.strictObject({ base64: z.string().max(PART_CHARS), earlier: name.optional() })
+export type Upload = z.infer<typeof upload>
+
+const table = upload.extend({ name, options: tableOptions.optional() })
 
 const answer = z.discriminatedUnion('kind', [
   /** `readings` has what was typed for each of the step's ranges, in order; an empty one is not taken. */
@@ -73,6 +76,7 @@ export const WORKSPACE_CALLS = {
   'workspace.listing': nothing,
   /** The next part of a `Parcel`. */
   'workspace.part': z.strictObject({ rest: name }),
+  'workspace.upload': upload,
   'workspace.file': z.strictObject({ path: name }),
   /** Null goes back to the sections that Benchgate finds. */
   'procedure.choose': z.strictObject({ kind, sections: z.array(name).min(1).nullable() }),
@@ -220,6 +224,7 @@ export interface Results extends LiveResults, MonitorResults, SetupResults, Loop
   'workspace.records': WorkspaceRecord[]
   'workspace.listing': WorkspaceListing
   'workspace.part': { next: Parcel<unknown> }
+  'workspace.upload': string
   'workspace.file': WorkspaceFile
   'procedure.choose': null
   'devices.list': Listing

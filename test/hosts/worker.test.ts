@@ -76,9 +76,11 @@ test.skipIf(process.platform === 'win32')(
     await call(page, 'panel.set', { device: 'psu', operation: 'output', value: 'on' })
     await until(() => bench.psu.state.on)
 
-    const base64 = Buffer.from('time (s),rail (V)\n0,1\n1,2\n').toString('base64')
+    const csv = `time (s),rail (V)\n${Array.from({ length: 40_000 }, (_, at) => `${at},3.3\n`).join('')}`
+    const base64 = Buffer.from(csv).toString('base64')
     const table = await call(page, 'evidence.import', { name: 'log.csv', base64, operator: 'Operator' })
-    expect((await call(page, 'series.view', { source: table.path, columns: 10 })).info.frames).toBe(2)
+    expect((await call(page, 'series.view', { source: table.path, columns: 10 })).info.frames).toBe(40_000)
+    expect(bench.read(table.path)).toBe(csv)
     expect((await call(page, 'evidence.trends', {})).trends).toHaveLength(1)
     expect((await call(page, 'ledger.verify', {})).ok).toBe(true)
     expect((await call(page, 'evidence.export', { format: 'html' })).verified).toBe(true)

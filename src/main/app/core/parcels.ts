@@ -1,31 +1,46 @@
+// Long results and uploads cross the main thread in parts. The whole of one is only ever held in the worker.
 import { randomUUID } from 'node:crypto'
-import type { Parcel } from '../../../shared/api'
+import { type Parcel, PART_CHARS, type Upload } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
+import { requireTableSize } from '../../../shared/model/table'
 import { inWorker } from '../../system/worker'
 
-/** The main thread passes this much on in about a millisecond. */
-const PART_CHARS = 2 ** 17
-/** The rest of a parcel is dropped if nobody asks for it in this time. */
-const KEPT_MS = 60_000
+/** What a client has left unfinished is dropped after this long. */
+const KEPT_MS = 600_000
 
-const rests = new Map<string, { json: string; timer: NodeJS.Timeout }>()
+const kept = new Map<string, { text: string; timer: NodeJS.Timeout }>()
+
+function keep(text: string): string {
+  const id = randomUUID()
+  kept.set(id, { text, timer: setTimeout(() => kept.delete(id), KEPT_MS).unref() })
+  return id
+}
+
+function take(id: string): string {
+  const found = kept.get(id)
+  if (!found) throw new BenchError('input', 'The rest of that message is no longer kept.', 'Try again.')
+  clearTimeout(found.timer)
+  kept.delete(id)
+  return found.text
+}
 
 function firstPart<T>(json: string): Parcel<T> {
-  if (json.length <= PART_CHARS) return { part: json, rest: null }
-  const rest = randomUUID()
-  rests.set(rest, { json: json.slice(PART_CHARS), timer: setTimeout(() => rests.delete(rest), KEPT_MS).unref() })
-  return { part: json.slice(0, PART_CHARS), rest }
+  return { part: json.slice(0, PART_CHARS), rest: json.length > PART_CHARS ? keep(json.slice(PART_CHARS)) : null }
 }
 
 /** For a job whose result grows with the project, and is only passed on to a client. */
 export const toParcel = <T>(value: T): Parcel<T> => firstPart(JSON.stringify(value))
 
-export const { nextPart } = inWorker({
-  nextPart(rest: string): Parcel<unknown> {
-    const kept = rests.get(rest)
-    if (!kept) throw new BenchError('input', 'The rest of that reply is no longer kept.', 'Ask again.')
-    clearTimeout(kept.timer)
-    rests.delete(rest)
-    return firstPart(kept.json)
+const joined = ({ earlier, base64 }: Upload): string => (earlier ? take(earlier) : '') + base64
+
+/** For a job that is given an upload. Its earlier parts can be taken only once. */
+export const bytesOf = (upload: Upload): Buffer => Buffer.from(joined(upload), 'base64')
+
+export const { nextPart, keepUpload } = inWorker({
+  nextPart: (rest: string) => firstPart(take(rest)),
+  keepUpload(upload: Upload): string {
+    const base64 = joined(upload)
+    requireTableSize('The file', (base64.length / 4) * 3)
+    return keep(base64)
   },
 })

@@ -1,4 +1,4 @@
-import type { Params, Results } from '../../../shared/api'
+import type { Params, Results, Upload } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
 import { isTable, type TableOptions, type TableReading } from '../../../shared/model/table'
 import { saveArtifact } from '../../evidence/artifacts'
@@ -7,17 +7,26 @@ import { recordEvidence } from '../../evidence/write-back'
 import { inWorker } from '../../system/worker'
 import type { Core } from '../core/core'
 import { IMPORT_FILE, importText } from '../core/import-options'
+import { bytesOf } from '../core/parcels'
 import { newRunId } from '../../evidence/run-id'
 
 const MAX_NAME_CHARS = 80
 
-const { describeTable, saveTable } = inWorker({
-  async describeTable(name: string, base64: string, options?: TableOptions): Promise<TableReading> {
-    const { readTable } = await import('../../capture/table/table')
-    return (await readTable(name, Buffer.from(base64, 'base64'), options)).describe()
+export async function describeTable(name: string, bytes: Uint8Array, options?: TableOptions): Promise<TableReading> {
+  const { readTable } = await import('../../capture/table/table')
+  return (await readTable(name, bytes, options)).describe()
+}
+
+const worker = inWorker({
+  previewTable: ({ name, options, ...upload }: Params<'evidence.preview'>) =>
+    describeTable(name, bytesOf(upload), options),
+  /** Gives the bytes back in shared memory, which passes between the threads without a copy. */
+  async receiveTable(name: string, upload: Upload, options: TableOptions) {
+    const bytes = bytesOf(upload)
+    const shared = new SharedArrayBuffer(bytes.length)
+    bytes.copy(Buffer.from(shared))
+    return { reading: await describeTable(name, bytes, options), shared }
   },
-  saveTable: (root: string, folder: string, file: string, base64: string) =>
-    saveArtifact(root, folder, file, Buffer.from(base64, 'base64')),
 })
 
 /** A name that every system can hold, and that is charted. */
@@ -35,14 +44,12 @@ function tableOf({ columns }: TableReading): { head: string[]; rows: string[][] 
   return { head: ['Column', 'Unit', 'Values', 'Min', 'Mean', 'Max'], rows }
 }
 
-export function previewImport({ name, base64, options }: Params<'evidence.preview'>): Promise<TableReading> {
-  return describeTable(name, base64, options)
-}
+export const previewImport = worker.previewTable
 
 /** Keeps a file from elsewhere as evidence. Benchgate did not see it measured, so it settles no requirement. */
 export async function importTable(core: Core, params: Params<'evidence.import'>): Promise<Results['evidence.import']> {
-  const { name, base64, options = {}, operator, note } = params
-  const reading = await describeTable(name, base64, options)
+  const { name, base64, earlier, options = {}, operator, note } = params
+  const { reading, shared } = await worker.receiveTable(name, { base64, earlier }, options)
   return core.change(async ({ workspace }) => {
     const known = workspace.reading.requirements.map(({ id }) => id)
     const requirement = known.find((id) => id.toLowerCase() === params.requirement?.toLowerCase())
@@ -52,7 +59,7 @@ export async function importTable(core: Core, params: Params<'evidence.import'>)
     }
     const [now, file, { root }] = [new Date(), storedName(name), core.site]
     const folder = `${newRunId(now)}-import`
-    const path = await saveTable(root, folder, file, base64)
+    const path = await saveArtifact(root, folder, file, Buffer.from(shared))
     const files = [path, await saveArtifact(root, folder, IMPORT_FILE, importText(file, options))]
     const settings = Object.entries(options).map(([key, value]) => `${key} ${value}`)
     const fields: Fields = [

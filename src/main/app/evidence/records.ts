@@ -2,7 +2,7 @@ import { inWorker } from '../../system/worker'
 import { readWorkspace, recordsOf } from '../../workspace/read'
 import type { Core } from '../core/core'
 import type { Handlers } from '../core/dispatch'
-import { nextPart, toParcel } from '../core/parcels'
+import { keepUpload, nextPart, toParcel } from '../core/parcels'
 import { listProject } from '../core/project'
 import { viewOf } from '../status/views'
 
@@ -10,12 +10,13 @@ const { parcelOfRecords } = inWorker({
   parcelOfRecords: async (root: string) => toParcel(recordsOf((await readWorkspace(root)).reading)),
 })
 
-/** What the `project` topic leaves out, because it grows with the records. */
-export const RECORD_HANDLERS: Handlers<'workspace.records' | 'workspace.listing' | 'workspace.part', { core: Core }> = {
+/** What the `project` topic leaves out because it grows with the records, and the parts of long messages. */
+export const RECORD_HANDLERS: Handlers<`workspace.${'records' | 'listing' | 'part' | 'upload'}`, { core: Core }> = {
   'workspace.records': ({ core }) => parcelOfRecords(core.site.root),
   'workspace.listing': ({ core }) => {
     const overturned = viewOf(core, 'project').problems.filter(({ rule }) => rule === 'stale-pass')
     return listProject(core.site, core.resources, core.ledger.state, overturned)
   },
   'workspace.part': async (_, { rest }) => ({ next: await nextPart(rest) }),
+  'workspace.upload': (_, upload) => keepUpload(upload),
 }

@@ -3,7 +3,7 @@ import path from 'node:path'
 import { BenchError } from '../../../shared/errors'
 import { requireTableSize, type TableOptions, type TableReading } from '../../../shared/model/table'
 import { formatQuantity } from '../../../shared/quantity'
-import { previewImport } from '../../app/evidence/import'
+import { describeTable } from '../../app/evidence/import'
 import { ifPresent } from '../../system/files'
 import { type Context, EXIT, type ExitCode, loginName } from './context'
 
@@ -35,14 +35,14 @@ export async function importFile(context: Context, file: string, given: ImportOp
   const entry = await ifPresent(stat(file))
   if (!entry?.isFile()) throw new BenchError('input', `There is no file ${file}.`, 'Name a CSV file.')
   requireTableSize(name, entry.size)
-  const base64 = await readFile(file, 'base64')
+  const bytes = await readFile(file)
   const options = Object.fromEntries(Object.entries({ decimal, dates, encoding, x }).filter(([, value]) => value))
   if (dryRun) {
-    const reading = await previewImport({ name, base64, options })
+    const reading = await describeTable(name, bytes, options)
     context.terminal.result(reading, [...linesOf(reading), 'Nothing was written.'])
     return EXIT.good
   }
-  const params = { name, base64, options, requirement, note, operator }
+  const params = { name, base64: bytes.toString('base64'), options, requirement, note, operator }
   const result = await context.call('brief', 'evidence.import', params)
   const recorded = `Recorded as ${result.evidence}, human-reported, in ${result.path}. It changes no requirement.`
   context.terminal.result(result, [...linesOf(result), recorded])
