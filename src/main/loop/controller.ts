@@ -3,6 +3,7 @@ import type { Params } from '../../shared/api'
 import { BenchError, toFailure } from '../../shared/errors'
 import type { Diff } from '../../shared/model/gate'
 import type { AgentRequest, LoopPlan, LoopRun, LoopView, TranscriptLine } from '../../shared/model/loop'
+import { listSome } from '../../shared/words'
 import { findAgent } from './agents'
 import { noCost } from './budget'
 import { termsOf } from './completion'
@@ -223,8 +224,7 @@ export class LoopController {
     const dirty = await repo.dirty()
     const foreignChanges = this.foreignChanges(dirty)
     if (foreignChanges.length) {
-      const more = foreignChanges.length > DIRTY_NAMED ? ` and ${foreignChanges.length - DIRTY_NAMED} more` : ''
-      const message = `The working tree has uncommitted changes: ${foreignChanges.slice(0, DIRTY_NAMED).join(', ')}${more}.`
+      const message = `The working tree has uncommitted changes: ${listSome(foreignChanges, DIRTY_NAMED)}.`
       if (!commitFirst)
         throw new BenchError(
           'input',

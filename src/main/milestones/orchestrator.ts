@@ -3,6 +3,7 @@ import type { GateResult } from '../../shared/model/loop'
 import type { GateEntry, Reason, Role } from '../../shared/model/milestone'
 import { matcher } from '../workspace/candidate/files'
 import { fold } from '../system/paths'
+import { listSome } from '../../shared/words'
 import { failing } from '../loop/gates'
 import { isOwnPath, isRecordPath } from '../loop/own-files'
 import { type BenchFacts, benchObstacle, needsBench } from './bench-evidence'
@@ -35,8 +36,6 @@ export type Verdict = Pick<GateEntry, 'status' | 'reasons' | 'items'>
 
 const reason = (text: string, line: number | null = null): Reason => ({ text, line })
 const brief = (text: string): string => (text.length > 80 ? `${text.slice(0, 79)}…` : text)
-const some = (names: string[]): string =>
-  names.slice(0, NAMED).join(', ') + (names.length > NAMED ? ` and ${names.length - NAMED} more` : '')
 const isDocument = (path: string): boolean => /\.(md|markdown)$/i.test(path)
 
 function checkForm(role: Role, { sheet, status }: Report): Reason[] {
@@ -91,7 +90,7 @@ function checkNoCode(role: Role, { changes }: Facts): Reason[] {
   const code = changes
     .map(({ path }) => path)
     .filter((path) => !isDocument(path) && !(isChecker(role) && /^outputs\//i.test(path)))
-  return code.length ? [reason(`This role writes no code, but these have changed: ${some(code)}. Undo that.`)] : []
+  return code.length ? [reason(`This role writes no code, but these have changed: ${listSome(code, NAMED)}. Undo that.`)] : []
 }
 
 function checkWork({ paths }: Contract, { files, commands, claims, sheet }: Report, facts: Facts): Reason[] {
@@ -111,10 +110,10 @@ function checkWork({ paths }: Contract, { files, commands, claims, sheet }: Repo
   return [
     ...(facts.sinceStart.some((path) => !isRecordPath(path)) ? [] : [reason('No file has changed.')]),
     ...(unlisted.length
-      ? [reason(`These have changed, and are not listed: ${some(unlisted)}.`, sheet.part('changed_files')?.line)]
+      ? [reason(`These have changed, and are not listed: ${listSome(unlisted, NAMED)}.`, sheet.part('changed_files')?.line)]
       : []),
     ...untouched.map(({ path, line }) => reason(`${brief(path)} is listed, but has not changed.`, line)),
-    ...(outside.length ? [reason(`These are outside the contract's paths: ${some(outside)}. Undo that.`)] : []),
+    ...(outside.length ? [reason(`These are outside the contract's paths: ${listSome(outside, NAMED)}. Undo that.`)] : []),
     ...commands
       .filter(({ ran }) => !ran)
       .map(({ command, line }) => reason(`"${brief(command)}" was not run, or has no result.`, line)),
@@ -141,7 +140,7 @@ function checkItems(role: Role, contract: Contract, { items, sheet }: Report, fa
     .filter((id) => !items.some(({ text }) => criterionId(text) === id))
   const lacks =
     role === 'evaluator'
-      ? missing.length && `These have no result: ${some(missing)}.`
+      ? missing.length && `These have no result: ${listSome(missing, NAMED)}.`
       : isChecker(role) && !items.length && 'It lists no item.'
   return [
     ...(part?.text && lacks ? [reason(lacks, part.line)] : []),

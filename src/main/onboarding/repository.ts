@@ -3,6 +3,7 @@ import os from 'node:os'
 import path from 'node:path'
 import { hasCode, ifPresent } from '../system/files'
 import { type Git, GitError, hostGit, splitNul } from '../system/git'
+import { listSome } from '../../shared/words'
 
 const UNFINISHED = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply']
 
@@ -94,8 +95,7 @@ export async function commitFiles(
     if (wanted.length) done.commit = await commit(git, wanted, message)
     const loose = splitNul(await git.run(['ls-files', '-z', '--others', '--exclude-standard']))
     if (loose.length) {
-      const some = `${loose.slice(0, 3).join(', ')}${loose.length > 3 ? ` and ${loose.length - 3} more` : ''}`
-      done.notes.push(`Git does not track ${some}. Commit or ignore your own files before you start the loop.`)
+      done.notes.push(`Git does not track ${listSome(loose, 3)}. Commit or ignore your own files before you start the loop.`)
     }
     return done
   } catch (error) {

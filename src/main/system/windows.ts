@@ -39,6 +39,9 @@ export function powerShellArgv(command: string, systemRoot?: string): string[] {
   ]
 }
 
+/** The value of PATH, which Windows spells Path. */
+export const searchPathOf = (env: NodeJS.ProcessEnv): string => Object.entries(env).find(([key]) => /^PATH$/i.test(key))?.[1] ?? ''
+
 /** Quotes a word for a batch file. cmd.exe expands %NAME% even in quotes, so each % is followed by an empty expansion. */
 function quoteForBatch(word: string): string {
   if (/[\r\n]/.test(word)) throw new Error('An argument of a batch file cannot hold a line break.')
@@ -55,9 +58,8 @@ export async function onConsole(
   cwd: string,
   env: NodeJS.ProcessEnv,
 ): Promise<[string, string[] | string]> {
-  const PATH = Object.entries(env).find(([key]) => /^PATH$/i.test(key))?.[1] ?? ''
   const wanted = /[\\/]/.test(name) ? path.resolve(cwd, name) : name
-  const search = { path: cwd + path.delimiter + PATH, nothrow: true } as const
+  const search = { path: cwd + path.delimiter + searchPathOf(env), nothrow: true } as const
   // The second search takes a file with any extension, or with none.
   const file = (await which(wanted, search)) ?? (await which(wanted, { ...search, pathExt: path.delimiter }))
   if (!file) {

@@ -3,6 +3,7 @@ import readCmdShim from 'read-cmd-shim'
 import which from 'which'
 import { BenchError } from '../../../shared/errors'
 import { AGENTS } from '../../../shared/model/loop'
+import { searchPathOf } from '../../system/windows'
 import type { Sandbox } from '../sandbox'
 import type { AgentSpec } from './agent'
 import { claude } from './claude'
@@ -24,9 +25,7 @@ export interface Agent {
 }
 
 function locate(name: string, { env }: Sandbox): Promise<string | null> {
-  // Windows spells it Path.
-  const folders = Object.entries(env).find(([key]) => key.toUpperCase() === 'PATH')?.[1] ?? ''
-  const absolute = folders.split(path.delimiter).filter((folder) => path.isAbsolute(folder.replace(/^"/, '')))
+  const absolute = searchPathOf(env).split(path.delimiter).filter((folder) => path.isAbsolute(folder.replace(/^"/, '')))
   return which(name, { path: absolute.join(path.delimiter) || path.sep, nothrow: true })
 }
 

@@ -4,6 +4,7 @@ import { BenchError } from '../../../../shared/errors'
 import { runProgram } from '../../../system/program'
 import type { ActiveLoop } from '../../active-loop'
 import type { ProgramResult } from '../../../system/spawn'
+import { searchPathOf } from '../../../system/windows'
 
 const LIMIT_MS = 10 * 60_000
 /** Variables that would point git at another repository, or change what gh prints. */
@@ -39,8 +40,7 @@ export async function runUnconfined(
   options: UnconfinedOptions = {},
 ): Promise<ProgramResult> {
   const { sandbox, store, root } = loop
-  const variables = Object.entries(sandbox.userEnv)
-  const PATH = (variables.find(([key]) => /^PATH$/i.test(key))?.[1] ?? '')
+  const PATH = searchPathOf(sandbox.userEnv)
     .split(path.delimiter)
     .filter((folder) => path.isAbsolute(folder) && /^\.\.([\\/]|$)|^\w:|^\\\\/.test(path.relative(root, folder)))
     .join(path.delimiter)
@@ -49,7 +49,7 @@ export async function runUnconfined(
   const program = found.find((file) => path.relative(root, path.dirname(file)) !== '')
   if (!program) throw new BenchError('input', `Pull requests need ${name}, which is not installed.`, SOURCES[name])
 
-  const inherited = Object.fromEntries(variables.filter(([key]) => !DROPPED.test(key)))
+  const inherited = Object.fromEntries(Object.entries(sandbox.userEnv).filter(([key]) => !DROPPED.test(key)))
   const late = new AbortController()
   const timer = setTimeout(() => late.abort(), LIMIT_MS)
   const result = await runProgram([program, ...args], {
