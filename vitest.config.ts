@@ -1,6 +1,12 @@
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config'
 
-const SLOW = ['test/**/*.slow.test.ts', 'test/guardian/*.test.ts']
+const SLOW = [
+  'test/**/*.slow.test.ts',
+  'test/guardian/*.test.ts',
+  'test/cli/commands.test.ts',
+  'test/docs/first-bench.test.ts',
+  'test/simulators/demo.test.ts',
+]
 const GUEST = 'test/usb-guest/*.test.ts'
 
 const project = (test: TestProjectInlineConfiguration['test']): TestProjectInlineConfiguration => ({

@@ -24,4 +24,3 @@ test('a session is named and not placed, and is not its own inner loop', () => {
     expect(() => parseConfig('', {}, { CLAW_SESSION: name })).toThrow('CLAW_SESSION')
   expect(() => parseConfig('inner: nanoclaw')).toThrow('one of sequential')
 })
-

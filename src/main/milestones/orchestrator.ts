@@ -90,7 +90,9 @@ function checkNoCode(role: Role, { changes }: Facts): Reason[] {
   const code = changes
     .map(({ path }) => path)
     .filter((path) => !isDocument(path) && !(isChecker(role) && /^outputs\//i.test(path)))
-  return code.length ? [reason(`This role writes no code, but these have changed: ${listSome(code, NAMED)}. Undo that.`)] : []
+  return code.length
+    ? [reason(`This role writes no code, but these have changed: ${listSome(code, NAMED)}. Undo that.`)]
+    : []
 }
 
 function checkWork({ paths }: Contract, { files, commands, claims, sheet }: Report, facts: Facts): Reason[] {
@@ -110,10 +112,17 @@ function checkWork({ paths }: Contract, { files, commands, claims, sheet }: Repo
   return [
     ...(facts.sinceStart.some((path) => !isRecordPath(path)) ? [] : [reason('No file has changed.')]),
     ...(unlisted.length
-      ? [reason(`These have changed, and are not listed: ${listSome(unlisted, NAMED)}.`, sheet.part('changed_files')?.line)]
+      ? [
+          reason(
+            `These have changed, and are not listed: ${listSome(unlisted, NAMED)}.`,
+            sheet.part('changed_files')?.line,
+          ),
+        ]
       : []),
     ...untouched.map(({ path, line }) => reason(`${brief(path)} is listed, but has not changed.`, line)),
-    ...(outside.length ? [reason(`These are outside the contract's paths: ${listSome(outside, NAMED)}. Undo that.`)] : []),
+    ...(outside.length
+      ? [reason(`These are outside the contract's paths: ${listSome(outside, NAMED)}. Undo that.`)]
+      : []),
     ...commands
       .filter(({ ran }) => !ran)
       .map(({ command, line }) => reason(`"${brief(command)}" was not run, or has no result.`, line)),

@@ -95,7 +95,9 @@ export async function commitFiles(
     if (wanted.length) done.commit = await commit(git, wanted, message)
     const loose = splitNul(await git.run(['ls-files', '-z', '--others', '--exclude-standard']))
     if (loose.length) {
-      done.notes.push(`Git does not track ${listSome(loose, 3)}. Commit or ignore your own files before you start the loop.`)
+      done.notes.push(
+        `Git does not track ${listSome(loose, 3)}. Commit or ignore your own files before you start the loop.`,
+      )
     }
     return done
   } catch (error) {

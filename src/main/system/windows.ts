@@ -40,7 +40,8 @@ export function powerShellArgv(command: string, systemRoot?: string): string[] {
 }
 
 /** The value of PATH, which Windows spells Path. */
-export const searchPathOf = (env: NodeJS.ProcessEnv): string => Object.entries(env).find(([key]) => /^PATH$/i.test(key))?.[1] ?? ''
+export const searchPathOf = (env: NodeJS.ProcessEnv): string =>
+  Object.entries(env).find(([key]) => /^PATH$/i.test(key))?.[1] ?? ''
 
 /** Quotes a word for a batch file. cmd.exe expands %NAME% even in quotes, so each % is followed by an empty expansion. */
 function quoteForBatch(word: string): string {

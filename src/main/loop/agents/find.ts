@@ -25,7 +25,9 @@ export interface Agent {
 }
 
 function locate(name: string, { env }: Sandbox): Promise<string | null> {
-  const absolute = searchPathOf(env).split(path.delimiter).filter((folder) => path.isAbsolute(folder.replace(/^"/, '')))
+  const absolute = searchPathOf(env)
+    .split(path.delimiter)
+    .filter((folder) => path.isAbsolute(folder.replace(/^"/, '')))
   return which(name, { path: absolute.join(path.delimiter) || path.sep, nothrow: true })
 }
 
