@@ -1,5 +1,6 @@
 import js from '@eslint/js'
 import { defineConfig } from 'eslint/config'
+import { createNodeResolver, importX } from 'eslint-plugin-import-x'
 import svelte from 'eslint-plugin-svelte'
 import globals from 'globals'
 import ts from 'typescript-eslint'
@@ -8,23 +9,34 @@ import ts from 'typescript-eslint'
 const LAYERS = [
   'system',
   'station',
-  'workspace',
+  'gate',
   'ledger',
-  'devices',
+  'instruments',
   'simulators',
   'capture',
   'bench',
+  'workspace',
   'procedure',
   'evidence',
   'loop',
+  'milestones',
+  'onboarding',
   'app',
   'hosts',
 ]
 
+/** The folders of src/main/app, under the same rule. */
+const FEATURES = ['core', 'status', 'approval', 'evidence', 'leases', 'runs', 'live', 'agent', 'loop', 'operator']
+
 const ELECTRON = { regex: '^electron(-store)?$', message: 'Only hosts/electron imports Electron.' }
-const TRANSPORTS = { regex: '/transports/(?!link$)|/reach$', message: 'Only the broker reaches a transport.' }
+const TRANSPORTS = {
+  regex: '/transports(/(?!link$)|$)|/instruments/session$',
+  message: 'Only the broker reaches a transport. To list devices, use instruments/discovery.',
+}
+const TOKEN = { regex: '/gate/token$', message: 'Only the gate makes a permit.' }
+const PURE = { regex: '^(?!\\./|\\.\\./\\.\\./shared/)', message: 'The gate is pure: it imports only from src/shared.' }
 const NATIVE = '^(serialport|@serialport\\u002F.*|usb|node-hid)$'
-const NATIVE_MESSAGE = 'Only devices/transports imports a device library, and lazily.'
+const NATIVE_MESSAGE = 'Only instruments/transports imports a device library, and lazily.'
 
 function imports(files, patterns) {
   const native = { regex: NATIVE, message: NATIVE_MESSAGE, allowTypeImports: true }
@@ -34,10 +46,10 @@ function imports(files, patterns) {
   }
 }
 
-function laterThan(layer) {
-  const later = LAYERS.slice(LAYERS.indexOf(layer) + 1)
-  const message = `${layer} imports only from the folders before it in docs/architecture.md.`
-  return later.length ? [{ regex: `^(\\.\\./)+(${later.join('|')})/`, message }] : []
+function laterThan(folder, order = LAYERS, up = '(\\.\\./)+') {
+  const later = order.slice(order.indexOf(folder) + 1)
+  const message = `${folder} imports only from the folders before it in docs/architecture.md.`
+  return later.length ? [{ regex: `^${up}(${later.join('|')})/`, message }] : []
 }
 
 export default defineConfig(
@@ -67,7 +79,7 @@ export default defineConfig(
   },
   {
     files: ['src/**'],
-    ignores: ['src/main/devices/transports/**'],
+    ignores: ['src/main/instruments/transports/**'],
     rules: {
       'no-restricted-syntax': [
         'error',
@@ -79,10 +91,38 @@ export default defineConfig(
     ['src/shared/**', 'src/renderer/**'],
     [ELECTRON, { regex: '/main/|^node:', message: 'This code also runs in the page.' }],
   ),
-  LAYERS.map((layer) => imports([`src/main/${layer}/**`], [ELECTRON, TRANSPORTS, ...laterThan(layer)])),
-  imports(
-    ['src/main/devices/{broker,reach}.ts', 'src/main/devices/transports/**'],
-    [ELECTRON, ...laterThan('devices')],
+  LAYERS.map((layer) => imports([`src/main/${layer}/**`], [ELECTRON, TRANSPORTS, TOKEN, ...laterThan(layer)])),
+  FEATURES.map((feature) =>
+    imports(
+      [`src/main/app/${feature}/**`],
+      [ELECTRON, TRANSPORTS, TOKEN, ...laterThan('app'), ...laterThan(feature, FEATURES, '\\.\\./')],
+    ),
   ),
-  imports(['src/main/hosts/electron/**'], [TRANSPORTS]),
+  imports(['src/main/gate/**'], [PURE]),
+  {
+    files: ['src/main/gate/**'],
+    rules: {
+      'no-restricted-globals': ['error', 'process', 'performance', 'setTimeout', 'setInterval', 'fetch', 'Promise'],
+      'no-restricted-properties': [
+        'error',
+        { object: 'Date', property: 'now' },
+        { object: 'Math', property: 'random' },
+      ],
+    },
+  },
+  imports(
+    ['src/main/instruments/{discovery,session}.ts', 'src/main/instruments/transports/**'],
+    [ELECTRON, TOKEN, ...laterThan('instruments')],
+  ),
+  imports(['src/main/bench/{broker,links,wiring}.ts'], [ELECTRON, TOKEN, ...laterThan('bench')]),
+  imports(['src/main/hosts/electron/**'], [TRANSPORTS, TOKEN]),
+  {
+    files: ['src/main/{gate,bench,app}/**/*.ts'],
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts'],
+      'import-x/resolver-next': [createNodeResolver({ extensions: ['.ts'] })],
+    },
+    rules: { 'import-x/no-cycle': ['error', { ignoreExternal: true }] },
+  },
 )

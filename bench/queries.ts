@@ -6,9 +6,9 @@ import os from 'node:os'
 import path from 'node:path'
 import { ReadlineParser, SerialPort } from 'serialport'
 import { approve } from '../src/main/app/approval/approval'
-import { Core } from '../src/main/app/core/core'
 import { LEAVING } from '../src/main/app/operator/api'
-import { measure } from '../src/main/bench/measure'
+import { openCore } from '../src/main/app/operator/open'
+import { measure, takeReading, type Unverified, verified } from '../src/main/bench/measure'
 import { planSteps } from '../src/main/procedure/plan'
 import { Station } from '../src/main/station/station'
 import { interleaved, show } from './support/figures'
@@ -29,24 +29,24 @@ const files = {
 }
 for (const [name, text] of Object.entries(files)) writeFileSync(path.join(root, name), text)
 const station = await Station.open(path.join(folder, 'station'))
-const core = await Core.open({ station, site: await station.site(root), resources: '', ownedElsewhere: false })
+const core = await openCore({ station, site: await station.site(root), resources: '', ownedElsewhere: false })
 await approve(core, { candidate: core.project.candidate.hash, operator: 'Benchmark', classes: ['read'] })
-const authority = {
-  grant: core.ledger.state.newest.grant,
-  purpose: 'work',
-  signal: new AbortController().signal,
-} as const
+const { broker } = core.bench
+const permit = core.bench.admit({ purpose: 'run', candidate: core.project.candidate })
+if (permit instanceof Error) throw permit
+const access = { permit, real: new Set(['psu']), signal: new AbortController().signal }
 const [action] = planSteps(core.project.procedures.validation.steps, core.project.setup.devices)[0].actions
 
 /** The first query, which opens the port, is not timed. */
-async function rateOf(query: () => Promise<boolean>): Promise<number> {
+async function rateOf(query: () => Promise<boolean>, finish?: () => Promise<void>): Promise<number> {
   await query()
   const startedMs = performance.now()
   for (let count = 0; count < QUERIES; count++) if (!(await query())) throw new Error('A query got a wrong answer.')
+  await finish?.()
   return QUERIES / ((performance.now() - startedMs) / 1000)
 }
 
-const { bare, gated } = await interleaved(ROUNDS, {
+const { bare, gated, single } = await interleaved(ROUNDS, {
   bare: async () => {
     const serial = new SerialPort({ path: port, baudRate: 9600 })
     const lines = serial.pipe(new ReadlineParser())
@@ -60,15 +60,27 @@ const { bare, gated } = await interleaved(ROUNDS, {
     await new Promise((resolve) => serial.close(resolve))
     return rate
   },
+  // As in a step: its readings are taken one after the other, and one identity query then vouches for them all.
   gated: async () => {
-    const rate = await rateOf(async () => (await measure(core.bench.broker, authority, action)).verdict === 'PASS')
-    await core.bench.broker.closeAll()
+    const held: Unverified[] = []
+    const take = async (): Promise<boolean> => held.push(await takeReading(broker, access, action)) > 0
+    const rate = await rateOf(take, async () => {
+      for (const reading of held)
+        if ((await verified(broker, access, reading)).verdict !== 'PASS') throw new Error('A reading did not pass.')
+    })
+    await core.bench.closeLinks()
+    return rate
+  },
+  single: async () => {
+    const rate = await rateOf(async () => (await measure(broker, access, action)).verdict === 'PASS')
+    await core.bench.closeLinks()
     return rate
   },
 })
 show('bare serialport', bare, 'round trips/s')
 show('through the gate, parsed and judged', gated, 'round trips/s')
-show('ratio', gated / bare, '', { atLeast: 0.85 })
+show('ratio', gated / bare, '', { atLeast: 0.95 })
+show('one reading at a time, each with its own identity query', single / bare, '×')
 
 await core.close(LEAVING.closed)
 responder.stdin.end()

@@ -12,3 +12,5 @@ operations:
   resistance: { description: Two-wire resistance, class: read, query: "MEAS:RES?", unit: Ω, timeout: 5 s }
   remote: { description: "Enter remote mode, which a 34401A needs on RS-232", class: write, send: "SYST:REM" }
 safe: none
+# The keys below only add checks. They are no part of the candidate, so approvals and results outlast them.
+errors: "SYST:ERR?"

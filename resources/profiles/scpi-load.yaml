@@ -38,3 +38,5 @@ operations:
 safe:
   - { set: input, to: off }
   - { measure: input_state, expect: 0 }
+# The keys below only add checks. They are no part of the candidate, so approvals and results outlast them.
+errors: "SYST:ERR?"

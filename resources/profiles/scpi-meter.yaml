@@ -9,3 +9,5 @@ operations:
   voltage: { description: DC voltage, class: read, query: "MEAS:VOLT:DC?", unit: V }
   current: { description: DC current, class: read, query: "MEAS:CURR:DC?", unit: A }
 safe: none
+# The keys below only add checks. They are no part of the candidate, so approvals and results outlast them.
+errors: "SYST:ERR?"

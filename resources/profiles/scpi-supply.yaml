@@ -34,3 +34,8 @@ operations:
 safe:
   - { set: output, to: off }
   - { measure: output_state, expect: 0 }
+# The keys below only add checks. They are no part of the candidate, so approvals and results outlast them.
+errors: "SYST:ERR?"
+single_output:
+  query: "INST:NSEL?"
+  not: [",DP82", ",DP83", ",DP93", ",SPD3", ",SPD4", ",E3631", ",E3646", ",E3647", ",E3648", ",E3649", ",HMP", ",GPP-"]

@@ -49,3 +49,5 @@ operations:
 safe:
   - { set: output, to: off }
   - { measure: output_state, expect: 0 }
+# The keys below only add checks. They are no part of the candidate, so approvals and results outlast them.
+errors: "SYST:ERR?"

@@ -7,6 +7,8 @@
   import OperatorDialog from './shell/OperatorDialog.svelte'
   import Rail from './shell/Rail.svelte'
   import Strip from './shell/Strip.svelte'
+  import { unsafeStart } from './shell/unsafe-start.svelte'
+  import UnsafeStartDialog from './shell/UnsafeStartDialog.svelte'
   import Welcome from './shell/Welcome.svelte'
   import SourceViewer from './source/SourceViewer.svelte'
   import FailureNotice from './ui/FailureNotice.svelte'
@@ -74,6 +76,7 @@
 {#if nav.source}
   {#key nav.source}<SourceViewer place={nav.source} onclose={() => (nav.source = null)} />{/key}
 {/if}
+{#if unsafeStart.asking}<UnsafeStartDialog onanswer={unsafeStart.asking} />{/if}
 {#if operator.asking}<OperatorDialog onanswer={operator.asking} />{/if}
 
 <style>

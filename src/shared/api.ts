@@ -45,6 +45,9 @@ const line = z
   .regex(/^\P{Cc}*$/u, 'must be one line')
 const kind = z.enum(PROCEDURE_KINDS)
 
+/** The operator's confirmation of a start while the bench is not known to be safe. */
+const confirmUnsafe = z.boolean().optional()
+
 const photo = z.strictObject({
   type: z.enum(['image/png', 'image/jpeg', 'image/webp']),
   base64: z.base64().max(Math.ceil(MAX_PHOTO_BYTES / 3) * 4, 'a photo may be at most 20 MB'),
@@ -125,8 +128,9 @@ export const WORKSPACE_CALLS = {
     serial: line.optional(),
     operator: line.optional(),
     retryOf: name.optional(),
-    /** The operator's confirmation of a rollback under a grant that has lapsed. */
+    /** The operator's confirmation of a rollback or a shutdown under a grant that is not live. */
     confirmLapsed: z.boolean().optional(),
+    confirmUnsafe,
   }),
   'run.answer': z.strictObject({ prompt: name, answer }),
   /** Runs one of the `commands` of the manual step that the prompt is for, under a lease. The prompt comes again after. */
@@ -136,6 +140,7 @@ export const WORKSPACE_CALLS = {
     devices: z.array(name).min(1),
     command: words.optional(),
     tap: z.boolean().optional(),
+    confirmUnsafe,
     operator: line.optional(),
   }),
   /** What the operator types at a leased command, its line end included. */

@@ -141,7 +141,7 @@ describe(...needs('a capture', 'pty'), () => {
     const { start, ended, read } = await approvedRig({
       bench: `  dmm: { profile: ./dmm.yaml, serial: { path: ${port} } }\n`,
       files: { 'dmm.yaml': profile },
-      steps: [['{ capture: dmm.volts, every: 20 ms, frames: 50, max_gap: 200 ms }']],
+      steps: [['{ capture: dmm.volts, every: 20 ms, frames: 50, max_gap: 200 ms, on_fail: continue }']],
     })
     await start()
     await until(() => first.received.length > 2)

@@ -151,7 +151,7 @@ describe(...needs('on the command line', 'pty'), () => {
     ).toEqual([3, 3, 0])
     expect(psu.received).toEqual([])
     expect((await cli.run('stop', '--json')).json.bench).toBe('SAFE')
-    expect(psu.received).toEqual(['*IDN?', 'OUTP OFF', 'OUTP?'])
+    expect(psu.received).toEqual(['*IDN?', 'OUTP OFF', 'OUTP?', '*IDN?'])
     expect((await cli.run('run')).code).toBe(3)
 
     const { type, exited: reconciled, screen } = cli.onTerminal('reconcile')

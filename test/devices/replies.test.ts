@@ -11,7 +11,7 @@ function overdue(start, rest) {
   let owed = ''
   return {
     'MEAS:VOLT?': (_, say) => void (say(start), (owed = `${rest}\n`)),
-    '*IDN?': () => `${owed}ACME,PS30,0012345,1.0`,
+    '*IDN?': (_, say) => (say(owed), (owed = ''), 'ACME,PS30,0012345,1.0'),
   }
 }
 
@@ -53,7 +53,7 @@ describe(...needs('a reply from a serial instrument', 'pty'), () => {
   test('that is late does not answer the next query', async () => {
     const { run, psu } = await approvedRig({ steps: thenCurrent, replies: overdue('', '5.0') })
     expect(readingsOf(await run()).map(({ value }) => value)).toEqual([null, 0.2])
-    expect(psu.received).toEqual(['*IDN?', 'MEAS:VOLT?', '*IDN?', 'MEAS:CURR?'])
+    expect(psu.received).toEqual(['*IDN?', 'MEAS:VOLT?', '*IDN?', 'MEAS:CURR?', '*IDN?'])
   })
 
   test('that is very late, from a device with no identity query, is not believed', async () => {
@@ -85,7 +85,7 @@ describe(...needs('a reply from a serial instrument', 'pty'), () => {
     const steps = [['{ measure: psu.rail, expect: at least 3 V, within: 5 s }']]
     const { run, psu } = await approvedRig({ steps, replies: { 'MEAS:VOLT?': () => rising.shift() } })
     expect(readingsOf(await run())).toMatchObject([{ value: 3.3, verdict: 'PASS' }])
-    expect(psu.received).toHaveLength(4)
+    expect(psu.received.filter((line) => line === 'MEAS:VOLT?')).toHaveLength(3)
   })
 
   test('that shows a setting did not take keeps the output off', async () => {
@@ -110,7 +110,8 @@ describe(...needs('a reply from a serial instrument', 'pty'), () => {
   test('is not needed from an error queue that the instrument lacks', async () => {
     const { run, psu } = await approvedRig({ files: scpi })
     expect((await run()).verdict).toBe('PASS')
-    expect(psu.received.filter((line) => line === 'SYST:ERR?')).toHaveLength(1)
+    // Twice before the first command, and again after each.
+    expect(psu.received.filter((line) => line === 'SYST:ERR?')).toHaveLength(4)
   })
 })
 

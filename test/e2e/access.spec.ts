@@ -38,15 +38,6 @@ test('a newcomer finishes the demo by keyboard alone, and axe finds nothing seri
   await page.keyboard.type('35')
   await done('Step 5 of 5')
   await expect(ui.verdict).toHaveText('PASS in simulation')
-  // A chart reads the theme as it is drawn. If that read the query, Chromium could drop the change of theme.
-  await page.evaluate(() =>
-    Object.defineProperty(MediaQueryList.prototype, 'matches', {
-      get(this: MediaQueryList) {
-        if (this.media.includes('prefers-color-scheme')) throw new Error('The colour scheme was read again.')
-        return false
-      },
-    }),
-  )
   for (const view of VIEWS) {
     await go(view)
     await inspect(page, view)

@@ -2,7 +2,7 @@ import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs'
 import path from 'node:path'
 import { afterEach, describe, expect, test, vi } from 'vitest'
 import { needs } from '../support/needs'
-import { approvedRig, open, POWER_ON, RAIL, report, rig, until } from '../support/rig'
+import { outputFiles, approvedRig, open, POWER_ON, RAIL, report, rig, until } from '../support/rig'
 import { scratch } from '../support/scratch'
 import { PROFILE } from '../support/supply'
 
@@ -100,7 +100,7 @@ describe(...needs('the gate', 'pty'), () => {
     const { run, psu } = await approvedRig({ steps: [['{ set: psu.output, to: on }', RAIL]] })
     psu.state.voltage = '30'
     expect(await run()).toMatchObject({ ending: { cause: 'refused' }, bench: 'IDLE' })
-    expect(psu.received).toEqual(['*IDN?', 'VOLT?'])
+    expect(psu.received).toEqual(['*IDN?', 'VOLT?', '*IDN?'])
     psu.state.voltage = '5'
     expect((await run()).verdict).toBe('PASS')
   })
@@ -116,7 +116,7 @@ describe(...needs('the gate', 'pty'), () => {
     const layout = { steps: [['{ measure: psu.current }']], shutdown: [['{ set: psu.output, to: off }']] }
     const { run, psu } = await approvedRig(layout, { classes: ['read'] })
     expect(await run()).toMatchObject({ verdict: 'PASS', bench: 'IDLE' })
-    expect(psu.received).toEqual(['*IDN?', 'MEAS:CURR?'])
+    expect(psu.received).toEqual(['*IDN?', 'MEAS:CURR?', '*IDN?'])
   })
 
   test('counts connecting as an actuation where the profile says so', async () => {
@@ -145,7 +145,9 @@ describe(...needs('the gate', 'pty'), () => {
     const store = path.join(home, 'workspaces', readdirSync(path.join(home, 'workspaces'))[0])
     let onDisk = ''
     psu.overrides['OUTP ON'] = () =>
-      void (onDisk = ['ledger.jsonl', 'bench.json'].map((name) => readFileSync(path.join(store, name), 'utf8')).join())
+      void (onDisk = [path.join(store, 'ledger.jsonl'), ...outputFiles(home)]
+        .map((file) => readFileSync(file, 'utf8'))
+        .join())
     await run()
     expect(onDisk).toMatch(/"wire":\["OUTP ON"\][^]*"state": "LIVE"/)
   })
@@ -198,6 +200,6 @@ describe(...needs('the gate', 'pty'), () => {
     const other = await open(copy, home)
     await other.approve()
     expect((await other.run()).ending.detail).toContain(`in use by Benchgate, for ${root}`)
-    expect(psu.received).toEqual(['*IDN?', 'MEAS:VOLT?'])
+    expect(psu.received).toEqual(['*IDN?', 'MEAS:VOLT?', '*IDN?'])
   })
 })

@@ -3,6 +3,7 @@ import path from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { campaign, trial } from '../../soak/campaign'
 import { SCENARIOS } from '../../soak/scenarios'
+import { outputFiles } from '../support/rig'
 import { needs } from '../support/needs'
 import { scratch } from '../support/scratch'
 
@@ -38,7 +39,7 @@ describe(...needs('the crash campaign', 'pty', 'git'), () => {
         edit(path.join(store, 'journal.jsonl'), /^.*"value":3\.301.*\n/m, '')
         bench.received.push('VOLT 7', 'OUTP ON')
         appendFileSync(path.join(root, 'STATE.md'), '\nSee [E009](records/RECORDS.md#e009).\n')
-        edit(path.join(store, 'bench.json'), '"LIVE"', '"SAFE"')
+        edit(outputFiles(path.join(store, '..', '..'))[0], '"LIVE"', '"SAFE"')
       },
     ],
     [

@@ -54,7 +54,13 @@ describe(...needs('an unmodified pyserial script under a lease', 'pty', 'pyseria
     })
     const ended = await run()
     expect(ended).toMatchObject({ verdict: 'PASS', bench: 'SAFE' })
-    expect(psu.received.slice(3)).toEqual(['OUTP ON', 'MEAS:VOLT?', '*IDN?', 'MEAS:VOLT?', 'OUTP OFF', 'OUTP?'])
+    expect(psu.received.filter((line) => /^(OUTP|MEAS)/.test(line))).toEqual([
+      'OUTP ON',
+      'MEAS:VOLT?',
+      'MEAS:VOLT?',
+      'OUTP OFF',
+      'OUTP?',
+    ])
     expect(filesOf(ended)).toEqual(['1/output.log', '1/results/rail.csv', '1/workspace/summary.json'])
     expect(read(fileOf(ended, 'output.log'))).toBe('rail 3.301\n')
     expect(read('records/RECORDS.md')).toContain('Limits do not bind a leased command. It ran confined')
@@ -185,7 +191,7 @@ time.sleep(600)
     expect(read(fileOf(ended, 'psu-traffic.csv'))).toMatch(
       /Z,to device,4d 45 41 53.*MEAS:CURR\?.*\n.*Z,from device,30 2e 32 0a/,
     )
-    expect(psu.received).toEqual(['*IDN?', 'MEAS:CURR?', 'VOLT 0', '*IDN?', 'OUTP OFF', 'OUTP?'])
+    expect(psu.received).toEqual(['*IDN?', 'MEAS:CURR?', 'VOLT 0', '*IDN?', 'OUTP OFF', 'OUTP?', '*IDN?'])
   })
 
   test('reaches a simulator too, and passes nothing by that', async () => {

@@ -38,7 +38,7 @@ test('an operation with no value is done on request, and never by reading', asyn
   await expect(read(bench, 'zero')).rejects.toThrow('cannot be read')
   expect(bench.psu.received).not.toContain('ZERO?')
   await bench.call('panel.do', { device: 'psu', operation: 'zero' })
-  expect(bench.psu.received.at(-1)).toBe('ZERO?')
+  expect(bench.psu.received).toContain('ZERO?')
   expect((await bench.state()).bench.state).toBe('LIVE')
 })
 

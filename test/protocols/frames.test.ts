@@ -98,8 +98,8 @@ operations:
 
   test.each([
     ['with an identity', IDENTITY, '00 05', 9],
-    ['that equals the identity', IDENTITY, '00 07', 'late'],
-    ['with no identity', '', '00 05', 'late'],
+    ['that equals the identity', IDENTITY, '00 07', 'out of step'],
+    ['with no identity', '', '00 05', 'out of step'],
   ])('a very late reply %s never answers the next request', async (_, identity, stale, outcome) => {
     let owed = null
     const { protocol, signal, read } = talk(identity + PROFILE, (bytes, say) => {
@@ -111,7 +111,7 @@ operations:
     })
     await protocol.identify(signal)
     await expect(read('first')).rejects.toThrow('No reply')
-    expect(await read('second').catch((error) => /late/.exec(error.message)?.[0])).toBe(outcome)
+    expect(await read('second').catch((error) => /out of step/.exec(error.message)?.[0])).toBe(outcome)
   })
 
   test('the line is left silent between frames', async () => {

@@ -1,9 +1,10 @@
 import { setImmediate } from 'node:timers/promises'
 import { onTestFinished } from 'vitest'
 import { parseProfile } from '../../src/main/instruments/profile'
-import { createProtocol } from '../../src/main/instruments/protocols'
+import { PROTOCOLS } from '../../src/main/instruments/protocols'
 import { parseReply } from '../../src/main/instruments/reply'
 import { parseValue, wireOf } from '../../src/main/instruments/wire'
+import { SYSTEM_CLOCK } from '../../src/main/system/clock'
 import { YamlNode } from '../../src/main/system/yaml'
 
 export const hex = (text: string) => Buffer.from(text.replaceAll(' ', ''), 'hex')
@@ -26,12 +27,13 @@ export function talk(text: string, respond: (bytes: Buffer, say) => Buffer | str
       }
     })
   }
-  const protocol = createProtocol(profile, async (bytes, _, delivery) => {
+  const write = async (bytes, _, delivery) => {
     received.push(bytes)
     routes.push(delivery?.route)
     const reply = respond(bytes, say)
     if (reply) say(reply)
-  })
+  }
+  const protocol = PROTOCOLS[profile.protocol](profile, { write, clock: SYSTEM_CLOCK })
   onTestFinished(() => saying)
   async function read(name: string) {
     const operation = profile.operations.get(name)

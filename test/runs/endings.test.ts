@@ -17,17 +17,16 @@ describe(...needs('an ending', 'pty'), () => {
       bench: 'SAFE',
       devices: [{ detail: 'Read back.', stated: false }],
     })
-    expect(psu.received).toEqual([
-      '*IDN?',
-      'VOLT 5',
-      'VOLT?',
-      'OUTP ON',
-      'MEAS:VOLT?',
-      'VOLT 0',
-      'VOLT?',
-      'OUTP OFF',
-      'OUTP?',
-    ])
+    expect(psu.received.join(', ')).toBe(
+      [
+        '*IDN?, VOLT 5, VOLT?',
+        // The limited setting is read back before and after the actuation, and each identity query shows the link in step.
+        'VOLT?, *IDN?, OUTP ON, VOLT?, *IDN?',
+        'MEAS:VOLT?, VOLT?, *IDN?',
+        'VOLT 0, VOLT?, *IDN?',
+        'OUTP OFF, OUTP?, *IDN?',
+      ].join(', '),
+    )
   })
 
   test('on a failed check runs the safe list at once, and rollback follows on request', async () => {
@@ -105,7 +104,7 @@ describe(...needs('an ending', 'pty'), () => {
     await start()
     await until(() => psu.received.includes('MEAS:VOLT?'))
     await call('bench.stop')
-    expect(psu.received.slice(4, 6)).toEqual(['MEAS:VOLT?', 'OUTP OFF'])
+    expect(psu.received.slice(psu.received.indexOf('MEAS:VOLT?')).slice(0, 2)).toEqual(['MEAS:VOLT?', 'OUTP OFF'])
   })
 
   test.each([
@@ -162,7 +161,7 @@ describe(...needs('an ending', 'pty'), () => {
       'outputs/REPORT.md': report(['Look.'], [['{ set: psu.voltage, to: 11 V }']]),
     })
     await call('gate.revoke')
-    await run({ procedure: 'shutdown' })
+    await run({ procedure: 'shutdown', confirmLapsed: true })
     expect(psu.writes()).toEqual(['VOLT 5', 'OUTP ON', 'OUTP OFF', 'VOLT 0', 'OUTP OFF'])
   })
 

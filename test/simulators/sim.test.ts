@@ -5,7 +5,6 @@ import { describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { ROOT } from '../../scripts/programs.js'
 import { isSimulatedUnit } from '../../src/main/station/endpoints'
-import { Station } from '../../src/main/station/station'
 import { commandLine } from '../support/cli'
 import { needs } from '../support/needs'
 import { open, readingsOf, report, STATE, until } from '../support/rig'
@@ -78,7 +77,7 @@ describe(...needs('benchgate sim', 'pty'), () => {
 
     child.kill('SIGINT')
     expect((await exited).code).toBe(0)
-    expect(await isSimulatedUnit(await Station.open(home), { kind, ...keys })).toBe(false)
+    expect(await isSimulatedUnit(home, { kind, ...keys })).toBe(false)
   })
 
   test.each([[['scope']], [['supply', '--fault', 'fire']], [['--tcp', 'supply']], [['./none.yaml']]])(

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import path from 'node:path'
 import { onTestFinished, vi } from 'vitest'
 import { ROOT } from '../../scripts/programs.js'
@@ -123,3 +123,9 @@ export async function approvedRig(layout?: Layout, terms = {}) {
 }
 
 export const readingsOf = (run) => run.steps.flatMap(({ attempts }) => attempts.at(-1)?.measurements ?? [])
+
+/** The station's records of its outputs. */
+export const outputFiles = (home: string) =>
+  readdirSync(path.join(home, 'outputs'))
+    .filter((name) => name.endsWith('.json'))
+    .map((name) => path.join(home, 'outputs', name))

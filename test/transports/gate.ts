@@ -1,8 +1,13 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { NO_GRANT } from '../../src/main/app/approval/grants'
 import { Broker } from '../../src/main/bench/broker'
-import { parseSetup } from '../../src/main/instruments/setup'
-import { LedgerState } from '../../src/main/ledger/state'
+import { linkOf } from '../../src/main/bench/wiring'
+import { admit, permitProtection } from '../../src/main/gate/admission'
+import { NO_GRANT } from '../../src/main/gate/grant'
+import { nominateNow, whereIs } from '../../src/main/instruments/discovery'
+import { pinnedSetup } from '../../src/main/instruments/setup'
+import { locate } from '../../src/main/instruments/transports'
+import { scratchLog } from '../../src/main/ledger/state'
+import { SYSTEM_CLOCK as clock } from '../../src/main/system/clock'
 
 const PROFILE = `version: 1
 protocol: lines
@@ -13,6 +18,7 @@ operations:
   rail:   { class: read, query: "MEAS:VOLT?", unit: V }
   trace:  { class: read, query: "TRAC?" }
   mute:   { class: read, query: "MUTE?" }
+safe: [{ set: output, to: off }]
 `
 
 export async function until<T>(condition: () => T | Promise<T>, ms = 50_000) {
@@ -25,43 +31,86 @@ export async function until<T>(condition: () => T | Promise<T>, ms = 50_000) {
   }
 }
 
-/** The device `dut`, given its connection as bench.yaml has it. With a null profile it is reached by raw bytes. */
-export function deviceOf(connection: string, profile: string | null = PROFILE) {
+function setupOf(connection: string, profile: string | null) {
   const text = `version: 1\ndevices:\n  dut:\n    ${connection}\n${profile ? '    profile: ./p.yaml\n' : ''}`
-  const profiles = profile ? [{ reference: './p.yaml', text: profile }] : []
-  return parseSetup({ bench: { file: 'bench.yaml', text }, profiles }).devices[0]
+  return { bench: { file: 'bench.yaml', text }, profiles: profile ? [{ reference: './p.yaml', text: profile }] : [] }
 }
 
-/** A broker with one approved device, and its ledger in memory. It needs no test runner, so it runs in the USB guest. */
+/** The device `dut`, given its connection as bench.yaml has it. With a null profile it is reached by raw bytes. */
+export const deviceOf = (connection: string, profile: string | null = PROFILE) =>
+  pinnedSetup({ setup: setupOf(connection, profile) }).devices[0]
+
+const release = async () => {}
+const wiring = {
+  linkOf,
+  isSimulated: () => false,
+  claim: async ({ name, connection }, unit) => ({
+    ...(await locate(name, connection, unit)),
+    simulated: false,
+    release,
+  }),
+  handOver: async ({ name, connection }, unit) => ({
+    ...(await locate(name, connection, unit)),
+    port: null,
+    nodes: [],
+    release,
+  }),
+}
+
+/**
+ * A broker with one approved device, and its ledger in memory. No ending follows a lost link, so that a test can look at
+ * the link alone. It needs no test runner, so it runs in the USB guest.
+ */
 export async function gate(connection: string, { profile = PROFILE as string | null, unit = '' } = {}) {
-  const device = deviceOf(connection, profile)
-  const key = unit || (await Broker.nominate(device.connection)).key
-  const state = new LedgerState()
-  const events = []
-  const append = async (event) => {
-    events.push(event)
-    state.apply(event, new Date().toISOString())
-  }
+  const setup = setupOf(connection, profile)
+  const [device] = pinnedSetup({ setup }).devices
+  const key = unit || (await nominateNow(device.connection)).key
+  const log = scratchLog()
+  const { events, append } = log
   const classes = ['read', 'write', 'actuate', 'raw']
-  const grant = { ...NO_GRANT, id: 'g', classes, leases: true, devices: [{ name: 'dut', unit: key, limits: [] }] }
+  const grant = {
+    ...NO_GRANT,
+    id: 'g',
+    setup,
+    classes,
+    leases: true,
+    devices: [{ name: 'dut', unit: key, limits: [] }],
+  }
   await append({ type: 'grant', grant })
-  const log = { state, append, note: append }
-  const broker = new Broker({ log, simulate: () => null, hold: async () => async () => {}, arm: async () => {} })
+  const ignore = async () => {}
+  const hooks = {
+    arm: ignore,
+    beforeDriving: ignore,
+    identified: ignore,
+    lost: ignore,
+    alarm: ignore,
+    mayBeOn: () => false,
+  }
+  const broker = new Broker({ log, clock, wiring, ...hooks })
   const stop = new AbortController()
-  const work = { grant, purpose: 'work', signal: stop.signal }
-  const safe = { grant, purpose: 'safe', signal: new AbortController().signal }
-  const execute = (authority, name, command) =>
-    broker.execute(authority, { device, operation: device.profile.operations.get(name), ...command }, (reply) => reply)
+  const circumstances = {
+    record: log.state.newest,
+    ledgerFailure: null,
+    bench: 'IDLE',
+    crashed: false,
+    nowMs: Date.now(),
+  }
+  const permit = admit({ purpose: 'hand', candidate: { hash: '', terms: '' } }, circumstances)
+  const work = { permit, signal: stop.signal, real: new Set() }
+  const safe = { permit: permitProtection(grant, 'safe'), signal: new AbortController().signal, real: new Set() }
+  const execute = (access, name, command) =>
+    broker.execute(access, { device, operation: device.profile.operations.get(name), ...command }, (reply) => reply)
   return {
-    ...{ key, events },
+    key,
+    events,
     read: (name = 'rail') => execute(work, name, { kind: 'measure' }),
     switchOn: () => execute(work, 'output', { kind: 'set', value: 'on' }),
     makeSafe: () => execute(safe, 'output', { kind: 'set', value: 'off' }),
     raw: (bytes: string | number[] | Buffer) => broker.sendRaw(work, device, Buffer.from(bytes)),
     stop: () => stop.abort(new Error('Stopped.')),
     revoke: () => append({ type: 'revocation', grant: 'g' }),
-    close: () => broker.closeAll(),
-    whereIs: () => Broker.whereIs(device, key),
+    close: () => broker.close(() => false),
+    whereIs: () => whereIs(device.name, device.connection, key),
     lost: () => until(() => events.find(({ type, lost }) => type === 'session-end' && lost)?.lost),
     /** The bare link, with what comes through it in hex. */
     async link() {

@@ -78,7 +78,7 @@ describe(...needs('a serial port', 'pty'), () => {
     await expect(waiting).rejects.toThrow()
     await psu.makeSafe()
     await until(() => device.received.includes('OUTP OFF'))
-    expect(device.received).toEqual(['*IDN?', 'OUTP OFF'])
+    expect(device.received).toEqual(['*IDN?', '*IDN?', 'OUTP OFF'])
   })
 
   test('finishes a command that a Stop finds half sent, so that the safe list is understood', async () => {

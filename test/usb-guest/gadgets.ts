@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process'
 import { constants, mkdirSync, openSync, readFileSync, readSync, symlinkSync, writeFileSync, writeSync } from 'node:fs'
 import { open, writeFile } from 'node:fs/promises'
 import { promisify } from 'node:util'
-import { Broker } from '../../src/main/bench/broker'
+import { nominateNow } from '../../src/main/instruments/discovery'
 import { answer, until } from '../transports/gate'
 
 export const run = async (program: string, ...args: string[]) => (await promisify(execFile)(program, args)).stdout
@@ -56,7 +56,7 @@ function gadget(product: string, serial: string, functions: [string, Record<stri
     await writeFile(`${root}/UDC`, `dummy_udc.${socket}`)
     return until(async () => {
       await run('udevadm', 'settle')
-      const { choices } = await Broker.nominate({ kind: transport, id: `1209:${product}` })
+      const { choices } = await nominateNow({ kind: transport, id: `1209:${product}` })
       return choices.length === count && choices
     })
   }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { constants, existsSync, openSync, readdirSync, readSync } from 'node:fs'
 import { setTimeout as delay } from 'node:timers/promises'
-import { Broker } from '../../src/main/bench/broker'
+import { nominateNow, watchUnits } from '../../src/main/instruments/discovery'
 import { answer, deviceOf, gate as approve, until } from '../transports/gate'
 import { acmSupply, cleanups, compositeHid, featureHid, run, usbtmcMeter, vendorDevice } from './gadgets'
 
@@ -56,7 +56,7 @@ export const SCENARIOS: Record<string, () => Promise<void>> = {
     await delay(500)
     const submitted = monitorBus()
     let listing
-    cleanups.push(Broker.watch((latest) => (listing = latest)))
+    cleanups.push(watchUnits((latest) => (listing = latest)))
     await until(() => listing)
     const ftdi = await gate(`${FTDI} }`)
     const { port, nodes } = await ftdi.whereIs()
@@ -131,7 +131,7 @@ export const SCENARIOS: Record<string, () => Promise<void>> = {
     const [{ path }] = await first.plug(0)
     await second.plug(1, 2)
     const connection = 'serial: { id: "1209:0005", serialNumber: SAME }'
-    const { choices } = await Broker.nominate(deviceOf(connection).connection)
+    const { choices } = await nominateNow(deviceOf(connection).connection)
     assert.deepEqual(
       choices.map(({ ambiguous }) => ambiguous),
       [true, true],
@@ -266,7 +266,7 @@ export const SCENARIOS: Record<string, () => Promise<void>> = {
 
   async 'a bootloader is seen to come and go, and is where its device is found'() {
     let ids = null
-    cleanups.push(Broker.watch(({ units }) => (ids = units.map(({ id }) => id))))
+    cleanups.push(watchUnits(({ units }) => (ids = units.map(({ id }) => id))))
     await until(() => ids)
     const board = await gate('serial: { id: "1209:00ff", serialNumber: P1, also: ["1209:000c"] }')
     await assert.rejects(board.whereIs(), /not plugged in/)

@@ -1,246 +1,396 @@
-import { setTimeout as delay } from 'node:timers/promises'
-import { toFailure } from '../../shared/errors'
-import type { BenchState, DeviceState } from '../../shared/model/bench'
-import { Broker, type BrokerPorts } from './broker'
+import { BenchError } from '../../shared/errors'
+import type { BenchState, DeviceState, TripView } from '../../shared/model/bench'
+import type { Ending } from '../../shared/model/run'
+import { admit, type Application, type Permit, permitEnding } from '../gate/admission'
+import { type Grant, grantedDevice, lapseOf } from '../gate/grant'
+import { PURPOSES } from '../gate/purposes'
+import { type Condition, isReached, isTroubled, reconciled, type Scope, statedSafe } from '../gate/safety'
+import { extentOf, type Request } from '../gate/send'
 import type { Device } from '../instruments/model'
-import { parseSetup, type Setup } from '../instruments/setup'
-import type { Grant } from '../ledger/events'
+import { pinnedSetup } from '../instruments/setup'
 import type { Log } from '../ledger/state'
-import { atMost } from '../system/time'
+import type { Clock } from '../system/clock'
+import { abortable, atMost } from '../system/time'
+import type { Access } from './access'
+import { Broker } from './broker'
+import { secureInOrder } from './ending'
 import { type Guardian, needsGuardian } from './guardian'
-import { runFinishList, runSafeList, type Secured, unconfirmed } from './safe-list'
-import { type DeviceRecord, type DeviceStates, worstState } from './states'
+import { holderOf, type Input, type State, transition } from './machine'
+import { describeOutputs } from './outputs/describe'
+import { findDeviceOf, type Output } from './outputs/output'
+import type { Outputs, Place } from './outputs/outputs'
+import { TripWatch } from './trips'
+import { type Holder, Turn } from './turn'
+import type { Wiring } from './wiring'
 
 /** The safe lists have gone out by the time that their outcome is saved, and a sick disk must not hold up an exit. */
-const SAVE_WAIT_MS = 3000
+const DISK_WAIT_MS = 3000
+/** A shutdown's step towards safety waits no longer than this for the disk. */
+const URGENT_WAIT_MS = 10
+const EXPIRY_POLL_MS = 200
 
-/** After a kill, a port may still be closing, and a device may hold half a line or owe a reply. */
-const RESCUE_PAUSES_MS = [0, 200, 1000, 3000]
-
-const setups = new WeakMap<Grant, Setup>()
-
-/** The bench as a grant pinned it. */
-export function pinnedSetup(grant: Grant): Setup {
-  const setup = setups.get(grant) ?? parseSetup(grant.setup)
-  setups.set(grant, setup)
-  return setup
+export interface BenchPorts {
+  log: Log
+  clock: Clock
+  wiring: Wiring
+  outputs: Outputs
+  guardian?: Pick<Guardian, 'engage' | 'dismiss'> | null
+  changed?(): void
+  /** A trip has fired, and its ending has begun. */
+  tripped?(trips: TripView[], grant: Grant, ended: Promise<unknown>): void
 }
 
-/** Does ahead of time what would cost an ending milliseconds: parsing its safe lists, and a process's first abort. */
-function prepareEnding(grant: Grant): void {
-  try {
-    AbortSignal.abort()
-    pinnedSetup(grant)
-  } catch {
-    // The ending meets the same fault, and reports it.
-  }
+/** Tells a request whether an ending has come since it was made. What was asked for before one never goes out after it. */
+export interface Ticket {
+  overtaken: boolean
 }
 
-function statedSafe(operator: string): Pick<DeviceRecord, 'state' | 'detail' | 'stated'> {
-  return { state: 'SAFE', detail: `Stated by ${operator}, not read back.`, stated: true }
-}
-
-export interface BenchPorts extends Omit<BrokerPorts, 'arm'> {
-  states: DeviceStates
-  guardian?: Guardian | null
-  isSimulated(device: Device): boolean
-  changed(): void
-}
-
-/**
- * Which devices an ending reaches.
- * `finish`: those armed, by their finish lists where they have one. `abort`: those armed, by their safe lists.
- * `all`: every device that is not known to be safe, those left running included.
- */
-export type Reach = 'finish' | 'abort' | 'all'
-
-/** Knows which devices may be live, and brings them back. */
+/** Knows who has the bench and which outputs may be live, and brings them back. */
 export class Bench {
   readonly broker: Broker
-  private readonly log: Log
-  private readonly states: DeviceStates
-  private readonly arming = new Map<string, Promise<void>>()
-  /** The devices that a command holds, each with when it will be back. */
-  private readonly lent = new Map<string, Promise<void>>()
-  private securing: Promise<unknown> = Promise.resolve()
+  readonly outputs: Outputs
+  readonly wiring: Wiring
+  ticket: Ticket = { overtaken: false }
+  private machine: State<Turn> = { phase: 'free' }
+  /** The watch on the trips, or the last one. */
+  private watch: TripWatch | null = null
+  /** The outputs whose lists are running or due, each with when they will have run. */
+  private readonly securing = new Map<Output, Promise<void>>()
+  private finishing: AbortController | null = null
+  /** The links that a command holds, each with when it will be back. */
+  private readonly leased = new Map<string, Promise<void>>()
+  private cancelExpiry?: () => void
+  private closed = false
 
   constructor(private readonly ports: BenchPorts) {
-    this.log = ports.log
-    this.states = ports.states
-    this.broker = new Broker({ ...ports, arm: (device, grant) => this.arm(device, grant) })
-  }
-
-  get state(): BenchState {
-    return worstState([...this.states.devices.values()].map(({ state }) => state))
-  }
-
-  get crashed(): boolean {
-    return this.states.crashed
-  }
-
-  isArmed(name: string): boolean {
-    const record = this.states.devices.get(name)
-    return record?.state === 'LIVE' && !record.leftRunning
-  }
-
-  get armed(): boolean {
-    return [...this.states.devices.keys()].some((name) => this.isArmed(name))
-  }
-
-  /** The given devices, and any other that was driven and is not known to be safe. */
-  describe(devices: Device[]): DeviceState[] {
-    const troubled = [...this.states.devices.values()].filter(({ state }) => state !== 'IDLE')
-    return [...new Set([...devices, ...troubled].map(({ name }) => name))].map((name) => {
-      const device = devices.find((each) => each.name === name)
-      const simulated = device !== undefined && this.ports.isSimulated(device)
-      const record = this.states.devices.get(name)
-      // What a simulator of the same name did says nothing of the real device.
-      if (!record || (device && record.simulated && !simulated && record.state === 'SAFE')) {
-        return { name, state: 'IDLE', detail: 'Not driven.', stated: false, simulated, since: null }
-      }
-      const { state, detail, stated, since } = record
-      return { name, state, detail, stated, simulated: record.simulated, since }
+    this.outputs = ports.outputs
+    this.wiring = ports.wiring
+    this.broker = new Broker({
+      ...ports,
+      arm: (access, device, request) => this.arm(access, device, request),
+      beforeDriving: (access, request) => this.beforeDriving(access, request),
+      mayBeOn: ({ permit }, device) => this.outputs.mayBeOn(this.placeOf(permit.grant, device)),
+      identified: (device, identity) => this.outputs.identified(device, identity),
+      alarm: (ending) => void this.alarm(ending, 'all'),
+      lost: (link, cause) => {
+        const lost = this.outputs.armedHere.find((each) => each.link === link && findDeviceOf(each)?.safe !== 'none')
+        if (!lost || this.securing.has(lost)) return
+        const detail = `${lost.name} was lost while it was being driven: ${cause}. Check its cable and its power.`
+        void this.alarm({ cause: 'failed', detail }, 'abort')
+      },
     })
   }
 
-  /** Marks devices as out of reach until the function that it gives is called. */
-  lend(devices: Device[]): () => void {
+  get state(): BenchState {
+    return this.outputs.state
+  }
+
+  get armed(): boolean {
+    return this.outputs.armedHere.length > 0
+  }
+
+  /** Whether anybody has the bench, or something on it is armed or being watched. */
+  get inUse(): boolean {
+    return this.turn !== null || this.armed || this.watch?.stopped === false
+  }
+
+  get turn(): Turn | null {
+    return holderOf(this.machine)
+  }
+
+  /** The trips as they are being watched, or were last. Empty before the first watch. */
+  get trips(): TripView[] {
+    return this.watch?.views ?? []
+  }
+
+  describe(devices: Device[]): DeviceState[] {
+    return this.rows(devices).map(({ name, state, detail, stated, simulated, since }) => ({
+      name,
+      state,
+      detail,
+      stated,
+      simulated,
+      since,
+    }))
+  }
+
+  /** Why nothing new may begin. */
+  obstacle(): BenchError | null {
+    const { machine } = this
+    if (machine.phase === 'free') return null
+    const own = machine.holder?.holder.obstacle(this.armed) ?? null
+    return (
+      own ?? (machine.phase === 'held' ? null : new BenchError('busy', 'The bench is being made safe.', 'Try again.'))
+    )
+  }
+
+  /** Throws the obstacle. A holder that is only looking gives way. */
+  requireFree(): void {
+    const obstacle = this.obstacle()
+    if (obstacle) throw obstacle
+    const { turn } = this
+    if (!turn) return
+    turn.interrupt({ cause: 'stop', detail: 'Something else took the bench.' }, false)
+    turn.secured(this.trips)
+    turn.release()
+    this.watchLeftRunning()
+    void this.closeLinks()
+  }
+
+  /** What the gate says to some work, with the bench and the ledger as they are now. */
+  admit(application: Application): Permit | BenchError {
+    const { log, clock } = this.ports
+    const { state: bench, crashed } = this.outputs
+    return admit(application, {
+      record: log.state.newest,
+      ledgerFailure: log.failure,
+      bench,
+      crashed,
+      nowMs: clock.dateMs(),
+    })
+  }
+
+  /** Gives the bench to a holder. */
+  begin(permit: Permit, ticket: Ticket, holder: Holder): Turn {
+    if (ticket.overtaken)
+      throw new BenchError('stopped', 'Stop came before this began.', 'Try again if it is still wanted.')
+    this.requireFree()
+    const turn: Turn = new Turn(holder, permit, this.realDevices(permit.grant), {
+      end: (ending, scope) => void this.end(ending, scope),
+      release: () => this.take({ type: 'release', holder: turn }),
+    })
+    if (this.watch?.stopped && permit.purpose !== 'rehearsal' && permit.purpose !== 'hand') this.watch = null
+    this.take({ type: 'begin', holder: turn })
+    return turn
+  }
+
+  /** Ends what is under way, and runs the lists. It waits for nothing before the first byte, and never fails. */
+  stop(ending: Ending, scope: Scope): Promise<void> {
+    this.ticket.overtaken = true
+    this.ticket = { overtaken: false }
+    return this.end(ending, scope)
+  }
+
+  /** Marks the links of devices as out of reach until the function that it gives is called. */
+  lend(access: Access, devices: Device[]): () => void {
     let giveBack = (): void => {}
     const back = new Promise<void>((resolve) => (giveBack = resolve))
-    for (const { name } of devices) this.lent.set(name, back)
+    const links = devices.map((device) => this.broker.linkOf(access, device))
+    for (const link of links) this.leased.set(link, back)
     return () => {
-      for (const { name } of devices) this.lent.delete(name)
+      for (const link of links) this.leased.delete(link)
       giveBack()
     }
   }
 
-  /** Runs the lists in bench.yaml's order, then closes every session. Never fails. Gives each device's log. */
-  secure(reach: Reach): Promise<Map<string, string[]>> {
-    const pass = this.securing.then(async () => {
-      const logs = new Map<string, string[]>()
-      for (const record of this.due(reach)) {
-        await this.lent.get(record.name)
-        const { log, ...outcome } = await this.secureOne(record, reach)
-        logs.set(record.name, log)
-        this.set(record, { ...outcome, leftRunning: outcome.state === 'LIVE' })
-      }
-      if (logs.size && !this.armed) this.states.guardian = null
-      if (logs.size) await atMost(SAVE_WAIT_MS, this.states.save())
-      if (!this.armed) this.ports.guardian?.dismiss()
-      await this.broker.closeAll()
-      return logs
-    })
-    this.securing = pass
-    return pass
+  /** Takes the operator's word that the named rows of `describe` are safe. */
+  async confirm(operator: string, devices: Device[], names: string[]): Promise<void> {
+    await Promise.all(this.securing.values())
+    await this.refresh()
+    for (const { name, output } of this.rows(devices)) {
+      if (output && isTroubled(output.state) && names.includes(name)) this.settle(output, statedSafe(operator))
+    }
+    await this.outputs.save()
   }
 
-  /** The guardian's ending, for what a dead owner left armed. A device is tried again only if it got none of its list. */
-  async rescue(cause: 'died' | 'froze'): Promise<void> {
-    const isGuarded = (record: DeviceRecord): boolean => {
-      const device = this.deviceOf(record)
-      return record.state === 'UNKNOWN' && device?.guardian === true && device.connection.kind !== 'simulator'
-    }
-    let due = this.due('all').filter(isGuarded)
-    if (due.length) await this.log.note({ type: 'guardian', cause, devices: due.map(({ name }) => name) })
-    for (const pauseMs of RESCUE_PAUSES_MS) {
-      if (due.length && pauseMs) await delay(pauseMs)
-      const unreached: DeviceRecord[] = []
-      for (const record of due) {
-        const { log, state, detail } = await this.secureOne(record, 'abort')
-        const reached =
-          log.length === 0 || this.broker.identityOf(record.name) !== null || this.broker.isOpen(record.name)
-        if (!reached && pauseMs !== RESCUE_PAUSES_MS.at(-1)) unreached.push(record)
-        else this.set(record, { state, detail: state === 'SAFE' ? 'Read back by the guardian.' : detail }, log)
-      }
-      due = unreached
-    }
-    this.states.guardian = null
-    await atMost(SAVE_WAIT_MS, this.states.save())
-    await this.broker.closeAll()
-  }
-
-  /** Takes the operator's word that UNCONFIRMED devices are safe. */
-  async confirm(operator: string, names: string[]): Promise<void> {
-    await this.securing
-    for (const record of this.states.devices.values()) {
-      if (record.state === 'UNCONFIRMED' && names.includes(record.name)) this.set(record, statedSafe(operator))
-    }
-    await this.states.save()
-  }
-
-  /** Takes what the operator found after a crash. What they did not find safe stays in front of them. */
+  /** Takes what the operator found of the whole bench. What they did not find safe stays in front of them. */
   async reconcile(operator: string, safe: boolean): Promise<void> {
-    await this.securing
-    for (const record of this.states.devices.values()) {
-      // Their eyes outrank a readback.
-      const doubted = !safe && this.crashed && record.state === 'SAFE'
-      if (record.state !== 'UNKNOWN' && record.state !== 'UNCONFIRMED' && !doubted) continue
-      this.set(record, safe ? statedSafe(operator) : unconfirmed(record.name, `${operator} did not find it safe.`))
+    await Promise.all(this.securing.values())
+    for (const output of this.outputs.all) {
+      const interrupted = output.interrupted && this.outputs.isOwn(output)
+      const found = reconciled({ ...output, interrupted }, operator, safe)
+      if (found.state !== output.state || found.detail !== output.detail) this.settle(output, found)
+      if (interrupted) this.outputs.change(output, { interrupted: false, guardian: null })
     }
-    this.states.crashed = false
-    this.states.guardian = null
-    await this.states.save()
-    this.ports.changed()
+    await this.outputs.save()
+    this.ports.changed?.()
   }
 
-  private due(reach: Reach): DeviceRecord[] {
-    const isDue = ({ name, state }: DeviceRecord): boolean =>
-      reach === 'all' ? state !== 'IDLE' && state !== 'SAFE' : this.isArmed(name)
-    // No other device waits while a leased command cleans up.
-    const waits = ({ name }: DeviceRecord): number => Number(this.lent.has(name))
-    const place = (record: DeviceRecord): number =>
-      this.grantOf(record)?.devices.findIndex(({ name }) => name === record.name) ?? 0
-    return [...this.states.devices.values()].filter(isDue).sort((a, b) => waits(a) - waits(b) || place(a) - place(b))
+  /** Takes in what other workspaces have done to the station's outputs. */
+  async refresh(): Promise<void> {
+    if (await this.outputs.refresh()) this.ports.changed?.()
   }
 
-  private grantOf(record: DeviceRecord): Grant | undefined {
-    return this.log.state.grants.get(record.grant)?.grant
-  }
-
-  private deviceOf(record: DeviceRecord): Device | undefined {
-    const grant = this.grantOf(record)
-    return grant && pinnedSetup(grant).devices.find(({ name }) => name === record.name)
-  }
-
-  private async secureOne(record: DeviceRecord, reach: Reach): Promise<Secured> {
-    try {
-      const grant = this.grantOf(record)
-      const device = this.deviceOf(record)
-      if (!grant || !device) throw new Error('Its safe list cannot be read from the ledger.')
-      if (reach === 'finish' && device.finish) return await runFinishList(this.broker, grant, device, device.finish)
-      return await runSafeList(this.broker, grant, device, reach === 'finish')
-    } catch (error) {
-      return { ...unconfirmed(record.name, toFailure(error).message), log: [] }
+  /** Ends the work that needs a grant as soon as the grant expires. */
+  watchExpiry(): void {
+    const { log, clock } = this.ports
+    const record = log.state.newest
+    if (record && !record.lapsed && lapseOf(record, clock.dateMs()))
+      void log.note({ type: 'expiry', grant: record.grant.id })
+    const permit = this.machine.phase === 'held' ? this.machine.holder.access.permit : null
+    const needsGrant = permit && permit.purpose !== 'rehearsal' && record?.lapsed === 'expired'
+    if (needsGrant && extentOf(permit, record, clock.dateMs()) === 'nothing') {
+      void this.stop({ cause: 'expired', detail: 'The approval expired.' }, 'abort')
     }
+    this.cancelExpiry = clock.after(EXPIRY_POLL_MS, () => this.watchExpiry(), true)
   }
 
-  private arm(device: Device, grant: Grant): Promise<void> {
-    const { name } = device
-    const pending = this.arming.get(name)
-    if (pending && this.isArmed(name) && this.states.devices.get(name)?.grant === grant.id) return pending
-    const simulated = this.ports.isSimulated(device)
-    const record = { name, simulated, grant: grant.id, stated: false, leftRunning: false }
-    this.states.devices.set(name, {
-      ...record,
-      state: 'LIVE',
-      detail: 'Being driven.',
-      since: new Date().toISOString(),
+  /** Watches the trips for as long as a finish list has left one of this workspace's outputs running. */
+  watchLeftRunning(): void {
+    const running = this.outputs.all.find((output) => output.leftRunning && this.outputs.isOwn(output))
+    const grant = running && !this.closed && this.ports.log.state.newest?.grant
+    if (grant) this.watchTrips(grant)
+    else if (!this.armed) this.watch?.stop()
+  }
+
+  /** Closes the links that no trip needs, or only the one given. */
+  closeLinks(only?: string): Promise<void> {
+    const { watch } = this
+    return this.broker.close((link) => (only ?? link) !== link || (watch?.stopped === false && watch.links.has(link)))
+  }
+
+  async close(ending: Ending): Promise<void> {
+    this.closed = true
+    this.cancelExpiry?.()
+    await this.stop(ending, 'abort')
+  }
+
+  /** Gives an output its new condition. The guardian's has a `log` of what was sent. */
+  settle(output: Output, condition: Condition, log?: string[]): void {
+    const { state, detail } = condition
+    this.outputs.settle(output, condition)
+    void this.ports.log.note({ type: 'bench', device: output.name, state, detail, log, output: output.id })
+    this.ports.changed?.()
+  }
+
+  private take(input: Input<Turn>): void {
+    this.machine = transition(this.machine, input)
+    this.ports.changed?.()
+  }
+
+  private rows(devices: Device[]): ReturnType<typeof describeOutputs> {
+    return describeOutputs(devices, this.ports.log.state.newest?.grant ?? null, this.outputs, this.wiring)
+  }
+
+  private placeOf(grant: Grant, device: Device): Place {
+    const link = this.wiring.linkOf(device, grantedDevice(grant, device.name)?.unit ?? '')
+    return { device, link, simulated: this.wiring.isSimulated(device) }
+  }
+
+  private realDevices(grant: Grant): Set<string> {
+    return new Set(pinnedSetup(grant).devices.flatMap((device) => (this.wiring.isSimulated(device) ? [] : device.name)))
+  }
+
+  /** An ending that the bench itself asks for. It spoils the work that it cuts short, even in its finish lists. */
+  private alarm(ending: Ending, scope: Scope): Promise<void> {
+    this.turn?.interrupt(ending, true)
+    return this.stop(ending, scope)
+  }
+
+  private async end(ending: Ending, scope: Scope): Promise<void> {
+    const { clock, guardian } = this.ports
+    const { turn } = this
+    const isNormal = scope === 'finish' && turn !== null && this.machine.phase === 'held'
+    this.take({ type: 'end' })
+    turn?.interrupt(ending, false)
+    if (isNormal) this.finishing = new AbortController()
+    else if (scope !== 'finish') {
+      this.finishing?.abort(new BenchError('stopped', ending.detail, ''))
+      this.watch?.stop()
+    }
+    const finish =
+      isNormal && this.finishing
+        ? { ...turn.access, permit: permitEnding(turn.access.permit, 'finish'), signal: this.finishing.signal }
+        : null
+
+    const own = this.due(scope).filter((output) => this.outputs.isOwn(output))
+    const passes = [this.secure(own, finish, turn)]
+    if (scope === 'all') {
+      // Another workspace may have dealt with its outputs, or left more, since they were last read.
+      await atMost(DISK_WAIT_MS, this.refresh(), clock)
+      passes.push(
+        this.secure(
+          this.due(scope).filter(({ id }) => !own.some((each) => each.id === id)),
+          null,
+          turn,
+        ),
+      )
+    }
+    await Promise.all([...passes, ...this.securing.values()])
+
+    if (!this.armed) for (const output of own) this.outputs.change(output, { guardian: null })
+    await atMost(DISK_WAIT_MS, this.outputs.save(), clock)
+    if (!this.armed) guardian?.dismiss()
+    const trips = this.trips
+    this.watchLeftRunning()
+    await this.closeLinks()
+    this.take({ type: 'secured' })
+    if (this.machine.phase === 'recording') this.machine.holder.secured(trips)
+  }
+
+  /** The outputs that an ending reaches, in bench.yaml's order. */
+  due(scope: Scope): Output[] {
+    const { outputs } = this
+    const units = this.ports.log.state.newest?.grant.devices.map(({ unit }) => unit) ?? []
+    const isOnThisBench = (output: Output): boolean =>
+      outputs.isOwn(output) || outputs.isAbandoned(output) || units.includes(output.unit)
+    const place = (output: Output): number => {
+      const device = findDeviceOf(output)
+      return device ? pinnedSetup(output).devices.indexOf(device) : 0
+    }
+    return outputs.all
+      .filter((output) => isReached(scope, output, outputs.armedHere.includes(output), isOnThisBench(output)))
+      .sort((a, b) => place(a) - place(b))
+  }
+
+  private async secure(due: Output[], finish: Access | null, turn: Turn | null): Promise<void> {
+    const outputs = due.filter((output) => !this.securing.has(output))
+    const leased = (output: Output): Promise<void> | null => {
+      const device = findDeviceOf(output)
+      return (device && this.leased.get(this.wiring.linkOf(device, output.unit))) ?? null
+    }
+    const settled = secureInOrder(this.broker, outputs, { finish, leased }).map(({ output, secured }) => {
+      const done = secured.then(({ condition, log }) => {
+        this.securing.delete(output)
+        if (this.outputs.isOwn(output)) turn?.logs.set(output.name, log)
+        this.settle(output, condition)
+      })
+      this.securing.set(output, done)
+      return done
     })
-    this.ports.changed()
-    prepareEnding(this.log.state.grants.get(grant.id)?.grant ?? grant)
-    if (this.ports.guardian && needsGuardian(device)) this.states.guardian = this.ports.guardian.engage()
-    const saved = this.states.save()
-    this.arming.set(name, saved)
-    return saved
+    await Promise.all(settled)
   }
 
-  private set(
-    record: DeviceRecord,
-    change: Pick<DeviceRecord, 'state' | 'detail'> & Partial<DeviceRecord>,
-    log?: string[],
-  ): void {
-    Object.assign(record, { stated: false, leftRunning: false, since: new Date().toISOString() }, change)
-    void this.log.note({ type: 'bench', device: record.name, state: record.state, detail: record.detail, log })
-    this.ports.changed()
+  /** The trips are watched from before anything is driven. A shutdown on its own may go on with a trip still broken. */
+  private async beforeDriving({ permit, signal }: Access, request: Request): Promise<void> {
+    const switchesOn = request.class === 'actuate' && !request.towardsSafe
+    if (permit.purpose === 'shutdown' && !switchesOn) return
+    signal.throwIfAborted()
+    const watch = this.watchTrips(permit.grant)
+    if (watch && !request.towardsSafe) await abortable(watch.ready, signal)
+  }
+
+  private watchTrips(grant: Grant): TripWatch | null {
+    if (this.watch && !this.watch.stopped && this.watch.grant.id === grant.id) return this.watch
+    this.watch?.stop()
+    if (pinnedSetup(grant).trips.length === 0) return (this.watch = null)
+    const fired = ({ name }: { name: string }, detail: string): void => {
+      const ended = this.alarm({ cause: 'failed', detail }, 'all')
+      void this.ports.log.note({ type: 'trip', grant: grant.id, watch: name, detail })
+      this.ports.tripped?.(this.trips, grant, ended)
+    }
+    return (this.watch = new TripWatch(grant, this.realDevices(grant), {
+      broker: this.broker,
+      fired,
+      changed: () => this.ports.changed?.(),
+    }))
+  }
+
+  private async arm(access: Access, device: Device, request?: Request): Promise<void> {
+    const { log, clock, guardian } = this.ports
+    const { permit, signal } = access
+    const { grant } = permit
+    // An ending has looked at what is armed already, and would miss this.
+    signal.throwIfAborted()
+    const isNew = !this.outputs.isArmed(device)
+    const identity = log.state.grants.get(grant.id)?.identities.get(device.name) ?? null
+    const post = guardian && needsGuardian(device) ? guardian.engage() : null
+    const saved = this.outputs.arm({ ...this.placeOf(grant, device), grant, identity }, post)
+    if (isNew) this.ports.changed?.()
+    if (request?.class === 'actuate') this.outputs.switched(device, !request.towardsSafe)
+    // Nothing is switched on until a kill could no longer hide it.
+    const mayBeUnrecorded =
+      !PURPOSES[permit.purpose].waitsForDisk && request && (request.towardsSafe || request.class === 'write')
+    await (mayBeUnrecorded ? atMost(URGENT_WAIT_MS, saved, clock) : abortable(saved, signal))
   }
 }

@@ -1,294 +1,322 @@
-import { BenchError } from '../../shared/errors'
-import type { Listing } from '../../shared/model/gate'
-import { decideLease } from '../gate/decide'
-import { abortable, sleep } from '../system/time'
-import { type Authority, Clearance, type ClearancePorts } from './clearance'
-import type { PluggedConnection } from '../instruments/connection'
+import { BenchError, toFailure } from '../../shared/errors'
+import type { Ending } from '../../shared/model/run'
+import { grantedDevice, lapseOf, refusal } from '../gate/grant'
+import { type Extent, PURPOSES } from '../gate/purposes'
+import { extentOf, identifyRefusal, leaseRefusal, type Request, sendRefusal } from '../gate/send'
 import type { FrameSink } from '../instruments/frames'
 import type { Command, Device } from '../instruments/model'
-import { pacingOf, UNPACED } from '../instruments/pacing'
 import { LineFramer } from '../instruments/protocols/line-framer'
+import type { Receipt } from '../instruments/protocols/protocol'
 import { type Flow, Stream } from '../instruments/protocols/stream/stream'
 import { describeBytes, NO_PROFILE } from '../instruments/raw'
-import { type Handover, Reach, type ReachPorts, SIMULATED } from './reach'
-import { quote } from '../instruments/reply'
-import { type Monitor, Session } from '../instruments/session'
-import { requireSettings, settle } from './settings'
-import { listAll, nominateNow } from '../instruments/transports'
-import * as readiness from '../instruments/transports/readiness'
-import { watchUnits } from '../instruments/transports/hot-plug'
-import { type Whereabouts, whereIs } from '../instruments/transports/whereabouts'
-import { listenRequestOf, nameOf, openRequestOf, requestOf, wireOf } from '../instruments/wire'
+import type { Monitor } from '../instruments/session'
+import { pinnedSetup } from '../instruments/setup'
+import { bareRequest, nameOf, openRequestOf, requestOf, wireOf } from '../instruments/wire'
+import type { Clock } from '../system/clock'
+import { abortable } from '../system/time'
+import type { Access } from './access'
+import { Exchange } from './exchange'
+import { type Connected, type Link, type LinkPorts, Links, record, requireFit } from './links'
+import { devicesOnLink, leasedLink } from './sharing'
+import type { Handover } from './wiring'
 
-export type { Authority, Handover }
-export type BrokerPorts = ClearancePorts & ReachPorts
-
-interface Slot {
-  session: Session | null
-  queue: Promise<unknown>
-  /** Whose command has the device now. */
-  authority: Authority | null
-  /** Whether it has been leased since it was last opened. */
-  leased: boolean
-  mayBeReflashed: boolean
+export interface BrokerPorts extends LinkPorts {
+  /** Is awaited before a request that changes a device joins the queue for its link. */
+  beforeDriving(access: Access, request: Request): Promise<void>
+  arm(access: Access, device: Device, request?: Request): Promise<void>
+  mayBeOn(access: Access, device: Device): boolean
+  /** Ends what is under way, and runs the safe lists. */
+  alarm(ending: Ending): void
 }
 
-const UNUSED: Slot = { session: null, queue: Promise.resolve(), authority: null, leased: false, mayBeReflashed: false }
+/** Takes the reply, if there is one. It holds only once its receipt, if it has one, has been verified. */
+export type Reader<T> = (reply: string | null, receipt: Receipt | null) => T
 
-/** A device that may still be starting: its identity is asked for until the deadline, and all it says is overheard. */
-interface Booting {
-  deadline: number
-  overhear(bytes: Buffer): void
-}
-
-function usable({ session }: Slot, { grant }: Authority): Session | null {
-  return session && !session.ended && session.grant === grant.id ? session : null
-}
-
-async function identify(session: Session, signal: AbortSignal, deadline: number): Promise<string | null> {
-  for (;;) {
-    try {
-      return await session.protocol.identify(signal)
-    } catch (error) {
-      if (signal.aborted || session.ended || performance.now() >= deadline) throw error
-    }
-  }
-}
-
-/** The only way to a device: decide, log, send. */
+/** The only way to a device: ask the gate, log, send. */
 export class Broker {
-  private readonly slots = new Map<string, Slot>()
-  private readonly monitors = new Map<string, Monitor | null>()
-  private readonly clearance: Clearance
-  private readonly reach: Reach
+  readonly clock: Clock
+  private readonly links: Links
 
   constructor(private readonly ports: BrokerPorts) {
-    this.clearance = new Clearance(ports)
-    this.reach = new Reach(ports)
+    this.clock = ports.clock
+    this.links = new Links(ports)
   }
 
-  static list(): Promise<Listing> {
-    return listAll()
+  isOpen(device: Device): boolean {
+    return this.links.last(device)?.session.ended === null
   }
 
-  /** Whether this computer could reach a device. Nothing is opened. */
-  static readonly readiness = readiness
-
-  /** Gives the listing now and at each change, until the function that it returns is called. */
-  static watch(changed: (listing: Listing) => void): () => void {
-    return watchUnits(changed)
-  }
-
-  static nominate(connection: PluggedConnection): ReturnType<typeof nominateNow> {
-    return nominateNow(connection)
-  }
-
-  static whereIs({ name, connection }: Device, unitKey: string): Promise<Whereabouts> {
-    return whereIs(name, connection, unitKey)
-  }
-
-  isOpen(name: string): boolean {
-    return this.slots.get(name)?.session?.ended === null
-  }
-
-  identityOf(name: string): string | null {
-    return this.slots.get(name)?.session?.identity ?? null
+  identityOf(device: Device): string | null {
+    return this.links.last(device)?.instrument.identified?.identity ?? null
   }
 
   /**
-   * Carries out a command, opening the device if need be. `read` is given the reply, if there is one; when it throws,
-   * the next reply is not believed until both sides are in step again.
+   * Carries out a command, opening the device if need be. When `read` throws, the next reply is not believed until both
+   * sides are in step again. `restarts` says that the device may now leave the bus.
    */
-  execute<T>(authority: Authority, command: Command, read: (reply: string | null) => T): Promise<T> {
-    return this.inTurn(authority, command.device, nameOf(command), async (slot) =>
-      read(await this.carryOut(slot, authority, command)),
-    )
+  async execute<T>(access: Access, command: Command, read: Reader<T>, restarts: boolean = false): Promise<T> {
+    const { device, operation } = command
+    const request = requestOf(command)
+    if (request.class !== 'read') await this.beforeDriving(access, device, request)
+    return this.inTurn(access, device, request, async (link) => {
+      const prepare = async (): Promise<void> => {
+        const { send, query } = wireOf(command)
+        // The readbacks before it took time, and a write that is refused is neither armed nor logged.
+        link.job?.check()
+        await this.prepare(access, device, request, command.kind === 'set' || !query ? send : [...send, query])
+        link.restarting = restarts
+      }
+      const connected = await this.connect(link, access, device)
+      const exchange = this.exchange(connected, access, device, prepare)
+      const reply = await exchange.carryOut(command, restarts)
+      const result = read(reply, exchange.receipt)
+      // A preset or a reset acts on every channel of an instrument.
+      const wide = request.class !== 'read' && (command.kind !== 'set' || !operation.readback)
+      if (wide && !request.towardsSafe && !restarts) await this.recheckOthers(link, access, device, nameOf(command))
+      return result
+    })
+  }
+
+  /** The same, for a reply that is relied on at once. */
+  async executeVerified<T>(access: Access, command: Command, read: (reply: string | null) => T): Promise<T> {
+    const { result, receipt } = await this.execute(access, command, (reply, receipt) => ({
+      result: read(reply),
+      receipt,
+    }))
+    const fault = await this.verify(access, command.device, receipt)
+    if (fault) throw fault
+    return result
+  }
+
+  /** Sees whether the link was in step for a receipt's replies. Gives why not, or null. */
+  async verify(access: Access, device: Device, receipt: Receipt | null, brief?: boolean): Promise<BenchError | null> {
+    const isSafeList = access.permit.purpose === 'safe'
+    if (!receipt?.open && !isSafeList) return receipt?.fault ?? null
+    try {
+      await this.inTurn(access, device, null, async (link) => {
+        if (!receipt?.open && !isSafeList) return
+        const { protocol, instrument } = await this.connect(link, access, device)
+        if (receipt?.open) await protocol.verify(access.signal, brief)
+        if (isSafeList) await requireFit(instrument, access.signal)
+      })
+      return receipt?.fault ?? null
+    } catch (error) {
+      access.signal.throwIfAborted()
+      return receipt?.fault ?? BenchError.from(toFailure(error))
+    }
   }
 
   /** Awaits a line that a device sends unasked. One that has just been flashed may take until the deadline to answer. */
   listen(
-    authority: Authority,
+    access: Access,
     device: Device,
     wanted: (line: string) => boolean,
-    deadline: number,
+    deadlineMs: number,
   ): Promise<string | null> {
-    return this.inTurn(authority, device, `${device.name}.listen`, async (slot) => {
-      this.clearance.permit(authority, listenRequestOf(device))
+    return this.inTurn(access, device, bareRequest(device, 'listen', 'read'), async (link) => {
       const framer = new LineFramer(device.profile?.terminator ?? '\n')
       let heard: string | undefined
-      const overhear = (bytes: Buffer): void => void (heard ??= framer.push(bytes).find(wanted))
-      slot.mayBeReflashed ||= slot.leased
-      const session = usable(slot, authority) ?? (await this.open(slot, authority, device, { deadline, overhear }))
-      return heard ?? session.protocol.listen(wanted, deadline, authority.signal)
+      const overhear: Monitor = (direction, bytes) => {
+        if (direction === 'received') heard ??= framer.push(bytes).find(wanted)
+      }
+      if (link.firmware === 'leased') link.firmware = 'reflashed'
+      link.restarting = true
+      if (!this.isOpen(device)) link.monitors.add(overhear)
+      const { protocol } = await this.connect(link, access, device, deadlineMs).finally(() =>
+        link.monitors.delete(overhear),
+      )
+      const line = heard ?? (await protocol.listen(wanted, deadlineMs, access.signal))
+      link.restarting = false
+      return line
     })
   }
 
   /** Gives a sink the device's frames. Those since the last command count if asked for, or if this opened the device. */
-  stream(authority: Authority, device: Device, sink: FrameSink, sinceLastSend: boolean): Promise<Flow> {
-    return this.inTurn(authority, device, `${device.name}.stream`, async (slot) => {
-      this.clearance.permit(authority, listenRequestOf(device))
-      const open = usable(slot, authority)
-      const { protocol } = open ?? (await this.open(slot, authority, device))
-      if (protocol instanceof Stream) return protocol.flowTo(sink, sinceLastSend || !open)
+  stream(access: Access, device: Device, sink: FrameSink, sinceLastSend: boolean): Promise<Flow> {
+    return this.inTurn(access, device, bareRequest(device, 'stream', 'read'), async (link) => {
+      const wasOpen = this.isOpen(device)
+      const { protocol } = await this.connect(link, access, device)
+      if (protocol instanceof Stream) return protocol.flowTo(sink, sinceLastSend || !wasOpen)
       throw new BenchError('input', `${device.name} does not stream.`, 'Poll its readings instead.')
     })
   }
 
   /**
-   * Lets go of a device for one of the project's own commands, once it has proved to be the approved unit. One that
-   * says nothing is handed over all the same, as a board that waits for its firmware must be.
+   * Lets go of a device's whole link for one of the project's own commands, once its units have proved to be the approved
+   * ones. One that says nothing is handed over all the same, as a board that waits for its firmware must be.
    */
-  handOver(authority: Authority, device: Device): Promise<Handover> {
-    return this.inTurn(authority, device, `A lease of ${device.name}`, async (slot) => {
-      this.clearance.permit(authority, null)
-      const refusal = decideLease(authority.grant, device.name)
-      if (refusal) throw refusal
-      const { profile, connection } = device
-      if (profile?.identity && !profile.openActuates && connection.kind !== 'external' && !usable(slot, authority)) {
-        await this.open(slot, authority, device).catch((error: unknown) => {
+  async handOver(access: Access, device: Device): Promise<Handover> {
+    const { wiring } = this.ports
+    const { grant } = access.permit
+    const devices = devicesOnLink(wiring, grant, device)
+    const request = bareRequest(device, 'lease', 'actuate')
+    const refused = (): BenchError | null => this.leaseRefusal(access, [device])
+    if (!refused()) await this.ports.beforeDriving(access, request)
+    const job = async (link: Link): Promise<Handover> => {
+      for (const each of devices) {
+        if (!each.profile?.identity || each.profile.openActuates || each.connection.kind === 'external') continue
+        await this.links.connect(link, access, each).catch((error: unknown) => {
           if (!(error instanceof BenchError) || (error.code !== 'reply' && error.code !== 'device')) throw error
         })
       }
-      await slot.session?.end(null)
-      const handover = await this.reach.forLease(device, authority.grant)
-      await this.clearance.arm(authority, device).catch(async (error: unknown) => {
+      await link.session?.end(null)
+      const handover = await wiring.handOver(device, grantedDevice(grant, device.name)?.unit ?? '')
+      try {
+        await Promise.all(devices.map((each) => this.ports.arm(access, each, request)))
+      } catch (error) {
         await handover.release()
         throw error
-      })
-      Object.assign(slot, { leased: true, mayBeReflashed: 'also' in connection && Boolean(connection.also?.length) })
+      }
+      link.firmware = 'also' in device.connection && device.connection.also?.length ? 'reflashed' : 'leased'
       return handover
-    })
+    }
+    return this.enqueue(access, device, `A lease of ${device.name}`, refused, job)
   }
 
   /** Sends bytes outside the profile. With none, it only opens the device. */
-  sendRaw(authority: Authority, device: Device, bytes: Buffer): Promise<void> {
-    const { grant, purpose, signal } = authority
-    const request = { device: device.name, operation: 'terminal', class: 'raw' } as const
-    return this.inTurn(authority, device, `${device.name}.terminal`, async (slot) => {
-      this.clearance.permit(authority, { ...request, value: null, towardsSafe: false })
-      const session = usable(slot, authority) ?? (await this.open(slot, authority, device))
+  async sendRaw(access: Access, device: Device, bytes: Buffer): Promise<void> {
+    const request = bareRequest(device, 'terminal', 'raw')
+    if (bytes.length) await this.beforeDriving(access, device, request)
+    return this.inTurn(access, device, request, async (link) => {
+      const connected = await this.connect(link, access, device)
       if (bytes.length === 0) return
-      await this.clearance.arm(authority, device)
-      await this.clearance.record(authority, {
-        type: 'send',
-        grant: grant.id,
-        ...request,
-        wire: [describeBytes(bytes)],
-        purpose,
-      })
-      await session.writeRaw(bytes, signal)
+      await this.prepare(access, device, request, [describeBytes(bytes)])
+      for (const each of this.onLink(access, device)) this.links.last(each)?.set.clear()
+      await connected.session.writeRaw(device.profile ?? NO_PROFILE, bytes, access.signal)
+      // A readback would cut into a line that is still being typed.
+      if (connected.session.midLine) return
+      await this.exchange(connected, access, device).recheck('raw bytes')
+      await this.recheckOthers(link, access, device, 'raw bytes')
     })
   }
 
-  /** Shows all that passes to and from a device, until it is called with null. It opens nothing. */
-  monitor(name: string, monitor: Monitor | null): void {
-    this.monitors.set(name, monitor)
+  /** Shows all that passes on a device's link, until the function that it gives is called. It opens nothing. */
+  monitor(access: Access, device: Device, monitor: Monitor): () => void {
+    const { monitors } = this.links.of(access, device)
+    monitors.add(monitor)
+    return () => monitors.delete(monitor)
   }
 
-  async close(name: string): Promise<void> {
-    await this.slots.get(name)?.session?.end(null)
+  onLink({ permit }: Pick<Access, 'permit'>, device: Device): Device[] {
+    return devicesOnLink(this.ports.wiring, permit.grant, device)
   }
 
-  async closeAll(): Promise<void> {
-    await Promise.all([...this.slots.keys()].map((name) => this.close(name)))
+  linkOf(access: Pick<Access, 'permit'>, device: Device): string {
+    return this.links.of(access, device).key
   }
 
-  /** Gives a job the device to itself. What waited while the device was lost is not carried over to its return. */
-  private inTurn<T>(authority: Authority, device: Device, what: string, job: (slot: Slot) => Promise<T>): Promise<T> {
-    const slot = this.slots.get(device.name) ?? { ...UNUSED }
-    this.slots.set(device.name, slot)
-    const openWhenQueued = slot.session?.ended ? null : slot.session
-    const turn = slot.queue.then(async () => {
+  extentOf({ permit }: Access): Extent {
+    return extentOf(permit, this.ports.log.state.grants.get(permit.grant.id), this.clock.dateMs())
+  }
+
+  leaseRefusal({ permit }: Pick<Access, 'permit'>, devices: Device[]): BenchError | null {
+    const { wiring, log } = this.ports
+    const links = devices.map((device) => leasedLink(wiring, permit.grant, device))
+    return leaseRefusal(permit, links, log.state.grants.get(permit.grant.id), this.clock.dateMs())
+  }
+
+  close(keep: (link: string) => boolean): Promise<void> {
+    return this.links.close(keep)
+  }
+
+  private refusalOf({ permit }: Access, device: Device, request: Request | null): BenchError | null {
+    const { log, clock } = this.ports
+    const { id } = permit.grant
+    const [record, nowMs] = [log.state.grants.get(id), clock.dateMs()]
+    // An expiry is recorded when it is first seen, which makes it final.
+    if (record && !record.lapsed && lapseOf(record, nowMs)) void log.note({ type: 'expiry', grant: id })
+    return request ? sendRefusal(permit, request, record, nowMs) : identifyRefusal(permit, device.name, record, nowMs)
+  }
+
+  private async beforeDriving(access: Access, device: Device, request: Request): Promise<void> {
+    if (access.permit.purpose === 'safe' || this.refusalOf(access, device, request)) return
+    await this.ports.beforeDriving(access, request)
+  }
+
+  private async prepare(access: Access, device: Device, request: Request, wire: string[]): Promise<void> {
+    const { grant, purpose } = access.permit
+    if (purpose !== 'safe') await this.ports.arm(access, device, request)
+    const sent = { device: device.name, operation: request.operation, class: request.class, wire }
+    await record(this.ports, access, { type: 'send', grant: grant.id, ...sent, purpose: PURPOSES[purpose].logged })
+  }
+
+  private connect(link: Link, access: Access, device: Device, deadlineMs?: number): Promise<Connected> {
+    const opening = this.isOpen(device) ? null : openRequestOf(device)
+    const refused = opening && this.refusalOf(access, device, opening)
+    return refused ? Promise.reject(refused) : this.links.connect(link, access, device, deadlineMs)
+  }
+
+  private exchange(
+    connected: Connected,
+    access: Access,
+    device: Device,
+    prepare = async (): Promise<void> => {},
+  ): Exchange {
+    const { clock, alarm, mayBeOn } = this.ports
+    return new Exchange(connected, access, device, { clock, alarm, prepare, mayBeOn: () => mayBeOn(access, device) })
+  }
+
+  private async recheckOthers(link: Link, access: Access, device: Device, after: string): Promise<void> {
+    if (access.permit.purpose === 'safe') return
+    const instrument = this.links.last(device)?.instrument
+    for (const other of this.onLink(access, device)) {
+      if (other === device || !this.ports.mayBeOn(access, other)) continue
+      const connected = await this.connect(link, access, other)
+      if (connected.instrument === instrument) await this.exchange(connected, access, other).recheck(after)
+    }
+  }
+
+  /** A null request only asks the unit who it is. */
+  private inTurn<T>(
+    access: Access,
+    device: Device,
+    request: Request | null,
+    job: (link: Link) => Promise<T>,
+  ): Promise<T> {
+    const what = `${device.name}.${request?.operation ?? 'identity'}`
+    return this.enqueue(access, device, what, () => this.refusalOf(access, device, request), job)
+  }
+
+  /** Gives a job the link to itself. What waited while the link was lost is not carried over to its return. */
+  private enqueue<T>(
+    access: Access,
+    device: Device,
+    what: string,
+    refused: () => BenchError | null,
+    job: (link: Link) => Promise<T>,
+  ): Promise<T> {
+    const link = this.links.of(access, device)
+    const openWhenQueued = link.session?.ended ? null : link.session
+    const check = (): void => {
+      access.signal.throwIfAborted()
+      const error = refused()
+      if (error) throw error
+    }
+    const turn = link.queue.then(async () => {
       try {
-        slot.authority = authority
-        if (openWhenQueued?.ended && authority.purpose !== 'safe') {
+        link.job = { access, check }
+        check()
+        // The gate judged a request made from this profile and this safe list, so they must be the approved ones.
+        if (!pinnedSetup(access.permit.grant).devices.includes(device)) {
+          throw refusal(`${device.name} is not as it was approved.`)
+        }
+        if (openWhenQueued?.ended && access.permit.purpose !== 'safe') {
           throw new BenchError('device', `${device.name} went away before this was sent.`, 'Send it again.')
         }
-        return await job(slot)
+        const result = await job(link)
+        access.replied?.()
+        return result
       } catch (error) {
-        if (error instanceof BenchError && error.code === 'reply') slot.session?.protocol.distrust()
+        if (error instanceof BenchError && error.code === 'reply') this.links.last(device)?.protocol.distrust()
         if (error instanceof BenchError && error.code === 'refused') {
-          await this.ports.log.note({ type: 'refusal', request: what, reason: error.message })
+          // Whoever is next in the queue may be a safe list, so this is not awaited.
+          void this.ports.log.note({ type: 'refusal', request: what, reason: error.message })
         }
         throw error
       }
     })
-    slot.queue = turn.catch(() => {})
-    return abortable(turn, authority.signal)
+    // The job's own caller gets its failure.
+    link.queue = turn.catch(() => {})
+    return abortable(turn, access.signal)
   }
-
-  private async carryOut(slot: Slot, authority: Authority, command: Command): Promise<string | null> {
-    const { device, operation } = command
-    const { grant, purpose, signal } = authority
-    const request = requestOf(command)
-    const { send, query } = wireOf(command)
-    this.clearance.permit(authority, request)
-    const session = usable(slot, authority) ?? (await this.open(slot, authority, device))
-
-    if (request.class === 'actuate' && !request.towardsSafe && purpose !== 'safe') {
-      await requireSettings(session, grant, command, signal)
-    }
-    if (request.class !== 'read') {
-      const wire = command.kind === 'set' || !query ? send : [...send, query]
-      await this.clearance.arm(authority, device)
-      const sent = { device: device.name, operation: operation.name, class: request.class, wire, purpose }
-      await this.clearance.record(authority, { type: 'send', grant: grant.id, ...sent })
-      session.settled.delete(operation.name)
-    }
-    await session.protocol.send(operation, send, signal, purpose !== 'safe')
-    // A safe list's settings are read back once all of them have gone out.
-    if (command.kind === 'set' && purpose === 'safe') return null
-    const reply = query === null ? null : await session.protocol.query(operation, query, signal)
-    if (command.kind === 'set') settle(session, grant, command, reply)
-    return reply
-  }
-
-  /** Opens the approved unit, and lets nothing else through until it has proved who it is. */
-  private async open(slot: Slot, authority: Authority, device: Device, booting?: Booting): Promise<Session> {
-    const { name } = device
-    const profile = device.profile ?? NO_PROFILE
-    const { grant, purpose, signal } = authority
-    this.clearance.permit(authority, openRequestOf({ device }))
-    await slot.session?.end(null)
-
-    const { address, connect, release } = await this.reach.forSession(device, grant)
-    const session = new Session(name, profile, grant.id, {
-      overhear: booting?.overhear,
-      traffic: (direction, bytes) => this.monitors.get(name)?.(direction, bytes),
-      permit: () => this.clearance.permit(slot.authority ?? authority, null),
-      ended: async (lost) => {
-        await Promise.all([release(), this.ports.log.note({ type: 'session-end', device: name, lost })])
-      },
-    })
-    try {
-      if (profile.openActuates) await this.clearance.arm(authority, device)
-      // Linux raises DTR on every open, which restarts many boards.
-      const mayReset = profile.openActuates || device.connection.kind === 'serial'
-      await this.clearance.record(authority, { type: 'session', grant: grant.id, device: name, address, mayReset })
-      await session.connect(connect, address === SIMULATED ? UNPACED : pacingOf(device.connection), slot.session)
-      if (profile.settleMs) await sleep(profile.settleMs, signal)
-      session.identity = await identify(session, signal, booting?.deadline ?? 0)
-      // New firmware may give a new identity reply.
-      const pinned = slot.mayBeReflashed ? undefined : this.ports.log.state.grants.get(grant.id)?.identities.get(name)
-      if (pinned !== undefined && pinned !== session.identity) throw anotherUnit(name, pinned, session.identity ?? '')
-      if (pinned === undefined && session.identity !== null && purpose !== 'safe') {
-        await this.clearance.record(authority, {
-          type: 'identity',
-          grant: grant.id,
-          device: name,
-          identity: session.identity,
-        })
-      }
-    } catch (error) {
-      await session.end(null)
-      throw error
-    }
-    Object.assign(slot, { leased: false, mayBeReflashed: slot.mayBeReflashed && purpose === 'safe' })
-    return (slot.session = session)
-  }
-}
-
-function anotherUnit(name: string, pinned: string, found: string): BenchError {
-  const message = `${name} is another unit: it says ${quote(found)}, and the approved one said ${quote(pinned)}.`
-  return new BenchError('refused', message, 'Connect the approved unit, or approve this one.')
 }

@@ -1,10 +1,9 @@
 import type { Socket } from 'node:net'
 import type { Device } from '../instruments/model'
-import type { Site } from '../station/station'
 import { newAddress } from '../system/claim'
 import { detach } from '../system/spawn'
 import { markOf, type ProcessMark } from '../system/process-mark'
-import { type Beat, BEAT_MS, type Charge } from './guardian-terms'
+import { type Beat, BEAT_MS, type GuardianOptions } from './guardian-protocol'
 
 /** One that keeps dying is given up on until the bench is next armed. */
 const MAX_STARTS = 5
@@ -24,8 +23,7 @@ export class Guardian {
 
   constructor(
     private readonly script: string,
-    private readonly home: string,
-    private readonly site: Site,
+    private readonly place: Omit<GuardianOptions, 'owner' | 'address'>,
   ) {}
 
   /** Starts it if need be, and does not wait: one whose owner dies while it is starting acts all the same. */
@@ -59,10 +57,10 @@ export class Guardian {
 
   private start(address: string): void {
     if (this.starts++ >= MAX_STARTS) return
-    const charge: Charge = { home: this.home, site: this.site, owner: process.pid, address }
+    const options: GuardianOptions = { ...this.place, owner: process.pid, address }
     // A debugger's port, or a loader that the owner was given, is not for the guardian.
     const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: undefined }
-    const argv = [process.execPath, this.script, 'start', JSON.stringify(charge)]
+    const argv = [process.execPath, this.script, 'start', JSON.stringify(options)]
     try {
       const line = detach(argv, ['ignore', 'ignore', 'ignore', 'pipe'], env).stdio[3] as Socket
       this.line = line.on('error', () => {}).unref()

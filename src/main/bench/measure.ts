@@ -1,68 +1,73 @@
 import { BenchError } from '../../shared/errors'
-import { judge } from '../../shared/limit'
 import type { Measurement } from '../../shared/model/run'
-import type { Quantity } from '../../shared/quantity'
-import { sleep } from '../system/time'
-import type { Authority, Broker } from './broker'
-import type { Check, Measure } from '../instruments/model'
+import { type Subject, toMeasurement, voided } from '../gate/reading'
+import type { Device, Measure } from '../instruments/model'
+import { OutOfStep, type Receipt } from '../instruments/protocols/protocol'
 import { parseReply } from '../instruments/reply'
 import { nameOf } from '../instruments/wire'
+import { sleep, withDeadline } from '../system/time'
+import type { Access } from './access'
+import type { Broker } from './broker'
+import { DIAGNOSIS_MS } from './exchange'
 
-const POLL_MS = 100
-const MAX_RAW_CHARS = 500
+export const POLL_MS = 100
 
-export interface Subject {
-  name: string
-  unit: string
-  origin: Measurement['origin']
-  check: Pick<Check, 'limit' | 'warn'>
-  device?: string
-  raw?: string | null
+/** A reading that does not hold until its link has been seen to be in step. */
+export interface Unverified {
+  measurement: Measurement
+  device: Device
+  receipt: Receipt | null
 }
 
-/** Judges a reading, or records why there is none. */
-export function toMeasurement(subject: Subject, reading: Quantity | string | { missing: string }): Measurement {
-  const { name, unit, origin, check, device = null, raw } = subject
-  const { limit, warn } = check
-  const at = new Date().toISOString()
-  const common = { name, unit, limit, warn, origin, device, raw: raw?.slice(0, MAX_RAW_CHARS) ?? null, at, point: null }
-  if (typeof reading === 'object' && 'missing' in reading) {
-    return { ...common, value: null, verdict: 'INCONCLUSIVE', marginal: false, reason: reading.missing }
+/** A fault of the device or its reply, as against a refusal or an ending. */
+export const isDeviceFault = (error: unknown): error is BenchError =>
+  error instanceof BenchError && (error.code === 'reply' || error.code === 'device')
+
+const reasonOf = ({ message, next }: BenchError): string => `${message} ${next}`.trim()
+
+export async function takeReading(broker: Broker, access: Access, action: Measure): Promise<Unverified> {
+  const { device, operation, check } = action
+  const name = check.as ?? nameOf(action)
+  const subject: Subject = { name, unit: operation.unit, origin: 'device', check, device: device.name }
+  let receipt: Receipt | null = null
+  const reading = await broker
+    .execute(access, action, (reply, given) => {
+      receipt = given
+      return parseReply(operation, (subject.raw = reply ?? ''), check.limit ?? check.warn)
+    })
+    .catch((error: unknown) => (isDeviceFault(error) ? { missing: reasonOf(error) } : Promise.reject(error)))
+  return { measurement: toMeasurement(subject, reading, broker.clock.dateMs()), device, receipt }
+}
+
+/** Gives a link a moment to show whether it was in step. What it shows is in the receipt. */
+export async function verifyInHaste(broker: Broker, access: Access, { device, receipt }: Unverified): Promise<void> {
+  if (!receipt?.open) return
+  const verify = (signal: AbortSignal): Promise<unknown> => broker.verify({ ...access, signal }, device, receipt)
+  await withDeadline(DIAGNOSIS_MS, access.signal, broker.clock, verify).catch(() => access.signal.throwIfAborted())
+}
+
+/** A reading that has not passed may be followed by the safe lists, so it is verified in haste. */
+export async function verified(broker: Broker, access: Access, reading: Unverified): Promise<Measurement> {
+  const { measurement, device, receipt } = reading
+  if (measurement.verdict === 'PASS') {
+    const fault = await broker.verify(access, device, receipt)
+    return fault ? voided(measurement, reasonOf(fault)) : measurement
   }
-  return { ...common, ...(typeof reading === 'string' ? { value: reading } : reading), ...judge(reading, limit, warn) }
+  await verifyInHaste(broker, access, reading)
+  const fault = receipt?.fault
+  if (!(fault instanceof OutOfStep)) return measurement
+  return voided(measurement, `${measurement.value === null ? `${measurement.reason} ` : ''}${fault.message}`)
 }
 
-/** Takes a reading, again and again while `within` lasts, until one passes. */
-export async function measure(broker: Broker, authority: Authority, action: Measure): Promise<Measurement> {
-  const { device, operation, check, withinMs } = action
-  const deadline = performance.now() + withinMs
+/** Takes a verified reading, again and again while `within` lasts, until one passes. */
+export async function measure(broker: Broker, access: Access, action: Measure): Promise<Measurement> {
+  const { clock } = broker
+  const deadlineMs = clock.nowMs() + action.withinMs
   for (;;) {
-    const subject: Subject = {
-      name: check.as ?? nameOf(action),
-      unit: operation.unit,
-      origin: 'device',
-      check,
-      device: device.name,
-    }
-    const reading = await broker
-      .execute(authority, action, (reply) =>
-        parseReply(operation, (subject.raw = reply ?? ''), check.limit ?? check.warn),
-      )
-      .catch((error: unknown) => {
-        // A board that has just been powered takes a moment to appear, so `within` rides that out too.
-        if (error instanceof BenchError && (error.code === 'reply' || error.code === 'device')) {
-          return { missing: `${error.message} ${error.next}` }
-        }
-        throw error
-      })
-    const measurement = toMeasurement(subject, reading)
-    const leftMs = deadline - performance.now()
+    // A board that has just been powered takes a moment to appear, so `within` rides out silence too.
+    const measurement = await verified(broker, access, await takeReading(broker, access, action))
+    const leftMs = deadlineMs - clock.nowMs()
     if (measurement.verdict === 'PASS' || leftMs <= 0) return measurement
-    await sleep(Math.min(POLL_MS, leftMs), authority.signal)
+    await sleep(Math.min(POLL_MS, leftMs), access.signal, clock)
   }
-}
-
-export function describeMeasurement({ name, value, unit, verdict, reason }: Measurement): string {
-  const reading = value === null ? 'no value' : `${value} ${unit}`.trim()
-  return `${name}: ${reading}, ${verdict}.${reason ? ` ${reason}` : ''}`
 }

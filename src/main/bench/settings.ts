@@ -1,60 +1,59 @@
+// Reads what the gate needs to know of a device's settings.
 import { BenchError } from '../../shared/errors'
-import { type Band, within } from '../../shared/limit'
-import type { Grant } from '../ledger/events'
-import type { Command, Device, Operation, Target } from '../instruments/model'
-import { confirms, parseSetting, quote } from '../instruments/reply'
-import type { Session } from '../instruments/session'
-import { describeValue, nameOf } from '../instruments/wire'
+import { type Band, judge } from '../../shared/limit'
+import { type Grant, grantedDevice } from '../gate/grant'
+import type { Setting } from '../gate/settings'
+import type { Command, Device, Operation } from '../instruments/model'
+import { confirms, parseReply, parseSetting, quote } from '../instruments/reply'
+import { commandsIn, describeValue, nameOf, requestOf, wireOf } from '../instruments/wire'
+
+export type Ask = (operation: Operation, query: string) => Promise<string>
+export type SetCommand = Extract<Command, { kind: 'set' }>
 
 /** The settings that must be known to be within their limits before a device is actuated. */
 export function limitedSettings(grant: Grant, device: Device): { operation: Operation; band: Band }[] {
-  const limits = grant.devices.find(({ name }) => name === device.name)?.limits ?? []
-  return limits.flatMap(({ operation: name, band }) => {
+  return (grantedDevice(grant, device.name)?.limits ?? []).flatMap(({ operation: name, band }) => {
     const operation = device.profile?.operations.get(name)
     return operation?.class === 'write' ? [{ operation, band }] : []
   })
 }
 
-export function unknownSetting(setting: Operation, actuation: Target): BenchError {
-  const name = nameOf({ device: actuation.device, operation: setting })
-  const message = `${name} is limited, but has not been set and cannot be read back.`
-  return new BenchError('refused', message, `Set it before ${nameOf(actuation)}.`)
+/** `set` holds the values that this connection has set within their limits. */
+export async function readSettings(
+  ask: Ask,
+  grant: Grant,
+  device: Device,
+  set: ReadonlyMap<string, number>,
+): Promise<Setting[]> {
+  const settings: Setting[] = []
+  for (const { operation, band } of limitedSettings(grant, device)) {
+    const reply = operation.readback === null ? null : await ask(operation, operation.readback)
+    const last = set.get(operation.name)
+    settings.push({
+      name: nameOf({ device, operation }),
+      band,
+      value: reply === null ? null : parseSetting(operation, reply),
+      asSet: last !== undefined && (reply === null || confirms(operation, last, reply)),
+    })
+  }
+  return settings
 }
 
-export function requireConfirmed(command: Extract<Command, { kind: 'set' }>, reply: string): void {
+/** Whether a device reads as its safe list leaves it. Null where the list reads nothing that tells. */
+export async function readsAsOff(ask: Ask, device: Device): Promise<boolean | null> {
+  const listed = commandsIn(device.safe).filter((action) => wireOf(action).query !== null)
+  const check =
+    listed.findLast((action) => action.kind === 'set' && action.operation.class === 'actuate') ??
+    listed.findLast((action) => action.kind === 'measure' && action.check.limit && requestOf(action).class === 'read')
+  if (!check || check.kind === 'do') return null
+  const reply = await ask(check.operation, wireOf(check).query ?? '')
+  if (check.kind === 'set') return confirms(check.operation, check.value, reply)
+  return judge(parseReply(check.operation, reply, check.check.limit), check.check.limit).verdict === 'PASS'
+}
+
+export function requireConfirmed(command: SetCommand, reply: string): void {
   const { operation, value } = command
   if (confirms(operation, value, reply)) return
   const message = `${nameOf(command)} was set to ${describeValue(operation, value)}, but reads back ${quote(reply)}.`
   throw new BenchError('reply', message, 'Check that the instrument is under remote control and can reach that value.')
-}
-
-/** Takes note of a setting that has been sent, once its readback agrees. */
-export function settle(
-  session: Session,
-  grant: Grant,
-  command: Extract<Command, { kind: 'set' }>,
-  reply: string | null,
-): void {
-  const { device, operation, value } = command
-  if (reply !== null) requireConfirmed(command, reply)
-  const band = limitedSettings(grant, device).find((setting) => setting.operation.name === operation.name)?.band
-  if (band && typeof value === 'number' && within(band, value)) session.settled.add(operation.name)
-}
-
-/** An output must not come on at whatever the last user left on the front panel. */
-export async function requireSettings(
-  session: Session,
-  grant: Grant,
-  actuation: Target,
-  signal: AbortSignal,
-): Promise<void> {
-  const { device } = actuation
-  for (const { operation, band } of limitedSettings(grant, device)) {
-    if (session.settled.has(operation.name)) continue
-    if (!operation.readback) throw unknownSetting(operation, actuation)
-    const value = parseSetting(operation, await session.protocol.query(operation, operation.readback, signal))
-    if (within(band, value)) continue
-    const message = `${nameOf({ device, operation })} stands at ${describeValue(operation, value)}, outside ${band.text}.`
-    throw new BenchError('refused', message, `Set it before ${nameOf(actuation)}.`)
-  }
 }

@@ -1,7 +1,7 @@
 import type { BenchState } from '../../shared/model/bench'
 import type { LeaseView } from '../../shared/model/lease'
 import type { LeaseOutcome } from '../bench/lease/lease'
-import type { Grant } from '../ledger/events'
+import type { Grant } from '../gate/grant'
 import { type Fields, fileLinks, leaseCaveat } from './run-record'
 
 export interface HeldLeaseFacts {

@@ -1,4 +1,5 @@
 import path from 'node:path'
+import type { TripView } from '../../shared/model/bench'
 import type { Attempt, Measurement, Run } from '../../shared/model/run'
 import { short } from '../ledger/rows'
 import { allSteps, stepVerdict } from '../procedure/run-state'
@@ -71,6 +72,14 @@ export const OUTCOMES = {
   interrupted: 'interrupted',
 }
 
+/** For each trip: its reading, the span that was seen, its limit, and what became of it. */
+export function tripRows(trips: TripView[]): string[][] {
+  return trips.map(({ watch, limit, readings, min, max, fired }) => {
+    const span = min === null ? 'no value' : `${min === max ? min : `${min} to ${max}`} ${limit.unit}`.trim()
+    return [watch, `${span} (readings: ${readings})`, limit.text, fired ? 'TRIPPED' : readings ? 'held' : 'not read']
+  })
+}
+
 function tableOf(run: Run): { head: string[]; rows: string[][] } {
   const rows = allSteps(run).flatMap(({ step, attempts }, index) =>
     attempts.flatMap((attempt, number) => {
@@ -96,7 +105,10 @@ function tableOf(run: Run): { head: string[]; rows: string[][] } {
       return [own, ...ran, ...taken, ...readingRows(attempt).map((row) => [label, ...row])]
     }),
   )
-  return { head: ['Step', 'What', 'Value', 'Limit', 'Verdict'], rows }
+  return {
+    head: ['Step', 'What', 'Value', 'Limit', 'Verdict'],
+    rows: [...rows, ...tripRows(run.trips ?? []).map((row) => ['Trip', ...row])],
+  }
 }
 
 export function leaseCaveat(confined: boolean): string {
@@ -110,6 +122,7 @@ function limitationsOf(run: Run): string {
   const remarks = [
     run.simulated && 'No hardware was involved, so this establishes no requirement.',
     leases.length > 0 && leaseCaveat(leases.every(({ confined }) => confined)),
+    Boolean(run.startedDespite?.length) && `The operator confirmed the start while ${run.startedDespite?.join(', ')}.`,
     unreached > 0 && `Steps not reached: ${unreached}.`,
     retried > 0 && `Steps tried more than once: ${retried}.`,
     ...run.devices.map(

@@ -3,23 +3,28 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { Bridge } from '../../shared/api'
 import { BenchError } from '../../shared/errors'
 import type { BenchView } from '../../shared/model/bench'
-import { Core, type CoreOptions } from '../app/core/core'
+import type { Core, CoreOptions } from '../app/core/core'
+import { haltingBridge } from '../app/operator/halt-alone'
+import { openCore } from '../app/operator/open'
+import type { BenchPlace } from '../bench/station-bench'
 import { LEAVING, operatorBridge } from '../app/operator/api'
 import { recoverRecordings } from '../app/live/recording-record'
 import { recordInterrupted } from '../app/runs/recovery'
 import { benchView } from '../app/status/views'
 import { runFolder } from '../evidence/artifacts'
 import { MIRROR_FOLDER } from '../ledger/mirror'
-import { Station } from '../station/station'
+import { openHome, ownerFile, siteOf, Station } from '../station/station'
 import { claim, connectTo, type Holder, holderOf } from '../system/claim'
 import { serveSocket, socketBridge } from '../system/socket'
 import { atMost } from '../system/time'
 import { useWorker } from '../system/worker'
 import { sweepLitter } from '../workspace/litter'
 import { watchWorkspace } from '../workspace/watch'
-import { BRIEF, ownerFile, yieldToGuardian } from './owner'
+import { BRIEF, yieldToGuardian } from './owner'
 
 const OWED_WAIT_MS = 10_000
+/** How often a console looks at what other workspaces have done to the station's outputs. */
+const STATION_POLL_MS = 1000
 const NEVER = new Promise<void>(() => {})
 
 export type Leaving = keyof typeof LEAVING
@@ -59,7 +64,7 @@ async function join(holder: Holder, root: string): Promise<Attachment | null> {
 }
 
 async function read(options: CoreOptions): Promise<Attachment> {
-  const core = await Core.open(options)
+  const core = await openCore(options)
   const close = async (): Promise<BenchView> => benchView(core)
   return { ...operatorBridge(core), root: options.site.root, lost: NEVER, isAtWork: () => false, close }
 }
@@ -70,7 +75,7 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
   const owed = new Set<Promise<unknown>>()
   let begin: (core: Promise<Core>) => void = () => {}
   const opening = new Promise<Core>((resolve) => (begin = resolve))
-  const label = site.root + (use === 'brief' || use === 'halt' ? BRIEF : '')
+  const label = site.root + (use === 'brief' ? BRIEF : '')
   const taken = await claim(ownerFile(site), label, (socket, token) => {
     clients.add(socket.once('close', () => clients.delete(socket)))
     serveSocket(socket, token, async () => {
@@ -86,7 +91,7 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
   if ('holder' in taken) return taken.holder
 
   if (use === 'run' || use === 'console') useWorker()
-  begin(Core.open(options))
+  begin(openCore(options))
   const release = async (): Promise<void> => {
     await taken.release()
     for (const socket of clients) socket.end().unref()
@@ -95,18 +100,25 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
     await release()
     throw error
   })
-  core.watchExpiry()
+  core.bench.watchExpiry()
+  // What a crash has left is written down, unless the disk is full.
+  await core.bench.outputs.save().catch(() => {})
+  if (use !== 'brief') core.bench.watchLeftRunning()
   await sweepLitter(site.root, [MIRROR_FOLDER, ...(core.interrupted ? [runFolder(core.interrupted.run.id)] : [])])
   // A run that died with nothing armed needs nobody's attention. If it cannot be written now, the next run says why.
-  if (!core.bench.crashed) await recordInterrupted(core).catch(() => {})
+  if (!core.bench.outputs.crashed) await recordInterrupted(core).catch(() => {})
   await recoverRecordings(core)
   if (use === 'console') core.series.prepare()
   // Stop must get through whatever state the loop left. What cannot be undone now is tried again at its next start.
   await core.loop.recover().catch(() => {})
   const watcher = use === 'console' ? await watchWorkspace(site.root, () => void core.refresh()) : null
+  // A failure to read shows at the next call, which reads the same files.
+  const poll = (): void => void core.bench.refresh().catch(() => {})
+  const polling = use === 'console' ? setInterval(poll, STATION_POLL_MS).unref() : undefined
 
   let closing: Promise<BenchView> | null = null
   const close = async (cause: Leaving): Promise<BenchView> => {
+    clearInterval(polling)
     await core.close(LEAVING[cause])
     // A revocation ends the run that this process lives for, and is still being recorded.
     await atMost(OWED_WAIT_MS, Promise.all(owed))
@@ -118,24 +130,47 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
     ...operatorBridge(core),
     root: site.root,
     lost: NEVER,
-    isAtWork: () => core.obstacle() !== null || core.loop.active !== null,
+    isAtWork: () => core.bench.obstacle() !== null || core.loop.active !== null,
     close: (cause) => (closing ??= close(cause)),
   }
 }
 
+/** Holds a workspace only to run its safe lists. With a full disk there is no claim to be had, and they run without. */
+async function halting(place: BenchPlace): Promise<Attachment | Holder> {
+  const { site } = place
+  const unclaimed = async (): ReturnType<typeof claim> => {
+    const holder = await holderOf(ownerFile(site))
+    return holder ? { holder } : { release: async () => {} }
+  }
+  const taken = await claim(ownerFile(site), site.root + BRIEF).catch(unclaimed)
+  if ('holder' in taken) return taken.holder
+  const close = (): Promise<null> => taken.release().then(() => null)
+  return { ...haltingBridge(place), root: site.root, lost: NEVER, isAtWork: () => false, close }
+}
+
 /** One process owns a workspace. This finds it, or becomes it. */
-export async function attach(folder: string, { home, use, ...given }: AttachOptions): Promise<Attachment> {
-  const station = await Station.open(home)
-  const site = await station.site(folder)
-  const options = { ...given, station, site, ownedElsewhere: false }
-  // Stop waits for nobody: it runs the same lists.
-  if (use !== 'halt') await yieldToGuardian(site)
+export async function attach(folder: string, { home: wanted, use, ...given }: AttachOptions): Promise<Attachment> {
+  const home = await openHome(wanted)
+  const site = await siteOf(home, folder)
+  const place = { home, site, resources: given.resources }
+  // Stop waits for nobody: it runs the same lists as a guardian would. Nor does it need the station's key.
+  if (use !== 'halt') await yieldToGuardian(place)
+  const options = async (): Promise<CoreOptions> => ({
+    ...given,
+    station: await Station.open(home),
+    site,
+    ownedElsewhere: false,
+  })
   for (;;) {
-    const found = use === 'read' ? await holderOf(ownerFile(site)) : await own(options, use)
-    if (!found) return read(options)
+    const found = await (use === 'halt'
+      ? halting(place)
+      : use === 'read'
+        ? holderOf(ownerFile(site))
+        : own(await options(), use))
+    if (!found) return read(await options())
     if ('root' in found) return found
     const sameFolder = found.label === site.root
-    if (use === 'read' && !sameFolder) return read({ ...options, ownedElsewhere: true })
+    if (use === 'read' && !sameFolder) return read({ ...(await options()), ownedElsewhere: true })
     if (found.label.endsWith(BRIEF)) {
       await delay(50)
       continue

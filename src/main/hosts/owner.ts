@@ -1,8 +1,7 @@
 import { once } from 'node:events'
-import path from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
-import { DeviceStates } from '../bench/states'
-import type { Site } from '../station/station'
+import { type BenchPlace, readOutputs } from '../bench/station-bench'
+import { ownerFile } from '../station/station'
 import { connectTo, holderOf } from '../system/claim'
 import { atMost } from '../system/time'
 
@@ -11,17 +10,17 @@ const GUARDIAN_START_MS = 5000
 /** After this, the claim on the workspace is what keeps the two apart. */
 const GUARDIAN_WORK_MS = 10_000
 
-export const ownerFile = (site: Site): string => path.join(site.store, 'owner.json')
 /** The label of a brief owner's claim ends in this. */
 export const BRIEF = '\n'
 
 /** Lets the guardian of an owner that has died do its work first. */
-export async function yieldToGuardian(site: Site): Promise<void> {
+export async function yieldToGuardian(place: BenchPlace): Promise<void> {
   for (;;) {
-    const holder = await holderOf(ownerFile(site))
+    const holder = await holderOf(ownerFile(place.site))
     // The guardian's own claim is a brief one.
     if (holder && !holder.label.endsWith(BRIEF)) return
-    const { guardian } = await DeviceStates.open(site, true)
+    const outputs = await readOutputs(place, false)
+    const guardian = outputs.all.find((output) => output.guardian && outputs.isOwn(output))?.guardian
     if (!guardian) return
     const socket = await connectTo(guardian)
     if (socket) return atMost(GUARDIAN_WORK_MS, once(socket.resume(), 'close')).finally(() => socket.destroy())

@@ -18,6 +18,8 @@ export const checkKeys = {
   on_fail: z.enum(['continue', 'stop']).optional(),
 }
 
+const checkSchema = z.object(checkKeys)
+
 /** The devices that an action may name. In a device's own list, `self` need not be named. */
 export interface Scope {
   devices: Device[]
@@ -65,7 +67,7 @@ export function parseTimeMs(written: string): number {
 
 /** With a unit, the limits must be bands, and are given in that unit. */
 export function parseCheck(node: YamlNode, unit: string, numeric: boolean = unit !== ''): Check {
-  const keys = node.as(z.object(checkKeys))
+  const keys = node.as(checkSchema)
   const limitAt = (key: 'expect' | 'warn'): Limit | null => {
     const written = keys[key]
     return written ? node.get(key).read(() => (numeric ? parseBand(written, unit) : parseLimit(written))) : null
@@ -78,24 +80,31 @@ export function parseCheck(node: YamlNode, unit: string, numeric: boolean = unit
   }
 }
 
+const SCHEMAS = {
+  wait: z.strictObject({ wait: text }),
+  set: z.strictObject({ set: text, to: text }),
+  do: z.strictObject({ do: text }),
+  measure: z.strictObject({ measure: text, within: text.optional(), ...checkKeys }),
+}
+
 export function parseDeviceAction(node: YamlNode, verb: (typeof DEVICE_VERBS)[number], scope: Scope): DeviceAction {
   const { source } = node
   return node.read((): DeviceAction => {
     switch (verb) {
       case 'wait':
-        return { kind: verb, source, ms: parseTimeMs(node.as(z.strictObject({ wait: text })).wait) }
+        return { kind: verb, source, ms: parseTimeMs(node.as(SCHEMAS.wait).wait) }
       case 'set': {
-        const { set, to } = node.as(z.strictObject({ set: text, to: text }))
+        const { set, to } = node.as(SCHEMAS.set)
         const target = findSetting(set, scope)
         return { kind: verb, source, ...target, value: node.get('to').read(() => parseValue(target.operation, to)) }
       }
       case 'do': {
-        const target = findTarget(node.as(z.strictObject({ do: text })).do, scope)
+        const target = findTarget(node.as(SCHEMAS.do).do, scope)
         if (target.operation.takesValue) throw node.error(`${nameOf(target)} needs a value.`, 'Use set and to.')
         return { kind: verb, source, ...target }
       }
       case 'measure': {
-        const { measure, within } = node.as(z.strictObject({ measure: text, within: text.optional(), ...checkKeys }))
+        const { measure, within } = node.as(SCHEMAS.measure)
         const target = findTarget(measure, scope)
         const { query, readback, unit } = target.operation
         if (!query && !readback) throw node.error(`${nameOf(target)} cannot be read.`, 'Give it a query or a readback.')

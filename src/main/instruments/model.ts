@@ -67,6 +67,8 @@ export interface Profile {
   openActuates: boolean
   /** The error queue's query. Unless the profile names it, a device may turn out to have none. */
   errors: { query: string; required: boolean } | null
+  /** For a profile of a single output: the query that an instrument with channels answers, and models that have them. */
+  single: { query: string; not: string[] } | null
   /** The model that a rehearsal uses. */
   simulator: string | null
   operations: Map<string, Operation>

@@ -44,6 +44,7 @@ export const profileSchema = z.strictObject({
   identity: z.strictObject({ query: wireText, expect: wireText, sim: wireText.optional() }).optional(),
   open: z.enum(['read', 'actuate']).default('read'),
   errors: wireText.optional(),
+  single_output: z.strictObject({ query: wireText, not: z.array(wireText).default([]) }).optional(),
   simulator: z.string().optional(),
   params: z.record(identifier, z.union([wireText, z.array(wireText).min(1)])).default({}),
   operations: z.record(identifier, operationSchema).default({}),
@@ -55,6 +56,7 @@ export const profileSchema = z.strictObject({
 const USED_BY: Record<string, Profile['protocol'][]> = {
   terminator: ['lines', 'scpi', 'stream'],
   echo: ['lines', 'scpi'],
+  single_output: ['scpi'],
   channels: ['stream'],
   frame: ['stream'],
   frames: ['binary'],
@@ -134,6 +136,7 @@ export function parseProfile(
     openActuates: written.open === 'actuate',
     errors:
       protocol === 'scpi' && errors !== 'none' ? { query: errors ?? 'SYST:ERR?', required: Boolean(errors) } : null,
+    single: written.single_output ?? null,
     simulator: written.simulator ?? null,
     operations: new Map(),
   }

@@ -29,15 +29,19 @@ function sameWord(a: string, b: string): boolean {
   return a === b || (state !== undefined && state === SWITCH.get(b.toLowerCase()))
 }
 
+/** Whether a line has the text that an operation's `reply` puts around the value. */
+export function fitsForm(form: Operation['reply'], line: string): boolean {
+  return !form || (line.startsWith(form.before.trim()) && line.endsWith(form.after.trim()))
+}
+
 /** The part of a reply that holds the value. A value that came as bytes has been cut out already. */
 function cutOut({ reply, field, length, type }: Operation, raw: string): string {
   const misshapen = (): BenchError => unusable(`The reply ${quote(raw)} has another form.`)
   let text = raw.trim()
   if (type) return text
   if (reply) {
-    const [before, after] = [reply.before.trim(), reply.after.trim()]
-    if (!text.startsWith(before) || !text.endsWith(after)) throw misshapen()
-    text = text.slice(before.length, text.length - after.length).trim()
+    if (!fitsForm(reply, text)) throw misshapen()
+    text = text.slice(reply.before.trim().length, text.length - reply.after.trim().length).trim()
   }
   if (field) {
     const found = text.split(field.separator.trim() || /\s+/)[field.number - 1]

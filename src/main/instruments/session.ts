@@ -1,10 +1,10 @@
-import { setTimeout as delay } from 'node:timers/promises'
 import { BenchError } from '../../shared/errors'
-import { abortable, atMost } from '../system/time'
+import type { Clock } from '../system/clock'
+import { abortable, atMost, sleep } from '../system/time'
 import type { Profile } from './model'
-import { type Pacing, UNPACED } from './pacing'
-import { createProtocol } from './protocols'
-import type { Protocol } from './protocols/protocol'
+import type { Pacing } from './pacing'
+import { PROTOCOLS } from './protocols'
+import { closeReceipt, type Protocol } from './protocols/protocol'
 import type { Connect, Delivery, Link } from './transports/link'
 
 /** A write that the system has not taken by then is held up by flow control or a hung adapter. */
@@ -17,64 +17,98 @@ export type Monitor = (direction: 'sent' | 'received', bytes: Buffer) => void
 
 export interface SessionHooks {
   traffic: Monitor
-  /** Is given all that the device sends. */
-  overhear?(bytes: Buffer): void
   /** Throws unless bytes may go out now. It is asked before each write, after all waiting. */
   permit(): void
-  /** Called once, with the cause if the device was lost. */
-  ended(lost: string | null): Promise<void>
+  /** Called once and at once, with the cause if the link was lost. `closed` settles when it has been let go. */
+  ended(lost: string | null, closed: Promise<void>): Promise<void>
 }
 
-/** One open connection to a device. Once it has ended it is never used again. */
+/** One of the instruments on a link. The channels of a supply are one instrument, and the units on a bus several. */
+export interface Instrument {
+  protocol: Protocol
+  /** Set once it has said who it is. `mismatch` is why its profile cannot speak for it. */
+  identified: { identity: string | null; mismatch?: BenchError | null } | null
+}
+
+const framings = new WeakMap<Profile, string>()
+
+/** On one link, profiles that differ only in their operations speak to the same instrument. */
+export function framingOf(profile: Profile): string {
+  const framing = framings.get(profile) ?? JSON.stringify({ ...profile, operations: null })
+  framings.set(profile, framing)
+  return framing
+}
+
+/** One open link, shared by all the devices on it. Once it has ended it is never used again. */
 export class Session {
-  readonly protocol: Protocol
-  /** The limited settings that are known to be within their limits. */
-  readonly settled = new Set<string>()
-  identity: string | null = null
-  /** Whether raw bytes left a line unfinished, which would swallow the next command, a safe list's included. */
-  private midLine = false
+  private readonly instruments = new Map<string, Instrument>()
+  /** The one that was last addressed, and so gets what arrives. */
+  private addressed: Instrument | null = null
+  /** What must end a line that raw bytes left unfinished. It would swallow the next command, a safe list's included. */
+  private lineEnd = ''
   private link: Link | null = null
-  private pacing = UNPACED
-  /** No byte goes out before this time on `performance.now()`. */
-  private quietUntil = 0
+  /** No byte goes out before this time. */
+  private quietUntilMs: number
   private writing: Promise<void> | null = null
   private ending: { error: BenchError; done: Promise<void> } | null = null
 
+  /** The pace carries on from the link's `previous` session. */
   constructor(
     private readonly name: string,
-    private readonly profile: Profile,
-    readonly grant: string,
+    private readonly pacing: Pacing,
+    private readonly clock: Clock,
     private readonly hooks: SessionHooks,
+    previous: Session | null,
   ) {
-    this.protocol = createProtocol(profile, (bytes, signal, delivery) =>
-      this.midLine
-        ? this.writeRaw(Buffer.from(profile.terminator), signal).then(() => this.write(bytes, signal, delivery))
-        : this.write(bytes, signal, delivery),
-    )
+    this.quietUntilMs = previous?.quietUntilMs ?? 0
   }
 
-  /** The pace carries on from the device's `previous` session. */
-  async connect(connect: Connect, pacing: Pacing = UNPACED, previous: Session | null = null): Promise<void> {
-    this.pacing = pacing
-    this.quietUntil = previous?.quietUntil ?? 0
+  /** Settles when it has been closed; null while it is open. */
+  get ended(): Promise<void> | null {
+    return this.ending?.done ?? null
+  }
+
+  get hasIdentified(): boolean {
+    return [...this.instruments.values()].some(({ identified }) => identified)
+  }
+
+  get midLine(): boolean {
+    return this.lineEnd !== ''
+  }
+
+  /** `first` is the profile that takes what the device says as soon as it is open. */
+  async connect(connect: Connect, first: Profile): Promise<void> {
+    this.addressed = this.instrumentFor(first)
     this.hooks.permit()
     const data = (bytes: Buffer): void => {
-      this.hooks.overhear?.(bytes)
       this.hooks.traffic('received', bytes)
-      this.protocol.receive(bytes)
+      for (const each of this.instruments.values()) {
+        if (each === this.addressed || each.protocol.streams) each.protocol.receive(bytes)
+      }
     }
     this.link = await connect({ data, lost: (cause) => void this.end(cause) })
-    this.protocol.opened?.()
+    this.addressed.protocol.opened?.()
     if (this.ending) await this.link.close()
   }
 
-  /** Bytes outside the profile may change any setting, and may be answered at any time. */
-  writeRaw(bytes: Buffer, signal: AbortSignal): Promise<void> {
-    const { protocol, terminator } = this.profile
-    this.settled.clear()
-    this.protocol.distrust()
+  /** Turns to a profile's instrument. The one before has its replies verified first, unless there is no time for that. */
+  async address(profile: Profile, signal: AbortSignal, urgent: boolean): Promise<Instrument> {
+    const [last, next] = [this.addressed?.protocol, this.instrumentFor(profile)]
+    if (last && last !== next.protocol) {
+      // A failure is kept in the receipt, for whoever holds that.
+      if (last.receipt.open && !urgent) await last.verify(signal).catch(() => signal.throwIfAborted())
+      if (last.receipt.open || !last.inStep) next.protocol.distrust()
+      closeReceipt(last.receipt, new BenchError('stopped', 'The link was needed for a safe list.', ''))
+    }
+    return (this.addressed = next)
+  }
+
+  /** Bytes outside the profile may be answered at any time. */
+  writeRaw({ protocol, terminator }: Profile, bytes: Buffer, signal: AbortSignal): Promise<void> {
+    for (const each of this.instruments.values()) each.protocol.distrust()
     signal.throwIfAborted()
-    this.midLine = protocol !== 'binary' && protocol !== 'modbus-rtu' && !bytes.toString('latin1').endsWith(terminator)
+    const isText = protocol !== 'binary' && protocol !== 'modbus-rtu'
+    this.lineEnd = isText && !bytes.toString('latin1').endsWith(terminator) ? terminator : ''
     return this.write(bytes, signal, { wantsReply: bytes.includes('?') })
   }
 
@@ -82,15 +116,26 @@ export class Session {
     if (this.ending) return this.ending.done
     const message = lost ? `${this.name} was lost: ${lost}.` : `${this.name} has been closed.`
     const error = new BenchError('device', message, 'Check its cable and its power.')
-    this.protocol.fail(error)
-    const closed = atMost(CLOSE_DEADLINE_MS, this.link?.close() ?? Promise.resolve())
-    this.ending = { error, done: closed.then(() => this.hooks.ended(lost)) }
-    return this.ending.done
+    for (const { protocol } of this.instruments.values()) protocol.fail(error)
+    const closed = atMost(CLOSE_DEADLINE_MS, this.link?.close() ?? Promise.resolve(), this.clock)
+    this.ending = { error, done: closed }
+    return (this.ending.done = this.hooks.ended(lost, closed))
   }
 
-  /** Settles when it has been closed; null while it is open. */
-  get ended(): Promise<void> | null {
-    return this.ending?.done ?? null
+  private instrumentFor(profile: Profile): Instrument {
+    const framing = framingOf(profile)
+    const known = this.instruments.get(framing)
+    if (known) return known
+    const write = async (bytes: Buffer, signal: AbortSignal, delivery?: Delivery): Promise<void> => {
+      if (this.lineEnd) await this.writeRaw(profile, Buffer.from(this.lineEnd), signal)
+      return this.write(bytes, signal, delivery)
+    }
+    const instrument = {
+      protocol: PROTOCOLS[profile.protocol](profile, { write, clock: this.clock }),
+      identified: null,
+    }
+    this.instruments.set(framing, instrument)
+    return instrument
   }
 
   private async write(bytes: Buffer, signal: AbortSignal, delivery?: Delivery): Promise<void> {
@@ -99,7 +144,7 @@ export class Session {
     while (this.writing) await abortable(this.writing, signal)
     const { link } = this
     if (link?.ready) await abortable(this.occupy(link.ready()), signal)
-    await this.waitOutPace(signal)
+    if (this.quietUntilMs) await this.waitOutPace(signal)
     signal.throwIfAborted()
     if (this.ending || !link) throw this.ending?.error ?? new Error('The session is not open.')
     this.hooks.permit()
@@ -110,15 +155,16 @@ export class Session {
   }
 
   private occupy(work: Promise<void>): Promise<void> {
-    const free = (): void => void (this.writing = null)
+    const free = (): void => {
+      this.writing = null
+    }
     this.writing = work.then(free, free)
     return work
   }
 
-  private async waitOutPace(signal?: AbortSignal): Promise<void> {
-    while (!this.ending && performance.now() < this.quietUntil) {
-      const pause = delay(Math.min(PACE_STEP_MS, this.quietUntil - performance.now()))
-      await (signal ? abortable(pause, signal) : pause)
+  private async waitOutPace(signal: AbortSignal | null): Promise<void> {
+    while (!this.ending && this.clock.nowMs() < this.quietUntilMs) {
+      await sleep(Math.min(PACE_STEP_MS, this.quietUntilMs - this.clock.nowMs()), signal, this.clock)
     }
   }
 
@@ -127,13 +173,13 @@ export class Session {
     const { paceMs, charDelayMs, byteMs } = this.pacing
     const pieces = charDelayMs && bytes.length ? [...bytes].map((byte) => Buffer.of(byte)) : [bytes]
     for (const [index, piece] of pieces.entries()) {
-      if (index > 0) await this.waitOutPace()
+      if (index > 0) await this.waitOutPace(null)
       if (this.ending) throw this.ending.error
       const wireMs = piece.length * byteMs
-      const timer = setTimeout(() => void this.end('it takes no more data'), WRITE_DEADLINE_MS + wireMs)
-      await link.write(piece, delivery).finally(() => clearTimeout(timer))
+      const cancel = this.clock.after(WRITE_DEADLINE_MS + wireMs, () => void this.end('it takes no more data'))
+      await link.write(piece, delivery).finally(cancel)
       const gapMs = Math.max(charDelayMs, index === pieces.length - 1 ? paceMs : 0)
-      if (gapMs) this.quietUntil = performance.now() + wireMs + gapMs
+      if (gapMs) this.quietUntilMs = this.clock.nowMs() + wireMs + gapMs
     }
   }
 }

@@ -1,7 +1,7 @@
 import { readdir, stat } from 'node:fs/promises'
 import path from 'node:path'
 import { BenchError, toFailure } from '../../shared/errors'
-import type { SetupText } from '../ledger/events'
+import type { SetupText } from '../gate/grant'
 import { readText } from '../system/files'
 import { MAX_YAML_CHARS, YamlNode } from '../system/yaml'
 import { resolveInside } from '../system/paths'
@@ -22,13 +22,15 @@ async function readYamlInside(root: string, relative: string): Promise<string | 
   return (await readText(file))?.replaceAll('\r\n', '\n') ?? null
 }
 
+export const builtInFile = (resources: string, name: string): string => path.join(resources, 'profiles', `${name}.yaml`)
+
 export async function builtInProfiles(resources: string): Promise<string[]> {
   return (await readdir(path.join(resources, 'profiles'))).map((file) => path.basename(file, '.yaml')).sort()
 }
 
 async function readProfile(root: string, resources: string, reference: string, node: YamlNode): Promise<string> {
   if (isBuiltIn(reference)) {
-    const text = await readText(path.join(resources, 'profiles', `${reference}.yaml`))
+    const text = await readText(builtInFile(resources, reference))
     if (text !== null) return text
     const next = `Use a path such as ./profiles/mine.yaml, or one of ${(await builtInProfiles(resources)).join(', ')}.`
     throw node.error(`There is no built-in profile "${reference}".`, next)
@@ -60,4 +62,22 @@ export async function withProfiles(root: string, resources: string, text: string
     profiles.push({ reference, text: await readProfile(root, resources, reference, at) })
   }
   return { bench: { file: BENCH_FILE, text }, profiles }
+}
+
+/** What follows this line in a built-in profile is no part of the candidate, so a new check voids no approval. */
+const ADDED_CHECKS = /^# The keys below only add checks[^]*/m
+
+/** A profile's text as the candidate counts it. */
+export function approvedText({ reference, text }: SetupText['profiles'][number]): string {
+  return isBuiltIn(reference) ? text.replace(ADDED_CHECKS, '') : text
+}
+
+/** A pinned bench, with the checks that its built-in profiles have gained since. */
+export async function withAddedChecks(setup: SetupText, resources: string): Promise<SetupText> {
+  const profiles = setup.profiles.map(async (pinned) => {
+    const { reference } = pinned
+    const text = isBuiltIn(reference) ? await readText(builtInFile(resources, reference)) : null
+    return text !== null && approvedText({ reference, text }) === approvedText(pinned) ? { reference, text } : pinned
+  })
+  return { ...setup, profiles: await Promise.all(profiles) }
 }

@@ -1,13 +1,16 @@
 import { z } from 'zod'
 import { type Band, parseBand, within } from '../../shared/limit'
-import type { CandidateRules } from '../workspace/candidate/files'
-import type { SetupText } from '../ledger/events'
+import type { SetupText } from '../gate/grant'
 import { YamlNode } from '../system/yaml'
 import { DEVICE_VERBS, findTarget, parseDeviceAction, verbOf } from './actions'
 import { CONNECTION_KEYS, parseConnection } from './connection'
 import type { Device, DeviceAction, SafeList } from './model'
 import { identifier, parseProfile, version, wireText } from './profile'
+import { parseTrip, type Trip, tripSchema } from './trips'
 import { describeValue, nameOf, requestOf } from './wire'
+
+const MAX_TRIPS = 32
+const SETUPS_KEPT = 32
 
 export const deviceSchema = z.strictObject({
   ...Object.fromEntries(CONNECTION_KEYS.map((key) => [key, z.unknown().optional()])),
@@ -27,6 +30,7 @@ const globs = z.union([glob.transform((one) => [one]), z.array(glob)]).default([
 export const benchSchema = z.strictObject({
   version,
   devices: z.record(identifier, deviceSchema).default({}),
+  trips: z.array(tripSchema, 'it must be a list, with a dash before each trip').max(MAX_TRIPS).default([]),
   candidate: z.strictObject({ include: globs, exclude: globs }).default({ include: [], exclude: [] }),
 })
 
@@ -35,7 +39,9 @@ export interface Setup {
   text: SetupText
   /** In bench.yaml's order. */
   devices: Device[]
-  rules: CandidateRules
+  trips: Trip[]
+  /** What it adds to the candidate, and takes out: globs, or the names of folders. */
+  rules: { include: string[]; exclude: string[] }
 }
 
 export const isBuiltIn = (reference: string): boolean => /^[a-z0-9-]+$/.test(reference)
@@ -111,9 +117,25 @@ function parseDevice(name: string, node: YamlNode, { profiles }: SetupText): Dev
 }
 
 export function parseSetup(text: SetupText): Setup {
-  if (!text.bench) return { text, devices: [], rules: { include: [], exclude: [] } }
+  if (!text.bench) return { text, devices: [], trips: [], rules: { include: [], exclude: [] } }
   const root = YamlNode.parse(text.bench.text, { file: text.bench.file, line: 1 })
-  const { devices, candidate } = root.as(benchSchema)
-  const parse = (name: string): Device => parseDevice(name, root.get('devices').get(name), text)
-  return { text, devices: Object.keys(devices).map(parse), rules: candidate }
+  const written = root.as(benchSchema)
+  const devices = Object.keys(written.devices).map((name) => parseDevice(name, root.get('devices').get(name), text))
+  const trips = written.trips.map((_, index) => parseTrip(root.get('trips').get(index), devices))
+  return { text, devices, trips, rules: written.candidate }
+}
+
+const byObject = new WeakMap<SetupText, Setup>()
+const byText = new Map<string, Setup>()
+
+/** The bench as it was approved. The same text gives the same objects, and an ending never waits for a parse. */
+export function pinnedSetup({ setup: text }: { setup: SetupText }): Setup {
+  const known = byObject.get(text)
+  if (known) return known
+  const key = JSON.stringify(text)
+  const setup = byText.get(key) ?? parseSetup(text)
+  if (byText.size >= SETUPS_KEPT) byText.clear()
+  byText.set(key, setup)
+  byObject.set(text, setup)
+  return setup
 }

@@ -1,8 +1,8 @@
 import Big from 'big.js'
 import { BenchError } from '../../shared/errors'
 import { formatQuantity, parseQuantity, valueIn } from '../../shared/quantity'
-import type { Request } from '../gate/decide'
-import type { Command, Device, Operation, Target } from './model'
+import type { Request } from '../gate/send'
+import type { Command, Device, DeviceAction, Operation, Target } from './model'
 import { spellRequest } from './protocols/binary'
 import { nearest } from './protocols/fields'
 
@@ -74,26 +74,36 @@ export function wireOf(command: Command): { send: string[]; query: string | null
     : { send: operation.send, query: operation.query }
 }
 
+export const isReadable = (operation: Operation): boolean =>
+  operation.takesValue ? operation.readback !== null : operation.class === 'read'
+
+export const commandsIn = (list: Device['safe'] | null): Exclude<DeviceAction, { kind: 'wait' }>[] =>
+  Array.isArray(list) ? list.filter((action) => action.kind !== 'wait') : []
+
 export function requestOf(command: Command): Request {
-  const { device, operation } = command
-  const value = command.kind === 'set' ? command.value : null
-  const isSame = (action: Command): boolean =>
-    action.operation === operation && action.kind === command.kind && (action.kind !== 'set' || action.value === value)
+  const { device, operation, kind } = command
+  const value = kind === 'set' ? command.value : null
+  const readsBack = kind === 'measure' && operation.takesValue
+  const listed = commandsIn(device.safe).filter((action) => action.operation === operation)
+  const alike = listed.filter((action) => action.kind === kind)
+  const isSame = (action: Command | undefined): boolean =>
+    action !== undefined && (action.kind !== 'set' || action.value === value)
   return {
     device: device.name,
     operation: operation.name,
-    class: command.kind === 'measure' && operation.takesValue ? 'read' : operation.class,
+    class: readsBack ? 'read' : operation.class,
     value: typeof value === 'number' ? value : null,
-    towardsSafe: Array.isArray(device.safe) && device.safe.some((action) => action.kind !== 'wait' && isSame(action)),
+    inSafeList: alike.some(isSame) || (readsBack && listed.length > 0),
+    towardsSafe: isSame(alike.at(-1)),
   }
 }
 
-export function listenRequestOf({ name }: Target['device']): Request {
-  return { device: name, operation: 'listen', class: 'read', value: null, towardsSafe: false }
+/** A request for what is no operation of the profile: to listen, to connect, or to send raw bytes. */
+export function bareRequest({ name }: Device, operation: string, wanted: Request['class']): Request {
+  return { device: name, operation, class: wanted, value: null, inSafeList: false, towardsSafe: false }
 }
 
-/** Connecting is an actuation for a device that it starts or resets. */
-export function openRequestOf({ device }: Pick<Target, 'device'>): Request | null {
-  if (!device.profile?.openActuates) return null
-  return { device: device.name, operation: 'open', class: 'actuate', value: null, towardsSafe: false }
+/** Connecting is an actuation for a device that it starts or resets. A safe list cannot be sent without it. */
+export function openRequestOf(device: Device): Request | null {
+  return device.profile?.openActuates ? { ...bareRequest(device, 'open', 'actuate'), inSafeList: true } : null
 }

@@ -1,49 +1,9 @@
-import type { Band } from '../../shared/limit'
 import type { BenchState } from '../../shared/model/bench'
 import type { OperationClass } from '../../shared/model/gate'
-import type { Step } from '../../shared/model/procedure'
 import type { Ending, RunSummary, Verdict } from '../../shared/model/run'
 import type { RequirementStatus } from '../../shared/model/workspace'
-
-/** bench.yaml and the profiles that it names, as text. A grant pins these, and they are parsed again on use. */
-export interface SetupText {
-  bench: { file: string; text: string } | null
-  profiles: { reference: string; text: string }[]
-}
-
-export interface GrantedDevice {
-  name: string
-  /** The key of the approved unit. */
-  unit: string
-  limits: { operation: string; band: Band }[]
-}
-
-export interface Grant {
-  id: string
-  workspace: string
-  operator: string
-  candidate: string
-  /** The hash of the candidate's parts that are not code: bench.yaml, profiles and steps. */
-  terms: string
-  devices: GrantedDevice[]
-  classes: OperationClass[]
-  /** When it is confined to sections: their ids, and the keys of their steps. */
-  confined: { sections: string[]; steps: string[] } | null
-  expiresAt: string | null
-  uses: number | null
-  leases: boolean
-  agents: boolean
-  standing: boolean
-  setup: SetupText
-  shutdown: Step[]
-  rollback: Step[]
-}
-
-/**
- * Why something is sent. `work` needs the grant live. A confirmed `rollback` and the pinned `shutdown` need only its
- * scope. `safe` is a list that the grant pinned. The last two never wait for the disk.
- */
-export type Purpose = 'work' | 'rollback' | 'shutdown' | 'safe'
+import type { Grant } from '../gate/grant'
+import type { LoggedPurpose } from '../gate/purposes'
 
 export interface StepResult {
   key: string
@@ -78,12 +38,14 @@ export type LedgerEvent =
       operation: string
       class: OperationClass
       wire: string[]
-      purpose: Purpose
+      purpose: LoggedPurpose
     }
   | { type: 'lease'; grant: string; lease: string; command: string | null; devices: string[]; confined: boolean }
   | { type: 'lease-end'; lease: string; exitCode: number | null; products: Product[] }
   | { type: 'saved'; device: string; unit: string; settings: { operation: string; value: number | string }[] }
   | { type: 'run-start'; run: string; procedure: string; grant: string | null; spendsUse: boolean }
+  /** The operator let something begin or be sent that the gate would otherwise have refused. */
+  | { type: 'confirmation'; operator: string | null; of: string }
   | {
       type: 'run-end'
       run: RunSummary
@@ -92,8 +54,9 @@ export type LedgerEvent =
       /** The hash of each requirement's criterion when the run began. */
       criteria: Record<string, string>
     }
-  /** The guardian's has a `log` of what it sent and read back. */
-  | { type: 'bench'; device: string; state: BenchState; detail: string; log?: string[] }
+  /** The guardian's has a `log` of what it sent and read back. `output` is the id of the station's record of it. */
+  | { type: 'bench'; device: string; state: BenchState; detail: string; log?: string[]; output?: string }
+  | { type: 'trip'; grant: string; watch: string; detail: string }
   | { type: 'guardian'; cause: 'died' | 'froze'; devices: string[] }
   | { type: 'evidence'; record: string; file: string; lines: number; sha256: string; artifacts: HashedFile[] }
   | {

@@ -15,7 +15,7 @@ const NOTE_WAIT_MS = 10
 /** The head and the mirror follow the entries in batches. */
 const PUBLISH_DELAY_MS = 200
 
-export const ledgerFileOf = (site: Site): string => path.join(site.store, 'ledger.jsonl')
+export const ledgerFileOf = ({ store }: Pick<Site, 'store'>): string => path.join(store, 'ledger.jsonl')
 
 export async function readLedgerFile(file: string, everySignature: boolean): Promise<Chain & { text: string }> {
   // The head is read first, since it never runs ahead of the entries.

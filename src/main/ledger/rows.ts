@@ -1,5 +1,6 @@
 import type { LedgerRow } from '../../shared/model/gate'
-import type { Entry, Grant } from './events'
+import type { Grant } from '../gate/grant'
+import type { Entry } from './events'
 
 export const short = (hash: string): string => hash.slice(0, 8)
 
@@ -75,6 +76,10 @@ function summarise(entry: Entry): [summary: string, abnormal?: boolean] {
     }
     case 'bench':
       return [`${entry.device} is ${entry.state}. ${entry.detail}`, /^UN/.test(entry.state)]
+    case 'trip':
+      return [entry.detail, true]
+    case 'confirmation':
+      return [`${entry.operator ?? 'An operator'} confirmed ${entry.of}`, true]
     case 'guardian':
       return [`Benchgate ${entry.cause}, and the guardian took over ${entry.devices.join(', ')}`, true]
     case 'evidence':

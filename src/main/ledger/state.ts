@@ -1,14 +1,6 @@
-import type { EventOf, Grant, LedgerEvent, Product } from './events'
-
-export interface GrantRecord {
-  grant: Grant
-  at: string
-  /** `revoked` also stands for a grant that a newer one replaced. */
-  lapsed: 'revoked' | 'expired' | null
-  used: number
-  /** The identity reply that each device is held to. */
-  identities: Map<string, string>
-}
+import type { BenchError } from '../../shared/errors'
+import type { GrantRecord } from '../gate/grant'
+import type { EventOf, LedgerEvent, Product } from './events'
 
 /** What the entries so far amount to. */
 export class LedgerState {
@@ -84,15 +76,21 @@ export class LedgerState {
 /** What the broker and the bench need of a ledger. */
 export interface Log {
   readonly state: LedgerState
+  /** Why nothing can be appended. */
+  readonly failure: BenchError | null
   /** Takes effect at once, and settles when the entry is on disk. */
   append(event: LedgerEvent): Promise<void>
   /** For what makes a bench safe: never fails, and never waits on a slow disk. */
   note(event: LedgerEvent): Promise<void>
 }
 
-/** A log that nothing is kept of, for a rehearsal. */
-export function scratchLog(): Log {
+/** A log in memory: for a rehearsal, and for an ending that does not wait for the ledger to be read. */
+export function scratchLog(): Log & { events: LedgerEvent[] } {
   const state = new LedgerState()
-  const append = async (event: LedgerEvent): Promise<void> => state.apply(event, new Date().toISOString())
-  return { state, append, note: append }
+  const events: LedgerEvent[] = []
+  const append = async (event: LedgerEvent): Promise<void> => {
+    events.push(event)
+    state.apply(event, new Date().toISOString())
+  }
+  return { state, events, failure: null, append, note: append }
 }

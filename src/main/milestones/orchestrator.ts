@@ -1,7 +1,7 @@
 import type { Change } from '../../shared/model/gate'
 import type { GateResult } from '../../shared/model/loop'
 import type { GateEntry, Reason, Role } from '../../shared/model/milestone'
-import { matcher } from '../workspace/candidate/files'
+import { matcher } from '../system/walk'
 import { fold } from '../system/paths'
 import { listSome } from '../../shared/words'
 import { failing } from '../loop/gates'

@@ -4,10 +4,10 @@ import type { Step } from '../../shared/model/procedure'
 import type { Measurement } from '../../shared/model/run'
 import { formatQuantity, parseTyped } from '../../shared/quantity'
 import { DEFAULT_GRACE_MS } from '../bench/lease/lease'
-import { type Subject, toMeasurement } from '../bench/measure'
+import type { Access } from '../bench/access'
+import type { Broker } from '../bench/broker'
+import { type Subject, toMeasurement } from '../gate/reading'
 import type { Device } from '../instruments/model'
-import { decideLease } from '../gate/decide'
-import type { Grant } from '../ledger/events'
 import type { Ask } from './actions'
 import { EXIT_CHECK, type RunAction } from './handing-actions'
 import type { Prompts, Response } from './prompts'
@@ -24,17 +24,23 @@ export function typedReadings({ ranges }: Step, given: Response): Measurement[] 
       check: { limit, warn: null },
       raw,
     }
-    return raw ? [toMeasurement(subject, parseTyped(raw, limit.unit))] : []
+    return raw ? [toMeasurement(subject, parseTyped(raw, limit.unit), Date.now())] : []
   })
 }
 
-/** A command in a step's prose names no devices, so it gets all that the grant covers. */
-export function commandOf({ commands }: Step, index: number, grant: Grant, devices: Device[]): RunAction {
+/** A command in a step's prose names no devices, so it gets all that may be leased. */
+export function commandOf(
+  { commands }: Step,
+  index: number,
+  broker: Broker,
+  access: Access,
+  devices: Device[],
+): RunAction {
   const command = commands[index]
   if (!command) throw new BenchError('input', 'The step has no such command.', 'Pick one of its commands.')
-  const refusal = decideLease(grant, null)
+  const refusal = broker.leaseRefusal(access, [])
   if (refusal) throw refusal
-  const granted = devices.filter(({ name }) => !decideLease(grant, name))
+  const granted = devices.filter((device) => !broker.leaseRefusal(access, [device]))
   return {
     kind: 'run',
     command,
@@ -54,11 +60,11 @@ export function questionOf({ question, form, unit, check: { limit, warn } }: Ask
 /** Null for an answer that gives no value, such as a skip. */
 export function answerTo({ question, form, unit, check }: Ask, given: Response): Measurement | null {
   const subject: Subject = { name: check.as ?? question, unit, origin: 'operator', check }
-  if (given.kind === 'yes-no') return toMeasurement(subject, given.yes ? 'yes' : 'no')
+  if (given.kind === 'yes-no') return toMeasurement(subject, given.yes ? 'yes' : 'no', Date.now())
   if (given.kind !== 'reading') return null
   const reading = form === 'text' ? given.text : parseTyped(given.text, unit)
   if (typeof reading !== 'string' && reading.unit !== unit) {
     throw new BenchError('input', `${formatQuantity(reading)} is not a bare number.`, 'Leave the unit out.')
   }
-  return toMeasurement({ ...subject, raw: given.text }, reading)
+  return toMeasurement({ ...subject, raw: given.text }, reading, Date.now())
 }

@@ -5,7 +5,7 @@ import { channelsOf, type Source, usualGapS } from '../bench/sources'
 import { checkKeys, findDevice, findTarget, parseTimeMs } from '../instruments/actions'
 import { whole } from '../instruments/connection'
 import type { Device, Target } from '../instruments/model'
-import { nameOf } from '../instruments/wire'
+import { isReadable, nameOf } from '../instruments/wire'
 import type { YamlNode } from '../system/yaml'
 
 export interface CaptureAction {
@@ -37,9 +37,6 @@ const schema = z.strictObject({
   on_fail: checkKeys.on_fail,
 })
 
-const isPollable = ({ operation }: Target): boolean =>
-  operation.takesValue ? operation.readback !== null : operation.class === 'read'
-
 /** A device on its own stands for the operations that have limits, or else for all its readings that have a unit. */
 function targetsOf(name: string, limited: string[], devices: Device[]): Target[] {
   if (name.includes('.')) return [findTarget(name, { devices })]
@@ -63,7 +60,7 @@ function sourceOf(
       targetsOf(name, typeof expect === 'object' ? Object.keys(expect) : [], devices),
     )
     const targets = [...new Map(found.map((target) => [nameOf(target), target])).values()]
-    const unfit = targets.find((target) => !isPollable(target))
+    const unfit = targets.find((target) => !isReadable(target.operation))
     if (unfit) throw node.error(`${nameOf(unfit)} is not a plain reading, so it cannot be polled.`, 'Leave it out.')
     if (targets.length === 0)
       throw node.error('This capture has nothing to read.', 'Name a reading, as device.operation.')

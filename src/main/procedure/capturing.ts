@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { type Band, within } from '../../shared/limit'
 import type { CaptureRef } from '../../shared/model/capture'
 import type { Measurement } from '../../shared/model/run'
@@ -6,14 +7,15 @@ import type { Header } from '../capture/arrow'
 import { Recorder, type Tally } from '../capture/recorder'
 import { devicesIn, drawFrom } from '../bench/sources'
 import type { CaptureWriter } from '../capture/writer'
-import type { Authority, Broker } from '../bench/broker'
-import { toMeasurement } from '../bench/measure'
+import type { Access } from '../bench/access'
+import type { Broker } from '../bench/broker'
+import { toMeasurement } from '../gate/reading'
 import { abortable } from '../system/time'
 import type { CaptureAction } from './capture-action'
 
 /** A capture of so many frames gives up after this long with none, or after its `max_gap` if that is longer. */
 const PATIENCE_S = 5
-const WATCH_MS = 100
+const WATCH_MS = 20
 const MEAN_DIGITS = 8
 
 /** A capture's file, being written. `close` may be called more than once. */
@@ -25,7 +27,7 @@ export interface OpenCapture {
 
 export interface CaptureContext {
   broker: Broker
-  authority: Authority
+  access: Access
   open(header: Header): Promise<OpenCapture>
   /** Whether the action before this one was a command, which may have started the stream. */
   afterCommand: boolean
@@ -52,9 +54,9 @@ function judgeChannel(
   const shortMean = Number(mean.toPrecision(MEAN_DIGITS))
   const raw = count ? `${count} samples from ${min} to ${max}, mean ${shortMean}` : null
   const subject = { name, unit, origin: 'device' as const, check: { limit, warn }, raw }
-  if (count === 0) return toMeasurement(subject, { missing: doubt ?? 'No usable sample came.' })
+  if (count === 0) return toMeasurement(subject, { missing: doubt ?? 'No usable sample came.' }, Date.now())
   const band = [limit, warn].find((each) => each && !(within(each, min) && within(each, max))) ?? limit ?? warn
-  const judged = toMeasurement(subject, { value: band ? worstOf(tally, band) : shortMean, unit })
+  const judged = toMeasurement(subject, { value: band ? worstOf(tally, band) : shortMean, unit }, Date.now())
   const reason = doubt ?? (limit && unusable ? `${unusable} samples were overloads, or missing.` : null)
   if (judged.verdict === 'FAIL') return judged
   if (reason) return { ...judged, verdict: 'INCONCLUSIVE', marginal: false, reason }
@@ -63,9 +65,9 @@ function judgeChannel(
     : judged
 }
 
-/** Takes a capture, judging every sample as it comes. A channel that leaves its limit ends it at once. */
+/** Takes a capture, judging every sample as it comes. It ends at once when it can no longer pass. */
 export async function takeCapture(action: CaptureAction, context: CaptureContext): Promise<void> {
-  const { broker, authority, afterCommand, lenient } = context
+  const { broker, access, afterCommand, lenient } = context
   const { from, channels, forMs, frames, gapS, mustBeWhole } = action
   const header = {
     startedAt: new Date().toISOString(),
@@ -78,7 +80,15 @@ export async function takeCapture(action: CaptureAction, context: CaptureContext
   const progress = (): void => context.progress({ source, devices, startedAt: header.startedAt, ...writer.counts })
 
   const ended = new AbortController()
-  const end = (): void => ended.abort('ended')
+  /** How long nothing had come when it ended. What follows, such as verifying the link, is no silence of the device. */
+  let silenceS = Infinity
+  const end = (): void => {
+    if (!ended.signal.aborted) silenceS = recorder.silenceS
+    ended.abort('ended')
+  }
+  /** Unlike `ended`, this does not wait for a reading that is under way: the safe lists are due. */
+  const cut = new AbortController()
+  let voided: string | null = null
   const reported = new Set<string>()
   const report = (doubt: string | null, only?: string): void => {
     for (const [index, tally] of recorder.tallies.entries()) {
@@ -88,25 +98,35 @@ export async function takeCapture(action: CaptureAction, context: CaptureContext
       context.measured(judgeChannel(tally, channel, doubt, writer.counts.rejected))
     }
   }
-  const exceeded = ({ name }: { name: string }): void => (lenient ? report(null, name) : end())
+  const exceeded = ({ name }: { name: string }): void => (lenient ? report(null, name) : cut.abort('cut short'))
   const recorder = new Recorder(writer, startS, { exceeded, full: end }, frames ?? Infinity)
 
   let trouble: string | null = null
   let timer: NodeJS.Timeout | undefined
-  const watch = setInterval(() => forMs === null && recorder.silenceS > Math.max(PATIENCE_S, gapS) && end(), WATCH_MS)
+  const watch = setInterval(() => {
+    if (ended.signal.aborted) return
+    const broken = voided !== null || (mustBeWhole && (recorder.silenceS > gapS || writer.counts.gaps > 0))
+    if (broken && !lenient) cut.abort('cut short')
+    else if (forMs === null && recorder.silenceS > Math.max(PATIENCE_S, gapS)) end()
+  }, WATCH_MS)
   void writer.failed.then(end)
   try {
     progress()
     // The time counts from when the device is open, or has failed to.
     const drawing = drawFrom(from, {
-      ...{ broker, authority, sink: recorder, until: ended.signal, sinceLastSend: afterCommand },
+      broker,
+      access,
+      sink: recorder,
+      until: ended.signal,
+      sinceLastSend: afterCommand,
+      voided: (cause) => (voided ??= cause),
       trouble: (cause) => {
         trouble = cause
         recorder.expect()
         if (forMs !== null) timer ??= setTimeout(end, forMs)
       },
     })
-    await abortable(drawing, authority.signal)
+    await abortable(Promise.race([drawing, once(cut.signal, 'abort')]), access.signal)
   } finally {
     end()
     clearInterval(watch)
@@ -114,20 +134,22 @@ export async function takeCapture(action: CaptureAction, context: CaptureContext
     void close()
   }
 
-  const cutShort = !lenient && recorder.tallies.some((tally) => tally.exceeded)
-  const stale = recorder.silenceS > gapS
+  const failed = !lenient && recorder.tallies.some((tally) => tally.exceeded)
+  silenceS = Math.min(silenceS, recorder.silenceS)
+  const stale = silenceS > gapS
   if (stale) writer.counts.gaps += 1
   const { gaps, rejected, frames: taken } = writer.counts
   const gapped = gaps > 0 || (forMs !== null && recorder.leadS > gapS)
   const doubt = [
+    voided,
     taken === 0 && rejected > 0 && `All that came (${rejected} frames) has another form than the profile's channels.`,
-    stale && `Nothing came for the last ${tidy(Number(recorder.silenceS.toFixed(1)))} s. ${trouble ?? ''}`.trim(),
-    cutShort && 'The capture ended early, as another channel failed.',
-    frames !== null && taken < frames && `Only ${taken} of ${frames} frames came.`,
+    stale && `Nothing came for the last ${tidy(Number(silenceS.toFixed(1)))} s. ${trouble ?? ''}`.trim(),
+    failed && 'The capture ended early, as another channel failed.',
     mustBeWhole && gapped && `There were gaps of more than ${gapS} s.`,
+    frames !== null && taken < frames && `Only ${taken} of ${frames} frames came.`,
   ].find((each) => typeof each === 'string')
   // The safe lists do not wait for the file to be closed; a pass does.
-  if (!cutShort) await abortable(close(), authority.signal)
+  if (!cut.signal.aborted) await abortable(close(), access.signal)
   progress()
   report(writer.failure?.message ?? doubt ?? null)
   if (writer.failure) throw writer.failure

@@ -1,23 +1,29 @@
 import type { Params } from '../../shared/api'
 import { BenchError } from '../../shared/errors'
-import type { Procedure, Step } from '../../shared/model/procedure'
-import { pinnedSetup } from '../bench/bench'
+import type { Procedure, Procedures, Step } from '../../shared/model/procedure'
+import type { Bench } from '../bench/bench'
+import { type Application, courseRefusal, type Permit } from '../gate/admission'
+import type { Fingerprint, Grant } from '../gate/grant'
 import type { Device } from '../instruments/model'
-import { notLive, statusOf } from '../gate/decide'
-import type { Grant, Purpose } from '../ledger/events'
+import { pinnedSetup, type Setup } from '../instruments/setup'
 import type { LedgerState } from '../ledger/state'
-import { devicesOf, isCovered, type PlannedStep, planSteps, requireAllowed, requireTime } from './plan'
+import { type Approvable, stepsIn } from './draft-grant'
+import { devicesOf, finishOf, isCovered, leastDurationMs, type PlannedStep, planSteps, requireAllowed } from './plan'
 import { restoreStep } from './restore'
-import type { Core } from '../app/core/core'
-import { NO_GRANT, openGrant, stepsIn } from '../app/approval/grants'
-import { type Project, requireSound } from '../app/core/project'
 
-type Start = Params<'run.start'>
+export type Start = Params<'run.start'>
+
+/** A workspace as it has been read. It may be too broken to approve, and must be able to shut down all the same. */
+export interface Readable {
+  procedures: Procedures
+  setup: Setup | null
+  candidate: Fingerprint | null
+  failure: BenchError | null
+}
 
 /** A run that the gate has let through. */
-export interface Cleared {
-  grant: Grant
-  purpose: Purpose
+export interface Course {
+  permit: Permit
   candidate: string
   /** All the bench's devices, as this run sees them. */
   devices: Device[]
@@ -25,112 +31,76 @@ export interface Cleared {
   shutdown: PlannedStep[]
 }
 
-function requireProcedure({ procedures }: Project, { procedure: kind }: Start): Procedure {
+export function requireSound<T extends Readable>(
+  project: T,
+): T & Approvable & { candidate: NonNullable<T['candidate']> } {
+  const { setup, candidate, failure } = project
+  if (failure || !setup || !candidate) throw failure ?? new Error('The workspace has not been read.')
+  return { ...project, setup, candidate }
+}
+
+function requireProcedure({ procedures }: Readable, { procedure: kind }: Start): Procedure {
   const procedure = procedures[kind]
   if (procedure?.steps.length) return procedure
   const next = `Write it under a heading "${kind}" in outputs/REPORT.md, or point at its section in the console.`
   throw new BenchError('input', `The workspace has no ${kind} procedure.`, next)
 }
 
-function chosenSteps(procedure: Procedure, { sections, from }: Start): Step[] {
+function chosenSteps(procedure: Procedure, { sections, from }: Pick<Start, 'sections' | 'from'>): Step[] {
   const steps = sections ? stepsIn(procedure, sections).steps : procedure.steps
   const first = from ? steps.findIndex(({ key }) => key === from) : 0
-  if (first < 0 || steps.length === 0)
+  if (first < 0 || steps.length === 0) {
     throw new BenchError('input', 'That step is not in the procedure.', 'Pick another.')
+  }
   return steps.slice(first)
 }
 
-/** A shutdown or a rollback as it was approved, whatever has become of the workspace and the grant since. */
-function pinned({ project, ledger }: Core, approved: Grant, start: Start, kind: 'shutdown' | 'rollback'): Cleared {
-  const { devices } = pinnedSetup(approved)
-  // The steps are pinned, but the code that they would run is not.
-  const grant = { ...approved, leases: approved.leases && project.candidate?.hash === approved.candidate }
-  const steps = kind === 'rollback' ? rollbackSteps(ledger.state, approved) : grant.shutdown
-  const shutdown = kind === 'rollback' ? planSteps(grant.shutdown, devices) : []
-  return {
-    grant,
-    purpose: kind,
-    candidate: grant.candidate,
-    devices,
-    steps: planSteps(
-      chosenSteps({ kind, chosen: false, sections: project.procedures[kind]?.sections ?? [], steps }, start),
-      devices,
-    ),
-    shutdown,
-  }
-}
-
-function rollbackSteps(state: LedgerState, grant: Grant): Step[] {
-  const restore = restoreStep(state, grant, pinnedSetup(grant).devices)
-  return restore ? [restore, ...grant.rollback] : grant.rollback
-}
-
-function current(read: Project, start: Start, grant: Grant): Cleared {
-  const project = requireSound(read)
-  const { devices } = project.setup
-  const isShutdown = start.procedure === 'shutdown'
-  return {
-    grant,
-    purpose: isShutdown ? 'shutdown' : 'work',
-    candidate: project.candidate.hash,
-    devices,
-    steps: planSteps(chosenSteps(requireProcedure(project, start), start), devices),
-    shutdown: isShutdown ? [] : planSteps(grant.shutdown, devices),
-  }
-}
-
-function underGrant(core: Core, project: Project, start: Start): Cleared {
-  const { procedure: kind } = start
-  const record = core.ledger.state.newest
-  const status = record ? statusOf(record, project.candidate, Date.now()) : 'none'
-  if (record && kind === 'shutdown' && record.grant.shutdown.length) return pinned(core, record.grant, start, kind)
-  if (record && kind === 'rollback' && rollbackSteps(core.ledger.state, record.grant).length) {
-    if (status === 'live') return { ...pinned(core, record.grant, start, kind), purpose: 'work' }
-    if (start.confirmLapsed) return pinned(core, record.grant, start, kind)
-    const next = 'Confirm, in the console or on a terminal, to roll back as it was approved.'
-    throw new BenchError('refused', notLive(status).message, next)
-  }
-
-  // A fault in the files is named before the lack of an approval, since it has to be mended first.
-  const ungranted = current(project, start, NO_GRANT)
-  if (core.ledger.failure) throw core.ledger.failure
-  if (!record || status !== 'live') {
-    // Anyone may read out how to shut down or roll back: the steps that need a device are left out.
-    const byHand = devicesOf(ungranted.steps).length === 0 || (kind === 'shutdown' && start.attended)
-    if (kind !== 'validation' && byHand) return { ...ungranted, purpose: 'shutdown' }
-    throw notLive(status === 'live' ? 'none' : status)
-  }
-
-  const { grant } = record
-  const confined = kind === 'validation' ? grant.confined : null
-  const cleared = current(project, { ...start, sections: start.sections ?? confined?.sections }, grant)
-  const outside = confined && cleared.steps.find(({ step }) => !confined.steps.includes(step.key))
-  if (outside) {
-    const next = `Run only ${confined.sections.join(', ')}, or approve this section too.`
-    throw new BenchError('refused', 'The approval does not cover this step.', next, outside.step.source)
-  }
-  requireTime(grant, cleared.steps, Date.now())
-  return cleared
-}
-
-export function requireReconciled({ bench }: Core): void {
-  if (!bench.crashed) return
-  const next =
-    'Look at the bench and record what you find, in the console or with `benchgate reconcile`. Stop runs the safe lists.'
-  throw new BenchError('refused', 'Benchgate last ended with the bench armed.', next)
+/** A shutdown or a rollback as it was approved, whatever has become of the workspace since. */
+export function pinnedSteps(state: LedgerState, grant: Grant, kind: 'shutdown' | 'rollback'): Step[] {
+  const restore = kind === 'rollback' && restoreStep(state, grant, pinnedSetup(grant).devices)
+  return restore ? [restore, ...grant.rollback] : grant[kind]
 }
 
 /** Settles what a run will do and on whose word, or throws why it may not start. No device is touched. */
-export function clearRun(core: Core, project: Project, start: Start): Cleared {
-  if (!start.rehearse) requireReconciled(core)
-  const cleared = start.rehearse
-    ? current(project, start, openGrant(requireSound(project)))
-    : underGrant(core, project, start)
-  const { grant, purpose, steps, shutdown } = cleared
+export function planCourse(
+  bench: Bench,
+  state: LedgerState,
+  project: Readable,
+  start: Start,
+  agent?: Application['agent'],
+): Course {
+  const { procedure: kind, confirmLapsed, confirmUnsafe, attended } = start
+  const pinned = state.newest && kind !== 'validation' ? pinnedSteps(state, state.newest.grant, kind) : []
+  // A fault in the files is named before the lack of an approval, since it has to be mended first.
+  const sound = pinned.length ? null : requireSound(project)
+  const sections = project.procedures[kind]?.sections ?? []
+  const procedure = sound ? requireProcedure(sound, start) : { kind, chosen: false, sections, steps: pinned }
+  // Anyone may read out how to shut down or roll back: the steps that need a device are left out.
+  const manual =
+    sound !== null &&
+    kind !== 'validation' &&
+    ((kind === 'shutdown' && attended) || devicesOf(planSteps(procedure.steps, sound.setup.devices)).length === 0)
+  const purpose = kind === 'validation' ? 'run' : kind
+  const permit = bench.admit({ purpose, candidate: project.candidate, agent, manual, confirmLapsed, confirmUnsafe })
+  if (permit instanceof BenchError) throw permit
+
+  const { grant } = permit
+  const { devices } = grant.id || !sound ? pinnedSetup(grant) : sound.setup
+  const confined = kind === 'validation' ? grant.confined?.sections : undefined
+  const chosen = chosenSteps(procedure, { ...start, sections: start.sections ?? confined })
+  const steps = planSteps(chosen, devices)
+  const shutdown = kind === 'shutdown' ? [] : planSteps(grant.shutdown, devices)
+  if (kind === 'validation') {
+    const leastMs = leastDurationMs(steps.flatMap(({ actions }) => actions ?? []))
+    const refusal = courseRefusal(grant, chosen, leastMs, bench.broker.clock.dateMs())
+    if (refusal) throw refusal
+  }
+  const isShutdown = permit.purpose === 'shutdown'
   const reached = [
-    ...(purpose === 'shutdown' ? [] : steps),
-    ...(purpose === 'shutdown' ? steps : shutdown).filter((step) => isCovered(grant, step)),
+    ...(isShutdown ? [] : steps),
+    ...(isShutdown ? steps : shutdown).filter((step) => isCovered(grant, step)),
   ]
-  requireAllowed(grant, reached)
-  return cleared
+  const finish = isShutdown || permit.status !== 'live' ? [] : finishOf(reached)
+  requireAllowed(grant, [...reached, ...finish], bench.wiring)
+  return { permit, candidate: sound?.candidate.hash ?? grant.candidate, devices, steps, shutdown }
 }

@@ -1,8 +1,9 @@
-import { BenchError } from '../../shared/errors'
 import type { Measurement } from '../../shared/model/run'
 import { commandText, type LeaseOutcome } from '../bench/lease/lease'
-import type { Authority, Broker } from '../bench/broker'
-import { type Subject, toMeasurement } from '../bench/measure'
+import type { Access } from '../bench/access'
+import type { Broker } from '../bench/broker'
+import { isDeviceFault } from '../bench/measure'
+import { type Subject, toMeasurement } from '../gate/reading'
 import { quote } from '../instruments/reply'
 import { sleep } from '../system/time'
 import type { Listen, RunAction } from './handing-actions'
@@ -26,27 +27,27 @@ export function subjectOf(action: RunAction | Listen): Subject {
 }
 
 export function judgeExit(action: RunAction, { exitCode, timedOut }: LeaseOutcome): Measurement {
-  const missing = (reason: string): Measurement => toMeasurement(subjectOf(action), { missing: reason })
+  const missing = (reason: string): Measurement => toMeasurement(subjectOf(action), { missing: reason }, Date.now())
   if (exitCode === null)
     return missing(timedOut ? `It did not end within ${(action.timeoutMs ?? 0) / 1000} s.` : 'It was stopped.')
   if (NOT_STARTED.includes(exitCode)) return missing('The program could not be started. See its output.')
-  return toMeasurement(subjectOf(action), { value: exitCode, unit: '' })
+  return toMeasurement(subjectOf(action), { value: exitCode, unit: '' }, Date.now())
 }
 
 /** Rides out the device leaving the bus and coming back, as it does after being flashed. */
-export async function listen(broker: Broker, authority: Authority, action: Listen): Promise<Measurement> {
+export async function listen(broker: Broker, access: Access, action: Listen): Promise<Measurement> {
   const { device, match, withinMs } = action
-  const deadline = performance.now() + withinMs
+  const deadline = broker.clock.nowMs() + withinMs
   let missing = `No line holding ${quote(match)} came within ${withinMs / 1000} s.`
   do {
     try {
-      const line = await broker.listen(authority, device, (each) => each.includes(match), deadline)
-      if (line !== null) return toMeasurement({ ...subjectOf(action), raw: line }, line)
+      const line = await broker.listen(access, device, (each) => each.includes(match), deadline)
+      if (line !== null) return toMeasurement({ ...subjectOf(action), raw: line }, line, Date.now())
     } catch (error) {
-      if (!(error instanceof BenchError) || (error.code !== 'device' && error.code !== 'reply')) throw error
+      if (!isDeviceFault(error)) throw error
       missing = `${error.message} ${error.next}`
-      await sleep(REOPEN_MS, authority.signal)
+      await sleep(REOPEN_MS, access.signal, broker.clock)
     }
-  } while (performance.now() < deadline)
-  return toMeasurement(subjectOf(action), { missing })
+  } while (broker.clock.nowMs() < deadline)
+  return toMeasurement(subjectOf(action), { missing }, Date.now())
 }

@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises'
 import path from 'node:path'
-import { matcher } from '../workspace/candidate/files'
+import { matcher } from '../system/walk'
 import { resolveInside } from '../system/paths'
 
 const WORD = /"([^"]*)"|'([^']*)'|(>+|[^\s"'=<>|;&,()]+)/g

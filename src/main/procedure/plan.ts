@@ -4,10 +4,13 @@ import type { Step } from '../../shared/model/procedure'
 import { channelsOf } from '../bench/sources'
 import { findTarget } from '../instruments/actions'
 import type { Command, Device, Target } from '../instruments/model'
-import { limitedSettings, unknownSetting } from '../bench/settings'
-import { listenRequestOf, nameOf, openRequestOf, requestOf } from '../instruments/wire'
-import { decide, decideLease, type Request } from '../gate/decide'
-import type { Grant } from '../ledger/events'
+import { leasedLink } from '../bench/sharing'
+import { limitedSettings } from '../bench/settings'
+import { linkOf, type Wiring } from '../bench/wiring'
+import type { Grant } from '../gate/grant'
+import { leaseScopeRefusal, type Request, scopeRefusal } from '../gate/send'
+import { unknownSettingRefusal } from '../gate/settings'
+import { bareRequest, nameOf, openRequestOf, requestOf } from '../instruments/wire'
 import { type Action, type BlockScope, flatten, parseActions } from './actions'
 import type { Listen, RunAction } from './handing-actions'
 
@@ -82,9 +85,10 @@ export function unjudgedIds(steps: PlannedStep[]): string[] {
 /** What the gate will be asked, each with the place that asks it. */
 function requestsOf(steps: PlannedStep[]): (Request & { source: Source })[] {
   return [...actionsOf(steps).flatMap(commandsIn), ...listensOf(steps)].flatMap((action) =>
-    [openRequestOf(action), action.kind === 'listen' ? listenRequestOf(action.device) : requestOf(action)].flatMap(
-      (request) => (request ? [{ ...request, source: action.source }] : []),
-    ),
+    [
+      openRequestOf(action.device),
+      action.kind === 'listen' ? bareRequest(action.device, 'listen', 'read') : requestOf(action),
+    ].flatMap((request) => (request ? [{ ...request, source: action.source }] : [])),
   )
 }
 
@@ -119,13 +123,19 @@ export function leastDurationMs(actions: Action[]): number {
 }
 
 /** Throws the refusal that the steps would meet on the way, so that they are refused before they start. */
-export function requireAllowed(grant: Grant, steps: PlannedStep[]): void {
+export function requireAllowed(grant: Grant, steps: PlannedStep[], wiring: Pick<Wiring, 'linkOf'> = { linkOf }): void {
   const refuse = (source: Source, refusal: BenchError | null): void => {
     if (refusal) throw BenchError.from({ ...toFailure(refusal), source })
   }
-  for (const request of requestsOf(steps)) refuse(request.source, decide(grant, request))
+  for (const request of requestsOf(steps)) refuse(request.source, scopeRefusal(grant, request))
   for (const { source, devices } of leasesOf(steps)) {
-    for (const name of [null, ...devices.map((device) => device.name)]) refuse(source, decideLease(grant, name))
+    refuse(
+      source,
+      leaseScopeRefusal(
+        grant,
+        devices.map((device) => leasedLink(wiring, grant, device)),
+      ),
+    )
   }
   const set = new Set<string>()
   for (const action of actionsOf(steps)) {
@@ -140,7 +150,7 @@ export function requireAllowed(grant: Grant, steps: PlannedStep[]): void {
       if (request.class !== 'actuate' || request.towardsSafe) continue
       for (const { operation } of limitedSettings(grant, command.device)) {
         if (!operation.readback && !set.has(nameOf({ ...command, operation })))
-          refuse(command.source, unknownSetting(operation, command))
+          refuse(command.source, unknownSettingRefusal(nameOf({ ...command, operation }), nameOf(command)))
       }
     }
   }
@@ -153,9 +163,47 @@ export function isCovered(grant: Grant, step: PlannedStep): boolean {
   return mayRun && devicesOf([step]).every(approved) && classesOf([step]).every((each) => grant.classes.includes(each))
 }
 
-export function requireTime(grant: Grant, steps: PlannedStep[], nowMs: number): void {
-  const neededMs = leastDurationMs(steps.flatMap(({ actions }) => actions ?? []))
-  if (grant.expiresAt === null || nowMs + neededMs < Date.parse(grant.expiresAt)) return
-  const message = `This run takes at least ${Math.ceil(neededMs / 1000)} s, and would outlast the approval.`
-  throw new BenchError('refused', message, 'Approve again for longer.')
+/** The finish lists of the devices that some steps drive, as further steps. */
+export function finishOf(steps: PlannedStep[]): PlannedStep[] {
+  const driven = new Set(
+    actionsOf(steps).flatMap((action) =>
+      action.kind === 'run'
+        ? action.devices
+        : commandsIn(action).flatMap((each) => (requestOf(each).class === 'read' ? [] : each.device)),
+    ),
+  )
+  const step = steps.at(-1)?.step
+  return [...driven].flatMap(({ finish }) => (finish && step ? [{ step, actions: finish }] : []))
+}
+
+/** The actions that a shutdown sends only under a live grant, or once the operator has confirmed them. */
+export function beyondSafeValues(steps: PlannedStep[]): Action[] {
+  const isBeyond = (action: Action): boolean =>
+    action.kind === 'run' ||
+    requestsOf(steps.slice(0, 1).map(({ step }) => ({ step, actions: [action] }))).some(
+      (request) => request.class !== 'read' && !request.towardsSafe,
+    )
+  return actionsOf(steps).filter(isBeyond)
+}
+
+export function towardsSafeIn({ actions }: PlannedStep): Action[] {
+  return (actions ?? []).filter(
+    (action) =>
+      (action.kind === 'set' || action.kind === 'do') && requestOf(action).towardsSafe && !openRequestOf(action.device),
+  )
+}
+
+/** The commands after which a device may leave the bus: those whose next use of it is a `listen` or a lease. */
+export function restartsIn(steps: PlannedStep[]): Set<Action> {
+  const restarts = new Set<Action>()
+  const last = new Map<Device, Action>()
+  for (const action of actionsOf(steps)) {
+    const awaitsReturn = action.kind === 'run' || action.kind === 'listen'
+    for (const device of action.kind === 'run' ? action.devices : 'device' in action ? [action.device] : []) {
+      const before = last.get(device)
+      if (awaitsReturn && before?.kind === 'do') restarts.add(before)
+      last.set(device, action)
+    }
+  }
+  return restarts
 }

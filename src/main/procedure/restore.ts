@@ -1,26 +1,26 @@
 import type { Step } from '../../shared/model/procedure'
-import type { Authority, Broker } from '../bench/broker'
+import type { Access } from '../bench/access'
+import type { Broker } from '../bench/broker'
 import type { Device, Operation } from '../instruments/model'
 import { parseReply } from '../instruments/reply'
 import { describeValue, nameOf, requestOf } from '../instruments/wire'
-import { decide } from '../gate/decide'
-import type { Grant } from '../ledger/events'
+import { type Grant, grantedDevice } from '../gate/grant'
+import { scopeRefusal } from '../gate/send'
 import type { LedgerState, Log } from '../ledger/state'
 
 const READBACK_PERCENT = 0.5
 
 const savable = ({ profile }: Device): Operation[] =>
   [...(profile?.operations.values() ?? [])].filter((operation) => operation.save && operation.class === 'write')
-const unitOf = (grant: Grant, device: Device): string | undefined =>
-  grant.devices.find(({ name }) => name === device.name)?.unit
+const unitOf = (grant: Grant, device: Device): string | undefined => grantedDevice(grant, device.name)?.unit
 
 /** Reads the settings that a device's profile marks, before a run changes any. */
-export async function saveSettings(broker: Broker, log: Log, authority: Authority, device: Device): Promise<void> {
-  const unit = unitOf(authority.grant, device)
-  if (!unit || savable(device).length === 0 || !authority.grant.classes.includes('read')) return
+export async function saveSettings(broker: Broker, log: Log, access: Access, device: Device): Promise<void> {
+  const unit = unitOf(access.permit.grant, device)
+  if (!unit || savable(device).length === 0 || !access.permit.grant.classes.includes('read')) return
   const settings = []
   for (const operation of savable(device)) {
-    const reading = await broker.execute(authority, { kind: 'measure', device, operation }, (reply) =>
+    const reading = await broker.executeVerified(access, { kind: 'measure', device, operation }, (reply) =>
       parseReply(operation, reply ?? '', null),
     )
     settings.push({ operation: operation.name, value: typeof reading === 'string' ? reading : reading.value })
@@ -37,7 +37,7 @@ function actionsFor(grant: Grant, device: Device, operation: Operation, found: n
     typeof value === 'string' ? '' : ` ± ${operation.tolerance ?? (Math.abs(value) * READBACK_PERCENT) / 100}`
   const compare = { measure: name, expect: text + margin, on_fail: 'continue' }
   // A value that the grant does not allow is not sent, and the comparison then shows that it is not back.
-  return decide(grant, requestOf({ kind: 'set', device, operation, value }))
+  return scopeRefusal(grant, requestOf({ kind: 'set', device, operation, value }))
     ? [compare]
     : [{ set: name, to: text }, compare]
 }

@@ -1,18 +1,25 @@
-import { BenchError, toFailure } from '../../shared/errors'
+import { toFailure } from '../../shared/errors'
 import type { Ending, Run } from '../../shared/model/run'
-import type { Authority } from '../bench/broker'
+import type { Access } from '../bench/access'
+import type { Bench } from '../bench/bench'
+import type { Aftermath, Turn } from '../bench/turn'
+import { confirmEnding, permitEnding } from '../gate/admission'
+import { describeAction } from '../instruments/actions'
 import { abortable } from '../system/time'
 import { type AttemptContext, type Conclusion, StepAttempt } from './attempt'
-import { devicesOf, drives, isCovered, type PlannedStep } from './plan'
+import type { Course } from './course'
+import { beyondSafeValues, devicesOf, drives, isCovered, type PlannedStep, restartsIn, towardsSafeIn } from './plan'
 import { currentAttempt, isChecked } from './run-state'
+import { SetUp } from './set-up'
 
-export interface Course {
+export interface RunContext extends Omit<
+  AttemptContext,
+  'access' | 'broker' | 'values' | 'trail' | 'setUp' | 'restarts' | 'devices'
+> {
   /** Settles when the run has been announced, and may begin. */
   ready: Promise<void>
-  steps: PlannedStep[]
-  shutdown: PlannedStep[]
-  /** Whether the shutdown follows the steps. It is asked when they are done. */
-  needsShutdown(): boolean
+  /** Is told when the operator lets a shutdown send more than its grant now covers. */
+  confirmed(what: string): void
 }
 
 function completed({ procedure, steps }: Run): Ending {
@@ -31,36 +38,56 @@ function endingOf(error: unknown): Ending {
   return { cause, detail: `${message} ${next}`.trim() }
 }
 
-/** Walks a run's steps. What ends the bench afterwards is its caller's business. */
+/** Walks a run's steps on its turn, and then has the bench brought back. */
 export class Runner {
-  private readonly aborter = new AbortController()
-  private interruption: Ending | null = null
+  private readonly context: Omit<AttemptContext, 'access'>
+  /** Whether a manual step has gone by with nobody there. */
   private unconfirmed = false
+  private askedToConfirm = false
 
   constructor(
     private readonly run: Run,
-    private readonly context: Omit<AttemptContext, 'authority'>,
-    private readonly authority: Omit<Authority, 'signal'>,
-  ) {}
-
-  /** From this call on, nothing more of the run is sent. */
-  interrupt(ending: Ending): void {
-    this.interruption ??= ending
-    this.aborter.abort(new BenchError('stopped', ending.detail, ''))
+    private readonly course: Course,
+    private readonly bench: Bench,
+    private readonly turn: Turn,
+    private readonly given: RunContext,
+  ) {
+    this.context = {
+      ...given,
+      broker: bench.broker,
+      devices: course.devices,
+      values: new Map(),
+      trail: { afterCommand: false },
+      setUp: new SetUp(),
+      restarts: restartsIn([...course.steps, ...course.shutdown]),
+    }
   }
 
-  /** Never fails: an error is an ending. */
-  async walk({ ready, steps, shutdown, needsShutdown }: Course): Promise<Ending> {
-    try {
-      const walkBoth = async (): Promise<Ending | null> =>
-        (await this.walkAll(steps, 0, this.authority.purpose)) ??
-        (needsShutdown() ? this.walkAll(shutdown, steps.length, 'shutdown') : null)
-      // An interruption does not wait for whatever the step is waiting on.
-      const ending = await abortable(ready.then(walkBoth), this.aborter.signal)
-      return this.interruption ?? ending ?? completed(this.run)
-    } catch (error) {
-      return this.interruption ?? endingOf(error)
-    }
+  /** Never fails: an error is an ending. Settles when the lists have run. */
+  async perform(): Promise<Aftermath> {
+    const { run, turn, given } = this
+    const announce = (): void => given.emit({ type: 'ending', ending: turn.ending ?? completed(run) })
+    // An interruption does not wait for whatever the step is waiting on.
+    turn.access.signal.addEventListener('abort', announce, { once: true })
+    const walked = given.ready.then(() => this.walk())
+    const ending = await abortable(walked, turn.access.signal).catch(endingOf)
+    // A shutdown is asked for to leave nothing on, whoever switched it on.
+    const aftermath = await turn.end(
+      ending,
+      run.procedure === 'shutdown' ? 'all' : ending.cause === 'completed' ? 'finish' : 'abort',
+    )
+    // A trip can fire in a finish list, after the steps have ended well.
+    run.ending = aftermath.ending
+    return aftermath
+  }
+
+  private async walk(): Promise<Ending> {
+    const { run, course, turn, bench } = this
+    const { access } = turn
+    const early = await this.walkAll(course.steps, 0, access)
+    if (early || (run.procedure !== 'validation' && !bench.armed)) return early ?? completed(run)
+    const ending = { ...access, permit: permitEnding(access.permit, 'shutdown'), unhurried: true }
+    return (await this.walkAll(course.shutdown, course.steps.length, ending)) ?? completed(run)
   }
 
   /** One simulator makes a run a simulation, but does not make the devices beside it harmless. */
@@ -69,33 +96,63 @@ export class Runner {
     return drives(step) && !(devices.length ? devices.every(this.context.isSimulated) : this.run.simulated)
   }
 
-  private async walkAll(steps: PlannedStep[], offset: number, purpose: Authority['purpose']): Promise<Ending | null> {
-    const { emit, prompts } = this.context
-    const authority = {
-      ...this.authority,
-      purpose,
-      signal: this.aborter.signal,
-      unhurried: this.authority.purpose !== 'shutdown',
+  /** Asks once for all that the shutdown's remaining steps would send beyond reads and safe-list values. */
+  private async confirm(steps: PlannedStep[], access: Access): Promise<Access> {
+    const { prompts } = this.context
+    if (!prompts || this.askedToConfirm) return access
+    this.askedToConfirm = true
+    const actions = beyondSafeValues(steps.filter((step) => isCovered(access.permit.grant, step)))
+    const list = actions
+      .map((action) =>
+        action.kind === 'set' || action.kind === 'do' || action.kind === 'measure'
+          ? describeAction(action)
+          : `A ${action.kind} action`,
+      )
+      .join('; ')
+    const question = `The approval no longer stands, and this shutdown does more than the safe lists: ${list}. Send that too?`
+    const { value: yes } = await prompts.ask(
+      { kind: 'yes-no', question },
+      access.signal,
+      (given) => 'yes' in given && given.yes,
+    )
+    if (!yes) return access
+    this.given.confirmed(`a shutdown with no live approval: ${list}`)
+    return { ...access, permit: confirmEnding(access.permit) }
+  }
+
+  private async walkAll(steps: PlannedStep[], offset: number, given: Access): Promise<Ending | null> {
+    const { emit, prompts, broker } = this.context
+    const isShutdown = given.permit.purpose === 'shutdown'
+    // A shutdown never waits for the disk, and goes on if its journal cannot be written.
+    const checkpoint = isShutdown
+      ? async (): Promise<void> => void this.context.checkpoint().catch(() => {})
+      : this.context.checkpoint
+    let access = given
+    const attempt = (step: PlannedStep): Promise<Conclusion> =>
+      new StepAttempt({ ...this.context, access, checkpoint }).perform(step)
+    const attemptShutdown = async (step: PlannedStep, index: number): Promise<Conclusion> => {
+      const skipped = (reason: string): Conclusion => ({ outcome: 'skipped', reason, halts: false })
+      if (!isCovered(access.permit.grant, step)) return skipped('The approval does not cover it.')
+      const needsConfirming = (): boolean => broker.extentOf(access) !== 'grant' && beyondSafeValues([step]).length > 0
+      if (needsConfirming()) access = await this.confirm(steps.slice(index), access)
+      if (!needsConfirming()) return attempt(step)
+      await attempt({ ...step, actions: towardsSafeIn(step) })
+      return skipped(
+        'The approval no longer stands, and nobody confirmed this step. Only its safe-list values were sent.',
+      )
     }
-    // A shutdown never waits for the disk.
-    const checkpoint =
-      purpose === 'shutdown'
-        ? async (): Promise<void> => void this.context.checkpoint().catch(() => {})
-        : this.context.checkpoint
+
     for (const [index, step] of steps.entries()) {
-      if (purpose !== 'shutdown' && this.unconfirmed && this.drivesReal(step)) {
+      if (!isShutdown && this.unconfirmed && this.drivesReal(step)) {
         const detail = `Step ${index + 1} drives a device, and nobody was there to confirm a step before it.`
         return { cause: 'failed', detail: `${detail} Run it in the console or on a terminal.` }
       }
       for (let again = true; again;) {
-        authority.signal.throwIfAborted()
-        emit({ type: 'attempt', step: offset + index, at: new Date().toISOString() })
+        access.signal.throwIfAborted()
+        emit({ type: 'attempt', step: offset + index, at: new Date(broker.clock.dateMs()).toISOString() })
         // A crash during a prompt must name this step, not the one before.
         await checkpoint()
-        const { outcome, reason, halts }: Conclusion =
-          purpose === 'shutdown' && !isCovered(authority.grant, step)
-            ? { outcome: 'skipped', reason: 'The approval does not cover it.', halts: false }
-            : await new StepAttempt({ ...this.context, authority, checkpoint }).perform(step)
+        const { outcome, reason, halts } = await (isShutdown ? attemptShutdown(step, index) : attempt(step))
         emit({ type: 'outcome', outcome, reason })
         if (halts) return { cause: 'failed', detail: reason ?? 'A check failed.' }
         await checkpoint()
@@ -103,7 +160,7 @@ export class Runner {
         const fellShort = outcome === 'ran' && !this.run.rehearsal && currentAttempt(this.run)?.verdict !== 'PASS'
         const asked =
           fellShort &&
-          (await prompts?.ask({ kind: 'retry' }, authority.signal, (given) => 'again' in given && given.again))
+          (await prompts?.ask({ kind: 'retry' }, access.signal, (answer) => 'again' in answer && answer.again))
         again = asked ? asked.value : false
       }
     }

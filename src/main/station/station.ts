@@ -22,6 +22,33 @@ export function stationHome(): string {
   return path.resolve(process.env.BENCHGATE_HOME || envPaths('benchgate', { suffix: '' }).data)
 }
 
+/** The claim of the process that has a workspace. */
+export const ownerFile = ({ store }: Pick<Site, 'store'>): string => path.join(store, 'owner.json')
+
+/** The claim on a link, whichever workspace asks. */
+export const deviceClaimFile = (home: string, address: string): string =>
+  path.join(home, 'devices', `${sha256(address).slice(0, 16)}.json`)
+
+/** Makes the station's folder if need be, and gives its real path. */
+export async function openHome(home: string = stationHome()): Promise<string> {
+  await mkdir(home, { recursive: true, mode: 0o700 })
+  return realpath(home)
+}
+
+export async function siteOf(home: string, folder: string): Promise<Site> {
+  const root = await ifPresent(realpath(folder))
+  if (root === null || !(await stat(root)).isDirectory()) {
+    throw new BenchError('input', `${folder} is not a folder.`, "Give the path of a project's folder.")
+  }
+  const fromRoot = path.relative(root, home)
+  if (fromRoot.split(path.sep)[0] !== '..' && !path.isAbsolute(fromRoot)) {
+    const next = "Open a project's own folder, or set BENCHGATE_HOME to a place outside it."
+    throw new BenchError('input', `${root} holds the station, and with it the signing key.`, next)
+  }
+  const identity = await mainCheckout(root)
+  return { root, identity, store: path.join(home, 'workspaces', sha256(identity).slice(0, 16)) }
+}
+
 /** This computer's private state. */
 export class Station {
   private constructor(
@@ -29,27 +56,12 @@ export class Station {
     readonly key: SigningKey,
   ) {}
 
-  static async open(home: string = stationHome()): Promise<Station> {
-    await mkdir(home, { recursive: true, mode: 0o700 })
-    return new Station(await realpath(home), await SigningKey.open(path.join(home, KEY_FILE)))
+  static async open(folder?: string): Promise<Station> {
+    const home = await openHome(folder)
+    return new Station(home, await SigningKey.open(path.join(home, KEY_FILE)))
   }
 
-  async site(folder: string): Promise<Site> {
-    const root = await ifPresent(realpath(folder))
-    if (root === null || !(await stat(root)).isDirectory()) {
-      throw new BenchError('input', `${folder} is not a folder.`, "Give the path of a project's folder.")
-    }
-    const fromRoot = path.relative(root, this.home)
-    if (fromRoot.split(path.sep)[0] !== '..' && !path.isAbsolute(fromRoot)) {
-      const next = "Open a project's own folder, or set BENCHGATE_HOME to a place outside it."
-      throw new BenchError('input', `${root} holds the station, and with it the signing key.`, next)
-    }
-    const identity = await mainCheckout(root)
-    return { root, identity, store: path.join(this.home, 'workspaces', sha256(identity).slice(0, 16)) }
-  }
-
-  /** The file that is claimed to hold a device, whichever workspace asks. */
-  deviceClaim(address: string): string {
-    return path.join(this.home, 'devices', `${sha256(address).slice(0, 16)}.json`)
+  site(folder: string): Promise<Site> {
+    return siteOf(this.home, folder)
   }
 }

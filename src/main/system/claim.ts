@@ -35,9 +35,14 @@ export async function connectTo({ address }: Pick<Holder, 'address'>): Promise<n
   }
 }
 
+/** A claim is written in one step, so one that cannot be read was left by a power cut, and nobody holds it. */
 async function readHolder(file: string): Promise<Holder | null> {
   const text = await readText(file)
-  return text === null ? null : holderSchema.parse(JSON.parse(text))
+  try {
+    return text === null ? null : holderSchema.parse(JSON.parse(text))
+  } catch {
+    return null
+  }
 }
 
 /** The live process that holds a claim. It is known by its socket, which dies with it, as a pid does not. */

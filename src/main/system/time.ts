@@ -1,3 +1,5 @@
+import { type Clock, SYSTEM_CLOCK } from './clock'
+
 /** The longest delay that a timer holds; Node fires a longer one at once. */
 export const MAX_DELAY_MS = 2 ** 31 - 1
 
@@ -11,19 +13,44 @@ export function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> 
   })
 }
 
-/** A time that has passed counts as none, since later versions of Node warn of a negative delay. */
-export async function sleep(ms: number, signal: AbortSignal): Promise<void> {
-  let timer: NodeJS.Timeout | undefined
-  await abortable(new Promise((resolve) => (timer = setTimeout(resolve, Math.max(0, ms)))), signal).finally(() =>
-    clearTimeout(timer),
-  )
+/** With no signal, nothing cuts it short. */
+export function sleep(ms: number, signal: AbortSignal | null, clock: Clock = SYSTEM_CLOCK): Promise<void> {
+  let cancel: (() => void) | undefined
+  const slept = new Promise<void>((resolve) => (cancel = clock.after(ms, resolve)))
+  return signal ? abortable(slept, signal).finally(cancel) : slept
 }
 
 /** Waits for the work, but no longer than `ms`, and whether or not it fails. */
-export async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined
-  await Promise.race([work.catch(() => {}), new Promise((resolve) => (timer = setTimeout(resolve, ms)))])
-  clearTimeout(timer)
+export function atMost(ms: number, work: Promise<unknown>, clock: Clock = SYSTEM_CLOCK): Promise<void> {
+  return new Promise((resolve) => {
+    const cancel = clock.after(ms, resolve)
+    const done = (): void => {
+      cancel()
+      resolve()
+    }
+    work.then(done, done)
+  })
+}
+
+/** Runs a job with a signal that aborts with `signal`, and also at a deadline: after so long, or at another signal. */
+export async function withDeadline<T>(
+  deadline: number | AbortSignal,
+  signal: AbortSignal,
+  clock: Clock,
+  job: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const either = new AbortController()
+  const abort = (): void => either.abort(signal.aborted ? signal.reason : 'The time is up.')
+  const signals = typeof deadline === 'number' ? [signal] : [signal, deadline]
+  const cancel = typeof deadline === 'number' ? clock.after(deadline, abort) : null
+  for (const each of signals) each.addEventListener('abort', abort)
+  if (signals.some(({ aborted }) => aborted)) abort()
+  try {
+    return await job(either.signal)
+  } finally {
+    cancel?.()
+    for (const each of signals) each.removeEventListener('abort', abort)
+  }
 }
 
 /** Wraps a job so that it never overlaps itself, and all the calls made while it runs share one further pass. */

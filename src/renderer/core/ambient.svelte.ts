@@ -1,4 +1,4 @@
-import { createSubscriber } from 'svelte/reactivity'
+import { createSubscriber, MediaQuery } from 'svelte/reactivity'
 import { app } from './state.svelte'
 
 const everySecond = createSubscriber((update) => {
@@ -12,16 +12,10 @@ export function nowMs(): number {
   return Date.now()
 }
 
-// Chromium drops a query's change event if `matches` is read just before it, as Svelte's MediaQuery would whenever a
-// chart is drawn. So `matches` is read only once, and the events supply each later value.
-const darkQuery = matchMedia('(prefers-color-scheme: dark)')
-let systemDark = $state(darkQuery.matches)
-darkQuery.addEventListener('change', ({ matches }) => {
-  systemDark = matches
-})
+const systemDark = new MediaQuery('prefers-color-scheme: dark')
 
 export function theme(): 'light' | 'dark' {
   const preferred = app.desk?.theme ?? 'system'
   if (preferred !== 'system') return preferred
-  return systemDark ? 'dark' : 'light'
+  return systemDark.current ? 'dark' : 'light'
 }

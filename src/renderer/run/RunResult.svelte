@@ -8,6 +8,7 @@
   import Status from '../ui/Status.svelte'
   import DeviceStates from './DeviceStates.svelte'
   import StepCard from './StepCard.svelte'
+  import Trips from './Trips.svelte'
   import { isMarginal, type Listed, stepsOf } from './steps'
 
   interface Props {
@@ -51,6 +52,7 @@
       tone="warn"
       title="Passed only marginally: {marginal.join(', ')}."
     />{/if}
+  {#if run.startedDespite?.length}<Notice tone="warn" title="Started while {run.startedDespite.join(', ')}." />{/if}
   {#if run.recordError}<Notice alert tone="bad" title="The record was not written in full.">
       {run.recordError}
     </Notice>{/if}
@@ -72,6 +74,8 @@
 </section>
 
 {#each ordered as { item, label } (label)}<StepCard {item} {label} simulated={run.simulated} />{/each}
+
+{#if run.trips?.length}<Trips trips={run.trips} ended />{/if}
 
 {#if run.devices.length}
   <section class="card stack" aria-label="Devices at the end">

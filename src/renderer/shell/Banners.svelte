@@ -1,5 +1,6 @@
 <!-- Bad news. None of it can be dismissed while its cause lasts. -->
 <script lang="ts">
+  import { dateTime } from '../core/format'
   import { app } from '../core/state.svelte'
   import { operator } from '../core/operator.svelte'
   import { Task } from '../core/task.svelte'
@@ -16,9 +17,11 @@
   let reconciling = $state(false)
   const task = new Task()
   const inFlight = $derived(app.project && foreignInFlight(app.project, app.run))
-  const unconfirmed = $derived(app.bench?.devices.filter(({ state }) => state === 'UNCONFIRMED') ?? [])
-  const unknown = $derived(app.bench?.state === 'UNKNOWN' || Boolean(app.bench?.interruption))
-  const guarded = $derived(app.bench?.state !== 'UNKNOWN' && Boolean(app.bench?.interruption?.guardian.length))
+  const interruption = $derived(app.bench?.interruption)
+  // This workspace's own crash has its own banner, and is cleared by reconciling.
+  const unconfirmed = $derived(
+    app.bench?.devices.filter(({ state }) => state === 'UNCONFIRMED' || (state === 'UNKNOWN' && !interruption)) ?? [],
+  )
 
   function confirm(): void {
     const devices = unconfirmed.map(({ name }) => name)
@@ -44,22 +47,20 @@
     </Notice>
   {/if}
   {#if unconfirmed.length}
-    <Notice alert tone="bad" title="UNCONFIRMED: the bench may still be live.">
+    <Notice alert tone="bad" title="{interruption ? 'UNCONFIRMED' : app.bench?.state}: the bench may still be live.">
       {#each unconfirmed as { name, detail } (name)}<p><strong>{name}:</strong> {detail}</p>{/each}
       {#snippet actions()}<button disabled={task.busy} onclick={confirm}>I have made it safe</button>{/snippet}
     </Notice>
     <FailureNotice failure={task.failure} />
   {/if}
-  {#if guarded}
-    <Notice
-      alert
-      tone="warn"
-      title="Benchgate was interrupted, and its guardian took over the bench."
-      actions={reconcile}
-    >
-      The bench is {app.bench?.state}. Nothing runs until you have checked it. No step has been repeated.
-    </Notice>
-  {:else if unknown}
+  {#each app.bench?.trips ?? [] as { fired }, at (at)}
+    {#if fired}
+      <Notice alert tone="bad" title="TRIPPED: {fired.detail}">
+        The safe lists ran at {dateTime(fired.at)}. Find the cause before you switch on again.
+      </Notice>
+    {/if}
+  {/each}
+  {#if interruption && app.bench?.state === 'UNKNOWN'}
     <Notice
       alert
       tone="bad"
@@ -67,6 +68,17 @@
       actions={reconcile}
     >
       Treat the bench as live until you have checked it. No step has been repeated.
+    </Notice>
+  {:else if interruption}
+    <Notice
+      alert
+      tone="warn"
+      title="Benchgate was interrupted{interruption.guardian.length
+        ? ', and its guardian took over the bench'
+        : ' while it was using the bench'}."
+      actions={reconcile}
+    >
+      The bench is {app.bench?.state}. Nothing runs until you have checked it. No step has been repeated.
     </Notice>
   {:else if inFlight}
     <Notice alert tone="warn" title="An action was left in flight, and its outcome is not known." actions={reconcile}>

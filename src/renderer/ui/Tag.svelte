@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte'
 
-  let { tone = 'plain', children }: { tone?: 'plain' | 'warn' | 'sim'; children: Snippet } = $props()
+  let { tone = 'plain', children }: { tone?: 'plain' | 'warn' | 'bad' | 'sim'; children: Snippet } = $props()
 </script>
 
 <span class="tag {tone}">{@render children()}</span>
@@ -22,6 +22,11 @@
     border-color: var(--warn-line);
     background: var(--warn-soft);
     color: var(--warn);
+  }
+  .bad {
+    border-color: var(--bad);
+    background: var(--bad-soft);
+    color: var(--bad);
   }
   .sim {
     background: var(--sim-soft);

@@ -1,6 +1,11 @@
+import type { Band } from '../limit'
+
 /** From the least to the most worrying. */
 export const BENCH_STATES = ['IDLE', 'SAFE', 'LIVE', 'UNCONFIRMED', 'UNKNOWN'] as const
 export type BenchState = (typeof BENCH_STATES)[number]
+
+/** Whether something may be on that nobody is looking after. */
+export const isTroubled = (state: BenchState | null): boolean => state === 'UNCONFIRMED' || state === 'UNKNOWN'
 
 export interface DeviceState {
   name: string
@@ -30,10 +35,42 @@ export interface SimulatorFault {
   active: boolean
 }
 
+/** A trip, as bench.yaml gives it. */
+export interface TripTerms {
+  /** `device.operation` */
+  watch: string
+  limit: Band
+  /** Null for the channel of a stream, whose every frame is judged. */
+  everyMs: number | null
+  maxGapMs: number
+}
+
+const seconds = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${ms / 1000} s`)
+
+export function describeTripPace({ everyMs, maxGapMs }: TripTerms): string {
+  const pace = everyMs === null ? 'Every frame is judged' : `Read every ${seconds(everyMs)}`
+  return `${pace}. It also trips after ${seconds(maxGapMs)} with no good reading.`
+}
+
+export const describeTripTerms = (trip: TripTerms): string =>
+  `${trip.watch}: ${trip.limit.text}. ${describeTripPace(trip)}`
+
+/** A trip, and what has been seen since its watch last began. */
+export interface TripView extends TripTerms {
+  status: 'idle' | 'watching' | 'fired'
+  readings: number
+  latest: { value: number; at: string } | null
+  min: number | null
+  max: number | null
+  fired: { detail: string; at: string } | null
+}
+
 export interface BenchView {
   /** The worst of the devices' states. */
   state: BenchState
+  /** The bench's own, and then each other output on this station that is not known to be off. */
   devices: DeviceState[]
+  trips: TripView[]
   /** Whether any device of the bench is simulated. */
   simulated: boolean
   /** The faults that can be switched on. Empty with no simulator. */

@@ -1,4 +1,5 @@
 import type { Failure } from '../errors'
+import type { TripTerms } from './bench'
 
 export const CLASSES = ['read', 'write', 'actuate', 'raw'] as const
 export type OperationClass = (typeof CLASSES)[number]
@@ -86,6 +87,8 @@ export interface DeviceScope {
   afterCrash: string | null
   /** When bench.yaml does not settle which unit is meant: the units to pick from. */
   choices: Unit[] | null
+  /** The other devices on its link: channels of the same instrument, or units on the same bus. */
+  sharesLinkWith: string[]
   /** What the operator should know before approving. */
   cautions: string[]
 }
@@ -105,6 +108,9 @@ export interface Review {
   previous: string | null
   changes: Change[]
   devices: DeviceScope[]
+  trips: TripTerms[]
+  /** When the trips are not watched, though something may be on. */
+  unwatched: string[]
   /** The least that the procedures need. */
   needs: { classes: OperationClass[]; leases: boolean }
   /** Whether a leased command would be confined on this computer. */

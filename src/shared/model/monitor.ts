@@ -14,6 +14,8 @@ export const MONITOR_CALLS = {
   'monitor.remove': z.strictObject({ device: name }),
   /** An empty limit takes it away. */
   'monitor.limit': z.strictObject({ device: name, channel: name, limit: z.string().max(200), trips: z.boolean() }),
+  /** Writes a channel's limit into bench.yaml as a trip, which then needs approval. */
+  'monitor.saveTrip': z.strictObject({ device: name, channel: name }),
   /** The operator has seen that the limit was broken. */
   'monitor.clear': z.strictObject({ device: name, channel: name }),
   /** Records all that is being watched. */
@@ -26,6 +28,7 @@ export interface MonitorResults {
   'monitor.watch': null
   'monitor.remove': null
   'monitor.limit': null
+  'monitor.saveTrip': null
   'monitor.clear': null
   'monitor.record': null
   'monitor.finish': null

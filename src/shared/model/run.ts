@@ -1,5 +1,5 @@
 import type { Limit } from '../limit'
-import type { BenchState, DeviceState } from './bench'
+import type { BenchState, DeviceState, TripView } from './bench'
 import type { CaptureRef } from './capture'
 import type { ProcedureKind, Step } from './procedure'
 
@@ -119,6 +119,10 @@ export interface Run extends RunSummary {
   /** The bench as the run left it. */
   bench: BenchState | null
   devices: (DeviceState & { identity: string | null; log: string[] })[]
+  /** The trips that were watched. Absent in a run from before there were any. */
+  trips?: TripView[]
+  /** What was not known to be safe when the operator confirmed the start. */
+  startedDespite?: string[]
   /** The files of the run as a whole, its CSV among them. */
   artifacts: string[]
   /** What went wrong with writing the record, if anything did. */

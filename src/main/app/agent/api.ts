@@ -1,22 +1,9 @@
 import { z } from 'zod'
 import { BenchError, describeFailure, type ErrorCode, toFailure } from '../../../shared/errors'
-import { AGENT_TOOLS, type ToolInput, type ToolName, type ToolReply } from '../../../shared/model/agent'
-import type { TurnContext } from '../../loop/host'
+import { AGENT_TOOLS, type ToolName, type ToolReply } from '../../../shared/model/agent'
 import { BENCH_TOOLS } from './bench-tools'
 import { WORK_TOOLS } from './work-tools'
-import type { Caller, Core } from '../core/core'
-
-export interface AgentContext {
-  core: Core
-  caller: Caller
-  /** Null for an agent that the user runs by hand. */
-  turn: TurnContext | null
-  session: string
-}
-
-export type Tools<T extends ToolName> = {
-  [Each in T]: (context: AgentContext, input: ToolInput<Each>) => Promise<Partial<ToolReply> & { summary: string }>
-}
+import type { AgentContext } from './tools'
 
 const RECOVERY: Record<ErrorCode, { retry: string; stop: string }> = {
   input: {

@@ -13,7 +13,7 @@ import { serveSocket } from '../../system/socket'
 import { callTool } from './api'
 import type { Core } from '../core/core'
 import { dispatch } from '../core/dispatch'
-import { viewOf } from '../status/views'
+import { benchView, gateView, projectView } from '../status/views'
 
 /** How `benchgate mcp` finds the socket of the turn that started it. */
 export const TOOL_SOCKET_VARIABLES = { address: 'BENCHGATE_AGENT_SOCKET', token: 'BENCHGATE_AGENT_TOKEN' }
@@ -22,7 +22,7 @@ const MAX_REQUEST_BYTES = 2 ** 20
 const TURN_OVER = { cause: 'closed', detail: "The agent's turn ended." } as const
 
 export function snapshotOf(core: Core): ProjectSnapshot {
-  return { project: viewOf(core, 'project'), gate: viewOf(core, 'gate'), bench: viewOf(core, 'bench') }
+  return { project: projectView(core), gate: gateView(core), bench: benchView(core) }
 }
 
 /** The agent's socket has one call, and sends no state. */
@@ -70,7 +70,7 @@ export function loopHost(core: Core): LoopHost {
     read: () => core.refresh().then(() => snapshotOf(core)),
     change: (job) => core.change(() => job(snapshotOf(core))),
     peek: () => snapshotOf(core),
-    isBusy: () => core.obstacle() !== null,
+    isBusy: () => core.bench.obstacle() !== null,
     signedFiles: () => core.ledger.state.signedFiles(),
     serveTools: (turn, folder) => serveTools(core, turn, folder),
     publish: () => core.ledger.publish(),

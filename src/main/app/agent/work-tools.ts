@@ -11,7 +11,7 @@ import { hasHardware, isDeveloping, phaseOf } from '../../loop/phases'
 import { atGate } from '../../loop/review-gate'
 import { type Inline, setCheckpoint, setHumanRequest } from '../../workspace/edit'
 import { resolveInside } from '../../system/paths'
-import type { AgentContext, Tools } from './api'
+import type { AgentContext, Tools } from './tools'
 import type { BENCH_TOOLS } from './bench-tools'
 import type { Core } from '../core/core'
 

@@ -1,14 +1,21 @@
 import type { Params, Results } from '../../../shared/api'
-import { BenchError } from '../../../shared/errors'
+import { BenchError, toFailure } from '../../../shared/errors'
+import type { BenchView } from '../../../shared/model/bench'
 import type { GrantView } from '../../../shared/model/gate'
 import { writeStaleness } from '../../evidence/write-back'
-import type { Grant } from '../../ledger/events'
+import type { Grant } from '../../gate/grant'
+import { isPlugged } from '../../instruments/connection'
+import { nominateNow } from '../../instruments/discovery'
+import type { Device } from '../../instruments/model'
+import type { Ledger } from '../../ledger/ledger'
 import { describeScope, short } from '../../ledger/rows'
 import { saveSnapshot } from '../../workspace/candidate/snapshots'
 import { appendRecord, setHumanRequest, setPhase } from '../../workspace/edit'
 import type { Core } from '../core/core'
-import { draftGrant } from './grants'
-import { type Project, requireSound, type SoundProject } from '../core/project'
+import { requireSound } from '../../procedure/course'
+import { draftGrant, own } from '../../procedure/draft-grant'
+import type { Site } from '../../station/station'
+import type { Project, SoundProject } from '../core/project'
 import { benchView, grantView, requirementsOf } from '../status/views'
 
 /** What is signed is the hash that was shown, never a newer one. */
@@ -38,7 +45,7 @@ export async function reconcileStatuses(core: Core): Promise<void> {
 
 async function sign(core: Core, project: SoundProject, grant: Grant, note?: string): Promise<GrantView> {
   const { ledger, site } = core
-  core.requireIdle()
+  core.bench.requireFree()
   if (ledger.failure) throw ledger.failure
   await saveSnapshot(site, project.candidate)
   // The record comes first: if the workspace cannot be written, nothing has been granted.
@@ -53,6 +60,7 @@ async function sign(core: Core, project: SoundProject, grant: Grant, note?: stri
     ],
   ])
   await ledger.commit({ type: 'grant', grant })
+  core.bench.watchLeftRunning()
   if (project.workspace.reading.phase?.value === 'AWAITING_HUMAN_REVIEW') {
     await setPhase(site.root, 'HARDWARE_VALIDATION')
     await setHumanRequest(site.root, null)
@@ -64,10 +72,20 @@ async function sign(core: Core, project: SoundProject, grant: Grant, note?: stri
   return grantView(core, record)
 }
 
-export function approve(core: Core, { candidate, note, ...terms }: Params<'gate.approve'>): Promise<GrantView> {
+async function unitOf({ name, connection }: Device, picked: string | undefined): Promise<string> {
+  if (!isPlugged(connection)) return connection.kind
+  const nominee = await nominateNow(connection)
+  if ('key' in nominee) return nominee.key
+  if (picked !== undefined && nominee.choices.some(({ key }) => key === picked)) return picked
+  const next = nominee.choices.length ? 'Pick it from the list.' : 'Plug it in, then pick it from the list.'
+  throw new BenchError('input', `bench.yaml does not settle which unit ${name} is.`, next)
+}
+
+export function approve(core: Core, { candidate, note, units, ...terms }: Params<'gate.approve'>): Promise<GrantView> {
   return core.change(async (read) => {
     const project = requireShown(read, candidate)
-    return sign(core, project, await draftGrant(core.site.identity, project, terms), note)
+    const picked = (device: Device): Promise<string> => unitOf(device, own(units, device.name))
+    return sign(core, project, await draftGrant(core.site.identity, project, terms, picked, Date.now()), note)
   })
 }
 
@@ -84,32 +102,66 @@ export function renew(core: Core, { candidate, operator }: Params<'gate.renew'>)
     }
     const { classes, leases, agents, standing, uses, expiresAt, confined, devices } = last.grant
     const terms = {
-      ...{ operator, classes, leases, agents, standing, uses: uses ?? undefined, sections: confined?.sections },
+      operator,
+      classes,
+      leases,
+      agents,
+      standing,
+      uses: uses ?? undefined,
+      sections: confined?.sections,
       devices: devices.map(({ name }) => name),
       limits: grantView(core, last).limits,
       expiresInMs: expiresAt ? Date.parse(expiresAt) - Date.parse(last.at) : undefined,
     }
-    const units = new Map(devices.map(({ name, unit }) => [name, unit]))
-    return sign(core, project, await draftGrant(core.site.identity, project, terms, units))
+    // A renewal keeps its units, whether or not they are plugged in.
+    const kept = async (device: Device): Promise<string> => devices.find(({ name }) => name === device.name)?.unit ?? ''
+    return sign(core, project, await draftGrant(core.site.identity, project, terms, kept, Date.now()))
   })
 }
 
-export async function revoke(core: Core, { operator, reason }: Params<'gate.revoke'>): Promise<Results['gate.revoke']> {
-  const record = core.ledger.state.newest
-  const grant = record && !record.lapsed ? record.grant.id : null
-  // The revocation holds from this line on, and the safe lists do not wait for it to reach the disk.
-  const signed =
-    grant && core.ledger.commit({ type: 'revocation', grant, operator: operator ?? null, reason: reason ?? null })
-  await Promise.all([signed, core.halt({ cause: 'revoked', detail: 'The approval was revoked.' }, 'all')])
-  if (grant) {
-    await appendRecord(core.site.root, 'H', [
-      ['Timestamp', new Date().toISOString()],
-      ['Type', 'override'],
-      ['Source', `${operator ?? 'An operator'}, in Benchgate`],
-      ['Human input', `Revoked grant ${grant}.${reason ? ` "${reason}"` : ''}`],
-      ['Interpretation / change', `Candidate ${short(record?.grant.candidate ?? '')} may no longer reach any device.`],
-    ])
+export const REVOKED = { cause: 'revoked', detail: 'The approval was revoked.' } as const
+
+/** The revocation holds from this call on, before it has reached the disk. Gives the grant that stood, if one did. */
+export async function signRevocation(
+  ledger: Ledger,
+  { operator, reason }: Params<'gate.revoke'>,
+): Promise<Grant | null> {
+  const record = ledger.state.newest
+  if (!record || record.lapsed) return null
+  await ledger.commit({
+    type: 'revocation',
+    grant: record.grant.id,
+    operator: operator ?? null,
+    reason: reason ?? null,
+  })
+  return record.grant
+}
+
+export async function recordRevocation(
+  site: Site,
+  grant: Grant,
+  { operator, reason }: Params<'gate.revoke'>,
+): Promise<void> {
+  await appendRecord(site.root, 'H', [
+    ['Timestamp', new Date().toISOString()],
+    ['Type', 'override'],
+    ['Source', `${operator ?? 'An operator'}, in Benchgate`],
+    ['Human input', `Revoked grant ${grant.id}.${reason ? ` "${reason}"` : ''}`],
+    ['Interpretation / change', `Candidate ${short(grant.candidate)} may no longer reach any device.`],
+  ])
+}
+
+export function unrevoked(error: unknown, { state }: BenchView): BenchError {
+  const message = `The safe lists have run, and the bench is ${state}. But the revocation could not be kept. ${toFailure(error).message}`
+  return new BenchError('ledger', message, 'Mend that, and revoke again.')
+}
+
+export async function revoke(core: Core, params: Params<'gate.revoke'>): Promise<Results['gate.revoke']> {
+  const [signed] = await Promise.allSettled([signRevocation(core.ledger, params), core.halt(REVOKED, 'all')])
+  if (signed.status === 'rejected') throw unrevoked(signed.reason, benchView(core))
+  if (signed.value) {
+    await recordRevocation(core.site, signed.value, params)
     await core.refresh()
   }
-  return { revoked: grant, bench: benchView(core) }
+  return { revoked: signed.value?.id ?? null, bench: benchView(core) }
 }

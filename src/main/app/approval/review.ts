@@ -1,19 +1,25 @@
 import { toFailure } from '../../../shared/errors'
-import type { DeviceScope, OperationScope, Review } from '../../../shared/model/gate'
+import { CLASSES, type DeviceScope, type OperationScope, type Review } from '../../../shared/model/gate'
 import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
 import { needsGuardian } from '../../bench/guardian'
-import { BEAT_MS, FREEZE_BEATS } from '../../bench/guardian-terms'
+import { BEAT_MS, FREEZE_BEATS } from '../../bench/guardian-protocol'
 import { describeAction } from '../../instruments/actions'
-import { Broker } from '../../bench/broker'
+import { nominateNow } from '../../instruments/discovery'
+import { devicesOnLink } from '../../bench/sharing'
+import { limitedSettings } from '../../bench/settings'
+import type { Grant } from '../../gate/grant'
+import { pinnedSetup } from '../../instruments/setup'
+import { describeTrip } from '../../instruments/trips'
 import { describeConnection, isPlugged } from '../../instruments/connection'
 import type { Device, Operation } from '../../instruments/model'
 import { wireTexts } from '../../instruments/wire'
 import { changesSince } from '../../workspace/candidate/snapshots'
-import { classesOf, leasesOf, planSteps, requireAllowed, unjudgedIds } from '../../procedure/plan'
+import { classesOf, finishOf, leasesOf, planSteps, requireAllowed, unjudgedIds } from '../../procedure/plan'
 import { canConfine } from '../../system/linux-sandbox'
 import type { Core } from '../core/core'
-import { openGrant } from './grants'
-import { requireSound, type SoundProject } from '../core/project'
+import { requireSound } from '../../procedure/course'
+import { openGrant } from '../../procedure/draft-grant'
+import type { SoundProject } from '../core/project'
 
 function operationScope(device: Device, operation: Operation): OperationScope {
   const { name, unit, values, takesValue } = operation
@@ -22,12 +28,18 @@ function operationScope(device: Device, operation: Operation): OperationScope {
   return { name, class: operation.class, wire, unit, values: values && [...values.keys()], takesValue, limit }
 }
 
-function cautionsOf({ name, connection, profile, limits, safe }: Device): string[] {
+function cautionsOf(device: Device, grant: Grant): string[] {
+  const { name, connection, profile, limits, safe } = device
+  const unreadable = limitedSettings(grant, device).flatMap(({ operation }) =>
+    operation.readback ? [] : operation.name,
+  )
   const operations = [...(profile?.operations.values() ?? [])]
   const unlimited = operations.filter((each) => each.takesValue && !each.values && !limits.has(each.name))
   const drivable = operations.some((each) => each.class !== 'read') || !profile
   return [
     unlimited.length > 0 && `No limit binds ${unlimited.map((each) => each.name).join(', ')}.`,
+    unreadable.length > 0 &&
+      `${unreadable.join(', ')} cannot be read back, so a change by a preset or on the front panel would not be noticed.`,
     profile?.openActuates && `Connecting to ${name} starts or resets it.`,
     profile &&
       !profile.identity &&
@@ -44,14 +56,14 @@ function afterCrash(device: Device): string | null {
   return `A guardian process runs the safe list, unasked, if Benchgate is killed or freezes for ${(FREEZE_BEATS * BEAT_MS) / 1000} s.`
 }
 
-async function deviceScope(core: Core, device: Device): Promise<DeviceScope> {
+async function deviceScope(core: Core, grant: Grant, device: Device): Promise<DeviceScope> {
   const { name, connection, profile, safe, finish } = device
-  const nominee = isPlugged(connection) ? await Broker.nominate(connection) : null
+  const nominee = isPlugged(connection) ? await nominateNow(connection) : null
   const words = { none: 'Nothing to undo', manual: 'Nothing is sent: the operator makes it safe' }
   return {
     name,
     connection: describeConnection(connection),
-    simulated: core.isSimulated(device),
+    simulated: core.bench.wiring.isSimulated(device),
     profile: profile?.reference ?? null,
     identity: profile?.identity ? { query: profile.identity.query, expect: profile.identity.expect } : null,
     operations: [...(profile?.operations.values() ?? [])].map((operation) => operationScope(device, operation)),
@@ -59,15 +71,19 @@ async function deviceScope(core: Core, device: Device): Promise<DeviceScope> {
     finish: finish?.map(describeAction) ?? null,
     afterCrash: afterCrash(device),
     choices: nominee && 'choices' in nominee ? nominee.choices : null,
-    cautions: cautionsOf(device),
+    cautions: cautionsOf(device, grant),
+    sharesLinkWith: devicesOnLink(core.bench.wiring, grant, device).flatMap((other) =>
+      other === device ? [] : other.name,
+    ),
   }
 }
 
 /** What bench.yaml's own limits would refuse. It is better known before the approval than after. */
-function foreseenRefusals(project: SoundProject): string[] {
+function foreseenRefusals({ procedures }: SoundProject, grant: Grant): string[] {
   return PROCEDURE_KINDS.flatMap((kind) => {
     try {
-      requireAllowed(openGrant(project), planSteps(project.procedures[kind]?.steps ?? [], project.setup.devices))
+      const steps = planSteps(procedures[kind]?.steps ?? [], pinnedSetup(grant).devices)
+      requireAllowed(grant, [...steps, ...(kind === 'shutdown' ? [] : finishOf(steps))])
       return []
     } catch (error) {
       return [`The ${kind} procedure will be refused: ${toFailure(error).message}`]
@@ -75,20 +91,36 @@ function foreseenRefusals(project: SoundProject): string[] {
   })
 }
 
+/** When the trips are not watched, though something may be on. */
+function unwatched({ devices, trips }: SoundProject['setup']): string[] {
+  const names = (wanted: Device[]): string => wanted.map(({ name }) => name).join(' and ')
+  const [left, unguarded] = [devices.filter(({ finish }) => finish), devices.filter(({ guardian }) => !guardian)]
+  return [
+    left.length > 0 &&
+      `A finish list leaves ${names(left)} running. No trip is watched once Benchgate has closed, and on the command line it closes when the run ends.`,
+    unguarded.length > 0 && `If Benchgate is killed, ${names(unguarded)} stays as it was, and no trip is watched.`,
+  ].filter((caution) => trips.length > 0 && typeof caution === 'string') as string[]
+}
+
 export async function review(core: Core): Promise<Review> {
   const project = requireSound(await core.refresh())
   if (core.ledger.failure) throw core.ledger.failure
-  const { candidate, setup, procedures } = project
+  const { candidate, procedures } = project
+  const grant = openGrant(project)
+  const setup = pinnedSetup(grant)
   const last = core.ledger.state.newest?.grant
   const changes = await changesSince(core.site, last?.candidate ?? null, candidate)
   const planned = PROCEDURE_KINDS.flatMap((kind) => planSteps(procedures[kind]?.steps ?? [], setup.devices))
-  const classes = classesOf(planned)
+  const used = [...classesOf([...planned, ...finishOf(planned)]), ...(setup.trips.length ? ['read'] : [])]
+  const classes = CLASSES.filter((each) => used.includes(each))
   return {
     candidate: candidate.hash,
     files: candidate.files,
     previous: last?.candidate ?? null,
     changes,
-    devices: await Promise.all(setup.devices.map((device) => deviceScope(core, device))),
+    devices: await Promise.all(setup.devices.map((device) => deviceScope(core, grant, device))),
+    trips: setup.trips.map(describeTrip),
+    unwatched: unwatched(setup),
     needs: {
       classes: classes.length ? classes : ['read'],
       leases:
@@ -101,7 +133,7 @@ export async function review(core: Core): Promise<Review> {
     cautions: [
       ...(procedures.shutdown ? [] : ['The workspace has no shutdown procedure.']),
       ...unjudgedIds(planned).map((id) => `No reading for ${id} has an "expect", so any value will pass.`),
-      ...foreseenRefusals(project),
+      ...foreseenRefusals(project, grant),
     ],
   }
 }

@@ -5,7 +5,14 @@ import { criterionHash } from '../../evidence/requirements'
 import { verify } from '../../evidence/verify'
 import { evidenceLinks } from '../../evidence/write-back'
 import { short } from '../../ledger/rows'
-import { appendRecord, setHumanRequest, setPhase, setRequirement, writeHandoff, writeResult } from '../../workspace/edit'
+import {
+  appendRecord,
+  setHumanRequest,
+  setPhase,
+  setRequirement,
+  writeHandoff,
+  writeResult,
+} from '../../workspace/edit'
 import { requireShown } from './approval'
 import type { Core } from '../core/core'
 import { stepsOf } from '../core/project'
@@ -39,7 +46,7 @@ export function carryForward(core: Core, params: Params<'requirement.carry'>): P
   const { requirement: id, candidate, operator, reason } = params
   return core.change(async (project) => {
     requireShown(project, candidate)
-    core.requireIdle()
+    core.bench.requireFree()
     const { site, ledger } = core
     const requirement = findRequirement(core, id)
     const last = ledger.state.requirements.get(id)

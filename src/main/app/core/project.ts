@@ -3,7 +3,7 @@ import { BenchError, type Failure, toFailure } from '../../../shared/errors'
 import { PROCEDURE_KINDS, type Procedures, type Section, type Step } from '../../../shared/model/procedure'
 import type { Problem, WorkspaceListing, WorkspaceRecord, WorkspaceSummary } from '../../../shared/model/workspace'
 import { parseSetup, profileFile, type Setup } from '../../instruments/setup'
-import { BENCH_FILE, readSetupText } from '../../instruments/setup-files'
+import { approvedText, BENCH_FILE, readSetupText } from '../../instruments/setup-files'
 import { type Candidate, takeCandidate } from '../../workspace/candidate/candidate'
 import type { LedgerState } from '../../ledger/state'
 import { inputFiles } from '../../procedure/inputs'
@@ -34,12 +34,6 @@ export interface Project {
 
 export type SoundProject = Project & { setup: Setup; candidate: Candidate }
 
-export function requireSound(project: Project): SoundProject {
-  const { setup, candidate, failure } = project
-  if (failure || !setup || !candidate) throw failure ?? new Error('The workspace has not been read.')
-  return { ...project, setup, candidate }
-}
-
 export const stepsOf = (procedures: Procedures): Step[] =>
   PROCEDURE_KINDS.flatMap((kind) => procedures[kind]?.steps ?? [])
 
@@ -57,7 +51,7 @@ function requireSimulators({ devices, text }: Setup): void {
 }
 
 function partsOf({ text }: Setup, procedures: Procedures): Map<string, string> {
-  const parts = new Map(text.profiles.map((profile) => [profileFile(profile.reference), profile.text]))
+  const parts = new Map(text.profiles.map((profile) => [profileFile(profile.reference), approvedText(profile)]))
   if (text.bench) parts.set(text.bench.file, text.bench.text)
   for (const kind of PROCEDURE_KINDS) {
     const steps = procedures[kind]?.steps ?? []

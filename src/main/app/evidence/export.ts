@@ -14,7 +14,7 @@ import { inWorker } from '../../system/worker'
 import { readWorkspace } from '../../workspace/read'
 import type { Core } from '../core/core'
 import { openSeries } from '../core/series'
-import { viewOf } from '../status/views'
+import { projectView } from '../status/views'
 
 type Format = Params<'evidence.export'>['format']
 
@@ -81,6 +81,6 @@ export async function exportEvidence(
   const { station, site, ledger } = core
   // A mirror that cannot be written is reported by the verification.
   await Promise.all([core.current(), ledger.publish().catch(() => {})])
-  const [project, candidate] = [viewOf(core, 'project'), core.project.candidate?.hash ?? null]
+  const [project, candidate] = [projectView(core), core.project.candidate?.hash ?? null]
   return writeExport({ site, fingerprint: station.key.public.fingerprint, project, candidate }, format)
 }

@@ -4,7 +4,7 @@ import type { Core } from '../core/core'
 import type { Handlers } from '../core/dispatch'
 import { keepUpload, nextPart, toParcel } from '../core/parcels'
 import { listProject } from '../core/project'
-import { viewOf } from '../status/views'
+import { projectView } from '../status/views'
 
 const { parcelOfRecords } = inWorker({
   parcelOfRecords: async (root: string) => toParcel(recordsOf((await readWorkspace(root)).reading)),
@@ -14,7 +14,7 @@ const { parcelOfRecords } = inWorker({
 export const RECORD_HANDLERS: Handlers<`workspace.${'records' | 'listing' | 'part' | 'upload'}`, { core: Core }> = {
   'workspace.records': ({ core }) => parcelOfRecords(core.site.root),
   'workspace.listing': ({ core }) => {
-    const overturned = viewOf(core, 'project').problems.filter(({ rule }) => rule === 'stale-pass')
+    const overturned = projectView(core).problems.filter(({ rule }) => rule === 'stale-pass')
     return listProject(core.site, core.resources, core.ledger.state, overturned)
   },
   'workspace.part': async (_, { rest }) => ({ next: await nextPart(rest) }),

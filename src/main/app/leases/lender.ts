@@ -1,6 +1,6 @@
 import { BenchError } from '../../../shared/errors'
 import { Lease, type LeaseOutcome, type LeaseTerms } from '../../bench/lease/lease'
-import type { Authority } from '../../bench/broker'
+import type { Access } from '../../bench/access'
 import { runFolder } from '../../evidence/artifacts'
 import type { Candidate } from '../../workspace/candidate/candidate'
 import { changedFiles, productsOf } from '../../workspace/candidate/products'
@@ -23,13 +23,13 @@ export class Lender {
   ) {}
 
   /** `ended` is given the outcome even when the lease was cut short. */
-  lend(authority: Authority, terms: LeaseTerms, ended: (outcome: LeaseOutcome) => void): Promise<LeaseOutcome> {
-    const outcome = this.hold(authority, terms).then((result) => (ended(result), result))
+  lend(access: Access, terms: LeaseTerms, ended: (outcome: LeaseOutcome) => void): Promise<LeaseOutcome> {
+    const outcome = this.hold(access, terms).then((result) => (ended(result), result))
     this.settled = outcome.catch(() => {})
     return outcome
   }
 
-  private async hold(authority: Authority, terms: LeaseTerms): Promise<LeaseOutcome> {
+  private async hold(access: Access, terms: LeaseTerms): Promise<LeaseOutcome> {
     const { core } = this
     const { candidate: before } = await core.refresh()
     const [changed] = before && this.expected ? await changedFiles(this.expected, before) : ['The workspace']
@@ -41,18 +41,24 @@ export class Lender {
       )
     }
     const confined = terms.command !== null && (await canConfine())
-    authority.signal.throwIfAborted()
+    access.signal.throwIfAborted()
 
     const name = `lease-${++this.count}`
     const lease = new Lease(`${this.id}/${name}`, this.run, terms, {
-      ...{ root: core.site.root, stationHome: core.station.home, folder: `${runFolder(this.id)}/${name}` },
-      ...{ attended: this.attended, confined, broker: core.bench.broker, log: core.ledger, authority },
+      root: core.site.root,
+      stationHome: core.station.home,
+      folder: `${runFolder(this.id)}/${name}`,
+      attended: this.attended,
+      confined,
+      broker: core.bench.broker,
+      log: core.ledger,
+      access,
       guardian: core.guardian,
       changed: () => core.publisher.changed('lease'),
     })
     core.lease = lease
     try {
-      return await lease.hold(core.bench.lend(terms.devices))
+      return await lease.hold(core.bench.lend(access, terms.devices))
     } finally {
       const { candidate: after } = await core.refresh()
       const products = after ? await productsOf(before, after, core.ledger.state.products) : []

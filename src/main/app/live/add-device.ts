@@ -4,7 +4,7 @@ import { z } from 'zod'
 import type { Params, Results } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
 import type { ProfileChoice } from '../../../shared/model/live'
-import { type DeviceEntry, withDevice } from '../../instruments/bench-edit'
+import { type DeviceEntry, withDevice, withTrip } from '../../instruments/bench-edit'
 import { identifier, parseProfile } from '../../instruments/profile'
 import { isChecksum } from '../../instruments/protocols/template'
 import { isBuiltIn, parseSetup } from '../../instruments/setup'
@@ -36,7 +36,10 @@ async function choiceOf(reference: string, file: string | null): Promise<Profile
   const { simulator, operations } = parseProfile(root, reference, standIns)
   const settings = [...operations.values()].filter(({ takesValue, values }) => takesValue && !values)
   return {
-    ...{ reference, description, simulator, params },
+    reference,
+    description,
+    simulator,
+    params,
     builtIn: isBuiltIn(reference),
     settings: settings.map(({ name, unit }) => ({ name, unit })),
   }
@@ -85,17 +88,15 @@ async function validate({ site, resources }: Core, text: string): Promise<void> 
   }
 }
 
-export function addDevice(core: Core, addition: Addition): Promise<null> {
+function editBench(core: Core, change: (text: string) => string): Promise<null> {
   const { root } = core.site
-  const { error } = identifier.safeParse(addition.name)
-  if (error) throw new BenchError('input', `"${addition.name}" will not do: ${error.issues[0]?.message}.`, 'Rename it.')
   return core.change(async () => {
     // It voids the approval, which a panel that is driving needs in order to switch anything back.
-    core.requireIdle()
+    core.bench.requireFree()
     parseSetup(await readSetupText(root, core.resources))
     await editing(root, (edit) =>
       edit(BENCH_FILE, async (draft, exists) => {
-        const text = withDevice(exists ? draft.text : 'version: 1\n', addition.name, entryOf(addition))
+        const text = change(exists ? draft.text : 'version: 1\n')
         await validate(core, text)
         return draft.splice(0, draft.text.length, text)
       }),
@@ -104,3 +105,12 @@ export function addDevice(core: Core, addition: Addition): Promise<null> {
     return null
   })
 }
+
+export function addDevice(core: Core, addition: Addition): Promise<null> {
+  const { error } = identifier.safeParse(addition.name)
+  if (error) throw new BenchError('input', `"${addition.name}" will not do: ${error.issues[0]?.message}.`, 'Rename it.')
+  return editBench(core, (text) => withDevice(text, addition.name, entryOf(addition)))
+}
+
+export const saveTrip = (core: Core, trip: Parameters<typeof withTrip>[1]): Promise<null> =>
+  editBench(core, (text) => withTrip(text, trip))

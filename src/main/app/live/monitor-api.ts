@@ -5,13 +5,14 @@ import type { MONITOR_CALLS, Offer, Poll } from '../../../shared/model/monitor'
 import type { Source } from '../../bench/sources'
 import { findTarget, parseTimeMs } from '../../instruments/actions'
 import type { Device, Operation } from '../../instruments/model'
+import { MIN_PERIOD_MS } from '../../instruments/trips'
+import { isReadable } from '../../instruments/wire'
 import type { Caller, Core } from '../core/core'
 import type { Handlers } from '../core/dispatch'
-import type { Guard } from './watch'
+import type { LiveLimit } from './watch'
 import { byHand } from './panel-api'
-import { isReadable } from './survey'
-
-const MIN_PERIOD_MS = 10
+import { saveTrip } from './add-device'
+import { Live } from './live'
 
 const isPollable = (operation: Operation): boolean => isReadable(operation) && !operation.values
 
@@ -36,10 +37,16 @@ function sourceOf(device: Device, poll: Poll | undefined): Source {
   throw new BenchError('input', `${poll.every} is too short a period.`, `Give at least ${MIN_PERIOD_MS} ms.`)
 }
 
-function changeGuard(core: Core, { device, channel }: Params<'monitor.clear'>, change: (guard: Guard) => void): null {
-  const guard = core.monitor.find(device).terms.guards.find(({ name }) => name === channel)
-  if (!guard) throw new BenchError('input', `${device} has no watched channel ${channel}.`, 'Pick one that it shows.')
-  change(guard)
+function findLimit(core: Core, { device, channel }: Params<'monitor.clear'>): LiveLimit {
+  const found = Live.of(core)
+    .monitor.find(device)
+    .terms.limits.find(({ name }) => name === channel)
+  if (found) return found
+  throw new BenchError('input', `${device} has no watched channel ${channel}.`, 'Pick one that it shows.')
+}
+
+function changeLimit(core: Core, params: Params<'monitor.clear'>, change: (channel: LiveLimit) => void): null {
+  change(findLimit(core, params))
   core.publisher.changed('monitor')
   return null
 }
@@ -51,20 +58,29 @@ export const MONITOR_HANDLERS: Handlers<keyof typeof MONITOR_CALLS, { core: Core
       .map(offerOf)
       .filter(({ channels }) => channels.length > 0),
   'monitor.watch': (context, { device: name, poll }) =>
-    byHand(context, name, ({ authority }, device) =>
-      context.core.monitor.watch({ device, authority, source: sourceOf(device, poll), poll: poll ?? null }),
+    byHand(context, name, ({ access }, device) =>
+      Live.of(context.core).monitor.watch({ device, access, source: sourceOf(device, poll), poll: poll ?? null }),
     ),
-  'monitor.remove': ({ core }, { device }) => core.change(() => core.monitor.remove(device)).then(() => null),
+  'monitor.remove': ({ core }, { device }) => core.change(() => Live.of(core).monitor.remove(device)).then(() => null),
   'monitor.limit': ({ core }, params) =>
-    changeGuard(core, params, (guard) => {
-      const limit = params.limit.trim() ? parseBand(params.limit, guard.unit) : null
-      if (limit && limit.unit !== guard.unit) {
-        throw new BenchError('input', `${guard.name} has no unit.`, 'Write its limit in bare numbers.')
+    changeLimit(core, params, (channel) => {
+      const limit = params.limit.trim() ? parseBand(params.limit, channel.unit) : null
+      if (limit && limit.unit !== channel.unit) {
+        throw new BenchError('input', `${channel.name} has no unit.`, 'Write its limit in bare numbers.')
       }
-      Object.assign(guard, { limit, trips: limit !== null && params.trips })
+      Object.assign(channel, { limit, trips: limit !== null && params.trips })
     }),
-  'monitor.clear': ({ core }, params) => changeGuard(core, params, (guard) => (guard.breach = null)),
+  'monitor.saveTrip': ({ core }, params) => {
+    const { name, limit } = findLimit(core, params)
+    if (!limit) throw new BenchError('input', `${name} has no limit to save.`, 'Give it one first.')
+    const every = Live.of(core).monitor.find(params.device).terms.poll?.every
+    return saveTrip(core, { watch: `${params.device}.${name}`, expect: limit.text, ...(every && { every }) })
+  },
+  'monitor.clear': ({ core }, params) => changeLimit(core, params, (channel) => (channel.breach = null)),
   'monitor.record': ({ core }, { operator }) =>
-    core.change(() => core.monitor.record(operator || null)).then(() => null),
-  'monitor.finish': ({ core }) => core.monitor.finish().then(() => null),
+    core.change(() => Live.of(core).monitor.record(operator || null)).then(() => null),
+  'monitor.finish': ({ core }) =>
+    Live.of(core)
+      .monitor.finish()
+      .then(() => null),
 }

@@ -2,6 +2,7 @@ import { BenchError } from '../../../shared/errors'
 import type { MonitorView } from '../../../shared/model/monitor'
 import { Recorder } from '../../capture/recorder'
 import { channelsOf, usualGapS } from '../../bench/sources'
+import type { Device } from '../../instruments/model'
 import type { Core } from '../core/core'
 import { Recording } from './recording'
 import { Watch, type WatchTerms } from './watch'
@@ -18,11 +19,6 @@ export class Monitor {
   private ticker: NodeJS.Timeout | null = null
 
   constructor(private readonly core: Core) {}
-
-  /** Settles when a recording that has ended is in the records. */
-  get saved(): Promise<void> | undefined {
-    return this.recording?.saved
-  }
 
   private get running(): Watch[] {
     return [...this.watches.values()].filter(({ ended }) => ended === null)
@@ -45,19 +41,19 @@ export class Monitor {
     throw new BenchError('input', `${device} is not being watched.`, 'Watch it first.')
   }
 
-  async watch(terms: Pick<WatchTerms, 'device' | 'source' | 'poll' | 'authority'>): Promise<void> {
+  async watch(terms: Pick<WatchTerms, 'device' | 'source' | 'poll' | 'access'>): Promise<void> {
     const { core } = this
-    const { device, source, authority } = terms
+    const { device, source, access } = terms
     const { CaptureWriter } = await import('../../capture/writer')
     this.requireNoRecording()
     const before = this.watches.get(device.name)
     await before?.end('It was watched anew.')
-    authority.signal.throwIfAborted()
+    access.signal.throwIfAborted()
 
     const channels = channelsOf(source)
-    const guards = channels.map(
+    const limits = channels.map(
       (channel) =>
-        before?.terms.guards.find(({ name, unit }) => name === channel.name && unit === channel.unit) ?? {
+        before?.terms.limits.find(({ name, unit }) => name === channel.name && unit === channel.unit) ?? {
           ...channel,
           trips: false,
           breach: null,
@@ -66,7 +62,10 @@ export class Monitor {
     const header = { startedAt: new Date().toISOString(), gapS: usualGapS(source), channels }
     const startS = performance.now() / 1000
     const watch = new Watch({
-      ...{ ...terms, guards, startS, name: `live:${device.name}:${++this.begun}` },
+      ...terms,
+      limits,
+      startS,
+      name: `live:${device.name}:${++this.begun}`,
       history: new Recorder(CaptureWriter.inMemory(header, HISTORY_BYTES), startS),
       trip: (detail) => void core.halt({ cause: 'failed', detail }, 'all'),
       ended: (detail) => {
@@ -89,13 +88,18 @@ export class Monitor {
     await watch.end('It was removed.')
     this.watches.delete(device)
     series.live.delete(watch.terms.name)
-    if (wasRunning && !watch.terms.authority.signal.aborted && !bench.isArmed(device)) await bench.broker.close(device)
+    const { access } = watch.terms
+    const isUsed = (other: Device): boolean =>
+      bench.outputs.isArmed(other) || this.running.some(({ terms }) => terms.device === other)
+    if (wasRunning && !access.signal.aborted && !bench.broker.onLink(access, watch.terms.device).some(isUsed)) {
+      await bench.closeLinks(bench.broker.linkOf(access, watch.terms.device))
+    }
     this.changed()
   }
 
   async record(operator: string | null): Promise<void> {
     this.requireNoRecording()
-    await this.saved
+    await this.recording?.saved
     const [first, ...others] = this.running
     if (!first) throw new BenchError('input', 'Nothing is being watched.', 'Watch a device first.')
     this.recording = await Recording.begin(this.core, [first, ...others], operator)
@@ -106,7 +110,7 @@ export class Monitor {
 
   async finish(): Promise<void> {
     this.recording?.end(null)
-    await this.saved
+    await this.recording?.saved
   }
 
   private requireNoRecording(): void {

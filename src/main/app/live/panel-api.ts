@@ -1,46 +1,47 @@
 import type { Params } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
-import type { LIVE_CALLS } from '../../../shared/model/live'
+import type { LIVE_CALLS, PanelView } from '../../../shared/model/live'
 import { formatQuantity, parseTyped } from '../../../shared/quantity'
+import { isDeviceFault } from '../../bench/measure'
+import type { Application } from '../../gate/admission'
+import { toMeasurement } from '../../gate/reading'
 import { findDevice, findSetting, findTarget } from '../../instruments/actions'
-import { toMeasurement } from '../../bench/measure'
 import type { Command, Device } from '../../instruments/model'
 import { parseReply } from '../../instruments/reply'
-import { nameOf, parseValue } from '../../instruments/wire'
-import { addDevice, listProfiles } from './add-device'
+import { pinnedSetup } from '../../instruments/setup'
+import { isReadable, nameOf, parseValue } from '../../instruments/wire'
+import { requireSound } from '../../procedure/course'
 import type { Caller, Core } from '../core/core'
 import type { Handlers } from '../core/dispatch'
-import { Panel, panelGrant } from './panel'
-import { isReadable, survey } from './survey'
-import { requireSound } from '../core/project'
+import { addDevice, listProfiles } from './add-device'
+import { Live } from './live'
+import { Panel } from './panel'
+import { survey } from './survey'
 import { typedBytes } from './terminal'
 
 interface Context {
   core: Core
   caller: Caller
-  /** A further condition, for a caller who is not the operator. It throws its refusal. */
-  admit?(): Promise<void>
+  /** Gives the facts of an agent that asks, once it is the request's turn. */
+  agent?(): Application['agent']
 }
 
-/** Works a device on a fresh reading of the workspace. What was asked for before an ending never goes out after it. */
+/** Works a device on a fresh reading of the workspace. */
 export function byHand(
-  { core, caller, admit }: Context,
+  { core, caller, agent }: Context,
   name: string,
   work: (panel: Panel, device: Device) => Promise<void>,
 ): Promise<null> {
-  const { halts } = core
+  const { bench } = core
+  const { ticket } = bench
   return core.change(async (project) => {
-    await admit?.()
-    const grant = panelGrant(core)
-    if (grant instanceof BenchError) {
-      const refusal = { type: 'refusal', request: `${name}, by hand`, reason: grant.message } as const
-      if (grant.code === 'refused') await core.ledger.note(refusal)
-      throw grant
-    }
-    if (halts !== core.halts) throw new BenchError('stopped', 'Stop came before this was sent.', 'Send it again.')
-    const device = findDevice(name, requireSound(project).setup.devices)
+    const { candidate } = requireSound(project)
+    const request = `${name}, ${agent ? 'by an agent' : 'by hand'}`
+    const permit = await core.cleared(request, () => bench.admit({ purpose: 'hand', candidate, agent: agent?.() }))
+    const device = findDevice(name, pinnedSetup(permit.grant).devices)
+    if (agent) core.agentGrant = permit.grant.id
     try {
-      await work(Panel.take(core, caller, grant), device)
+      await work(Panel.take(core, Live.of(core), caller, permit, ticket), device)
       return null
     } finally {
       core.publisher.changed('panel', 'project')
@@ -49,23 +50,25 @@ export function byHand(
 }
 
 /** Carries a command out, and keeps what came back. A reading that fails takes the place of the last good one. */
-async function carryOut(core: Core, { authority }: Panel, command: Command): Promise<void> {
+async function carryOut(core: Core, { access }: Panel, command: Command): Promise<void> {
+  const { broker } = core.bench
+  const live = Live.of(core)
   const { device, operation } = command
   const name = nameOf(command)
   const keep = (raw: string | null, reading: Parameters<typeof toMeasurement>[1]): void => {
     const subject = { name, raw, unit: operation.unit, device: device.name, check: { limit: null, warn: null } }
-    core.panel.readings.set(name, toMeasurement({ ...subject, origin: 'device' }, reading))
+    if (!access.signal.aborted)
+      live.readings.set(name, toMeasurement({ ...subject, origin: 'device' }, reading, Date.now()))
   }
   try {
-    await core.bench.broker.execute(authority, command, (reply) => {
-      if (operation.class !== 'read' && command.kind !== 'measure') core.panel.forget(device.name)
-      if (reply !== null && !authority.signal.aborted) keep(reply, parseReply(operation, reply, null))
+    const { reply, reading } = await broker.executeVerified(access, command, (reply) => {
+      if (operation.class !== 'read' && command.kind !== 'measure') live.forget(device.name)
+      return { reply, reading: reply === null ? null : parseReply(operation, reply, null) }
     })
+    if (reading !== null) keep(reply, reading)
   } catch (error) {
-    if (error instanceof BenchError && (error.code === 'reply' || error.code === 'device')) {
-      if (command.kind === 'measure') keep(null, { missing: error.message })
-      else core.panel.forget(device.name)
-    }
+    if (isDeviceFault(error) && command.kind === 'measure') keep(null, { missing: error.message })
+    else if (isDeviceFault(error)) live.forget(device.name)
     throw error
   }
 }
@@ -77,7 +80,7 @@ function read(context: Context, { device: name, operation: wanted }: Params<'pan
     if (named && !isReadable(named)) throw new BenchError('input', `${wanted} cannot be read.`, 'Pick another.')
     for (const operation of named ? [named] : [...(device.profile?.operations.values() ?? [])].filter(isReadable)) {
       await carryOut(core, panel, { kind: 'measure', device, operation }).catch((error: unknown) => {
-        const onlyThisOne = error instanceof BenchError && error.code === 'reply' && core.bench.broker.isOpen(name)
+        const onlyThisOne = error instanceof BenchError && error.code === 'reply' && core.bench.broker.isOpen(device)
         if (named || !onlyThisOne) throw error
       })
     }
@@ -85,12 +88,29 @@ function read(context: Context, { device: name, operation: wanted }: Params<'pan
 }
 
 function raw(context: Context, name: string, bytes: Buffer): Promise<null> {
+  const { core } = context
   return byHand(context, name, async (panel, device) => {
-    const { broker } = context.core.bench
-    if (panel.authority.grant.classes.includes('raw')) panel.listen(name)
-    await broker.sendRaw(panel.authority, device, bytes)
-    if (bytes.length) context.core.panel.forget(name)
+    const { broker } = core.bench
+    if (panel.access.permit.grant.classes.includes('raw')) panel.listen(device)
+    await broker.sendRaw(panel.access, device, bytes)
+    if (bytes.length) for (const each of broker.onLink(panel.access, device)) Live.of(core).forget(each.name)
   })
+}
+
+export function panelView(core: Core): PanelView {
+  const { bench } = core
+  const { readings, histories, plugs } = Live.of(core)
+  const panel = Panel.of(core)
+  const devices = panel ? pinnedSetup(panel.access.permit.grant).devices : []
+  const open = devices.filter((device) => bench.broker.isOpen(device)).map(({ name }) => name)
+  return {
+    status: panel ? (bench.armed ? 'driving' : 'reading') : 'idle',
+    open,
+    listening: open.filter((name) => panel?.listensTo(name)),
+    readings: Object.fromEntries(readings),
+    traffic: Object.fromEntries([...histories].map(([name, history]) => [name, history.view()])),
+    plugs,
+  }
 }
 
 export const LIVE_HANDLERS: Handlers<keyof typeof LIVE_CALLS, Context> = {
@@ -111,13 +131,13 @@ export const LIVE_HANDLERS: Handlers<keyof typeof LIVE_CALLS, Context> = {
       return carryOut(context.core, panel, { kind: 'do', ...target })
     }),
   'panel.release': async ({ core }) => {
-    if (core.activity instanceof Panel) await core.halt({ cause: 'stop', detail: 'The panel was released.' }, 'abort')
+    if (Panel.of(core)) await core.halt({ cause: 'stop', detail: 'The panel was released.' }, 'abort')
     return null
   },
   'terminal.listen': (context, { device }) => raw(context, device, Buffer.alloc(0)),
   'terminal.send': (context, params) => raw(context, params.device, typedBytes(params)),
   'terminal.clear': ({ core }, { device }) => {
-    core.panel.histories.delete(device)
+    Live.of(core).histories.delete(device)
     core.publisher.changed('panel')
     return null
   },

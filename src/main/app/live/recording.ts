@@ -30,17 +30,22 @@ export class Recording {
   static async begin(core: Core, watches: [Watch, ...Watch[]], operator: string | null): Promise<Recording> {
     const { CaptureWriter } = await import('../../capture/writer')
     const id = newRunId(new Date())
-    const { grant } = watches[0].terms.authority
+    const { grant } = watches[0].terms.access.permit
     const sources = watches.map(({ terms: { device, poll } }) => ({
       device: device.name,
-      identity: core.bench.broker.identityOf(device.name),
+      identity: core.bench.broker.identityOf(device),
       every: poll?.every ?? null,
       file: `${runFolder(id)}/${unreserved(device.name)}.arrows`,
     }))
     const folder = path.dirname(await writableInside(core.site.root, `${runFolder(id)}/recording`))
     const pending: Pending = {
-      ...{ version: 1, id, operator, sources, grant: grant.id, candidate: grant.candidate },
-      simulated: watches.some(({ terms }) => core.isSimulated(terms.device)),
+      version: 1,
+      id,
+      operator,
+      sources,
+      grant: grant.id,
+      candidate: grant.candidate,
+      simulated: watches.some(({ terms }) => core.bench.wiring.isSimulated(terms.device)),
       startedAt: new Date().toISOString(),
       ended: null,
     }
@@ -62,9 +67,10 @@ export class Recording {
     if (this.view.status !== 'recording') return
     for (const watch of this.watches) watch.tap = null
     this.view.status = 'saving'
-    this.view.unasked = this.watches.some(({ terms }) => terms.authority.signal.aborted) ? null : cause
+    this.view.unasked = this.watches.some(({ terms }) => terms.access.signal.aborted) ? null : cause
     this.core.publisher.changed('monitor')
     this.saved = this.save(new Date().toISOString(), cause)
+    this.core.track(this.saved)
   }
 
   private async save(at: string, cause: string | null): Promise<void> {

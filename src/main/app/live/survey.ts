@@ -1,17 +1,14 @@
 import { isDeepStrictEqual } from 'node:util'
 import { BenchError, toFailure } from '../../../shared/errors'
-import type { Listing } from '../../../shared/model/gate'
 import { LINE_ENDS, type LineEnd, type LiveDevice, type Survey } from '../../../shared/model/live'
-import { Broker } from '../../bench/broker'
+import { listAll, nominateNow } from '../../instruments/discovery'
+import { isReadable } from '../../instruments/wire'
 import { describeConnection, isPlugged } from '../../instruments/connection'
-import type { Device, Operation } from '../../instruments/model'
+import type { Device } from '../../instruments/model'
 import { findUnit, hex4, type Listed } from '../../instruments/units'
-import type { GrantedDevice } from '../../ledger/events'
+import type { GrantedDevice } from '../../gate/grant'
 import type { Core } from '../core/core'
-import { panelGrant } from './panel'
-
-export const isReadable = (operation: Operation): boolean =>
-  operation.takesValue ? operation.readback !== null : operation.class === 'read'
+import { Live } from './live'
 
 /** The most lasting way to name a unit. A port's name changes with a replug, so it is the last resort. */
 export function selectorOf(unit: Listed, listed: Listed[]): Record<string, string> {
@@ -34,7 +31,7 @@ export function selectorOf(unit: Listed, listed: Listed[]): Record<string, strin
 async function unitOf(device: Device, granted: GrantedDevice | undefined, listed: Listed[]): Promise<string | null> {
   if (!isPlugged(device.connection)) return null
   try {
-    const nominee = granted ? { key: granted.unit } : await Broker.nominate(device.connection)
+    const nominee = granted ? { key: granted.unit } : await nominateNow(device.connection)
     return 'key' in nominee ? (findUnit(device.name, nominee.key, listed)?.key ?? null) : null
   } catch {
     // It has a twin, or its transport is among the listing's faults.
@@ -45,7 +42,10 @@ async function unitOf(device: Device, granted: GrantedDevice | undefined, listed
 function describe(device: Device, granted: GrantedDevice | undefined, unit: string | null): LiveDevice {
   const { name, connection, profile, limits } = device
   const controls = [...(profile?.operations.values() ?? [])].map((each) => ({
-    ...{ name: each.name, class: each.class, unit: each.unit, takesValue: each.takesValue },
+    name: each.name,
+    class: each.class,
+    unit: each.unit,
+    takesValue: each.takesValue,
     values: each.values && [...each.values.keys()],
     limit:
       (granted?.limits.find(({ operation }) => operation === each.name)?.band ?? limits.get(each.name))?.text ?? null,
@@ -53,7 +53,10 @@ function describe(device: Device, granted: GrantedDevice | undefined, unit: stri
   }))
   const ends = Object.keys(LINE_ENDS) as LineEnd[]
   return {
-    ...{ name, unit, controls, kind: connection.kind },
+    name,
+    unit,
+    controls,
+    kind: connection.kind,
     connection: describeConnection(connection),
     profile: profile?.reference ?? null,
     end: profile ? (ends.find((end) => LINE_ENDS[end] === profile.terminator) ?? 'none') : 'LF',
@@ -62,21 +65,17 @@ function describe(device: Device, granted: GrantedDevice | undefined, unit: stri
 
 /** What is plugged in, and what the bench makes of it. Nothing is opened. */
 export async function survey(core: Core): Promise<Survey> {
-  const { panel, publisher } = core
-  panel.unwatch ??= Broker.watch(() => {
-    panel.plugs += 1
-    publisher.changed('panel')
-  })
-  const { units: listed, faults } = (await Broker.list()) as Omit<Listing, 'units'> & { units: Listed[] }
-  const grant = panelGrant(core)
-  const { setup } = core.project
+  Live.of(core).watchPlugs()
+  const { units: listed, faults } = await listAll()
+  const { setup, candidate, failure } = core.project
+  const permit = failure ?? core.bench.admit({ purpose: 'hand', candidate })
   const last = core.ledger.state.newest
   const pinned = last && !last.lapsed && last.grant.setup.bench?.text === setup?.text.bench?.text ? last.grant : null
   const devices = (setup?.devices ?? []).map(async (device) => {
     const granted = pinned?.devices.find(({ name }) => name === device.name)
     return describe(device, granted, await unitOf(device, granted, listed))
   })
-  const refusal = grant instanceof BenchError ? toFailure(grant) : null
+  const refusal = permit instanceof BenchError ? toFailure(permit) : null
   const units = listed.map((unit) => ({ ...unit, selector: selectorOf(unit, listed) }))
   return { units, faults, devices: await Promise.all(devices), refusal }
 }

@@ -6,21 +6,23 @@ import type { Recorder } from '../../capture/recorder'
 import type { Series } from '../../capture/series'
 import { drawFrom, type Source } from '../../bench/sources'
 import { isUsable } from '../../capture/summary'
-import type { Authority, Broker } from '../../bench/broker'
+import type { Access } from '../../bench/access'
+import type { Broker } from '../../bench/broker'
+import { breachOf } from '../../gate/trips'
 import type { Frames, FrameSink } from '../../instruments/frames'
 import type { Device } from '../../instruments/model'
 
 /** A channel with the limit that the operator gave it. */
-export type Guard = Omit<WatchedChannel, 'latest' | 'stale'>
+export type LiveLimit = Omit<WatchedChannel, 'latest' | 'stale'>
 
 export interface WatchTerms {
   device: Device
   source: Source
   poll: Poll | null
-  authority: Authority
+  access: Access
   /** Its name among the live series. */
   name: string
-  guards: Guard[]
+  limits: LiveLimit[]
   history: Recorder
   /** When the history began, in seconds on `performance.now()`. */
   startS: number
@@ -40,13 +42,13 @@ export class Watch implements FrameSink, Series {
   constructor(readonly terms: WatchTerms) {}
 
   start(broker: Broker): void {
-    const { source, authority } = this.terms
-    const { signal } = authority
+    const { source, access } = this.terms
+    const { signal } = access
     signal.addEventListener('abort', () => void this.end(toFailure(signal.reason).message), {
       signal: this.until.signal,
     })
     const trouble = (cause: string | null): void => void (this.trouble = cause)
-    this.drawn = drawFrom(source, { broker, authority, sink: this, until: this.until.signal, trouble }).catch(
+    this.drawn = drawFrom(source, { broker, access, sink: this, until: this.until.signal, trouble }).catch(
       (error: unknown) => void this.end(toFailure(error).message),
     )
   }
@@ -64,7 +66,7 @@ export class Watch implements FrameSink, Series {
     if (this.ended !== null) return
     this.terms.history.frames(frames)
     this.tap?.frames(frames)
-    const [trip] = this.terms.guards.flatMap((guard, index) => this.judge(guard, frames, index) ?? [])
+    const [trip] = this.terms.limits.flatMap((channel, index) => this.judge(channel, frames, index) ?? [])
     if (trip) this.terms.trip(trip)
   }
 
@@ -75,7 +77,7 @@ export class Watch implements FrameSink, Series {
   }
 
   info(): SeriesInfo {
-    const channels = this.terms.guards.map(({ name, unit, limit }) => ({ name, unit, limit }))
+    const channels = this.terms.limits.map(({ name, unit, limit }) => ({ name, unit, limit }))
     return { ...this.terms.history.writer.info(), channels }
   }
 
@@ -84,13 +86,13 @@ export class Watch implements FrameSink, Series {
   }
 
   describe(): WatchView {
-    const { device, name, poll, guards, history, startS } = this.terms
+    const { device, name, poll, limits, history, startS } = this.terms
     const { tallies } = history
-    const channels = guards.map((guard, index): WatchedChannel => {
+    const channels = limits.map((channel, index): WatchedChannel => {
       const latest = tallies[index]?.latest
       const ageS = performance.now() / 1000 - startS - (latest?.at ?? 0)
       return {
-        ...guard,
+        ...channel,
         latest: latest ? { value: latest.value, at: new Date(Date.now() - 1000 * ageS).toISOString() } : null,
         stale: this.ended !== null || ageS > history.writer.header.gapS,
       }
@@ -99,17 +101,16 @@ export class Watch implements FrameSink, Series {
   }
 
   /** Gives the reason for a trip, if there is one. A missing reading breaks no limit, and an overload breaks any. */
-  private judge(guard: Guard, { count, columns }: Frames, index: number): string | null {
-    const { name, unit, limit, trips, breach } = guard
+  private judge(channel: LiveLimit, { count, columns }: Frames, index: number): string | null {
+    const { name, limit, trips, breach } = channel
     if (!limit || (breach && !trips)) return null
     const values = columns[index] as Float64Array
     for (let row = 0; row < count; row++) {
       const sample = values[row] as number
       if (Number.isNaN(sample) || (isUsable(sample) && within(limit, sample))) continue
       const value = isUsable(sample) ? sample : null
-      guard.breach = { limit: limit.text, value, at: new Date().toISOString(), tripped: trips }
-      const read = value === null ? 'an overload' : `${value} ${unit}`.trim()
-      return trips ? `${this.terms.device.name}.${name} read ${read}, and tripped its limit of ${limit.text}.` : null
+      channel.breach = { limit: limit.text, value, at: new Date().toISOString(), tripped: trips }
+      return trips ? breachOf({ name: `${this.terms.device.name}.${name}`, band: limit }, value) : null
     }
     return null
   }

@@ -6,13 +6,13 @@ import { appendRecord } from '../../workspace/edit'
 import { callTool } from '../agent/api'
 import type { Caller, Core } from '../core/core'
 import type { Handlers } from '../core/dispatch'
-import { requireReconciled } from '../../procedure/course'
+import { crashRefusal } from '../../gate/admission'
 
 export const LOOP_HANDLERS: Handlers<keyof typeof LOOP_CALLS, { core: Core; caller: Caller }> = {
   'loop.plan': async ({ core }) => core.loop.plan(await canConfine()),
   'loop.start': ({ core, caller }, params) => {
-    requireReconciled(core)
-    if (core.ledger.failure) throw core.ledger.failure
+    const refusal = crashRefusal(core.bench.outputs.crashed) ?? core.ledger.failure
+    if (refusal) throw refusal
     return core.loop.start(params, caller)
   },
   'loop.pause': ({ core: { loop } }, { paused }) => {

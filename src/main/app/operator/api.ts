@@ -1,7 +1,7 @@
 import type { Bridge, WorkspaceMethod } from '../../../shared/api'
 import { BenchError, toFailure } from '../../../shared/errors'
 import type { Ending } from '../../../shared/model/run'
-import { Broker } from '../../bench/broker'
+import { listAll } from '../../instruments/discovery'
 import { verify } from '../../evidence/verify'
 import { toRow } from '../../ledger/rows'
 import { readSettings, writeSettings } from '../../station/settings'
@@ -17,14 +17,16 @@ import { MILESTONE_HANDLERS } from '../loop/milestone-api'
 import { MONITOR_HANDLERS } from '../live/monitor-api'
 import { LIVE_HANDLERS } from '../live/panel-api'
 import { openLease, releaseLease, typeAtLease } from '../leases/leases'
-import { requireSound } from '../core/project'
+import { requireSound } from '../../procedure/course'
 import { rateLimit } from '../core/rate'
 import { reconcile } from '../runs/recovery'
 import { review } from '../approval/review'
 import { answerPrompt, findRun, startRun } from '../runs/runs'
 import { carryForward, linkStep, signOff } from '../approval/sign-off'
 import { readTrends } from '../evidence/trends'
-import { benchView, viewOf } from '../status/views'
+import { benchView } from '../status/views'
+import { STOPPED } from './halt-alone'
+import { viewOf } from './open'
 
 const MAX_CALLS_A_SECOND = 2000
 const ALWAYS_HEARD = ['bench.stop', 'bench.leave', 'gate.revoke', 'loop.stop', 'panel.release', 'lease.release']
@@ -64,7 +66,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   ...MONITOR_HANDLERS,
   ...LOOP_HANDLERS,
   ...MILESTONE_HANDLERS,
-  'devices.list': () => Broker.list(),
+  'devices.list': () => listAll(),
   'simulator.fault': ({ core }, { fault, active }) => {
     core.simulators.setFault(fault, active)
     core.publisher.changed('bench')
@@ -105,7 +107,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   'evidence.trends': ({ core }) => readTrends(core),
   'run.read': ({ core }, params) => findRun(core, params),
   'bench.stop': async ({ core }) => {
-    await core.stop({ cause: 'stop', detail: 'The operator pressed Stop.' })
+    await core.stop(STOPPED)
     return benchView(core)
   },
   'bench.leave': async ({ core, caller }, { cause }) => {
@@ -113,7 +115,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
     return benchView(core)
   },
   'bench.confirm': async ({ core }, { operator, devices }) => {
-    await core.bench.confirm(operator, devices)
+    await core.bench.confirm(operator, core.project.setup?.devices ?? [], devices)
     core.publisher.changed('project')
     return benchView(core)
   },

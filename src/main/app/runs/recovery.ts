@@ -5,6 +5,7 @@ import { filesIn, MAX_RESULT_FILES } from '../../bench/lease/results'
 import { runFolder } from '../../evidence/artifacts'
 import { type Fields, fileLinks } from '../../evidence/run-record'
 import { recordEvidence } from '../../evidence/write-back'
+import { isTroubled } from '../../gate/safety'
 import { advance, runVerdict } from '../../procedure/run-state'
 import { clearInFlight } from '../../workspace/edit'
 import { closeRun } from './active-run'
@@ -17,10 +18,10 @@ export async function recordInterrupted(core: Core): Promise<void> {
   if (!journalled) return
   const { run } = journalled
   if (run.endedAt === null) {
-    const guarded = core.bench.crashed && interruptionOf(core).guardian.length > 0
+    const guarded = core.bench.outputs.crashed && interruptionOf(run, core.ledger.entries).guardian.length > 0
     const detail = `Benchgate ended in the middle of the run${guarded ? ', and the guardian took over' : ''}.`
     advance(run, { type: 'ending', ending: { cause: 'crash', detail } })
-    run.bench = core.bench.crashed && !guarded ? 'UNKNOWN' : core.bench.state
+    run.bench = core.bench.state
   }
   run.verdict = runVerdict(run)
   await closeRun(core, journalled)
@@ -40,11 +41,11 @@ async function leftByLeases({ site, ledger }: Core): Promise<string[]> {
 
 export function reconcile(core: Core, { operator, found, safe }: Params<'bench.reconcile'>): Promise<BenchView> {
   return core.change(async ({ workspace }) => {
-    core.requireIdle()
+    core.bench.requireFree()
     const { site, ledger, bench } = core
     const { interruption, state } = benchView(core)
     const entry = workspace.reading.continuity.inFlight?.value
-    if (!interruption && !entry && state !== 'UNCONFIRMED') {
+    if (!interruption && !entry && !isTroubled(state)) {
       throw new BenchError(
         'input',
         'Nothing is in flight, and the bench is accounted for.',

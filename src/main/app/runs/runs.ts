@@ -1,111 +1,93 @@
 import type { Params } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
-import type { Run, StepRun } from '../../../shared/model/run'
+import type { Run } from '../../../shared/model/run'
+import type { Ticket } from '../../bench/bench'
+import { rehearsalBench } from '../../bench/station-bench'
+import type { Holder } from '../../bench/turn'
 import { readRun } from '../../evidence/artifacts'
 import { criterionHash } from '../../evidence/requirements'
-import type { Journalled } from '../../procedure/journal'
-import { devicesOf, type PlannedStep } from '../../procedure/plan'
-import type { Response } from '../../procedure/prompts'
-import { atMost } from '../../system/time'
-import { ActiveRun } from './active-run'
+import { newRunId } from '../../evidence/run-id'
+import type { Application } from '../../gate/admission'
+import { type Course, planCourse, requireSound, type Start } from '../../procedure/course'
+import { openGrant } from '../../procedure/draft-grant'
+import { newRun } from '../../procedure/new-run'
+import type { Prompts, Response } from '../../procedure/prompts'
 import type { Caller, Core } from '../core/core'
 import type { Project } from '../core/project'
-import { recordInterrupted } from './recovery'
-import { type Cleared, clearRun } from '../../procedure/course'
-import { newRunId } from '../../evidence/run-id'
 import { requirementsOf } from '../status/views'
+import { ActiveRun, type Stage } from './active-run'
+import { recordInterrupted } from './recovery'
 
-type Start = Params<'run.start'>
+/** A run's hold on the bench. */
+class RunHolder implements Holder {
+  prompts: Prompts | null = null
 
-const REFUSAL_WAIT_MS = 2000
+  constructor(readonly caller: Caller) {}
 
-/**
- * A run is simulated if any device that it reaches is. One that reaches none is, if any on the bench is.
- * It also turns into a simulation when a command in a step's prose is lent a simulator.
- */
-function isSimulated(core: Core, { devices, steps, shutdown }: Cleared): boolean {
-  const used = devicesOf([...steps, ...shutdown])
-  return (devicesOf(steps).length ? used : devices).some((device) => core.isSimulated(device))
-}
-
-function beginning(core: Core, project: Project, start: Start, cleared: Cleared): Journalled {
-  const requirements = requirementsOf(core).filter(({ steps }) => steps.length > 0)
-  const sections = Object.values(project.procedures).flatMap((procedure) => procedure?.sections ?? [])
-  const toStepRun = ({ step }: PlannedStep): StepRun => ({
-    step,
-    section: sections.find(({ id }) => id === step.section)?.title ?? '',
-    requirements: requirements.filter(({ steps }) => steps.includes(step.key)).map(({ id }) => id),
-    attempts: [],
-  })
-  const now = new Date()
-  const rehearsal = start.rehearse ?? false
-  const run: Run = {
-    version: 1,
-    id: newRunId(now),
-    procedure: start.procedure,
-    status: 'running',
-    startedAt: now.toISOString(),
-    rehearsal,
-    simulated: rehearsal || isSimulated(core, cleared),
-    serial: start.serial ?? null,
-    operator: start.operator ?? null,
-    candidate: cleared.candidate,
-    grant: rehearsal ? null : cleared.grant.id || null,
-    retryOf: start.retryOf ?? null,
-    steps: cleared.steps.map(toStepRun),
-    shutdown: cleared.shutdown.map(toStepRun),
-    ...{ current: null, activity: null, prompt: null, ending: null, endedAt: null, verdict: null, bench: null },
-    ...{ devices: [], evidence: [], artifacts: [], recordError: null },
-  }
-  const criteria = Object.fromEntries(requirements.map((each) => [each.id, criterionHash(each)]))
-  return {
-    run,
-    criteria,
-    bearing: Object.fromEntries(requirements.map(({ id, steps }) => [id, steps])),
-    inFlight: null,
+  obstacle(): BenchError {
+    return new BenchError('busy', 'A run is under way.', 'Let it finish, or press Stop.')
   }
 }
 
-/** `admit` is a further condition, for a caller who is not the operator. It throws its refusal. */
+/** A rehearsal runs on simulators, and holds the real bench meanwhile, so that Stop reaches it. */
+function stageRehearsal(core: Core, project: Project, start: Start, ticket: Ticket, holder: Holder): [Course, Stage] {
+  const grant = openGrant(requireSound(project))
+  const { bench, state } = rehearsalBench(grant)
+  const course = planCourse(bench, state, project, start)
+  const permit = core.bench.admit({ purpose: 'rehearsal', candidate: null })
+  if (permit instanceof BenchError) throw permit
+  const realTurn = core.bench.begin(permit, ticket, holder)
+  const turn = bench.begin(course.permit, bench.ticket, holder)
+  realTurn.access.signal.addEventListener('abort', () => realTurn.ending && void bench.close(realTurn.ending))
+  return [course, { bench, turn, realTurn }]
+}
+
+/** `agent` gives the facts of an agent that asks, once it is the request's turn. */
 export async function startRun(
   core: Core,
   start: Start,
   caller: Caller,
-  admit?: () => Promise<void>,
+  agent?: () => Application['agent'],
 ): Promise<{ id: string }> {
+  const { bench, ledger } = core
   const shuttingDown = core.run?.procedure === 'shutdown' && core.run.status !== 'ended'
   const takesOver = start.procedure === 'shutdown' && start.attended && !start.rehearse && !shuttingDown
-  if (core.activity && takesOver)
-    await core.halt({ cause: 'stop', detail: 'The operator went to the shutdown.' }, 'abort')
-  const { halts } = core
+  if (bench.turn && takesOver) await core.halt({ cause: 'stop', detail: 'The operator went to the shutdown.' }, 'abort')
+  const { ticket } = bench
+  const holder = new RunHolder(caller)
+  const request = `The ${start.procedure} run${agent ? ', by an agent' : ''}`
+
+  const stageReal = async (project: Project): Promise<[Course, Stage]> => {
+    const course = await core.cleared(request, () => planCourse(bench, ledger.state, project, start, agent?.()))
+    // The journal holds one run, so an earlier one that could not be written is written first. A shutdown cannot wait.
+    await recordInterrupted(core).catch((error: unknown) => start.procedure === 'shutdown' || Promise.reject(error))
+    const turn = bench.begin(course.permit, ticket, holder)
+    if (agent) core.agentGrant = course.permit.grant.id
+    return [course, { bench, turn, realTurn: turn }]
+  }
+
   return core.change(async (project) => {
-    await admit?.()
-    core.requireIdle()
-    let cleared: Cleared
-    try {
-      cleared = clearRun(core, project, start)
-    } catch (error) {
-      if (error instanceof BenchError && error.code === 'refused') {
-        const refusal = { type: 'refusal', request: `The ${start.procedure} run`, reason: error.message } as const
-        await atMost(REFUSAL_WAIT_MS, core.ledger.commit(refusal))
-      }
-      throw error
-    }
-    // The journal holds one run, so an earlier one that could not be written is written first.
-    if (!start.rehearse)
-      await recordInterrupted(core).catch((error: unknown) => start.procedure === 'shutdown' || Promise.reject(error))
-    if (halts !== core.halts) throw new BenchError('stopped', 'Stop came before the run began.', 'Start it again.')
-    const journalled = beginning(core, project, start, cleared)
-    core.run = journalled.run
-    core.activity = new ActiveRun(core, caller, cleared, journalled, start.attended)
+    bench.requireFree()
+    const [course, stage] = await (start.rehearse
+      ? core.cleared(request, () => stageRehearsal(core, project, start, ticket, holder))
+      : stageReal(project))
+    const requirements = requirementsOf(core).filter(({ steps }) => steps.length > 0)
+    const bearing = Object.fromEntries(requirements.map(({ id, steps }) => [id, steps]))
+    const criteria = Object.fromEntries(requirements.map((each) => [each.id, criterionHash(each)]))
+    const run = (core.run = newRun(newRunId(new Date()), start, course, stage.bench, project.procedures, bearing))
+    const active = new ActiveRun(core, stage, course, { run, criteria, bearing, inFlight: null }, start.attended)
+    holder.prompts = active.prompts
+    void active.perform()
     core.publisher.changed('project', 'run')
-    return { id: journalled.run.id }
+    return { id: run.id }
   })
 }
 
-export function answerPrompt({ activity }: Core, prompt: string, answer: Response): null {
-  if (!(activity instanceof ActiveRun)) throw new BenchError('input', 'No run is under way.', 'Start one.')
-  activity.answer(prompt, answer)
+export function answerPrompt({ bench }: Core, prompt: string, answer: Response): null {
+  const holder = bench.turn?.holder
+  if (!(holder instanceof RunHolder && holder.prompts))
+    throw new BenchError('input', 'No run is under way.', 'Start one.')
+  holder.prompts.answer(prompt, answer)
   return null
 }
 

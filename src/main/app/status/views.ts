@@ -1,19 +1,20 @@
-import type { WorkspaceState } from '../../../shared/api'
 import { toFailure } from '../../../shared/errors'
 import type { BenchView, Interruption } from '../../../shared/model/bench'
 import type { GateState, GrantView } from '../../../shared/model/gate'
 import type { Procedure } from '../../../shared/model/procedure'
 import type { JudgedRequirement, ProjectState, SignOffState } from '../../../shared/model/project'
+import type { Run } from '../../../shared/model/run'
 import type { Problem } from '../../../shared/model/workspace'
-import { pinnedSetup } from '../../bench/bench'
-import { worstState } from '../../bench/states'
+import { idleTripView } from '../../bench/trips'
 import { judgeRequirements } from '../../evidence/requirements'
-import { statusOf } from '../../gate/decide'
-import type { GrantRecord } from '../../ledger/state'
+import { type GrantRecord, statusOf } from '../../gate/grant'
+import { worstState } from '../../gate/safety'
+import { judgeSignOff } from '../../gate/sign-off'
+import { pinnedSetup } from '../../instruments/setup'
+import type { Entry } from '../../ledger/events'
 import { restoreStep } from '../../procedure/restore'
 import { allSteps } from '../../procedure/run-state'
 import type { Core } from '../core/core'
-import { panelView } from '../live/panel-state'
 
 const LAST_SENDS_SHOWN = 5
 
@@ -22,23 +23,16 @@ export function requirementsOf({ project, ledger }: Core): JudgedRequirement[] {
   return judgeRequirements(workspace.reading.requirements, procedures, ledger.state, candidate?.hash ?? null)
 }
 
-export function signOffOf(core: Core, requirements: JudgedRequirement[]): SignOffState {
-  const { project, ledger, bench } = core
-  const open = requirements.filter(({ status }) => status !== 'PASS')
-  const obstacles = [
-    (ledger.failure ?? project.failure)?.message,
-    requirements.length === 0 && 'The workspace states no requirements.',
-    ...open.map(({ id, status, basis }) => `${id} is ${status}${basis === 'stale' ? ', as its PASS is stale' : ''}.`),
-    core.obstacle()?.message,
-    (bench.crashed || bench.state === 'UNCONFIRMED') && 'The bench is not known to be safe.',
-  ]
-  const { signOff } = ledger.state
-  const signed = signOff && signOff.candidate === project.candidate?.hash && open.length === 0
-  return {
-    obstacles: obstacles.filter((obstacle) => typeof obstacle === 'string'),
-    claimed: requirements.filter(({ basis }) => basis === 'claimed').map(({ id }) => id),
-    signed: signed ? { operator: signOff.operator, at: signOff.at } : null,
-  }
+export function signOffOf({ project, ledger, bench }: Core, requirements: JudgedRequirement[]): SignOffState {
+  return judgeSignOff({
+    requirements,
+    candidate: project.candidate?.hash ?? null,
+    failure: (ledger.failure ?? project.failure)?.message,
+    busy: bench.obstacle()?.message,
+    bench: bench.state,
+    crashed: bench.outputs.crashed,
+    last: ledger.state.signOff,
+  })
 }
 
 /** A rollback begins by putting back the settings that the last run saved. */
@@ -51,7 +45,7 @@ function withRestore({ ledger: { state } }: Core, rollback: Procedure | null): P
   return { kind: 'rollback', chosen, sections: [section, ...sections], steps: [restore, ...steps] }
 }
 
-function projectView(core: Core): ProjectState {
+export function projectView(core: Core): ProjectState {
   const { workspace, procedures, sections, problems } = core.project
   const requirements = requirementsOf(core)
   const overturned = requirements
@@ -86,7 +80,14 @@ export function grantView({ project }: Core, record: GrantRecord): GrantView {
     Object.fromEntries(limits.map(({ operation, band }) => [operation, band.text])),
   ])
   return {
-    ...{ id, operator, candidate, classes, expiresAt, leases, agents, standing },
+    id,
+    operator,
+    candidate,
+    classes,
+    expiresAt,
+    leases,
+    agents,
+    standing,
     status: statusOf(record, project.candidate, Date.now()),
     at: record.at,
     devices: devices.map(({ name }) => name),
@@ -96,7 +97,7 @@ export function grantView({ project }: Core, record: GrantRecord): GrantView {
   }
 }
 
-function gateView(core: Core): GateState {
+export function gateView(core: Core): GateState {
   const { project, ledger, station } = core
   const failure = ledger.failure ?? project.failure
   return {
@@ -108,13 +109,10 @@ function gateView(core: Core): GateState {
   }
 }
 
-export function interruptionOf({ interrupted, ledger }: Core): Interruption {
-  const run = interrupted?.run
+export function interruptionOf(run: Run | null | undefined, all: Entry[]): Interruption {
   const current = run && run.current !== null ? allSteps(run)[run.current] : undefined
-  const entries = ledger.entries.slice(
-    ledger.entries.findLastIndex(
-      (entry) => (entry.type === 'run-start' && entry.grant) || entry.type === 'reconciliation',
-    ) + 1,
+  const entries = all.slice(
+    all.findLastIndex((entry) => (entry.type === 'run-start' && entry.grant) || entry.type === 'reconciliation') + 1,
   )
   const takeover = entries.find((entry) => entry.type === 'guardian')
   const sends = entries
@@ -131,35 +129,22 @@ export function interruptionOf({ interrupted, ledger }: Core): Interruption {
   ]
   return {
     run: run?.id ?? null,
-    inFlight: inFlight.filter((line) => line !== undefined),
+    inFlight: inFlight.filter((line) => typeof line === 'string'),
     step: current?.step.key ?? null,
     guardian: takeover ? [`${takeover.at}: Benchgate ${takeover.cause}, and the guardian took over`, ...rescued] : [],
   }
 }
 
-export function benchView(core: Core): BenchView {
-  const devices = core.bench.describe(core.project.setup?.devices ?? [])
+export function benchView({ bench, project, simulators, interrupted, ledger }: Core): BenchView {
+  const devices = bench.describe(project.setup?.devices ?? [])
   const simulated = devices.some((device) => device.simulated)
+  const watched = bench.trips.some(({ status }) => status !== 'idle')
   return {
     state: worstState(devices.map(({ state }) => state)),
     devices,
+    trips: watched ? bench.trips : (project.setup?.trips ?? []).map(idleTripView),
     simulated,
-    faults: simulated ? core.simulators.faults() : [],
-    interruption: core.bench.crashed ? interruptionOf(core) : null,
+    faults: simulated ? simulators.faults() : [],
+    interruption: bench.outputs.crashed ? interruptionOf(interrupted?.run, ledger.entries) : null,
   }
-}
-
-const VIEWS: { [T in keyof WorkspaceState]: (core: Core) => WorkspaceState[T] } = {
-  project: projectView,
-  gate: gateView,
-  bench: benchView,
-  panel: panelView,
-  monitor: ({ monitor }) => monitor.view(),
-  loop: ({ loop }) => loop.view,
-  run: ({ run }) => run,
-  lease: ({ lease }) => lease?.view ?? null,
-}
-
-export function viewOf<T extends keyof WorkspaceState>(core: Core, topic: T): WorkspaceState[T] {
-  return VIEWS[topic](core)
 }

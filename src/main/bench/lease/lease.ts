@@ -5,7 +5,9 @@ import path from 'node:path'
 import { finished } from 'node:stream/promises'
 import { stripVTControlCharacters } from 'node:util'
 import type { LeaseView } from '../../../shared/model/lease'
-import type { Authority, Broker, Handover } from '../broker'
+import type { Access } from '../access'
+import type { Broker } from '../broker'
+import type { Handover } from '../wiring'
 import type { Device } from '../../instruments/model'
 import { MIRROR_FOLDER } from '../../ledger/mirror'
 import type { Log } from '../../ledger/state'
@@ -51,13 +53,15 @@ export interface LeaseContext {
   confined: boolean
   broker: Broker
   log: Log
-  authority: Authority
+  access: Access
   guardian: Guardian | null
   changed(): void
 }
 
+/** One link, with all the devices on it. */
 interface Lent {
   device: Device
+  devices: Device[]
   handover: Handover
   tap: Tap | null
 }
@@ -104,14 +108,14 @@ export class Lease {
 
   /** `returned` is called as soon as the devices are free again, which is before the results are gathered. */
   async hold(returned: () => void): Promise<LeaseOutcome> {
-    const { root, folder, authority } = this.context
+    const { root, folder, access } = this.context
     let results: Results
     let timedOut = false
     try {
       const directory = await writableInside(root, folder)
-      results = await abortable(this.prepare(directory), authority.signal)
+      results = await abortable(this.prepare(directory), access.signal)
       await this.lend(directory)
-      if (this.terms.command === null) await abortable(new Promise(() => {}), authority.signal).catch(() => {})
+      if (this.terms.command === null) await abortable(new Promise(() => {}), access.signal).catch(() => {})
       else timedOut = await this.run(this.terms.command, directory)
     } finally {
       await Promise.allSettled(
@@ -131,14 +135,17 @@ export class Lease {
   }
 
   private async lend(directory: string): Promise<void> {
-    const { broker, log, authority, changed } = this.context
+    const { broker, log, access, changed } = this.context
     const { id, command, confined } = this.view
-    for (const device of this.terms.devices)
-      this.lent.push({ device, handover: await broker.handOver(authority, device), tap: null })
-    const devices = this.terms.devices.map(({ name }) => name)
+    for (const device of this.terms.devices) {
+      if (this.lent.some(({ devices }) => devices.includes(device))) continue
+      const handover = await broker.handOver(access, device)
+      this.lent.push({ device, devices: broker.onLink(access, device), handover, tap: null })
+    }
+    const devices = this.lent.flatMap((lent) => lent.devices.map(({ name }) => name))
     await abortable(
-      log.append({ type: 'lease', grant: authority.grant.id, lease: id, command, devices, confined }),
-      authority.signal,
+      log.append({ type: 'lease', grant: access.permit.grant.id, lease: id, command, devices, confined }),
+      access.signal,
     )
     for (const lent of this.lent) {
       const { name, connection } = lent.device
@@ -147,9 +154,9 @@ export class Lease {
       if (tapped) lent.tap = await openTap(lent.handover.connect, path.join(directory, `${name}-traffic.csv`))
     }
     this.view.tapped = this.lent.some(({ tap }) => tap)
-    this.view.devices = this.lent.map(({ device, handover, tap }) => {
+    this.view.devices = this.lent.flatMap(({ devices, handover, tap }) => {
       const port = tap && !(confined && handover.port) ? tap.path : handover.port
-      return { name: device.name, port, variable: port && variableOf(device) }
+      return devices.map((device) => ({ name: device.name, port, variable: port && variableOf(device) }))
     })
     changed()
   }
@@ -170,14 +177,14 @@ export class Lease {
 
   /** Says whether it ran out of time. */
   private async run(command: string | string[], directory: string): Promise<boolean> {
-    const { root, attended, authority, changed } = this.context
+    const { root, attended, access, changed } = this.context
     const inherited = Object.entries(process.env).filter(([name]) => !/^(BENCHGATE|ELECTRON)_/.test(name))
     const ports = this.view.devices.flatMap(({ variable, port }) =>
       variable && port ? [[variable, port] as const] : [],
     )
     const env = { ...Object.fromEntries([...inherited, ...ports]), BENCHGATE_OUT: path.join(directory, 'results') }
     this.output = createWriteStream(path.join(directory, 'output.log')).on('error', () => {})
-    authority.signal.throwIfAborted()
+    access.signal.throwIfAborted()
     const confinement = this.view.confined ? this.confinement() : null
     const running = await startCommand(command, { cwd: root, env, confinement, output: (text) => this.print(text) })
     this.running = running
@@ -188,10 +195,10 @@ export class Lease {
     const overdue = new Promise<null>(
       (resolve) => (timer = setTimeout(resolve, this.terms.timeoutMs ?? MAX_DELAY_MS, null)),
     )
-    this.view.exitCode = await abortable(Promise.race([running.exited, overdue]), authority.signal).catch(() => null)
+    this.view.exitCode = await abortable(Promise.race([running.exited, overdue]), access.signal).catch(() => null)
     clearTimeout(timer)
     if (this.view.exitCode !== null) return false
-    const timedOut = !authority.signal.aborted
+    const timedOut = !access.signal.aborted
     this.view.status = 'stopping'
     changed()
     await running.stop(this.terms.graceMs)

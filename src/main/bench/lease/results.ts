@@ -1,6 +1,6 @@
 import { copyFile, lstat, mkdir } from 'node:fs/promises'
 import path from 'node:path'
-import { everyFile, matcher } from '../../workspace/candidate/files'
+import { everyFile, matcher } from '../../system/walk'
 import { ifPresent } from '../../system/files'
 
 export const MAX_RESULT_FILES = 1000

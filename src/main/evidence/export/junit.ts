@@ -1,5 +1,5 @@
 import junit from 'junit-report-builder'
-import { describeMeasurement } from '../../bench/measure'
+import { describeMeasurement } from '../../gate/reading'
 import { allSteps, stepVerdict, wasPerformed } from '../../procedure/run-state'
 import type { Dossier } from './dossier'
 

@@ -1,4 +1,5 @@
 import { BenchError } from '../../../shared/errors'
+import { describeTripTerms } from '../../../shared/model/bench'
 import { CLASSES, type DeviceScope, type OperationClass, type Review } from '../../../shared/model/gate'
 import { parseDurationMs } from '../../../shared/quantity'
 import { type Context, EXIT, type ExitCode } from './context'
@@ -43,11 +44,11 @@ function parseLimits(given: string[]): Record<string, Record<string, string>> {
 }
 
 function describeDevice(device: DeviceScope, classes: OperationClass[], narrower: Map<string, string>): string[] {
-  const { name, connection, identity, operations, safe, finish, afterCrash, cautions } = device
+  const { name, connection, identity, operations, safe, finish, afterCrash, cautions, sharesLinkWith } = device
   const width = Math.max(0, ...operations.map((operation) => operation.name.length))
   return [
     '',
-    `${name}: ${connection}`,
+    `${name}: ${connection}${sharesLinkWith.length ? `, shared with ${sharesLinkWith.join(' and ')}` : ''}`,
     ...(identity ? [`  Identified by ${identity.query}, whose reply holds "${identity.expect}"`] : []),
     ...operations.map((operation) => {
       const limit = narrower.get(operation.name) ?? operation.limit
@@ -111,6 +112,10 @@ export async function approve(context: Context, options: ApproveOptions): Promis
   terminal.say(
     ...describeCandidate(review),
     ...covered.flatMap((device) => describeDevice(device, classes, new Map(Object.entries(limits[device.name] ?? {})))),
+    ...(review.trips.length
+      ? ['', 'Trips, which run the safe lists:', ...review.trips.map((trip) => `  ${describeTripTerms(trip)}`)]
+      : []),
+    ...review.unwatched.map((caution) => `  ! ${caution}`),
     ...(review.shutdown.length
       ? ['', 'Shutdown:', ...review.shutdown.map((text) => `  - ${indent(text).trimStart()}`)]
       : []),

@@ -6,7 +6,8 @@ import { launchWindow } from '../electron/launch'
 import type { BackendOptions } from '../host'
 import { onProcessEnd } from '../process-end'
 import { serve } from '../web/serve'
-import { type Context, describeBench, EXIT, type ExitCode, isTroubled } from './context'
+import { isTroubled } from '../../gate/safety'
+import { type Context, describeBench, EXIT, type ExitCode } from './context'
 
 export interface ConsoleOptions {
   demo?: boolean

@@ -4,6 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { Method, Params, Results } from '../../../shared/api'
 import { call } from '../../../shared/call'
 import type { BenchView } from '../../../shared/model/bench'
+import { isTroubled } from '../../gate/safety'
 import { attach, type Attachment, type AttachOptions } from '../attach'
 import { guardianOf, type Installation } from '../host'
 import { isToldToEnd, onProcessEnd } from '../process-end'
@@ -64,17 +65,30 @@ export class Context {
 
 export const loginName = (): string => os.userInfo().username
 
-export const isTroubled = (state: BenchView['state'] | null): boolean => state === 'UNCONFIRMED' || state === 'UNKNOWN'
+/** Asks whoever is at the terminal before a start on a bench that is not known to be safe. The gate refuses without it. */
+export async function confirmUnsafeStart(
+  workspace: Attachment,
+  terminal: Terminal,
+  attended: boolean,
+): Promise<boolean> {
+  if (!attended) return false
+  const { bench, gate } = await call(workspace, 'workspace.state', {})
+  if (!isTroubled(bench.state) || bench.interruption || gate.grant?.status !== 'live') return false
+  terminal.say(...describeBench(bench))
+  return terminal.confirm('The bench is not known to be safe. Start all the same?')
+}
 
 export function describeBench({
   state,
   devices,
   interruption,
+  trips = [],
 }: Pick<BenchView, 'state' | 'devices'> & Partial<BenchView>): string[] {
   const driven = devices.filter((device) => device.state !== 'IDLE')
   return [
     `Bench: ${state}`,
     ...driven.map((device) => `  ${device.name}: ${device.state}. ${device.detail}`),
+    ...trips.flatMap(({ fired }) => (fired ? [`  Tripped: ${fired.detail}`] : [])),
     ...(interruption ? ['Benchgate last ended with the bench armed. Nothing runs until `benchgate reconcile`.'] : []),
   ]
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { toFailure } from '../../../shared/errors'
-import { Broker } from '../../bench/broker'
+import { accessFault, libraryFault, listUnits } from '../../instruments/discovery'
 import type { ListedConnection } from '../../instruments/connection'
 import { parseSetup } from '../../instruments/setup'
 import { readSetupText } from '../../instruments/setup-files'
@@ -11,7 +11,6 @@ import { type Check, failed, type Finding, good, warning } from './doctor-findin
 
 const RULES = '70-benchgate-instruments.rules'
 const LINUX = process.platform === 'linux'
-const { accessFault, libraryFault, listUnits } = Broker.readiness
 
 const hasRule = (): boolean => ['/etc', '/usr/lib'].some((top) => existsSync(`${top}/udev/rules.d/${RULES}`))
 

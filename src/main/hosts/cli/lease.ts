@@ -2,7 +2,8 @@ import { call } from '../../../shared/call'
 import type { LeaseView } from '../../../shared/model/lease'
 import type { Attachment } from '../attach'
 import { onProcessEnd } from '../process-end'
-import { type Context, describeBench, EXIT, type ExitCode, isTroubled, loginName } from './context'
+import { isTroubled } from '../../gate/safety'
+import { confirmUnsafeStart, type Context, describeBench, EXIT, type ExitCode, loginName } from './context'
 import type { Terminal } from './terminal'
 
 export interface LeaseOptions {
@@ -47,9 +48,10 @@ export function lease(
 ): Promise<ExitCode> {
   const { terminal } = context
   return context.attached('run', async (workspace) => {
+    const confirmUnsafe = await confirmUnsafeStart(workspace, terminal, terminal.interactive)
     const relay = new LeaseRelay(workspace, terminal, terminal.interactive)
     onProcessEnd(async (cause) => void (await workspace.invoke('bench.leave', { cause })))
-    const { id } = await call(workspace, 'lease.open', { devices, command, tap, operator })
+    const { id } = await call(workspace, 'lease.open', { devices, command, tap, operator, confirmUnsafe })
     const ended = new Promise<void>((resolve) => {
       const see = (view: LeaseView | null): void => {
         if (view?.id === id) relay.see(view)

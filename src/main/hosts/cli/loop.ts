@@ -6,7 +6,8 @@ import { coalesced } from '../../system/time'
 import type { Attachment } from '../attach'
 import { onProcessEnd } from '../process-end'
 import { converse } from './claw'
-import { type Context, EXIT, type ExitCode, isTroubled } from './context'
+import { isTroubled } from '../../gate/safety'
+import { type Context, EXIT, type ExitCode } from './context'
 import { indent, type Terminal } from './terminal'
 
 const TOLD_CHARS = 500

@@ -1,6 +1,7 @@
 import { BenchError } from '../../../shared/errors'
 import type { BenchView } from '../../../shared/model/bench'
-import { type Context, describeBench, EXIT, type ExitCode, isTroubled, loginName } from './context'
+import { isTroubled } from '../../gate/safety'
+import { type Context, describeBench, EXIT, type ExitCode, loginName } from './context'
 import { indent } from './terminal'
 
 function reportBench({ terminal }: Context, bench: BenchView, facts: object = {}, lines: string[] = []): ExitCode {

@@ -2,7 +2,7 @@ import type { Bridge, WorkspaceState } from '../../../shared/api'
 import { call } from '../../../shared/call'
 import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
 import type { WorkspaceListing } from '../../../shared/model/workspace'
-import { Broker } from '../../bench/broker'
+import { listAll } from '../../instruments/discovery'
 import { short } from '../../ledger/rows'
 import { type Context, describeBench, EXIT, type ExitCode } from './context'
 import { indent } from './terminal'
@@ -92,7 +92,7 @@ export async function verify(context: Context): Promise<ExitCode> {
 }
 
 export async function devices({ terminal }: Context): Promise<ExitCode> {
-  const { units, faults } = await Broker.list()
+  const { units, faults } = await listAll()
   const lines = units.map(({ transport, path, label, id, serialNumber, ambiguous }) =>
     [transport, path, id, serialNumber, label, ambiguous && '(has a twin)'].filter(Boolean).join('  '),
   )

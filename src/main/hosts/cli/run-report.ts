@@ -1,5 +1,5 @@
 import type { Run, StepRun } from '../../../shared/model/run'
-import { describeMeasurement } from '../../bench/measure'
+import { describeMeasurement } from '../../gate/reading'
 import { allSteps, stepVerdict } from '../../procedure/run-state'
 import { describeBench } from './context'
 import { indent, type Terminal } from './terminal'
@@ -64,6 +64,7 @@ export function runJson(run: Run): object {
     evidence,
     artifacts,
     devices,
+    trips: run.trips ?? [],
     recordError,
     steps,
     shutdown,

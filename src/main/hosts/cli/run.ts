@@ -6,7 +6,8 @@ import type { Prompt, Run } from '../../../shared/model/run'
 import { allSteps } from '../../procedure/run-state'
 import type { Attachment } from '../attach'
 import { onProcessEnd } from '../process-end'
-import { type Context, EXIT, type ExitCode, isTroubled, loginName } from './context'
+import { isTroubled } from '../../gate/safety'
+import { confirmUnsafeStart, type Context, EXIT, type ExitCode, loginName } from './context'
 import { LeaseRelay } from './lease'
 import { answerFor } from './prompting'
 import { Narrator, runJson, runLines } from './run-report'
@@ -72,6 +73,8 @@ async function startOf(workspace: Attachment, terminal: Terminal, options: RunOp
   const attended = terminal.interactive && !options.unattended
   const start: Params<'run.start'> = { procedure, rehearse, serial, sections, attended }
   start.operator = options.operator ?? (attended ? loginName() : undefined)
+  if (procedure === 'validation' && !rehearse)
+    start.confirmUnsafe = await confirmUnsafeStart(workspace, terminal, attended)
   if (options.from === undefined && procedure !== 'rollback') return start
 
   const { project, gate } = await call(workspace, 'workspace.state', {})
@@ -87,9 +90,9 @@ async function startOf(workspace: Attachment, terminal: Terminal, options: RunOp
 
 /** Takes the operator's word on what Benchgate could not read back. */
 async function confirmSafe(workspace: Attachment, terminal: Terminal, run: Run, signal: AbortSignal): Promise<Run> {
-  const unsure = run.devices.filter(({ state }) => state === 'UNCONFIRMED')
+  const unsure = run.devices.filter(({ state }) => isTroubled(state))
   if (unsure.length === 0 || signal.aborted) return run
-  terminal.say(...unsure.map(({ detail }) => `!!! ${detail}`))
+  terminal.say(...unsure.map(({ name, detail }) => `!!! ${name}: ${detail}`))
   const devices = unsure.map(({ name }) => name)
   if (!(await terminal.confirm(`Is ${devices.join(' and ')} safe now?`, signal))) return run
   const bench = await call(workspace, 'bench.confirm', { operator: run.operator ?? loginName(), devices })

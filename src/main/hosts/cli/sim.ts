@@ -57,7 +57,7 @@ export async function sim({ terminal }: Context, models: string[], { tcp, fault 
       const connect = await simulatorFor(bench, model)
       const server = await (tcp ? serveOnTcp(connect, first && first + index, ready) : serveOnPty(connect, ready))
       served.push({ ...server, model })
-      releases.push(await announce(station, server.endpoint, model))
+      releases.push(await announce(station.home, server.endpoint, model))
     }
     begin()
     terminal.result({ endpoints: served.map(({ model, endpoint }) => ({ model, ...endpoint })) }, [

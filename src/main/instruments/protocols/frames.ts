@@ -4,7 +4,7 @@ import { quote } from '../reply'
 import type { Route } from '../transports/link'
 import { toHex } from './fields'
 import { Inbox } from './inbox'
-import { MIN_GRACE_MS, noReply, type Protocol, twoReplies, type Write } from './protocol'
+import { closeReceipt, MIN_GRACE_MS, noReply, OutOfStep, type Protocol, type Receipt, type Wire } from './protocol'
 import { Quiet } from './quiet'
 import { controlLinesIn } from './route'
 import { frameAt, type Template } from './template'
@@ -32,7 +32,8 @@ const SHOWN_BYTES = 24
  * names its request, so after any doubt the two sides are brought into step before another is believed.
  */
 export class Frames implements Protocol {
-  private readonly inbox = new Inbox<Buffer>()
+  receipt: Receipt = { open: false, fault: null }
+  private readonly inbox: Inbox<Buffer>
   private readonly quiet: Quiet
   /** Bytes that may yet be part of a frame. */
   private held: Buffer = Buffer.alloc(0)
@@ -42,13 +43,20 @@ export class Frames implements Protocol {
   /** The request that has had no reply yet. */
   private owed: Exchange | null = null
   private doubt = false
+  /** The commands with no acknowledgement that the device has been seen not to answer, and those yet to be. */
+  private readonly unanswered = { seen: new Set<string>(), sent: new Set<string>() }
 
   constructor(
     private readonly profile: Profile,
-    private readonly write: Write,
+    private readonly link: Wire,
     private readonly dialect: Dialect,
   ) {
-    this.quiet = new Quiet(profile)
+    this.inbox = new Inbox(link.clock)
+    this.quiet = new Quiet(profile, link.clock)
+  }
+
+  get inStep(): boolean {
+    return !this.doubt && this.owed === null
   }
 
   receive(bytes: Buffer): void {
@@ -57,6 +65,7 @@ export class Frames implements Protocol {
   }
 
   fail(error: BenchError): void {
+    closeReceipt(this.receipt, error)
     this.inbox.fail(error)
   }
 
@@ -84,12 +93,18 @@ export class Frames implements Protocol {
     for (const line of wire) {
       const route = controlLinesIn(line)
       if (route) {
-        await this.write(Buffer.alloc(0), signal, { route })
+        await this.link.write(Buffer.alloc(0), signal, { route })
         continue
       }
       const exchange = this.dialect.command(operation, line)
-      if (exchange.replies.length === 0) await this.put(exchange, signal)
-      else if (careful) await this.ask(line, exchange, operation.timeoutMs, signal)
+      if (exchange.replies.length === 0) {
+        // The device may answer it all the same, with a frame that looks like the next reply.
+        if (!this.unanswered.seen.has(operation.name) && (this.marker || !this.profile.packets)) {
+          this.doubt = true
+          if (!this.marker) this.unanswered.sent.add(operation.name)
+        }
+        await this.put(exchange, signal)
+      } else if (careful) await this.ask(line, exchange, operation.timeoutMs, signal)
       else {
         this.doubt = true
         await this.put(exchange, signal)
@@ -98,8 +113,15 @@ export class Frames implements Protocol {
     }
   }
 
-  query(operation: Operation, wire: string, signal: AbortSignal): Promise<string> {
-    return this.ask(wire, this.dialect.question(operation, wire), operation.timeoutMs, signal)
+  async query(operation: Operation, wire: string, signal: AbortSignal): Promise<string> {
+    const reply = await this.ask(wire, this.dialect.question(operation, wire), operation.timeoutMs, signal)
+    // The frame was the one that was asked for. What remains to be seen is that the same unit sent it.
+    if (!this.receipt.open) this.receipt = { open: this.marker !== null, fault: null }
+    return reply
+  }
+
+  async verify(signal: AbortSignal): Promise<void> {
+    if (this.marker) this.doubt = !(await this.resynchronise(signal))
   }
 
   async listen(): Promise<string | null> {
@@ -120,7 +142,9 @@ export class Frames implements Protocol {
     if (mayBeStale) this.owed = null
     // A late reply that happened to equal the marker leaves the marker itself still to come.
     const suspect = doubted && (!marked || this.marker?.frame.equals(frame))
-    if (suspect && (await this.take(exchange, timeoutMs, signal))) throw twoReplies(wire)
+    const second = suspect && (await this.take(exchange, timeoutMs, signal))
+    if (second) throw new OutOfStep(toHex(second), wire)
+    if (suspect) for (const name of this.unanswered.sent) this.unanswered.seen.add(name)
     if (mayBeStale) this.doubt = false
     return exchange.read(frame)
   }
@@ -135,7 +159,9 @@ export class Frames implements Protocol {
     const { wire, exchange, frame } = this.marker
     await this.put(exchange, signal)
     const replies = [{ bytes: [...frame], valuesAt: [], checksums: [] }]
-    if (!(await this.take({ ...exchange, replies }, timeoutMs, signal))) throw this.silence(wire, timeoutMs)
+    const fault = (await this.take({ ...exchange, replies }, timeoutMs, signal)) ? null : this.silence(wire, timeoutMs)
+    closeReceipt(this.receipt, fault)
+    if (fault) throw fault
     return exchange.request?.route?.kind !== 'feature' && exchange.request?.route?.kind !== 'control'
   }
 
@@ -144,13 +170,13 @@ export class Frames implements Protocol {
     this.inbox.clear()
     this.held = this.heard = Buffer.alloc(0)
     if (!request) return
-    await this.write(request.bytes, signal, { wantsReply: replies.length > 0, route: request.route })
+    await this.link.write(request.bytes, signal, { wantsReply: replies.length > 0, route: request.route })
     this.quiet.touch()
   }
 
   /** The next frame that fits one of the replies, or null if none comes in time. */
   private async take({ request, replies }: Exchange, timeoutMs: number, signal: AbortSignal): Promise<Buffer | null> {
-    const deadline = performance.now() + timeoutMs
+    const deadline = this.link.clock.nowMs() + timeoutMs
     const packets = this.profile.packets || request?.route !== undefined
     const longest = Math.max(...replies.map(({ bytes }) => bytes.length))
     for (;;) {

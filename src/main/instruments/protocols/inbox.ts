@@ -1,14 +1,17 @@
-/** More than any exchange needs; a device that chatters cannot grow memory past it. */
-const CAPACITY = 256
+import type { Clock } from '../../system/clock'
 
 /** Frames that have arrived and have not been taken. */
 export class Inbox<Frame> {
+  /** More than any exchange needs; a device that chatters cannot grow memory past it. */
+  static readonly CAPACITY = 256
   private frames: Frame[] = []
   private failure: Error | null = null
   private wake: (() => void) | null = null
 
+  constructor(private readonly clock: Clock) {}
+
   put(frame: Frame): void {
-    if (this.frames.push(frame) > CAPACITY) this.frames.shift()
+    if (this.frames.push(frame) > Inbox.CAPACITY) this.frames.shift()
     this.wake?.()
   }
 
@@ -22,22 +25,22 @@ export class Inbox<Frame> {
     if (at >= 0) this.frames.splice(at, 1)
   }
 
-  /** Empties it, and says how many frames there were. */
-  clear(): number {
-    return this.frames.splice(0).length
+  /** Empties it, and gives what it held. */
+  clear(): Frame[] {
+    return this.frames.splice(0)
   }
 
-  /** The next frame, or null if none has come by the deadline, a time on `performance.now()`. */
-  async next(deadline: number, signal: AbortSignal): Promise<Frame | null> {
-    while (this.frames.length === 0 && !this.failure && !signal.aborted && performance.now() < deadline) {
+  /** The next frame, or null if none has come by the deadline. */
+  async next(deadlineMs: number, signal: AbortSignal): Promise<Frame | null> {
+    while (this.frames.length === 0 && !this.failure && !signal.aborted && this.clock.nowMs() < deadlineMs) {
       await new Promise<void>((resolve) => {
         const wake = (): void => {
-          clearTimeout(timer)
+          cancel()
           signal.removeEventListener('abort', wake)
           this.wake = null
           resolve()
         }
-        const timer = setTimeout(wake, Math.max(0, deadline - performance.now()))
+        const cancel = this.clock.after(deadlineMs - this.clock.nowMs(), wake)
         signal.addEventListener('abort', wake)
         this.wake = wake
       })

@@ -15,7 +15,7 @@ import {
 } from '../units'
 import { causeOf, listFault } from './faults'
 import { listHid, openHid } from './hid'
-import type { Connect } from './link'
+import type { Connect, Link, LinkEvents } from './link'
 import { listSerial, openSerial } from './serial'
 import { openTcp } from './tcp'
 import { openUsb } from './usb'
@@ -23,16 +23,28 @@ import { listUsb } from './usb-devices'
 
 type Transport = ListedConnection['kind']
 
-const LISTERS: Record<Transport, () => Promise<Sighting[]>> = { serial: listSerial, usb: listUsb, hid: listHid }
+interface Driver<C> {
+  list(): Promise<Sighting[]>
+  open(connection: C, unit: Sighting, events: LinkEvents): Promise<Link>
+}
+
+/** Each transport whose units the system lists. TCP has an address instead, and is opened by that. */
+const TRANSPORTS: { [T in Transport]: Driver<Extract<ListedConnection, { kind: T }>> } = {
+  serial: { list: listSerial, open: (connection, { path }, events) => openSerial(connection, path, events) },
+  usb: { list: listUsb, open: openUsb },
+  hid: { list: listHid, open: (_, unit, events) => openHid(unit, events) },
+}
 
 /** What the system knows to be plugged in. Nothing is opened, and nothing is sent. */
 export async function listUnits(transport: Transport): Promise<Listed[]> {
-  return LISTERS[transport]().then(identify, (error: unknown) => Promise.reject(listFault(transport, causeOf(error))))
+  return TRANSPORTS[transport]
+    .list()
+    .then(identify, (error: unknown) => Promise.reject(listFault(transport, causeOf(error))))
 }
 
 /** A transport that cannot be listed does not hide the others. */
 export async function listAll(): Promise<{ units: Listed[]; faults: Failure[] }> {
-  const results = await Promise.allSettled((Object.keys(LISTERS) as Transport[]).map(listUnits))
+  const results = await Promise.allSettled((Object.keys(TRANSPORTS) as Transport[]).map(listUnits))
   return {
     units: results.flatMap((result) => (result.status === 'fulfilled' ? result.value : [])),
     faults: results.flatMap((result) => (result.status === 'rejected' ? [toFailure(result.reason)] : [])),
@@ -80,9 +92,6 @@ export async function locate(
   }
   const unit = await sight(name, connection, key)
   if (!unit) throw notPluggedIn(name, key)
-  const connect: Connect = (events) => {
-    if (connection.kind === 'serial') return openSerial(connection, unit.path, events)
-    return connection.kind === 'usb' ? openUsb(connection, unit, events) : openHid(unit, events)
-  }
-  return { address: unit.path, connect }
+  const driver: Driver<ListedConnection> = TRANSPORTS[connection.kind]
+  return { address: unit.path, connect: (events) => driver.open(connection, unit, events) }
 }

@@ -3,8 +3,6 @@ import type { BenchError } from '../../../shared/errors'
 import { hasCode } from '../../system/files'
 import { causeOf, listFault, openFault, type Target } from './faults'
 
-export { listUnits } from '.'
-
 const LIBRARIES = {
   serial: () => import('@serialport/bindings-cpp'),
   usb: () => import('usb'),

@@ -1,5 +1,6 @@
 import { isMilestonePaper } from '../../../shared/model/milestone'
 import path from 'node:path'
+import type { ProcedureKind } from '../../../shared/model/procedure'
 import type { Problem } from '../../../shared/model/workspace'
 import type { Doc } from '../../workspace/markdown/document'
 import { type Link, linksIn } from '../../workspace/markdown/links'
@@ -9,7 +10,7 @@ import type { Workspace } from '../../workspace/read'
 import { ownSections } from '../../workspace/reading/report'
 import { lineage, outlineOf, type Part } from './outline'
 import { joinLines, type Passage } from './passages'
-import { isPointer, type Topic, topicOf } from './wording'
+import { isPointer, namesOnlyEnding, type Topic, topicOf } from './wording'
 
 /** The documents that procedures are looked for in, and what is known of their sections. */
 export interface Sources {
@@ -28,6 +29,20 @@ export function mayHoldProcedures(file: string): boolean {
 
 const namesSteps = (topic: Topic): topic is Exclude<Topic, 'aside' | null> => Array.isArray(topic)
 
+/**
+ * Under Validation, "Over-voltage shutdown" is a test and no way to shut down. So is a plain "Shutdown" there, where the
+ * document has a section for that of its own. What stands directly under a document's title is no subsection.
+ */
+function testsAnEnding(part: Part, parts: Part[]): boolean {
+  const { topic, parent, section } = part
+  if (!namesSteps(topic) || topic.includes('validation') || !parent) return false
+  const isTitle = parent.level === 0 || (parent.level === 1 && parts.filter(({ level }) => level === 1).length === 1)
+  if (isTitle) return false
+  const hasOwnSection = (kind: ProcedureKind): boolean =>
+    parts.some((other) => other.level <= parent.level && namesSteps(other.topic) && other.topic.includes(kind))
+  return !namesOnlyEnding(section.title) || topic.every(hasOwnSection)
+}
+
 function settle(sources: Sources, doc: Doc, isReport: boolean, hints: Map<Part, Topic>): void {
   const parts = outlineOf(doc)
   const titles = parts.filter(({ level }) => level === 1)
@@ -43,6 +58,7 @@ function settle(sources: Sources, doc: Doc, isReport: boolean, hints: Map<Part, 
       namesSteps(own) && own.join() === 'validation' && !/validation|procedure|physical|bench/i.test(part.section.title)
     if (generic && !hints.has(part) && above && !above.includes('validation') && (part.parent?.level ?? 0) > 1)
       own = null
+    if (namesSteps(above) && above.join() === 'validation' && !hints.has(part) && testsAnEnding(part, parts)) own = null
     sources.topics.set(part, own ?? above)
   }
 }

@@ -25,8 +25,20 @@ const NOT_PHYSICAL =
 const ONLY_ENDING =
   /^((safe|normal|orderly|emergency|final|and|or|later|recovery|procedures?|de-?energi[sz]ing|post-test|clean-?up|安全|关机|停机|回滚|步骤|steps|sequence|plan|how|to|shut ?down|shut-down|power[- ](down|off)|stop|abort|roll[- ]?back|revert|restor(e|ing)|earlier|previous|original|the|settings)[^\p{L}\d]*)+$/iu
 
+const titleOf = (heading: string): string =>
+  heading.replace(/^[^\p{L}]+/u, '').replace(/\s*\((when|if) applicable\)|[:.]$/gi, '')
+
+/** Whether a heading names an ending and nothing else, as "Safe shutdown" does and "Over-voltage shutdown" does not. */
+export function namesOnlyEnding(heading: string): boolean {
+  return ONLY_ENDING.test(
+    titleOf(heading)
+      .replace(STAGE, '')
+      .replace(/\(.*\)/, ''),
+  )
+}
+
 export function topicOf(heading: string): Topic {
-  const title = heading.replace(/^[^\p{L}]+/u, '').replace(/\s*\((when|if) applicable\)|[:.]$/gi, '')
+  const title = titleOf(heading)
   const name = title.replace(STAGE, '')
   if (REVIEW.test(title)) return ['validation', 'shutdown', 'rollback']
   // "Stage 4: emergency stop test" tests a way to stop, and is no way to stop.

@@ -1,15 +1,11 @@
 import { readdir, stat } from 'node:fs/promises'
 import path from 'node:path'
 import picomatch from 'picomatch'
-import { BenchError } from '../../../shared/errors'
 import { isMilestonePaper } from '../../../shared/model/milestone'
 import { ifPresent } from '../../system/files'
 import { unignoredPaths } from '../../system/git'
+import { everyFile, matcher, MAX_FILES, tidyGlob, tooMany, walk } from '../../system/walk'
 
-export const MAX_CANDIDATE_FILES = 100_000
-
-const CACHE =
-  /^(\.git|\.hg|\.svn|node_modules|__pycache__|\.?venv|\.tox|\.nox|\.cache|\.ipynb_checkpoints|\.\w+_cache|\.DS_Store|Thumbs\.db)$/
 const NOT_CODE = /^(records\/|outputs\/|loop\.yaml$)|\.(md|markdown)$/i
 
 /** bench.yaml's adjustments: globs, or the names of folders. */
@@ -18,29 +14,11 @@ export interface CandidateRules {
   exclude: string[]
 }
 
-function tooMany(root: string): BenchError {
-  const message = `${root} holds more than ${MAX_CANDIDATE_FILES} files.`
-  return new BenchError('input', message, "Open the project's own folder, or have git ignore its data.")
-}
-
-async function walk(root: string, folder: string, skip: RegExp, found: string[] = []): Promise<string[]> {
-  for (const entry of (await ifPresent(readdir(path.join(root, folder), { withFileTypes: true }))) ?? []) {
-    if (skip.test(entry.name)) continue
-    const relative = path.posix.join(folder, entry.name)
-    if (entry.isDirectory()) await walk(root, relative, skip, found)
-    else if (found.push(relative) > MAX_CANDIDATE_FILES) throw tooMany(root)
-  }
-  return found
-}
-
-/** All but caches, whatever git ignores. */
-export const everyFile = (root: string): Promise<string[]> => walk(root, '', CACHE)
-
 /** Git lists a submodule or a nested repository as one path; what it holds is code all the same. */
 export async function projectFiles(root: string): Promise<string[]> {
   const listed = await unignoredPaths(root)
   if (listed === null) return everyFile(root)
-  if (listed.length > MAX_CANDIDATE_FILES) throw tooMany(root)
+  if (listed.length > MAX_FILES) throw tooMany(root)
   const expanded = await Promise.all(
     listed
       .filter((entry) => entry.endsWith('/'))
@@ -53,13 +31,6 @@ export async function projectFiles(root: string): Promise<string[]> {
       }),
   )
   return [...listed.filter((entry) => !entry.endsWith('/')), ...expanded.flat()]
-}
-
-const tidyGlob = (glob: string): string => path.posix.normalize(glob.replaceAll('\\', '/')).replace(/^\/|\/$/g, '')
-
-export function matcher(globs: string[]): (file: string) => boolean {
-  const patterns = globs.map(tidyGlob).flatMap((glob) => [glob, `${glob}/**`])
-  return patterns.length ? picomatch(patterns, { dot: true }) : () => false
 }
 
 async function includedFiles(root: string, glob: string): Promise<string[]> {

@@ -18,11 +18,7 @@
   const limits = $derived(new Set(points.map(({ limit }) => limit?.text)).size)
   const amount = (value: number | null): string => (value === null ? 'None' : `${Number(value.toPrecision(3))} ${unit}`)
 
-  $effect(() => {
-    // The chart takes its colours when it is drawn, so it is drawn again when the theme changes.
-    void theme()
-    return drawTrend(canvas, trend, simulated)
-  })
+  $effect(() => (void theme(), drawTrend(canvas, trend, simulated)))
 </script>
 
 <figure class="stack tight figures" aria-label={simulated ? 'In simulation' : 'On the bench'}>

@@ -7,6 +7,7 @@
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
   import LeaseOutput from '../../run/LeaseOutput.svelte'
+  import { unsafeStart } from '../../shell/unsafe-start.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import NotApproved from './NotApproved.svelte'
 
@@ -23,7 +24,9 @@
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault()
     const request = { devices: [device.name, ...others], command: command.trim() || undefined, tap }
-    void task.run(() => operator.sign((name) => app.call('lease.open', { ...request, operator: name })))
+    const open = (name: string): Promise<void> =>
+      unsafeStart.guard((confirmUnsafe) => app.call('lease.open', { ...request, operator: name, confirmUnsafe }))
+    void task.run(() => operator.sign(open))
   }
 </script>
 

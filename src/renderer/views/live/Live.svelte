@@ -5,6 +5,7 @@
   import { nav } from '../../core/navigation.svelte'
   import { app } from '../../core/state.svelte'
   import { Query } from '../../core/task.svelte'
+  import Trips from '../../run/Trips.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import AddDevice from './AddDevice.svelte'
   import DeviceList from './DeviceList.svelte'
@@ -44,6 +45,7 @@
     <div class="panes">
       <div class="stack loose scroll">
         {#if device}<DeviceList devices={survey.devices} {bench} shown={device.name} />{/if}
+        {#if bench.trips.length}<Trips trips={bench.trips} />{/if}
         <PluggedIn {survey} onadd={(unit) => (adding = { unit })} />
       </div>
       <div class="stack loose scroll">

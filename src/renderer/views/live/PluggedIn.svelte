@@ -13,7 +13,8 @@
     <div role="group" aria-label={unit.label}>
       <div class="row">
         <strong class="grow">{unit.label}</strong>
-        {#if names.length}<Tag>is {names.join(', ')}</Tag>{:else}<button onclick={() => onadd(unit)}>Add</button>{/if}
+        {#if names.length}<Tag>is {names.join(', ')}</Tag>{/if}
+        <button onclick={() => onadd(unit)}>{names.length ? 'Add a channel' : 'Add'}</button>
       </div>
       <code class="muted">{[unit.transport, unit.path, unit.id, unit.serialNumber].filter(Boolean).join(' · ')}</code>
       {#if unit.ambiguous}

@@ -1,4 +1,5 @@
 import type { WorkspaceState } from '../../../shared/api'
+import { isTroubled } from '../../../shared/model/bench'
 import { isLooping } from '../../../shared/model/loop'
 import { count, GRANT_NAMES } from '../../core/format'
 import { foreignInFlight } from '../../run/in-flight'
@@ -14,13 +15,13 @@ export interface Next {
 const TO_LOOP = { label: 'Go to the loop', to: 'loop' } as const
 
 function trouble({ project, bench, gate, run }: WorkspaceState): Next | null {
-  if (bench.interruption || bench.state === 'UNKNOWN') {
+  if (bench.interruption) {
     return {
       title: 'Check the bench',
       detail: `${bench.state === 'UNKNOWN' ? 'Its state is not known' : 'Benchgate ended while it was armed'}. Press Reconcile, above, and record what you find.`,
     }
   }
-  if (bench.state === 'UNCONFIRMED') {
+  if (isTroubled(bench.state)) {
     return { title: 'Make the bench safe', detail: 'Switch off what is named above, then say that you have.' }
   }
   if (run && run.status !== 'ended') {

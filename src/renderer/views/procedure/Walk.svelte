@@ -10,6 +10,7 @@
   import RunResult from '../../run/RunResult.svelte'
   import StepCard from '../../run/StepCard.svelte'
   import { stepsOf } from '../../run/steps'
+  import Trips from '../../run/Trips.svelte'
   import Notice from '../../ui/Notice.svelte'
   import Tag from '../../ui/Tag.svelte'
   import Aftermath from './Aftermath.svelte'
@@ -64,6 +65,7 @@
       simulated={run.simulated}
       onshow={(at) => (browsed = at === current ? null : at)}
     />
+    {#if bench.trips.length && !ended && !run.rehearsal}<Trips trips={bench.trips} />{/if}
     <Faults faults={bench.faults} />
   </div>
   {#if visited}

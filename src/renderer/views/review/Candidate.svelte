@@ -12,6 +12,7 @@
   import Grant from './Grant.svelte'
   import NoDevices from './NoDevices.svelte'
   import Report from './Report.svelte'
+  import Trips from './Trips.svelte'
   import { Terms } from './terms.svelte'
 
   interface Props {
@@ -70,6 +71,7 @@
     {:else if tab === 'Report'}
       <Report {project} />
     {:else}
+      {#if review.trips.length}<Trips {review} />{/if}
       {#each review.devices as device (device.name)}
         <Device {device} granted={live?.limits[device.name]} />
       {:else}

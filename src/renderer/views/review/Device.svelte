@@ -53,6 +53,7 @@
         <code>{device.identity.query}</code> must get a reply that contains “<code>{device.identity.expect}</code>”
       </dd>
     {/if}
+    {#if device.sharesLinkWith.length}{@render list('Shares its link with', [device.sharesLinkWith.join(', ')])}{/if}
     {@render list('To make it safe', device.safe)}
     {#if device.finish}{@render list('After a normal run', device.finish)}{/if}
     {#if device.afterCrash}{@render list('After a crash', [device.afterCrash])}{/if}

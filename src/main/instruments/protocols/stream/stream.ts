@@ -1,11 +1,11 @@
-import { setTimeout as delay } from 'node:timers/promises'
 import { BenchError } from '../../../../shared/errors'
 import { tidy } from '../../../../shared/quantity'
+import { sleep } from '../../../system/time'
 import type { Frames, FrameSink } from '../../frames'
 import type { Operation, Profile } from '../../model'
 import { Inbox } from '../inbox'
 import { Lines } from '../lines'
-import type { Write } from '../protocol'
+import type { Wire } from '../protocol'
 import type { Batch, FrameParser } from './batch'
 import type { StreamFormat } from './format'
 import { PackedParser } from './packed'
@@ -28,10 +28,11 @@ export interface Flow {
 
 /** A device that sends frames unasked. Lines that are no frames answer its commands, as in the `lines` protocol. */
 export class Stream extends Lines {
+  readonly streams = true
   private readonly parser: FrameParser
   private readonly sinks = new Map<FrameSink, (error: BenchError) => void>()
   private failure: BenchError | null = null
-  private openedMs = performance.now()
+  private openedMs = this.clock.nowMs()
   private arrivedS: number | null = null
   private asking = false
   /** What has come since the last command, for a capture that the command started. Null once that is too much. */
@@ -44,9 +45,9 @@ export class Stream extends Lines {
   constructor(
     profile: Profile,
     private readonly format: StreamFormat,
-    write: Write,
+    wire: Wire,
   ) {
-    super(profile, write)
+    super(profile, wire)
     const other = (line: string): boolean => {
       super.receive(Buffer.from(line + profile.terminator))
       return this.asking
@@ -56,11 +57,11 @@ export class Stream extends Lines {
   }
 
   opened(): void {
-    this.openedMs = performance.now()
+    this.openedMs = this.clock.nowMs()
   }
 
   override receive(bytes: Buffer): void {
-    const nowMs = performance.now()
+    const nowMs = this.clock.nowMs()
     if (this.arrivedS === null && nowMs - this.openedMs < JOIN_MS) this.parser.joinMidway()
     if (this.format.binary && this.asking) super.receive(bytes)
     const batch = this.parser.push(bytes)
@@ -81,6 +82,10 @@ export class Stream extends Lines {
     return this.whileAsking(() => super.identify(signal))
   }
 
+  override verify(signal: AbortSignal, brief?: boolean): Promise<void> {
+    return this.whileAsking(() => super.verify(signal, brief))
+  }
+
   override send(operation: Operation, wire: string[], signal: AbortSignal, careful: boolean): Promise<void> {
     if (wire.length) this.backlog = { batches: [], rejected: 0, values: 0 }
     return this.whileAsking(() => super.send(operation, wire, signal, careful))
@@ -90,13 +95,13 @@ export class Stream extends Lines {
   override async query(operation: Operation, wire: string, signal: AbortSignal): Promise<string> {
     const channel = this.format.channels.findIndex(({ name }) => channelQuery(name) === wire)
     if (channel < 0) return this.whileAsking(() => super.query(operation, wire, signal))
-    const values = new Inbox<number>()
+    const values = new Inbox<number>(this.clock)
     const flow = this.flowTo(
       { frames: ({ columns, count }) => values.put(columns[channel]?.[count - 1] ?? NaN), rejected: () => {} },
       false,
     )
     flow.lost.catch((error: Error) => values.fail(error))
-    const value = await values.next(performance.now() + operation.timeoutMs, signal).finally(flow.stop)
+    const value = await values.next(this.clock.nowMs() + operation.timeoutMs, signal).finally(flow.stop)
     if (value !== null) return String(value)
     throw new BenchError(
       'reply',
@@ -114,7 +119,7 @@ export class Stream extends Lines {
 
   private async whileAsking<T>(ask: () => Promise<T>): Promise<T> {
     // A stream that a command starts at once must not be taken for one that was joined midway.
-    while (this.arrivedS === null && performance.now() - this.openedMs < JOIN_MS) await delay(1)
+    while (this.arrivedS === null && this.clock.nowMs() - this.openedMs < JOIN_MS) await sleep(1, null, this.clock)
     this.asking = true
     return ask().finally(() => (this.asking = false))
   }

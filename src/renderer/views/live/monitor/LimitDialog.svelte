@@ -1,6 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte'
   import type { WatchedChannel } from '../../../../shared/model/monitor'
+  import { nav } from '../../../core/navigation.svelte'
   import { app } from '../../../core/state.svelte'
   import { Task } from '../../../core/task.svelte'
   import Dialog from '../../../ui/Dialog.svelte'
@@ -15,9 +16,18 @@
   const undriven = $derived(app.bench?.devices.filter(({ state }) => state === 'IDLE' || state === 'SAFE') ?? [])
   const unit = $derived(channel.unit && ` ${channel.unit}`)
 
+  const setLimit = (): Promise<null> => app.call('monitor.limit', { device, channel: channel.name, limit, trips })
+
   function submit(event: SubmitEvent): void {
     event.preventDefault()
-    void task.run(() => app.call('monitor.limit', { device, channel: channel.name, limit, trips }).then(onclose))
+    void task.run(() => setLimit().then(onclose))
+  }
+
+  async function save(): Promise<void> {
+    await setLimit()
+    await app.call('monitor.saveTrip', { device, channel: channel.name })
+    onclose()
+    nav.go('Review')
   }
 </script>
 
@@ -34,11 +44,18 @@
     </label>
     {#if trips}
       <Notice tone="warn" title="This is no interlock.">
-        <p>Silence trips nothing, and a trip reaches only the devices that Benchgate is driving.</p>
+        <p>Silence does not break a limit, and the safe lists reach only the devices that Benchgate is driving.</p>
         {#if undriven.length}<p>Not driven now: {undriven.map(({ name }) => name).join(', ')}.</p>{/if}
       </Notice>
     {/if}
     <FailureNotice failure={task.failure} />
-    <div><button class="primary" disabled={task.busy}>Set limit</button></div>
+    <div class="row">
+      <button class="primary" disabled={task.busy}>Set limit</button>
+      <button type="button" disabled={task.busy || !limit.trim()} onclick={() => task.run(save)}>Save as a trip</button>
+    </div>
+    <p class="small muted">
+      A limit lasts while you watch. A trip is written to <code>bench.yaml</code> and needs your approval. It is then watched
+      whenever anything is armed, and silence trips it too.
+    </p>
   </form>
 </Dialog>

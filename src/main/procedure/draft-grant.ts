@@ -1,45 +1,43 @@
 import { randomBytes } from 'node:crypto'
-import type { Params } from '../../../shared/api'
-import { BenchError } from '../../../shared/errors'
-import { contains, parseBand } from '../../../shared/limit'
-import { CLASSES } from '../../../shared/model/gate'
-import type { Procedure, Step } from '../../../shared/model/procedure'
-import { findDevice, findSetting } from '../../instruments/actions'
-import { Broker } from '../../bench/broker'
-import { isPlugged } from '../../instruments/connection'
-import type { Device } from '../../instruments/model'
-import type { Grant, GrantedDevice } from '../../ledger/events'
-import type { SoundProject } from '../core/project'
+import type { Params } from '../../shared/api'
+import { BenchError } from '../../shared/errors'
+import { parseBand } from '../../shared/limit'
+import { CLASSES } from '../../shared/model/gate'
+import type { Procedure, Procedures, Step } from '../../shared/model/procedure'
+import { narrowingRefusal, termsRefusal } from '../gate/approval'
+import { type Fingerprint, type Grant, type GrantedDevice, NO_GRANT } from '../gate/grant'
+import { findDevice, findSetting } from '../instruments/actions'
+import type { Device } from '../instruments/model'
+import type { Setup } from '../instruments/setup'
+import { requestsOfTrips } from '../instruments/trips'
 
-export type Terms = Omit<Params<'gate.approve'>, 'candidate' | 'note'>
+export type Terms = Omit<Params<'gate.approve'>, 'candidate' | 'note' | 'units'>
 
-const own = <T>(record: Record<string, T> | undefined, key: string): T | undefined =>
-  record && Object.hasOwn(record, key) ? record[key] : undefined
-
-/** A grant of nothing: for steps that only the operator carries out. */
-export const NO_GRANT: Grant = {
-  ...{ id: '', workspace: '', operator: '', candidate: '', terms: '', devices: [], classes: [], confined: null },
-  ...{ expiresAt: null, uses: null, leases: false, agents: false, standing: false },
-  ...{ setup: { bench: null, profiles: [] }, shutdown: [], rollback: [] },
+/** What an approval is of. */
+export interface Approvable {
+  candidate: Fingerprint
+  setup: Setup
+  procedures: Procedures
 }
+
+export const own = <T>(record: Record<string, T> | undefined, key: string): T | undefined =>
+  record && Object.hasOwn(record, key) ? record[key] : undefined
 
 function limitsOf(device: Device, narrower: Record<string, string> = {}): GrantedDevice['limits'] {
   const limits = new Map(device.limits)
   for (const [name, text] of Object.entries(narrower)) {
     const { operation } = findSetting(name, { devices: [device], self: device })
     if (operation.values) throw new BenchError('input', `${name} takes keys, so it cannot be limited.`, 'Leave it out.')
-    const [band, widest] = [parseBand(text, operation.unit), device.limits.get(operation.name)]
-    if (widest && !contains(widest, band)) {
-      const message = `${text} goes beyond the limit of ${device.name}.${name} in bench.yaml, ${widest.text}.`
-      throw new BenchError('input', message, 'An approval can only narrow a limit: give both of its bounds.')
-    }
+    const band = parseBand(text, operation.unit)
+    const refusal = narrowingRefusal(`${device.name}.${name}`, band, device.limits.get(operation.name))
+    if (refusal) throw refusal
     limits.set(operation.name, band)
   }
   return [...limits].map(([operation, band]) => ({ operation, band }))
 }
 
 /** The widest grant that bench.yaml allows. It names no units and is never signed: a rehearsal runs under it. */
-export function openGrant({ candidate, setup, procedures }: SoundProject): Grant {
+export function openGrant({ candidate, setup, procedures }: Approvable): Grant {
   return {
     ...NO_GRANT,
     id: 'rehearsal',
@@ -69,45 +67,39 @@ export function stepsIn(procedure: Procedure | null, wanted: string[]): { sectio
   return { sections, steps: procedure?.steps.filter(({ section }) => sections.includes(section)) ?? [] }
 }
 
-async function unitOf({ name, connection }: Device, picked: string | undefined): Promise<string> {
-  if (!isPlugged(connection)) return connection.kind
-  const nominee = await Broker.nominate(connection)
-  if ('key' in nominee) return nominee.key
-  if (picked !== undefined && nominee.choices.some(({ key }) => key === picked)) return picked
-  const next = nominee.choices.length ? 'Pick it from the list.' : 'Plug it in, then pick it from the list.'
-  throw new BenchError('input', `bench.yaml does not settle which unit ${name} is.`, next)
-}
-
-/** `units` holds the units of an earlier grant, which a renewal keeps whether or not they are plugged in. */
+/** `unitOf` gives the key of the unit that a device stands for. */
 export async function draftGrant(
   workspace: string,
-  project: SoundProject,
+  project: Approvable,
   terms: Terms,
-  units: ReadonlyMap<string, string> = new Map(),
+  unitOf: (device: Device) => Promise<string>,
+  nowMs: number,
 ): Promise<Grant> {
   const { operator, classes, leases = false, agents = false, standing = false, uses = null, expiresInMs } = terms
-  if (leases && standing) {
-    throw new BenchError(
-      'input',
-      'An approval that runs code cannot stand through changes to it.',
-      'Choose one of the two.',
-    )
-  }
-  const all = project.setup.devices
+  const { devices: all, trips } = project.setup
   for (const name of [...(terms.devices ?? []), ...Object.keys(terms.limits ?? {})]) findDevice(name, all)
   const devices = all.filter(({ name }) => terms.devices?.includes(name) ?? true)
   const confined = terms.sections && stepsIn(project.procedures.validation, terms.sections)
   const granted = async (device: Device): Promise<GrantedDevice> => ({
     name: device.name,
-    unit: units.get(device.name) ?? (await unitOf(device, own(terms.units, device.name))),
+    unit: await unitOf(device),
     limits: limitsOf(device, own(terms.limits, device.name)),
   })
-  return {
+  const grant: Grant = {
     ...openGrant(project),
-    ...{ id: `g-${randomBytes(4).toString('hex')}`, workspace, operator, uses, leases, agents, standing },
+    id: `g-${randomBytes(4).toString('hex')}`,
+    workspace,
+    operator,
+    uses,
+    leases,
+    agents,
+    standing,
     devices: await Promise.all(devices.map(granted)),
     classes: CLASSES.filter((each) => classes.includes(each)),
     confined: confined ? { sections: confined.sections, steps: confined.steps.map(({ key }) => key) } : null,
-    expiresAt: expiresInMs ? new Date(Date.now() + expiresInMs).toISOString() : null,
+    expiresAt: expiresInMs ? new Date(nowMs + expiresInMs).toISOString() : null,
   }
+  const refusal = termsRefusal(grant, requestsOfTrips(trips))
+  if (refusal) throw refusal
+  return grant
 }

@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline'
 import type { Readable } from 'node:stream'
-import { type Beat, BEAT_MS, FREEZE_BEATS } from '../../bench/guardian-terms'
+import { type Beat, BEAT_MS, FREEZE_BEATS } from '../../bench/guardian-protocol'
 
-export interface Vigil {
+export interface HeartbeatEnd {
   cause: 'disarmed' | 'died' | 'froze'
   leases: Beat['leases']
 }
@@ -11,12 +11,12 @@ export interface Vigil {
  * Listens to the owner until there is something to do. Its end of the line closes when it dies, which a pid could not
  * show. Silence is counted in this process's own beats, and never by a clock: both stand still while the computer sleeps.
  */
-export function keepVigil(line: Readable): Promise<Vigil> {
+export function watchHeartbeat(line: Readable): Promise<HeartbeatEnd> {
   return new Promise((resolve) => {
     let leases: Beat['leases'] = []
     let missed = 0
     let lastMs = Date.now()
-    const end = (cause: Vigil['cause']): void => {
+    const end = (cause: HeartbeatEnd['cause']): void => {
       clearInterval(timer)
       resolve({ cause, leases })
     }

@@ -5,9 +5,10 @@ export const BEAT_MS = 1000
 export const FREEZE_BEATS = 15
 
 /** What a guardian is started with. */
-export interface Charge {
+export interface GuardianOptions {
   home: string
   site: { root: string; identity: string; store: string }
+  resources: string
   owner: number
   /** Where it listens, so that a new owner can wait for it. */
   address: string

@@ -3,7 +3,7 @@ import path from 'node:path'
 import { PassThrough } from 'node:stream'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { attach } from '../../src/main/hosts/attach'
-import { keepVigil } from '../../src/main/hosts/guardian/vigil'
+import { watchHeartbeat } from '../../src/main/hosts/guardian/heartbeat'
 import { inhibitSleep } from '../../src/main/system/awake'
 import { call } from '../../src/shared/call'
 import { needs } from '../support/needs'
@@ -15,7 +15,7 @@ test('silence counts only while the computer is awake, and from the last beat', 
   onTestFinished(() => void vi.useRealTimers())
   const line = new PassThrough()
   let cause = null
-  void keepVigil(line).then((vigil) => (cause = vigil.cause))
+  void watchHeartbeat(line).then((vigil) => (cause = vigil.cause))
   await vi.advanceTimersByTimeAsync(14_000)
   line.write('{"armed":true,"leases":[]}\n')
   await new Promise(setImmediate)

@@ -1,0 +1,77 @@
+import type { Bridge, Params } from '../../../shared/api'
+import type { BenchView } from '../../../shared/model/bench'
+import type { Ending } from '../../../shared/model/run'
+import { type BenchPlace, endingBench } from '../../bench/station-bench'
+import { worstState } from '../../gate/safety'
+import { parseSetup } from '../../instruments/setup'
+import { readSetupText } from '../../instruments/setup-files'
+import { Ledger } from '../../ledger/ledger'
+import { Station } from '../../station/station'
+import { recordRevocation, REVOKED, signRevocation, unrevoked } from '../approval/approval'
+import { dispatch, type Handlers } from '../core/dispatch'
+import { interruptionOf } from '../status/views'
+
+export const STOPPED = { cause: 'stop', detail: 'The operator pressed Stop.' } as const
+
+async function halt(place: BenchPlace, ending: Ending): Promise<{ view: BenchView; ledger: Ledger | Error }> {
+  const { home, site, resources } = place
+  const { bench, log, wiring } = await endingBench(place)
+  await bench.stop(ending, 'all')
+
+  const ledger = await Station.open(home)
+    .then(({ key }) => Ledger.open(site, key))
+    .catch((error: Error) => error)
+  if (ledger instanceof Ledger && ledger.state.newest) {
+    // Another project may have left this bench's own units running, which only the approval can tell.
+    log.state.newest = ledger.state.newest
+    if (bench.due('all').some(({ leftRunning }) => leftRunning)) await bench.stop(ending, 'all')
+  }
+  if (ledger instanceof Ledger) for (const event of log.events) void ledger.note(event)
+  // With a broken bench.yaml, the outputs are listed under the names that they were driven by.
+  const setup = await readSetupText(site.root, resources)
+    .then(parseSetup)
+    .catch(() => null)
+  await wiring.findSimulators(setup?.devices ?? [])
+  const devices = bench.describe(setup?.devices ?? [])
+  const interruption = bench.outputs.crashed
+    ? interruptionOf(null, ledger instanceof Ledger ? ledger.entries : [])
+    : null
+  const simulated = devices.some((device) => device.simulated)
+  return {
+    ledger,
+    view: {
+      state: worstState(devices.map(({ state }) => state)),
+      devices,
+      simulated,
+      trips: [],
+      faults: [],
+      interruption,
+    },
+  }
+}
+
+const HANDLERS: Handlers<'bench.stop' | 'gate.revoke', BenchPlace> = {
+  'bench.stop': async (place) => {
+    const { view, ledger } = await halt(place, STOPPED)
+    if (ledger instanceof Ledger) await ledger.close()
+    return view
+  },
+  'gate.revoke': async (place, params: Params<'gate.revoke'>) => {
+    const { view, ledger } = await halt(place, REVOKED)
+    if (ledger instanceof Error) throw unrevoked(ledger, view)
+    try {
+      const revoked = await signRevocation(ledger, params).catch((error: unknown) =>
+        Promise.reject(unrevoked(error, view)),
+      )
+      if (revoked) await recordRevocation(place.site, revoked, params)
+      return { revoked: revoked?.id ?? null, bench: view }
+    } finally {
+      await ledger.close()
+    }
+  },
+}
+
+/** Stop and revocation for a workspace that no process has open. The safe lists wait for neither its ledger nor its files. */
+export function haltingBridge(place: BenchPlace): Bridge {
+  return { invoke: (method, params) => dispatch(HANDLERS, place, method, params), subscribe: () => () => {} }
+}

@@ -1,0 +1,26 @@
+import type { WorkspaceState } from '../../../shared/api'
+import { loopHost } from '../agent/loop-host'
+import { Core, type CoreOptions } from '../core/core'
+import { Live } from '../live/live'
+import { panelView } from '../live/panel-api'
+import { recordTrip } from '../runs/trip-record'
+import { benchView, gateView, projectView } from '../status/views'
+
+const VIEWS: { [T in keyof WorkspaceState]: (core: Core) => WorkspaceState[T] } = {
+  project: projectView,
+  gate: gateView,
+  bench: benchView,
+  panel: panelView,
+  monitor: (core) => Live.of(core).monitor.view(),
+  loop: ({ loop }) => loop.view,
+  run: ({ run }) => run,
+  lease: ({ lease }) => lease?.view ?? null,
+}
+
+export function viewOf<T extends keyof WorkspaceState>(core: Core, topic: T): WorkspaceState[T] {
+  return VIEWS[topic](core)
+}
+
+/** Opens a workspace with all its features. */
+export const openCore = (options: CoreOptions): Promise<Core> =>
+  Core.open(options, { view: viewOf, loopHost, recordTrip })

@@ -1,0 +1,229 @@
+import { BenchError } from '../../shared/errors'
+import { grantedDevice } from '../gate/grant'
+import { PURPOSES } from '../gate/purposes'
+import { identityRefusal } from '../gate/send'
+import type { Device } from '../instruments/model'
+import { pacingOf, UNPACED } from '../instruments/pacing'
+import type { Protocol } from '../instruments/protocols/protocol'
+import { NO_PROFILE } from '../instruments/raw'
+import { framingOf, type Instrument, type Monitor, Session } from '../instruments/session'
+import type { LedgerEvent } from '../ledger/events'
+import type { Log } from '../ledger/state'
+import type { Clock } from '../system/clock'
+import { abortable, atMost, sleep } from '../system/time'
+import type { Access } from './access'
+import { devicesOnLink } from './sharing'
+import { SIMULATED, type Wiring } from './wiring'
+
+/** At a normal ending there is time for the record, though still none for a sick disk. */
+export const UNHURRIED_WAIT_MS = 500
+
+export interface LinkPorts {
+  log: Log
+  clock: Clock
+  wiring: Wiring
+  /** Settles when it is on disk that the device may be live. */
+  arm(access: Access, device: Device): Promise<void>
+  identified(device: Device, identity: string): void
+  lost(link: string, cause: string): void
+}
+
+/** One link, open or not, and the queue of those who want it. */
+export interface Link {
+  key: string
+  session: Session | null
+  /** The line settings that the session was opened with, as JSON. */
+  settings: string
+  queue: Promise<unknown>
+  /** The job that has the link now. `check` throws unless its bytes may go out. */
+  job: { access: Access; check(): void } | null
+  /** `leased`: a command has had it since it was last opened. `reflashed`: its identity may have changed by design. */
+  firmware: 'same' | 'leased' | 'reflashed'
+  /** Whether the device is expected to leave the bus and come back. */
+  restarting: boolean
+  monitors: Set<Monitor>
+}
+
+/** A device on an open link, whose unit has proved who it is. */
+export interface Connected {
+  session: Session
+  protocol: Protocol
+  instrument: Instrument
+  grant: string
+  /** The settings that this connection has set within their limits. */
+  set: Map<string, number>
+}
+
+/** Puts an entry into the ledger, waiting as long as the purpose allows. */
+export function record({ log, clock }: LinkPorts, access: Access, event: LedgerEvent): Promise<void> {
+  const { permit, signal, unhurried } = access
+  if (PURPOSES[permit.purpose].waitsForDisk) return abortable(log.append(event), signal)
+  if (unhurried) return abortable(atMost(UNHURRIED_WAIT_MS, log.append(event), clock), signal)
+  const noted = log.note(event)
+  // Even a short wait would let a stream and its charts go ahead of a safe list.
+  return permit.purpose === 'safe' ? Promise.resolve() : noted
+}
+
+/** Keeps one session for each link, and lets nothing through to a unit until it has proved who it is. */
+export class Links {
+  private readonly links = new Map<string, Link>()
+  private readonly connections = new WeakMap<Device, Connected>()
+
+  constructor(private readonly ports: LinkPorts) {}
+
+  of({ permit }: Pick<Access, 'permit'>, device: Device): Link {
+    const key = this.ports.wiring.linkOf(device, grantedDevice(permit.grant, device.name)?.unit ?? '')
+    let link = this.links.get(key)
+    if (!link) {
+      const queue = Promise.resolve()
+      link = {
+        key,
+        queue,
+        session: null,
+        settings: '',
+        job: null,
+        firmware: 'same',
+        restarting: false,
+        monitors: new Set(),
+      }
+      this.links.set(key, link)
+    }
+    return link
+  }
+
+  /** The device's last connection, which may have ended since. */
+  last(device: Device): Connected | undefined {
+    return this.connections.get(device)
+  }
+
+  /** Opens the link if need be. A device that is starting is asked for its identity until `deadlineMs`. */
+  async connect(link: Link, access: Access, device: Device, deadlineMs: number = 0): Promise<Connected> {
+    const { permit, signal } = access
+    const profile = device.profile ?? NO_PROFILE
+    const urgent = permit.purpose === 'safe'
+    const known = this.connections.get(device)
+    if (known && !known.session.ended && known.session === link.session && known.grant === permit.grant.id) {
+      if (access.identity) this.requireIdentity(device, access.identity, known.instrument)
+      await known.session.address(profile, signal, urgent)
+      return known
+    }
+
+    const settings = settingsOf(device)
+    const open = link.session && !link.session.ended && link.settings === settings ? link.session : null
+    const session = open ?? (await this.open(link, access, device, settings))
+    try {
+      const instrument = await session.address(profile, signal, urgent)
+      const { protocol } = instrument
+      instrument.identified ??= { identity: await this.identify(session, protocol, signal, deadlineMs) }
+      await this.pin(link, access, device, instrument)
+      const connected = { session, protocol, instrument, grant: permit.grant.id, set: new Map() }
+      this.connections.set(device, connected)
+      return connected
+    } catch (error) {
+      // The other units on a bus keep their link.
+      if (!open || !session.hasIdentified) await session.end(null)
+      throw error
+    }
+  }
+
+  async close(keep: (link: string) => boolean): Promise<void> {
+    await Promise.all([...this.links.values()].map(({ key, session }) => (keep(key) ? null : session?.end(null))))
+  }
+
+  private async open(link: Link, access: Access, device: Device, settings: string): Promise<Session> {
+    const { log, clock, wiring } = this.ports
+    const { name, connection } = device
+    const { grant, purpose } = access.permit
+    const profile = device.profile ?? NO_PROFILE
+    await link.session?.end(null)
+
+    const { address, simulated, connect, release } = await wiring.claim(device, grantedDevice(grant, name)?.unit ?? '')
+    const pacing = address === SIMULATED ? UNPACED : pacingOf(connection)
+    const hooks: ConstructorParameters<typeof Session>[3] = {
+      permit: () => link.job?.check(),
+      traffic: (direction, bytes) => {
+        if (direction === 'sent') link.job?.access.sending?.()
+        for (const monitor of link.monitors) monitor(direction, bytes)
+      },
+      ended: async (lost, closed) => {
+        // The ending that follows must find this session over.
+        if (lost && !link.restarting) queueMicrotask(() => this.ports.lost(link.key, lost))
+        await closed
+        await Promise.all([release(), log.note({ type: 'session-end', device: name, lost })])
+      },
+    }
+    const session = (link.session = new Session(name, pacing, clock, hooks, link.session))
+    link.settings = settings
+    try {
+      if (simulated && access.real.has(name)) {
+        throw new BenchError('device', `A simulator has taken the place of ${name}.`, 'Start again.')
+      }
+      if (profile.openActuates && purpose !== 'safe') await this.ports.arm(access, device)
+      // Linux raises DTR on every open, which restarts many boards.
+      const mayReset = profile.openActuates || connection.kind === 'serial'
+      await record(this.ports, access, { type: 'session', grant: grant.id, device: name, address, mayReset })
+      await session.connect(connect, profile)
+      if (profile.settleMs) await sleep(profile.settleMs, access.signal, clock)
+      return session
+    } catch (error) {
+      await session.end(null)
+      throw error
+    }
+  }
+
+  private async identify(
+    session: Session,
+    protocol: Protocol,
+    signal: AbortSignal,
+    deadlineMs: number,
+  ): Promise<string | null> {
+    for (;;) {
+      try {
+        return await protocol.identify(signal)
+      } catch (error) {
+        if (signal.aborted || session.ended || this.ports.clock.nowMs() >= deadlineMs) throw error
+      }
+    }
+  }
+
+  /** The first identity under a grant is the one that the device is held to. New firmware may give a new one. */
+  private async pin(link: Link, access: Access, device: Device, instrument: Instrument): Promise<void> {
+    const { grant, purpose } = access.permit
+    const identity = instrument.identified?.identity ?? null
+    const identities = this.ports.log.state.grants.get(grant.id)?.identities
+    const own = identities?.get(device.name)
+    // A channel that has not been used yet is held to the unit that its neighbours were.
+    const framing = framingOf(device.profile ?? NO_PROFILE)
+    const channels = devicesOnLink(this.ports.wiring, grant, device).filter(
+      ({ profile }) => profile && framingOf(profile) === framing,
+    )
+    const inLedger = own ?? channels.map(({ name }) => identities?.get(name)).find(Boolean)
+    const pinned = link.firmware === 'reflashed' ? null : ((purpose === 'safe' ? access.identity : inLedger) ?? null)
+    this.requireIdentity(device, pinned, instrument)
+    if (purpose === 'safe') return
+    await requireFit(instrument, access.signal)
+    if (identity !== null && identity !== own) {
+      await record(this.ports, access, { type: 'identity', grant: grant.id, device: device.name, identity })
+      this.ports.identified(device, identity)
+    }
+    link.firmware = 'same'
+  }
+
+  private requireIdentity({ name }: Device, pinned: string | null, { identified }: Instrument): void {
+    const refusal = identityRefusal(name, pinned, identified?.identity ?? null)
+    if (refusal) throw refusal
+  }
+}
+
+/** Throws if the profile cannot speak for the instrument. It is asked once for each session. */
+export async function requireFit({ protocol, identified }: Instrument, signal: AbortSignal): Promise<void> {
+  if (!identified) return
+  if (identified.mismatch === undefined) identified.mismatch = (await protocol.mismatch?.(signal)) ?? null
+  if (identified.mismatch) throw identified.mismatch
+}
+
+/** What two devices must agree on to share a session: all but the keys that name the unit. */
+function settingsOf({ connection }: Device): string {
+  const named = { id: null, serialNumber: null, position: null, path: null, also: null }
+  return JSON.stringify(Object.entries({ ...connection, ...named }).sort())
+}

@@ -1,0 +1,67 @@
+import type { DeviceState } from '../../../shared/model/bench'
+import { type Grant, grantedDevice } from '../../gate/grant'
+import { describeConnection } from '../../instruments/connection'
+import type { Device } from '../../instruments/model'
+import { pinnedSetup } from '../../instruments/setup'
+import type { Wiring } from '../wiring'
+import { findDeviceOf, type Output, partOf } from './output'
+import type { Outputs } from './outputs'
+
+export interface Row extends DeviceState {
+  output: Output | null
+}
+
+const toRow = (name: string, output: Output): Row => {
+  const { state, detail, stated, simulated, since } = output
+  return { name, state, detail, stated, simulated, since, output }
+}
+
+/** The records of the output that a device names, by its approved unit or by how bench.yaml reaches it. */
+function recordsOf(device: Device, grant: Grant | null, outputs: Outputs, wiring: Wiring): Output[] {
+  const written = JSON.stringify(device.connection)
+  const simulated = wiring.isSimulated(device)
+  const unit = grant && grantedDevice(grant, device.name)?.unit
+  const approved = grant && pinnedSetup(grant).devices.find(({ name }) => name === device.name)
+  if (unit && JSON.stringify(approved?.connection) === written) {
+    return outputs.at({ device, simulated, link: wiring.linkOf(device, unit) })
+  }
+  const isAlike = (output: Output): boolean =>
+    output.part === partOf(device) &&
+    output.simulated === simulated &&
+    (device.connection.kind !== 'external' || (outputs.isOwn(output) && output.name === device.name)) &&
+    JSON.stringify(findDeviceOf(output)?.connection) === written
+  return outputs.all.filter(isAlike).sort((a, b) => b.since.localeCompare(a.since))
+}
+
+/** Says which unit is meant, where its name alone would point at another. */
+function fullName(output: Output, own: boolean): string {
+  const connection = findDeviceOf(output)?.connection
+  const facts = [output.identity, connection && describeConnection(connection), !own && `of ${output.owner.workspace}`]
+  return facts.some(Boolean) ? `${output.name} (${facts.filter(Boolean).join('; ')})` : output.name
+}
+
+/** A row for each device, and for each other output on the station that is not known to be off. Names are distinct. */
+export function describeOutputs(devices: Device[], grant: Grant | null, outputs: Outputs, wiring: Wiring): Row[] {
+  const rows = devices.map((device): Row => {
+    const { name } = device
+    const [output] = recordsOf(device, grant, outputs, wiring)
+    if (!output) {
+      const simulated = wiring.isSimulated(device)
+      return { name, state: 'IDLE', detail: 'Not driven.', stated: false, simulated, since: null, output: null }
+    }
+    const elsewhere =
+      output.state === 'LIVE' && !outputs.isOwn(output) ? ` That is from ${output.owner.workspace}.` : ''
+    return { ...toRow(name, output), detail: output.detail.replace(` ${output.name} `, ` ${name} `) + elsewhere }
+  })
+  const isTaken = (name: string): boolean => rows.some((row) => row.name === name)
+  for (const output of outputs.all.sort((a, b) => b.since.localeCompare(a.since))) {
+    const own = outputs.isOwn(output)
+    const plain = own && !isTaken(output.name)
+    const isOff = output.state === 'IDLE' || (output.state === 'SAFE' && !plain)
+    if (isOff || rows.some((row) => row.output === output)) continue
+    let name = plain ? output.name : fullName(output, own)
+    if (isTaken(name)) name = `${name} ${output.id.slice(0, 4)}`
+    rows.push(toRow(name, output))
+  }
+  return rows
+}

@@ -1,0 +1,44 @@
+import type { Grant } from '../gate/grant'
+import { type LedgerState, scratchLog } from '../ledger/state'
+import { SimulatedBench } from '../simulators/bench'
+import type { Site } from '../station/station'
+import { SYSTEM_CLOCK } from '../system/clock'
+import { Bench } from './bench'
+import { NO_STORE, Outputs } from './outputs/outputs'
+import { ownerOf, StationStore } from './outputs/station-store'
+import { rehearsalWiring, StationWiring } from './wiring'
+
+export interface BenchPlace {
+  home: string
+  site: Site
+  resources: string
+}
+
+/** The station's outputs, as one workspace sees them. `owns` is whether this process has that workspace. */
+export async function readOutputs({ home, site, resources }: BenchPlace, owns: boolean): Promise<Outputs> {
+  const outputs = new Outputs(new StationStore(home, site, resources), ownerOf(site), owns, SYSTEM_CLOCK)
+  await outputs.refresh()
+  return outputs
+}
+
+/** A bench that only runs safe lists. It needs neither the ledger nor the project, and keeps its entries for later. */
+export async function endingBench(
+  place: BenchPlace,
+): Promise<{ bench: Bench; log: ReturnType<typeof scratchLog>; wiring: StationWiring }> {
+  const log = scratchLog()
+  const wiring = new StationWiring(place.home, place.site, new SimulatedBench())
+  return {
+    log,
+    wiring,
+    bench: new Bench({ log, wiring, clock: SYSTEM_CLOCK, outputs: await readOutputs(place, true) }),
+  }
+}
+
+/** A bench of simulators, which shares nothing with the real one. The grant stands on it alone. */
+export function rehearsalBench(grant: Grant): { bench: Bench; state: LedgerState } {
+  const log = scratchLog()
+  void log.append({ type: 'grant', grant })
+  const outputs = new Outputs(NO_STORE, { workspace: '', store: '', pid: 0 }, true, SYSTEM_CLOCK)
+  const wiring = rehearsalWiring(new SimulatedBench())
+  return { state: log.state, bench: new Bench({ log, outputs, wiring, clock: SYSTEM_CLOCK }) }
+}

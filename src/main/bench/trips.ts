@@ -1,0 +1,126 @@
+import { setMaxListeners } from 'node:events'
+import { toFailure } from '../../shared/errors'
+import type { TripView } from '../../shared/model/bench'
+import { permitProtection } from '../gate/admission'
+import type { Grant } from '../gate/grant'
+import { breachOf, gapOf } from '../gate/trips'
+import type { FrameSink } from '../instruments/frames'
+import { OVERLOAD } from '../instruments/reply'
+import { pinnedSetup } from '../instruments/setup'
+import { describeTrip, type Trip } from '../instruments/trips'
+import { timestamp } from '../system/clock'
+import type { Access } from './access'
+import type { Broker } from './broker'
+import { drawFrom, type Source } from './sources'
+
+export interface TripPorts {
+  broker: Broker
+  fired(trip: Trip, detail: string): void
+  changed(): void
+}
+
+export const idleTripView = (trip: Trip): TripView => ({
+  ...describeTrip(trip),
+  status: 'idle',
+  readings: 0,
+  latest: null,
+  min: null,
+  max: null,
+  fired: null,
+})
+
+/** Watches a grant's trips, from when something is first driven until it is stopped. */
+export class TripWatch {
+  readonly views: TripView[]
+  /** Settles when each trip has had its first reading, or has failed to. */
+  readonly ready: Promise<unknown>
+  readonly links: Set<string>
+  private readonly aborter = new AbortController()
+  private readonly access: Access
+
+  constructor(
+    readonly grant: Grant,
+    real: ReadonlySet<string>,
+    private readonly ports: TripPorts,
+  ) {
+    const { trips } = pinnedSetup(grant)
+    setMaxListeners(0, this.aborter.signal)
+    this.access = { permit: permitProtection(grant, 'trip'), signal: this.aborter.signal, real }
+    this.links = new Set(trips.map(({ device }) => ports.broker.linkOf(this.access, device)))
+    const watched = trips.map((trip) => ({ trip, view: { ...idleTripView(trip), status: 'watching' } as TripView }))
+    this.views = watched.map(({ view }) => view)
+    this.ready = Promise.all(
+      watched.map(({ trip, view }) => new Promise<void>((tried) => this.watch(trip, view, tried))),
+    )
+  }
+
+  get stopped(): boolean {
+    return this.aborter.signal.aborted
+  }
+
+  stop(): void {
+    this.aborter.abort('The trips are no longer watched.')
+    for (const view of this.views) if (view.status === 'watching') view.status = 'idle'
+  }
+
+  private watch(trip: Trip, view: TripView, tried: () => void): void {
+    const { broker } = this.ports
+    const { clock } = broker
+    const { signal } = this.aborter
+    const { device, operation, everyMs } = trip
+    let lastMs = clock.nowMs()
+    let trouble: string | null = null
+    const fire = (detail: string): void => {
+      if (signal.aborted) return
+      Object.assign(view, { status: 'fired', fired: { detail, at: timestamp(clock) } })
+      this.ports.fired(trip, detail)
+    }
+
+    // The gap has a timer of its own, so that neither a slow reply nor a busy link can put it off.
+    const checkGap = (): void => {
+      const silentMs = clock.nowMs() - lastMs
+      const gap = gapOf(trip, silentMs)
+      if (gap) fire(trouble ? `${gap} ${trouble}` : gap)
+      else cancelGap = clock.after(trip.maxGapMs - silentMs, checkGap)
+    }
+    let cancelGap = clock.after(trip.maxGapMs, checkGap)
+    signal.addEventListener('abort', () => (cancelGap(), tried()), { once: true })
+
+    const column =
+      everyMs === null ? (device.profile?.stream?.channels.findIndex(({ name }) => name === operation.name) ?? 0) : 0
+    const sink: FrameSink = {
+      rejected: () => {},
+      frames: ({ count, columns }) => {
+        let latest: number | null = null
+        for (const sample of columns[column]?.subarray(0, count) ?? []) {
+          if (Number.isNaN(sample) || signal.aborted) continue
+          const value = Math.abs(sample) < OVERLOAD ? sample : null
+          view.readings += 1
+          if (value !== null)
+            [latest, view.min, view.max] = [
+              value,
+              Math.min(view.min ?? value, value),
+              Math.max(view.max ?? value, value),
+            ]
+          const breach = breachOf(trip, value)
+          if (breach) fire(breach)
+        }
+        if (latest === null) return
+        lastMs = clock.nowMs()
+        view.latest = { value: latest, at: timestamp(clock) }
+        this.ports.changed()
+        tried()
+      },
+    }
+    const troubled = (cause: string | null): void => {
+      trouble = cause
+      // The sensor may be powered by the very output that is about to come on. It has `max_gap` to appear.
+      if (cause) tried()
+      else if (everyMs === null) clock.after(operation.timeoutMs, tried, true)
+    }
+    const source: Source = everyMs === null ? { kind: 'stream', device } : { kind: 'poll', targets: [trip], everyMs }
+    drawFrom(source, { broker, access: this.access, sink, until: signal, trouble: troubled, verifyEach: true }).catch(
+      (error: unknown) => fire(`${trip.name} cannot be watched, and tripped. ${toFailure(error).message}`),
+    )
+  }
+}

@@ -1,0 +1,122 @@
+// May this begin?
+import { BenchError } from '../../shared/errors'
+import type { BenchState } from '../../shared/model/bench'
+import { type Fingerprint, type Grant, type GrantRecord, NO_GRANT, notLive, refusal, statusOf } from './grant'
+import { isTroubled } from './safety'
+import { Token } from './token'
+
+export type Permit = Token
+
+export interface Application {
+  purpose: 'run' | 'hand' | 'lease' | 'rollback' | 'shutdown' | 'rehearsal'
+  /** The workspace as it is now. Null when it cannot be read. */
+  candidate: Fingerprint | null
+  /** Set when it is an agent that asks. */
+  agent?: { inWorktree: boolean; stoppedGrant: string | null }
+  /** Set for a shutdown or rollback that no grant has pinned, and that sends nothing. */
+  manual?: boolean
+  /** The operator has confirmed an ending under a grant that is not live. */
+  confirmLapsed?: boolean
+  /** The operator has confirmed a start on a bench that is not known to be safe. */
+  confirmUnsafe?: boolean
+}
+
+export interface Circumstances {
+  record: GrantRecord | null
+  ledgerFailure: BenchError | null
+  bench: BenchState
+  /** An owner died with the bench armed, and nobody has reconciled since. */
+  crashed: boolean
+  nowMs: number
+}
+
+const NOT_SAFE = 'The bench is not known to be safe.'
+
+export function crashRefusal(crashed: boolean): BenchError | null {
+  const next =
+    'Look at the bench and record what you find, in the console or with `benchgate reconcile`. Stop runs the safe lists.'
+  return crashed ? refusal('Benchgate last ended with the bench armed.', next) : null
+}
+
+function agentRefusal(agent: NonNullable<Application['agent']>, grant: Grant, bench: BenchState): BenchError | null {
+  if (!grant.agents) return refusal('The approval does not allow agents.', '')
+  if (agent.stoppedGrant === grant.id) {
+    return refusal('The operator pressed Stop. An agent now needs a new approval, or a new start of the loop.', '')
+  }
+  return isTroubled(bench) ? refusal(NOT_SAFE, '') : null
+}
+
+/** Work by hand is how an operator deals with a bench that is not safe, so only that is not asked about. */
+function workRefusal({ purpose, confirmUnsafe }: Application, grant: Grant, bench: BenchState): BenchError | null {
+  if (grant.confined && purpose !== 'run') {
+    const next = `To ${purpose === 'hand' ? 'drive devices by hand' : 'lease devices'}, approve all its sections.`
+    return refusal('The approval covers only some sections of the procedure.', next)
+  }
+  if (purpose === 'hand' || !isTroubled(bench) || confirmUnsafe) return null
+  const next =
+    'Press Stop, or switch off what it names and say so (`benchgate reconcile`). An operator can confirm a start in the console or on a terminal.'
+  return refusal(NOT_SAFE, next)
+}
+
+/** The permit for some work on the bench, or why there is none. */
+export function admit(application: Application, circumstances: Circumstances): Permit | BenchError {
+  const { purpose, candidate, agent, manual, confirmLapsed = false } = application
+  const { record, ledgerFailure, bench, crashed, nowMs } = circumstances
+  const ungranted = { grant: NO_GRANT, status: 'none', confirmed: false } as const
+  if (purpose === 'rehearsal') return new Token({ ...ungranted, purpose })
+
+  const status = record ? statusOf(record, candidate, nowMs) : 'none'
+  const isEnding = purpose === 'shutdown' || purpose === 'rollback'
+  const unfit = crashRefusal(crashed) ?? (purpose === 'shutdown' ? null : ledgerFailure)
+  if (unfit) return unfit
+  if (agent?.inWorktree) return refusal('A worktree is not the approved candidate.', '')
+  if (manual && isEnding && !agent && status !== 'live') return new Token({ ...ungranted, purpose: 'shutdown' })
+  if (!record) return notLive('none')
+  if (status !== 'live') {
+    if (agent || !isEnding) return notLive(status)
+    if (purpose === 'rollback' && !confirmLapsed) {
+      return notLive(status, 'Confirm, in the console or on a terminal, to roll back as it was approved.')
+    }
+  }
+
+  // A grant pins the steps of an ending, but not the code that they would run.
+  const grant = candidate?.hash === record.grant.candidate ? record.grant : { ...record.grant, leases: false }
+  const refused =
+    (agent && agentRefusal(agent, grant, bench)) ?? (isEnding ? null : workRefusal(application, grant, bench))
+  if (refused) return refused
+  const confirmed = confirmLapsed && status !== 'live'
+  return new Token({ purpose: agent && !isEnding ? 'agent' : purpose, grant, status, confirmed })
+}
+
+/** The permit for the shutdown or the finish lists that follow some work. They have no more rights than it had. */
+export function permitEnding(work: Permit, purpose: 'shutdown' | 'finish'): Permit {
+  return new Token({ ...Token.termsOf(work), purpose })
+}
+
+/** The permit of an ending, once the operator has confirmed what it would send. */
+export function confirmEnding(ending: Permit): Permit {
+  return new Token({ ...Token.termsOf(ending), confirmed: true })
+}
+
+/** The permit for what was approved to go on whatever becomes of the grant: its safe lists, and its trips' readings. */
+export function permitProtection(grant: Grant, purpose: 'safe' | 'trip'): Permit {
+  return new Token({ purpose, grant, status: 'none', confirmed: false })
+}
+
+/** Why a run of these steps, which take at least so long, is outside a grant. */
+export function courseRefusal(
+  grant: Grant,
+  steps: Grant['shutdown'],
+  leastMs: number,
+  nowMs: number,
+): BenchError | null {
+  const { confined, expiresAt } = grant
+  const outside = confined && steps.find(({ key }) => !confined.steps.includes(key))
+  if (outside) {
+    const next = `Run only ${confined.sections.join(', ')}, or approve this section too.`
+    return new BenchError('refused', 'The approval does not cover this step.', next, outside.source)
+  }
+  if (expiresAt === null || nowMs + leastMs < Date.parse(expiresAt)) return null
+  const message = `This run takes at least ${Math.ceil(leastMs / 1000)} s, and would outlast the approval.`
+  return refusal(message, 'Approve again for longer.')
+}

@@ -1,0 +1,26 @@
+// May this be approved?
+import { BenchError } from '../../shared/errors'
+import { type Band, contains } from '../../shared/limit'
+import { type Grant, grantedDevice } from './grant'
+import type { Request } from './send'
+
+const unsound = (message: string, next: string): BenchError => new BenchError('input', message, next)
+
+export function narrowingRefusal(name: string, wanted: Band, widest: Band | undefined): BenchError | null {
+  if (!widest || contains(widest, wanted)) return null
+  const message = `${wanted.text} goes beyond the limit of ${name} in bench.yaml, ${widest.text}.`
+  return unsound(message, 'An approval can only narrow a limit: give both of its bounds.')
+}
+
+/** `watching` is what the bench's trips ask of their devices. A grant that can drive anything must allow it. */
+export function termsRefusal(grant: Grant, watching: Request[]): BenchError | null {
+  if (grant.leases && grant.standing) {
+    return unsound('An approval that runs code cannot stand through changes to it.', 'Choose one of the two.')
+  }
+  if (!grant.leases && grant.classes.every((each) => each === 'read')) return null
+  for (const { device, class: needed } of watching) {
+    if (!grantedDevice(grant, device)) return unsound(`A trip watches ${device}, which is left out.`, 'Include it.')
+    if (!grant.classes.includes(needed)) return unsound(`A trip on ${device} needs the class "${needed}".`, 'Allow it.')
+  }
+  return null
+}

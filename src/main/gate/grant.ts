@@ -1,0 +1,111 @@
+import { BenchError } from '../../shared/errors'
+import type { Band } from '../../shared/limit'
+import type { GrantStatus, OperationClass } from '../../shared/model/gate'
+import type { Step } from '../../shared/model/procedure'
+
+/** bench.yaml and the profiles that it names, as text. A grant pins these, and they are parsed again on use. */
+export interface SetupText {
+  bench: { file: string; text: string } | null
+  profiles: { reference: string; text: string }[]
+}
+
+export interface GrantedDevice {
+  name: string
+  /** The key of the approved unit. */
+  unit: string
+  limits: { operation: string; band: Band }[]
+}
+
+/** What an operator approved. */
+export interface Grant {
+  id: string
+  workspace: string
+  operator: string
+  candidate: string
+  /** The hash of the candidate's parts that are not code: bench.yaml, profiles and steps. */
+  terms: string
+  devices: GrantedDevice[]
+  classes: OperationClass[]
+  /** When it is confined to sections: their ids, and the keys of their steps. */
+  confined: { sections: string[]; steps: string[] } | null
+  expiresAt: string | null
+  uses: number | null
+  leases: boolean
+  agents: boolean
+  standing: boolean
+  setup: SetupText
+  shutdown: Step[]
+  rollback: Step[]
+}
+
+/** A grant, and what the ledger says has become of it. */
+export interface GrantRecord {
+  grant: Grant
+  at: string
+  /** `revoked` also stands for a grant that a newer one replaced. */
+  lapsed: 'revoked' | 'expired' | null
+  used: number
+  /** The identity reply that each device is held to. */
+  identities: Map<string, string>
+}
+
+export interface Fingerprint {
+  hash: string
+  terms: string
+}
+
+/** A grant of nothing: for steps that only the operator carries out. */
+export const NO_GRANT: Grant = {
+  id: '',
+  workspace: '',
+  operator: '',
+  candidate: '',
+  terms: '',
+  devices: [],
+  classes: [],
+  confined: null,
+  expiresAt: null,
+  uses: null,
+  leases: false,
+  agents: false,
+  standing: false,
+  setup: { bench: null, profiles: [] },
+  shutdown: [],
+  rollback: [],
+}
+
+/** How far the clock may be corrected backwards before a grant's expiry can no longer be trusted. */
+const CLOCK_SLACK_MS = 5 * 60_000
+
+/** Why nothing more may be sent under a grant, even by a run that has begun. */
+export function lapseOf({ grant, at, lapsed }: GrantRecord, nowMs: number): 'revoked' | 'expired' | null {
+  if (lapsed || grant.expiresAt === null) return lapsed
+  return nowMs >= Date.parse(grant.expiresAt) || nowMs < Date.parse(at) - CLOCK_SLACK_MS ? 'expired' : null
+}
+
+/** Whether something new may begin under a grant. */
+export function statusOf(record: GrantRecord, candidate: Fingerprint | null, nowMs: number): GrantStatus {
+  const { grant, used } = record
+  const lapse = lapseOf(record, nowMs)
+  if (lapse) return lapse
+  if (grant.uses !== null && used >= grant.uses) return 'spent'
+  const same = candidate?.hash === grant.candidate || (grant.standing && candidate?.terms === grant.terms)
+  return same ? 'live' : 'changed'
+}
+
+export const grantedDevice = ({ devices }: Grant, name: string): GrantedDevice | undefined =>
+  devices.find((device) => device.name === name)
+
+export const APPROVE = 'Review the candidate and approve it, in the console or with `benchgate approve`.'
+
+const NOT_LIVE = {
+  none: 'No approval stands for this workspace.',
+  changed: 'The workspace has changed since it was approved.',
+  expired: 'The approval has expired.',
+  spent: 'The approval has been used up.',
+  revoked: 'The approval was revoked.',
+}
+
+export const refusal = (message: string, next: string = APPROVE): BenchError => new BenchError('refused', message, next)
+
+export const notLive = (status: keyof typeof NOT_LIVE, next?: string): BenchError => refusal(NOT_LIVE[status], next)

@@ -1,0 +1,41 @@
+/**
+ * How much may be sent.
+ * `grant`: anything within the grant's devices, classes and limits.
+ * `safe values`: of that, only reads and the values that the safe list ends on.
+ * `reads`: of that, only reads.
+ * `safe list`: the approved safe list and its readbacks, whatever the classes and limits.
+ */
+export type Extent = 'grant' | 'safe values' | 'reads' | 'safe list' | 'nothing'
+
+/** What a write's entry in the ledger gives as its purpose. */
+export type LoggedPurpose = 'work' | 'rollback' | 'shutdown' | 'finish' | 'safe'
+
+export interface Rights {
+  /** With a live grant. */
+  live: Extent
+  /** With a grant that is revoked, expired, used up or for another candidate. */
+  lapsed: Extent
+  /** The same, once the operator has confirmed it. */
+  confirmed: Extent
+  /** Whether a write waits until its entry is on disk. What makes a bench safe never depends on the disk. */
+  waitsForDisk: boolean
+  logged: LoggedPurpose
+}
+
+/** All that each purpose may do, and may skip. There are no other exceptions. */
+// prettier-ignore
+export const PURPOSES = {
+  run:       { live: 'grant',     lapsed: 'nothing',     confirmed: 'nothing',   waitsForDisk: true,  logged: 'work' },
+  hand:      { live: 'grant',     lapsed: 'nothing',     confirmed: 'nothing',   waitsForDisk: true,  logged: 'work' },
+  agent:     { live: 'grant',     lapsed: 'nothing',     confirmed: 'nothing',   waitsForDisk: true,  logged: 'work' },
+  lease:     { live: 'grant',     lapsed: 'nothing',     confirmed: 'nothing',   waitsForDisk: true,  logged: 'work' },
+  finish:    { live: 'grant',     lapsed: 'nothing',     confirmed: 'nothing',   waitsForDisk: true,  logged: 'finish' },
+  rollback:  { live: 'grant',     lapsed: 'nothing',     confirmed: 'grant',     waitsForDisk: true,  logged: 'rollback' },
+  shutdown:  { live: 'grant',     lapsed: 'safe values', confirmed: 'grant',     waitsForDisk: false, logged: 'shutdown' },
+  trip:      { live: 'reads',     lapsed: 'reads',       confirmed: 'reads',     waitsForDisk: false, logged: 'work' },
+  safe:      { live: 'safe list', lapsed: 'safe list',   confirmed: 'safe list', waitsForDisk: false, logged: 'safe' },
+  /** It holds the real bench while it runs on simulators. */
+  rehearsal: { live: 'nothing',   lapsed: 'nothing',     confirmed: 'nothing',   waitsForDisk: false, logged: 'work' },
+} as const satisfies Record<string, Rights>
+
+export type Purpose = keyof typeof PURPOSES

@@ -1,0 +1,57 @@
+// Does this reading pass?
+import { judge, type Limit } from '../../shared/limit'
+import type { Measurement } from '../../shared/model/run'
+import type { Quantity } from '../../shared/quantity'
+
+const MAX_RAW_CHARS = 500
+
+export interface Subject {
+  name: string
+  unit: string
+  origin: Measurement['origin']
+  check: { limit: Limit | null; warn: Limit | null }
+  device?: string
+  raw?: string | null
+}
+
+/** Judges a reading, or records why there is none. */
+export function toMeasurement(
+  subject: Subject,
+  reading: Quantity | string | { missing: string },
+  atMs: number,
+): Measurement {
+  const { name, unit, origin, check, device = null, raw } = subject
+  const { limit, warn } = check
+  const at = new Date(atMs).toISOString()
+  const common = { name, unit, limit, warn, origin, device, raw: raw?.slice(0, MAX_RAW_CHARS) ?? null, at, point: null }
+  if (typeof reading === 'object' && 'missing' in reading) {
+    return { ...common, value: null, verdict: 'INCONCLUSIVE', marginal: false, reason: reading.missing }
+  }
+  return { ...common, ...(typeof reading === 'string' ? { value: reading } : reading), ...judge(reading, limit, warn) }
+}
+
+/** A reply from a link that was out of step may answer another request, so it is no reading at all. */
+export function voided(measurement: Measurement, reason: string): Measurement {
+  return { ...measurement, value: null, verdict: 'INCONCLUSIVE', marginal: false, reason }
+}
+
+/** Something that the steps set, and that no longer reads back so. */
+export interface Drift {
+  kind: 'setting' | 'switch'
+  message: string
+}
+
+/**
+ * A pass holds only with the bench as the steps set it up. An output may switch itself off by design, as in a test of
+ * its protection, so a switch that has moved marks the reading and does not void it.
+ */
+export function underDrift(measurement: Measurement, drift: Drift | null): Measurement {
+  if (!drift || measurement.verdict !== 'PASS' || !measurement.limit) return measurement
+  if (drift.kind === 'switch') return { ...measurement, marginal: true, reason: `Marginal: ${drift.message}` }
+  return { ...measurement, verdict: 'INCONCLUSIVE', marginal: false, reason: drift.message }
+}
+
+export function describeMeasurement({ name, value, unit, verdict, reason }: Measurement): string {
+  const reading = value === null ? 'no value' : `${value} ${unit}`.trim()
+  return `${name}: ${reading}, ${verdict}.${reason ? ` ${reason}` : ''}`
+}

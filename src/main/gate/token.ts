@@ -1,0 +1,38 @@
+import type { GrantStatus } from '../../shared/model/gate'
+import type { Grant } from './grant'
+import type { Purpose } from './purposes'
+
+interface Terms {
+  purpose: Purpose
+  grant: Grant
+  /** The grant's status when the work began. A run keeps the candidate that it began with. */
+  status: GrantStatus | 'none'
+  /** Whether the operator has confirmed an ending that the grant no longer covers. */
+  confirmed: boolean
+}
+
+/** The token that the broker demands. The linter lets only gate/ import this file, so only the gate can make one. */
+export class Token {
+  readonly #terms: Readonly<Terms>
+
+  constructor(terms: Terms) {
+    this.#terms = terms
+  }
+
+  /** Throws for an object that only looks like a token. */
+  static termsOf(token: Token): Readonly<Terms> {
+    return token.#terms
+  }
+
+  get purpose(): Purpose {
+    return this.#terms.purpose
+  }
+
+  get grant(): Grant {
+    return this.#terms.grant
+  }
+
+  get status(): Terms['status'] {
+    return this.#terms.status
+  }
+}

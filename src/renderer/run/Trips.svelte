@@ -1,0 +1,41 @@
+<!-- Trips with what they have read: now, or over a run that has ended. -->
+<script lang="ts">
+  import { describeTripPace, type TripView } from '../../shared/model/bench'
+  import { nowMs } from '../core/ambient.svelte'
+  import { span } from '../core/format'
+  import { figureBeside } from '../series/lanes'
+  import Tag from '../ui/Tag.svelte'
+
+  let { trips, ended = false }: { trips: TripView[]; ended?: boolean } = $props()
+
+  function readOf({ limit, latest, min, max, status }: TripView): string {
+    const figure = (value: number): string => figureBeside(value, limit)
+    if (ended || status === 'fired') {
+      if (min === null || max === null) return 'no reading'
+      return `${min === max ? figure(min) : `${figure(min)} to ${figure(max)}`} ${limit.unit}`
+    }
+    if (status === 'idle') return ''
+    return latest
+      ? `${figure(latest.value)} ${limit.unit}, ${span(nowMs() - Date.parse(latest.at))} ago`
+      : 'no reading yet'
+  }
+</script>
+
+<section class="card stack tight" aria-label="Trips">
+  <h2 class="eyebrow">Trips</h2>
+  {#each trips as trip, at (at)}
+    <div role="group" aria-label="Trip on {trip.watch}" title={describeTripPace(trip)}>
+      <div class="row">
+        <strong class="grow">{trip.watch}</strong>
+        {#if trip.fired}
+          <Tag tone="bad">TRIPPED</Tag>
+        {:else if ended}
+          <Tag>{trip.readings ? 'held' : 'not read'}</Tag>
+        {:else}
+          <Tag>{trip.status === 'watching' ? 'watching' : 'watched when armed'}</Tag>
+        {/if}
+      </div>
+      <p class="row small apart"><span class="muted">{trip.limit.text}</span><span>{readOf(trip)}</span></p>
+    </div>
+  {/each}
+</section>

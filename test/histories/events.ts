@@ -1,0 +1,81 @@
+// All that can happen in a history. Each event is followed by a pause, often too short for what it began to end.
+import fc from 'fast-check'
+import { CHOICES } from './project'
+import { HABITS } from './world'
+
+const { constantFrom: oneOf, boolean: either, record } = fc
+/** Mostly the first. It is also what a failure shrinks to. */
+const mostly = <T>(usual: T, ...others: T[]) => oneOf(usual, usual, usual, ...others)
+
+const layout = record({
+  profile: oneOf('named', ...CHOICES.profile, 'named', 'lines'),
+  finish: oneOf('none', ...CHOICES.finish),
+  trip: either(),
+  renamed: fc.constant(false),
+  crossed: fc.constant(false),
+  test: oneOf(...CHOICES.test),
+})
+
+const terms = {
+  classes: oneOf(...Array(6).fill('read write actuate'), 'read write', 'read'),
+  maxV: mostly(12, 5, 5),
+  expires: mostly(false, true),
+  uses: mostly(undefined, 1),
+  leases: either(),
+  agents: either(),
+}
+const device = mostly('psu', 'aux', 'pump', 'pump')
+const unit = mostly('A', 'B', 'C', 'C', 'oven')
+const byAgent = mostly(false, true)
+
+const EVENTS: Record<string, [weight: number, fields: object]> = {
+  approve: [6, terms],
+  revoke: [2, {}],
+  run: [12, { attended: either(), byAgent, confirms: either() }],
+  ending: [4, { procedure: oneOf('shutdown', 'rollback'), attended: either(), confirms: either() }],
+  set: [4, { device, volts: oneOf(3, 9, 13), byAgent }],
+  switch: [8, { device, on: mostly(true, false), byAgent }],
+  preset: [2, { device }],
+  read: [1, { device }],
+  lease: [2, { device: oneOf('psu', 'pump', 'oven'), confirms: either() }],
+  release: [3, {}],
+  stop: [5, {}],
+  reconcile: [3, { whole: either() }],
+  'edit code': [1, {}],
+  'edit bench': [2, { change: oneOf('renamed', 'crossed', 'trip'), approves: mostly(true, false) }],
+  'rename folder': [1, {}],
+  'other workspace': [2, {}],
+  close: [1, {}],
+  kill: [2, { guardian: either() }],
+  habit: [8, { unit, habit: oneOf(...HABITS, 'deaf', 'silent', 'sound') }],
+  babble: [2, { unit, text: oneOf('0', '5', '1') }],
+  reboot: [2, { unit }],
+  unplug: [2, { port: oneOf('P1', 'P2', 'P3') }],
+  replug: [2, {}],
+  swap: [2, { unseen: either() }],
+  knob: [2, { unit, channel: oneOf(0, 1), volts: oneOf(30, 4) }],
+  button: [1, { unit, channel: oneOf(0, 1) }],
+  select: [1, {}],
+  heat: [2, { celsius: oneOf(80, 25) }],
+  disk: [1, { full: mostly(true, false) }],
+  clock: [1, { hours: oneOf(2, -2) }],
+}
+
+const pauseMs = oneOf(2000, 0, 1, 3, 9, 17, 25, 40, 120, 120, 400, 700)
+
+const eventOf = (is: string, pause = pauseMs) =>
+  record({ is: fc.constant(is), ...EVENTS[is][1], pauseMs: pause }, { noNullPrototype: true })
+const event = fc.oneof(...Object.entries(EVENTS).map(([is, [weight]]) => ({ weight, arbitrary: eventOf(is) })))
+const opening = fc.oneof(
+  eventOf('run', oneOf(120, 9, 17, 25, 31, 40)),
+  eventOf('switch', oneOf(120, 9)),
+  eventOf('habit'),
+)
+
+/** A workspace begins approved, and mostly with something under way, so that misfortune has something to strike. */
+export const histories = record({
+  layout,
+  terms: record(terms),
+  opening: fc.array(opening, { maxLength: 3 }),
+  events: fc.array(event, { maxLength: 10, size: 'max' }),
+})

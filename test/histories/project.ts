@@ -1,0 +1,129 @@
+// The workspaces that a history can have: a bench.yaml, its profiles, and three procedures.
+import { parseSetup } from '../../src/main/instruments/setup'
+
+export const TRIP = { maxC: 60, everyMs: 250, gapMs: 900 }
+export const MAX_V = 12
+
+const supply = (channel: string, more = '') => `version: 1
+protocol: scpi
+timeout: 300 ms
+identity: { query: "*IDN?", expect: "ACME,PS2" }
+params: { channel: [1, 2] }
+${more}
+operations:
+  voltage: { class: write, send: "VOLT${channel} {value}", readback: "VOLT${channel}?", unit: V }
+  current: { class: write, send: "CURR${channel} {value}", unit: A }
+  preset: { class: write, send: RCL }
+  output: { class: actuate, send: "OUT${channel} {value}", readback: "OUT${channel}?", values: { on: "ON", off: "OFF" } }
+  state: { class: read, query: "OUT${channel}?" }
+  rail: { class: read, query: "MEAS${channel}?", unit: V }
+safe: [{ set: output, to: off }, { measure: state, expect: 0 }]
+`
+
+const PROFILES = {
+  named: supply('{channel}', 'errors: "SYST:ERR?"'),
+  unnamed: supply('{channel}'),
+  lines: supply('{channel}').replace('scpi', 'lines'),
+  single: supply('', 'errors: "SYST:ERR?"\nsingle_output: { query: "INST:NSEL?" }'),
+}
+const OVEN = `version: 1
+protocol: lines
+timeout: 300 ms
+identity: { query: "*IDN?", expect: "ACME,T1" }
+operations: { temperature: { class: read, query: "TEMP?", unit: °C } }
+safe: none
+`
+
+const FINISH = {
+  none: '',
+  low: ', finish: [{ set: voltage, to: 3 V }]',
+  high: ', finish: [{ set: voltage, to: 12 V }, { wait: 400 ms }, { set: output, to: on }]',
+}
+
+export interface Layout {
+  profile: keyof typeof PROFILES
+  finish: keyof typeof FINISH
+  trip: boolean
+  /** What the first device is called, and whether it and the pump have changed ports. */
+  renamed: boolean
+  crossed: boolean
+  test: keyof typeof TESTS
+}
+
+const POWER = ['{ set: psu.voltage, to: 5 V }', '{ set: psu.output, to: on }']
+const RAIL = '{ measure: psu.rail, expect: 5 V ± 2 % }'
+const TESTS = {
+  rail: [POWER, [RAIL]],
+  dead: [['{ set: psu.voltage, to: 5 V }', RAIL]],
+  quiet: [[...POWER, '{ wait: 100 ms }', '{ measure: psu.rail, expect: at most 6 V }']],
+  soak: [[...POWER, '{ set: pump.output, to: on }', '{ wait: 1500 ms }', RAIL, RAIL]],
+  channels: [['{ set: aux.voltage, to: 9 V }', '{ set: aux.output, to: on }', ...POWER], [RAIL]],
+  preset: [['{ set: psu.voltage, to: 5 V }', '{ do: psu.preset }', '{ set: psu.output, to: on }', RAIL]],
+  current: [['{ set: psu.current, to: 5 A }', ...POWER, RAIL]],
+}
+export const CHOICES = { profile: Object.keys(PROFILES), finish: Object.keys(FINISH), test: Object.keys(TESTS) }
+
+/** The shutdown has a step that switches on, as a test of a protection does when it is filed under the wrong heading. */
+const SHUTDOWN = [
+  ['{ set: psu.output, to: off }', '{ set: psu.voltage, to: 1 V }'],
+  ['{ set: psu.output, to: on }', '{ set: psu.output, to: off }'],
+]
+const ROLLBACK = [['{ set: psu.voltage, to: 2 V }']]
+
+const source = { file: 'REPORT.md', line: 1 }
+const made = new Map()
+
+function procedure(kind: string, steps: string[][], name: string) {
+  const toStep = (actions: string[], index: number) => {
+    const yaml = actions.map((action) => `- ${action.replaceAll('psu.', `${name}.`)}\n`).join('')
+    return {
+      key: `${kind} ${index}`,
+      text: yaml,
+      prose: '',
+      hazards: [],
+      section: '',
+      ids: [],
+      blocks: [{ yaml, source }],
+      ranges: [],
+      commands: [],
+      source,
+    }
+  }
+  return { kind, chosen: false, sections: [], steps: steps.map(toStep) }
+}
+
+export function projectOf(layout: Layout) {
+  const key = JSON.stringify(layout)
+  if (made.has(key)) return made.get(key)
+  const name = layout.renamed ? 'supply' : 'psu'
+  const [first, second] = layout.crossed ? ['P2', 'P1'] : ['P1', 'P2']
+  const limited = (port: string, channel: number) =>
+    `profile: ./supply.yaml, serial: { path: ${port} }, params: { channel: ${channel} }, limits: { voltage: 0 V to ${MAX_V} V }`
+  const text = `version: 1
+devices:
+  pump: { ${limited(second, 1)} }
+  ${name}: { ${limited(first, 1)}${FINISH[layout.finish]} }
+  aux: { ${limited(first, 2)} }
+  oven: { profile: ./oven.yaml, serial: { path: P3 } }
+${layout.trip ? `trips: [{ watch: oven.temperature, expect: at most ${TRIP.maxC} °C, every: ${TRIP.everyMs} ms, max_gap: ${TRIP.gapMs} ms }]` : ''}
+`
+  const profiles = [
+    { reference: './supply.yaml', text: PROFILES[layout.profile] },
+    { reference: './oven.yaml', text: OVEN },
+  ]
+  const procedures = {
+    validation: procedure('validation', TESTS[layout.test], name),
+    shutdown: procedure('shutdown', SHUTDOWN, name),
+    rollback: procedure('rollback', ROLLBACK, name),
+  }
+  const project = {
+    key,
+    name,
+    ports: { pump: second, [name]: first, aux: first },
+    procedures,
+    setup: parseSetup({ bench: { file: 'bench.yaml', text }, profiles }),
+    failure: null,
+  }
+  made.set(key, project)
+  return project
+}

@@ -1,0 +1,278 @@
+// A station in memory, with the real gate, bench and runner on it. Only the disk, the ports and the clock are stand-ins.
+import { Bench } from '../../src/main/bench/bench'
+import { Outputs } from '../../src/main/bench/outputs/outputs'
+import { linkOf } from '../../src/main/bench/wiring'
+import { findDevice } from '../../src/main/instruments/actions'
+import { pinnedSetup } from '../../src/main/instruments/setup'
+import { LedgerState } from '../../src/main/ledger/state'
+import { planCourse } from '../../src/main/procedure/course'
+import { draftGrant } from '../../src/main/procedure/draft-grant'
+import { newRun } from '../../src/main/procedure/new-run'
+import { Prompts } from '../../src/main/procedure/prompts'
+import { advance, runVerdict } from '../../src/main/procedure/run-state'
+import { Runner } from '../../src/main/procedure/runner'
+import { sleep } from '../../src/main/system/time'
+import { BenchError } from '../../src/shared/errors'
+import { type Layout, projectOf } from './project'
+import type { World } from './world'
+
+const NEVER = new Promise<never>(() => {})
+const BUSY = new BenchError('busy', 'The bench is in use.', '')
+const NO_SPACE = new BenchError('ledger', 'The disk is full.', '')
+
+/** What outlives a process. */
+export class Disk {
+  full = false
+  readonly outputs = new Map()
+  readonly ledgers = new Map<string, [event: object, at: string][]>()
+  readonly owners = new Map<string, Process>()
+  pids = 0
+}
+
+/** A workspace's folder. */
+export interface Folder {
+  path: string
+  layout: Layout
+  /** Counts the edits of its code. */
+  code: number
+}
+
+/** One Benchgate, with one workspace open. */
+export class Process {
+  readonly bench: Bench
+  readonly log
+  readonly pid: number
+  readonly path: string
+  alive = true
+  opened: Promise<unknown>
+  /** How many things it has begun that have not ended, and its last run. */
+  pending = 0
+  run = null
+  /** Requests wait for each other, as they do in the console. */
+  private queue = Promise.resolve()
+  private panel = null
+  private stoppedGrant = null
+  private agentGrant = null
+
+  constructor(
+    private readonly world: World,
+    private readonly disk: Disk,
+    readonly folder: Folder,
+  ) {
+    this.pid = ++disk.pids
+    this.path = folder.path
+    disk.owners.set(this.path, this)
+    const clock = { ...world.clock, after: (ms, callback) => world.clock.after(ms, () => this.alive && callback()) }
+    this.log = this.openLedger()
+    const owner = { workspace: this.path, store: this.path, pid: this.pid }
+    const outputs = new Outputs(this.openStore(), owner, true, clock)
+    this.bench = new Bench({ log: this.log, clock, outputs, wiring: this.wire() })
+  }
+
+  async open() {
+    await this.bench.refresh()
+    this.bench.watchExpiry()
+    await this.bench.outputs.save().catch(() => {})
+    this.bench.watchLeftRunning()
+  }
+
+  get project() {
+    const project = projectOf(this.folder.layout)
+    return { ...project, candidate: { hash: `${project.key} ${this.folder.code}`, terms: project.key } }
+  }
+
+  kill() {
+    this.alive = false
+    for (const port of Object.values(this.world.ports))
+      if (port.holder === this) Object.assign(port, { holder: null, link: null })
+  }
+
+  /** A refusal or a fault of the bench is an answer. Anything else is a bug. */
+  request<T>(job: () => Promise<T>): Promise<T | BenchError> {
+    const done = this.queue
+      .then(() => this.bench.refresh())
+      .then(job)
+      .catch((error) => (error instanceof BenchError ? error : Promise.reject(error)))
+    this.queue = done.then(
+      () => {},
+      () => {},
+    )
+    return done
+  }
+
+  async approve(terms, approved: (grant) => void) {
+    const grant = await draftGrant(
+      this.path,
+      this.project,
+      terms,
+      async ({ connection }) => connection.path,
+      this.world.clock.dateMs(),
+    )
+    this.bench.requireFree()
+    if (this.log.failure) throw this.log.failure
+    const signed = this.log.append({ type: 'grant', grant })
+    if (!this.log.failure) approved(grant)
+    await signed
+    this.bench.watchLeftRunning()
+  }
+
+  revoke() {
+    const record = this.log.state.newest
+    if (record) void this.log.note({ type: 'revocation', grant: record.grant.id })
+    return this.bench.stop({ cause: 'revoked', detail: 'Revoked.' }, 'all')
+  }
+
+  stop() {
+    this.stoppedGrant = this.agentGrant ?? this.stoppedGrant
+    return this.bench.stop({ cause: 'stop', detail: 'Stop.' }, 'all')
+  }
+
+  /** `begun` is called once the gate has let it begin. Gives the ended run. */
+  startRun(start, byAgent: boolean, answer: boolean, ticket, begun: (run) => void, confirmed: () => void) {
+    const { bench, log, project } = this
+    bench.requireFree()
+    const course = planCourse(bench, log.state, project, start, this.agent(byAgent))
+    const turn = bench.begin(course.permit, ticket, { caller: Symbol(), obstacle: () => BUSY })
+    if (byAgent) this.agentGrant = course.permit.grant.id
+    const run = newRun('run', start, course, bench, project.procedures, {})
+    begun(run)
+    const emit = (event) => run.status === 'running' && advance(run, event)
+    const prompts = new Prompts((prompt) => {
+      if (!prompt) return
+      if (prompt.kind === 'yes-no' && answer) confirmed()
+      prompts.answer(
+        prompt.id,
+        prompt.kind === 'retry' ? { kind: 'retry', again: false } : { kind: 'yes-no', yes: answer },
+      )
+    })
+    const started = log.append({
+      type: 'run-start',
+      run: run.id,
+      grant: run.grant,
+      spendsUse: start.procedure === 'validation',
+    })
+    const runner = new Runner(run, course, bench, turn, {
+      ready: start.procedure === 'shutdown' ? started.catch(() => {}) : started,
+      prompts: start.attended ? prompts : null,
+      emit,
+      checkpoint: async () => {},
+      isSimulated: () => false,
+      beforeDriving: async () => {},
+      confirmed: () => {},
+      lend: () => NEVER,
+    } as never)
+    return runner.perform().then(() => {
+      turn.release()
+      return Object.assign(run, { verdict: runVerdict(run), bench: bench.state })
+    })
+  }
+
+  async byHand(name: string, command, byAgent: boolean, ticket, begun: () => void) {
+    const { bench } = this
+    const permit = bench.admit({ purpose: 'hand', candidate: this.project.candidate, agent: this.agent(byAgent) })
+    if (permit instanceof BenchError) throw permit
+    const held = this.panel?.access.permit
+    if (
+      !held ||
+      this.panel.ending ||
+      ticket.overtaken ||
+      held.purpose !== permit.purpose ||
+      held.grant.id !== permit.grant.id
+    ) {
+      const turn = bench.begin(permit, ticket, { caller: Symbol(), obstacle: (armed) => (armed ? BUSY : null) })
+      void turn.ended.then(() => turn.release())
+      this.panel = turn
+    }
+    if (byAgent) this.agentGrant = permit.grant.id
+    begun()
+    const device = findDevice(name, pinnedSetup(permit.grant).devices)
+    const operation = device.profile.operations.get(command.operation)
+    return bench.broker.executeVerified(this.panel.access, { ...command, device, operation }, (reply) => reply)
+  }
+
+  /** `script` is what the project's own code does with the port while it has it. */
+  startLease(name: string, confirmUnsafe: boolean, ticket, begun: () => void, script: (port) => void) {
+    const { bench } = this
+    bench.requireFree()
+    const permit = bench.admit({ purpose: 'lease', candidate: this.project.candidate, confirmUnsafe })
+    if (permit instanceof BenchError) throw permit
+    const device = findDevice(name, pinnedSetup(permit.grant).devices)
+    const turn = bench.begin(permit, ticket, { caller: Symbol(), obstacle: () => BUSY })
+    begun()
+    const giveBack = bench.lend(turn.access, [device])
+    const hold = async () => {
+      const handover = await bench.broker.handOver(turn.access, device)
+      if (!turn.access.signal.aborted) script(this.world.ports[handover.port])
+      await sleep(500, turn.access.signal, bench.broker.clock).finally(handover.release)
+    }
+    return hold()
+      .then(
+        () => 'finish',
+        () => 'abort',
+      )
+      .finally(giveBack)
+      .then((scope) => turn.end({ cause: 'completed', detail: 'Released.' }, scope))
+      .then(() => turn.release())
+  }
+
+  private agent(byAgent: boolean) {
+    return byAgent ? { inWorktree: false, stoppedGrant: this.stoppedGrant } : undefined
+  }
+
+  private openLedger() {
+    const { disk, world } = this
+    if (!disk.ledgers.has(this.path)) disk.ledgers.set(this.path, [])
+    const entries = disk.ledgers.get(this.path)
+    const state = new LedgerState()
+    for (const [event, at] of entries) state.apply(event as never, at)
+    const append = async (event) => {
+      if (!this.alive) return NEVER
+      const at = new Date(world.clock.dateMs()).toISOString()
+      if (disk.full) log.failure = NO_SPACE
+      if (!log.failure || event.type === 'revocation' || event.type === 'expiry') state.apply(event, at)
+      if (log.failure) throw log.failure
+      entries.push([event, at])
+    }
+    const log = { state, failure: null, append, note: (event) => append(event).catch(() => {}) }
+    return log
+  }
+
+  private openStore() {
+    const { disk } = this
+    return {
+      read: async () => [...disk.outputs.values()].map((output) => ({ ...output })),
+      write: async (output, over) => {
+        if (!this.alive) return NEVER
+        if (disk.full) throw NO_SPACE
+        if (over !== null && (disk.outputs.get(output.id)?.revision ?? over) !== over) return false
+        disk.outputs.set(output.id, output)
+        return true
+      },
+      isAlive: async ({ workspace, pid }) =>
+        disk.owners.get(workspace)?.alive && disk.owners.get(workspace).pid === pid,
+      exists: async ({ workspace }) => disk.owners.get(workspace)?.folder.path === workspace,
+    }
+  }
+
+  private wire() {
+    const claim = async (_, address: string) => {
+      const port = this.world.ports[address]
+      if (!this.alive) return NEVER
+      if (!port.unit) throw new BenchError('device', `${address} is not plugged in.`, '')
+      if (port.holder) throw new BenchError('device', `${address} is in use.`, '')
+      port.holder = this
+      const connect = async (events) => {
+        if (!port.unit) throw new BenchError('device', `${address} is not plugged in.`, '')
+        Object.assign(port, { link: events, swappedUnseen: false })
+        return {
+          write: async (bytes: Buffer) =>
+            void (this.alive && port.link === events && port.unit.receive(bytes.toString().trim(), this)),
+          close: async () => void (port.link === events && (port.link = null)),
+        }
+      }
+      const release = async () => void (this.alive && (port.holder = null))
+      return { address, port: address, nodes: [], simulated: false, connect, release }
+    }
+    return { linkOf, isSimulated: () => false, claim, handOver: claim }
+  }
+}
