@@ -26,8 +26,8 @@ const filesOf = (run) =>
   )
 const fileOf = (run, ending) => run.steps[0].attempts[0].artifacts.find((file) => file.endsWith(ending))
 
-const TIDY = `port.write(b"OUTP ON\\n")
-try:
+const TIDY = `try:
+    port.write(b"OUTP ON\\n")
     print("holding")
     time.sleep(600)
 finally:

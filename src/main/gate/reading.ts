@@ -37,17 +37,15 @@ export function voided(measurement: Measurement, reason: string): Measurement {
 
 /** Something that the steps set, and that no longer reads back so. */
 export interface Drift {
-  kind: 'setting' | 'switch'
+  /** An output may switch itself off, as in a test of its protection, and a manual step may ask for a change. */
+  mayBeMeant: boolean
   message: string
 }
 
-/**
- * A pass holds only with the bench as the steps set it up. An output may switch itself off by design, as in a test of
- * its protection, so a switch that has moved marks the reading and does not void it.
- */
+/** A pass holds only with the bench as the steps set it up. */
 export function underDrift(measurement: Measurement, drift: Drift | null): Measurement {
   if (!drift || measurement.verdict !== 'PASS' || !measurement.limit) return measurement
-  if (drift.kind === 'switch') return { ...measurement, marginal: true, reason: `Marginal: ${drift.message}` }
+  if (drift.mayBeMeant) return { ...measurement, marginal: true, reason: `Marginal: ${drift.message}` }
   return { ...measurement, verdict: 'INCONCLUSIVE', marginal: false, reason: drift.message }
 }
 

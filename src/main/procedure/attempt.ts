@@ -91,7 +91,7 @@ export class StepAttempt {
   private async confirm(step: Step, place: Place): Promise<Conclusion> {
     const { prompts, broker, access, emit, devices, lend, setUp, trail } = this.context
     trail.afterCommand = false
-    setUp.forget()
+    setUp.handToOperator()
     if (!prompts) return UNATTENDED
     const read = (given: Response): Measurement[] | RunAction => {
       if (given.kind !== 'command') return typedReadings(step, given)
@@ -269,7 +269,7 @@ export class StepAttempt {
   private async ask(action: Ask, place: Place): Promise<Conclusion | null> {
     const { prompts, access } = this.context
     if (!prompts) return UNATTENDED
-    this.context.setUp.forget()
+    this.context.setUp.handToOperator()
     const { answer, value } = await prompts.ask(questionOf(action), access.signal, (given) => answerTo(action, given))
     const halted = value && this.take(value, action.check, place)
     return (await this.takeRemarks(answer)) ?? halted

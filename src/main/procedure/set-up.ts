@@ -13,24 +13,31 @@ const isSource = ({ safe }: Device): boolean => commandsIn(safe).some(({ operati
 /** What a run has set on its supplies and loads, to see after a reading that a reboot or a hand has not changed it. */
 export class SetUp {
   private commands: SetCommand[] = []
+  private beforeOperator: SetCommand[] = []
 
-  /** After something that may change the bench by design: a manual step, a command of the project's, a preset. */
+  /** After a command of the project's, which may set up the bench in its own way. */
   forget(): void {
     this.commands = []
+  }
+
+  /** A manual step may ask for a change at the front panel. What moves from here on marks a reading, and voids none. */
+  handToOperator(): void {
+    this.beforeOperator = [...this.commands]
   }
 
   note(command: Command, { permit }: Access): void {
     const { device, operation } = command
     const isLimited = limitedSettings(permit.grant, device).some((each) => each.operation === operation)
     const isSwitch = operation.class === 'actuate' && operation.values !== null
-    const isKept = command.kind === 'set' && operation.readback !== null && (isLimited || isSwitch)
+    // Any other command, such as a preset or a change of range, may move the settings by design.
+    const leavesOthers = command.kind === 'set' && (isLimited || isSwitch)
     this.commands = this.commands.filter(
-      (each) => each.device !== device || (isKept && each.operation.readback !== operation.readback),
+      (each) => each.device !== device || (leavesOthers && each.operation.readback !== operation.readback),
     )
-    if (isKept && isSource(device) && !requestOf(command).towardsSafe) this.commands.push(command)
+    if (leavesOthers && operation.readback !== null && isSource(device) && !requestOf(command).towardsSafe)
+      this.commands.push(command)
   }
 
-  /** A setting that has moved comes before a switch that has. */
   async drift(broker: Broker, access: Access): Promise<Drift | null> {
     if (!access.permit.grant.classes.includes('read')) return null
     const found: Drift[] = []
@@ -42,7 +49,7 @@ export class SetUp {
           receipts.set(receipt, device)
           if (confirms(operation, value, reply ?? '')) return
           const message = `${nameOf(command)} was set to ${describeValue(operation, value)}, but now reads back ${quote(reply ?? '')}.`
-          found.push({ kind: operation.class === 'actuate' ? 'switch' : 'setting', message })
+          found.push({ mayBeMeant: operation.class === 'actuate' || this.beforeOperator.includes(command), message })
         })
       }
       for (const [receipt, device] of receipts) {
@@ -51,8 +58,9 @@ export class SetUp {
       }
     } catch (error) {
       if (!isDeviceFault(error)) throw error
-      return { kind: 'setting', message: `The bench cannot be seen to be as it was set up. ${error.message}` }
+      const mayBeMeant = this.commands.every((command) => this.beforeOperator.includes(command))
+      return { mayBeMeant, message: `The bench cannot be seen to be as it was set up. ${error.message}` }
     }
-    return found.find(({ kind }) => kind === 'setting') ?? found[0] ?? null
+    return found.find(({ mayBeMeant }) => !mayBeMeant) ?? found[0] ?? null
   }
 }

@@ -94,8 +94,8 @@ const REPORT = `# Report
 `
 
 /** What the instrument receives. */
-export const POWER_UP = ['*IDN?', 'VOLT 12', 'OUTP ON', 'RAIL?']
-export const SAFE_LIST = ['OUTP OFF', 'OUTP?']
+export const POWER_UP = ['*IDN?', 'VOLT 12', '*IDN?', 'OUTP ON', 'RAIL?', '*IDN?']
+export const SAFE_LIST = ['OUTP OFF', 'OUTP?', '*IDN?']
 
 /** A workspace, and the supply on a real pty that it drives. A test changes `supply` to make it misbehave. */
 async function buildRig() {
