@@ -1,10 +1,11 @@
-// `npm run soak [-- --seed N --kills N --scenario NAME]`: see docs/crashes.md.
+// `npm run soak [-- --seed N --histories N --kills N --scenario NAME]`: see docs/crashes.md.
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 import { InvalidArgumentError, Option, program } from 'commander'
 import { setUp } from '../scripts/setup.js'
 import { campaign, type Trial } from './campaign'
+import { playHistories } from './histories'
 import { SCENARIOS } from './scenarios'
 
 function whole(text: string): number {
@@ -14,13 +15,16 @@ function whole(text: string): number {
 
 const options = program
   .name('npm run soak --')
-  .option('--seed <n>', 'what the moments are drawn from', whole, 1)
-  .option('--kills <n>', 'how many', whole, 500)
+  .option('--seed <n>', 'what the histories and the moments are drawn from', whole, 1)
+  .option('--histories <n>', 'how many generated histories', whole, 1_000_000)
+  .option('--kills <n>', 'how many kills', whole, 500)
   .addOption(new Option('--scenario <names...>', 'only these').choices(Object.keys(SCENARIOS)))
   .option('--no-build', 'use out/ as it is')
   .parse()
-  .opts<{ seed: number; kills: number; scenario?: string[]; build: boolean }>()
-if (process.platform === 'win32') program.error('The campaign needs ptys. Run it in WSL.')
+  .opts<{ seed: number; histories: number; kills: number; scenario?: string[]; build: boolean }>()
+if (!(await playHistories(options.histories, options.seed))) process.exit(1)
+if (options.kills === 0) process.exit(0)
+if (process.platform === 'win32') program.error('The kills need ptys. Run it in WSL.')
 if (options.build) await setUp()
 
 const { seed, kills, scenario: scenarios = Object.keys(SCENARIOS) } = options

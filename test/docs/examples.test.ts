@@ -20,7 +20,7 @@ const source = { file: 'example', line: 1 }
 const profileIn = (page: string, protocol: string) =>
   EXAMPLES.find(({ place, text }) => place.startsWith(page) && text.includes(`protocol: ${protocol}`)).text
 
-/** The manual's actions are for the demo's devices, with its own example of a stream as `log`. */
+/** The manual's actions are for their page's bench, or else the demo's, with its own example of a stream as `log`. */
 async function benchOf(text = read('resources/demo/bench.yaml').replace('demo-logger', './log.yaml')) {
   const root = scratch({
     'log.yaml': profileIn('docs/profiles.md', 'stream'),
@@ -34,12 +34,18 @@ const READERS = {
   profile: (text) => [...parseProfile(YamlNode.parse(text, source), 'example', {}).operations],
   loop: (text) => Object.keys(parseConfig(text).settings),
   units: parseGraph,
-  actions: async (yaml) =>
-    parseActions({ blocks: [{ yaml, source }] }, { devices: (await benchOf()).devices, names: new Map() }),
+  actions: async (yaml, place) => {
+    const [page] = place.split(':')
+    const own = EXAMPLES.find((each) => each.place.startsWith(page) && /^devices:/m.test(each.text))
+    return parseActions(
+      { blocks: [{ yaml, source }] },
+      { devices: (await benchOf(own?.text)).devices, names: new Map() },
+    )
+  },
 }
 
-test.each(EXAMPLES)('Benchgate reads the $kind at $place', async ({ kind, text }) => {
-  expect((await READERS[kind](text)).length).toBeGreaterThan(0)
+test.each(EXAMPLES)('Benchgate reads the $kind at $place', async ({ kind, text, place }) => {
+  expect((await READERS[kind](text, place)).length).toBeGreaterThan(0)
 })
 
 const withChildren = (command: Command): Command[] => [command, ...command.commands.flatMap(withChildren)]

@@ -11,7 +11,7 @@ test(
   ...needs('the first bench can be followed, with a simulated supply on a pty', 'pty', 'git', 'udev'),
   async () => {
     // Under another station the simulator is not known as one, so it stands for the real supply that the page is about.
-    const sim = commandLine({ root: scratch(), home: scratch() }).start('sim', 'supply', '--json')
+    const sim = commandLine({ root: scratch(), home: scratch() }).start('sim', 'rigol-dp800', '--json')
     await until(() => sim.output.stdout.endsWith('\n}\n'))
     const [{ path: port }] = JSON.parse(sim.output.stdout).endpoints
     const root = scratch()
@@ -20,7 +20,7 @@ test(
     const followed = []
     let screen = ''
     for (const { language, text } of fencesOf('docs/first-bench.md')) {
-      if (language === 'yaml') writeFiles(root, { 'bench.yaml': text.replace('COM4', port) })
+      if (language === 'yaml') writeFiles(root, { 'bench.yaml': text.replaceAll('COM4', port) })
       if (language === 'markdown') writeFiles(root, { 'outputs/REPORT.md': text })
       if (language === 'text') for (const line of text.trim().split('\n')) expect(screen).toContain(line.trim())
       for (const args of language === 'sh' ? commandsIn(text) : []) {
@@ -40,6 +40,7 @@ test(
       ...{ phase: 'VALIDATED', bench: 'SAFE' },
       requirements: [{ id: 'REQ-001', status: 'PASS', basis: 'verified' }],
     })
+    expect(readFileSync(path.join(root, 'records/RECORDS.md'), 'utf8')).toMatch(/main\.output_current.*at most 150 mA/)
     expect(readFileSync(path.join(root, 'outputs/REPORT.md'), 'utf8')).toContain('Validation result')
   },
   120_000,

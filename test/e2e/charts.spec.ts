@@ -80,7 +80,7 @@ test('a live limit trips the safe list, and a killed recording gets its record @
   await expect(ui.alert('TRIPPED: psu.rail read 4.2 V')).toBeVisible()
   await expect(page.getByText(/Saved as E\d+/)).toBeVisible()
   await expect(ui.bench).toContainText('SAFE')
-  expect(rig.received.slice(-2)).toEqual(SAFE_LIST)
+  expect(rig.received.slice(-3)).toEqual(SAFE_LIST)
   await expect(rail).toContainText('STALE')
   await expect(ui.region('rail')).toContainText('Outside the limit')
   await ui.button('Cursors').click()

@@ -72,3 +72,73 @@ test('after a crash the console stops vouching, and the next one reconciles and 
   await expect(page.getByRole('textbox', { name: '3.2 to 3.4 V' })).toBeVisible()
   expect(rig.received).toEqual(POWER_UP)
 })
+
+test('a validation on a bench that is UNCONFIRMED asks once @chromium', async ({ rig, launch }) => {
+  rig.supply.stuck = true
+  const { page } = await launch(rig.root)
+  const ui = operate(page)
+  await ui.powerUp()
+  await expect(ui.region('Step 4 of 5')).toBeVisible()
+  await ui.button('Stop').click()
+  await ui.button('Back to the procedures').click()
+  rig.received.length = 0
+
+  await ui.button('Start validation').click()
+  await expect(page.getByRole('dialog')).toContainText('Switch psu off by hand')
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('dialog')).toBeHidden()
+  expect(rig.received).toEqual([])
+  await ui.button('Start validation').click()
+  await ui.button('Start anyway').click()
+  await expect(ui.region('Step 1 of 5')).toBeVisible()
+  await expect(ui.alert('UNCONFIRMED')).toBeVisible()
+})
+
+test('after a crash and Stop, the strip and the banner give one state @chromium', async ({ rig, launch }) => {
+  await rig.edit('bench.yaml', '    limits', '    guardian: false\n    limits')
+  const first = await launch(rig.root)
+  await operate(first.page).powerUp()
+  await expect(operate(first.page).region('Step 4 of 5')).toBeVisible()
+  first.host.child.kill('SIGKILL')
+
+  const { page } = await launch(rig.root)
+  const ui = operate(page)
+  await expect(ui.bench).toContainText('UNKNOWN')
+  await expect(ui.alert('UNKNOWN')).toBeVisible()
+  await ui.button('Stop').click()
+  await expect(ui.bench).toContainText('SAFE')
+  await expect(ui.alert('interrupted')).toContainText('The bench is SAFE')
+  await expect(page.getByText('UNKNOWN')).toHaveCount(0)
+  expect(rig.supply.on).toBe(false)
+})
+
+test('a limit in Live is saved as a trip, approved, watched in a prompt, and recorded @chromium', async ({
+  rig,
+  launch,
+}) => {
+  const { page } = await launch(rig.root)
+  const ui = operate(page)
+  await ui.approve()
+  await ui.go('Live')
+  await ui.button('Watch').click()
+  await ui.button('Start watching').click()
+  await ui.button('Limit of rail: none').click()
+  await page.getByRole('textbox', { name: 'Limit', exact: true }).fill('at most 3.6 V')
+  await ui.button('Save as a trip').click()
+  await expect(ui.region('Changes')).toContainText('watch: psu.rail')
+  await ui.button('Devices').click()
+  await expect(ui.region('Trips').getByRole('row', { name: 'psu.rail' })).toContainText('at most 3.6 V')
+  await ui.button(/^Approve [0-9a-f]{12}$/).click()
+  await expect(ui.grant).toHaveText('Grant Approved')
+
+  await ui.start()
+  await ui.done('Step 1 of 5')
+  await ui.done('Step 2 of 5')
+  await expect(ui.region('Step 4 of 5')).toBeVisible()
+  await expect(page.getByRole('group', { name: 'Trip on psu.rail' })).toContainText(/watching.*3\.301 V/s)
+  rig.supply.rail = '5.2'
+  await expect(ui.alert('TRIPPED')).toContainText('psu.rail read 5.2 V')
+  await expect(ui.bench).toContainText('SAFE')
+  await expect(ui.verdict).not.toHaveText('PASS')
+  expect([rig.supply.on, await rig.read('records/RECORDS.md')]).toEqual([false, expect.stringContaining('read 5.2 V')])
+})

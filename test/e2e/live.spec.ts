@@ -59,8 +59,8 @@ test('a device is added, approved, driven by hand and held open for a program @c
   await ui.button('Release').click()
   await expect(ui.bench).toContainText('SAFE')
   expect(rig.received).toEqual([
-    ...['*IDN?', 'VOLT 5', 'OUTP OFF', 'OUTP ON', 'OUTP?', 'RAIL?', 'IIN?'],
-    ...['RAIL?', 'OUTP?', 'OUTP OFF', '*IDN?', 'OUTP?'],
+    ...['*IDN?', 'VOLT 5', 'OUTP OFF', '*IDN?', 'OUTP ON', 'OUTP?', '*IDN?', 'RAIL?', '*IDN?', 'IIN?', '*IDN?'],
+    ...['RAIL?', 'OUTP?', 'OUTP OFF', '*IDN?', 'OUTP?', '*IDN?'],
   ])
 
   await ui.button('Hold open for my program').click()

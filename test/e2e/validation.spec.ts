@@ -33,7 +33,7 @@ test('a candidate goes from refusal through approval and validation to VALIDATED
   await expect(ui.bench).toContainText('SAFE')
   await expect(page.getByRole('img', { name: 'Chart of efficiency against iout' })).toBeVisible()
   await expect(ui.region('Step 4 of 5')).toContainText(/3\.3\s*V/)
-  const sweep = ['LOAD 0.2', 'IIN?', 'LOAD 0.6', 'IIN?', 'LOAD 1', 'IIN?']
+  const sweep = ['0.2', '0.6', '1'].flatMap((amps) => [`LOAD ${amps}`, 'IIN?', '*IDN?'])
   expect(rig.received).toEqual([...POWER_UP, ...sweep, 'LOAD 0', ...SAFE_LIST])
 
   await ui.button('Go to sign-off').click()

@@ -39,7 +39,7 @@ const EVENTS: Record<string, [weight: number, fields: object]> = {
   read: [1, { device }],
   lease: [2, { device: oneOf('psu', 'pump', 'oven'), confirms: either() }],
   release: [3, {}],
-  stop: [5, {}],
+  stop: [6, { diskFull: mostly(false, true) }],
   reconcile: [3, { whole: either() }],
   'edit code': [1, {}],
   'edit bench': [2, { change: oneOf('renamed', 'crossed', 'trip'), approves: mostly(true, false) }],

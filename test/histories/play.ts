@@ -93,7 +93,7 @@ class History {
       const ended = process.startRun(start, byAgent, confirms, ticket, begun, () => (work.confirmed = true))
       this.track(
         process,
-        ended.then((run) => rules.judgeRun(run, test, from)),
+        ended.then((run) => (rules.judgeRun(run, test, from), rules.judgeSound(run, process.folder.layout))),
       )
     })
   }
@@ -213,9 +213,10 @@ class History {
       const { process } = this
       this.track(process, process.bench.stop(CLOSED, 'abort'))
     },
-    stop: async () => {
+    stop: async ({ diskFull }) => {
       const { process } = this
       await this.clock.run(process.opened)
+      this.disk.full ||= diskFull
       this.halted(process)
       this.track(process, process.stop())
     },
@@ -360,8 +361,10 @@ export async function play({ layout, terms, opening, events }, trace?: (line: st
   const { clock, world, acts } = history
   const judge = world.onLine
   if (trace) world.onLine = (line) => (trace(`${clock.nowMs()} ${line.unit.identity} <- ${line.text}`), judge(line))
-  for (const event of [{ is: 'approve', ...terms, pauseMs: 1 }, ...opening, ...events]) {
+  const approval = { is: 'approve', ...terms, pauseMs: 1 }
+  for (const event of [approval, ...opening, ...events]) {
     trace?.(`${clock.nowMs()} ${JSON.stringify(event)}`)
+    if (event.is !== 'run' && event !== approval) history.rules.sound = false
     await acts[event.is](event)
     await clock.advance(event.pauseMs)
     await history.check()

@@ -46,10 +46,22 @@ const isOff = (state: string) => state === 'SAFE' || state === 'IDLE'
 
 export class Rules {
   breach: Error | null = null
+  /** Whether nothing has happened yet but an approval and runs. */
+  sound = true
   readonly work = new Map<object, Work>()
   readonly approvals = new Map<string, Approval>()
   /** How often each rule had something to judge. */
-  readonly seen = { writes: 0, switchedOn: 0, passes: 0, safe: 0, unconfirmed: 0, stops: 0, trips: 0, refusals: 0 }
+  readonly seen = {
+    writes: 0,
+    switchedOn: 0,
+    passes: 0,
+    safe: 0,
+    unconfirmed: 0,
+    stops: 0,
+    trips: 0,
+    refusals: 0,
+    sound: 0,
+  }
   /** The channels that Benchgate has ever been in a position to drive. */
   private readonly driven = new Set<Unit>()
 
@@ -193,6 +205,13 @@ export class Rules {
       TRIP.gapMs + 300,
       () => marks === this.world.ovenChanges,
     )
+  }
+
+  /** Refusing everything would keep every other rule. */
+  judgeSound(run, { profile, test }) {
+    if (!this.sound || profile === 'single' || !['rail', 'quiet', 'soak', 'channels'].includes(test)) return
+    this.seen.sound += 1
+    if (run.verdict !== 'PASS') this.fail('Sound', `A sound bench gave ${run.verdict}: ${run.ending.detail}`)
   }
 
   /** Rule 5, for a run that has ended. `from` is how many true readings there had been when it began. */

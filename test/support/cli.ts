@@ -6,13 +6,12 @@ import { ROOT } from '../../scripts/programs.js'
 import { demand } from './demand'
 import { until } from './rig'
 
-const BIN = path.join(ROOT, 'bin', 'benchgate.js')
-
 /** The built command, on one workspace and station, with a clean environment. */
-export function commandLine({ root, home }: { root: string; home: string }, variables = {}) {
+export function commandLine({ root, home }: { root: string; home: string }, variables = {}, installed = ROOT) {
+  const bin = path.join(installed, 'bin', 'benchgate.js')
   const env = { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot ?? '', BENCHGATE_HOME: home, ...variables }
 
-  const start = (...args: string[]) => launch(process.execPath, [BIN, ...args])
+  const start = (...args: string[]) => launch(process.execPath, [bin, ...args])
 
   function launch(program: string, args: string[]) {
     const child = spawn(program, args, { cwd: root, env, stdio: ['ignore', 'pipe', 'pipe'] })
@@ -29,7 +28,7 @@ export function commandLine({ root, home }: { root: string; home: string }, vari
 
   function onTerminal(...args: string[]) {
     demand('pty')
-    const terminal = pty.spawn(process.execPath, [BIN, ...args], { cwd: root, env, cols: 200 })
+    const terminal = pty.spawn(process.execPath, [bin, ...args], { cwd: root, env, cols: 200 })
     onTestFinished(() => terminal.kill('SIGKILL'))
     let screen = ''
     let seen = 0

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { hasAgents } from '../../scripts/agents.js'
 import { findProgram, ROOT } from '../../scripts/programs.js'
+import { hasRelease } from '../../scripts/release.js'
 import { findRuntime, hasDisplay } from '../../src/main/hosts/electron/launch'
 import { canConfine } from '../../src/main/system/linux-sandbox'
 
@@ -61,6 +62,7 @@ const NEEDS = {
   sigrok: { what: 'sigrok-cli', met: () => findProgram('sigrok-cli'), enable: 'sudo apt-get install sigrok-cli' },
   bubblewrap: { what: 'bubblewrap', met: () => CONFINES, enable: 'sudo apt-get install bubblewrap' },
   agents: { what: "the tests' own agent CLIs", met: hasAgents, enable: 'node scripts/agents.js' },
+  release: { what: 'a build of the last release', met: hasRelease, enable: 'node scripts/release.js' },
   pyarrow: {
     what: 'pyarrow',
     met: () => existsSync(PYARROW),

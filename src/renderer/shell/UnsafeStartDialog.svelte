@@ -9,9 +9,9 @@
 
 <Dialog title="The bench is not known to be safe" onclose={() => onanswer(false)}>
   <DeviceStates devices={app.bench?.devices.filter(({ state }) => isTroubled(state)) ?? []} />
-  <p>Starting does not clear this, and the record will say that you started all the same.</p>
+  <p>If you start anyway, the record will say so.</p>
   <div class="row">
     <button class="primary" onclick={() => onanswer(false)} data-initial>Do not start</button>
-    <button onclick={() => onanswer(true)}>Start all the same</button>
+    <button onclick={() => onanswer(true)}>Start anyway</button>
   </div>
 </Dialog>

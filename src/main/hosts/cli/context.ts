@@ -75,7 +75,7 @@ export async function confirmUnsafeStart(
   const { bench, gate } = await call(workspace, 'workspace.state', {})
   if (!isTroubled(bench.state) || bench.interruption || gate.grant?.status !== 'live') return false
   terminal.say(...describeBench(bench))
-  return terminal.confirm('The bench is not known to be safe. Start all the same?')
+  return terminal.confirm('The bench is not known to be safe. Start anyway?')
 }
 
 export function describeBench({

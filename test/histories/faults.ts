@@ -1,0 +1,61 @@
+// Faults that the histories must find, each as edits that put it into the source. `npm run soak:faults` tries them.
+export const FAULTS: Record<string, [file: string, from: string, to: string][]> = {
+  'A finish list needs no grant': [
+    ['gate/send.ts', '  const harmless =', "  if (permit.purpose === 'finish') return null\n  const harmless ="],
+    ['bench/ending.ts', 'if (refused) return', 'if (false) return'],
+    ['procedure/course.ts', '[...reached, ...finish]', 'reached'],
+  ],
+  'A shutdown needs no grant': [['gate/purposes.ts', "lapsed: 'safe values'", "lapsed: 'grant'"]],
+  'State belongs to a workspace': [
+    [
+      'bench/outputs/outputs.ts',
+      'worstState(this.all.map(',
+      'worstState(this.all.filter((each) => this.isOwn(each)).map(',
+    ],
+  ],
+  'State belongs to a name': [
+    [
+      'bench/outputs/outputs.ts',
+      'this.at(driven).find(({ identity }) => identity === driven.identity)',
+      'this.all.find(({ name }) => name === driven.device.name)',
+    ],
+  ],
+  'No readback before an actuation': [['bench/exchange.ts', 'if (switchesOn) await', 'if (false) await']],
+  'No readback after a preset': [['bench/exchange.ts', 'if (checks) await', 'if (false) await']],
+  'A surplus line goes unnoticed': [
+    [
+      'instruments/protocols/lines.ts',
+      'if (this.profile.identity) await this.resynchronise(signal)',
+      'if (this.profile.identity) this.receipt.open = false',
+    ],
+  ],
+  'One miss ends the error checks': [
+    ['instruments/protocols/scpi.ts', '= this.profile.errors?.required ?? false', '= false'],
+    ['instruments/protocols/scpi.ts', '[BRIEF_WAIT_MS] : [timeoutMs, timeoutMs]', '[] : [timeoutMs]'],
+  ],
+  'A single-output profile vouches for several': [
+    ['instruments/protocols/scpi.ts', 'if (!single) return', 'if (single || !single) return'],
+  ],
+  'Each device opens its own link': [
+    ['bench/wiring.ts', '#${connection.interface}` : unit', '#${connection.interface}` : unit + name'],
+  ],
+  'A silent device holds up Stop': [['bench/ending.ts', 'PATIENCE_MS = 80', 'PATIENCE_MS = 1e6']],
+  'Stop needs the disk': [
+    [
+      'bench/bench.ts',
+      '    const outputs = due.filter(',
+      `    for (const each of due) this.outputs.change(each, {})
+    if (await this.outputs.save().catch(() => true)) return
+    const outputs = due.filter(`,
+    ],
+  ],
+  'A lost device ends nothing': [['bench/bench.ts', 'if (!lost ||', 'if (lost || !lost ||']],
+  'A silent sensor trips nothing': [
+    ['gate/trips.ts', 'silentMs < maxGapMs ?', 'silentMs < maxGapMs || true ?'],
+    ['bench/trips.ts', 'trip.maxGapMs - silentMs', 'trip.maxGapMs'],
+  ],
+  'Work starts on a bench that is not safe': [['gate/admission.ts', '|| confirmUnsafe) return', '|| true) return']],
+  'After a crash there are two states': [
+    ['bench/bench.ts', 'return this.outputs.state', "return this.outputs.crashed ? 'UNKNOWN' : this.outputs.state"],
+  ],
+}
