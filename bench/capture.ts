@@ -94,7 +94,7 @@ const rates = await interleaved(ROUNDS, {
 })
 show('ReadlineParser, split and Number', rates.readline, 'frames/s')
 show('Benchgate: parsed, judged and on disk', rates.benchgate, 'frames/s')
-show('  against ReadlineParser', rates.benchgate / rates.readline, '', { atLeast: 2.5 })
+show('  against ReadlineParser', rates.benchgate / rates.readline, '', { atLeast: 3.5 })
 show("serialport's bare chunks, against ReadlineParser", rates.chunks / rates.readline)
 show('cat (as head -c), against ReadlineParser', rates.cat / rates.readline)
 

@@ -9,6 +9,7 @@ import { approve } from '../src/main/app/approval/approval'
 import { LEAVING } from '../src/main/app/operator/api'
 import { openCore } from '../src/main/app/operator/open'
 import { measure, takeReading, type Unverified, verified } from '../src/main/bench/measure'
+import { pinnedSetup } from '../src/main/instruments/setup'
 import { planSteps } from '../src/main/procedure/plan'
 import { Station } from '../src/main/station/station'
 import { interleaved, show } from './support/figures'
@@ -35,7 +36,7 @@ const { broker } = core.bench
 const permit = core.bench.admit({ purpose: 'run', candidate: core.project.candidate })
 if (permit instanceof Error) throw permit
 const access = { permit, real: new Set(['psu']), signal: new AbortController().signal }
-const [action] = planSteps(core.project.procedures.validation.steps, core.project.setup.devices)[0].actions
+const [action] = planSteps(core.project.procedures.validation.steps, pinnedSetup(permit.grant).devices)[0].actions
 
 /** The first query, which opens the port, is not timed. */
 async function rateOf(query: () => Promise<boolean>, finish?: () => Promise<void>): Promise<number> {

@@ -54,6 +54,15 @@ test('a reading does not pass on a supply that no longer stands as the steps set
   expect(readingsOf(await run())).toMatchObject([{ value: 5.09, verdict: 'INCONCLUSIVE' }])
 })
 
+test.each([
+  ['a capture', '{ capture: psu.rail, every: 10 ms, frames: 3, expect: 5 V ± 2 % }'],
+  ['a sweep', `{ sweep: psu.current, values: [1 A, 2 A], each: [${RAIL}] }`],
+])('nor does %s', async (_, action) => {
+  const { psu, run } = await limited([ON, [action]])
+  psu.quirk = (line) => void (line === 'MEAS:VOLT?' && (psu.output.volts = 5.09))
+  expect(await run()).toMatchObject({ verdict: 'INCONCLUSIVE', ending: { detail: expect.stringContaining('5.09') } })
+})
+
 test('after a manual step, which may have asked for the change, the reading is marked', async () => {
   const { psu, start, prompt, answer, ended } = await limited([ON, 'Trim the supply.', [RAIL]])
   await start({ attended: true })

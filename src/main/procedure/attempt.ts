@@ -237,8 +237,8 @@ export class StepAttempt {
   private async checkSetUp(place: Place): Promise<Conclusion | null> {
     const { broker, access, setUp, emit } = this.context
     const drift = place.point ? null : await setUp.drift(broker, access)
-    if (drift?.kind === 'switch') emit({ type: 'note', text: drift.message })
-    if (drift?.kind !== 'setting') return null
+    if (drift?.mayBeMeant) emit({ type: 'note', text: drift.message })
+    if (!drift || drift.mayBeMeant) return null
     const subject: Subject = { name: 'Set-up', unit: '', origin: 'device', check: { limit: null, warn: null } }
     const measurement = toMeasurement(subject, { missing: drift.message }, broker.clock.dateMs())
     return this.take(measurement, { as: null, continueOnFail: false }, place)

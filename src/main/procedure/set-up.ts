@@ -29,13 +29,13 @@ export class SetUp {
     const { device, operation } = command
     const isLimited = limitedSettings(permit.grant, device).some((each) => each.operation === operation)
     const isSwitch = operation.class === 'actuate' && operation.values !== null
-    // Any other command, such as a preset or a change of range, may move the settings by design.
-    const leavesOthers = command.kind === 'set' && (isLimited || isSwitch)
+    // A preset, a reset or a change of mode moves the settings by design.
+    const leavesOthers = command.kind === 'set' && (isLimited || isSwitch || operation.unit !== '')
     this.commands = this.commands.filter(
       (each) => each.device !== device || (leavesOthers && each.operation.readback !== operation.readback),
     )
-    if (leavesOthers && operation.readback !== null && isSource(device) && !requestOf(command).towardsSafe)
-      this.commands.push(command)
+    const isKept = leavesOthers && operation.readback !== null && (isLimited || isSwitch)
+    if (isKept && isSource(device) && !requestOf(command).towardsSafe) this.commands.push(command)
   }
 
   async drift(broker: Broker, access: Access): Promise<Drift | null> {
