@@ -68,6 +68,7 @@ export const OUTCOMES = {
   confirmed: 'confirmed by the operator',
   failed: 'failed, says the operator',
   skipped: 'skipped',
+  'not-applicable': 'not applicable',
   unattended: 'not confirmed',
   interrupted: 'interrupted',
 }

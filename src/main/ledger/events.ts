@@ -12,6 +12,12 @@ export interface StepResult {
   checked: boolean
 }
 
+/** A finding that an operator set aside at sign-off, and why. */
+export interface SetAside {
+  finding: string
+  reason: string
+}
+
 export interface HashedFile {
   path: string
   sha256: string
@@ -43,7 +49,15 @@ export type LedgerEvent =
   | { type: 'lease'; grant: string; lease: string; command: string | null; devices: string[]; confined: boolean }
   | { type: 'lease-end'; lease: string; exitCode: number | null; products: Product[] }
   | { type: 'saved'; device: string; unit: string; settings: { operation: string; value: number | string }[] }
-  | { type: 'run-start'; run: string; procedure: string; grant: string | null; spendsUse: boolean }
+  | {
+      type: 'run-start'
+      run: string
+      procedure: string
+      grant: string | null
+      spendsUse: boolean
+      /** What a real run sets out to test, so that it counts as unfinished if its end is never written. */
+      tests?: { candidate: string; serial: string | null; steps: string[] }
+    }
   /** The operator let something begin or be sent that the gate would otherwise have refused. */
   | { type: 'confirmation'; operator: string | null; of: string }
   | {
@@ -71,7 +85,7 @@ export type LedgerEvent =
     }
   | { type: 'link'; requirement: string; step: string; linked: boolean }
   | { type: 'reconciliation'; operator: string; found: string; safe: boolean }
-  | { type: 'sign-off'; operator: string; candidate: string; accepted: string[] }
+  | { type: 'sign-off'; operator: string; candidate: string; accepted: string[]; setAside?: SetAside[] }
 
 export type EventOf<T extends LedgerEvent['type']> = Extract<LedgerEvent, { type: T }>
 

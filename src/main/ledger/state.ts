@@ -7,15 +7,19 @@ export class LedgerState {
   readonly grants = new Map<string, GrantRecord>()
   newest: GrantRecord | null = null
   readonly runs: EventOf<'run-end'>[] = []
+  /** The runs that began and have no end, each with how many of `runs` had ended before it. */
+  readonly unfinished = new Map<string, EventOf<'run-start'> & { at: string; after: number }>()
   readonly evidence = new Map<string, EventOf<'evidence'>>()
   /** The last word on each requirement. */
-  readonly requirements = new Map<string, EventOf<'requirement'>>()
+  readonly requirements = new Map<string, EventOf<'requirement'> & { after: number }>()
   /** The keys of the steps that the operator linked to each requirement. */
   readonly links = new Map<string, Set<string>>()
   readonly products = new Map<string, Product>()
   /** Each device's settings from before a run. While they are `owed`, a retry does not save over them. */
   readonly saved = new Map<string, EventOf<'saved'> & { owed: boolean }>()
-  signOff: (EventOf<'sign-off'> & { at: string }) | null = null
+  readonly setAside = new Map<string, { operator: string; reason: string }>()
+  /** `after` is how many of `runs` had ended before it. */
+  signOff: (EventOf<'sign-off'> & { at: string; after: number }) | null = null
 
   /** The paths of the files that have been signed as evidence. */
   signedFiles(): Set<string> {
@@ -45,9 +49,11 @@ export class LedgerState {
         break
       case 'run-start':
         if (record && event.spendsUse) record.used += 1
+        if (event.tests) this.unfinished.set(event.run, { ...event, at, after: this.runs.length })
         break
       case 'run-end':
         this.runs.push(event)
+        this.unfinished.delete(event.run.id)
         if (event.run.verdict !== 'PASS' || event.run.simulated || event.run.procedure === 'shutdown') break
         if (event.run.procedure === 'rollback') this.saved.clear()
         for (const saved of this.saved.values()) saved.owed = false
@@ -56,7 +62,7 @@ export class LedgerState {
         this.evidence.set(event.record, event)
         break
       case 'requirement':
-        this.requirements.set(event.requirement, event)
+        this.requirements.set(event.requirement, { ...event, after: this.runs.length })
         if (event.status !== 'PASS') this.signOff = null
         break
       case 'link': {
@@ -66,7 +72,9 @@ export class LedgerState {
         break
       }
       case 'sign-off':
-        this.signOff = { ...event, at }
+        this.signOff = { ...event, at, after: this.runs.length }
+        for (const { finding, reason } of event.setAside ?? [])
+          this.setAside.set(finding, { operator: event.operator, reason })
         break
       default:
     }

@@ -22,6 +22,7 @@ const BY_OUTCOME = {
   confirmed: 'PASS',
   failed: 'FAIL',
   skipped: 'INCONCLUSIVE',
+  'not-applicable': 'INCONCLUSIVE',
   unattended: 'INCONCLUSIVE',
   interrupted: 'INCONCLUSIVE',
 } as const

@@ -15,6 +15,7 @@
     confirmed: 'Confirmed by the operator.',
     failed: 'Marked as failed by the operator.',
     skipped: 'Skipped.',
+    'not-applicable': 'Not applicable.',
     unattended: 'Nobody was there to confirm it.',
     interrupted: 'Interrupted.',
   }

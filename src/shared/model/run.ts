@@ -19,6 +19,8 @@ export interface Measurement {
   raw: string | null
   origin: 'device' | 'operator' | 'calc' | 'command'
   device: string | null
+  /** The requirement or TEST id that it names, if it bears on that alone and not on its step's. */
+  requirement?: string
   at: string
   /** In a sweep: its place in the attempt's `sweeps`, then the swept values and their positions, outermost first. */
   point: { sweep: number; at: number[]; index: number[] } | null
@@ -38,7 +40,7 @@ export interface Attempt {
   /** Null while it is under way. */
   verdict: Verdict | null
   /** `confirmed`, `failed` and `skipped` are the operator's word; `unattended` means that nobody was there to give it. */
-  outcome: 'ran' | 'confirmed' | 'failed' | 'skipped' | 'unattended' | 'interrupted' | null
+  outcome: 'ran' | 'confirmed' | 'failed' | 'skipped' | 'not-applicable' | 'unattended' | 'interrupted' | null
   /** Why it did not pass, or was skipped. */
   reason: string | null
   notes: string[]
