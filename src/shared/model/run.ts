@@ -10,7 +10,10 @@ export interface Measurement {
   /** In the profile's unit. Null when nothing usable came back: `reason` says why, and `raw` what came. */
   value: number | string | null
   unit: string
+  /** PASS also where it was only recorded, which `judged` tells apart. */
   verdict: Verdict
+  /** Absent in a run of release 0.1.0: ask `isJudged`. */
+  judged?: boolean
   /** Inside its limit, but outside `warn`. */
   marginal: boolean
   limit: Limit | null
@@ -24,6 +27,12 @@ export interface Measurement {
   at: string
   /** In a sweep: its place in the attempt's `sweeps`, then the swept values and their positions, outermost first. */
   point: { sweep: number; at: number[]; index: number[] } | null
+}
+
+/** Whether a reading was held to anything: a limit, an exit code, a line to listen for, or a yes or no. */
+export function isJudged({ judged, limit, origin, name }: Measurement): boolean {
+  // Only a `listen` is judged without a limit. Release 0.1.0 marks it by its name alone.
+  return judged ?? (limit !== null || (origin === 'device' && /^\S+ says /.test(name)))
 }
 
 export interface Sweep {
