@@ -5,29 +5,12 @@ import type { EventOf, StepResult } from '../ledger/events'
 import type { Ledger } from '../ledger/ledger'
 import type { Journalled } from '../procedure/journal'
 import { allSteps, isChecked, stepVerdict, wasPerformed } from '../procedure/run-state'
-import { sha256 } from '../system/files'
-import { appendRecord, type Inline, type Rich, setPhase, setRequirement } from '../workspace/edit'
+import { type Inline, setPhase, setRequirement } from '../workspace/edit'
 import { readStatedRequirements } from '../workspace/summary'
-import { filesOf, hashFiles, runFile, saveRunFiles } from './artifacts'
+import { filesOf, runFile, saveRunFiles } from './artifacts'
+import { recordEvidence } from './record-evidence'
 import { conclude } from './requirements'
-import { describeRun, type Fields, listed } from './run-record'
-
-/** Appends an E record, and signs it and its files into the ledger. One that a kill left unsigned is not written twice. */
-export async function recordEvidence(
-  root: string,
-  ledger: Ledger,
-  { fields, table }: { fields: Fields; table?: { head: string[]; rows: Rich[][] } },
-  files: string[],
-): Promise<string> {
-  const artifacts = await hashFiles(root, files)
-  const { id, file, text } = await appendRecord(root, 'E', fields, {
-    table: table?.rows.length ? table : undefined,
-    once: true,
-  })
-  const lines = text.split('\n').length
-  await ledger.append({ type: 'evidence', record: id, file, lines, sha256: sha256(text), artifacts })
-  return id
-}
+import { describeRun, listed } from './run-record'
 
 export function evidenceLinks(ledger: Ledger, ids: string[]): Inline[] {
   const link = (id: string): Inline => {

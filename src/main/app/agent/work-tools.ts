@@ -1,7 +1,7 @@
 import { BenchError } from '../../../shared/errors'
 import type { ToolName } from '../../../shared/model/agent'
 import type { GateResult } from '../../../shared/model/loop'
-import { recordEvidence } from '../../evidence/write-back'
+import { recordEvidence } from '../../evidence/record-evidence'
 import { conclude } from '../../loop/completion'
 import { type LoopConfig, parseConfig, readLoopFile } from '../../loop/config'
 import { obstaclesOf, pickGap, problemsOf } from '../../loop/gap'

@@ -4,7 +4,7 @@ import { DEFAULT_GRACE_MS, type Lease, type LeaseOutcome, type LeaseTerms } from
 import type { Turn } from '../../bench/turn'
 import { describeLease } from '../../evidence/lease-record'
 import { newRunId } from '../../evidence/run-id'
-import { recordEvidence } from '../../evidence/write-back'
+import { recordEvidence } from '../../evidence/record-evidence'
 import { isTroubled } from '../../gate/safety'
 import { findDevice } from '../../instruments/actions'
 import { pinnedSetup } from '../../instruments/setup'

@@ -1,6 +1,6 @@
 import type { TripView } from '../../../shared/model/bench'
 import { tripRows } from '../../evidence/run-record'
-import { recordEvidence } from '../../evidence/write-back'
+import { recordEvidence } from '../../evidence/record-evidence'
 import type { Grant } from '../../gate/grant'
 import type { Core } from '../core/core'
 

@@ -1,0 +1,22 @@
+import type { Ledger } from '../ledger/ledger'
+import { sha256 } from '../system/files'
+import { appendRecord, type Rich } from '../workspace/edit'
+import { hashFiles } from './artifacts'
+import type { Fields } from './run-record'
+
+/** Appends an E record, and signs it and its files into the ledger. One that a kill left unsigned is not written twice. */
+export async function recordEvidence(
+  root: string,
+  ledger: Ledger,
+  { fields, table }: { fields: Fields; table?: { head: string[]; rows: Rich[][] } },
+  files: string[],
+): Promise<string> {
+  const artifacts = await hashFiles(root, files)
+  const { id, file, text } = await appendRecord(root, 'E', fields, {
+    table: table?.rows.length ? table : undefined,
+    once: true,
+  })
+  const lines = text.split('\n').length
+  await ledger.append({ type: 'evidence', record: id, file, lines, sha256: sha256(text), artifacts })
+  return id
+}
