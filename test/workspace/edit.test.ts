@@ -1,14 +1,8 @@
 import { readdirSync } from 'node:fs'
 import MarkdownIt from 'markdown-it'
 import { describe, expect, test } from 'vitest'
-import {
-  appendRecord,
-  clearInFlight,
-  setInFlight,
-  setPhase,
-  setRequirement,
-  writeResult,
-} from '../../src/main/workspace/edit'
+import { clearInFlight, setInFlight, setPhase, setRequirement, writeResult } from '../../src/main/workspace/edit'
+import { appendRecord } from '../../src/main/workspace/editing/record'
 import { editing } from '../../src/main/workspace/editing/file'
 import { copyOf, folder, NAMES, problems, procedures, put, reading, textAt } from './support'
 import { fc } from '../support/seeded'

@@ -41,7 +41,7 @@ export class Ledger implements Log {
   private timer: NodeJS.Timeout | null = null
 
   private constructor(
-    private readonly site: Site,
+    readonly site: Site,
     private readonly key: SigningKey,
   ) {
     this.file = ledgerFileOf(site)

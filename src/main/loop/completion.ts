@@ -1,5 +1,6 @@
 import type { GateResult } from '../../shared/model/loop'
 import { short } from '../ledger/rows'
+import type { Site } from '../station/station'
 import { sha256 } from '../system/files'
 import {
   appendRecord,
@@ -38,11 +39,12 @@ function reviewRequest({ gate }: ProjectSnapshot): HumanRequest {
   }
 }
 
-async function validate(root: string, { project, gate }: ProjectSnapshot, gates: GateResult[]): Promise<void> {
+async function validate(site: Site, { project, gate }: ProjectSnapshot, gates: GateResult[]): Promise<void> {
+  const { root } = site
   const at = new Date().toISOString()
   const ids = project.requirements.map(({ id }) => id)
   const { id, file } = await appendRecord(
-    root,
+    site,
     'E',
     [
       ['Date', at],
@@ -105,7 +107,7 @@ export async function conclude(
   Object.assign(store.state, { confirmed: snapshot.gate.candidate, terms: termsOf(snapshot, commands) })
   await store.save()
   if (!hardware) {
-    await validate(root, snapshot, gates)
+    await validate(host.site, snapshot, gates)
     return { outcome: 'validated', reason: 'The gates pass, and a second pass confirmed that the work is complete.' }
   }
   if (snapshot.gate.grant?.status === 'live') return setPhase(root, 'HARDWARE_VALIDATION').then(() => null)

@@ -25,7 +25,7 @@ export const {
   writeResult,
 } = inWorker({
   addRuledOut: checkpoint.addRuledOut,
-  appendRecord: record.appendRecord,
+  appendRecord: record.appendNumbered,
   clearInFlight: inFlight.clearInFlight,
   markInputApplied: record.markInputApplied,
   setCheckpoint: checkpoint.setCheckpoint,

@@ -49,7 +49,7 @@ async function sign(core: Core, project: SoundProject, grant: Grant, note?: stri
   if (ledger.failure) throw ledger.failure
   await saveSnapshot(site, project.candidate)
   // The record comes first: if the workspace cannot be written, nothing has been granted.
-  await appendRecord(site.root, 'H', [
+  await appendRecord(site, 'H', [
     ['Timestamp', new Date().toISOString()],
     ['Type', 'approval'],
     ['Source', `${grant.operator}, in Benchgate`],
@@ -142,7 +142,7 @@ export async function recordRevocation(
   grant: Grant,
   { operator, reason }: Params<'gate.revoke'>,
 ): Promise<void> {
-  await appendRecord(site.root, 'H', [
+  await appendRecord(site, 'H', [
     ['Timestamp', new Date().toISOString()],
     ['Type', 'override'],
     ['Source', `${operator ?? 'An operator'}, in Benchgate`],

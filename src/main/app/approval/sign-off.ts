@@ -55,7 +55,7 @@ export function carryForward(core: Core, params: Params<'requirement.carry'>): P
     }
     const { evidence } = last
     const criterion = criterionHash(requirement)
-    const { id: record } = await appendRecord(site.root, 'H', [
+    const { id: record } = await appendRecord(site, 'H', [
       ['Timestamp', new Date().toISOString()],
       ['Type', 'override'],
       ['Source', `${operator}, in Benchgate`],
@@ -104,7 +104,7 @@ export function signOff(core: Core, { candidate, operator, accept }: Params<'pro
     if (damage) throw new BenchError('ledger', damage.message, 'Restore it, then sign off.', damage)
 
     const at = new Date().toISOString()
-    const { id: record } = await appendRecord(site.root, 'H', [
+    const { id: record } = await appendRecord(site, 'H', [
       ['Timestamp', at],
       ['Type', 'approval'],
       ['Source', `${operator}, in Benchgate`],

@@ -29,7 +29,7 @@ export const LOOP_HANDLERS: Handlers<keyof typeof LOOP_CALLS, { core: Core; call
         ['Human input', `"${text}"`],
         ['Interpretation / change', 'The next iteration applies it. It grants nothing.'],
       ]
-      const { id } = await appendRecord(core.site.root, 'H', fields, { pending: true })
+      const { id } = await appendRecord(core.site, 'H', fields, { pending: true })
       await core.loop.setRequest(null)
       await core.refresh()
       return { id }

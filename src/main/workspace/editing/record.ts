@@ -1,4 +1,6 @@
 import { EventEmitter } from 'node:events'
+import { openNumbers, type RecordKind } from '../../station/record-numbers'
+import type { Site } from '../../station/station'
 import { numberOf } from '../ids'
 import { entries, readLastApplied } from '../reading/continuity'
 import { archivedIds, layoutOf, loadRecordDocs } from '../reading/records'
@@ -20,9 +22,9 @@ export interface Appended {
 /** Tells of each record that this process appends. */
 export const appends = new EventEmitter<{ record: [root: string, record: Appended] }>().setMaxListeners(0)
 
-const idOf = (kind: string, number: number): string => kind + String(number).padStart(3, '0')
+export const idOf = (kind: string, number: number): string => kind + String(number).padStart(3, '0')
 
-function markApplied(draft: Draft, id: string, latestBefore: number): Draft {
+export function markApplied(draft: Draft, id: string, latestBefore: number): Draft {
   const applied = readLastApplied(draft.doc)?.value
   if (numberOf(applied ?? '') < latestBefore) return draft
   const [field] = entries(draft.doc, 'lastApplied')
@@ -49,15 +51,37 @@ export function markInputApplied(root: string, id: string): Promise<void> {
   return editing(root, (edit) => edit(STATE_FILE, (draft) => (isBehind(draft) ? markApplied(draft, id, 0) : draft)))
 }
 
-/**
- * Appends a record under the next free id. An H record counts as applied, unless it is `pending`. With `once`, a
- * record that says exactly the same is taken for this one.
- */
+interface Options {
+  table?: RichTable
+  /** An H record counts as applied, unless it is pending. */
+  pending?: boolean
+  /** A record that says exactly the same is taken for this one. */
+  once?: boolean
+  /** A number that the new one must exceed, though no record here has it. */
+  after?: number
+}
+
+/** Appends a record under an id that the station has never given in this project, whatever git has done since. */
+export async function appendNumbered(
+  site: Site,
+  kind: RecordKind,
+  fields: [label: string, value: Rich][],
+  options: Options = {},
+): Promise<Appended> {
+  const { given, keep } = await openNumbers(site)
+  const after = Math.max(given[kind], options.after ?? 0)
+  const record = await appendRecord(site.root, kind, fields, { ...options, after })
+  // The record is written, and must not be written again for a full disk. The Markdown and the ledger hold its id too.
+  await keep({ [kind]: numberOf(record.id) }).catch(() => {})
+  return record
+}
+
+/** Appends a record under the next id that is free in the workspace. */
 export function appendRecord(
   root: string,
-  kind: 'E' | 'D' | 'H',
+  kind: RecordKind,
   fields: [label: string, value: Rich][],
-  { table, pending = false, once = false }: { table?: RichTable; pending?: boolean; once?: boolean } = {},
+  { table, pending = false, once = false, after = 0 }: Options = {},
 ): Promise<Appended> {
   const { file, title } = kind === 'H' ? INPUTS : RECORDS
   return editing(root, async (edit) => {
@@ -67,7 +91,7 @@ export function appendRecord(
       const docs = await loadRecordDocs(root, [])
       const taken = docs.flatMap((doc) => [...layoutOf(doc).entries.flatMap(({ ids }) => ids), ...archivedIds(doc)])
       latest = taken.reduce((most, id) => (id.startsWith(kind) ? Math.max(most, numberOf(id)) : most), 0)
-      const id = idOf(kind, latest + 1)
+      const id = idOf(kind, Math.max(latest, after) + 1)
       const lines = fields.map(([label, value]) =>
         `${paragraph(draft.file, label)}: ${inline(draft.file, value)}`.trim(),
       )
