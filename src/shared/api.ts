@@ -24,6 +24,7 @@ import { SETUP_CALLS, type SetupResults } from './model/setup'
 import { tableOptions, type TableReading } from './model/table'
 import type { Trends } from './model/trend'
 import type { WorkspaceListing, WorkspaceRecord } from './model/workspace'
+import { PHOTO_TYPES } from './photo'
 
 export const MAX_PHOTO_BYTES = 20 * 2 ** 20
 /** The largest message that a host accepts: a few photos in base64. */
@@ -49,9 +50,10 @@ const kind = z.enum(PROCEDURE_KINDS)
 const confirmUnsafe = z.boolean().optional()
 
 const photo = z.strictObject({
-  type: z.enum(['image/png', 'image/jpeg', 'image/webp']),
+  type: z.enum(PHOTO_TYPES),
   base64: z.base64().max(Math.ceil(MAX_PHOTO_BYTES / 3) * 4, 'a photo may be at most 20 MB'),
 })
+export type Photo = z.infer<typeof photo>
 const remarks = { note: words.optional(), photos: z.array(photo).max(4).optional() }
 
 /** A long file travels in parts, as `call` sends it. `earlier` is what `workspace.upload` gave for the part before. */
@@ -60,11 +62,14 @@ export type Upload = z.infer<typeof upload>
 
 const table = upload.extend({ name, options: tableOptions.optional() })
 
+/** What was typed for each of a step's ranges, in order, or for its question. An empty one is not taken. */
+const readings = z.array(z.string().max(200)).max(50).optional()
+
 const answer = z.discriminatedUnion('kind', [
-  /** `readings` has what was typed for each of the step's ranges, in order; an empty one is not taken. */
-  z.strictObject({ kind: z.literal('done'), readings: z.array(z.string().max(200)).max(50).optional(), ...remarks }),
-  z.strictObject({ kind: z.literal('failed'), ...remarks }),
+  z.strictObject({ kind: z.literal('done'), readings, ...remarks }),
+  z.strictObject({ kind: z.literal('failed'), readings, ...remarks }),
   z.strictObject({ kind: z.literal('skip'), reason: words, ...remarks }),
+  z.strictObject({ kind: z.literal('not-applicable'), reason: words, ...remarks }),
   z.strictObject({ kind: z.literal('reading'), text: line, ...remarks }),
   z.strictObject({ kind: z.literal('yes-no'), yes: z.boolean(), ...remarks }),
   z.strictObject({ kind: z.literal('retry'), again: z.boolean() }),
@@ -133,6 +138,8 @@ export const WORKSPACE_CALLS = {
     confirmUnsafe,
   }),
   'run.answer': z.strictObject({ prompt: name, answer }),
+  /** Holds the run before its next point or step, or lets it go on. */
+  'run.pause': z.strictObject({ paused: z.boolean() }),
   /** Runs one of the `commands` of the manual step that the prompt is for, under a lease. The prompt comes again after. */
   'run.command': z.strictObject({ prompt: name, command: z.int().nonnegative() }),
   /** Holds devices open for a notebook or a GUI: until `lease.release`, or until the command ends if there is one. */
@@ -245,6 +252,7 @@ export interface Results extends LiveResults, MonitorResults, SetupResults, Loop
   'ledger.verify': Verification
   'run.start': { id: string }
   'run.answer': null
+  'run.pause': null
   'run.command': null
   'lease.open': { id: string }
   'lease.input': null

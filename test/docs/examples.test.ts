@@ -11,7 +11,7 @@ import { defineCommands } from '../../src/main/hosts/cli/commands'
 import { Terminal } from '../../src/main/hosts/cli/terminal'
 import { parseConfig } from '../../src/main/loop/config'
 import { parseGraph } from '../../src/main/loop/patterns/ralphinho/graph'
-import { parseActions } from '../../src/main/procedure/actions'
+import { parseStep } from '../../src/main/procedure/actions'
 import { YamlNode } from '../../src/main/system/yaml'
 import { scratch } from '../support/scratch'
 import { commandsIn, EXAMPLES, FENCES, PAGES, read, tokensOf, wordsOf } from './manual'
@@ -23,6 +23,7 @@ const profileIn = (page: string, protocol: string) =>
 /** The manual's actions are for their page's bench, or else the demo's, with its own example of a stream as `log`. */
 async function benchOf(text = read('resources/demo/bench.yaml').replace('demo-logger', './log.yaml')) {
   const root = scratch({
+    'probe.yaml': profileIn('docs/recipes.md', 'lines'),
     'log.yaml': profileIn('docs/profiles.md', 'stream'),
     'profiles/ps30.yaml': profileIn('docs/profiles.md', 'scpi'),
   })
@@ -36,11 +37,12 @@ const READERS = {
   units: parseGraph,
   actions: async (yaml, place) => {
     const [page] = place.split(':')
-    const own = EXAMPLES.find((each) => each.place.startsWith(page) && /^devices:/m.test(each.text))
-    return parseActions(
-      { blocks: [{ yaml, source }] },
-      { devices: (await benchOf(own?.text)).devices, names: new Map() },
-    )
+    const benches = EXAMPLES.filter((each) => each.place.startsWith(page) && /^devices:/m.test(each.text))
+    const lineOf = (at: string) => Number(at.split(':')[1])
+    const own =
+      (page.endsWith('recipes.md') && benches.findLast((each) => lineOf(each.place) < lineOf(place))) || benches[0]
+    const { devices } = await benchOf(own?.text)
+    return parseStep({ blocks: [{ yaml, source }] }, { devices, names: new Map() }).actions
   },
 }
 

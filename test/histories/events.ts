@@ -39,6 +39,7 @@ const EVENTS: Record<string, [weight: number, fields: object]> = {
   read: [1, { device }],
   lease: [2, { device: oneOf('psu', 'pump', 'oven'), confirms: either() }],
   release: [3, {}],
+  pause: [4, { paused: mostly(true, false) }],
   stop: [6, { diskFull: mostly(false, true) }],
   reconcile: [3, { whole: either() }],
   'edit code': [1, {}],

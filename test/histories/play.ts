@@ -209,6 +209,7 @@ class History {
           ),
       )
     },
+    pause: ({ paused }) => this.process.pause?.set(paused),
     release: () => {
       const { process } = this
       this.track(process, process.bench.stop(CLOSED, 'abort'))
@@ -347,6 +348,7 @@ class History {
 
   /** Whatever has happened, all that was begun must come to an end. */
   async finish() {
+    for (const { pause } of this.processes.values()) pause?.set(false)
     const isBusy = () => [...this.processes.values()].some(({ alive, pending }) => alive && pending > 0)
     await this.clock.advance(120_000, () => !isBusy())
     if (isBusy()) this.rules.fail('Ending', 'Something has not ended after two minutes')

@@ -52,7 +52,13 @@ export interface Layout {
 
 const POWER = ['{ set: psu.voltage, to: 5 V }', '{ set: psu.output, to: on }']
 const RAIL = '{ measure: psu.rail, expect: 5 V ± 2 % }'
+/** Each cycle reads the rail at 5 V, and then sets a multiple of what it read. */
+const cycles = (factor: string) =>
+  `{ repeat: 3, as: cycle, each: [${POWER.join(', ')}, ${RAIL.replace(' }', ', as: rail }')}, { set: psu.voltage, to: { calc: "rail * ${factor}" } }, { wait: 100 ms }] }`
 const TESTS = {
+  computed: [[cycles('0.9')]],
+  // 7.5 V is over a narrowed limit, and 15 V over bench.yaml's.
+  runaway: [[cycles('1.5 * cycle')]],
   rail: [POWER, [RAIL]],
   dead: [['{ set: psu.voltage, to: 5 V }', RAIL]],
   quiet: [[...POWER, '{ wait: 100 ms }', '{ measure: psu.rail, expect: at most 6 V }']],

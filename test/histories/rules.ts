@@ -209,7 +209,7 @@ export class Rules {
 
   /** Refusing everything would keep every other rule. */
   judgeSound(run, { profile, test }) {
-    if (!this.sound || profile === 'single' || !['rail', 'quiet', 'soak', 'channels'].includes(test)) return
+    if (!this.sound || profile === 'single' || !['rail', 'quiet', 'soak', 'channels', 'computed'].includes(test)) return
     this.seen.sound += 1
     if (run.verdict !== 'PASS') this.fail('Sound', `A sound bench gave ${run.verdict}: ${run.ending.detail}`)
   }

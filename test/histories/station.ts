@@ -8,6 +8,8 @@ import { LedgerState } from '../../src/main/ledger/state'
 import { planCourse } from '../../src/main/procedure/course'
 import { draftGrant } from '../../src/main/procedure/draft-grant'
 import { newRun } from '../../src/main/procedure/new-run'
+import { realPace } from '../../src/main/procedure/pace'
+import { Pause } from '../../src/main/procedure/pause'
 import { Prompts } from '../../src/main/procedure/prompts'
 import { advance, runVerdict } from '../../src/main/procedure/run-state'
 import { Runner } from '../../src/main/procedure/runner'
@@ -48,6 +50,7 @@ export class Process {
   /** How many things it has begun that have not ended, and its last run. */
   pending = 0
   run = null
+  pause: Pause = null
   /** Requests wait for each other, as they do in the console. */
   private queue = Promise.resolve()
   private panel = null
@@ -151,10 +154,13 @@ export class Process {
       grant: run.grant,
       spendsUse: start.procedure === 'validation',
     })
+    this.pause = new Pause((pause) => emit({ type: 'pause', pause }))
     const runner = new Runner(run, course, bench, turn, {
       ready: start.procedure === 'shutdown' ? started.catch(() => {}) : started,
       prompts: start.attended ? prompts : null,
       emit,
+      pause: this.pause,
+      pace: realPace(bench.broker.clock),
       checkpoint: async () => {},
       isSimulated: () => false,
       beforeDriving: async () => {},

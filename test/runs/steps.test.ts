@@ -25,12 +25,12 @@ describe(...needs('a run', 'pty'), () => {
     await answer({
       kind: 'done',
       note: 'Clean | bright\n## E999',
-      photos: [{ type: 'image/png', base64: btoa('pixels') }],
+      photos: [{ type: 'image/png', base64: btoa('\x89PNG\r\n\x1a\npixels') }],
     })
     await answer({ kind: 'skip', reason: 'A cold' })
     const { verdict, steps } = await ended()
     expect(verdict).toBe('INCONCLUSIVE')
-    expect(read(steps[0].attempts[0].artifacts[0])).toBe('pixels')
+    expect(read(steps[0].attempts[0].artifacts[0])).toMatch(/PNG[^]*pixels$/)
     expect(read('records/RECORDS.md')).toMatch(/human report[^]*unit under test 0012345[^]*bright[^]*skipped; A cold/)
     expect(read('records/RECORDS.md')).not.toMatch(/^## E999/m)
   })
@@ -118,7 +118,9 @@ describe(...needs('a run', 'pty'), () => {
     expect(artifacts.map((file) => rowsOf(read(file)))).toEqual([
       [
         'a (V),b (V),psu.current (A),d (V),verdict',
-        ...['2,1,0.2,1', '2,2,0.2,0', '2,1,0.2,1', '1,1,0.2,0', '1,2,0.2,-1', '1,1,0.2,0'].map((row) => `${row},PASS`),
+        ...['2,1,0.2,1', '2,2,0.2,0', '2,1,0.2,1', '1,1,0.2,0', '1,2,0.2,-1', '1,1,0.2,0'].map(
+          (row) => `${row},recorded`,
+        ),
       ],
     ])
   })

@@ -34,11 +34,21 @@ export async function endingBench(
   }
 }
 
-/** A bench of simulators, which shares nothing with the real one. The grant stands on it alone. */
-export function rehearsalBench(grant: Grant): { bench: Bench; state: LedgerState } {
+/**
+ * A bench of fresh simulators, which share only their faults with the workspace's own. The grant stands on it alone.
+ * `skip` moves their clock on.
+ */
+export function rehearsalBench(
+  grant: Grant,
+  own: SimulatedBench,
+): { bench: Bench; state: LedgerState; skip(ms: number): void } {
   const log = scratchLog()
   void log.append({ type: 'grant', grant })
   const outputs = new Outputs(NO_STORE, { workspace: '', store: '', pid: 0 }, true, SYSTEM_CLOCK)
-  const wiring = rehearsalWiring(new SimulatedBench())
-  return { state: log.state, bench: new Bench({ log, outputs, wiring, clock: SYSTEM_CLOCK }) }
+  let skippedMs = 0
+  const skip = (ms: number): void => {
+    skippedMs += ms
+  }
+  const wiring = rehearsalWiring(own.twin(() => SYSTEM_CLOCK.nowMs() + skippedMs))
+  return { skip, state: log.state, bench: new Bench({ log, outputs, wiring, clock: SYSTEM_CLOCK }) }
 }

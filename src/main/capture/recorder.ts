@@ -1,7 +1,7 @@
 import { within } from '../../shared/limit'
 import type { Channel } from '../../shared/model/capture'
 import type { Frames, FrameSink } from '../instruments/frames'
-import { addSamples, CELL, COUNT, isUsable, MAX, MEAN, MIN } from './summary'
+import { addSamples, CELL, COUNT, isUsable, MAX, MEAN, MIN, SQUARES } from './summary'
 import type { CaptureWriter } from './writer'
 
 /** What a channel has shown, over every raw sample. */
@@ -13,6 +13,10 @@ export interface Tally {
   min: number
   max: number
   mean: number
+  /** The sum of the squared deviations from the mean. */
+  squares: number
+  /** The oldest usable sample. */
+  first: number | null
   /** Whether any sample lay outside the channel's limit. */
   exceeded: boolean
   /** The newest usable sample, and its time from the start. */
@@ -33,6 +37,7 @@ const toNanoseconds = (seconds: number): number => Math.round(seconds * 1e9) / 1
 export class Recorder implements FrameSink {
   private readonly cells: Float64Array
   private readonly latest: Tally['latest'][]
+  private readonly first: (number | undefined)[] = []
   private readonly exceeded = new Set<Channel>()
   private time = new Float64Array(0)
   private taken = 0
@@ -40,12 +45,16 @@ export class Recorder implements FrameSink {
   private firstS: number | null = null
   private expectedS: number | null = null
 
-  /** `startS` is the time on `performance.now()`, in seconds, that the writer's header gives as its start. */
+  /**
+   * `startS` is the time on `performance.now()`, in seconds, that the writer's header gives as its start.
+   * A `pass` adds to a writer that may hold frames already: it has limits of its own, and begins `fromS` after the start.
+   */
   constructor(
     readonly writer: CaptureWriter,
     private readonly startS: number,
     private readonly events: RecorderEvents = {},
     private readonly maxFrames: number = Infinity,
+    private readonly pass: { channels: Channel[]; fromS: number } = { channels: writer.header.channels, fromS: 0 },
   ) {
     this.cells = new Float64Array(CELL * writer.header.channels.length)
     this.latest = writer.header.channels.map(() => null)
@@ -53,12 +62,12 @@ export class Recorder implements FrameSink {
 
   /** How long nothing has come for, in seconds. */
   get silenceS(): number {
-    return performance.now() / 1000 - this.startS - (this.lastS ?? this.expectedS ?? 0)
+    return performance.now() / 1000 - this.startS - (this.lastS ?? this.expectedS ?? this.pass.fromS)
   }
 
   /** How long the first frame took to come, from when it could have. */
   get leadS(): number {
-    return (this.firstS ?? 0) - (this.expectedS ?? 0)
+    return (this.firstS ?? 0) - (this.expectedS ?? this.pass.fromS)
   }
 
   /** The device has been opened, so frames are due. */
@@ -67,7 +76,7 @@ export class Recorder implements FrameSink {
   }
 
   get tallies(): Tally[] {
-    return this.writer.header.channels.map((channel, index) => {
+    return this.pass.channels.map((channel, index) => {
       const field = (offset: number): number => this.cells[CELL * index + offset] as number
       const [count, latest] = [field(COUNT), this.latest[index] ?? null]
       const exceeded = this.exceeded.has(channel)
@@ -78,6 +87,8 @@ export class Recorder implements FrameSink {
         min: field(MIN),
         max: field(MAX),
         mean: field(MEAN),
+        squares: field(SQUARES),
+        first: this.first[index] ?? null,
         exceeded,
         latest,
       }
@@ -93,11 +104,12 @@ export class Recorder implements FrameSink {
     if (count <= 0) return
     this.writer.append({ count, time: this.timesOf(frames, count), columns: frames.columns })
     this.taken += count
-    for (const [index, channel] of this.writer.header.channels.entries()) {
+    for (const [index, channel] of this.pass.channels.entries()) {
       const values = frames.columns[index] as Float64Array
       const before = this.cells[CELL * index + COUNT]
       addSamples(this.cells, CELL * index, values, 0, count)
       if (this.cells[CELL * index + COUNT] === before) continue
+      this.first[index] ??= values.subarray(0, count).find(isUsable)
       const last = values.subarray(0, count).findLastIndex(isUsable)
       this.latest[index] = { value: values[last] as number, at: this.time[last] as number }
       const extremes = [this.cells[CELL * index + MIN] as number, this.cells[CELL * index + MAX] as number]
@@ -112,7 +124,7 @@ export class Recorder implements FrameSink {
   private timesOf({ time }: Frames, count: number): Float64Array {
     if (this.time.length < count) this.time = new Float64Array(2 * count)
     const { counts, header } = this.writer
-    let last = this.lastS ?? Math.max(0, toNanoseconds((time[0] as number) - this.startS))
+    let last = this.lastS ?? Math.max(toNanoseconds(this.pass.fromS), toNanoseconds((time[0] as number) - this.startS))
     for (let index = 0; index < count; index++) {
       const at = Math.max(last, toNanoseconds((time[index] as number) - this.startS))
       if (at - last > header.gapS) counts.gaps += 1

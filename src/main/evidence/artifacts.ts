@@ -23,6 +23,8 @@ export async function saveArtifact(root: string, run: string, name: string, data
 }
 
 const MAX_UNASKED_CSV_ROWS = 100_000
+/** With more readings in one step than this, run.json is not indented, which would add half to its size. */
+const MAX_INDENTED = 1000
 
 /** Mends a capture that a kill left open, and gives all of it with the files that hold it. */
 async function mendCapture(root: string, source: string): Promise<{ view: SeriesView; files: string[] }> {
@@ -70,7 +72,8 @@ export async function saveRunFiles(root: string, run: Run): Promise<void> {
     }
   }
   run.artifacts = [await saveArtifact(root, run.id, 'readings.csv', readingsCsv(run)), runFile(run.id)]
-  await saveArtifact(root, run.id, 'run.json', `${JSON.stringify({ ...run, status: 'ended' }, null, 1)}\n`)
+  const isLong = allSteps(run).some(({ attempts }) => attempts.some((each) => each.measurements.length > MAX_INDENTED))
+  await saveArtifact(root, run.id, 'run.json', `${JSON.stringify({ ...run, status: 'ended' }, null, isLong ? 0 : 1)}\n`)
 }
 
 export function filesOf(run: Run): string[] {

@@ -1,6 +1,7 @@
 import { stringify } from 'csv-stringify/sync'
 import type { Limit } from '../../shared/limit'
-import type { Attempt, Measurement, Run } from '../../shared/model/run'
+import { type Attempt, isJudged, type Measurement, type Run, wordFor } from '../../shared/model/run'
+import { groupBy } from '../../shared/points'
 import { allSteps, worst } from '../procedure/run-state'
 
 export type Cell = string | number | null
@@ -20,14 +21,19 @@ export const titled = ({ name, unit }: { name: string; unit: string }): string =
 const READING_COLUMNS =
   'time step attempt name value unit min max limit verdict marginal origin point raw serial simulated'.split(' ')
 
-function readingRows(run: Run): Cell[][] {
+const LAST_COLUMNS = ['judged', 'requirement']
+
+/** `more` goes between the two sets of columns, so that each column keeps its place from release to release. */
+function readingRows(run: Run, more: Cell[] = []): Cell[][] {
   return allSteps(run).flatMap(({ attempts }, step) =>
     attempts.flatMap(({ measurements, sweeps }, attempt) =>
-      measurements.map(({ at, name, value, unit, limit, verdict, marginal, origin, point, raw }): Cell[] => {
+      measurements.map((measurement): Cell[] => {
+        const { at, name, value, unit, limit, marginal, origin, point, raw, requirement = null } = measurement
         const axes = point && sweeps[point.sweep]?.axes.map((axis, depth) => `${axis.name}=${point.at[depth]}`)
-        const judged = [...bounds(limit), limit?.text ?? null, verdict, String(marginal), origin]
+        const judged = [...bounds(limit), limit?.text ?? null, wordFor(measurement), String(marginal), origin]
         const context = [axes?.join(' ') ?? null, raw, run.serial, String(run.simulated)]
-        return [at, step + 1, attempt + 1, name, value, unit, ...judged, ...context]
+        const last = [String(isJudged(measurement)), requirement]
+        return [at, step + 1, attempt + 1, name, value, unit, ...judged, ...context, ...more, ...last]
       }),
     ),
   )
@@ -35,23 +41,28 @@ function readingRows(run: Run): Cell[][] {
 
 /** Every reading of a run, a row each. */
 export function readingsCsv(run: Run): string {
-  return toCsv([READING_COLUMNS, ...readingRows(run)])
+  return toCsv([[...READING_COLUMNS, ...LAST_COLUMNS], ...readingRows(run)])
 }
 
 export function runsCsv(runs: Run[]): string {
-  const rows = runs.flatMap((run) =>
-    readingRows(run).map((row) => [...row, run.id, run.procedure, run.evidence.join(' '), run.candidate]),
-  )
-  return toCsv([[...READING_COLUMNS, 'run', 'procedure', 'record', 'candidate'], ...rows])
+  const rows = runs.flatMap((run) => readingRows(run, [run.id, run.procedure, run.evidence.join(' '), run.candidate]))
+  return toCsv([[...READING_COLUMNS, 'run', 'procedure', 'record', 'candidate', ...LAST_COLUMNS], ...rows])
 }
 
-/** A table for each innermost sweep: a row a point, with the readings of the sweeps around it repeated. */
+function wordForAll(readings: Measurement[]): string {
+  const verdict = worst(readings.map((reading) => reading.verdict))
+  return verdict === 'PASS' && !readings.some(isJudged) ? 'recorded' : verdict
+}
+
+/** A table for each innermost loop that reads anything: a row a point, with the readings of the loops around it repeated. */
 export function sweepCsvs({ sweeps, measurements }: Attempt): string[] {
-  const points = new Map<string, Measurement[]>()
-  for (const measurement of measurements) {
-    const key = `${measurement.point?.sweep}:${measurement.point?.index.join()}`
-    if (measurement.point) points.set(key, [...(points.get(key) ?? []), measurement])
-  }
+  const points = groupBy(
+    measurements.filter(({ point }) => point),
+    ({ point }) => `${point?.sweep}:${point?.index.join()}`,
+  )
+  const reading = new Set(measurements.map(({ point }) => point?.sweep))
+  const readsInside = (sweep: number): boolean =>
+    sweeps.some(({ parent }, inner) => parent === sweep && (reading.has(inner) || readsInside(inner)))
   const inherited = (sweep: number | null, index: number[]): Measurement[] =>
     sweep === null
       ? []
@@ -61,7 +72,7 @@ export function sweepCsvs({ sweeps, measurements }: Attempt): string[] {
         ]
 
   return sweeps.flatMap(({ axes }, sweep) => {
-    if (sweeps.some(({ parent }) => parent === sweep)) return []
+    if (readsInside(sweep)) return []
     const rows = [...points.values()].flatMap(([first]) => {
       if (first?.point?.sweep !== sweep) return []
       const taken = inherited(sweep, first.point.index)
@@ -71,7 +82,7 @@ export function sweepCsvs({ sweeps, measurements }: Attempt): string[] {
         for (let count = 2; cells.has(column); count++) column = `${titled(measurement)} ${count}`
         cells.set(column, measurement.value)
       }
-      return [{ at: first.point.at, cells, verdict: worst(taken.map(({ verdict }) => verdict)) }]
+      return [{ at: first.point.at, cells, verdict: wordForAll(taken) }]
     })
     const columns = [...new Set(rows.flatMap(({ cells }) => [...cells.keys()]))]
     const body = rows.map(({ at, cells, verdict }) => [

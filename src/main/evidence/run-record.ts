@@ -1,12 +1,24 @@
 import path from 'node:path'
 import type { TripView } from '../../shared/model/bench'
-import type { Attempt, Measurement, Run } from '../../shared/model/run'
+import {
+  type Attempt,
+  judgedNothing,
+  NOTHING_JUDGED,
+  type Run,
+  type Word,
+  wordFor,
+  wordForAttempt,
+} from '../../shared/model/run'
+import { countOf, groupBy, limitTextOf, quantityOf } from '../../shared/points'
+import { idsIn, isRequirement, isTest } from '../workspace/ids'
+import { listSome } from '../../shared/words'
 import { short } from '../ledger/rows'
-import { allSteps, stepVerdict } from '../procedure/run-state'
+import { allSteps, wordForStep } from '../procedure/run-state'
 import type { Inline, Rich } from '../workspace/edit'
 import { filesOf } from './artifacts'
 
 const MAX_TITLE_CHARS = 60
+const MAX_TITLE_IDS = 6
 
 export type Fields = [label: string, value: Rich][]
 
@@ -36,29 +48,41 @@ function titleOf(prose: string): string {
     .replace(/```[\s\S]*?(```|$)|[*`]/g, '')
     .replace(/\s+/g, ' ')
     .trim()
-  return words.length > MAX_TITLE_CHARS ? `${words.slice(0, MAX_TITLE_CHARS)}…` : words
+  if (words.length <= MAX_TITLE_CHARS) return words
+  // Half an id would read as another one, so the cut falls between words, and the ids behind it follow.
+  const cut = [...words].slice(0, MAX_TITLE_CHARS + 1).join('')
+  const kept = cut.replace(/\s*[!-~]*$/, '').replace(/ \([^)]*$/, '')
+  const ids = idsIn(words.slice(kept.length), (id) => isRequirement(id) || isTest(id))
+  return `${kept}…${ids.length ? ` (${listSome(ids, MAX_TITLE_IDS)})` : ''}`
 }
 
-/** A reading on its own is a row. A sweep's readings of one name share a row, as their span. */
+/** A reading on its own is a row. A loop's readings of one name share a row, as their span. */
 export function readingRows({ measurements }: Attempt): string[][] {
-  const groups = new Map<unknown, Measurement[]>()
-  for (const measurement of measurements) {
-    const { point, name, limit } = measurement
-    const key = point ? `${point.sweep} ${name} ${limit?.text}` : measurement
-    const group = groups.get(key) ?? []
-    groups.set(key, group)
-    group.push(measurement)
-  }
+  let alone = 0
+  const groups = groupBy(measurements, (each) => (each.point ? quantityOf(each) : `alone ${alone++}`))
   return [...groups.values()].flatMap((group) => {
     const bad = group.find(({ verdict }) => verdict === 'FAIL') ?? group.find(({ verdict }) => verdict !== 'PASS')
     const shown = bad ?? group.find(({ marginal }) => marginal) ?? group[0]
     if (!shown) return []
+    const { name, unit, point, spread, origin, limit, limitFormula, requirement, marginal } = shown
     const numbers = group.flatMap(({ value }) => (typeof value === 'number' ? [value] : [])).sort((a, b) => a - b)
-    const value = shown.point && numbers.length > 1 ? `${numbers[0]} to ${numbers.at(-1)}` : shown.value
-    const reading = value === null ? 'no value' : `${value} ${shown.unit}`.trim()
-    const remark = shown.point ? ` (${group.length} points)` : shown.origin === 'operator' ? ' (human-reported)' : ''
+    const value = point && numbers.length > 1 ? `${numbers[0]} to ${numbers.at(-1)}` : shown.value
+    const reading = value === null ? 'no value' : `${value} ${unit}`.trim()
+    const { failed, missing } = countOf(group)
+    const short = failed ? `${failed} failed` : `${missing} inconclusive`
+    const remark = point
+      ? `${group.length} points${bad && point.label ? `; ${short}, first at ${point.label}` : ''}`
+      : spread
+        ? `mean of ${spread.count}, standard deviation ${spread.stdev}`
+        : origin === 'operator' && 'human-reported'
+    const worked = limitFormula && limit && !point ? ` (${limit.text})` : ''
     return [
-      [shown.name, reading + remark, shown.limit?.text ?? '', shown.verdict + (shown.marginal ? ', marginal' : '')],
+      [
+        requirement ? `${name} (${requirement})` : name,
+        remark ? `${reading} (${remark})` : reading,
+        limitTextOf(shown) + worked,
+        wordFor(shown) + (marginal ? ', marginal' : ''),
+      ],
     ]
   })
 }
@@ -86,9 +110,9 @@ function tableOf(run: Run): { head: string[]; rows: string[][] } {
     attempts.flatMap((attempt, number) => {
       const place = index < run.steps.length ? `${index + 1}` : `Shutdown ${index - run.steps.length + 1}`
       const label = attempts.length > 1 ? `${place}, attempt ${number + 1}` : place
-      const { outcome, reason, notes, verdict } = attempt
+      const { outcome, reason, notes } = attempt
       const said = [OUTCOMES[outcome ?? 'interrupted'], outcome === 'ran' ? null : reason, ...notes].filter(Boolean)
-      const own = [label, titleOf(step.prose), said.join('; '), '', verdict ?? 'INCONCLUSIVE']
+      const own = [label, titleOf(step.prose), said.join('; '), '', wordForAttempt(attempt)]
       const ran = attempt.leases.map(({ command, confined }) => [
         label,
         command,
@@ -122,6 +146,7 @@ function limitationsOf(run: Run): string {
   const leases = allSteps(run).flatMap(({ attempts }) => attempts.flatMap((attempt) => attempt.leases))
   const remarks = [
     run.simulated && 'No hardware was involved, so this establishes no requirement.',
+    judgedNothing(run) && NOTHING_JUDGED,
     leases.length > 0 && leaseCaveat(leases.every(({ confined }) => confined)),
     Boolean(run.startedDespite?.length) && `The operator confirmed the start while ${run.startedDespite?.join(', ')}.`,
     unreached > 0 && `Steps not reached: ${unreached}.`,
@@ -136,7 +161,13 @@ function limitationsOf(run: Run): string {
 /** The E record of a run. */
 export function describeRun(run: Run): { fields: Fields; table: { head: string[]; rows: string[][] } } {
   const requirements = [...new Set(allSteps(run).flatMap((step) => (step.attempts.length ? step.requirements : [])))]
-  const passed = run.steps.filter((step) => stepVerdict(step) === 'PASS').length
+  const having = (word: Word): number => run.steps.filter((step) => wordForStep(step) === word).length
+  const [recorded, optional] = [having('recorded'), having('not applicable')]
+  const counts = [
+    `${having('PASS')} of ${run.steps.length} steps passed`,
+    recorded > 0 && `${recorded} only recorded readings`,
+    optional > 0 && `${optional} did not apply`,
+  ]
   const configuration = [
     `candidate ${run.candidate}`,
     `grant ${run.grant ?? 'none'}`,
@@ -158,7 +189,7 @@ export function describeRun(run: Run): { fields: Fields; table: { head: string[]
     ['Configuration', configuration.filter(Boolean).join('; ')],
     [
       'Result',
-      `${run.verdict}${run.simulated ? ' in simulation' : ''}. ${passed} of ${run.steps.length} steps passed.${ending} Bench: ${run.bench}.`,
+      `${run.verdict}${run.simulated ? ' in simulation' : ''}. ${counts.filter(Boolean).join(', ')}.${ending} Bench: ${run.bench}.`,
     ],
     ['Artifacts / references', fileLinks(filesOf(run))],
     ['Limitations', limitationsOf(run)],

@@ -1,6 +1,6 @@
 // Does this reading pass?
 import { judge, type Limit } from '../../shared/limit'
-import type { Measurement } from '../../shared/model/run'
+import { type Measurement, wordFor } from '../../shared/model/run'
 import type { Quantity } from '../../shared/quantity'
 
 const MAX_RAW_CHARS = 500
@@ -12,6 +12,8 @@ export interface Subject {
   check: { limit: Limit | null; warn: Limit | null }
   device?: string
   raw?: string | null
+  /** Says that it is judged although it has no limit, as a line that is listened for is. */
+  judged?: boolean
 }
 
 /** Judges a reading, or records why there is none. */
@@ -23,7 +25,19 @@ export function toMeasurement(
   const { name, unit, origin, check, device = null, raw } = subject
   const { limit, warn } = check
   const at = new Date(atMs).toISOString()
-  const common = { name, unit, limit, warn, origin, device, raw: raw?.slice(0, MAX_RAW_CHARS) ?? null, at, point: null }
+  const judged = subject.judged === true || limit !== null
+  const common = {
+    name,
+    unit,
+    judged,
+    limit,
+    warn,
+    origin,
+    device,
+    raw: raw?.slice(0, MAX_RAW_CHARS) ?? null,
+    at,
+    point: null,
+  }
   if (typeof reading === 'object' && 'missing' in reading) {
     return { ...common, value: null, verdict: 'INCONCLUSIVE', marginal: false, reason: reading.missing }
   }
@@ -49,7 +63,8 @@ export function underDrift(measurement: Measurement, drift: Drift | null): Measu
   return { ...measurement, verdict: 'INCONCLUSIVE', marginal: false, reason: drift.message }
 }
 
-export function describeMeasurement({ name, value, unit, verdict, reason }: Measurement): string {
+export function describeMeasurement(measurement: Measurement): string {
+  const { name, value, unit, reason, point } = measurement
   const reading = value === null ? 'no value' : `${value} ${unit}`.trim()
-  return `${name}: ${reading}, ${verdict}.${reason ? ` ${reason}` : ''}`
+  return `${name}${point?.label ? ` at ${point.label}` : ''}: ${reading}, ${wordFor(measurement)}.${reason ? ` ${reason}` : ''}`
 }

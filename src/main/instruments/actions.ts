@@ -4,7 +4,7 @@ import { type Limit, parseBand, parseLimit } from '../../shared/limit'
 import { parseDurationMs } from '../../shared/quantity'
 import { MAX_DELAY_MS } from '../system/time'
 import type { YamlNode } from '../system/yaml'
-import type { Check, Device, DeviceAction, Target } from './model'
+import type { Check, Device, DeviceAction, Measure, Target } from './model'
 import { describeValue, nameOf, parseValue } from './wire'
 
 export const DEVICE_VERBS = ['set', 'do', 'wait', 'measure'] as const
@@ -18,7 +18,7 @@ export const checkKeys = {
   on_fail: z.enum(['continue', 'stop']).optional(),
 }
 
-const checkSchema = z.object(checkKeys)
+const checkSchema = z.object({ as: checkKeys.as, on_fail: checkKeys.on_fail })
 
 /** The devices that an action may name. In a device's own list, `self` need not be named. */
 export interface Scope {
@@ -65,12 +65,13 @@ export function parseTimeMs(written: string): number {
   return ms
 }
 
-/** With a unit, the limits must be bands, and are given in that unit. */
+/** With a unit, the limits must be bands, and are given in that unit. One that is computed is left null. */
 export function parseCheck(node: YamlNode, unit: string, numeric: boolean = unit !== ''): Check {
   const keys = node.as(checkSchema)
   const limitAt = (key: 'expect' | 'warn'): Limit | null => {
-    const written = keys[key]
-    return written ? node.get(key).read(() => (numeric ? parseBand(written, unit) : parseLimit(written))) : null
+    const written = node.get(key).value
+    if (typeof written !== 'string') return null
+    return node.get(key).read(() => (numeric ? parseBand(written, unit) : parseLimit(written)))
   }
   return {
     limit: limitAt('expect'),
@@ -81,15 +82,22 @@ export function parseCheck(node: YamlNode, unit: string, numeric: boolean = unit
 }
 
 const SCHEMAS = {
-  wait: z.strictObject({ wait: text }),
-  set: z.strictObject({ set: text, to: text }),
-  do: z.strictObject({ do: text }),
-  measure: z.strictObject({ measure: text, within: text.optional(), ...checkKeys }),
+  wait: z.object({ wait: text }),
+  set: z.object({ set: text, to: text }),
+  do: z.object({ do: text }),
+  measure: z.object({ measure: text, within: text.optional() }),
 }
 
-export function parseDeviceAction(node: YamlNode, verb: (typeof DEVICE_VERBS)[number], scope: Scope): DeviceAction {
+/** `more` are the keys that it may have besides its own, which the caller reads. */
+export function parseDeviceAction(
+  node: YamlNode,
+  verb: (typeof DEVICE_VERBS)[number],
+  scope: Scope,
+  more: z.ZodRawShape = verb === 'measure' ? checkKeys : {},
+): DeviceAction {
   const { source } = node
   return node.read((): DeviceAction => {
+    node.as(z.strictObject({ ...SCHEMAS[verb].shape, ...more }))
     switch (verb) {
       case 'wait':
         return { kind: verb, source, ms: parseTimeMs(node.as(SCHEMAS.wait).wait) }
@@ -120,7 +128,7 @@ export function parseDeviceAction(node: YamlNode, verb: (typeof DEVICE_VERBS)[nu
   })
 }
 
-export function describeAction(action: DeviceAction): string {
+export function describeAction(action: DeviceAction | Measure): string {
   switch (action.kind) {
     case 'wait':
       return `Wait ${action.ms < 1000 ? `${action.ms} ms` : `${action.ms / 1000} s`}`

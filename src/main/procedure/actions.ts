@@ -3,23 +3,29 @@ import type { Source } from '../../shared/errors'
 import type { Step } from '../../shared/model/procedure'
 import { normaliseUnit } from '../../shared/quantity'
 import { checkKeys, DEVICE_VERBS, findSetting, parseCheck, parseDeviceAction, verbOf } from '../instruments/actions'
-import type { Check, Device, DeviceAction, Target } from '../instruments/model'
+import { whole } from '../instruments/connection'
+import type { Device, DeviceAction, Measure, Operation, Target } from '../instruments/model'
+import { nameOf } from '../instruments/wire'
 import { YamlNode } from '../system/yaml'
-import { type Formula, parseFormula } from './calc'
+import { type Condition, type Formula, parseCondition, parseFormula } from './calc'
 import { type CaptureAction, parseCapture } from './capture-action'
+import { type Computed, isMapping, parseComputed } from './computed'
+import { actionKeys, type Expectation, expectationKeys, parseExpectation } from './expectation'
 import { type Listen, parseListen, parseRun, type RunAction } from './handing-actions'
-import { MAX_SWEEP_POINTS, sweepValues, tooManyPoints } from './sweep'
+import { declare, type NameScope, type Variable } from './names'
+import { MAX_POINTS, parseRange, rangeKeys, tooManyPoints } from './sweep'
 
-const VERBS = [...DEVICE_VERBS, 'ask', 'calc', 'sweep', 'run', 'listen', 'capture'] as const
-const MAX_SWEEP_DEPTH = 8
+const VERBS = [...DEVICE_VERBS, 'ask', 'calc', 'sweep', 'repeat', 'run', 'listen', 'capture'] as const
+const MAX_DEPTH = 8
+const MAX_SAMPLES = 10_000
 
 export interface Ask {
   kind: 'ask'
   question: string
-  /** What is typed; for a yes-or-no question, `check.limit` is the word that passes. */
+  /** What is typed; for a yes-or-no question, `check.limit` is the word that passes, if only one does. */
   form: 'number' | 'text' | 'yes-no'
   unit: string
-  check: Check
+  check: Expectation
 }
 
 export interface Calc {
@@ -27,101 +33,182 @@ export interface Calc {
   text: string
   formula: Formula
   unit: string
-  check: Check
+  check: Expectation
 }
 
-export interface SweepAction extends Target {
-  kind: 'sweep'
-  values: number[]
+export type MeasureAction = Measure & { check: Expectation; samples?: number }
+
+/** A `set` whose value is not known until it is reached. */
+export interface ComputedSet extends Target {
+  kind: 'computed-set'
+  to: Computed
+}
+
+interface LoopBody {
   as: string | null
+  variable?: Variable
   continueOnFail: boolean
   each: Action[]
 }
 
-export type Action =
-  DeviceAction | ({ source: Source } & (Ask | Calc | SweepAction | RunAction | Listen | CaptureAction))
+export type SweepAction = LoopBody & Target & { kind: 'sweep'; values: (number | string)[]; log: boolean }
+export type Repeat = LoopBody & { kind: 'repeat'; count: number }
+export type Loop = SweepAction | Repeat
 
-export interface BlockScope {
+export type BareAction =
+  | Exclude<DeviceAction, { kind: 'measure' }>
+  | MeasureAction
+  | ComputedSet
+  | Ask
+  | Calc
+  | Loop
+  | RunAction
+  | Listen
+  | CaptureAction
+
+export type Action = BareAction & { source: Source; when?: Condition }
+
+export interface BlockScope extends NameScope {
   devices: Device[]
-  /** The `as` names so far, each with its unit. Parsing adds to it. */
-  names: Map<string, string>
+  /** How many points the loops around have, multiplied out. */
+  points?: number
 }
+
+export const isLoop = <T extends BareAction>(action: T): action is T & Loop =>
+  action.kind === 'sweep' || action.kind === 'repeat'
+export const sizeOf = (loop: Loop): number => (loop.kind === 'sweep' ? loop.values.length : loop.count)
 
 const text = z.string().min(1, 'it must not be empty')
 const unitKey = z.string().default('').transform(normaliseUnit)
-const unitOf = ({ limit }: Check): string => (limit?.kind === 'band' ? limit.unit : '')
+const unitOf = ({ limit }: Expectation): string => (limit?.kind === 'band' ? limit.unit : '')
+const keysOf = ({ values }: Operation): string[] | null => values && [...values.keys()]
+const loopKeys = { each: z.array(z.unknown()), as: checkKeys.as, on_fail: checkKeys.on_fail, ...actionKeys }
 
-function parseAsk(node: YamlNode): Ask {
-  const { ask, unit: given, expect, as } = node.as(z.strictObject({ ask: text, unit: unitKey, ...checkKeys }))
-  const word = /^(?:(yes|true)|no|false)$/i.exec(expect ?? (given || as ? '' : 'yes'))
+function named(check: Expectation, scope: NameScope, unit: string, more?: Parameters<typeof declare>[3]): Expectation {
+  return check.as ? { ...check, variable: declare(scope, check.as, unit, more) } : check
+}
+
+function parseAsk(node: YamlNode, scope: BlockScope): Ask {
+  const { ask, unit: given, expect, as } = node.as(z.strictObject({ ask: text, unit: unitKey, ...expectationKeys }))
+  const written = expect ?? (given || as ? '' : 'yes')
+  const word = typeof written === 'string' && /^(?:(yes or no)|(yes|true)|no|false)$/i.exec(written)
   if (word) {
-    const limit = { kind: 'text' as const, text: word[1] ? 'yes' : 'no' }
-    return { kind: 'ask', question: ask, form: 'yes-no', unit: '', check: { ...parseCheck(node, ''), limit } }
+    const limit = word[1] ? null : { kind: 'text' as const, text: word[2] ? 'yes' : 'no' }
+    const check = named({ ...parseExpectation(node, '', scope), limit }, scope, '', { keys: ['yes', 'no'] })
+    return { kind: 'ask', question: ask, form: 'yes-no', unit: '', check }
   }
   const unit = given || unitOf(parseCheck(node, ''))
-  const check = parseCheck(node, unit)
+  const check = named(parseExpectation(node, unit, scope), scope, unit)
   return { kind: 'ask', question: ask, form: check.limit?.kind === 'text' ? 'text' : 'number', unit, check }
 }
 
-function parseCalc(node: YamlNode, { names }: BlockScope): Calc {
-  const { calc, unit } = node.as(z.strictObject({ calc: text, unit: unitKey, ...checkKeys }))
-  const check = parseCheck(node, unit, true)
+function parseCalc(node: YamlNode, scope: BlockScope): Calc {
+  const { calc, unit } = node.as(z.strictObject({ calc: text, unit: unitKey, ...expectationKeys }))
+  const check = parseExpectation(node, unit, scope, true)
   if (unit === '' && unitOf(check)) throw node.error('This calc has a limit with a unit, but no unit.', 'Add "unit".')
-  return { kind: 'calc', text: calc, formula: parseFormula(calc, unit, names), unit, check }
+  const formula = parseFormula(calc, unit, scope)
+  return { kind: 'calc', text: calc, formula, unit, check: named(check, scope, unit) }
 }
 
-function parseSweep(node: YamlNode, scope: BlockScope, outer: number[]): SweepAction {
-  const any = z.unknown().optional()
-  const range = { from: any, to: any, step: any, values: any }
-  const keys = node.as(
-    z.strictObject({ sweep: text, ...range, each: z.array(any), as: checkKeys.as, on_fail: checkKeys.on_fail }),
-  )
-  const target = findSetting(keys.sweep, scope)
-  const values = sweepValues(node, target.operation)
-  const sizes = [...outer, values.length]
-  if (sizes.reduce((product, size) => product * size) > MAX_SWEEP_POINTS) throw tooManyPoints(node)
-  if (sizes.length > MAX_SWEEP_DEPTH) throw node.error(`Sweeps nest at most ${MAX_SWEEP_DEPTH} deep.`, 'Flatten it.')
-  if (keys.as) scope.names.set(keys.as, target.operation.unit)
+function parseMeasure(node: YamlNode, scope: BlockScope): MeasureAction {
+  const samplesKey = { samples: whole(1, MAX_SAMPLES).default(1) }
+  const action = parseDeviceAction(node, 'measure', scope, { ...expectationKeys, ...samplesKey }) as Measure
+  const { operation } = action
+  const { samples } = node.as(z.object(samplesKey))
+  const check = parseExpectation(node, operation.unit, scope)
+  if (samples > 1 && (operation.values || check.limit?.kind === 'text')) {
+    throw node.error(`${nameOf(action)} is read as a word, which has no mean.`, 'Remove "samples".')
+  }
+  // In a loop, the series is that of the means.
+  const many = samples > 1 && !scope.loops?.length
+  return { ...action, samples, check: named(check, scope, operation.unit, { many, keys: keysOf(operation) }) }
+}
+
+function parseComputedSet(node: YamlNode, scope: BlockScope): ComputedSet {
+  const target = findSetting(node.as(z.strictObject({ set: text, to: z.unknown(), ...actionKeys })).set, scope)
+  if (target.operation.values) {
+    throw node.error(`${nameOf(target)} takes keys, which cannot be computed.`, 'Write a set with "when" for each key.')
+  }
+  return { kind: 'computed-set', ...target, to: parseComputed(node.get('to'), target.operation.unit, scope) }
+}
+
+function parseBody(node: YamlNode, outer: BlockScope, size: number, operation?: Operation): LoopBody {
+  const { as = null, on_fail: onFail } = node.as(z.object(loopKeys))
+  const scope = { ...outer, loops: [...(outer.loops ?? []), {}], points: (outer.points ?? 1) * size }
+  if (scope.points > MAX_POINTS) throw tooManyPoints(node)
+  if (scope.loops.length > MAX_DEPTH) {
+    throw node.error(`Sweeps and repeats nest at most ${MAX_DEPTH} deep.`, 'Flatten it.')
+  }
+  const variable = as ? declare(scope, as, operation?.unit ?? '', { keys: operation && keysOf(operation) }) : undefined
   const each = node
     .get('each')
     .items('"each"')
-    .map((item) => parseAction(item, scope, sizes))
-  return { kind: 'sweep', ...target, values, as: keys.as ?? null, continueOnFail: keys.on_fail === 'continue', each }
+    .map((item) => parseAction(item, scope))
+  return { as, variable, continueOnFail: onFail === 'continue', each }
 }
 
-function parseAction(node: YamlNode, scope: BlockScope, sweeps: number[]): Action {
+function parseSweep(node: YamlNode, scope: BlockScope): SweepAction {
+  const target = findSetting(node.as(z.strictObject({ sweep: text, ...rangeKeys, ...loopKeys })).sweep, scope)
+  const range = parseRange(node, target.operation)
+  return { kind: 'sweep', ...target, ...range, ...parseBody(node, scope, range.values.length, target.operation) }
+}
+
+function parseRepeat(node: YamlNode, scope: BlockScope): Repeat {
+  const { repeat: count } = node.as(z.strictObject({ repeat: whole(1, MAX_POINTS), ...loopKeys }))
+  return { kind: 'repeat', count, ...parseBody(node, scope, count) }
+}
+
+function parseBare(node: YamlNode, scope: BlockScope): BareAction {
   const verb = verbOf(node, VERBS)
-  const { source } = node
-  const action = node.read((): Action => {
-    if (verb === 'ask') return { source, ...parseAsk(node) }
-    if (verb === 'calc') return { source, ...parseCalc(node, scope) }
-    if (verb === 'sweep') return { source, ...parseSweep(node, scope, sweeps) }
-    if (verb === 'run') return { source, ...parseRun(node, scope.devices) }
-    if (verb === 'listen') return { source, ...parseListen(node, scope.devices) }
-    if (verb === 'capture') return { source, ...parseCapture(node, scope.devices) }
-    return parseDeviceAction(node, verb, scope)
-  })
-  if ('check' in action && action.check.as) {
-    scope.names.set(
-      action.check.as,
-      action.kind === 'measure' ? action.operation.unit : 'unit' in action ? action.unit : '',
-    )
+  if (verb === 'ask') return parseAsk(node, scope)
+  if (verb === 'calc') return parseCalc(node, scope)
+  if (verb === 'measure') return parseMeasure(node, scope)
+  if (verb === 'sweep') return parseSweep(node, scope)
+  if (verb === 'repeat') return parseRepeat(node, scope)
+  if (verb === 'run') return parseRun(node, scope.devices)
+  if (verb === 'listen') return parseListen(node, scope.devices)
+  if (verb === 'capture') return parseCapture(node, scope)
+  if (verb === 'set' && isMapping(node.get('to'))) return parseComputedSet(node, scope)
+  return parseDeviceAction(node, verb, scope, actionKeys) as BareAction
+}
+
+function parseWhen(node: YamlNode, scope: NameScope): Condition | undefined {
+  const at = node.get('when')
+  return node.has('when') ? at.read(() => parseCondition(at.as(text), scope)) : undefined
+}
+
+const isWhenAlone = (node: YamlNode): boolean => node.has('when') && Object.keys(node.value ?? {}).length === 1
+
+function parseAction(node: YamlNode, scope: BlockScope): Action {
+  if (isWhenAlone(node)) {
+    throw node.error('A "when" on its own is for a whole step.', 'Make it the first entry, or add it to an action.')
   }
-  return action
+  const when = parseWhen(node, scope)
+  return { ...node.read(() => parseBare(node, scope)), source: node.source, when }
 }
 
-/** The actions of a step's `bench` blocks; null for a manual step. */
-export function parseActions({ blocks }: Step, scope: BlockScope): Action[] | null {
-  if (blocks.length === 0) return null
-  return blocks.flatMap(({ yaml, source }) => {
+/** What a step's `bench` blocks say. With no actions it is a manual step. */
+export function parseStep({ blocks }: Step, scope: BlockScope): { actions: Action[] | null; when?: Condition } {
+  const items = blocks.flatMap(({ yaml, source }) => {
     const block = YamlNode.parse(yaml, source)
-    const items = block.items('A bench block')
-    if (items.length === 0) throw block.error('This bench block is empty.', 'List its actions, or remove it.')
-    return items.map((item) => parseAction(item, scope, []))
+    const entries = block.items('A bench block')
+    if (entries.length === 0) throw block.error('This bench block is empty.', 'List its actions, or remove it.')
+    return entries
   })
+  const when = items[0] && isWhenAlone(items[0]) ? parseWhen(items[0], scope) : undefined
+  const actions = items.slice(when ? 1 : 0).map((item) => parseAction(item, scope))
+  return { actions: actions.length ? actions : null, when }
 }
 
-/** Each action, and those inside its sweeps. */
-export function flatten(actions: Action[]): Action[] {
-  return actions.flatMap((action) => (action.kind === 'sweep' ? [action, ...flatten(action.each)] : [action]))
+/** Each action, and those inside its sweeps and repeats. */
+export function flatten<T extends BareAction>(actions: T[]): (T | Action)[] {
+  return actions.flatMap<T | Action>((action) => (isLoop(action) ? [action, ...flatten(action.each)] : [action]))
+}
+
+/** The names that some actions give. */
+export function variablesIn(actions: BareAction[]): Variable[] {
+  return flatten(actions).flatMap((action) => {
+    if (action.kind === 'capture') return action.channels.flatMap(({ variable }) => variable ?? [])
+    return (isLoop(action) ? action.variable : 'check' in action ? action.check.variable : undefined) ?? []
+  })
 }

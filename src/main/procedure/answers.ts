@@ -1,7 +1,7 @@
 import { BenchError } from '../../shared/errors'
 import { parseBand } from '../../shared/limit'
 import type { Step } from '../../shared/model/procedure'
-import type { Measurement } from '../../shared/model/run'
+import { asksForReading, type Measurement } from '../../shared/model/run'
 import { formatQuantity, parseTyped } from '../../shared/quantity'
 import { DEFAULT_GRACE_MS } from '../bench/lease/lease'
 import type { Access } from '../bench/access'
@@ -13,9 +13,13 @@ import { EXIT_CHECK, type RunAction } from './handing-actions'
 import type { Prompts, Response } from './prompts'
 
 /** What was typed for each of the ranges that a step states. */
-export function typedReadings({ ranges }: Step, given: Response): Measurement[] {
-  return ranges.flatMap((range, index) => {
-    const raw = given.kind === 'done' ? given.readings?.[index]?.trim() : undefined
+export function typedReadings(step: Step, given: Response): Measurement[] {
+  const typed = (given.kind === 'done' || given.kind === 'failed' ? given.readings : null) ?? []
+  if (given.kind === 'done' && asksForReading(step) && !step.ranges.some((_, index) => typed[index]?.trim())) {
+    throw new BenchError('input', 'This step asks for a reading.', 'Type it, or skip the step.')
+  }
+  return step.ranges.flatMap((range, index) => {
+    const raw = typed[index]?.trim()
     const limit = parseBand(range.limit)
     const subject: Subject = {
       name: `Reading (${range.text})`,
@@ -58,8 +62,18 @@ export function questionOf({ question, form, unit, check: { limit, warn } }: Ask
 }
 
 /** Null for an answer that gives no value, such as a skip. */
-export function answerTo({ question, form, unit, check }: Ask, given: Response): Measurement | null {
+export function answerTo(action: Ask, given: Response): Measurement | null {
+  const { question, form, unit, check } = action
   const subject: Subject = { name: check.as ?? question, unit, origin: 'operator', check }
+  if (given.kind === 'failed') {
+    const text = form === 'yes-no' ? undefined : given.readings?.[0]?.trim()
+    if (!text && !check.requirement) return null
+    const typed = text ? answerTo(action, { kind: 'reading', text }) : null
+    const reading = typed ?? toMeasurement(subject, { missing: '' }, Date.now())
+    // The operator's statement overrides a reading that is within its limit.
+    const reason = reading.verdict === 'FAIL' ? reading.reason : 'The operator marked it as failed.'
+    return { ...reading, verdict: 'FAIL', judged: true, marginal: false, reason }
+  }
   if (given.kind === 'yes-no') return toMeasurement(subject, given.yes ? 'yes' : 'no', Date.now())
   if (given.kind !== 'reading') return null
   const reading = form === 'text' ? given.text : parseTyped(given.text, unit)

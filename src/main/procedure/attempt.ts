@@ -1,205 +1,156 @@
-import type { Answer } from '../../shared/api'
-import { BenchError } from '../../shared/errors'
-import type { Step } from '../../shared/model/procedure'
-import type { Attempt, Measurement } from '../../shared/model/run'
-import { tidy } from '../../shared/quantity'
-import { commandText, type LeaseOutcome, type LeaseTerms } from '../bench/lease/lease'
-import { describeAction } from '../instruments/actions'
-import type { Access } from '../bench/access'
-import type { Broker } from '../bench/broker'
+import { setImmediate } from 'node:timers/promises'
+import { describeSettings } from '../../shared/points'
 import { measure, takeReading, verified } from '../bench/measure'
-import { describeMeasurement, type Subject, toMeasurement } from '../gate/reading'
-import type { Check, Command, Device, Measure } from '../instruments/model'
+import { type Subject, toMeasurement } from '../gate/reading'
+import type { Command } from '../instruments/model'
 import { nameOf } from '../instruments/wire'
-import { sleep } from '../system/time'
-import type { Action, Ask, Calc, SweepAction } from './actions'
-import { answerTo, commandOf, questionOf, typedReadings } from './answers'
+import {
+  type Action,
+  type Calc,
+  type ComputedSet,
+  isLoop,
+  type Loop,
+  type MeasureAction,
+  sizeOf,
+  variablesIn,
+} from './actions'
+import { askOperator, confirmStep } from './asking'
+import type { AttemptContext } from './attempt-context'
+import type { Condition } from './calc'
 import type { CaptureAction } from './capture-action'
-import { type CaptureContext, takeCapture } from './capturing'
+import { describeStepAction } from './describe'
+import { hasLimit, withLimits } from './expectation'
+import { type Conclusion, Findings, OUTSIDE_LOOPS, type Place, type Use } from './findings'
 import { judgeExit, listen, SKIPPED, subjectOf } from './handing'
 import type { Listen, RunAction } from './handing-actions'
 import { HeldReadings } from './held-readings'
 import type { PlannedStep } from './plan'
-import type { Prompts, Response } from './prompts'
-import type { RunEvent } from './run-state'
-import type { SetUp } from './set-up'
+import { takeSamples } from './samples'
+import { StepCaptures } from './step-captures'
+import { nearestSetting } from './sweep'
 
-export type Photo = NonNullable<Extract<Answer, { kind: 'done' }>['photos']>[number]
+const POINTS_AT_ONCE = 50
+const NO_VALUE = 'has no value: a reading that it needs is missing, or it divides by zero.'
 
-export interface AttemptContext {
-  broker: Broker
-  access: Access
-  /** Null when nobody is there to answer. */
-  prompts: Prompts | null
-  /** The values of the `as` names so far. */
-  values: Map<string, number>
-  emit(event: RunEvent): void
-  /** Settles when what has been emitted would survive a crash. */
-  checkpoint(): Promise<void>
-  savePhoto(photo: Photo): Promise<string>
-  openCapture: CaptureContext['open']
-  /** Whether the last action was a command to a device. */
-  trail: { afterCommand: boolean }
-  setUp: SetUp
-  /** The commands after which a device may leave the bus. */
-  restarts: ReadonlySet<Action>
-  devices: Device[]
-  isSimulated(device: Device): boolean
-  /** Runs a command under a lease. Null in a rehearsal. */
-  lend: ((access: Access, terms: LeaseTerms) => Promise<LeaseOutcome>) | null
-  /** Is awaited before each thing that may change a device. */
-  beforeDriving(access: Access, device: Device): Promise<void>
-}
-
-export interface Conclusion {
-  outcome: NonNullable<Attempt['outcome']>
-  reason: string | null
-  /** A check failed that the run does not go on after. */
-  halts: boolean
-}
-
-/** Where in its sweeps an action runs. */
-interface Place {
-  point: Measurement['point']
-  axes: { name: string; unit: string }[]
-  points: number
-  lenient: boolean
-}
-
-const UNATTENDED: Conclusion = { outcome: 'unattended', reason: 'Nobody was there to answer.', halts: false }
+const unmet = ({ text }: Condition): string => `The condition "${text}" does not hold.`
 
 /** One try at one step. */
 export class StepAttempt {
-  private readonly sweeps = new Map<SweepAction, number>()
-  /** The first checks that fell short under `on_fail: continue`. */
-  private failure: string | null = null
-  private doubt: string | null = null
-
-  private readonly held: HeldReadings<{ check: Check; place: Place }>
+  /** The place of each loop in the attempt's `sweeps`. */
+  private readonly loops = new Map<Loop, number>()
+  private readonly findings: Findings
+  private readonly captures: StepCaptures
+  private readonly held: HeldReadings<{ use: Use; place: Place }>
+  /** Whether any action was carried out, and the last condition that left one out. */
+  private acted = false
+  private passedOver: Condition | null = null
 
   constructor(private readonly context: AttemptContext) {
+    this.findings = new Findings(context.values, context.emit)
+    this.captures = new StepCaptures(context, this.findings)
     this.held = new HeldReadings(context.broker, context.access)
   }
 
-  async perform({ step, actions }: PlannedStep): Promise<Conclusion> {
-    const place = { point: null, axes: [], points: 1, lenient: false }
-    if (!actions) return this.confirm(step, place)
+  async perform({ step, actions, when }: PlannedStep): Promise<Conclusion> {
+    const { values } = this.context
+    const place = OUTSIDE_LOOPS
+    const applies = when ? this.decide(when, place) : true
+    if (when && applies === false) return { outcome: 'not-applicable', reason: unmet(when), halts: false }
+    if (typeof applies === 'object') return applies
+    if (!actions) return confirmStep(this.context, step, (action) => this.run(action, place))
     const early = (await this.performAll(actions, place)) ?? (await this.verify(place))
-    return early ?? { outcome: 'ran', reason: this.failure ?? this.doubt, halts: false }
+    // The safe lists do not wait for a file to be closed.
+    if (!early?.halts) await this.captures.close()
+    if (early) values.spoil(variablesIn(actions))
+    if (early || this.acted || !this.passedOver) {
+      return early ?? { outcome: 'ran', reason: this.findings.reason, halts: false }
+    }
+    return { outcome: 'not-applicable', reason: unmet(this.passedOver), halts: false }
   }
 
-  private async confirm(step: Step, place: Place): Promise<Conclusion> {
-    const { prompts, broker, access, emit, devices, lend, setUp, trail } = this.context
-    trail.afterCommand = false
-    setUp.handToOperator()
-    if (!prompts) return UNATTENDED
-    const read = (given: Response): Measurement[] | RunAction => {
-      if (given.kind !== 'command') return typedReadings(step, given)
-      if (lend) return commandOf(step, given.command, broker, access, devices)
-      throw new BenchError('refused', 'A rehearsal runs no commands.', 'Mark the step done, or skip it.')
-    }
-    for (;;) {
-      const { answer, value } = await prompts.ask({ kind: 'confirm' }, access.signal, read)
-      if (!Array.isArray(value)) {
-        const halted = await this.run(value, place)
-        if (halted) return halted
+  /** Whether a condition holds. One that cannot be decided ends the run, since what follows may depend on it. */
+  private decide(when: Condition, place: Place): boolean | Conclusion {
+    return when.holds(this.context.values) ?? this.haltAt('Condition', `"${when.text}" ${NO_VALUE}`, place)
+  }
+
+  private haltAt(name: string, missing: string, place: Place): Conclusion {
+    const atMs = this.context.broker.clock.dateMs()
+    return this.findings.takeDoubt({ name, origin: 'calc' }, missing, atMs, { ...place, lenient: false }) as Conclusion
+  }
+
+  /** Gives a conclusion when the step ends before its last action. */
+  private async performAll(actions: Action[], place: Place): Promise<Conclusion | null> {
+    const { emit, estimate, trail, checkpoint } = this.context
+    for (const action of actions) {
+      const unverified = this.held.mayWaitFor(action) ? null : await this.verify(place)
+      if (unverified) return unverified
+      const applies = action.when ? this.decide(action.when, place) : true
+      if (typeof applies === 'object') return applies
+      if (action.when && !applies) {
+        this.passedOver = action.when
+        if (!place.point) emit({ type: 'log', text: `Left out: ${describeStepAction(action)}. ${unmet(action.when)}` })
         continue
       }
-      for (const measurement of value) emit({ type: 'measurement', measurement })
-      const failed = value.find(({ verdict }) => verdict !== 'PASS')
-      const reason = failed ? describeMeasurement(failed) : null
-      return (await this.takeRemarks(answer)) ?? { outcome: 'confirmed', reason, halts: Boolean(failed) }
+      this.acted ||= !isLoop(action) || action.kind === 'sweep'
+      estimate.beginAction(action)
+      if (!place.point && (action.kind === 'wait' || action.kind === 'capture')) this.showProgress()
+      const early = await this.performOne(action, place)
+      if (early) return early
+      trail.afterCommand = action.kind === 'set' || action.kind === 'computed-set' || action.kind === 'do'
+      await checkpoint()
     }
+    return null
+  }
+
+  private async performOne(action: Action, place: Place): Promise<Conclusion | null> {
+    const { access, emit, pace } = this.context
+    access.signal.throwIfAborted()
+    if (isLoop(action)) return this.loop(action, place)
+    if (action.kind === 'ask') return askOperator(this.context, this.findings, action, place)
+    if (action.kind === 'calc') return this.calculate(action, place)
+    if (action.kind === 'computed-set') return this.setComputed(action, place)
+    if (action.kind === 'run') return this.run(action, place)
+
+    const text = describeStepAction(action)
+    emit({ type: 'activity', text })
+    if (action.kind === 'capture') return this.capture(action, place)
+    if (action.kind === 'listen') return this.listen(action, place)
+    if (action.kind === 'measure') return this.measure(action, place)
+    await (action.kind === 'wait' ? pace.wait(action, access.signal) : this.drive(action))
+    if (!place.point) emit({ type: 'log', text })
+    return null
   }
 
   private async run(action: RunAction, place: Place): Promise<Conclusion | null> {
     const { access, emit, lend, beforeDriving, isSimulated } = this.context
     if (!lend) return this.skip(action, place)
     this.context.setUp.forget()
-    emit({ type: 'activity', text: `Run ${commandText(action.command)}` })
+    emit({ type: 'activity', text: describeStepAction(action) })
     // Which devices a command in a step's prose gets, and whether it is run at all, is not known when the run begins.
     if (action.devices.some(isSimulated)) emit({ type: 'simulated' })
     for (const device of action.devices) await beforeDriving(access, device)
     await this.context.checkpoint()
     const measurement = judgeExit(action, await lend(access, action))
     emit({ type: 'activity', text: null })
-    return this.take(measurement, action.check, place)
+    return this.findings.take(measurement, action.check, place)
   }
 
-  private async capture(action: CaptureAction, place: Place): Promise<Conclusion | null> {
-    const { broker, access, emit, checkpoint, openCapture: open, trail } = this.context
-    const lenient = place.lenient || action.continueOnFail
-    const halts: Conclusion[] = []
-    emit({ type: 'activity', text: `Capture ${action.channels.map(({ label }) => label).join(', ')}` })
-    await takeCapture(action, {
-      broker,
-      access,
-      open,
-      lenient,
-      afterCommand: trail.afterCommand,
-      progress: (capture) => {
-        emit({ type: 'capture', capture })
-        // A journal that cannot be written ends the run at the end of this action.
-        checkpoint().catch(() => {})
-      },
-      measured: (measurement) => {
-        const halted = this.take(measurement, { as: null, continueOnFail: lenient }, place)
-        if (halted) halts.push(halted)
-      },
-    })
-    if (halts[0]) return { ...halts[0], reason: this.failure ?? halts[0].reason }
-    return action.channels.some(({ limit }) => limit) ? this.checkSetUp({ ...place, lenient }) : null
+  private async listen(action: Listen, place: Place): Promise<Conclusion | null> {
+    const { broker, access, lend } = this.context
+    return lend
+      ? this.findings.take(await listen(broker, access, action), action.check, place)
+      : this.skip(action, place)
   }
 
   private skip(action: RunAction | Listen, place: Place): Conclusion | null {
-    return this.take(toMeasurement(subjectOf(action), SKIPPED, Date.now()), action.check, { ...place, lenient: true })
+    const measurement = toMeasurement(subjectOf(action), SKIPPED, Date.now())
+    return this.findings.take(measurement, action.check, { ...place, lenient: true })
   }
 
-  /** Keeps an answer's note and photos, and gives the step's conclusion if the answer is one. */
-  private async takeRemarks(answer: Response): Promise<Conclusion | null> {
-    if (answer.kind === 'retry' || answer.kind === 'command') return null
-    const { emit, savePhoto } = this.context
-    if (answer.note) emit({ type: 'note', text: answer.note })
-    for (const photo of answer.photos ?? []) emit({ type: 'artifact', path: await savePhoto(photo) })
-    if (answer.kind === 'skip') return { outcome: 'skipped', reason: answer.reason, halts: false }
-    return answer.kind === 'failed'
-      ? { outcome: 'failed', reason: 'The operator marked it as failed.', halts: true }
-      : null
-  }
-
-  /** Gives a conclusion when the step ends before its last action. */
-  private async performAll(actions: Action[], place: Place): Promise<Conclusion | null> {
-    for (const action of actions) {
-      const early =
-        (this.held.mayWaitFor(action) ? null : await this.verify(place)) ?? (await this.performOne(action, place))
-      if (early) return early
-      this.context.trail.afterCommand = action.kind === 'set' || action.kind === 'do'
-      await this.context.checkpoint()
-    }
-    return null
-  }
-
-  private async performOne(action: Action, place: Place): Promise<Conclusion | null> {
-    const { broker, access, emit } = this.context
-    access.signal.throwIfAborted()
-    if (action.kind === 'sweep') return this.sweep(action, place)
-    if (action.kind === 'ask') return this.ask(action, place)
-    if (action.kind === 'calc') return this.take(this.calculate(action), action.check, place)
-    if (action.kind === 'capture') return this.capture(action, place)
-    if (action.kind === 'run') return this.run(action, place)
-    if (action.kind === 'listen') {
-      emit({ type: 'activity', text: `Listen for ${action.match}` })
-      return this.context.lend
-        ? this.take(await listen(broker, access, action), action.check, place)
-        : this.skip(action, place)
-    }
-
-    const text = describeAction(action)
-    emit({ type: 'activity', text })
-    if (action.kind === 'measure') return this.measure(action, place)
-    await (action.kind === 'wait' ? sleep(action.ms, access.signal, broker.clock) : this.drive(action))
-    if (!place.point) emit({ type: 'log', text })
-    return null
+  private async capture(action: CaptureAction, outer: Place): Promise<Conclusion | null> {
+    const place = { ...outer, lenient: outer.lenient || action.continueOnFail }
+    const halted = await this.captures.take(action, place)
+    return halted ?? (action.channels.some(hasLimit) ? this.checkSetUp(action, place) : null)
   }
 
   private async drive(action: Action & Command): Promise<void> {
@@ -212,85 +163,89 @@ export class StepAttempt {
     setUp.note(action, access)
   }
 
-  private async measure(action: Measure, place: Place): Promise<Conclusion | null> {
-    const { broker, access } = this.context
-    const { check, device, withinMs } = action
-    const reading = withinMs
-      ? { measurement: await measure(broker, access, action), device, receipt: null }
-      : await takeReading(broker, access, action)
+  /** From here on it is a `set` like any other, which the gate judges when it is sent. */
+  private async setComputed(action: Action & ComputedSet, place: Place): Promise<Conclusion | null> {
+    const { source, device, operation, to } = action
+    const result = to.formula(this.context.values)
+    if (Number.isNaN(result)) return this.haltAt(nameOf(action), `Nothing was sent. "${to.text}" ${NO_VALUE}`, place)
+    return this.performOne({ kind: 'set', source, device, operation, value: nearestSetting(operation, result) }, place)
+  }
+
+  private async measure(written: MeasureAction, place: Place): Promise<Conclusion | null> {
+    const { broker, access, values, pace } = this.context
+    const { device, samples = 1 } = written
+    const check = withLimits(written.check, values)
+    const action = { ...written, check, withinMs: pace.patienceMs(written.withinMs) }
+    const sampled = samples > 1 ? await takeSamples(broker, access, action) : null
+    const polled = sampled?.measurement ?? (action.withinMs ? await measure(broker, access, action) : null)
+    const reading = polled ? { measurement: polled, device, receipt: null } : await takeReading(broker, access, action)
+    const use = { ...check, summary: sampled?.summary }
     if (reading.measurement.verdict === 'PASS' || check.continueOnFail || place.lenient) {
-      this.held.addReading(reading, { check, place })
+      this.held.addReading(reading, { use, place })
       return reading.measurement.verdict === 'PASS' ? null : this.verify(place)
     }
     const measurement = await verified(broker, access, reading)
-    for (const [earlier, tag] of await this.held.abandon()) this.take(earlier, tag.check, tag.place)
-    return this.take(measurement, check, place)
+    for (const [earlier, tag] of await this.held.abandon()) this.findings.take(earlier, tag.use, tag.place)
+    return this.findings.take(measurement, use, place)
   }
 
-  /** Takes the readings that have been held back. A sweep has its set-up checked once, at its end. */
+  private calculate({ text, formula, unit, check: written }: Calc, place: Place): Conclusion | null {
+    const { values, broker } = this.context
+    const [value, check] = [formula(values), withLimits(written, values)]
+    const subject: Subject = { name: check.as ?? text, unit, origin: 'calc', check }
+    const reading = Number.isFinite(value) ? { value, unit } : { missing: `It ${NO_VALUE}` }
+    return this.findings.take(toMeasurement(subject, reading, broker.clock.dateMs()), check, place)
+  }
+
+  /** Takes the readings that have been held back. */
   private async verify(place: Place): Promise<Conclusion | null> {
-    const readings = await this.held.verify(place.point ? null : this.context.setUp)
-    return readings.map(([each, tag]) => this.take(each, tag.check, tag.place)).find(Boolean) ?? null
+    const readings = await this.held.verify(place.swept ? null : this.context.setUp)
+    return readings.map(([each, tag]) => this.findings.take(each, tag.use, tag.place)).find(Boolean) ?? null
   }
 
-  /** After many readings, which have been shown already. */
-  private async checkSetUp(place: Place): Promise<Conclusion | null> {
-    const { broker, access, setUp, emit } = this.context
-    const drift = place.point ? null : await setUp.drift(broker, access)
+  /** After the many readings of an action, which have been shown already. */
+  private async checkSetUp(action: Loop | CaptureAction, place: Place): Promise<Conclusion | null> {
+    const { broker, access, setUp, emit, values } = this.context
+    const drift = place.swept ? null : await setUp.drift(broker, access)
     if (drift?.mayBeMeant) emit({ type: 'note', text: drift.message })
     if (!drift || drift.mayBeMeant) return null
-    const subject: Subject = { name: 'Set-up', unit: '', origin: 'device', check: { limit: null, warn: null } }
-    const measurement = toMeasurement(subject, { missing: drift.message }, broker.clock.dateMs())
-    return this.take(measurement, { as: null, continueOnFail: false }, place)
+    values.spoil(variablesIn([action]))
+    return this.findings.takeDoubt({ name: 'Set-up', origin: 'device' }, drift.message, broker.clock.dateMs(), place)
   }
 
-  private take(
-    measurement: Measurement,
-    { as, continueOnFail }: Pick<Check, 'as' | 'continueOnFail'>,
-    { point, lenient }: Place,
-  ): Conclusion | null {
-    const { values, emit } = this.context
-    emit({ type: 'measurement', measurement: { ...measurement, point } })
-    if (as) values.set(as, typeof measurement.value === 'number' ? measurement.value : NaN)
-    if (measurement.verdict === 'PASS') return null
-    const reason = describeMeasurement(measurement)
-    if (measurement.verdict === 'FAIL') this.failure ??= reason
-    else this.doubt ??= reason
-    return continueOnFail || lenient ? null : { outcome: 'ran', reason, halts: true }
-  }
-
-  private calculate({ text, formula, unit, check }: Calc): Measurement {
-    const value = formula(this.context.values)
-    const missing = 'It has no value: a reading that it needs is missing, or it divides by zero.'
-    const subject: Subject = { name: check.as ?? text, unit, origin: 'calc', check }
-    return toMeasurement(subject, Number.isFinite(value) ? { value: tidy(value), unit } : { missing }, Date.now())
-  }
-
-  private async ask(action: Ask, place: Place): Promise<Conclusion | null> {
-    const { prompts, access } = this.context
-    if (!prompts) return UNATTENDED
-    this.context.setUp.handToOperator()
-    const { answer, value } = await prompts.ask(questionOf(action), access.signal, (given) => answerTo(action, given))
-    const halted = value && this.take(value, action.check, place)
-    return (await this.takeRemarks(answer)) ?? halted
-  }
-
-  private async sweep(action: SweepAction & Pick<Action, 'source'>, outer: Place): Promise<Conclusion | null> {
-    const { emit, values } = this.context
-    const axes = [...outer.axes, { name: action.as ?? nameOf(action), unit: action.operation.unit }]
-    const points = outer.points * action.values.length
-    const sweep = this.sweeps.get(action) ?? this.sweeps.size
-    if (!this.sweeps.has(action)) emit({ type: 'sweep', sweep: { axes, points, parent: outer.point?.sweep ?? null } })
-    this.sweeps.set(action, sweep)
-    for (const [index, value] of action.values.entries()) {
-      if (action.as) values.set(action.as, value)
+  private async loop(action: Action & Loop, outer: Place): Promise<Conclusion | null> {
+    const { emit, values, estimate, pause, access } = this.context
+    const isSweep = action.kind === 'sweep'
+    const axis = isSweep
+      ? { name: action.as ?? nameOf(action), unit: action.operation.unit, ...(action.log && { log: true }) }
+      : { name: action.as ?? 'cycle', unit: '' }
+    const [axes, points] = [[...outer.axes, axis], outer.points * sizeOf(action)]
+    const lenient = outer.lenient || action.continueOnFail
+    const sweep = this.loops.get(action) ?? this.loops.size
+    if (!this.loops.has(action)) emit({ type: 'sweep', sweep: { axes, points, parent: outer.point?.sweep ?? null } })
+    this.loops.set(action, sweep)
+    for (let index = 0; index < sizeOf(action); index++) {
+      if (pause) await estimate.without(pause.hold(access.signal))
+      const value = isSweep ? (action.values[index] ?? NaN) : index + 1
       const point = { sweep, at: [...(outer.point?.at ?? []), value], index: [...(outer.point?.index ?? []), index] }
-      const place = { point, axes, points, lenient: outer.lenient || action.continueOnFail }
-      const early =
-        (await this.performAll([{ ...action, kind: 'set', value }, ...action.each], place)) ??
-        (await this.verify(place))
+      const label = describeSettings(axes, point.at)
+      const place = { point, label, axes, points, lenient, swept: outer.swept || isSweep }
+      values.beginPass(axes.length)
+      if (action.variable) values.set(action.variable, value)
+      estimate.beginPass(axes.length, action, index, label)
+      this.showProgress()
+      const setting: Action[] = isSweep ? [{ ...action, kind: 'set', value, when: undefined }] : []
+      const early = (await this.performAll([...setting, ...action.each], place)) ?? (await this.verify(place))
       if (early) return early
+      // A cycle that only calculates would otherwise keep Stop from being heard.
+      if (index % POINTS_AT_ONCE === POINTS_AT_ONCE - 1) await setImmediate()
     }
-    return this.checkSetUp({ ...outer, lenient: outer.lenient || action.continueOnFail })
+    estimate.endLoop(axes.length)
+    this.showProgress()
+    return this.checkSetUp(action, { ...outer, lenient })
+  }
+
+  private showProgress(): void {
+    this.context.emit({ type: 'progress', progress: this.context.estimate.progress })
   }
 }

@@ -1,118 +1,136 @@
+// Formulas and conditions, as they are written in a procedure.
 import jsep from 'jsep'
-import { BenchError } from '../../shared/errors'
-import { convert, tidy } from '../../shared/quantity'
+import { normaliseUnit, type Quantity, tidy } from '../../shared/quantity'
+import type { NameScope, Value, Values } from './names'
+import { ALLOWED, compile, fault, inOneUnit, numberOf, type Term, type TermScope } from './terms'
+import { dimensionOf, factorBetween, isAlike, nameOfDimension } from './units'
 
 const MAX_FORMULA_CHARS = 1000
 
-const OPERATORS = new Map<string, (a: number, b: number) => number>([
-  ['+', (a, b) => a + b],
-  ['-', (a, b) => a - b],
-  ['*', (a, b) => a * b],
-  ['/', (a, b) => a / b],
-  ['**', (a, b) => a ** b],
+jsep.addBinaryOp('or', 1)
+jsep.addBinaryOp('and', 2)
+
+const QUOTED = String.raw`"[^"]*"|'[^']*'`
+const DIGITS = String.raw`(?<![\p{L}\d_.])(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?(?![\d.]|[eE][+-]?\d)`
+/** A percent sign is a unit unless a value follows it, which makes it a remainder. */
+const UNIT = String.raw`(?!(?:and|or)\b)[\p{L}°]+(?![\p{L}\d_(])|%(?=\s*(?:$|[-+*/),<>=!&|]|(?:and|or)\b))`
+const QUANTITY = new RegExp(String.raw`${QUOTED}|(${DIGITS})\s*(${UNIT})`, 'gu')
+
+const COMPARISONS = new Map<string, (a: Value, b: Value) => boolean>([
+  ['<', (a, b) => a < b],
+  ['<=', (a, b) => a <= b],
+  ['>', (a, b) => a > b],
+  ['>=', (a, b) => a >= b],
+  ['==', (a, b) => String(a) === String(b)],
+  ['!=', (a, b) => String(a) !== String(b)],
 ])
-const FUNCTIONS = new Map<string, (...values: number[]) => number>(
-  Object.entries({
-    abs: Math.abs,
-    sqrt: Math.sqrt,
-    min: Math.min,
-    max: Math.max,
-    log10: Math.log10,
-    ln: Math.log,
-    exp: Math.exp,
-  }),
-)
-const ALLOWED = `Use numbers, earlier "as" names, + - * / ** and ${[...FUNCTIONS.keys()].join(', ')}.`
 
 /** Gives NaN where a value that it needs is missing. */
-export type Formula = (values: ReadonlyMap<string, number>) => number
+export type Formula = (values: Values) => number
 
-interface Term {
-  evaluate: Formula
-  /** Known for a name, and for a sum of names. */
-  unit: string | null
-  /** What 1 of it is in unprefixed units. Not known once a number multiplies it, as that may be a conversion. */
-  size: number | null
+export interface Condition {
+  text: string
+  /** Null where a value that it needs is missing. */
+  holds(values: Values): boolean | null
 }
 
-/** Products and quotients of these need no factor. */
-const COHERENT = ['V', 'A', 'W', 'Ω', 's', 'Hz', 'F', 'H']
-
-function sizeOf(unit: string): number | null {
-  if (unit === '%') return 0.01
-  return (unit && COHERENT.map((base) => convert({ value: 1, unit }, base)).find(Boolean)) || null
-}
-
-function sizeAfter(operator: string, left: number | null, right: number | null): number | null {
-  if (operator === '+' || operator === '-') return left ?? right
-  if (left === null || right === null || operator === '**') return null
-  return operator === '*' ? left * right : left / right
-}
-
-function sharedUnit(terms: Term[], verb: string): string | null {
-  const [unit = null, other] = new Set(terms.flatMap((term) => term.unit || []))
-  if (!other) return unit
-  const next = 'Each name holds a number in its own unit: scale one of them first.'
-  throw new BenchError('input', `This ${verb} ${unit} and ${other}.`, next)
-}
-
-function compile(expression: jsep.Expression, units: ReadonlyMap<string, string>): Term {
-  const node = expression as jsep.CoreExpression
-  if (node.type === 'Literal' && typeof node.value === 'number') {
-    const { value } = node
-    return { evaluate: () => value, unit: null, size: null }
+function parse(text: string, names: NameScope): { tree: jsep.Expression; scope: TermScope } {
+  if (text.length > MAX_FORMULA_CHARS) {
+    throw fault(`A formula may be at most ${MAX_FORMULA_CHARS} characters.`, 'Split it in two.')
   }
-  if (node.type === 'Identifier') {
-    const unit = units.get(node.name)
-    if (unit !== undefined) return { evaluate: (values) => values.get(node.name) ?? NaN, unit, size: sizeOf(unit) }
-    throw new BenchError(
-      'input',
-      `No earlier action gives "${node.name}".`,
-      `Add "as: ${node.name}" to the one that does.`,
+  const quantities = new Map<string, Quantity>()
+  const plain = text.replace(QUANTITY, (whole, digits?: string, unit: string = '') => {
+    if (digits === undefined) return whole
+    if (names.names.has(unit) && !dimensionOf(unit))
+      throw fault(`"${whole}" lacks an operator.`, 'Write * to multiply.')
+    // No name can begin with a dollar sign.
+    const standIn = `$${quantities.size}`
+    quantities.set(standIn, { value: Number(digits), unit: normaliseUnit(unit) })
+    return standIn
+  })
+  try {
+    return { tree: jsep(plain), scope: { ...names, quantities } }
+  } catch (error) {
+    throw fault(`"${text}" is not a formula: ${(error as Error).message}.`, ALLOWED)
+  }
+}
+
+/** Throws if the names in a formula contradict the unit that its result is said to be in. */
+function requireUnit(text: string, { dimension, prefixed }: Term, unit: string): void {
+  const wanted = dimensionOf(unit)
+  if (!wanted) return
+  // Volts times amperes times 1000 is a power, whatever the 1000 is for. Volts times 1000 may be the current in a shunt.
+  const isElectrical = ['V', 'A', 'W', 'Ω'].includes(nameOfDimension(wanted))
+  const isProduct = prefixed && prefixed.powers.filter(Boolean).length > 1
+  const found = dimension ?? (isElectrical && isProduct ? prefixed : null)
+  if (found && !isAlike(found, wanted)) {
+    throw fault(
+      `"${text}" comes out as ${nameOfDimension(found)}, not as ${unit}.`,
+      'Correct the unit, or the formula.',
     )
   }
-  if (node.type === 'UnaryExpression' && (node.operator === '-' || node.operator === '+')) {
-    const term = compile(node.argument, units)
-    return node.operator === '-' ? { ...term, evaluate: (values) => -term.evaluate(values) } : term
-  }
-  const operator = node.type === 'BinaryExpression' && OPERATORS.get(node.operator)
-  if (operator) {
-    const [left, right] = [compile(node.left, units), compile(node.right, units)]
-    const isSum = node.operator === '+' || node.operator === '-'
-    return {
-      evaluate: (values) => operator(left.evaluate(values), right.evaluate(values)),
-      unit: isSum ? sharedUnit([left, right], 'adds or subtracts') : null,
-      size: sizeAfter(node.operator, left.size, right.size),
-    }
-  }
-  const apply = node.type === 'CallExpression' && FUNCTIONS.get(String(node.callee.name))
-  if (apply && (node.arguments.length === 1 || (apply.length === 2 && node.arguments.length > 1))) {
-    const terms = node.arguments.map((argument) => compile(argument, units))
-    const keepsUnit = apply === Math.abs || apply === Math.min || apply === Math.max
-    return {
-      evaluate: (values) => apply(...terms.map(({ evaluate }) => evaluate(values))),
-      unit: keepsUnit ? sharedUnit(terms, 'compares') : null,
-      size: keepsUnit ? (terms.find(({ size }) => size)?.size ?? null) : null,
-    }
-  }
-  throw new BenchError('input', 'This formula holds something that is not arithmetic.', ALLOWED)
+  const factor = dimension ? factorBetween(dimension, wanted) : 1
+  if (factor === 1) return
+  const message = `"${text}" does not come out in ${unit}, since each name holds a number in its own unit.`
+  throw fault(message, `Write it as "(${text}) * ${factor}".`)
 }
 
-/** `unit` is what the result is said to be in. `units` has the names given so far, each with its unit. */
-export function parseFormula(text: string, unit: string, units: ReadonlyMap<string, string>): Formula {
-  if (text.length > MAX_FORMULA_CHARS) {
-    throw new BenchError('input', `A formula may be at most ${MAX_FORMULA_CHARS} characters.`, 'Split it in two.')
+/** `unit` is what the result is said to be in. */
+export function parseFormula(text: string, unit: string, names: NameScope): Formula {
+  const { tree, scope } = parse(text, names)
+  const term = compile(tree, scope)
+  requireUnit(text, term, unit)
+  return (values) => tidy(numberOf(term.evaluate(values)))
+}
+
+/** One side of `==` or `!=`, if it is a word: in quotes, or bare where it is one of the other side's keys. */
+function wordIn(side: jsep.Expression, other: jsep.Expression, { names }: TermScope): string | null {
+  const node = side as jsep.CoreExpression
+  const variable = other.type === 'Identifier' ? names.get(String(other.name)) : undefined
+  const quoted = node.type === 'Literal' && typeof node.value === 'string' ? node.value : null
+  const word = quoted ?? (node.type === 'Identifier' && variable?.keys && !names.has(node.name) ? node.name : null)
+  if (!variable || (word === null && !(variable.keys && node.type === 'Literal'))) return null
+  const written = word ?? String(node.raw)
+  // A misspelt word would never be equal, and so would leave a test out unnoticed.
+  if (variable.unit)
+    throw fault(`"${variable.name}" is in ${variable.unit}, and is no word.`, 'Compare it with a number.')
+  if (!variable.keys || variable.keys.includes(written)) return written
+  throw fault(`"${variable.name}" is never ${written}.`, `Compare it with ${variable.keys.join(' or ')}.`)
+}
+
+function compileCondition(expression: jsep.Expression, scope: TermScope): Condition['holds'] {
+  const node = expression as jsep.CoreExpression
+  const operator = node.type === 'BinaryExpression' ? node.operator : ''
+  if (node.type === 'BinaryExpression' && ['and', '&&', 'or', '||'].includes(operator)) {
+    const sides = [compileCondition(node.left, scope), compileCondition(node.right, scope)]
+    const decisive = operator === 'or' || operator === '||'
+    return (values) => {
+      const found = sides.map((side) => side(values))
+      return found.includes(decisive) ? decisive : found.includes(null) ? null : !decisive
+    }
   }
-  let tree: jsep.Expression
-  try {
-    tree = jsep(text)
-  } catch (error) {
-    throw new BenchError('input', `"${text}" is not a formula: ${(error as Error).message}.`, ALLOWED)
+  const compare = COMPARISONS.get(operator)
+  if (node.type !== 'BinaryExpression' || !compare) {
+    throw fault('This is not a condition.', 'Compare two values, as in "vout > 3 V" or "fan == yes".')
   }
-  const { evaluate, size } = compile(tree, units)
-  const wanted = sizeOf(unit)
-  const factor = size && wanted ? tidy(size / wanted) : 1
-  if (factor === 1) return evaluate
-  const message = `"${text}" does not come out in ${unit}, since each name holds a number in its own unit.`
-  throw new BenchError('input', message, `Write it as "(${text}) * ${factor}".`)
+  const isEquality = operator === '==' || operator === '!='
+  const termOf = (side: jsep.Expression, other: jsep.Expression): Term => {
+    const word = isEquality ? wordIn(side, other, scope) : null
+    if (word === null) return compile(side, scope)
+    return { evaluate: () => word, unit: null, dimension: null, prefixed: null, reads: [] }
+  }
+  const { terms } = inOneUnit([termOf(node.left, node.right), termOf(node.right, node.left)], 'compares')
+  return (values) => {
+    const [left = NaN, right = NaN] = terms.map(({ evaluate }) => {
+      const value = evaluate(values)
+      return isEquality && typeof value === 'string' ? value : tidy(numberOf(value))
+    })
+    const isKnown = [left, right].every((value) => typeof value === 'string' || Number.isFinite(value))
+    return isKnown ? compare(left, right) : null
+  }
+}
+
+export function parseCondition(text: string, names: NameScope): Condition {
+  const { tree, scope } = parse(text, names)
+  return { text, holds: compileCondition(tree, scope) }
 }

@@ -2,28 +2,35 @@ import { z } from 'zod'
 import { type Band, parseBand } from '../../shared/limit'
 import type { Channel } from '../../shared/model/capture'
 import { channelsOf, type Source, usualGapS } from '../bench/sources'
-import { checkKeys, findDevice, findTarget, parseTimeMs } from '../instruments/actions'
+import { checkKeys, findDevice, findTarget, parseTimeMs, variable } from '../instruments/actions'
 import { whole } from '../instruments/connection'
 import type { Device, Target } from '../instruments/model'
 import { isReadable, nameOf } from '../instruments/wire'
 import type { YamlNode } from '../system/yaml'
+import { type ComputedLimit, isMapping, parseComputedLimit } from './computed'
+import { actionKeys, type Expectation, requirementKey } from './expectation'
+import { declare, type NameScope } from './names'
+
+/** `label` names its measurement. */
+export type CapturedChannel = Channel &
+  Pick<Expectation, 'computed' | 'variable'> & { label: string; warn: Band | null }
 
 export interface CaptureAction {
   kind: 'capture'
   from: Source
-  /** `label` names its measurement. */
-  channels: (Channel & { label: string; warn: Band | null })[]
+  channels: CapturedChannel[]
   forMs: number | null
   frames: number | null
   gapS: number
   /** Whether a gap keeps it from passing: when `max_gap` is given, or a limit that the gap could hide a breach of. */
   mustBeWhole: boolean
   continueOnFail: boolean
+  requirement?: string
 }
 
 const text = z.string().min(1, 'it must not be empty')
 const byChannel = z.union(
-  [text, z.record(z.string(), text)],
+  [text, z.record(z.string(), z.union([text, z.record(z.string(), z.unknown())]))],
   'it must give a limit for each channel, with a dot for a decimal mark',
 )
 const schema = z.strictObject({
@@ -34,7 +41,10 @@ const schema = z.strictObject({
   max_gap: text.optional(),
   expect: byChannel.optional(),
   warn: byChannel.optional(),
+  as: z.union([variable, z.record(z.string(), variable)], 'it must be a name, or a name for each channel').optional(),
   on_fail: checkKeys.on_fail,
+  requirement: requirementKey,
+  ...actionKeys,
 })
 
 /** A device on its own stands for the operations that have limits, or else for all its readings that have a unit. */
@@ -52,12 +62,16 @@ function targetsOf(name: string, limited: string[], devices: Device[]): Target[]
 
 function sourceOf(
   node: YamlNode,
-  { capture: names, every, expect }: z.infer<typeof schema>,
+  { capture: names, every, expect, as }: z.infer<typeof schema>,
   devices: Device[],
 ): Source {
   if (every) {
     const found = names.flatMap((name) =>
-      targetsOf(name, typeof expect === 'object' ? Object.keys(expect) : [], devices),
+      targetsOf(
+        name,
+        [expect, as].flatMap((each) => (typeof each === 'object' ? Object.keys(each) : [])),
+        devices,
+      ),
     )
     const targets = [...new Map(found.map((target) => [nameOf(target), target])).values()]
     const unfit = targets.find((target) => !isReadable(target.operation))
@@ -76,7 +90,8 @@ function sourceOf(
   )
 }
 
-export function parseCapture(node: YamlNode, devices: Device[]): CaptureAction {
+export function parseCapture(node: YamlNode, scope: NameScope & { devices: Device[] }): CaptureAction {
+  const { devices } = scope
   const keys = node.as(schema)
   if (!keys.for && !keys.frames) throw node.error('This capture would never end.', 'Give it "for" or "frames".')
   const from = sourceOf(node, keys, devices)
@@ -84,28 +99,41 @@ export function parseCapture(node: YamlNode, devices: Device[]): CaptureAction {
   const labels =
     from.kind === 'poll' ? from.targets.map(nameOf) : plain.map(({ name }) => `${from.device.name}.${name}`)
 
-  const limitsAt = (key: 'expect' | 'warn'): Map<number, Band> => {
-    const written = keys[key] ?? {}
+  const indexOf = (name: string): number =>
+    plain.findIndex((channel, at) => channel.name === name || labels[at] === name)
+  /** What a key says of each channel. It need not name the channel if the capture names only one. */
+  const byIndex = (key: 'expect' | 'warn' | 'as'): [number, YamlNode][] => {
+    const at = node.get(key)
+    if (at.value === undefined) return []
+    const isComputed = ['calc', 'min', 'max'].some((name) => at.has(name) && indexOf(name) < 0)
     const only = labels.length === 1 ? labels[0] : keys.capture.length === 1 ? keys.capture[0] : ''
-    const entries = Object.entries(typeof written === 'string' ? { [only ?? '']: written } : written)
-    return new Map(
-      entries.map(([name, limit]) => {
-        const index = plain.findIndex((channel, at) => channel.name === name || labels[at] === name)
-        const at = node.get(key).get(name)
-        if (index < 0)
-          throw at.error(
-            `"${key}" names no channel of this capture.`,
-            `Give a limit for any of ${plain.map((each) => each.name).join(', ')}.`,
-          )
-        const { unit = '' } = plain[index] ?? {}
-        const band = at.read(() => parseBand(limit, unit))
-        if (band.unit !== unit)
-          throw at.error(`${name} has no unit, so it cannot be held to ${limit}.`, 'Give it one in its profile.')
-        return [index, band]
+    const entries: [string, YamlNode][] =
+      isMapping(at) && !isComputed
+        ? Object.keys(at.value ?? {}).map((name) => [name, at.get(name)])
+        : [[only ?? '', at]]
+    return entries.map(([name, entry]) => {
+      if (indexOf(name) >= 0) return [indexOf(name), entry]
+      const next = `Give a ${key === 'as' ? 'name' : 'limit'} for any of ${plain.map((each) => each.name).join(', ')}.`
+      throw entry.error(`"${key}" names no channel of this capture.`, next)
+    })
+  }
+  const limitsAt = (key: 'expect' | 'warn'): Map<number, { band?: Band; computed?: ComputedLimit }> =>
+    new Map<number, { band?: Band; computed?: ComputedLimit }>(
+      byIndex(key).map(([index, at]) => {
+        const { name = '', unit = '' } = plain[index] ?? {}
+        if (isMapping(at)) return [index, { computed: parseComputedLimit(at, unit, scope) }]
+        const band = at.read(() => parseBand(at.as(text), unit))
+        if (band.unit === unit) return [index, { band }]
+        throw at.error(`${name} has no unit, so it cannot be held to ${band.text}.`, 'Give it one in its profile.')
       }),
     )
-  }
   const [limits, warnings] = [limitsAt('expect'), limitsAt('warn')]
+  const variables = new Map(
+    byIndex('as').map(([index, at]) => [
+      index,
+      declare(scope, at.as(variable), plain[index]?.unit ?? '', { many: true }),
+    ]),
+  )
   const gapS = keys.max_gap ? parseTimeMs(keys.max_gap) / 1000 : usualGapS(from)
   if (gapS === 0) throw node.error('A gap of no time at all cannot be kept to.', 'Give a longer max_gap.')
   return {
@@ -113,14 +141,17 @@ export function parseCapture(node: YamlNode, devices: Device[]): CaptureAction {
     from,
     channels: plain.map((channel, index) => ({
       ...channel,
-      label: labels[index] ?? '',
-      limit: limits.get(index) ?? null,
-      warn: warnings.get(index) ?? null,
+      label: variables.get(index)?.name ?? labels[index] ?? '',
+      limit: limits.get(index)?.band ?? null,
+      warn: warnings.get(index)?.band ?? null,
+      computed: { limit: limits.get(index)?.computed ?? null, warn: warnings.get(index)?.computed ?? null },
+      variable: variables.get(index),
     })),
     forMs: keys.for ? parseTimeMs(keys.for) : null,
     frames: keys.frames ?? null,
     gapS,
     mustBeWhole: keys.max_gap !== undefined || limits.size > 0,
     continueOnFail: keys.on_fail === 'continue',
+    requirement: keys.requirement,
   }
 }

@@ -3,7 +3,6 @@ import { type Band, within } from '../../shared/limit'
 import type { CaptureRef } from '../../shared/model/capture'
 import type { Measurement } from '../../shared/model/run'
 import { tidy } from '../../shared/quantity'
-import type { Header } from '../capture/arrow'
 import { Recorder, type Tally } from '../capture/recorder'
 import { devicesIn, drawFrom } from '../bench/sources'
 import type { CaptureWriter } from '../capture/writer'
@@ -11,7 +10,8 @@ import type { Access } from '../bench/access'
 import type { Broker } from '../bench/broker'
 import { toMeasurement } from '../gate/reading'
 import { abortable } from '../system/time'
-import type { CaptureAction } from './capture-action'
+import type { CaptureAction, CapturedChannel } from './capture-action'
+import type { Summary } from './names'
 
 /** A capture of so many frames gives up after this long with none, or after its `max_gap` if that is longer. */
 const PATIENCE_S = 5
@@ -25,17 +25,22 @@ export interface OpenCapture {
   close(): Promise<void>
 }
 
+/** `startS` is when it began, on `performance.now()` and in seconds. */
+export type CaptureFile = OpenCapture & { startS: number; startedAt: string }
+
 export interface CaptureContext {
   broker: Broker
   access: Access
-  open(header: Header): Promise<OpenCapture>
+  file: CaptureFile
+  /** Whether later passes of a loop will add to the file. */
+  staysOpen: boolean
   /** Whether the action before this one was a command, which may have started the stream. */
   afterCommand: boolean
   /** Whether it goes on after a channel has left its limit. */
   lenient: boolean
   progress(capture: CaptureRef): void
   /** Is given each channel's result. One that fails is given at once. */
-  measured(measurement: Measurement): void
+  measured(measurement: Measurement, channel: CapturedChannel): void
 }
 
 /** The extreme that lies nearest to a bound, or furthest beyond it. */
@@ -43,12 +48,7 @@ function worstOf({ min, max }: Tally, band: Band): number {
   return min - (band.min ?? -Infinity) < (band.max ?? Infinity) - max ? min : max
 }
 
-function judgeChannel(
-  tally: Tally,
-  channel: CaptureAction['channels'][number],
-  doubt: string | null,
-  rejected: number,
-): Measurement {
+function judgeChannel(tally: Tally, channel: CapturedChannel, doubt: string | null, rejected: number): Measurement {
   const { label: name, unit, limit, warn } = channel
   const { count, unusable, min, max, mean } = tally
   const shortMean = Number(mean.toPrecision(MEAN_DIGITS))
@@ -65,19 +65,19 @@ function judgeChannel(
     : judged
 }
 
-/** Takes a capture, judging every sample as it comes. It ends at once when it can no longer pass. */
-export async function takeCapture(action: CaptureAction, context: CaptureContext): Promise<void> {
-  const { broker, access, afterCommand, lenient } = context
+/**
+ * Takes a capture, judging every sample as it comes. It ends at once when it can no longer pass.
+ * Gives each channel's samples in summary, or null where some are missing.
+ */
+export async function takeCapture(action: CaptureAction, context: CaptureContext): Promise<(Summary | null)[]> {
+  const { broker, access, afterCommand, lenient, staysOpen } = context
   const { from, channels, forMs, frames, gapS, mustBeWhole } = action
-  const header = {
-    startedAt: new Date().toISOString(),
-    gapS,
-    channels: channels.map(({ name, unit, limit }) => ({ name, unit, limit })),
-  }
-  const startS = performance.now() / 1000
-  const { source, writer, close } = await context.open(header)
+  const { source, writer, close, startS, startedAt } = context.file
+  const earlier = { ...writer.counts }
+  /** This pass's own part of one of the file's counts. */
+  const own = (count: keyof typeof earlier): number => writer.counts[count] - earlier[count]
   const devices = devicesIn(from).map(({ name }) => name)
-  const progress = (): void => context.progress({ source, devices, startedAt: header.startedAt, ...writer.counts })
+  const progress = (): void => context.progress({ source, devices, startedAt, ...writer.counts })
 
   const ended = new AbortController()
   /** How long nothing had come when it ended. What follows, such as verifying the link, is no silence of the device. */
@@ -95,21 +95,22 @@ export async function takeCapture(action: CaptureAction, context: CaptureContext
       const channel = channels[index]
       if (!channel || reported.has(channel.name) || (only && only !== channel.name)) continue
       reported.add(channel.name)
-      context.measured(judgeChannel(tally, channel, doubt, writer.counts.rejected))
+      context.measured(judgeChannel(tally, channel, doubt, own('rejected')), channel)
     }
   }
   const exceeded = ({ name }: { name: string }): void => (lenient ? report(null, name) : cut.abort('cut short'))
-  const recorder = new Recorder(writer, startS, { exceeded, full: end }, frames ?? Infinity)
+  const pass = { channels, fromS: earlier.frames ? performance.now() / 1000 - startS : 0 }
+  const recorder = new Recorder(writer, startS, { exceeded, full: end }, frames ?? Infinity, pass)
 
   let trouble: string | null = null
   let timer: NodeJS.Timeout | undefined
   const watch = setInterval(() => {
+    if (writer.failure) end()
     if (ended.signal.aborted) return
-    const broken = voided !== null || (mustBeWhole && (recorder.silenceS > gapS || writer.counts.gaps > 0))
+    const broken = voided !== null || (mustBeWhole && (recorder.silenceS > gapS || own('gaps') > 0))
     if (broken && !lenient) cut.abort('cut short')
     else if (forMs === null && recorder.silenceS > Math.max(PATIENCE_S, gapS)) end()
   }, WATCH_MS)
-  void writer.failed.then(end)
   try {
     progress()
     // The time counts from when the device is open, or has failed to.
@@ -131,14 +132,14 @@ export async function takeCapture(action: CaptureAction, context: CaptureContext
     end()
     clearInterval(watch)
     clearTimeout(timer)
-    void close()
+    if (!staysOpen) void close()
   }
 
   const failed = !lenient && recorder.tallies.some((tally) => tally.exceeded)
   silenceS = Math.min(silenceS, recorder.silenceS)
   const stale = silenceS > gapS
   if (stale) writer.counts.gaps += 1
-  const { gaps, rejected, frames: taken } = writer.counts
+  const [gaps, rejected, taken] = [own('gaps'), own('rejected'), own('frames')]
   const gapped = gaps > 0 || (forMs !== null && recorder.leadS > gapS)
   const doubt = [
     voided,
@@ -149,8 +150,13 @@ export async function takeCapture(action: CaptureAction, context: CaptureContext
     frames !== null && taken < frames && `Only ${taken} of ${frames} frames came.`,
   ].find((each) => typeof each === 'string')
   // The safe lists do not wait for the file to be closed; a pass does.
-  if (!cut.signal.aborted) await abortable(close(), access.signal)
+  if (!cut.signal.aborted && !staysOpen) await abortable(close(), access.signal)
   progress()
   report(writer.failure?.message ?? doubt ?? null)
   if (writer.failure) throw writer.failure
+  return recorder.tallies.map(({ count, unusable, min, max, mean, squares, first, latest }) =>
+    doubt || gapped || unusable || first === null || !latest
+      ? null
+      : { count, min, max, mean, squares, first, last: latest.value },
+  )
 }

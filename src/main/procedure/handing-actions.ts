@@ -1,8 +1,9 @@
 import { z } from 'zod'
 import { DEFAULT_GRACE_MS, type LeaseTerms } from '../bench/lease/lease'
 import { checkKeys, findDevice, parseTimeMs } from '../instruments/actions'
-import type { Check, Device } from '../instruments/model'
+import type { Device } from '../instruments/model'
 import type { YamlNode } from '../system/yaml'
+import { actionKeys, type Expectation, requirementKey } from './expectation'
 
 const DEFAULT_LISTEN = '10 s'
 const MAX_GRACE_MS = 60_000
@@ -10,7 +11,7 @@ const MAX_GRACE_MS = 60_000
 export interface RunAction extends LeaseTerms {
   kind: 'run'
   command: string | string[]
-  check: Check
+  check: Expectation
 }
 
 export interface Listen {
@@ -19,14 +20,15 @@ export interface Listen {
   /** What the line holds. */
   match: string
   withinMs: number
-  check: Check
+  check: Expectation
 }
 
 const text = z.string().min(1, 'it must not be empty')
 const oneOrMore = z.union([text.transform((one) => [one]), z.array(text)])
+const commonKeys = { ...actionKeys, on_fail: checkKeys.on_fail, requirement: requirementKey }
 const inside = (glob: string): boolean => !/^([\\/]|[a-z]:)/i.test(glob) && !glob.split(/[\\/]/).includes('..')
 
-export const EXIT_CHECK: Check = {
+export const EXIT_CHECK: Expectation = {
   limit: { kind: 'band', min: 0, max: 0, unit: '', text: '0' },
   warn: null,
   as: null,
@@ -42,7 +44,7 @@ export function parseRun(node: YamlNode, devices: Device[]): RunAction {
       grace: text.optional(),
       collect: oneOrMore.refine((globs) => globs.every(inside), 'it must stay inside the workspace').optional(),
       tap: z.stringbool().default(false),
-      on_fail: checkKeys.on_fail,
+      ...commonKeys,
     }),
   )
   const graceMs = keys.grace ? parseTimeMs(keys.grace) : DEFAULT_GRACE_MS
@@ -55,16 +57,22 @@ export function parseRun(node: YamlNode, devices: Device[]): RunAction {
     collect: keys.collect ?? null,
     timeoutMs: keys.timeout ? parseTimeMs(keys.timeout) : null,
     graceMs,
-    check: { ...EXIT_CHECK, continueOnFail: keys.on_fail === 'continue' },
+    check: { ...EXIT_CHECK, continueOnFail: keys.on_fail === 'continue', requirement: keys.requirement },
   }
 }
 
 export function parseListen(node: YamlNode, devices: Device[]): Listen {
   const keys = node.as(
-    z.strictObject({ listen: text, match: text, within: text.default(DEFAULT_LISTEN), on_fail: checkKeys.on_fail }),
+    z.strictObject({ listen: text, match: text, within: text.default(DEFAULT_LISTEN), ...commonKeys }),
   )
   const device = findDevice(keys.listen, devices)
   if (!device.profile) throw node.error(`${device.name} has no profile to listen with.`, 'Give it one in bench.yaml.')
-  const check = { limit: null, warn: null, as: null, continueOnFail: keys.on_fail === 'continue' }
+  const check = {
+    limit: null,
+    warn: null,
+    as: null,
+    continueOnFail: keys.on_fail === 'continue',
+    requirement: keys.requirement,
+  }
   return { kind: 'listen', device, match: keys.match, withinMs: parseTimeMs(keys.within), check }
 }

@@ -23,6 +23,7 @@ export function subjectOf(action: RunAction | Listen): Subject {
         origin: 'device',
         check: action.check,
         device: action.device.name,
+        judged: true,
       }
 }
 

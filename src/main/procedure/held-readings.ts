@@ -5,11 +5,14 @@ import { type Unverified, verified, verifyInHaste } from '../bench/measure'
 import { underDrift, voided } from '../gate/reading'
 import type { Device } from '../instruments/model'
 import type { Receipt } from '../instruments/protocols/protocol'
-import type { Action } from './actions'
+import type { Action, MeasureAction } from './actions'
 import type { SetUp } from './set-up'
 
 /** Readings of one device that follow each other are verified together, and are shown no later than this. */
 const HOLD_MS = 100
+
+const isPlain = ({ withinMs, samples = 1, operation, check: { computed } }: MeasureAction): boolean =>
+  withinMs === 0 && samples === 1 && operation.class !== 'actuate' && !computed?.limit && !computed?.warn
 
 /** The replies of a step that are not yet known to answer their own requests. None is shown or judged until it is. */
 export class HeldReadings<Tag> {
@@ -34,10 +37,9 @@ export class HeldReadings<Tag> {
 
   /** Whether an action may go ahead of the verification. Any other could take the device away, or rely on a reading. */
   mayWaitFor(action: Action): boolean {
+    if (action.when || (action.kind !== 'set' && action.kind !== 'measure')) return false
     // The broker itself verifies the link before it actuates.
-    const isSetting = action.kind === 'set' && this.readings.length === 0
-    if (!isSetting && !(action.kind === 'measure' && action.withinMs === 0 && action.operation.class !== 'actuate'))
-      return false
+    if (action.kind === 'set' ? this.readings.length > 0 : !isPlain(action)) return false
     const isFresh = this.readings.length === 0 || this.broker.clock.nowMs() - this.sinceMs < HOLD_MS
     const last = this.readings.at(-1)?.device ?? action.device
     return (

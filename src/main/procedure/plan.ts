@@ -11,21 +11,28 @@ import type { Grant } from '../gate/grant'
 import { leaseScopeRefusal, type Request, scopeRefusal } from '../gate/send'
 import { unknownSettingRefusal } from '../gate/settings'
 import { bareRequest, nameOf, openRequestOf, requestOf } from '../instruments/wire'
-import { type Action, type BlockScope, flatten, parseActions } from './actions'
+import { type Action, type BlockScope, flatten, isLoop, parseStep, sizeOf } from './actions'
+import type { Condition } from './calc'
+import { hasLimit } from './expectation'
 import type { Listen, RunAction } from './handing-actions'
 
 export interface PlannedStep {
   step: Step
   /** Null for a manual step. */
   actions: Action[] | null
+  /** The step is not applicable unless this holds. */
+  when?: Condition
 }
+
+/** Stands for a set point that is computed. It is no number, so no limit refuses it yet, and it is no safe list's value. */
+const NOT_YET_KNOWN = 'computed'
 
 type Located = Command & { source: Source }
 
 /** Parses every block, so that a fault in the last is found before the first is run. */
 export function planSteps(steps: Step[], devices: Device[]): PlannedStep[] {
   const scope: BlockScope = { devices, names: new Map() }
-  return steps.map((step) => ({ step, actions: parseActions(step, scope) }))
+  return steps.map((step) => ({ step, ...parseStep(step, scope) }))
 }
 
 /** The fault in each step's blocks. */
@@ -33,7 +40,7 @@ export function blockFaults(steps: Step[], devices: Device[]): BenchError[] {
   const scope: BlockScope = { devices, names: new Map() }
   return steps.flatMap((step) => {
     try {
-      parseActions(step, scope)
+      parseStep(step, scope)
       return []
     } catch (error) {
       return [BenchError.from({ source: step.source, ...toFailure(error) })]
@@ -53,10 +60,11 @@ function commandsIn(action: Action): Located[] {
       source,
     }))
   }
+  if (action.kind === 'computed-set') return [{ ...action, kind: 'set', value: NOT_YET_KNOWN }]
   if (action.kind !== 'sweep') return 'operation' in action ? [action] : []
-  const sorted = action.values.toSorted((a, b) => a - b)
+  const sorted = action.values.toSorted((a, b) => Number(a) - Number(b))
   // The very ends may be a safe list's value, which no limit refuses.
-  const ends = new Set([...sorted.slice(0, 2), ...sorted.slice(-2)])
+  const ends = new Set(action.operation.values ? action.values : [...sorted.slice(0, 2), ...sorted.slice(-2)])
   return [...ends].map((value) => ({ ...action, kind: 'set', value }))
 }
 
@@ -72,8 +80,8 @@ export const capturesIn = (steps: PlannedStep[]): boolean => actionsOf(steps).so
 export function unjudgedIds(steps: PlannedStep[]): string[] {
   const judges = (action: Action): boolean =>
     action.kind === 'capture'
-      ? action.channels.some(({ limit }) => limit)
-      : action.kind === 'listen' || ('check' in action && action.check.limit !== null)
+      ? action.channels.some(hasLimit)
+      : action.kind === 'listen' || ('check' in action && hasLimit(action.check))
   return [...new Set(steps.flatMap(({ step }) => step.ids))].filter((id) => {
     const own = steps.filter(({ step }) => step.ids.includes(id))
     const actions = actionsOf(own)
@@ -108,10 +116,11 @@ export function devicesOf(steps: PlannedStep[]): Device[] {
   return [...new Set(named)]
 }
 
-/** The time that the waits and captures alone will take. */
-export function leastDurationMs(actions: Action[]): number {
+/** The time that the waits and captures alone will take. Those under a `when` count only if `optional` says so. */
+export function leastDurationMs(actions: Action[], optional: boolean = false): number {
   const own = (action: Action): number => {
-    if (action.kind === 'sweep') return action.values.length * leastDurationMs(action.each)
+    if (action.when && !optional) return 0
+    if (isLoop(action)) return sizeOf(action) * leastDurationMs(action.each, optional)
     if (action.kind !== 'capture') return action.kind === 'wait' ? action.ms : 0
     const { forMs, frames, from } = action
     return Math.min(
@@ -187,10 +196,10 @@ export function beyondSafeValues(steps: PlannedStep[]): Action[] {
 }
 
 export function towardsSafeIn({ actions }: PlannedStep): Action[] {
-  return (actions ?? []).filter(
-    (action) =>
-      (action.kind === 'set' || action.kind === 'do') && requestOf(action).towardsSafe && !openRequestOf(action.device),
-  )
+  const isSafe = (action: Action): boolean =>
+    (action.kind === 'set' || action.kind === 'do') && requestOf(action).towardsSafe && !openRequestOf(action.device)
+  // The readings that a condition needs are not taken here.
+  return (actions ?? []).filter(isSafe).map((action) => ({ ...action, when: undefined }))
 }
 
 /** The commands after which a device may leave the bus: those whose next use of it is a `listen` or a lease. */

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { Answer } from '../../shared/api'
 import { BenchError } from '../../shared/errors'
 import type { Prompt } from '../../shared/model/run'
+import { photoTypeOf, SIGNATURE_BYTES } from '../../shared/photo'
 import { abortable } from '../system/time'
 
 type Question = Prompt extends infer Each ? (Each extends Prompt ? Omit<Each, 'id'> : never) : never
@@ -10,9 +11,9 @@ type Question = Prompt extends infer Each ? (Each extends Prompt ? Omit<Each, 'i
 export type Response = Answer | { kind: 'command'; command: number }
 
 const ANSWERS: Record<Prompt['kind'], Response['kind'][]> = {
-  confirm: ['done', 'failed', 'skip', 'command'],
-  reading: ['reading', 'failed', 'skip'],
-  'yes-no': ['yes-no', 'failed', 'skip'],
+  confirm: ['done', 'failed', 'skip', 'not-applicable', 'command'],
+  reading: ['reading', 'failed', 'skip', 'not-applicable'],
+  'yes-no': ['yes-no', 'failed', 'skip', 'not-applicable'],
   retry: ['retry'],
 }
 
@@ -48,6 +49,10 @@ export class Prompts {
     }
     if (!ANSWERS[this.open.prompt.kind].includes(answer.kind)) {
       throw new BenchError('input', 'That is not an answer to this question.', 'Answer the question that is shown.')
+    }
+    for (const [index, { type, base64 }] of (('photos' in answer && answer.photos) || []).entries()) {
+      if (photoTypeOf(Buffer.from(base64.slice(0, 2 * SIGNATURE_BYTES), 'base64')) === type) continue
+      throw new BenchError('input', `Photo ${index + 1} is not an image of the type ${type}.`, 'Choose another photo.')
     }
     this.open.take(answer)
     this.open = null

@@ -1,10 +1,25 @@
 import type { CaptureRef } from '../../shared/model/capture'
-import type { Attempt, Ending, Measurement, Prompt, Run, StepRun, Sweep, Verdict } from '../../shared/model/run'
+import {
+  type Attempt,
+  type Ending,
+  isNotApplicable,
+  type Measurement,
+  type Progress,
+  type Prompt,
+  type Run,
+  type StepRun,
+  type Sweep,
+  type Verdict,
+  type Word,
+  wordForAttempt,
+} from '../../shared/model/run'
 
 /** All that can happen to a run. Its journal is these events, so a run can be rebuilt after a crash. */
 export type RunEvent =
   | { type: 'attempt'; step: number; at: string }
   | { type: 'activity'; text: string | null }
+  | { type: 'progress'; progress: Progress }
+  | { type: 'pause'; pause: NonNullable<Run['pause']> | null }
   | { type: 'prompt'; prompt: Prompt | null }
   | { type: 'log'; text: string }
   | { type: 'note'; text: string }
@@ -45,24 +60,40 @@ export function stepVerdict({ attempts }: StepRun): Verdict {
   return last === 'INCONCLUSIVE' && attempts.some(({ verdict }) => verdict === 'FAIL') ? 'FAIL' : last
 }
 
+/** A step's verdict, or the word for one that only recorded readings or did not apply. */
+export function wordForStep(step: StepRun): Word {
+  const [verdict, last] = [stepVerdict(step), step.attempts.at(-1)]
+  if (isNotApplicable(step)) return 'not applicable'
+  return verdict === 'PASS' && last ? wordForAttempt(last) : verdict
+}
+
 /** Whether a step measured or confirmed anything, rather than only setting and waiting. */
-export function isChecked({ attempts }: StepRun): boolean {
-  const last = attempts.at(-1)
-  return last !== undefined && (last.outcome === 'confirmed' || last.measurements.length > 0)
+export function isChecked(step: StepRun): boolean {
+  const last = step.attempts.at(-1)
+  return last !== undefined && !isNotApplicable(step) && (last.outcome === 'confirmed' || last.measurements.length > 0)
 }
 
 /** Whether a step was tried at all. */
-export function wasPerformed({ attempts }: StepRun): boolean {
-  return attempts.some(
-    ({ outcome, measurements }) => measurements.length > 0 || (outcome !== 'unattended' && outcome !== 'skipped'),
+export function wasPerformed(step: StepRun): boolean {
+  return (
+    !isNotApplicable(step) &&
+    step.attempts.some(
+      ({ outcome, measurements }) => measurements.length > 0 || (outcome !== 'unattended' && outcome !== 'skipped'),
+    )
   )
 }
 
-/** The worst of its steps. Of the shutdown, only what was performed counts: the safe lists stand in for the rest. */
+/** The worst of the steps that apply. Of the shutdown, only what was performed counts: the safe lists stand in for the rest. */
 export function runVerdict(run: Run): Verdict {
-  const counted = [...run.steps, ...run.shutdown.filter(wasPerformed)]
+  const counted = [...run.steps.filter((step) => !isNotApplicable(step)), ...run.shutdown.filter(wasPerformed)]
   const complete = run.ending?.cause === 'completed' && (run.procedure !== 'validation' || run.steps.some(isChecked))
   return worst([...counted.map(stepVerdict), complete ? 'PASS' : 'INCONCLUSIVE'])
+}
+
+/** Adds to a sentence the point of a sweep or a repeat that the run is at. */
+export function atPoint(text: string, { progress }: Run): string {
+  const place = progress?.point ? ` It was at ${progress.point}.` : ''
+  return text.endsWith(place) ? text : text + place
 }
 
 function conclude(attempt: Attempt, outcome: NonNullable<Attempt['outcome']>, reason: string | null): void {
@@ -90,6 +121,12 @@ export function advance(run: Run, event: RunEvent): void {
     case 'activity':
       run.activity = event.text
       break
+    case 'progress':
+      run.progress = event.progress
+      break
+    case 'pause':
+      run.pause = event.pause
+      break
     case 'prompt':
       run.prompt = event.prompt
       break
@@ -109,8 +146,10 @@ export function advance(run: Run, event: RunEvent): void {
       run.simulated = true
       break
     case 'capture':
-      if (attempt)
-        attempt.captures = [...attempt.captures.filter(({ source }) => source !== event.capture.source), event.capture]
+      if (attempt) {
+        const known = attempt.captures.findIndex(({ source }) => source === event.capture.source)
+        attempt.captures[known < 0 ? attempt.captures.length : known] = event.capture
+      }
       break
     case 'sweep':
       attempt?.sweeps.push(event.sweep)
@@ -121,9 +160,17 @@ export function advance(run: Run, event: RunEvent): void {
     case 'outcome':
       if (attempt) conclude(attempt, event.outcome, event.reason)
       run.activity = null
+      run.progress = null
       break
     case 'ending':
-      if (attempt && attempt.outcome === null) conclude(attempt, 'interrupted', event.ending.detail)
-      Object.assign(run, { status: 'ending', ending: event.ending, prompt: null, activity: null })
+      if (attempt && attempt.outcome === null) conclude(attempt, 'interrupted', atPoint(event.ending.detail, run))
+      Object.assign(run, {
+        status: 'ending',
+        ending: event.ending,
+        prompt: null,
+        activity: null,
+        progress: null,
+        pause: null,
+      })
   }
 }

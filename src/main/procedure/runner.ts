@@ -4,17 +4,21 @@ import type { Access } from '../bench/access'
 import type { Bench } from '../bench/bench'
 import type { Aftermath, Turn } from '../bench/turn'
 import { confirmEnding, permitEnding } from '../gate/admission'
-import { describeAction } from '../instruments/actions'
 import { abortable } from '../system/time'
-import { type AttemptContext, type Conclusion, StepAttempt } from './attempt'
+import { StepAttempt } from './attempt'
+import type { AttemptContext } from './attempt-context'
 import type { Course } from './course'
+import { describeStepAction } from './describe'
+import type { Conclusion } from './findings'
+import { Values } from './names'
 import { beyondSafeValues, devicesOf, drives, isCovered, type PlannedStep, restartsIn, towardsSafeIn } from './plan'
-import { currentAttempt, isChecked } from './run-state'
+import { Estimate } from './progress'
+import { atPoint, currentAttempt, isChecked } from './run-state'
 import { SetUp } from './set-up'
 
 export interface RunContext extends Omit<
   AttemptContext,
-  'access' | 'broker' | 'values' | 'trail' | 'setUp' | 'restarts' | 'devices'
+  'access' | 'broker' | 'values' | 'trail' | 'setUp' | 'restarts' | 'devices' | 'estimate'
 > {
   /** Settles when the run has been announced, and may begin. */
   ready: Promise<void>
@@ -23,7 +27,7 @@ export interface RunContext extends Omit<
 }
 
 function completed({ procedure, steps }: Run): Ending {
-  const ran = steps.every(({ attempts }) => attempts.at(-1)?.outcome === 'ran')
+  const ran = steps.every(({ attempts }) => ['ran', 'not-applicable'].includes(attempts.at(-1)?.outcome ?? ''))
   const empty = procedure === 'validation' && ran && !steps.some(isChecked)
   const detail = empty
     ? 'Every step was reached, but none measured, confirmed or ran anything.'
@@ -32,10 +36,10 @@ function completed({ procedure, steps }: Run): Ending {
 }
 
 /** The ending that an error in a step amounts to. */
-function endingOf(error: unknown): Ending {
+function endingOf(error: unknown, run: Run): Ending {
   const { code, message, next } = toFailure(error)
   const cause = code === 'refused' ? 'refused' : code === 'internal' || code === 'ledger' ? 'error' : 'failed'
-  return { cause, detail: `${message} ${next}`.trim() }
+  return { cause, detail: atPoint(`${message} ${next}`.trim(), run) }
 }
 
 /** Walks a run's steps on its turn, and then has the bench brought back. */
@@ -56,7 +60,8 @@ export class Runner {
       ...given,
       broker: bench.broker,
       devices: course.devices,
-      values: new Map(),
+      values: new Values(),
+      estimate: new Estimate(bench.broker.clock, given.pace.real),
       trail: { afterCommand: false },
       setUp: new SetUp(),
       restarts: restartsIn([...course.steps, ...course.shutdown]),
@@ -70,7 +75,7 @@ export class Runner {
     // An interruption does not wait for whatever the step is waiting on.
     turn.access.signal.addEventListener('abort', announce, { once: true })
     const walked = given.ready.then(() => this.walk())
-    const ending = await abortable(walked, turn.access.signal).catch(endingOf)
+    const ending = await abortable(walked, turn.access.signal).catch((error: unknown) => endingOf(error, run))
     // A shutdown is asked for to leave nothing on, whoever switched it on.
     const aftermath = await turn.end(
       ending,
@@ -86,6 +91,7 @@ export class Runner {
     const { access } = turn
     const early = await this.walkAll(course.steps, 0, access)
     if (early || (run.procedure !== 'validation' && !bench.armed)) return early ?? completed(run)
+    this.context.pause?.set(false)
     const ending = { ...access, permit: permitEnding(access.permit, 'shutdown'), unhurried: true }
     return (await this.walkAll(course.shutdown, course.steps.length, ending)) ?? completed(run)
   }
@@ -102,13 +108,7 @@ export class Runner {
     if (!prompts || this.askedToConfirm) return access
     this.askedToConfirm = true
     const actions = beyondSafeValues(steps.filter((step) => isCovered(access.permit.grant, step)))
-    const list = actions
-      .map((action) =>
-        action.kind === 'set' || action.kind === 'do' || action.kind === 'measure'
-          ? describeAction(action)
-          : `A ${action.kind} action`,
-      )
-      .join('; ')
+    const list = actions.map(describeStepAction).join('; ')
     const question = `The approval no longer stands, and this shutdown does more than the safe lists: ${list}. Send that too?`
     const { value: yes } = await prompts.ask(
       { kind: 'yes-no', question },
@@ -121,15 +121,16 @@ export class Runner {
   }
 
   private async walkAll(steps: PlannedStep[], offset: number, given: Access): Promise<Ending | null> {
-    const { emit, prompts, broker } = this.context
+    const { emit, prompts, broker, values, estimate } = this.context
     const isShutdown = given.permit.purpose === 'shutdown'
     // A shutdown never waits for the disk, and goes on if its journal cannot be written.
     const checkpoint = isShutdown
       ? async (): Promise<void> => void this.context.checkpoint().catch(() => {})
       : this.context.checkpoint
+    const pause = isShutdown ? null : this.context.pause
     let access = given
     const attempt = (step: PlannedStep): Promise<Conclusion> =>
-      new StepAttempt({ ...this.context, access, checkpoint }).perform(step)
+      new StepAttempt({ ...this.context, access, checkpoint, pause }).perform(step)
     const attemptShutdown = async (step: PlannedStep, index: number): Promise<Conclusion> => {
       const skipped = (reason: string): Conclusion => ({ outcome: 'skipped', reason, halts: false })
       if (!isCovered(access.permit.grant, step)) return skipped('The approval does not cover it.')
@@ -147,9 +148,15 @@ export class Runner {
         const detail = `Step ${index + 1} drives a device, and nobody was there to confirm a step before it.`
         return { cause: 'failed', detail: `${detail} Run it in the console or on a terminal.` }
       }
+      await pause?.hold(access.signal)
+      const forget = values.mark()
+      const later = steps.slice(index + 1).flatMap(({ actions }) => actions ?? [])
       for (let again = true; again;) {
         access.signal.throwIfAborted()
+        forget()
         emit({ type: 'attempt', step: offset + index, at: new Date(broker.clock.dateMs()).toISOString() })
+        estimate.beginStep(step.actions ?? [], later)
+        emit({ type: 'progress', progress: estimate.progress })
         // A crash during a prompt must name this step, not the one before.
         await checkpoint()
         const { outcome, reason, halts } = await (isShutdown ? attemptShutdown(step, index) : attempt(step))

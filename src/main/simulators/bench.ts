@@ -3,7 +3,7 @@ import type { SimulatorFault } from '../../shared/model/bench'
 import type { Connect } from '../instruments/transports/link'
 import { Circuit } from './circuit'
 import { linkTo } from './connection'
-import { FAULTS, isFault } from './faults'
+import { type Fault, FAULTS, isFault } from './faults'
 import type { Instrument, Model } from './instrument'
 import { board } from './models/board'
 import { korad } from './models/korad'
@@ -34,11 +34,20 @@ export class SimulatedBench {
   private readonly circuit: Circuit
   private readonly instruments = new Map<string, Instrument>()
 
-  constructor(seed = 1, nowMs = (): number => performance.now()) {
-    this.circuit = new Circuit(nowMs)
+  constructor(
+    private readonly seed = 1,
+    nowMs = (): number => performance.now(),
+    private readonly active = new Set<Fault>(),
+  ) {
+    this.circuit = new Circuit(nowMs, active)
     for (const [name, model] of Object.entries(CATALOGUE)) {
       this.instruments.set(name, model(this.circuit, seededNoise(`${seed}:${name}`)))
     }
+  }
+
+  /** Another bench, as at power-on and on a clock of its own, that has this one's faults now and later. */
+  twin(nowMs: () => number): SimulatedBench {
+    return new SimulatedBench(this.seed, nowMs, this.active)
   }
 
   connect(model: string): Connect {

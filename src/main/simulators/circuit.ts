@@ -9,10 +9,12 @@ export const POWER_ON_SETTINGS: Settings = { supplyV: 0, currentLimitA: 1, outpu
 /** The one circuit that every simulated instrument is wired to. */
 export class Circuit {
   private current = POWER_ON_SETTINGS
-  private readonly faults = new Set<Fault>()
   private lastChange = { atMs: -Infinity, from: DEAD }
 
-  constructor(private readonly nowMs: () => number) {}
+  constructor(
+    private readonly nowMs: () => number,
+    private readonly faults: Set<Fault>,
+  ) {}
 
   get settings(): Readonly<Settings> {
     return this.current

@@ -29,7 +29,7 @@
   const said = $derived(`${attempt.outcome ? OUTCOMES[attempt.outcome] : ''} ${attempt.reason ?? ''}`.trim())
 </script>
 
-{#if said}<p class={{ muted: attempt.verdict === 'PASS' }}>{said}</p>{/if}
+{#if said}<p class={{ muted: attempt.verdict === 'PASS' || attempt.outcome === 'not-applicable' }}>{said}</p>{/if}
 {#if readings.length}
   <div class="readings">
     {#each readings as reading, at (at)}<Reading {reading} {simulated} />{/each}
@@ -38,7 +38,7 @@
 <Captures {attempt} />
 {#if plots.length}
   <div class="plots">
-    {#each shown as plot (plot.key)}<SweepPlot {plot} {simulated} />{/each}
+    {#each shown as plot (plot.key)}<SweepPlot {plot} {simulated} complete={attempt.verdict === 'PASS'} />{/each}
   </div>
   {#if shown.length < plots.length}
     <p class="small">

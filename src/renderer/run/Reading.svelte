@@ -1,9 +1,9 @@
 <script lang="ts">
-  import type { Measurement } from '../../shared/model/run'
+  import { type Measurement, wordFor } from '../../shared/model/run'
   import { nowMs } from '../core/ambient.svelte'
   import { dateTime, span } from '../core/format'
-  import Status from '../ui/Status.svelte'
   import Gauge from './Gauge.svelte'
+  import Outcome from './Outcome.svelte'
   import { boundsOf, digits, plottable } from './readings'
 
   let { reading, simulated }: { reading: Measurement; simulated: boolean } = $props()
@@ -17,9 +17,8 @@
 <div class="reading figures {reading.verdict}" role="group" aria-label="Reading {reading.name}">
   <div class="row apart small">
     <strong class="name">{reading.name}</strong>
-    {#if reading.limit || reading.verdict !== 'PASS' || reading.marginal}
-      <Status value={reading.verdict} marginal={reading.marginal} simulated={simulated && reading.verdict === 'PASS'} />
-    {/if}
+    {#if reading.requirement}<span class="muted grow">{reading.requirement}</span>{/if}
+    <Outcome word={wordFor(reading)} marginal={reading.marginal} simulated={simulated && reading.verdict === 'PASS'} />
   </div>
   <p class={['value', { words: typeof reading.value !== 'number' }]}>
     {digits(reading)}
@@ -36,6 +35,8 @@
       {origin ? `${origin}, ` : ''}{span(nowMs() - Date.parse(reading.at))} ago
     </span>
   </div>
+  {#if reading.limitFormula}<p class="small muted">From <code>{reading.limitFormula}</code></p>{/if}
+  {#if reading.spread}<p class="small muted">The mean of {reading.raw}</p>{/if}
   {#if reading.reason && reading.verdict !== 'FAIL'}<p class="small">{reading.reason}</p>{/if}
   {#if reading.value === null && reading.raw}<p class="small">Received <code>{reading.raw}</code></p>{/if}
 </div>

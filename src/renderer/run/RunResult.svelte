@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte'
-  import type { Run } from '../../shared/model/run'
+  import { isNotApplicable, judgedNothing, NOTHING_JUDGED, type Run } from '../../shared/model/run'
   import { capitalise, dateTime, shortHash } from '../core/format'
   import { nav } from '../core/navigation.svelte'
   import FileLinks from '../source/FileLinks.svelte'
@@ -21,12 +21,12 @@
   let { run, everyStep = false, children }: Props = $props()
 
   const reached = $derived(stepsOf(run).filter(({ item }) => item.attempts.length))
-  const passed = ({ item }: Listed): boolean => item.attempts.at(-1)?.verdict === 'PASS'
+  const passed = ({ item }: Listed): boolean => item.attempts.at(-1)?.verdict === 'PASS' || isNotApplicable(item)
   const hasMore = ({ item: { attempts } }: Listed): boolean =>
     attempts.length > 1 || attempts.some((one) => one.measurements.length + one.notes.length + one.artifacts.length > 0)
   const ordered = $derived([
     ...reached.filter((step) => !passed(step)),
-    ...reached.filter((step) => passed(step) && (everyStep || hasMore(step))),
+    ...reached.filter((step) => passed(step) && (everyStep || hasMore(step) || isNotApplicable(step.item))),
   ])
   const marginal = $derived(reached.filter(({ item }) => isMarginal(item)).map(({ label }) => label.toLowerCase()))
   const stated = $derived(run.bench === 'SAFE' && run.devices.some((device) => device.stated))
@@ -52,6 +52,7 @@
       tone="warn"
       title="Passed only marginally: {marginal.join(', ')}."
     />{/if}
+  {#if judgedNothing(run)}<Notice tone="warn" title={NOTHING_JUDGED} />{/if}
   {#if run.startedDespite?.length}<Notice tone="warn" title="Started while {run.startedDespite.join(', ')}." />{/if}
   {#if run.recordError}<Notice alert tone="bad" title="The record was not written in full.">
       {run.recordError}

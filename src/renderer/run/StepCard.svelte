@@ -1,12 +1,12 @@
 <script lang="ts">
   import type { Snippet } from 'svelte'
-  import type { StepRun } from '../../shared/model/run'
+  import { type StepRun, wordForAttempt } from '../../shared/model/run'
   import Markdown from '../markdown/Markdown.svelte'
   import SourceLink from '../source/SourceLink.svelte'
-  import Status from '../ui/Status.svelte'
   import Tag from '../ui/Tag.svelte'
   import Attempts from './Attempts.svelte'
   import Hazards from './Hazards.svelte'
+  import Outcome from './Outcome.svelte'
   import { isMarginal } from './steps'
 
   interface Props {
@@ -29,7 +29,7 @@
     {#each item.requirements as id (id)}<Tag>{id}</Tag>{/each}
     <span class="grow"></span>
     {#if last?.verdict}
-      <Status value={last.verdict} {simulated} marginal={isMarginal(item)} />
+      <Outcome word={wordForAttempt(last)} {simulated} marginal={isMarginal(item)} />
     {/if}
     <SourceLink source={item.step.source} />
   </div>

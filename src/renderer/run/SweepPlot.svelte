@@ -1,20 +1,22 @@
 <script lang="ts">
   import { onMount, untrack } from 'svelte'
+  import { wordFor } from '../../shared/model/run'
+  import { layOut, limitTextOf } from '../../shared/points'
   import { theme } from '../core/ambient.svelte'
   import { count } from '../core/format'
   import Status from '../ui/Status.svelte'
+  import Outcome from './Outcome.svelte'
   import { createChart, redraw, type SweepChart } from './chart'
   import { digits, labelled, type Plot } from './readings'
 
-  let { plot, simulated }: { plot: Plot; simulated: boolean } = $props()
+  /** `complete` says that its step ran to its end. A `when` may have left some points out. */
+  let { plot, simulated, complete }: { plot: Plot; simulated: boolean; complete: boolean } = $props()
 
   let canvas: HTMLCanvasElement
   let chart = $state.raw<SweepChart>()
   let listed = $state(false)
-  const taken = $derived(plot.points.length)
-  const limit = $derived(plot.points[0]?.limit)
-  const failed = $derived(plot.points.filter(({ verdict }) => verdict === 'FAIL').length)
-  const missing = $derived(plot.points.filter(({ verdict }) => verdict === 'INCONCLUSIVE').length)
+  const { taken, failed, missing } = $derived(plot)
+  const limit = $derived(plot.points[0] && limitTextOf(plot.points[0]))
   const marginal = $derived(plot.points.some((point) => point.marginal))
   const latest = $derived(plot.points.at(-1))
 
@@ -36,16 +38,16 @@
 
 <figure class="stack tight figures">
   <figcaption class="row apart small">
-    <span><strong>{plot.name}</strong> <span class="muted">· {limit ? `Limit ${limit.text}` : 'No limit'}</span></span>
+    <span><strong>{plot.name}</strong> <span class="muted">· {limit ? `Limit ${limit}` : 'No limit'}</span></span>
     {#if failed || missing}
       <Status value={failed ? 'FAIL' : 'INCONCLUSIVE'} />
-    {:else if taken < plot.sweep.points}
+    {:else if taken < plot.sweep.points && !complete}
       {#if latest}<strong>{digits(latest)} {plot.unit}</strong>{/if}
-    {:else if limit}
-      <Status value="PASS" {simulated} {marginal} />
+    {:else if latest}
+      <Outcome word={wordFor(latest)} {simulated} {marginal} />
     {/if}
   </figcaption>
-  <div class="plot" role="img" aria-label="Chart of {plot.name} against {plot.sweep.axes.at(-1)?.name}">
+  <div class="plot" role="img" aria-label="Chart of {plot.name} against {layOut(plot.sweep, plot.points).axis.name}">
     <canvas bind:this={canvas}></canvas>
   </div>
   <details class="small" bind:open={listed}>
@@ -55,6 +57,7 @@
         : ''}
     </summary>
     {#if listed}
+      {#if plot.points.length < taken}<p class="muted">A selection. All are listed when the run has ended.</p>{/if}
       <table>
         <thead>
           <tr>
@@ -69,9 +72,8 @@
               {#each reading.point?.at ?? [] as setting, at (at)}<td>{setting}</td>{/each}
               <td>{digits(reading)}</td>
               <td>
-                {#if reading.limit || reading.verdict !== 'PASS'}
-                  <Status value={reading.verdict} marginal={reading.marginal} {simulated} />
-                {/if}
+                <Outcome word={wordFor(reading)} marginal={reading.marginal} {simulated} />
+                {#if reading.limitFormula}<span class="muted">{reading.limit?.text}</span>{/if}
                 {#if reading.value === null}{reading.reason}{/if}
               </td>
             </tr>

@@ -6,15 +6,16 @@ import {
   LinearScale,
   LineController,
   LineElement,
+  LogarithmicScale,
   type Plugin,
   PointElement,
   type PointStyle,
   Tooltip,
 } from 'chart.js'
-import type { Measurement } from '../../shared/model/run'
-import { type Bounds, boundsOf, groupBy, labelled, type Plot, plottable, seriesOf } from './readings'
+import { type Layout, layOut } from '../../shared/points'
+import { type Bounds, boundsOf, labelled, type Plot, plottable } from './readings'
 
-Chart.register(LineController, LineElement, PointElement, LinearScale, Legend, Tooltip)
+Chart.register(LineController, LineElement, PointElement, LinearScale, LogarithmicScale, Legend, Tooltip)
 Chart.defaults.font.family = "'Inter Variable', system-ui, sans-serif"
 Chart.defaults.font.size = 13
 
@@ -28,7 +29,6 @@ const SHAPES = ['circle', 'rect', 'triangle', 'rectRot'] as const
 export const colour = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`)
 const shapeOf = (index: number): PointStyle =>
   SHAPES[(index + Math.floor(index / SERIES_COLOURS)) % SHAPES.length] ?? 'circle'
-const xOf = ({ point }: Measurement): number => point?.at.at(-1) ?? 0
 
 /** Shades the band in which a reading passes, and draws a line at each bound. */
 export function limitBand(limit: () => Bounds | null): Plugin<'line'> {
@@ -59,14 +59,14 @@ export function limitBand(limit: () => Bounds | null): Plugin<'line'> {
   }
 }
 
-function series([label, points]: [string, Measurement[]], index: number): ChartDataset<'line', Point[]> {
+function series({ label, x, readings: points }: Layout['lines'][number], index: number): ChartDataset<'line', Point[]> {
   const own = colour(`series-${index % SERIES_COLOURS}`)
   const bad = colour('bad')
   const shape = shapeOf(index)
   const failed = points.map(({ verdict }) => verdict === 'FAIL')
   return {
     label,
-    data: points.map((reading) => ({ x: xOf(reading), y: plottable(reading) })),
+    data: points.map((reading, at) => ({ x: x[at] ?? 0, y: plottable(reading) })),
     borderColor: own,
     backgroundColor: own,
     borderWidth: 2,
@@ -77,7 +77,9 @@ function series([label, points]: [string, Measurement[]], index: number): ChartD
   }
 }
 
-const limitOf = ({ points, unit }: Plot): Bounds | null => boundsOf(points[0]?.limit ?? null, unit)
+/** A computed limit differs from point to point, so it has no band. */
+const limitOf = ({ points: [first], unit }: Plot): Bounds | null =>
+  first && !first.limitFormula ? boundsOf(first.limit, unit) : null
 
 function configure(plot: Plot): Pick<Configuration, 'data'> & { options: NonNullable<Configuration['options']> } {
   const axis = (text: string): object => ({
@@ -85,10 +87,15 @@ function configure(plot: Plot): Pick<Configuration, 'data'> & { options: NonNull
     ticks: { color: colour('muted'), maxTicksLimit: 7 },
     grid: { color: colour('line') },
   })
-  const swept = plot.sweep.axes.at(-1)
+  const { axis: swept, keys, lines } = layOut(plot.sweep, plot.points)
+  const named = keys && {
+    min: -0.5,
+    max: keys.length - 0.5,
+    ticks: { color: colour('muted'), stepSize: 0.5, callback: (place: number | string) => keys[Number(place)] ?? '' },
+  }
   const { min = null, max = null } = limitOf(plot) ?? {}
   return {
-    data: { datasets: [...groupBy(plot.points, (reading) => seriesOf(plot.sweep, reading))].map(series) },
+    data: { datasets: lines.map(series) },
     options: {
       animation: false,
       maintainAspectRatio: false,
@@ -116,7 +123,12 @@ function configure(plot: Plot): Pick<Configuration, 'data'> & { options: NonNull
         },
       },
       scales: {
-        x: { type: 'linear', bounds: 'data', ...axis(labelled(swept?.name ?? '', swept?.unit ?? '')) },
+        x: {
+          type: swept.log ? 'logarithmic' : 'linear',
+          bounds: 'data',
+          ...axis(labelled(swept.name, swept.unit)),
+          ...named,
+        },
         y: {
           type: 'linear',
           grace: '12%',

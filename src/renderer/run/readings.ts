@@ -1,5 +1,6 @@
 import { type Limit, parseLimit, within } from '../../shared/limit'
-import type { Attempt, Measurement, Sweep } from '../../shared/model/run'
+import type { Attempt, Counted, Measurement, Sweep } from '../../shared/model/run'
+import { countOf, quantitiesOf } from '../../shared/points'
 import { convert } from '../../shared/quantity'
 
 /** SCPI instruments report an overload as about 9.9e37. */
@@ -48,42 +49,25 @@ export function digits({ value, unit, limit, warn }: Measurement): string {
 
 export const labelled = (name: string, unit: string): string => (unit ? `${name} (${unit})` : name)
 
-/** One measured quantity over one sweep. */
-export interface Plot {
+/** One measured quantity over one sweep or repeat. */
+export interface Plot extends Counted {
   key: string
   name: string
   unit: string
   sweep: Sweep
+  /** While a long run is under way, a selection of those that were taken. */
   points: Measurement[]
 }
 
-export function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>()
-  for (const item of items) {
-    const key = keyOf(item)
-    const group = groups.get(key)
-    if (group) group.push(item)
-    else groups.set(key, [item])
-  }
-  return groups
-}
-
 /** An attempt's plots, those with a limit first. */
-export function plotsOf({ measurements, sweeps }: Attempt): Plot[] {
-  const swept = measurements.filter(({ point }) => point).map(besideLimit)
-  return [...groupBy(swept, ({ point, name }) => `${point?.sweep} ${name}`)]
-    .flatMap(([key, points]) => {
+export function plotsOf(attempt: Attempt): Plot[] {
+  return [...quantitiesOf(attempt)]
+    .flatMap(([key, readings]) => {
+      const points = readings.map(besideLimit)
       const [first] = points
-      const sweep = sweeps[first?.point?.sweep ?? -1]
-      return first && sweep ? [{ key, name: first.name, unit: first.unit, sweep, points }] : []
+      const sweep = attempt.sweeps[first?.point?.sweep ?? -1]
+      const counted = attempt.thinned?.[key] ?? countOf(points)
+      return first && sweep ? [{ key, name: first.name, unit: first.unit, sweep, points, ...counted }] : []
     })
     .toSorted((a, b) => Number(!a.points[0]?.limit) - Number(!b.points[0]?.limit))
-}
-
-/** The outer settings of a nested sweep's point, which name its series. */
-export function seriesOf({ axes }: Sweep, { point }: Measurement): string {
-  return axes
-    .slice(0, -1)
-    .map(({ name, unit }, at) => `${name} ${point?.at[at]} ${unit}`.trim())
-    .join(', ')
 }

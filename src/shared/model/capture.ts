@@ -56,6 +56,8 @@ export interface CaptureRef {
   source: string
   /** The names of the devices that it reads. */
   devices?: string[]
+  /** For a capture inside a sweep or a repeat, how many passes its one file holds. */
+  passes?: number
   startedAt: string
   frames: number
   rejected: number

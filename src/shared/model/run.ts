@@ -18,6 +18,10 @@ export interface Measurement {
   marginal: boolean
   limit: Limit | null
   warn: Limit | null
+  /** For a computed limit, how it was written. */
+  limitFormula?: string
+  /** For the mean of several `samples`. */
+  spread?: { count: number; min: number; max: number; stdev: number }
   reason: string | null
   raw: string | null
   origin: 'device' | 'operator' | 'calc' | 'command'
@@ -25,8 +29,11 @@ export interface Measurement {
   /** The requirement or TEST id that it names, if it bears on that alone and not on its step's. */
   requirement?: string
   at: string
-  /** In a sweep: its place in the attempt's `sweeps`, then the swept values and their positions, outermost first. */
-  point: { sweep: number; at: number[]; index: number[] } | null
+  /**
+   * In a sweep or a repeat: its place in the attempt's `sweeps`, then the settings and their positions, outermost first.
+   * A reading that is not a clear pass has the settings in words too.
+   */
+  point: { sweep: number; at: (number | string)[]; index: number[]; label?: string } | null
 }
 
 /** Whether a reading was held to anything: a limit, an exit code, a line to listen for, or a yes or no. */
@@ -35,18 +42,32 @@ export function isJudged({ judged, limit, origin, name }: Measurement): boolean 
   return judged ?? (limit !== null || (origin === 'device' && /^\S+ says /.test(name)))
 }
 
+/** What is shown and written of a reading or a step. */
+export type Word = Verdict | 'recorded' | 'not applicable'
+
+export function wordFor(measurement: Measurement): Verdict | 'recorded' {
+  return measurement.verdict === 'PASS' && !isJudged(measurement) ? 'recorded' : measurement.verdict
+}
+
+/** A sweep or a repeat. */
 export interface Sweep {
-  /** The swept settings, outermost first. */
-  axes: { name: string; unit: string }[]
+  /** The swept settings and the counts of cycles, outermost first. */
+  axes: { name: string; unit: string; log?: boolean }[]
   /** How many points it will have if it runs to its end. */
   points: number
   /** The place of the sweep that it is nested in. */
   parent: number | null
 }
 
+export interface Counted {
+  taken: number
+  failed: number
+  missing: number
+}
+
 export interface Attempt {
   startedAt: string
-  /** Null while it is under way. */
+  /** Null while it is under way. INCONCLUSIVE where it is not applicable, which `wordForAttempt` tells apart. */
   verdict: Verdict | null
   /** `confirmed`, `failed` and `skipped` are the operator's word; `unattended` means that nobody was there to give it. */
   outcome: 'ran' | 'confirmed' | 'failed' | 'skipped' | 'not-applicable' | 'unattended' | 'interrupted' | null
@@ -57,6 +78,8 @@ export interface Attempt {
   log: string[]
   measurements: Measurement[]
   sweeps: Sweep[]
+  /** While a long run is under way, the console gets a selection of its readings. This counts each quantity's. */
+  thinned?: Record<string, Counted>
   captures: CaptureRef[]
   /** The commands that it ran under a lease. */
   leases: { command: string; confined: boolean }[]
@@ -72,6 +95,49 @@ export interface StepRun {
   requirements: string[]
   /** Each attempt, in order. The last one counts. None: not reached. */
   attempts: Attempt[]
+}
+
+export function wordForAttempt({ verdict, outcome, measurements }: Attempt): Word {
+  const clean = measurements.every((measurement) => measurement.verdict === 'PASS')
+  if (outcome === 'not-applicable' && clean) return 'not applicable'
+  const onlyRecorded =
+    verdict === 'PASS' && outcome === 'ran' && measurements.length > 0 && !measurements.some(isJudged)
+  return onlyRecorded ? 'recorded' : (verdict ?? 'INCONCLUSIVE')
+}
+
+/** Whether a step is left out of its run's verdict. To call it not applicable sets aside no reading that fell short. */
+export function isNotApplicable({ attempts }: StepRun): boolean {
+  return attempts.length > 0 && attempts.every((attempt) => wordForAttempt(attempt) === 'not applicable')
+}
+
+export const NOTHING_JUDGED = 'Nothing was judged: no reading had a limit, and no step was confirmed.'
+
+/** Whether a validation has the verdict PASS only because it had nothing to fail. */
+export function judgedNothing({ procedure, verdict, steps }: Run): boolean {
+  const judged = (step: StepRun): boolean => {
+    const last = step.attempts.at(-1)
+    return !isNotApplicable(step) && (last?.outcome === 'confirmed' || Boolean(last?.measurements.some(isJudged)))
+  }
+  return procedure === 'validation' && verdict === 'PASS' && !steps.some(judged)
+}
+
+/** Whether a manual step tells the operator to type a value that it states a range for. It is not done without one. */
+export function asksForReading({ prose, ranges }: Step): boolean {
+  return (
+    ranges.length > 0 && /(?:^|[.,;:] |\b(?:and|then) )[*_]*(?:type|enter) (?:in )?(?:the|its|your|it)\b/im.test(prose)
+  )
+}
+
+/** Where the step in focus has got to. */
+export interface Progress {
+  /** The settings of the point that it is at: "cycle 12", or "vin 9 V, iout 0.5 A". Null outside a sweep or a repeat. */
+  point: string | null
+  /** That point's number, counted from 1, and how many its loops have in all. */
+  number: number
+  points: number
+  /** How long the steps still needed at `at`: their waits, and the points at the pace so far. */
+  leftMs: number
+  at: string
 }
 
 /** A question that the run waits on. An answer names its `id`, and a stale one is refused. */
@@ -124,6 +190,9 @@ export interface Run extends RunSummary {
   current: number | null
   /** What is happening now: "Waiting 2 s". */
   activity: string | null
+  progress?: Progress | null
+  /** `requested`: it will pause before the next point or step. */
+  pause?: 'requested' | 'paused' | null
   prompt: Prompt | null
   ending: Ending | null
   endedAt: string | null
@@ -138,4 +207,9 @@ export interface Run extends RunSummary {
   artifacts: string[]
   /** What went wrong with writing the record, if anything did. */
   recordError: string | null
+}
+
+/** Nothing holds up a shutdown. */
+export function mayPause({ status, procedure, current, steps }: Run): boolean {
+  return status === 'running' && procedure !== 'shutdown' && (current ?? 0) < steps.length
 }

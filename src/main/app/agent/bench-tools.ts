@@ -1,6 +1,6 @@
 import { BenchError } from '../../../shared/errors'
 import type { ToolInput, ToolReply } from '../../../shared/model/agent'
-import type { Run } from '../../../shared/model/run'
+import { isNotApplicable, judgedNothing, NOTHING_JUDGED, type Run } from '../../../shared/model/run'
 import { findDevice, findTarget } from '../../instruments/actions'
 import type { Application } from '../../gate/admission'
 import { describeMeasurement } from '../../gate/reading'
@@ -37,7 +37,13 @@ function runReply(run: Run): ToolReply {
       ...taken.filter(({ verdict }) => verdict === 'PASS'),
     ]
     const measurements = told.slice(0, MEASUREMENTS_TOLD).map(describeMeasurement)
-    return { text: step.step.prose, verdict: stepVerdict(step), reason: last?.reason ?? null, measurements }
+    return {
+      text: step.step.prose,
+      verdict: stepVerdict(step),
+      notApplicable: isNotApplicable(step),
+      reason: last?.reason ?? null,
+      measurements,
+    }
   })
   const { verdict, bench, simulated, evidence, ending } = run
   const manual = allSteps(run).some(({ attempts }) => attempts.at(-1)?.outcome === 'unattended')
@@ -46,6 +52,7 @@ function runReply(run: Run): ToolReply {
     summary: `${verdict}${simulated ? ' in simulation' : ''}. ${ending?.detail ?? ''} Bench: ${bench}. Recorded as ${evidence.join(', ') || 'nothing'}.`,
     next_actions: [
       ...(verdict === 'FAIL' ? ['Find the cause before you run it again.'] : []),
+      ...(judgedNothing(run) ? [`${NOTHING_JUDGED} Give the readings an \`expect\`.`] : []),
       ...(manual
         ? ['Only the operator can confirm a manual step. Call `task_complete` when nothing else is left.']
         : []),

@@ -21,7 +21,7 @@ import { requireSound } from '../../procedure/course'
 import { rateLimit } from '../core/rate'
 import { reconcile } from '../runs/recovery'
 import { review } from '../approval/review'
-import { answerPrompt, findRun, startRun } from '../runs/runs'
+import { answerPrompt, findRun, pauseRun, startRun } from '../runs/runs'
 import { carryForward, linkStep, signOff } from '../approval/sign-off'
 import { readTrends } from '../evidence/trends'
 import { benchView } from '../status/views'
@@ -47,7 +47,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
       panel: viewOf(core, 'panel'),
       monitor: viewOf(core, 'monitor'),
       loop: core.loop.view,
-      run: core.run,
+      run: viewOf(core, 'run'),
       lease: viewOf(core, 'lease'),
     }
   },
@@ -95,6 +95,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
 
   'run.start': ({ core, caller }, params) => startRun(core, params, caller),
   'run.answer': ({ core }, { prompt, answer }) => answerPrompt(core, prompt, answer),
+  'run.pause': ({ core }, params) => pauseRun(core, params),
   'run.command': ({ core }, { prompt, command }) => answerPrompt(core, prompt, { kind: 'command', command }),
   'lease.open': ({ core, caller }, params) => openLease(core, params, caller),
   'lease.input': ({ core }, params) => typeAtLease(core, params),

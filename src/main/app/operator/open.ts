@@ -3,6 +3,7 @@ import { loopHost } from '../agent/loop-host'
 import { Core, type CoreOptions } from '../core/core'
 import { Live } from '../live/live'
 import { panelView } from '../live/panel-api'
+import { runView } from '../runs/run-view'
 import { recordTrip } from '../runs/trip-record'
 import { benchView, gateView, projectView } from '../status/views'
 
@@ -13,7 +14,7 @@ const VIEWS: { [T in keyof WorkspaceState]: (core: Core) => WorkspaceState[T] } 
   panel: panelView,
   monitor: (core) => Live.of(core).monitor.view(),
   loop: ({ loop }) => loop.view,
-  run: ({ run }) => run,
+  run: ({ run }) => runView(run),
   lease: ({ lease }) => lease?.view ?? null,
 }
 

@@ -1,3 +1,4 @@
+import type { Photo } from '../../../shared/api'
 import { toFailure } from '../../../shared/errors'
 import type { Run } from '../../../shared/model/run'
 import type { Access } from '../../bench/access'
@@ -7,9 +8,10 @@ import type { Turn } from '../../bench/turn'
 import { saveArtifact } from '../../evidence/artifacts'
 import { recordRun } from '../../evidence/write-back'
 import type { Device } from '../../instruments/model'
-import type { Photo } from '../../procedure/attempt'
 import type { Course } from '../../procedure/course'
 import { Journal, type Journalled } from '../../procedure/journal'
+import type { Pace } from '../../procedure/pace'
+import { Pause } from '../../procedure/pause'
 import { capturesIn, devicesOf } from '../../procedure/plan'
 import { Prompts } from '../../procedure/prompts'
 import { saveSettings } from '../../procedure/restore'
@@ -31,6 +33,7 @@ export interface Stage {
   bench: Bench
   turn: Turn
   realTurn: Turn
+  pace: Pace
 }
 
 /** Writes an ended run into the workspace. The in-flight entry is cleared last. */
@@ -48,6 +51,7 @@ export async function closeRun(core: Core, journalled: Journalled): Promise<void
 /** A run from its start to its record. */
 export class ActiveRun {
   readonly prompts = new Prompts((prompt) => this.emit({ type: 'prompt', prompt }))
+  readonly pause = new Pause((pause) => this.emit({ type: 'pause', pause }))
   private readonly run: Run
   private readonly journal: Journal | null
   private readonly identities = new Map<string, string>()
@@ -77,6 +81,8 @@ export class ActiveRun {
     const { ending, logs, trips } = await new Runner(run, course, stage.bench, stage.turn, {
       ready: course.permit.purpose === 'shutdown' ? atMost(SHUTDOWN_LEAD_MS, opened) : opened,
       prompts: this.attended ? this.prompts : null,
+      pause: this.pause,
+      pace: stage.pace,
       emit: (event) => this.emit(event),
       checkpoint: async () => this.journal?.flush(),
       savePhoto: (photo) => this.savePhoto(photo),

@@ -1,6 +1,6 @@
 import type { Params } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
-import type { Run } from '../../../shared/model/run'
+import { mayPause, type Run } from '../../../shared/model/run'
 import type { Ticket } from '../../bench/bench'
 import { rehearsalBench } from '../../bench/station-bench'
 import type { Holder } from '../../bench/turn'
@@ -8,19 +8,24 @@ import { readRun } from '../../evidence/artifacts'
 import { criterionHash } from '../../evidence/requirements'
 import { newRunId } from '../../evidence/run-id'
 import type { Application } from '../../gate/admission'
+import { pinnedSetup } from '../../instruments/setup'
 import { type Course, planCourse, requireSound, type Start } from '../../procedure/course'
 import { openGrant } from '../../procedure/draft-grant'
 import { newRun } from '../../procedure/new-run'
-import type { Prompts, Response } from '../../procedure/prompts'
+import { realPace, rehearsalPace } from '../../procedure/pace'
+import type { Response } from '../../procedure/prompts'
 import type { Caller, Core } from '../core/core'
 import type { Project } from '../core/project'
 import { requirementsOf } from '../status/views'
 import { ActiveRun, type Stage } from './active-run'
 import { recordInterrupted } from './recovery'
 
+/** What a simulator needs to answer a trip. */
+const TRIP_READING_MS = 50
+
 /** A run's hold on the bench. */
 class RunHolder implements Holder {
-  prompts: Prompts | null = null
+  active: ActiveRun | null = null
 
   constructor(readonly caller: Caller) {}
 
@@ -32,14 +37,16 @@ class RunHolder implements Holder {
 /** A rehearsal runs on simulators, and holds the real bench meanwhile, so that Stop reaches it. */
 function stageRehearsal(core: Core, project: Project, start: Start, ticket: Ticket, holder: Holder): [Course, Stage] {
   const grant = openGrant(requireSound(project))
-  const { bench, state } = rehearsalBench(grant)
+  const { bench, state, skip } = rehearsalBench(grant, core.simulators)
+  const tripMs = Math.max(0, ...pinnedSetup(grant).trips.map(({ everyMs }) => (everyMs ?? 0) + TRIP_READING_MS))
+  const pace = rehearsalPace(bench.broker.clock, skip, tripMs)
   const course = planCourse(bench, state, project, start)
   const permit = core.bench.admit({ purpose: 'rehearsal', candidate: null })
   if (permit instanceof BenchError) throw permit
   const realTurn = core.bench.begin(permit, ticket, holder)
   const turn = bench.begin(course.permit, bench.ticket, holder)
   realTurn.access.signal.addEventListener('abort', () => realTurn.ending && void bench.close(realTurn.ending))
-  return [course, { bench, turn, realTurn }]
+  return [course, { bench, turn, realTurn, pace }]
 }
 
 /** `agent` gives the facts of an agent that asks, once it is the request's turn. */
@@ -63,7 +70,7 @@ export async function startRun(
     await recordInterrupted(core).catch((error: unknown) => start.procedure === 'shutdown' || Promise.reject(error))
     const turn = bench.begin(course.permit, ticket, holder)
     if (agent) core.agentGrant = course.permit.grant.id
-    return [course, { bench, turn, realTurn: turn }]
+    return [course, { bench, turn, realTurn: turn, pace: realPace(bench.broker.clock) }]
   }
 
   return core.change(async (project) => {
@@ -76,18 +83,30 @@ export async function startRun(
     const criteria = Object.fromEntries(requirements.map((each) => [each.id, criterionHash(each)]))
     const run = (core.run = newRun(newRunId(new Date()), start, course, stage.bench, project.procedures, bearing))
     const active = new ActiveRun(core, stage, course, { run, criteria, bearing, inFlight: null }, start.attended)
-    holder.prompts = active.prompts
+    holder.active = active
     void active.perform()
     core.publisher.changed('project', 'run')
     return { id: run.id }
   })
 }
 
-export function answerPrompt({ bench }: Core, prompt: string, answer: Response): null {
+function requireActive({ bench }: Core): ActiveRun {
   const holder = bench.turn?.holder
-  if (!(holder instanceof RunHolder && holder.prompts))
-    throw new BenchError('input', 'No run is under way.', 'Start one.')
-  holder.prompts.answer(prompt, answer)
+  if (holder instanceof RunHolder && holder.active) return holder.active
+  throw new BenchError('input', 'No run is under way.', 'Start one.')
+}
+
+export function answerPrompt(core: Core, prompt: string, answer: Response): null {
+  requireActive(core).prompts.answer(prompt, answer)
+  return null
+}
+
+export function pauseRun(core: Core, { paused }: Params<'run.pause'>): null {
+  const { pause } = requireActive(core)
+  if (paused && !(core.run && mayPause(core.run))) {
+    throw new BenchError('input', 'The run is shutting down, which cannot be paused.', 'Let it finish.')
+  }
+  pause.set(paused)
   return null
 }
 

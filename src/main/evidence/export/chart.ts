@@ -1,4 +1,4 @@
-import { scaleLinear } from 'd3-scale'
+import { scaleLinear, scaleLog } from 'd3-scale'
 import { type Band, within } from '../../../shared/limit'
 import { type Content, markup } from './html'
 
@@ -13,6 +13,8 @@ export interface Line {
   x: number[]
   /** A null is a gap. */
   y: (number | null)[]
+  /** Which points failed, where the limit that is drawn does not tell. */
+  failed?: boolean[]
 }
 
 function spanOf(values: number[]): [number, number] {
@@ -24,13 +26,23 @@ function spanOf(values: number[]): [number, number] {
   return [min - pad, max + pad]
 }
 
-/** A chart as SVG, which prints sharply and needs no script. */
-export function chart(title: string, xTitle: string, lines: Line[], limit: Band | null): Content {
+/** A chart as SVG, which prints sharply and needs no script. With `keys`, an x is a place in that list. */
+export function chart(
+  title: string,
+  xTitle: string,
+  lines: Line[],
+  limit: Band | null,
+  { log = false, keys = null }: { log?: boolean; keys?: string[] | null } = {},
+): Content {
   const values = lines.flatMap(({ y }) => y.filter((value) => value !== null))
   if (values.length === 0) return null
   const bounds = [limit?.min, limit?.max].filter((bound) => typeof bound === 'number')
   const [low, high] = spanOf([...values, ...bounds])
-  const x = scaleLinear(spanOf(lines.flatMap((line) => line.x)), [LEFT, LEFT + PLOT_WIDTH])
+  const span = keys ? [-0.5, keys.length - 0.5] : spanOf(lines.flatMap((line) => line.x))
+  const x = (log ? scaleLog : scaleLinear)(span, [LEFT, LEFT + PLOT_WIDTH])
+  const xTicks =
+    keys?.map((key, place) => [place, key] as const) ??
+    x.ticks(6).map((tick) => [tick, x.tickFormat(6, log ? '~s' : undefined)(tick)] as const)
   const y = scaleLinear([low - (high - low) / 20, high + (high - low) / 20], [TOP + HEIGHT, TOP]).nice()
   const at = (position: number): string => position.toFixed(1)
   const [bandTop, bandBottom] = [
@@ -47,7 +59,7 @@ export function chart(title: string, xTitle: string, lines: Line[], limit: Band 
       .map(({ row, place }) => `${typeof line.y[row - 1] === 'number' ? 'L' : 'M'}${place}l0,0`)
       .join('')
     const dots = (wanted: typeof points): string => wanted.map(({ place }) => `M${place}l0,0`).join('')
-    const outside = points.filter(({ value }) => limit && !within(limit, value))
+    const outside = points.filter(({ value, row }) => line.failed?.[row] ?? (limit && !within(limit, value)))
     return markup`<g fill="none" stroke-linecap="round" stroke-linejoin="round"><path d="${path}" stroke="${colour}" stroke-width="1.3"/>
 <path d="${points.length > MARKED_POINTS ? '' : dots(points)}" stroke="${colour}" stroke-width="5"/>
 <path d="${dots(outside)}" stroke="#b3261e" stroke-width="7" stroke-linecap="square"/></g>`
@@ -64,7 +76,7 @@ export function chart(title: string, xTitle: string, lines: Line[], limit: Band 
 <svg viewBox="0 0 ${WIDTH} ${TOTAL_HEIGHT}" role="img" aria-label="${title}">
 ${limit && markup`<rect x="${LEFT}" y="${at(bandTop)}" width="${PLOT_WIDTH}" height="${at(bandBottom - bandTop)}" fill="#e6f1ea"/>`}
 ${y.ticks(5).map((tick) => markup`${rule(tick, markup`stroke="#d8dce3"`)}<text x="${LEFT - 6}" y="${at(y(tick) + 4)}" text-anchor="end">${y.tickFormat(5)(tick)}</text>`)}
-${x.ticks(6).map((tick) => markup`<text x="${at(x(tick))}" y="${TOP + HEIGHT + 15}" text-anchor="middle">${x.tickFormat(6)(tick)}</text>`)}
+${xTicks.map(([tick, label]) => markup`<text x="${at(x(tick))}" y="${TOP + HEIGHT + 15}" text-anchor="middle">${label}</text>`)}
 ${bounds.map((bound) => rule(bound, markup`stroke="#17663a" stroke-dasharray="5 4"`))}
 ${lines.map(draw)}<text x="${LEFT + PLOT_WIDTH / 2}" y="${TOTAL_HEIGHT - 4}" text-anchor="middle">${xTitle}</text></svg></figure>`
 }

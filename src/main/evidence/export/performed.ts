@@ -2,41 +2,46 @@ import { readFile, stat } from 'node:fs/promises'
 import path from 'node:path'
 import { MAX_PHOTO_BYTES } from '../../../shared/api'
 import { toFailure } from '../../../shared/errors'
-import type { Attempt, Measurement, Run, StepRun } from '../../../shared/model/run'
-import { stepVerdict } from '../../procedure/run-state'
+import {
+  type Attempt,
+  judgedNothing,
+  NOTHING_JUDGED,
+  type Run,
+  type StepRun,
+  wordForAttempt,
+} from '../../../shared/model/run'
+import { layOut, quantitiesOf } from '../../../shared/points'
+import { wordForStep } from '../../procedure/run-state'
 import { resolveInside } from '../../system/paths'
 import { titled } from '../csv'
 import { OUTCOMES, readingRows } from '../run-record'
-import { chart, type Line, PLOT_WIDTH } from './chart'
+import { chart, PLOT_WIDTH } from './chart'
 import type { Dossier } from './dossier'
 import { code, type Content, facts, markup, status, table, when } from './html'
 
 const PHOTO = /\/photo-\d+\.(png|jpg|webp)$/
+/** The samples of more passes than this make no readable chart. Each channel has its chart by point. */
+const MAX_CHARTED_PASSES = 20
 
-/** A chart for each reading of a sweep, against the innermost setting, with a line for each value of the outer ones. */
-function sweepCharts({ sweeps, measurements }: Attempt): Content[] {
-  const charts = new Map<string, { first: Measurement; lines: Map<string, Line> }>()
-  for (const measurement of measurements) {
-    const { point, name, value, limit } = measurement
-    if (!point) continue
-    const key = `${point.sweep} ${name} ${limit?.text}`
-    const found = charts.get(key) ?? { first: measurement, lines: new Map<string, Line>() }
-    const outer = sweeps[point.sweep]?.axes.slice(0, -1) ?? []
-    const label = outer.map((axis, depth) => `${axis.name} ${point.at[depth]} ${axis.unit}`.trim()).join(', ')
-    const line = found.lines.get(label) ?? { label, x: [], y: [] }
-    line.x.push(point.at.at(-1) ?? 0)
-    line.y.push(typeof value === 'number' ? value : null)
-    found.lines.set(label, line)
-    charts.set(key, found)
-  }
-  return [...charts.values()].map(({ first, lines }) => {
-    const axis = sweeps[first.point?.sweep ?? 0]?.axes.at(-1)
-    return chart(
-      titled(first),
-      axis ? titled(axis) : '',
-      [...lines.values()],
-      first.limit?.kind === 'band' ? first.limit : null,
-    )
+/** A chart for each quantity that a sweep or a repeat reads. */
+function sweepCharts(attempt: Attempt): Content[] {
+  return [...quantitiesOf(attempt).values()].map((readings) => {
+    const [first] = readings
+    const sweep = attempt.sweeps[first?.point?.sweep ?? -1]
+    if (!first || !sweep) return null
+    const { axis, keys, lines } = layOut(sweep, readings)
+    const drawn = lines.map(({ label, x, readings: own }) => ({
+      label,
+      x,
+      y: own.map(({ value }) => (typeof value === 'number' ? value : null)),
+      failed: own.map(({ verdict }) => verdict === 'FAIL'),
+    }))
+    const { limit, limitFormula } = first
+    const title = limitFormula ? `${titled(first)}, limit ${limitFormula}` : titled(first)
+    return chart(title, titled(axis), drawn, limit?.kind === 'band' && !limitFormula ? limit : null, {
+      log: axis.log,
+      keys,
+    })
   })
 }
 
@@ -73,7 +78,7 @@ async function attemptOf(dossier: Dossier, attempt: Attempt, label: string): Pro
     name,
     value,
     limit,
-    verdict === 'PASS' && !limit ? 'no limit' : status(verdict),
+    status(verdict),
   ])
   const lines = [...log, ...leases.map(({ command, confined }) => `Ran ${command}${confined ? '' : ', unconfined'}`)]
   return markup`<p class="quiet">${label}${when(attempt.startedAt)}, ${OUTCOMES[outcome ?? 'interrupted']}. ${reason} ${lines.join('; ')}</p>
@@ -81,14 +86,14 @@ ${notes.map((note) => markup`<p>Note: ${note}</p>`)}
 ${readings.length > 0 && table(['Reading', 'Value', 'Limit', 'Verdict'], readings)}
 ${captures.length > 0 && markup`<p class="quiet">A captured channel's value is its sample nearest to its limit, or its mean if it has none.</p>`}
 <div class="charts">${sweepCharts(attempt)}${await Promise.all(artifacts.filter((file) => PHOTO.test(file)).map((file) => photo(dossier.project.root, file)))}</div>
-${await Promise.all(captures.map(({ source }) => captureCharts(dossier, source)))}`
+${await Promise.all(captures.map(({ source, passes = 1 }) => (passes > MAX_CHARTED_PASSES ? markup`<p class="quiet">${code(path.posix.basename(source))} holds the samples of ${passes} passes.</p>` : captureCharts(dossier, source))))}`
 }
 
 async function stepOf(dossier: Dossier, run: Run, stepRun: StepRun, place: string): Promise<Content> {
   const { step, attempts, requirements } = stepRun
-  const verdict = attempts.length ? status(stepVerdict(stepRun), run.simulated ? 'in simulation' : '') : 'Not reached'
-  const label = (index: number): string =>
-    attempts.length > 1 ? `Attempt ${index + 1}, ${attempts[index]?.verdict}: ` : ''
+  const words = attempts.map(wordForAttempt)
+  const verdict = attempts.length ? status(wordForStep(stepRun), run.simulated ? 'in simulation' : '') : 'Not reached'
+  const label = (index: number): string => (attempts.length > 1 ? `Attempt ${index + 1}, ${words[index]}: ` : '')
   return markup`<div class="step"><h4>${place}: ${verdict} <span class="quiet">${requirements.join(', ')}</span></h4>
 ${step.hazards.map((hazard) => markup`<p><strong>${hazard.replaceAll('**', '')}</strong></p>`)}<p>${step.prose}</p>
 ${await Promise.all(attempts.map((attempt, index) => attemptOf(dossier, attempt, label(index))))}</div>`
@@ -108,6 +113,7 @@ ${facts([
   ['Candidate', code(run.candidate)],
   ['Grant', run.grant],
   ['Ending', ending?.cause === 'completed' ? null : (ending?.detail ?? null)],
+  ['Note', judgedNothing(run) ? NOTHING_JUDGED : null],
   ...devices.map(({ name, identity, state, detail }): [string, Content] => [
     name,
     markup`${identity && code(identity)} ${status(state)}. ${detail}`,

@@ -17,6 +17,7 @@ import { defineMilestone } from './milestone-commands'
 import { reconcile, revoke, signOff, stop } from './operator'
 import { check, devices, procedures, status, verify } from './reading'
 import { run } from './run'
+import { goOn, pause } from './run-progress'
 import { sim, type SimOptions } from './sim'
 import type { Terminal } from './terminal'
 
@@ -160,6 +161,8 @@ export function defineCommands(
     await (await import('../mcp')).serveMcp(folder, resources, installation)
     return EXIT.good
   })
+  add('pause', 'hold the run before its next point or step; the trips stay watched', pause)
+  add('continue', 'let a paused run go on', goOn)
   add('stop', 'end the run and make the bench safe', stop)
   add('reconcile', 'record what you find after a crash, on a terminal', reconcile)
     .option('--operator <name>', 'who looked')

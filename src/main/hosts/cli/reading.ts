@@ -5,6 +5,7 @@ import type { WorkspaceListing } from '../../../shared/model/workspace'
 import { listAll } from '../../instruments/discovery'
 import { short } from '../../ledger/rows'
 import { type Context, describeBench, EXIT, type ExitCode } from './context'
+import { runStatus } from './run-progress'
 import { indent } from './terminal'
 
 type Listed = WorkspaceState & { project: WorkspaceListing }
@@ -21,7 +22,8 @@ async function stateOf(context: Context, { unchecked = false } = {}): Promise<Li
 }
 
 export async function status(context: Context): Promise<ExitCode> {
-  const { project, gate, bench } = await stateOf(context, { unchecked: true })
+  const { project, gate, bench, run } = await stateOf(context, { unchecked: true })
+  const running = runStatus(run)
   const { phase, phaseHolds, requirements, continuity, humanRequest } = project
   const { candidate, grant, failure } = gate
   const inFlight = continuity.inFlight?.value ?? bench.interruption?.inFlight[0] ?? null
@@ -35,6 +37,7 @@ export async function status(context: Context): Promise<ExitCode> {
           return { id, status, stated, basis, criterion, evidence, passedInSimulation, source }
         },
       ),
+      run: running.json,
       evidence: project.evidence,
       decisions: project.decisions,
       humanInputs: project.humanInputs,
@@ -47,6 +50,7 @@ export async function status(context: Context): Promise<ExitCode> {
       `Candidate: ${candidate ? short(candidate) : 'none'}${failure ? `. ${failure.message}` : ''}`,
       `Approval: ${grant ? `${grant.status}, by ${grant.operator} (${grant.classes.join(', ')})` : 'none'}`,
       ...describeBench(bench),
+      ...running.lines,
       ...(inFlight ? [`In flight: ${inFlight}`] : []),
       ...requirements.map(({ id, status, basis, criterion, passedInSimulation }) => {
         const remark = basis !== 'stated' ? basis : passedInSimulation ? 'passed in simulation' : ''

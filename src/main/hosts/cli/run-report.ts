@@ -1,8 +1,44 @@
-import type { Run, StepRun } from '../../../shared/model/run'
+import {
+  type Attempt,
+  isJudged,
+  isNotApplicable,
+  judgedNothing,
+  type Measurement,
+  NOTHING_JUDGED,
+  type Run,
+  type StepRun,
+  wordForAttempt,
+} from '../../../shared/model/run'
+import { countOf, quantitiesOf } from '../../../shared/points'
+import { progressOf } from '../../../shared/progress'
 import { describeMeasurement } from '../../gate/reading'
 import { allSteps, stepVerdict } from '../../procedure/run-state'
 import { describeBench } from './context'
+import { progressLines } from './run-progress'
 import { indent, type Terminal } from './terminal'
+
+/** The first line of progress comes after this long. Later ones come less often, up to the second figure. */
+const PROGRESS_MS = { least: 2000, most: 60_000 }
+const MAX_POINTS_TOLD = 20
+
+function measurementJson(measurement: Measurement): object {
+  const { name, value, unit, verdict, marginal, limit, reason, raw, point } = measurement
+  const { spread = null, requirement = null } = measurement
+  return {
+    name,
+    value,
+    unit,
+    verdict,
+    judged: isJudged(measurement),
+    marginal,
+    limit: limit?.text ?? null,
+    reason,
+    raw,
+    point: point?.at ?? null,
+    spread,
+    requirement,
+  }
+}
 
 function stepJson(stepRun: StepRun): object {
   const { step, requirements, attempts } = stepRun
@@ -15,21 +51,8 @@ function stepJson(stepRun: StepRun): object {
     reached: last !== undefined,
     reason: last?.reason ?? null,
     attempts: attempts.length,
-    measurements: (last?.measurements ?? []).map(
-      ({ name, value, unit, verdict, marginal, limit, reason, raw, point }) => {
-        return {
-          name,
-          value,
-          unit,
-          verdict,
-          marginal,
-          limit: limit?.text ?? null,
-          reason,
-          raw,
-          point: point?.at ?? null,
-        }
-      },
-    ),
+    notApplicable: isNotApplicable(stepRun),
+    measurements: (last?.measurements ?? []).map(measurementJson),
     captures: last?.captures ?? [],
     leases: last?.leases ?? [],
     artifacts: attempts.flatMap(({ artifacts }) => artifacts),
@@ -80,6 +103,7 @@ export function runLines(run: Run): string[] {
   return [
     '',
     `${verdict}${simulated ? ' in simulation' : ''}${ending && verdict !== 'PASS' ? `. ${ending.detail}` : ''}`,
+    ...(judgedNothing(run) ? [NOTHING_JUDGED] : []),
     ...(evidence.length ? [`Recorded as ${evidence.join(', ')}, with ${artifacts[0]}`] : []),
     ...(recordError ? [`The record could not be written in full: ${recordError}`] : []),
     ...describeBench({ state: bench ?? 'IDLE', devices: rehearsal ? [] : devices }),
@@ -92,37 +116,71 @@ export function runLines(run: Run): string[] {
   ]
 }
 
-/** Prints each step as it comes into focus, and its result when it has one. */
+function resultLines(attempt: Attempt): string[] {
+  const { measurements, thinned, reason, outcome } = attempt
+  const looped = measurements.filter(({ point }) => point)
+  const short = new Set(looped.filter(({ verdict }) => verdict !== 'PASS').slice(0, MAX_POINTS_TOLD))
+  const counts = [...quantitiesOf(attempt)].map(([key, readings]) => ({
+    judged: readings.some(isJudged),
+    ...(thinned?.[key] ?? countOf(readings)),
+  }))
+  const sum = (of: (each: (typeof counts)[number]) => number): number => counts.reduce((all, each) => all + of(each), 0)
+  const clean = (wanted: boolean): number =>
+    sum(({ judged, taken, failed, missing }) => (judged === wanted ? taken - failed - missing : 0))
+  const untold = sum(({ failed, missing }) => failed + missing) - short.size
+  return [
+    ...measurements.filter((each) => !each.point || short.has(each)).map(describeMeasurement),
+    ...(untold ? [`${untold} more readings did not pass.`] : []),
+    ...(clean(true) ? [`${clean(true)} readings of the sweep passed.`] : []),
+    ...(clean(false) ? [`${clean(false)} readings with no limit were recorded.`] : []),
+    `${wordForAttempt(attempt)}${reason && outcome !== 'ran' ? `. ${reason}` : ''}`,
+  ]
+}
+
+/** Prints each step as it comes into focus, its progress while it lasts, and its result when it has one. */
 export class Narrator {
   private readonly told = new Set<string>()
+  private stepMs = 0
+  private progressMs = 0
+  private pause: Run['pause'] = null
 
   constructor(private readonly terminal: Terminal) {}
 
   tell(run: Run): void {
     for (const [index, { step, attempts }] of allSteps(run).entries()) {
-      for (const [number, { verdict, measurements, reason, outcome }] of attempts.entries()) {
+      for (const [number, attempt] of attempts.entries()) {
         const place =
           index < run.steps.length ? `${index + 1}/${run.steps.length}` : `Shutdown ${index - run.steps.length + 1}`
         this.once(`${index} ${number}`, () => [
           ...step.hazards.map((hazard) => `!!! ${hazard}`),
           `[${place}] ${indent(step.prose).trimStart()}`,
         ])
-        if (verdict === null) continue
-        this.once(`${index} ${number} ended`, () => {
-          const shown = measurements.filter((each) => !each.point || each.verdict !== 'PASS')
-          const swept = measurements.length - shown.length
-          const lines = [
-            ...shown.map(describeMeasurement),
-            ...(swept ? [`${swept} readings of the sweep passed.`] : []),
-          ]
-          return [...lines, `${verdict}${reason && outcome !== 'ran' ? `. ${reason}` : ''}`].map((line) => indent(line))
-        })
+        if (attempt.verdict !== null)
+          this.once(`${index} ${number} ended`, () => resultLines(attempt).map((line) => indent(line)))
       }
     }
+    this.tellProgress(run)
+  }
+
+  /** To be called every so often too, since a long wait sends no news. */
+  tellProgress(run: Run): void {
+    const nowMs = performance.now()
+    // A question or a leased command has the terminal to itself.
+    const progress = run.prompt || run.activity?.startsWith('Run ') ? null : progressOf(run, Date.now())
+    if (!progress) return
+    const gapMs = Math.min(PROGRESS_MS.most, Math.max(PROGRESS_MS.least, (nowMs - this.stepMs) / 4))
+    const isDue =
+      nowMs - this.progressMs >= gapMs && !progress.pause && (progress.point !== null || progress.leftMs !== null)
+    if (!isDue && progress.pause === this.pause) return
+    this.pause = progress.pause
+    this.progressMs = nowMs
+    this.terminal.say(...progressLines(progress).map((line) => indent(line)))
   }
 
   private once(key: string, lines: () => string[]): void {
-    if (!this.told.has(key)) this.terminal.say(...lines())
+    if (this.told.has(key)) return
     this.told.add(key)
+    this.stepMs = this.progressMs = performance.now()
+    this.terminal.say(...lines())
   }
 }

@@ -13,6 +13,8 @@ import { answerFor } from './prompting'
 import { Narrator, runJson, runLines } from './run-report'
 import type { Terminal } from './terminal'
 
+const TICK_MS = 1000
+
 export interface RunOptions {
   procedure: ProcedureKind
   rehearse?: boolean
@@ -50,13 +52,17 @@ async function follow(workspace: Attachment, terminal: Terminal, start: Params<'
   const relay = new LeaseRelay(workspace, terminal, start.attended)
   const { id } = await call(workspace, 'run.start', start)
   let asking: { prompt: string | undefined; withdrawn: AbortController } | null = null
-  return new Promise((resolve, reject) => {
+  let latest: Run | null = null
+  const narrates = !terminal.json || start.attended
+  const ticking = setInterval(() => latest && narrates && narrator.tellProgress(latest), TICK_MS)
+  return new Promise<Run>((resolve, reject) => {
     const see = (run: Run): void => {
       if (run.id !== id) return
+      latest = run
       const { prompt } = run
       const isNew = asking?.prompt !== prompt?.id
       if (isNew) asking?.withdrawn.abort()
-      if (!terminal.json || start.attended) narrator.tell(run)
+      if (narrates) narrator.tell(run)
       if (isNew) asking = { prompt: prompt?.id, withdrawn: new AbortController() }
       if (isNew && prompt && asking) attend(workspace, terminal, run, prompt, asking.withdrawn.signal).catch(reject)
       if (run.status === 'ended') resolve(run)
@@ -65,7 +71,7 @@ async function follow(workspace: Attachment, terminal: Terminal, start: Params<'
     workspace.subscribe((update) => update.topic === 'lease' && update.value?.run === id && relay.see(update.value))
     call(workspace, 'run.read', { id }).then(see, reject)
     void workspace.lost.then(() => call(workspace, 'run.read', { id })).catch(reject)
-  })
+  }).finally(() => clearInterval(ticking))
 }
 
 async function startOf(workspace: Attachment, terminal: Terminal, options: RunOptions): Promise<Params<'run.start'>> {

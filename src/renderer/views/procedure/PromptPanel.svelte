@@ -8,21 +8,35 @@
   import { parseBand } from '../../../shared/limit'
   import type { LeaseView } from '../../../shared/model/lease'
   import type { Step } from '../../../shared/model/procedure'
-  import type { Prompt } from '../../../shared/model/run'
+  import { asksForReading, type Prompt } from '../../../shared/model/run'
+  import { PHOTO_TYPES } from '../../../shared/photo'
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
-  import { PHOTO_TYPES, readPhotos } from './photos'
+  import { readPhotos } from './photos'
   import ReadingField from './ReadingField.svelte'
   import { readTyped, type Wanted } from './typed'
 
   /** Windows' default double-click time. No answer is taken sooner after a prompt appears. */
   const SETTLE_MS = 500
+  const LEAVING_OUT = {
+    skip: {
+      question: 'Why is this step skipped?',
+      button: 'Skip this step',
+      effect: 'A skipped step is INCONCLUSIVE, so the run cannot pass.',
+    },
+    'not-applicable': {
+      question: 'Why does this step not apply?',
+      button: 'Mark as not applicable',
+      effect: 'The run can still pass, but this step earns no requirement.',
+    },
+  }
 
   /** `lease` is that of the last command run in this step. */
   const props: { prompt: Prompt; step: Step; commands: string[]; lease: LeaseView | null } = $props()
   const { prompt, step, lease } = untrack(() => ({ ...props }))
   const commands = untrack(() => (prompt.kind === 'confirm' ? props.commands : []))
+  const needsReading = prompt.kind === 'reading' || (prompt.kind === 'confirm' && asksForReading(step))
   const toRun = commands.length > 0 && !lease
 
   function fields(): Wanted[] {
@@ -30,7 +44,12 @@
     if (prompt.kind !== 'confirm') return []
     return step.ranges.map(({ text, limit }) => {
       const band = parseBand(limit)
-      return { label: `Your reading for "${text}" (optional)`, unit: band.unit, limit: band, warn: null }
+      return {
+        label: `Your reading for "${text}"${needsReading ? '' : ' (optional)'}`,
+        unit: band.unit,
+        limit: band,
+        warn: null,
+      }
     })
   }
 
@@ -39,15 +58,16 @@
   const texts = $state(wanted.map(() => ''))
   let panel: HTMLElement
   let settled = $state(false)
-  let skipping = $state(false)
+  let leaving = $state<keyof typeof LEAVING_OUT | null>(null)
+  /** Whether an answer was tried with no reading typed. */
+  let nudged = $state(false)
   let reason = $state('')
   let note = $state('')
   let files = $state<FileList>()
 
   const typed = $derived(wanted.map((field, at) => readTyped(texts[at] ?? '', field)))
-  const incomplete = $derived(
-    typed.some(({ kind }) => kind === 'unreadable' || (kind === 'empty' && prompt.kind === 'reading')),
-  )
+  const blank = $derived(typed.length > 0 && typed.every(({ kind }) => kind === 'empty'))
+  const incomplete = $derived(typed.some(({ kind }) => kind === 'unreadable') || (blank && needsReading))
   const outside = $derived(typed.some((one) => one.kind === 'read' && one.verdict === 'FAIL'))
   const waiting = $derived(!settled || task.busy)
 
@@ -59,11 +79,19 @@
     return () => clearTimeout(timer)
   })
 
+  /** What was typed and is not sent as a reading is kept in the note. */
+  function noteFor({ kind }: Answer): string | undefined {
+    const unsent = texts.filter(
+      (_, at) => typed[at]?.kind === 'unreadable' || (typed[at]?.kind === 'read' && kind in LEAVING_OUT),
+    )
+    return [note.trim(), ...unsent.map((text) => `Typed: ${text.trim()}`)].filter(Boolean).join('\n') || undefined
+  }
+
   function send(answer: Answer): void {
     if (waiting) return
     void task.run(async () => {
       const remarks =
-        answer.kind === 'retry' ? {} : { note: note.trim() || undefined, photos: await readPhotos([...(files ?? [])]) }
+        answer.kind === 'retry' ? {} : { note: noteFor(answer), photos: await readPhotos([...(files ?? [])]) }
       await app.call('run.answer', { prompt: prompt.id, answer: { ...answer, ...remarks } })
     })
   }
@@ -74,8 +102,10 @@
 
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault()
-    if (skipping) return send({ kind: 'skip', reason })
-    if (incomplete) return
+    if (leaving) return send({ kind: leaving, reason })
+    // Enter in an empty field is no statement that the step was done.
+    nudged = blank && (needsReading || document.activeElement instanceof HTMLInputElement)
+    if (incomplete || nudged) return
     send(prompt.kind === 'reading' ? { kind: 'reading', text: texts[0] ?? '' } : { kind: 'done', readings: texts })
   }
 </script>
@@ -87,15 +117,15 @@
 {/snippet}
 
 <form class="stack" aria-label="Your answer" tabindex="-1" bind:this={panel} {onsubmit}>
-  {#if skipping}
+  {#if leaving}
     <label class="field">
-      <span>Why is this step skipped?</span>
+      <span>{LEAVING_OUT[leaving].question}</span>
       <input required maxlength="10000" bind:value={reason} {@attach (input) => input.focus()} />
     </label>
     <div class="row">
-      <button class="primary large" aria-disabled={waiting}>Skip this step</button>
-      <button type="button" class="large" onclick={() => (skipping = false)}>Cancel</button>
-      <span class="small muted">A skipped step is INCONCLUSIVE, so the run cannot pass.</span>
+      <button class="primary large" aria-disabled={waiting}>{LEAVING_OUT[leaving].button}</button>
+      <button type="button" class="large" onclick={() => (leaving = null)}>Cancel</button>
+      <span class="small muted">{LEAVING_OUT[leaving].effect}</span>
     </div>
   {:else if prompt.kind === 'retry'}
     <p class="question">This step did not pass. Every attempt is kept.</p>
@@ -119,6 +149,11 @@
       </div>
     {/each}
     {#each wanted as field, at (at)}<ReadingField wanted={field} bind:text={texts[at]} />{/each}
+    {#if nudged && blank}
+      <p role="alert">
+        {needsReading ? 'Type the reading first.' : 'Type a reading, or press Done to confirm the step without one.'}
+      </p>
+    {/if}
     <div class="row">
       {#if prompt.kind === 'yes-no'}
         {@render choice('Yes', { kind: 'yes-no', yes: true })}
@@ -129,9 +164,13 @@
               ? 'Record reading'
               : 'Done'}{/if}
         </button>
-        {#if !outside}{@render choice('Failed', { kind: 'failed' })}{/if}
+        {#if !outside}{@render choice('Failed', {
+            kind: 'failed',
+            readings: texts.map((text, at) => (typed[at]?.kind === 'read' ? text : '')),
+          })}{/if}
       {/if}
-      <button type="button" class="large quiet" onclick={() => (skipping = true)}>Skip…</button>
+      <button type="button" class="large quiet" onclick={() => (leaving = 'skip')}>Skip…</button>
+      <button type="button" class="large quiet" onclick={() => (leaving = 'not-applicable')}>Not applicable…</button>
     </div>
   {/if}
   {#if prompt.kind !== 'retry'}

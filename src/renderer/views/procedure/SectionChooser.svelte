@@ -3,7 +3,7 @@
   import type { Procedure, ProcedureKind, Section } from '../../../shared/model/procedure'
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
-  import { groupBy } from '../../run/readings'
+  import { groupBy } from '../../../shared/points'
   import SourceLink from '../../source/SourceLink.svelte'
   import Dialog from '../../ui/Dialog.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'

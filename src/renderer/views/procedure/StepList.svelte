@@ -1,8 +1,9 @@
 <script lang="ts">
   import Play from '@lucide/svelte/icons/play'
+  import { wordForAttempt } from '../../../shared/model/run'
   import { firstWords } from '../../markdown/tree'
+  import Outcome from '../../run/Outcome.svelte'
   import { isMarginal, type Listed } from '../../run/steps'
-  import Status from '../../ui/Status.svelte'
 
   interface Props {
     steps: Listed[]
@@ -25,14 +26,14 @@
 
 <ol class="card bare scroll grow small" aria-label="Steps" bind:this={list}>
   {#each steps as { item, number }, at (at)}
-    {const verdict = $derived(item.attempts.at(-1)?.verdict)}
+    {const last = $derived(item.attempts.at(-1))}
     <li>
       {#if number === 1 || item.section !== steps[at - 1]?.item.section}<p class="muted">{item.section}</p>{/if}
       <button class="item" aria-current={at === shown && 'step'} onclick={() => onshow(at)}>
         <span class="number figures muted">{number}</span>
         <span class="words grow">{words[at]}</span>
-        {#if verdict}
-          <Status compact value={verdict} {simulated} marginal={isMarginal(item)} />
+        {#if last?.verdict}
+          <Outcome compact word={wordForAttempt(last)} {simulated} marginal={isMarginal(item)} />
         {:else if at === current}
           <Play size={15} fill="currentColor" /><span class="unseen">under way</span>
         {/if}

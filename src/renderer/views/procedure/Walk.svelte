@@ -1,16 +1,22 @@
 <!-- A run, from its first step to its result. -->
 <script lang="ts">
+  import Pause from '@lucide/svelte/icons/pause'
+  import Play from '@lucide/svelte/icons/play'
   import type { BenchView } from '../../../shared/model/bench'
   import type { LeaseView } from '../../../shared/model/lease'
   import type { ProjectState } from '../../../shared/model/project'
-  import type { Run } from '../../../shared/model/run'
+  import { mayPause, type Run } from '../../../shared/model/run'
   import { capitalise } from '../../core/format'
   import { nav } from '../../core/navigation.svelte'
+  import { app } from '../../core/state.svelte'
+  import { Task } from '../../core/task.svelte'
   import LeaseOutput from '../../run/LeaseOutput.svelte'
+  import RunProgress from '../../run/RunProgress.svelte'
   import RunResult from '../../run/RunResult.svelte'
   import StepCard from '../../run/StepCard.svelte'
   import { stepsOf } from '../../run/steps'
   import Trips from '../../run/Trips.svelte'
+  import FailureNotice from '../../ui/FailureNotice.svelte'
   import Notice from '../../ui/Notice.svelte'
   import Tag from '../../ui/Tag.svelte'
   import Aftermath from './Aftermath.svelte'
@@ -40,6 +46,8 @@
   const attempt = $derived(focus?.item.attempts.at(-1))
   const stepLease = $derived(ownLease && attempt && ownLease.startedAt >= attempt.startedAt ? ownLease : null)
   const done = $derived(steps.filter(({ item }) => item.attempts.at(-1)?.verdict).length)
+  const pausing = new Task()
+  const setPause = (paused: boolean): void => void pausing.run(() => app.call('run.pause', { paused }))
 </script>
 
 <div class="row">
@@ -51,10 +59,22 @@
   {#if ended}
     <button onclick={() => nav.showProcedure('validation', run.id)}>Back to the procedures</button>
   {:else}
+    {#if mayPause(run) && (run.pause || !run.prompt)}
+      <button class={{ primary: run.pause === 'paused' }} onclick={() => setPause(!run.pause)}>
+        {#if run.pause}<Play size={15} />Continue{:else}<Pause size={15} />Pause{/if}
+      </button>
+    {/if}
     <span class="small muted figures">{done} of {steps.length} done</span>
     <progress value={done} max={steps.length} aria-label="Steps done"></progress>
   {/if}
 </div>
+
+<FailureNotice failure={pausing.failure} />
+{#if run.pause}
+  <Notice tone="warn" title={run.pause === 'paused' ? 'Paused.' : 'Pausing before the next point or step…'}>
+    The outputs stay as they are{bench.trips.length ? ', and the trips are still watched' : ''}.
+  </Notice>
+{/if}
 
 <div class="panes">
   <div class="stack">
@@ -87,6 +107,7 @@
     <div class="stack loose scroll" hidden={visited !== undefined}>
       {#if focus}
         <StepCard focus item={focus.item} label={focus.label} simulated={run.simulated}>
+          <RunProgress {run} />
           {#if stepLease}<LeaseOutput lease={stepLease} />{/if}
           {#if run.prompt}
             {#key run.prompt.id}<PromptPanel
@@ -95,7 +116,7 @@
                 commands={run.rehearsal ? [] : focus.item.step.commands}
                 lease={stepLease}
               />{/key}
-          {:else if !stepLease || stepLease.status === 'ended'}
+          {:else if run.pause !== 'paused' && (!stepLease || stepLease.status === 'ended')}
             <p class="muted" role="status">{run.activity ?? 'Working'}…</p>
           {/if}
         </StepCard>

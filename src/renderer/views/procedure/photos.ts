@@ -1,20 +1,23 @@
-import { type Answer, MAX_PHOTO_BYTES } from '../../../shared/api'
+import { MAX_PHOTO_BYTES, type Photo } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
+import { photoTypeOf, SIGNATURE_BYTES } from '../../../shared/photo'
 
-type Photo = NonNullable<Extract<Answer, { kind: 'done' }>['photos']>[number]
-
-export const PHOTO_TYPES: Photo['type'][] = ['image/png', 'image/jpeg', 'image/webp']
 const MAX_PHOTOS = 4
 
 async function readPhoto(file: File): Promise<Photo> {
-  const type = PHOTO_TYPES.find((known) => known === file.type)
+  const unreadable = new BenchError('input', `${file.name} cannot be read.`, 'Choose it again.')
+  const start = await file
+    .slice(0, SIGNATURE_BYTES)
+    .arrayBuffer()
+    .catch(() => Promise.reject(unreadable))
+  const type = photoTypeOf(new Uint8Array(start))
   if (!type) throw new BenchError('input', `${file.name} is not a PNG, JPEG or WebP image.`, 'Choose another photo.')
   if (file.size > MAX_PHOTO_BYTES)
     throw new BenchError('input', `${file.name} is over 20 MB.`, 'Choose a smaller photo.')
   const url = await new Promise<string>((resolve, reject) => {
     const reader = new FileReader()
     reader.onload = () => resolve(String(reader.result))
-    reader.onerror = () => reject(new BenchError('input', `${file.name} cannot be read.`, 'Choose it again.'))
+    reader.onerror = () => reject(unreadable)
     reader.readAsDataURL(file)
   })
   return { type, base64: url.slice(url.indexOf(',') + 1) }

@@ -1,0 +1,44 @@
+import type { Photo } from '../../shared/api'
+import type { Access } from '../bench/access'
+import type { Broker } from '../bench/broker'
+import type { LeaseOutcome, LeaseTerms } from '../bench/lease/lease'
+import type { Header } from '../capture/arrow'
+import type { Device } from '../instruments/model'
+import type { Action } from './actions'
+import type { OpenCapture } from './capturing'
+import type { Values } from './names'
+import type { Pace } from './pace'
+import type { Pause } from './pause'
+import type { Estimate } from './progress'
+import type { Prompts } from './prompts'
+import type { RunEvent } from './run-state'
+import type { SetUp } from './set-up'
+
+/** What an attempt at a step needs of its run. */
+export interface AttemptContext {
+  broker: Broker
+  access: Access
+  /** Null when nobody is there to answer. */
+  prompts: Prompts | null
+  values: Values
+  pace: Pace
+  /** Null in a shutdown, which nothing holds up. */
+  pause: Pause | null
+  estimate: Estimate
+  emit(event: RunEvent): void
+  /** Settles when what has been emitted would survive a crash. */
+  checkpoint(): Promise<void>
+  savePhoto(photo: Photo): Promise<string>
+  openCapture(header: Header): Promise<OpenCapture>
+  /** Whether the last action was a command to a device. */
+  trail: { afterCommand: boolean }
+  setUp: SetUp
+  /** The commands after which a device may leave the bus. */
+  restarts: ReadonlySet<Action>
+  devices: Device[]
+  isSimulated(device: Device): boolean
+  /** Runs a command under a lease. Null in a rehearsal. */
+  lend: ((access: Access, terms: LeaseTerms) => Promise<LeaseOutcome>) | null
+  /** Is awaited before each thing that may change a device. */
+  beforeDriving(access: Access, device: Device): Promise<void>
+}

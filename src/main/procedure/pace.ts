@@ -1,0 +1,58 @@
+// How a run spends time: in full on a bench, and hardly at all in a rehearsal.
+import type { Clock } from '../system/clock'
+import { sleep } from '../system/time'
+import type { CaptureAction } from './capture-action'
+
+/** The longest that a rehearsal really waits at one action. */
+const PATIENCE_MS = 1000
+/** A rehearsal takes a capture as it is written if it is no longer than this, and only the first time round a loop. */
+const WHOLE_CAPTURE_MS = 2000
+const SHORT_CAPTURE = { firstFrames: 50, laterFrames: 2, everyMs: 5 }
+/** How often a simulator streams. */
+const FRAME_MS = 10
+
+export interface Pace {
+  /** Whether waits take their time, and so count towards the time that is left. */
+  real: boolean
+  wait(action: { ms: number }, signal: AbortSignal): Promise<void>
+  /** How long a `within` may poll. */
+  patienceMs(withinMs: number): number
+  /** The capture to take in the place of one that is written. */
+  capture(action: CaptureAction): Pick<CaptureAction, 'from' | 'forMs' | 'frames'>
+}
+
+export function realPace(clock: Clock): Pace {
+  return {
+    real: true,
+    wait: ({ ms }, signal) => sleep(ms, signal, clock),
+    patienceMs: (withinMs) => withinMs,
+    capture: (action) => action,
+  }
+}
+
+/** `skip` moves the simulators' clock on. `tripMs` is how long the trips need to take a reading. */
+export function rehearsalPace(clock: Clock, skip: (ms: number) => void, tripMs: number): Pace {
+  const seen = new WeakSet<object>()
+  const isFirst = (action: object): boolean => !seen.has(action) && Boolean(seen.add(action))
+  return {
+    real: false,
+    async wait(action, signal) {
+      // The trips get one look at the bench as each wait finds it.
+      const satMs = isFirst(action) ? Math.min(action.ms, tripMs, PATIENCE_MS) : 0
+      skip(action.ms - satMs)
+      if (satMs > 0) await sleep(satMs, signal, clock)
+    },
+    patienceMs: (withinMs) => Math.min(withinMs, PATIENCE_MS),
+    capture(action) {
+      const { from, forMs, frames } = action
+      const first = isFirst(action)
+      const periodMs = from.kind === 'poll' ? from.everyMs : FRAME_MS
+      if (first && (forMs ?? (frames ?? 0) * periodMs) <= WHOLE_CAPTURE_MS) return action
+      return {
+        from: from.kind === 'poll' ? { ...from, everyMs: Math.min(periodMs, SHORT_CAPTURE.everyMs) } : from,
+        forMs: null,
+        frames: Math.min(frames ?? Infinity, first ? SHORT_CAPTURE.firstFrames : SHORT_CAPTURE.laterFrames),
+      }
+    },
+  }
+}
