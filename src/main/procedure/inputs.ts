@@ -2,10 +2,23 @@ import { stat } from 'node:fs/promises'
 import path from 'node:path'
 import { matcher } from '../system/walk'
 import { resolveInside } from '../system/paths'
+import { isEnvironment } from '../workspace/candidate/files'
 
 const WORD = /"([^"]*)"|'([^']*)'|(>+|[^\s"'=<>|;&,()]+)/g
 /** What follows one of these is written by the command, not read by it. */
 const BEFORE_OUTPUT = /^(>+|-o|tee|--?(out|output|log|save|results?)([-_]?(file|dir|path|csv|json))?)$/i
+
+/** A file's path from the root, or null where a word names none. One behind a link that leads out keeps its given name. */
+async function fileAt(root: string, relative: string): Promise<string | null> {
+  const given = path.posix.normalize(relative)
+  if (/^(\/|[a-z]:|\.\.(\/|$))/i.test(given)) return null
+  const file = await resolveInside(root, given).catch(async () =>
+    (await isEnvironment(root, given)) ? null : path.join(root, given),
+  )
+  // Most words of a command are no path at all.
+  const entry = file ? await stat(file).catch(() => null) : null
+  return file && entry?.isFile() ? path.relative(root, file).split(path.sep).join('/') : null
+}
 
 /** The workspace's files that commands name as inputs, as paths from its root. `results` are the globs that they write. */
 export async function inputFiles(root: string, commands: (string | string[])[], results: string[]): Promise<string[]> {
@@ -19,8 +32,8 @@ export async function inputFiles(root: string, commands: (string | string[])[], 
       // A tool may wrap a path in settings of its own, as in avrdude's flash:w:fw.hex:i.
       for (const part of new Set([word, ...word.split(/[:@\s]/)].filter(Boolean))) {
         const relative = path.isAbsolute(part) ? path.relative(root, part) : part
-        const file = await resolveInside(root, relative.replaceAll('\\', '/')).catch(() => null)
-        if (file && (await stat(file)).isFile()) found.add(path.relative(root, file).split(path.sep).join('/'))
+        const file = await fileAt(root, relative.replaceAll('\\', '/'))
+        if (file) found.add(file)
       }
     }
   }

@@ -13,7 +13,7 @@ const known = new Map<string, { stamp: string; hash: string }>()
 export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0)
 
 /** Reuses one buffer. A stream's new buffers would pile up as garbage while a long capture is hashed. */
-async function* chunksOf(file: string): AsyncGenerator<Buffer> {
+async function* chunksOf(file: string | Buffer): AsyncGenerator<Buffer> {
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES)
   const handle = await open(file)
   try {
@@ -41,13 +41,13 @@ async function hashChunks(chunks: Iterable<Buffer> | AsyncIterable<Buffer>): Pro
 }
 
 /** The SHA-256 of a file, with a text file's line ends as LF, so that it survives git's conversion. */
-export async function hashContent(file: string, stats?: Stats): Promise<string> {
+export async function hashContent(file: string | Buffer, stats?: Stats): Promise<string> {
   const { size, mtimeMs, ctimeMs, ino } = stats ?? (await stat(file))
   const stamp = `${size} ${mtimeMs} ${ctimeMs} ${ino}`
-  const cached = known.get(file)
+  const cached = known.get(String(file))
   if (cached?.stamp === stamp) return cached.hash
   const settled = Date.now() - ctimeMs > SETTLED_MS
   const hash = await hashChunks(size < SMALL_BYTES ? [await readFile(file)] : chunksOf(file))
-  if (settled) known.set(file, { stamp, hash })
+  if (settled) known.set(String(file), { stamp, hash })
   return hash
 }

@@ -81,7 +81,8 @@ export function gitVersion(): Promise<string | null> {
 }
 
 /**
- * The paths under a folder that git does not ignore. A nested repository's ends in a slash.
+ * The paths under a folder that git does not ignore. A nested repository's ends in a slash, as does a
+ * folder that git could not list.
  * Null outside a repository, or in a folder that it ignores.
  */
 export async function unignoredPaths(folder: string): Promise<string[] | null> {
@@ -89,14 +90,18 @@ export async function unignoredPaths(folder: string): Promise<string[] | null> {
   // The ceiling keeps git from going on to a parent's repository if `.git` turns out to be none.
   const isTop = existsSync(path.join(folder, '.git'))
   const git = hostGit(folder, isTop ? { GIT_CEILING_DIRECTORIES: path.dirname(folder) } : {})
-  const listed = await git.ask(['ls-files', '-z', '--stage', '--others', '--exclude-standard'])
-  if (listed === null) return null
+  const listed = await git
+    .attempt(['ls-files', '-z', '--stage', '--others', '--exclude-standard'], { env: { LC_ALL: 'C' } })
+    // Git is not installed.
+    .catch(() => null)
+  if (listed?.code !== 0) return null
   if (!isTop && (await git.ask(['check-ignore', '--no-index', '.'])) !== null) return null
   const pathOf = (entry: string): string => {
     const [staged = '', mode] = /^(\d{6}) [0-9a-f]{40,} \d\t/.exec(entry) ?? []
     return entry.slice(staged.length) + (mode === SUBMODULE ? '/' : '')
   }
-  return [...new Set(splitNul(listed).map(pathOf))]
+  const unlisted = [...listed.stderr.matchAll(/could not open directory '(.+\/)': /g)].flatMap(([, name]) => name ?? [])
+  return [...new Set([...splitNul(listed.stdout).map(pathOf), ...unlisted])]
 }
 
 /** The repository's own folder, which its worktrees share. Null outside a repository. */

@@ -1,8 +1,10 @@
 import { lstat, readlink, stat } from 'node:fs/promises'
 import path from 'node:path'
 import PQueue from 'p-queue'
-import { ifPresent, sha256 } from '../../system/files'
+import { hasCode, ifPresent, sha256 } from '../../system/files'
 import { type CandidateRules, candidateFiles } from './files'
+import { folderReader, unreadable } from './folders'
+import { MAX_FILES, openablePaths, tooMany } from '../../system/walk'
 import { hashContent } from '../../system/content'
 import type { Product } from '../../ledger/events'
 
@@ -22,12 +24,33 @@ export interface Candidate {
 export const manifestOf = ({ manifest }: Candidate): Map<string, string> =>
   new Map(JSON.parse(manifest) as [string, string][])
 
+interface Entry {
+  hash: string | null
+  isFolder: boolean
+}
+
 /** A link counts as where it points, and as what it points at. Nothing is read from a pipe or a device. */
-async function hashEntry(file: string): Promise<string | null> {
+async function readEntry(file: string | Buffer): Promise<Entry> {
   const entry = await lstat(file)
-  if (!entry.isSymbolicLink()) return entry.isFile() ? hashContent(file, entry) : null
+  if (!entry.isSymbolicLink())
+    return { hash: entry.isFile() ? await hashContent(file, entry) : null, isFolder: entry.isDirectory() }
+  // A link to nothing, or to itself.
   const target = await stat(file).catch(() => null)
-  return sha256(`${await readlink(file)}\0${target?.isFile() ? await hashContent(file) : ''}`)
+  const hash = sha256(`${await readlink(file)}\0${target?.isFile() ? await hashContent(file) : ''}`)
+  return { hash, isFolder: target?.isDirectory() ?? false }
+}
+
+/** Names that are not UTF-8 may read alike, and then count together. */
+async function readEntries(root: string, file: string): Promise<Entry> {
+  try {
+    const paths = await openablePaths(path.join(root, file))
+    const entries = await Promise.all(paths.map((each) => ifPresent(readEntry(each))))
+    const hashes = entries.flatMap((entry) => entry?.hash ?? [])
+    const hash = hashes.length > 1 ? sha256(hashes.join()) : (hashes[0] ?? null)
+    return { hash, isFolder: entries.some((entry) => entry?.isFolder) }
+  } catch (error) {
+    throw hasCode(error, 'EACCES', 'EPERM') ? unreadable(file) : error
+  }
 }
 
 function toJson(manifest: Map<string, string>): string {
@@ -44,15 +67,26 @@ export async function takeCandidate(
 ): Promise<Candidate> {
   const manifest = new Map([...parts].map(([name, text]) => [name, sha256(text.replaceAll('\r\n', '\n'))]))
   const terms = sha256(toJson(manifest))
-  const files = [...new Set([...(await candidateFiles(root, rules)), ...inputs])].filter((file) => !parts.has(file))
-  await new PQueue({ concurrency: 16 }).addAll(
-    files.map((file) => async () => {
-      const hash = await ifPresent(hashEntry(path.join(root, file)))
-      const product = products.get(file)
-      const counted = product?.sha256 === hash ? product.was : hash
-      if (counted) manifest.set(file, counted)
-    }),
-  )
+  const listed = await candidateFiles(root, rules)
+  const filesIn = folderReader(root, rules, listed)
+  for (let files = [...new Set([...listed, ...inputs])].filter((file) => !parts.has(file)); files.length;) {
+    const folders: string[] = []
+    await new PQueue({ concurrency: 16 }).addAll(
+      files.map((file) => async () => {
+        const { hash, isFolder } = await readEntries(root, file)
+        const product = products.get(file)
+        const counted = product?.sha256 === hash ? product.was : hash
+        if (counted) manifest.set(file, counted)
+        if (isFolder) folders.push(file)
+      }),
+    )
+    files = []
+    // In order, since a folder with two links to it is listed under the first.
+    for (const folder of folders.sort()) {
+      files = files.concat((await filesIn(folder)).filter((file) => !parts.has(file)))
+      if (manifest.size + files.length > MAX_FILES) throw tooMany(root)
+    }
+  }
   const json = toJson(manifest)
   return { hash: sha256(json), terms, files: manifest.size, manifest: json, parts }
 }

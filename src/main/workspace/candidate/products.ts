@@ -1,10 +1,8 @@
 import { inWorker } from '../../system/worker'
 import { type Candidate, manifestOf } from './candidate'
+import { SOURCE } from './files'
 import type { Product } from '../../ledger/events'
 
-/** What can be run, imported or compiled, and the settings files that tools pick up by themselves. */
-const SOURCE =
-  /\.(py[iwxd]?|pth|ipynb|[cm]?[jt]sx?|sh|bash|ps[dm]?1|bat|cmd|exe|dll|so|dylib|c|cc|cpp|h|hpp|ino|rs|go|java|cs|m|lua|pl|rb|tcl|vi|toml|ya?ml|cfg|ini|env|mk|cmake)$|(^|\/)(\.[^/]*|[^./]+|package\.json|requirements[^/]*\.txt|CMakeLists\.txt)$/i
 const LOG = /\.(csv|tsv|log|jsonl)$/i
 
 /**
