@@ -9,6 +9,7 @@ import {
   type GrantView,
   type LedgerRow,
   type Listing,
+  type Preview,
   type Review,
   type Verification,
 } from './model/gate'
@@ -88,6 +89,8 @@ export const WORKSPACE_CALLS = {
   'workspace.file': z.strictObject({ path: name }),
   /** Null goes back to the sections that Benchgate finds. */
   'procedure.choose': z.strictObject({ kind, sections: z.array(name).min(1).nullable() }),
+  /** Says whether passages are steps. Null leaves it to Benchgate again. */
+  'procedure.decide': z.strictObject({ passages: z.array(name).min(1), isStep: z.boolean().nullable() }),
   'devices.list': nothing,
   ...LIVE_CALLS,
   ...MONITOR_CALLS,
@@ -96,6 +99,14 @@ export const WORKSPACE_CALLS = {
   'simulator.fault': z.strictObject({ fault: name, active: z.boolean() }),
 
   'gate.review': nothing,
+  /** What an approval on these terms would come to. Nothing is signed. */
+  'gate.preview': z.strictObject({
+    classes: z.array(z.enum(CLASSES)),
+    devices: z.array(name).optional(),
+    limits: z.record(name, z.record(name, line)).optional(),
+    sections: z.array(name).optional(),
+    leases: z.boolean().optional(),
+  }),
   'gate.diff': z.strictObject({ path: name }),
   'gate.approve': z.strictObject({
     /** The hash that was shown. */
@@ -239,9 +250,11 @@ export interface Results extends LiveResults, MonitorResults, SetupResults, Loop
   'workspace.upload': string
   'workspace.file': WorkspaceFile
   'procedure.choose': null
+  'procedure.decide': null
   'devices.list': Listing
   'simulator.fault': null
   'gate.review': Review
+  'gate.preview': Preview
   'gate.diff': Diff
   'gate.approve': GrantView
   'gate.renew': GrantView

@@ -1,3 +1,6 @@
+import { z } from 'zod'
+import { describeIssue } from './issues'
+
 /** A place in a workspace: a path from its root with forward slashes, and a line counted from 1. */
 export interface Source {
   file: string
@@ -50,6 +53,11 @@ export function toFailure(error: unknown): Failure {
   if (error instanceof BenchError) {
     const { code, message, next, source } = error
     return source ? { code, message, next, source } : { code, message, next }
+  }
+  if (error instanceof z.core.$ZodError) {
+    const [issue] = error.issues
+    const message = describeIssue(`"${z.core.toDotPath(issue?.path ?? [])}" in the data that Benchgate read`, issue)
+    return { code: 'internal', message, next: 'Try again. If it stays, update Benchgate.' }
   }
   const message = error instanceof Error ? error.message : String(error)
   return { code: 'internal', message, next: 'Check the bench, remove the cause and try again.' }

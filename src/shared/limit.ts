@@ -1,6 +1,15 @@
 import Big from 'big.js'
 import { BenchError } from './errors'
-import { convert, NUMBER, parseQuantity, type Quantity, readQuantity, valueIn } from './quantity'
+import {
+  convert,
+  formatQuantity,
+  NUMBER,
+  parseQuantity,
+  type Quantity,
+  readQuantity,
+  valueIn,
+  withDecimalDots,
+} from './quantity'
 
 /** Inclusive bounds, of which null is open. `text` is the limit as it was written. */
 export interface Band {
@@ -53,7 +62,7 @@ export function parseLimit(written: string): Limit {
     const unit = high.unit || low.unit
     return band(text, valueIn(low, unit), high.value, unit)
   }
-  const exact = readQuantity(text)
+  const exact = readQuantity(text.replace(/^exactly /i, ''))
   if (exact) return band(text, exact.value, exact.value, exact.unit)
   if (text === '' || /^([<>±]|at (most|least)$)/i.test(text)) {
     throw new BenchError('input', `"${text}" is not a limit.`, FORMS)
@@ -72,6 +81,34 @@ export function parseBand(text: string, unit = ''): Band {
   const bound = (value: number | null): number | null =>
     value === null ? null : valueIn({ value, unit: limit.unit }, unit)
   return { ...limit, min: bound(limit.min), max: bound(limit.max), unit }
+}
+
+/** Whether a limit is one value with no word beside it. In a file, that allows exactly this value. */
+export const isBare = (text: string): boolean => readQuantity(text) !== null
+
+/** A limit from a file or a flag, in words that mean the same when they are typed. */
+export const spelledOut = (text: string): string => (isBare(text) ? `exactly ${text.trim()}` : text)
+
+/** Reads a limit that an operator typed for `name`. Its text is one that a file can hold. */
+export function parseTypedBand(typed: string, unit: string, name: string): Band {
+  const text = withDecimalDots(typed.trim())
+    .replace(/^(up to|max(imum)?\.?)\s*/i, 'at most ')
+    .replace(/^min(imum)?\.?\s*/i, 'at least ')
+    .replace(/^([\d.]+ ?[^\d\s.eE+/-]*) ?- ?(?=[\d.])/, '$1 to ')
+  const bare = readQuantity(text)
+  if (!bare) return parseBand(text, unit)
+  const value = formatQuantity({ value: bare.value, unit: bare.unit || unit })
+  const message = `"${typed.trim()}" does not say which values of ${name} are allowed.`
+  throw new BenchError('input', message, `Write "at most ${value}", "at least ${value}" or "exactly ${value}".`)
+}
+
+/** A limit with one bound takes its other from the wider limit that it narrows. */
+export function closedBy(wider: Band | undefined, narrower: Band): Band {
+  const [min, max] = [narrower.min ?? wider?.min ?? null, narrower.max ?? wider?.max ?? null]
+  if (min === null || max === null || min > max || (min === narrower.min && max === narrower.max)) return narrower
+  const { unit } = narrower
+  const closed = band([min, max].map((value) => formatQuantity({ value, unit })).join(' to '), min, max, unit)
+  return wider && contains(wider, closed) ? closed : narrower
 }
 
 export function within({ min, max }: Band, value: number): boolean {

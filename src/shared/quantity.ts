@@ -25,7 +25,7 @@ const SPELLINGS: [RegExp, string][] = [
   [/^(mins|minutes?)$/, 'min'],
   [/^(hrs?|hours?)$/, 'h'],
   [/^days?$/, 'd'],
-  [/^(º ?C|° C|℃|degC)$/, '°C'],
+  [/^([º°] ?C|℃|deg(rees?)? ?C|celsius)$/i, '°C'],
   [/^percent$/, '%'],
 ]
 
@@ -66,21 +66,25 @@ export function parseQuantity(text: string): Quantity {
   throw new BenchError('input', `"${text}" is not a finite number with an optional unit.`, next)
 }
 
-/** Reads what an operator typed, where a comma may be the decimal mark. */
+/** In what an operator typed, a comma may be the decimal mark. */
+export function withDecimalDots(text: string): string {
+  const grouped = /(?<![\d.,])([1-9]\d{0,2}),(\d{3})(?!\d)/.exec(text)
+  if (!grouped) return text.replace(/(?<=\d),(?=\d)/g, '.')
+  const [, whole, part] = grouped
+  const message = `"${text}" could mean ${whole}.${part} or ${whole}${part}.`
+  throw new BenchError('input', message, 'Type it with a dot, or with no separator.')
+}
+
 export function parseTyped(text: string, unit: string): Quantity {
-  const grouped = /^\s*[+\-−]?([1-9]\d{0,2}),(\d{3})(?!\d)/.exec(text)
-  if (grouped) {
-    const [, whole, part] = grouped
-    const message = `"${text}" could mean ${whole}.${part} or ${whole}${part}.`
-    throw new BenchError('input', message, 'Type it with a dot, or with no separator.')
-  }
-  const typed = readQuantity(text.replace(/(?<=\d),(?=\d)/, '.')) ?? parseQuantity(text)
+  const typed = readQuantity(withDecimalDots(text)) ?? parseQuantity(text)
   return unit ? { value: valueIn(typed, unit), unit } : typed
 }
 
 /** A quantity's value in another unit, by decimal arithmetic. A bare number is taken to be in that unit. */
 export function convert({ value, unit }: Quantity, target: string): number | null {
   if (unit === '' || unit === target) return value
+  // Few keyboards have a degree sign. Where degrees are wanted, C is no coulomb and F no farad.
+  if (/^°[CF]$/.test(target) && `°${unit.toUpperCase()}` === target) return value
   const from = scaleOf(unit)
   const to = scaleOf(target)
   return from.base === to.base ? from.factor.div(to.factor).times(value).toNumber() : null

@@ -93,7 +93,7 @@ describe(...needs('the gate', 'pty'), () => {
 
   test('does not let a grant widen a limit', async () => {
     const { approve } = await rig()
-    await expect(approve({ limits: { psu: { voltage: 'at most 5 V' } } })).rejects.toThrow('goes beyond')
+    await expect(approve({ limits: { psu: { voltage: 'at most 13 V' } } })).rejects.toThrow('goes beyond')
   })
 
   test('keeps an output off while a limited setting stands outside its limit', async () => {

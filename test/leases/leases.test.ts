@@ -280,7 +280,8 @@ describe(...needs('a setting that the profile marks', 'pty'), () => {
     const { run, psu } = await approvedRig({ files })
     psu.state.voltage = '30'
     await run()
-    expect((await run({ procedure: 'rollback' })).verdict).toBe('FAIL')
+    const { verdict, steps } = await run({ procedure: 'rollback' })
+    expect([verdict, steps.at(-1).step.prose]).toEqual(['INCONCLUSIVE', expect.stringContaining('outside the limit')])
     expect(psu.writes()).not.toContain('VOLT 30')
   })
 })

@@ -69,7 +69,7 @@ test('what cannot be polled or judged is refused, and the limit stays as it was'
   await expect(poll('rail', '1 ms')).rejects.toThrow('too short')
   await expect(bench.call('monitor.watch', { device: 'psu' })).rejects.toThrow('does not stream')
   await limit(bench, 'at most 500 mA', true)
-  for (const text of ['at most 3 V', 'at most 0,5 A', 'low'])
+  for (const text of ['at most 3 V', 'at most 1,500 A', '0.5', 'low'])
     await expect(limit(bench, text, false)).rejects.toMatchObject({ code: 'input' })
   expect((await watchOf(bench)).channels[1]).toMatchObject({ limit: { max: 0.5, unit: 'A' }, trips: true })
 })

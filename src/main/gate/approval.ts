@@ -9,7 +9,7 @@ const unsound = (message: string, next: string): BenchError => new BenchError('i
 export function narrowingRefusal(name: string, wanted: Band, widest: Band | undefined): BenchError | null {
   if (!widest || contains(widest, wanted)) return null
   const message = `${wanted.text} goes beyond the limit of ${name} in bench.yaml, ${widest.text}.`
-  return unsound(message, 'An approval can only narrow a limit: give both of its bounds.')
+  return unsound(message, 'An approval can only narrow a limit. To widen it, edit bench.yaml.')
 }
 
 /** `watching` is what the bench's trips ask of their devices. A grant that can drive anything must allow it. */

@@ -9,7 +9,7 @@ import { pinnedSetup, type Setup } from '../instruments/setup'
 import type { LedgerState } from '../ledger/state'
 import { type Approvable, stepsIn } from './draft-grant'
 import { devicesOf, finishOf, isCovered, leastDurationMs, type PlannedStep, planSteps, requireAllowed } from './plan'
-import { restoreStep } from './restore'
+import { withRestore } from './restore'
 
 export type Start = Params<'run.start'>
 
@@ -57,8 +57,7 @@ function chosenSteps(procedure: Procedure, { sections, from }: Pick<Start, 'sect
 
 /** A shutdown or a rollback as it was approved, whatever has become of the workspace since. */
 export function pinnedSteps(state: LedgerState, grant: Grant, kind: 'shutdown' | 'rollback'): Step[] {
-  const restore = kind === 'rollback' && restoreStep(state, grant, pinnedSetup(grant).devices)
-  return restore ? [restore, ...grant.rollback] : grant[kind]
+  return kind === 'rollback' ? withRestore(state, grant, grant.rollback) : grant.shutdown
 }
 
 /** Settles what a run will do and on whose word, or throws why it may not start. No device is touched. */

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto'
 import type { Params } from '../../shared/api'
 import { BenchError } from '../../shared/errors'
-import { parseBand } from '../../shared/limit'
+import { closedBy, parseTypedBand } from '../../shared/limit'
 import { CLASSES } from '../../shared/model/gate'
-import type { Procedure, Procedures, Step } from '../../shared/model/procedure'
+import type { Procedure, Procedures, Section, Step } from '../../shared/model/procedure'
 import { narrowingRefusal, termsRefusal } from '../gate/approval'
 import { type Fingerprint, type Grant, type GrantedDevice, NO_GRANT } from '../gate/grant'
 import { findDevice, findSetting } from '../instruments/actions'
@@ -28,8 +28,9 @@ function limitsOf(device: Device, narrower: Record<string, string> = {}): Grante
   for (const [name, text] of Object.entries(narrower)) {
     const { operation } = findSetting(name, { devices: [device], self: device })
     if (operation.values) throw new BenchError('input', `${name} takes keys, so it cannot be limited.`, 'Leave it out.')
-    const band = parseBand(text, operation.unit)
-    const refusal = narrowingRefusal(`${device.name}.${name}`, band, device.limits.get(operation.name))
+    const widest = device.limits.get(operation.name)
+    const band = closedBy(widest, parseTypedBand(text, operation.unit, `${device.name}.${name}`))
+    const refusal = narrowingRefusal(`${device.name}.${name}`, band, widest)
     if (refusal) throw refusal
     limits.set(operation.name, band)
   }
@@ -53,17 +54,20 @@ export function openGrant({ candidate, setup, procedures }: Approvable): Grant {
 }
 
 /** A section may be given by its id, or by its title where that is the only one like it. */
-export function stepsIn(procedure: Procedure | null, wanted: string[]): { sections: string[]; steps: Step[] } {
-  const known = procedure?.sections ?? []
-  const sections = wanted.map((name) => {
+export function findSections(known: Section[], wanted: string[], within: string): string[] {
+  return wanted.map((name) => {
     const exact = known.filter(({ id, title }) => id === name || title === name)
     const [found, second] = exact.length
       ? exact
       : known.filter(({ title }) => title.toLowerCase().includes(name.toLowerCase()))
     if (found && !second) return found.id
-    const message = `"${name}" names ${found ? 'more than one' : 'no'} section of the procedure.`
+    const message = `"${name}" names ${found ? 'more than one' : 'no'} section of the ${within}.`
     throw new BenchError('input', message, `Use one of ${known.map(({ id }) => id).join(', ')}.`)
   })
+}
+
+export function stepsIn(procedure: Procedure | null, wanted: string[]): { sections: string[]; steps: Step[] } {
+  const sections = findSections(procedure?.sections ?? [], wanted, 'procedure')
   return { sections, steps: procedure?.steps.filter(({ section }) => sections.includes(section)) ?? [] }
 }
 

@@ -3,6 +3,7 @@ import type { Access } from '../bench/access'
 import type { Broker } from '../bench/broker'
 import type { Device, Operation } from '../instruments/model'
 import { parseReply } from '../instruments/reply'
+import { pinnedSetup } from '../instruments/setup'
 import { describeValue, nameOf, requestOf } from '../instruments/wire'
 import { type Grant, grantedDevice } from '../gate/grant'
 import { scopeRefusal } from '../gate/send'
@@ -10,7 +11,9 @@ import type { LedgerState, Log } from '../ledger/state'
 
 const READBACK_PERCENT = 0.5
 
-const savable = ({ profile }: Device): Operation[] =>
+export const SAVED_SECTION = 'saved-settings'
+
+export const savable = ({ profile }: Device): Operation[] =>
   [...(profile?.operations.values() ?? [])].filter((operation) => operation.save && operation.class === 'write')
 const unitOf = (grant: Grant, device: Device): string | undefined => grantedDevice(grant, device.name)?.unit
 
@@ -28,45 +31,75 @@ export async function saveSettings(broker: Broker, log: Log, access: Access, dev
   await log.append({ type: 'saved', device: device.name, unit, settings })
 }
 
-function actionsFor(grant: Grant, device: Device, operation: Operation, found: number | string): object[] {
+interface Saved {
+  name: string
+  text: string
+  expect: string
+  /** Why the grant does not let it be sent. */
+  refusal: string | null
+}
+
+function toSaved(grant: Grant, device: Device, operation: Operation, found: number | string): Saved {
   // An instrument may print more digits than it takes.
   const value =
     typeof found === 'number' && operation.decimals !== null ? Number(found.toFixed(operation.decimals)) : found
-  const [name, text] = [nameOf({ device, operation }), describeValue(operation, value)]
+  const text = describeValue(operation, value)
   const margin =
     typeof value === 'string' ? '' : ` ± ${operation.tolerance ?? (Math.abs(value) * READBACK_PERCENT) / 100}`
-  const compare = { measure: name, expect: text + margin, on_fail: 'continue' }
-  // A value that the grant does not allow is not sent, and the comparison then shows that it is not back.
-  return scopeRefusal(grant, requestOf({ kind: 'set', device, operation, value }))
-    ? [compare]
-    : [{ set: name, to: text }, compare]
+  const refusal = scopeRefusal(grant, requestOf({ kind: 'set', device, operation, value }))
+  return { name: nameOf({ device, operation }), text, expect: text + margin, refusal: refusal?.message ?? null }
 }
 
-/** The step that a rollback begins with, when there are saved settings to put back. */
-export function restoreStep(state: LedgerState, grant: Grant, devices: Device[]): Step | null {
-  const actions = devices.flatMap((device) => {
+function savedUnder(state: LedgerState, grant: Grant): Saved[] {
+  return (state.saved.size ? pinnedSetup(grant).devices : []).flatMap((device) => {
     const saved = state.saved.get(device.name)
     if (!saved || saved.unit !== unitOf(grant, device)) return []
     return saved.settings.flatMap(({ operation: name, value }) => {
       const operation = savable(device).find((each) => each.name === name)
-      return operation ? actionsFor(grant, device, operation, value) : []
+      return operation ? [toSaved(grant, device, operation, value)] : []
     })
   })
-  if (actions.length === 0) return null
-  const prose = 'Restore the settings that were saved before the run, and compare them.'
-  const yaml = actions.map((action) => `- ${JSON.stringify(action)}\n`).join('')
+}
+
+/** The saved settings that a rollback under this grant will not put back, each with the reason. */
+export function unrestorable(state: LedgerState, grant: Grant): string[] {
+  return savedUnder(state, grant).flatMap(({ name, text, refusal }) =>
+    refusal ? `${name} was ${text} before the run, and Benchgate will not set that again. ${refusal}` : [],
+  )
+}
+
+/**
+ * A rollback begins by putting back the settings that were saved. Those that the grant does not allow are left to the
+ * operator, at the end, so that no other step waits for an answer.
+ */
+export function withRestore(state: LedgerState, grant: Grant, steps: Step[]): Step[] {
   const source = { file: grant.setup.bench?.file ?? '', line: 1 }
-  const text = `${prose}\n\n\`\`\`bench\n${yaml}\`\`\``
-  return {
-    key: 'restore',
-    text,
+  const step = (key: string, prose: string, yaml = ''): Step => ({
+    key,
+    text: yaml ? `${prose}\n\n\`\`\`bench\n${yaml}\`\`\`` : prose,
     prose,
     hazards: [],
-    section: 'saved-settings',
+    section: SAVED_SECTION,
     ids: [],
-    blocks: [{ yaml, source }],
+    blocks: yaml ? [{ yaml, source }] : [],
     ranges: [],
     commands: [],
     source,
-  }
+  })
+  const yaml = savedUnder(state, grant)
+    .filter(({ refusal }) => !refusal)
+    .flatMap(({ name, text, expect }) => [
+      { set: name, to: text },
+      { measure: name, expect, on_fail: 'continue' },
+    ])
+    .map((action) => `- ${JSON.stringify(action)}\n`)
+    .join('')
+  const left = unrestorable(state, grant)
+  return [
+    ...(yaml ? [step('restore', 'Restore the settings that were saved before the run, and compare them.', yaml)] : []),
+    ...steps,
+    ...(left.length
+      ? [step('restore-by-hand', `${left.join(' ')} Put it back on the instrument, or skip this step.`)]
+      : []),
+  ]
 }

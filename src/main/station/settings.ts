@@ -8,13 +8,15 @@ const schema = z.object({
   version: VERSION_1,
   /** The sections that the operator pointed each procedure at. */
   sections: z.partialRecord(z.enum(PROCEDURE_KINDS), z.array(z.string())),
+  /** Whether a passage is a step, where the operator has said so. */
+  decisions: z.record(z.string(), z.boolean()).default({}),
 })
 export type SiteSettings = z.infer<typeof schema>
 
 const fileOf = (site: Site): string => path.join(site.store, 'settings.json')
 
 export async function readSettings(site: Site): Promise<SiteSettings> {
-  return (await readStored(fileOf(site), schema)) ?? { version: 1, sections: {} }
+  return (await readStored(fileOf(site), schema)) ?? { version: 1, sections: {}, decisions: {} }
 }
 
 export function writeSettings(site: Site, settings: SiteSettings): Promise<void> {

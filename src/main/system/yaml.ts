@@ -1,6 +1,7 @@
 import { Composer, type CST, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, type Node, Parser, visit } from 'yaml'
 import type { z } from 'zod'
 import { BenchError, locate, type Source } from '../../shared/errors'
+import { describeIssue } from '../../shared/issues'
 
 export const MAX_YAML_CHARS = 2 ** 20
 const MAX_DEPTH = 64
@@ -132,7 +133,6 @@ export class YamlNode {
       throw this.error('This is empty.', 'Fill it in, or delete it.')
     const name = path.length ? `"${path.join('.')}"` : 'This'
     if (at.value === undefined) throw at.error(`${name} is missing.`, 'Add it.')
-    const cause = issue?.code === 'invalid_key' ? issue.issues[0]?.message : issue?.message
-    throw at.error(`${name} is not right: ${cause?.replace(/^Invalid \w+: /, '')}.`, 'Correct it.')
+    throw at.error(describeIssue(name, issue), 'Correct it.')
   }
 }

@@ -21,6 +21,7 @@ class Navigation {
   /** The device that Live shows. */
   device = $state<string | null>(null)
   source = $state.raw<Place | null>(null)
+  reconciling = $state(false)
   /** The set-up that is open, with its folder if that is known. */
   setup = $state.raw<{ folder?: string } | null>(null)
   /** The function that closes each open dialog, the topmost last. */

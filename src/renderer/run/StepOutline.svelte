@@ -4,14 +4,18 @@
   import Markdown from '../markdown/Markdown.svelte'
   import Hazards from './Hazards.svelte'
 
-  let { steps, label }: { steps: Step[]; label: string } = $props()
+  /** `actions` shows what each automatic step sends. */
+  let { steps, label, actions = false }: { steps: Step[]; label: string; actions?: boolean } = $props()
 </script>
 
 <ol aria-label={label}>
   {#each steps as step, at (at)}
     <li>
       <Hazards {step} />
-      <Markdown text={step.prose || step.text} file={step.source.file} />
+      <Markdown text={step.prose} file={step.source.file} />
+      {#if actions || !step.prose}
+        {#each step.blocks as { yaml }, block (block)}<pre class="small">{yaml.trimEnd()}</pre>{/each}
+      {/if}
     </li>
   {/each}
 </ol>

@@ -1,6 +1,7 @@
 <!-- Bad news. None of it can be dismissed while its cause lasts. -->
 <script lang="ts">
   import { dateTime } from '../core/format'
+  import { nav } from '../core/navigation.svelte'
   import { app } from '../core/state.svelte'
   import { operator } from '../core/operator.svelte'
   import { Task } from '../core/task.svelte'
@@ -14,7 +15,6 @@
   import Reconcile from './Reconcile.svelte'
   import { stop } from './stop.svelte'
 
-  let reconciling = $state(false)
   const task = new Task()
   const inFlight = $derived(app.project && foreignInFlight(app.project, app.run))
   const interruption = $derived(app.bench?.interruption)
@@ -30,7 +30,7 @@
 </script>
 
 {#snippet reconcile()}
-  <button onclick={() => (reconciling = true)}>Reconcile</button>
+  <button onclick={() => (nav.reconciling = true)}>Reconcile</button>
 {/snippet}
 
 <div class="banners scroll">
@@ -91,7 +91,7 @@
   <FailureNotice failure={app.gate?.failure ?? null} />
 </div>
 
-{#if reconciling}<Reconcile onclose={() => (reconciling = false)} />{/if}
+{#if nav.reconciling}<Reconcile onclose={() => (nav.reconciling = false)} />{/if}
 
 <style>
   .banners {

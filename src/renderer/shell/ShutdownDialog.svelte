@@ -23,12 +23,12 @@
 </script>
 
 <Dialog title="Shutdown" {onclose}>
-  <ShutdownSteps />
+  <ShutdownSteps actions />
   <FailureNotice failure={task.failure} />
   <div class="row">
     {#if walking}
       <button class="primary" onclick={() => nav.go('Procedure')}>Go to the shutdown under way</button>
-    {:else if app.project?.procedures.shutdown || app.run?.shutdown.length}
+    {:else if app.project?.endings.shutdown}
       <button class="primary" disabled={task.busy} onclick={() => task.run(walk)} data-initial>
         {app.running ? 'Stop the run and walk through shutdown' : 'Walk through shutdown'}
       </button>

@@ -1,5 +1,6 @@
 import type { Failure } from '../errors'
 import type { TripTerms } from './bench'
+import type { Procedures, Ruling } from './procedure'
 
 export const CLASSES = ['read', 'write', 'actuate', 'raw'] as const
 export type OperationClass = (typeof CLASSES)[number]
@@ -83,6 +84,8 @@ export interface DeviceScope {
   /** What an ending does, a line for each action. */
   safe: string[]
   finish: string[] | null
+  /** Which settings a rollback puts back. Null when the profile saves none. */
+  restores: string | null
   /** What happens if Benchgate dies or freezes while it is armed. Null when that leaves nothing to do. */
   afterCrash: string | null
   /** When bench.yaml does not settle which unit is meant: the units to pick from. */
@@ -117,8 +120,20 @@ export interface Review {
   confined: boolean
   /** Whether the last grant can be renewed as it was, since only code or steps have changed. */
   renewable: boolean
-  /** The steps of the shutdown procedure that the grant will pin. */
-  shutdown: string[]
+  /** The candidate's steps. The grant will pin the shutdown and the rollback. */
+  procedures: Procedures
+  /** What may or may not be a step, and has not been decided. */
+  unclear: Ruling[]
+  /** What the project, or an agent, asks of the operator. */
+  requests: string[]
+  cautions: string[]
+}
+
+/** What some terms would come to. */
+export interface Preview {
+  /** Each limit that they narrow, as it was understood. */
+  narrowed: { device: string; operation: string; text: string }[]
+  /** What those limits would refuse, and the saved settings that a rollback could not put back. */
   cautions: string[]
 }
 

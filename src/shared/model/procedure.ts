@@ -43,6 +43,8 @@ export interface Step {
   ranges: StatedRange[]
   /** Shell commands in it, inline or fenced, as written. */
   commands: string[]
+  /** What `procedure.decide` knows a manual step by. */
+  passage?: string
   source: Source
 }
 
@@ -55,3 +57,39 @@ export interface Procedure {
 }
 
 export type Procedures = Record<ProcedureKind, Procedure | null>
+
+/** Why text in a procedure's sections is not a step, or may not be one. */
+export const PASSING_REASONS = {
+  results: 'It reads as past results',
+  template: 'It reads as a form to fill in',
+  remark: 'It reads as a label or a remark',
+  link: 'It only says where the steps are',
+  background: 'It stands under a heading about results or background',
+  elsewhere: 'Another file has this procedure',
+  decided: 'You decided',
+}
+
+/** Text in a procedure's sections that was passed over, or that is a step though that was in doubt. */
+export interface Ruling {
+  /** Stands for its section and its words, or for a table's header. */
+  key: string
+  kind: ProcedureKind
+  /** The title of its section. */
+  section: string
+  /** Its first words, without markup. */
+  text: string
+  isStep: boolean
+  reason: keyof typeof PASSING_REASONS
+  /** Whether the operator has yet to say which it is. */
+  unclear: boolean
+  source: Source
+}
+
+/** What a lease may run for a step: its blocks that have a `run`, or the commands in its prose. */
+export const commandsOf = ({ blocks, commands }: Step): string[] =>
+  blocks.length ? blocks.map(({ yaml }) => yaml.trimEnd()).filter((yaml) => /\brun["']?\s*:/.test(yaml)) : commands
+
+export function haveSameSteps(one: Procedure | null, other: Procedure | null): boolean {
+  const [first, second] = [one, other].map((procedure) => procedure?.steps.map(({ key }) => key).join())
+  return first === second
+}

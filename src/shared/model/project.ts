@@ -1,4 +1,4 @@
-import type { Procedures, Section } from './procedure'
+import type { Procedures, Ruling, Section } from './procedure'
 import type { RunSummary } from './run'
 import type { Problem, Requirement, RequirementStatus, WorkspaceSummary } from './workspace'
 
@@ -39,6 +39,9 @@ export interface ProjectState extends Omit<WorkspaceSummary, 'requirements'> {
   phaseHolds: boolean
   requirements: JudgedRequirement[]
   procedures: Procedures
+  /** The shutdown and the rollback that will run: those of the last approval, where it has them. */
+  endings: Omit<Procedures, 'validation'>
+  rulings: Ruling[]
   /** Every section that a procedure can be pointed at. */
   sections: Section[]
   /** What `check` reports, what was not understood included, but for the `omittedProblems`. */

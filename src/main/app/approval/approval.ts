@@ -110,12 +110,11 @@ export function renew(core: Core, { candidate, operator }: Params<'gate.renew'>)
       uses: uses ?? undefined,
       sections: confined?.sections,
       devices: devices.map(({ name }) => name),
-      limits: grantView(core, last).limits,
       expiresInMs: expiresAt ? Date.parse(expiresAt) - Date.parse(last.at) : undefined,
     }
-    // A renewal keeps its units, whether or not they are plugged in.
-    const kept = async (device: Device): Promise<string> => devices.find(({ name }) => name === device.name)?.unit ?? ''
-    return sign(core, project, await draftGrant(core.site.identity, project, terms, kept, Date.now()))
+    // A renewal keeps its limits and its units, whether or not they are plugged in.
+    const drafted = await draftGrant(core.site.identity, project, terms, async () => '', Date.now())
+    return sign(core, project, { ...drafted, devices })
   })
 }
 

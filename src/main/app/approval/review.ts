@@ -1,4 +1,4 @@
-import { toFailure } from '../../../shared/errors'
+import { isBare } from '../../../shared/limit'
 import { CLASSES, type DeviceScope, type OperationScope, type Review } from '../../../shared/model/gate'
 import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
 import { needsGuardian } from '../../bench/guardian'
@@ -14,12 +14,14 @@ import { describeConnection, isPlugged } from '../../instruments/connection'
 import type { Device, Operation } from '../../instruments/model'
 import { wireTexts } from '../../instruments/wire'
 import { changesSince } from '../../workspace/candidate/snapshots'
-import { classesOf, finishOf, leasesOf, planSteps, requireAllowed, unjudgedIds } from '../../procedure/plan'
+import { classesOf, finishOf, leasesOf, planSteps, unjudgedIds } from '../../procedure/plan'
 import { canConfine } from '../../system/linux-sandbox'
 import type { Core } from '../core/core'
 import { requireSound } from '../../procedure/course'
 import { openGrant } from '../../procedure/draft-grant'
+import { savable } from '../../procedure/restore'
 import type { SoundProject } from '../core/project'
+import { foreseenRefusals } from './preview'
 
 function operationScope(device: Device, operation: Operation): OperationScope {
   const { name, unit, values, takesValue } = operation
@@ -38,6 +40,9 @@ function cautionsOf(device: Device, grant: Grant): string[] {
   const drivable = operations.some((each) => each.class !== 'read') || !profile
   return [
     unlimited.length > 0 && `No limit binds ${unlimited.map((each) => each.name).join(', ')}.`,
+    ...[...limits].map(
+      ([setting, { text }]) => isBare(text) && `The limit of ${setting} allows exactly ${text}, and nothing lower.`,
+    ),
     unreadable.length > 0 &&
       `${unreadable.join(', ')} cannot be read back, so a change by a preset or on the front panel would not be noticed.`,
     profile?.openActuates && `Connecting to ${name} starts or resets it.`,
@@ -47,6 +52,14 @@ function cautionsOf(device: Device, grant: Grant): string[] {
       'It has no identity query, so another unit in its place would not be noticed.',
     safe === 'manual' && drivable && `It has no safe list: after a run you make ${name} safe yourself, and say so.`,
   ].filter((caution) => typeof caution === 'string')
+}
+
+function restores(device: Device): string | null {
+  const settings = savable(device).map(({ name }) => {
+    const limit = device.limits.get(name)
+    return limit ? `${name}, unless the run found it outside ${limit.text}` : name
+  })
+  return settings.join('; ') || null
 }
 
 function afterCrash(device: Device): string | null {
@@ -69,6 +82,7 @@ async function deviceScope(core: Core, grant: Grant, device: Device): Promise<De
     operations: [...(profile?.operations.values() ?? [])].map((operation) => operationScope(device, operation)),
     safe: typeof safe === 'string' ? [words[safe]] : safe.map(describeAction),
     finish: finish?.map(describeAction) ?? null,
+    restores: restores(device),
     afterCrash: afterCrash(device),
     choices: nominee && 'choices' in nominee ? nominee.choices : null,
     cautions: cautionsOf(device, grant),
@@ -76,19 +90,6 @@ async function deviceScope(core: Core, grant: Grant, device: Device): Promise<De
       other === device ? [] : other.name,
     ),
   }
-}
-
-/** What bench.yaml's own limits would refuse. It is better known before the approval than after. */
-function foreseenRefusals({ procedures }: SoundProject, grant: Grant): string[] {
-  return PROCEDURE_KINDS.flatMap((kind) => {
-    try {
-      const steps = planSteps(procedures[kind]?.steps ?? [], pinnedSetup(grant).devices)
-      requireAllowed(grant, [...steps, ...(kind === 'shutdown' ? [] : finishOf(steps))])
-      return []
-    } catch (error) {
-      return [`The ${kind} procedure will be refused: ${toFailure(error).message}`]
-    }
-  })
 }
 
 /** When the trips are not watched, though something may be on. */
@@ -129,11 +130,15 @@ export async function review(core: Core): Promise<Review> {
     },
     confined: await canConfine(),
     renewable: last !== undefined && JSON.stringify(last.setup) === JSON.stringify(setup.text),
-    shutdown: procedures.shutdown?.steps.map(({ text }) => text) ?? [],
+    procedures,
+    unclear: project.rulings.filter(({ unclear }) => unclear),
+    requests: [...new Set([project.workspace.reading.humanRequest?.value, core.loop.view.request?.text])].filter(
+      (text) => text !== undefined,
+    ),
     cautions: [
       ...(procedures.shutdown ? [] : ['The workspace has no shutdown procedure.']),
       ...unjudgedIds(planned).map((id) => `No reading for ${id} has an "expect", so any value will pass.`),
-      ...foreseenRefusals(project, grant),
+      ...foreseenRefusals(procedures, grant),
     ],
   }
 }

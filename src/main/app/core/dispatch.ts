@@ -2,6 +2,21 @@ import { z } from 'zod'
 import { CALLS, type Method, type Params, type Parcel, type Reply, type Results } from '../../../shared/api'
 import { toReply } from '../../../shared/call'
 import { BenchError } from '../../../shared/errors'
+import { describeIssue } from '../../../shared/issues'
+
+/** The fields that a person types, where the screen has another word for them. */
+const FIELDS = new Map(
+  Object.entries({
+    uses: 'The number of uses',
+    expiresInMs: 'The time to expiry, in ms,',
+    operator: 'The name',
+    serial: 'The serial number',
+    found: 'What you found',
+    'answer.text': 'The reading',
+    'answer.reason': 'The reason',
+    'answer.note': 'The note',
+  }),
+)
 
 export type Handlers<M extends Method, Context> = {
   [Each in M]: (
@@ -23,10 +38,8 @@ export function dispatch<M extends Method, Context>(
     const parsed = (CALLS[method as M] as z.ZodType).safeParse(params ?? {})
     if (parsed.success) return handlers[method as M](context, parsed.data as Params<M>)
     const [issue] = parsed.error.issues
-    throw new BenchError(
-      'input',
-      `${z.core.toDotPath(issue?.path ?? []) || 'The call'}: ${issue?.message}.`,
-      'Correct it.',
-    )
+    const key = z.core.toDotPath(issue?.path ?? [])
+    const name = FIELDS.get(key) ?? (key ? `"${key}"` : 'The request')
+    throw new BenchError('input', describeIssue(name, issue), 'Correct it.')
   })
 }

@@ -1,6 +1,6 @@
 import type { Parcel } from '../../../shared/api'
 import { BenchError, type Failure, toFailure } from '../../../shared/errors'
-import { PROCEDURE_KINDS, type Procedures, type Section, type Step } from '../../../shared/model/procedure'
+import { PROCEDURE_KINDS, type Procedures, type Ruling, type Section, type Step } from '../../../shared/model/procedure'
 import type { Problem, WorkspaceListing, WorkspaceRecord, WorkspaceSummary } from '../../../shared/model/workspace'
 import { parseSetup, profileFile, type Setup } from '../../instruments/setup'
 import { approvedText, BENCH_FILE, readSetupText } from '../../instruments/setup-files'
@@ -24,6 +24,7 @@ export interface Project {
   workspace: { reading: WorkspaceSummary }
   procedures: Procedures
   sections: Section[]
+  rulings: Ruling[]
   /** Null when bench.yaml or a profile is broken. */
   setup: Setup | null
   candidate: Candidate | null
@@ -82,7 +83,12 @@ let last: Whole | null = null
 async function readWhole(site: Site, resources: string, signed: Signed, unchecked: boolean): Promise<Whole> {
   const { root } = site
   const workspace = await readWorkspace(root)
-  const { procedures, sections, unread } = await readProcedures(workspace, (await readSettings(site)).sections)
+  const settings = await readSettings(site)
+  const { procedures, sections, rulings, unread } = await readProcedures(
+    workspace,
+    settings.sections,
+    settings.decisions,
+  )
   const faults: BenchError[] = []
   let setup: Setup | null = null
   let candidate: Candidate | null = null
@@ -109,7 +115,16 @@ async function readWhole(site: Site, resources: string, signed: Signed, unchecke
   const lost = unread.find(({ severity }) => severity === 'error')
   const failure =
     faults[0] ?? (lost ? new BenchError('input', lost.message, '', { file: lost.file, line: lost.line }) : null)
-  last = { workspace, procedures, sections, setup, candidate, failure: failure && toFailure(failure), problems }
+  last = {
+    workspace,
+    procedures,
+    sections,
+    rulings,
+    setup,
+    candidate,
+    failure: failure && toFailure(failure),
+    problems,
+  }
   return last
 }
 

@@ -3,6 +3,7 @@ import path from 'node:path'
 import { z } from 'zod'
 import type { Params, Results } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
+import { parseTypedBand } from '../../../shared/limit'
 import type { ProfileChoice } from '../../../shared/model/live'
 import { type DeviceEntry, withDevice, withTrip } from '../../instruments/bench-edit'
 import { identifier, parseProfile } from '../../instruments/profile'
@@ -51,9 +52,10 @@ export async function listProfiles({ resources, site, project }: Core): Promise<
   const found = project.candidate ? await filesMatching(project.candidate, /\.ya?ml$/i, MAX_FILES_TRIED) : []
   const files = [...found, ...inUse].filter((file) => /\.ya?ml$/i.test(file))
   const own = [...new Set(files.map((file) => `./${file.replace(/^\.\//, '')}`))].slice(0, MAX_FILES_TRIED)
+  const builtIn = await builtInProfiles(resources)
   const tried = await Promise.allSettled([
     ...own.map(async (reference) => choiceOf(reference, await resolveInside(site.root, reference))),
-    ...(await builtInProfiles(resources)).map((name) =>
+    ...builtIn.map((name) =>
       choiceOf(name, path.join(resources, 'profiles', `${name}.yaml`)),
     ),
   ])
@@ -106,10 +108,17 @@ function editBench(core: Core, change: (text: string) => string): Promise<null> 
   })
 }
 
-export function addDevice(core: Core, addition: Addition): Promise<null> {
+export async function addDevice(core: Core, addition: Addition): Promise<null> {
   const { error } = identifier.safeParse(addition.name)
   if (error) throw new BenchError('input', `"${addition.name}" will not do: ${error.issues[0]?.message}.`, 'Rename it.')
-  return editBench(core, (text) => withDevice(text, addition.name, entryOf(addition)))
+  const { profiles } = await listProfiles(core)
+  const { settings = [] } = profiles.find(({ reference }) => reference === addition.profile) ?? {}
+  const limits = Object.entries(filled(addition.limits)).map(([setting, typed]) => {
+    const unit = settings.find(({ name }) => name === setting)?.unit ?? ''
+    return [setting, parseTypedBand(typed, unit, setting).text] as const
+  })
+  const entry = entryOf({ ...addition, limits: Object.fromEntries(limits) })
+  return editBench(core, (text) => withDevice(text, addition.name, entry))
 }
 
 export const saveTrip = (core: Core, trip: Parameters<typeof withTrip>[1]): Promise<null> =>

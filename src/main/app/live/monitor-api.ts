@@ -1,6 +1,6 @@
 import type { Params } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
-import { parseBand } from '../../../shared/limit'
+import { parseTypedBand } from '../../../shared/limit'
 import type { MONITOR_CALLS, Offer, Poll } from '../../../shared/model/monitor'
 import type { Source } from '../../bench/sources'
 import { findTarget, parseTimeMs } from '../../instruments/actions'
@@ -64,7 +64,7 @@ export const MONITOR_HANDLERS: Handlers<keyof typeof MONITOR_CALLS, { core: Core
   'monitor.remove': ({ core }, { device }) => core.change(() => Live.of(core).monitor.remove(device)).then(() => null),
   'monitor.limit': ({ core }, params) =>
     changeLimit(core, params, (channel) => {
-      const limit = params.limit.trim() ? parseBand(params.limit, channel.unit) : null
+      const limit = params.limit.trim() ? parseTypedBand(params.limit, channel.unit, channel.name) : null
       if (limit && limit.unit !== channel.unit) {
         throw new BenchError('input', `${channel.name} has no unit.`, 'Write its limit in bare numbers.')
       }

@@ -1,10 +1,9 @@
 import type { Bridge, WorkspaceMethod } from '../../../shared/api'
-import { BenchError, toFailure } from '../../../shared/errors'
+import { toFailure } from '../../../shared/errors'
 import type { Ending } from '../../../shared/model/run'
 import { listAll } from '../../instruments/discovery'
 import { verify } from '../../evidence/verify'
 import { toRow } from '../../ledger/rows'
-import { readSettings, writeSettings } from '../../station/settings'
 import { approve, renew, revoke } from '../approval/approval'
 import type { Caller, Core } from '../core/core'
 import { dispatch, type Handlers } from '../core/dispatch'
@@ -20,6 +19,8 @@ import { openLease, releaseLease, typeAtLease } from '../leases/leases'
 import { requireSound } from '../../procedure/course'
 import { rateLimit } from '../core/rate'
 import { reconcile } from '../runs/recovery'
+import { preview } from '../approval/preview'
+import { READING_HANDLERS } from '../approval/reading'
 import { review } from '../approval/review'
 import { answerPrompt, findRun, pauseRun, startRun } from '../runs/runs'
 import { carryForward, linkStep, signOff } from '../approval/sign-off'
@@ -52,15 +53,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
     }
   },
   'workspace.file': ({ core }, { path }) => readWorkspaceFile(core.site.root, path),
-  'procedure.choose': ({ core }, { kind, sections }) =>
-    core.change(async (project) => {
-      const unknown = sections?.find((id) => !project.sections.some((section) => section.id === id))
-      if (unknown) throw new BenchError('input', `There is no section ${unknown}.`, 'Pick one from the list.')
-      const settings = await readSettings(core.site)
-      await writeSettings(core.site, { ...settings, sections: { ...settings.sections, [kind]: sections ?? undefined } })
-      await core.refresh()
-      return null
-    }),
+  ...READING_HANDLERS,
   ...RECORD_HANDLERS,
   ...LIVE_HANDLERS,
   ...MONITOR_HANDLERS,
@@ -74,6 +67,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   },
 
   'gate.review': ({ core }) => review(core),
+  'gate.preview': ({ core }, params) => preview(core, params),
   'gate.diff': ({ core }, { path }) => {
     const previous = core.ledger.state.newest?.grant.candidate ?? null
     return diffFile(core.site, previous, requireSound(core.project).candidate, path)

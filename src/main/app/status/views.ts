@@ -1,7 +1,6 @@
 import { toFailure } from '../../../shared/errors'
 import type { BenchView, Interruption } from '../../../shared/model/bench'
 import type { GateState, GrantView } from '../../../shared/model/gate'
-import type { Procedure } from '../../../shared/model/procedure'
 import type { JudgedRequirement, ProjectState, SignOffState } from '../../../shared/model/project'
 import type { Run } from '../../../shared/model/run'
 import type { Problem } from '../../../shared/model/workspace'
@@ -10,11 +9,10 @@ import { judgeRequirements } from '../../evidence/requirements'
 import { type GrantRecord, statusOf } from '../../gate/grant'
 import { worstState } from '../../gate/safety'
 import { judgeSignOff } from '../../gate/sign-off'
-import { pinnedSetup } from '../../instruments/setup'
 import type { Entry } from '../../ledger/events'
-import { restoreStep } from '../../procedure/restore'
 import { allSteps } from '../../procedure/run-state'
 import type { Core } from '../core/core'
+import { procedureViews } from './procedures'
 
 const LAST_SENDS_SHOWN = 5
 
@@ -35,18 +33,8 @@ export function signOffOf({ project, ledger, bench }: Core, requirements: Judged
   })
 }
 
-/** A rollback begins by putting back the settings that the last run saved. */
-function withRestore({ ledger: { state } }: Core, rollback: Procedure | null): Procedure | null {
-  const grant = state.saved.size ? state.newest?.grant : null
-  const restore = grant && restoreStep(state, grant, pinnedSetup(grant).devices)
-  if (!restore) return rollback
-  const section = { id: restore.section, title: 'Saved settings', source: restore.source }
-  const { chosen = false, sections = [], steps = [] } = rollback ?? {}
-  return { kind: 'rollback', chosen, sections: [section, ...sections], steps: [restore, ...steps] }
-}
-
 export function projectView(core: Core): ProjectState {
-  const { workspace, procedures, sections, problems } = core.project
+  const { workspace, sections, problems } = core.project
   const requirements = requirementsOf(core)
   const overturned = requirements
     .filter(({ stated, status }) => stated !== status)
@@ -64,7 +52,7 @@ export function projectView(core: Core): ProjectState {
     root: core.site.root,
     phaseHolds: workspace.reading.phase?.value !== 'VALIDATED' || (allPass && earned),
     requirements,
-    procedures: { ...procedures, rollback: withRestore(core, procedures.rollback) },
+    ...procedureViews(core),
     sections,
     problems: [...problems, ...overturned],
     runs: core.ledger.state.runs.map(({ run }) => run).reverse(),

@@ -1,15 +1,18 @@
 import { BenchError } from '../../../shared/errors'
+import { spelledOut } from '../../../shared/limit'
 import { describeTripTerms } from '../../../shared/model/bench'
 import { CLASSES, type DeviceScope, type OperationClass, type Review } from '../../../shared/model/gate'
+import { commandsOf, PROCEDURE_KINDS } from '../../../shared/model/procedure'
 import { parseDurationMs } from '../../../shared/quantity'
 import { type Context, EXIT, type ExitCode } from './context'
+import { describeRulings, describeSteps } from './steps'
 import { indent, type Terminal } from './terminal'
 
 const CHANGES_SHOWN = 20
 
 export interface ApproveOptions {
   operator: string
-  allow: string
+  allow?: string
   leases?: boolean
   agents?: boolean
   standing?: boolean
@@ -38,13 +41,14 @@ function parseLimits(given: string[]): Record<string, Record<string, string>> {
     if (!device || !operation || !limit) {
       throw new BenchError('input', `"${text}" is not a limit.`, 'Write it like "psu.voltage=0 V to 5 V".')
     }
-    limits.set(device, { ...limits.get(device), [operation]: limit })
+    limits.set(device, { ...limits.get(device), [operation]: spelledOut(limit) })
   }
   return Object.fromEntries(limits)
 }
 
 function describeDevice(device: DeviceScope, classes: OperationClass[], narrower: Map<string, string>): string[] {
-  const { name, connection, identity, operations, safe, finish, afterCrash, cautions, sharesLinkWith } = device
+  const { name, connection, identity, operations, safe, finish, restores, afterCrash, cautions, sharesLinkWith } =
+    device
   const width = Math.max(0, ...operations.map((operation) => operation.name.length))
   return [
     '',
@@ -57,6 +61,7 @@ function describeDevice(device: DeviceScope, classes: OperationClass[], narrower
     }),
     `  Safe list: ${safe.join('; ')}`,
     ...(finish ? [`  A normal ending instead: ${finish.join('; ')}`] : []),
+    ...(restores ? [`  A rollback puts back: ${restores}`] : []),
     ...(afterCrash ? [`  After a crash: ${afterCrash}`] : []),
     ...cautions.map((caution) => `  ! ${caution}`),
   ]
@@ -67,6 +72,21 @@ function describeCandidate({ candidate, files, previous, changes }: Review): str
   const more = previous && changes.length > CHANGES_SHOWN ? [`  and ${changes.length - CHANGES_SHOWN} more`] : []
   const since = previous ? `, ${changes.length} of them changed since the last approval` : ''
   return [`Candidate ${candidate}`, `It covers ${files} files and parts${since}.`, ...shown, ...more]
+}
+
+const under = (title: string, lines: string[]): string[] => (lines.length ? ['', title, ...lines] : [])
+
+function describeProcedures({ procedures, unclear }: Review, leases: boolean): string[] {
+  const commands = Object.values(procedures).flatMap((procedure) => procedure?.steps.flatMap(commandsOf) ?? [])
+  const titles = { validation: 'Validation:', shutdown: 'Shutdown:', rollback: 'Rollback:' }
+  return [
+    ...PROCEDURE_KINDS.flatMap((kind) => under(titles[kind], describeSteps(procedures[kind]?.steps ?? []))),
+    ...under('Steps or not? `benchgate decide` settles these:', describeRulings(unclear)),
+    ...under(
+      `The project's own commands, which ${leases ? 'may' : 'may not'} run:`,
+      commands.map((command) => indent(command, '  ')),
+    ),
+  ]
 }
 
 function describeTerms(options: ApproveOptions, classes: OperationClass[], { needs, confined }: Review): string[] {
@@ -100,28 +120,37 @@ async function pickUnit(terminal: Terminal, { name, choices }: DeviceScope): Pro
 
 export async function approve(context: Context, options: ApproveOptions): Promise<ExitCode> {
   const { terminal } = context
-  const { operator, leases, agents, standing, note, device: devices, section: sections } = options
-  const classes = parseClasses(options.allow)
+  const { operator, agents, standing, note, device: devices, section: sections } = options
+  const allowed = options.allow === undefined ? null : parseClasses(options.allow)
   const limits = parseLimits(options.limit ?? [])
   const expiresInMs = options.expires ? Math.round(parseDurationMs(options.expires)) : undefined
   const uses = options.uses ? Number(options.uses) : undefined
+  if (uses !== undefined && !(Number.isInteger(uses) && uses > 0))
+    throw new BenchError('input', `"${options.uses}" is not a number of uses.`, 'Give a whole number, 1 or more.')
   const review = await context.call('read', 'gate.review', {})
   terminal.requireOperator('Approving')
+  const classes = allowed ?? review.needs.classes
+  const leases = options.leases ?? (!allowed && !standing && review.needs.leases)
+  const preview = await context.call('read', 'gate.preview', { classes, devices, limits, sections, leases })
+  const narrowed = (name: string): Map<string, string> =>
+    new Map(preview.narrowed.flatMap(({ device, operation, text }) => (device === name ? [[operation, text]] : [])))
 
   const covered = review.devices.filter(({ name }) => devices?.includes(name) ?? true)
   terminal.say(
     ...describeCandidate(review),
-    ...covered.flatMap((device) => describeDevice(device, classes, new Map(Object.entries(limits[device.name] ?? {})))),
+    ...under(
+      'The project asks:',
+      review.requests.map((text) => indent(text, '  ')),
+    ),
+    ...covered.flatMap((device) => describeDevice(device, classes, narrowed(device.name))),
     ...(review.trips.length
       ? ['', 'Trips, which run the safe lists:', ...review.trips.map((trip) => `  ${describeTripTerms(trip)}`)]
       : []),
     ...review.unwatched.map((caution) => `  ! ${caution}`),
-    ...(review.shutdown.length
-      ? ['', 'Shutdown:', ...review.shutdown.map((text) => `  - ${indent(text).trimStart()}`)]
-      : []),
+    ...describeProcedures(review, leases),
     '',
-    ...review.cautions.map((caution) => `! ${caution}`),
-    ...describeTerms(options, classes, review),
+    ...[...review.cautions, ...preview.cautions].map((caution) => `! ${caution}`),
+    ...describeTerms({ ...options, leases }, classes, review),
   )
   const picked: [string, string][] = []
   for (const device of covered) picked.push(...(await pickUnit(terminal, device)))

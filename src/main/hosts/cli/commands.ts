@@ -19,6 +19,7 @@ import { check, devices, procedures, status, verify } from './reading'
 import { run } from './run'
 import { goOn, pause } from './run-progress'
 import { sim, type SimOptions } from './sim'
+import { choose, decide, DECISIONS, link } from './steps'
 import type { Terminal } from './terminal'
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value]
@@ -86,12 +87,32 @@ export function defineCommands(
     .addOption(new Option('--prompt <name>', 'only print this prompt, for any assistant').choices(PROMPT_NAMES))
   add('status', 'show the phase, requirements, approval and bench', status)
   add('procedures', 'show the validation, shutdown and rollback steps', procedures)
+  add('choose', 'point a procedure at its sections; with none named, list them', choose)
+    .addOption(new Option('--procedure <name>', 'which one').choices(PROCEDURE_KINDS).default('validation'))
+    .option('--section <title>', 'a section that holds its steps; may be repeated', collect)
+    .addOption(new Option('--auto', 'let Benchgate find them again').conflicts('section'))
+  program
+    .command('decide')
+    .description('say whether some text in a procedure is a step')
+    .argument('<place>', 'its file and first line, as in outputs/REPORT.md:42')
+    .argument('[dir]', 'the workspace', '.')
+    .option('--json', 'print JSON alone')
+    .addOption(
+      new Option('--as <what>', 'auto leaves it to Benchgate').choices(Object.keys(DECISIONS)).makeOptionMandatory(),
+    )
+    .action(async (place: string, folder: string, options: Parameters<typeof decide>[2]) =>
+      done(await decide(contextOf(folder), place, options)),
+    )
+  add('link', 'have a step of the validation bear on a requirement', link)
+    .requiredOption('--requirement <id>', 'the requirement')
+    .requiredOption('--step <number>', 'the step, by its number')
+    .option('--remove', 'take the link away')
   add('check', "report problems in the workspace's files", check)
   add('devices', 'list what is plugged in, without opening it', devices)
   add('doctor', 'check this computer, and name each fix', async (context) => (await import('./doctor')).doctor(context))
   add('approve', 'show the scope and sign an approval, on a terminal', approve)
     .requiredOption('--operator <name>', 'who approves')
-    .requiredOption('--allow <classes>', 'any of read,write,actuate,raw')
+    .option('--allow <classes>', 'any of read,write,actuate,raw; without it, what the procedures need, leases included')
     .option('--leases', "let the project's own commands hold the devices")
     .option('--agents', 'let agents use the approval')
     .option('--standing', 'keep the approval through changes of code')

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { BenchError } from '../../../shared/errors'
+import { describeIssue } from '../../../shared/issues'
 import {
   type Answers,
   describeRefining,
@@ -60,7 +61,7 @@ function checked(request: unknown): SetupRequest {
   const { data, error } = setupRequest.safeParse(request)
   if (data) return data
   const [issue] = error.issues
-  throw new BenchError('input', `"${String(issue?.path.at(-1))}" ${issue?.message}.`, 'Correct it.')
+  throw new BenchError('input', describeIssue(`"${String(issue?.path.at(-1))}"`, issue), 'Correct it.')
 }
 
 /** Null when the input ends first. */

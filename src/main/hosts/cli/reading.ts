@@ -1,11 +1,12 @@
 import type { Bridge, WorkspaceState } from '../../../shared/api'
 import { call } from '../../../shared/call'
-import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
+import { haveSameSteps, PROCEDURE_KINDS, type Ruling } from '../../../shared/model/procedure'
 import type { WorkspaceListing } from '../../../shared/model/workspace'
 import { listAll } from '../../instruments/discovery'
 import { short } from '../../ledger/rows'
 import { type Context, describeBench, EXIT, type ExitCode } from './context'
 import { runStatus } from './run-progress'
+import { describeRulings, describeSteps } from './steps'
 import { indent } from './terminal'
 
 type Listed = WorkspaceState & { project: WorkspaceListing }
@@ -64,22 +65,34 @@ export async function status(context: Context): Promise<ExitCode> {
 }
 
 export async function procedures(context: Context): Promise<ExitCode> {
-  const { procedures: found } = (await stateOf(context)).project
-  const lines = PROCEDURE_KINDS.flatMap((kind) => [
-    `${kind}: ${found[kind]?.sections.map(({ id }) => id).join(', ') ?? 'none found'}`,
-    ...(found[kind]?.steps ?? []).map(
-      ({ text }, index) => `${String(index + 1).padStart(4)}. ${indent(text, '      ').trimStart()}`,
-    ),
-  ])
-  context.terminal.result(found, lines)
+  const { procedures: found, endings, rulings } = (await stateOf(context)).project
+  const passedOver = (kind: string): Ruling[] => rulings.filter((each) => each.kind === kind && !each.isStep)
+  const lines = PROCEDURE_KINDS.flatMap((kind) => {
+    const pinned = kind !== 'validation' && !haveSameSteps(found[kind], endings[kind]) && endings[kind]
+    return [
+      `${kind}: ${found[kind]?.sections.map(({ id }) => id).join(', ') ?? 'none found'}`,
+      ...describeSteps(found[kind]?.steps ?? []),
+      ...describeRulings(rulings.filter((each) => each.kind === kind && (each.unclear || !each.isStep))),
+      ...(pinned
+        ? [`Until the next approval, the ${kind} runs as it was approved:`, ...describeSteps(pinned.steps)]
+        : []),
+    ]
+  })
+  const listing = PROCEDURE_KINDS.map((kind) => [kind, found[kind] && { ...found[kind], passedOver: passedOver(kind) }])
+  context.terminal.result(Object.fromEntries(listing), lines)
   return EXIT.good
 }
 
 export async function check(context: Context): Promise<ExitCode> {
-  const { problems } = (await stateOf(context)).project
+  const { problems, rulings } = (await stateOf(context)).project
   const ok = problems.every(({ severity }) => severity !== 'error')
   const lines = problems.map(({ file, line, severity, message }) => `${file}:${line}: ${severity}: ${message}`)
-  context.terminal.result({ ok, problems }, lines.length ? lines : ['No problems found.'])
+  const passedOver = rulings.filter(({ isStep }) => !isStep)
+  const notes = describeRulings(passedOver.filter(({ unclear }) => !unclear))
+  context.terminal.result({ ok, problems, passedOver }, [
+    ...(lines.length ? lines : ['No problems found.']),
+    ...(notes.length ? ['In the procedures, but not steps. `benchgate decide` takes one in:', ...notes] : []),
+  ])
   return ok ? EXIT.good : EXIT.notPassed
 }
 

@@ -3,6 +3,7 @@ import { call } from '../../../shared/call'
 import { BenchError, describeFailure } from '../../../shared/errors'
 import type { ProcedureKind } from '../../../shared/model/procedure'
 import type { Prompt, Run } from '../../../shared/model/run'
+import { stepsIn } from '../../procedure/draft-grant'
 import { allSteps } from '../../procedure/run-state'
 import type { Attachment } from '../attach'
 import { onProcessEnd } from '../process-end'
@@ -11,6 +12,7 @@ import { confirmUnsafeStart, type Context, EXIT, type ExitCode, loginName } from
 import { LeaseRelay } from './lease'
 import { answerFor } from './prompting'
 import { Narrator, runJson, runLines } from './run-report'
+import { describeSteps } from './steps'
 import type { Terminal } from './terminal'
 
 const TICK_MS = 1000
@@ -84,11 +86,24 @@ async function startOf(workspace: Attachment, terminal: Terminal, options: RunOp
   if (options.from === undefined && procedure !== 'rollback') return start
 
   const { project, gate } = await call(workspace, 'workspace.state', {})
-  start.from = project.procedures[procedure]?.steps[Number(options.from) - 1]?.key
+  const { steps = [] } =
+    (procedure === 'validation' || rehearse ? project.procedures[procedure] : project.endings[procedure]) ?? {}
+  start.from = steps[Number(options.from) - 1]?.key
   if (options.from !== undefined && !start.from) {
     throw new BenchError('input', `There is no step ${options.from}.`, 'See `benchgate procedures` for the numbers.')
   }
   if (procedure === 'rollback' && attended && !rehearse && gate.grant && gate.grant.status !== 'live') {
+    const wanted = sections ? stepsIn(project.endings.rollback, sections).steps : steps
+    terminal.say(
+      ...describeSteps(
+        wanted.slice(
+          Math.max(
+            0,
+            wanted.findIndex(({ key }) => key === start.from),
+          ),
+        ),
+      ),
+    )
     start.confirmLapsed = await terminal.confirm('The approval no longer stands. Roll back as it was approved?')
   }
   return start

@@ -34,9 +34,13 @@ export class Terminal {
     else this.say(...lines)
   }
 
-  requireOperator(what: string): void {
+  refuseAgent(what: string): void {
     if (process.env.BENCHGATE_LOOP)
       throw new BenchError('refused', `${what} is the operator's, not an agent's.`, 'Ask for it.')
+  }
+
+  requireOperator(what: string): void {
+    this.refuseAgent(what)
     if (this.interactive) return
     throw new BenchError('refused', `${what} takes an operator at a terminal.`, 'Run it in one, or use the console.')
   }

@@ -57,7 +57,7 @@ export function closeReceipt(receipt: Receipt, fault: BenchError | null): void {
 export const MIN_GRACE_MS = 300
 
 export function noReply(wire: string, timeoutMs: number): BenchError {
-  const next = 'Check that it is switched on, and its cable, baud rate and terminator.'
+  const next = 'Check its power, cable, baud rate and terminator.'
   return new BenchError('reply', `No reply to ${wire} within ${timeoutMs} ms.`, next)
 }
 

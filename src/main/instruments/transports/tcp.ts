@@ -15,7 +15,7 @@ const GOODBYE_MS = 500
 
 function connectFault(address: string, error: NodeJS.ErrnoException): BenchError {
   const fault = (what: string, next: string): BenchError => new BenchError('device', `${address} ${what}.`, next)
-  const reachable = 'Check that it is switched on, its network cable, and its address in bench.yaml.'
+  const reachable = 'Check its power, its network cable, and its address in bench.yaml.'
   switch (error.code) {
     case 'ECONNREFUSED':
       return fault('refused the connection', 'Check the port, that remote control is on, and that no program has it.')

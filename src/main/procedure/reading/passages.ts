@@ -1,7 +1,8 @@
 import { type Block, type Doc, flatten, textOf } from '../../workspace/markdown/document'
 import { plain } from '../../workspace/markdown/inline'
 import { type Row, type Table, tablesIn } from '../../workspace/markdown/tables'
-import { readStatus } from '../../workspace/reading/status'
+import { sha256 } from '../../system/files'
+import { type Doubt, doubtOfTable, isBareOutcome } from './records'
 import { isHazard } from './wording'
 
 /** A line of a step's Markdown, and what it is part of. */
@@ -18,6 +19,10 @@ export interface Passage {
   code: Block[]
   start: number
   end: number
+  /** The items of its list, itself included. */
+  list?: Passage[]
+  /** Set for each row of a table that may be no steps. One decision holds for all its rows, later ones too. */
+  table?: { head: string; doubt: Doubt }
 }
 
 export const GAP: Line = { text: '', role: 'words' }
@@ -35,6 +40,21 @@ export function joinLines(lines: Line[], ...roles: Line['role'][]): string {
     .replace(/^\n+/, '')
     .trimEnd()
 }
+
+/** Numbers, ticks and the wrapping of words are not part of what a step says. Every character of its code is. */
+export function keyOf(lines: Line[]): string {
+  const said = lines.map(({ text, role }) =>
+    role === 'code' || role === 'bench'
+      ? `\n${text}\n`
+      : text
+          .replace(/^\s*(?:[-*+]|\d+[.)])\s+(\[[ xX]\]\s+)?/, '- ')
+          .trim()
+          .replace(/.$/, '$& '),
+  )
+  return sha256(said.join('').trim()).slice(0, 16)
+}
+
+export const wordsOf = (passage: Passage): string => plain(joinLines(passage.lines, 'words'))
 
 const MARKER = /^\s*(?:[-*+]|(\d+)[.)])(?: {1,4}(?! )|\t| |$)/
 const CHECKBOX = /^\[[ xX]\](\s+|$)/
@@ -74,30 +94,22 @@ function fromBlock(doc: Doc, block: Block, skipped: ReadonlySet<number>): Passag
   return { form, lines: kept, code, start: block.start, end: block.end }
 }
 
-const OUTCOME = /^(current |last |actual )?(status|results?|verdict|outcome|done|evidence|pass ?\/ ?fail)\b/i
-
-function holdsResults({ head, rows }: Table): boolean {
-  if (head.some((name) => /procedure|action|\bstep|instruction|command|query|send|expected|how|^do\b/i.test(name)))
-    return false
-  const judged = (row: Row): boolean =>
-    row.cells.some(
-      ({ text }, index) =>
-        (OUTCOME.test(head[index] ?? '') && readStatus(text)) || /^\W*(PASS|FAIL|E\d{3})\b/.test(text),
-    )
-  return rows.filter(judged).length * 2 >= rows.length
-}
-
 /** A row as labelled paragraphs. Its number and its outcome are left out, since filling them in changes no step. */
 function fromRow({ head }: Table, { cells, line }: Row): Passage {
   const lines = cells.flatMap(({ text }, index): Line[] => {
     const name = head[index] ?? ''
     const counts = index === 0 && /^\d+\.?$/.test(text) && /^(#|no\.?|step|order|)$/i.test(name)
-    const outcome = OUTCOME.test(name) && /^\W*($|(PASS|FAIL|UNTESTED|BLOCKED|E\d{3})\b)/.test(text)
-    if (!text || counts || outcome || /^(\[[ xX]\]|[☐☑✓✔—–-])$/.test(text)) return []
+    if (!text || counts || isBareOutcome(name, text) || /^(\[[ xX]\]|[☐☑✓✔—–-])$/.test(text)) return []
     const role = isHazard(`${name}:`) || isHazard(text) ? 'hazard' : 'words'
     return [{ text: name ? `**${name}:** ${text}` : text, role }, GAP]
   })
   return { form: 'row', lines, code: [], start: line, end: line + 1 }
+}
+
+function fromTable(table: Table): Passage[] {
+  const doubt = doubtOfTable(table)
+  const rows = table.rows.map((row) => fromRow(table, row))
+  return doubt ? rows.map((row) => ({ ...row, table: { head: table.head.join(' | '), doubt } })) : rows
 }
 
 /** Cuts a section's blocks into passages, leaving out the `skipped` lines. */
@@ -109,13 +121,17 @@ export function passagesIn(doc: Doc, blocks: Block[], skipped: ReadonlySet<numbe
     const table = tables.get(block)
     if (block.type === 'comment') continue
     if (table || block.type === 'rule') {
-      if (table?.blocks[0] === block && !holdsResults(table))
-        passages.push(...table.rows.map((row) => fromRow(table, row)))
+      if (table?.blocks[0] === block) for (const row of fromTable(table)) passages.push(row)
       takesCode = false
       continue
     }
+    const list: Passage[] = []
     for (const each of block.type === 'list' ? block.children : [block]) {
       const passage = fromBlock(doc, each, skipped)
+      if (block.type === 'list') {
+        passage.list = list
+        list.push(passage)
+      }
       const last = passages.at(-1)
       if (passage.form === 'code' && takesCode && last) {
         // A warning between a paragraph and its code is part of that step.

@@ -1,11 +1,19 @@
-import { PROCEDURE_KINDS, type ProcedureKind, type Procedures, type Section } from '../../../shared/model/procedure'
+import {
+  PROCEDURE_KINDS,
+  type ProcedureKind,
+  type Procedures,
+  type Ruling,
+  type Section,
+} from '../../../shared/model/procedure'
 import type { Problem } from '../../../shared/model/workspace'
 import { distinct, loadDoc } from '../../workspace/markdown/load'
 import { fold } from '../../system/paths'
 import type { Workspace } from '../../workspace/read'
 import { ownSections } from '../../workspace/reading/report'
+import { asksSomething, type Placed } from './doubts'
 import { lineage, outlineOf, type Part } from './outline'
-import { asksSomething, type Placed, sortPassages } from './sorting'
+import { rulingsOn, unclearSteps } from './rulings'
+import { enclosingKinds, sortPassages } from './sorting'
 import { gatherSources, mayHoldProcedures, type Sources } from './sources'
 import { toSteps } from './steps'
 import { strayBlocks } from './stray-blocks'
@@ -21,7 +29,7 @@ async function findSources(workspace: Workspace, unread: Problem[]): Promise<Sou
     report.headings.slice(1).every((heading) => own.includes(heading)) &&
     !Object.values(sortPassages(sources)).flat().length
   if (agents && (!sources || madeForResult)) return gatherSources(workspace, agents, unread)
-  return sources ?? { parts: [], topics: new Map(), pointers: new Set() }
+  return sources ?? { parts: [], topics: new Map(), pointers: new Set(), decisions: new Map() }
 }
 
 /** The sections that the operator pointed at, with their subsections. They may be in a file that nothing links to. */
@@ -44,16 +52,23 @@ async function chosenParts(root: string, ids: string[], sources: Sources, unread
 export async function readProcedures(
   workspace: Workspace,
   chosen: Partial<Record<ProcedureKind, string[]>>,
-): Promise<{ procedures: Procedures; sections: Section[]; unread: Problem[] }> {
+  decisions: Record<string, boolean> = {},
+): Promise<{ procedures: Procedures; sections: Section[]; rulings: Ruling[]; unread: Problem[] }> {
   const unread: Problem[] = []
-  const sources = await findSources(workspace, unread)
+  const sources = { ...(await findSources(workspace, unread)), decisions: new Map(Object.entries(decisions)) }
   const placed = sortPassages(sources)
   const pointedAt = new Set<Placed['passage']>()
   const isChosen = (kind: ProcedureKind): boolean => Boolean(chosen[kind]?.length)
+  const scope = new Map<Part, ProcedureKind>()
+  for (const part of sources.parts) {
+    const kind = sources.topics.get(part) && enclosingKinds(part, sources)?.[0]
+    if (kind && !isChosen(kind)) scope.set(part, kind)
+  }
   for (const kind of PROCEDURE_KINDS.filter(isChosen)) {
     const parts = await chosenParts(workspace.root, chosen[kind] ?? [], sources, unread)
+    for (const part of parts) scope.set(part, kind)
     placed[kind] = parts.flatMap((part) =>
-      part.passages.filter((passage) => asksSomething(passage, sources.pointers)).map((passage) => ({ part, passage })),
+      part.passages.map((passage) => ({ part, passage })).filter((each) => asksSomething(each, sources)),
     )
     for (const { passage } of placed[kind]) pointedAt.add(passage)
   }
@@ -77,5 +92,7 @@ export async function readProcedures(
   const sections = sources.parts
     .filter(({ level, passages }) => level > 0 || passages.length)
     .map(({ section }) => section)
-  return { procedures, sections, unread: distinct(unread) }
+  const steps = new Set(Object.values(placed).flatMap((each) => each.map(({ passage }) => passage)))
+  const rulings = rulingsOn(scope, steps, sources)
+  return { procedures, sections, rulings, unread: distinct([...unread, ...unclearSteps(rulings)]) }
 }

@@ -1,36 +1,22 @@
 import { PROCEDURE_KINDS, type ProcedureKind } from '../../../shared/model/procedure'
 import { plain, sentences } from '../../workspace/markdown/inline'
-import { isShell } from './commands'
+import { asksSomething, decisionOn, listsOrders, type Placed } from './doubts'
 import { lineage, type Part } from './outline'
-import { isBench, joinLines, type Passage } from './passages'
+import { isBench, joinLines, type Passage, wordsOf } from './passages'
 import type { Sources } from './sources'
 import {
   isInstruction,
   isPointer,
-  isRemark,
   mentionsShutdown,
+  opensWithOrder,
   switchesOff,
   tellsRollback,
   tellsShutdown,
   topicOfLabel,
 } from './wording'
 
-export interface Placed {
-  part: Part
-  passage: Passage
-}
-
 const isAboutSoftware = ({ doc }: Part): boolean =>
   /(^|\/)(readme|design|architecture|api|protocol|changelog|contributing)\.md$/i.test(doc.file)
-const wordsOf = (passage: Passage): string => plain(joinLines(passage.lines, 'words'))
-
-/** Whether there is anything in a passage for an operator to do or confirm. */
-export function asksSomething(passage: Passage, pointers: ReadonlySet<Passage>): boolean {
-  if (pointers.has(passage)) return false
-  if (passage.form !== 'paragraph' && passage.form !== 'bullet') return true
-  if (passage.code.some((code) => isBench(code) || isShell(code))) return true
-  return passage.lines.some(({ role }) => role === 'hazard') || !isRemark(joinLines(passage.lines, 'words'))
-}
 
 /** The kinds that a passage's own label names, as in "**Rollback:** reinstall the old release". */
 function labelled(passage: Passage): ProcedureKind[] | null {
@@ -57,18 +43,33 @@ function choose(passage: Passage, kinds: ProcedureKind[], running: ProcedureKind
   return chosen.length ? chosen : running
 }
 
+/** The procedures that a section, or the nearest one above it, is about. */
+export function enclosingKinds(part: Part, sources: Sources): ProcedureKind[] | undefined {
+  return lineage(part)
+    .map((each) => sources.topics.get(each))
+    .find((topic) => Array.isArray(topic))
+}
+
+/** Whether a passage is a step though its heading is about results or background. */
+function instructs(placed: Placed, sources: Sources): boolean {
+  const { form, code, list } = placed.passage
+  if (decisionOn(placed, sources) || form === 'warning' || code.some(isBench)) return true
+  const words = wordsOf(placed.passage)
+  return (
+    form !== 'row' && (isInstruction(words) || (list !== undefined && (opensWithOrder(words) || listsOrders(list))))
+  )
+}
+
 function sortPart(part: Part, sources: Sources): [Passage, ProcedureKind[]][] {
   const topic = sources.topics.get(part) ?? null
-  const enclosing = lineage(part)
-    .map((each) => sources.topics.get(each))
-    .find(Array.isArray) as ProcedureKind[] | undefined
+  const enclosing = enclosingKinds(part, sources)
   const kinds = Array.isArray(topic) ? topic : []
   let running = kinds.slice(0, 1)
   let leadIn: ProcedureKind[] | null = null
   const sorted = part.passages.flatMap((passage): [Passage, ProcedureKind[]][] => {
     if (passage.form === 'paragraph') leadIn = null
     if (passage.form === 'paragraph' && kinds.includes('validation')) running = ['validation']
-    if (!asksSomething(passage, sources.pointers)) return []
+    if (!asksSomething({ part, passage }, sources)) return []
     const words = wordsOf(passage)
     // A numbered step stays in its sequence whatever it is called, and a reason to abort stays with its stage.
     const stays = passage.form === 'task' || (kinds.length === 1 && /^(abort|stop)\b/i.test(words))
@@ -82,9 +83,7 @@ function sortPart(part: Part, sources: Sources): [Passage, ProcedureKind[]][] {
       own = label
     } else if (!leadIn && kinds.length > 1) own = choose(passage, kinds, running)
     else if (!leadIn && topic === 'aside' && enclosing) {
-      const instructs =
-        passage.form === 'warning' || passage.code.some(isBench) || (passage.form !== 'row' && isInstruction(words))
-      own = instructs ? enclosing.slice(0, 1) : []
+      own = instructs({ part, passage }, sources) ? enclosing.slice(0, 1) : []
     }
     if (passage.form === 'paragraph' && words.endsWith(':') && own !== kinds && own.length) leadIn = own
     if (own.length && !kinds.includes('validation')) running = own.slice(-1)
@@ -126,7 +125,9 @@ export function sortPassages(sources: Sources): Record<ProcedureKind, Placed[]> 
   for (const kind of PROCEDURE_KINDS) {
     const found = all.filter(({ kinds }) => kinds.includes(kind))
     // A README or a design note counts only where nothing else tells the procedure.
-    const proper = found.filter(({ part, passage }) => !isAboutSoftware(part) || passage.code.some(isBench))
+    const proper = found.filter(
+      (placed) => !isAboutSoftware(placed.part) || placed.passage.code.some(isBench) || decisionOn(placed, sources),
+    )
     sorted[kind] = proper.some(({ part }) => !isAboutSoftware(part)) ? proper : found
     if (kind !== 'validation' && !sorted[kind].length)
       sorted[kind] = all.filter((placed) => toldInPassing(kind, placed, sources))

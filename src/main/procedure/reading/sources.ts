@@ -19,6 +19,8 @@ export interface Sources {
   topics: Map<Part, Topic>
   /** The paragraphs that only link to steps which are read in their own place. */
   pointers: Set<Passage>
+  /** Whether a passage is a step, where the operator has said so. */
+  decisions: ReadonlyMap<string, boolean>
 }
 
 export function mayHoldProcedures(file: string): boolean {
@@ -65,7 +67,7 @@ function settle(sources: Sources, doc: Doc, isReport: boolean, hints: Map<Part, 
 
 /** Reads `first` and the files that it links to, and further files where a procedure only points on to them. */
 export async function gatherSources(workspace: Workspace, first: Doc, unread: Problem[]): Promise<Sources> {
-  const sources: Sources = { parts: [], topics: new Map(), pointers: new Set() }
+  const sources: Sources = { parts: [], topics: new Map(), pointers: new Set(), decisions: new Map() }
   const hints = new Map<Part, Topic>()
   const docs = new Map([[first.file, first]])
   const hint = (target: Doc, link: Link, topic: Topic): void => {
@@ -81,7 +83,9 @@ export async function gatherSources(workspace: Workspace, first: Doc, unread: Pr
   for (const doc of docs.values()) {
     const isSource = mayHoldProcedures(doc.file)
     settle(sources, doc, doc === workspace.docs.report, hints)
-    const placed = outlineOf(doc).flatMap((part) => part.passages.map((passage) => ({ part, passage })))
+    const placed = outlineOf(doc).flatMap((part) =>
+      part.passages.filter(({ table }) => table?.doubt.unclear !== false).map((passage) => ({ part, passage })),
+    )
     const own = doc === workspace.docs.report ? ownSections(doc).flatMap(({ body }) => body) : []
     const files = new Map<string, string | null>()
     for (const link of linksIn(doc)) {

@@ -1,16 +1,15 @@
 import type { Step } from '../../../shared/model/procedure'
-import { sha256 } from '../../system/files'
 import { idsIn, isRequirement, isTest } from '../../workspace/ids'
 import { sourceAt } from '../../workspace/markdown/document'
 import { commandsIn } from './commands'
+import { decisionKey, type Placed } from './doubts'
 import { lineage } from './outline'
-import { GAP, isBench, joinLines, type Line } from './passages'
+import { GAP, isBench, joinLines, keyOf, type Line } from './passages'
 import { rangesIn } from './ranges'
-import type { Placed } from './sorting'
 
 /** Joins each warning to the step after it or, at the end of a section, to the step before. */
-function withWarnings(placed: Placed[]): Placed[] {
-  const steps: Placed[] = []
+function withWarnings(placed: Placed[]): (Placed & { decidedBy: string })[] {
+  const steps: (Placed & { decidedBy: string })[] = []
   let waiting: Line[] = []
   placed.forEach(({ part, passage }, index) => {
     const last = steps.at(-1)
@@ -20,7 +19,11 @@ function withWarnings(placed: Placed[]): Placed[] {
       if (precedes) return void waiting.push(...passage.lines, GAP)
       if (last) return void last.passage.lines.push(GAP, ...passage.lines)
     }
-    steps.push({ part, passage: { ...passage, lines: [...waiting, ...passage.lines] } })
+    steps.push({
+      part,
+      passage: { ...passage, lines: [...waiting, ...passage.lines] },
+      decidedBy: decisionKey({ part, passage }),
+    })
     waiting = []
   })
   return steps
@@ -41,23 +44,10 @@ function hazardsIn(lines: Line[]): string[] {
   )
 }
 
-/** Numbers, ticks and the wrapping of words are not part of what a step says. Every character of its code is. */
-function keyOf(lines: Line[]): string {
-  const said = lines.map(({ text, role }) =>
-    role === 'code' || role === 'bench'
-      ? `\n${text}\n`
-      : text
-          .replace(/^\s*(?:[-*+]|\d+[.)])\s+(\[[ xX]\]\s+)?/, '- ')
-          .trim()
-          .replace(/.$/, '$& '),
-  )
-  return sha256(said.join('').trim()).slice(0, 16)
-}
-
 export function toSteps(placed: Placed[], requirementIds: ReadonlySet<string>): Step[] {
   const seen = new Map<string, number>()
   const bears = (id: string): boolean => isRequirement(id) || isTest(id) || requirementIds.has(id)
-  return withWarnings(placed).map(({ part, passage: { lines, code, start } }) => {
+  return withWarnings(placed).map(({ part, passage: { lines, code, start }, decidedBy }) => {
     const text = joinLines(lines)
     const words = joinLines(lines, 'words')
     const key = keyOf(lines)
@@ -76,6 +66,7 @@ export function toSteps(placed: Placed[], requirementIds: ReadonlySet<string>): 
         .map((block) => ({ yaml: block.content, source: sourceAt(part.doc, block.start + 1) })),
       ranges: rangesIn(words),
       commands: [words, ...code].flatMap(commandsIn),
+      ...(!code.some(isBench) && { passage: decidedBy }),
       source: sourceAt(part.doc, start),
     }
   })

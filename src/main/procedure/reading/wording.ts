@@ -92,6 +92,19 @@ export function isInstruction(words: string): boolean {
   return IMPERATIVE.test(words) || OBLIGATION.test(words)
 }
 
+const NO_VERB =
+  'about|above|across|after|against|all|also|although|and|as|at|because|before|below|between|both|but|by|for|from|half|here|however|if|in|inside|not|now|of|on|once|only|or|otherwise|outside|over|overall|per|ran|since|so|then|therefore|though|through|to|today|under|unless|until|when|where|while|with|within|without|yesterday|yet'
+const ORDER = new RegExp(
+  String.raw`^(?:[^:.]{1,40}: )?(?!(?:${NO_VERB}|\w+(?:ed|[^s]s|\wing))\b)[a-z-]+ (?:the|an?|each|every|all|any|both|its|your|this|these)\b`,
+  'i',
+)
+
+/** Whether words open as an order does, whatever its verb: one word, and then its object. */
+export function opensWithOrder(words: string): boolean {
+  const [mainClause = ''] = words.split(/[.;] |\b(?:that|which|if|when|once|until)\b/i)
+  return ORDER.test(words) && !/\b(is|are|was|were|has|had)\b/.test(mainClause)
+}
+
 /** A longer paragraph is a step, whatever it looks like. */
 const LONGEST_REMARK = 1500
 
@@ -102,15 +115,18 @@ const PLACEHOLDER =
 const PAST =
   /^(what happened|last (run|result)|(past|earlier|previous) results?)\b|\b\d+ (\w+ )?(tests?|cases) (all )?pass|\ball (\d+ )?(\w+ )?tests pass|\b(PASS|FAIL|passed|failed|was|were|ran|gave|showed|measured|observed|done|result)\b.*(\bE\d{3}|\d{4}-\d\d-\d\d)|(\bE\d{3}|\d{4}-\d\d-\d\d).*\b(PASS|FAIL|passed|failed|was|were|ran|gave|showed|measured|observed)\b/i
 
-/** Whether a paragraph is only metadata, a placeholder or past results. Any doubt makes it a step. */
-export function isRemark(markdown: string): boolean {
-  if (markdown.length > LONGEST_REMARK) return false
+/** What a paragraph is, if it is only a placeholder, metadata or past results. Any doubt makes it a step. */
+export function remarkOf(markdown: string): 'empty' | 'metadata' | 'results' | null {
+  if (markdown.length > LONGEST_REMARK) return null
   const words = plain(markdown.replace(/<\/?(details|summary|br|p|div|a|img)\b[^<>]*>/gi, ''))
-  if (!/[\p{L}\d]/u.test(words)) return !markdown.includes('![')
-  if (/^(\s*<(details>\s*<)?summary>.*<\/summary>\s*)$/s.test(markdown)) return !isInstruction(words)
+  if (!/[\p{L}\d]/u.test(words)) return markdown.includes('![') ? null : 'empty'
   const parts = markdown.split(/\n(?=\W*[A-Z][\w ]*:)/).flatMap((line) => sentences(plain(line)))
-  if (PLACEHOLDER.test(words) && parts.length === 1) return !isInstruction(words)
-  return parts.every((part) => (METADATA.test(part) || PAST.test(part)) && !isInstruction(part))
+  const isSummary = /^(\s*<(details>\s*<)?summary>.*<\/summary>\s*)$/s.test(markdown)
+  if (isSummary || (PLACEHOLDER.test(words) && parts.length === 1)) return isInstruction(words) ? null : 'empty'
+  const isRemark = (part: string): boolean =>
+    (METADATA.test(part) || PAST.test(part)) && !isInstruction(part) && !opensWithOrder(part)
+  if (!parts.every(isRemark)) return null
+  return parts.some((part) => PAST.test(part)) ? 'results' : 'metadata'
 }
 
 const POINTER_WORDS = new Set(

@@ -19,7 +19,7 @@
 
   const task = new Task()
   const cutShort = $derived(run.ending?.cause !== 'completed')
-  const canShutDown = $derived(cutShort && (run.shutdown.length > 0 || project.procedures.shutdown !== null))
+  const canShutDown = $derived(cutShort && project.endings.shutdown !== null)
   /**
    * This validation, or the one before this run. Its failure stays on screen after a successful shutdown or rollback.
    */
@@ -62,7 +62,7 @@
         <Power size={17} />Walk through shutdown
       </button>
     {/if}
-    {#if (unpassed || run.procedure === 'rollback') && project.procedures.rollback && !rolledBack}
+    {#if (unpassed || run.procedure === 'rollback') && project.endings.rollback && !rolledBack}
       <RollbackButton {task} request={{ ...common, procedure: 'rollback' }} label="Roll back" />
     {/if}
     {#if unpassed}

@@ -6,11 +6,16 @@
   import type { Run } from '../../../shared/model/run'
   import { capitalise } from '../../core/format'
   import { nav } from '../../core/navigation.svelte'
+  import { app } from '../../core/state.svelte'
+  import { Task } from '../../core/task.svelte'
+  import AsApproved from '../../run/AsApproved.svelte'
   import StepCard from '../../run/StepCard.svelte'
   import { numbered } from '../../run/steps'
   import SourceLink from '../../source/SourceLink.svelte'
+  import FailureNotice from '../../ui/FailureNotice.svelte'
   import Faults from './Faults.svelte'
   import RequirementLinks from './RequirementLinks.svelte'
+  import Rulings from './Rulings.svelte'
   import SectionChooser from './SectionChooser.svelte'
   import Starter from './Starter.svelte'
   import StepList from './StepList.svelte'
@@ -25,7 +30,9 @@
 
   let picked = $state(0)
   let choosing = $state(false)
-  const procedure = $derived(project.procedures[kind])
+  const procedure = $derived(kind === 'validation' ? project.procedures.validation : project.endings[kind])
+  const rulings = $derived(project.rulings.filter((each) => each.kind === kind))
+  const task = new Task()
   const steps = $derived(
     numbered(
       (procedure?.steps ?? []).map((step) => ({
@@ -39,6 +46,7 @@
   )
   const shown = $derived(Math.min(picked, steps.length - 1))
   const focus = $derived(steps[shown])
+  const passage = $derived(project.procedures[kind]?.steps.find(({ key }) => key === focus?.item.step.key)?.passage)
   /** The first section in each file. */
   const origins = $derived(
     procedure?.sections.filter(
@@ -70,14 +78,28 @@
       <Faults faults={bench.faults} />
     </div>
     <div class="stack loose scroll">
+      {#if kind !== 'validation'}<AsApproved {kind} />{/if}
       <Starter {procedure} />
+      <Rulings unclear rulings={rulings.filter(({ unclear }) => unclear)} />
       <StepCard focus item={focus.item} label={focus.label}>
         {#each focus.item.step.blocks as { yaml }, at (at)}<pre>{yaml.trimEnd()}</pre>{/each}
         {#if kind === 'validation'}<RequirementLinks
             step={focus.item.step.key}
             requirements={project.requirements}
           />{/if}
+        {#if passage}
+          <p class="small">
+            <button
+              class="link"
+              onclick={() => task.run(() => app.call('procedure.decide', { passages: [passage], isStep: false }))}
+            >
+              This is not a step
+            </button>
+          </p>
+        {/if}
+        <FailureNotice failure={task.failure} />
       </StepCard>
+      <Rulings rulings={rulings.filter(({ unclear, isStep }) => !unclear && !isStep)} />
     </div>
   </div>
 {:else}
@@ -89,9 +111,15 @@
     </p>
     <div><button class="primary" onclick={() => (choosing = true)}>Point at sections</button></div>
   </section>
+  <div class="scroll"><Rulings {rulings} /></div>
 {/if}
 
-{#if choosing}<SectionChooser {kind} {procedure} sections={project.sections} onclose={() => (choosing = false)} />{/if}
+{#if choosing}<SectionChooser
+    {kind}
+    procedure={project.procedures[kind]}
+    sections={project.sections}
+    onclose={() => (choosing = false)}
+  />{/if}
 
 <style>
   h1 {

@@ -3,6 +3,7 @@
   import { GRANT_NAMES } from '../../core/format'
   import { app } from '../../core/state.svelte'
   import type { Task } from '../../core/task.svelte'
+  import AsApproved from '../../run/AsApproved.svelte'
   import { type RunRequest, startRun } from '../../run/start'
   import StepOutline from '../../run/StepOutline.svelte'
   import Dialog from '../../ui/Dialog.svelte'
@@ -18,6 +19,9 @@
   let confirming = $state(false)
   const status = $derived(app.gate?.grant?.status)
   const lapsed = $derived(status !== undefined && status !== 'live' && !request.rehearse)
+  const steps = $derived(
+    app.project?.endings.rollback?.steps.filter(({ section }) => request.sections?.includes(section) ?? true) ?? [],
+  )
 
   function start(confirmLapsed?: true): void {
     confirming = false
@@ -32,7 +36,8 @@
 {#if confirming && status}
   <Dialog title="Roll back without a live approval?" onclose={() => (confirming = false)}>
     <p>The approval has lapsed ({GRANT_NAMES[status].toLowerCase()}). Your confirmation allows this one rollback:</p>
-    <StepOutline steps={app.project?.procedures.rollback?.steps ?? []} label="Rollback steps" />
+    <AsApproved kind="rollback" />
+    <StepOutline {steps} actions label="Rollback steps" />
     <div class="row">
       <button class="primary" onclick={() => start(true)}>Confirm rollback</button>
       <button onclick={() => (confirming = false)}>Cancel</button>

@@ -1,7 +1,7 @@
 <script lang="ts">
   import FlaskConical from '@lucide/svelte/icons/flask-conical'
   import Play from '@lucide/svelte/icons/play'
-  import type { Procedure } from '../../../shared/model/procedure'
+  import { haveSameSteps, type Procedure } from '../../../shared/model/procedure'
   import { count } from '../../core/format'
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
@@ -28,6 +28,14 @@
     serial: serial.trim() || undefined,
     sections: confined || chosen.length < sections.length ? chosen : undefined,
   })
+  // An ending can be cut into sections only while each is a section of the files.
+  const divisible = $derived(
+    sections.length > 1 && sections.every(({ id }) => app.project?.sections.some((each) => each.id === id)),
+  )
+  /** A rehearsal tries the files as they are now. */
+  const asWritten = $derived(
+    procedure.kind === 'validation' || haveSameSteps(procedure, app.project?.procedures[procedure.kind] ?? null),
+  )
   const blocked = $derived(task.busy || !steps.length)
 </script>
 
@@ -48,14 +56,14 @@
       </button>
     {/if}
     <button class="large" disabled={blocked} onclick={() => task.run(() => startRun({ ...request, rehearse: true }))}>
-      <FlaskConical size={17} />Rehearse
+      <FlaskConical size={17} />{asWritten ? 'Rehearse' : 'Rehearse the edited steps'}
     </button>
   </div>
   <p class="small muted">
     {count(steps.length, 'step')}, {steps.filter(({ blocks }) => blocks.length).length} automatic. A rehearsal uses simulators,
     touches no device and needs no approval.
   </p>
-  {#if sections.length > 1}
+  {#if divisible}
     <details class="small">
       <summary>Sections to run: {chosen.length} of {sections.length}</summary>
       <div class="stack tight">

@@ -7,11 +7,12 @@
   import { Task } from '../../core/task.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Notice from '../../ui/Notice.svelte'
+  import Foreseen from './Foreseen.svelte'
   import GrantTerms from './GrantTerms.svelte'
   import Leases from './Leases.svelte'
   import MoreTerms from './MoreTerms.svelte'
   import Sections from './Sections.svelte'
-  import { allowances, type Terms } from './terms.svelte'
+  import { allowances, type Terms, termsOf } from './terms.svelte'
   import UnitPicker from './UnitPicker.svelte'
 
   interface Props {
@@ -32,9 +33,9 @@
   }
 
   const task = new Task()
-  let afresh = $state(false)
-  const renewing = $derived(review.renewable && last !== null && last.status !== 'live' && !afresh)
+  const renewing = $derived(review.renewable && last !== null && last.status !== 'live' && !terms.amending)
   const unpicked = $derived(terms.unpicked(review))
+  const dropped = $derived(last ? terms.dropped(last, review) : [])
   const lacking = $derived(review.needs.classes.filter((name) => !terms.classes.includes(name)))
   const extras = $derived(allowances({ leases: false, agents: false, standing: terms.standing && !terms.leases }))
   const incomplete = $derived(
@@ -61,12 +62,20 @@
     <p class="small">{GRANT_NAMES[last.status]}. Renewing approves this candidate on the same terms:</p>
     <GrantTerms grant={last} sections={project.sections} />
     {#if last.leases}<Leases {review} />{/if}
+    <Foreseen terms={termsOf(last, review)} />
     <FailureNotice failure={task.failure} />
     <button class="primary large" disabled={blocked} onclick={renew}>
       Renew for <code>{shortHash(review.candidate)}</code>
     </button>
-    <button class="quiet" onclick={() => (afresh = true)}>Approve on other terms</button>
+    <button class="quiet" onclick={() => terms.amend()}>Approve on other terms</button>
   {:else}
+    {#if terms.news.length}
+      <div class="small">
+        <Notice tone="warn" title="The candidate has changed.">
+          {#each terms.news as line, at (at)}<p>{line}</p>{/each}
+        </Notice>
+      </div>
+    {/if}
     {#each review.devices as { name, choices } (name)}
       {#if choices && terms.devices.includes(name)}<UnitPicker {name} {choices} {terms} {onrefresh} />{/if}
     {/each}
@@ -93,6 +102,11 @@
     {#if lacking.length}<p class="small">Steps that need {lacking.join(' or ')} will be refused.</p>{/if}
     <Sections {terms} />
     <MoreTerms {review} {terms} />
+    <Foreseen echo terms={terms.request(review)} />
+    {#if dropped.length}<p class="small">
+        <strong>Not kept from the last approval:</strong>
+        {dropped.join('; ')}.
+      </p>{/if}
     {#if extras.length}<p class="small"><strong>Also allowed:</strong> {extras.join(', ')}.</p>{/if}
     {#if unpicked.length}<p class="small">Pick a unit for {unpicked.join(', ')} first.</p>{/if}
     <FailureNotice failure={task.failure} />

@@ -1,33 +1,37 @@
 <script lang="ts">
   import { untrack } from 'svelte'
-  import type { GateState, GrantView, Review } from '../../../shared/model/gate'
+  import type { GateState, Review } from '../../../shared/model/gate'
   import type { ProjectState } from '../../../shared/model/project'
   import type { Run } from '../../../shared/model/run'
   import { count, shortHash } from '../../core/format'
-  import Markdown from '../../markdown/Markdown.svelte'
+  import StepOutline from '../../run/StepOutline.svelte'
+  import Rulings from '../procedure/Rulings.svelte'
   import Approval from './Approval.svelte'
   import Changes from './Changes.svelte'
   import Commands from './Commands.svelte'
   import Device from './Device.svelte'
+  import Foreseen from './Foreseen.svelte'
   import Grant from './Grant.svelte'
   import NoDevices from './NoDevices.svelte'
   import Report from './Report.svelte'
   import Trips from './Trips.svelte'
-  import { Terms } from './terms.svelte'
+  import { termsFor, termsOf } from './terms.svelte'
 
   interface Props {
     review: Review
     project: ProjectState
     gate: GateState
     run: Run | null
+    /** The grant that stood when the review was read. */
+    grantId: string | undefined
     outdated: boolean
     onrefresh: () => void
   }
-  let { review, project, gate, run, outdated, onrefresh }: Props = $props()
+  let { review, project, gate, run, grantId, outdated, onrefresh }: Props = $props()
 
-  const terms = untrack(() => new Terms(review, project.procedures.validation))
+  const terms = untrack(() => termsFor(`${project.root} ${grantId}`, review))
   const commands = $derived([
-    ...new Set(Object.values(project.procedures).flatMap((each) => each?.steps.flatMap((step) => step.commands) ?? [])),
+    ...new Set(Object.values(review.procedures).flatMap((each) => each?.steps.flatMap((step) => step.commands) ?? [])),
   ])
   const TABS = ['Devices', 'Changes', 'Report'] as const
   let tab = $state<(typeof TABS)[number]>(
@@ -39,14 +43,8 @@
           : 'Report',
     ),
   )
-  const grantId = $derived(gate.grant?.id)
-  let amending = $derived.by(() => (void grantId, false))
+  const amending = $derived(terms.amending && grantId === gate.grant?.id)
   const live = $derived(gate.grant?.status === 'live' ? gate.grant : null)
-
-  function amend(grant: GrantView): void {
-    terms.adopt(grant, review)
-    amending = true
-  }
 </script>
 
 <div class="row">
@@ -66,6 +64,7 @@
 
 <div class="columns">
   <div class="stack loose">
+    <Rulings unclear rulings={review.unclear} ondecided={onrefresh} />
     {#if tab === 'Changes'}
       <Changes {review} />
     {:else if tab === 'Report'}
@@ -79,29 +78,32 @@
       {/each}
       {#if review.devices.length}
         {const { leases, sections } = $derived(live && !amending ? live : terms)}
-        <Commands procedures={project.procedures} {leases} {sections} />
+        <Commands procedures={review.procedures} {leases} {sections} />
       {/if}
       <section class="card stack" aria-label="Shutdown that is pinned">
         <h2>Shutdown</h2>
-        {#if review.shutdown.length}
+        {#if review.procedures.shutdown}
           <p class="small muted">The approval pins these steps. They can be walked even after it has lapsed.</p>
-          <ol class="shutdown">
-            {#each review.shutdown as text, at (at)}
-              <li><Markdown {text} file={project.procedures.shutdown?.steps[at]?.source.file ?? ''} /></li>
-            {/each}
-          </ol>
+          <StepOutline actions steps={review.procedures.shutdown.steps} label="Steps of the shutdown" />
         {:else}
           <p>No shutdown procedure was found. Point at one under Procedure before you approve.</p>
         {/if}
       </section>
+      {#if review.procedures.rollback}
+        <section class="card stack" aria-label="Rollback that is pinned">
+          <h2>Rollback</h2>
+          <StepOutline actions steps={review.procedures.rollback.steps} label="Steps of the rollback" />
+        </section>
+      {/if}
     {/if}
   </div>
   <div class="stack loose side">
     {#if live && !amending}
-      <Grant grant={live} {project} {run} reloading={review.previous !== live.candidate} onamend={() => amend(live)} />
+      <Grant grant={live} {project} {run} reloading={grantId !== live.id} onamend={() => terms.adopt(live, review)} />
+      <Foreseen terms={termsOf(live, review)} />
     {:else}
       <Approval {review} {terms} {project} last={gate.grant} {outdated} {onrefresh} />
-      {#if amending}<button onclick={() => (amending = false)}>Keep the present approval</button>{/if}
+      {#if amending && live}<button onclick={() => terms.amend(false)}>Keep the present approval</button>{/if}
     {/if}
     <p class="small muted">Benchgate is no safety interlock. Keep a way to cut power by hand within reach.</p>
   </div>
@@ -110,12 +112,6 @@
 <style>
   h1 {
     margin-right: 0.75rem;
-  }
-  .shutdown :global(div.markdown) {
-    overflow: visible;
-  }
-  .shutdown li + li {
-    margin-top: 0.5rem;
   }
   @media (min-width: 1101px) {
     .side {

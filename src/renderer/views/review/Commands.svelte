@@ -1,14 +1,11 @@
 <!-- What a lease may run, and whether the terms on screen allow it. -->
 <script lang="ts">
-  import type { Procedures, Step } from '../../../shared/model/procedure'
+  import { commandsOf, type Procedures } from '../../../shared/model/procedure'
   import Tag from '../../ui/Tag.svelte'
 
   /** `sections` is null where the whole validation is allowed. */
   let { procedures, leases, sections }: { procedures: Procedures; leases: boolean; sections: string[] | null } =
     $props()
-
-  const commandsOf = ({ blocks, commands }: Step): string[] =>
-    blocks.length ? blocks.map(({ yaml }) => yaml.trimEnd()).filter((yaml) => /\brun["']?\s*:/.test(yaml)) : commands
 
   const groups = $derived(
     Object.values(procedures)

@@ -56,6 +56,7 @@
     {#if device.sharesLinkWith.length}{@render list('Shares its link with', [device.sharesLinkWith.join(', ')])}{/if}
     {@render list('To make it safe', device.safe)}
     {#if device.finish}{@render list('After a normal run', device.finish)}{/if}
+    {#if device.restores}{@render list('A rollback puts back', [device.restores])}{/if}
     {#if device.afterCrash}{@render list('After a crash', [device.afterCrash])}{/if}
   </dl>
 </section>

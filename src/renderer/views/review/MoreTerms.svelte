@@ -16,7 +16,7 @@
   }
 </script>
 
-<details class="small">
+<details class="small" bind:open={() => terms.expanded, (open) => (terms.expanded = open)}>
   <summary>Limits, expiry and other terms</summary>
   <div class="stack">
     {#each review.devices as { name, operations } (name)}

@@ -13,8 +13,13 @@
   let asked = $state(0)
   const candidate = $derived(gate.candidate)
   const grantState = $derived(`${gate.grant?.id} ${gate.grant?.status === 'revoked'}`)
-  const query = new Query(() => (void [asked, grantState], app.call('gate.review', {})))
-  const review = $derived(query.value)
+  const query = new Query(async () => {
+    void [asked, grantState]
+    const grantId = untrack(() => gate.grant?.id)
+    return { grantId, review: await app.call('gate.review', {}) }
+  })
+  const review = $derived(query.value?.review ?? null)
+  const grantId = $derived(query.value?.grantId)
   const outdated = $derived(review !== null && review.candidate !== candidate)
 
   // A candidate under review is never replaced while the operator reads it. Otherwise the view follows the workspace.
@@ -36,8 +41,8 @@
     </div>
   {/if}
   {#if review}
-    {#key `${review.candidate} ${review.previous}`}
-      <Candidate {review} {project} {gate} {run} {outdated} onrefresh={() => asked++} />
+    {#key `${review.candidate} ${grantId}`}
+      <Candidate {review} {project} {gate} {run} {grantId} {outdated} onrefresh={() => asked++} />
     {/key}
   {:else}
     <h1>Review</h1>

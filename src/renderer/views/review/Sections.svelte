@@ -6,7 +6,7 @@
   const isPart = $derived(terms.sections.length > 0 && terms.sections.length < terms.offered.length)
 </script>
 
-{#if terms.offered.length > 1}
+{#if terms.offered.length > Math.min(1, terms.sections.length)}
   <fieldset class="stack tight">
     <legend>In these sections</legend>
     {#each terms.offered as { id, title } (id)}

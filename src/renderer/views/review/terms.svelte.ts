@@ -1,13 +1,29 @@
 import type { Params } from '../../../shared/api'
-import type { GrantView, OperationClass, Review } from '../../../shared/model/gate'
-import type { Procedure, Section } from '../../../shared/model/procedure'
+import { spelledOut } from '../../../shared/limit'
+import type { DeviceScope, GrantView, OperationClass, Review } from '../../../shared/model/gate'
+import type { Section } from '../../../shared/model/procedure'
+
+const sectionsOf = ({ procedures }: Review): Section[] => procedures.validation?.sections ?? []
+
+/** All that an approval of a candidate could take in, in the operator's words. */
+function scopeOf(review: Review): string[] {
+  return [
+    ...review.needs.classes.map((name) => `the class ${name}`),
+    ...(review.needs.leases ? ['leases'] : []),
+    ...review.devices.map(({ name }) => `the device ${name}`),
+    ...sectionsOf(review).map(({ title }) => `the section "${title}"`),
+  ]
+}
+
+const limitsOf = ({ devices }: Review): Map<string, string | null> =>
+  new Map(devices.flatMap(({ name, operations }) => operations.map((each) => [`${name}.${each.name}`, each.limit])))
 
 /** The terms of an approval while the operator edits them. They start as the minimum that the procedures need. */
 export class Terms {
   classes = $state<OperationClass[]>([])
   devices = $state<string[]>([])
   /** The sections of the validation that have steps, and those of them that are ticked. */
-  readonly offered: Section[]
+  offered = $state.raw<Section[]>([])
   sections = $state<string[]>([])
   units = $state<Record<string, string>>({})
   limits = $state<Record<string, Record<string, string>>>({})
@@ -17,30 +33,96 @@ export class Terms {
   agents = $state(false)
   standing = $state(false)
   note = $state('')
+  /** Whether the operator has asked for other terms than those of the last approval. */
+  amending = $state(false)
+  expanded = $state(false)
+  /** How the candidate on screen differs, for these terms, from those that were shown before it. */
+  news = $state.raw<string[]>([])
+  #review: Review
+  #offer = ''
 
-  constructor({ needs, devices }: Review, validation: Procedure | null) {
-    this.offered = validation?.sections.filter(({ id }) => validation.steps.some(({ section }) => section === id)) ?? []
+  constructor(review: Review) {
+    this.#review = review
+    this.#tickNeeds(review)
+  }
+
+  get #ticked(): string {
+    return JSON.stringify([this.classes.toSorted(), this.devices.toSorted(), this.sections.toSorted(), this.leases])
+  }
+
+  #tickNeeds(review: Review): void {
+    this.offered = sectionsOf(review)
     this.sections = this.offered.map(({ id }) => id)
-    this.classes = needs.classes.length ? [...needs.classes] : ['read']
-    this.leases = needs.leases
-    this.devices = devices.map(({ name }) => name)
-    this.limits = Object.fromEntries(devices.map(({ name }) => [name, {}]))
+    this.classes = [...review.needs.classes]
+    this.leases = review.needs.leases
+    this.devices = review.devices.map(({ name }) => name)
+    for (const name of this.devices) this.limits[name] ??= {}
+    this.#offer = this.#ticked
+  }
+
+  /** Goes on to another candidate. What was typed stays, and once a term has been changed nothing more is ticked. */
+  follow(review: Review): void {
+    const before = this.#review
+    this.#review = review
+    if (review.candidate === before.candidate) return
+    const typed = Object.entries(this.limits).flatMap(([device, limits]) =>
+      Object.entries(limits).flatMap(([name, text]) => (text?.trim() ? { device, name, text } : [])),
+    )
+    const edited = this.amending || typed.length > 0 || this.#ticked !== this.#offer
+    if (edited) {
+      this.offered = sectionsOf(review)
+      this.sections = this.sections.filter((id) => this.offered.some((section) => section.id === id))
+      this.devices = this.devices.filter((name) => review.devices.some((device) => device.name === name))
+      for (const { name } of review.devices) this.limits[name] ??= {}
+    } else this.#tickNeeds(review)
+
+    const added = scopeOf(review).filter((each) => !scopeOf(before).includes(each))
+    const [was, now] = [limitsOf(before), limitsOf(review)]
+    const moved = [...now].filter(([name, limit]) => was.has(name) && was.get(name) !== limit)
+    const lost = typed.filter(({ device, name }) => !now.has(`${device}.${name}`))
+    for (const { device, name } of lost) this.limits[device] = { ...this.limits[device], [name]: '' }
+    this.news = [
+      ...this.news,
+      ...(added.length
+        ? [`It adds ${added.join(', ')}. ${edited ? 'Nothing new is ticked.' : 'That has been ticked.'}`]
+        : []),
+      ...moved.map(
+        ([name, limit]) =>
+          `The limit of ${name} in bench.yaml was ${was.get(name) ?? 'none'}, and is now ${limit ?? 'none'}.`,
+      ),
+      ...lost.map(({ device, name, text }) => `It has no ${device}.${name}, so your limit "${text}" binds nothing.`),
+    ]
+  }
+
+  /** The limits and sections that the last approval held to, and these terms do not. */
+  dropped(last: GrantView, review: Review): string[] {
+    const widest = limitsOf(review)
+    const limits = Object.entries(last.limits).flatMap(([device, each]) =>
+      Object.entries(each).flatMap(([name, text]) => {
+        const stays = !this.devices.includes(device) || this.limits[device]?.[name]?.trim()
+        return stays || widest.get(`${device}.${name}`) === text ? [] : `${device}.${name}: ${text}`
+      }),
+    )
+    const isWhole = this.sections.length === this.offered.length
+    return [
+      ...limits,
+      ...(last.sections && isWhole && last.sections.length < this.offered.length ? ['only some sections'] : []),
+    ]
+  }
+
+  amend(amending = true): void {
+    this.amending = amending
   }
 
   /** Starts from a grant, so that changing one of its terms widens no other. */
-  adopt(grant: GrantView, { devices }: Review): void {
+  adopt(grant: GrantView, review: Review): void {
     const { leases, agents, standing, usesLeft, expiresAt } = grant
-    Object.assign(this, { leases, agents, standing, uses: usesLeft })
+    Object.assign(this, { leases, agents, standing, uses: usesLeft, amending: true })
     this.classes = [...grant.classes]
     this.devices = [...grant.devices]
     this.sections = this.offered.map(({ id }) => id).filter((id) => grant.sections?.includes(id) ?? true)
     this.expiresInMs = expiresAt ? Math.max(1, Date.parse(expiresAt) - Date.now()) : 0
-    for (const { name, operations } of devices) {
-      const narrowed = Object.entries(grant.limits[name] ?? {}).filter(
-        ([operation, text]) => operations.find((each) => each.name === operation)?.limit !== text,
-      )
-      this.limits[name] = Object.fromEntries(narrowed)
-    }
+    this.limits = narrowedBy(grant, review)
   }
 
   /** The devices whose unit has yet to be picked. */
@@ -72,6 +154,30 @@ export class Terms {
       note: this.note.trim() || undefined,
     }
   }
+}
+
+let draft: { key: string; terms: Terms } | null = null
+
+/** The terms being edited. They outlast a change of view or of candidate, but not a new approval or workspace. */
+export function termsFor(key: string, review: Review): Terms {
+  if (draft?.key !== key) draft = { key, terms: new Terms(review) }
+  draft.terms.follow(review)
+  return draft.terms
+}
+
+/** The limits of a grant that are narrower than bench.yaml's, as they would be typed. */
+export function narrowedBy(grant: GrantView, { devices }: Review): Record<string, Record<string, string>> {
+  const narrowed = ({ name, operations }: DeviceScope): [string, string][] =>
+    Object.entries(grant.limits[name] ?? {})
+      .filter(([operation, text]) => operations.find((each) => each.name === operation)?.limit !== text)
+      .map(([operation, text]) => [operation, spelledOut(text)])
+  return Object.fromEntries(devices.map((device) => [device.name, Object.fromEntries(narrowed(device))]))
+}
+
+/** A grant's terms, as a preview takes them. */
+export function termsOf(grant: GrantView, review: Review): Params<'gate.preview'> {
+  const { classes, devices, leases, sections } = grant
+  return { classes, devices, leases, sections: sections ?? undefined, limits: narrowedBy(grant, review) }
 }
 
 export function allowances({ leases, agents, standing }: Pick<GrantView, 'leases' | 'agents' | 'standing'>): string[] {

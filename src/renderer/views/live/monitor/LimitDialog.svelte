@@ -1,5 +1,6 @@
 <script lang="ts">
   import { untrack } from 'svelte'
+  import { spelledOut } from '../../../../shared/limit'
   import type { WatchedChannel } from '../../../../shared/model/monitor'
   import { nav } from '../../../core/navigation.svelte'
   import { app } from '../../../core/state.svelte'
@@ -11,7 +12,7 @@
   let { device, channel, onclose }: { device: string; channel: WatchedChannel; onclose: () => void } = $props()
 
   const task = new Task()
-  let limit = $state(untrack(() => channel.limit?.text ?? ''))
+  let limit = $state(untrack(() => spelledOut(channel.limit?.text ?? '')))
   let trips = $state(untrack(() => channel.trips))
   const undriven = $derived(app.bench?.devices.filter(({ state }) => state === 'IDLE' || state === 'SAFE') ?? [])
   const unit = $derived(channel.unit && ` ${channel.unit}`)

@@ -1,0 +1,57 @@
+// Where the schemas' complaints become sentences. A schema's own message comes first.
+import { z } from 'zod'
+
+const TYPES: Record<string, string> = {
+  string: 'a single value, not a list or a group of keys',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  tuple: 'a list',
+  object: 'a group of keys, each with its value',
+  record: 'a group of keys, each with its value',
+}
+
+const oneOf = (values: readonly unknown[]): string => `${values.length > 1 ? 'one of ' : ''}${values.join(', ')}`
+
+function bound(origin: string, side: 'least' | 'most', size: number | bigint, inclusive = true): string {
+  const items = { string: 'characters', array: 'entries', set: 'entries' }[origin]
+  if (items) return side === 'least' && size === 1 ? 'must not be empty' : `must have at ${side} ${size} ${items}`
+  return `must be ${inclusive ? `at ${side}` : side === 'least' ? 'more than' : 'less than'} ${size}`
+}
+
+function demandOf(issue: z.core.$ZodRawIssue): string {
+  switch (issue.code) {
+    case 'invalid_type':
+      return issue.input === undefined ? 'must be given' : `must be ${TYPES[issue.expected] ?? 'of another kind'}`
+    case 'too_small':
+      return bound(issue.origin, 'least', issue.minimum, issue.inclusive)
+    case 'too_big':
+      return bound(issue.origin, 'most', issue.maximum, issue.inclusive)
+    case 'invalid_value':
+      return `must be ${oneOf(issue.values)}`
+    case 'not_multiple_of':
+      return `must be a multiple of ${issue.divisor}`
+    case 'unrecognized_keys':
+      return `must not have "${issue.keys.join('", "')}"`
+    case 'invalid_key':
+    case 'invalid_element':
+      return issue.issues[0]?.message ?? 'must have another form'
+    case 'invalid_union':
+      return (
+        [...new Set(issue.errors.flatMap(([first]) => (first?.path.length === 0 ? first.message : [])))].join(
+          ', or ',
+        ) || 'must have another form'
+      )
+    default:
+      return 'must have another form'
+  }
+}
+
+z.config({ customError: demandOf })
+
+/** As in `"baud" is not right: it must be a whole number.` */
+export function describeIssue(name: string, issue: z.core.$ZodIssue | undefined): string {
+  const cause = issue?.message.replace(/^(?=must |may |holds )/, 'it ')
+  return `${name} is not right${cause ? `: ${cause}` : ''}.`
+}
