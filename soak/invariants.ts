@@ -97,7 +97,7 @@ export class Inspection {
     const { bench, guardian } = this.stage
     const { received } = bench
     const rescued = entries.some((entry) => entry.type === 'guardian' && entry.devices.includes('psu'))
-    const rescue = ['*IDN?', ...SAFE_LIST]
+    const rescue = ['*IDN?', ...SAFE_LIST, '*IDN?']
     const owners = rescued ? received.slice(0, -rescue.length) : received
     const unasked = owners.slice(atDeath).filter((line) => !line.startsWith('LEASE '))
     this.require('quiet', unasked.length === 0, `${unasked} came after the kill.`)
@@ -107,7 +107,7 @@ export class Inspection {
       `The guardian ended with ${received.slice(-4)}.`,
     )
 
-    const armed = owners.some(isWrite) && owners.at(-1) !== SAFE_LIST.at(-1)
+    const armed = owners.some(isWrite) && `${owners.slice(-rescue.length + 1)}` !== `${rescue.slice(1)}`
     this.require(
       'shown',
       !armed || view.interruption,

@@ -105,3 +105,21 @@ test('a rehearsal has both channels on one simulated supply', async () => {
   const ended = await run({ rehearse: true })
   expect([ended.verdict, readingsOf(ended).length, served.received]).toEqual(['PASS', 2, []])
 })
+
+test('localhost and 127.0.0.1 are one link', async () => {
+  const { write, read, approve, run, served } = await twoChannels('tcp', [BOTH])
+  write({ 'bench.yaml': read('bench.yaml').replace('127.0.0.1', 'localhost') })
+  await approve()
+  expect([(await run()).verdict, served.mostClients()]).toEqual(['PASS', 1])
+})
+
+test('two baud rates on one port are named as the cause, and the second channel gets nothing', async () => {
+  const { write, read, approve, run, served } = await twoChannels('serial', [BOTH])
+  write({ 'bench.yaml': read('bench.yaml').replace('serial: { ', 'serial: { baud: 19200, ') })
+  await approve()
+  expect(await run()).toMatchObject({
+    bench: 'SAFE',
+    ending: { detail: expect.stringContaining('different settings') },
+  })
+  expect(served.received).not.toContain(':OUTP CH2,ON')
+})

@@ -79,6 +79,43 @@ test('a trip can read the very supply that the steps drive', async () => {
   expect([ended.verdict, ended.trips[0].readings > 1, ended.trips[0].max]).toEqual(['PASS', true, 25])
 })
 
+const OWN = '{ watch: psu.rail, expect: at most 4 V, every: 10 min, max_gap: 20 min }'
+
+test.each([
+  ['at its end', [ON], undefined],
+  ['before its shutdown', [ON], [['{ set: psu.output, to: off }']]],
+  ["by a step's own reading", [[...ON, '{ measure: psu.rail }', '{ set: psu.output, to: off }']], undefined],
+])('a run that is shorter than one period is judged %s', async (_, steps, shutdown) => {
+  const { run } = await watched({ trips: OWN, steps, shutdown })
+  const ended = await run()
+  expect([ended.verdict, ended.bench, ended.trips[0].fired?.detail]).toEqual([
+    'INCONCLUSIVE',
+    'SAFE',
+    expect.stringContaining('read 5 V'),
+  ])
+})
+
+test('a supply that was switched on by hand goes off when it breaks its own trip', async () => {
+  const { run, psu } = await watched({ trips: OWN })
+  Object.assign(psu.output, { on: true, volts: 9 })
+  expect([(await run()).bench, psu.writes(), psu.output.on]).toEqual(['SAFE', ['OUTP OFF'], false])
+})
+
+test('an approval that only reads, and leaves the sensor out, neither trips nor ends the watch', async () => {
+  const { run, approve, heat, psu, oven } = await watched({ psu: 'finish: [{ set: output, to: on }]' })
+  await run()
+  await approve({ classes: ['read'], devices: ['psu'] })
+  oven.received.length = 0
+  await until(() => oven.received.length > 6)
+  expect(psu.output.on).toBe(true)
+  await heat('70')
+})
+
+test('the approval gives the unit of a bare limit, and says when a setting is watched', async () => {
+  const { call } = await watched({ trips: '{ watch: psu.voltage, expect: at most 6 }' })
+  expect((await call('gate.review')).trips).toMatchObject([{ limit: { text: 'at most 6 V' }, isSetting: true }])
+})
+
 test('a lease that would take the watched instrument is refused, with the reason', async () => {
   const { call, oven } = await watched({}, { leases: true })
   await expect(call('lease.open', { devices: ['oven'] })).rejects.toMatchObject({
@@ -117,6 +154,7 @@ test.each([
   ['{ watch: psu.heat, expect: at most 60 °C }', /heat/],
   ['{ watch: psu.output, expect: at most 1 }', /cannot read psu.output/],
   ['{ watch: psu.temperature, expect: at most 60 V }', /°C/],
+  ['{ watch: psu.temperature, expect: 60 °C }', /exactly 60 °C/],
   ['{ watch: psu.temperature }', /expect/],
   ['{ watch: psu.temperature, expect: at most 60 °C, every: 2 s, max_gap: 1 s }', /between two readings/],
 ])('%s is a fault that check names, with its line', async (trips, cause) => {

@@ -1,7 +1,8 @@
 // SAFE is about physical units.
 import { renameSync, rmSync } from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
-import { supplyOnLan } from '../support/lan'
+import { commandLine } from '../support/cli'
+import { LAN_PROFILE, supplyOnLan } from '../support/lan'
 import { open, until } from '../support/rig'
 import { approvedBench, benchOf, device, ON } from './workspace'
 
@@ -94,4 +95,19 @@ test('the same profile passes on a supply with one output', async () => {
   const { run } = await approvedBench({ devices: { psu: device(psu, '', 'scpi-supply') }, steps })
   expect(await run()).toMatchObject({ verdict: 'PASS', bench: 'SAFE' })
   expect([psu.output.on, psu.errors]).toEqual([false, []])
+})
+
+test('a unit that is seen to have taken the place of the approved one gets no safe list', async () => {
+  const psu = await supplyOnLan()
+  psu.quirk = (line) => (line === '*IDN?' && psu.output.on ? 'ACME,PS30,B,1.0' : undefined)
+  const { run } = await approvedBench({ devices: { psu: device(psu) }, profile: LAN_PROFILE.replace('2 s', '700 ms') })
+  expect([(await run()).bench, psu.writes()]).toEqual(['UNCONFIRMED', ['VOLT 5', 'OUTP ON']])
+})
+
+test('stop does not pass an older readback off as its own', async () => {
+  const psu = await supplyOnLan()
+  const owner = await approvedBench({ devices: { psu: device(psu) } })
+  await owner.run()
+  await owner.workspace.close('closed')
+  expect((await commandLine(owner).run('stop')).stdout).toContain('Nothing was sent to psu')
 })

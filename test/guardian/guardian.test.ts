@@ -13,14 +13,15 @@ import { serveSupply } from '../support/supply'
 import { guardiansOf, isRunning } from './processes'
 
 const HOLD = ['{ measure: psu.current }', '{ wait: 10 min }']
-const RESCUE = ['*IDN?', 'OUTP OFF', 'OUTP?']
+const RESCUE = ['*IDN?', 'OUTP OFF', 'OUTP?', '*IDN?']
 
 async function approved(layout: Layout = {}, terms = {}) {
   const laid = layOut({ steps: [[...POWER_ON, ...HOLD]], ...layout })
   const console = await open(laid.root, laid.home)
   await console.approve(terms)
   await console.workspace.close('closed')
-  const powered = () => until(() => laid.psu.received.includes('MEAS:CURR?')).then(() => laid.psu.received.splice(0))
+  const powered = () =>
+    until(() => /MEAS:CURR\?.*IDN/.test(laid.psu.received.join())).then(() => laid.psu.received.splice(0))
   return { ...laid, cli: commandLine(laid), powered, gone: () => until(() => guardiansOf(laid.root).length === 0) }
 }
 
@@ -97,7 +98,7 @@ describe(...needs('the guardian', 'pty', 'linux'), () => {
     expect([[...new Set(psu.received)], other.state.on, opted.received]).toEqual([
       ['*IDN?'],
       false,
-      ['*IDN?', 'OUTP ON'],
+      ['*IDN?', '*IDN?', 'OUTP ON'],
     ])
     const { state, call } = await open(root, home)
     expect((await state()).bench.devices).toMatchObject([
@@ -132,7 +133,7 @@ describe(...needs('the guardian', 'pty', 'linux'), () => {
     child.kill('SIGKILL')
     await gone()
     expect(leased.map(isRunning)).toEqual([false])
-    expect(psu.received.slice(-3)).toEqual(RESCUE)
+    expect(psu.received.slice(-4)).toEqual(RESCUE)
 
     const { call, ledger } = await open(root, home)
     await call('bench.reconcile', { operator: 'Operator', found: 'Off.', safe: true })
@@ -150,7 +151,7 @@ describe(...needs('the guardian', 'pty', 'linux'), () => {
     child.kill('SIGINT')
     await exited
     await gone()
-    expect(psu.received).toEqual(['OUTP OFF', 'OUTP?'])
+    expect(psu.received).toEqual(RESCUE.slice(1))
   })
 
   test("never kills a process that only has a lease's id", async () => {

@@ -8,6 +8,7 @@ import { type Condition, isReached, isTroubled, reconciled, type Scope, statedSa
 import { extentOf, type Request } from '../gate/send'
 import type { Device } from '../instruments/model'
 import { pinnedSetup } from '../instruments/setup'
+import type { Trip } from '../instruments/trips'
 import type { Log } from '../ledger/state'
 import type { Clock } from '../system/clock'
 import { abortable, atMost } from '../system/time'
@@ -17,9 +18,9 @@ import { secureInOrder } from './ending'
 import { type Guardian, needsGuardian } from './guardian'
 import { holderOf, type Input, type State, transition } from './machine'
 import { describeOutputs } from './outputs/describe'
-import { findDeviceOf, type Output } from './outputs/output'
+import { findDeviceOf, grantOf, type Output } from './outputs/output'
 import type { Outputs, Place } from './outputs/outputs'
-import { TripWatch } from './trips'
+import { canWatch, TripWatch } from './trips'
 import { type Holder, Turn } from './turn'
 import type { Wiring } from './wiring'
 
@@ -70,6 +71,7 @@ export class Bench {
       arm: (access, device, request) => this.arm(access, device, request),
       beforeDriving: (access, request) => this.beforeDriving(access, request),
       mayBeOn: ({ permit }, device) => this.outputs.mayBeOn(this.placeOf(permit.grant, device)),
+      observed: (name, value) => this.watch?.observe(name, value),
       identified: (device, identity) => this.outputs.identified(device, identity),
       alarm: (ending) => void this.alarm(ending, 'all'),
       lost: (link, cause) => {
@@ -228,8 +230,9 @@ export class Bench {
   /** Watches the trips for as long as a finish list has left one of this workspace's outputs running. */
   watchLeftRunning(): void {
     const running = this.outputs.all.find((output) => output.leftRunning && this.outputs.isOwn(output))
-    const grant = running && !this.closed && this.ports.log.state.newest?.grant
-    if (grant) this.watchTrips(grant)
+    const newest = this.ports.log.state.newest?.grant
+    // An approval that only reads may leave the watched devices out. The one that switched it on does not.
+    if (running && newest && !this.closed) this.watchTrips(canWatch(newest) ? newest : grantOf(running))
     else if (!this.armed) this.watch?.stop()
   }
 
@@ -293,6 +296,7 @@ export class Bench {
         ? { ...turn.access, permit: permitEnding(turn.access.permit, 'finish'), signal: this.finishing.signal }
         : null
 
+    if (isNormal && this.watch?.isDue && turn.access.permit.purpose !== 'hand') await this.watch.readAgain()
     const own = this.due(scope).filter((output) => this.outputs.isOwn(output))
     const passes = [this.secure(own, finish, turn)]
     if (scope === 'all') {
@@ -352,19 +356,28 @@ export class Bench {
   }
 
   /** The trips are watched from before anything is driven. A shutdown on its own may go on with a trip still broken. */
-  private async beforeDriving({ permit, signal }: Access, request: Request): Promise<void> {
+  private async beforeDriving({ permit, signal, unhurried }: Access, request: Request): Promise<void> {
     const switchesOn = request.class === 'actuate' && !request.towardsSafe
+    if (permit.purpose === 'shutdown' && unhurried && this.watch?.isDue) await abortable(this.watch.readAgain(), signal)
     if (permit.purpose === 'shutdown' && !switchesOn) return
     signal.throwIfAborted()
     const watch = this.watchTrips(permit.grant)
-    if (watch && !request.towardsSafe) await abortable(watch.ready, signal)
+    if (!watch || request.towardsSafe) return
+    await abortable(watch.ready, signal)
+    watch.isDue = true
   }
 
   private watchTrips(grant: Grant): TripWatch | null {
     if (this.watch && !this.watch.stopped && this.watch.grant.id === grant.id) return this.watch
     this.watch?.stop()
     if (pinnedSetup(grant).trips.length === 0) return (this.watch = null)
-    const fired = ({ name }: { name: string }, detail: string): void => {
+    const fired = ({ name, device }: Trip, detail: string, isBreach: boolean): void => {
+      // Whoever switched it on, a device that reads outside its own trip is not left as it is.
+      if (isBreach && Array.isArray(device.safe) && !this.outputs.isArmed(device)) {
+        const identity = this.broker.identityOf(device)
+        // The ending saves it again, and says if that fails.
+        this.outputs.arm({ ...this.placeOf(grant, device), grant, identity }, null).catch(() => {})
+      }
       const ended = this.alarm({ cause: 'failed', detail }, 'all')
       void this.ports.log.note({ type: 'trip', grant: grant.id, watch: name, detail })
       this.ports.tripped?.(this.trips, grant, ended)

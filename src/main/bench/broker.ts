@@ -6,7 +6,7 @@ import { extentOf, identifyRefusal, leaseRefusal, type Request, sendRefusal } fr
 import type { FrameSink } from '../instruments/frames'
 import type { Command, Device } from '../instruments/model'
 import { LineFramer } from '../instruments/protocols/line-framer'
-import type { Receipt } from '../instruments/protocols/protocol'
+import { OtherUnit, type Receipt } from '../instruments/protocols/protocol'
 import { type Flow, Stream } from '../instruments/protocols/stream/stream'
 import { describeBytes, NO_PROFILE } from '../instruments/raw'
 import type { Monitor } from '../instruments/session'
@@ -25,6 +25,8 @@ export interface BrokerPorts extends LinkPorts {
   beforeDriving(access: Access, request: Request): Promise<void>
   arm(access: Access, device: Device, request?: Request): Promise<void>
   mayBeOn(access: Access, device: Device): boolean
+  /** Is told of a reading that a step has passed, by its `device.operation`. */
+  observed(name: string, value: number): void
   /** Ends what is under way, and runs the safe lists. */
   alarm(ending: Ending): void
 }
@@ -44,6 +46,10 @@ export class Broker {
 
   isOpen(device: Device): boolean {
     return this.links.last(device)?.session.ended === null
+  }
+
+  observed(name: string, value: number): void {
+    this.ports.observed(name, value)
   }
 
   identityOf(device: Device): string | null {
@@ -307,6 +313,8 @@ export class Broker {
         access.replied?.()
         return result
       } catch (error) {
+        // The next to come must open the link again, and is then held to the approved identity.
+        if (error instanceof OtherUnit) await link.session?.end(null)
         if (error instanceof BenchError && error.code === 'reply') this.links.last(device)?.protocol.distrust()
         if (error instanceof BenchError && error.code === 'refused') {
           // Whoever is next in the queue may be a safe list, so this is not awaited.

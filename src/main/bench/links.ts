@@ -110,6 +110,7 @@ export class Links {
 
     const settings = settingsOf(device)
     const open = link.session && !link.session.ended && link.settings === settings ? link.session : null
+    if (!open && !urgent) this.requireSameSettings(link, access, device)
     const session = open ?? (await this.open(link, access, device, settings))
     try {
       const instrument = await session.address(profile, signal, urgent)
@@ -128,6 +129,17 @@ export class Links {
 
   async close(keep: (link: string) => boolean): Promise<void> {
     await Promise.all([...this.links.values()].map(({ key, session }) => (keep(key) ? null : session?.end(null))))
+  }
+
+  /** Opening a link again with other settings would cut off a device that may be on. */
+  private requireSameSettings(link: Link, access: Access, device: Device): void {
+    const other = devicesOnLink(this.ports.wiring, access.permit.grant, device).find(
+      (each) =>
+        settingsOf(each) !== settingsOf(device) && Array.isArray(each.safe) && this.last(each)?.session.ended === null,
+    )
+    if (!other || link.session?.ended) return
+    const message = `${device.name} and ${other.name} are on one link, but bench.yaml gives them different settings.`
+    throw new BenchError('input', message, 'Give both the same connection.')
   }
 
   private async open(link: Link, access: Access, device: Device, settings: string): Promise<Session> {
@@ -224,6 +236,6 @@ export async function requireFit({ protocol, identified }: Instrument, signal: A
 
 /** What two devices must agree on to share a session: all but the keys that name the unit. */
 function settingsOf({ connection }: Device): string {
-  const named = { id: null, serialNumber: null, position: null, path: null, also: null }
+  const named = { host: null, id: null, serialNumber: null, position: null, path: null, also: null }
   return JSON.stringify(Object.entries({ ...connection, ...named }).sort())
 }

@@ -36,7 +36,11 @@ export async function takeReading(broker: Broker, access: Access, action: Measur
       return parseReply(operation, (subject.raw = reply ?? ''), check.limit ?? check.warn)
     })
     .catch((error: unknown) => (isDeviceFault(error) ? { missing: reasonOf(error) } : Promise.reject(error)))
-  return { measurement: toMeasurement(subject, reading, broker.clock.dateMs()), device, receipt }
+  const measurement = toMeasurement(subject, reading, broker.clock.dateMs())
+  // A reading that fails ends the run by itself, and is kept as the cause.
+  if (measurement.verdict === 'PASS' && typeof measurement.value === 'number' && access.permit.purpose !== 'safe')
+    broker.observed(nameOf(action), measurement.value)
+  return { measurement, device, receipt }
 }
 
 /** Gives a link a moment to show whether it was in step. What it shows is in the receipt. */

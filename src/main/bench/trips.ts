@@ -3,11 +3,12 @@ import { toFailure } from '../../shared/errors'
 import type { TripView } from '../../shared/model/bench'
 import { permitProtection } from '../gate/admission'
 import type { Grant } from '../gate/grant'
+import { scopeRefusal } from '../gate/send'
 import { breachOf, gapOf } from '../gate/trips'
 import type { FrameSink } from '../instruments/frames'
 import { OVERLOAD } from '../instruments/reply'
 import { pinnedSetup } from '../instruments/setup'
-import { describeTrip, type Trip } from '../instruments/trips'
+import { describeTrip, requestsOfTrips, type Trip } from '../instruments/trips'
 import { timestamp } from '../system/clock'
 import type { Access } from './access'
 import type { Broker } from './broker'
@@ -15,7 +16,8 @@ import { drawFrom, type Source } from './sources'
 
 export interface TripPorts {
   broker: Broker
-  fired(trip: Trip, detail: string): void
+  /** `isBreach` tells a reading outside the limit from a lack of readings. */
+  fired(trip: Trip, detail: string, isBreach: boolean): void
   changed(): void
 }
 
@@ -29,6 +31,17 @@ export const idleTripView = (trip: Trip): TripView => ({
   fired: null,
 })
 
+export const canWatch = (grant: Grant): boolean =>
+  requestsOfTrips(pinnedSetup(grant).trips).every((request) => !scopeRefusal(grant, request))
+
+interface Watcher {
+  trip: Trip
+  /** Settles after the first try at a reading. */
+  tried: Promise<void>
+  judge(value: number): void
+  readOnce(): Promise<void>
+}
+
 /** Watches a grant's trips, from when something is first driven until it is stopped. */
 export class TripWatch {
   readonly views: TripView[]
@@ -37,6 +50,9 @@ export class TripWatch {
   readonly links: Set<string>
   private readonly aborter = new AbortController()
   private readonly access: Access
+  private readonly watchers: Watcher[]
+  /** Whether something has been driven since `readAgain`. */
+  isDue = false
 
   constructor(
     readonly grant: Grant,
@@ -49,9 +65,8 @@ export class TripWatch {
     this.links = new Set(trips.map(({ device }) => ports.broker.linkOf(this.access, device)))
     const watched = trips.map((trip) => ({ trip, view: { ...idleTripView(trip), status: 'watching' } as TripView }))
     this.views = watched.map(({ view }) => view)
-    this.ready = Promise.all(
-      watched.map(({ trip, view }) => new Promise<void>((tried) => this.watch(trip, view, tried))),
-    )
+    this.watchers = watched.map(({ trip, view }) => this.watch(trip, view))
+    this.ready = Promise.all(this.watchers.map(({ tried }) => tried))
   }
 
   get stopped(): boolean {
@@ -59,21 +74,35 @@ export class TripWatch {
   }
 
   stop(): void {
+    this.isDue = false
     this.aborter.abort('The trips are no longer watched.')
     for (const view of this.views) if (view.status === 'watching') view.status = 'idle'
   }
 
-  private watch(trip: Trip, view: TripView, tried: () => void): void {
+  /** Work that is over within one period would otherwise be judged only by the reading from before it. */
+  async readAgain(): Promise<void> {
+    this.isDue = false
+    await Promise.all(this.watchers.map((watcher) => watcher.readOnce()))
+  }
+
+  /** Holds a reading that a step has taken to each trip on the same quantity. */
+  observe(name: string, value: number): void {
+    for (const watcher of this.watchers) if (watcher.trip.name === name) watcher.judge(value)
+  }
+
+  private watch(trip: Trip, view: TripView): Watcher {
+    let tried = (): void => {}
+    const first = new Promise<void>((resolve) => (tried = resolve))
     const { broker } = this.ports
     const { clock } = broker
     const { signal } = this.aborter
     const { device, operation, everyMs } = trip
     let lastMs = clock.nowMs()
     let trouble: string | null = null
-    const fire = (detail: string): void => {
+    const fire = (detail: string, isBreach: boolean = false): void => {
       if (signal.aborted) return
       Object.assign(view, { status: 'fired', fired: { detail, at: timestamp(clock) } })
-      this.ports.fired(trip, detail)
+      this.ports.fired(trip, detail, isBreach)
     }
 
     // The gap has a timer of its own, so that neither a slow reply nor a busy link can put it off.
@@ -86,6 +115,15 @@ export class TripWatch {
     let cancelGap = clock.after(trip.maxGapMs, checkGap)
     signal.addEventListener('abort', () => (cancelGap(), tried()), { once: true })
 
+    const judge = (sample: number): void => {
+      if (signal.aborted) return
+      const value = Math.abs(sample) < OVERLOAD ? sample : null
+      view.readings += 1
+      if (value !== null)
+        [view.min, view.max] = [Math.min(view.min ?? value, value), Math.max(view.max ?? value, value)]
+      const breach = breachOf(trip, value)
+      if (breach) fire(breach, true)
+    }
     const column =
       everyMs === null ? (device.profile?.stream?.channels.findIndex(({ name }) => name === operation.name) ?? 0) : 0
     const sink: FrameSink = {
@@ -94,16 +132,8 @@ export class TripWatch {
         let latest: number | null = null
         for (const sample of columns[column]?.subarray(0, count) ?? []) {
           if (Number.isNaN(sample) || signal.aborted) continue
-          const value = Math.abs(sample) < OVERLOAD ? sample : null
-          view.readings += 1
-          if (value !== null)
-            [latest, view.min, view.max] = [
-              value,
-              Math.min(view.min ?? value, value),
-              Math.max(view.max ?? value, value),
-            ]
-          const breach = breachOf(trip, value)
-          if (breach) fire(breach)
+          if (Math.abs(sample) < OVERLOAD) latest = sample
+          judge(sample)
         }
         if (latest === null) return
         lastMs = clock.nowMs()
@@ -119,8 +149,15 @@ export class TripWatch {
       else if (everyMs === null) clock.after(operation.timeoutMs, tried, true)
     }
     const source: Source = everyMs === null ? { kind: 'stream', device } : { kind: 'poll', targets: [trip], everyMs }
-    drawFrom(source, { broker, access: this.access, sink, until: signal, trouble: troubled, verifyEach: true }).catch(
-      (error: unknown) => fire(`${trip.name} cannot be watched, and tripped. ${toFailure(error).message}`),
-    )
+    const draw = (until: AbortSignal, onRound: (cause: string | null) => void): Promise<void> =>
+      drawFrom(source, { broker, access: this.access, sink, until, trouble: onRound, verifyEach: true }).catch(
+        (error: unknown) => fire(`${trip.name} cannot be watched, and tripped. ${toFailure(error).message}`),
+      )
+    const readOnce = async (): Promise<void> => {
+      const once = new AbortController()
+      if (everyMs !== null) await draw(once.signal, () => once.abort())
+    }
+    void draw(signal, troubled)
+    return { trip, tried: first, judge, readOnce }
   }
 }

@@ -48,6 +48,10 @@ export function parseTrip(node: YamlNode, devices: Device[]): Trip {
     const next = 'Give it a unit in its profile, or write the limit in bare numbers.'
     throw node.get('expect').error(`${name} has no unit, so it cannot be held to ${band.text}.`, next)
   }
+  if (band.unit && band.min !== null && band.min === band.max) {
+    const message = `This trip would fire at any reading but exactly ${band.text}.`
+    throw node.get('expect').error(message, `Write "at most ${band.text}", or give both bounds.`)
+  }
   const timeAt = (key: string, time: string): number => node.get(key).read(() => parseTimeMs(time))
   const periodMs = timeAt('every', written.every ?? USUAL_PERIOD)
   if (periodMs < MIN_PERIOD_MS) {
@@ -64,8 +68,10 @@ export function parseTrip(node: YamlNode, devices: Device[]): Trip {
   return { ...target, name, band, everyMs, maxGapMs }
 }
 
-export function describeTrip({ name, band, everyMs, maxGapMs }: Trip): TripTerms {
-  return { watch: name, limit: band, everyMs, maxGapMs }
+export function describeTrip({ name, band, everyMs, maxGapMs, operation }: Trip): TripTerms {
+  // A bare number is in the operation's unit, which the approval must show.
+  const text = /[\d.]$/.test(band.text) ? `${band.text} ${band.unit}`.trim() : band.text
+  return { watch: name, limit: { ...band, text }, everyMs, maxGapMs, isSetting: operation.takesValue }
 }
 
 /** What watching asks of the gate. */

@@ -43,13 +43,15 @@ export interface TripTerms {
   /** Null for the channel of a stream, whose every frame is judged. */
   everyMs: number | null
   maxGapMs: number
+  /** Whether it reads back a setting, rather than a measurement. */
+  isSetting?: boolean
 }
 
 const seconds = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${ms / 1000} s`)
 
-export function describeTripPace({ everyMs, maxGapMs }: TripTerms): string {
+export function describeTripPace({ everyMs, maxGapMs, isSetting }: TripTerms): string {
   const pace = everyMs === null ? 'Every frame is judged' : `Read every ${seconds(everyMs)}`
-  return `${pace}. It also trips after ${seconds(maxGapMs)} with no good reading.`
+  return `${pace}. It also trips after ${seconds(maxGapMs)} with no good reading.${isSetting ? ' This is the SETTING, and not what is measured.' : ''}`
 }
 
 export const describeTripTerms = (trip: TripTerms): string =>

@@ -3,6 +3,7 @@ import { type Grant, grantedDevice } from '../../gate/grant'
 import { describeConnection } from '../../instruments/connection'
 import type { Device } from '../../instruments/model'
 import { pinnedSetup } from '../../instruments/setup'
+import { commandsIn, wireOf } from '../../instruments/wire'
 import type { Wiring } from '../wiring'
 import { findDeviceOf, type Output, partOf } from './output'
 import type { Outputs } from './outputs'
@@ -35,8 +36,15 @@ function recordsOf(device: Device, grant: Grant | null, outputs: Outputs, wiring
 
 /** Says which unit is meant, where its name alone would point at another. */
 function fullName(output: Output, own: boolean): string {
-  const connection = findDeviceOf(output)?.connection
-  const facts = [output.identity, connection && describeConnection(connection), !own && `of ${output.owner.workspace}`]
+  const device = findDeviceOf(output)
+  // The command that switches it off tells one channel from another.
+  const [off] = commandsIn(device?.safe ?? []).flatMap((command) => wireOf(command).send)
+  const facts = [
+    output.identity,
+    device && describeConnection(device.connection),
+    off && `off by ${off}`,
+    !own && `of ${output.owner.workspace}`,
+  ]
   return facts.some(Boolean) ? `${output.name} (${facts.filter(Boolean).join('; ')})` : output.name
 }
 

@@ -9,14 +9,29 @@ function reportBench({ terminal }: Context, bench: BenchView, facts: object = {}
   return isTroubled(bench.state) ? EXIT.notPassed : EXIT.good
 }
 
+/** An older readback must not pass for one that this command has made. */
+function unsentNote({ devices }: BenchView, asked: string): string[] {
+  return devices.flatMap(({ name, state, since }) =>
+    state === 'SAFE' && since !== null && since < asked
+      ? `Nothing was sent to ${name}, which Benchgate has not driven since ${since}. It does not know of what was switched on by hand.`
+      : [],
+  )
+}
+
 export async function stop(context: Context): Promise<ExitCode> {
-  return reportBench(context, await context.call('halt', 'bench.stop', {}))
+  const asked = new Date().toISOString()
+  const bench = await context.call('halt', 'bench.stop', {})
+  return reportBench(context, bench, {}, unsentNote(bench, asked))
 }
 
 export async function revoke(context: Context, options: { operator?: string; reason?: string }): Promise<ExitCode> {
   const { operator = loginName(), reason } = options
+  const asked = new Date().toISOString()
   const { revoked, bench } = await context.call('halt', 'gate.revoke', { operator, reason })
-  return reportBench(context, bench, { revoked }, [revoked ? `Revoked grant ${revoked}.` : 'No approval stood.'])
+  return reportBench(context, bench, { revoked }, [
+    revoked ? `Revoked grant ${revoked}.` : 'No approval stood.',
+    ...unsentNote(bench, asked),
+  ])
 }
 
 export async function reconcile(context: Context, options: { operator?: string; found?: string }): Promise<ExitCode> {

@@ -5,7 +5,16 @@ import { fitsForm, quote } from '../reply'
 import { type BytesReader, readerFor } from './block'
 import { Inbox } from './inbox'
 import { LineFramer } from './line-framer'
-import { closeReceipt, MIN_GRACE_MS, noReply, OutOfStep, type Protocol, type Receipt, type Wire } from './protocol'
+import {
+  closeReceipt,
+  MIN_GRACE_MS,
+  noReply,
+  OtherUnit,
+  OutOfStep,
+  type Protocol,
+  type Receipt,
+  type Wire,
+} from './protocol'
 import { Quiet } from './quiet'
 import { controlLinesIn } from './route'
 
@@ -280,7 +289,7 @@ export class Lines implements Protocol {
     const { found, others } = await this.askIdentity(identity, signal)
     if (found === null) {
       const other = others.find((line) => line.includes(identity.expect))
-      const error = other ? otherUnit(other) : noReply(identity.query, timeoutMs)
+      const error = other ? new OtherUnit(quote(other)) : noReply(identity.query, timeoutMs)
       closeReceipt(this.receipt, error)
       throw error
     }
@@ -330,8 +339,4 @@ export class Lines implements Protocol {
     await this.wire.write(Buffer.from(line + this.profile.terminator), signal, { wantsReply })
     this.quiet.touch()
   }
-}
-
-function otherUnit(identity: string): BenchError {
-  return new BenchError('device', `Another unit answers now: it says ${quote(identity)}.`, 'Connect the approved unit.')
 }

@@ -70,3 +70,10 @@ export class OutOfStep extends BenchError {
     super('reply', `${cause} ${fix}`, '')
   }
 }
+
+/** The unit behind an open link has been changed. */
+export class OtherUnit extends BenchError {
+  constructor(identity: string) {
+    super('device', `Another unit answers now: it says ${identity}.`, 'Connect the approved unit.')
+  }
+}

@@ -9,6 +9,9 @@ const MAX_QUEUED_ERRORS = 40
 /** For a query that is not expected to be answered. Over USB, the next query would discard a reply that came later. */
 const BRIEF_WAIT_MS = 50
 
+const NOT_A_QUEUE =
+  'If the device repeats what it is sent, its profile needs "echo: true". If it answers each command, it needs "ack".'
+
 /** Lines, with the error queue read after each command: SCPI instruments refuse a command in silence. */
 export class Scpi extends Lines {
   /** Whether the queue is known to hold nothing from before. */
@@ -60,7 +63,7 @@ export class Scpi extends Lines {
       const reply = this.hasQueue ? await this.ask(query, signal) : await this.seekQueue(query, signal)
       if (reply === null) break
       const code = codeOf(reply)
-      if (code === null) throw new BenchError('reply', `${query} gave ${quote(reply)}.`, 'Check the profile.')
+      if (code === null) throw new BenchError('reply', `${query} gave ${quote(reply)}.`, NOT_A_QUEUE)
       if (code === 0) break
       found.push(reply)
     }
