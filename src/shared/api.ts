@@ -13,6 +13,7 @@ import {
   type Review,
   type Verification,
 } from './model/gate'
+import { HISTORY_CALLS, type HistoryResults } from './model/history'
 import type { LeaseView } from './model/lease'
 import { LIVE_CALLS, type LiveResults, type PanelView } from './model/live'
 import { LOOP_CALLS, type LoopResults, type LoopView } from './model/loop'
@@ -132,6 +133,7 @@ export const WORKSPACE_CALLS = {
   'gate.revoke': z.strictObject({ operator: line.optional(), reason: words.optional() }),
   'ledger.rows': z.strictObject({ before: z.int().optional(), limit: z.int().positive().max(1000) }),
   'ledger.verify': nothing,
+  ...HISTORY_CALLS,
 
   'run.start': z.strictObject({
     procedure: kind,
@@ -242,7 +244,8 @@ export type WorkspaceFile =
   { kind: 'text'; path: string; text: string } | { kind: 'image'; path: string; type: string; base64: string }
 
 /** What each call gives. */
-export interface Results extends LiveResults, MonitorResults, SetupResults, LoopResults, MilestoneResults {
+export interface Results
+  extends LiveResults, MonitorResults, SetupResults, LoopResults, MilestoneResults, HistoryResults {
   'workspace.state': WorkspaceState
   'workspace.records': WorkspaceRecord[]
   'workspace.listing': WorkspaceListing

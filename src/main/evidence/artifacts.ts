@@ -11,6 +11,7 @@ import { readText, writeAtomic } from '../system/files'
 import { resolveInside, writableInside } from '../system/paths'
 import { inWorker } from '../system/worker'
 import { readingsCsv, sweepCsvs } from './csv'
+import { isAsSigned } from './signed-file'
 
 export const runFolder = (id: string): string => `outputs/runs/${id}`
 export const runFile = (id: string): string => `${runFolder(id)}/run.json`
@@ -103,7 +104,7 @@ export function signedRun({ evidence }: LedgerState, summary: RunSummary): Signe
 async function loadRun(root: string, { summary, sha256 }: SignedRun): Promise<Run> {
   const name = runFile(summary.id)
   const file = await resolveInside(root, name)
-  const text = file && sha256 === (await hashContent(file)) ? await readText(file) : null
+  const text = file && (await isAsSigned(file, sha256)) ? await readText(file) : null
   if (text === null)
     throw new BenchError('ledger', `${name} is missing, or has changed since it was signed.`, 'Restore it.')
   return { ...(JSON.parse(text) as Run), ...summary }

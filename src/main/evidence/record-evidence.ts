@@ -20,6 +20,6 @@ export async function recordEvidence(
     after,
   })
   const lines = text.split('\n').length
-  await ledger.append({ type: 'evidence', record: id, file, lines, sha256: sha256(text), artifacts })
+  await ledger.append({ type: 'evidence', record: id, file, lines, sha256: sha256(text), text, artifacts })
   return id
 }

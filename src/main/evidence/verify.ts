@@ -1,124 +1,120 @@
-import { readdir, stat } from 'node:fs/promises'
-import { toFailure } from '../../shared/errors'
 import type { Verification } from '../../shared/model/gate'
-import type { WorkspaceRecord } from '../../shared/model/workspace'
-import { hashContent } from '../system/content'
-import type { Entry, EventOf } from '../ledger/events'
-import { ledgerFileOf, readLedgerFile } from '../ledger/ledger'
-import { MIRROR_FOLDER, mirrorPath } from '../ledger/mirror'
+import type { Entry } from '../ledger/events'
+import { excerptOf, holds, seenBy } from '../ledger/excerpt'
+import { ledgerFileOf } from '../ledger/ledger'
+import { MIRROR_FOLDER, mirrorOf } from '../ledger/mirror'
 import type { Site, Station } from '../station/station'
-import { sha256 } from '../system/files'
-import { resolveInside } from '../system/paths'
 import { inWorker } from '../system/worker'
-import { readWorkspace } from '../workspace/read'
+import { checkRecords, type Findings, MERGE } from './check-records'
+import { type Ledgers, readLedgers } from './read-history'
 
-type Problem = Verification['problems'][number]
+const PUT_BACK = 'Put it back from git. Or delete it and run `benchgate merge`, which writes it again if it has a copy.'
 
-interface Checked {
-  name: string
-  entries: Entry[]
-  key: string | null
-  problems: Problem[]
-}
-
-async function checkLedger(name: string, file: string): Promise<Checked> {
-  const { entries, key, fault } = await readLedgerFile(file, true)
-  return { name, entries, key: key?.fingerprint ?? null, problems: fault ? [{ file: name, ...fault }] : [] }
-}
-
-async function checkMirrors(checkout: string): Promise<Checked[]> {
-  const folder = await resolveInside(checkout, MIRROR_FOLDER)
-  const checked: Checked[] = []
-  for (const name of folder ? (await readdir(folder)).sort() : []) {
-    const relative = `${MIRROR_FOLDER}/${name.replace(/\.head\.json$/, '.jsonl')}`
-    if (!relative.endsWith('.jsonl') || checked.some((each) => each.name === relative)) continue
-    const file = await resolveInside(checkout, relative)
-    const missing = { file: relative, line: 1, message: 'This ledger is missing, though its signed head is there.' }
-    checked.push(
-      file && (await stat(file)).isFile()
-        ? await checkLedger(relative, file)
-        : { name: relative, entries: [], key: null, problems: [missing] },
-    )
+async function checkOwnMirror(fingerprint: string, site: Site, { own, mirrors }: Ledgers): Promise<Findings> {
+  const [first] = own.entries
+  if (!first) {
+    const note = mirrors.length
+      ? 'This station has no ledger for the workspace, so its mirrors were checked.'
+      : 'Nothing has been signed yet.'
+    return { problems: [], notes: [note] }
   }
-  return checked
-}
-
-async function checkEvidence(
-  root: string,
-  signed: EventOf<'evidence'>,
-  records: WorkspaceRecord[],
-): Promise<Problem[]> {
-  const problems: Problem[] = []
-  const found = records.filter(({ id }) => id === signed.record)
-  // What is written under a record later is no change to it.
-  const intact = ({ text }: WorkspaceRecord): boolean =>
-    sha256(text.split('\n').slice(0, signed.lines).join('\n')) === signed.sha256
-  if (!found.some(intact)) {
-    const message = `${signed.record} ${found.length ? 'has changed since it was signed' : 'is missing'}.`
-    problems.push({ ...(found[0]?.source ?? { file: signed.file, line: 1 }), message })
+  const file = await mirrorOf(site.identity, fingerprint, first.hash)
+  const mirror = mirrors.find(({ name }) => name === file)
+  const entries = mirror?.copies.find((copy) => copy.entries[0]?.hash === first.hash)?.entries
+  if (!entries) {
+    const due = own.entries.some(({ type }) => type === 'evidence') && !mirror?.fault
+    const message = "The mirror of this station's ledger is missing."
+    return { problems: due ? [{ file, line: 1, message, next: MERGE }] : [], notes: [] }
   }
-  for (const { path, sha256: hash } of signed.artifacts) {
-    try {
-      const file = await resolveInside(root, path)
-      if (file && (await stat(file)).isFile() && (await hashContent(file)) === hash) continue
-      const message = `This file of ${signed.record} ${file ? 'has changed since it was signed' : 'is missing'}.`
-      problems.push({ file: path, line: 1, message })
-    } catch (error) {
-      problems.push({ file: path, line: 1, message: toFailure(error).message })
+  const parting = entries.findIndex(({ hash }, index) => hash !== own.entries[index]?.hash)
+  if (parting >= 0) {
+    const next = own.fault ? `Restore ${site.store} from a backup.` : MERGE
+    return {
+      problems: [{ file, line: parting + 1, message: "The station's ledger lacks this entry.", next }],
+      notes: [],
     }
   }
-  return problems
+  const behind = entries.length < own.entries.length
+  return { problems: [], notes: behind ? ['The mirror is behind, and catches up with the next entry.'] : [] }
 }
 
-/** Each sound entry of the ledgers, the station's and the mirrors, once and in order of time. */
-export async function signedEntries(site: Site): Promise<Entry[]> {
-  const ledgers = [await checkLedger('', ledgerFileOf(site)), ...(await checkMirrors(site.identity))]
-  return distinct(ledgers).sort((a, b) => a.at.localeCompare(b.at))
+/** A ledger that another has seen must be there, so that deleting a mirror takes no FAIL away. */
+function checkSeen({ own, mirrors, kept, history }: Ledgers): Verification['problems'] {
+  const present = [own, ...mirrors.flatMap(({ copies }) => copies)]
+  const hashes = new Set(present.flatMap(({ entries }) => entries.map(({ hash }) => hash)))
+  const damaged = mirrors
+    .filter(({ fault }) => fault)
+    .flatMap(({ copies }) => copies.map(({ entries }) => entries[0]?.hash))
+  const lacking = [history.own, ...history.others]
+    .flatMap(seenBy)
+    .filter(({ ledger, hash }) => !hashes.has(hash) && !damaged.includes(ledger))
+  return [...new Map(lacking.map((tip) => [tip.ledger, tip])).values()].map(({ key, seq, hash }) => ({
+    file: MIRROR_FOLDER,
+    line: 1,
+    message: `This history has seen the ledger of the station ${key} up to its entry ${seq}, and no mirror here has that.`,
+    next: kept.some((copy) => holds(copy, hash))
+      ? MERGE
+      : 'Run `benchgate merge`, which looks for it in git. If git does not have it, pull it from that bench.',
+  }))
 }
 
-const distinct = (ledgers: Checked[]): Entry[] => [
-  ...new Map(ledgers.flatMap(({ entries }) => entries.map((entry) => [entry.hash, entry]))).values(),
-]
+/** Each sound entry of the ledgers, the station's and the mirrors, once. */
+export function entriesOf({ own, mirrors, kept }: Ledgers): Entry[] {
+  const chains = [own, ...mirrors.flatMap(({ copies }) => copies), ...kept]
+  return [...new Map(chains.flatMap(({ entries }) => entries.map((entry) => [entry.hash, entry]))).values()]
+}
+
+/** `placed` has the id of each signed record that the Markdown holds. */
+export async function verifyLedgers(
+  fingerprint: string,
+  site: Site,
+  ledgers: Ledgers,
+): Promise<{ verification: Verification; placed: Map<string, string> }> {
+  const { own, mirrors, history } = ledgers
+  const restore = `Restore ${site.store} from a backup, or move it aside and approve again.`
+  const ownMirror = await checkOwnMirror(fingerprint, site, ledgers)
+  const evidence = await checkRecords(site.root, history)
+  const unreadable = mirrors
+    .filter(({ fault, copies }) => !fault && copies.flatMap(excerptOf).some(({ sound }) => !sound))
+    .map(({ name: file }) => ({
+      file,
+      line: 1,
+      message: 'This ledger has an entry that is signed, but cannot be understood.',
+      next: 'Update Benchgate. If no bench of yours signed it, delete the file and its head.',
+    }))
+  const problems = [
+    ...(own.fault ? [{ file: ledgerFileOf(site), ...own.fault, next: restore }] : []),
+    ...mirrors.flatMap(({ name: file, fault, conflicted }) => {
+      if (!fault) return []
+      return conflicted
+        ? { file, line: fault.line, message: 'git has left a conflict in this ledger.', next: MERGE }
+        : { file, ...fault, next: PUT_BACK }
+    }),
+    ...unreadable,
+    ...ownMirror.problems,
+    ...checkSeen(ledgers),
+    ...evidence.problems,
+  ]
+  const unmerged = history.unmerged.map(
+    (key) => `The station ${key} has results here. Until \`benchgate merge\` takes them in, only its failures count.`,
+  )
+  const keys = [own, ...mirrors.flatMap(({ copies }) => copies)].flatMap(({ key }) => key?.fingerprint ?? [])
+  const verification = {
+    ok: problems.length === 0,
+    entries: entriesOf(ledgers).length,
+    evidence: evidence.count,
+    keys: [...new Set(keys)],
+    problems,
+    notes: [...ownMirror.notes, ...unmerged, ...evidence.notes],
+    mergeDue: unmerged.length > 0 || problems.some(({ next }) => next.startsWith('Run `benchgate merge`')),
+    missing: evidence.missing,
+  }
+  return { verification, placed: evidence.placed }
+}
 
 /** `fingerprint` is that of the station's key. */
-export async function verifySite(fingerprint: string, site: Site): Promise<Verification> {
-  const mirrors = await checkMirrors(site.identity)
-  const own = await checkLedger(ledgerFileOf(site), ledgerFileOf(site))
-  const problems = [own, ...mirrors].flatMap((each) => each.problems)
-  const notes: string[] = []
-
-  const ownName = mirrorPath(fingerprint)
-  const mirror = mirrors.find(({ name }) => name === ownName)
-  const isCopy = mirror !== undefined && mirror.entries[0]?.hash === own.entries[0]?.hash
-  if (own.entries.length === 0) {
-    notes.push(
-      mirrors.length
-        ? 'This station has no ledger for the workspace, so its mirrors were checked.'
-        : 'Nothing has been signed yet.',
-    )
-  } else if (isCopy) {
-    const parting = mirror.entries.findIndex(({ hash }, index) => hash !== own.entries[index]?.hash)
-    if (parting >= 0)
-      problems.push({ file: ownName, line: parting + 1, message: "The station's ledger lacks this entry." })
-    else if (mirror.entries.length < own.entries.length)
-      notes.push('The mirror is behind, and catches up with the next entry.')
-  } else if (own.entries.some(({ type }) => type === 'evidence') && !mirror?.problems.length) {
-    problems.push({ file: ownName, line: 1, message: "The mirror of this station's ledger is missing." })
-  }
-
-  const entries = distinct([own, ...mirrors])
-  const evidence = entries.filter((entry) => entry.type === 'evidence')
-  const { reading } = await readWorkspace(site.root)
-  for (const signed of evidence) problems.push(...(await checkEvidence(site.root, signed, reading.evidence)))
-
-  return {
-    ok: problems.length === 0,
-    entries: entries.length,
-    evidence: evidence.reduce((count, { artifacts }) => count + 1 + artifacts.length, 0),
-    keys: [...new Set([own, ...mirrors].flatMap(({ key }) => key ?? []))],
-    problems,
-    notes,
-  }
+async function verifySite(fingerprint: string, site: Site): Promise<Verification> {
+  return (await verifyLedgers(fingerprint, site, await readLedgers(fingerprint, site, true))).verification
 }
 
 const worker = inWorker({ verifySite })

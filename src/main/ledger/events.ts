@@ -28,6 +28,23 @@ export interface Product extends HashedFile {
   was: string | null
 }
 
+/** How far another ledger had got. `ledger` is the hash of its first entry. */
+export interface Tip {
+  ledger: string
+  key: string
+  seq: number
+  hash: string
+}
+
+export interface Renumbering {
+  /** The hash of the entry that signed the record. For a record that none signed, the digest of its words. */
+  record: string
+  from: string
+  id: string
+  /** For each id that was changed in a signed record's text, the one that was signed. */
+  was: Record<string, string>
+}
+
 export type LedgerEvent =
   | { type: 'genesis'; workspace: string; publicKey: string }
   | { type: 'grant'; grant: Grant }
@@ -72,7 +89,26 @@ export type LedgerEvent =
   | { type: 'bench'; device: string; state: BenchState; detail: string; log?: string[]; output?: string }
   | { type: 'trip'; grant: string; watch: string; detail: string }
   | { type: 'guardian'; cause: 'died' | 'froze'; devices: string[] }
-  | { type: 'evidence'; record: string; file: string; lines: number; sha256: string; artifacts: HashedFile[] }
+  | {
+      type: 'evidence'
+      record: string
+      file: string
+      lines: number
+      sha256: string
+      /** What was hashed. Entries of the first release do not have it. */
+      text?: string
+      artifacts: HashedFile[]
+    }
+  /** What follows was done in the knowledge of these ledgers. `keys` are those that the workspace came with. */
+  | { type: 'seen'; ledgers: Tip[]; keys: string[] }
+  | { type: 'merge'; operator: string; keys: string[]; renumbered: Renumbering[]; restored: string[] }
+  | {
+      type: 'removal'
+      operator: string
+      reason: string
+      /** `record` is the hash of the entry that signed it, and `text` whether the record itself is gone. */
+      removed: { record: string; id: string; text: boolean; files: string[] }[]
+    }
   | {
       type: 'requirement'
       requirement: string

@@ -7,6 +7,7 @@ import { readText, writeAtomic } from '../system/files'
 import { atMost, coalesced } from '../system/time'
 import { type Chain, readChain, seal, sealHead } from './chain'
 import type { Entry, LedgerEvent } from './events'
+import { type Excerpt, isHistory, newlySeen } from './excerpt'
 import { headFileOf, Mirror, toLines } from './mirror'
 import { LedgerState, type Log } from './state'
 
@@ -28,6 +29,10 @@ export async function readLedgerFile(file: string, everySignature: boolean): Pro
 export class Ledger implements Log {
   readonly state = new LedgerState()
   readonly entries: Entry[] = []
+  /** The part of it that is history. */
+  readonly excerpt: Excerpt
+  /** The workspace's other ledgers, as they were last read. */
+  others: Excerpt[] = []
   /** Once set, nothing more is appended, and so nothing more is sent but what makes the bench safe. */
   failure: BenchError | null = null
   onChange: () => void = () => {}
@@ -46,6 +51,7 @@ export class Ledger implements Log {
   ) {
     this.file = ledgerFileOf(site)
     this.mirror = new Mirror(site.identity, key)
+    this.excerpt = { ledger: '', key: key.public.fingerprint, sound: true, used: false, entries: [] }
   }
 
   /** Writes nothing until something is appended. */
@@ -95,6 +101,19 @@ export class Ledger implements Log {
     this.published = count
   })
 
+  /** Writes the mirror again, which git may have put back or left in conflict. */
+  async republish(): Promise<void> {
+    await this.publish()
+    this.published = 0
+    await this.publish()
+  }
+
+  /** Signs how far the other ledgers have been seen, if that is news. */
+  async acknowledge(): Promise<void> {
+    const seen = newlySeen(this.excerpt, this.others)
+    if (seen) await this.commit(seen)
+  }
+
   async close(): Promise<void> {
     if (this.timer) clearTimeout(this.timer)
     await this.publish().catch(() => {})
@@ -105,6 +124,13 @@ export class Ledger implements Log {
   private take(entry: Entry): void {
     this.entries.push(entry)
     this.state.apply(entry, entry.at)
+    const { excerpt } = this
+    if (entry.type === 'genesis') excerpt.ledger = entry.hash
+    else if (entry.type === 'grant') excerpt.used = true
+    else if (isHistory(entry)) {
+      excerpt.used = true
+      excerpt.entries.push(entry)
+    }
   }
 
   private async write(event: LedgerEvent): Promise<void> {
@@ -116,6 +142,8 @@ export class Ledger implements Log {
     if (this.entries.length === 0) {
       this.enqueue({ type: 'genesis', workspace: this.site.identity, publicKey: this.key.public.encoded })
     }
+    const seen = this.beginsSomething(event) && newlySeen(this.excerpt, this.others)
+    if (seen) this.enqueue(seen)
     this.enqueue(event)
     this.timer ??= setTimeout(() => {
       this.timer = null
@@ -124,6 +152,12 @@ export class Ledger implements Log {
     }, PUBLISH_DELAY_MS).unref()
     this.onChange()
     await this.written
+  }
+
+  /** A run's record and its end are no new decision: a run has seen only what was there when it began. */
+  private beginsSomething(event: LedgerEvent): boolean {
+    if (event.type === 'evidence') return !this.excerpt.used
+    return event.type === 'grant' || (isHistory(event) && event.type !== 'run-end' && event.type !== 'seen')
   }
 
   private enqueue(event: LedgerEvent): void {

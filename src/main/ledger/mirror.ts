@@ -1,7 +1,7 @@
-import { appendFile, stat } from 'node:fs/promises'
+import { appendFile, open, stat } from 'node:fs/promises'
 import type { SigningKey } from '../station/key'
 import { ifPresent, move, readText, sha256, writeAtomic } from '../system/files'
-import { writableInside } from '../system/paths'
+import { resolveInside, writableInside } from '../system/paths'
 import { sealHead } from './chain'
 import type { Entry } from './events'
 
@@ -11,9 +11,33 @@ export const toLines = (entries: Entry[]): string => entries.map((entry) => `${J
 export const headFileOf = (ledgerFile: string): string => ledgerFile.replace(/\.jsonl$/, '.head.json')
 export const mirrorPath = (fingerprint: string): string => `${MIRROR_FOLDER}/${fingerprint.slice(0, 12)}.jsonl`
 
+/** The name for a mirror whose station has another one in the workspace, from another folder. */
+export const secondMirrorPath = (fingerprint: string, hash: string): string =>
+  mirrorPath(fingerprint).replace(/\.jsonl$/, `-${hash.slice(0, 8)}.jsonl`)
+
+const FIRST_ENTRY_BYTES = 2 ** 15
+
+/** Where the ledger that begins with the entry `first` is mirrored. It leaves another ledger's file alone. */
+export async function mirrorOf(checkout: string, fingerprint: string, first: string): Promise<string> {
+  const [usual, second] = [mirrorPath(fingerprint), secondMirrorPath(fingerprint, first)]
+  if (await resolveInside(checkout, second)) return second
+  const file = await resolveInside(checkout, usual)
+  if (!file) return usual
+  const handle = await open(file)
+  const { buffer, bytesRead } = await handle.read(Buffer.alloc(FIRST_ENTRY_BYTES)).finally(() => handle.close())
+  const [line = ''] = buffer.toString('utf8', 0, bytesRead).split('\n', 1)
+  return bytesRead === 0 || line.includes(`"hash":"${first}"`) ? usual : second
+}
+
+/** Changes when a file is written or replaced. */
+export async function stampOf(file: string | null): Promise<string> {
+  const found = file === null ? null : await ifPresent(stat(file))
+  return found ? `${found.size} ${found.mtimeMs} ${found.ctimeMs} ${found.ino}` : ''
+}
+
 /** The copy of the ledger that travels with the workspace. Nothing is ever granted from it. */
 export class Mirror {
-  private copied: { entries: number; bytes: number } | null = null
+  private copied: { entries: number; name: string; stamp: string } | null = null
 
   constructor(
     private readonly checkout: string,
@@ -21,21 +45,24 @@ export class Mirror {
   ) {}
 
   async update(entries: Entry[], count: number, head: string): Promise<void> {
-    const relative = mirrorPath(this.key.public.fingerprint)
-    const file = await writableInside(this.checkout, relative)
-    const headFile = await writableInside(this.checkout, headFileOf(relative))
     const { copied } = this
     this.copied = null
-    if (copied && (await ifPresent(stat(file)))?.size === copied.bytes) {
+    const untouched = copied && (await stampOf(await resolveInside(this.checkout, copied.name))) === copied.stamp
+    const relative = untouched
+      ? copied.name
+      : await mirrorOf(this.checkout, this.key.public.fingerprint, (entries[0] as Entry).hash)
+    const file = await writableInside(this.checkout, relative)
+    const headFile = await writableInside(this.checkout, headFileOf(relative))
+    if (untouched) {
       await appendFile(file, toLines(entries.slice(copied.entries, count)))
     } else {
       await this.rewrite(file, headFile, entries.slice(0, count))
     }
     await writeAtomic(headFile, head)
-    this.copied = { entries: count, bytes: (await stat(file)).size }
+    this.copied = { entries: count, name: relative, stamp: await stampOf(file) }
   }
 
-  /** A file that holds anything but the start of this ledger (a clone's history, or an edit) is kept beside it. */
+  /** A file that holds anything but the start of this ledger (a conflict, or an edit) is kept beside it. */
   private async rewrite(file: string, headFile: string, entries: Entry[]): Promise<void> {
     const text = toLines(entries)
     const found = (await readText(file))?.replaceAll('\r\n', '\n')

@@ -88,6 +88,23 @@ function summarise(entry: Entry): [summary: string, abnormal?: boolean] {
       const how = entry.carried ? `carried forward by ${entry.carried.operator}` : entry.evidence.join(', ')
       return [`${entry.requirement} is ${entry.status} (${how})`, entry.status === 'FAIL']
     }
+    case 'seen': {
+      const seen = entry.ledgers.map(({ key, seq }) => `${short(key)} up to its entry ${seq}`).join(', ')
+      const adopted = entry.keys.length ? `Adopted the history signed by ${entry.keys.map(short).join(', ')}` : ''
+      return [[seen && `Saw the ledger of ${seen}`, adopted].filter(Boolean).join('. ')]
+    }
+    case 'merge': {
+      const done = [
+        ...entry.keys.map((key) => `took in the results of ${short(key)}`),
+        ...entry.renumbered.filter(({ from, id }) => from !== id).map(({ from, id }) => `${from} became ${id}`),
+        ...(entry.restored.length ? [`brought back ${entry.restored.join(', ')}`] : []),
+      ]
+      return [`${entry.operator} merged the history: ${done.join('; ') || 'references were renumbered'}`]
+    }
+    case 'removal': {
+      const what = entry.removed.map(({ id, text }) => (text ? id : `files of ${id}`)).join(', ')
+      return [`${entry.operator} signed for the removal of ${what}: ${entry.reason}`, true]
+    }
     case 'link':
       return [`A step was ${entry.linked ? 'linked to' : 'unlinked from'} ${entry.requirement}`]
     case 'reconciliation':

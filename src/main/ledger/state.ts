@@ -2,11 +2,22 @@ import type { BenchError } from '../../shared/errors'
 import type { GrantRecord } from '../gate/grant'
 import type { EventOf, LedgerEvent, Product } from './events'
 
-/** What the entries so far amount to. */
+/** `station` is the fingerprint of the key that signed it, where that is another station's. */
+type FromStation = { station?: string }
+
+function refill<K, V>(map: Map<K, V>, from: Map<K, V>): void {
+  map.clear()
+  for (const [key, value] of from) map.set(key, value)
+}
+
+/**
+ * What the entries so far amount to. Grants, products and saved settings are this ledger's own. The rest is the
+ * workspace's whole history, once `takeHistory` has been given it.
+ */
 export class LedgerState {
   readonly grants = new Map<string, GrantRecord>()
   newest: GrantRecord | null = null
-  readonly runs: EventOf<'run-end'>[] = []
+  readonly runs: (EventOf<'run-end'> & FromStation)[] = []
   /** The runs that began and have no end, each with how many of `runs` had ended before it. */
   readonly unfinished = new Map<string, EventOf<'run-start'> & { at: string; after: number }>()
   readonly evidence = new Map<string, EventOf<'evidence'>>()
@@ -19,11 +30,22 @@ export class LedgerState {
   readonly saved = new Map<string, EventOf<'saved'> & { owed: boolean }>()
   readonly setAside = new Map<string, { operator: string; reason: string }>()
   /** `after` is how many of `runs` had ended before it. */
-  signOff: (EventOf<'sign-off'> & { at: string; after: number }) | null = null
+  signOff: (EventOf<'sign-off'> & FromStation & { at: string; after: number }) | null = null
 
   /** The paths of the files that have been signed as evidence. */
   signedFiles(): Set<string> {
     return new Set([...this.evidence.values()].flatMap(({ artifacts }) => artifacts.map(({ path }) => path)))
+  }
+
+  takeHistory(whole: LedgerState): void {
+    this.runs.length = 0
+    for (const run of whole.runs) this.runs.push(run)
+    refill(this.unfinished, whole.unfinished)
+    refill(this.evidence, whole.evidence)
+    refill(this.requirements, whole.requirements)
+    refill(this.links, whole.links)
+    refill(this.setAside, whole.setAside)
+    this.signOff = whole.signOff
   }
 
   apply(event: LedgerEvent, at: string): void {

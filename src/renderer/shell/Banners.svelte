@@ -9,6 +9,7 @@
   import SourceLink from '../source/SourceLink.svelte'
   import FailureNotice from '../ui/FailureNotice.svelte'
   import Notice from '../ui/Notice.svelte'
+  import MergeBanner from '../views/ledger/MergeBanner.svelte'
   import Breaches from '../views/live/monitor/Breaches.svelte'
   import Request from '../views/loop/Request.svelte'
   import { foreignInFlight } from '../run/in-flight'
@@ -87,6 +88,7 @@
     </Notice>
   {/if}
   <Breaches />
+  <MergeBanner />
   <Request />
   <FailureNotice failure={app.gate?.failure ?? null} />
 </div>

@@ -1,6 +1,7 @@
 import type { Failure } from '../errors'
 import type { TripTerms } from './bench'
 import type { Procedures, Ruling } from './procedure'
+import type { HistoryView, Missing } from './history'
 
 export const CLASSES = ['read', 'write', 'actuate', 'raw'] as const
 export type OperationClass = (typeof CLASSES)[number]
@@ -38,6 +39,7 @@ export interface GateState {
   entries: number
   /** The fingerprint of the station's signing key. */
   station: string
+  history: HistoryView
 }
 
 /** Something plugged in, as the system lists it. */
@@ -170,6 +172,10 @@ export interface Verification {
   evidence: number
   /** The fingerprints of the keys that signed. */
   keys: string[]
-  problems: { file: string; line: number; message: string }[]
+  /** `next` is what to do about it. */
+  problems: { file: string; line: number; message: string; next: string }[]
+  /** Whether a merge would settle some of the problems. */
+  mergeDue: boolean
+  missing: Missing[]
   notes: string[]
 }

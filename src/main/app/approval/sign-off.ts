@@ -101,7 +101,7 @@ export function signOff(core: Core, { candidate, operator, accept }: Params<'pro
     }
     await ledger.publish()
     const [damage] = (await verify(station, site)).problems
-    if (damage) throw new BenchError('ledger', damage.message, 'Restore it, then sign off.', damage)
+    if (damage) throw new BenchError('ledger', damage.message, damage.next, damage)
 
     const at = new Date().toISOString()
     const { id: record } = await appendRecord(site, 'H', [

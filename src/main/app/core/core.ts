@@ -9,6 +9,7 @@ import type { Outputs } from '../../bench/outputs/outputs'
 import { readOutputs } from '../../bench/station-bench'
 import type { Caller } from '../../bench/turn'
 import { StationWiring } from '../../bench/wiring'
+import { HistoryFollower } from '../../evidence/follow-history'
 import type { Scope } from '../../gate/safety'
 import { withAddedChecks } from '../../instruments/setup-files'
 import { Ledger } from '../../ledger/ledger'
@@ -87,6 +88,7 @@ export class Core {
     { station, site, resources, guardian, stayAwake = inhibitSleep }: CoreOptions,
     features: Features,
     readonly ledger: Ledger,
+    readonly history: HistoryFollower,
     outputs: Outputs,
     loopStore: LoopStore,
     public project: Project,
@@ -121,8 +123,11 @@ export class Core {
     if (newest) newest.grant = { ...newest.grant, setup: await withAddedChecks(newest.grant.setup, resources) }
     const outputs = await readOutputs({ home: station.home, site, resources }, !ownedElsewhere)
     const loopStore = await LoopStore.open(site)
+    const history = new HistoryFollower(ledger)
+    const unread = await history.follow().catch((error: unknown) => BenchError.from(toFailure(error)))
     const project = await loadProject(site, resources, ledger.state, options.unchecked)
-    const core = new Core(options, features, ledger, outputs, loopStore, project)
+    if (unread) Object.assign(project, { candidate: null, failure: unread })
+    const core = new Core(options, features, ledger, history, outputs, loopStore, project)
     await core.wiring.findSimulators(project.setup?.devices ?? [])
     core.interrupted = ownedElsewhere ? null : await Journal.recover(site)
     return core
@@ -136,6 +141,7 @@ export class Core {
   /** Reads the workspace again, and what other workspaces have done to the station's outputs. */
   readonly refresh = coalesced(async (): Promise<Project> => {
     try {
+      await this.history.follow()
       this.project = await loadProject(this.site, this.resources, this.ledger.state)
       await Promise.all([this.wiring.findSimulators(this.project.setup?.devices ?? []), this.bench.refresh()])
     } catch (error) {

@@ -2,11 +2,12 @@ import type { Params, Results } from '../../../shared/api'
 import { toFailure } from '../../../shared/errors'
 import type { ProjectState } from '../../../shared/model/project'
 import type { Run } from '../../../shared/model/run'
-import { readRun } from '../../evidence/artifacts'
+import { readRun, runFile } from '../../evidence/artifacts'
 import { runsCsv } from '../../evidence/csv'
 import type { Dossier } from '../../evidence/export/dossier'
-import { signedEntries, verifySite } from '../../evidence/verify'
-import { LedgerState } from '../../ledger/state'
+import { readLedgers } from '../../evidence/read-history'
+import { entriesOf, verifyLedgers } from '../../evidence/verify'
+import { isFileRemoved } from '../../ledger/history'
 import type { Site } from '../../station/station'
 import { writeAtomic } from '../../system/files'
 import { writableInside } from '../../system/paths'
@@ -18,7 +19,7 @@ import { projectView } from '../status/views'
 
 type Format = Params<'evidence.export'>['format']
 
-const FORMATS: Record<Format, { file: string; write(dossier: Dossier): Promise<string> }> = {
+export const FORMATS: Record<Format, { file: string; write(dossier: Dossier): Promise<string> }> = {
   html: {
     file: 'report.html',
     write: async (dossier) => (await import('../../evidence/export/report')).htmlReport(dossier),
@@ -40,15 +41,23 @@ interface Subject {
 
 /** The runs come from the mirrors too, so that a reviewer's copy exports what the bench's would. */
 async function dossierOf({ site, fingerprint, project, candidate }: Subject): Promise<Dossier> {
-  const entries = await signedEntries(site)
-  const state = new LedgerState()
-  for (const entry of entries) state.apply(entry, entry.at)
+  const ledgers = await readLedgers(fingerprint, site, true)
+  const { history } = ledgers
+  const { verification, placed } = await verifyLedgers(fingerprint, site, ledgers)
+  const state = history.state(placed, true)
+  const entries = entriesOf(ledgers)
+    .map((entry) => history.renamed(entry, placed))
+    .sort((a, b) => a.at.localeCompare(b.at))
+  // The verification's notes name these runs, with their verdicts.
+  const removed = [...history.records.values()].flatMap((record) =>
+    record.run && isFileRemoved(record, runFile(record.run.id)) ? record.run.id : [],
+  )
   const runs: Run[] = []
   const unreadable: string[] = []
   for (const { run } of state.runs.toReversed()) {
     await readRun(site.root, state, run.id).then(
       (found) => runs.push(found),
-      (error: unknown) => unreadable.push(toFailure(error).message),
+      (error: unknown) => removed.includes(run.id) || unreadable.push(toFailure(error).message),
     )
   }
   return {
@@ -58,7 +67,7 @@ async function dossierOf({ site, fingerprint, project, candidate }: Subject): Pr
     entries,
     runs,
     unreadable,
-    verification: await verifySite(fingerprint, site),
+    verification,
     open: (source) => openSeries(site.root, source),
     at: new Date().toISOString(),
   }

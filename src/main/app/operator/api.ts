@@ -11,6 +11,7 @@ import { exportEvidence } from '../evidence/export'
 import { diffFile, readWorkspaceFile } from '../evidence/files'
 import { importTable, previewImport } from '../evidence/import'
 import { RECORD_HANDLERS } from '../evidence/records'
+import { HISTORY_HANDLERS } from '../history/api'
 import { LOOP_HANDLERS } from '../loop/api'
 import { MILESTONE_HANDLERS } from '../loop/milestone-api'
 import { MONITOR_HANDLERS } from '../live/monitor-api'
@@ -55,6 +56,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   'workspace.file': ({ core }, { path }) => readWorkspaceFile(core.site.root, path),
   ...READING_HANDLERS,
   ...RECORD_HANDLERS,
+  ...HISTORY_HANDLERS,
   ...LIVE_HANDLERS,
   ...MONITOR_HANDLERS,
   ...LOOP_HANDLERS,

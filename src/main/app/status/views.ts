@@ -94,6 +94,7 @@ export function gateView(core: Core): GateState {
     grant: ledger.state.newest && grantView(core, ledger.state.newest),
     entries: ledger.entries.length,
     station: station.key.public.fingerprint,
+    history: core.history.view,
   }
 }
 

@@ -13,6 +13,7 @@ import { importFile, type ImportOptions } from './import'
 import type { InitOptions } from './init'
 import { lease } from './lease'
 import { loop } from './loop'
+import { merge, signRemoval } from './merge'
 import { defineMilestone } from './milestone-commands'
 import { reconcile, revoke, signOff, stop } from './operator'
 import { check, devices, procedures, status, verify } from './reading'
@@ -196,6 +197,14 @@ export function defineCommands(
     .addOption(new Option('--format <name>', 'only this one').choices(EXPORT_FORMATS))
     .option('--out <path>', 'a file or a folder to copy it to')
   add('verify', 'check the ledger and the hashes of the evidence', verify)
+  add('merge', 'settle the records after a git merge, and bring back those that a checkout lacks', merge).option(
+    '--operator <name>',
+    'who merges',
+  )
+  add('removal', 'sign that missing evidence was removed on purpose, on a terminal', signRemoval)
+    .requiredOption('--operator <name>', 'who signs')
+    .requiredOption('--reason <text>', 'why it was removed')
+    .option('--record <id>', 'only what this record lacks; may be repeated', collect)
   program
     .command('sim')
     .description('serve simulated instruments on ptys or on TCP; with no model, list them')

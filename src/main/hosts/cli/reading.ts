@@ -7,6 +7,7 @@ import { short } from '../../ledger/rows'
 import { type Context, describeBench, EXIT, type ExitCode } from './context'
 import { runStatus } from './run-progress'
 import { describeRulings, describeSteps } from './steps'
+import { problemLines } from './merge'
 import { indent } from './terminal'
 
 type Listed = WorkspaceState & { project: WorkspaceListing }
@@ -39,6 +40,7 @@ export async function status(context: Context): Promise<ExitCode> {
         },
       ),
       run: running.json,
+      history: gate.history,
       evidence: project.evidence,
       decisions: project.decisions,
       humanInputs: project.humanInputs,
@@ -50,6 +52,7 @@ export async function status(context: Context): Promise<ExitCode> {
       `Phase: ${phase?.value ?? 'not stated'}${phaseHolds ? '' : ', which no longer holds'}`,
       `Candidate: ${candidate ? short(candidate) : 'none'}${failure ? `. ${failure.message}` : ''}`,
       `Approval: ${grant ? `${grant.status}, by ${grant.operator} (${grant.classes.join(', ')})` : 'none'}`,
+      ...gate.history.due.map((reason) => `History: ${reason} Run \`benchgate merge\`.`),
       ...describeBench(bench),
       ...running.lines,
       ...(inFlight ? [`In flight: ${inFlight}`] : []),
@@ -100,7 +103,7 @@ export async function verify(context: Context): Promise<ExitCode> {
   const result = await context.call('read', 'ledger.verify', {})
   const { ok, entries, evidence, keys, problems, notes } = result
   context.terminal.result(result, [
-    ...problems.map(({ file, line, message }) => `${file}:${line}: ${message}`),
+    ...problemLines(problems),
     ...notes,
     ...keys.map((key) => `Signing key: ${key}`),
     `${ok ? 'Verified' : 'NOT verified'}. Ledger entries: ${entries}. Records and files: ${evidence}.`,

@@ -110,6 +110,9 @@ function recordOf(doc: Doc, entry: Entry, id: string, known: (id: string) => boo
   }
 }
 
+/** Whether a title says that its record adds to an earlier one with the same id. */
+export const isSequel = (title: string): boolean => /addend|amend|continu|correct|follow|updat|revis/i.test(title)
+
 export function readRecords(docs: Doc[], requirementIds: ReadonlySet<string>, unread: Problem[]): WorkspaceRecord[] {
   const known = (id: string): boolean => isRecord(id) || isTest(id) || isRequirement(id) || requirementIds.has(id)
   const byId = new Map<string, WorkspaceRecord>()
@@ -121,7 +124,7 @@ export function readRecords(docs: Doc[], requirementIds: ReadonlySet<string>, un
     const [first, record] = [byId.get(id), recordOf(doc, entry, id, known)]
     if (!first) byId.set(id, record)
     else if (entry.ids.length === 1) {
-      const sequel = /addend|amend|continu|correct|follow|updat|revis/i.test(record.title)
+      const sequel = isSequel(record.title)
       const message = `${id} is already defined at ${first.source.file}:${first.source.line}. Give this record a new id.`
       unread.push({ ...record.source, severity: sequel ? 'warning' : 'error', rule: 'duplicate-id', message })
     }

@@ -5,6 +5,7 @@
   import { app } from '../../core/state.svelte'
   import { Query } from '../../core/task.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
+  import OtherLedgers from './OtherLedgers.svelte'
   import Verify from './Verify.svelte'
 
   const PAGE = 50
@@ -23,6 +24,7 @@
 <div class="view">
   <h1>Ledger</h1>
   <Verify {gate} />
+  {#if gate.history.others.length}<OtherLedgers {gate} />{/if}
   <FailureNotice failure={query.failure} />
   <section class="card stack tight" aria-label="Entries">
     <div class="row">

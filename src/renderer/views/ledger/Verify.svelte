@@ -4,14 +4,22 @@
   import { dateTime } from '../../core/format'
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
-  import SourceLink from '../../source/SourceLink.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Notice from '../../ui/Notice.svelte'
+  import Merge from './Merge.svelte'
+  import Problems from './Problems.svelte'
+  import Removal from './Removal.svelte'
 
   let { gate }: { gate: GateState } = $props()
 
   const task = new Task()
   let result = $state.raw<(Verification & { at: string }) | null>(null)
+  let dialog = $state<'merge' | 'removal' | null>(null)
+
+  function onclose(): void {
+    dialog = null
+    void task.run(verify)
+  }
 
   async function verify(): Promise<void> {
     result = null
@@ -40,9 +48,17 @@
         Checked on {dateTime(result.at)}. Entries: {result.entries}. Records and artifacts: {result.evidence}.
       </p>
       {#if result.keys.length}<p class="small">Signed by <code>{result.keys.join(', ')}</code></p>{/if}
-      {#each result.problems as problem, at (at)}<p>{problem.message} <SourceLink source={problem} /></p>{/each}
+      <Problems problems={result.problems} />
       {#each result.notes as note, at (at)}<p class="small">{note}</p>{/each}
-      {#if !result.ok}<p>Restore what is named from version control, or repeat the runs that rest on it.</p>{/if}
     </Notice>
+    {#if result.mergeDue || result.missing.length}
+      <div class="row">
+        {#if result.mergeDue}<button onclick={() => (dialog = 'merge')}>Merge histories…</button>{/if}
+        {#if result.missing.length}<button onclick={() => (dialog = 'removal')}>Sign for a removal…</button>{/if}
+      </div>
+    {/if}
   {/if}
 </section>
+
+{#if dialog === 'merge'}<Merge {onclose} />{/if}
+{#if dialog === 'removal' && result}<Removal missing={result.missing} {onclose} />{/if}

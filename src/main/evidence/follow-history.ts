@@ -1,0 +1,171 @@
+import type { HistoryView, OtherLedger } from '../../shared/model/history'
+import { distinctExcerpts, type Excerpt, excerptOf, holds, seenBy, tipOf } from '../ledger/excerpt'
+import { currentId, History, isTextRemoved, type SignedRecord } from '../ledger/history'
+import type { Ledger } from '../ledger/ledger'
+import { mirrorOf, stampOf } from '../ledger/mirror'
+import {
+  beyond,
+  keepCopy,
+  type KeptFile,
+  listKept,
+  listMirrors,
+  type MirrorFile,
+  readMirror,
+} from '../ledger/mirror-files'
+import { short } from '../ledger/rows'
+import { readText } from '../system/files'
+import { coalesced } from '../system/time'
+import { inWorker } from '../system/worker'
+import { loadRecordDocs } from '../workspace/reading/records'
+import { byId, claimsId, findSigned, writtenIn } from './locate'
+
+const IDS_NAMED = 5
+
+type Source = Pick<MirrorFile | KeptFile, 'file' | 'headFile'>
+interface Reading {
+  excerpts: Excerpt[]
+  conflicted: boolean
+}
+
+/** Where the Markdown has the `unsettled` records, which of the `expected` ids it lacks, and which it has twice. */
+async function surveyRecords(
+  root: string,
+  unsettled: SignedRecord[],
+  expected: string[],
+): Promise<{ placed: Map<string, string>; absent: string[]; doubled: string[] }> {
+  const written = byId((await loadRecordDocs(root, [])).flatMap(writtenIn))
+  const placed = new Map<string, string>()
+  const doubled = [...written].flatMap(([id, all]) => (all.length > 1 && all.filter(claimsId).length > 1 ? id : []))
+  for (const record of unsettled) {
+    const found = findSigned(record, written)
+    if (found[0]) placed.set(record.entry.hash, found[0].form.id)
+    if (found[1]) doubled.push(found[1].form.id)
+  }
+  const lacking = unsettled.filter((record) => !isTextRemoved(record)).map((record) => currentId(record, placed))
+  return { placed, absent: [...expected, ...lacking].filter((id) => !written.has(id)), doubled }
+}
+
+const worker = inWorker({
+  keepCopy,
+  surveyRecords,
+  async readExcerpts(source: Source): Promise<Reading> {
+    const { copies, conflicted } = await readMirror(source, false)
+    return { excerpts: copies.flatMap(excerptOf), conflicted }
+  },
+})
+
+function named(ids: string[]): string {
+  const all = [...new Set(ids)]
+  return all.slice(0, IDS_NAMED).join(', ') + (all.length > IDS_NAMED ? ` and ${all.length - IDS_NAMED} more` : '')
+}
+
+function describe(history: History, excerpt: Excerpt): OtherLedger {
+  const runs = excerpt.entries.flatMap((entry) => (entry.type === 'run-end' ? entry.run : []))
+  return {
+    key: excerpt.key,
+    runs: runs.length,
+    notPassed: runs.filter(({ verdict, simulated }) => verdict !== 'PASS' && !simulated).length,
+    standing: history.counts(excerpt) ? 'counts' : excerpt.sound ? 'unmerged' : 'damaged',
+  }
+}
+
+/** Keeps a ledger's state in step with the other ledgers that git brings into the workspace. */
+export class HistoryFollower {
+  view: HistoryView = { due: [], others: [] }
+  private readonly readings = new Map<string | null, Reading & { stamp: string }>()
+  private last: { history: History; entries: number } | null = null
+  /** What the state was last made from. Null while it is the ledger's own. */
+  private told: { history: History; placed: string } | null = null
+
+  constructor(private readonly ledger: Ledger) {}
+
+  readonly follow = coalesced(() => this.readAgain())
+
+  private async readAgain(): Promise<void> {
+    const { ledger } = this
+    const mirrors: (MirrorFile & Reading)[] = []
+    for (const mirror of await listMirrors(ledger.site)) {
+      if (!(await this.isOwn(mirror))) mirrors.push({ ...mirror, ...(await this.read(mirror)) })
+    }
+    const mirrored = mirrors.flatMap(({ excerpts }) => excerpts)
+    const kept = await listKept(ledger.site)
+    const unmirrored = await Promise.all(beyond(kept, mirrored).map((file) => this.read(file)))
+    const others = distinctExcerpts(ledger.excerpt, [...mirrored, ...unmirrored.flatMap(({ excerpts }) => excerpts)])
+
+    const { records, unsettled } = this.historyWith(others)
+    const apart = new Set(unsettled)
+    const expected = [...records.values()].filter((record) => !apart.has(record) && !isTextRemoved(record))
+    const ids = expected.map(({ entry }) => entry.record)
+    const { placed, absent, doubled } = await worker.surveyRecords(ledger.site.root, unsettled, ids)
+
+    // Entries may have been appended meanwhile, so nothing is awaited between this and the new state.
+    const history = this.historyWith(others)
+    const removed = [...records.values()].some(({ removals }) => removals.length > 0)
+    const from = { history, placed: JSON.stringify([...placed]) }
+    const plain = others.length === 0 && unsettled.length === 0 && !removed && this.told === null
+    if (!plain && (this.told?.history !== history || this.told.placed !== from.placed)) {
+      ledger.state.takeHistory(history.state(placed))
+      this.told = from
+    }
+    ledger.others = others
+
+    const current = unsettled.map((record) => currentId(record, placed))
+    const shared = [...doubled, ...current.filter((id, at) => current.indexOf(id) !== at)]
+    const due = [
+      mirrors.some(({ conflicted }) => conflicted) && "git has left a conflict in a ledger's mirror.",
+      shared.length > 0 && `More than one record has the id ${named(shared)}.`,
+      history.unmerged.length > 0 &&
+        `The station ${named(history.unmerged.map(short))} has results here. Until you merge, only its failures count.`,
+      absent.length > 0 && `This checkout lacks the signed record ${named(absent)}.`,
+      unmirrored.length > 0 && "This checkout lacks part of another bench's ledger.",
+    ]
+    this.view = {
+      due: due.filter((reason) => typeof reason === 'string'),
+      others: others.filter(({ entries }) => entries.length).map((excerpt) => describe(history, excerpt)),
+    }
+    await this.keepSeen(mirrors, kept)
+  }
+
+  private historyWith(others: Excerpt[]): History {
+    const { excerpt } = this.ledger
+    const before = this.last?.entries === excerpt.entries.length ? this.last.history : null
+    if (before?.others.length === others.length && before.others.every((each, at) => each === others[at])) return before
+    this.last = { history: new History(excerpt, others), entries: excerpt.entries.length }
+    return this.last.history
+  }
+
+  /** Whether it is where this ledger is mirrored, with a head that this ledger signed. It then need not be read. */
+  private async isOwn({ checkout, name, headFile }: MirrorFile): Promise<boolean> {
+    const { entries, excerpt } = this.ledger
+    const head = (excerpt.ledger && headFile && (await readText(headFile))) || ''
+    const [seq, ...more] = [...head.matchAll(/"seq":\s*(\d+)/g)].map((found) => Number(found[1]))
+    const entry = seq === undefined || more.length ? undefined : entries[seq - 1]
+    return (
+      entry !== undefined &&
+      head.includes(entry.hash) &&
+      name === (await mirrorOf(checkout, excerpt.key, excerpt.ledger))
+    )
+  }
+
+  private async read({ file, headFile }: Source): Promise<Reading> {
+    const stamp = `${await stampOf(file)} ${await stampOf(headFile)}`
+    const known = this.readings.get(file)
+    if (known?.stamp === stamp) return known
+    const reading = { ...(await worker.readExcerpts({ file, headFile })), stamp }
+    this.readings.set(file, reading)
+    return reading
+  }
+
+  private async keepSeen(mirrors: (MirrorFile & Reading)[], kept: KeptFile[]): Promise<void> {
+    const { excerpt: own, others, site } = this.ledger
+    const seen = others.length ? seenBy(own) : []
+    for (const other of others.filter((each) => each.sound && tipOf(each))) {
+      const tip = seen.filter(({ hash }) => holds(other, hash)).sort((a, b) => b.seq - a.seq)[0]?.hash
+      const mirror = mirrors.find(({ excerpts }) => excerpts.includes(other))
+      if (!tip || !mirror || kept.some((file) => file.tip === tip)) continue
+      const { checkout, name, file, headFile } = mirror
+      // On a full disk the mirror still serves, and the next reading tries again.
+      await worker.keepCopy(site, { checkout, name, file, headFile }, tip).catch(() => {})
+    }
+  }
+}

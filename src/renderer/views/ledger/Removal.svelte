@@ -1,0 +1,46 @@
+<script lang="ts">
+  import { describeMissing, type Missing } from '../../../shared/model/history'
+  import { operator } from '../../core/operator.svelte'
+  import { app } from '../../core/state.svelte'
+  import { Task } from '../../core/task.svelte'
+  import Dialog from '../../ui/Dialog.svelte'
+  import FailureNotice from '../../ui/FailureNotice.svelte'
+
+  let { missing, onclose }: { missing: Missing[]; onclose: () => void } = $props()
+
+  const task = new Task()
+  let spared = $state<Record<string, boolean>>({})
+  let reason = $state('')
+  const chosen = $derived(missing.filter(({ entry }) => !spared[entry]))
+
+  async function sign(name: string): Promise<void> {
+    await app.call('history.remove', { operator: name, reason, missing: chosen })
+    onclose()
+  }
+
+  function onsubmit(event: SubmitEvent): void {
+    event.preventDefault()
+    void task.run(() => operator.sign(sign))
+  }
+</script>
+
+<Dialog title="Sign for a removal" {onclose}>
+  <form class="stack" {onsubmit}>
+    <fieldset class="stack tight">
+      <legend>What was removed on purpose?</legend>
+      {#each missing as each (each.entry)}
+        <label class="check">
+          <input type="checkbox" bind:checked={() => !spared[each.entry], (on) => (spared[each.entry] = !on)} />
+          {describeMissing(each)}
+        </label>
+        {#if each.files.length}<pre class="small">{each.files.join('\n')}</pre>{/if}
+      {/each}
+    </fieldset>
+    <label class="field">
+      <span>Why?</span>
+      <textarea rows="2" required maxlength="10000" bind:value={reason} data-initial></textarea>
+    </label>
+    <FailureNotice failure={task.failure} />
+    <div><button class="primary" disabled={task.busy || chosen.length === 0}>Sign</button></div>
+  </form>
+</Dialog>
