@@ -95,3 +95,25 @@ test('a silent supply is not to be switched both off and on', async () => {
   expect(detail).toMatch(/^Switch psu off.*No reply/)
   expect(detail).not.toContain('switched on')
 })
+
+test('Add device asks about a bare limit, and writes a decimal comma as a dot', async () => {
+  const { call, read } = await approvedBench({ devices: { psu: device(await supplyOnLan()) } })
+  const add = (voltage) =>
+    call('live.add', {
+      name: 'aux',
+      kind: 'simulator',
+      connection: 'supply',
+      profile: 'scpi-supply',
+      limits: { voltage },
+    })
+  await expect(add('5')).rejects.toThrow('does not say which values of voltage')
+  await add('0 to 5,5 V')
+  expect(read('bench.yaml')).toContain('0 to 5.5 V')
+})
+
+test('no other file stands in for a report that cannot be read', async () => {
+  const { write, approve, state } = await approvedBench({ devices: { psu: device(await supplyOnLan()) } })
+  write({ 'outputs/REPORT.md': '## Validation\n\nLook.\0', 'REPORT.md': '## Validation\n\nAn old step.' })
+  await expect(approve()).rejects.toThrow('outputs/REPORT.md holds zero bytes')
+  expect((await state()).project.problems.filter(({ rule }) => rule === 'unreadable-file')).toHaveLength(1)
+})

@@ -15,6 +15,7 @@ import type { Site } from '../../station/station'
 import { inWorker } from '../../system/worker'
 import { YamlNode } from '../../system/yaml'
 import { checkWorkspace } from '../../workspace/check'
+import { distinct } from '../../workspace/markdown/load'
 import { readWorkspace, type Workspace } from '../../workspace/read'
 import { firstProblems, summarise } from '../../workspace/summary'
 import { toParcel } from './parcels'
@@ -110,7 +111,7 @@ async function readWhole(site: Site, resources: string, signed: Signed, unchecke
     faults.push(BenchError.from(toFailure(error)))
   }
   const checked = unchecked ? [] : await checkWorkspace(workspace, { signedEvidence: new Set(signed.evidence) })
-  const problems = [...faults.map(toProblem), ...unread, ...checked]
+  const problems = distinct([...faults.map(toProblem), ...unread, ...checked])
   // A bench block that no procedure runs, or a section that has gone, would let a run pass without its checks.
   const lost = unread.find(({ severity }) => severity === 'error')
   const failure =

@@ -1,5 +1,6 @@
 import type { Bridge, WorkspaceState } from '../../../shared/api'
 import { call } from '../../../shared/call'
+import { describeFailure } from '../../../shared/errors'
 import { haveSameSteps, PROCEDURE_KINDS, type Ruling } from '../../../shared/model/procedure'
 import type { WorkspaceListing } from '../../../shared/model/workspace'
 import { listAll } from '../../instruments/discovery'
@@ -68,7 +69,9 @@ export async function status(context: Context): Promise<ExitCode> {
 }
 
 export async function procedures(context: Context): Promise<ExitCode> {
-  const { procedures: found, endings, rulings } = (await stateOf(context)).project
+  const { project, gate } = await stateOf(context)
+  const { procedures: found, endings, rulings } = project
+  if (gate.failure) context.terminal.say(`! ${describeFailure(gate.failure)}`)
   const passedOver = (kind: string): Ruling[] => rulings.filter((each) => each.kind === kind && !each.isStep)
   const lines = PROCEDURE_KINDS.flatMap((kind) => {
     const pinned = kind !== 'validation' && !haveSameSteps(found[kind], endings[kind]) && endings[kind]

@@ -9,7 +9,7 @@ import type { Problem } from '../../../shared/model/workspace'
 import { distinct, loadDoc } from '../../workspace/markdown/load'
 import { fold } from '../../system/paths'
 import type { Workspace } from '../../workspace/read'
-import { ownSections } from '../../workspace/reading/report'
+import { ownSections, REPORT_FILES } from '../../workspace/reading/report'
 import { asksSomething, type Placed } from './doubts'
 import { lineage, outlineOf, type Part } from './outline'
 import { rulingsOn, unclearSteps } from './rulings'
@@ -54,7 +54,10 @@ export async function readProcedures(
   chosen: Partial<Record<ProcedureKind, string[]>>,
   decisions: Record<string, boolean> = {},
 ): Promise<{ procedures: Procedures; sections: Section[]; rulings: Ruling[]; unread: Problem[] }> {
-  const unread: Problem[] = []
+  // Without this, another file's steps would stand in for a report that cannot be read.
+  const unread = workspace.reading.unread.filter(
+    ({ rule, file }) => rule === 'unreadable-file' && REPORT_FILES.some((name) => fold(name) === fold(file)),
+  )
   const sources = { ...(await findSources(workspace, unread)), decisions: new Map(Object.entries(decisions)) }
   const placed = sortPassages(sources)
   const pointedAt = new Set<Placed['passage']>()
