@@ -95,7 +95,7 @@ export async function check(context: Context): Promise<ExitCode> {
   const lines = problems.map(({ file, line, severity, message }) => `${file}:${line}: ${severity}: ${message}`)
   const passedOver = rulings.filter(({ isStep }) => !isStep)
   const notes = describeRulings(passedOver.filter(({ unclear }) => !unclear))
-  context.terminal.result({ ok, problems, passedOver }, [
+  context.terminal.result({ ok, problems, ...(passedOver.length > 0 && { passedOver }) }, [
     ...(lines.length ? lines : ['No problems found.']),
     ...(notes.length ? ['In the procedures, but not steps. `benchgate decide` takes one in:', ...notes] : []),
   ])
