@@ -15,7 +15,12 @@ const BIN = path.join(import.meta.dirname, '../bin/benchgate.js')
 const folder = mkdtempSync(path.join(os.tmpdir(), 'benchgate-bench-'))
 const home = path.join(folder, 'station')
 
-async function workspace(name: string, recordBytes: number, entries: number): Promise<() => Promise<number>> {
+async function workspace(
+  name: string,
+  recordBytes: number,
+  entries: number,
+  reader: string = home,
+): Promise<() => Promise<number>> {
   const root = path.join(folder, name)
   mkdirSync(root)
   const table = '| ID | Criterion | Status | Evidence |\n| --- | --- | --- | --- |\n| REQ-001 | Rail | PASS | E001 |'
@@ -37,7 +42,7 @@ async function workspace(name: string, recordBytes: number, entries: number): Pr
   return async () => {
     const startedMs = performance.now()
     const options = {
-      env: { PATH: process.env.PATH, BENCHGATE_HOME: home },
+      env: { PATH: process.env.PATH, BENCHGATE_HOME: reader },
       maxBuffer: 256 * MB,
       encoding: 'utf8',
     } as const
@@ -54,10 +59,12 @@ const took = await interleaved(ROUNDS, {
   moreRecords: await workspace('more-records', 10 * MB, 0),
   entries: await workspace('entries', 1, 10_000),
   moreEntries: await workspace('more-entries', 1, 100_000),
+  mirrored: await workspace('mirrored', 1, 100_000, path.join(folder, 'other-station')),
 })
 show('status, with one record', took.empty, 'ms')
 show('With 1 MB of records', took.records, 'ms', { atMost: 1000 })
 show('10 MB against 1 MB', took.moreRecords / took.records, '×', { atMost: 12 })
 show('With 10,000 ledger entries', took.entries, 'ms')
 show('100,000 against 10,000', took.moreEntries / took.entries, '×', { atMost: 12 })
+show("100,000 in another station's mirror against its own", took.mirrored / took.moreEntries, '×', { atMost: 1.5 })
 rmSync(folder, { recursive: true })

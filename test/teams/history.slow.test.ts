@@ -1,4 +1,4 @@
-import { renameSync, rmSync } from 'node:fs'
+import { cpSync, renameSync, rmSync } from 'node:fs'
 import path from 'node:path'
 import { format } from 'prettier'
 import { describe, expect, test } from 'vitest'
@@ -98,6 +98,21 @@ describe(...needs('a workspace in a new place', 'git'), () => {
     })
   })
 
+  test('a station that was put back from a backup takes its later runs from the mirror', async () => {
+    const bench = await newProject()
+    await bench.run()
+    const backup = scratch()
+    cpSync(bench.home, backup, { recursive: true })
+    await bench.run('FAIL')
+    const restored = benchAt(bench.root, backup, bench.psu)
+    expect((await restored.verify()).problems).toMatchObject([{ next: expect.stringContaining('benchgate merge') }])
+    await restored.merge()
+    expect((await restored.verify()).problems).toEqual([])
+    expect(await restored.status()).toBe('FAIL')
+    expect((await restored.run()).record).toBe('E003')
+    expect((await restored.verify()).problems).toEqual([])
+  })
+
   test('a mirror whose signed entries make no sense is passed over', async () => {
     const bench = await newProject()
     await bench.run()
@@ -149,7 +164,9 @@ describe(...needs('formatting and removal', 'git'), () => {
       { code: 'refused' },
     )
     await signRemoval(bench)
-    expect((await bench.state()).project.runs).toMatchObject([{ id: first.id }])
+    const { runs, problems } = (await bench.state()).project
+    expect(runs).toMatchObject([{ id: first.id }])
+    expect(problems.filter(({ rule }) => rule.startsWith('broken-'))).toEqual([])
     expect(await bench.status()).toBe('FAIL')
     expect(await bench.call('evidence.export', { format: 'csv' })).toMatchObject({ verified: true })
     bench.commit()

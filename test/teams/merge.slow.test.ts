@@ -90,6 +90,36 @@ describe(...needs('merging two benches', 'git'), () => {
     await expectSettled(a)
   })
 
+  test("a signed record's references are renumbered under signature", async () => {
+    const { a, b } = await twoBenches()
+    const table = { name: 'E001.csv', base64: Buffer.from('t,v\n1,2\n2,3\n').toString('base64'), options: {} }
+    await b.call('evidence.import', { ...table, note: 'Taken after E001.', operator: 'Operator' })
+    for (const bench of [a, b]) bench.commit()
+    a.pull(b)
+    await a.merge()
+    expect(a.read(RECORDS)).toMatch(/## E002\n[^#]*Taken after E003\./)
+    await expectSettled(a)
+    a.edit(RECORDS, (text) => text.replace('after E003', 'after E001x'))
+    expect((await a.verify()).problems).toMatchObject([{ message: 'E002 has changed since it was signed.' }])
+  })
+
+  test('a stash that is popped onto a later run, with CRLF line ends, is settled', async () => {
+    const bench = await newProject()
+    await bench.run()
+    bench.commit()
+    await bench.run('FAIL')
+    bench.git('stash')
+    await bench.run()
+    bench.commit()
+    expect(bench.tryGit('stash', 'pop').status).toBe(1)
+    for (const file of [RECORDS, 'STATE.md']) bench.edit(file, (text) => text.replaceAll('\n', '\r\n'))
+    expect(await bench.merge()).toMatchObject({ renumbered: [], conflicts: [] })
+    expect(bench.ids().sort()).toEqual(['E001', 'E002', 'E003'])
+    expect(bench.read(RECORDS)).not.toMatch(/[^\r]\n/)
+    expect(await verdicts(bench)).toEqual(['PASS', 'FAIL', 'PASS'])
+    await expectSettled(bench)
+  })
+
   test('an input that its side had not applied stays to be applied', async () => {
     const { a, b } = await twoBenches()
     await a.call('loop.steer', { operator: 'Operator', text: 'Use the other regulator.' })

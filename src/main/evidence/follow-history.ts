@@ -27,12 +27,14 @@ interface Reading {
   conflicted: boolean
 }
 
+interface Survey {
+  placed: Map<string, string>
+  absent: string[]
+  doubled: string[]
+}
+
 /** Where the Markdown has the `unsettled` records, which of the `expected` ids it lacks, and which it has twice. */
-async function surveyRecords(
-  root: string,
-  unsettled: SignedRecord[],
-  expected: string[],
-): Promise<{ placed: Map<string, string>; absent: string[]; doubled: string[] }> {
+async function surveyRecords(root: string, unsettled: SignedRecord[], expected: string[]): Promise<Survey> {
   const written = byId((await loadRecordDocs(root, [])).flatMap(writtenIn))
   const placed = new Map<string, string>()
   const doubled = [...written].flatMap(([id, all]) => (all.length > 1 && all.filter(claimsId).length > 1 ? id : []))
@@ -41,6 +43,8 @@ async function surveyRecords(
     if (found[0]) placed.set(record.entry.hash, found[0].form.id)
     if (found[1]) doubled.push(found[1].form.id)
   }
+  const holders = byId(unsettled.map((record) => ({ ids: [currentId(record, placed)] })))
+  for (const [id, all] of holders) if (all.length > 1) doubled.push(id)
   const lacking = unsettled.filter((record) => !isTextRemoved(record)).map((record) => currentId(record, placed))
   return { placed, absent: [...expected, ...lacking].filter((id) => !written.has(id)), doubled }
 }
@@ -92,38 +96,57 @@ export class HistoryFollower {
     const unmirrored = await Promise.all(beyond(kept, mirrored).map((file) => this.read(file)))
     const others = distinctExcerpts(ledger.excerpt, [...mirrored, ...unmirrored.flatMap(({ excerpts }) => excerpts)])
 
-    const { records, unsettled } = this.historyWith(others)
-    const apart = new Set(unsettled)
-    const expected = [...records.values()].filter((record) => !apart.has(record) && !isTextRemoved(record))
-    const ids = expected.map(({ entry }) => entry.record)
-    const { placed, absent, doubled } = await worker.surveyRecords(ledger.site.root, unsettled, ids)
-
-    // Entries may have been appended meanwhile, so nothing is awaited between this and the new state.
-    const history = this.historyWith(others)
-    const removed = [...records.values()].some(({ removals }) => removals.length > 0)
-    const from = { history, placed: JSON.stringify([...placed]) }
-    const plain = others.length === 0 && unsettled.length === 0 && !removed && this.told === null
-    if (!plain && (this.told?.history !== history || this.told.placed !== from.placed)) {
-      ledger.state.takeHistory(history.state(placed))
-      this.told = from
-    }
+    const { history, absent, doubled } = this.isAlone(others) ? await this.surveyOwn() : await this.retell(others)
     ledger.others = others
-
-    const current = unsettled.map((record) => currentId(record, placed))
-    const shared = [...doubled, ...current.filter((id, at) => current.indexOf(id) !== at)]
+    const unmerged = history?.unmerged ?? []
     const due = [
       mirrors.some(({ conflicted }) => conflicted) && "git has left a conflict in a ledger's mirror.",
-      shared.length > 0 && `More than one record has the id ${named(shared)}.`,
-      history.unmerged.length > 0 &&
-        `The station ${named(history.unmerged.map(short))} has results here. Until you merge, only its failures count.`,
+      doubled.length > 0 && `More than one record has the id ${named(doubled)}.`,
+      unmerged.length > 0 &&
+        `The station ${named(unmerged.map(short))} has results here. Until you merge, only its failures count.`,
       absent.length > 0 && `This checkout lacks the signed record ${named(absent)}.`,
       unmirrored.length > 0 && "This checkout lacks part of another bench's ledger.",
     ]
     this.view = {
       due: due.filter((reason) => typeof reason === 'string'),
-      others: others.filter(({ entries }) => entries.length).map((excerpt) => describe(history, excerpt)),
+      others: others.flatMap((excerpt) => (history && excerpt.entries.length ? describe(history, excerpt) : [])),
     }
     await this.keepSeen(mirrors, kept)
+  }
+
+  /** Whether the ledger's own state is the whole history, as it is for a project that one bench works on. */
+  private isAlone(others: Excerpt[]): boolean {
+    const { excerpt, state } = this.ledger
+    if (others.length > 0 || this.told) return false
+    const records = excerpt.entries.filter(({ type }) => type === 'evidence').length
+    return (
+      records === state.evidence.size && !excerpt.entries.some(({ type }) => type === 'merge' || type === 'removal')
+    )
+  }
+
+  private async surveyOwn(): Promise<Survey & { history: null }> {
+    const { site, state } = this.ledger
+    return { ...(await worker.surveyRecords(site.root, [], [...state.evidence.keys()])), history: null }
+  }
+
+  /** Makes the ledger's state that of all the ledgers. */
+  private async retell(others: Excerpt[]): Promise<Survey & { history: History }> {
+    const { records, unsettled } = this.historyWith(others)
+    const apart = new Set(unsettled)
+    const expected = [...records.values()].filter((record) => !apart.has(record) && !isTextRemoved(record))
+    const survey = await worker.surveyRecords(
+      this.ledger.site.root,
+      unsettled.map((record) => ({ ...record, run: null, entry: { ...record.entry, text: undefined, artifacts: [] } })),
+      expected.map(({ entry }) => entry.record),
+    )
+    // Entries may have been appended meanwhile, so nothing is awaited between this and the new state.
+    const history = this.historyWith(others)
+    const placed = JSON.stringify([...survey.placed])
+    if (this.told?.history !== history || this.told.placed !== placed) {
+      this.ledger.state.takeHistory(history.state(survey.placed))
+      this.told = { history, placed }
+    }
+    return { ...survey, history }
   }
 
   private historyWith(others: Excerpt[]): History {
@@ -160,7 +183,8 @@ export class HistoryFollower {
     const { excerpt: own, others, site } = this.ledger
     const seen = others.length ? seenBy(own) : []
     for (const other of others.filter((each) => each.sound && tipOf(each))) {
-      const tip = seen.filter(({ hash }) => holds(other, hash)).sort((a, b) => b.seq - a.seq)[0]?.hash
+      const newestFirst = seen.filter(({ ledger }) => ledger === other.ledger).sort((a, b) => b.seq - a.seq)
+      const tip = newestFirst.find(({ hash }) => holds(other, hash))?.hash
       const mirror = mirrors.find(({ excerpts }) => excerpts.includes(other))
       if (!tip || !mirror || kept.some((file) => file.tip === tip)) continue
       const { checkout, name, file, headFile } = mirror

@@ -175,7 +175,8 @@ export class History {
         case 'requirement': {
           const last = lastWords.get(entry.requirement)
           const unaware = last?.entry.type === 'requirement' && last.entry.status !== 'PASS' && !saw(item, last)
-          if (entry.status !== 'FAIL' && (!good || unaware)) break
+          const weakens = entry.status !== 'FAIL' && state.requirements.get(entry.requirement)?.status === 'FAIL'
+          if (entry.status === 'PASS' ? !good || unaware : weakens && (unaware || !this.counts(excerpt))) break
           lastWords.set(entry.requirement, item)
           state.apply(entry, entry.at)
           break
@@ -196,6 +197,9 @@ export class History {
           if (good) state.apply(entry, entry.at)
       }
     }
+    state.removed = [...this.records.values()].flatMap((record) =>
+      record.removals.flatMap(({ text, files }) => (text ? [currentId(record, placed), ...files] : files)),
+    )
     return state
   }
 }

@@ -29,6 +29,8 @@ export class LedgerState {
   /** Each device's settings from before a run. While they are `owed`, a retry does not save over them. */
   readonly saved = new Map<string, EventOf<'saved'> & { owed: boolean }>()
   readonly setAside = new Map<string, { operator: string; reason: string }>()
+  /** The paths of the files, and the ids of the records, whose removal was signed for. */
+  removed: string[] = []
   /** `after` is how many of `runs` had ended before it. */
   signOff: (EventOf<'sign-off'> & FromStation & { at: string; after: number }) | null = null
 
@@ -45,6 +47,7 @@ export class LedgerState {
     refill(this.requirements, whole.requirements)
     refill(this.links, whole.links)
     refill(this.setAside, whole.setAside)
+    this.removed = whole.removed
     this.signOff = whole.signOff
   }
 

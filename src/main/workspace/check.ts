@@ -24,17 +24,23 @@ async function documentsOf({ root, docs }: Workspace, unread: Problem[]): Promis
   return [...all.values()]
 }
 
+interface Known {
+  signedEvidence: ReadonlySet<string>
+  /** The files and records whose removal was signed for. Signed records still refer to them, and cannot be edited. */
+  removed?: ReadonlySet<string>
+}
+
 /** Everything wrong with a workspace's Markdown, by file and line. */
 export async function checkWorkspace(
   workspace: Workspace,
-  known: { signedEvidence: ReadonlySet<string> },
+  { signedEvidence, removed = new Set() }: Known,
 ): Promise<Problem[]> {
   const unread = [...workspace.reading.unread]
   const docs = await documentsOf(workspace, unread)
   return distinct([
     ...unread,
-    ...(await checkLinks(workspace.root, docs)),
-    ...checkReferences(workspace, docs, known.signedEvidence),
+    ...(await checkLinks(workspace.root, docs, removed)),
+    ...checkReferences(workspace, docs, signedEvidence, removed),
     ...checkInputs(workspace),
     ...checkPhase(workspace),
   ]).sort((a, b) => compareIds(a.file, b.file) || a.line - b.line)

@@ -75,6 +75,7 @@ function toProblem({ message, next, source }: BenchError): Problem {
 interface Signed {
   products: LedgerState['products']
   evidence: string[]
+  removed: string[]
 }
 
 type Whole = Omit<Project, 'workspace' | 'failure'> & { workspace: Workspace; failure: Failure | null }
@@ -110,7 +111,9 @@ async function readWhole(site: Site, resources: string, signed: Signed, unchecke
   } catch (error) {
     faults.push(BenchError.from(toFailure(error)))
   }
-  const checked = unchecked ? [] : await checkWorkspace(workspace, { signedEvidence: new Set(signed.evidence) })
+  const checked = unchecked
+    ? []
+    : await checkWorkspace(workspace, { signedEvidence: new Set(signed.evidence), removed: new Set(signed.removed) })
   const problems = distinct([...faults.map(toProblem), ...unread, ...checked])
   // A bench block that no procedure runs, or a section that has gone, would let a run pass without its checks.
   const lost = unread.find(({ severity }) => severity === 'error')
@@ -150,7 +153,11 @@ const worker = inWorker({
   },
 })
 
-const signedIn = ({ products, evidence }: LedgerState): Signed => ({ products, evidence: [...evidence.keys()] })
+const signedIn = ({ products, evidence, removed }: LedgerState): Signed => ({
+  products,
+  removed,
+  evidence: [...evidence.keys()],
+})
 
 /** Reads a workspace. Nothing in it is run, and nothing is written. */
 export async function loadProject(

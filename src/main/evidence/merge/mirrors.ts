@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises'
 import type { Entry } from '../../ledger/events'
 import { holds, seenBy } from '../../ledger/excerpt'
-import { headFileOf, MIRROR_FOLDER, mirrorPath, secondMirrorPath } from '../../ledger/mirror'
+import { headFileOf, MIRROR_FOLDER, mirrorOf, mirrorPath, secondMirrorPath } from '../../ledger/mirror'
 import { type Copy, headsIn, parseMirror, writeCopy } from '../../ledger/mirror-files'
 import type { Site } from '../../station/station'
 import { isMarker } from '../../system/conflicts'
@@ -60,7 +60,7 @@ async function isSuperseded({ file, headFile }: Mirror, lines: Set<string>, hash
 
 /**
  * Gives each other ledger a sound mirror, as long as any copy that can be found. The station's own is left to its
- * ledger to write. Gives the names of the files that it changed.
+ * ledger to write. Gives the names of the files that change.
  */
 export async function settleMirrors(site: Site, ledgers: Ledgers, sides: Sides): Promise<string[]> {
   const { own, mirrors, kept, history } = ledgers
@@ -114,5 +114,8 @@ export async function settleMirrors(site: Site, ledgers: Ledgers, sides: Sides):
     for (const file of [mirror.file, mirror.headFile]) if (file) await rm(file, { force: true })
     changed.push(mirror.name)
   }
-  return changed
+  const [first] = own.entries
+  const isMirrored = mirrors.some(({ fault, copies: [copy] }) => !fault && copy && lastOf(copy) === lastOf(own))
+  if (first && !isMirrored) changed.push(await mirrorOf(site.identity, history.own.key, first.hash))
+  return [...new Set(changed)]
 }

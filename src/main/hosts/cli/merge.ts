@@ -16,7 +16,8 @@ export async function merge(context: Context, { operator = loginName() }: { oper
   if (process.env.BENCHGATE_LOOP)
     throw new BenchError('refused', "Merging histories is the operator's, not an agent's.", 'Ask for it.')
   const [merged, { ok: verified, problems }] = await context.attached(
-    'brief',
+    // A search of git's history may be long, and Stop would wait for a `brief` owner to finish.
+    'run',
     async (workspace) =>
       [await call(workspace, 'history.merge', { operator }), await call(workspace, 'ledger.verify', {})] as const,
   )

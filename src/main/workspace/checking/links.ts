@@ -25,7 +25,7 @@ function once<T>(find: (file: string) => Promise<T>): (file: string) => Promise<
   }
 }
 
-export async function checkLinks(root: string, docs: Doc[]): Promise<Problem[]> {
+export async function checkLinks(root: string, docs: Doc[], removed: ReadonlySet<string>): Promise<Problem[]> {
   const load = once((file) => loadDoc(root, file, []))
   const locate = once((file) =>
     resolveInside(root, file).then(
@@ -34,6 +34,7 @@ export async function checkLinks(root: string, docs: Doc[]): Promise<Problem[]> 
     ),
   )
   const faultOf = async (doc: Doc, { file, href, anchor, line }: Link): Promise<Problem[]> => {
+    if (removed.has(file) || removed.has(anchor.toUpperCase())) return []
     const place = await locate(file)
     if (place === 'outside') {
       return [

@@ -69,7 +69,12 @@ function checkPasses({ reading, docs }: Workspace, defined: ReadonlySet<string>)
   })
 }
 
-export function checkReferences(workspace: Workspace, all: Doc[], signed: ReadonlySet<string>): Problem[] {
+export function checkReferences(
+  workspace: Workspace,
+  all: Doc[],
+  signed: ReadonlySet<string>,
+  removed: ReadonlySet<string>,
+): Problem[] {
   const { reading, docs } = workspace
   const records = [...reading.evidence, ...reading.decisions, ...reading.humanInputs]
   const defined = new Set([
@@ -90,6 +95,7 @@ export function checkReferences(workspace: Workspace, all: Doc[], signed: Readon
       if (!within.includes(id) || within.some((other) => !other.startsWith('E'))) referred.add(id)
       if (
         defined.has(id) ||
+        removed.has(id) ||
         loose ||
         !(isRequirement(id) || looksOurs(id) || (doc === docs.state && cited.has(id) && /^E\d{3}$/.test(id)))
       )
