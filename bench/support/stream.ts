@@ -51,6 +51,9 @@ export async function workspaceFor(port: string, frames: number, supply?: string
   }
   for (const [name, text] of Object.entries(files)) writeFileSync(path.join(root, name), text)
   const owner = await attach(root, { resources: '', home, use: 'brief' })
+  // The supply reads nothing back, so the last workspace has left it UNCONFIRMED.
+  const devices = (await call(owner, 'workspace.state', {})).bench.devices.map(({ name }) => name)
+  await call(owner, 'bench.confirm', { operator: 'Benchmark', devices })
   const { candidate } = await call(owner, 'gate.review', {})
   await call(owner, 'gate.approve', { candidate, operator: 'Benchmark', classes: ['read', 'write', 'actuate'] })
   await owner.close('closed')
