@@ -20,7 +20,7 @@ import { LOOP_CALLS, type LoopResults, type LoopView } from './model/loop'
 import { MILESTONE_CALLS, type MilestoneResults } from './model/milestone'
 import { MONITOR_CALLS, type MonitorResults, type MonitorView } from './model/monitor'
 import { PROCEDURE_KINDS } from './model/procedure'
-import type { ProjectState } from './model/project'
+import type { ProjectState, SignOffPreview } from './model/project'
 import type { Run } from './model/run'
 import { SETUP_CALLS, type SetupResults } from './model/setup'
 import { tableOptions, type TableReading } from './model/table'
@@ -77,6 +77,12 @@ const answer = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('retry'), again: z.boolean() }),
 ])
 export type Answer = z.infer<typeof answer>
+
+const signOff = z.strictObject({
+  candidate: name,
+  operator: line,
+  setAside: z.array(z.strictObject({ finding: name, reason: words })).optional(),
+})
 
 /** What each call on a workspace takes. */
 export const WORKSPACE_CALLS = {
@@ -192,7 +198,8 @@ export const WORKSPACE_CALLS = {
 
   'requirement.link': z.strictObject({ requirement: name, step: name, linked: z.boolean() }),
   'requirement.carry': z.strictObject({ requirement: name, candidate: name, operator: line, reason: words }),
-  'project.signOff': z.strictObject({ candidate: name, operator: line, accept: z.array(name) }),
+  'project.previewSignOff': signOff,
+  'project.signOff': signOff.extend({ accept: z.array(name) }),
 }
 
 const preferences = z.strictObject({ theme: z.enum(['system', 'light', 'dark']), operator: z.string().max(200) })
@@ -287,6 +294,7 @@ export interface Results
   'bench.reconcile': BenchView
   'requirement.link': null
   'requirement.carry': null
+  'project.previewSignOff': SignOffPreview
   'project.signOff': null
   'desk.state': DeskState
   'desk.open': DeskState

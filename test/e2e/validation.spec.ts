@@ -37,6 +37,9 @@ test('a candidate goes from refusal through approval and validation to VALIDATED
   expect(rig.received).toEqual([...POWER_UP, ...sweep, 'LOAD 0', ...SAFE_LIST])
 
   await ui.button('Go to sign-off').click()
+  await ui.button('Review and sign off').click()
+  await expect(page.getByRole('table', { name: 'What is signed' })).toContainText('rail 3.301 V, limit 3.3 V ± 2 %')
+  await expect(page.getByRole('article', { name: 'The report as it will stand' })).toContainText('VALIDATED')
   await ui.button('Sign off').click()
   await expect(page.getByRole('group', { name: 'Phase' })).toHaveText('Phase Validated')
   expect(await rig.read('STATE.md')).toMatch(/## Status\s+VALIDATED/)
@@ -81,7 +84,7 @@ test('a failed limit ends safe, is rolled back and is recorded as FAIL', async (
 
   await ui.go('Overview')
   await expect(ui.requirement('REQ-001')).toContainText('FAIL')
-  await expect(ui.button('Sign off')).toHaveCount(0)
+  await expect(ui.button('Review and sign off')).toHaveCount(0)
   expect(await rig.read('STATE.md')).toMatch(/REQ-001.*\| FAIL \|/)
   expect(await rig.read('records/RECORDS.md')).toMatch(/Result: FAIL/)
 })

@@ -41,7 +41,7 @@ describe(...needs('a requirement', 'pty'), () => {
 
   test('needs all its steps, which may pass in separate runs on one unit', async () => {
     const { run, state, start, answer, ended, requirement } = await approvedRig({
-      steps: [['{ measure: psu.current }'], 'Look (REQ-001).'],
+      steps: [['{ measure: psu.current, expect: at most 1 A }'], 'Look (REQ-001).'],
     })
     await run({ serial: 'A' })
     const from = (await state()).project.procedures.validation.steps[1].key

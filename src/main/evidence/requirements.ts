@@ -1,111 +1,118 @@
-import type { Procedures, Step } from '../../shared/model/procedure'
-import type { JudgedRequirement } from '../../shared/model/project'
-import type { Verdict } from '../../shared/model/run'
+// Gathers what the gate needs to judge the requirements.
+import type { Step } from '../../shared/model/procedure'
+import type { JudgedRequirement, Witness } from '../../shared/model/project'
+import type { Run } from '../../shared/model/run'
 import type { Requirement } from '../../shared/model/workspace'
-import type { EventOf, StepResult } from '../ledger/events'
+import { judgeRequirement, measured, type Question, trialsOf } from '../gate/requirement'
+import { type Bearing, evidenceOf, type RunResult, type StepResult, together } from '../gate/results'
+import type { EventOf } from '../ledger/events'
 import type { LedgerState } from '../ledger/state'
+import type { Journalled } from '../procedure/journal'
+import { writtenReadings } from '../procedure/named-readings'
+import { allSteps } from '../procedure/run-state'
 import { sha256 } from '../system/files'
+import { idsIn, isWithin } from '../workspace/ids'
+import { resultsOf, shortfallOf } from './step-results'
 
 /** Rewrapping a criterion does not change it. */
 export function criterionHash({ criterion, definition }: Requirement): string {
   return sha256(`${criterion}\0${definition}`.replace(/\s+/g, ' '))
 }
 
-export interface Conclusion {
-  /** Null while some of its steps have not been tried. */
-  verdict: Verdict | null
-  evidence: string[]
+/** A step bears on the ids that its words and headings name. An id that only a reading names bears on that reading. */
+function bearingOf(step: Step, { id, tests }: Requirement, linked: boolean): Bearing | null {
+  const isOwn = (named: string): boolean => [id, ...tests].some((own) => isWithin(named, own))
+  if (!linked && !step.ids.some(isOwn)) return null
+  const readings = writtenReadings(step)
+  const named = readings.map(({ part }) => part)
+  const isGeneral = (each: string): boolean => !named.includes(each) || idsIn(step.prose, isOwn).includes(each)
+  const general = linked || step.ids.some((each) => isOwn(each) && isGeneral(each))
+  const parts = [...new Set([...(general ? [''] : []), ...named.filter(isOwn)])]
+  const own = readings.filter(({ part }) => parts.includes(part))
+  return { key: step.key, parts, by: step.blocks.length ? together(own.map(({ by }) => by)) : 'stated' }
 }
 
-export interface Question {
-  requirement: string
-  criterion: string
-  candidate: string
-  simulated: boolean
-  /** The keys of the steps that bear on it. */
-  steps: string[]
+function questionOf(requirement: Requirement, steps: Step[], state: LedgerState): Question {
+  const { id, status } = requirement
+  const links = state.links.get(id)
+  return {
+    id,
+    stated: status,
+    criterion: criterionHash(requirement),
+    bearings: steps.flatMap((step) => bearingOf(step, requirement, links?.has(step.key) ?? false) ?? []),
+    last: state.requirements.get(id),
+  }
 }
 
-/** What the runs so far show of a requirement. Its steps may have been passed in several runs on one unit. */
-export function conclude(runs: EventOf<'run-end'>[], question: Question): Conclusion {
-  const { requirement, criterion, candidate, simulated, steps } = question
-  const relevant = runs.filter(
-    ({ run, criteria, steps: results }) =>
-      run.candidate === candidate &&
-      run.simulated === simulated &&
-      criteria[requirement] === criterion &&
-      results.some(({ key }) => steps.includes(key)),
-  )
-  const unit = relevant.findLast(({ run }) => run.serial !== null)?.run.serial ?? null
-  const latest = new Map<string, StepResult & { evidence: string[] }>()
-  for (const { run, steps: results } of relevant.filter((each) => [null, unit].includes(each.run.serial))) {
-    for (const result of results) {
-      const hidesFailure = result.verdict === 'INCONCLUSIVE' && latest.get(result.key)?.verdict === 'FAIL'
-      if (steps.includes(result.key) && !hidesFailure) latest.set(result.key, { ...result, evidence: run.evidence })
-    }
+/**
+ * The runs in the ledger's order, with those that began and have no record, as after a crash or on a full disk.
+ * Of the one whose journal is at hand, what fell short counts. Of any other, no step is known to have passed.
+ */
+export function runsOf(state: LedgerState, underWay: string | null, journalled: Run | null): RunResult[] {
+  const runs: RunResult[] = [...state.runs]
+  for (const { run: id, procedure, at, tests, after } of [...state.unfinished.values()].reverse()) {
+    if (!tests || id === underWay) continue
+    const known = journalled?.id === id ? journalled : null
+    const steps = known
+      ? resultsOf(known).filter(({ verdict }) => verdict !== 'PASS')
+      : tests.steps.map((key): StepResult => ({ key, verdict: 'INCONCLUSIVE', checked: false }))
+    const verdict = steps.some((step) => step.verdict === 'FAIL') ? 'FAIL' : 'INCONCLUSIVE'
+    const { candidate, serial } = tests
+    runs.splice(after, 0, {
+      run: { id, procedure, startedAt: at, verdict, simulated: false, serial, candidate, evidence: [] },
+      ending: 'crash',
+      steps,
+      criteria: {},
+      detail: `${(known && shortfallOf(known)) ?? ''} Its record was not written.`.trim(),
+    } as RunResult)
   }
-  const results = [...latest.values()]
-  const having = (verdict: Verdict): Conclusion | null => {
-    const found = results.filter((result) => result.verdict === verdict)
-    return found.length ? { verdict, evidence: [...new Set(found.flatMap(({ evidence }) => evidence))].sort() } : null
-  }
-  const complete = steps.every((key) => latest.has(key)) && results.some(({ checked }) => checked)
-  return (
-    having('FAIL') ?? having('INCONCLUSIVE') ?? (complete ? having('PASS') : null) ?? { verdict: null, evidence: [] }
-  )
-}
-
-type Standing = Pick<JudgedRequirement, 'status' | 'basis' | 'note'>
-
-/** The ledger can take a PASS away from the Markdown, but never gives it one. */
-function standing(
-  requirement: Requirement,
-  last: EventOf<'requirement'> | undefined,
-  candidate: string | null,
-): Standing {
-  const { status } = requirement
-  const sameCriterion = last?.criterion === criterionHash(requirement)
-  const current = sameCriterion && last.candidate === candidate
-  const evidence = last?.evidence.join(', ')
-  if (last?.status === 'PASS' && (status === 'UNTESTED' || (status === 'PASS' && !current))) {
-    const why = current
-      ? 'STATE.md does not say so'
-      : `the ${sameCriterion ? 'candidate' : 'criterion'} has changed since`
-    return { status: 'UNTESTED', basis: 'stale', note: `It passed in ${evidence}, but ${why}.` }
-  }
-  if (status !== 'PASS') return { status, basis: current && last.status === status ? 'verified' : 'stated', note: null }
-  if (!current) return { status, basis: 'claimed', note: 'No run in this ledger backs it.' }
-  if (last.status !== 'PASS') {
-    return { status: last.status, basis: 'verified', note: `STATE.md says PASS, but ${evidence} does not.` }
-  }
-  const { carried } = last
-  return carried
-    ? { status, basis: 'carried', note: `Carried forward from ${evidence} by ${carried.operator}: ${carried.reason}` }
-    : { status, basis: 'verified', note: null }
+  return runs
 }
 
 export function judgeRequirements(
   requirements: Requirement[],
-  procedures: Procedures,
+  steps: Step[],
   state: LedgerState,
+  runs: RunResult[],
   candidate: string | null,
+  setAside: (run: string) => boolean = (run) => state.setAside.has(run),
 ): JudgedRequirement[] {
-  const steps = Object.values(procedures).flatMap((procedure) => procedure?.steps ?? [])
+  const trials = trialsOf(runs, candidate, setAside)
   return requirements.map((requirement) => {
-    const { id, tests } = requirement
-    const isLinked = ({ key }: Step): boolean => state.links.get(id)?.has(key) ?? false
-    const bears = (step: Step): boolean =>
-      isLinked(step) || step.ids.some((each) => each === id || tests.includes(each))
-    const keys = steps.filter(bears).map(({ key }) => key)
-    const question = { requirement: id, criterion: criterionHash(requirement), candidate: candidate ?? '', steps: keys }
-    const simulation = conclude(state.runs, { ...question, simulated: true })
+    const question = questionOf(requirement, steps, state)
+    const keys = question.bearings.map(({ key }) => key)
     return {
       ...requirement,
+      ...judgeRequirement(question, trials),
       stated: requirement.status,
-      ...standing(requirement, state.requirements.get(id), candidate),
-      passedInSimulation: simulation.verdict === 'PASS' ? (simulation.evidence.at(-1) ?? null) : null,
       steps: keys,
-      linkedSteps: steps.filter(isLinked).map(({ key }) => key),
+      linkedSteps: keys.filter((key) => state.links.get(requirement.id)?.has(key)),
     }
+  })
+}
+
+/** The status that the runs now give each requirement that a real run has just tried. */
+export function statusesAfter(
+  { run, criteria, bearing }: Pick<Journalled, 'run' | 'criteria' | 'bearing'>,
+  state: LedgerState,
+  requirements: Requirement[],
+  others: Step[],
+): (EventOf<'requirement'> & { by: Witness | null })[] {
+  const { candidate } = run
+  const tried = run.simulated ? [] : resultsOf(run).map(({ key }) => key)
+  const trials = trialsOf(runsOf(state, null, null), candidate, (id) => state.setAside.has(id))
+  const steps = [...allSteps(run).map(({ step }) => step), ...others]
+  return requirements.flatMap((requirement) => {
+    const { id, status: stated } = requirement
+    const [criterion, keys] = [criteria[id], bearing[id]]
+    if (!criterion || !keys?.some((key) => tried.includes(key))) return []
+    // The run keeps the criterion and the steps that it began with, whatever has been edited since.
+    const now = questionOf(requirement, steps, state)
+    const bearings = keys.map((key) => now.bearings.find((each) => each.key === key) ?? { key, parts: [], by: null })
+    const { verdict, words } = measured({ ...now, criterion, bearings }, trials)
+    if (verdict === null || (verdict === 'INCONCLUSIVE' && (stated === 'FAIL' || stated === 'BLOCKED'))) return []
+    const status = verdict === 'INCONCLUSIVE' ? 'UNTESTED' : verdict
+    const [evidence, by] = [evidenceOf(words), together(words.map((word) => word.by))]
+    return { type: 'requirement', requirement: id, status, candidate, criterion, evidence, carried: null, by }
   })
 }

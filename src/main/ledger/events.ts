@@ -1,16 +1,9 @@
 import type { BenchState } from '../../shared/model/bench'
 import type { OperationClass } from '../../shared/model/gate'
-import type { Ending, RunSummary, Verdict } from '../../shared/model/run'
 import type { RequirementStatus } from '../../shared/model/workspace'
 import type { Grant } from '../gate/grant'
 import type { LoggedPurpose } from '../gate/purposes'
-
-export interface StepResult {
-  key: string
-  verdict: Verdict
-  /** Whether it measured, confirmed or ran something, rather than only setting and waiting. */
-  checked: boolean
-}
+import type { RunResult } from '../gate/results'
 
 /** A finding that an operator set aside at sign-off, and why. */
 export interface SetAside {
@@ -77,14 +70,7 @@ export type LedgerEvent =
     }
   /** The operator let something begin or be sent that the gate would otherwise have refused. */
   | { type: 'confirmation'; operator: string | null; of: string }
-  | {
-      type: 'run-end'
-      run: RunSummary
-      ending: Ending['cause']
-      steps: StepResult[]
-      /** The hash of each requirement's criterion when the run began. */
-      criteria: Record<string, string>
-    }
+  | ({ type: 'run-end' } & RunResult)
   /** The guardian's has a `log` of what it sent and read back. `output` is the id of the station's record of it. */
   | { type: 'bench'; device: string; state: BenchState; detail: string; log?: string[]; output?: string }
   | { type: 'trip'; grant: string; watch: string; detail: string }

@@ -190,7 +190,7 @@ export class ActiveLoop {
     const results = await runGates(this.sandbox, this.config, { cwd, signal: this.signal, begins })
     if (iteration) iteration.gates = results
     else this.setStatus('running')
-    if (cwd === this.root) this.gates = results
+    if (cwd === this.root) this.gates = await this.store.noteGates(results)
     return results
   }
 

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto'
 import type { Params } from '../../shared/api'
 import { BenchError, toFailure } from '../../shared/errors'
 import type { Diff } from '../../shared/model/gate'
-import type { AgentRequest, LoopPlan, LoopRun, LoopView, TranscriptLine } from '../../shared/model/loop'
+import type { AgentRequest, GateResult, LoopPlan, LoopRun, LoopView, TranscriptLine } from '../../shared/model/loop'
 import { listSome } from '../../shared/words'
 import { findAgent } from './agents'
 import { noCost } from './budget'
@@ -11,7 +11,7 @@ import { type LoopConfig, parseConfig, readLoopFile } from './config'
 import { settleInFlight } from './continuity'
 import { runLoop } from './run-loop'
 import { LoopExit } from './ending'
-import { commandText } from './gates'
+import { commandText, runGates } from './gates'
 import { enforceAbandoned } from './protected-files'
 import type { LoopHost } from './host'
 import { clearGitLocks } from './linux-git-locks'
@@ -74,10 +74,10 @@ export class LoopController {
     return this.current?.active ?? null
   }
 
-  /** Whether VALIDATED is accepted with no sign-off. If the loop has never run in the project, STATE.md is trusted. */
+  /** Whether VALIDATED is accepted with no sign-off. */
   vouchesFor(candidate: string | null): boolean {
-    const { run, confirmed, hardware } = this.store.state
-    return confirmed === null ? run === null : !hardware && confirmed === candidate
+    const { confirmed, hardware } = this.store.state
+    return confirmed !== null && !hardware && confirmed === candidate
   }
 
   async setRequest(request: AgentRequest | null): Promise<void> {
@@ -113,6 +113,14 @@ export class LoopController {
   async inSandbox<T>(job: (sandbox: Sandbox) => Promise<T>): Promise<T> {
     const sandbox = await this.openSandbox()
     return job(sandbox).finally(() => sandbox.close())
+  }
+
+  /** Runs the workspace's gates with no loop. */
+  async runGates(signal: AbortSignal, names?: string[]): Promise<GateResult[]> {
+    const { root } = this.host.site
+    const config = this.active?.config ?? parseConfig(await readLoopFile(root))
+    const results = await this.inSandbox((sandbox) => runGates(sandbox, config, { cwd: root, names, signal }))
+    return this.store.noteGates(results, names)
   }
 
   /** Like `inSandbox`, for a job that must not run at the same time as the loop. Stop aborts its signal. */

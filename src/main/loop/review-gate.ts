@@ -55,6 +55,7 @@ export function atGate(
     return confirmed === gate.candidate ? { ending: REVIEW, phase: 'AWAITING_HUMAN_REVIEW' } : REOPEN
   if (bench.state === 'UNCONFIRMED')
     return settled(waitFor('The bench is not known to be safe. Look at it, and confirm.'))
+  if (project.signOff.failingGates.length) return settled(null)
   if (open.length === 0) return settled(waitFor('Every requirement is PASS. Sign the project off.'))
   if (open.some(({ status }) => status === 'FAIL')) return settled(null)
   if (!live) return settled(waitFor(`The approval is ${grant.status}. Approve the candidate again.`))

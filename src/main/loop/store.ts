@@ -1,6 +1,6 @@
 import path from 'node:path'
 import { z } from 'zod'
-import type { AgentRequest, LoopRun } from '../../shared/model/loop'
+import type { AgentRequest, GateResult, LoopRun } from '../../shared/model/loop'
 import { PHASES } from '../../shared/model/workspace'
 import type { Site } from '../station/station'
 import { readStored, VERSION_1, writeStored } from '../station/stored'
@@ -28,6 +28,8 @@ const schema = z.object({
   unwitnessed: z.array(z.string()).default([]),
   /** A claim of completion by an agent that the user runs by hand, which another session has to confirm. */
   claim: z.object({ session: z.string(), candidate: z.string() }).nullable().default(null),
+  /** The gates that failed when they were last run in the workspace itself. */
+  failingGates: z.array(z.string()).optional(),
   /** The grant under which the operator stopped an agent at the bench. */
   stoppedGrant: z.string().nullable().default(null),
   /** What each pattern needs to resume, by its name. */
@@ -46,6 +48,21 @@ export class LoopStore {
     const folder = path.join(store, 'loop')
     const state = await readStored(path.join(folder, 'state.json'), schema)
     return new LoopStore(folder, state ?? schema.parse({ version: 1 }))
+  }
+
+  /** Release 0.1.0 kept no list, so its last results stand for one. */
+  get failingGates(): string[] {
+    const { failingGates, run } = this.state
+    const last = run?.pattern === 'sequential' ? run.iterations.findLast(({ gates }) => gates.length)?.gates : []
+    return failingGates ?? (last ?? []).flatMap(({ name, passed }) => (passed ? [] : name))
+  }
+
+  /** `names` are the gates that were run, if not all of them were. */
+  async noteGates(results: GateResult[], names?: string[]): Promise<GateResult[]> {
+    const others = names ? this.failingGates.filter((name) => !names.includes(name)) : []
+    this.state.failingGates = [...others, ...results.flatMap(({ name, passed }) => (passed ? [] : name))]
+    await this.save()
+    return results
   }
 
   readonly save = coalesced(() => writeStored(path.join(this.folder, 'state.json'), this.state))

@@ -76,3 +76,7 @@ export function numberOf(id: string): number {
 
 /** Orders ids as people count: E999 before E1000. */
 export const compareIds = new Intl.Collator('en', { numeric: true }).compare
+
+/** `TEST-010A` is a part of `TEST-010`. */
+export const isWithin = (id: string, whole: string): boolean =>
+  id === whole || id.replace(/(?<=\d)[A-Za-z]$/, '') === whole

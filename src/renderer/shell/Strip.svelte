@@ -41,7 +41,7 @@
         {#if app.project.phaseHolds}
           <span class="clip">{app.project.phase ? PHASE_NAMES[app.project.phase.value] : 'Not stated'}</span>
         {:else}
-          {@render flag('Validated no longer holds')}
+          {@render flag('Validated does not hold')}
         {/if}
       </div>
       <div class="cell candidate" role="group" aria-label="Candidate">

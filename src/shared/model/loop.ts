@@ -178,6 +178,8 @@ export const LOOP_CALLS = {
   'loop.steer': z.strictObject({ operator: words.max(200), text: words }),
   /** Settles when the loop's processes have gone. */
   'loop.stop': nothing,
+  /** Runs the project's gates, and no agent. */
+  'loop.gates': nothing,
   /** One line for the `nanoclaw` prompt. It settles when that has been carried out. */
   'loop.command': z.strictObject({ text: words }),
   'loop.transcript': z.strictObject({ iteration: z.int().positive(), from: z.int().nonnegative() }),
@@ -195,6 +197,7 @@ export interface LoopResults {
   /** The H record. */
   'loop.steer': { id: string }
   'loop.stop': null
+  'loop.gates': GateResult[]
   'loop.command': ClawReply
   'loop.transcript': TranscriptLine[]
   'loop.diff': Diff

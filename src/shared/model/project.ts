@@ -10,32 +10,93 @@ import type { Problem, Requirement, RequirementStatus, WorkspaceSummary } from '
  */
 export type Basis = 'verified' | 'carried' | 'claimed' | 'stale' | 'stated'
 
-/** A requirement whose `status` is the one that holds, whatever the Markdown says. */
-export interface JudgedRequirement extends Requirement {
-  stated: RequirementStatus
+/** What a verdict rests on: instruments and commands, the operator's word and typed readings, or some of each. */
+export type Witness = 'measured' | 'stated' | 'both'
+
+export interface Judgement {
+  /** The one that holds, whatever the Markdown says. */
+  status: RequirementStatus
   basis: Basis
+  /** Null unless a run backs the status. */
+  by: Witness | null
+  /** The E records of its last result. */
+  backing: string[]
   /** Why the status is what it is, when that is not plain. */
   note: string | null
+  /** Whether its last result, on any candidate, is FAIL. */
+  lastFailed: boolean
+  /** Whether it would pass if the units that failed were set aside. */
+  passesOnOtherUnits: boolean
   /** The E record of a simulation in which all its steps passed, on this candidate. */
   passedInSimulation: string | null
+}
+
+export interface JudgedRequirement extends Requirement, Judgement {
+  stated: RequirementStatus
   /** The keys of the steps that bear on it. */
   steps: string[]
   /** Those of them that the operator linked. */
   linkedSteps: string[]
 }
 
+const WITNESSES = {
+  measured: 'measured',
+  stated: 'stated by the operator',
+  both: 'in part stated by the operator',
+}
+
+/** The words that go with a status, wherever it shows. */
+export function describeBasis({ basis, by }: Pick<Judgement, 'basis' | 'by'>): string {
+  if (basis === 'verified') return by ? WITNESSES[by] : ''
+  if (basis === 'carried') return `carried forward${by ? `, ${WITNESSES[by]}` : ''}`
+  return basis === 'stated' ? '' : basis
+}
+
+/** Bad news about a candidate. A sign-off needs a reason to set each aside. */
+export interface Finding {
+  /** That of its run, if it has one. */
+  id: string
+  text: string
+  evidence: string[]
+  /** Whether a later run of the same unit passed where this one did not. */
+  passedSince: boolean
+  setAside: { operator: string; reason: string } | null
+}
+
 export interface SignOffState {
   /** Why the operator cannot sign off yet. Empty when they can. */
   obstacles: string[]
+  /** The project's own gates that failed when they were last run. Each is an obstacle. */
+  failingGates: string[]
   /** The PASS requirements that signing off would accept on the Markdown's word. */
   claimed: string[]
-  /** The sign-off on this candidate, if there is one. */
+  findings: Finding[]
+  /** The sign-off on this candidate, if there is one and it stands. */
   signed: { operator: string; at: string } | null
+  /** Whether VALIDATED has been earned: by that sign-off, or by the loop in a project with no hardware. */
+  validated: boolean
+}
+
+/** What a sign-off would write. */
+export interface SignOffPreview {
+  rows: { id: string; criterion: string; basis: string; readings: string[]; evidence: string[] }[]
+  limitations: string[]
+  report: { file: string; text: string; olderThanRun: boolean }
+  /** The project's request to the operator, which signing off closes. */
+  request: string | null
+}
+
+/** The last validation, where it ended before its last step. */
+export interface Resumable {
+  run: string
+  serial: string | null
+  /** The key of the first step that it did not pass. */
+  step: string
 }
 
 export interface ProjectState extends Omit<WorkspaceSummary, 'requirements'> {
   root: string
-  /** False when the phase is VALIDATED but a requirement is not PASS, or the loop did not validate this candidate. */
+  /** False when the phase is VALIDATED, and that has not been earned. */
   phaseHolds: boolean
   requirements: JudgedRequirement[]
   procedures: Procedures
@@ -49,4 +110,5 @@ export interface ProjectState extends Omit<WorkspaceSummary, 'requirements'> {
   /** Newest first. */
   runs: RunSummary[]
   signOff: SignOffState
+  resumable: Resumable | null
 }

@@ -5,7 +5,7 @@ import { recordEvidence } from '../../evidence/record-evidence'
 import { conclude } from '../../loop/completion'
 import { type LoopConfig, parseConfig, readLoopFile } from '../../loop/config'
 import { obstaclesOf, pickGap, problemsOf } from '../../loop/gap'
-import { failing, namesOf, runGates } from '../../loop/gates'
+import { failing, namesOf } from '../../loop/gates'
 import type { ProjectSnapshot } from '../../loop/host'
 import { hasHardware, isDeveloping, phaseOf } from '../../loop/phases'
 import { atGate } from '../../loop/review-gate'
@@ -25,10 +25,8 @@ async function isHardware(core: Core): Promise<boolean> {
   return core.loop.store.state.hardware || hasHardware(core.loop.host.peek(), (await configOf(core)).hardware)
 }
 
-async function gatesOf({ core, turn }: AgentContext, names?: string[]): Promise<GateResult[]> {
-  if (turn) return turn.runGates(names)
-  const [config, job] = [await configOf(core), { cwd: core.site.root, names, signal: new AbortController().signal }]
-  return core.loop.inSandbox((sandbox) => runGates(sandbox, config, job))
+function gatesOf({ core, turn }: AgentContext, names?: string[]): Promise<GateResult[]> {
+  return turn ? turn.runGates(names) : core.loop.runGates(core.closed, names)
 }
 
 /** The most consequential gap, or what the project waits for. */
@@ -102,10 +100,12 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS>> = {
           devices,
           problems: problemsOf(project),
         },
-        requirements: project.requirements.map(({ id, status, basis, criterion }) => ({
+        requirements: project.requirements.map(({ id, status, basis, by, note, criterion }) => ({
           id,
           status,
           basis,
+          by,
+          note,
           criterion,
         })),
         inFlight: project.continuity.inFlight?.value ?? null,

@@ -16,7 +16,8 @@ import { requireSound } from '../../procedure/course'
 import { draftGrant, own } from '../../procedure/draft-grant'
 import type { Site } from '../../station/station'
 import type { Project, SoundProject } from '../core/project'
-import { benchView, grantView, requirementsOf } from '../status/views'
+import { requirementsOf } from '../status/verdicts'
+import { benchView, grantView } from '../status/views'
 
 /** What is signed is the hash that was shown, never a newer one. */
 export function requireShown(project: Project, shown: string): SoundProject {

@@ -1,130 +1,167 @@
 import type { Params } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
-import type { JudgedRequirement } from '../../../shared/model/project'
+import { describeBasis, type JudgedRequirement, type SignOffPreview } from '../../../shared/model/project'
+import { readRun } from '../../evidence/artifacts'
 import { criterionHash } from '../../evidence/requirements'
+import { describeRun } from '../../evidence/run-record'
+import { readingsFor } from '../../evidence/signed-readings'
 import { verify } from '../../evidence/verify'
-import { evidenceLinks } from '../../evidence/write-back'
-import { short } from '../../ledger/rows'
+import { evidenceCell, evidenceLinks } from '../../evidence/write-back'
+import { signOffRefusal } from '../../gate/sign-off'
 import {
   appendRecord,
-  setHumanRequest,
+  closeHumanRequest,
+  hashReport,
+  previewResult,
+  type Rich,
   setPhase,
   setRequirement,
   writeHandoff,
   writeResult,
 } from '../../workspace/edit'
-import { requireShown } from './approval'
 import type { Core } from '../core/core'
-import { stepsOf } from '../core/project'
-import { requirementsOf, signOffOf } from '../status/views'
+import { requirementsIfSigned, requirementsOf, signOffOf } from '../status/verdicts'
+import { requireShown } from './approval'
 
-const BASES = {
-  verified: 'Run on this candidate',
-  carried: 'Carried forward',
-  claimed: 'Claimed, and accepted at sign-off',
-}
+type Terms = Params<'project.previewSignOff'>
+type Result = Omit<SignOffPreview, 'report' | 'request'> & { passing: JudgedRequirement[]; olderThanRun: boolean }
 
-function findRequirement(core: Core, id: string): JudgedRequirement {
-  const found = requirementsOf(core).find((requirement) => requirement.id === id)
-  if (found) return found
-  throw new BenchError('input', `There is no requirement ${id}.`, "Use an id from STATE.md's table.")
-}
+const OLDER =
+  'The rest of this report was written before these runs, and has not been revised since. Where it differs, this section holds.'
 
-export function linkStep(core: Core, { requirement, step, linked }: Params<'requirement.link'>): Promise<null> {
-  return core.change(async ({ procedures }) => {
-    findRequirement(core, requirement)
-    if (!stepsOf(procedures).some(({ key }) => key === step)) {
-      throw new BenchError('input', 'That step is no longer in a procedure.', 'Pick it again.')
-    }
-    await core.ledger.commit({ type: 'link', requirement, step, linked })
-    core.publisher.changed('project')
-    return null
-  })
-}
-
-export function carryForward(core: Core, params: Params<'requirement.carry'>): Promise<null> {
-  const { requirement: id, candidate, operator, reason } = params
-  return core.change(async (project) => {
-    requireShown(project, candidate)
-    core.bench.requireFree()
-    const { site, ledger } = core
-    const requirement = findRequirement(core, id)
-    const last = ledger.state.requirements.get(id)
-    if (requirement.basis !== 'stale' || !last) {
-      throw new BenchError('refused', `${id} has no stale PASS to carry forward.`, 'Run its steps.')
-    }
-    const { evidence } = last
-    const criterion = criterionHash(requirement)
-    const { id: record } = await appendRecord(site, 'H', [
-      ['Timestamp', new Date().toISOString()],
-      ['Type', 'override'],
-      ['Source', `${operator}, in Benchgate`],
-      ['Human input', `"${reason}"`],
-      [
-        'Interpretation / change',
-        `The PASS in ${evidence.join(', ')} is carried forward to candidate ${short(candidate)}.`,
-      ],
-      ['Affected', id],
-    ])
-    await ledger.commit({
-      type: 'requirement',
-      requirement: id,
-      status: 'PASS',
-      candidate,
+/** What the requirements rest on once the open findings have been set aside. */
+async function resultOf(core: Core): Promise<Result> {
+  const { site, ledger } = core
+  const passing = requirementsIfSigned(core)
+  const cited = passing.flatMap(({ basis, backing }) => (basis === 'claimed' ? [] : backing))
+  const ended = ledger.state.runs.filter(({ run }) => run.evidence.some((id) => cited.includes(id)))
+  // `verify` names a run that cannot be read, and says what to do.
+  const read = await Promise.all(ended.map(({ run }) => readRun(site.root, ledger.state, run.id).catch(() => null)))
+  const runs = read.filter((run) => run !== null)
+  const rows = passing.map((requirement) => {
+    const { id, criterion, basis, backing, evidence } = requirement
+    const own = runs.filter((run) => basis !== 'claimed' && run.evidence.some((each) => backing.includes(each)))
+    const readings = readingsFor(requirement, own)
+    return {
+      id,
       criterion,
-      evidence,
-      carried: { operator, reason },
-    })
-    await setRequirement(site.root, id, {
-      status: 'PASS',
-      evidence: [...evidenceLinks(ledger, evidence), `, carried forward by ${record}`],
-    })
-    await core.refresh()
-    return null
+      basis: describeBasis(requirement),
+      readings,
+      evidence: basis === 'claimed' ? evidence : backing,
+    }
   })
+  const ofRuns = runs.flatMap((run) => {
+    const [, text] = describeRun(run).fields.find(([name]) => name === 'Limitations') ?? []
+    return typeof text === 'string' && text !== 'None noted.' ? `${run.evidence.join(', ')}: ${text}` : []
+  })
+  const limitations = [...passing.flatMap(({ id, note }) => (note ? `${id}: ${note}` : [])), ...ofRuns]
+  // Release 0.1.0 did not keep the report's hash, so its runs are taken to be the newer.
+  const now = await hashReport(site.root)
+  return { passing, rows, limitations, olderThanRun: ended.length > 0 && (ended.at(-1)?.report ?? now) === now }
 }
 
-export function signOff(core: Core, { candidate, operator, accept }: Params<'project.signOff'>): Promise<null> {
+/** The section of the report. The preview and the sign-off both get it from here. */
+function sectionOf(
+  core: Core,
+  result: Result,
+  { candidate, operator, setAside = [] }: Terms,
+  when: string,
+): Parameters<typeof writeResult> {
+  const { site, ledger } = core
+  const aside = signOffOf(core, requirementsOf(core)).findings.map(
+    ({ id, text, evidence, setAside: earlier }): Rich => {
+      const { operator: by, reason } = earlier ?? {
+        operator,
+        reason: setAside.find(({ finding }) => finding === id)?.reason ?? '',
+      }
+      return [`Set aside by ${by}: ${text} `, ...evidenceLinks(ledger, evidence), ` Reason: "${reason}"`]
+    },
+  )
+  const paragraphs: Rich[] = [
+    [`VALIDATED. ${operator} signed off candidate `, { code: candidate }, ` ${when}.`],
+    ...aside,
+    ...result.limitations.map((text) => `Note on ${text}`),
+    ...(result.olderThanRun ? [OLDER] : []),
+  ]
+  const rows = result.rows.map(({ id, basis, readings, evidence }) => [
+    id,
+    'PASS',
+    basis === 'claimed' ? 'Claimed, and accepted at sign-off' : basis.replace(/^./, (first) => first.toUpperCase()),
+    readings.join('; '),
+    evidenceLinks(ledger, evidence),
+  ])
+  return [site.root, paragraphs, { head: ['Requirement', 'Status', 'Basis', 'Readings', 'Evidence'], rows }]
+}
+
+export async function previewSignOff(core: Core, terms: Terms): Promise<SignOffPreview> {
+  const project = requireShown(await core.refresh(), terms.candidate)
+  const result = await resultOf(core)
+  const { rows, limitations, olderThanRun } = result
+  const report = await previewResult(...sectionOf(core, result, terms, 'at the time of signing'))
+  const request = project.workspace.reading.humanRequest?.value ?? null
+  return { rows, limitations, report: { ...report, olderThanRun }, request }
+}
+
+export function signOff(core: Core, terms: Params<'project.signOff'>): Promise<null> {
+  const { candidate, operator, accept } = terms
   return core.change(async (project) => {
     requireShown(project, candidate)
     const { site, ledger, station } = core
     const requirements = requirementsOf(core)
-    const { obstacles, claimed } = signOffOf(core, requirements)
-    if (obstacles.length) throw new BenchError('refused', obstacles.join(' '), 'Settle that, then sign off.')
-    const unaccepted = claimed.filter((id) => !accept.includes(id))
-    if (unaccepted.length) {
-      throw new BenchError(
-        'refused',
-        `No run backs the PASS of ${unaccepted.join(', ')}.`,
-        'Accept it, or run its steps.',
-      )
-    }
+    const state = signOffOf(core, requirements)
+    const given = terms.setAside ?? []
+    const refusal = signOffRefusal(
+      state,
+      accept,
+      given.map(({ finding }) => finding),
+    )
+    if (refusal) throw refusal
     await ledger.publish()
     const [damage] = (await verify(station, site)).problems
     if (damage) throw new BenchError('ledger', damage.message, damage.next, damage)
 
+    const { claimed, findings } = state
+    const reasons = findings.flatMap(({ id, text, setAside: earlier }) => {
+      const reason = earlier?.reason ?? given.find(({ finding }) => finding === id)?.reason
+      return reason === undefined ? [] : [{ finding: id, text, reason, isNew: !ledger.state.setAside.has(id) }]
+    })
+    const result = await resultOf(core)
     const at = new Date().toISOString()
+    const request = project.workspace.reading.humanRequest?.value
+    const said = [
+      `Signed off candidate ${candidate}.`,
+      claimed.length > 0 && `Accepted as claimed: ${claimed.join(', ')}.`,
+      ...reasons.map(({ text, reason }) => `Set aside: ${text} "${reason}"`),
+    ]
     const { id: record } = await appendRecord(site, 'H', [
       ['Timestamp', at],
       ['Type', 'approval'],
       ['Source', `${operator}, in Benchgate`],
+      ['Human input', said.filter(Boolean).join(' ')],
       [
-        'Human input',
-        `Signed off candidate ${candidate}.${claimed.length ? ` Accepted as claimed: ${claimed.join(', ')}.` : ''}`,
+        'Interpretation / change',
+        `The project is VALIDATED.${request ? ` This closes its request: "${request}"` : ''}`,
       ],
-      ['Interpretation / change', 'The project is VALIDATED.'],
       ['Affected', requirements.map(({ id }) => id).join(', ')],
     ])
-    await ledger.commit({ type: 'sign-off', operator, candidate, accepted: claimed })
+    const section = sectionOf(core, result, terms, `at ${at} (${record})`)
+    // Until the ledger has the sign-off, the failed units overturn what is written here.
+    const restated = result.passing.filter(({ id }) =>
+      requirements.some((each) => each.id === id && each.passesOnOtherUnits),
+    )
+    for (const each of restated)
+      await setRequirement(site.root, each.id, { status: 'PASS', evidence: evidenceCell(ledger, each) })
+    const setAside = reasons.filter(({ isNew }) => isNew).map(({ finding, reason }) => ({ finding, reason }))
+    await ledger.commit({ type: 'sign-off', operator, candidate, accepted: claimed, setAside })
+    for (const each of restated) {
+      const signed = { requirement: each.id, candidate, criterion: criterionHash(each), evidence: each.backing }
+      await ledger.commit({ type: 'requirement', ...signed, status: 'PASS', carried: null })
+    }
     await setPhase(site.root, 'VALIDATED')
-    await setHumanRequest(site.root, null)
+    if (request) await closeHumanRequest(site.root)
+    await core.loop.setRequest(null)
     await writeHandoff(site.root, null)
-    const rows = requirements.map(({ id, basis, evidence }) => {
-      const signed = basis === 'claimed' ? evidence : (ledger.state.requirements.get(id)?.evidence ?? [])
-      return [id, 'PASS', BASES[basis as keyof typeof BASES], evidenceLinks(ledger, signed)]
-    })
-    const summary = [`VALIDATED. ${operator} signed off candidate `, { code: candidate }, ` at ${at} (${record}).`]
-    await writeResult(site.root, [summary], { head: ['Requirement', 'Status', 'Basis', 'Evidence'], rows })
+    await writeResult(...section)
     await core.refresh()
     return null
   })

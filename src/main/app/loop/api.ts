@@ -35,6 +35,12 @@ export const LOOP_HANDLERS: Handlers<keyof typeof LOOP_CALLS, { core: Core; call
       return { id }
     }),
   'loop.stop': ({ core }) => core.loop.stop('The operator stopped the loop.').then(() => null),
+  'loop.gates': async ({ core }) => {
+    if (core.loop.active) throw new BenchError('busy', 'The loop is running, and runs the gates itself.', 'Let it end.')
+    const results = await core.loop.runGates(core.closed)
+    await core.refresh()
+    return results
+  },
   'loop.command': ({ core }, { text }) => Inbox.send(core.loop.active, text),
   'loop.transcript': ({ core }, params) => core.loop.transcript(params),
   'loop.diff': ({ core }, params) => core.loop.diff(params),

@@ -24,7 +24,8 @@ import { preview } from '../approval/preview'
 import { READING_HANDLERS } from '../approval/reading'
 import { review } from '../approval/review'
 import { answerPrompt, findRun, pauseRun, startRun } from '../runs/runs'
-import { carryForward, linkStep, signOff } from '../approval/sign-off'
+import { carryForward, linkStep } from '../approval/requirements'
+import { previewSignOff, signOff } from '../approval/sign-off'
 import { readTrends } from '../evidence/trends'
 import { benchView } from '../status/views'
 import { STOPPED } from './halt-alone'
@@ -120,6 +121,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
 
   'requirement.link': ({ core }, params) => linkStep(core, params),
   'requirement.carry': ({ core }, params) => carryForward(core, params),
+  'project.previewSignOff': ({ core }, params) => previewSignOff(core, params),
   'project.signOff': ({ core }, params) => signOff(core, params),
 }
 

@@ -21,6 +21,7 @@ import { atMost } from '../../system/time'
 import { clearInFlight, setInFlight } from '../../workspace/edit'
 import { reconcileStatuses } from '../approval/approval'
 import type { Core } from '../core/core'
+import { stepsOf } from '../core/project'
 import { Lender } from '../leases/lender'
 import { benchView } from '../status/views'
 import { RunCaptures } from './captures'
@@ -41,7 +42,7 @@ export async function closeRun(core: Core, journalled: Journalled): Promise<void
   const { site, ledger } = core
   // If the record is cut short, the next owner finishes the same one: from this, or else from the run's events.
   if (!journalled.run.rehearsal) await Journal.conclude(site, journalled).catch(() => {})
-  await recordRun(site.root, ledger, journalled)
+  await recordRun(site.root, ledger, journalled, stepsOf(core.project.procedures))
   if (journalled.run.rehearsal) return
   await reconcileStatuses(core)
   if (journalled.inFlight) await clearInFlight(site.root, journalled.inFlight)

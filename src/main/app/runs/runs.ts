@@ -16,7 +16,7 @@ import { realPace, rehearsalPace } from '../../procedure/pace'
 import type { Response } from '../../procedure/prompts'
 import type { Caller, Core } from '../core/core'
 import type { Project } from '../core/project'
-import { requirementsOf } from '../status/views'
+import { requirementsOf } from '../status/verdicts'
 import { ActiveRun, type Stage } from './active-run'
 import { recordInterrupted } from './recovery'
 

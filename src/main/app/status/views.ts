@@ -1,37 +1,19 @@
 import { toFailure } from '../../../shared/errors'
 import type { BenchView, Interruption } from '../../../shared/model/bench'
 import type { GateState, GrantView } from '../../../shared/model/gate'
-import type { JudgedRequirement, ProjectState, SignOffState } from '../../../shared/model/project'
+import type { ProjectState } from '../../../shared/model/project'
 import type { Run } from '../../../shared/model/run'
 import type { Problem } from '../../../shared/model/workspace'
 import { idleTripView } from '../../bench/trips'
-import { judgeRequirements } from '../../evidence/requirements'
 import { type GrantRecord, statusOf } from '../../gate/grant'
 import { worstState } from '../../gate/safety'
-import { judgeSignOff } from '../../gate/sign-off'
 import type { Entry } from '../../ledger/events'
 import { allSteps } from '../../procedure/run-state'
 import type { Core } from '../core/core'
 import { procedureViews } from './procedures'
+import { requirementsOf, resumableOf, signOffOf } from './verdicts'
 
 const LAST_SENDS_SHOWN = 5
-
-export function requirementsOf({ project, ledger }: Core): JudgedRequirement[] {
-  const { workspace, procedures, candidate } = project
-  return judgeRequirements(workspace.reading.requirements, procedures, ledger.state, candidate?.hash ?? null)
-}
-
-export function signOffOf({ project, ledger, bench }: Core, requirements: JudgedRequirement[]): SignOffState {
-  return judgeSignOff({
-    requirements,
-    candidate: project.candidate?.hash ?? null,
-    failure: (ledger.failure ?? project.failure)?.message,
-    busy: bench.obstacle()?.message,
-    bench: bench.state,
-    crashed: bench.outputs.crashed,
-    last: ledger.state.signOff,
-  })
-}
 
 export function projectView(core: Core): ProjectState {
   const { workspace, sections, problems } = core.project
@@ -44,19 +26,18 @@ export function projectView(core: Core): ProjectState {
       rule: 'stale-pass',
       message: `${id}: ${note}`,
     }))
-  const allPass = requirements.length > 0 && requirements.every(({ status }) => status === 'PASS')
   const signOff = signOffOf(core, requirements)
-  const earned = signOff.signed !== null || core.loop.vouchesFor(core.project.candidate?.hash ?? null)
   return {
     ...workspace.reading,
     root: core.site.root,
-    phaseHolds: workspace.reading.phase?.value !== 'VALIDATED' || (allPass && earned),
+    phaseHolds: workspace.reading.phase?.value !== 'VALIDATED' || signOff.validated,
     requirements,
     ...procedureViews(core),
     sections,
     problems: [...problems, ...overturned],
     runs: core.ledger.state.runs.map(({ run }) => run).reverse(),
     signOff,
+    resumable: resumableOf(core),
   }
 }
 

@@ -1,4 +1,5 @@
 import junit from 'junit-report-builder'
+import { describeBasis } from '../../../shared/model/project'
 import { describeMeasurement } from '../../gate/reading'
 import { allSteps, stepVerdict, wasPerformed } from '../../procedure/run-state'
 import type { Dossier } from './dossier'
@@ -6,18 +7,43 @@ import type { Dossier } from './dossier'
 /** XML 1.0 cannot hold most control characters, even escaped. */
 const legal = (text: string): string => text.replace(/(?![\t\n\r])[\p{Cc}\p{Cs}\ufffe\uffff]/gu, '\ufffd')
 
-/** The requirements, the steps of the newest validation run, and whether the evidence verifies. */
+/** The requirements, the findings, the steps of the last validation run, and whether the evidence verifies. */
 export function junitReport({ project, runs, verification, unreadable }: Dossier): string {
   const builder = junit.newBuilder()
   const requirements = builder.testSuite().name('requirements')
-  for (const { id, criterion, status, basis, note } of project.requirements) {
+  for (const requirement of project.requirements) {
+    const { id, criterion, status, basis, by, note } = requirement
     const test = requirements.testCase().className('requirements')
-    test.name(legal(`${id} ${criterion}${status === 'PASS' && basis !== 'verified' ? ` (${basis})` : ''}`))
+    const isPlain = status !== 'PASS' || (basis === 'verified' && by === 'measured')
+    // A CI server follows a test by its name, so the usual cases keep theirs.
+    const remark = basis === 'verified' ? describeBasis(requirement) : basis
+    test.name(legal(`${id} ${criterion}${isPlain ? '' : ` (${remark})`}`))
     if (status === 'FAIL') test.failure(legal(note ?? 'FAIL'))
     else if (status !== 'PASS') test.skipped()
+    else if (note) test.standardOutput(legal(note))
   }
 
-  const run = runs.find(({ procedure }) => procedure === 'validation')
+  const { findings, failingGates } = project.signOff
+  const found = findings.length + failingGates.length > 0 ? builder.testSuite().name('findings') : null
+  for (const name of failingGates)
+    found
+      ?.testCase()
+      .className('findings')
+      .name(legal(`The ${name} gate`))
+      .failure('It fails.')
+  for (const { text, evidence, setAside, passedSince } of findings) {
+    const test = found
+      ?.testCase()
+      .className('findings')
+      .name(legal(`${evidence.join(', ')} ${text}`.trim()))
+    if (setAside) test?.skipped().standardOutput(legal(`Set aside by ${setAside.operator}: ${setAside.reason}`))
+    else if (passedSince) test?.skipped()
+    else test?.failure(legal(text))
+  }
+
+  // A rehearsal never stands in for a run on the bench.
+  const validations = runs.filter(({ procedure }) => procedure === 'validation')
+  const run = validations.find(({ simulated }) => !simulated) ?? validations[0]
   if (run) {
     const name = `validation ${run.id}${run.simulated ? ' (simulation)' : ''}`
     const suite = builder.testSuite().name(name).timestamp(new Date(run.startedAt)).property('candidate', run.candidate)

@@ -1,3 +1,4 @@
+import { describeBasis } from '../../../shared/model/project'
 import type { Entry } from '../../ledger/events'
 import { describeScope, short } from '../../ledger/rows'
 import type { Dossier } from './dossier'
@@ -61,22 +62,29 @@ export async function htmlReport(dossier: Dossier): Promise<string> {
     ...verification.problems.map(({ file, line, message }) => `${file}:${line}: ${message}`),
     ...unreadable,
   ]
-  const requirementRows = requirements.map(
-    ({ id, criterion, status: word, basis, note, evidence, passedInSimulation }) => {
-      const remark = word === 'PASS' && basis !== 'verified' ? `(${basis})` : ''
-      return [
-        markup`<strong style="white-space:nowrap">${id}</strong>`,
-        criterion,
-        status(word, remark),
-        [
-          evidence.join(', '),
-          note ?? (passedInSimulation && word !== 'PASS' && `Passed in simulation, ${passedInSimulation}.`),
-        ]
-          .filter(Boolean)
-          .join('. '),
+  const requirementRows = requirements.map((requirement) => {
+    const { id, criterion, status: word, note, evidence, passedInSimulation } = requirement
+    const remark = describeBasis(requirement) && `(${describeBasis(requirement)})`
+    return [
+      markup`<strong style="white-space:nowrap">${id}</strong>`,
+      criterion,
+      status(word, remark),
+      [
+        evidence.join(', '),
+        note ?? (passedInSimulation && word !== 'PASS' && `Passed in simulation, ${passedInSimulation}.`),
       ]
-    },
-  )
+        .filter(Boolean)
+        .join('. '),
+    ]
+  })
+  const findingRows = [
+    ...signOff.failingGates.map((name) => [`The ${name} gate fails.`, '', 'No']),
+    ...signOff.findings.map(({ text, evidence, setAside }) => [
+      text,
+      evidence.join(', '),
+      setAside ? `By ${setAside.operator}: ${setAside.reason}` : 'No',
+    ]),
+  ]
   const hashRows = entries.flatMap((entry) =>
     entry.type === 'evidence'
       ? [{ path: entry.file, sha256: entry.sha256 }, ...entry.artifacts].map(({ path, sha256 }) => [
@@ -94,7 +102,7 @@ export async function htmlReport(dossier: Dossier): Promise<string> {
     `${title}: validation report`,
     markup`<h1>${title}</h1>
 ${facts([
-  ['Phase', `${phase?.value ?? 'Not stated'}${phaseHolds ? '' : ', which no longer holds'}`],
+  ['Phase', `${phase?.value ?? 'Not stated'}${phaseHolds ? '' : ', which does not hold'}`],
   ['Sign-off', signOff.signed ? `${signOff.signed.operator}, ${when(signOff.signed.at)}` : 'None on this candidate'],
   ['Candidate', candidate ? code(candidate) : 'None'],
   [
@@ -105,6 +113,7 @@ ${facts([
   ['Exported', when(at)],
 ])}
 ${faults.length > 0 && markup`<div class="alert"><strong>This evidence is not as it was signed.</strong>${faults.map((fault) => markup`<p>${fault}</p>`)}</div>`}
+${findingRows.length > 0 && markup`<h2>Failures and unfinished work</h2>${table(['What', 'Evidence', 'Set aside'], findingRows)}`}
 <h2>Requirements</h2>${table(['Id', 'Criterion', 'Status', 'Evidence'], requirementRows)}
 <h2>Procedures as performed</h2>${sections.length ? sections : markup`<p class="quiet">No run has been recorded.</p>`}
 ${others.length > 0 && markup`<h2>Other evidence</h2>${others}`}

@@ -15,7 +15,8 @@ import { lease } from './lease'
 import { loop } from './loop'
 import { merge, signRemoval } from './merge'
 import { defineMilestone } from './milestone-commands'
-import { reconcile, revoke, signOff, stop } from './operator'
+import { reconcile, revoke, stop } from './operator'
+import { signOff } from './sign-off'
 import { check, devices, procedures, status, verify } from './reading'
 import { run } from './run'
 import { goOn, pause } from './run-progress'
@@ -189,10 +190,10 @@ export function defineCommands(
   add('reconcile', 'record what you find after a crash, on a terminal', reconcile)
     .option('--operator <name>', 'who looked')
     .option('--found <text>', 'what was found')
-  add('signoff', 'sign the project off as VALIDATED, on a terminal', signOff).requiredOption(
-    '--operator <name>',
-    'who signs',
-  )
+  add('signoff', 'sign the project off as VALIDATED, on a terminal', signOff)
+    .requiredOption('--operator <name>', 'who signs')
+    .option('--reason <text>', 'why the failed and unfinished runs are set aside, in place of a question for each')
+    .option('--gates', "run the project's gates first")
   add('export', 'write the report as HTML, the readings as CSV and the results as JUnit XML', exportFiles)
     .addOption(new Option('--format <name>', 'only this one').choices(EXPORT_FORMATS))
     .option('--out <path>', 'a file or a folder to copy it to')

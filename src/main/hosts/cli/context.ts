@@ -4,6 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { Method, Params, Results } from '../../../shared/api'
 import { call } from '../../../shared/call'
 import type { BenchView } from '../../../shared/model/bench'
+import type { ProjectState, Resumable } from '../../../shared/model/project'
 import { isTroubled } from '../../gate/safety'
 import { attach, type Attachment, type AttachOptions } from '../attach'
 import { guardianOf, type Installation } from '../host'
@@ -91,4 +92,10 @@ export function describeBench({
     ...trips.flatMap(({ fired }) => (fired ? [`  Tripped: ${fired.detail}`] : [])),
     ...(interruption ? ['Benchgate last ended with the bench armed. Nothing runs until `benchgate reconcile`.'] : []),
   ]
+}
+
+export function describeResume({ procedures }: ProjectState, { step, serial }: Resumable): string {
+  const number = (procedures.validation?.steps.findIndex(({ key }) => key === step) ?? 0) + 1
+  const unit = serial === null ? '' : `, with --serial for unit ${serial}`
+  return `The last validation ended at step ${number}. Resume it with \`benchgate run --from ${number}\`${unit}.`
 }

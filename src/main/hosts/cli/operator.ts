@@ -57,23 +57,3 @@ export async function reconcile(context: Context, options: { operator?: string; 
   })
   return reportBench(context, after, { reconciled: true }, ['Recorded.'])
 }
-
-export async function signOff(context: Context, { operator }: { operator: string }): Promise<ExitCode> {
-  const { terminal } = context
-  const { project, gate } = await context.call('read', 'workspace.state', {})
-  const { obstacles, claimed } = project.signOff
-  if (obstacles.length || !gate.candidate)
-    throw new BenchError('refused', obstacles.join(' '), 'Settle that, then sign off.')
-  terminal.requireOperator('Signing off')
-  terminal.say(
-    `Candidate ${gate.candidate}`,
-    ...project.requirements.map(({ id, basis, criterion }) => `  ${id}  PASS (${basis})  ${criterion}`),
-    ...(claimed.length
-      ? [`! No run backs ${claimed.join(', ')}. Signing off accepts the Markdown's word for it.`]
-      : []),
-  )
-  const signed = await terminal.confirm(`Sign off, as ${operator}?`)
-  if (signed) await context.call('brief', 'project.signOff', { candidate: gate.candidate, operator, accept: claimed })
-  terminal.result({ signed }, [signed ? 'VALIDATED.' : 'Not signed off.'])
-  return signed ? EXIT.good : EXIT.notPassed
-}

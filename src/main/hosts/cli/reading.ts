@@ -2,10 +2,11 @@ import type { Bridge, WorkspaceState } from '../../../shared/api'
 import { call } from '../../../shared/call'
 import { describeFailure } from '../../../shared/errors'
 import { haveSameSteps, PROCEDURE_KINDS, type Ruling } from '../../../shared/model/procedure'
+import { describeBasis } from '../../../shared/model/project'
 import type { WorkspaceListing } from '../../../shared/model/workspace'
 import { listAll } from '../../instruments/discovery'
 import { short } from '../../ledger/rows'
-import { type Context, describeBench, EXIT, type ExitCode } from './context'
+import { type Context, describeBench, describeResume, EXIT, type ExitCode } from './context'
 import { runStatus } from './run-progress'
 import { describeRulings, describeSteps } from './steps'
 import { problemLines } from './merge'
@@ -27,7 +28,7 @@ async function stateOf(context: Context, { unchecked = false } = {}): Promise<Li
 export async function status(context: Context): Promise<ExitCode> {
   const { project, gate, bench, run } = await stateOf(context, { unchecked: true })
   const running = runStatus(run)
-  const { phase, phaseHolds, requirements, continuity, humanRequest } = project
+  const { phase, phaseHolds, requirements, continuity, humanRequest, signOff, resumable } = project
   const { candidate, grant, failure } = gate
   const inFlight = continuity.inFlight?.value ?? bench.interruption?.inFlight[0] ?? null
   context.terminal.result(
@@ -36,12 +37,14 @@ export async function status(context: Context): Promise<ExitCode> {
       phaseHolds,
       phaseSource: phase?.source ?? null,
       requirements: requirements.map(
-        ({ id, status, stated, basis, criterion, evidence, passedInSimulation, source }) => {
-          return { id, status, stated, basis, criterion, evidence, passedInSimulation, source }
+        ({ id, status, stated, basis, by, note, criterion, evidence, passedInSimulation, source }) => {
+          return { id, status, stated, basis, by, note, criterion, evidence, passedInSimulation, source }
         },
       ),
       run: running.json,
       history: gate.history,
+      findings: signOff.findings,
+      obstacles: signOff.obstacles,
       evidence: project.evidence,
       decisions: project.decisions,
       humanInputs: project.humanInputs,
@@ -50,17 +53,25 @@ export async function status(context: Context): Promise<ExitCode> {
     },
     [
       project.title,
-      `Phase: ${phase?.value ?? 'not stated'}${phaseHolds ? '' : ', which no longer holds'}`,
+      `Phase: ${phase?.value ?? 'not stated'}${phaseHolds ? '' : ', which does not hold'}`,
       `Candidate: ${candidate ? short(candidate) : 'none'}${failure ? `. ${failure.message}` : ''}`,
       `Approval: ${grant ? `${grant.status}, by ${grant.operator} (${grant.classes.join(', ')})` : 'none'}`,
       ...gate.history.due.map((reason) => `History: ${reason} Run \`benchgate merge\`.`),
       ...describeBench(bench),
       ...running.lines,
       ...(inFlight ? [`In flight: ${inFlight}`] : []),
-      ...requirements.map(({ id, status, basis, criterion, passedInSimulation }) => {
-        const remark = basis !== 'stated' ? basis : passedInSimulation ? 'passed in simulation' : ''
-        return `  ${id}  ${`${status}${remark && ` (${remark})`}`.padEnd(17)} ${criterion}`
+      ...signOff.failingGates.map((name) => `! The ${name} gate fails.`),
+      ...signOff.findings.map(({ text, evidence, setAside }) =>
+        `${setAside ? 'Set aside:' : '!'} ${text} ${evidence.join(', ')}`.trim(),
+      ),
+      ...requirements.flatMap((requirement) => {
+        const { id, status, basis, criterion, passedInSimulation, note, lastFailed } = requirement
+        const remark =
+          describeBasis(requirement) || (passedInSimulation && status !== 'PASS' ? 'passed in simulation' : '')
+        const line = `  ${id}  ${`${status}${remark && ` (${remark})`}`.padEnd(17)} ${criterion}`
+        return note && (basis !== 'claimed' || lastFailed) ? [line, `      ${note}`] : [line]
       }),
+      ...(resumable ? [describeResume(project, resumable)] : []),
       `Records: ${project.evidence.length} E, ${project.decisions.length} D, ${project.humanInputs.length} H`,
       ...(humanRequest ? ['Human action required:', indent(humanRequest.value, '  ')] : []),
     ],

@@ -121,3 +121,15 @@ export function setHumanRequest(root: string, request: HumanRequest | null): Pro
     }),
   )
 }
+
+/** Empties the section, whoever wrote it. The caller has kept its words. */
+export function closeHumanRequest(root: string): Promise<void> {
+  return editing(root, (edit) =>
+    edit(STATE_FILE, (draft) => {
+      const section = headingOf(draft.doc, 'request')
+      if (!section) return draft
+      const last = draft.endOf(lastLineOf(draft.doc, section))
+      return draft.replace(draft.endOf(section.block.end - 1), last, ['', '', 'None.'].join(draft.eol))
+    }),
+  )
+}

@@ -1,10 +1,12 @@
+import { sha256 } from '../../system/files'
+import { loadDoc } from '../markdown/load'
 import { phaseStatements } from '../reading/phase'
 import { RESULT_TITLE, resultSection, statusLines } from '../reading/report'
-import type { Draft } from './draft'
+import { Draft } from './draft'
 import { editing } from './file'
 import { relabel, restate } from './phase'
 import { paragraph, type Rich, type RichTable, tableLines } from './rich'
-import { REPORT_TITLE, reportFile, withBody } from './section'
+import { REPORT_TITLE, reportFile, withBody, withoutSection } from './section'
 
 function markValidated(draft: Draft): Draft {
   const statements = phaseStatements(draft.doc)
@@ -14,14 +16,40 @@ function markValidated(draft: Draft): Draft {
   }, draft)
 }
 
+/** A new result goes before the report's first section, so that it is read before what was written earlier. */
+function withResult(draft: Draft, paragraphs: Rich[], table: RichTable): Draft {
+  const [first = [], ...rest] = paragraphs.map((rich) => [paragraph(draft.file, rich)])
+  const body = [first, tableLines(draft.file, table), ...rest].flatMap((lines) => (lines[0] ? ['', ...lines] : []))
+  const marked = markValidated(draft)
+  const [section, next] = [resultSection(marked.doc), marked.doc.headings.find(({ level }) => level === 2)]
+  if (section || !next) return withBody(marked, section, [REPORT_TITLE, RESULT_TITLE], body)
+  const at = { line: next.block.start, column: 0 }
+  return marked.replace(at, at, [`## ${RESULT_TITLE}`, ...body, '', ''].join(marked.eol))
+}
+
 /** Writes or replaces the report's "Validation result" section, and makes its status line say VALIDATED. */
 export function writeResult(root: string, paragraphs: Rich[], table: RichTable): Promise<void> {
-  return editing(root, async (edit) =>
-    edit(await reportFile(root), (draft) => {
-      const blocks = [...paragraphs.map((rich) => [paragraph(draft.file, rich)]), tableLines(draft.file, table)]
-      const body = blocks.flatMap((lines) => (lines[0] ? ['', ...lines] : []))
-      const marked = markValidated(draft)
-      return withBody(marked, resultSection(marked.doc), [REPORT_TITLE, RESULT_TITLE], body)
-    }),
-  )
+  return editing(root, async (edit) => edit(await reportFile(root), (draft) => withResult(draft, paragraphs, table)))
+}
+
+async function readReport(root: string): Promise<Draft> {
+  const file = await reportFile(root)
+  return new Draft(file, (await loadDoc(root, file, []))?.lines.join('\n') ?? '')
+}
+
+/** The report as `writeResult` would leave it. */
+export async function previewResult(
+  root: string,
+  paragraphs: Rich[],
+  table: RichTable,
+): Promise<{ file: string; text: string }> {
+  const { file, text } = withResult(await readReport(root), paragraphs, table)
+  return { file, text }
+}
+
+/** Stands for the report's own words: not its result, its status line or its layout. */
+export async function hashReport(root: string): Promise<string> {
+  const draft = markValidated(await readReport(root))
+  const section = resultSection(draft.doc)
+  return sha256((section ? withoutSection(draft, section) : draft).text.replace(/\s+/g, ''))
 }

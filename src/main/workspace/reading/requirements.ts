@@ -115,9 +115,11 @@ function reportStrays(doc: Doc, unread: Problem[]): void {
     textOf(doc, block)
       .split('\n')
       .forEach((line, index) => {
-        const [, id] = /^\W*(REQ-\d+)\b.*\b(PASS|FAIL|UNTESTED|BLOCKED)\b/.exec(line) ?? []
-        if (!id || rowsById(doc).has(id)) return
-        const message = `The status of ${id} is not in a table with a Status column, so it is not read. Give it a row.`
+        const [, id] = /^(?:\W|<t[rd]>)*(REQ-\d+)\b.*\b(PASS|FAIL|UNTESTED|BLOCKED)\b/.exec(line) ?? []
+        // A row of a table that is broken may be the only bad news, even of a requirement that has a row elsewhere.
+        const isBadRow = /(\||<td>)\W*(FAIL|UNTESTED|BLOCKED)\b/.test(line)
+        if (!isBadRow && (!id || rowsById(doc).has(id))) return
+        const message = `The status of ${id ?? 'this row'} is not in a table with a Status column, so it is not read. Give it a row.`
         unread.push(problem('error', 'unread-status', doc, block.start + index, message))
       })
   }

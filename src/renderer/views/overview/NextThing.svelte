@@ -2,11 +2,17 @@
   import ArrowRight from '@lucide/svelte/icons/arrow-right'
   import type { WorkspaceState } from '../../../shared/api'
   import { nav } from '../../core/navigation.svelte'
+  import Resume from '../../shell/Resume.svelte'
+  import Dialog from '../../ui/Dialog.svelte'
+  import FailingGates from './FailingGates.svelte'
   import { nextThing } from './next'
   import SignOff from './SignOff.svelte'
 
   let { project, gate, bench, run, ...rest }: WorkspaceState = $props()
 
+  /** The candidate that is being signed off. */
+  let signing = $state<string | null>(null)
+  let resuming = $state(false)
   const next = $derived(nextThing({ project, gate, bench, run, ...rest }))
   const simulators = $derived(bench.devices.filter(({ simulated }) => simulated).map(({ name }) => name))
   const open = $derived(project.requirements.filter(({ status }) => status !== 'PASS').map(({ id }) => id))
@@ -25,7 +31,11 @@
     <h2>{next.title}</h2>
     <p class="muted">{next.detail}</p>
     {#if next.panel === 'sign-off' && gate.candidate}
-      {#key gate.candidate}<SignOff {project} candidate={gate.candidate} />{/key}
+      <div><button class="primary large" onclick={() => (signing = gate.candidate)}>Review and sign off</button></div>
+    {:else if next.panel === 'gates'}
+      <FailingGates />
+    {:else if next.panel === 'resume'}
+      <div><button onclick={() => (resuming = true)}>Resume…</button></div>
     {:else if next.panel === 'obstacles'}
       <ul>
         {#each project.signOff.obstacles as obstacle, at (at)}<li>{obstacle}</li>{/each}
@@ -46,6 +56,13 @@
     <button class="primary large" onclick={GO[next.action.to]}>{next.action.label}<ArrowRight size={17} /></button>
   {/if}
 </section>
+
+{#if signing}<SignOff {project} candidate={signing} onclose={() => (signing = null)} />{/if}
+{#if resuming && project.resumable}
+  <Dialog title="Resume the validation" onclose={() => (resuming = false)}>
+    <Resume runId={project.resumable.run} step={project.resumable.step} onclose={() => (resuming = false)} />
+  </Dialog>
+{/if}
 
 <style>
   section {

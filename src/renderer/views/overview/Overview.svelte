@@ -4,6 +4,7 @@
   import SourceLink from '../../source/SourceLink.svelte'
   import SetupOffer from '../setup/SetupOffer.svelte'
   import Continuity from './Continuity.svelte'
+  import Findings from './Findings.svelte'
   import NextThing from './NextThing.svelte'
   import PhaseTrack from './PhaseTrack.svelte'
   import Problems from './Problems.svelte'
@@ -19,6 +20,7 @@
   <NextThing {project} {gate} {...rest} />
   <div class="columns">
     <div class="stack loose">
+      {#if project.signOff.findings.length}<Findings findings={project.signOff.findings} />{/if}
       <Requirements requirements={project.requirements} candidate={gate.candidate} />
       {#if project.humanRequest}
         {const { value, source } = $derived(project.humanRequest)}

@@ -27,7 +27,7 @@
   <Notice tone="warn" title="The project is BLOCKED.">See why at <SourceLink source={project.phase.source} /></Notice>
 {:else if !project.phaseHolds}
   <Notice tone="warn" title="STATE.md says VALIDATED, but that does not hold.">
-    This candidate has not been validated. Validate again, or carry a stale PASS forward.
+    It needs a sign-off of this candidate, with nothing that has failed or changed since. See what is next, below.
   </Notice>
 {/if}
 

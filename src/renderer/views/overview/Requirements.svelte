@@ -30,7 +30,9 @@
             <th scope="row" class="nowrap"><SourceLink {source} label={id} /></th>
             <td>
               <Markdown inline text={requirement.criterion} file={source.file} />
-              {#if requirement.note && requirement.basis !== 'claimed'}<p class="small muted">
+              {#if requirement.note && (requirement.basis !== 'claimed' || requirement.lastFailed)}<p
+                  class="small muted"
+                >
                   {requirement.note}
                 </p>{/if}
               {#if requirement.basis === 'stale' && candidate}
@@ -44,9 +46,7 @@
         {/each}
       </tbody>
     </table>
-    {#if claimed}<p class="small muted">
-        Claimed: the Markdown says PASS, but no run in this station's ledger backs it.
-      </p>{/if}
+    {#if claimed}<p class="small muted">Claimed: the Markdown says PASS, but no signed run backs it.</p>{/if}
   {:else}
     <p class="muted">None were found. List them in a table in STATE.md, with an ID, a criterion and a status.</p>
   {/if}

@@ -7,9 +7,9 @@ import { foreignInFlight } from '../../run/in-flight'
 export interface Next {
   title: string
   detail: string
-  /** Where its button leads. `sign-off` and `simulated` have panels of their own. */
+  /** Where its button leads. */
   action?: { label: string; to: 'review' | 'loop' | 'run' | 'procedure' | 'evidence' }
-  panel?: 'sign-off' | 'simulated' | 'obstacles'
+  panel?: 'sign-off' | 'simulated' | 'obstacles' | 'gates' | 'resume'
 }
 
 const TO_LOOP = { label: 'Go to the loop', to: 'loop' } as const
@@ -61,17 +61,27 @@ function looping({ project, loop: { run } }: WorkspaceState): Next | null {
 
 function outcome({ project, bench }: WorkspaceState): Next | null {
   const { signOff, requirements, phase, phaseHolds } = project
+  if (signOff.failingGates.length) {
+    const detail = 'Nothing can be signed off until it passes. Mend it, or have the loop do that.'
+    return { title: `The ${signOff.failingGates.join(' and ')} gate fails`, detail, action: TO_LOOP, panel: 'gates' }
+  }
   if (phase?.value === 'VALIDATED' && phaseHolds && signOff.signed) {
     const detail = `Every requirement is PASS, and ${signOff.signed.operator} has signed this candidate off.`
     return { title: 'Validated', detail, action: { label: 'See the evidence', to: 'evidence' } }
   }
   if (!signOff.obstacles.length) {
+    const open = signOff.findings.filter(({ setAside }) => !setAside).length
+    if (open) {
+      const detail = `${count(open, 'finding')}, listed below. Signing off needs your reason to set ${open > 1 ? 'each' : 'it'} aside.`
+      return { title: 'Not everything passed', detail, panel: 'sign-off' }
+    }
     const detail =
       'Every requirement is PASS. Signing off writes VALIDATED into STATE.md, and the result into the report.'
     return { title: 'Sign off this candidate', detail, panel: 'sign-off' }
   }
   const open = requirements.filter(({ status, steps }) => status !== 'PASS' && steps.length)
-  const lastPassed = project.runs.find(({ procedure }) => procedure === 'validation')?.verdict === 'PASS'
+  const lastPassed =
+    project.runs.find(({ procedure }) => procedure === 'validation')?.verdict === 'PASS' && !signOff.findings.length
   if (bench.simulated && lastPassed && open.length && open.every(({ passedInSimulation }) => passedInSimulation)) {
     const detail = 'A simulation never turns a requirement PASS. This remains for a real bench:'
     return { title: 'Passed in simulation', detail, panel: 'simulated' }
@@ -108,11 +118,17 @@ function approval({ project, gate: { grant } }: WorkspaceState): Next | null {
   }
 }
 
-function validation({ project, gate }: WorkspaceState): Next {
+function validation({ project, gate, bench }: WorkspaceState): Next {
   const procedure = project.procedures.validation
   const action = { label: 'Open the procedure', to: 'procedure' } as const
   if (!procedure) return { title: 'Point at the validation procedure', detail: 'Benchgate did not find one.', action }
-  const last = project.runs.find((run) => run.procedure === 'validation' && run.candidate === gate.candidate)
+  if (project.resumable && bench.state !== 'LIVE') {
+    const detail = 'The last one ended before its last step. Its readings are under Evidence.'
+    return { title: 'Resume the validation, or start it again', detail, action, panel: 'resume' }
+  }
+  // A rehearsal never stands in for a run on the bench.
+  const own = project.runs.filter((run) => run.procedure === 'validation' && run.candidate === gate.candidate)
+  const last = own.find(({ simulated }) => !simulated) ?? own[0]
   if (last && last.verdict !== 'PASS') {
     const detail = `The last one ended ${last.verdict ?? 'unfinished'}. Its readings are under Evidence.`
     return { title: 'Find the cause, then validate again', detail, action }

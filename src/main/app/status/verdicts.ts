@@ -1,0 +1,73 @@
+// Asks the gate for the statuses and the sign-off, with the workspace as it stands. Every view, command and export uses these.
+import type { JudgedRequirement, Resumable, SignOffState } from '../../../shared/model/project'
+import type { Problem } from '../../../shared/model/workspace'
+import { judgeRequirements, runsOf } from '../../evidence/requirements'
+import type { RunResult } from '../../gate/results'
+import { judgeSignOff } from '../../gate/sign-off'
+import type { Core } from '../core/core'
+import { stepsOf } from '../core/project'
+
+function runsIn({ ledger, run, interrupted }: Core): RunResult[] {
+  const underWay = run && run.status !== 'ended' && interrupted?.run !== run ? run.id : null
+  return runsOf(ledger.state, underWay, interrupted?.run ?? null)
+}
+
+export function requirementsOf(core: Core): JudgedRequirement[] {
+  const { workspace, procedures, candidate } = core.project
+  const { requirements } = workspace.reading
+  return judgeRequirements(requirements, stepsOf(procedures), core.ledger.state, runsIn(core), candidate?.hash ?? null)
+}
+
+/** The requirements as a sign-off would leave them, with every failed unit set aside. */
+export function requirementsIfSigned(core: Core): JudgedRequirement[] {
+  const { procedures, candidate } = core.project
+  const restated = requirementsOf(core).map((each) => ({
+    ...each,
+    status: each.passesOnOtherUnits ? 'PASS' : each.stated,
+  }))
+  return judgeRequirements(
+    restated,
+    stepsOf(procedures),
+    core.ledger.state,
+    runsIn(core),
+    candidate?.hash ?? null,
+    () => true,
+  )
+}
+
+const mayHideRequirement = ({ file, severity, rule }: Problem): boolean =>
+  /^(STATE|PROJECT)\.md$/i.test(file) && (severity === 'error' ? rule !== 'ambiguous-phase' : rule === 'unclosed')
+
+export function signOffOf(core: Core, requirements: JudgedRequirement[]): SignOffState {
+  const { project, ledger, bench, loop } = core
+  const candidate = project.candidate?.hash ?? null
+  return judgeSignOff({
+    requirements,
+    candidate,
+    runs: runsIn(core),
+    steps: project.procedures.validation?.steps.map(({ key }) => key) ?? [],
+    setAside: ledger.state.setAside,
+    last: ledger.state.signOff,
+    failure: (ledger.failure ?? project.failure)?.message,
+    busy: bench.obstacle()?.message,
+    unread: project.workspace.reading.unread.filter(mayHideRequirement),
+    failingGates: loop.store.failingGates,
+    bench: bench.state,
+    crashed: bench.outputs.crashed,
+    confirmedAsSoftware: loop.vouchesFor(candidate),
+  })
+}
+
+export function resumableOf({ ledger, project }: Core): Resumable | null {
+  const last = ledger.state.runs.findLast(
+    ({ run, station }) =>
+      run.procedure === 'validation' && !station && (!run.simulated || run.candidate === project.candidate?.hash),
+  )
+  if (!last || last.ending === 'completed') return null
+  const steps = project.procedures.validation?.steps ?? []
+  const passed = last.steps.filter(({ verdict }) => verdict === 'PASS').map(({ key }) => key)
+  const stopped = last.steps.find(({ verdict }) => verdict !== 'PASS')?.key
+  const after = steps[steps.findLastIndex(({ key }) => passed.includes(key)) + 1]
+  const step = steps.find(({ key }) => key === stopped) ?? after
+  return step && step !== steps[0] ? { run: last.run.id, serial: last.run.serial, step: step.key } : null
+}

@@ -1,0 +1,28 @@
+import type { JudgedRequirement } from '../../shared/model/project'
+import { isJudged, type Run } from '../../shared/model/run'
+import { allSteps } from '../procedure/run-state'
+import { isWithin } from '../workspace/ids'
+import { readingRows } from './run-record'
+
+const MAX_READINGS = 8
+
+/** The judged readings that a requirement rests on, each with its limit. Of a step that was run twice, the later counts. */
+export function readingsFor({ id, tests, steps }: JudgedRequirement, runs: Run[]): string[] {
+  const attempts = steps.flatMap(
+    (key) =>
+      runs
+        .flatMap(allSteps)
+        .findLast((each) => each.step.key === key && each.attempts.length)
+        ?.attempts.at(-1) ?? [],
+  )
+  const texts = attempts.flatMap((attempt) => {
+    const judged = attempt.measurements.filter(isJudged)
+    const named = judged.filter(({ requirement }) => [id, ...tests].some((own) => isWithin(requirement ?? '', own)))
+    const measurements = named.length ? named : judged.filter(({ requirement }) => !requirement)
+    return readingRows({ ...attempt, measurements }).map(
+      ([name, value, limit, verdict]) =>
+        `${name} ${value}${limit ? `, limit ${limit}` : ''}${verdict?.includes('marginal') ? ', marginal' : ''}`,
+    )
+  })
+  return texts.length > MAX_READINGS ? [...texts.slice(0, MAX_READINGS), `${texts.length - MAX_READINGS} more`] : texts
+}

@@ -1,0 +1,95 @@
+// Turns an ended run into what the ledger keeps of each step.
+import type { Witness } from '../../shared/model/project'
+import { type Attempt, isJudged, type Measurement, type Run, type StepRun } from '../../shared/model/run'
+import { type Part, type StepResult, together, worstVerdict } from '../gate/results'
+import { writtenReadings } from '../procedure/named-readings'
+import { allSteps, isChecked, stepVerdict, wasPerformed } from '../procedure/run-state'
+
+/** The names of the readings that the operator typed, and of all that is calculated from one. */
+function typedNames(run: Run): Set<string> {
+  const names = new Set<string>()
+  for (const { step, attempts } of allSteps(run)) {
+    for (const { origin, name } of attempts.at(-1)?.measurements ?? []) if (origin === 'operator') names.add(name)
+    for (const { as, formula } of writtenReadings(step)) {
+      if (formula?.split(/\W+/).some((word) => names.has(word))) names.add(as ?? formula)
+    }
+  }
+  return names
+}
+
+/** A step that the operator stopped in, with nothing amiss so far, says nothing. After a crash, the worst may be missing. */
+function wasCutShort({ ending }: Run, { attempts }: StepRun): boolean {
+  const byChoice = ending !== null && !['failed', 'crash', 'error'].includes(ending.cause)
+  const isSound = ({ outcome, measurements }: Attempt): boolean =>
+    outcome === 'interrupted' && measurements.every(({ verdict }) => verdict === 'PASS')
+  return byChoice && attempts.every(isSound)
+}
+
+/** A failed reading that ends a step leaves open each requirement that had a reading still to come. */
+function partsOf(
+  stepRun: StepRun,
+  halted: boolean,
+  witness: (of: Measurement[]) => Witness | null,
+): Record<string, Part> {
+  const written = writtenReadings(stepRun.step)
+  const last = stepRun.attempts.at(-1)
+  const partOf = ({ requirement = '' }: Measurement): string => requirement
+  const halting = last?.measurements.findLast(({ verdict }) => verdict !== 'PASS')
+  const haltedAt = halted && halting ? (written.find(({ part }) => part === partOf(halting))?.place ?? 0) : Infinity
+  const reached = last?.outcome === 'ran' ? haltedAt : 0
+  const parts = [...new Set(['', ...written.map(({ part }) => part)])].map((name): [string, Part] => {
+    const own = (attempt?: Attempt): Measurement[] =>
+      attempt?.measurements.filter((each) => partOf(each) === name) ?? []
+    const isOpen = reached === 0 || written.some(({ part, place }) => part === name && place >= reached)
+    const verdict = worstVerdict([...own(last).map((each) => each.verdict), isOpen ? 'INCONCLUSIVE' : 'PASS'])
+    const failedBefore = stepRun.attempts.some((attempt) => own(attempt).some((each) => each.verdict === 'FAIL'))
+    return [name, { verdict: verdict !== 'PASS' && failedBefore ? 'FAIL' : verdict, by: witness(own(last)) }]
+  })
+  // A failure that is no reading's, such as the operator's word, counts against all.
+  const unexplained = stepVerdict(stepRun) === 'FAIL' && parts.every(([, { verdict }]) => verdict !== 'FAIL')
+  return Object.fromEntries(parts.map(([name, part]) => [name, unexplained ? { ...part, verdict: 'FAIL' } : part]))
+}
+
+export function resultsOf(run: Run): StepResult[] {
+  const typed = typedNames(run)
+  const witnessOf = ({ origin, name }: Measurement): Witness =>
+    origin === 'operator' || (origin === 'calc' && typed.has(name)) ? 'stated' : 'measured'
+  const witness = (measurements: Measurement[]): Witness | null =>
+    together(measurements.filter(isJudged).map(witnessOf))
+
+  return allSteps(run).flatMap((stepRun, index): StepResult[] => {
+    const { step, attempts } = stepRun
+    const last = attempts.at(-1)
+    const failed = attempts.some(({ verdict }) => verdict === 'FAIL')
+    if (last?.outcome === 'not-applicable' && !failed) {
+      return [{ key: step.key, verdict: 'PASS', checked: false, by: null, notApplicable: true }]
+    }
+    if (!last || !wasPerformed(stepRun) || wasCutShort(run, stepRun)) return []
+    const verdict = last.outcome === 'not-applicable' ? 'FAIL' : stepVerdict(stepRun)
+    const said = last.outcome === 'confirmed' || last.outcome === 'failed'
+    const halted = run.current === index && run.ending?.cause !== 'completed'
+    const namesAny = writtenReadings(step).some(({ part }) => part)
+    return [
+      {
+        key: step.key,
+        verdict,
+        checked: isChecked(stepRun),
+        by: together([witness(last.measurements), said ? 'stated' : null]),
+        ...(namesAny && { parts: partsOf(stepRun, halted, witness) }),
+        ...(failed && verdict === 'PASS' && { failedFirst: true }),
+      },
+    ]
+  })
+}
+
+/** Why a run did not pass, or what failed before it did. */
+export function shortfallOf(run: Run): string | undefined {
+  const attempts = allSteps(run).flatMap((step) =>
+    run.steps.includes(step) || wasPerformed(step) ? step.attempts : [],
+  )
+  const blamed =
+    attempts.find(({ verdict }) => verdict === 'FAIL') ??
+    attempts.find(({ verdict, outcome }) => verdict !== 'PASS' && outcome !== 'not-applicable')
+  if (blamed?.outcome === 'skipped') return `It was skipped: ${blamed.reason}`
+  return blamed?.reason ?? (run.verdict === 'PASS' ? undefined : run.ending?.detail)
+}

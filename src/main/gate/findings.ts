@@ -1,0 +1,91 @@
+// What must be put before the operator who signs a candidate off?
+import type { Finding, JudgedRequirement } from '../../shared/model/project'
+import { listSome } from '../../shared/words'
+import type { RunResult } from './results'
+
+const NAMED = 5
+
+export interface SignOffRecord {
+  operator: string
+  candidate: string
+  at: string
+  accepted: string[]
+  /** Absent where release 0.1.0 signed it, which asked for none. */
+  setAside?: unknown[]
+  /** How many runs had ended before it. */
+  after: number
+}
+
+export interface FindingFacts {
+  runs: RunResult[]
+  candidate: string | null
+  requirements: JudgedRequirement[]
+  /** The keys of the validation's steps, in order. */
+  steps: string[]
+  setAside: ReadonlyMap<string, NonNullable<Finding['setAside']>>
+  last: SignOffRecord | null
+}
+
+function fallsShort({ run, steps }: RunResult): boolean {
+  if (steps.some(({ failedFirst }) => failedFirst)) return true
+  // A shutdown is often left unfinished, since the safe lists have done its work.
+  return run.procedure === 'validation' ? run.verdict !== 'PASS' : run.verdict === 'FAIL'
+}
+
+function makesUpFor(later: RunResult, { run, steps }: RunResult): boolean {
+  const isSame = later.run.serial === run.serial && later.run.procedure === run.procedure
+  const passes = (key: string): boolean => later.steps.some((step) => step.key === key && !step.notApplicable)
+  return isSame && later.run.verdict === 'PASS' && steps.every(({ key, verdict }) => verdict === 'PASS' || passes(key))
+}
+
+function describeRun({ run, steps, ending, detail }: RunResult, keys: string[]): string {
+  const blamed =
+    steps.find(({ verdict }) => verdict === 'FAIL') ??
+    steps.find(({ verdict, failedFirst }) => verdict !== 'PASS' || failedFirst)
+  const number = keys.indexOf(blamed?.key ?? '') + 1
+  const where = number && run.evidence.length ? ` in step ${number}` : ''
+  const what = {
+    PASS: `failed${where}, and passed on a retry`,
+    FAIL: `failed${where}`,
+    INCONCLUSIVE: ending === 'completed' || ending === 'failed' ? `was INCONCLUSIVE${where}` : 'was not finished',
+  }[run.verdict ?? 'INCONCLUSIVE']
+  return `${run.serial === null ? `A ${run.procedure}` : `Unit ${run.serial}`} ${what}.${detail ? ` ${detail}` : ''}`
+}
+
+/** Each failed or unfinished run of the candidate, and of a candidate that a PASS was carried from; and what no run covers. */
+export function findingsOf({ runs, candidate, requirements, steps, setAside, last }: FindingFacts): Finding[] {
+  const carried = requirements.flatMap(({ basis, backing }) => (basis === 'carried' ? backing : []))
+  const origins = runs.filter(({ run }) => run.evidence.some((id) => carried.includes(id)))
+  const candidates = new Set([candidate, ...origins.map(({ run }) => run.candidate)])
+  const counts = ({ run }: RunResult): boolean => !run.simulated && candidates.has(run.candidate)
+  const real = runs.filter(counts)
+
+  const passedSince = (each: RunResult, upTo: RunResult[]): boolean =>
+    upTo.slice(upTo.indexOf(each)).some((later) => makesUpFor(later, each))
+  // A sign-off by release 0.1.0 stands, except over a failure that no later pass had made up for.
+  const older = last && !last.setAside && last.candidate === candidate ? last : null
+  const excuse = older && { operator: older.operator, reason: 'Signed off by an earlier release, which did not ask.' }
+  const before = runs.slice(0, older?.after ?? 0).filter(counts)
+
+  const findings = real.filter(fallsShort).map((each): Finding => {
+    const { id, verdict, evidence } = each.run
+    const since = passedSince(each, real)
+    const isExcused = before.includes(each) && (verdict !== 'FAIL' || passedSince(each, before))
+    const text = `${describeRun(each, steps)}${since && verdict !== 'PASS' ? ' A later run passed.' : ''}`
+    return { id, text, evidence, passedSince: since, setAside: setAside.get(id) ?? (isExcused ? excuse : null) }
+  })
+  const add = (id: string, text: string, evidence: string[], otherwise: Finding['setAside']): void => {
+    findings.push({ id, text, evidence, passedSince: false, setAside: setAside.get(id) ?? otherwise })
+  }
+  for (const { id, basis, lastFailed, backing } of requirements) {
+    if (basis === 'claimed' && lastFailed)
+      add(`${candidate} ${id}`, `${id} is claimed as PASS, but its last measured result is FAIL.`, backing, null)
+  }
+  const tried = new Set(real.flatMap((each) => each.steps.map(({ key }) => key)))
+  const untried = steps.flatMap((key, index) => (tried.has(key) ? [] : String(index + 1)))
+  if (untried.length && real.some(({ run }) => run.verdict === 'PASS' && run.procedure === 'validation')) {
+    const text = `These steps of the validation were never carried out: ${listSome(untried, NAMED)}.`
+    add(`${candidate} steps`, text, [], excuse)
+  }
+  return findings
+}

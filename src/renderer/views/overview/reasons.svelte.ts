@@ -1,0 +1,2 @@
+/** The reasons typed for each finding. They outlast the dialog, which is closed to look at a record. */
+export const typedReasons = $state<Record<string, string>>({})

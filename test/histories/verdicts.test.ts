@@ -1,0 +1,224 @@
+// Generated histories of runs, edits and sign-offs, judged against a plain account of what really happened.
+import { expect, test } from 'vitest'
+import { criterionHash, judgeRequirements, runsOf, statusesAfter } from '../../src/main/evidence/requirements'
+import { resultsOf } from '../../src/main/evidence/step-results'
+import { toMeasurement } from '../../src/main/gate/reading'
+import { judgeSignOff, signOffRefusal } from '../../src/main/gate/sign-off'
+import { LedgerState } from '../../src/main/ledger/state'
+import { advance, runVerdict } from '../../src/main/procedure/run-state'
+import { parseLimit } from '../../src/shared/limit'
+import { fc } from '../support/seeded'
+
+const source = { file: 'REPORT.md', line: 1 }
+const step = (key, ids, yaml?) => ({ key, ids, prose: ids.join(), blocks: yaml ? [{ yaml, source }] : [] })
+const STEPS = [
+  step('leads', []),
+  step('rail', ['REQ-001'], '- { measure: a, expect: at most 1 }'),
+  step('ripple', ['REQ-001', 'REQ-002'], '- { measure: b, expect: at most 1 }'),
+  step('lamp', ['REQ-003']),
+  step('log', ['REQ-004'], '- { measure: c }'),
+]
+const IDS = ['REQ-001', 'REQ-002', 'REQ-003', 'REQ-004']
+const keysOf = (id) => STEPS.filter(({ ids }) => ids.includes(id)).map(({ key }) => key)
+
+const { constantFrom: oneOf, record, boolean: either } = fc
+const mostly = (usual, ...others) => oneOf(...Array(3 * others.length).fill(usual), ...others)
+const event = fc.oneof(
+  {
+    weight: 8,
+    arbitrary: record({
+      is: oneOf('run'),
+      serial: oneOf(null, 'A', 'B', 'C'),
+      from: mostly(0, 2, 3),
+      simulated: mostly(false, true),
+      /** What goes wrong, and in which step. */
+      mishap: oneOf(null, null, null, null, null, 'fails', 'fails', 'silent', 'retried', 'stopped', 'killed', 'lost'),
+      at: oneOf(0, 1, 2, 3),
+    }),
+  },
+  { weight: 4, arbitrary: record({ is: oneOf('sign off'), explains: either() }) },
+  { weight: 2, arbitrary: record({ is: oneOf('type'), id: oneOf(...IDS), status: oneOf('PASS', 'PASS', 'UNTESTED') }) },
+  // Also a checkout of an earlier commit.
+  { weight: 1, arbitrary: record({ is: oneOf('edit code'), version: oneOf('1', '2') }) },
+  { weight: 1, arbitrary: record({ is: oneOf('edit criterion'), id: oneOf(...IDS) }) },
+  { weight: 1, arbitrary: record({ is: oneOf('carry') }) },
+)
+
+function play(events, seen) {
+  const state = new LedgerState()
+  const apply = (entry) => state.apply(entry, '')
+  const rows = IDS.map((id) => ({
+    id,
+    criterion: id,
+    definition: '',
+    tests: [],
+    status: id === 'REQ-004' ? 'PASS' : 'UNTESTED',
+  }))
+  let candidate = '1'
+  /** The truth: each real run, with what each step that it reached found. */
+  const truth = []
+  const explained = new Set()
+  let signed = null
+
+  const judge = (setAside?) =>
+    judgeRequirements(rows as never, STEPS as never, state, runsOf(state, null, null), candidate, setAside)
+  const signOffState = () =>
+    judgeSignOff({
+      requirements: judge(),
+      runs: runsOf(state, null, null),
+      candidate,
+      steps: STEPS.map(({ key }) => key),
+      setAside: state.setAside,
+      last: state.signOff,
+      unread: [],
+      failingGates: [],
+      bench: 'SAFE',
+    } as never)
+
+  function run({ serial, from, simulated, mishap, at }, id: string) {
+    const steps = STEPS.slice(from)
+    const made = {
+      id,
+      procedure: 'validation',
+      serial,
+      candidate,
+      simulated,
+      evidence: [`E${id}`],
+      shutdown: [],
+      current: null,
+    }
+    const ongoing = { ...made, steps: steps.map((each) => ({ step: each, attempts: [] })) } as never
+    const real = { id, serial, candidate, found: {}, sound: true, criteria: rows.map(({ criterion }) => criterion) }
+    const emit = (each) => advance(ongoing, each)
+    let cause = 'completed'
+    for (const [index, { key, blocks }] of steps.entries()) {
+      const trouble = STEPS[at].key === key ? mishap : null
+      const attempt = (value) => {
+        emit({ type: 'attempt', step: index })
+        const check = { limit: key === 'log' ? null : parseLimit('at most 1', ''), warn: null }
+        const reading = value === null ? { missing: 'No reply.' } : { value, unit: '' }
+        if (blocks.length)
+          emit({
+            type: 'measurement',
+            measurement: toMeasurement({ name: key, unit: '', origin: 'device', check }, reading, 0),
+          })
+        emit({
+          type: 'outcome',
+          outcome: blocks.length ? 'ran' : value === null ? 'skipped' : value > 1 ? 'failed' : 'confirmed',
+        })
+      }
+      real.sound &&= !trouble
+      if (trouble === 'stopped' || trouble === 'killed') {
+        emit({ type: 'attempt', step: index })
+        cause = trouble === 'stopped' ? 'stop' : 'crash'
+        break
+      }
+      if (trouble === 'retried') attempt(2)
+      const fails = trouble === 'fails' || trouble === 'lost'
+      attempt(fails ? 2 : trouble === 'silent' ? null : 1)
+      if (trouble !== 'silent') real.found[key] = fails ? (trouble === 'lost' ? 'lost' : 'bad') : 'good'
+      if (fails || (trouble === 'silent' && blocks.length)) {
+        cause = trouble === 'lost' ? trouble : 'failed'
+        break
+      }
+    }
+    if (!simulated) truth.push(real)
+    apply({
+      type: 'run-start',
+      run: id,
+      procedure: 'validation',
+      tests: !simulated && { candidate, serial, steps: steps.map(({ key }) => key) },
+    })
+    // The disk is full at the FAIL.
+    if (cause === 'lost') return
+    emit({ type: 'ending', ending: { cause } })
+    const criteria = Object.fromEntries(rows.map((row) => [row.id, criterionHash(row as never)]))
+    apply({
+      type: 'run-end',
+      run: { ...made, verdict: runVerdict(ongoing) },
+      ending: cause,
+      steps: resultsOf(ongoing),
+      criteria,
+    })
+    const bearing = Object.fromEntries(IDS.map((each) => [each, keysOf(each)]))
+    for (const change of statusesAfter({ run: ongoing, criteria, bearing }, state, rows as never, STEPS as never)) {
+      apply(change)
+      rows[IDS.indexOf(change.requirement)].status = change.status
+    }
+  }
+
+  function signOff({ explains }) {
+    const now = signOffState()
+    const shown = now.findings.map(({ id }) => id)
+    if (signOffRefusal(now, now.claimed, explains ? shown : [])) return
+    for (const { id, passesOnOtherUnits } of judge()) if (passesOnOtherUnits) rows[IDS.indexOf(id)].status = 'PASS'
+    const setAside = explains ? shown.map((finding) => ({ finding, reason: 'Because.' })) : []
+    for (const { finding } of setAside) explained.add(finding)
+    apply({ type: 'sign-off', operator: 'O', candidate, accepted: now.claimed, setAside })
+    signed = candidate
+    expect(signOffState().validated, 'A sign-off that was let through holds').toBe(true)
+  }
+
+  const acts = {
+    run,
+    'sign off': signOff,
+    type: ({ id, status }) => (rows[IDS.indexOf(id)].status = status),
+    'edit code': ({ version }) => (candidate = version),
+    'edit criterion': ({ id }) => (rows[IDS.indexOf(id)].criterion += '+'),
+    carry: () => {
+      for (const each of judge().filter(({ basis }) => basis === 'stale')) {
+        const signedFor = { requirement: each.id, candidate, criterion: criterionHash(each), evidence: each.backing }
+        apply({ type: 'requirement', ...signedFor, status: 'PASS', carried: { operator: 'O', reason: 'Because.' } })
+        rows[IDS.indexOf(each.id)].status = 'PASS'
+      }
+    },
+  }
+
+  function check() {
+    const own = truth.filter((each) => each.candidate === candidate)
+    for (const [index, { id, status, basis, by }] of judge().entries()) {
+      const relevant = own.filter(({ criteria }) => criteria[index] === rows[index].criterion)
+      const lastOf = (serial, key) =>
+        relevant.findLast((each) => [null, serial].includes(each.serial) && each.found[key])
+      const units = [...new Set(relevant.map(({ serial }) => serial))]
+      const failures = units.flatMap((serial) => keysOf(id).map((key) => [lastOf(serial, key), key]))
+      const open = failures.filter(
+        ([each, key]) =>
+          each?.found[key] === 'bad' && !explained.has(each.id) && (each.serial !== null || units.length === 1),
+      )
+      if (open.length) expect(status, `${id} has a failure that nobody set aside`).toBe('FAIL')
+      if (status !== 'PASS' || basis !== 'verified') continue
+      seen.passes += 1
+      const passes = (serial) => keysOf(id).every((key) => lastOf(serial, key)?.found[key] === 'good')
+      expect([id === 'REQ-004', units.some(passes)], `${id} is earned`).toEqual([false, true])
+      expect(by).toBe(id === 'REQ-003' ? 'stated' : 'measured')
+    }
+    const { validated, findings, obstacles } = signOffState()
+    if (validated) {
+      seen.validated += 1
+      seen.despite += Number(findings.length > 0)
+      expect([signed, own.filter(({ id, sound }) => !sound && !explained.has(id))], 'VALIDATED hides nothing').toEqual([
+        candidate,
+        [],
+      ])
+    }
+    return { findings, obstacles }
+  }
+
+  for (const [index, each] of events.entries()) {
+    acts[each.is](each, String(index))
+    const left = check()
+    if (index === 0 && each.is === 'run' && !each.mishap && !each.from && !each.simulated)
+      expect(left, 'A sound run meets no question').toEqual({ findings: [], obstacles: [] })
+  }
+}
+
+test('in 3,000 histories no PASS is unearned, and VALIDATED hides nothing', () => {
+  const seen = { passes: 0, validated: 0, despite: 0 }
+  const histories = fc.array(event, { maxLength: 12, size: 'max' })
+  fc.assert(
+    fc.property(histories, (events) => play(events, seen)),
+    { numRuns: 3000, unbiased: true },
+  )
+  expect([seen.passes > 5000, seen.validated > 300, seen.despite > 100]).toEqual([true, true, true])
+})
