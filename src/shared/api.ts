@@ -156,6 +156,8 @@ export const WORKSPACE_CALLS = {
     confirmLapsed: z.boolean().optional(),
     confirmUnsafe,
   }),
+  /** What a validation that began at this step would do first. */
+  'run.planResume': z.strictObject({ from: name }),
   'run.answer': z.strictObject({ prompt: name, answer }),
   /** Holds the run before its next point or step, or lets it go on. */
   'run.pause': z.strictObject({ paused: z.boolean() }),
@@ -274,6 +276,7 @@ export interface Results
   'ledger.rows': LedgerRow[]
   'ledger.verify': Verification
   'run.start': { id: string }
+  'run.planResume': { setUp: string[]; unearned: string | null }
   'run.answer': null
   'run.pause': null
   'run.command': null

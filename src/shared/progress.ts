@@ -1,5 +1,5 @@
 // A run under way, as the console, `run` and `status` show it.
-import type { Measurement, Run } from './model/run'
+import { countIn, type Measurement, numberIn, type Run } from './model/run'
 
 const MAX_LATEST = 6
 /** How far back the latest readings are looked for. */
@@ -26,7 +26,7 @@ export function progressOf(run: Run, nowMs: number): RunProgress | null {
   return {
     step:
       current < steps.length
-        ? `Step ${current + 1} of ${steps.length}`
+        ? `Step ${numberIn(run, current)} of ${countIn(run)}`
         : `Shutdown step ${current - steps.length + 1} of ${shutdown.length}`,
     point:
       point &&

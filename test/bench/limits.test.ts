@@ -1,6 +1,6 @@
 // Limits bind the output, not the message.
 import { expect, test } from 'vitest'
-import { supplyOnLan } from '../support/lan'
+import { LAN_PROFILE, supplyOnLan } from '../support/lan'
 import { readingsOf } from '../support/rig'
 import { approvedBench, device, ON, RAIL } from './workspace'
 
@@ -61,6 +61,21 @@ test.each([
   const { psu, run } = await limited([ON, [action]])
   psu.quirk = (line) => void (line === 'MEAS:VOLT?' && (psu.output.volts = 5.09))
   expect(await run()).toMatchObject({ verdict: 'INCONCLUSIVE', ending: { detail: expect.stringContaining('5.09') } })
+})
+
+test.each([
+  ['by itself', [], 'INCONCLUSIVE'],
+  ['as the step expects of a protection', ['{ measure: psu.state, expect: 0 }'], 'PASS'],
+  ['though the step expects it on', ['{ measure: psu.state, expect: 1, on_fail: continue }'], 'FAIL'],
+])('a low reading, with an output that went off %s', async (_, more, verdict) => {
+  const psu = await supplyOnLan()
+  psu.quirk = (line) => void (line === 'MEAS:VOLT?' && (psu.output.on = false))
+  const { run } = await approvedBench({
+    devices: { psu: device(psu) },
+    profile: LAN_PROFILE.replace('"OUTP {value}",', '"OUTP {value}", readback: "OUTP?",'),
+    steps: [ON, ['{ measure: psu.rail, expect: at most 0.1 V }', ...more]],
+  })
+  expect((await run()).verdict).toBe(verdict)
 })
 
 test('after a manual step, which may have asked for the change, the reading is marked', async () => {

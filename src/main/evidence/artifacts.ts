@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises'
 import { BenchError } from '../../shared/errors'
 import type { CaptureRef, SeriesView } from '../../shared/model/capture'
-import type { Run, RunSummary } from '../../shared/model/run'
+import { numberIn, type Run, type RunSummary } from '../../shared/model/run'
 import type { Counts } from '../capture/stored'
 import { hashContent } from '../system/content'
 import type { HashedFile } from '../ledger/events'
@@ -65,7 +65,7 @@ export async function saveRunFiles(root: string, run: Run): Promise<void> {
     for (const [number, attempt] of attempts.entries()) {
       for (const capture of attempt.captures) attempt.artifacts.push(...(await finishCapture(root, capture)))
       for (const [table, csv] of sweepCsvs(attempt).entries()) {
-        const name = `step-${step + 1}${number ? `-attempt-${number + 1}` : ''}-sweep${table ? `-${table + 1}` : ''}.csv`
+        const name = `step-${numberIn(run, step)}${number ? `-attempt-${number + 1}` : ''}-sweep${table ? `-${table + 1}` : ''}.csv`
         attempt.artifacts.push(await saveArtifact(root, run.id, name, csv))
       }
       // A record that could not be written is tried again.

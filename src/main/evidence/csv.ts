@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync'
 import type { Limit } from '../../shared/limit'
-import { type Attempt, isJudged, type Measurement, type Run, wordFor } from '../../shared/model/run'
+import { type Attempt, isJudged, type Measurement, numberIn, type Run, wordFor } from '../../shared/model/run'
 import { groupBy } from '../../shared/points'
 import { allSteps, worst } from '../procedure/run-state'
 
@@ -33,7 +33,7 @@ function readingRows(run: Run, more: Cell[] = []): Cell[][] {
         const judged = [...bounds(limit), limit?.text ?? null, wordFor(measurement), String(marginal), origin]
         const context = [axes?.join(' ') ?? null, raw, run.serial, String(run.simulated)]
         const last = [String(isJudged(measurement)), requirement]
-        return [at, step + 1, attempt + 1, name, value, unit, ...judged, ...context, ...more, ...last]
+        return [at, numberIn(run, step), attempt + 1, name, value, unit, ...judged, ...context, ...more, ...last]
       }),
     ),
   )

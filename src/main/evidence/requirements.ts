@@ -112,7 +112,7 @@ export function statusesAfter(
     const { verdict, words } = measured({ ...now, criterion, bearings }, trials)
     if (verdict === null || (verdict === 'INCONCLUSIVE' && (stated === 'FAIL' || stated === 'BLOCKED'))) return []
     const status = verdict === 'INCONCLUSIVE' ? 'UNTESTED' : verdict
-    const [evidence, by] = [evidenceOf(words), together(words.map((word) => word.by))]
+    const [evidence, by] = [evidenceOf(words), status === 'UNTESTED' ? null : together(words.map((word) => word.by))]
     return { type: 'requirement', requirement: id, status, candidate, criterion, evidence, carried: null, by }
   })
 }

@@ -1,14 +1,6 @@
 import path from 'node:path'
 import type { TripView } from '../../shared/model/bench'
-import {
-  type Attempt,
-  judgedNothing,
-  NOTHING_JUDGED,
-  type Run,
-  type Word,
-  wordFor,
-  wordForAttempt,
-} from '../../shared/model/run'
+import { type Attempt, countIn, judgedNothing, NOTHING_JUDGED, numberIn, type Run, type Word, wordFor, wordForAttempt } from '../../shared/model/run'
 import { countOf, groupBy, limitTextOf, quantityOf } from '../../shared/points'
 import { idsIn, isRequirement, isTest } from '../workspace/ids'
 import { listSome } from '../../shared/words'
@@ -108,7 +100,7 @@ export function tripRows(trips: TripView[]): string[][] {
 function tableOf(run: Run): { head: string[]; rows: string[][] } {
   const rows = allSteps(run).flatMap(({ step, attempts }, index) =>
     attempts.flatMap((attempt, number) => {
-      const place = index < run.steps.length ? `${index + 1}` : `Shutdown ${index - run.steps.length + 1}`
+      const place = index < run.steps.length ? `${numberIn(run, index)}` : `Shutdown ${index - run.steps.length + 1}`
       const label = attempts.length > 1 ? `${place}, attempt ${number + 1}` : place
       const { outcome, reason, notes } = attempt
       const said = [OUTCOMES[outcome ?? 'interrupted'], outcome === 'ran' ? null : reason, ...notes].filter(Boolean)
@@ -142,6 +134,8 @@ export function leaseCaveat(confined: boolean): string {
 
 function limitationsOf(run: Run): string {
   const unreached = run.steps.filter(({ attempts }) => attempts.length === 0).length
+  const redone = run.steps.flatMap(({ setUp, number }) => (setUp ? (number ?? []) : []))
+  const left = countIn(run) - run.steps.length + redone.length
   const retried = allSteps(run).filter(({ attempts }) => attempts.length > 1).length
   const leases = allSteps(run).flatMap(({ attempts }) => attempts.flatMap((attempt) => attempt.leases))
   const remarks = [
@@ -149,6 +143,8 @@ function limitationsOf(run: Run): string {
     judgedNothing(run) && NOTHING_JUDGED,
     leases.length > 0 && leaseCaveat(leases.every(({ confined }) => confined)),
     Boolean(run.startedDespite?.length) && `The operator confirmed the start while ${run.startedDespite?.join(', ')}.`,
+    left > 0 && `Steps of the procedure that this run left out: ${left}.`,
+    redone.length > 0 && `The bench was set up again from step ${redone.join(' and ')}.`,
     unreached > 0 && `Steps not reached: ${unreached}.`,
     retried > 0 && `Steps tried more than once: ${retried}.`,
     ...run.devices.map(

@@ -1,6 +1,6 @@
 // Turns an ended run into what the ledger keeps of each step.
 import type { Witness } from '../../shared/model/project'
-import { type Attempt, isJudged, type Measurement, type Run, type StepRun } from '../../shared/model/run'
+import { type Attempt, isJudged, isNotApplicable, type Measurement, type Run, type StepRun } from '../../shared/model/run'
 import { type Part, type StepResult, together, worstVerdict } from '../gate/results'
 import { writtenReadings } from '../procedure/named-readings'
 import { allSteps, isChecked, stepVerdict, wasPerformed } from '../procedure/run-state'
@@ -51,6 +51,7 @@ function partsOf(
 }
 
 export function resultsOf(run: Run): StepResult[] {
+  if (run.unearned) return []
   const typed = typedNames(run)
   const witnessOf = ({ origin, name }: Measurement): Witness =>
     origin === 'operator' || (origin === 'calc' && typed.has(name)) ? 'stated' : 'measured'
@@ -61,11 +62,12 @@ export function resultsOf(run: Run): StepResult[] {
     const { step, attempts } = stepRun
     const last = attempts.at(-1)
     const failed = attempts.some(({ verdict }) => verdict === 'FAIL')
-    if (last?.outcome === 'not-applicable' && !failed) {
+    if (stepRun.setUp && !failed) return []
+    if (isNotApplicable(stepRun)) {
       return [{ key: step.key, verdict: 'PASS', checked: false, by: null, notApplicable: true }]
     }
     if (!last || !wasPerformed(stepRun) || wasCutShort(run, stepRun)) return []
-    const verdict = last.outcome === 'not-applicable' ? 'FAIL' : stepVerdict(stepRun)
+    const verdict = stepRun.setUp ? 'FAIL' : stepVerdict(stepRun)
     const said = last.outcome === 'confirmed' || last.outcome === 'failed'
     const halted = run.current === index && run.ending?.cause !== 'completed'
     const namesAny = writtenReadings(step).some(({ part }) => part)
@@ -84,6 +86,7 @@ export function resultsOf(run: Run): StepResult[] {
 
 /** Why a run did not pass, or what failed before it did. */
 export function shortfallOf(run: Run): string | undefined {
+  if (run.unearned) return run.unearned
   const attempts = allSteps(run).flatMap((step) =>
     run.steps.includes(step) || wasPerformed(step) ? step.attempts : [],
   )

@@ -51,7 +51,7 @@ export function voided(measurement: Measurement, reason: string): Measurement {
 
 /** Something that the steps set, and that no longer reads back so. */
 export interface Drift {
-  /** An output may switch itself off, as in a test of its protection, and a manual step may ask for a change. */
+  /** A manual step may have asked for the change. */
   mayBeMeant: boolean
   message: string
 }

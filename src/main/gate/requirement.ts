@@ -71,11 +71,12 @@ function fromRuns({ stated }: Question, found: Conclusion): Status {
   const stations = [...new Set(words.flatMap(({ of }) => of.station ?? []))]
   const left = words.filter(({ notApplicable }) => notApplicable).length
   const notes = [
+    verdict === 'INCONCLUSIVE' && stated === 'UNTESTED' && `It was INCONCLUSIVE in ${cite(backing)}.`,
     unitsNote(found),
     left > 0 && `Steps that were not applicable: ${left}.`,
     stations.length > 0 && `Signed by another station, with the key ${stations.join(' and ')}.`,
   ]
-  const by = together(words.map((word) => word.by))
+  const by = verdict === 'INCONCLUSIVE' ? null : together(words.map((word) => word.by))
   const truth = verdict === 'FAIL' || verdict === 'PASS' ? verdict : 'UNTESTED'
   if (stated === truth) return { status: truth, basis: 'verified', by, backing, notes }
   if (stated === 'PASS' || (truth === 'FAIL' && stated === 'UNTESTED')) {
@@ -131,13 +132,14 @@ export function judgeRequirement(question: Question, trials: Trials): Judgement 
   const found = measured(question, trials)
   const { notes, ...status } = found.verdict ? fromRuns(question, found) : fromSigned(question, found, trials.candidate)
   const simulation = conclude(under(question, trials.simulated), bearings, new Set())
-  const withoutFailedUnits = found.verdict === 'FAIL' && stated !== 'BLOCKED' && trials.excusable.size > 0
+  const withoutFailed =
+    trials.excusable.size > trials.excused.size ? conclude(under(question, trials.real), bearings, trials.excusable) : null
   return {
     ...status,
     note: notes.filter(Boolean).join(' ') || null,
     lastFailed: found.verdict ? found.verdict === 'FAIL' : last?.status === 'FAIL',
-    passesOnOtherUnits:
-      withoutFailedUnits && conclude(under(question, trials.real), bearings, trials.excusable).verdict === 'PASS',
+    passesOnOtherUnits: found.verdict === 'FAIL' && stated !== 'BLOCKED' && withoutFailed?.verdict === 'PASS',
+    passesOnlyOnFailedUnits: found.verdict === 'PASS' && withoutFailed !== null && withoutFailed.verdict !== 'PASS',
     passedInSimulation: simulation.verdict === 'PASS' ? (evidenceOf(simulation.words).at(-1) ?? null) : null,
   }
 }

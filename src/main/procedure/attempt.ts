@@ -8,7 +8,7 @@ import {
   type Action,
   type Calc,
   type ComputedSet,
-  isLoop,
+  flatten, isLoop,
   type Loop,
   type MeasureAction,
   sizeOf,
@@ -58,6 +58,7 @@ export class StepAttempt {
     if (when && applies === false) return { outcome: 'not-applicable', reason: unmet(when), halts: false }
     if (typeof applies === 'object') return applies
     if (!actions) return confirmStep(this.context, step, (action) => this.run(action, place))
+    this.context.setUp.beginStep(flatten(actions).filter((action) => action.kind === 'measure'))
     const early = (await this.performAll(actions, place)) ?? (await this.verify(place))
     // The safe lists do not wait for a file to be closed.
     if (!early?.halts) await this.captures.close()

@@ -10,6 +10,7 @@ import type { LedgerState } from '../ledger/state'
 import { type Approvable, stepsIn } from './draft-grant'
 import { devicesOf, finishOf, isCovered, leastDurationMs, type PlannedStep, planSteps, requireAllowed } from './plan'
 import { withRestore } from './restore'
+import { type Resumption, resumeAt } from './resume'
 
 export type Start = Params<'run.start'>
 
@@ -29,6 +30,8 @@ export interface Course {
   devices: Device[]
   steps: PlannedStep[]
   shutdown: PlannedStep[]
+  stepCount: number
+  unearned: string | null
 }
 
 export function requireSound<T extends Readable>(
@@ -53,6 +56,18 @@ function chosenSteps(procedure: Procedure, { sections, from }: Pick<Start, 'sect
     throw new BenchError('input', 'That step is not in the procedure.', 'Pick another.')
   }
   return steps.slice(first)
+}
+
+/** The steps that a start asks for. A validation first does again what they need of those before them. */
+export function planChosen(procedure: Procedure, devices: Device[], start: Pick<Start, 'sections' | 'from'>): Resumption {
+  const chosen = chosenSteps(procedure, start)
+  const all = planSteps(procedure.steps, devices)
+  if (procedure.kind === 'validation') {
+    const inSections = chosenSteps(procedure, { sections: start.sections })
+    return resumeAt(all, chosen, (step) => inSections.includes(step))
+  }
+  const steps = all.flatMap((planned, index) => (chosen.includes(planned.step) ? { ...planned, number: index + 1 } : []))
+  return { steps, unearned: null }
 }
 
 /** A shutdown or a rollback as it was approved, whatever has become of the workspace since. */
@@ -86,12 +101,11 @@ export function planCourse(
   const { grant } = permit
   const { devices } = grant.id || !sound ? pinnedSetup(grant) : sound.setup
   const confined = kind === 'validation' ? grant.confined?.sections : undefined
-  const chosen = chosenSteps(procedure, { ...start, sections: start.sections ?? confined })
-  const steps = planSteps(chosen, devices)
+  const { steps, unearned } = planChosen(procedure, devices, { ...start, sections: start.sections ?? confined })
   const shutdown = kind === 'shutdown' ? [] : planSteps(grant.shutdown, devices)
   if (kind === 'validation') {
     const leastMs = leastDurationMs(steps.flatMap(({ actions }) => actions ?? []))
-    const refusal = courseRefusal(grant, chosen, leastMs, bench.broker.clock.dateMs())
+    const refusal = courseRefusal(grant, steps.map(({ step }) => step), leastMs, bench.broker.clock.dateMs())
     if (refusal) throw refusal
   }
   const isShutdown = permit.purpose === 'shutdown'
@@ -101,5 +115,6 @@ export function planCourse(
   ]
   const finish = isShutdown || permit.status !== 'live' ? [] : finishOf(reached)
   requireAllowed(grant, [...reached, ...finish], bench.wiring)
-  return { permit, candidate: sound?.candidate.hash ?? grant.candidate, devices, steps, shutdown }
+  const candidate = sound?.candidate.hash ?? grant.candidate
+  return { permit, candidate, devices, steps, shutdown, stepCount: procedure.steps.length, unearned }
 }

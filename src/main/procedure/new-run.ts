@@ -24,10 +24,12 @@ export function newRun(
   bearing: Record<string, string[]>,
 ): Run {
   const sections = Object.values(procedures).flatMap((procedure) => procedure?.sections ?? [])
-  const toStepRun = ({ step }: PlannedStep): StepRun => ({
+  const toStepRun = ({ step, number, setUp }: PlannedStep): StepRun => ({
     step,
+    number,
+    setUp,
     section: sections.find((section) => section.id === step.section)?.title ?? '',
-    requirements: Object.keys(bearing).filter((requirement) => bearing[requirement]?.includes(step.key)),
+    requirements: Object.keys(bearing).filter((requirement) => !setUp && bearing[requirement]?.includes(step.key)),
     attempts: [],
   })
   const rehearsal = start.rehearse ?? false
@@ -49,6 +51,8 @@ export function newRun(
     grant: rehearsal ? null : course.permit.grant.id || null,
     retryOf: start.retryOf ?? null,
     steps: course.steps.map(toStepRun),
+    stepCount: course.stepCount,
+    unearned: course.unearned ?? undefined,
     shutdown: course.shutdown.map(toStepRun),
     current: null,
     activity: null,

@@ -22,6 +22,9 @@ export interface PlannedStep {
   actions: Action[] | null
   /** The step is not applicable unless this holds. */
   when?: Condition
+  /** As in a run's steps. */
+  number?: number
+  setUp?: boolean
 }
 
 /** Stands for a set point that is computed. It is no number, so no limit refuses it yet, and it is no safe list's value. */

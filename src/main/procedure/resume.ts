@@ -1,10 +1,11 @@
 // A run that leaves steps out must find the bench as they would have left it, or its results earn nothing.
 import type { Step } from '../../shared/model/procedure'
-import { describeAction } from '../instruments/actions'
-import type { Device, DeviceAction } from '../instruments/model'
-import { commandsIn, nameOf, requestOf } from '../instruments/wire'
+import type { Device } from '../instruments/model'
+import { nameOf, requestOf } from '../instruments/wire'
 import { type Action, isLoop } from './actions'
+import { describeStepAction } from './describe'
 import { devicesOf, type PlannedStep } from './plan'
+import { isSource } from './set-up'
 
 /** One action of a step. A loop stands for what its last round sends. */
 interface Entry {
@@ -24,7 +25,6 @@ export interface Resumption {
 }
 
 const wholeOf = (device: Device): Entry['changes'][number] => ({ key: `${device.name}.*`, device })
-const isSource = ({ safe }: Device): boolean => commandsIn(safe).some(({ operation }) => operation.class === 'actuate')
 const isOff = (action: Action): boolean => (action.kind === 'set' || action.kind === 'do') && requestOf(action).towardsSafe
 const actuates = (action: Action): boolean => 'operation' in action && action.operation.class === 'actuate'
 const nameGiven = (action: Action): string | null => ('check' in action ? action.check.as : null)
@@ -145,7 +145,5 @@ export function resumeAt(all: PlannedStep[], chosen: Step[], mayRedo: (step: Ste
 
 /** What a resumed run does before its first step, a line for each earlier step. */
 export function describeSetUp(steps: PlannedStep[]): string[] {
-  const describe = (action: Action): string =>
-    action.kind === 'ask' ? action.question : action.kind === 'calc' ? `Calculate ${action.text}` : describeAction(action as DeviceAction)
-  return steps.flatMap(({ setUp, number, actions }) => (setUp ? `Step ${number}: ${actions?.map(describe).join('; ')}` : []))
+  return steps.flatMap(({ setUp, number, actions }) => (setUp ? `Step ${number}: ${actions?.map(describeStepAction).join('; ')}` : []))
 }

@@ -85,6 +85,7 @@ export function wasPerformed(step: StepRun): boolean {
 
 /** The worst of the steps that apply. Of the shutdown, only what was performed counts: the safe lists stand in for the rest. */
 export function runVerdict(run: Run): Verdict {
+  if (run.unearned) return 'INCONCLUSIVE'
   const counted = [...run.steps.filter((step) => !isNotApplicable(step)), ...run.shutdown.filter(wasPerformed)]
   const complete = run.ending?.cause === 'completed' && (run.procedure !== 'validation' || run.steps.some(isChecked))
   return worst([...counted.map(stepVerdict), complete ? 'PASS' : 'INCONCLUSIVE'])

@@ -145,7 +145,7 @@ export class Runner {
 
     for (const [index, step] of steps.entries()) {
       if (!isShutdown && this.unconfirmed && this.drivesReal(step)) {
-        const detail = `Step ${index + 1} drives a device, and nobody was there to confirm a step before it.`
+        const detail = `Step ${step.number ?? index + 1} drives a device, and nobody was there to confirm a step before it.`
         return { cause: 'failed', detail: `${detail} Run it in the console or on a terminal.` }
       }
       await pause?.hold(access.signal)

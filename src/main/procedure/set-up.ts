@@ -1,19 +1,26 @@
+import { judge } from '../../shared/limit'
 import type { Access } from '../bench/access'
 import type { Broker } from '../bench/broker'
 import { isDeviceFault } from '../bench/measure'
 import { limitedSettings, type SetCommand } from '../bench/settings'
 import type { Drift } from '../gate/reading'
-import type { Command, Device } from '../instruments/model'
+import type { Command, Device, Measure } from '../instruments/model'
 import type { Receipt } from '../instruments/protocols/protocol'
-import { confirms, quote } from '../instruments/reply'
-import { commandsIn, describeValue, nameOf, requestOf } from '../instruments/wire'
+import { confirms, parseReply, quote } from '../instruments/reply'
+import { commandsIn, describeValue, nameOf, requestOf, wireOf } from '../instruments/wire'
 
-const isSource = ({ safe }: Device): boolean => commandsIn(safe).some(({ operation }) => operation.class === 'actuate')
+export const isSource = ({ safe }: Device): boolean => commandsIn(safe).some(({ operation }) => operation.class === 'actuate')
 
 /** What a run has set on its supplies and loads, to see after a reading that a reboot or a hand has not changed it. */
 export class SetUp {
   private commands: SetCommand[] = []
   private beforeOperator: SetCommand[] = []
+  private measures: Measure[] = []
+
+  /** A step that tests a protection says so, by expecting the switch to read as open. */
+  beginStep(measures: Measure[]): void {
+    this.measures = measures
+  }
 
   /** After a command of the project's, which may set up the bench in its own way. */
   forget(): void {
@@ -38,6 +45,14 @@ export class SetUp {
     if (isKept && isSource(device) && !requestOf(command).towardsSafe) this.commands.push(command)
   }
 
+  private isExpected({ device, operation }: SetCommand, reply: string): boolean {
+    return this.measures.some((each) => {
+      const { limit } = each.check
+      if (!limit || each.device !== device || wireOf(each).query !== operation.readback) return false
+      return judge(parseReply(each.operation, reply, limit), limit).verdict === 'PASS'
+    })
+  }
+
   async drift(broker: Broker, access: Access): Promise<Drift | null> {
     if (!access.permit.grant.classes.includes('read')) return null
     const found: Drift[] = []
@@ -48,8 +63,13 @@ export class SetUp {
         await broker.execute(access, { kind: 'measure', device, operation }, (reply, receipt) => {
           receipts.set(receipt, device)
           if (confirms(operation, value, reply ?? '')) return
-          const message = `${nameOf(command)} was set to ${describeValue(operation, value)}, but now reads back ${quote(reply ?? '')}.`
-          found.push({ mayBeMeant: operation.class === 'actuate' || this.beforeOperator.includes(command), message })
+          if (this.isExpected(command, reply ?? '')) {
+            this.commands = this.commands.filter((each) => each !== command)
+            return
+          }
+          const moved = `${nameOf(command)} was set to ${describeValue(operation, value)}, but now reads back ${quote(reply ?? '')}.`
+          const mayBeMeant = this.beforeOperator.includes(command)
+          found.push({ mayBeMeant, message: mayBeMeant ? moved : `${moved} If that is meant, have this step measure it, and expect that.` })
         })
       }
       for (const [receipt, device] of receipts) {

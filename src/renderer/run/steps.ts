@@ -1,4 +1,4 @@
-import type { Run, StepRun } from '../../shared/model/run'
+import { countIn, type Run, type StepRun } from '../../shared/model/run'
 
 /** A step as it is listed: numbered within its procedure, under its section's title. */
 export interface Listed {
@@ -7,8 +7,11 @@ export interface Listed {
   label: string
 }
 
-export function numbered(items: StepRun[], noun: string): Listed[] {
-  return items.map((item, at) => ({ item, number: at + 1, label: `${noun} ${at + 1} of ${items.length}` }))
+export function numbered(items: StepRun[], noun: string, count: number = items.length): Listed[] {
+  return items.map((item, at) => {
+    const number = item.number ?? at + 1
+    return { item, number, label: `${noun} ${number} of ${count}` }
+  })
 }
 
 export function isMarginal({ attempts }: StepRun): boolean {
@@ -18,5 +21,5 @@ export function isMarginal({ attempts }: StepRun): boolean {
 
 /** A run's steps and then its shutdown, as `current` counts them. */
 export function stepsOf(run: Run): Listed[] {
-  return [...numbered(run.steps, 'Step'), ...numbered(run.shutdown, 'Shutdown step')]
+  return [...numbered(run.steps, 'Step', countIn(run)), ...numbered(run.shutdown, 'Shutdown step')]
 }

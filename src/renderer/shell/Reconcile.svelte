@@ -35,6 +35,7 @@
 
 <Dialog title="Reconcile the bench" wide={!recorded} {onclose}>
   {#if recorded && interruption?.run}
+    <p>What you found is recorded.</p>
     <Resume runId={interruption.run} step={interruption.step} {onclose} />
   {:else}
     <div class="halves">

@@ -1,9 +1,10 @@
 <script lang="ts">
   import { app } from '../core/state.svelte'
-  import { Task } from '../core/task.svelte'
+  import { Query, Task } from '../core/task.svelte'
   import { firstWords } from '../markdown/tree'
   import { startRun } from '../run/start'
   import FailureNotice from '../ui/FailureNotice.svelte'
+  import Notice from '../ui/Notice.svelte'
 
   let { runId, step, onclose }: { runId: string; step: string | null; onclose: () => void } = $props()
 
@@ -14,14 +15,12 @@
   let picked = $state<string>()
   const from = $derived(picked ?? (steps.find(({ key }) => key === step) ?? steps[0])?.key)
 
+  const plan = new Query(async () => (from && procedure === 'validation' ? app.call('run.planResume', { from }) : null))
+
   const start = (at?: string): Promise<void> =>
-    task.run(() => startRun({ procedure, from: at, retryOf: runId, serial: broken?.serial ?? undefined }))
+    task.run(() => startRun({ procedure, from: at, retryOf: runId, serial: broken?.serial ?? undefined }).then(onclose))
 </script>
 
-<p>
-  What you found is recorded. Earlier steps are not repeated when you resume, so choose one that suits the bench as it
-  is now.
-</p>
 <label class="field">
   <span>Resume from</span>
   <select bind:value={() => from, (key) => (picked = key)}>
@@ -30,7 +29,14 @@
       </option>{/each}
   </select>
 </label>
-<FailureNotice failure={task.failure} />
+{#if plan.value?.unearned}
+  <Notice tone="warn">{plan.value.unearned}</Notice>
+{:else if plan.value?.setUp.length}
+  <p>First the bench is set up again, as the earlier steps left it:</p>
+  <ul aria-label="Set-up">{#each plan.value.setUp as line, at (at)}<li>{line}</li>{/each}</ul>
+{/if}
+<p class="muted">Earlier manual steps are not asked again. If one has been undone, such as the leads, resume from there.</p>
+<FailureNotice failure={task.failure ?? plan.failure} />
 <div class="row">
   <button class="primary" disabled={task.busy} onclick={() => start()}>Start again</button>
   <button disabled={task.busy} onclick={() => start(from)}>Resume from this step</button>

@@ -27,6 +27,8 @@ export interface Judgement {
   lastFailed: boolean
   /** Whether it would pass if the units that failed were set aside. */
   passesOnOtherUnits: boolean
+  /** Whether that would leave it with no unit that has passed it. */
+  passesOnlyOnFailedUnits: boolean
   /** The E record of a simulation in which all its steps passed, on this candidate. */
   passedInSimulation: string | null
 }

@@ -89,6 +89,10 @@ export interface Attempt {
 
 export interface StepRun {
   step: Step
+  /** Its place in the procedure, whatever steps the run leaves out. Ask `numberIn`. */
+  number?: number
+  /** Only the part of it that sets up the bench is done again, for a later step. That earns it nothing. */
+  setUp?: boolean
   /** The title of its section. */
   section: string
   /** The requirements that it bears on. */
@@ -184,6 +188,10 @@ export interface Run extends RunSummary {
   /** The run that this one tries again or resumes. */
   retryOf: string | null
   steps: StepRun[]
+  /** How many steps the procedure has. Ask `countIn`. */
+  stepCount?: number
+  /** Why it earns no verdict: the bench could not be set up as the steps that it leaves out would have. */
+  unearned?: string
   /** The shutdown procedure, which follows the steps in a normal run. */
   shutdown: StepRun[]
   /** The step in focus, counting through `steps` and then `shutdown`. */
@@ -212,4 +220,11 @@ export interface Run extends RunSummary {
 /** Nothing holds up a shutdown. */
 export function mayPause({ status, procedure, current, steps }: Run): boolean {
   return status === 'running' && procedure !== 'shutdown' && (current ?? 0) < steps.length
+}
+
+export const countIn = ({ steps, stepCount }: Run): number => stepCount ?? steps.length
+
+/** The number of the step at an index, which counts through `steps` and then `shutdown`. */
+export function numberIn(run: Run, index: number): number {
+  return index < run.steps.length ? (run.steps[index]?.number ?? index + 1) : countIn(run) + index - run.steps.length + 1
 }

@@ -23,7 +23,7 @@ import { reconcile } from '../runs/recovery'
 import { preview } from '../approval/preview'
 import { READING_HANDLERS } from '../approval/reading'
 import { review } from '../approval/review'
-import { answerPrompt, findRun, pauseRun, startRun } from '../runs/runs'
+import { answerPrompt, findRun, pauseRun, planResume, startRun } from '../runs/runs'
 import { carryForward, linkStep } from '../approval/requirements'
 import { previewSignOff, signOff } from '../approval/sign-off'
 import { readTrends } from '../evidence/trends'
@@ -91,6 +91,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   },
 
   'run.start': ({ core, caller }, params) => startRun(core, params, caller),
+  'run.planResume': ({ core }, params) => planResume(core, params),
   'run.answer': ({ core }, { prompt, answer }) => answerPrompt(core, prompt, answer),
   'run.pause': ({ core }, params) => pauseRun(core, params),
   'run.command': ({ core }, { prompt, command }) => answerPrompt(core, prompt, { kind: 'command', command }),

@@ -182,6 +182,7 @@ export class ActiveRun {
     const { core, run } = this
     run.endedAt = new Date().toISOString()
     run.verdict = runVerdict(run)
+    if (run.unearned && run.ending) run.ending = { ...run.ending, detail: `${run.ending.detail} ${run.unearned}` }
     try {
       await Promise.allSettled([opened, this.journal?.flush()])
       await closeRun(core, this.journalled)

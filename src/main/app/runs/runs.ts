@@ -1,4 +1,4 @@
-import type { Params } from '../../../shared/api'
+import type { Params, Results } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
 import { mayPause, type Run } from '../../../shared/model/run'
 import type { Ticket } from '../../bench/bench'
@@ -9,11 +9,12 @@ import { criterionHash } from '../../evidence/requirements'
 import { newRunId } from '../../evidence/run-id'
 import type { Application } from '../../gate/admission'
 import { pinnedSetup } from '../../instruments/setup'
-import { type Course, planCourse, requireSound, type Start } from '../../procedure/course'
+import { type Course, planChosen, planCourse, requireSound, type Start } from '../../procedure/course'
 import { openGrant } from '../../procedure/draft-grant'
 import { newRun } from '../../procedure/new-run'
 import { realPace, rehearsalPace } from '../../procedure/pace'
 import type { Response } from '../../procedure/prompts'
+import { describeSetUp } from '../../procedure/resume'
 import type { Caller, Core } from '../core/core'
 import type { Project } from '../core/project'
 import { requirementsOf } from '../status/verdicts'
@@ -88,6 +89,14 @@ export async function startRun(
     core.publisher.changed('project', 'run')
     return { id: run.id }
   })
+}
+
+export function planResume({ project, ledger }: Core, { from }: Params<'run.planResume'>): Results['run.planResume'] {
+  const { procedures, setup } = requireSound(project)
+  if (!procedures.validation) return { setUp: [], unearned: null }
+  const sections = ledger.state.newest?.grant.confined?.sections
+  const { steps, unearned } = planChosen(procedures.validation, setup.devices, { from, sections })
+  return { setUp: describeSetUp(steps), unearned }
 }
 
 function requireActive({ bench }: Core): ActiveRun {

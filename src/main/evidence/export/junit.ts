@@ -1,5 +1,6 @@
 import junit from 'junit-report-builder'
 import { describeBasis } from '../../../shared/model/project'
+import { isNotApplicable, numberIn } from '../../../shared/model/run'
 import { describeMeasurement } from '../../gate/reading'
 import { allSteps, stepVerdict, wasPerformed } from '../../procedure/run-state'
 import type { Dossier } from './dossier'
@@ -52,17 +53,17 @@ export function junitReport({ project, runs, verification, unreadable }: Dossier
       const test = suite
         .testCase()
         .className(name)
-        .name(legal(`${index + 1}. ${step.prose.replace(/\s+/g, ' ')}`))
+        .name(legal(`${numberIn(run, index)}. ${step.prose.replace(/\s+/g, ' ')}`))
       const last = attempts.at(-1)
       const readings = last?.measurements.filter(({ point, verdict }) => !point || verdict !== 'PASS') ?? []
       if (readings.length) test.standardOutput(legal(readings.map(describeMeasurement).join('\n')))
-      if (!last || (index >= run.steps.length && !wasPerformed(stepRun))) test.skipped()
+      if (!last || run.unearned || isNotApplicable(stepRun) || (index >= run.steps.length && !wasPerformed(stepRun))) test.skipped()
       else if (stepVerdict(stepRun) === 'FAIL') test.failure(legal(last.reason ?? 'FAIL'))
       else if (stepVerdict(stepRun) !== 'PASS') test.error(legal(last.reason ?? 'INCONCLUSIVE'))
     }
     // A run can fall short with no step to blame: when it was stopped between two, or checked nothing.
     const unblamed =
-      run.verdict !== 'PASS' && allSteps(run).every((step) => !step.attempts.length || stepVerdict(step) === 'PASS')
+      run.verdict !== 'PASS' && (run.unearned || allSteps(run).every((step) => !step.attempts.length || isNotApplicable(step) || stepVerdict(step) === 'PASS'))
     if (unblamed)
       suite
         .testCase()

@@ -2,14 +2,7 @@ import { readFile, stat } from 'node:fs/promises'
 import path from 'node:path'
 import { MAX_PHOTO_BYTES } from '../../../shared/api'
 import { toFailure } from '../../../shared/errors'
-import {
-  type Attempt,
-  judgedNothing,
-  NOTHING_JUDGED,
-  type Run,
-  type StepRun,
-  wordForAttempt,
-} from '../../../shared/model/run'
+import { type Attempt, judgedNothing, NOTHING_JUDGED, numberIn, type Run, type StepRun, wordForAttempt } from '../../../shared/model/run'
 import { layOut, quantitiesOf } from '../../../shared/points'
 import { wordForStep } from '../../procedure/run-state'
 import { resolveInside } from '../../system/paths'
@@ -103,7 +96,7 @@ ${await Promise.all(attempts.map((attempt, index) => attemptOf(dossier, attempt,
 export async function performed(dossier: Dossier, run: Run): Promise<Content> {
   const { procedure, evidence, verdict, simulated, ending, devices } = run
   const steps = [
-    ...run.steps.map((step, index) => stepOf(dossier, run, step, `Step ${index + 1}`)),
+    ...run.steps.map((step, index) => stepOf(dossier, run, step, `Step ${numberIn(run, index)}`)),
     ...run.shutdown.map((step, index) => stepOf(dossier, run, step, `Shutdown ${index + 1}`)),
   ]
   return markup`<h3>${evidence.join(', ')}: ${procedure}, ${status(verdict ?? 'INCONCLUSIVE', simulated ? 'in simulation' : '')}</h3>

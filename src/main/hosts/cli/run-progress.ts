@@ -1,6 +1,6 @@
 // A run under way on the command line: where it is, and pausing it.
 import { BenchError } from '../../../shared/errors'
-import { isJudged, type Measurement, type Run } from '../../../shared/model/run'
+import { countIn, isJudged, type Measurement, numberIn, type Run } from '../../../shared/model/run'
 import { describeLeft, progressOf, type RunProgress } from '../../../shared/progress'
 import { type Context, EXIT, type ExitCode } from './context'
 
@@ -35,9 +35,9 @@ export function runStatus(run: Run | null): { json: object | null; lines: string
     return { name, value, unit, verdict, judged: isJudged(each) }
   })
   const { leftMs, pause } = progress
-  const step = (current ?? 0) + 1
+  const step = numberIn(run, current ?? 0)
   return {
-    json: { id, procedure, rehearsal, step, steps: run.steps.length, point, number, points, latest, leftMs, pause },
+    json: { id, procedure, rehearsal, step, steps: countIn(run), point, number, points, latest, leftMs, pause },
     lines: [
       `Run: ${procedure}${rehearsal ? ' (rehearsal)' : ''}`,
       ...progressLines(progress).map((line) => `  ${line}`),

@@ -1,14 +1,4 @@
-import {
-  type Attempt,
-  isJudged,
-  isNotApplicable,
-  judgedNothing,
-  type Measurement,
-  NOTHING_JUDGED,
-  type Run,
-  type StepRun,
-  wordForAttempt,
-} from '../../../shared/model/run'
+import { type Attempt, countIn, isJudged, isNotApplicable, judgedNothing, type Measurement, NOTHING_JUDGED, numberIn, type Run, type StepRun, wordForAttempt } from '../../../shared/model/run'
 import { countOf, quantitiesOf } from '../../../shared/points'
 import { progressOf } from '../../../shared/progress'
 import { describeMeasurement } from '../../gate/reading'
@@ -74,7 +64,8 @@ export function runJson(run: Run): object {
     devices,
     recordError,
   } = run
-  const [steps, shutdown] = [run.steps.map(stepJson), run.shutdown.map(stepJson)]
+  const numbered = (wanted: boolean): object[] =>
+    run.steps.flatMap((step, index) => (Boolean(step.setUp) === wanted ? { number: numberIn(run, index), ...stepJson(step) } : []))
   return {
     id,
     procedure,
@@ -89,8 +80,9 @@ export function runJson(run: Run): object {
     devices,
     trips: run.trips ?? [],
     recordError,
-    steps,
-    shutdown,
+    setUp: numbered(true),
+    steps: numbered(false),
+    shutdown: run.shutdown.map(stepJson),
   }
 }
 
@@ -147,10 +139,11 @@ export class Narrator {
   constructor(private readonly terminal: Terminal) {}
 
   tell(run: Run): void {
+    this.once('unearned', () => (run.unearned ? [`!!! ${run.unearned}`] : []))
     for (const [index, { step, attempts }] of allSteps(run).entries()) {
       for (const [number, attempt] of attempts.entries()) {
         const place =
-          index < run.steps.length ? `${index + 1}/${run.steps.length}` : `Shutdown ${index - run.steps.length + 1}`
+          index < run.steps.length ? `${numberIn(run, index)}/${countIn(run)}` : `Shutdown ${index - run.steps.length + 1}`
         this.once(`${index} ${number}`, () => [
           ...step.hazards.map((hazard) => `!!! ${hazard}`),
           `[${place}] ${indent(step.prose).trimStart()}`,

@@ -2,8 +2,7 @@
   import ArrowRight from '@lucide/svelte/icons/arrow-right'
   import type { WorkspaceState } from '../../../shared/api'
   import { nav } from '../../core/navigation.svelte'
-  import Resume from '../../shell/Resume.svelte'
-  import Dialog from '../../ui/Dialog.svelte'
+  import ResumeOffer from '../../shell/ResumeOffer.svelte'
   import FailingGates from './FailingGates.svelte'
   import { nextThing } from './next'
   import SignOff from './SignOff.svelte'
@@ -12,7 +11,6 @@
 
   /** The candidate that is being signed off. */
   let signing = $state<string | null>(null)
-  let resuming = $state(false)
   const next = $derived(nextThing({ project, gate, bench, run, ...rest }))
   const simulators = $derived(bench.devices.filter(({ simulated }) => simulated).map(({ name }) => name))
   const open = $derived(project.requirements.filter(({ status }) => status !== 'PASS').map(({ id }) => id))
@@ -35,7 +33,7 @@
     {:else if next.panel === 'gates'}
       <FailingGates />
     {:else if next.panel === 'resume'}
-      <div><button onclick={() => (resuming = true)}>Resume…</button></div>
+      <div><ResumeOffer /></div>
     {:else if next.panel === 'obstacles'}
       <ul>
         {#each project.signOff.obstacles as obstacle, at (at)}<li>{obstacle}</li>{/each}
@@ -58,11 +56,6 @@
 </section>
 
 {#if signing}<SignOff {project} candidate={signing} onclose={() => (signing = null)} />{/if}
-{#if resuming && project.resumable}
-  <Dialog title="Resume the validation" onclose={() => (resuming = false)}>
-    <Resume runId={project.resumable.run} step={project.resumable.step} onclose={() => (resuming = false)} />
-  </Dialog>
-{/if}
 
 <style>
   section {

@@ -6,6 +6,7 @@
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
   import { type RunRequest, startRun } from '../../run/start'
+  import ResumeOffer from '../../shell/ResumeOffer.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import RollbackButton from './RollbackButton.svelte'
 
@@ -55,6 +56,7 @@
         <Play size={17} />Start {procedure.kind}
       </button>
     {/if}
+    {#if procedure.kind === 'validation'}<ResumeOffer />{/if}
     <button class="large" disabled={blocked} onclick={() => task.run(() => startRun({ ...request, rehearse: true }))}>
       <FlaskConical size={17} />{asWritten ? 'Rehearse' : 'Rehearse the edited steps'}
     </button>

@@ -76,6 +76,8 @@
   </Notice>
 {/if}
 
+{#if run.unearned && !ended}<Notice tone="warn">{run.unearned}</Notice>{/if}
+
 <div class="panes">
   <div class="stack">
     <StepList
