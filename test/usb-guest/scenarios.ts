@@ -219,6 +219,7 @@ export const SCENARIOS: Record<string, () => Promise<void>> = {
       '*IDN?',
       'MEAS:VOLT?',
       '*IDN?',
+      '*IDN?',
       'OUTP ON',
     ])
     await device.unplug()
@@ -261,7 +262,7 @@ export const SCENARIOS: Record<string, () => Promise<void>> = {
     await stuck.close()
     const [taken] = await Promise.all([hung.take(), stuck.raw(bytes('0102'))])
     assert.equal(taken.toString('hex'), '0102')
-    assert.deepEqual(healthy.received, ['*IDN?', 'OUTP ON', 'OUTP OFF'])
+    assert.deepEqual(healthy.received, ['*IDN?', '*IDN?', 'OUTP ON', 'OUTP OFF'])
   },
 
   async 'a bootloader is seen to come and go, and is where its device is found'() {

@@ -8,7 +8,12 @@ const LOW = '{ measure: psu.rail, expect: at most 6 V }'
 const set = (name, value) => `{ set: psu.${name}, to: ${value} }`
 
 test('after a real kill, the resumed run powers the board again before it measures', async () => {
-  const made = await tested({ steps: [[...ON, RAIL], ['{ measure: psu.temperature, expect: at most 30 °C }', LOW]] })
+  const made = await tested({
+    steps: [
+      [...ON, RAIL],
+      ['{ measure: psu.temperature, expect: at most 30 °C }', LOW],
+    ],
+  })
   const { psu, root, home, board } = made
   await made.workspace.close('closed')
   const measure = psu.quirk
@@ -49,9 +54,24 @@ async function from(number: number, steps) {
 
 test.each([
   ['a power-up', [ON, [RAIL]], ['VOLT 5', 'OUTP ON']],
-  ['a ramp, without its middle', [[...ON, set('voltage', '9 V'), set('voltage', '3 V')], [RAIL]], ['VOLT 5', 'OUTP ON', 'VOLT 3']],
-  ['the last point of a sweep', [[...ON, '{ sweep: psu.current, values: [1 A, 2 A], each: [] }'], [RAIL]], ['VOLT 5', 'OUTP ON', 'CURR 2']],
-  ['only what the step does not set itself', [[set('current', '2 A'), ...ON], [...ON, RAIL]], ['CURR 2', 'VOLT 5', 'OUTP ON']],
+  [
+    'a ramp, without its middle',
+    [[...ON, set('voltage', '9 V'), set('voltage', '3 V')], [RAIL]],
+    ['VOLT 5', 'OUTP ON', 'VOLT 3'],
+  ],
+  [
+    'the last point of a sweep',
+    [[...ON, '{ sweep: psu.current, values: [1 A, 2 A], each: [] }'], [RAIL]],
+    ['VOLT 5', 'OUTP ON', 'CURR 2'],
+  ],
+  [
+    'only what the step does not set itself',
+    [
+      [set('current', '2 A'), ...ON],
+      [...ON, RAIL],
+    ],
+    ['CURR 2', 'VOLT 5', 'OUTP ON'],
+  ],
   ['no output that was switched off again', [[...ON, set('output', 'off')], [LOW]], ['VOLT 5']],
 ])('a resumed run repeats %s', async (_, steps, sent) => {
   const resumed = await from(2, steps)
@@ -59,7 +79,11 @@ test.each([
 })
 
 test('the part that is done again earns its step nothing, and the steps keep their numbers', async () => {
-  const { ended, requirement, read } = await from(3, [['{ measure: psu.temperature, expect: at most 30 °C }'], [...ON, RAIL], [RAIL]])
+  const { ended, requirement, read } = await from(3, [
+    ['{ measure: psu.temperature, expect: at most 30 °C }'],
+    [...ON, RAIL],
+    [RAIL],
+  ])
   expect([ended.steps.map(({ number }) => number), (await requirement()).status]).toEqual([[2, 3], 'UNTESTED'])
   expect(read(ended.artifacts[0])).toMatch(/Z,2,1,psu.rail[^]*Z,3,1,psu.rail/)
 })
@@ -74,7 +98,10 @@ test.each([
   ['fails', RAIL],
 ])('a step that depends on a preset, which is not sent twice, earns nothing when it %s', async (_, reading) => {
   const { ended, psu, requirement } = await from(2, [['{ do: psu.preset }', ON[1]], [reading]])
-  expect(ended).toMatchObject({ verdict: 'INCONCLUSIVE', ending: { detail: expect.stringContaining('start at step 1') } })
+  expect(ended).toMatchObject({
+    verdict: 'INCONCLUSIVE',
+    ending: { detail: expect.stringContaining('start at step 1') },
+  })
   expect([psu.writes(), (await requirement()).status]).toEqual([[], 'UNTESTED'])
 })
 

@@ -1,6 +1,16 @@
 import path from 'node:path'
 import type { TripView } from '../../shared/model/bench'
-import { type Attempt, countIn, judgedNothing, NOTHING_JUDGED, numberIn, type Run, type Word, wordFor, wordForAttempt } from '../../shared/model/run'
+import {
+  type Attempt,
+  countIn,
+  judgedNothing,
+  NOTHING_JUDGED,
+  numberIn,
+  type Run,
+  type Word,
+  wordFor,
+  wordForAttempt,
+} from '../../shared/model/run'
 import { countOf, groupBy, limitTextOf, quantityOf } from '../../shared/points'
 import { idsIn, isRequirement, isTest } from '../workspace/ids'
 import { listSome } from '../../shared/words'

@@ -1,6 +1,13 @@
 // Turns an ended run into what the ledger keeps of each step.
 import type { Witness } from '../../shared/model/project'
-import { type Attempt, isJudged, isNotApplicable, type Measurement, type Run, type StepRun } from '../../shared/model/run'
+import {
+  type Attempt,
+  isJudged,
+  isNotApplicable,
+  type Measurement,
+  type Run,
+  type StepRun,
+} from '../../shared/model/run'
 import { type Part, type StepResult, together, worstVerdict } from '../gate/results'
 import { writtenReadings } from '../procedure/named-readings'
 import { allSteps, isChecked, stepVerdict, wasPerformed } from '../procedure/run-state'

@@ -133,7 +133,9 @@ export function judgeRequirement(question: Question, trials: Trials): Judgement 
   const { notes, ...status } = found.verdict ? fromRuns(question, found) : fromSigned(question, found, trials.candidate)
   const simulation = conclude(under(question, trials.simulated), bearings, new Set())
   const withoutFailed =
-    trials.excusable.size > trials.excused.size ? conclude(under(question, trials.real), bearings, trials.excusable) : null
+    trials.excusable.size > trials.excused.size
+      ? conclude(under(question, trials.real), bearings, trials.excusable)
+      : null
   return {
     ...status,
     note: notes.filter(Boolean).join(' ') || null,

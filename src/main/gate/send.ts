@@ -95,7 +95,10 @@ export function leaseScopeRefusal(grant: Grant, links: LeasedLink[]): BenchError
     if (uncovered) return refusal(`The approval does not cover ${uncovered}.${shared}`)
     if (trip) {
       const message = `A lease would take ${devices.join(' and ')} away from Benchgate, which reads ${trip} for a trip.`
-      return refusal(message, 'Lease only the other devices. In a run action, name them under "devices", which may be [].')
+      return refusal(
+        message,
+        'Lease only the other devices. In a run action, name them under "devices", which may be [].',
+      )
     }
   }
   return null

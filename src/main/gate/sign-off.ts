@@ -34,7 +34,10 @@ export function judgeSignOff(facts: SignOffFacts): SignOffState {
     ...unread.map(({ file, line, message }) => `${file}:${line}: ${message}`),
     requirements.length === 0 && 'The workspace states no requirements.',
     ...open.map(({ id, status, basis }) => `${id} is ${status}${basis === 'stale' ? ', as its PASS is stale' : ''}.`),
-    ...requirements.map(({ id, passesOnlyOnFailedUnits }) => passesOnlyOnFailedUnits && `${id} has passed only on a unit that failed elsewhere.`),
+    ...requirements.map(
+      ({ id, passesOnlyOnFailedUnits }) =>
+        passesOnlyOnFailedUnits && `${id} has passed only on a unit that failed elsewhere.`,
+    ),
   ].filter(isText)
   const unsafe = (crashed || isTroubled(bench)) && 'The bench is not known to be safe.'
   const isEarned =

@@ -1,5 +1,6 @@
 import type { RunSummary } from '../../shared/model/run'
-import type { Entry, EventOf, Renumbering, StepResult } from './events'
+import type { StepResult } from '../gate/results'
+import type { Entry, EventOf, Renumbering } from './events'
 import { type Excerpt, trustedKeys } from './excerpt'
 import { inOrder, type Item, saw } from './order'
 import { LedgerState } from './state'

@@ -22,7 +22,7 @@ export class LedgerState {
   readonly unfinished = new Map<string, EventOf<'run-start'> & { at: string; after: number }>()
   readonly evidence = new Map<string, EventOf<'evidence'>>()
   /** The last word on each requirement. */
-  readonly requirements = new Map<string, EventOf<'requirement'> & { after: number }>()
+  readonly requirements = new Map<string, EventOf<'requirement'>>()
   /** The keys of the steps that the operator linked to each requirement. */
   readonly links = new Map<string, Set<string>>()
   readonly products = new Map<string, Product>()
@@ -87,7 +87,7 @@ export class LedgerState {
         this.evidence.set(event.record, event)
         break
       case 'requirement':
-        this.requirements.set(event.requirement, { ...event, after: this.runs.length })
+        this.requirements.set(event.requirement, event)
         if (event.status !== 'PASS') this.signOff = null
         break
       case 'link': {

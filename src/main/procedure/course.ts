@@ -59,14 +59,20 @@ function chosenSteps(procedure: Procedure, { sections, from }: Pick<Start, 'sect
 }
 
 /** The steps that a start asks for. A validation first does again what they need of those before them. */
-export function planChosen(procedure: Procedure, devices: Device[], start: Pick<Start, 'sections' | 'from'>): Resumption {
+export function planChosen(
+  procedure: Procedure,
+  devices: Device[],
+  start: Pick<Start, 'sections' | 'from'>,
+): Resumption {
   const chosen = chosenSteps(procedure, start)
   const all = planSteps(procedure.steps, devices)
   if (procedure.kind === 'validation') {
     const inSections = chosenSteps(procedure, { sections: start.sections })
     return resumeAt(all, chosen, (step) => inSections.includes(step))
   }
-  const steps = all.flatMap((planned, index) => (chosen.includes(planned.step) ? { ...planned, number: index + 1 } : []))
+  const steps = all.flatMap((planned, index) =>
+    chosen.includes(planned.step) ? { ...planned, number: index + 1 } : [],
+  )
   return { steps, unearned: null }
 }
 
@@ -105,7 +111,12 @@ export function planCourse(
   const shutdown = kind === 'shutdown' ? [] : planSteps(grant.shutdown, devices)
   if (kind === 'validation') {
     const leastMs = leastDurationMs(steps.flatMap(({ actions }) => actions ?? []))
-    const refusal = courseRefusal(grant, steps.map(({ step }) => step), leastMs, bench.broker.clock.dateMs())
+    const refusal = courseRefusal(
+      grant,
+      steps.map(({ step }) => step),
+      leastMs,
+      bench.broker.clock.dateMs(),
+    )
     if (refusal) throw refusal
   }
   const isShutdown = permit.purpose === 'shutdown'

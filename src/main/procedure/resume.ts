@@ -25,7 +25,8 @@ export interface Resumption {
 }
 
 const wholeOf = (device: Device): Entry['changes'][number] => ({ key: `${device.name}.*`, device })
-const isOff = (action: Action): boolean => (action.kind === 'set' || action.kind === 'do') && requestOf(action).towardsSafe
+const isOff = (action: Action): boolean =>
+  (action.kind === 'set' || action.kind === 'do') && requestOf(action).towardsSafe
 const actuates = (action: Action): boolean => 'operation' in action && action.operation.class === 'actuate'
 const nameGiven = (action: Action): string | null => ('check' in action ? action.check.as : null)
 
@@ -46,7 +47,8 @@ function entriesOf(step: PlannedStep, actions: Action[], certain: boolean): Entr
   })
 }
 
-const allEntries = (steps: PlannedStep[]): Entry[] => steps.flatMap((step) => entriesOf(step, step.actions ?? [], !step.when))
+const allEntries = (steps: PlannedStep[]): Entry[] =>
+  steps.flatMap((step) => entriesOf(step, step.actions ?? [], !step.when))
 
 /** The last change of each setting. Switching a device settles whatever else was done to it as a whole. */
 function lastChanges(entries: Entry[]): Map<string, Entry> {
@@ -85,7 +87,8 @@ function leftInForce(earlier: Entry[], later: PlannedStep[]): Entry[] {
   // An output comes on at the settings that it came on at before, whatever they were changed to afterwards.
   const atSwitching = powering.flatMap((on) =>
     [...lastChanges(earlier.slice(0, earlier.indexOf(on))).values()].filter(
-      ({ action, changes }) => !actuates(action) && action.kind !== 'run' && changes[0]?.device === on.changes[0]?.device,
+      ({ action, changes }) =>
+        !actuates(action) && action.kind !== 'run' && changes[0]?.device === on.changes[0]?.device,
     ),
   )
   return [...standing.filter(({ changes }) => changes.some(({ device }) => used.has(device))), ...atSwitching]
@@ -95,7 +98,8 @@ function leftInForce(earlier: Entry[], later: PlannedStep[]): Entry[] {
 function toRedo(earlier: Entry[], changes: Entry[], later: Step[]): Entry[] {
   const wanted = new Set(later.flatMap(({ blocks }) => blocks.flatMap(({ yaml }) => yaml.split(/\W+/))))
   for (const { action } of earlier.toReversed()) {
-    if (action.kind === 'calc' && wanted.has(nameGiven(action) ?? '')) for (const word of action.text.split(/\W+/)) wanted.add(word)
+    if (action.kind === 'calc' && wanted.has(nameGiven(action) ?? ''))
+      for (const word of action.text.split(/\W+/)) wanted.add(word)
   }
   const kept: Entry[] = []
   /** The settings that stand otherwise than they did. */
@@ -107,7 +111,8 @@ function toRedo(earlier: Entry[], changes: Entry[], later: Step[]): Entry[] {
     for (const { key } of entry.changes) differing[keeps || isOff(action) ? 'delete' : 'add'](key)
     if (entry.changes.length) follows = keeps ? step : null
     const isWanted = wanted.has(nameGiven(action) ?? '') && ['measure', 'calc', 'ask'].includes(action.kind)
-    const reads = differing.size === 0 && !actuates(action) && (isWanted || (action.kind === 'measure' && follows === step))
+    const reads =
+      differing.size === 0 && !actuates(action) && (isWanted || (action.kind === 'measure' && follows === step))
     if (keeps || (repeatable && (reads || (action.kind === 'wait' && follows === step)))) kept.push(entry)
   }
   return kept
@@ -134,7 +139,12 @@ export function resumeAt(all: PlannedStep[], chosen: Step[], mayRedo: (step: Ste
         const redone = toRedo(earlier, changes, chosen).filter(({ step }) => mayRedo(step.step))
         for (const each of new Set(redone.map(({ step }) => step))) {
           const actions = redone.filter(({ step }) => step === each).map(({ action }) => action)
-          steps.push({ step: { ...each.step, prose: `Set up again: ${each.step.prose}` }, actions, number: each.number, setUp: true })
+          steps.push({
+            step: { ...each.step, prose: `Set up again: ${each.step.prose}` },
+            actions,
+            number: each.number,
+            setUp: true,
+          })
         }
       }
     }
@@ -145,5 +155,7 @@ export function resumeAt(all: PlannedStep[], chosen: Step[], mayRedo: (step: Ste
 
 /** What a resumed run does before its first step, a line for each earlier step. */
 export function describeSetUp(steps: PlannedStep[]): string[] {
-  return steps.flatMap(({ setUp, number, actions }) => (setUp ? `Step ${number}: ${actions?.map(describeStepAction).join('; ')}` : []))
+  return steps.flatMap(({ setUp, number, actions }) =>
+    setUp ? `Step ${number}: ${actions?.map(describeStepAction).join('; ')}` : [],
+  )
 }

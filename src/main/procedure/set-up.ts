@@ -9,7 +9,8 @@ import type { Receipt } from '../instruments/protocols/protocol'
 import { confirms, parseReply, quote } from '../instruments/reply'
 import { commandsIn, describeValue, nameOf, requestOf, wireOf } from '../instruments/wire'
 
-export const isSource = ({ safe }: Device): boolean => commandsIn(safe).some(({ operation }) => operation.class === 'actuate')
+export const isSource = ({ safe }: Device): boolean =>
+  commandsIn(safe).some(({ operation }) => operation.class === 'actuate')
 
 /** What a run has set on its supplies and loads, to see after a reading that a reboot or a hand has not changed it. */
 export class SetUp {
@@ -69,7 +70,10 @@ export class SetUp {
           }
           const moved = `${nameOf(command)} was set to ${describeValue(operation, value)}, but now reads back ${quote(reply ?? '')}.`
           const mayBeMeant = this.beforeOperator.includes(command)
-          found.push({ mayBeMeant, message: mayBeMeant ? moved : `${moved} If that is meant, have this step measure it, and expect that.` })
+          found.push({
+            mayBeMeant,
+            message: mayBeMeant ? moved : `${moved} If that is meant, have this step measure it, and expect that.`,
+          })
         })
       }
       for (const [receipt, device] of receipts) {

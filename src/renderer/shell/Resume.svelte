@@ -33,9 +33,13 @@
   <Notice tone="warn">{plan.value.unearned}</Notice>
 {:else if plan.value?.setUp.length}
   <p>First the bench is set up again, as the earlier steps left it:</p>
-  <ul aria-label="Set-up">{#each plan.value.setUp as line, at (at)}<li>{line}</li>{/each}</ul>
+  <ul aria-label="Set-up">
+    {#each plan.value.setUp as line, at (at)}<li>{line}</li>{/each}
+  </ul>
 {/if}
-<p class="muted">Earlier manual steps are not asked again. If one has been undone, such as the leads, resume from there.</p>
+<p class="muted">
+  Earlier manual steps are not asked again. If one has been undone, such as the leads, resume from there.
+</p>
 <FailureNotice failure={task.failure ?? plan.failure} />
 <div class="row">
   <button class="primary" disabled={task.busy} onclick={() => start()}>Start again</button>

@@ -14,6 +14,8 @@
 {#if resumable}
   <button class="large" onclick={() => (open = true)}>Resume the last run</button>
   {#if open}
-    <Dialog title="Resume the validation" {onclose}><Resume runId={resumable.run} step={resumable.step} {onclose} /></Dialog>
+    <Dialog title="Resume the validation" {onclose}>
+      <Resume runId={resumable.run} step={resumable.step} {onclose} />
+    </Dialog>
   {/if}
 {/if}

@@ -226,5 +226,7 @@ export const countIn = ({ steps, stepCount }: Run): number => stepCount ?? steps
 
 /** The number of the step at an index, which counts through `steps` and then `shutdown`. */
 export function numberIn(run: Run, index: number): number {
-  return index < run.steps.length ? (run.steps[index]?.number ?? index + 1) : countIn(run) + index - run.steps.length + 1
+  return index < run.steps.length
+    ? (run.steps[index]?.number ?? index + 1)
+    : countIn(run) + index - run.steps.length + 1
 }

@@ -57,13 +57,16 @@ export function junitReport({ project, runs, verification, unreadable }: Dossier
       const last = attempts.at(-1)
       const readings = last?.measurements.filter(({ point, verdict }) => !point || verdict !== 'PASS') ?? []
       if (readings.length) test.standardOutput(legal(readings.map(describeMeasurement).join('\n')))
-      if (!last || run.unearned || isNotApplicable(stepRun) || (index >= run.steps.length && !wasPerformed(stepRun))) test.skipped()
+      if (!last || run.unearned || isNotApplicable(stepRun) || (index >= run.steps.length && !wasPerformed(stepRun)))
+        test.skipped()
       else if (stepVerdict(stepRun) === 'FAIL') test.failure(legal(last.reason ?? 'FAIL'))
       else if (stepVerdict(stepRun) !== 'PASS') test.error(legal(last.reason ?? 'INCONCLUSIVE'))
     }
     // A run can fall short with no step to blame: when it was stopped between two, or checked nothing.
     const unblamed =
-      run.verdict !== 'PASS' && (run.unearned || allSteps(run).every((step) => !step.attempts.length || isNotApplicable(step) || stepVerdict(step) === 'PASS'))
+      run.verdict !== 'PASS' &&
+      (run.unearned ||
+        allSteps(run).every((step) => !step.attempts.length || isNotApplicable(step) || stepVerdict(step) === 'PASS'))
     if (unblamed)
       suite
         .testCase()

@@ -2,7 +2,15 @@ import { readFile, stat } from 'node:fs/promises'
 import path from 'node:path'
 import { MAX_PHOTO_BYTES } from '../../../shared/api'
 import { toFailure } from '../../../shared/errors'
-import { type Attempt, judgedNothing, NOTHING_JUDGED, numberIn, type Run, type StepRun, wordForAttempt } from '../../../shared/model/run'
+import {
+  type Attempt,
+  judgedNothing,
+  NOTHING_JUDGED,
+  numberIn,
+  type Run,
+  type StepRun,
+  wordForAttempt,
+} from '../../../shared/model/run'
 import { layOut, quantitiesOf } from '../../../shared/points'
 import { wordForStep } from '../../procedure/run-state'
 import { resolveInside } from '../../system/paths'

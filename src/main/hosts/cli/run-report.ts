@@ -1,4 +1,16 @@
-import { type Attempt, countIn, isJudged, isNotApplicable, judgedNothing, type Measurement, NOTHING_JUDGED, numberIn, type Run, type StepRun, wordForAttempt } from '../../../shared/model/run'
+import {
+  type Attempt,
+  countIn,
+  isJudged,
+  isNotApplicable,
+  judgedNothing,
+  type Measurement,
+  NOTHING_JUDGED,
+  numberIn,
+  type Run,
+  type StepRun,
+  wordForAttempt,
+} from '../../../shared/model/run'
 import { countOf, quantitiesOf } from '../../../shared/points'
 import { progressOf } from '../../../shared/progress'
 import { describeMeasurement } from '../../gate/reading'
@@ -65,7 +77,9 @@ export function runJson(run: Run): object {
     recordError,
   } = run
   const numbered = (wanted: boolean): object[] =>
-    run.steps.flatMap((step, index) => (Boolean(step.setUp) === wanted ? { number: numberIn(run, index), ...stepJson(step) } : []))
+    run.steps.flatMap((step, index) =>
+      Boolean(step.setUp) === wanted ? { number: numberIn(run, index), ...stepJson(step) } : [],
+    )
   return {
     id,
     procedure,
@@ -143,7 +157,9 @@ export class Narrator {
     for (const [index, { step, attempts }] of allSteps(run).entries()) {
       for (const [number, attempt] of attempts.entries()) {
         const place =
-          index < run.steps.length ? `${numberIn(run, index)}/${countIn(run)}` : `Shutdown ${index - run.steps.length + 1}`
+          index < run.steps.length
+            ? `${numberIn(run, index)}/${countIn(run)}`
+            : `Shutdown ${index - run.steps.length + 1}`
         this.once(`${index} ${number}`, () => [
           ...step.hazards.map((hazard) => `!!! ${hazard}`),
           `[${place}] ${indent(step.prose).trimStart()}`,
