@@ -87,7 +87,7 @@ describe(...needs('a real CLI, with a scripted model', 'agents', 'bubblewrap', '
 
     const signing = cli.onTerminal('signoff', '--operator', 'Operator')
     await signing.type('[y/N]', 'y\r')
-    expect([await signing.exited, signing.screen()]).toEqual([0, expect.stringContaining('REQ-001  PASS (verified)')])
+    expect([await signing.exited, signing.screen()]).toEqual([0, expect.stringContaining('REQ-001  PASS (measured)')])
     expect(await loop()).toMatchObject({ outcome: 'validated', phase: 'VALIDATED', iterations: 0 })
     expect([(await cli.run('verify')).code, gitIn(root)('status', '--porcelain')]).toEqual([0, ''])
   })

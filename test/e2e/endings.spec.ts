@@ -67,9 +67,13 @@ test('after a crash the console stops vouching, and the next one reconciles and 
   await page.getByRole('textbox', { name: 'What did you find?' }).fill('The output is off.')
   await page.getByRole('radio', { name: 'Yes' }).check()
   await ui.button('Record what I found').click()
-  await page.getByRole('combobox', { name: 'Resume from' }).selectOption({ index: 2 })
+  await ui.button('Not now').click()
+
+  await ui.go('Overview')
+  await ui.button('Resume the last run').click()
+  await expect(page.getByRole('list', { name: 'Set-up' })).toContainText('Step 3: Set psu.voltage to 12 V')
   await ui.button('Resume from this step').click()
-  await expect(page.getByRole('textbox', { name: '3.2 to 3.4 V' })).toBeVisible()
+  await expect(ui.region('Step 4 of 5').getByRole('textbox', { name: '3.2 to 3.4 V' })).toBeVisible()
   expect(rig.received).toEqual(POWER_UP)
 })
 

@@ -131,7 +131,7 @@ function play(events, seen) {
     })
     // The disk is full at the FAIL.
     if (cause === 'lost') return
-    emit({ type: 'ending', ending: { cause } })
+    emit({ type: 'ending', ending: { cause, detail: cause } })
     const criteria = Object.fromEntries(rows.map((row) => [row.id, criterionHash(row as never)]))
     apply({
       type: 'run-end',

@@ -96,9 +96,9 @@ function leftInForce(earlier: Entry[], later: PlannedStep[]): Entry[] {
 
 /** Those changes in their order, with the waits that follow them, and the readings that see the same bench as before. */
 function toRedo(earlier: Entry[], changes: Entry[], later: Step[]): Entry[] {
-  const wanted = new Set(later.flatMap(({ blocks }) => blocks.flatMap(({ yaml }) => yaml.split(/\W+/))))
+  const wanted = new Set<string | null>(later.flatMap(({ blocks }) => blocks.flatMap(({ yaml }) => yaml.split(/\W+/))))
   for (const { action } of earlier.toReversed()) {
-    if (action.kind === 'calc' && wanted.has(nameGiven(action) ?? ''))
+    if (action.kind === 'calc' && wanted.has(nameGiven(action)))
       for (const word of action.text.split(/\W+/)) wanted.add(word)
   }
   const kept: Entry[] = []
@@ -110,7 +110,7 @@ function toRedo(earlier: Entry[], changes: Entry[], later: Step[]): Entry[] {
     const keeps = changes.includes(entry)
     for (const { key } of entry.changes) differing[keeps || isOff(action) ? 'delete' : 'add'](key)
     if (entry.changes.length) follows = keeps ? step : null
-    const isWanted = wanted.has(nameGiven(action) ?? '') && ['measure', 'calc', 'ask'].includes(action.kind)
+    const isWanted = wanted.has(nameGiven(action)) && ['measure', 'calc', 'ask'].includes(action.kind)
     const reads =
       differing.size === 0 && !actuates(action) && (isWanted || (action.kind === 'measure' && follows === step))
     if (keeps || (repeatable && (reads || (action.kind === 'wait' && follows === step)))) kept.push(entry)

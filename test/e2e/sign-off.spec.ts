@@ -1,0 +1,57 @@
+import { expect } from './support/launch'
+import { operate } from './support/operator'
+import { test } from './support/rig'
+
+const REPORT = `# Report
+
+## Summary
+
+Nothing has run on the instrument.
+
+## Validation
+
+1. Power the board and measure its rail (REQ-001, REQ-002).
+
+   \`\`\`bench
+   - { set: psu.voltage, to: 12 V }
+   - { set: psu.output, to: on }
+   - { measure: psu.rail, expect: 3.3 V ± 2 % }
+   \`\`\`
+`
+
+test('failed units are named on Overview and at the sign-off, which needs a reason for each @chromium', async ({
+  rig,
+  launch,
+}) => {
+  await rig.write('outputs/REPORT.md', REPORT)
+  const { page } = await launch(rig.root)
+  const ui = operate(page)
+  await ui.approve()
+  await ui.go('Procedure')
+  for (const [serial, rail] of Object.entries({ U1: '2.9', U2: '3.6', U3: '3.3' })) {
+    rig.supply.rail = rail
+    await page.getByRole('textbox', { name: 'Unit serial number' }).fill(serial)
+    await ui.button('Start validation').click()
+    await expect(ui.verdict).toHaveText(serial === 'U3' ? 'PASS' : 'FAIL')
+    await ui.button('Back to the procedures').click()
+  }
+  await ui.go('Overview')
+  await expect(ui.region('Next')).toContainText('Not everything passed')
+  await expect(ui.requirement('REQ-001')).toContainText(/U1, U2 \(2 of 3\).*FAIL/s)
+  await expect(ui.region('Human action required')).toBeVisible()
+
+  await ui.button('Review and sign off').click()
+  await expect(page.getByRole('dialog')).toContainText('The report is older than the run.')
+  await page.getByRole('textbox', { name: 'Unit U1 failed' }).fill('A solder bridge.')
+  await expect(ui.button('Sign off')).toBeDisabled()
+  await page.keyboard.press('Escape')
+  await ui.button('Review and sign off').click()
+  await ui.button('Use this reason for the rest').click()
+  const report = page.getByRole('article', { name: 'The report as it will stand' })
+  await expect(report).toContainText(/Unit U2 failed.*A solder bridge\..*Nothing has run/s)
+  await ui.button('Sign off').click()
+
+  await expect(ui.region('Next')).toContainText('Validated')
+  await expect(ui.region('Findings').getByText('set aside')).toHaveCount(2)
+  await expect(ui.region('Human action required')).toHaveCount(0)
+})
