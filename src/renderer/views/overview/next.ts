@@ -118,17 +118,17 @@ function approval({ project, gate: { grant } }: WorkspaceState): Next | null {
   }
 }
 
-function validation({ project, gate, bench }: WorkspaceState): Next {
+function validation({ project, gate }: WorkspaceState): Next {
   const procedure = project.procedures.validation
   const action = { label: 'Open the procedure', to: 'procedure' } as const
   if (!procedure) return { title: 'Point at the validation procedure', detail: 'Benchgate did not find one.', action }
-  if (project.resumable && bench.state !== 'LIVE') {
-    const detail = 'The last one ended before its last step. Its readings are under Evidence.'
-    return { title: 'Resume the validation, or start it again', detail, action, panel: 'resume' }
-  }
   // A rehearsal never stands in for a run on the bench.
   const own = project.runs.filter((run) => run.procedure === 'validation' && run.candidate === gate.candidate)
   const last = own.find(({ simulated }) => !simulated) ?? own[0]
+  if (project.resumable && last?.verdict !== 'FAIL') {
+    const detail = 'The last one ended before its last step. Its readings are under Evidence.'
+    return { title: 'Resume the validation, or start it again', detail, action, panel: 'resume' }
+  }
   if (last && last.verdict !== 'PASS') {
     const detail = `The last one ended ${last.verdict ?? 'unfinished'}. Its readings are under Evidence.`
     return { title: 'Find the cause, then validate again', detail, action }
