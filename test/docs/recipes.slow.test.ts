@@ -123,6 +123,12 @@ describe('the soak', { timeout: 300_000 }, () => {
     expect(report.match(/<svg/g)).toHaveLength(4)
   })
 
+  test('is rehearsed to its last cycle', async () => {
+    const { run, world } = await soak()
+    const ended = await run({ rehearse: true })
+    expect([ended.verdict, named(ended, 'rail').length, world.starts]).toEqual(['PASS', 1000, 0])
+  })
+
   test('names the cycle at which a board does not start', async () => {
     const { run, world, anyOn } = await soak({ deadAt: 37 })
     const { verdict, ending } = await run()

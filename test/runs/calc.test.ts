@@ -54,6 +54,7 @@ test.each([
   ['b / 0.1 Ω', 'A', 40],
   ['a * 1e-3 + 2E3', 'V', 2000.005],
   ['n * 0.1', 'V', 3],
+  ['a / 2 - 1 V', 'V', 1.5],
 ])('%s is in %s', (text, unit, value) => {
   expect(parseFormula(text, unit, UNITS)(VALUES)).toBe(value)
 })
@@ -72,6 +73,8 @@ test.each([
   ['a + a * j', 'V', 'This adds or subtracts V and W.'],
   ['a * j - b * i', 'W', 'differ by a factor of 0.001'],
   ['2 a', 'V', 'lacks an operator'],
+  ['a * 0.5 - 50 mV', 'V', 'whose unit is not known'],
+  ['i * 2 + 1 A', 'A', 'whose unit is not known'],
 ])('%s in %s is a fault', (text, unit, message) => {
   expect(() => parseFormula(text, unit, UNITS)).toThrow(message)
 })

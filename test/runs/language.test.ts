@@ -211,6 +211,23 @@ test('a paused run sends nothing more of its own, and a trip still ends it', asy
   expect(psu.output.on).toBe(false)
 })
 
+test('a knob that is turned during a pause is noticed, though the sweep would set it again', async () => {
+  const each = '[{ repeat: 9000, each: [{ measure: psu.rail, expect: at most 6 V }, { wait: 5 ms }] }]'
+  const { psu, start, call, state, ended } = await bench([
+    [...ON, `{ sweep: psu.voltage, values: [5 V, 6 V], each: ${each} }`],
+  ])
+  await start()
+  await until(() => psu.received.includes('MEAS:VOLT?'))
+  await call('run.pause', { paused: true })
+  await until(async () => (await state()).run.pause === 'paused')
+  psu.output.volts = 3
+  await call('run.pause', { paused: false })
+  expect(await ended()).toMatchObject({
+    verdict: 'INCONCLUSIVE',
+    ending: { detail: expect.stringContaining('was set to 5 V') },
+  })
+})
+
 test('a rehearsal sits out no wait or capture, settles all the same, and has the faults that are on', async () => {
   const devices = {
     psu: '{ profile: scpi-supply, simulator: supply }',
@@ -262,8 +279,11 @@ describe('a block', () => {
     ['{ measure: psu.rail, expect: { mix: 3 V } }', '"mix" is not a key'],
     ['{ measure: psu.rail, requirement: the rail }', 'one id'],
     ['{ measure: psu.rail, when: cold > 3 }', 'No earlier action gives "cold"'],
+    ['{ measure: psu.rail, expect: { max: { calc: "ripple * 1.1" } } }', 'its names are in another unit'],
     ['{ when: hot > 3 }', 'for a whole step'],
   ])('with %s is a fault', (action, message) => {
-    expect(() => plan('{ measure: psu.temperature, as: hot }', action)).toThrow(message)
+    expect(() =>
+      plan('{ measure: psu.temperature, as: hot }', '{ ask: Ripple, unit: mV, as: ripple }', action),
+    ).toThrow(message)
   })
 })

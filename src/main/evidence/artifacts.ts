@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises'
 import { BenchError } from '../../shared/errors'
 import type { CaptureRef, SeriesView } from '../../shared/model/capture'
-import { numberIn, type Run, type RunSummary } from '../../shared/model/run'
+import { isJudged, numberIn, type Run, type RunSummary } from '../../shared/model/run'
 import type { Counts } from '../capture/stored'
 import { hashContent } from '../system/content'
 import type { HashedFile } from '../ledger/events'
@@ -107,7 +107,10 @@ async function loadRun(root: string, { summary, sha256 }: SignedRun): Promise<Ru
   const text = file && (await isAsSigned(file, sha256)) ? await readText(file) : null
   if (text === null)
     throw new BenchError('ledger', `${name} is missing, or has changed since it was signed.`, 'Restore it.')
-  return { ...(JSON.parse(text) as Run), ...summary }
+  const run = { ...(JSON.parse(text) as Run), ...summary }
+  const readings = allSteps(run).flatMap(({ attempts }) => attempts.flatMap(({ measurements }) => measurements))
+  for (const reading of readings) reading.judged = isJudged(reading)
+  return run
 }
 
 const worker = inWorker({ closeCapture, gatherCapture: mendCapture, hashFiles: hashEach, readSignedRun: loadRun })

@@ -227,7 +227,10 @@ export class StepAttempt {
     if (!this.loops.has(action)) emit({ type: 'sweep', sweep: { axes, points, parent: outer.point?.sweep ?? null } })
     this.loops.set(action, sweep)
     for (let index = 0; index < sizeOf(action); index++) {
-      if (pause) await estimate.without(pause.hold(access.signal))
+      // A knob that was turned during a pause may be set again before the sweep's own check.
+      const paused = pause && (await estimate.without(pause.hold(access.signal)))
+      const moved = paused && (await this.checkSetUp(action, { ...outer, lenient, swept: false }))
+      if (moved) return moved
       const value = isSweep ? (action.values[index] ?? NaN) : index + 1
       const point = { sweep, at: [...(outer.point?.at ?? []), value], index: [...(outer.point?.index ?? []), index] }
       const label = describeSettings(axes, point.at)

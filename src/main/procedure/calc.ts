@@ -2,7 +2,7 @@
 import jsep from 'jsep'
 import { normaliseUnit, type Quantity, tidy } from '../../shared/quantity'
 import type { NameScope, Value, Values } from './names'
-import { ALLOWED, compile, fault, inOneUnit, numberOf, type Term, type TermScope } from './terms'
+import { ALLOWED, compile, fault, inOneUnit, numberOf, plainOf, type Term, type TermScope } from './terms'
 import { dimensionOf, factorBetween, isAlike, nameOfDimension } from './units'
 
 const MAX_FORMULA_CHARS = 1000
@@ -75,10 +75,19 @@ function requireUnit(text: string, { dimension, prefixed }: Term, unit: string):
   throw fault(message, `Write it as "(${text}) * ${factor}".`)
 }
 
-/** `unit` is what the result is said to be in. */
-export function parseFormula(text: string, unit: string, names: NameScope): Formula {
+/** A share of a reading in mA must not be taken for amperes because nobody said what it is in. */
+function requireSameSize(text: string, term: Term, unit: string): void {
+  const [plain, wanted] = [plainOf(term), dimensionOf(unit)]
+  if (!plain || !wanted || !isAlike(plain, wanted) || factorBetween(plain, wanted) === 1) return
+  const message = `"${text}" would be taken to be in ${unit}, but its names are in another unit.`
+  throw fault(message, 'Say what the result is in, with "unit" beside "calc".')
+}
+
+/** `unit` is what the result is said to be in, or with `assumed`, what it is taken to be in. */
+export function parseFormula(text: string, unit: string, names: NameScope, assumed: boolean = false): Formula {
   const { tree, scope } = parse(text, names)
   const term = compile(tree, scope)
+  if (assumed && !term.literal) requireSameSize(text, term, unit)
   requireUnit(text, term, unit)
   return (values) => tidy(numberOf(term.evaluate(values)))
 }

@@ -99,7 +99,7 @@ export async function takeCapture(action: CaptureAction, context: CaptureContext
     }
   }
   const exceeded = ({ name }: { name: string }): void => (lenient ? report(null, name) : cut.abort('cut short'))
-  const pass = { channels, fromS: earlier.frames ? performance.now() / 1000 - startS : 0 }
+  const pass = { channels, fromS: staysOpen ? performance.now() / 1000 - startS : 0 }
   const recorder = new Recorder(writer, startS, { exceeded, full: end }, frames ?? Infinity, pass)
 
   let trouble: string | null = null

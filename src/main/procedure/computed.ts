@@ -29,7 +29,7 @@ function computedIn(node: YamlNode, keys: { calc: string; unit?: string }, wante
   const { calc, unit = wanted } = keys
   return node.read(() => {
     valueIn({ value: 1, unit }, wanted)
-    const formula = parseFormula(calc, unit, scope)
+    const formula = parseFormula(calc, unit, scope, keys.unit === undefined)
     const inWanted = (value: number): number =>
       Number.isFinite(value) ? (convert({ value, unit }, wanted) ?? NaN) : NaN
     return { text: calc, formula: (values) => inWanted(formula(values)) }

@@ -15,11 +15,13 @@ export class Pause {
     this.show(paused ? 'requested' : null)
   }
 
-  /** Holds the run here for as long as it is paused. */
-  async hold(signal: AbortSignal): Promise<void> {
+  /** Holds the run here for as long as it is paused, and gives whether it was. */
+  async hold(signal: AbortSignal): Promise<boolean> {
+    const held = this.resumed !== null
     while (this.resumed) {
       this.show('paused')
       await abortable(this.resumed, signal)
     }
+    return held
   }
 }

@@ -44,10 +44,11 @@ export class Estimate {
   }
 
   /** Leaves the time that a pause takes out of the time that a point takes. */
-  async without(pause: Promise<void>): Promise<void> {
+  async without<T>(pause: Promise<T>): Promise<T> {
     const fromMs = this.clock.nowMs()
-    await pause
+    const result = await pause
     this.heldMs += this.clock.nowMs() - fromMs
+    return result
   }
 
   get progress(): Progress {

@@ -1,7 +1,7 @@
 // The arithmetic of a formula: each part's value, and the unit that it comes out in.
 import type jsep from 'jsep'
 import { BenchError } from '../../shared/errors'
-import { convert, type Quantity } from '../../shared/quantity'
+import { convert, formatQuantity, type Quantity } from '../../shared/quantity'
 import {
   depthOf,
   type NameScope,
@@ -51,6 +51,8 @@ export interface Term {
   dimension: Dimension | null
   /** The same, if all the numbers that multiply it are taken for prefixes, which 1000 and 1000000 may be. */
   prefixed: Dimension | null
+  /** Where `dimension` is not known: what it would be if each bare number were a plain factor. */
+  plain?: Dimension | null
   /** The names in it that stand for their latest value. */
   reads: Variable[]
   /** Set if it is a number alone. */
@@ -58,13 +60,23 @@ export interface Term {
 }
 
 export const numberOf = (value: Value): number => (typeof value === 'number' ? value : NaN)
+export const plainOf = ({ dimension, plain = null }: Pick<Term, 'dimension' | 'plain'>): Dimension | null =>
+  dimension ?? plain
 export const fault = (message: string, next: string): BenchError => new BenchError('input', message, next)
 
 function literalOf(literal: Quantity): Term {
   const { value, unit } = literal
   const dimension = dimensionOf(unit)
   const prefixed = dimension ?? (!unit && (value === 1e3 || value === 1e6) ? PURE : null)
-  return { evaluate: () => value, unit: unit || null, dimension, prefixed, reads: [], literal }
+  return {
+    evaluate: () => value,
+    unit: unit || null,
+    dimension,
+    prefixed,
+    plain: unit ? null : PURE,
+    reads: [],
+    literal,
+  }
 }
 
 function nameOf(name: string, { names, quantities }: TermScope): Term {
@@ -87,6 +99,13 @@ function beside(term: Term, other: Term): Term {
   if (!term.literal?.unit) return term
   const value = other.unit ? convert(term.literal, other.unit) : null
   if (value !== null) return literalOf({ value, unit: other.unit ?? '' })
+  if (!other.unit && !other.dimension && !other.literal) {
+    const plain = plainOf(other)
+    if (plain && term.dimension && isAlike(plain, term.dimension) && factorBetween(term.dimension, plain) === 1)
+      return term
+    const message = `${formatQuantity(term.literal)} stands beside a value whose unit is not known.`
+    throw fault(message, 'Write it as a bare number, in the unit of that value.')
+  }
   if (!term.dimension || !other.dimension || !isAlike(term.dimension, other.dimension)) return term
   const scaled = term.literal.value * factorBetween(term.dimension, other.dimension)
   return { ...other, evaluate: () => scaled, reads: [] }
@@ -95,7 +114,9 @@ function beside(term: Term, other: Term): Term {
 /** Terms that are added or compared, in one unit. `verb` says which, for the fault. */
 export function inOneUnit(written: Term[], verb: string): { terms: Term[]; shared: Omit<Term, 'evaluate'> } {
   const model = written.find(({ literal, unit, dimension }) => !literal && (unit || dimension))
-  const terms = written.map((term) => beside(term, model ?? written.find(({ unit }) => unit) ?? term))
+  const terms = written.map((term) =>
+    beside(term, model ?? written.find(({ literal }) => !literal) ?? written.find(({ unit }) => unit) ?? term),
+  )
   const next = 'Each name holds a number in its own unit: scale one of them first.'
   const [unit = null, other] = new Set(terms.flatMap((term) => term.unit || []))
   if (other) throw fault(`This ${verb} ${unit} and ${other}.`, next)
@@ -106,7 +127,8 @@ export function inOneUnit(written: Term[], verb: string): { terms: Term[]; share
     if (one !== two) throw fault(`This ${verb} ${one} and ${two}.`, 'Check the formula.')
     throw fault(`This ${verb} values whose units differ by a factor of ${factorBetween(each, dimension)}.`, next)
   }
-  return { terms, shared: { unit, dimension, prefixed: dimension, reads: terms.flatMap(({ reads }) => reads) } }
+  const plain = terms.find(({ literal }) => !literal)?.plain
+  return { terms, shared: { unit, dimension, prefixed: dimension, plain, reads: terms.flatMap(({ reads }) => reads) } }
 }
 
 function powerOf(base: Term, exponent: number | undefined): Omit<Term, 'evaluate' | 'reads'> {
@@ -125,9 +147,10 @@ function operationOf(operator: string, apply: (a: number, b: number) => number, 
   if (operator === '**') return { ...powerOf(left, right.literal?.value), evaluate, reads }
   const product = (a: Dimension | null, b: Dimension | null): Dimension | null =>
     a && b && times(a, b, operator === '*' ? 1 : -1)
+  const plain = product(plainOf(left), plainOf(right))
   // A divisor of 1000 may well be a resistor.
   const prefixed = product(left.prefixed, operator === '/' && right.literal ? right.dimension : right.prefixed)
-  return { evaluate, reads, unit: null, dimension: product(left.dimension, right.dimension), prefixed }
+  return { evaluate, reads, unit: null, dimension: product(left.dimension, right.dimension), prefixed, plain }
 }
 
 /** Gives all the points of a term. Within a loop around their own, those are the points of its current pass. */
@@ -172,10 +195,11 @@ function callOf(name: string, written: jsep.Expression[], scope: TermScope): Ter
     return { ...shared, evaluate }
   }
   const unitless = { unit: null, dimension: null, prefixed: null }
-  const { unit, dimension, prefixed, reads } = term
+  const { unit, dimension, prefixed, plain, reads } = term
   const apply = FUNCTIONS.get(name)
   if (apply) {
-    const units = name === 'abs' ? { unit, dimension, prefixed } : name === 'sqrt' ? powerOf(term, 0.5) : unitless
+    const units =
+      name === 'abs' ? { unit, dimension, prefixed, plain } : name === 'sqrt' ? powerOf(term, 0.5) : unitless
     return { ...units, reads, evaluate: (values, point) => apply(numberOf(term.evaluate(values, point))) }
   }
   const statistic = STATISTICS.get(name)
@@ -185,7 +209,7 @@ function callOf(name: string, written: jsep.Expression[], scope: TermScope): Ter
     const summary = summaryIn(values)
     return summary && (summary.count > 0 || name === 'count') ? statistic(summary) : NaN
   }
-  return { ...(name === 'count' ? unitless : { unit, dimension, prefixed }), reads: [], evaluate }
+  return { ...(name === 'count' ? unitless : { unit, dimension, prefixed, plain }), reads: [], evaluate }
 }
 
 export function compile(expression: jsep.Expression, scope: TermScope): Term {

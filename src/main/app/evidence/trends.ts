@@ -1,7 +1,7 @@
 import type { Parcel } from '../../../shared/api'
 import { toFailure } from '../../../shared/errors'
 import type { Band } from '../../../shared/limit'
-import type { Attempt, Measurement, Run, RunSummary } from '../../../shared/model/run'
+import { type Attempt, isJudged, type Measurement, type Run, type RunSummary } from '../../../shared/model/run'
 import { marginOf, type Trend, type TrendPoint, type Trends } from '../../../shared/model/trend'
 import { convert } from '../../../shared/quantity'
 import { isUsable } from '../../capture/summary'
@@ -41,7 +41,7 @@ function groupsOf({ measurements }: Attempt): Map<string, Measurement[]> {
   const groups = new Map<string, Measurement[]>()
   for (const reading of measurements) {
     const { name, unit, point, value, limit } = reading
-    if (typeof value === 'string' || limit?.kind === 'text' || (point && !limit)) continue
+    if (typeof value === 'string' || limit?.kind === 'text' || (point && !isJudged(reading))) continue
     let key = `${name}\0${unit}\0${point?.sweep ?? ''}`
     while (!point && groups.has(key)) key += '+'
     const group = groups.get(key) ?? []
