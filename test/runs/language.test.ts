@@ -234,7 +234,7 @@ test('a rehearsal sits out no wait or capture, settles all the same, and has the
     dmm: '{ profile: scpi-meter, simulator: meter }',
   }
   const cycle =
-    '[{ set: psu.output, to: on }, { wait: 1 h }, { measure: dmm.voltage, expect: 3.3 V ± 1 % }, { set: psu.output, to: off }, { wait: 1 h }]'
+    '[{ set: psu.output, to: on }, { wait: 1 h }, { measure: dmm.voltage, expect: 3.3 V ± 1 % }, { set: psu.output, to: off }, { measure: dmm.voltage, expect: at most 0.1 V, within: 1 h }]'
   const steps = [
     [
       '{ set: psu.voltage, to: 12 V }',

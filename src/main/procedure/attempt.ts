@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 import { describeSettings } from '../../shared/points'
-import { measure, takeReading, verified } from '../bench/measure'
+import { takeReading, verified } from '../bench/measure'
 import { type Subject, toMeasurement } from '../gate/reading'
 import type { Command } from '../instruments/model'
 import { nameOf } from '../instruments/wire'
@@ -26,7 +26,7 @@ import { judgeExit, listen, SKIPPED, subjectOf } from './handing'
 import type { Listen, RunAction } from './handing-actions'
 import { HeldReadings } from './held-readings'
 import type { PlannedStep } from './plan'
-import { takeSamples } from './samples'
+import { measureAtLength } from './samples'
 import { StepCaptures } from './step-captures'
 import { nearestSetting } from './sweep'
 
@@ -175,12 +175,13 @@ export class StepAttempt {
 
   private async measure(written: MeasureAction, place: Place): Promise<Conclusion | null> {
     const { broker, access, values, pace } = this.context
-    const { device, samples = 1 } = written
+    const { device, samples = 1, withinMs } = written
     const check = withLimits(written.check, values)
-    const action = { ...written, check, withinMs: pace.patienceMs(written.withinMs) }
-    const sampled = samples > 1 ? await takeSamples(broker, access, action) : null
-    const polled = sampled?.measurement ?? (action.withinMs ? await measure(broker, access, action) : null)
-    const reading = polled ? { measurement: polled, device, receipt: null } : await takeReading(broker, access, action)
+    const action = { ...written, check }
+    const sampled = samples > 1 || withinMs ? await measureAtLength(broker, access, pace, action) : null
+    const reading = sampled
+      ? { measurement: sampled.measurement, device, receipt: null }
+      : await takeReading(broker, access, action)
     const use = { ...check, summary: sampled?.summary }
     if (reading.measurement.verdict === 'PASS' || check.continueOnFail || place.lenient) {
       this.held.addReading(reading, { use, place })

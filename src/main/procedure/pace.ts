@@ -1,4 +1,5 @@
 // How a run spends time: in full on a bench, and hardly at all in a rehearsal.
+import { POLL_MS } from '../bench/measure'
 import type { Clock } from '../system/clock'
 import { sleep } from '../system/time'
 import type { CaptureAction } from './capture-action'
@@ -15,8 +16,8 @@ export interface Pace {
   /** Whether waits take their time, and so count towards the time that is left. */
   real: boolean
   wait(action: { ms: number }, signal: AbortSignal): Promise<void>
-  /** How long a `within` may poll. */
-  patienceMs(withinMs: number): number
+  /** Begins a `within`. What it gives waits for the next try, or gives false if the time is up. */
+  within(withinMs: number, signal: AbortSignal): () => Promise<boolean>
   /** The capture to take in the place of one that is written. */
   capture(action: CaptureAction): Pick<CaptureAction, 'from' | 'forMs' | 'frames'>
 }
@@ -25,7 +26,14 @@ export function realPace(clock: Clock): Pace {
   return {
     real: true,
     wait: ({ ms }, signal) => sleep(ms, signal, clock),
-    patienceMs: (withinMs) => withinMs,
+    within(withinMs, signal) {
+      const deadlineMs = clock.nowMs() + withinMs
+      return async () => {
+        const leftMs = deadlineMs - clock.nowMs()
+        if (leftMs > 0) await sleep(Math.min(POLL_MS, leftMs), signal, clock)
+        return leftMs > 0
+      }
+    },
     capture: (action) => action,
   }
 }
@@ -42,7 +50,17 @@ export function rehearsalPace(clock: Clock, skip: (ms: number) => void, tripMs: 
       skip(action.ms - satMs)
       if (satMs > 0) await sleep(satMs, signal, clock)
     },
-    patienceMs: (withinMs) => Math.min(withinMs, PATIENCE_MS),
+    within(withinMs) {
+      let [leftMs, stepMs] = [withinMs, POLL_MS]
+      // The steps double, so that even hours take few tries.
+      return async () => {
+        if (leftMs <= 0) return false
+        skip(Math.min(stepMs, leftMs))
+        leftMs -= stepMs
+        stepMs *= 2
+        return true
+      }
+    },
     capture(action) {
       const { from, forMs, frames } = action
       const first = isFirst(action)

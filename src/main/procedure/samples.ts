@@ -1,21 +1,21 @@
-// A `measure` with `samples`: several readings, of which the mean is judged.
+// A `measure` that takes several readings: the mean of `samples`, or one after another for `within`.
 import type { Measurement } from '../../shared/model/run'
 import { tidy } from '../../shared/quantity'
 import type { Access } from '../bench/access'
 import type { Broker } from '../bench/broker'
-import { POLL_MS, takeReading, type Unverified, verified } from '../bench/measure'
+import { takeReading, type Unverified, verified } from '../bench/measure'
 import { toMeasurement } from '../gate/reading'
-import { sleep } from '../system/time'
 import type { MeasureAction } from './actions'
 import { stdevOf, summarise, type Summary } from './names'
+import type { Pace } from './pace'
 
 export interface Sampled {
   measurement: Measurement
-  /** Null when a sample is missing. */
+  /** Null when a sample is missing, or there is only one. */
   summary: Summary | null
 }
 
-async function sampleOnce(broker: Broker, access: Access, action: MeasureAction): Promise<Sampled> {
+async function takeMany(broker: Broker, access: Access, action: MeasureAction): Promise<Sampled> {
   const { check, samples = 1 } = action
   const unsure = (sample: Measurement, reason: string): Sampled => ({
     measurement: toMeasurement(
@@ -50,14 +50,21 @@ async function sampleOnce(broker: Broker, access: Access, action: MeasureAction)
   return { measurement: { ...measurement, spread: { count, min, max, stdev } }, summary }
 }
 
-/** Takes the samples, and again while `within` lasts, until their mean passes. */
-export async function takeSamples(broker: Broker, access: Access, action: MeasureAction): Promise<Sampled> {
-  const { clock } = broker
-  const deadlineMs = clock.nowMs() + action.withinMs
+/** Gives a verified reading, and tries again while `within` lasts, until one passes. */
+export async function measureAtLength(
+  broker: Broker,
+  access: Access,
+  pace: Pace,
+  action: MeasureAction,
+): Promise<Sampled> {
+  const { samples = 1, withinMs } = action
+  const again = pace.within(withinMs, access.signal)
   for (;;) {
-    const sampled = await sampleOnce(broker, access, action)
-    const leftMs = deadlineMs - clock.nowMs()
-    if (sampled.measurement.verdict === 'PASS' || leftMs <= 0) return sampled
-    await sleep(Math.min(POLL_MS, leftMs), access.signal, clock)
+    // A board that has just been powered takes a moment to appear, so `within` rides out silence too.
+    const sampled =
+      samples > 1
+        ? await takeMany(broker, access, action)
+        : { measurement: await verified(broker, access, await takeReading(broker, access, action)), summary: null }
+    if (sampled.measurement.verdict === 'PASS' || !(await again())) return sampled
   }
 }
