@@ -10,6 +10,7 @@ import {
   type Plugin,
   PointElement,
   type PointStyle,
+  type Scale,
   Tooltip,
 } from 'chart.js'
 import { type Layout, layOut } from '../../shared/points'
@@ -81,6 +82,13 @@ function series({ label, x, readings: points }: Layout['lines'][number], index: 
 const limitOf = ({ points: [first], unit }: Plot): Bounds | null =>
   first && !first.limitFormula ? boundsOf(first.limit, unit) : null
 
+/** The powers of ten within the span of some values. */
+function decadesOf(values: number[]): number[] {
+  const sorted = values.toSorted((a, b) => a - b)
+  const [from, to] = [Math.ceil(Math.log10(sorted[0] ?? 1)), Math.floor(Math.log10(sorted.at(-1) ?? 1))]
+  return Array.from({ length: to - from + 1 }, (_, index) => Number(`1e${from + index}`))
+}
+
 function configure(plot: Plot): Pick<Configuration, 'data'> & { options: NonNullable<Configuration['options']> } {
   const axis = (text: string): object => ({
     title: { display: true, text, color: colour('muted') },
@@ -88,6 +96,11 @@ function configure(plot: Plot): Pick<Configuration, 'data'> & { options: NonNull
     grid: { color: colour('line') },
   })
   const { axis: swept, keys, lines } = layOut(plot.sweep, plot.points)
+  const decades = swept.log ? decadesOf(lines.flatMap(({ x }) => x)) : []
+  // The ticks between the decades would print over each other.
+  const sparse = decades.length > 1 && {
+    afterBuildTicks: (scale: Scale) => (scale.ticks = decades.map((value) => ({ value }))),
+  }
   const named = keys && {
     min: -0.5,
     max: keys.length - 0.5,
@@ -128,6 +141,7 @@ function configure(plot: Plot): Pick<Configuration, 'data'> & { options: NonNull
           bounds: 'data',
           ...axis(labelled(swept.name, swept.unit)),
           ...named,
+          ...sparse,
         },
         y: {
           type: 'linear',
