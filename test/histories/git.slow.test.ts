@@ -1,5 +1,5 @@
 // Two stations work on one project through real git, in generated orders. HISTORIES and SEED try more of them,
-// and NO_SHRINK reports a failure as it was found.
+// and NO_SHRINK reports a failure as it was found. REPLAY takes a failure's path.
 import { existsSync, readdirSync, renameSync } from 'node:fs'
 import path from 'node:path'
 import { format } from 'prettier'
@@ -226,6 +226,7 @@ describe(...needs('generated git histories', 'git'), () => {
     await fc.assert(property, {
       numRuns: Number(HISTORIES),
       seed: Number(SEED),
+      path: process.env.REPLAY,
       endOnFailure: 'NO_SHRINK' in process.env,
       includeErrorInReport: true,
     })

@@ -120,6 +120,18 @@ describe(...needs('merging two benches', 'git'), () => {
     await expectSettled(bench)
   })
 
+  test('a merge that git then undoes leaves the FAIL standing, and can be made again', async () => {
+    const { a, b } = await twoBenches()
+    for (const bench of [a, b]) bench.commit()
+    a.pull(b)
+    await a.merge()
+    a.git('reset', '--hard')
+    a.git('clean', '-fd')
+    expect(await a.status()).toBe('FAIL')
+    await a.merge()
+    await expectSettled(a)
+  })
+
   test('an input that its side had not applied stays to be applied', async () => {
     const { a, b } = await twoBenches()
     await a.call('loop.steer', { operator: 'Operator', text: 'Use the other regulator.' })

@@ -30,10 +30,19 @@ export class GitVersions {
     return new GitVersions(root, [...new Set(['records', ...tops])])
   }
 
-  /** On every branch, in every stash, and in what the reflog remembers. */
+  /** On every branch, in every stash, in what was last fetched, and in what the reflog remembers. */
   versions(): Promise<Map<string, Set<string>>> {
     const list = async (): Promise<Map<string, Set<string>>> => {
-      const everywhere = ['--all', '--reflog', '--ignore-missing', 'MERGE_HEAD', '--full-history', '-m', '--root']
+      const everywhere = [
+        '--all',
+        '--reflog',
+        '--ignore-missing',
+        'MERGE_HEAD',
+        'FETCH_HEAD',
+        '--full-history',
+        '-m',
+        '--root',
+      ]
       const asChanges = ['--raw', '-z', '--no-abbrev', '--no-renames', '--relative', '--format=', '--no-show-signature']
       const fields = splitNul(await this.git.ask(['log', ...everywhere, ...asChanges, '--', ...this.folders]))
       const found = new Map<string, Set<string>>()
