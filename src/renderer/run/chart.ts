@@ -100,6 +100,7 @@ function configure(plot: Plot): Pick<Configuration, 'data'> & { options: NonNull
   // The ticks between the decades would print over each other.
   const sparse = decades.length > 1 && {
     afterBuildTicks: (scale: Scale) => (scale.ticks = decades.map((value) => ({ value }))),
+    ticks: { color: colour('muted'), callback: (value: number | string) => String(value) },
   }
   const named = keys && {
     min: -0.5,
