@@ -43,6 +43,8 @@ describe(...needs('a checkout that lacks a record', 'git'), () => {
     expect((await bench.verify()).problems[0].next).toMatch(/git has no copy.*removal/)
     await signRemoval(bench)
     expect(await bench.verify()).toMatchObject({ ok: true, notes: [expect.stringContaining('FAIL still counts')] })
+    await bench.call('evidence.export', { format: 'html' })
+    expect(bench.read('outputs/export/report.html')).toMatch(/removal of 2 of the files of E002.*FAIL still counts/)
     expect(await bench.status()).toBe('FAIL')
     await expect(signOff(bench)).rejects.toMatchObject({ code: 'refused' })
   })

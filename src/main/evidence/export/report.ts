@@ -112,6 +112,7 @@ ${facts([
   ['Signing keys', verification.keys.length ? code(verification.keys.join(' ')) : null],
   ['Exported', when(at)],
 ])}
+${verification.notes.map((note) => markup`<p>${note}</p>`)}
 ${faults.length > 0 && markup`<div class="alert"><strong>This evidence is not as it was signed.</strong>${faults.map((fault) => markup`<p>${fault}</p>`)}</div>`}
 ${findingRows.length > 0 && markup`<h2>Failures and unfinished work</h2>${table(['What', 'Evidence', 'Set aside'], findingRows)}`}
 <h2>Requirements</h2>${table(['Id', 'Criterion', 'Status', 'Evidence'], requirementRows)}
