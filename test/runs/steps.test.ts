@@ -127,7 +127,7 @@ describe(...needs('a run', 'pty'), () => {
 
   test('the approval names a requirement whose readings have no limit', async () => {
     const { call, write } = await approvedRig({ steps: [['{ measure: psu.rail }']] })
-    const unjudged = async () => (await call('gate.review')).cautions.filter((each) => each.includes('any value'))
+    const unjudged = async () => (await call('gate.review')).cautions.filter((each) => each.includes('cannot pass'))
     expect(await unjudged()).toEqual([expect.stringContaining('TEST-001')])
     write({ 'outputs/REPORT.md': report([['{ measure: psu.rail }'], [RAIL]]) })
     expect(await unjudged()).toEqual([])

@@ -79,7 +79,7 @@ export const leasesOf = (steps: PlannedStep[]): (RunAction & { source: Source })
 
 export const capturesIn = (steps: PlannedStep[]): boolean => actionsOf(steps).some(({ kind }) => kind === 'capture')
 
-/** The ids whose steps take readings but hold none to a limit, and so would pass on any value. */
+/** The ids whose steps take readings but hold none to a limit, and so cannot pass. */
 export function unjudgedIds(steps: PlannedStep[]): string[] {
   const judges = (action: Action): boolean =>
     action.kind === 'capture'

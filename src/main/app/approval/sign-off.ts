@@ -54,7 +54,10 @@ async function resultOf(core: Core): Promise<Result> {
     const [, text] = describeRun(run).fields.find(([name]) => name === 'Limitations') ?? []
     return typeof text === 'string' && text !== 'None noted.' ? `${run.evidence.join(', ')}: ${text}` : []
   })
-  const limitations = [...passing.flatMap(({ id, note }) => (note ? `${id}: ${note}` : [])), ...ofRuns]
+  const undecided = core.project.rulings
+    .filter(({ kind, unclear, isStep }) => kind === 'validation' && unclear && !isStep)
+    .map(({ source, text }) => `${source.file}: "${text}" may be a step, and was passed over.`)
+  const limitations = [...passing.flatMap(({ id, note }) => (note ? `${id}: ${note}` : [])), ...ofRuns, ...undecided]
   // Release 0.1.0 did not keep the report's hash, so its runs are taken to be the newer.
   const now = await hashReport(site.root)
   return { passing, rows, limitations, olderThanRun: ended.length > 0 && (ended.at(-1)?.report ?? now) === now }
