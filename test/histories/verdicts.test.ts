@@ -1,4 +1,5 @@
 // Generated histories of runs, edits and sign-offs, judged against a plain account of what really happened.
+import assert from 'node:assert/strict'
 import { expect, test } from 'vitest'
 import { criterionHash, judgeRequirements, runsOf, statusesAfter } from '../../src/main/evidence/requirements'
 import { resultsOf } from '../../src/main/evidence/step-results'
@@ -186,12 +187,12 @@ function play(events, seen) {
         ([each, key]) =>
           each?.found[key] === 'bad' && !explained.has(each.id) && (each.serial !== null || units.length === 1),
       )
-      if (open.length) expect(status, `${id} has a failure that nobody set aside`).toBe('FAIL')
+      if (open.length) assert.equal(status, 'FAIL', `${id} has a failure that nobody set aside`)
       if (status !== 'PASS' || basis !== 'verified') continue
       seen.passes += 1
       const passes = (serial) => keysOf(id).every((key) => lastOf(serial, key)?.found[key] === 'good')
-      expect([id === 'REQ-004', units.some(passes)], `${id} is earned`).toEqual([false, true])
-      expect(by).toBe(id === 'REQ-003' ? 'stated' : 'measured')
+      assert.ok(id !== 'REQ-004' && units.some(passes), `${id} is not earned`)
+      assert.equal(by, id === 'REQ-003' ? 'stated' : 'measured')
     }
     const { validated, findings, obstacles } = signOffState()
     if (validated) {

@@ -3,7 +3,7 @@ import { Ledger } from '../../src/main/ledger/ledger'
 import { Journal } from '../../src/main/procedure/journal'
 import { ON, RAIL } from '../bench/workspace'
 import { LAN_PROFILE } from '../support/lan'
-import { open, report, STATE } from '../support/rig'
+import { open, readingsOf, report, STATE } from '../support/rig'
 import { tested } from './project'
 
 const DONE = { kind: 'done' }
@@ -120,4 +120,34 @@ test.each([
   const { walk, project } = await tested({ steps })
   await walk([{ kind: 'not-applicable', reason: 'No lamp is fitted.' }])
   expect((await project()).requirements[0]).toMatchObject({ status, note: expect.stringContaining('not applicable') })
+})
+
+test.each([
+  ['a mistyped requirement', [heat('requirement: REQ-011')], 'names REQ-011, which no requirement has'],
+  [
+    'the spread of a name that is no series',
+    ['{ measure: psu.rail, as: v }', '{ measure: psu.rail, as: v }', '{ calc: max(v) - min(v), unit: V }'],
+    '"v" is a single value',
+  ],
+])('%s is refused before any approval', async (_, actions, message) => {
+  await expect(tested({ steps: [actions] })).rejects.toMatchObject({
+    message: expect.stringContaining(message),
+    source: { file: 'outputs/REPORT.md' },
+  })
+})
+
+test("in a loop, a statistic of samples is that point's ripple", async () => {
+  const each = '[{ measure: psu.rail, samples: 4, as: v }, { calc: max(v) - min(v), unit: V, as: ripple }]'
+  const { run, psu } = await tested({
+    steps: [[`{ repeat: 2, each: ${each} }`, '{ calc: max(v) - min(v), unit: V, as: drift }']],
+  })
+  const volts = [3, 4, 3, 4, 5, 7, 5, 7]
+  psu.quirk = (line) => (line === 'MEAS:VOLT?' ? String(volts.shift()) : undefined)
+  expect(readingsOf(await run()).map(({ value }) => value)).toEqual([3.5, 1, 6, 2, 2.5])
+})
+
+test('a formula of constants earns nothing', async () => {
+  const { run, requirement } = await tested({ steps: [['{ calc: "3.3", unit: V, expect: 3.3 V ± 2 % }']] })
+  await run()
+  expect((await requirement()).status).toBe('UNTESTED')
 })

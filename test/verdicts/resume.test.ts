@@ -112,3 +112,9 @@ test('nor does a section that needs the power-up of one that is left out', async
   const ended = await run({ sections: [(await project()).procedures.validation.steps[1].section] })
   expect([ended.verdict, psu.writes(), (await requirement()).status]).toEqual(['INCONCLUSIVE', [], 'UNTESTED'])
 })
+
+test("a step that needs an earlier sweep's points says where to start", async () => {
+  const sweep = '{ sweep: psu.current, values: [1 A, 2 A], each: [{ measure: psu.rail, as: v }] }'
+  const { ended } = await from(2, [[...ON, sweep], ['{ calc: max(v) - min(v), unit: V, expect: at most 1 V }']])
+  expect(ended.unearned).toMatch(/"v" from step 1.*start at step 1/)
+})

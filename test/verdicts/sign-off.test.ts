@@ -192,3 +192,40 @@ test(...needs('the terminal asks for each reason, and shows what is signed', 'pt
     findings: [{ setAside: { reason: 'Scrapped.' } }],
   })
 })
+
+test('a later FAIL withdraws the result in the report, and the next sign-off replaces it', async () => {
+  const { run, signOff, board, read } = await tested()
+  await run({ serial: 'U1' })
+  await signOff()
+  board.volts = 4
+  await run({ serial: 'U2' })
+  await run({ serial: 'U3' })
+  expect(read('outputs/REPORT.md').match(/WITHDRAWN.*\n\nVALIDATED|WITHDRAWN/g)).toEqual([
+    expect.stringMatching(/Unit U2[^]*VALIDATED/),
+  ])
+  await signOff('Scrapped.')
+  expect(read('outputs/REPORT.md')).not.toContain('WITHDRAWN')
+})
+
+test('a unit that has had only some of the steps is a finding', async () => {
+  const { run, project, signOff } = await tested({
+    steps: [
+      [...ON, RAIL],
+      [...ON, RAIL, RAIL],
+    ],
+  })
+  await run({ serial: 'U1' })
+  await run({ serial: 'U2', from: (await project()).procedures.validation.steps[1].key })
+  await expect(signOff()).rejects.toThrow('Unit U2 has not had these steps: 1.')
+})
+
+test('a finding names the reading that failed, and not what ended the run afterwards', async () => {
+  const made = await tested({ steps: [[...ON, RAIL.replace(' }', ', on_fail: continue }'), '{ wait: 10 min }']] })
+  made.board.volts = 4
+  await made.start()
+  await expect.poll(async () => (await made.state()).run.activity).toMatch(/wait/i)
+  await made.call('bench.stop')
+  expect((await made.project()).signOff.findings).toMatchObject([
+    { text: expect.stringContaining('psu.rail: 4 V, FAIL') },
+  ])
+})

@@ -8,6 +8,7 @@ import {
   type Run,
   type StepRun,
 } from '../../shared/model/run'
+import { describeMeasurement } from '../gate/reading'
 import { type Part, type StepResult, together, worstVerdict } from '../gate/results'
 import { writtenReadings } from '../procedure/named-readings'
 import { allSteps, isChecked, stepVerdict, wasPerformed } from '../procedure/run-state'
@@ -60,8 +61,14 @@ function partsOf(
 export function resultsOf(run: Run): StepResult[] {
   if (run.unearned) return []
   const typed = typedNames(run)
-  const witnessOf = ({ origin, name }: Measurement): Witness =>
-    origin === 'operator' || (origin === 'calc' && typed.has(name)) ? 'stated' : 'measured'
+  const usedBench = allSteps(run).some(({ attempts }) =>
+    attempts.some(({ measurements }) => measurements.some(({ origin }) => origin === 'device' || origin === 'command')),
+  )
+  const witnessOf = ({ origin, name }: Measurement): Witness | null => {
+    if (origin === 'operator' || (origin === 'calc' && typed.has(name))) return 'stated'
+    // A formula of constants shows nothing of the unit.
+    return origin === 'calc' && !usedBench ? null : 'measured'
+  }
   const witness = (measurements: Measurement[]): Witness | null =>
     together(measurements.filter(isJudged).map(witnessOf))
 
@@ -100,6 +107,9 @@ export function shortfallOf(run: Run): string | undefined {
   const blamed =
     attempts.find(({ verdict }) => verdict === 'FAIL') ??
     attempts.find(({ verdict, outcome }) => verdict !== 'PASS' && outcome !== 'not-applicable')
+  // A step that goes on after a failure may end for another reason, which must not hide the first.
+  const failed = blamed?.measurements.find(({ verdict }) => verdict === 'FAIL')
+  if (failed) return describeMeasurement(failed)
   if (blamed?.outcome === 'skipped') return `It was skipped: ${blamed.reason}`
   return blamed?.reason ?? (run.verdict === 'PASS' ? undefined : run.ending?.detail)
 }

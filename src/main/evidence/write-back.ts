@@ -1,8 +1,8 @@
 import type { Step } from '../../shared/model/procedure'
-import { describeBasis, type JudgedRequirement, type Judgement } from '../../shared/model/project'
+import { describeBasis, type Finding, type JudgedRequirement, type Judgement } from '../../shared/model/project'
 import type { Ledger } from '../ledger/ledger'
 import type { Journalled } from '../procedure/journal'
-import { hashReport, type Inline, setPhase, setRequirement } from '../workspace/edit'
+import { hashReport, type Inline, setPhase, setRequirement, withdrawResult } from '../workspace/edit'
 import { readStatedRequirements } from '../workspace/summary'
 import { filesOf, runFile, saveRunFiles } from './artifacts'
 import { recordEvidence } from './record-evidence'
@@ -63,12 +63,20 @@ export async function writeStaleness(
   root: string,
   ledger: Ledger,
   requirements: JudgedRequirement[],
+  findings: Finding[],
   validated: boolean,
 ): Promise<void> {
   for (const requirement of requirements) {
     const { id, stated, status } = requirement
     if (stated !== status) await setRequirement(root, id, { status, evidence: evidenceCell(ledger, requirement) })
   }
-  const overturned = requirements.some(({ id, status }) => status !== 'PASS' && ledger.state.requirements.has(id))
-  if (validated && overturned) await setPhase(root, 'HARDWARE_VALIDATION')
+  const overturned = [
+    ...requirements.flatMap(({ id, status }) =>
+      status !== 'PASS' && ledger.state.requirements.has(id) ? `${id} is ${status}.` : [],
+    ),
+    ...findings.flatMap(({ text, setAside }) => (setAside ? [] : text)),
+  ]
+  if (overturned.length === 0) return
+  if (validated) await setPhase(root, 'HARDWARE_VALIDATION')
+  await withdrawResult(root, overturned.slice(0, MAX_CITED).join(' '))
 }

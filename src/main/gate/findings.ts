@@ -81,11 +81,33 @@ export function findingsOf({ runs, candidate, requirements, steps, setAside, las
     if (basis === 'claimed' && lastFailed)
       add(`${candidate} ${id}`, `${id} is claimed as PASS, but its last measured result is FAIL.`, backing, null)
   }
-  const tried = new Set(real.flatMap((each) => each.steps.map(({ key }) => key)))
-  const untried = steps.flatMap((key, index) => (tried.has(key) ? [] : String(index + 1)))
-  if (untried.length && real.some(({ run }) => run.verdict === 'PASS' && run.procedure === 'validation')) {
-    const text = `These steps of the validation were never carried out: ${listSome(untried, NAMED)}.`
-    add(`${candidate} steps`, text, [], excuse)
+  const untried = (of: RunResult[]): string[] => {
+    const tried = new Set(of.flatMap((each) => each.steps.map(({ key }) => key)))
+    return steps.flatMap((key, index) => (tried.has(key) ? [] : String(index + 1)))
+  }
+  const units = new Map<string | null, RunResult[]>()
+  for (const each of real) units.set(each.run.serial, [...(units.get(each.run.serial) ?? []), each])
+  const passed = (of: RunResult[]): boolean =>
+    of.some(({ run }) => run.verdict === 'PASS' && run.procedure === 'validation')
+  const never = untried(real)
+  if (never.length && passed(real)) {
+    add(
+      `${candidate} steps`,
+      `These steps of the validation were never carried out: ${listSome(never, NAMED)}.`,
+      [],
+      excuse,
+    )
+  }
+  for (const [serial, own] of units) {
+    const left = untried([...own, ...(units.get(null) ?? [])]).filter((number) => !never.includes(number))
+    if (serial === null || left.length === 0 || !passed(own)) continue
+    const evidence = own.flatMap(({ run }) => run.evidence)
+    add(
+      `${candidate} unit ${serial}`,
+      `Unit ${serial} has not had these steps: ${listSome(left, NAMED)}.`,
+      evidence,
+      excuse,
+    )
   }
   return findings
 }

@@ -60,7 +60,7 @@ const cite = (evidence: string[]): string => listSome(evidence, NAMED) || 'a run
 
 function unitsNote({ verdict, passed, failed }: Conclusion): string | false {
   const count = passed.length + failed.length
-  if (failed.length === 0) return count > 1 && `All ${count} units passed.`
+  if (failed.length === 0) return count > 1 && `${count} units passed it.`
   return `Failed units${verdict === 'FAIL' ? '' : ', set aside'}: ${listSome(failed, NAMED)} (${failed.length} of ${count}).`
 }
 

@@ -119,9 +119,13 @@ function parseMeasure(node: YamlNode, scope: BlockScope): MeasureAction {
   if (samples > 1 && (operation.values || check.limit?.kind === 'text')) {
     throw node.error(`${nameOf(action)} is read as a word, which has no mean.`, 'Remove "samples".')
   }
-  // In a loop, the series is that of the means.
+  // After its loop, the series is that of the means.
   const many = samples > 1 && !scope.loops?.length
-  return { ...action, samples, check: named(check, scope, operation.unit, { many, keys: keysOf(operation) }) }
+  return {
+    ...action,
+    samples,
+    check: named(check, scope, operation.unit, { many, sampled: samples > 1 && !many, keys: keysOf(operation) }),
+  }
 }
 
 function parseComputedSet(node: YamlNode, scope: BlockScope): ComputedSet {

@@ -55,7 +55,7 @@ export class Findings {
     const known = verdict === 'INCONCLUSIVE' ? null : value
     const { variable, summary = null } = use
     if (variable?.many) this.values.setMany(variable, known ?? NaN, known === null ? null : summary)
-    else if (variable) this.values.set(variable, known ?? NaN)
+    else if (variable) this.values.set(variable, known ?? NaN, known === null ? null : summary)
     if (verdict === 'PASS') return null
     const reason = describeMeasurement(measurement)
     if (verdict === 'FAIL') this.failure ??= reason

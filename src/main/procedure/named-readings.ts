@@ -1,7 +1,10 @@
 // What a step's text says of its readings, without the bench that parsing its actions would need.
+import { BenchError } from '../../shared/errors'
 import type { Step } from '../../shared/model/procedure'
 import type { Witness } from '../../shared/model/project'
+import type { Requirement } from '../../shared/model/workspace'
 import { YamlNode } from '../system/yaml'
+import { isWithin } from '../workspace/ids'
 
 const READS = ['measure', 'ask', 'calc', 'capture', 'run', 'listen']
 
@@ -28,14 +31,8 @@ function readingsIn(item: unknown, place: number): WrittenReading[] {
   return [{ part: textOf(keys.requirement) ?? '', by, place, as: textOf(keys.as), formula: textOf(keys.calc) }]
 }
 
-/** By the key of a step, which stands for its text. */
-const known = new Map<string, WrittenReading[]>()
-const MAX_KNOWN = 10_000
-
-export function writtenReadings({ key, blocks }: Step): WrittenReading[] {
-  const found = known.get(key)
-  if (found) return found
-  const items = blocks.flatMap(({ yaml, source }) => {
+function itemsOf({ blocks }: Step): unknown[] {
+  return blocks.flatMap(({ yaml, source }) => {
     try {
       return [YamlNode.parse(yaml, source).value].flat()
     } catch {
@@ -43,8 +40,43 @@ export function writtenReadings({ key, blocks }: Step): WrittenReading[] {
       return []
     }
   })
-  const readings = items.flatMap(readingsIn)
+}
+
+/** By the key of a step, which stands for its text. */
+const known = new Map<string, WrittenReading[]>()
+const MAX_KNOWN = 10_000
+
+export function writtenReadings(step: Step): WrittenReading[] {
+  const readings = known.get(step.key) ?? itemsOf(step).flatMap(readingsIn)
   if (known.size >= MAX_KNOWN) known.clear()
-  known.set(key, readings)
+  known.set(step.key, readings)
   return readings
+}
+
+function formulasIn(value: unknown): string[] {
+  if (typeof value !== 'object' || value === null) return []
+  return Object.entries(value).flatMap(([key, inner]) =>
+    typeof inner === 'string' && (key === 'calc' || key === 'when') ? inner : formulasIn(inner),
+  )
+}
+
+/** The words in a step's formulas and conditions, among which are the names that it uses. */
+export const wordsUsedIn = (step: Step): string[] => formulasIn(itemsOf(step)).flatMap((text) => text.split(/\W+/))
+
+/** A mistyped id would take a reading's failure away from its step's requirement, and give it to none. */
+export function unknownRequirements(steps: Step[], requirements: Requirement[]): BenchError[] {
+  const ids = requirements.flatMap(({ id, tests }) => [id, ...tests])
+  return steps.flatMap((step) =>
+    writtenReadings(step)
+      .filter(({ part }) => part && !ids.some((id) => isWithin(part, id)))
+      .map(
+        ({ part }) =>
+          new BenchError(
+            'input',
+            `A reading names ${part}, which no requirement has.`,
+            "Use an id from STATE.md's table.",
+            step.source,
+          ),
+      ),
+  )
 }

@@ -11,6 +11,8 @@ export interface Variable {
   loops: object[]
   /** Whether one action gives many points, as a capture does. */
   many: boolean
+  /** Whether each of its points in a loop is the mean of several samples. */
+  sampled: boolean
 }
 
 export interface NameScope {
@@ -25,11 +27,16 @@ export function declare(
   { names, loops = [] }: NameScope,
   name: string,
   unit: string,
-  { keys = null, many = false }: Partial<Pick<Variable, 'keys' | 'many'>> = {},
+  { keys = null, many = false, sampled = false }: Partial<Pick<Variable, 'keys' | 'many' | 'sampled'>> = {},
 ): Variable {
   const known = names.get(name)
-  const isSame = known?.unit === unit && known.many === many && loops.length > 0 && known.loops.at(-1) === loops.at(-1)
-  const variable = isSame ? known : { name, unit, keys, loops, many }
+  const isSame =
+    known?.unit === unit &&
+    known.many === many &&
+    known.sampled === sampled &&
+    loops.length > 0 &&
+    known.loops.at(-1) === loops.at(-1)
+  const variable = isSame ? known : { name, unit, keys, loops, many, sampled }
   names.set(name, variable)
   return variable
 }
@@ -98,6 +105,7 @@ export class Values {
   /** A number for the run, and for the current pass of each loop that is under way. */
   private readonly passes = [0]
   private passCount = 0
+  private readonly samples = new Map<Variable, { pass: number | undefined; summary: Summary | null }>()
 
   latest(name: string): Value {
     return this.newest.get(name) ?? NaN
@@ -109,7 +117,14 @@ export class Values {
     return found && found.pass === this.passes[level] ? found : new Series(-1)
   }
 
-  set(variable: Variable, value: Value): void {
+  /** The samples behind a name's point in the current pass of its own loop. */
+  samplesOf(variable: Variable): Summary | null {
+    const found = this.samples.get(variable)
+    return found && found.pass === this.passes[variable.loops.length] ? found.summary : null
+  }
+
+  set(variable: Variable, value: Value, samples: Summary | null = null): void {
+    if (variable.sampled) this.samples.set(variable, { pass: this.passes[variable.loops.length], summary: samples })
     const number = typeof value === 'number' ? value : NaN
     this.setMany(variable, value, summarise([number]))
     for (const { points } of this.levelsOf(variable)) points.push(number)

@@ -2,8 +2,9 @@
 import type { Step } from '../../shared/model/procedure'
 import type { Device } from '../instruments/model'
 import { nameOf, requestOf } from '../instruments/wire'
-import { type Action, isLoop } from './actions'
+import { type Action, isLoop, variablesIn } from './actions'
 import { describeStepAction } from './describe'
+import { wordsUsedIn } from './named-readings'
 import { devicesOf, type PlannedStep } from './plan'
 import { isSource } from './set-up'
 
@@ -94,13 +95,21 @@ function leftInForce(earlier: Entry[], later: PlannedStep[]): Entry[] {
   return [...standing.filter(({ changes }) => changes.some(({ device }) => used.has(device))), ...atSwitching]
 }
 
-/** Those changes in their order, with the waits that follow them, and the readings that see the same bench as before. */
-function toRedo(earlier: Entry[], changes: Entry[], later: Step[]): Entry[] {
-  const wanted = new Set<string | null>(later.flatMap(({ blocks }) => blocks.flatMap(({ yaml }) => yaml.split(/\W+/))))
+/** The names that later steps use and do not give themselves, and those that these are calculated from. */
+function namesWanted(earlier: Entry[], later: PlannedStep[]): Set<string | null> {
+  const given = later.flatMap(({ actions }) => variablesIn(actions ?? []).map(({ name }) => name))
+  const wanted = new Set<string | null>(
+    later.flatMap(({ step }) => wordsUsedIn(step)).filter((word) => !given.includes(word)),
+  )
   for (const { action } of earlier.toReversed()) {
     if (action.kind === 'calc' && wanted.has(nameGiven(action)))
       for (const word of action.text.split(/\W+/)) wanted.add(word)
   }
+  return wanted
+}
+
+/** Those changes in their order, with the waits that follow them, and the readings that see the same bench as before. */
+function toRedo(earlier: Entry[], changes: Entry[], wanted: ReadonlySet<string | null>): Entry[] {
   const kept: Entry[] = []
   /** The settings that stand otherwise than they did. */
   const differing = new Set<string>()
@@ -118,39 +127,51 @@ function toRedo(earlier: Entry[], changes: Entry[], later: Step[]): Entry[] {
   return kept
 }
 
+/** What some later steps need of those before them: the parts to do again, or why that cannot be done. */
+function setUpFor(
+  before: PlannedStep[],
+  later: PlannedStep[],
+  isRun: (step: PlannedStep) => boolean,
+  mayRedo: (step: Step) => boolean,
+): PlannedStep[] | string {
+  const earlier = allEntries(before)
+  const changes = leftInForce(earlier, later).filter(({ step }) => !isRun(step))
+  const wanted = namesWanted(earlier, later)
+  const redone = toRedo(earlier, changes, wanted).filter(({ step }) => !isRun(step) && mayRedo(step.step))
+  const refuse = ({ number }: PlannedStep, what: string): string =>
+    `Step ${later[0]?.number} depends on ${what}. So this run earns no verdict: start at step ${number} or before.`
+
+  const lost = changes.find(({ step, repeatable }) => !repeatable || !mayRedo(step.step))
+  if (lost) {
+    const why = mayRedo(lost.step.step) ? 'which is not safe to do twice unasked' : 'which this run leaves out'
+    return refuse(lost.step, `what step ${lost.step.number} does to ${lost.changes[0]?.device.name}, ${why}`)
+  }
+  for (const name of wanted) {
+    const giver = before.findLast(({ actions }) => variablesIn(actions ?? []).some((each) => each.name === name))
+    if (giver && !isRun(giver) && !redone.some(({ step, action }) => step === giver && nameGiven(action) === name))
+      return refuse(giver, `"${name}" from step ${giver.number}, which is not taken again`)
+  }
+  return [...new Set(redone.map(({ step }) => step))].map((each) => ({
+    step: { ...each.step, prose: `Set up again: ${each.step.prose}` },
+    actions: redone.filter(({ step }) => step === each).map(({ action }) => action),
+    number: each.number,
+    setUp: true,
+  }))
+}
+
 /** `chosen` are the steps to run. Of the others, only those that `mayRedo` allows are done again. */
 export function resumeAt(all: PlannedStep[], chosen: Step[], mayRedo: (step: Step) => boolean): Resumption {
   const numbered = all.map((planned, index) => ({ ...planned, number: index + 1 }))
-  const isChosen = ({ step }: PlannedStep): boolean => chosen.includes(step)
-  const steps: PlannedStep[] = []
-  let unearned: string | null = null
-  for (const [index, planned] of numbered.entries()) {
-    const before = numbered[index - 1]
-    if (!isChosen(planned)) continue
-    if (before && !isChosen(before)) {
-      const later = numbered.slice(index).filter(isChosen)
-      const earlier = allEntries(numbered.slice(0, index))
-      const changes = leftInForce(earlier, later).filter(({ step }) => !isChosen(step))
-      const lost = changes.find(({ step, repeatable }) => !repeatable || !mayRedo(step.step))
-      if (lost) {
-        const why = mayRedo(lost.step.step) ? 'which is not safe to do twice unasked' : 'which this run leaves out'
-        unearned ??= `Step ${planned.number} depends on what step ${lost.step.number} does to ${lost.changes[0]?.device.name}, ${why}. So this run earns no verdict: start at step ${lost.step.number} or before.`
-      } else if (steps.length === 0) {
-        const redone = toRedo(earlier, changes, chosen).filter(({ step }) => mayRedo(step.step))
-        for (const each of new Set(redone.map(({ step }) => step))) {
-          const actions = redone.filter(({ step }) => step === each).map(({ action }) => action)
-          steps.push({
-            step: { ...each.step, prose: `Set up again: ${each.step.prose}` },
-            actions,
-            number: each.number,
-            setUp: true,
-          })
-        }
-      }
-    }
-    steps.push(planned)
-  }
-  return { steps: unearned ? steps.filter(({ setUp }) => !setUp) : steps, unearned }
+  const isRun = ({ step }: PlannedStep): boolean => chosen.includes(step)
+  const steps = numbered.filter(isRun)
+  const needs = numbered.flatMap((planned, index) => {
+    const last = numbered[index - 1]
+    const followsGap = last !== undefined && isRun(planned) && !isRun(last)
+    return followsGap ? [setUpFor(numbered.slice(0, index), numbered.slice(index).filter(isRun), isRun, mayRedo)] : []
+  })
+  const unearned = needs.find((need) => typeof need === 'string') ?? null
+  const [first = []] = needs.filter((need) => typeof need !== 'string')
+  return { steps: unearned ? steps : [...first, ...steps], unearned }
 }
 
 /** What a resumed run does before its first step, a line for each earlier step. */

@@ -157,18 +157,26 @@ function operationOf(operator: string, apply: (a: number, b: number) => number, 
 function pointsOf(term: Term, isName: boolean, { loops = [] }: NameScope): (values: Values) => Summary | null {
   const sharedWith = (variable: Variable): number => variable.loops.filter((loop, at) => loop === loops[at]).length
   const [deepest] = term.reads.filter(depthOf).toSorted((a, b) => depthOf(b) - depthOf(a))
-  if (!deepest) return (values) => summarise([numberOf(term.evaluate(values))])
+  if (!deepest) {
+    // Its spread would be 0, and pass any limit. A name that is given twice holds only the later value.
+    const message = `${term.reads[0] ? `"${term.reads[0].name}"` : 'This'} is a single value, so it has no statistic.`
+    throw fault(message, 'Take it with "samples", or in a sweep or a repeat. Or name each reading, as in max(a, b).')
+  }
+  const isSampledHere = (variable: Variable): boolean =>
+    variable.sampled && sharedWith(variable) === variable.loops.length
+  if (isName && isSampledHere(deepest)) return (values) => values.samplesOf(deepest)
   const level = Math.min(sharedWith(deepest), depthOf(deepest) - 1)
   if (isName) return (values) => values.seriesOf(deepest, level).summary
 
   const varying = [...new Set(term.reads.filter(depthOf))].filter(
     (each) => depthOf(each) > sharedWith(each) || each.loops.at(-1) === deepest.loops.at(-1),
   )
-  const unfit = varying.find((each) => each.many || each.loops.at(-1) !== deepest.loops.at(-1))
+  const unfit = varying.find((each) => each.many || isSampledHere(each) || each.loops.at(-1) !== deepest.loops.at(-1))
   if (unfit) {
-    const next = unfit.many
-      ? `Give the name alone, as in max(${unfit.name}), and calculate with the result.`
-      : 'Calculate it inside the loop, give that a name with "as", and use the name here.'
+    const next =
+      unfit.many || isSampledHere(unfit)
+        ? `Give the name alone, as in max(${unfit.name}), and calculate with the result.`
+        : 'Calculate it inside the loop, give that a name with "as", and use the name here.'
     throw fault(`The points of "${unfit.name}" cannot be taken one by one in this formula.`, next)
   }
   return (values) => {

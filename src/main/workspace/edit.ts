@@ -24,6 +24,7 @@ export const {
   setInFlight,
   setPhase,
   setRequirement,
+  withdrawResult,
   writeHandoff,
   writeResult,
 } = inWorker({
@@ -39,6 +40,7 @@ export const {
   setInFlight: inFlight.setInFlight,
   setPhase: phase.setPhase,
   setRequirement: requirement.setRequirement,
+  withdrawResult: result.withdrawResult,
   writeHandoff: handoff.writeHandoff,
   writeResult: result.writeResult,
 })

@@ -16,7 +16,7 @@ import { requireSound } from '../../procedure/course'
 import { draftGrant, own } from '../../procedure/draft-grant'
 import type { Site } from '../../station/station'
 import type { Project, SoundProject } from '../core/project'
-import { requirementsOf } from '../status/verdicts'
+import { requirementsOf, signOffOf } from '../status/verdicts'
 import { benchView, grantView } from '../status/views'
 
 /** What is signed is the hash that was shown, never a newer one. */
@@ -35,10 +35,13 @@ export async function reconcileStatuses(core: Core): Promise<void> {
   const { workspace, candidate } = await core.refresh()
   // While there is no candidate nothing can be said of it, so a typing error in bench.yaml undoes no PASS.
   if (!candidate) return
+  const requirements = requirementsOf(core)
+  const { findings } = signOffOf(core, requirements)
   await writeStaleness(
     core.site.root,
     core.ledger,
-    requirementsOf(core),
+    requirements,
+    findings,
     workspace.reading.phase?.value === 'VALIDATED',
   )
   await core.refresh()

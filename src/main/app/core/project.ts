@@ -7,6 +7,7 @@ import { approvedText, BENCH_FILE, readSetupText } from '../../instruments/setup
 import { type Candidate, takeCandidate } from '../../workspace/candidate/candidate'
 import type { LedgerState } from '../../ledger/state'
 import { inputFiles } from '../../procedure/inputs'
+import { unknownRequirements } from '../../procedure/named-readings'
 import { blockFaults, leasesOf, planSteps } from '../../procedure/plan'
 import { readProcedures } from '../../procedure/reading/procedures'
 import { MODELS } from '../../simulators/bench'
@@ -99,6 +100,7 @@ async function readWhole(site: Site, resources: string, signed: Signed, unchecke
     requireSimulators(parsed)
     setup = parsed
     faults.push(...PROCEDURE_KINDS.flatMap((kind) => blockFaults(procedures[kind]?.steps ?? [], parsed.devices)))
+    if (faults.length === 0) faults.push(...unknownRequirements(stepsOf(procedures), workspace.reading.requirements))
     const commands = faults.length
       ? []
       : PROCEDURE_KINDS.flatMap((kind) => leasesOf(planSteps(procedures[kind]?.steps ?? [], parsed.devices)))

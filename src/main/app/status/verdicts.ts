@@ -4,6 +4,7 @@ import type { Problem } from '../../../shared/model/workspace'
 import { judgeRequirements, runsOf } from '../../evidence/requirements'
 import type { RunResult } from '../../gate/results'
 import { judgeSignOff } from '../../gate/sign-off'
+import { planChosen } from '../../procedure/course'
 import type { Core } from '../core/core'
 import { stepsOf } from '../core/project'
 
@@ -69,5 +70,7 @@ export function resumableOf({ ledger, project }: Core): Resumable | null {
   const stopped = last.steps.find(({ verdict }) => verdict !== 'PASS')?.key
   const after = steps[steps.findLastIndex(({ key }) => passed.includes(key)) + 1]
   const step = steps.find(({ key }) => key === stopped) ?? after
-  return step && step !== steps[0] ? { run: last.run.id, serial: last.run.serial, step: step.key } : null
+  if (!step || step === steps[0] || !project.setup || !project.procedures.validation || project.failure) return null
+  const { unearned } = planChosen(project.procedures.validation, project.setup.devices, { from: step.key })
+  return unearned === null ? { run: last.run.id, serial: last.run.serial, step: step.key } : null
 }

@@ -24,7 +24,14 @@ export function junitReport({ project, runs, verification, unreadable }: Dossier
     else if (note) test.standardOutput(legal(note))
   }
 
-  const { findings, failingGates } = project.signOff
+  // A rehearsal never stands in for a run on the bench.
+  const validations = runs.filter(({ procedure }) => procedure === 'validation')
+  const run = validations.find(({ simulated }) => !simulated) ?? validations[0]
+  const { failingGates } = project.signOff
+  // That run has a suite of its own, in which its failure is counted.
+  const findings = project.signOff.findings.filter(
+    ({ id, setAside }) => id !== run?.id || setAside || run.verdict === 'PASS',
+  )
   const found = findings.length + failingGates.length > 0 ? builder.testSuite().name('findings') : null
   for (const name of failingGates)
     found
@@ -32,22 +39,21 @@ export function junitReport({ project, runs, verification, unreadable }: Dossier
       .className('findings')
       .name(legal(`The ${name} gate`))
       .failure('It fails.')
-  for (const { text, evidence, setAside, passedSince } of findings) {
+  for (const { id, text, evidence, setAside, passedSince } of findings) {
     const test = found
       ?.testCase()
       .className('findings')
       .name(legal(`${evidence.join(', ')} ${text}`.trim()))
     if (setAside) test?.skipped().standardOutput(legal(`Set aside by ${setAside.operator}: ${setAside.reason}`))
     else if (passedSince) test?.skipped()
+    else if (runs.some((each) => each.id === id && each.verdict === 'INCONCLUSIVE')) test?.error(legal(text))
     else test?.failure(legal(text))
   }
 
-  // A rehearsal never stands in for a run on the bench.
-  const validations = runs.filter(({ procedure }) => procedure === 'validation')
-  const run = validations.find(({ simulated }) => !simulated) ?? validations[0]
   if (run) {
     const name = `validation ${run.id}${run.simulated ? ' (simulation)' : ''}`
     const suite = builder.testSuite().name(name).timestamp(new Date(run.startedAt)).property('candidate', run.candidate)
+    if (run.serial !== null) suite.property('unit', legal(run.serial))
     for (const [index, stepRun] of allSteps(run).entries()) {
       const { step, attempts } = stepRun
       const test = suite

@@ -23,6 +23,10 @@ export async function answerFor(
       const [, word = '', note] = /^(\S*)\s*(.*)$/.exec(typed) ?? []
       if (NOT_APPLICABLE.test(word) && prompt.kind !== 'retry') return { letter: 'n/a', note: note || undefined }
       if (words.test(word)) return { letter: word.charAt(0).toLowerCase(), note: note || undefined }
+      if (typed)
+        terminal.say(
+          `    That was not taken. Answer with a letter${/\d/.test(word) ? '. A reading is asked for after "y"' : ''}.`,
+        )
     }
   }
   const leaveOut = async (kind: 'skip' | 'not-applicable', given?: string): Promise<Response | null> => {

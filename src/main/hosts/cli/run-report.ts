@@ -116,7 +116,7 @@ export function runLines(run: Run): string[] {
     ...(left.length
       ? ['Shutdown still to do:', ...left.map(({ step }) => `  - ${indent(step.prose).trimStart()}`)]
       : []),
-    ...(endedEarly && !rehearsal && run.procedure === 'validation'
+    ...(endedEarly && !rehearsal && run.procedure === 'validation' && devices.some(({ state }) => state !== 'IDLE')
       ? ['To roll back: benchgate run --procedure rollback']
       : []),
   ]
@@ -136,9 +136,9 @@ function resultLines(attempt: Attempt): string[] {
   const untold = sum(({ failed, missing }) => failed + missing) - short.size
   return [
     ...measurements.filter((each) => !each.point || short.has(each)).map(describeMeasurement),
-    ...(untold ? [`${untold} more readings did not pass.`] : []),
-    ...(clean(true) ? [`${clean(true)} readings of the sweep passed.`] : []),
-    ...(clean(false) ? [`${clean(false)} readings with no limit were recorded.`] : []),
+    ...(untold ? [`Further readings that did not pass: ${untold}`] : []),
+    ...(clean(true) ? [`Readings in the loop that passed: ${clean(true)}`] : []),
+    ...(clean(false) ? [`Readings with no limit, recorded: ${clean(false)}`] : []),
     `${wordForAttempt(attempt)}${reason && outcome !== 'ran' ? `. ${reason}` : ''}`,
   ]
 }
