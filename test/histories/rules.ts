@@ -101,6 +101,7 @@ export class Rules {
     const unapproved = (why: string) => this.fail('Rule 1', `${unit.identity} was sent ${text}, ${why}`)
     const isSafeList = /^(OUT\d? OFF|OUT\d?\?|INST:NSEL\?|SYST:ERR\?)$/.test(text)
     if (text === '*IDN?' || text === 'TEMP?') return this.approvals.size || unapproved('with nothing ever approved')
+    if (isSafeList) this.armed(sender as Process)
     if (isSafeList && (this.driven.has(unit) || port.swappedUnseen)) return
     if (isSafeList && !approval) return unapproved('though it was never driven')
 

@@ -71,11 +71,11 @@ describe('a series', () => {
 })
 
 test('samples are judged by their mean, and one that is missing leaves none', async () => {
-  const measure = '{ measure: psu.rail, samples: 3, as: rail, expect: 5 V ± 1 %, requirement: REQ-002 }'
+  const measure = '{ measure: psu.rail, samples: 3, as: rail, expect: 5 V ± 1 %, requirement: REQ-001 }'
   const { psu, run } = await bench([[measure, '{ calc: "stdev(rail)", unit: V }', measure]])
   reply(psu, '4.8', '5', '5.2', '5', '9.9E37')
   expect(readingsOf(await run())).toMatchObject([
-    { value: 5, verdict: 'PASS', requirement: 'REQ-002', spread: { count: 3, min: 4.8, max: 5.2, stdev: 0.2 } },
+    { value: 5, verdict: 'PASS', requirement: 'REQ-001', spread: { count: 3, min: 4.8, max: 5.2, stdev: 0.2 } },
     { value: 0.2, judged: false },
     { value: null, verdict: 'INCONCLUSIVE', reason: expect.stringContaining('Sample 2 of 3') },
   ])

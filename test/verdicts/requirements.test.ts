@@ -151,3 +151,13 @@ test('a formula of constants earns nothing', async () => {
   await run()
   expect((await requirement()).status).toBe('UNTESTED')
 })
+
+test('a set-up that did not hold through a sweep earns no requirement that its readings name', async () => {
+  const reading = '{ measure: psu.temperature, expect: at most 30 °C, requirement: REQ-002 }'
+  const sweep = `{ sweep: psu.current, values: [1 A, 2 A], each: [${reading}] }`
+  const profile = LAN_PROFILE.replace('"OUTP {value}",', '"OUTP {value}", readback: "OUTP?",')
+  const { run, project, psu } = await tested({ steps: [[...ON, sweep, RAIL]], profile, files: { 'STATE.md': TWO } })
+  psu.quirk = (line) => void (line === 'TEMP?' && (psu.output.on = false))
+  await run()
+  expect((await project()).requirements.map(({ status }) => status)).toEqual(['UNTESTED', 'UNTESTED'])
+})

@@ -73,7 +73,7 @@ test.each([
   await walk([DONE])
   await signOff()
   await walk([answer])
-  expect(await project()).toMatchObject({ phaseHolds: false, signOff: { signed: null } })
+  expect(await project()).toMatchObject({ phase: { value: 'HARDWARE_VALIDATION' }, signOff: { signed: null } })
   await expect(signOff()).rejects.toThrow(said)
   await signOff('Not the board.')
   expect((await project()).phaseHolds).toBe(true)

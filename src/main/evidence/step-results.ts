@@ -44,7 +44,9 @@ function partsOf(
   const partOf = ({ requirement = '' }: Measurement): string => requirement
   const halting = last?.measurements.findLast(({ verdict }) => verdict !== 'PASS')
   const haltedAt = halted && halting ? (written.find(({ part }) => part === partOf(halting))?.place ?? 0) : Infinity
-  const reached = last?.outcome === 'ran' ? haltedAt : 0
+  // A doubt that names no requirement may be of the bench itself, such as its set-up, and so of every reading.
+  const inDoubt = last?.measurements.some((each) => each.verdict === 'INCONCLUSIVE' && !each.requirement)
+  const reached = last?.outcome === 'ran' && !inDoubt ? haltedAt : 0
   const parts = [...new Set(['', ...written.map(({ part }) => part)])].map((name): [string, Part] => {
     const own = (attempt?: Attempt): Measurement[] =>
       attempt?.measurements.filter((each) => partOf(each) === name) ?? []
