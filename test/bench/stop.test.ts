@@ -2,10 +2,11 @@
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { attach } from '../../src/main/hosts/attach'
 import { commandLine } from '../support/cli'
 import { LAN_PROFILE, serveOnLan, supplyOnLan } from '../support/lan'
 import { needs } from '../support/needs'
-import { outputFiles, until } from '../support/rig'
+import { open, outputFiles, until } from '../support/rig'
 import { approvedBench, device, HOLD, ON } from './workspace'
 
 const switchOn = (name: string) => `{ set: ${name}.output, to: on }`
@@ -84,6 +85,17 @@ describe.each([['stop'], ['revoke']])('%s with no owner', (command) => {
     await until(() => !owner.psu.output.on)
     expect(owner.psu.writes().at(-1)).toBe('OUTP OFF')
   })
+})
+
+test('stop does not wait for a command that has the workspace, and is in the ledger afterwards', async () => {
+  const { psu, root, home } = await leftOn()
+  const signing = await attach(root, { resources: '', home, use: 'brief' })
+  const { exited } = commandLine({ root, home }).start('stop', '--json')
+  await until(() => !psu.output.on)
+  await signing.close('closed')
+  expect((await exited).json.bench).toBe('SAFE')
+  const sends = (await (await open(root, home)).ledger()).filter(({ type }) => type === 'send')
+  expect(sends.at(-1)).toMatchObject({ wire: ['OUTP OFF'], purpose: 'safe' })
 })
 
 test('a sensor that goes silent in a capture with a limit ends it at once', async () => {

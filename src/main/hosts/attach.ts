@@ -4,9 +4,8 @@ import type { Bridge } from '../../shared/api'
 import { BenchError } from '../../shared/errors'
 import type { BenchView } from '../../shared/model/bench'
 import type { Core, CoreOptions } from '../app/core/core'
-import { haltingBridge } from '../app/operator/halt-alone'
+import { haltingBridge, type HaltPlace, secureAhead } from '../app/operator/halt-alone'
 import { openCore } from '../app/operator/open'
-import type { BenchPlace } from '../bench/station-bench'
 import { LEAVING, operatorBridge } from '../app/operator/api'
 import { recoverRecordings } from '../app/live/recording-record'
 import { recordInterrupted } from '../app/runs/recovery'
@@ -136,7 +135,7 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
 }
 
 /** Holds a workspace only to run its safe lists. With a full disk there is no claim to be had, and they run without. */
-async function halting(place: BenchPlace): Promise<Attachment | Holder> {
+async function halting(place: HaltPlace): Promise<Attachment | Holder> {
   const { site } = place
   const unclaimed = async (): ReturnType<typeof claim> => {
     const holder = await holderOf(ownerFile(site))
@@ -152,7 +151,7 @@ async function halting(place: BenchPlace): Promise<Attachment | Holder> {
 export async function attach(folder: string, { home: wanted, use, ...given }: AttachOptions): Promise<Attachment> {
   const home = await openHome(wanted)
   const site = await siteOf(home, folder)
-  const place = { home, site, resources: given.resources }
+  const place: HaltPlace = { home, site, resources: given.resources, earlier: [] }
   // Stop waits for nobody: it runs the same lists as a guardian would. Nor does it need the station's key.
   if (use !== 'halt') await yieldToGuardian(place)
   const options = async (): Promise<CoreOptions> => ({
@@ -161,7 +160,7 @@ export async function attach(folder: string, { home: wanted, use, ...given }: At
     site,
     ownedElsewhere: false,
   })
-  for (;;) {
+  for (let waits = 0; ; waits++) {
     const found = await (use === 'halt'
       ? halting(place)
       : use === 'read'
@@ -172,6 +171,8 @@ export async function attach(folder: string, { home: wanted, use, ...given }: At
     const sameFolder = found.label === site.root
     if (use === 'read' && !sameFolder) return read({ ...(await options()), ownedElsewhere: true })
     if (found.label.endsWith(BRIEF)) {
+      // A sign-off takes as long as the evidence takes to hash.
+      if (use === 'halt' && waits === 1) place.earlier = await secureAhead(place)
       await delay(50)
       continue
     }

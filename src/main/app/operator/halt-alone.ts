@@ -5,6 +5,7 @@ import { type BenchPlace, endingBench } from '../../bench/station-bench'
 import { worstState } from '../../gate/safety'
 import { parseSetup } from '../../instruments/setup'
 import { readSetupText } from '../../instruments/setup-files'
+import type { LedgerEvent } from '../../ledger/events'
 import { Ledger } from '../../ledger/ledger'
 import { Station } from '../../station/station'
 import { recordRevocation, REVOKED, signRevocation, unrevoked } from '../approval/approval'
@@ -13,7 +14,17 @@ import { interruptionOf } from '../status/views'
 
 export const STOPPED = { cause: 'stop', detail: 'The operator pressed Stop.' } as const
 
-async function halt(place: BenchPlace, ending: Ending): Promise<{ view: BenchView; ledger: Ledger | Error }> {
+/** `earlier` is what `secureAhead` has sent, for the ledger. */
+export type HaltPlace = BenchPlace & { earlier: LedgerEvent[] }
+
+/** Runs the safe lists while another command, which drives nothing, still has the workspace and its ledger. */
+export async function secureAhead(place: BenchPlace): Promise<LedgerEvent[]> {
+  const { bench, log } = await endingBench(place)
+  await bench.stop(STOPPED, 'all')
+  return log.events
+}
+
+async function halt(place: HaltPlace, ending: Ending): Promise<{ view: BenchView; ledger: Ledger | Error }> {
   const { home, site, resources } = place
   const { bench, log, wiring } = await endingBench(place)
   await bench.stop(ending, 'all')
@@ -26,7 +37,7 @@ async function halt(place: BenchPlace, ending: Ending): Promise<{ view: BenchVie
     log.state.newest = ledger.state.newest
     if (bench.due('all').some(({ leftRunning }) => leftRunning)) await bench.stop(ending, 'all')
   }
-  if (ledger instanceof Ledger) for (const event of log.events) void ledger.note(event)
+  if (ledger instanceof Ledger) for (const event of [...place.earlier, ...log.events]) void ledger.note(event)
   // With a broken bench.yaml, the outputs are listed under the names that they were driven by.
   const setup = await readSetupText(site.root, resources)
     .then(parseSetup)
@@ -50,7 +61,7 @@ async function halt(place: BenchPlace, ending: Ending): Promise<{ view: BenchVie
   }
 }
 
-const HANDLERS: Handlers<'bench.stop' | 'gate.revoke', BenchPlace> = {
+const HANDLERS: Handlers<'bench.stop' | 'gate.revoke', HaltPlace> = {
   'bench.stop': async (place) => {
     const { view, ledger } = await halt(place, STOPPED)
     if (ledger instanceof Ledger) await ledger.close()
@@ -72,6 +83,6 @@ const HANDLERS: Handlers<'bench.stop' | 'gate.revoke', BenchPlace> = {
 }
 
 /** Stop and revocation for a workspace that no process has open. The safe lists wait for neither its ledger nor its files. */
-export function haltingBridge(place: BenchPlace): Bridge {
+export function haltingBridge(place: HaltPlace): Bridge {
   return { invoke: (method, params) => dispatch(HANDLERS, place, method, params), subscribe: () => () => {} }
 }
