@@ -137,7 +137,9 @@ export async function review(core: Core): Promise<Review> {
     ),
     cautions: [
       ...(procedures.shutdown ? [] : ['The workspace has no shutdown procedure.']),
-      ...unjudgedIds(planned).map((id) => `No reading for ${id} has an "expect", so it will be recorded, and cannot pass.`),
+      ...unjudgedIds(planned).map(
+        (id) => `No reading for ${id} has an "expect", so it will be recorded, and cannot pass.`,
+      ),
       ...foreseenRefusals(procedures, grant),
     ],
   }

@@ -55,9 +55,7 @@ export async function listProfiles({ resources, site, project }: Core): Promise<
   const builtIn = await builtInProfiles(resources)
   const tried = await Promise.allSettled([
     ...own.map(async (reference) => choiceOf(reference, await resolveInside(site.root, reference))),
-    ...builtIn.map((name) =>
-      choiceOf(name, path.join(resources, 'profiles', `${name}.yaml`)),
-    ),
+    ...builtIn.map((name) => choiceOf(name, path.join(resources, 'profiles', `${name}.yaml`))),
   ])
   return { profiles: tried.flatMap((one) => (one.status === 'fulfilled' ? [one.value] : [])), simulators: [...MODELS] }
 }
