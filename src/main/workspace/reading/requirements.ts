@@ -110,6 +110,7 @@ function reportStrays(doc: Doc, unread: Problem[]): void {
     const message = 'This row has a status but no requirement id. Start it with one, such as REQ-001.'
     unread.push(problem('error', 'missing-id', doc, row.line, message))
   }
+  const read = new Set(rows.map(({ line }) => line))
   for (const block of flatten(doc.blocks)) {
     if (block.type !== 'paragraph') continue
     textOf(doc, block)
@@ -117,7 +118,7 @@ function reportStrays(doc: Doc, unread: Problem[]): void {
       .forEach((line, index) => {
         const [, id] = /^(?:\W|<t[rd]>)*(REQ-\d+)\b.*\b(PASS|FAIL|UNTESTED|BLOCKED)\b/.exec(line) ?? []
         // A row of a table that is broken may be the only bad news, even of a requirement that has a row elsewhere.
-        const isBadRow = /(\||<td>)\W*(FAIL|UNTESTED|BLOCKED)\b/.test(line)
+        const isBadRow = /(\||<td>)\W*(FAIL|UNTESTED|BLOCKED)\b/.test(line) && !read.has(block.start + index)
         if (!isBadRow && (!id || rowsById(doc).has(id))) return
         const message = `The status of ${id ?? 'this row'} is not in a table with a Status column, so it is not read. Give it a row.`
         unread.push(problem('error', 'unread-status', doc, block.start + index, message))
