@@ -1,14 +1,14 @@
 import { contextBridge, ipcRenderer } from 'electron'
 import { CALL_CHANNEL, UPDATE_CHANNEL } from '../main/hosts/electron/channels'
 import type { Bridge, Update } from '../shared/api'
-import { toFailure } from '../shared/errors'
 
 const bridge: Bridge = {
   async invoke(method, params) {
     try {
       return await ipcRenderer.invoke(CALL_CHANNEL, method, params)
     } catch (error) {
-      return { ok: false, error: toFailure(error) }
+      // A sandboxed preload can load no library, and `toFailure` needs one.
+      return { ok: false, error: { code: 'internal', message: String(error), next: 'Try again.' } }
     }
   },
   subscribe(listener) {
