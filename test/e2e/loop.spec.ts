@@ -12,7 +12,7 @@ const agent = async ({ role, iteration, write, tool, hang, claim }) => {
   claim()
 }
 
-test('the loop is started, waits at the review, goes on after approval, is steered and stopped', async ({
+test('the loop is started, waits at the review, goes on after approval, is steered and stopped @chromium', async ({
   rig,
   launch,
 }) => {

@@ -91,7 +91,7 @@ test('so is a pass on a retry, and a step that no run has carried out', async ()
 })
 
 test.each([
-  ['a table with no rule under its head', '\n| ID | Status |\n| REQ-002 | FAIL |\n'],
+  ['a table with no rule under its head', '\n## More\n\n| ID | Status |\n| REQ-002 | FAIL |\n'],
   ['such a table, of a requirement that passes elsewhere', '\n| ID | Status |\n| REQ-001 | FAIL |\n'],
   ['such a table, with ids of its own', '\nID | Status\nFR1 | FAIL\n'],
   ['a row with no id', '| Ripple | Low | | FAIL | |\n'],
