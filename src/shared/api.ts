@@ -154,6 +154,8 @@ export const WORKSPACE_CALLS = {
     /** The key of the step to begin at. */
     from: name.optional(),
     serial: line.optional(),
+    lot: line.optional(),
+    variant: line.optional(),
     operator: line.optional(),
     retryOf: name.optional(),
     /** The operator's confirmation of a rollback or a shutdown under a grant that is not live. */

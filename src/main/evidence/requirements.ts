@@ -70,9 +70,9 @@ export function runsOf(state: LedgerState, underWay: string | null, journalled: 
       ? resultsOf(known).filter(({ verdict }) => verdict !== 'PASS')
       : tests.steps.map((key): StepResult => ({ key, verdict: 'INCONCLUSIVE', checked: false }))
     const verdict = steps.some((step) => step.verdict === 'FAIL') ? 'FAIL' : 'INCONCLUSIVE'
-    const { candidate, serial } = tests
+    const { candidate, serial, lot, variant } = tests
     runs.splice(after, 0, {
-      run: { id, procedure, startedAt: at, verdict, simulated: false, serial, candidate, evidence: [] },
+      run: { id, procedure, startedAt: at, verdict, simulated: false, serial, lot, variant, candidate, evidence: [] },
       ending: 'crash',
       steps,
       criteria: {},

@@ -214,6 +214,8 @@ export function describeRun(run: Run): { fields: Fields; table: { head: string[]
     `candidate ${run.candidate}`,
     `grant ${run.grant ?? 'none'}`,
     run.serial && `unit under test ${run.serial}`,
+    run.lot && `lot ${run.lot}`,
+    run.variant && `variant ${run.variant}`,
     ...run.devices.map(({ name, identity }) => `device ${name}${identity ? ` (${identity})` : ''}`),
   ]
   const by = run.operator ? `by ${run.operator}` : 'with no operator named'

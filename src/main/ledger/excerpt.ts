@@ -13,7 +13,15 @@ const recordId = text.regex(/^[EDH]\d{3,}[A-Za-z]?$/)
 const HISTORY: Partial<Record<LedgerEvent['type'], z.ZodType>> = {
   'run-start': z.object({
     run: text,
-    tests: z.object({ candidate: text, serial: text.nullable(), steps: texts }).optional(),
+    tests: z
+      .object({
+        candidate: text,
+        serial: text.nullable(),
+        lot: text.optional(),
+        variant: text.optional(),
+        steps: texts,
+      })
+      .optional(),
   }),
   'run-end': z.object({
     run: z.object({
@@ -23,6 +31,8 @@ const HISTORY: Partial<Record<LedgerEvent['type'], z.ZodType>> = {
       verdict: text.nullable(),
       simulated: z.boolean(),
       serial: text.nullable(),
+      lot: text.optional(),
+      variant: text.optional(),
       candidate: text,
       evidence: texts,
     }),

@@ -46,6 +46,8 @@ export function newRun(
     rehearsal,
     simulated: rehearsal || isSimulated(bench, course),
     serial: start.serial ?? null,
+    lot: start.lot,
+    variant: start.variant,
     operator: start.operator ?? null,
     candidate: course.candidate,
     grant: rehearsal ? null : course.permit.grant.id || null,

@@ -182,6 +182,10 @@ export interface RunSummary {
   simulated: boolean
   /** The serial number of the unit under test. */
   serial: string | null
+  /** The lot that the unit belongs to. */
+  lot?: string
+  /** The product variant whose limits were used. */
+  variant?: string
   candidate: string
   /** The E records written for it. */
   evidence: string[]

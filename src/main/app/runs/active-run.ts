@@ -158,7 +158,19 @@ export class ActiveRun {
   /** Says in the station and in STATE.md what is about to happen, before it does. */
   private async open(): Promise<void> {
     const { ledger, site } = this.core
-    const { id, procedure, grant, rehearsal, operator, candidate, serial, simulated, startedDespite = [] } = this.run
+    const {
+      id,
+      procedure,
+      grant,
+      rehearsal,
+      operator,
+      candidate,
+      serial,
+      lot,
+      variant,
+      simulated,
+      startedDespite = [],
+    } = this.run
     await this.journal?.flush()
     // Arrow takes 0.2 s to load, which must not fall between a stream's start and its capture.
     if (capturesIn(this.course.steps)) await import('../../capture/writer')
@@ -171,7 +183,9 @@ export class ActiveRun {
       procedure,
       grant,
       spendsUse: procedure === 'validation' && !rehearsal,
-      ...(!simulated && { tests: { candidate, serial, steps: this.run.steps.map(({ step }) => step.key) } }),
+      ...(!simulated && {
+        tests: { candidate, serial, lot, variant, steps: this.run.steps.map(({ step }) => step.key) },
+      }),
     })
     const { journal } = this
     if (!journal) return
