@@ -103,7 +103,7 @@ export function signedRun({ evidence }: LedgerState, summary: RunSummary): Signe
   return { summary, sha256: signed?.sha256 }
 }
 
-async function loadRun(root: string, { summary, sha256 }: SignedRun): Promise<Run> {
+export async function loadRun(root: string, { summary, sha256 }: SignedRun): Promise<Run> {
   const name = runFile(summary.id)
   const file = await resolveInside(root, name)
   const text = file && (await isAsSigned(file, sha256)) ? await readText(file) : null

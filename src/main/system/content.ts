@@ -9,6 +9,10 @@ const SMALL_BYTES = 2 ** 16
 const CHUNK_BYTES = 2 ** 20
 const known = new Map<string, { stamp: string; hash: string }>()
 
+/** Changes when a file is written or replaced. Null for a file so new that it could change and keep its stamp. */
+export const settledStamp = ({ size, mtimeMs, ctimeMs, ino }: Stats): string | null =>
+  Date.now() - ctimeMs > SETTLED_MS ? `${size} ${mtimeMs} ${ctimeMs} ${ino}` : null
+
 /** Git's rule: a file is binary when its start holds a zero byte. */
 export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0)
 
@@ -42,12 +46,11 @@ async function hashChunks(chunks: Iterable<Buffer> | AsyncIterable<Buffer>): Pro
 
 /** The SHA-256 of a file, with a text file's line ends as LF, so that it survives git's conversion. */
 export async function hashContent(file: string | Buffer, stats?: Stats): Promise<string> {
-  const { size, mtimeMs, ctimeMs, ino } = stats ?? (await stat(file))
-  const stamp = `${size} ${mtimeMs} ${ctimeMs} ${ino}`
+  const found = stats ?? (await stat(file))
+  const stamp = settledStamp(found)
   const cached = known.get(String(file))
   if (cached?.stamp === stamp) return cached.hash
-  const settled = Date.now() - ctimeMs > SETTLED_MS
-  const hash = await hashChunks(size < SMALL_BYTES ? [await readFile(file)] : chunksOf(file))
-  if (settled) known.set(String(file), { stamp, hash })
+  const hash = await hashChunks(found.size < SMALL_BYTES ? [await readFile(file)] : chunksOf(file))
+  if (stamp) known.set(String(file), { stamp, hash })
   return hash
 }
