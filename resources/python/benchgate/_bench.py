@@ -44,7 +44,7 @@ class Operation:
         reply = call("measure", target=self.target)
         if isinstance(reply["value"], str):
             raise BenchgateError("input", f"{self.target} gives text, not a number.", "Use .read() for it.")
-        return Reading(reply["value"], reply.get("unit") or "")
+        return Reading(reply["value"], reply.get("unit") or "", reply.get("uncertainty"))
 
     def read(self) -> str:
         """Reads text, such as an identity, or the key that a setting has."""

@@ -13,13 +13,16 @@ from ._errors import variable
 
 
 class Reading(float):
-    """A number that knows its unit. Arithmetic on it gives a plain float."""
+    """A number that knows its unit and its uncertainty. Arithmetic on it gives a plain float."""
 
     unit: str
+    #: As bench.yaml or the profile states it, such as "0.05 % + 2 mV".
+    uncertainty: str | None
 
-    def __new__(cls, value: float, unit: str = "") -> Reading:
+    def __new__(cls, value: float, unit: str = "", uncertainty: str | None = None) -> Reading:
         reading = super().__new__(cls, value)
         reading.unit = unit
+        reading.uncertainty = uncertainty
         return reading
 
 
@@ -84,14 +87,18 @@ def record(
     *,
     expect: str | None = None,
     warn: str | None = None,
+    uncertainty: str | float | None = None,
     requirement: str | Sequence[str] | None = None,
 ) -> None:
     """Reports a reading. Benchgate judges it against `expect`, a limit such as "3.3 V ± 2 %".
 
     It does not raise for a reading outside its limit: the step fails, and the program goes on. Without `expect` the
     reading is only recorded. None, NaN and infinity are INCONCLUSIVE. In a test with the `requirement` marker, the
-    reading bears on that requirement unless it names its own.
+    reading bears on that requirement unless it names its own. A reading from `measure` brings its instrument's
+    `uncertainty` along.
     """
+    if uncertainty is None and isinstance(value, Reading):
+        uncertainty = value.uncertainty
     plain = _plain(value)
     if isinstance(value, Reading) and unit and value.unit and unit != value.unit:
         raise ValueError(f"{name} was measured in {value.unit}, not {unit}. Leave the unit out: limits are converted.")
@@ -102,6 +109,7 @@ def record(
         "unit": unit or (value.unit if isinstance(value, Reading) else None) or None,
         "expect": expect,
         "warn": warn,
+        "uncertainty": uncertainty,
         "requirement": requirements_for(requirement),
     }
     append(variable("BENCHGATE_RESULTS"), line)

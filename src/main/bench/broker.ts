@@ -56,8 +56,10 @@ export class Broker {
     this.ports.observed(name, value)
   }
 
-  identityOf(device: Device): string | null {
-    return this.links.last(device)?.instrument.identified?.identity ?? null
+  /** With `sinceMs`, only if the unit that gave it has been reached since. Another may have taken its place. */
+  identityOf(device: Device, sinceMs: number = -Infinity): string | null {
+    const last = this.links.last(device)
+    return last && last.usedMs >= sinceMs ? (last.instrument.identified?.identity ?? null) : null
   }
 
   /**

@@ -64,6 +64,8 @@ export interface Connected {
   grant: string
   /** The settings that this connection has set within their limits. */
   set: Map<string, number>
+  /** When it was last used, on the clock that never jumps. */
+  usedMs: number
 }
 
 /** Puts an entry into the ledger, waiting as long as the purpose allows. */
@@ -120,6 +122,7 @@ export class Links {
     if (known && !known.session.ended && known.session === link.session && known.grant === permit.grant.id) {
       if (access.identity) this.requireIdentity(device, access.identity, known.instrument)
       await known.session.address(profile, signal, urgent)
+      known.usedMs = this.ports.clock.nowMs()
       // What is typed in a terminal is not interleaved with the profile's commands.
       if (access.verbatim) return known
       if (profile.select.length) await select(this.visit(access, device, known.instrument))
@@ -142,7 +145,14 @@ export class Links {
       await this.pin(link, access, device, instrument)
       if (profile.onClose.length) link.owed.set(instrument, visit)
       await sendOnOpen(visit)
-      const connected = { session, protocol, instrument, grant: permit.grant.id, set: new Map() }
+      const connected = {
+        session,
+        protocol,
+        instrument,
+        grant: permit.grant.id,
+        set: new Map(),
+        usedMs: this.ports.clock.nowMs(),
+      }
       this.connections.set(device, connected)
       return connected
     } catch (error) {

@@ -1,4 +1,5 @@
 import type { BenchState } from '../../shared/model/bench'
+import { calibrationFaults, describeInstrument, type InstrumentFacts } from '../../shared/model/calibration'
 import { describeGateFault, describeResults, type LeaseView } from '../../shared/model/lease'
 import type { Measurement } from '../../shared/model/run'
 import type { LeaseOutcome } from '../bench/lease/lease'
@@ -9,6 +10,7 @@ export interface HeldLeaseFacts {
   view: LeaseView
   outcome: LeaseOutcome
   measurements: Measurement[]
+  instruments: InstrumentFacts[]
   grant: Grant
   operator: string | null
   simulated: boolean
@@ -16,10 +18,11 @@ export interface HeldLeaseFacts {
 }
 
 /** The E record of a lease that was held open. It has no steps, so it bears on no requirement. */
-export function describeLease({ view, outcome, measurements, grant, operator, simulated, bench }: HeldLeaseFacts): {
+export function describeLease(facts: HeldLeaseFacts): {
   fields: Fields
   table?: { head: string[]; rows: string[][] }
 } {
+  const { view, outcome, measurements, instruments, grant, operator, simulated, bench } = facts
   const devices = view.devices.map(({ name }) => name).join(', ')
   const by = operator ? ` by ${operator}` : ''
   const exit = outcome.exitCode === null ? '' : `Exit code ${outcome.exitCode}. `
@@ -38,10 +41,25 @@ export function describeLease({ view, outcome, measurements, grant, operator, si
           ? [`${kind} of ${devices}${by} to `, { code: view.command }]
           : `${kind} of ${devices}, held open${by}`,
       ],
-      ['Configuration', `candidate ${grant.candidate}; grant ${grant.id}`],
+      [
+        'Configuration',
+        [
+          `candidate ${grant.candidate}`,
+          `grant ${grant.id}`,
+          ...instruments.map((each) => `device ${describeInstrument(each)}`),
+        ].join('; '),
+      ],
       ['Result', `${judged}${exit}Bench: ${bench}.`],
       ['Artifacts / references', outcome.files.length ? fileLinks(outcome.files) : 'none'],
-      ['Limitations', [leaseCaveat(view), ...(results ? [REPORTED_CAVEAT] : []), ...outcome.notes].join(' ')],
+      [
+        'Limitations',
+        [
+          ...calibrationFaults(instruments),
+          leaseCaveat(view),
+          ...(results ? [REPORTED_CAVEAT] : []),
+          ...outcome.notes,
+        ].join(' '),
+      ],
     ],
     ...(results && { table: { head: ['What', 'Value', 'Limit', 'Verdict'], rows } }),
   }

@@ -1,5 +1,6 @@
 import path from 'node:path'
 import type { TripView } from '../../shared/model/bench'
+import { calibrationFaults, describeInstrument } from '../../shared/model/calibration'
 import {
   type Attempt,
   countIn,
@@ -15,6 +16,7 @@ import { countOf, groupBy, limitTextOf, quantityOf } from '../../shared/points'
 import { prefixFor } from '../../shared/prefixed'
 import { convert } from '../../shared/quantity'
 import { REPORTED, wordForTest, worstFirst } from '../../shared/reported'
+import { formatUncertainty } from '../../shared/uncertainty'
 import { idsIn, isRequirement, isTest } from '../workspace/ids'
 import { listSome } from '../../shared/words'
 import { short } from '../ledger/rows'
@@ -85,7 +87,9 @@ export function readingRows({ measurements }: Pick<Attempt, 'measurements'>): st
     }
     const numbers = group.flatMap(({ value }) => (typeof value === 'number' ? [value] : [])).sort((a, b) => a - b)
     const value = point && numbers.length > 1 ? `${numbers[0]} to ${numbers.at(-1)}` : shown.value
-    const reading = value === null ? 'no value' : valueText(value, unit)
+    const uncertainty = group.reduce((most, each) => Math.max(most, each.uncertainty ?? -1), -1)
+    const known = uncertainty < 0 ? '' : ` ${formatUncertainty(uncertainty, unit)}`
+    const reading = value === null ? 'no value' : valueText(value, unit) + known
     const { failed, missing } = countOf(group)
     const short = failed ? `${failed} failed` : `${missing} inconclusive`
     const remark = point
@@ -99,7 +103,7 @@ export function readingRows({ measurements }: Pick<Attempt, 'measurements'>): st
       [
         label,
         remarks ? `${reading} (${remarks})` : reading,
-        limitTextOf(shown) + worked,
+        limitTextOf(shown) + worked + (shown.guardBand === undefined ? '' : ', with a guard band'),
         wordFor(shown) + (marginal ? ', marginal' : ''),
       ],
     ]
@@ -184,6 +188,7 @@ function limitationsOf(run: Run): string {
   const remarks = [
     run.simulated && 'No hardware was involved, so this establishes no requirement.',
     judgedNothing(run) && NOTHING_JUDGED,
+    ...calibrationFaults(run.devices),
     allSteps(run).some(({ attempts }) =>
       attempts.some(({ measurements }) => measurements.some((each) => each.reported)),
     ) && REPORTED_CAVEAT,
@@ -216,7 +221,7 @@ export function describeRun(run: Run): { fields: Fields; table: { head: string[]
     run.serial && `unit under test ${run.serial}`,
     run.lot && `lot ${run.lot}`,
     run.variant && `variant ${run.variant}`,
-    ...run.devices.map(({ name, identity }) => `device ${name}${identity ? ` (${identity})` : ''}`),
+    ...run.devices.map((device) => `device ${describeInstrument(device)}`),
   ]
   const by = run.operator ? `by ${run.operator}` : 'with no operator named'
   const ending = run.ending && run.ending.cause !== 'completed' ? ` Ended early: ${run.ending.detail}` : ''

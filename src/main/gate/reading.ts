@@ -3,6 +3,8 @@ import { judge, type Limit } from '../../shared/limit'
 import { type Measurement, wordFor } from '../../shared/model/run'
 import type { Quantity } from '../../shared/quantity'
 import { REPORTED, wordForTest } from '../../shared/reported'
+import { formatUncertainty, type Uncertainty, uncertaintyOf } from '../../shared/uncertainty'
+import { underGuardBand, underUncertainty } from './uncertainty'
 
 const MAX_RAW_CHARS = 500
 
@@ -10,7 +12,7 @@ export interface Subject {
   name: string
   unit: string
   origin: Measurement['origin']
-  check: { limit: Limit | null; warn: Limit | null }
+  check: { limit: Limit | null; warn: Limit | null; uncertainty?: Uncertainty; guarded?: boolean }
   device?: string
   raw?: string | null
   /** Says that it is judged although it has no limit, as a line that is listened for is. */
@@ -42,7 +44,12 @@ export function toMeasurement(
   if (typeof reading === 'object' && 'missing' in reading) {
     return { ...common, value: null, verdict: 'INCONCLUSIVE', marginal: false, reason: reading.missing }
   }
-  return { ...common, ...(typeof reading === 'string' ? { value: reading } : reading), ...judge(reading, limit, warn) }
+  if (typeof reading === 'string') return { ...common, value: reading, ...judge(reading, limit, warn) }
+  const plain = { ...common, ...reading, ...judge(reading, limit, warn) }
+  const uncertainty =
+    check.uncertainty && Number.isFinite(reading.value) ? uncertaintyOf(check.uncertainty, reading) : null
+  const weighed = uncertainty === null ? plain : underUncertainty(plain, uncertainty)
+  return check.guarded ? underGuardBand(weighed) : weighed
 }
 
 /** A reply from a link that was out of step may answer another request, so it is no reading at all. */
@@ -65,9 +72,10 @@ export function underDrift(measurement: Measurement, drift: Drift | null): Measu
 }
 
 export function describeMeasurement(measurement: Measurement): string {
-  const { name, value, unit, reason, point, reported } = measurement
+  const { name, value, unit, uncertainty, reason, point, reported } = measurement
   const why = reason ? ` ${reason.replace(/\s+/g, ' ')}` : ''
   if (reported === 'test') return `${name}: ${wordForTest(measurement)} (${REPORTED}).${why}`
-  const reading = value === null ? 'no value' : `${value} ${unit}`.trim()
+  const known = uncertainty === undefined ? '' : ` ${formatUncertainty(uncertainty, unit)}`
+  const reading = value === null ? 'no value' : `${value} ${unit}`.trim() + known
   return `${name}${point?.label ? ` at ${point.label}` : ''}: ${reading}${reported && value !== null ? ` (${REPORTED})` : ''}, ${wordFor(measurement)}.${why}`
 }

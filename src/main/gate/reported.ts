@@ -3,6 +3,7 @@ import { toFailure } from '../../shared/errors'
 import { isBare, type Limit, parseBand, parseLimit } from '../../shared/limit'
 import type { Measurement } from '../../shared/model/run'
 import { normaliseUnit, OVERLOAD, type Quantity, readQuantity, valueIn } from '../../shared/quantity'
+import { parseUncertainty, type Uncertainty } from '../../shared/uncertainty'
 import { type Subject, toMeasurement } from './reading'
 
 const MAX_TEXT_CHARS = 500
@@ -16,6 +17,7 @@ export interface ReportedReading {
   unit: string
   expect: string | null
   warn: string | null
+  uncertainty?: string
   requirements: string[]
   /** Where it was read: "results.jsonl, line 3". */
   source: string
@@ -45,6 +47,16 @@ function valueOf({ value, expect }: ReportedReading, unit: string): Quantity | s
 
 const isVersion = (limit: string): boolean => isBare(limit) && readQuantity(limit)?.unit === ''
 
+/** Gives the reason where it cannot be read. That changes no verdict, as a command may mean something else by the key. */
+function statedUncertainty(written: string | undefined, unit: string): { uncertainty?: Uncertainty; unread?: string } {
+  try {
+    return written === undefined ? {} : { uncertainty: parseUncertainty(written, unit) }
+  } catch (error) {
+    const { message, next } = toFailure(error)
+    return { unread: `Marginal: its uncertainty cannot be read. ${message} ${next}` }
+  }
+}
+
 export function judgeReading(reading: ReportedReading, atMs: number): Measurement {
   const { name, expect, warn, requirements, source } = reading
   const subject: Subject = { name, unit: normaliseUnit(reading.unit), origin: 'command', check: NO_CHECK, raw: source }
@@ -64,10 +76,12 @@ export function judgeReading(reading: ReportedReading, atMs: number): Measuremen
         reading.value === null ? 'no finite number' : `"${String(reading.value).slice(0, 50)}", which is no number`
       return judged({ missing: `It reported ${given} (${source}).` })
     }
-    subject.check = { limit: limitOf(expect), warn: limitOf(warn) }
+    const { uncertainty, unread } = typeof value === 'string' ? {} : statedUncertainty(reading.uncertainty, value.unit)
+    subject.check = { limit: limitOf(expect), warn: limitOf(warn), uncertainty }
     if (typeof value !== 'string' && Math.abs(value.value) >= OVERLOAD)
       return judged({ missing: `It reported ${value.value}, which is how an instrument says overload (${source}).` })
     const measurement = judged(value)
+    if (unread && measurement.verdict === 'PASS') return { ...measurement, marginal: true, reason: unread }
     return typeof value === 'string' ? { ...measurement, value: value.slice(0, MAX_TEXT_CHARS) } : measurement
   } catch (error) {
     const { message, next } = toFailure(error)

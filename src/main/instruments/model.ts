@@ -1,6 +1,8 @@
 import type { Source } from '../../shared/errors'
 import type { Band, Limit } from '../../shared/limit'
 import type { OperationClass } from '../../shared/model/gate'
+import type { StatedCalibration } from '../../shared/model/calibration'
+import type { Uncertainty } from '../../shared/uncertainty'
 import type { About } from './about'
 import type { Connection } from './connection'
 import type { Mode } from './modes'
@@ -83,6 +85,7 @@ export interface Operation {
   rounds: boolean
   /** How far a readback may lie from the value that was set. */
   tolerance: number | null
+  uncertainty: Uncertainty | null
   sim: string | null
 }
 
@@ -164,12 +167,18 @@ export interface Device {
   finish: DeviceAction[] | null
   /** Whether the guardian may run its safe list. */
   guardian: boolean
+  calibration: StatedCalibration | null
+  /** By the name of an operation, or of a stream's channel. */
+  uncertainties: Map<string, Uncertainty>
 }
 
 /** What is expected of a value, and what becomes of it. */
 export interface Check {
   limit: Limit | null
   warn: Limit | null
+  uncertainty?: Uncertainty
+  /** Whether it must be inside its limit by its uncertainty. */
+  guarded?: boolean
   as: string | null
   continueOnFail: boolean
 }

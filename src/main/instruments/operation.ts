@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { BenchError } from '../../shared/errors'
 import { parseBand } from '../../shared/limit'
 import { normaliseUnit, parseDurationMs, parseQuantity, valueIn } from '../../shared/quantity'
+import { parseUncertainty } from '../../shared/uncertainty'
 import { whole } from './connection'
 import type { Extent, Operation, Profile } from './model'
 import { binary, spellRequest } from './protocols/binary'
@@ -63,6 +64,7 @@ export const operationSchema = z.strictObject({
   no_reading: z.union([wireText, z.array(wireText)], 'it must be a code, or a list of codes').optional(),
   plausible: z.string().optional(),
   tolerance: z.string().optional(),
+  uncertainty: z.string().optional(),
   sim: z.string().optional(),
 })
 type Written = z.infer<typeof operationSchema>
@@ -143,6 +145,9 @@ function requireOneForm({ name, digits, values, takesValue, reply, line }: Opera
     throw fault('would part its fields at the decimal comma', 'Give its separator.')
   }
   if (written.round && (values || !takesValue)) throw fault('is not set to a number', 'Remove its round.')
+  if (written.uncertainty && (values || !(written.query ?? written.readback))) {
+    throw fault('is not read as a number', 'Remove its uncertainty.')
+  }
   if (line && written.lines && line > written.lines) throw fault(`has no line ${line}`, 'Give it more lines.')
   if (reply && !written.type && hasChecksum(reply.before)) {
     throw fault('has a checksum before its value', 'In a reply, put it after {value}.')
@@ -237,6 +242,7 @@ export function toOperation(name: string, written: Written, fill: Fill, profile:
     },
     rounds: written.round ?? false,
     tolerance: written.tolerance ? valueIn(parseQuantity(written.tolerance), unit) : null,
+    uncertainty: written.uncertainty ? parseUncertainty(written.uncertainty, unit) : null,
     sim: written.sim ?? null,
   }
   requireSound(operation, written, profile)

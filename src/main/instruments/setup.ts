@@ -3,6 +3,7 @@ import { type Band, parseBand, within } from '../../shared/limit'
 import type { SetupText } from '../gate/grant'
 import { YamlNode } from '../system/yaml'
 import { DEVICE_VERBS, findTarget, parseDeviceAction, verbOf } from './actions'
+import { calibrationSchema, parseCalibration, parseUncertainties, shareCalibrations } from './calibration'
 import { CONNECTION_KEYS, parseConnection } from './connection'
 import type { Device, DeviceAction, SafeList } from './model'
 import { identifier, parseProfile, version, wireText } from './profile'
@@ -19,6 +20,10 @@ export const deviceSchema = z.strictObject({
   profile: z.string().min(1).optional(),
   params: z.record(identifier, wireText).default({}),
   limits: z.record(z.string(), z.string()).default({}),
+  calibration: calibrationSchema.optional(),
+  uncertainty: z
+    .record(z.string(), z.string(), 'it must give one for each reading, like voltage: 0.05 % + 2 mV')
+    .optional(),
   safe: z.unknown().optional(),
   finish: z.unknown().optional(),
   guardian: z.stringbool('it must be true or false').default(true),
@@ -111,6 +116,8 @@ function parseDevice(name: string, node: YamlNode, { profiles }: SetupText): Dev
     safe: 'manual',
     finish: null,
     guardian: written.guardian,
+    calibration: parseCalibration(node.get('calibration')),
+    uncertainties: new Map(),
   }
   if (device.profile?.codec && found?.codec) {
     const requests = found.codec.fixed.find((each) => each.device === name)?.requests ?? []
@@ -119,6 +126,7 @@ function parseDevice(name: string, node: YamlNode, { profiles }: SetupText): Dev
   }
   const [safe, finish] = ['safe', 'finish'].map((key) => [node, root].find((owner) => owner?.has(key))?.get(key))
   device.limits = parseLimits(node.get('limits'), written.limits, device)
+  device.uncertainties = parseUncertainties(node.get('uncertainty'), device)
   device.safe = parseSafe(safe, device)
   if (safe) requireCommandsFirst(safe, device)
   device.finish = finish ? parseList(finish, '"finish"', device) : null
@@ -134,6 +142,7 @@ export function parseSetup(text: SetupText): Setup {
   const root = YamlNode.parse(text.bench.text, { file: text.bench.file, line: 1 })
   const written = root.as(benchSchema)
   const devices = Object.keys(written.devices).map((name) => parseDevice(name, root.get('devices').get(name), text))
+  shareCalibrations(devices)
   const trips = written.trips.map((_, index) => parseTrip(root.get('trips').get(index), devices))
   return { text, devices, trips, rules: written.candidate }
 }

@@ -128,9 +128,9 @@ function parseCalc(node: YamlNode, scope: BlockScope): Calc {
 function parseMeasure(node: YamlNode, scope: BlockScope): MeasureAction {
   const samplesKey = { samples: whole(1, MAX_SAMPLES).default(1) }
   const action = parseDeviceAction(node, 'measure', scope, { ...expectationKeys, ...samplesKey }) as Measure
-  const { operation } = action
+  const { device, operation } = action
   const { samples } = node.as(z.object(samplesKey))
-  const check = parseExpectation(node, operation.unit, scope)
+  const check = parseExpectation(node, operation.unit, scope, undefined, device.uncertainties.get(operation.name))
   if (samples > 1 && (operation.values || check.limit?.kind === 'text')) {
     throw node.error(`${nameOf(action)} is read as a word, which has no mean.`, 'Remove "samples".')
   }

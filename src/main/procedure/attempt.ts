@@ -3,6 +3,7 @@ import type { Measurement } from '../../shared/model/run'
 import { describeSettings } from '../../shared/points'
 import { takeReading, verified } from '../bench/measure'
 import { type Subject, toMeasurement } from '../gate/reading'
+import { underGuardBand } from '../gate/uncertainty'
 import type { Command } from '../instruments/model'
 import { nearestSetting } from '../instruments/nearest'
 import { nameOf } from '../instruments/wire'
@@ -150,7 +151,8 @@ export class StepAttempt {
     // A result that falls short ends the step only when the command has ended by itself.
     let fellShort = false
     const reported = (measurement: Measurement): void => {
-      if (this.reporting.take(measurement, action.check, place)) fellShort = true
+      const judged = action.guardsReadings ? underGuardBand(measurement) : measurement
+      if (this.reporting.take(judged, action.check, place)) fellShort = true
     }
     const asking = new CommandAsking(this.context, reported)
     const ended = await runCommand(this.context, action, {

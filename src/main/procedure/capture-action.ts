@@ -8,12 +8,12 @@ import type { Device, Target } from '../instruments/model'
 import { isReadable, nameOf } from '../instruments/wire'
 import type { YamlNode } from '../system/yaml'
 import { type ComputedLimit, isMapping, parseComputedLimit } from './computed'
-import { actionKeys, type Expectation, requirementKey } from './expectation'
+import { actionKeys, type Expectation, guardBandKey, hasLimit, requireGuardable, requirementKey } from './expectation'
 import { declare, type NameScope } from './names'
 
 /** `label` names its measurement. */
 export type CapturedChannel = Channel &
-  Pick<Expectation, 'computed' | 'variable'> & { label: string; warn: Band | null }
+  Pick<Expectation, 'computed' | 'variable' | 'uncertainty' | 'guarded'> & { label: string; warn: Band | null }
 
 export interface CaptureAction {
   kind: 'capture'
@@ -44,6 +44,7 @@ const schema = z.strictObject({
   as: z.union([variable, z.record(z.string(), variable)], 'it must be a name, or a name for each channel').optional(),
   on_fail: checkKeys.on_fail,
   requirement: requirementKey,
+  guard_band: guardBandKey,
   ...actionKeys,
 })
 
@@ -136,17 +137,26 @@ export function parseCapture(node: YamlNode, scope: NameScope & { devices: Devic
   )
   const gapS = keys.max_gap ? parseTimeMs(keys.max_gap) / 1000 : usualGapS(from)
   if (gapS === 0) throw node.error('A gap of no time at all cannot be kept to.', 'Give a longer max_gap.')
+  const uncertainties =
+    from.kind === 'poll'
+      ? from.targets.map(({ device, operation }) => device.uncertainties.get(operation.name))
+      : plain.map(({ name }) => from.device.uncertainties.get(name))
+  const channels = plain.map((channel, index) => ({
+    ...channel,
+    label: variables.get(index)?.name ?? labels[index] ?? '',
+    limit: limits.get(index)?.band ?? null,
+    warn: warnings.get(index)?.band ?? null,
+    computed: { limit: limits.get(index)?.computed ?? null, warn: warnings.get(index)?.computed ?? null },
+    variable: variables.get(index),
+    uncertainty: uncertainties[index],
+    guarded: keys.guard_band,
+  }))
+  const guarded = limits.size ? channels.filter(hasLimit) : channels
+  for (const channel of keys.guard_band ? guarded : []) requireGuardable(node, channel.label, channel)
   return {
     kind: 'capture',
     from,
-    channels: plain.map((channel, index) => ({
-      ...channel,
-      label: variables.get(index)?.name ?? labels[index] ?? '',
-      limit: limits.get(index)?.band ?? null,
-      warn: warnings.get(index)?.band ?? null,
-      computed: { limit: limits.get(index)?.computed ?? null, warn: warnings.get(index)?.computed ?? null },
-      variable: variables.get(index),
-    })),
+    channels,
     forMs: keys.for ? parseTimeMs(keys.for) : null,
     frames: keys.frames ?? null,
     gapS,

@@ -53,10 +53,14 @@ function judgeChannel(tally: Tally, channel: CapturedChannel, doubt: string | nu
   const { count, unusable, min, max, mean } = tally
   const shortMean = Number(mean.toPrecision(MEAN_DIGITS))
   const raw = count ? `${count} samples from ${min} to ${max}, mean ${shortMean}` : null
-  const subject = { name, unit, origin: 'device' as const, check: { limit, warn }, raw }
+  const subject = { name, unit, origin: 'device' as const, check: channel, raw }
   if (count === 0) return toMeasurement(subject, { missing: doubt ?? 'No usable sample came.' }, Date.now())
   const band = [limit, warn].find((each) => each && !(within(each, min) && within(each, max))) ?? limit ?? warn
-  const judged = toMeasurement(subject, { value: band ? worstOf(tally, band) : shortMean, unit }, Date.now())
+  const judge = (value: number): Measurement => toMeasurement(subject, { value, unit }, Date.now())
+  const nearest = judge(band ? worstOf(tally, band) : shortMean)
+  // The uncertainty grows with the reading, so the extreme that is further from its bound may be the doubtful one.
+  const all = [nearest, judge(min), judge(max)]
+  const judged = all.find(({ verdict }) => verdict === 'FAIL') ?? all.find(({ marginal }) => marginal) ?? nearest
   const reason = doubt ?? (limit && unusable ? `${unusable} samples were overloads, or missing.` : null)
   if (judged.verdict === 'FAIL') return judged
   if (reason) return { ...judged, verdict: 'INCONCLUSIVE', marginal: false, reason }

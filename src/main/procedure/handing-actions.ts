@@ -4,7 +4,7 @@ import { DEFAULT_GRACE_MS, type LeaseTerms } from '../bench/lease/lease'
 import { checkKeys, findDevice, parseTimeMs } from '../instruments/actions'
 import type { Device } from '../instruments/model'
 import type { YamlNode } from '../system/yaml'
-import { actionKeys, type Expectation, requirementKey } from './expectation'
+import { actionKeys, type Expectation, guardBandKey, requirementKey } from './expectation'
 
 const MAX_GRACE_MS = 60_000
 
@@ -12,6 +12,8 @@ export interface RunAction extends LeaseTerms {
   kind: 'run'
   command: string | string[]
   check: Expectation
+  /** Whether the readings that it reports have guard bands. */
+  guardsReadings?: boolean
 }
 
 const text = z.string().min(1, 'it must not be empty')
@@ -36,6 +38,7 @@ export function parseRun(node: YamlNode, devices: Device[]): RunAction {
       collect: oneOrMore.refine((globs) => globs.every(inside), 'it must stay inside the workspace').optional(),
       gated: z.stringbool('it must be true or false').default(false),
       tap: z.stringbool().default(false),
+      guard_band: guardBandKey,
       ...commonKeys,
     }),
   )
@@ -52,6 +55,7 @@ export function parseRun(node: YamlNode, devices: Device[]): RunAction {
     collect: keys.collect ?? null,
     timeoutMs: keys.timeout ? parseTimeMs(keys.timeout) : null,
     graceMs,
+    guardsReadings: keys.guard_band,
     check: { ...EXIT_CHECK, continueOnFail: keys.on_fail === 'continue', requirement: keys.requirement },
   }
 }

@@ -126,7 +126,7 @@ function parseFigure(node: YamlNode, { device, operation }: Target, scope: NameS
 
 export function parseTrace(node: YamlNode, scope: NameScope & { devices: Device[] }): TraceAction {
   const isSingle = node.has('figure')
-  if (!isSingle && ['expect', 'warn', 'as', 'requirement'].some((key) => node.has(key))) {
+  if (!isSingle && ['expect', 'warn', 'as', 'requirement', 'uncertainty', 'guard_band'].some((key) => node.has(key))) {
     throw node.error('A trace is judged by its figures.', 'Add "figure", or put this key on an entry of "figures".')
   }
   node.as(z.strictObject({ ...(isSingle ? figureKeys : { figures: z.array(z.unknown()).optional() }), ...traceKeys }))

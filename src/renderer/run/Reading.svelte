@@ -1,6 +1,7 @@
 <script lang="ts">
   import { type Measurement, wordFor } from '../../shared/model/run'
   import { REPORTED } from '../../shared/reported'
+  import { formatUncertainty } from '../../shared/uncertainty'
   import { nowMs } from '../core/ambient.svelte'
   import { dateTime, span } from '../core/format'
   import Gauge from './Gauge.svelte'
@@ -23,6 +24,9 @@
   <p class={['value', { words: typeof reading.value !== 'number' }]}>
     {digits(reading)}
     {#if reading.value !== null}<span class="muted">{reading.unit}</span>{/if}
+    {#if reading.value !== null && reading.uncertainty !== undefined}<span class="muted known">
+        {formatUncertainty(reading.uncertainty, reading.unit)}
+      </span>{/if}
   </p>
   {#if bounds && value !== null && (reading.origin !== 'command' || reading.reported)}<Gauge
       {value}
@@ -30,14 +34,22 @@
       failed={reading.verdict === 'FAIL'}
     />{/if}
   <div class="row apart small">
-    <span>{reading.limit ? `Limit ${reading.limit.text}` : reading.judged ? '' : 'No limit'}</span>
+    <span>
+      {reading.limit ? `Limit ${reading.limit.text}` : reading.judged ? '' : 'No limit'}{reading.guardBand === undefined
+        ? ''
+        : ', with a guard band'}
+    </span>
     <span class="muted" title={dateTime(reading.at)}>
       {origin ? `${origin}, ` : ''}{span(nowMs() - Date.parse(reading.at))} ago
     </span>
   </div>
   {#if reading.limitFormula}<p class="small muted">From <code>{reading.limitFormula}</code></p>{/if}
   {#if reading.spread}<p class="small muted">The mean of {reading.raw}</p>{/if}
-  {#if reading.reason && reading.verdict !== 'FAIL'}<p class="small">{reading.reason}</p>{/if}
+  {#if reading.reason && (reading.verdict !== 'FAIL' || reading.reason !== `Expected ${reading.limit?.text}.`)}<p
+      class="small"
+    >
+      {reading.reason}
+    </p>{/if}
   {#if reading.value === null && reading.raw && !reading.reported}<p class="small">
       Received <code>{reading.raw}</code>
     </p>{/if}
@@ -69,5 +81,10 @@
   .value span,
   .words {
     font-size: var(--text-xl);
+  }
+  .value .known {
+    font-size: 1rem;
+    letter-spacing: 0;
+    white-space: nowrap;
   }
 </style>

@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte'
+  import { calibrationFaults, describeCalibration } from '../../shared/model/calibration'
   import { isNotApplicable, judgedNothing, NOTHING_JUDGED, type Run } from '../../shared/model/run'
   import { capitalise, dateTime, shortHash } from '../core/format'
   import { nav } from '../core/navigation.svelte'
@@ -53,6 +54,7 @@
       title="Passed only marginally: {marginal.join(', ')}."
     />{/if}
   {#if judgedNothing(run)}<Notice tone="warn" title={NOTHING_JUDGED} />{/if}
+  {#each calibrationFaults(run.devices) as text (text)}<Notice tone="warn" title={text} />{/each}
   {#if run.startedDespite?.length}<Notice tone="warn" title="Started while {run.startedDespite.join(', ')}." />{/if}
   {#if run.recordError}<Notice alert tone="bad" title="The record was not written in full.">
       {run.recordError}
@@ -82,9 +84,12 @@
   <section class="card stack" aria-label="Devices at the end">
     <h3>Devices at the end</h3>
     <DeviceStates devices={run.devices} />
-    {#each run.devices.filter(({ identity, log }) => identity || log.length) as device (device.name)}
+    {#each run.devices.filter(({ identity, calibration, log }) => identity || calibration || log.length) as device (device.name)}
       <details class="small">
-        <summary>{device.name} <code class="muted">{device.identity}</code></summary>
+        <summary>
+          {device.name} <code class="muted">{device.identity}</code>
+          {#if device.calibration}<span class="muted">· {describeCalibration(device.calibration)}</span>{/if}
+        </summary>
         <pre>{device.log.join('\n') || 'Nothing was sent to make it safe.'}</pre>
       </details>
     {/each}

@@ -86,6 +86,9 @@ export interface DeviceScope {
   simulated: boolean
   profile: string | null
   identity: { query: string; expect: string } | null
+  /** In words; each is null where none is stated. */
+  calibration: string | null
+  uncertainty: string | null
   /** The queries that tell whether it is in a mode where its limits bind. */
   modes: string[]
   /** What its profile sends unasked, whatever the classes and limits: when, and the wire text. */

@@ -83,6 +83,8 @@ export interface SignOffState {
 export interface SignOffPreview {
   rows: { id: string; criterion: string; basis: string; readings: string[]; evidence: string[] }[]
   limitations: string[]
+  /** What is wrong with the calibration of the instruments: when the cited runs were made, and now. */
+  calibration: string[]
   report: { file: string; text: string; olderThanRun: boolean }
   /** The project's request to the operator, which signing off closes. */
   request: string | null

@@ -1,5 +1,6 @@
 import type { Limit } from '../limit'
 import type { BenchState, DeviceState, TripView } from './bench'
+import type { InstrumentFacts } from './calibration'
 import type { CaptureRef } from './capture'
 import type { ProcedureKind, Step } from './procedure'
 
@@ -14,10 +15,14 @@ export interface Measurement {
   verdict: Verdict
   /** Absent in a run of release 0.1.0: ask `isJudged`. */
   judged?: boolean
-  /** Inside its limit, but outside `warn`. */
+  /** Inside its limit, but outside `warn`, or nearer to a bound than its uncertainty. */
   marginal: boolean
   limit: Limit | null
   warn: Limit | null
+  /** In its unit. Absent where none is stated. */
+  uncertainty?: number
+  /** How far inside its limit it had to be, in its unit. */
+  guardBand?: number
   /** For a computed limit, how it was written. */
   limitFormula?: string
   /** For the mean of several `samples`. */
@@ -219,7 +224,7 @@ export interface Run extends RunSummary {
   endedAt: string | null
   /** The bench as the run left it. */
   bench: BenchState | null
-  devices: (DeviceState & { identity: string | null; log: string[] })[]
+  devices: (DeviceState & InstrumentFacts & { log: string[] })[]
   /** The trips that were watched. Absent in a run from before there were any. */
   trips?: TripView[]
   /** What was not known to be safe when the operator confirmed the start. */

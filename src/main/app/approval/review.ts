@@ -1,9 +1,11 @@
 import { isBare } from '../../../shared/limit'
+import { describeCalibration, describeUncertainties } from '../../../shared/model/calibration'
 import { CLASSES, type DeviceScope, type Review } from '../../../shared/model/gate'
 import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
 import { needsGuardian } from '../../bench/guardian'
 import { BEAT_MS, FREEZE_BEATS } from '../../bench/guardian-protocol'
 import { describeAction } from '../../instruments/actions'
+import { instrumentFacts, overdueAmong } from '../../instruments/calibration'
 import { nominateNow } from '../../instruments/discovery'
 import { devicesOnLink } from '../../bench/sharing'
 import { limitedSettings } from '../../bench/settings'
@@ -95,6 +97,7 @@ async function deviceScope(core: Core, grant: Grant, device: Device): Promise<De
   const { name, connection, profile, safe, finish } = device
   const nominee = isPlugged(connection) ? await nominateNow(connection) : null
   const words = { none: 'Nothing to undo', manual: 'Nothing is sent: the operator makes it safe' }
+  const { calibration, uncertainties } = instrumentFacts(device, null, Date.now())
   return {
     name,
     connection: describeConnection(connection),
@@ -103,6 +106,8 @@ async function deviceScope(core: Core, grant: Grant, device: Device): Promise<De
     identity: profile?.identity
       ? { query: shown(device, profile.identity.query), expect: expectedOf(profile.identity).join(' or ') }
       : null,
+    calibration: calibration ? describeCalibration(calibration) : null,
+    uncertainty: uncertainties ? describeUncertainties(uncertainties) : null,
     modes: [...new Set(profile?.modes.map(({ operation }) => operation.query))],
     unasked: unaskedOf(device),
     operations: [...(profile?.operations.values() ?? [])].map((operation) => operationScope(device, operation)),
@@ -170,6 +175,10 @@ export async function review(core: Core): Promise<Review> {
       (text) => text !== undefined,
     ),
     cautions: [
+      ...overdueAmong(
+        setup.devices.filter((device) => !core.bench.wiring.isSimulated(device)),
+        Date.now(),
+      ),
       ...(procedures.shutdown ? [] : ['The workspace has no shutdown procedure.']),
       ...unjudgedIds(planned).map(
         (id) => `No reading for ${id} has an "expect", so it will be recorded, and cannot pass.`,

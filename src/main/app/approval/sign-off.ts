@@ -1,5 +1,6 @@
 import type { Params } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
+import { calibrationFaults } from '../../../shared/model/calibration'
 import { describeBasis, type JudgedRequirement, type SignOffPreview } from '../../../shared/model/project'
 import { readRun } from '../../evidence/artifacts'
 import { criterionHash } from '../../evidence/requirements'
@@ -8,6 +9,7 @@ import { readingsFor } from '../../evidence/signed-readings'
 import { verify } from '../../evidence/verify'
 import { evidenceCell, evidenceLinks } from '../../evidence/write-back'
 import { signOffRefusal } from '../../gate/sign-off'
+import { overdueAmong } from '../../instruments/calibration'
 import {
   appendRecord,
   closeHumanRequest,
@@ -60,7 +62,23 @@ async function resultOf(core: Core): Promise<Result> {
   const limitations = [...passing.flatMap(({ id, note }) => (note ? `${id}: ${note}` : [])), ...ofRuns, ...undecided]
   // Release 0.1.0 did not keep the report's hash, so its runs are taken to be the newer.
   const now = await hashReport(site.root)
-  return { passing, rows, limitations, olderThanRun: ended.length > 0 && (ended.at(-1)?.report ?? now) === now }
+  const calibration = [...new Set(runs.flatMap(({ devices }) => calibrationFaults(devices)))]
+  const ranOverdue = runs.flatMap(({ devices }) =>
+    devices.flatMap((each) => (each.calibration?.overdue ? each.name : [])),
+  )
+  const others = core.project.setup?.devices.filter(
+    (device) => !ranOverdue.includes(device.name) && !core.bench.wiring.isSimulated(device),
+  )
+  calibration.push(
+    ...overdueAmong(others ?? [], Date.now()).map((text) => `${text} No cited run used it after that day.`),
+  )
+  return {
+    passing,
+    rows,
+    limitations,
+    calibration,
+    olderThanRun: ended.length > 0 && (ended.at(-1)?.report ?? now) === now,
+  }
 }
 
 /** The section of the report. The preview and the sign-off both get it from here. */
@@ -99,10 +117,10 @@ function sectionOf(
 export async function previewSignOff(core: Core, terms: Terms): Promise<SignOffPreview> {
   const project = requireShown(await core.refresh(), terms.candidate)
   const result = await resultOf(core)
-  const { rows, limitations, olderThanRun } = result
+  const { rows, limitations, calibration, olderThanRun } = result
   const report = await previewResult(...sectionOf(core, result, terms, 'at the time of signing'))
   const request = project.workspace.reading.humanRequest?.value ?? null
-  return { rows, limitations, report: { ...report, olderThanRun }, request }
+  return { rows, limitations, calibration, report: { ...report, olderThanRun }, request }
 }
 
 export function signOff(core: Core, terms: Params<'project.signOff'>): Promise<null> {

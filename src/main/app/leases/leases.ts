@@ -13,6 +13,7 @@ import { recordEvidence } from '../../evidence/record-evidence'
 import type { Application } from '../../gate/admission'
 import { isTroubled } from '../../gate/safety'
 import { findDevice } from '../../instruments/actions'
+import { instrumentFacts } from '../../instruments/calibration'
 import { pinnedSetup } from '../../instruments/setup'
 import { requireSound } from '../../procedure/course'
 import { openGrant } from '../../procedure/draft-grant'
@@ -31,6 +32,7 @@ class HeldLease {
   /** Settles when the devices have been handed over, and fails if they cannot be. */
   readonly opened: Promise<string>
   private readonly results = new HeldResults()
+  private readonly beganMs: number
 
   constructor(
     private readonly core: Core,
@@ -41,6 +43,7 @@ class HeldLease {
     private readonly operator: string | null,
   ) {
     const { bench, turn } = stage
+    this.beganMs = bench.broker.clock.nowMs()
     const failed = (fault: GateFault): void =>
       void turn.end({ cause: fault.refused ? 'refused' : 'failed', detail: describeGateFault(fault) }, 'abort')
     const reported = (measurement: Measurement): void => {
@@ -68,7 +71,14 @@ class HeldLease {
     const view = core.lease?.view.id.startsWith(this.id) ? core.lease.view : null
     if (outcome && view && turn === realTurn) {
       const simulated = terms.devices.some((device) => core.bench.wiring.isSimulated(device))
+      const instruments = terms.devices.map((device) => {
+        const identity = core.bench.broker.identityOf(device, this.beganMs)
+        return core.bench.wiring.isSimulated(device)
+          ? { name: device.name, identity }
+          : instrumentFacts(device, identity, Date.now())
+      })
       const facts = {
+        instruments,
         view,
         outcome,
         measurements,

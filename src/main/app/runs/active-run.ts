@@ -7,6 +7,8 @@ import { commandText, type LeaseHooks, type LeaseOutcome, type LeaseTerms } from
 import type { Turn } from '../../bench/turn'
 import { saveArtifact } from '../../evidence/artifacts'
 import { recordRun } from '../../evidence/write-back'
+import { instrumentFacts } from '../../instruments/calibration'
+import { pinnedSetup } from '../../instruments/setup'
 import type { Device } from '../../instruments/model'
 import type { Course } from '../../procedure/course'
 import { Journal, type Journalled } from '../../procedure/journal'
@@ -59,6 +61,8 @@ export class ActiveRun {
   private readonly captures: RunCaptures
   private readonly lender: Lender
   private readonly saved = new Set<Device>()
+  private readonly lent = new Set<Device>()
+  private readonly beganMs: number
   private photos = 0
 
   constructor(
@@ -70,6 +74,7 @@ export class ActiveRun {
   ) {
     const { run } = journalled
     this.run = run
+    this.beganMs = stage.bench.broker.clock.nowMs()
     this.journal = run.rehearsal ? null : new Journal(core.site, journalled)
     this.lender = new Lender(core, run.id, run.id, attended, core.project.candidate, stage.bench)
     this.captures = new RunCaptures(core, run.id, (event) => this.take(event))
@@ -100,15 +105,21 @@ export class ActiveRun {
     }).perform()
     await Promise.all([stage.realTurn.end(ending, 'abort'), this.lender.settled, this.captures.closeAll()])
 
-    const used = devicesOf([...course.steps, ...course.shutdown]).map(({ name }) => name)
+    const { grant } = course.permit
+    const watched = trips.length ? pinnedSetup(grant).trips.map(({ device }) => device) : []
+    const used = [...devicesOf([...course.steps, ...course.shutdown]), ...this.lent, ...watched].map(({ name }) => name)
     run.devices = stage.bench
       .describe(course.devices)
       .filter(({ name, state }) => used.includes(name) || logs.has(name) || (state !== 'IDLE' && state !== 'SAFE'))
-      .map((state) => ({
-        ...state,
-        identity: this.identities.get(state.name) ?? null,
-        log: logs.get(state.name) ?? [],
-      }))
+      .map((state) => {
+        const [device, identity] = [
+          course.devices.find(({ name }) => name === state.name),
+          this.identities.get(state.name) ?? null,
+        ]
+        // A simulator has no calibration.
+        const facts = device && !state.simulated && !run.rehearsal && instrumentFacts(device, identity, Date.now())
+        return { ...state, identity, ...facts, log: logs.get(state.name) ?? [] }
+      })
     run.trips = structuredClone(trips)
     run.bench = benchView(core).state
     await this.record(opened)
@@ -127,13 +138,14 @@ export class ActiveRun {
       this.core.publisher.after(this.journal.flush())
     }
     for (const device of this.course.devices) {
-      const identity = broker.isOpen(device) && broker.identityOf(device)
+      const identity = broker.identityOf(device, broker.isOpen(device) ? undefined : this.beganMs)
       if (identity) this.identities.set(device.name, identity)
     }
     this.core.publisher.changed('run')
   }
 
   private lend(access: Access, terms: LeaseTerms, hooks: LeaseHooks): Promise<LeaseOutcome> {
+    for (const device of terms.devices) this.lent.add(device)
     // What a stopped command left comes in after the ending, and is evidence all the same.
     return this.lender.lend(access, terms, hooks, ({ confined, files, notes }) => {
       this.take({ type: 'lease', command: commandText(terms.command) ?? '', confined, gated: terms.gated })

@@ -60,5 +60,6 @@ export async function byName(gateway: Gateway, request: NamedCall): Promise<unkn
   const reply = await gateway.perform(`${request.call} ${name}`, [{ kind: request.call, ...found }])
   if (request.call === 'do') return null
   const reading = parseReply(operation, reply ?? '', null)
-  return typeof reading === 'string' ? { value: reading, unit: '' } : reading
+  if (typeof reading === 'string') return { value: reading, unit: '' }
+  return { ...reading, uncertainty: found.device.uncertainties.get(operation.name)?.text }
 }

@@ -15,6 +15,10 @@ const readingLine = z.object({
   unit: z.string().max(50).nullish(),
   expect: limit,
   warn: limit,
+  uncertainty: z
+    .union([short, z.number().transform(String)])
+    .optional()
+    .catch(undefined),
   requirement,
 })
 
@@ -62,9 +66,9 @@ export function parseLine(written: string, source: string): Entry | null {
 
   const requirements = idsIn(data.requirement)
   if ('name' in data) {
-    const { name, value, unit, expect, warn } = data
+    const { name, value, unit, expect, warn, uncertainty } = data
     const reading = { name, value, unit: unit ?? '', expect: limitText(expect), warn: limitText(warn) }
-    return { kind: 'reading', reading: { ...reading, requirements, source } }
+    return { kind: 'reading', reading: { ...reading, uncertainty, requirements, source } }
   }
   const test = { name: data.test, message: data.message ?? '', requirements, source }
   return data.outcome === 'planned'

@@ -66,6 +66,8 @@ function describeDevice(
     '',
     `${name}: ${connection}${sharesLinkWith.length ? `, shared with ${sharesLinkWith.join(' and ')}` : ''}`,
     ...(identity ? [`  Identified by ${identity.query}, whose reply holds "${identity.expect}"`] : []),
+    ...(device.calibration ? [`  Calibration: ${device.calibration}`] : []),
+    ...(device.uncertainty ? [`  Uncertainty: ${device.uncertainty}`] : []),
     ...device.unasked.map(({ when, wire }) => `  ${when}: ${wire.join(' | ')}`),
     ...operations.map((operation) => {
       const limit = narrower.get(operation.name) ?? operation.limit

@@ -1,3 +1,4 @@
+import { calibrationFaults } from '../../../shared/model/calibration'
 import {
   type Attempt,
   countIn,
@@ -27,7 +28,7 @@ const MAX_REPORTED_TOLD = 100
 
 function measurementJson(measurement: Measurement): object {
   const { name, value, unit, verdict, marginal, limit, reason, raw, point } = measurement
-  const { spread = null, requirement = null, reported = null } = measurement
+  const { spread = null, requirement = null, reported = null, uncertainty = null, guardBand = null } = measurement
   return {
     name,
     value,
@@ -36,6 +37,8 @@ function measurementJson(measurement: Measurement): object {
     judged: isJudged(measurement),
     marginal,
     limit: limit?.text ?? null,
+    uncertainty,
+    guardBand,
     reason,
     raw,
     point: point?.at ?? null,
@@ -113,6 +116,7 @@ export function runLines(run: Run): string[] {
     '',
     `${verdict}${simulated ? ' in simulation' : ''}${ending && verdict !== 'PASS' ? `. ${ending.detail}` : ''}`,
     ...(judgedNothing(run) ? [NOTHING_JUDGED] : []),
+    ...calibrationFaults(devices).map((text) => `! ${text}`),
     ...(evidence.length ? [`Recorded as ${evidence.join(', ')}, with ${artifacts[0]}`] : []),
     ...(recordError ? [`The record could not be written in full: ${recordError}`] : []),
     ...describeBench({ state: bench ?? 'IDLE', devices: rehearsal ? [] : devices }),

@@ -22,7 +22,7 @@ async function askReasons(
   return reasons
 }
 
-function describe({ rows, limitations, report, request }: SignOffPreview, claimed: string[]): string[] {
+function describe({ rows, limitations, calibration, report, request }: SignOffPreview, claimed: string[]): string[] {
   return [
     `${report.file}, as it will stand:`,
     indent(report.text.trimEnd(), '  | '),
@@ -32,6 +32,7 @@ function describe({ rows, limitations, report, request }: SignOffPreview, claime
       ...readings.map((reading) => `      ${reading}`),
     ]),
     ...limitations.map((text) => `  ${text}`),
+    ...calibration.map((text) => `! ${text}`),
     ...(claimed.length
       ? [`! No run backs ${claimed.join(', ')}. Signing off accepts the Markdown's word for it.`]
       : []),

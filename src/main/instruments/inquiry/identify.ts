@@ -136,7 +136,15 @@ export function attemptsFor(target: Target, catalogue: BuiltIn[]): Attempt[] {
     const connection = connectionOf(variant)
     const questions = isPlugged(connection) ? questionsFor(connection, catalogue, 'baud' in target.connection) : []
     if (questions.length === 0) throw unfit
-    const idle = { profile: null, limits: new Map(), safe: 'none', finish: null, guardian: false } as const
+    const idle = {
+      profile: null,
+      limits: new Map(),
+      safe: 'none',
+      finish: null,
+      guardian: false,
+      calibration: null,
+      uncertainties: new Map(),
+    } as const
     return { target: variant, questions, device: { name: 'The instrument', connection, ...idle } }
   })
 }

@@ -40,7 +40,15 @@ const schema = z.strictObject({
 })
 
 /** Each key that has no effect without another. */
-const NEEDS = { unit: 'pattern', expect: 'pattern', warn: 'pattern', as: 'pattern', since: 'forbid', quiet: 'forbid' }
+const NEEDS = {
+  unit: 'pattern',
+  expect: 'pattern',
+  warn: 'pattern',
+  as: 'pattern',
+  uncertainty: 'pattern',
+  since: 'forbid',
+  quiet: 'forbid',
+}
 
 function requirePattern(node: YamlNode, pattern: string): void {
   try {

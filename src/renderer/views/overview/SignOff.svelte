@@ -71,7 +71,8 @@
   {/if}
   <FailureNotice failure={preview.failure} />
   {#if preview.value}
-    {const { rows, limitations, report, request } = $derived(preview.value)}
+    {const { rows, limitations, calibration, report, request } = $derived(preview.value)}
+    {#each calibration as text (text)}<Notice tone="warn" title={text} />{/each}
     <table aria-label="What is signed">
       <thead><tr><th>ID</th><th>Criterion</th><th>Readings</th><th>PASS is</th></tr></thead>
       <tbody>

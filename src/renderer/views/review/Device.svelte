@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { DeviceScope } from '../../../shared/model/gate'
+  import { capitalise } from '../../core/format'
   import Notice from '../../ui/Notice.svelte'
   import Tag from '../../ui/Tag.svelte'
 
@@ -53,6 +54,8 @@
         <code>{device.identity.query}</code> must get a reply that contains “<code>{device.identity.expect}</code>”
       </dd>
     {/if}
+    {#if device.calibration}{@render list('Calibration', [capitalise(device.calibration)])}{/if}
+    {#if device.uncertainty}{@render list('Uncertainty', [device.uncertainty])}{/if}
     {#if device.modes.length}
       <dt>Modes are read with</dt>
       <dd><code>{device.modes.join(' | ')}</code></dd>
