@@ -2,6 +2,7 @@ import { z } from 'zod'
 import type { Failure } from './errors'
 import type { BenchView } from './model/bench'
 import type { SeriesView } from './model/capture'
+import { EXPORT_CALLS, type ExportResults } from './model/export'
 import {
   CLASSES,
   type Diff,
@@ -35,8 +36,6 @@ export const MAX_MESSAGE_BYTES = 128 * 2 ** 20
 
 /** The main thread passes a message of this length on in about a millisecond. A multiple of 4, as base64 needs. */
 export const PART_CHARS = 2 ** 17
-
-export const EXPORT_FORMATS = ['html', 'csv', 'junit'] as const
 
 const nothing = z.strictObject({})
 const name = z.string().min(1).max(4096)
@@ -192,8 +191,7 @@ export const WORKSPACE_CALLS = {
   }),
   /** Writes a capture's CSV beside it. */
   'series.csv': z.strictObject({ source: name }),
-  /** Writes one file under outputs/export. */
-  'evidence.export': z.strictObject({ format: z.enum(EXPORT_FORMATS) }),
+  ...EXPORT_CALLS,
   /** Reads a CSV file as an import would, and writes nothing. */
   'evidence.preview': table,
   'evidence.import': table.extend({ operator: line, requirement: line.optional(), note: words.optional() }),
@@ -263,7 +261,15 @@ export type WorkspaceFile =
 
 /** What each call gives. */
 export interface Results
-  extends LiveResults, InquiryResults, MonitorResults, SetupResults, LoopResults, MilestoneResults, HistoryResults {
+  extends
+    LiveResults,
+    InquiryResults,
+    MonitorResults,
+    SetupResults,
+    LoopResults,
+    MilestoneResults,
+    HistoryResults,
+    ExportResults {
   'workspace.state': WorkspaceState
   'workspace.records': WorkspaceRecord[]
   'workspace.listing': WorkspaceListing
@@ -294,8 +300,6 @@ export interface Results
   'lease.release': null
   'series.view': SeriesView
   'series.csv': { path: string }
-  /** `verified` is false when the evidence is not as it was signed. The file says so too. */
-  'evidence.export': { path: string; verified: boolean }
   'evidence.preview': TableReading
   'evidence.import': TableReading & { evidence: string; path: string }
   'evidence.trends': Trends

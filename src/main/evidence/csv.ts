@@ -18,36 +18,75 @@ export function toCsv(rows: Cell[][]): string {
 const bounds = (limit: Limit | null): Cell[] => (limit?.kind === 'band' ? [limit.min, limit.max] : [null, null])
 export const titled = ({ name, unit }: { name: string; unit: string }): string => (unit ? `${name} (${unit})` : name)
 
-const READING_COLUMNS =
-  'time step attempt name value unit min max limit verdict marginal origin point raw serial simulated'.split(' ')
+// Each column keeps its place from release to release, so a new one goes at the very end.
+const FIRST = 'time step attempt name value unit min max limit verdict marginal origin point raw serial simulated'
+const LAST = [
+  'judged requirement reported lot variant uncertainty guard_band',
+  'device identity calibrated calibration_due certificate calibration_overdue',
+].join(' ')
+const RUN_COLUMNS = `${FIRST} ${LAST}`.split(' ')
+export const EXPORT_COLUMNS = `${FIRST} run procedure record candidate ${LAST} samples least greatest mean found`.split(
+  ' ',
+)
 
-const LAST_COLUMNS = ['judged', 'requirement', 'reported']
+export type Row = Record<string, Cell | undefined>
 
-/** `more` goes between the two sets of columns, so that each column keeps its place from release to release. */
-function readingRows(run: Run, more: Cell[] = []): Cell[][] {
+export const tableCsv = (columns: string[], rows: Row[]): string =>
+  toCsv([columns, ...rows.map((row) => columns.map((column) => row[column] ?? null))])
+
+/** A row for each reading. */
+export function rowsOf(run: Run): Row[] {
+  const { id, serial, simulated, procedure, candidate, lot, variant } = run
+  const record = run.evidence.join(' ')
   return allSteps(run).flatMap(({ attempts }, step) =>
     attempts.flatMap(({ measurements, sweeps }, attempt) =>
-      measurements.map((measurement): Cell[] => {
-        const { at, name, value, unit, limit, marginal, origin, point, raw, requirement = null } = measurement
+      measurements.map((measurement): Row => {
+        const { at, name, value, unit, limit, marginal, origin, point, raw, device } = measurement
         const axes = point && sweeps[point.sweep]?.axes.map((axis, depth) => `${axis.name}=${point.at[depth]}`)
-        const judged = [...bounds(limit), limit?.text ?? null, wordFor(measurement), String(marginal), origin]
-        const context = [axes?.join(' ') ?? null, raw, run.serial, String(run.simulated)]
-        const last = [String(isJudged(measurement)), requirement, measurement.reported ?? null]
-        return [at, numberIn(run, step), attempt + 1, name, value, unit, ...judged, ...context, ...more, ...last]
+        const { identity, calibration } = run.devices.find((each) => each.name === device) ?? {}
+        const [min, max] = bounds(limit)
+        return {
+          time: at,
+          step: numberIn(run, step),
+          attempt: attempt + 1,
+          name,
+          value,
+          unit,
+          min,
+          max,
+          limit: limit?.text,
+          verdict: wordFor(measurement),
+          marginal: String(marginal),
+          origin,
+          point: axes?.join(' '),
+          raw,
+          serial,
+          simulated: String(simulated),
+          run: id,
+          procedure,
+          record,
+          candidate,
+          judged: String(isJudged(measurement)),
+          requirement: measurement.requirement,
+          reported: measurement.reported,
+          lot,
+          variant,
+          uncertainty: measurement.uncertainty,
+          guard_band: measurement.guardBand,
+          device,
+          identity,
+          calibrated: calibration?.date,
+          calibration_due: calibration?.due,
+          certificate: calibration?.certificate,
+          calibration_overdue: calibration && String(calibration.overdue),
+        }
       }),
     ),
   )
 }
 
-/** Every reading of a run, a row each. */
-export function readingsCsv(run: Run): string {
-  return toCsv([[...READING_COLUMNS, ...LAST_COLUMNS], ...readingRows(run)])
-}
-
-export function runsCsv(runs: Run[]): string {
-  const rows = runs.flatMap((run) => readingRows(run, [run.id, run.procedure, run.evidence.join(' '), run.candidate]))
-  return toCsv([[...READING_COLUMNS, 'run', 'procedure', 'record', 'candidate', ...LAST_COLUMNS], ...rows])
-}
+/** Every reading of a run. */
+export const readingsCsv = (run: Run): string => tableCsv(RUN_COLUMNS, rowsOf(run))
 
 function wordForAll(readings: Measurement[]): string {
   const verdict = worst(readings.map((reading) => reading.verdict))

@@ -1,95 +1,73 @@
-import type { Params, Results } from '../../../shared/api'
-import { toFailure } from '../../../shared/errors'
-import type { ProjectState } from '../../../shared/model/project'
-import type { Run } from '../../../shared/model/run'
-import { readRun, runFile } from '../../evidence/artifacts'
-import { runsCsv } from '../../evidence/csv'
-import type { Dossier } from '../../evidence/export/dossier'
-import { readLedgers } from '../../evidence/read-history'
-import { entriesOf, verifyLedgers } from '../../evidence/verify'
-import { isFileRemoved } from '../../ledger/history'
+import { readFile } from 'node:fs/promises'
+import path from 'node:path'
+import type { Params, Parcel } from '../../../shared/api'
+import { BenchError } from '../../../shared/errors'
+import type { Exported } from '../../../shared/model/export'
+import { FORMATS } from '../../evidence/export/formats'
+import { gather, type Subject } from '../../evidence/export/gather'
+import { folderOf } from '../../evidence/export/scope'
 import type { Site } from '../../station/station'
 import { writeAtomic } from '../../system/files'
-import { writableInside } from '../../system/paths'
+import { resolveInside, writableInside } from '../../system/paths'
 import { inWorker } from '../../system/worker'
-import { readWorkspace } from '../../workspace/read'
 import type { Core } from '../core/core'
+import { toParcel } from '../core/parcels'
 import { openSeries } from '../core/series'
 import { projectView } from '../status/views'
 
-type Format = Params<'evidence.export'>['format']
+/** Where an export goes while it waits to be copied, if the workspace cannot be written. */
+const spareOf = ({ store }: Site): string => path.join(store, 'export')
 
-export const FORMATS: Record<Format, { file: string; write(dossier: Dossier): Promise<string> }> = {
-  html: {
-    file: 'report.html',
-    write: async (dossier) => (await import('../../evidence/export/report')).htmlReport(dossier),
-  },
-  csv: { file: 'readings.csv', write: async ({ runs }) => runsCsv(runs.toReversed()) },
-  junit: {
-    file: 'junit.xml',
-    write: async (dossier) => (await import('../../evidence/export/junit')).junitReport(dossier),
-  },
-}
+async function writeFiles(subject: Subject, params: Params<'evidence.export'>): Promise<Exported> {
+  const { site } = subject
+  const { scope = { of: 'counted' }, forCopy } = params
+  const dossierOf = await gather(subject, (source) => openSeries(site.root, source))
+  const folder = folderOf(scope)
+  const exported: Exported = { path: folder, files: [], inStation: false, verified: true }
 
-/** What the worker cannot read from the disk. */
-interface Subject {
-  site: Site
-  fingerprint: string
-  project: ProjectState
-  candidate: string | null
-}
-
-/** The runs come from the mirrors too, so that a reviewer's copy exports what the bench's would. */
-async function dossierOf({ site, fingerprint, project, candidate }: Subject): Promise<Dossier> {
-  const ledgers = await readLedgers(fingerprint, site, true)
-  const { history } = ledgers
-  const { verification, placed } = await verifyLedgers(fingerprint, site, ledgers)
-  const state = history.state(placed, true)
-  const entries = entriesOf(ledgers)
-    .map((entry) => history.renamed(entry, placed))
-    .sort((a, b) => a.at.localeCompare(b.at))
-  // The verification's notes name these runs, with their verdicts.
-  const removed = [...history.records.values()].flatMap((record) =>
-    record.run && isFileRemoved(record, runFile(record.run.id)) ? record.run.id : [],
-  )
-  const runs: Run[] = []
-  const unreadable: string[] = []
-  for (const { run } of state.runs.toReversed()) {
-    await readRun(site.root, state, run.id).then(
-      (found) => runs.push(found),
-      (error: unknown) => removed.includes(run.id) || unreadable.push(toFailure(error).message),
-    )
+  async function save(relative: string, text: string): Promise<string> {
+    const file = exported.inStation ? path.join(spareOf(site), relative) : await writableInside(site.root, relative)
+    try {
+      await writeAtomic(file, text)
+      return file
+    } catch (error) {
+      if (!(error instanceof Error && 'syscall' in error)) throw error
+      if (forCopy && !exported.inStation && exported.files.length === 0) {
+        exported.inStation = true
+        return save(relative, text)
+      }
+      const next = forCopy ? 'Close any program that has it open, and check the disk.' : 'Export elsewhere with --out.'
+      throw new BenchError('input', `${file} cannot be written. The folder may be read-only, or the disk full.`, next)
+    }
   }
-  return {
-    project,
-    evidence: (await readWorkspace(site.root)).reading.evidence,
-    candidate,
-    entries,
-    runs,
-    unreadable,
-    verification,
-    open: (source) => openSeries(site.root, source),
-    at: new Date().toISOString(),
+
+  for (const format of new Set([params.format].flat())) {
+    const { name, usually, write } = FORMATS[format]
+    const dossier = await dossierOf(scope.of === 'counted' ? (usually ?? scope) : scope)
+    const written = await write(dossier)
+    for await (const each of typeof written === 'string' ? [{ name: '', text: written }] : written) {
+      const relative = path.posix.join(folder, name, each.name)
+      exported.files.push({ format, path: relative, file: await save(relative, each.text) })
+    }
+    exported.verified &&= dossier.verification.ok && dossier.unreadable.length === 0
   }
+  return { ...exported, path: exported.files[0]?.path ?? folder }
 }
 
-const { writeExport } = inWorker({
-  async writeExport(subject: Subject, format: Format): Promise<Results['evidence.export']> {
-    const dossier = await dossierOf(subject)
-    const { file, write } = FORMATS[format]
-    const path = `outputs/export/${file}`
-    await writeAtomic(await writableInside(subject.site.root, path), await write(dossier))
-    return { path, verified: dossier.verification.ok && dossier.unreadable.length === 0 }
-  },
-})
+async function readExported(site: Site, params: Params<'evidence.download'>): Promise<Parcel<{ text: string }>> {
+  const isExport = path.posix.normalize(params.path.replaceAll('\\', '/')).startsWith('outputs/export/')
+  const file = isExport && (await resolveInside(params.inStation ? spareOf(site) : site.root, params.path))
+  if (!file) throw new BenchError('input', `There is no export ${params.path}.`, 'Export it again.')
+  return toParcel({ text: await readFile(file, 'utf8') })
+}
 
-export async function exportEvidence(
-  core: Core,
-  { format }: Params<'evidence.export'>,
-): Promise<Results['evidence.export']> {
+const worker = inWorker({ writeExport: writeFiles, downloadExport: readExported })
+export const { downloadExport } = worker
+
+export async function exportEvidence(core: Core, params: Params<'evidence.export'>): Promise<Exported> {
   const { station, site, ledger } = core
   // A mirror that cannot be written is reported by the verification.
   await Promise.all([core.current(), ledger.publish().catch(() => {})])
   const [project, candidate] = [projectView(core), core.project.candidate?.hash ?? null]
-  return writeExport({ site, fingerprint: station.key.public.fingerprint, project, candidate }, format)
+  return worker.writeExport({ site, fingerprint: station.key.public.fingerprint, project, candidate }, params)
 }

@@ -1,13 +1,15 @@
-import { EXPORT_FORMATS, type Params, type Results } from '../../../shared/api'
+import type { Params, Results } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
+import { USUAL_FORMATS } from '../../../shared/model/export'
 import type { HISTORY_CALLS } from '../../../shared/model/history'
+import { FORMATS } from '../../evidence/export/formats'
 import { EXPORT_FOLDER, mergeHistories } from '../../evidence/merge/merge'
 import { verify } from '../../evidence/verify'
 import { appendRecord } from '../../workspace/edit'
 import { reconcileStatuses } from '../approval/approval'
 import type { Core } from '../core/core'
 import type { Handlers } from '../core/dispatch'
-import { exportEvidence, FORMATS } from '../evidence/export'
+import { exportEvidence } from '../evidence/export'
 
 function requireQuiet(core: Core): void {
   core.bench.requireFree()
@@ -31,9 +33,8 @@ function merge(core: Core, { operator }: Params<'history.merge'>): Promise<Resul
     await ledger.republish()
     await reconcileStatuses(core)
     await ledger.publish()
-    for (const format of EXPORT_FORMATS) {
-      if (merged.settled.includes(EXPORT_FOLDER + FORMATS[format].file)) await exportEvidence(core, { format })
-    }
+    const format = USUAL_FORMATS.filter((each) => merged.settled.includes(EXPORT_FOLDER + FORMATS[each].name))
+    if (format.length) await exportEvidence(core, { format })
     const changed = ledger.entries.length > entries || merged.settled.length + merged.restored.length > 0
     return { changed, ...merged }
   })

@@ -7,7 +7,7 @@ import { toRow } from '../../ledger/rows'
 import { approve, renew, revoke } from '../approval/approval'
 import type { Caller, Core } from '../core/core'
 import { dispatch, type Handlers } from '../core/dispatch'
-import { exportEvidence } from '../evidence/export'
+import { downloadExport, exportEvidence } from '../evidence/export'
 import { diffFile, readWorkspaceFile } from '../evidence/files'
 import { importTable, previewImport } from '../evidence/import'
 import { RECORD_HANDLERS } from '../evidence/records'
@@ -103,6 +103,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   'series.view': ({ core }, params) => core.series.view(params),
   'series.csv': ({ core }, params) => core.series.writeCsv(params),
   'evidence.export': ({ core }, params) => exportEvidence(core, params),
+  'evidence.download': ({ core }, params) => downloadExport(core.site, params),
   'evidence.preview': (_, params) => previewImport(params),
   'evidence.import': ({ core }, params) => importTable(core, params),
   'evidence.trends': ({ core }) => readTrends(core),

@@ -1,6 +1,14 @@
-import MarkdownIt from 'markdown-it'
+import MarkdownIt, { type Token } from 'markdown-it'
+import { STYLE } from './style'
 
-const { escapeHtml } = new MarkdownIt().utils
+const markdown = new MarkdownIt({ html: false })
+const { escapeHtml } = markdown.utils
+// The page travels alone, so a link or an image of the workspace is only its words.
+Object.assign(markdown.renderer.rules, {
+  link_open: () => '',
+  link_close: () => '',
+  image: (tokens: Token[], at: number) => escapeHtml(tokens[at]?.content ?? ''),
+})
 
 /** Markup that this program wrote. Anything else that goes into a page is text, and is escaped. */
 export class Markup {
@@ -19,14 +27,19 @@ export function markup(parts: TemplateStringsArray, ...contents: Content[]): Mar
   return new Markup(parts.map((part, index) => part + toSource(contents[index])).join(''))
 }
 
-export function table(head: string[], rows: Content[][]): Content {
+/** The workspace's Markdown as a reader sees it. HTML in it stays text. */
+export const prose = (text: string): Markup => new Markup(markdown.render(text))
+export const phrase = (text: string): Markup => new Markup(markdown.renderInline(text))
+
+/** `kind` is its class in the style sheet. */
+export function table(head: string[], rows: Content[][], kind: string = ''): Content {
   if (rows.length === 0) return markup`<p class="quiet">None.</p>`
   const body = rows.map((row) => markup`<tr>${row.map((cell) => markup`<td>${cell}</td>`)}</tr>`)
-  return markup`<table><thead><tr>${head.map((cell) => markup`<th>${cell}</th>`)}</tr></thead><tbody>${body}</tbody></table>`
+  return markup`<table class="${kind}"><thead><tr>${head.map((cell) => markup`<th>${cell}</th>`)}</tr></thead><tbody>${body}</tbody></table>`
 }
 
 export function facts(pairs: [string, Content][]): Markup {
-  return markup`<dl>${pairs.map(([name, value]) => value !== null && markup`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`
+  return markup`<dl>${pairs.map(([name, value]) => Boolean(value) && markup`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`
 }
 
 /** A status in words, which print keeps when it drops the colour. */
@@ -34,41 +47,17 @@ export function status(word: string, remark: string = ''): Markup {
   const tone =
     word === 'PASS' && !remark
       ? 'good'
-      : /^(FAIL|UNKNOWN|UNCONFIRMED)$/.test(word)
+      : /^(FAIL|UNKNOWN|UNCONFIRMED|OVERDUE|TRIPPED)/.test(word)
         ? 'bad'
-        : word === 'INCONCLUSIVE'
+        : /^INCONCLUSIVE|marginal$/.test(word)
           ? 'doubt'
           : ''
   return markup`<span class="status ${tone}">${word}</span>${remark && ` ${remark}`}`
 }
 
 export const code = (text: string): Markup => markup`<code>${text}</code>`
+export const unbroken = (text: Content): Markup => markup`<span class="whole">${text}</span>`
 export const when = (iso: string): string => `${iso.slice(0, 19).replace('T', ' ')} UTC`
-
-const STYLE = `
-body { font: 14px/1.45 system-ui, sans-serif; color: #1b2230; max-width: 60rem; margin: 2rem auto; padding: 0 1.5rem; }
-h1 { font-size: 1.7rem; margin: 0 0 .6rem; }
-h2 { font-size: 1.2rem; margin: 2.2rem 0 .7rem; padding-bottom: .3rem; border-bottom: 2px solid #1b2230; }
-h3 { font-size: 1.05rem; margin: 1.8rem 0 .5rem; }
-h4 { font-size: .95rem; margin: 0; }
-h2, h3, h4 { break-after: avoid; }
-table { border-collapse: collapse; width: 100%; margin: .4rem 0; font-variant-numeric: tabular-nums; }
-th, td { text-align: left; vertical-align: top; padding: .25rem .8rem .25rem 0; border-bottom: 1px solid #d8dce3; overflow-wrap: break-word; }
-th, dt, .quiet, figcaption { color: #566072; font-weight: 500; }
-dl { display: grid; grid-template-columns: max-content 1fr; gap: .15rem 1.2rem; margin: .4rem 0; }
-dd { margin: 0; }
-code { font: 12px ui-monospace, monospace; overflow-wrap: anywhere; }
-tr, figure { break-inside: avoid; }
-.step { border-left: 3px solid #d8dce3; padding-left: 1rem; margin: 1rem 0; }
-.step p { margin: .2rem 0; }
-.status { font-weight: 700; }
-.good { color: #17663a; } .bad { color: #b3261e; } .doubt { color: #8a5a00; }
-.alert { border: 2px solid #b3261e; padding: .5rem .9rem; margin: 1rem 0; }
-.charts { display: grid; grid-template-columns: 1fr 1fr; gap: .6rem 1.2rem; }
-figure { margin: .4rem 0; } svg, img { max-width: 100%; height: auto; }
-svg text { font-size: 11px; fill: #566072; }
-@media print { body { margin: 0; max-width: none; font-size: 11px; } }
-`
 
 /** A page that loads nothing and runs nothing. */
 export function page(title: string, body: Content): string {

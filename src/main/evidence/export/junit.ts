@@ -1,17 +1,77 @@
 import junit from 'junit-report-builder'
 import { describeBasis } from '../../../shared/model/project'
-import { isNotApplicable, numberIn } from '../../../shared/model/run'
+import { isNotApplicable, numberIn, type Run } from '../../../shared/model/run'
 import { describeMeasurement } from '../../gate/reading'
 import { allSteps, stepVerdict, wasPerformed } from '../../procedure/run-state'
 import type { Dossier } from './dossier'
+import { shortfallOf, titleOf } from './records'
+import { describeScope } from './scope'
 
 /** XML 1.0 cannot hold most control characters, even escaped. */
 const legal = (text: string): string => text.replace(/(?![\t\n\r])[\p{Cc}\p{Cs}\ufffe\uffff]/gu, '\ufffd')
 
-/** The requirements, the findings, the steps of the last validation run, and whether the evidence verifies. */
-export function junitReport({ project, runs, verification, unreadable }: Dossier): string {
+type Builder = ReturnType<typeof junit.newBuilder>
+
+function addRun(builder: Builder, run: Run): void {
+  const name = `${run.procedure} ${run.id}${run.simulated ? ' (simulation)' : ''}`
+  const suite = builder.testSuite().name(name).timestamp(new Date(run.startedAt)).property('candidate', run.candidate)
+  if (run.serial !== null) suite.property('unit', legal(run.serial))
+  if (run.lot) suite.property('lot', legal(run.lot))
+  if (run.variant) suite.property('variant', legal(run.variant))
+  for (const [index, stepRun] of allSteps(run).entries()) {
+    const { step, attempts } = stepRun
+    const test = suite
+      .testCase()
+      .className(name)
+      .name(legal(`${numberIn(run, index)}. ${step.prose.replace(/\s+/g, ' ')}`))
+    const last = attempts.at(-1)
+    const readings = last?.measurements.filter(({ point, verdict }) => !point || verdict !== 'PASS') ?? []
+    if (readings.length) test.standardOutput(legal(readings.map(describeMeasurement).join('\n')))
+    if (!last || run.unearned || isNotApplicable(stepRun) || (index >= run.steps.length && !wasPerformed(stepRun)))
+      test.skipped()
+    else if (stepVerdict(stepRun) === 'FAIL') test.failure(legal(last.reason ?? 'FAIL'))
+    else if (stepVerdict(stepRun) !== 'PASS') test.error(legal(last.reason ?? 'INCONCLUSIVE'))
+  }
+  // A run can fall short with no step to blame: when it was stopped between two, or checked nothing.
+  const unblamed =
+    run.verdict !== 'PASS' &&
+    (run.unearned ||
+      allSteps(run).every((step) => !step.attempts.length || isNotApplicable(step) || stepVerdict(step) === 'PASS'))
+  if (unblamed)
+    suite
+      .testCase()
+      .className(name)
+      .name('The run')
+      .error(legal(`${run.verdict}. ${run.ending?.detail ?? ''}`))
+}
+
+/** A case for each record that has a verdict, with its table. Only a real one can pass or fail. */
+function addRecords(builder: Builder, { scope, records, failedRecords, candidate }: Dossier): void {
+  const judged = [...new Set([...records, ...failedRecords])].filter(({ verdict }) => verdict)
+  const suite = judged.length > 0 ? builder.testSuite().name('recordings') : null
+  for (const record of judged) {
+    const { id, verdict, simulated, head, rows } = record
+    const isPast = scope.of === 'counted' && record.candidate !== candidate
+    const remark = simulated ? ' (simulation)' : isPast ? ' (earlier candidate)' : ''
+    const lines = [`${verdict}${remark}`, shortfallOf(record), ...[head, ...rows].map((row) => row.join(' | '))]
+    const test = suite
+      ?.testCase()
+      .className('recordings')
+      .name(legal(`${id} ${titleOf(record)}${remark}`))
+      .standardOutput(legal(lines.join('\n')))
+    if (remark || verdict === 'recorded') test?.skipped()
+    else if (verdict === 'FAIL') test?.failure(legal(shortfallOf(record)))
+    else if (verdict === 'INCONCLUSIVE') test?.error(legal(shortfallOf(record)))
+  }
+}
+
+/** The requirements, the findings, the steps of the runs, the recordings, and whether the evidence verifies. */
+export function junitReport(dossier: Dossier): string {
+  const { scope, project, runs, leftOut, verification, unreadable } = dossier
   const builder = junit.newBuilder()
   const requirements = builder.testSuite().name('requirements')
+  if (scope.of !== 'counted') requirements.property('scope', legal(describeScope(scope)))
+  if ('name' in scope && leftOut.length) requirements.property('left out', leftOut.join('. '))
   for (const requirement of project.requirements) {
     const { id, criterion, status, basis, by, note } = requirement
     const test = requirements.testCase().className('requirements')
@@ -24,13 +84,13 @@ export function junitReport({ project, runs, verification, unreadable }: Dossier
     else if (note) test.standardOutput(legal(note))
   }
 
-  // A rehearsal never stands in for a run on the bench.
-  const validations = runs.filter(({ procedure }) => procedure === 'validation')
-  const run = validations.find(({ simulated }) => !simulated) ?? validations[0]
+  // Unless a scope is named, a CI server gets the last validation alone.
+  const last = runs.filter(({ procedure }) => procedure === 'validation').slice(0, 1)
+  const detailed = scope.of === 'counted' ? last : runs
   const { failingGates } = project.signOff
-  // That run has a suite of its own, in which its failure is counted.
+  // Such a run has a suite of its own, in which its failure is counted.
   const findings = project.signOff.findings.filter(
-    ({ id, setAside }) => id !== run?.id || setAside || run.verdict === 'PASS',
+    ({ id, setAside }) => setAside || !detailed.some((run) => run.id === id && run.verdict !== 'PASS'),
   )
   const found = findings.length + failingGates.length > 0 ? builder.testSuite().name('findings') : null
   for (const name of failingGates)
@@ -46,40 +106,12 @@ export function junitReport({ project, runs, verification, unreadable }: Dossier
       .name(legal(`${evidence.join(', ')} ${text}`.trim()))
     if (setAside) test?.skipped().standardOutput(legal(`Set aside by ${setAside.operator}: ${setAside.reason}`))
     else if (passedSince) test?.skipped()
-    else if (runs.some((each) => each.id === id && each.verdict === 'INCONCLUSIVE')) test?.error(legal(text))
+    else if (project.runs.some((each) => each.id === id && each.verdict === 'INCONCLUSIVE')) test?.error(legal(text))
     else test?.failure(legal(text))
   }
 
-  if (run) {
-    const name = `validation ${run.id}${run.simulated ? ' (simulation)' : ''}`
-    const suite = builder.testSuite().name(name).timestamp(new Date(run.startedAt)).property('candidate', run.candidate)
-    if (run.serial !== null) suite.property('unit', legal(run.serial))
-    for (const [index, stepRun] of allSteps(run).entries()) {
-      const { step, attempts } = stepRun
-      const test = suite
-        .testCase()
-        .className(name)
-        .name(legal(`${numberIn(run, index)}. ${step.prose.replace(/\s+/g, ' ')}`))
-      const last = attempts.at(-1)
-      const readings = last?.measurements.filter(({ point, verdict }) => !point || verdict !== 'PASS') ?? []
-      if (readings.length) test.standardOutput(legal(readings.map(describeMeasurement).join('\n')))
-      if (!last || run.unearned || isNotApplicable(stepRun) || (index >= run.steps.length && !wasPerformed(stepRun)))
-        test.skipped()
-      else if (stepVerdict(stepRun) === 'FAIL') test.failure(legal(last.reason ?? 'FAIL'))
-      else if (stepVerdict(stepRun) !== 'PASS') test.error(legal(last.reason ?? 'INCONCLUSIVE'))
-    }
-    // A run can fall short with no step to blame: when it was stopped between two, or checked nothing.
-    const unblamed =
-      run.verdict !== 'PASS' &&
-      (run.unearned ||
-        allSteps(run).every((step) => !step.attempts.length || isNotApplicable(step) || stepVerdict(step) === 'PASS'))
-    if (unblamed)
-      suite
-        .testCase()
-        .className(name)
-        .name('The run')
-        .error(legal(`${run.verdict}. ${run.ending?.detail ?? ''}`))
-  }
+  for (const run of detailed) addRun(builder, run)
+  addRecords(builder, dossier)
 
   const faults = [...verification.problems.map(({ file, message }) => `${file}: ${message}`), ...unreadable]
   if (faults.length)

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander'
-import { EXPORT_FORMATS } from '../../../shared/api'
+import { EXPORT_FORMATS } from '../../../shared/model/export'
 import { AGENTS, PATTERNS } from '../../../shared/model/loop'
 import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
 import { PROMPT_NAMES } from '../../../shared/model/setup'
@@ -204,7 +204,11 @@ export function defineCommands(
     .option('--reason <text>', 'why the failed and unfinished runs are set aside, in place of a question for each')
     .option('--gates', "run the project's gates first")
   add('export', 'write the report as HTML, the readings as CSV and the results as JUnit XML', exportFiles)
-    .addOption(new Option('--format <name>', 'only this one').choices(EXPORT_FORMATS))
+    .addOption(new Option('--format <name>', 'only this one, or OpenHTF records').choices(EXPORT_FORMATS))
+    .option('--run <id>', 'only this run, by its id or its record, such as E012')
+    .option('--unit <serial>', 'only the runs of this unit')
+    .option('--lot <name>', 'only the runs of this lot')
+    .option('--all', 'everything, with rehearsals and earlier candidates')
     .option('--out <path>', 'a file or a folder to copy it to')
   add('verify', 'check the ledger and the hashes of the evidence', verify)
   add('merge', 'settle the records after a git merge, and bring back those that a checkout lacks', merge).option(

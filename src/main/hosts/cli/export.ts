@@ -1,41 +1,70 @@
 import { copyFile, mkdir } from 'node:fs/promises'
 import path from 'node:path'
-import { EXPORT_FORMATS } from '../../../shared/api'
-import { call } from '../../../shared/call'
+import { BenchError } from '../../../shared/errors'
+import { type ExportFormat, type Scope, USUAL_FORMATS } from '../../../shared/model/export'
 import { type Context, EXIT, type ExitCode } from './context'
 
-type Format = (typeof EXPORT_FORMATS)[number]
-
 export interface ExportOptions {
-  format?: Format
+  format?: ExportFormat
   out?: string
+  run?: string
+  unit?: string
+  lot?: string
+  all?: boolean
 }
 
-const BY_EXTENSION = new Map<string, Format>([
+const BY_EXTENSION = new Map<string, ExportFormat>([
   ['.html', 'html'],
   ['.htm', 'html'],
   ['.csv', 'csv'],
   ['.xml', 'junit'],
 ])
 
-/** `out` is a file if it has the extension of a format, and otherwise a folder. */
-export function exportFiles(context: Context, { format, out }: ExportOptions): Promise<ExitCode> {
-  const named = BY_EXTENSION.get(path.extname(out ?? '').toLowerCase())
-  const only = format ?? named
-  return context.attached('read', async (workspace) => {
-    const files: string[] = []
-    let verified = true
-    for (const each of only ? [only] : EXPORT_FORMATS) {
-      const written = await call(workspace, 'evidence.export', { format: each })
-      const file = path.join(workspace.root, written.path)
-      const target = out ? path.resolve(out, named ? '' : path.basename(file)) : file
-      await mkdir(path.dirname(target), { recursive: true })
-      if (target !== file) await copyFile(file, target)
-      files.push(target)
-      verified &&= written.verified
-    }
-    const warning = verified ? [] : ['The evidence is not as it was signed. See `benchgate verify`.']
-    context.terminal.result({ files, verified }, [...files, ...warning])
-    return verified ? EXIT.good : EXIT.notPassed
+function scopeOf(options: ExportOptions): Scope {
+  const named = (['run', 'unit', 'lot'] as const).flatMap((of): Scope[] => {
+    const name = options[of]
+    return name === undefined ? [] : [{ of, name }]
   })
+  const [scope = { of: 'counted' }, other] = [...named, ...(options.all ? [{ of: 'all' } as const] : [])]
+  if (other) throw new BenchError('input', `--${scope.of} and --${other.of} cannot be combined.`, 'Give one of them.')
+  return scope
+}
+
+async function copy(file: string, target: string): Promise<void> {
+  try {
+    await mkdir(path.dirname(target), { recursive: true })
+    if (target !== file) await copyFile(file, target)
+  } catch (error) {
+    const cause = (error as NodeJS.ErrnoException).code
+    throw new BenchError(
+      'input',
+      `${target} cannot be written (${cause}).`,
+      'Give --out a place that you may write to.',
+    )
+  }
+}
+
+/** `out` is a file if it has the extension of a format, and otherwise a folder. */
+export async function exportFiles(context: Context, options: ExportOptions): Promise<ExitCode> {
+  const { format, out } = options
+  const extension = path.extname(out ?? '').toLowerCase()
+  const named = format === 'openhtf' && extension === '.json' ? format : BY_EXTENSION.get(extension)
+  const { files: written, verified } = await context.call('read', 'evidence.export', {
+    format: format ?? named ?? [...USUAL_FORMATS],
+    scope: scopeOf(options),
+    forCopy: Boolean(out),
+  })
+  if (named && written.length !== 1) {
+    const message = `This export is ${written.length} files, and ${out} names one.`
+    throw new BenchError('input', message, 'Give --out a folder, or pick one run with --run.')
+  }
+  const files: string[] = []
+  for (const { file } of written) {
+    const target = out ? path.resolve(out, named ? '' : path.basename(file)) : file
+    await copy(file, target)
+    files.push(target)
+  }
+  const warning = verified ? [] : ['The evidence is not as it was signed. See `benchgate verify`.']
+  context.terminal.result({ files, verified }, [...(files.length ? files : ['There is no run to export.']), ...warning])
+  return verified ? EXIT.good : EXIT.notPassed
 }

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { EXPORT_FORMATS } from '../../../shared/api'
+  import { USUAL_FORMATS as EXPORT_FORMATS } from '../../../shared/model/export'
   import { app } from '../../core/state.svelte'
   import { Query, Task } from '../../core/task.svelte'
   import Dialog from '../../ui/Dialog.svelte'
