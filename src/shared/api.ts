@@ -162,7 +162,7 @@ export const WORKSPACE_CALLS = {
     confirmUnsafe,
   }),
   /** What a validation that began at this step would do first. */
-  'run.planResume': z.strictObject({ from: name }),
+  'run.planResume': z.strictObject({ from: name, variant: line.optional() }),
   'run.answer': z.strictObject({ prompt: name, answer }),
   /** Holds the run before its next point or step, or lets it go on. */
   'run.pause': z.strictObject({ paused: z.boolean() }),

@@ -6,6 +6,7 @@ import { type Grant, grantedDevice, lapseOf } from '../gate/grant'
 import { PURPOSES } from '../gate/purposes'
 import { type Condition, FOUND_ON, isReached, isTroubled, reconciled, type Scope, statedSafe } from '../gate/safety'
 import { extentOf, type Request } from '../gate/send'
+import { afterSafeList, takesNextUnit } from '../gate/unit'
 import type { Device } from '../instruments/model'
 import { pinnedSetup } from '../instruments/setup'
 import type { Trip } from '../instruments/trips'
@@ -169,6 +170,8 @@ export class Bench {
     })
     if (this.watch?.stopped && permit.purpose !== 'rehearsal' && permit.purpose !== 'hand') this.watch = null
     this.take({ type: 'begin', holder: turn })
+    const devices = pinnedSetup(permit.grant).devices.flatMap(({ name, underTest }) => (underTest ? name : []))
+    if (devices.length && takesNextUnit(permit)) void this.log.note({ type: 'next-unit', grant: permit.grant.id, devices })
     return turn
   }
 
@@ -356,7 +359,8 @@ export class Bench {
       const done = secured.then(({ condition, log }) => {
         this.securing.delete(output)
         if (this.outputs.isOwn(output)) turn?.logs.set(output.name, log)
-        this.settle(output, condition)
+        const underTest = findDeviceOf(output)?.underTest !== undefined
+        this.settle(output, afterSafeList(output.name, underTest, output, condition))
       })
       this.securing.set(output, done)
       return done

@@ -119,7 +119,8 @@ export class Links {
     const profile = device.profile ?? NO_PROFILE
     const urgent = permit.purpose === 'safe'
     const known = this.connections.get(device)
-    if (known && !known.session.ended && known.session === link.session && known.grant === permit.grant.id) {
+    const isOpen = known && !known.session.ended && known.session === link.session && known.grant === permit.grant.id
+    if (isOpen && (urgent || this.isPinned(device, known))) {
       if (access.identity) this.requireIdentity(device, access.identity, known.instrument)
       await known.session.address(profile, signal, urgent)
       known.usedMs = this.ports.clock.nowMs()
@@ -217,6 +218,11 @@ export class Links {
     return link.closing
   }
 
+  /** A link may stay open from one piece of work to the next, which must be held to its board all the same. */
+  private isPinned({ name, underTest }: Device, { grant, instrument }: Connected): boolean {
+    return !underTest || !instrument.identified?.identity || !!this.ports.log.state.grants.get(grant)?.identities.has(name)
+  }
+
   private visit(access: Access, device: Device, instrument: Instrument): Visit {
     return { access, device, instrument, record: (event) => record(this.ports, access, event) }
   }
@@ -311,8 +317,8 @@ export class Links {
     link.firmware = 'same'
   }
 
-  private requireIdentity({ name }: Device, pinned: string | null, { identified }: Instrument): void {
-    const refusal = identityRefusal(name, pinned, identified?.identity ?? null)
+  private requireIdentity({ name, underTest }: Device, pinned: string | null, { identified }: Instrument): void {
+    const refusal = identityRefusal(name, pinned, identified?.identity ?? null, underTest !== undefined)
     if (refusal) throw refusal
   }
 }

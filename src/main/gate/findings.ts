@@ -22,6 +22,8 @@ export interface FindingFacts {
   requirements: JudgedRequirement[]
   /** The keys of the validation's steps, in order. */
   steps: string[]
+  /** The product variants that it names. */
+  variants?: string[]
   setAside: ReadonlyMap<string, NonNullable<Finding['setAside']>>
   last: SignOffRecord | null
 }
@@ -53,7 +55,7 @@ function describeRun({ run, steps, ending, detail }: RunResult, keys: string[]):
 }
 
 /** Each failed or unfinished run of the candidate, and of a candidate that a PASS was carried from; and what no run covers. */
-export function findingsOf({ runs, candidate, requirements, steps, setAside, last }: FindingFacts): Finding[] {
+export function findingsOf({ runs, candidate, requirements, steps, variants = [], setAside, last }: FindingFacts): Finding[] {
   const carried = requirements.flatMap(({ basis, backing }) => (basis === 'carried' ? backing : []))
   const origins = runs.filter(({ run }) => run.evidence.some((id) => carried.includes(id)))
   const candidates = new Set([candidate, ...origins.map(({ run }) => run.candidate)])
@@ -97,6 +99,10 @@ export function findingsOf({ runs, candidate, requirements, steps, setAside, las
       [],
       excuse,
     )
+  }
+  for (const variant of passed(real) ? variants : []) {
+    if (passed(real.filter(({ run }) => run.variant === variant))) continue
+    add(`${candidate} variant ${variant}`, `No unit of the variant ${variant} has passed.`, [], null)
   }
   for (const [serial, own] of units) {
     const left = untried([...own, ...(units.get(null) ?? [])]).filter((number) => !never.includes(number))

@@ -135,9 +135,13 @@ export function gatedRefusal(
 }
 
 /** A unit that gives another identity than the one that was pinned gets nothing more, not even the safe list. */
-export function identityRefusal(device: string, pinned: string | null, found: string | null): BenchError | null {
+export function identityRefusal(device: string, pinned: string | null, found: string | null, underTest: boolean = false): BenchError | null {
   if (pinned === null || pinned === found) return null
   const [says, said] = [found ?? '', pinned].map((text) => JSON.stringify(text.slice(0, 80)))
+  if (underTest) {
+    const changed = `${device} is another board: it says ${says}, and this work was begun on ${said}.`
+    return refusal(changed, 'Change the board only between runs, while the bench is safe.')
+  }
   const message = `${device} is another unit: it says ${says}, and the approved one said ${said}.`
   return refusal(message, 'Connect the approved unit, or approve this one.')
 }

@@ -167,6 +167,8 @@ export interface Device {
   finish: DeviceAction[] | null
   /** Whether the guardian may run its safe list. */
   guardian: boolean
+  /** Set where it is the unit under test. `serial` is the reading that gives its serial number. */
+  underTest?: { serial: Operation | null }
   calibration: StatedCalibration | null
   /** By the name of an operation, or of a stream's channel. */
   uncertainties: Map<string, Uncertainty>

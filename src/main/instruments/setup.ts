@@ -8,6 +8,7 @@ import { CONNECTION_KEYS, parseConnection } from './connection'
 import type { Device, DeviceAction, SafeList } from './model'
 import { identifier, parseProfile, version, wireText } from './profile'
 import { parseTrip, type Trip, tripSchema } from './trips'
+import { parseUnderTest, requireOneSerial, underTestKey } from './under-test'
 import { commandsIn, describeValue, nameOf, requestOf } from './wire'
 
 const MAX_TRIPS = 32
@@ -26,6 +27,7 @@ export const deviceSchema = z.strictObject({
     .optional(),
   safe: z.unknown().optional(),
   finish: z.unknown().optional(),
+  under_test: underTestKey,
   guardian: z.stringbool('it must be true or false').default(true),
 })
 
@@ -129,7 +131,8 @@ function parseDevice(name: string, node: YamlNode, { profiles }: SetupText): Dev
   device.uncertainties = parseUncertainties(node.get('uncertainty'), device)
   device.safe = parseSafe(safe, device)
   if (safe) requireCommandsFirst(safe, device)
-  device.finish = finish ? parseList(finish, '"finish"', device) : null
+  device.underTest = parseUnderTest(node, written.under_test, device)
+  device.finish = finish && !device.underTest ? parseList(finish, '"finish"', device) : null
   if (finish) requireWithinLimits(finish, device)
   if (device.connection.kind === 'external' && (Array.isArray(device.safe) || device.finish)) {
     throw node.error(`Benchgate cannot reach ${name} to run a list on it.`, 'Give it safe: manual or safe: none.')
@@ -143,6 +146,7 @@ export function parseSetup(text: SetupText): Setup {
   const written = root.as(benchSchema)
   const devices = Object.keys(written.devices).map((name) => parseDevice(name, root.get('devices').get(name), text))
   shareCalibrations(devices)
+  requireOneSerial(root, devices)
   const trips = written.trips.map((_, index) => parseTrip(root.get('trips').get(index), devices))
   return { text, devices, trips, rules: written.candidate }
 }

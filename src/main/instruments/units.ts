@@ -40,13 +40,18 @@ function placeKey(unit: Sighting): string {
   return position ? byPosition(transport, id, socketOf(position)) + partOf(unit) : `${transport} ${id} on ${path}`
 }
 
+/** The key of any unit of this kind in this socket, for a unit under test. */
+const socketKey = (unit: Sighting): string => (unit.id ? `${placeKey(unit)}, any unit` : placeKey(unit))
+
+export const bySocket = (listed: Listed[]): Listed[] => listed.map((unit) => ({ ...unit, key: socketKey(unit) }))
+
 const plugKey = (unit: Sighting): string => `${placeKey(unit)} plug ${unit.plug}`
 
 /** Every key that a unit answers to, with those that were made from bench.yaml while it was not plugged in. */
 function keysOf(unit: Sighting): string[] {
   const { transport, id, serialNumber, position, path } = unit
   return [
-    ...[lastingKey(unit), plugKey(unit), byPath(transport, path)],
+    ...[lastingKey(unit), plugKey(unit), socketKey(unit), byPath(transport, path)],
     ...(id && serialNumber ? [bySerial(transport, id, serialNumber)] : []),
     ...(id && position ? [position, socketOf(position)].map((place) => byPosition(transport, id, place)) : []),
   ]

@@ -47,6 +47,8 @@ export type LedgerEvent =
   | { type: 'refusal'; request: string; reason: string }
   | { type: 'session'; grant: string; device: string; address: string; mayReset: boolean }
   | { type: 'identity'; grant: string; device: string; identity: string }
+  /** These devices are the unit under test, and may be another board from here on. */
+  | { type: 'next-unit'; grant: string; devices: string[] }
   | { type: 'session-end'; device: string; lost: string | null }
   | {
       type: 'send'

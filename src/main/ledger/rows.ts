@@ -53,6 +53,8 @@ function summarise(entry: Entry): [summary: string, abnormal?: boolean] {
       return [`Opened ${entry.device} at ${entry.address}${entry.mayReset ? ', which may reset it' : ''}`]
     case 'identity':
       return [`${entry.device} is ${entry.identity}`]
+    case 'next-unit':
+      return [`${entry.devices.join(' and ')} may be another board from here on`]
     case 'session-end':
       return entry.lost ? [`Lost ${entry.device}: ${entry.lost}`, true] : [`Closed ${entry.device}`]
     case 'send':

@@ -66,6 +66,13 @@ export class LedgerState {
       case 'identity':
         record?.identities.set(event.device, event.identity)
         break
+      case 'next-unit':
+        for (const device of event.devices) {
+          record?.identities.delete(device)
+          // One board's settings must not be put back on another.
+          this.saved.delete(device)
+        }
+        break
       case 'lease-end':
         for (const product of event.products) this.products.set(product.path, product)
         break

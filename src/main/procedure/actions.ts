@@ -16,6 +16,7 @@ import { type Listen, parseListen } from './console/listen-action'
 import { declare, type NameScope, type Variable } from './names'
 import { MAX_POINTS, parseRange, rangeKeys, tooManyPoints } from './sweep'
 import { parseScreenshot, parseTrace, type ScreenshotAction, type TraceAction } from './trace-action'
+import { forVariant } from './variants'
 
 const VERBS = [
   ...DEVICE_VERBS,
@@ -87,6 +88,7 @@ export interface BlockScope extends NameScope {
   devices: Device[]
   /** How many points the loops around have, multiplied out. */
   points?: number
+  variant?: string
 }
 
 export const isLoop = <T extends BareAction>(action: T): action is T & Loop =>
@@ -211,7 +213,7 @@ function parseAction(node: YamlNode, scope: BlockScope): Action {
 /** What a step's `bench` blocks say. With no actions it is a manual step. */
 export function parseStep({ blocks }: Step, scope: BlockScope): { actions: Action[] | null; when?: Condition } {
   const items = blocks.flatMap(({ yaml, source }) => {
-    const block = YamlNode.parse(yaml, source)
+    const block = forVariant(YamlNode.parse(yaml, source), scope.variant)
     const entries = block.items('A bench block')
     if (entries.length === 0) throw block.error('This bench block is empty.', 'List its actions, or remove it.')
     return entries

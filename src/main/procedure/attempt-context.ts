@@ -17,6 +17,7 @@ import type { Estimate } from './progress'
 import type { Prompts } from './prompts'
 import type { RunEvent } from './run-state'
 import type { SetUp } from './set-up'
+import type { UnitCheck } from './unit-check'
 
 /** What an attempt at a step needs of its run. */
 export interface AttemptContext {
@@ -44,6 +45,8 @@ export interface AttemptContext {
   /** Whether the last action was a command to a device. */
   trail: { afterCommand: boolean }
   setUp: SetUp
+  /** Null where no board is asked for its serial number, as in a shutdown. */
+  unit: UnitCheck | null
   /** The commands after which a device may leave the bus. */
   restarts: ReadonlySet<Action | Command>
   devices: Device[]

@@ -73,6 +73,7 @@ export class StepAttempt {
     const applies = when ? this.decide(when, place) : true
     if (when && applies === false) return { outcome: 'not-applicable', reason: unmet(when), halts: false }
     if (typeof applies === 'object') return applies
+    this.context.unit?.mayHaveChanged()
     await consoles?.beginStep(access, planned)
     if (!actions) consoles?.note(`By hand: ${step.prose}`)
     if (!actions) return confirmStep(this.context, step, (action) => this.run(action, place))
@@ -110,6 +111,8 @@ export class StepAttempt {
         if (!place.point) emit({ type: 'log', text: `Left out: ${describeStepAction(action)}. ${unmet(action.when)}` })
         continue
       }
+      const unknown = await this.context.unit?.before(action, this.context.access)
+      if (unknown) return (await this.verify(place)) ?? this.haltAt('Serial number', unknown, place)
       this.acted ||= !isLoop(action) || action.kind === 'sweep'
       estimate.beginAction(action)
       if (!place.point && (action.kind === 'wait' || action.kind === 'capture')) this.showProgress()
@@ -273,6 +276,7 @@ export class StepAttempt {
     for (let index = 0; index < sizeOf(action); index++) {
       // A knob that was turned during a pause may be set again before the sweep's own check.
       const paused = pause && (await estimate.without(pause.hold(access.signal)))
+      if (paused) this.context.unit?.mayHaveChanged()
       const moved = paused && (await this.checkSetUp(action, { ...outer, lenient, swept: false }))
       if (moved) return moved
       const value = isSweep ? (action.values[index] ?? NaN) : index + 1

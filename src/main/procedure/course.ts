@@ -4,13 +4,18 @@ import type { Procedure, Procedures, Step } from '../../shared/model/procedure'
 import type { Bench } from '../bench/bench'
 import { type Application, courseRefusal, type Permit } from '../gate/admission'
 import type { Fingerprint, Grant } from '../gate/grant'
-import type { Device } from '../instruments/model'
+import { scopeRefusal } from '../gate/send'
+import { unitRefusal, variantRefusal } from '../gate/unit'
+import type { Device, Target } from '../instruments/model'
 import { pinnedSetup, type Setup } from '../instruments/setup'
+import { serialReading } from '../instruments/under-test'
+import { requestOf } from '../instruments/wire'
 import type { LedgerState } from '../ledger/state'
 import { type Approvable, stepsIn } from './draft-grant'
 import { devicesOf, finishOf, isCovered, leastDurationMs, type PlannedStep, planSteps, requireAllowed } from './plan'
 import { withRestore } from './restore'
 import { type Resumption, resumeAt } from './resume'
+import { variantsOf } from './variants'
 
 export type Start = Params<'run.start'>
 
@@ -32,6 +37,8 @@ export interface Course {
   shutdown: PlannedStep[]
   stepCount: number
   unearned: string | null
+  /** The reading by which the run learns or checks its unit's serial number. */
+  serial: Target | null
 }
 
 export function requireSound<T extends Readable>(
@@ -62,10 +69,13 @@ function chosenSteps(procedure: Procedure, { sections, from }: Pick<Start, 'sect
 export function planChosen(
   procedure: Procedure,
   devices: Device[],
-  start: Pick<Start, 'sections' | 'from'>,
+  start: Pick<Start, 'sections' | 'from' | 'variant'>,
 ): Resumption {
+  const { variant } = procedure.kind === 'validation' ? start : {}
+  const unknown = variantRefusal(procedure.kind === 'validation' ? variantsOf(procedure.steps).names : [], variant)
+  if (unknown) throw unknown
   const chosen = chosenSteps(procedure, start)
-  const all = planSteps(procedure.steps, devices)
+  const all = planSteps(procedure.steps, devices, variant)
   if (procedure.kind === 'validation') {
     const inSections = chosenSteps(procedure, { sections: start.sections })
     return resumeAt(all, chosen, (step) => inSections.includes(step))
@@ -79,6 +89,13 @@ export function planChosen(
 /** A shutdown or a rollback as it was approved, whatever has become of the workspace since. */
 export function pinnedSteps(state: LedgerState, grant: Grant, kind: 'shutdown' | 'rollback'): Step[] {
   return kind === 'rollback' ? withRestore(state, grant, grant.rollback) : grant.shutdown
+}
+
+/** Only a whole validation asks a board that its steps leave alone, since it may have no power otherwise. */
+function serialFor(bench: Bench, devices: Device[], steps: PlannedStep[], isWhole: boolean): Target | null {
+  const reading = serialReading(devices)
+  if (!reading || bench.wiring.isSimulated(reading.device)) return null
+  return isWhole || devicesOf(steps).includes(reading.device) ? reading : null
 }
 
 /** Settles what a run will do and on whose word, or throws why it may not start. No device is touched. */
@@ -109,6 +126,9 @@ export function planCourse(
   const confined = kind === 'validation' ? grant.confined?.sections : undefined
   const { steps, unearned } = planChosen(procedure, devices, { ...start, sections: start.sections ?? confined })
   const shutdown = kind === 'shutdown' ? [] : planSteps(grant.shutdown, devices)
+  const partial = steps.filter(({ setUp }) => !setUp).length < procedure.steps.length
+  const checksUnit = kind === 'validation' || (kind === 'rollback' && start.serial !== undefined)
+  const serial = checksUnit ? serialFor(bench, devices, steps, kind === 'validation' && !partial) : null
   if (kind === 'validation') {
     const leastMs = leastDurationMs(steps.flatMap(({ actions }) => actions ?? []))
     const refusal = courseRefusal(
@@ -117,7 +137,9 @@ export function planCourse(
       leastMs,
       bench.broker.clock.dateMs(),
     )
-    if (refusal) throw refusal
+    const unnamed = start.rehearse ? null : unitRefusal({ ...start, partial, readsSerial: serial !== null }, state.runs)
+    const fault = refusal ?? unnamed ?? (serial && scopeRefusal(grant, requestOf({ ...serial, kind: 'measure' })))
+    if (fault) throw fault
   }
   const isShutdown = permit.purpose === 'shutdown'
   const reached = [
@@ -127,5 +149,5 @@ export function planCourse(
   const finish = isShutdown || permit.status !== 'live' ? [] : finishOf(reached)
   requireAllowed(grant, [...reached, ...finish], bench.wiring)
   const candidate = sound?.candidate.hash ?? grant.candidate
-  return { permit, candidate, devices, steps, shutdown, stepCount: procedure.steps.length, unearned }
+  return { permit, candidate, devices, steps, shutdown, stepCount: procedure.steps.length, unearned, serial }
 }

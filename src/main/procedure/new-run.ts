@@ -47,7 +47,7 @@ export function newRun(
     simulated: rehearsal || isSimulated(bench, course),
     serial: start.serial ?? null,
     lot: start.lot,
-    variant: start.variant,
+    variant: start.procedure === 'validation' ? start.variant : undefined,
     operator: start.operator ?? null,
     candidate: course.candidate,
     grant: rehearsal ? null : course.permit.grant.id || null,

@@ -1,6 +1,6 @@
 import { BenchError, type Source, toFailure } from '../../shared/errors'
 import { CLASSES, type OperationClass } from '../../shared/model/gate'
-import type { Step } from '../../shared/model/procedure'
+import type { ProcedureKind, Step } from '../../shared/model/procedure'
 import { channelsOf } from '../bench/sources'
 import { findTarget } from '../instruments/actions'
 import type { Command, Device, Target } from '../instruments/model'
@@ -17,6 +17,7 @@ import { hasLimit } from './expectation'
 import type { RunAction } from './handing-actions'
 import type { Listen } from './console/listen-action'
 import { scopeCommands } from './trace-action'
+import { eachVariant } from './variants'
 
 export interface PlannedStep {
   step: Step
@@ -35,22 +36,29 @@ const NOT_YET_KNOWN = 'computed'
 type Located = Command & { source: Source }
 
 /** Parses every block, so that a fault in the last is found before the first is run. */
-export function planSteps(steps: Step[], devices: Device[]): PlannedStep[] {
-  const scope: BlockScope = { devices, names: new Map() }
+export function planSteps(steps: Step[], devices: Device[], variant?: string): PlannedStep[] {
+  const scope: BlockScope = { devices, names: new Map(), variant }
   return steps.map((step) => ({ step, ...parseStep(step, scope) }))
 }
 
-/** The fault in each step's blocks. */
-export function blockFaults(steps: Step[], devices: Device[]): BenchError[] {
-  const scope: BlockScope = { devices, names: new Map() }
-  return steps.flatMap((step) => {
-    try {
-      parseStep(step, scope)
-      return []
-    } catch (error) {
-      return [BenchError.from({ source: step.source, ...toFailure(error) })]
+/** The steps as each variant would run them. */
+export const planVariants = (steps: Step[], devices: Device[]): PlannedStep[][] =>
+  eachVariant(steps).map((variant) => planSteps(steps, devices, variant))
+
+/** The fault in each step's blocks, for the first variant that meets one. */
+export function blockFaults(steps: Step[], devices: Device[], kind: ProcedureKind = 'validation'): BenchError[] {
+  const faults = new Map<Step, BenchError>()
+  for (const variant of kind === 'validation' ? eachVariant(steps) : [undefined]) {
+    const scope: BlockScope = { devices, names: new Map(), variant }
+    for (const step of steps) {
+      try {
+        parseStep(step, scope)
+      } catch (error) {
+        if (!faults.has(step)) faults.set(step, BenchError.from({ source: step.source, ...toFailure(error) }))
+      }
     }
-  })
+  }
+  return [...faults.values()]
 }
 
 /** What an action asks of a device. A limit is a band, so a sweep's extremes stand for all its points. */

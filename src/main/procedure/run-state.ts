@@ -27,6 +27,7 @@ export type RunEvent =
   | { type: 'artifact'; path: string }
   | { type: 'lease'; command: string; confined: boolean; gated?: boolean }
   | { type: 'simulated' }
+  | { type: 'unit'; serial: string | null; unearned?: string }
   | { type: 'capture'; capture: CaptureRef }
   | { type: 'sweep'; sweep: Sweep }
   | { type: 'measurement'; measurement: Measurement }
@@ -153,6 +154,10 @@ export function advance(run: Run, event: RunEvent): void {
       break
     case 'simulated':
       run.simulated = true
+      break
+    case 'unit':
+      run.serial = event.serial
+      run.unearned ??= event.unearned
       break
     case 'capture':
       if (attempt) {

@@ -17,10 +17,11 @@ import { beyondSafeValues, devicesOf, drives, isCovered, type PlannedStep, resta
 import { Estimate } from './progress'
 import { atPoint, currentAttempt, isChecked } from './run-state'
 import { SetUp } from './set-up'
+import { UnitCheck } from './unit-check'
 
 export interface RunContext extends Omit<
   AttemptContext,
-  'access' | 'broker' | 'values' | 'trail' | 'setUp' | 'restarts' | 'devices' | 'estimate' | 'armed' | 'consoles'
+  'access' | 'broker' | 'values' | 'trail' | 'setUp' | 'restarts' | 'devices' | 'estimate' | 'armed' | 'consoles' | 'unit'
 > {
   /** Settles when the run has been announced, and may begin. */
   ready: Promise<void>
@@ -71,6 +72,7 @@ export class Runner {
         ? null
         : new Consoles(bench.broker, [...course.steps, ...course.shutdown], given.openLog),
       setUp: new SetUp(),
+      unit: course.serial && new UnitCheck(run, course.serial, { broker: bench.broker, emit: given.emit }),
       restarts: restartsIn([...course.steps, ...course.shutdown]),
     }
   }
@@ -98,11 +100,19 @@ export class Runner {
   private async walk(): Promise<Ending> {
     const { run, course, turn, bench } = this
     const { access } = turn
-    const early = await this.walkAll(course.steps, 0, access)
+    const early = (await this.walkAll(course.steps, 0, access)) ?? (await this.requireUnit())
     if (early || (run.procedure !== 'validation' && !bench.armed)) return early ?? completed(run)
     this.context.pause?.set(false)
     const ending = { ...access, permit: permitEnding(access.permit, 'shutdown'), unhurried: true }
     return (await this.walkAll(course.shutdown, course.steps.length, ending)) ?? completed(run)
+  }
+
+  /** A board that no step has talked to is asked for its serial number before the shutdown. */
+  private async requireUnit(): Promise<Ending | null> {
+    const { unit } = this.context
+    const missing = unit && !unit.confirmed ? await unit.read(this.turn.access, 0) : null
+    const next = 'If it is off by now, have an earlier step measure its serial number.'
+    return missing ? { cause: 'failed', detail: `${missing} ${next}` } : null
   }
 
   /** One simulator makes a run a simulation, but does not make the devices beside it harmless. */
@@ -137,9 +147,10 @@ export class Runner {
       ? async (): Promise<void> => void this.context.checkpoint().catch(() => {})
       : this.context.checkpoint
     const pause = isShutdown ? null : this.context.pause
+    const unit = isShutdown ? null : this.context.unit
     let access = given
     const attempt = (step: PlannedStep): Promise<Conclusion> =>
-      new StepAttempt({ ...this.context, access, checkpoint, pause }).perform(step)
+      new StepAttempt({ ...this.context, access, checkpoint, pause, unit }).perform(step)
     const attemptShutdown = async (step: PlannedStep, index: number): Promise<Conclusion> => {
       const skipped = (reason: string): Conclusion => ({ outcome: 'skipped', reason, halts: false })
       if (!isCovered(access.permit.grant, step)) return skipped('The approval does not cover it.')

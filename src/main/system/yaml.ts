@@ -92,6 +92,11 @@ export class YamlNode {
     return new YamlNode(value, isNode(child) ? child : null, source, this.place)
   }
 
+  /** The same part with another value, whose faults are reported at the lines of this one. */
+  withValue(value: unknown): YamlNode {
+    return new YamlNode(value, this.node, this.source, this.place)
+  }
+
   has(key: string): boolean {
     return this.get(key).value !== undefined
   }

@@ -6,6 +6,7 @@ const name = (meaning: string): z.ZodString => z.string().trim().min(1).max(400)
 const procedure = {
   procedure: z.enum(PROCEDURE_KINDS).optional().describe('By default, validation.'),
   sections: z.array(name('A section title or id.')).min(1).max(100).optional().describe('Run only these sections.'),
+  variant: name('The product variant, where the limits differ by variant.').optional(),
 }
 
 /** All that an agent may ask of Benchgate. None of it approves, answers for the operator or signs off. */

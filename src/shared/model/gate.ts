@@ -1,3 +1,4 @@
+import type { Variants } from './lot'
 import type { Failure } from '../errors'
 import type { TripTerms } from './bench'
 import type { Procedures, Ruling } from './procedure'
@@ -89,6 +90,8 @@ export interface DeviceScope {
   /** In words; each is null where none is stated. */
   calibration: string | null
   uncertainty: string | null
+  /** What it means for it to be the unit under test. Null where it is not. */
+  underTest: string | null
   /** The queries that tell whether it is in a mode where its limits bind. */
   modes: string[]
   /** What its profile sends unasked, whatever the classes and limits: when, and the wire text. */
@@ -131,6 +134,7 @@ export interface Review {
   trips: TripTerms[]
   /** When the trips are not watched, though something may be on. */
   unwatched: string[]
+  variants: Variants
   /** The least that the procedures need. */
   needs: { classes: OperationClass[]; leases: boolean; gated: boolean }
   /** Whether a leased or gated command would be confined on this computer. */

@@ -94,6 +94,8 @@ export interface SignOffPreview {
 export interface Resumable {
   run: string
   serial: string | null
+  lot?: string
+  variant?: string
   /** The key of the first step that it did not pass. */
   step: string
 }
@@ -113,6 +115,10 @@ export interface ProjectState extends Omit<WorkspaceSummary, 'requirements'> {
   problems: Problem[]
   /** Newest first. */
   runs: RunSummary[]
+  /** The product variants that the validation names. */
+  variants: string[]
+  /** Whether a board is asked for its serial number. */
+  readsSerial: boolean
   signOff: SignOffState
   resumable: Resumable | null
 }

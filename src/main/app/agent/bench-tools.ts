@@ -84,14 +84,14 @@ async function makeWay({ core, caller, turn }: AgentContext, rehearse: boolean, 
 
 async function perform(
   context: AgentContext,
-  { procedure = 'validation', sections }: ToolInput<'rehearse'>,
+  { procedure = 'validation', sections, variant }: ToolInput<'rehearse'>,
   rehearse: boolean,
 ): Promise<ToolReply> {
   const { core, caller } = context
   await makeWay(context, rehearse, 'benchgate run --rehearse')
   const { id } = await startRun(
     core,
-    { procedure, sections, rehearse, attended: false, operator: 'An agent' },
+    { procedure, sections, variant, rehearse, attended: false, operator: 'An agent' },
     caller,
     rehearse ? undefined : agentOf(context),
   )

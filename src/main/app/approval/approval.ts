@@ -76,9 +76,9 @@ async function sign(core: Core, project: SoundProject, grant: Grant, note?: stri
   return grantView(core, record)
 }
 
-async function unitOf({ name, connection }: Device, picked: string | undefined): Promise<string> {
+async function unitOf({ name, connection, underTest }: Device, picked: string | undefined): Promise<string> {
   if (!isPlugged(connection)) return connection.kind
-  const nominee = await nominateNow(connection)
+  const nominee = await nominateNow(connection, underTest !== undefined)
   if ('key' in nominee) return nominee.key
   if (picked !== undefined && nominee.choices.some(({ key }) => key === picked)) return picked
   const next = nominee.choices.length ? 'Pick it from the list.' : 'Plug it in, then pick it from the list.'

@@ -7,7 +7,7 @@ import { type Grant, grantedDevice } from '../../gate/grant'
 import { pinnedSetup } from '../../instruments/setup'
 import { requireSound } from '../../procedure/course'
 import { draftGrant, openGrant, own } from '../../procedure/draft-grant'
-import { finishOf, isCovered, planSteps, requireAllowed } from '../../procedure/plan'
+import { finishOf, isCovered, planVariants, requireAllowed } from '../../procedure/plan'
 import { savable, unrestorable } from '../../procedure/restore'
 import type { Core } from '../core/core'
 
@@ -18,10 +18,10 @@ export function foreseenRefusals(procedures: Procedures, grant: Grant): string[]
     )
     try {
       // A shutdown skips the steps that the grant leaves out.
-      const steps = planSteps(wanted, pinnedSetup(grant).devices).filter(
-        (step) => kind !== 'shutdown' || isCovered(grant, step),
-      )
-      requireAllowed(grant, [...steps, ...(kind === 'shutdown' ? [] : finishOf(steps))])
+      for (const planned of planVariants(wanted, pinnedSetup(grant).devices)) {
+        const steps = planned.filter((step) => kind !== 'shutdown' || isCovered(grant, step))
+        requireAllowed(grant, [...steps, ...(kind === 'shutdown' ? [] : finishOf(steps))])
+      }
       return []
     } catch (error) {
       const also = kind === 'shutdown' ? ' So will each validation, since it ends with the shutdown.' : ''

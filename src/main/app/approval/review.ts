@@ -11,6 +11,8 @@ import { devicesOnLink } from '../../bench/sharing'
 import { limitedSettings } from '../../bench/settings'
 import type { Grant } from '../../gate/grant'
 import { pinnedSetup } from '../../instruments/setup'
+import { serialReading } from '../../instruments/under-test'
+import { variantsOf } from '../../procedure/variants'
 import { describeTrip } from '../../instruments/trips'
 import { SCPI_PORT } from '../../instruments/connection-keys'
 import { expectedOf } from '../../instruments/identity'
@@ -18,7 +20,7 @@ import type { Device } from '../../instruments/model'
 import { describeConnection, isOnLan, isPlugged } from '../../instruments/connection'
 import { ANY_QUERY } from '../../instruments/interpreters/keys'
 import { changesSince } from '../../workspace/candidate/snapshots'
-import { classesOf, finishOf, gatedClassesOf, leasesOf, planSteps, unjudgedIds } from '../../procedure/plan'
+import { classesOf, finishOf, gatedClassesOf, leasesOf, planVariants, unjudgedIds } from '../../procedure/plan'
 import { canConfine } from '../../system/linux-sandbox'
 import type { Core } from '../core/core'
 import { requireSound } from '../../procedure/course'
@@ -86,6 +88,12 @@ function restores(device: Device): string | null {
   return settings.join('; ') || null
 }
 
+function describeUnderTest({ name, underTest }: Device): string | null {
+  if (!underTest) return null
+  const serial = underTest.serial ? ` Its serial number is read with ${name}.${underTest.serial.name}.` : ''
+  return `Each run may be of another board of this kind, and is held to the first that answers.${serial}`
+}
+
 function afterCrash(device: Device): string | null {
   if (!needsGuardian({ ...device, guardian: true })) return null
   if (!device.guardian)
@@ -95,7 +103,7 @@ function afterCrash(device: Device): string | null {
 
 async function deviceScope(core: Core, grant: Grant, device: Device): Promise<DeviceScope> {
   const { name, connection, profile, safe, finish } = device
-  const nominee = isPlugged(connection) ? await nominateNow(connection) : null
+  const nominee = isPlugged(connection) ? await nominateNow(connection, device.underTest !== undefined) : null
   const words = { none: 'Nothing to undo', manual: 'Nothing is sent: the operator makes it safe' }
   const { calibration, uncertainties } = instrumentFacts(device, null, Date.now())
   return {
@@ -108,6 +116,7 @@ async function deviceScope(core: Core, grant: Grant, device: Device): Promise<De
       : null,
     calibration: calibration ? describeCalibration(calibration) : null,
     uncertainty: uncertainties ? describeUncertainties(uncertainties) : null,
+    underTest: describeUnderTest(device),
     modes: [...new Set(profile?.modes.map(({ operation }) => operation.query))],
     unasked: unaskedOf(device),
     operations: [...(profile?.operations.values() ?? [])].map((operation) => operationScope(device, operation)),
@@ -144,12 +153,12 @@ export async function review(core: Core): Promise<Review> {
   const setup = pinnedSetup(grant)
   const last = core.ledger.state.newest?.grant
   const changes = await changesSince(core.site, last?.candidate ?? null, candidate)
-  const planned = PROCEDURE_KINDS.flatMap((kind) => planSteps(procedures[kind]?.steps ?? [], setup.devices))
+  const planned = PROCEDURE_KINDS.flatMap((kind) => planVariants(procedures[kind]?.steps ?? [], setup.devices).flat())
   const gated = leasesOf(planned).filter((each) => each.gated)
   const used = [
     ...classesOf([...planned, ...finishOf(planned)]),
     ...gatedClassesOf(gated.flatMap(({ devices }) => devices)),
-    ...(setup.trips.length ? ['read'] : []),
+    ...(setup.trips.length || serialReading(setup.devices) ? ['read'] : []),
   ]
   const classes = CLASSES.filter((each) => used.includes(each))
   return {
@@ -160,6 +169,7 @@ export async function review(core: Core): Promise<Review> {
     devices: await Promise.all(setup.devices.map((device) => deviceScope(core, grant, device))),
     trips: setup.trips.map(describeTrip),
     unwatched: unwatched(setup),
+    variants: variantsOf(procedures.validation?.steps ?? []),
     needs: {
       classes: classes.length ? classes : ['read'],
       leases:

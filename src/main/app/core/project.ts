@@ -8,7 +8,7 @@ import { type Candidate, takeCandidate } from '../../workspace/candidate/candida
 import type { LedgerState } from '../../ledger/state'
 import { inputFiles } from '../../procedure/inputs'
 import { unknownRequirements } from '../../procedure/named-readings'
-import { blockFaults, leasesOf, planSteps } from '../../procedure/plan'
+import { blockFaults, leasesOf, planVariants } from '../../procedure/plan'
 import { readProcedures } from '../../procedure/reading/procedures'
 import { requireModels } from '../../simulators/bench'
 import { readSettings } from '../../station/settings'
@@ -88,8 +88,8 @@ let last: Whole | null = null
 const readSetup = rememberLast(parseSetup)
 const readBlocks = rememberLast((procedures: Procedures, { devices }: Setup) => {
   const lists = PROCEDURE_KINDS.map((kind) => procedures[kind]?.steps ?? [])
-  const faults = lists.flatMap((steps) => blockFaults(steps, devices))
-  return { faults, commands: faults.length ? [] : lists.flatMap((steps) => leasesOf(planSteps(steps, devices))) }
+  const faults = PROCEDURE_KINDS.flatMap((kind) => blockFaults(procedures[kind]?.steps ?? [], devices, kind))
+  return { faults, commands: faults.length ? [] : lists.flatMap((steps) => leasesOf(planVariants(steps, devices).flat())) }
 })
 
 async function readWhole(site: Site, resources: string, signed: Signed, unchecked: boolean): Promise<Whole> {

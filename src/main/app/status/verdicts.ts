@@ -5,6 +5,8 @@ import { judgeRequirements, runsOf } from '../../evidence/requirements'
 import type { RunResult } from '../../gate/results'
 import { judgeSignOff } from '../../gate/sign-off'
 import { planChosen } from '../../procedure/course'
+import { variantRefusal } from '../../gate/unit'
+import { variantsOf } from '../../procedure/variants'
 import type { Core } from '../core/core'
 import { stepsOf } from '../core/project'
 
@@ -47,6 +49,7 @@ export function signOffOf(core: Core, requirements: JudgedRequirement[]): SignOf
     candidate,
     runs: runsIn(core),
     steps: project.procedures.validation?.steps.map(({ key }) => key) ?? [],
+    variants: variantsOf(project.procedures.validation?.steps ?? []).names,
     setAside: ledger.state.setAside,
     last: ledger.state.signOff,
     failure: (ledger.failure ?? project.failure)?.message,
@@ -71,6 +74,8 @@ export function resumableOf({ ledger, project }: Core): Resumable | null {
   const after = steps[steps.findLastIndex(({ key }) => passed.includes(key)) + 1]
   const step = steps.find(({ key }) => key === stopped) ?? after
   if (!step || step === steps[0] || !project.setup || !project.procedures.validation || project.failure) return null
-  const { unearned } = planChosen(project.procedures.validation, project.setup.devices, { from: step.key })
-  return unearned === null ? { run: last.run.id, serial: last.run.serial, step: step.key } : null
+  const { id, serial, lot, variant } = last.run
+  if (variantRefusal(variantsOf(steps).names, variant)) return null
+  const { unearned } = planChosen(project.procedures.validation, project.setup.devices, { from: step.key, variant })
+  return unearned === null ? { run: id, serial, lot, variant, step: step.key } : null
 }

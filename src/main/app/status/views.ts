@@ -11,6 +11,8 @@ import { worstState } from '../../gate/safety'
 import { pinnedSetup } from '../../instruments/setup'
 import type { Entry } from '../../ledger/events'
 import { allSteps } from '../../procedure/run-state'
+import { serialReading } from '../../instruments/under-test'
+import { variantsOf } from '../../procedure/variants'
 import type { Core } from '../core/core'
 import { procedureViews } from './procedures'
 import { requirementsOf, resumableOf, signOffOf } from './verdicts'
@@ -38,6 +40,8 @@ export function projectView(core: Core): ProjectState {
     sections,
     problems: [...problems, ...overturned],
     runs: core.ledger.state.runs.map(({ run }) => run).reverse(),
+    variants: variantsOf(core.project.procedures.validation?.steps ?? []).names,
+    readsSerial: serialReading(core.project.setup?.devices ?? []) !== null,
     signOff,
     resumable: resumableOf(core),
   }

@@ -124,7 +124,10 @@ export class Outputs {
     const pending = this.armed.get(driven.device)
     if (pending) return pending.saved
     const output = newOutput({ ...driven, owner: this.owner }, ARMED, timestamp(this.clock))
-    const earlier = this.at(driven).find(({ identity }) => identity === driven.identity)
+    const { underTest } = driven.device
+    const earlier = underTest
+      ? this.vacantAt(driven)
+      : this.at(driven).find(({ identity }) => identity === driven.identity)
     // A record keeps its id when its unit is flashed, so another unit may come to have the same.
     output.id = earlier?.id ?? (isNotOff(this.outputs.get(output.id)) ? randomUUID() : output.id)
     const twin = earlier && [...this.armed.values()].find((each) => each.output === earlier)
@@ -136,8 +139,14 @@ export class Outputs {
     this.outputs.set(output.id, output)
     this.unsaved.set(output.id, { force: true })
     const saved = this.save()
-    this.armed.set(driven.device, { output, on: isNotOff(earlier), saved })
+    this.armed.set(driven.device, { output, on: (underTest ? this.at(driven).filter((each) => each !== output) : [earlier]).some(isNotOff), saved })
     return saved
+  }
+
+  /** One record serves each board in turn. That of a board which is not known to be off stays that board's. */
+  private vacantAt(place: Place): Output | undefined {
+    const records = this.at(place)
+    return records.find((output) => this.armedHere.includes(output)) ?? records.find((output) => !isNotOff(output))
   }
 
   /** Whether this process may have switched a device on, or found it left so. */

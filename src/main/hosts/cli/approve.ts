@@ -68,6 +68,7 @@ function describeDevice(
     ...(identity ? [`  Identified by ${identity.query}, whose reply holds "${identity.expect}"`] : []),
     ...(device.calibration ? [`  Calibration: ${device.calibration}`] : []),
     ...(device.uncertainty ? [`  Uncertainty: ${device.uncertainty}`] : []),
+    ...(device.underTest ? [`  The unit under test. ${device.underTest}`] : []),
     ...device.unasked.map(({ when, wire }) => `  ${when}: ${wire.join(' | ')}`),
     ...operations.map((operation) => {
       const limit = narrower.get(operation.name) ?? operation.limit
@@ -96,6 +97,12 @@ function describeCandidate({ candidate, files, previous, changes }: Review): str
 }
 
 const under = (title: string, lines: string[]): string[] => (lines.length ? ['', title, ...lines] : [])
+
+const describeVariants = ({ variants: { names, differences } }: Review): string[] =>
+  differences.flatMap(({ step, what, values }) => [
+    `  Step ${step}, ${what}`,
+    ...names.map((name, at) => `    ${name}: ${values[at]}`),
+  ])
 
 function describeProcedures({ procedures, unclear }: Review, leases: boolean, gated: boolean): string[] {
   const commands = Object.values(procedures).flatMap((procedure) => procedure?.steps.flatMap(commandsOf) ?? [])
@@ -181,6 +188,7 @@ export async function approve(context: Context, options: ApproveOptions): Promis
       : []),
     ...review.unwatched.map((caution) => `  ! ${caution}`),
     ...describeProcedures(review, leases, gated),
+    ...under('Variants, of which each run names one:', describeVariants(review)),
     '',
     ...[...review.cautions, ...preview.cautions].map((caution) => `! ${caution}`),
     ...describeTerms({ ...options, leases, gated }, classes, review),

@@ -94,8 +94,9 @@ export function describeBench({
   ]
 }
 
-export function describeResume({ procedures }: ProjectState, { step, serial }: Resumable): string {
+export function describeResume({ procedures }: ProjectState, { step, serial, lot, variant }: Resumable): string {
   const number = (procedures.validation?.steps.findIndex(({ key }) => key === step) ?? 0) + 1
-  const unit = serial === null ? '' : `, with --serial for unit ${serial}`
+  const flags = [serial && `--serial for unit ${serial}`, lot && `--lot ${lot}`, variant && `--variant ${variant}`]
+  const unit = flags.some(Boolean) ? `, with ${flags.filter(Boolean).join(' and ')}` : ''
   return `The last validation ended at step ${number}. Resume it with \`benchgate run --from ${number}\`${unit}.`
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { realpath } from 'node:fs/promises'
 import { type Failure, toFailure } from '../../../shared/errors'
 import { isOnLan, lanAddress, type LanConnection, type ListedConnection, type PluggedConnection } from '../connection'
-import {
+import { bySocket,
   findUnit,
   identify,
   isPartFor,
@@ -69,14 +69,15 @@ export async function realAddress(path: string): Promise<string> {
   return process.platform === 'win32' ? path : realpath(path).catch(() => path)
 }
 
-/** Which unit a connection means. A path can be approved on a system that cannot list. */
-export async function nominateNow(connection: PluggedConnection): Promise<ReturnType<typeof nominate>> {
+/** Which unit a connection means. A path can be approved on a system that cannot list. A unit under test is known by its socket. */
+export async function nominateNow(connection: PluggedConnection, underTest: boolean = false): Promise<ReturnType<typeof nominate>> {
   if (isOnLan(connection)) return nominate(connection, [])
   const listed = await listUnits(connection.kind).catch((error: unknown) =>
     connection.path ? [] : Promise.reject(error),
   )
   const real = connection.path && (await realAddress(connection.path))
-  return nominate(listed.some(({ path }) => path === real) ? { ...connection, path: real } : connection, listed)
+  const named = listed.some(({ path }) => path === real) ? { ...connection, path: real } : connection
+  return nominate(named, underTest ? bySocket(listed) : listed)
 }
 
 /** The approved unit, or null if it is not plugged in. */

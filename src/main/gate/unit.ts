@@ -1,0 +1,71 @@
+// Which unit is under test, and by whose limits?
+import { BenchError } from '../../shared/errors'
+import type { RunSummary } from '../../shared/model/run'
+import type { Permit } from './admission'
+import { refusal } from './grant'
+import { type Condition, isTroubled, unconfirmed } from './safety'
+
+/**
+ * Whether some work may find another board as the unit under test. It is then held to the first that answers. A
+ * shutdown or a rollback belongs to the board before it.
+ */
+export const takesNextUnit = ({ purpose, status }: Permit): boolean =>
+  status === 'live' && ['run', 'hand', 'agent', 'lease'].includes(purpose)
+
+/** Boards may all give one identity, so a readback cannot show that it is of the board that was not left safe. */
+export function afterSafeList(name: string, underTest: boolean, before: Condition, found: Condition): Condition {
+  if (!underTest || !isTroubled(before.state) || found.state !== 'SAFE') return found
+  return unconfirmed(name, 'The board that is connected reads back as off, but it may not be the one that was left on.')
+}
+
+/** What a board with a blank memory gives: nothing, or only zeros or Fs. */
+const isBlank = (serial: string): boolean => /^(?:0x)?(?:[0\s:-]*|[f\s:-]*)$/i.test(serial)
+
+/** `known` is the run's serial number: as it was given, or as the board said earlier. */
+export function serialRefusal(device: string, known: string | null, said: string): BenchError | null {
+  const quoted = JSON.stringify(said.slice(0, 80))
+  if (isBlank(said) || said.length > 200 || /\p{Cc}/u.test(said)) {
+    return refusal(`${device} gives ${quoted} as its serial number, which names no unit.`, 'Give the board its number.')
+  }
+  if (known === null || known === said) return null
+  const message = `${device} says that it is unit ${quoted}, but this run is of unit ${JSON.stringify(known)}.`
+  return refusal(message, 'Check the label and the board, and start again.')
+}
+
+export function variantRefusal(variants: string[], variant: string | undefined): BenchError | null {
+  if (variant === undefined ? variants.length === 0 : variants.includes(variant)) return null
+  const message =
+    variant === undefined
+      ? 'The limits differ by product variant, and this run names none.'
+      : `The validation has no variant "${variant}".`
+  return new BenchError('input', message, variants.length ? `Name one of ${variants.join(', ')}.` : 'Leave it out.')
+}
+
+export interface UnitStart {
+  serial?: string
+  lot?: string
+  variant?: string
+  /** Whether it leaves out some of the validation's steps. */
+  partial: boolean
+  /** Whether a board will be asked for its serial number. */
+  readsSerial: boolean
+}
+
+/** Why a real validation cannot be counted to its unit and lot. `earlier` are the runs so far, oldest first. */
+export function unitRefusal(start: UnitStart, earlier: { run: RunSummary }[]): BenchError | null {
+  const { serial, lot, variant, partial, readsSerial } = start
+  if (lot !== undefined && serial === undefined && !readsSerial) {
+    return new BenchError('input', 'A unit of a lot needs its serial number.', 'Scan it, or type it.')
+  }
+  // Caps Lock must not make two lots or two units of one.
+  for (const [what, key, given] of [['lot', 'lot', lot] as const, ['unit', 'serial', serial] as const]) {
+    if (given === undefined || earlier.some(({ run }) => run[key] === given)) continue
+    const lower = given.toLowerCase()
+    const twin = lot === undefined ? null : earlier.find(({ run }) => run[key]?.toLowerCase() === lower)?.run[key]
+    if (twin) return new BenchError('input', `There is a ${what} "${twin}" already.`, 'Write it so. Is Caps Lock on?')
+  }
+  const last = earlier.findLast(({ run }) => !run.simulated && run.procedure === 'validation' && run.serial === serial)
+  if (!partial || !last?.run.variant || !variant || last.run.variant === variant) return null
+  const message = `Unit ${serial} was last tested as variant ${last.run.variant}.`
+  return new BenchError('input', message, `To test it as ${variant}, run all the steps.`)
+}
