@@ -19,6 +19,7 @@ import type { LeaseView } from './model/lease'
 import { INQUIRY_CALLS, type InquiryResults } from './model/inquiry'
 import { LIVE_CALLS, type LiveResults, type PanelView } from './model/live'
 import { LOOP_CALLS, type LoopResults, type LoopView } from './model/loop'
+import { LOT_CALLS, type LotResults } from './model/lot'
 import { MILESTONE_CALLS, type MilestoneResults } from './model/milestone'
 import { MONITOR_CALLS, type MonitorResults, type MonitorView } from './model/monitor'
 import { PROCEDURE_KINDS } from './model/procedure'
@@ -104,6 +105,7 @@ export const WORKSPACE_CALLS = {
   ...MONITOR_CALLS,
   ...LOOP_CALLS,
   ...MILESTONE_CALLS,
+  ...LOT_CALLS,
   'simulator.fault': z.strictObject({ fault: name, active: z.boolean() }),
 
   'gate.review': nothing,
@@ -267,6 +269,7 @@ export interface Results
     MonitorResults,
     SetupResults,
     LoopResults,
+    LotResults,
     MilestoneResults,
     HistoryResults,
     ExportResults {

@@ -171,7 +171,8 @@ export class Bench {
     if (this.watch?.stopped && permit.purpose !== 'rehearsal' && permit.purpose !== 'hand') this.watch = null
     this.take({ type: 'begin', holder: turn })
     const devices = pinnedSetup(permit.grant).devices.flatMap(({ name, underTest }) => (underTest ? name : []))
-    if (devices.length && takesNextUnit(permit)) void this.log.note({ type: 'next-unit', grant: permit.grant.id, devices })
+    if (devices.length && takesNextUnit(permit))
+      void this.log.note({ type: 'next-unit', grant: permit.grant.id, devices })
     return turn
   }
 

@@ -220,7 +220,9 @@ export class Links {
 
   /** A link may stay open from one piece of work to the next, which must be held to its board all the same. */
   private isPinned({ name, underTest }: Device, { grant, instrument }: Connected): boolean {
-    return !underTest || !instrument.identified?.identity || !!this.ports.log.state.grants.get(grant)?.identities.has(name)
+    return (
+      !underTest || !instrument.identified?.identity || !!this.ports.log.state.grants.get(grant)?.identities.has(name)
+    )
   }
 
   private visit(access: Access, device: Device, instrument: Instrument): Visit {

@@ -22,6 +22,8 @@ export interface DigestReading extends Pick<Measurement, 'name' | 'value' | 'uni
   key: string
   judged: boolean
   swept: boolean
+  /** How its limit was written, where that is worked out anew in each run. */
+  formula: string | null
   /** Why the first that fell short did. */
   reason: string | null
   /** Whether the operator typed it. */
@@ -56,6 +58,8 @@ export interface Digest {
   retryOf: string | null
   /** Whether it set out to do every step of its procedure. It may still have ended early. */
   whole: boolean
+  /** Whether its readings count for nothing, as when they may be of another board. */
+  unearned: boolean
   /** The procedure's steps, and then the shutdown's. */
   steps: DigestStep[]
 }
@@ -94,6 +98,7 @@ function digestReadings(key: string, group: Measurement[]): DigestReading {
     marginal: group.some(({ marginal }) => marginal),
     judged: isJudged(shown),
     swept: point !== null,
+    formula: shown.limitFormula ?? null,
     reason: group.find((each) => each.verdict === verdict)?.reason ?? null,
     typed: group.some(({ origin }) => origin === 'operator'),
     reported: group.find(({ reported }) => reported)?.reported ?? null,
@@ -138,5 +143,5 @@ export function digestOf(run: Run): Digest {
   })
   const { ending, rehearsal, retryOf } = run
   const whole = run.steps.filter(({ setUp }) => !setUp).length === countIn(run)
-  return { ending, rehearsal, retryOf, whole, steps }
+  return { ending, rehearsal, retryOf, whole, unearned: run.unearned !== undefined, steps }
 }

@@ -55,7 +55,15 @@ function describeRun({ run, steps, ending, detail }: RunResult, keys: string[]):
 }
 
 /** Each failed or unfinished run of the candidate, and of a candidate that a PASS was carried from; and what no run covers. */
-export function findingsOf({ runs, candidate, requirements, steps, variants = [], setAside, last }: FindingFacts): Finding[] {
+export function findingsOf({
+  runs,
+  candidate,
+  requirements,
+  steps,
+  variants = [],
+  setAside,
+  last,
+}: FindingFacts): Finding[] {
   const carried = requirements.flatMap(({ basis, backing }) => (basis === 'carried' ? backing : []))
   const origins = runs.filter(({ run }) => run.evidence.some((id) => carried.includes(id)))
   const candidates = new Set([candidate, ...origins.map(({ run }) => run.candidate)])

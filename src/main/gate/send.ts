@@ -135,7 +135,12 @@ export function gatedRefusal(
 }
 
 /** A unit that gives another identity than the one that was pinned gets nothing more, not even the safe list. */
-export function identityRefusal(device: string, pinned: string | null, found: string | null, underTest: boolean = false): BenchError | null {
+export function identityRefusal(
+  device: string,
+  pinned: string | null,
+  found: string | null,
+  underTest: boolean = false,
+): BenchError | null {
   if (pinned === null || pinned === found) return null
   const [says, said] = [found ?? '', pinned].map((text) => JSON.stringify(text.slice(0, 80)))
   if (underTest) {

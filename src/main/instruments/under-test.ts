@@ -42,7 +42,10 @@ export function parseUnderTest(
 
 /** The reading that gives the unit's serial number, if a board has one. */
 export function serialReading(devices: Device[]): Target | null {
-  return devices.flatMap((device) => (device.underTest?.serial ? { device, operation: device.underTest.serial } : []))[0] ?? null
+  return (
+    devices.flatMap((device) => (device.underTest?.serial ? { device, operation: device.underTest.serial } : []))[0] ??
+    null
+  )
 }
 
 export function requireOneSerial(root: YamlNode, devices: Device[]): void {

@@ -21,7 +21,17 @@ import { UnitCheck } from './unit-check'
 
 export interface RunContext extends Omit<
   AttemptContext,
-  'access' | 'broker' | 'values' | 'trail' | 'setUp' | 'restarts' | 'devices' | 'estimate' | 'armed' | 'consoles' | 'unit'
+  | 'access'
+  | 'broker'
+  | 'values'
+  | 'trail'
+  | 'setUp'
+  | 'restarts'
+  | 'devices'
+  | 'estimate'
+  | 'armed'
+  | 'consoles'
+  | 'unit'
 > {
   /** Settles when the run has been announced, and may begin. */
   ready: Promise<void>

@@ -37,7 +37,8 @@ function replaced(node: YamlNode, pick: (choice: Choice) => unknown, path: strin
   if (keys.length > 1 || names.length === 0 || names.some((name) => !options[name])) {
     throw node.error(`"${KEY}" must stand alone, and give a value for each variant.`, EXAMPLE)
   }
-  if (names.length > MAX_VARIANTS) throw node.error(`There may be at most ${MAX_VARIANTS} variants.`, 'Split the project.')
+  if (names.length > MAX_VARIANTS)
+    throw node.error(`There may be at most ${MAX_VARIANTS} variants.`, 'Split the project.')
   return pick({ what: `${subject}: ${path.slice(from).join(' ')}`, options, source })
 }
 
@@ -70,7 +71,9 @@ function choicesIn({ blocks }: Step): Choice[] {
 
 const textOf = (value: unknown): string =>
   typeof value === 'object' && value !== null
-    ? `{ ${Object.entries(value).map(([key, inner]) => `${key}: ${textOf(inner)}`).join(', ')} }`
+    ? `{ ${Object.entries(value)
+        .map(([key, inner]) => `${key}: ${textOf(inner)}`)
+        .join(', ')} }`
     : String(value)
 
 /** The variants that a validation names, and all that differs between them. */

@@ -11,6 +11,7 @@ const FIELDS = new Map(
     expiresInMs: 'The time to expiry, in ms,',
     operator: 'The name',
     serial: 'The serial number',
+    lot: 'The lot',
     found: 'What you found',
     'answer.text': 'The reading',
     'answer.reason': 'The reason',

@@ -89,7 +89,10 @@ const readSetup = rememberLast(parseSetup)
 const readBlocks = rememberLast((procedures: Procedures, { devices }: Setup) => {
   const lists = PROCEDURE_KINDS.map((kind) => procedures[kind]?.steps ?? [])
   const faults = PROCEDURE_KINDS.flatMap((kind) => blockFaults(procedures[kind]?.steps ?? [], devices, kind))
-  return { faults, commands: faults.length ? [] : lists.flatMap((steps) => leasesOf(planVariants(steps, devices).flat())) }
+  return {
+    faults,
+    commands: faults.length ? [] : lists.flatMap((steps) => leasesOf(planVariants(steps, devices).flat())),
+  }
 })
 
 async function readWhole(site: Site, resources: string, signed: Signed, unchecked: boolean): Promise<Whole> {

@@ -15,6 +15,7 @@ import { HISTORY_HANDLERS } from '../history/api'
 import { INQUIRY_HANDLERS } from '../inquiry/api'
 import { LOOP_HANDLERS } from '../loop/api'
 import { MILESTONE_HANDLERS } from '../loop/milestone-api'
+import { LOT_HANDLERS } from '../lots/api'
 import { MONITOR_HANDLERS } from '../live/monitor-api'
 import { LIVE_HANDLERS } from '../live/panel-api'
 import { openLease, releaseLease, typeAtLease } from '../leases/leases'
@@ -64,6 +65,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   ...MONITOR_HANDLERS,
   ...LOOP_HANDLERS,
   ...MILESTONE_HANDLERS,
+  ...LOT_HANDLERS,
   'devices.list': () => listAll(),
   'simulator.fault': ({ core }, { fault, active }) => {
     core.simulators.setFault(fault, active)

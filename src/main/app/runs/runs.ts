@@ -86,7 +86,10 @@ export async function startRun(
   })
 }
 
-export function planResume({ project, ledger }: Core, { from, variant }: Params<'run.planResume'>): Results['run.planResume'] {
+export function planResume(
+  { project, ledger }: Core,
+  { from, variant }: Params<'run.planResume'>,
+): Results['run.planResume'] {
   const { procedures, setup } = requireSound(project)
   if (!procedures.validation) return { setUp: [], unearned: null }
   const sections = ledger.state.newest?.grant.confined?.sections

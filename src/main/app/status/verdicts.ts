@@ -10,7 +10,7 @@ import { variantsOf } from '../../procedure/variants'
 import type { Core } from '../core/core'
 import { stepsOf } from '../core/project'
 
-function runsIn({ ledger, run, interrupted }: Core): RunResult[] {
+export function runsIn({ ledger, run, interrupted }: Core): RunResult[] {
   const underWay = run && run.status !== 'ended' && interrupted?.run !== run ? run.id : null
   return runsOf(ledger.state, underWay, interrupted?.run ?? null)
 }

@@ -139,7 +139,11 @@ export class Outputs {
     this.outputs.set(output.id, output)
     this.unsaved.set(output.id, { force: true })
     const saved = this.save()
-    this.armed.set(driven.device, { output, on: (underTest ? this.at(driven).filter((each) => each !== output) : [earlier]).some(isNotOff), saved })
+    this.armed.set(driven.device, {
+      output,
+      on: (underTest ? this.at(driven).filter((each) => each !== output) : [earlier]).some(isNotOff),
+      saved,
+    })
     return saved
   }
 

@@ -14,13 +14,15 @@ import type { InitOptions } from './init'
 import { defineInquiries } from './inquiry-commands'
 import { lease } from './lease'
 import { loop } from './loop'
+import { lot } from './lot'
 import { merge, signRemoval } from './merge'
 import { defineMilestone } from './milestone-commands'
 import { reconcile, revoke, stop } from './operator'
 import { copyProfile, profiles } from './profiles'
 import { signOff } from './sign-off'
 import { check, devices, procedures, status, verify } from './reading'
-import { run } from './run'
+import { run, type RunOptions } from './run'
+import { runEach } from './run-each'
 import { goOn, pause } from './run-progress'
 import { sim, type SimOptions } from './sim'
 import { choose, decide, DECISIONS, link } from './steps'
@@ -134,14 +136,22 @@ export function defineCommands(
   add('revoke', 'withdraw the approval, and make the bench safe', revoke)
     .option('--operator <name>', 'who revokes')
     .option('--reason <text>', 'why')
-  add('run', 'run a procedure', run)
+  add('run', 'run a procedure', (context, options: RunOptions) => (options.each ? runEach : run)(context, options))
     .addOption(new Option('--procedure <name>', 'which one').choices(PROCEDURE_KINDS).default('validation'))
     .option('--rehearse', 'use simulators in place of the devices; needs no approval')
     .option('--section <title>', 'run only this section; may be repeated', collect)
     .option('--from <step>', 'begin at this step, by its number')
     .option('--serial <number>', 'the serial number of the unit under test')
+    .option('--lot <name>', 'the lot that the unit belongs to')
+    .option('--variant <name>', 'the product variant, where the limits differ by variant')
+    .addOption(new Option('--each', 'test one unit after another, asking for each serial number').conflicts('serial'))
     .option('--operator <name>', 'who runs it')
     .option('--unattended', 'ask nothing, even on a terminal')
+  add('lot', "show a lot's yield, failures and capability", lot)
+    .option('--lot <name>', 'which one; by default the one tested last')
+    .option('--list', 'list the lots')
+    .option('--first', "use each unit's first reading, not its last")
+    .option('--simulated', 'count the simulated runs in place of the real ones')
   add('lease', "hand devices to one of the project's own programs", lease)
     .requiredOption('--device <name>', 'the device; may be repeated', collect)
     .option('--command <text>', 'run this, and take the devices back when it ends')

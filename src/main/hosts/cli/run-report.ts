@@ -95,6 +95,8 @@ export function runJson(run: Run): object {
     ending,
     candidate,
     serial,
+    lot: run.lot ?? null,
+    variant: run.variant ?? null,
     evidence,
     artifacts,
     devices,

@@ -23,6 +23,9 @@ export interface RunOptions {
   unattended?: boolean
   section?: string[]
   serial?: string
+  lot?: string
+  variant?: string
+  each?: boolean
   operator?: string
   from?: string
 }
@@ -57,6 +60,7 @@ async function follow(workspace: Attachment, terminal: Terminal, start: Params<'
   let latest: Run | null = null
   const narrates = !terminal.json || start.attended
   const ticking = setInterval(() => latest && narrates && narrator.tellProgress(latest), TICK_MS)
+  let unsubscribe = (): void => {}
   return new Promise<Run>((resolve, reject) => {
     const see = (run: Run): void => {
       if (run.id !== id) return
@@ -70,17 +74,22 @@ async function follow(workspace: Attachment, terminal: Terminal, start: Params<'
       if (isNew && prompt && asking) attend(workspace, terminal, run, prompt, asking.withdrawn.signal).catch(reject)
       if (run.status === 'ended') resolve(run)
     }
-    workspace.subscribe((update) => update.topic === 'run' && update.value && see(update.value))
-    workspace.subscribe((update) => update.topic === 'lease' && update.value?.run === id && relay.see(update.value))
+    unsubscribe = workspace.subscribe((update) => {
+      if (update.topic === 'run' && update.value) see(update.value)
+      if (update.topic === 'lease' && update.value?.run === id) relay.see(update.value)
+    })
     call(workspace, 'run.read', { id }).then(see, reject)
     void workspace.lost.then(() => call(workspace, 'run.read', { id })).catch(reject)
-  }).finally(() => clearInterval(ticking))
+  }).finally(() => {
+    clearInterval(ticking)
+    unsubscribe()
+  })
 }
 
 async function startOf(workspace: Attachment, terminal: Terminal, options: RunOptions): Promise<Params<'run.start'>> {
-  const { procedure, rehearse, serial, section: sections } = options
+  const { procedure, rehearse, serial, lot, variant, section: sections } = options
   const attended = terminal.interactive && !options.unattended
-  const start: Params<'run.start'> = { procedure, rehearse, serial, sections, attended }
+  const start: Params<'run.start'> = { procedure, rehearse, serial, lot, variant, sections, attended }
   start.operator = options.operator ?? (attended ? loginName() : undefined)
   if (procedure === 'validation' && !rehearse)
     start.confirmUnsafe = await confirmUnsafeStart(workspace, terminal, attended)
@@ -125,21 +134,47 @@ async function confirmSafe(workspace: Attachment, terminal: Terminal, run: Run, 
   return { ...run, bench: bench.state, devices: updated }
 }
 
+/** Has the bench made safe when the process is told to end. The signal aborts then. */
+export function leaveAtEnd(workspace: Attachment): AbortSignal {
+  const ending = new AbortController()
+  onProcessEnd(async (cause) => {
+    ending.abort()
+    await workspace.invoke('bench.leave', { cause })
+  })
+  return ending.signal
+}
+
+async function carryOut(
+  workspace: Attachment,
+  terminal: Terminal,
+  start: Params<'run.start'>,
+  ending: AbortSignal,
+): Promise<Run> {
+  const ended = await follow(workspace, terminal, start)
+  return start.attended && !ended.rehearsal ? confirmSafe(workspace, terminal, ended, ending) : ended
+}
+
+export async function runOnce(
+  workspace: Attachment,
+  terminal: Terminal,
+  options: RunOptions,
+  ending: AbortSignal,
+): Promise<Run> {
+  return carryOut(workspace, terminal, await startOf(workspace, terminal, options), ending)
+}
+
+export function exitOf({ ending, rehearsal, bench, verdict, recordError }: Run): ExitCode {
+  if (ending?.cause === 'refused') return EXIT.refused
+  const leftUnsafe = !rehearsal && isTroubled(bench)
+  return verdict === 'PASS' && !leftUnsafe && !recordError ? EXIT.good : EXIT.notPassed
+}
+
 export function run(context: Context, options: RunOptions): Promise<ExitCode> {
   const { terminal } = context
   return context.attached('run', async (workspace) => {
     const start = await startOf(workspace, terminal, options)
-    const ending = new AbortController()
-    onProcessEnd(async (cause) => {
-      ending.abort()
-      await workspace.invoke('bench.leave', { cause })
-    })
-    const ended = await follow(workspace, terminal, start)
-    const final =
-      start.attended && !ended.rehearsal ? await confirmSafe(workspace, terminal, ended, ending.signal) : ended
-    terminal.result(runJson(final), runLines(final))
-    if (final.ending?.cause === 'refused') return EXIT.refused
-    const leftUnsafe = !final.rehearsal && isTroubled(final.bench)
-    return final.verdict === 'PASS' && !leftUnsafe && !final.recordError ? EXIT.good : EXIT.notPassed
+    const ended = await carryOut(workspace, terminal, start, leaveAtEnd(workspace))
+    terminal.result(runJson(ended), runLines(ended))
+    return exitOf(ended)
   })
 }

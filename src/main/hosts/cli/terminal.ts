@@ -13,6 +13,7 @@ export const indent = (text: string, by: string = '    '): string => text.replac
 export class Terminal {
   private lines: Interface | null = null
   private closed = false
+  private readonly unasked: string[] = []
 
   constructor(readonly json: boolean) {}
 
@@ -34,6 +35,16 @@ export class Terminal {
     else this.say(...lines)
   }
 
+  /** One of a command's many results, as a line of JSON. */
+  line(value: unknown): void {
+    process.stdout.write(`${JSON.stringify(value)}\n`)
+  }
+
+  /** The lines that have come between two questions since this was last called. */
+  takeUnasked(): string[] {
+    return this.unasked.splice(0)
+  }
+
   refuseAgent(what: string): void {
     if (process.env.BENCHGATE_LOOP)
       throw new BenchError('refused', `${what} is the operator's, not an agent's.`, 'Ask for it.')
@@ -49,10 +60,9 @@ export class Terminal {
   ask(question: string, signal?: AbortSignal): Promise<string | null> {
     if (this.closed || signal?.aborted) return Promise.resolve(null)
     // The terminal's own line editing is left on, so that Ctrl+C stays a signal.
-    const lines = (this.lines ??= createInterface({ input: process.stdin, terminal: false }).on(
-      'close',
-      () => (this.closed = true),
-    ))
+    const lines: Interface = (this.lines ??= createInterface({ input: process.stdin, terminal: false })
+      .on('close', () => (this.closed = true))
+      .on('line', (text) => lines.listenerCount('line') === 1 && this.unasked.push(text)))
     this.print(question)
     return new Promise((resolve) => {
       const settle = (answer: string | null): void => {

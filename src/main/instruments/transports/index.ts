@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs'
 import { realpath } from 'node:fs/promises'
 import { type Failure, toFailure } from '../../../shared/errors'
 import { isOnLan, lanAddress, type LanConnection, type ListedConnection, type PluggedConnection } from '../connection'
-import { bySocket,
+import {
+  bySocket,
   findUnit,
   identify,
   isPartFor,
@@ -70,7 +71,10 @@ export async function realAddress(path: string): Promise<string> {
 }
 
 /** Which unit a connection means. A path can be approved on a system that cannot list. A unit under test is known by its socket. */
-export async function nominateNow(connection: PluggedConnection, underTest: boolean = false): Promise<ReturnType<typeof nominate>> {
+export async function nominateNow(
+  connection: PluggedConnection,
+  underTest: boolean = false,
+): Promise<ReturnType<typeof nominate>> {
   if (isOnLan(connection)) return nominate(connection, [])
   const listed = await listUnits(connection.kind).catch((error: unknown) =>
     connection.path ? [] : Promise.reject(error),

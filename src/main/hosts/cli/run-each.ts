@@ -1,0 +1,85 @@
+// `benchgate run --each`: one unit after another.
+import { call } from '../../../shared/call'
+import { BenchError, describeFailure, toFailure } from '../../../shared/errors'
+import type { Run } from '../../../shared/model/run'
+import { cleanScan, describeEarlyScan, Scans } from '../../../shared/scan'
+import { notLive } from '../../gate/grant'
+import { variantRefusal } from '../../gate/unit'
+import type { Attachment } from '../attach'
+import { type Context, EXIT, type ExitCode } from './context'
+import { describeYield } from './lot'
+import { exitOf, leaveAtEnd, runOnce, type RunOptions } from './run'
+import { runJson, runLines } from './run-report'
+
+const QUIT = /^(?:q|quit)$/i
+
+/** What would refuse every unit is said before the first is asked for. Gives whether the board has its number. */
+async function requireReady(workspace: Attachment, { procedure, variant, rehearse }: RunOptions): Promise<boolean> {
+  if (procedure !== 'validation')
+    throw new BenchError('input', 'Only a validation is run for each unit.', 'Leave out --each.')
+  const { project, gate } = await call(workspace, 'workspace.state', {})
+  if (gate.failure) throw BenchError.from(gate.failure)
+  const status = gate.grant?.status ?? 'none'
+  const refusal = variantRefusal(project.variants, variant) ?? (status === 'live' || rehearse ? null : notLive(status))
+  if (refusal) throw refusal
+  return project.readsSerial
+}
+
+async function resultLines(workspace: Attachment, run: Run): Promise<string[]> {
+  const { lot, simulated, serial, rehearsal } = run
+  const counted =
+    lot && !rehearsal && run.evidence.length ? await call(workspace, 'lots.read', { lot, simulated, units: 1 }) : null
+  const [unit] = counted?.units ?? []
+  const retest = unit?.serial === serial && unit.runs > 1 ? `, at its run ${unit.runs}` : ''
+  return [
+    ...runLines(run),
+    '',
+    `===== ${serial ?? 'No serial number'}: ${run.verdict}${simulated ? ' in simulation' : ''}${retest} =====`,
+    ...(counted ? [describeYield(counted)] : []),
+    '',
+  ]
+}
+
+/** A line of input starts a unit. With `--json`, each unit's result is one line. */
+export function runEach(context: Context, options: RunOptions): Promise<ExitCode> {
+  const { terminal } = context
+  return context.attached('run', async (workspace) => {
+    const readsSerial = await requireReady(workspace, options)
+    const ending = leaveAtEnd(workspace)
+    const scans = new Scans()
+    const question = `Serial number${readsSerial ? ', or Enter to read it from the board' : ''} (q ends): `
+    let exit: ExitCode = EXIT.good
+    for (;;) {
+      const line = await terminal.ask(question, ending)
+      if (line === null || QUIT.test(line)) return exit
+      const scan = scans.take(line, readsSerial, Date.now())
+      if (scan.kind === 'ignored') {
+        if (scan.why) terminal.say(scan.why)
+        if (scan.why && terminal.json) terminal.line({ ignored: scan.why })
+        continue
+      }
+      try {
+        const run = await runOnce(workspace, terminal, { ...options, serial: scan.serial }, ending)
+        const lines = await resultLines(workspace, run)
+        if (terminal.json) terminal.line(runJson(run))
+        else terminal.say(...lines)
+        if (exitOf(run) !== EXIT.good) exit = EXIT.notPassed
+        if (run.ending?.cause === 'refused') scans.forget()
+      } catch (error) {
+        // A mistyped number ends nothing. An approval that has lapsed does.
+        if (!(error instanceof BenchError) || error.code !== 'input') throw error
+        terminal.say(describeFailure(toFailure(error)))
+        if (terminal.json) terminal.line({ error: toFailure(error) })
+        scans.forget()
+        exit = EXIT.notPassed
+      }
+      const early = terminal.takeUnasked()
+      for (const text of early.filter((each) => !QUIT.test(each.trim()))) {
+        const why = describeEarlyScan(text, scan.serial ?? null)
+        if (why) terminal.say(why)
+        if (why && cleanScan(text) !== scan.serial) exit = EXIT.notPassed
+      }
+      if (early.some((each) => QUIT.test(each.trim()))) return exit
+    }
+  })
+}
