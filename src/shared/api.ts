@@ -15,7 +15,7 @@ import {
   type Verification,
 } from './model/gate'
 import { HISTORY_CALLS, type HistoryResults } from './model/history'
-import type { LeaseView } from './model/lease'
+import type { LeaseView, TrafficPage } from './model/lease'
 import { INQUIRY_CALLS, type InquiryResults } from './model/inquiry'
 import { LIVE_CALLS, type LiveResults, type PanelView } from './model/live'
 import { LOOP_CALLS, type LoopResults, type LoopView } from './model/loop'
@@ -184,6 +184,8 @@ export const WORKSPACE_CALLS = {
   /** What the operator types at a leased command, its line end included. */
   'lease.input': z.strictObject({ lease: name, text: z.string().max(10_000) }),
   'lease.release': z.strictObject({ lease: name }),
+  /** A page of a file of traffic, after `skip` rows. */
+  'lease.traffic': z.strictObject({ path: name, skip: z.int().min(0) }),
   /** `source` is the path of a capture or a CSV file, or a live signal's name. With no span given, all of it. */
   'series.view': z.strictObject({
     source: name,
@@ -301,6 +303,7 @@ export interface Results
   'lease.open': { id: string }
   'lease.input': null
   'lease.release': null
+  'lease.traffic': TrafficPage
   'series.view': SeriesView
   'series.csv': { path: string }
   'evidence.preview': TableReading

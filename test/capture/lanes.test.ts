@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { joined } from '../../src/renderer/series/lanes'
+import { parseBand } from '../../src/shared/limit'
+import { breaks, joined, lanesOf } from '../../src/renderer/series/lanes'
 
 const lane = (label, limit, values, statistics) => ({
   ...{ name: 'rail', unit: 'V', limit: limit && { text: limit } },
@@ -17,4 +18,23 @@ test("a channel's captures make one line with a gap between them, and the statis
 test('another device, or another limit, has a lane of its own', () => {
   const lanes = [lane('log', null, ...first), lane('psu', null, ...second), lane('log', 'at most 9 V', ...second)]
   expect(joined(lanes)).toHaveLength(3)
+})
+
+test('captures that are compared keep their own limits, also in another unit', () => {
+  const placed = (unit, limit, max) => ({
+    source: `${unit} ${limit}`,
+    offsetS: 0,
+    view: {
+      info: { channels: [{ name: 'rail', unit, limit: limit && parseBand(limit, unit) }] },
+      traces: [{ time: [0], value: [max], statistics: { count: 1, min: max, max, mean: max, sd: 0 } }],
+    },
+  })
+  const judged = (...sources) => {
+    const [{ limit, lines }] = lanesOf(sources, true)
+    return [limit?.text, ...lines.map((line) => breaks(line.limit, line.statistics))]
+  }
+  const wide = placed('V', 'at most 3.6 V', 3.5)
+  expect(judged(wide, placed('mV', 'at most 3.4 V', 3500))).toEqual([undefined, false, true])
+  expect(judged(wide, placed('V', null, 9))).toEqual([undefined, false, false])
+  expect(judged(wide, placed('mV', 'at most 3600 mV', 3600))).toEqual(['at most 3.6 V', false, false])
 })

@@ -117,6 +117,10 @@ process.stdin.once('data', () => say('VOLT 30'))`
   await expect(ui.verdict).toContainText('FAIL')
   await expect(page.getByRole('group', { name: 'Lease' })).toContainText(/Refused for psu.\s*VOLT 30\s*30 V is outside/)
   expect(rig.received.filter((line) => !line.includes('?'))).toEqual(['VOLT 5', 'OUTP ON', 'OUTP OFF'])
+
+  await ui.button('E001').click()
+  await expect(page.getByRole('log', { name: 'Traffic' })).toContainText(/asked\s+"VOLT 5.0\\n"[^]*"VOLT 30/)
+  await expect(page.getByRole('alert')).toHaveCount(0)
 })
 
 test('a run action streams its output, says that it is unconfined, and cleans up on Stop @chromium', async ({

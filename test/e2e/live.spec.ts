@@ -75,6 +75,8 @@ test('a device is added, approved, driven by hand and held open for a program @c
   await ui.button('Release').click()
   await expect(ui.button(/^Recorded as E/)).toBeVisible()
   expect(rig.received).toEqual(['*IDN?', ...SAFE_LIST])
+  await ui.button(/^Recorded as E/).click()
+  await expect(page.getByRole('article').getByRole('heading')).toHaveText(/^E\d+ A lease of psu, held open/)
 })
 
 test('units appear as they are plugged in, with twins and faults, and one is added @chromium', async ({

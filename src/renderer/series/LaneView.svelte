@@ -1,9 +1,8 @@
 <script lang="ts">
-  import { within } from '../../shared/limit'
   import { theme } from '../core/ambient.svelte'
   import { labelled } from '../run/readings'
   import { LaneChart } from './lane-chart'
-  import { figure, figureBeside, type Lane, type Line, valueAt } from './lanes'
+  import { breaks, figure, figureBeside, type Lane, valueAt } from './lanes'
   import type { Span } from './span'
 
   interface Props {
@@ -26,20 +25,19 @@
     return () => created.destroy()
   })
   $effect(() => chart?.draw(lane, span))
-
-  const shown = (value: number | null): string => (value === null ? 'none' : figureBeside(value, lane.limit))
-  const isOutside = ({ statistics }: Line): boolean =>
-    [statistics?.min, statistics?.max].some((value) => lane.limit && value !== undefined && !within(lane.limit, value))
 </script>
 
 <section class="lane" aria-label={lane.name}>
   {#each lane.lines as line, at (at)}
+    {const shown = (value: number | null): string => (value === null ? 'none' : figureBeside(value, line.limit))}
     <p class="row figures">
       <span class="key" style:background="var(--series-{line.colour})"></span>
       <strong>{labelled(lane.name, lane.unit)}</strong>
       {#if line.label}<span class="muted">{line.label}</span>{/if}
-      {#if lane.limit && at === 0}<span class="muted">Limit {lane.limit.text}</span>{/if}
-      {#if isOutside(line)}<strong class="outside">Outside the limit</strong>{/if}
+      {#if line.limit}
+        <span class="muted">Limit {line.limit.text}</span>
+      {:else if lane.lines.some(({ limit }) => limit)}<span class="muted">No limit</span>{/if}
+      {#if breaks(line.limit, line.statistics)}<strong class="outside">Outside the limit</strong>{/if}
       <span class="grow"></span>
       {#if cursors.length}
         {const [a = null, b = null] = $derived(cursors.map((cursor) => valueAt(line, cursor, reachS)))}

@@ -39,6 +39,29 @@ const dots: Plugin<'line'> = {
   },
 }
 
+/** Where the lines have different limits, no band is right for all. Each gets its bounds in its own colour. */
+const ownLimits = (lane: () => Lane | null): Plugin<'line'> => ({
+  id: 'ownLimits',
+  beforeDatasetsDraw({ ctx, data, chartArea, scales: { y } }) {
+    const { limit: shared, lines = [] } = lane() ?? {}
+    if (shared || !y) return
+    ctx.save()
+    ctx.setLineDash([6, 6])
+    for (const [index, { limit }] of lines.entries()) {
+      ctx.strokeStyle = String(data.datasets[index]?.borderColor)
+      // A bound that two lines share shows both colours.
+      ctx.lineDashOffset = 6 * index
+      ctx.beginPath()
+      for (const bound of [limit?.min, limit?.max].filter((each) => typeof each === 'number')) {
+        ctx.moveTo(chartArea.left, y.getPixelForValue(bound))
+        ctx.lineTo(chartArea.right, y.getPixelForValue(bound))
+      }
+      ctx.stroke()
+    }
+    ctx.restore()
+  },
+})
+
 /** One channel's canvas. It takes its colours when it is made. */
 export class LaneChart {
   private readonly chart: Chart<'line', Point[]>
@@ -49,7 +72,7 @@ export class LaneChart {
     this.chart = new Chart<'line', Point[]>(canvas, {
       type: 'line',
       data: { datasets: [] },
-      plugins: [limitBand(() => this.lane?.limit ?? null), dots],
+      plugins: [limitBand(() => this.lane?.limit ?? null), ownLimits(() => this.lane), dots],
       options: {
         animation: false,
         parsing: false,
@@ -115,8 +138,8 @@ function ticksFor({ min, max }: { min: number; max: number }, heightPx: number):
 }
 
 /** Holds every sample in view and the limit's bounds, clear of the edges. */
-function rangeOf({ lines, limit }: Lane): { min: number; max: number } {
-  const values = [limit, ...lines.map(({ statistics }) => statistics)]
+function rangeOf({ lines }: Lane): { min: number; max: number } {
+  const values = lines.flatMap(({ limit, statistics }) => [limit, statistics])
     .flatMap((bounds) => [bounds?.min, bounds?.max])
     .filter((value) => typeof value === 'number')
   const [min, max] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 1]

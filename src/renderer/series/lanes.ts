@@ -1,4 +1,5 @@
-import type { Band } from '../../shared/limit'
+import Big from 'big.js'
+import { type Band, within } from '../../shared/limit'
 import type { SeriesView, Statistics, Trace } from '../../shared/model/capture'
 import { convert } from '../../shared/quantity'
 
@@ -21,6 +22,8 @@ export interface Point {
 export interface Line {
   label: string
   colour: number
+  /** Its own source's, in the lane's unit. */
+  limit: Band | null
   points: Point[]
   statistics: Statistics | null
 }
@@ -29,6 +32,7 @@ export interface Line {
 export interface Lane {
   name: string
   unit: string
+  /** Null also where its lines have different limits. */
   limit: Band | null
   lines: Line[]
 }
@@ -44,15 +48,25 @@ export function figureBeside(value: number, limit: Band | null): string {
   return sides(Number(figure(value))) === sides(value) ? figure(value) : String(value)
 }
 
-function lineOf({ time, value, statistics }: Trace, offsetS: number, scale: number): Omit<Line, 'label' | 'colour'> {
+function lineOf({ time, value, statistics }: Trace, offsetS: number, scale: number): Pick<Line, 'points' | 'statistics'> {
   const points = time.map((at, index) => {
     const y = value[index] ?? null
     return { x: at + offsetS, y: y === null ? null : y * scale }
   })
   if (!statistics) return { points, statistics }
   const { count, min, max, mean, sd } = statistics
-  return { points, statistics: { count, min: min * scale, max: max * scale, mean: mean * scale, sd: sd * scale } }
+  // A sample that equals its bound must still do so in the lane's unit.
+  const exactly = (value: number): number => (scale === 1 ? value : new Big(value).times(scale).toNumber())
+  return { points, statistics: { count, min: exactly(min), max: exactly(max), mean: mean * scale, sd: sd * scale } }
 }
+
+function inUnit(limit: Band, unit: string, target: string): Band {
+  const bound = (value: number | null): number | null => (value === null ? null : convert({ value, unit }, target))
+  return { ...limit, min: bound(limit.min), max: bound(limit.max), unit: target }
+}
+
+export const breaks = (limit: Band | null, statistics: Statistics | null): boolean =>
+  limit !== null && statistics !== null && !(within(limit, statistics.min) && within(limit, statistics.max))
 
 /** A lane for each channel. Overlaid sources share one where the name is the same and the units convert. */
 export function lanesOf(sources: Placed[], overlaid: boolean): Lane[] {
@@ -64,7 +78,10 @@ export function lanesOf(sources: Placed[], overlaid: boolean): Lane[] {
       const shared = overlaid ? lanes.find((lane) => lane.name === name && scaleTo(lane) !== null) : undefined
       const lane = shared ?? { name, unit, limit, lines: [] }
       if (!shared) lanes.push(lane)
+      const own = limit && inUnit(limit, unit, lane.unit)
+      if (own?.min !== lane.limit?.min || own?.max !== lane.limit?.max) lane.limit = null
       lane.lines.push({
+        limit: own,
         label: sources.length > 1 ? label : '',
         colour: (overlaid && sources.length > 1 ? index : lanes.length - 1) % COLOURS,
         ...lineOf(view.traces[channel] as Trace, offsetS, scaleTo(lane) ?? 1),
@@ -92,6 +109,7 @@ export function joined(lanes: Lane[]): Lane[] {
     const gap = before?.points.slice(-1).map(({ x }) => ({ x, y: null })) ?? []
     const line = {
       label: next.label,
+      limit: next.limit,
       colour: before?.colour ?? byChannel.size % COLOURS,
       points: [...(before?.points ?? []), ...gap, ...next.points],
       statistics: pooled(before?.statistics ?? null, next.statistics),

@@ -1,6 +1,13 @@
 import type { Counted, Verdict } from './run'
 
-export type TrafficDirection = 'from command' | 'to device' | 'from device'
+export const TRAFFIC_DIRECTIONS = ['from command', 'to device', 'from device'] as const
+export type TrafficDirection = (typeof TRAFFIC_DIRECTIONS)[number]
+
+/** How the name of a link's traffic ends. */
+export const TRAFFIC_FILE = /-traffic\.csv$/
+
+/** A command's own results lie one folder deeper, and may have any name. */
+export const isTraffic = (file: string): boolean => TRAFFIC_FILE.test(file) && /\/lease-\d+\/[^/]+$/.test(file)
 
 export interface TrafficRow {
   atMs: number
@@ -8,6 +15,11 @@ export interface TrafficRow {
   link: string
   direction: TrafficDirection
   text: string
+}
+
+export interface TrafficPage {
+  rows: TrafficRow[]
+  more: boolean
 }
 
 /** Why a gated command was ended at the gate. */

@@ -18,6 +18,7 @@ import { MILESTONE_HANDLERS } from '../loop/milestone-api'
 import { LOT_HANDLERS } from '../lots/api'
 import { MONITOR_HANDLERS } from '../live/monitor-api'
 import { LIVE_HANDLERS } from '../live/panel-api'
+import { readTraffic } from '../leases/kept-traffic'
 import { openLease, releaseLease, typeAtLease } from '../leases/leases'
 import { requireSound } from '../../procedure/course'
 import { rateLimit } from '../core/rate'
@@ -100,6 +101,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   'run.pause': ({ core }, params) => pauseRun(core, params),
   'run.command': ({ core }, { prompt, ...chosen }) => answerPrompt(core, prompt, { kind: 'command', ...chosen }),
   'lease.open': ({ core, caller }, params) => openLease(core, params, caller),
+  'lease.traffic': ({ core }, { path, skip }) => readTraffic(core.site.root, path, skip),
   'lease.input': ({ core }, params) => typeAtLease(core, params),
   'lease.release': ({ core }, params) => releaseLease(core, params),
   'series.view': ({ core }, params) => core.series.view(params),

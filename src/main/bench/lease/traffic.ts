@@ -21,6 +21,12 @@ interface Passed {
   length: number
 }
 
+/** The start of a message, for the screen. `length` is that of the whole. */
+export function shownBytes(bytes: Buffer, length: number): string {
+  const text = describeBytes(bytes.subarray(0, SHOWN_BYTES))
+  return length > SHOWN_BYTES ? `${text}… (${length} bytes)` : text
+}
+
 /** Most of a conversation repeats itself, so each message is spelled out once. */
 function rowsOf(passed: Passed[]): string {
   const spelled = new Map<string, string>()
@@ -86,10 +92,7 @@ export class Traffic {
     }
     this.count += passed.length
     this.newest = [...this.newest, ...passed.slice(-SHOWN_ROWS)].slice(-SHOWN_ROWS)
-    const rows = this.newest.map(({ atMs, link, direction, bytes, length }) => {
-      const text = describeBytes(bytes.subarray(0, SHOWN_BYTES))
-      return { atMs, link, direction, text: length > SHOWN_BYTES ? `${text}… (${length} bytes)` : text }
-    })
+    const rows = this.newest.map(({ atMs, link, direction, bytes, length }) => ({ atMs, link, direction, text: shownBytes(bytes, length) }))
     this.shown(rows, this.count)
   }
 

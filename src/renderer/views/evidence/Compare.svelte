@@ -1,10 +1,13 @@
 <script lang="ts">
+  import type { SeriesView } from '../../../shared/model/capture'
   import { baseName } from '../../core/format'
   import { app } from '../../core/state.svelte'
   import { Query } from '../../core/task.svelte'
+  import { breaks } from '../../series/lanes'
   import SeriesChart from '../../series/SeriesChart.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Notice from '../../ui/Notice.svelte'
+  import Status from '../../ui/Status.svelte'
   import type { Entry } from './filter'
   import ReadingNotes from './ReadingNotes.svelte'
   import { chartable } from './records'
@@ -17,7 +20,7 @@
       .flatMap(({ id, record, run, kind }) =>
         (record ? chartable(record) : []).map((source) => {
           const remarks = [run?.serial, (kind === 'Simulation' || kind === 'Imported') && kind.toLowerCase()]
-          return { source, label: [`${id} ${baseName(source)}`, ...remarks].filter(Boolean).join(' · ') }
+          return { source, run, label: [`${id} ${baseName(source)}`, ...remarks].filter(Boolean).join(' · ') }
         }),
       )
       .filter(({ source }) => source === first || baseName(source) !== 'readings.csv'),
@@ -41,19 +44,31 @@
     views.value?.flatMap(({ info }, at) => info.notes?.map((note) => `${at ? 'Second' : 'First'}: ${note}`) ?? []) ??
       [],
   )
+
+  /** Of the whole capture, whatever part of it the chart shows. */
+  const brokenIn = (view: SeriesView | undefined): string[] =>
+    view?.info.channels.flatMap(({ name, limit }, at) => (breaks(limit, view.traces[at]?.statistics ?? null) ? name : [])) ?? []
 </script>
 
 <section class="card stack" aria-label="Compare captures">
   <h2>Compare captures</h2>
   {#if a && b}
-    <div class="row">
+    <div class="row sides">
       {#each [offers, others] as list, side (side)}
-        <label class="field grow">
+        <div class="stack tight grow" role="group" aria-label="{side ? 'Second' : 'First'} capture">
+        <label class="field">
           <span>{side ? 'Second' : 'First'}</span>
           <select bind:value={() => sources[side]?.source, (source) => (picked[side] = source)}>
             {#each list as { source, label }, at (at)}<option value={source}>{label}</option>{/each}
           </select>
         </label>
+        {const { run } = $derived(sources[side] ?? a)}
+        {const broken = $derived(brokenIn(views.value?.[side]))}
+        <p class="row small">
+          {#if run?.verdict}Its run: <Status value={run.verdict} simulated={run.simulated} />{/if}
+          {#if broken.length}<strong class="broken">Outside its limit: {broken.join(', ')}</strong>{/if}
+        </p>
+        </div>
       {/each}
     </div>
     <FailureNotice failure={views.failure} />
@@ -62,7 +77,7 @@
         One runs along {axes[0]}, and the other along {axes[1]}. Pick another.
       </Notice>
     {:else if views.value}
-      <SeriesChart {sources} align="start" />
+      <SeriesChart sources={sources.map(({ source, label }) => ({ source, label }))} align="start" />
       <ReadingNotes {notes} />
     {/if}
   {:else}
@@ -76,5 +91,11 @@
 <style>
   section {
     flex: 1 0 auto;
+  }
+  .sides {
+    align-items: start;
+  }
+  .broken {
+    color: var(--bad);
   }
 </style>

@@ -1,12 +1,15 @@
 <script lang="ts">
+  import { isTraffic } from '../../../shared/model/lease'
   import type { ProjectState } from '../../../shared/model/project'
   import type { WorkspaceRecord } from '../../../shared/model/workspace'
+  import { baseName } from '../../core/format'
   import { nav } from '../../core/navigation.svelte'
   import Markdown from '../../markdown/Markdown.svelte'
+  import KeptTraffic from '../../run/KeptTraffic.svelte'
   import FileLinks from '../../source/FileLinks.svelte'
   import SourceLink from '../../source/SourceLink.svelte'
   import FileCharts from './FileCharts.svelte'
-  import { bodyOf, chartable } from './records'
+  import { bodyOf, chartable, gist } from './records'
 
   interface Props {
     id: string
@@ -25,7 +28,7 @@
 <article class="card stack" aria-label="Record {id}">
   {#if record}
     <div class="row">
-      <h2 class="grow">{id} {record.title}</h2>
+      <h2 class="grow">{id} {record.title || (Object.keys(record.fields).length ? gist(record) : '')}</h2>
       <SourceLink source={record.source} />
       {#if run}<button onclick={() => (nav.evidence = { run: run.id })}>See its run</button>{/if}
     </div>
@@ -52,9 +55,20 @@
   {/if}
 </article>
 {#if record}<FileCharts files={chartable(record)} />{/if}
+{#each record?.files.filter(isTraffic) ?? [] as path (path)}
+  <section class="card stack" aria-label={baseName(path)}>
+    <h3>Traffic</h3>
+    <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
+    <div class="stack scroll traffic" tabindex="0" role="log" aria-label="Traffic"><KeptTraffic {path} /></div>
+  </section>
+{/each}
 
 <style>
-  article {
+  .traffic {
+    max-height: 22rem;
+  }
+  article,
+  section {
     flex: none;
   }
 </style>

@@ -1,10 +1,15 @@
+import { isTraffic } from '../../../shared/model/lease'
 import { isTable } from '../../../shared/model/table'
 import type { WorkspaceRecord } from '../../../shared/model/workspace'
 import { firstWords } from '../../markdown/tree'
 
+/** The labels of the fields that may hold a record's point, the likeliest first. */
+const POINTS = [/^(claim|decision|human input)/i, /^method/i, /^result/i, /^(?!date|time|kind|type)/i]
+
 /** A line that says what a record is about: its title, or else the field that holds its point. */
 export function gist({ title, fields, text }: WorkspaceRecord): string {
-  const field = Object.entries(fields).find(([label]) => /^(claim|decision|human input)/i.test(label))?.[1]
+  const entries = Object.entries(fields)
+  const [field] = POINTS.flatMap((point) => entries.find(([label, value]) => value && point.test(label))?.[1] ?? [])
   return firstWords(title || field || text.slice(text.indexOf('\n') + 1))
 }
 
@@ -21,5 +26,5 @@ export const isCapture = (file: string): boolean => /\.arrows$/i.test(file)
 /** The files of a record that can be charted. A capture stands for the CSV that was made from it. */
 export function chartable({ files }: Pick<WorkspaceRecord, 'files'>): string[] {
   const captures = files.filter(isCapture)
-  return [...captures, ...files.filter((file) => isTable(file) && !captures.includes(file.replace(/csv$/i, 'arrows')))]
+  return [...captures, ...files.filter((file) => isTable(file) && !isTraffic(file) && !captures.includes(file.replace(/csv$/i, 'arrows')))]
 }

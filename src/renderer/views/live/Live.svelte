@@ -1,3 +1,8 @@
+<script module lang="ts">
+  /** It is kept while another view is shown. */
+  let share = $state(0.6)
+</script>
+
 <script lang="ts">
   import Plus from '@lucide/svelte/icons/plus'
   import type { WorkspaceState } from '../../../shared/api'
@@ -7,6 +12,7 @@
   import { Query } from '../../core/task.svelte'
   import Trips from '../../run/Trips.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
+  import Split from '../../ui/Split.svelte'
   import AddDevice from './AddDevice.svelte'
   import DeviceList from './DeviceList.svelte'
   import DevicePane from './DevicePane.svelte'
@@ -24,6 +30,11 @@
   const query = new Query(() => (void occasion, app.call('live.survey', {})))
   const survey = $derived(query.value)
   const device = $derived(survey?.devices.find(({ name }) => name === nav.device) ?? survey?.devices[0])
+  const charted = $derived(
+    run && app.running
+      ? [...run.steps, ...run.shutdown].some(({ attempts }) => attempts.some(({ captures }) => captures.length))
+      : monitor.watches.length > 0,
+  )
   let adding = $state.raw<{ unit: LiveUnit | null } | null>(null)
 </script>
 
@@ -36,11 +47,18 @@
     <button onclick={() => (adding = { unit: null })}><Plus size={17} />Add device</button>
   </div>
   <FailureNotice failure={query.failure} />
+  <Split label="Height of the charts" bind:share upper={charted ? charts : undefined} lower={devices} />
+</div>
+
+{#snippet charts()}
   {#if run && app.running}
     <RunCapture {run} />
-  {:else if monitor.watches.length}
+  {:else}
     <Monitor {monitor} />
   {/if}
+{/snippet}
+
+{#snippet devices()}
   {#if survey}
     <div class="panes">
       <div class="stack loose scroll">
@@ -65,6 +83,13 @@
   {:else if !query.failure}
     <p class="muted" role="status">Looking at what is plugged in…</p>
   {/if}
-</div>
+{/snippet}
 
 {#if adding}<AddDevice unit={adding.unit} onclose={() => (adding = null)} />{/if}
+
+<style>
+  .view {
+    gap: 0.6rem;
+    padding-block: 0.75rem;
+  }
+</style>

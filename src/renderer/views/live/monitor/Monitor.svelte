@@ -61,7 +61,7 @@
   .monitor {
     --lane-height: 3.5rem;
     display: grid;
-    flex: 2.1 1 0;
+    flex: 1 1 0;
     grid-template: minmax(0, 1fr) / 16rem minmax(0, 1fr);
     gap: 1rem;
     min-height: 0;

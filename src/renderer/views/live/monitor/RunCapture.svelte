@@ -32,7 +32,7 @@
 <style>
   section {
     --lane-height: 3.5rem;
-    flex: 2.1 1 0;
+    flex: 1 1 0;
     padding: 0.6rem 0.9rem;
   }
 </style>
