@@ -47,7 +47,12 @@ describe('an uncertainty', () => {
     [3.391, true, 'FAIL', false],
     [3.209, true, 'FAIL', false],
   ])('of 10 mV makes %d V in 3.2 V to 3.4 V, guarded %s, %s, marginal %s', (value, guarded, verdict, marginal) => {
-    const check = { limit: parseBand('3200 mV to 3400 mV'), warn: null, uncertainty: parseUncertainty('10 mV', 'V'), guarded }
+    const check = {
+      limit: parseBand('3200 mV to 3400 mV'),
+      warn: null,
+      uncertainty: parseUncertainty('10 mV', 'V'),
+      guarded,
+    }
     expect(toMeasurement({ name: 'rail', unit: 'V', origin: 'device', check }, { value, unit: 'V' }, 0)).toMatchObject({
       verdict,
       marginal,
@@ -58,7 +63,10 @@ describe('an uncertainty', () => {
 
 describe('a calibration', () => {
   const devicesOf = (...more: string[]) => {
-    const devices = more.map((keys, at) => [`d${at}`, `{ profile: ./p.yaml, tcp: { host: 127.0.0.${at < 2 ? 1 : 2} }, ${keys} }`])
+    const devices = more.map((keys, at) => [
+      `d${at}`,
+      `{ profile: ./p.yaml, tcp: { host: 127.0.0.${at < 2 ? 1 : 2} }, ${keys} }`,
+    ])
     const bench = { file: 'bench.yaml', text: benchOf(Object.fromEntries(devices)) }
     return parseSetup({ bench, profiles: [{ reference: './p.yaml', text: LAN_PROFILE }] }).devices
   }
@@ -103,7 +111,10 @@ test('an overdue calibration and an uncertainty reach the approval, the record a
   expect(readingsOf(run)).toMatchObject([{ value: 5, uncertainty: 0.06, verdict: 'PASS', marginal: true }])
   expect(bench.read('records/RECORDS.md')).toContain(IN_RECORD)
   expect(bench.read('records/RECORDS.md')).toContain('| 5 V ± 0.06 V | 4 V to 5.05 V | PASS, marginal |')
-  const { calibration, report: signed } = await bench.call('project.previewSignOff', { candidate, operator: 'Operator' })
+  const { calibration, report: signed } = await bench.call('project.previewSignOff', {
+    candidate,
+    operator: 'Operator',
+  })
   expect(calibration).toEqual(['The calibration of psu was overdue: it was due on 2021-03-01.'])
   expect(signed.text).toContain(calibration[0])
 })
@@ -139,7 +150,9 @@ test("a command's readings bring their uncertainty, and one with none cannot pas
   const body = `fs.appendFileSync(process.env.BENCHGATE_RESULTS, ${JSON.stringify(`${lines.join('\n')}\n`)})`
   const steps = [[gatedStep()], [gatedStep(', guard_band: true')]]
   const run = await (await gatedBench(body, { steps })).run()
-  const words = readingsOf(run).flatMap(({ reported, verdict, marginal }) => (reported ? (marginal ? 'marginal' : verdict) : []))
+  const words = readingsOf(run).flatMap(({ reported, verdict, marginal }) =>
+    reported ? (marginal ? 'marginal' : verdict) : [],
+  )
   expect(words).toEqual(['PASS', 'marginal', 'PASS', 'marginal', 'PASS', 'FAIL', 'INCONCLUSIVE', 'INCONCLUSIVE'])
 })
 

@@ -139,7 +139,8 @@ function ticksFor({ min, max }: { min: number; max: number }, heightPx: number):
 
 /** Holds every sample in view and the limit's bounds, clear of the edges. */
 function rangeOf({ lines }: Lane): { min: number; max: number } {
-  const values = lines.flatMap(({ limit, statistics }) => [limit, statistics])
+  const values = lines
+    .flatMap(({ limit, statistics }) => [limit, statistics])
     .flatMap((bounds) => [bounds?.min, bounds?.max])
     .filter((value) => typeof value === 'number')
   const [min, max] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 1]

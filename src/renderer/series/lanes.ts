@@ -48,7 +48,11 @@ export function figureBeside(value: number, limit: Band | null): string {
   return sides(Number(figure(value))) === sides(value) ? figure(value) : String(value)
 }
 
-function lineOf({ time, value, statistics }: Trace, offsetS: number, scale: number): Pick<Line, 'points' | 'statistics'> {
+function lineOf(
+  { time, value, statistics }: Trace,
+  offsetS: number,
+  scale: number,
+): Pick<Line, 'points' | 'statistics'> {
   const points = time.map((at, index) => {
     const y = value[index] ?? null
     return { x: at + offsetS, y: y === null ? null : y * scale }

@@ -17,7 +17,8 @@ const rowSchema = z.tuple([z.iso.datetime(), z.enum(TRAFFIC_DIRECTIONS), z.strin
 export const { readTraffic } = inWorker({
   async readTraffic(root: string, relative: string, skip: number): Promise<TrafficPage> {
     const file = await resolveInside(root, relative)
-    if (file === null) throw new BenchError('input', `There is no file ${relative}.`, 'Restore it from git or a backup.')
+    if (file === null)
+      throw new BenchError('input', `There is no file ${relative}.`, 'Restore it from git or a backup.')
     const link = path.basename(relative).replace(TRAFFIC_FILE, '')
     const page: TrafficPage = { rows: [], more: false }
     const input = createReadStream(file)
@@ -31,7 +32,10 @@ export const { readTraffic } = inWorker({
       const [time, direction, hex, spelled] = data ?? []
       if (!time || !direction) {
         input.destroy()
-        throw new BenchError('input', 'This line is no row of traffic.', 'Look at the file itself.', { file: relative, line })
+        throw new BenchError('input', 'This line is no row of traffic.', 'Look at the file itself.', {
+          file: relative,
+          line,
+        })
       }
       const bytes = Buffer.from(String(hex).replaceAll(' ', ''), 'hex')
       const cut = Number(/ and (\d+) more bytes$/.exec(String(spelled))?.[1] ?? 0)

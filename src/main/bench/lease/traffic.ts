@@ -92,7 +92,12 @@ export class Traffic {
     }
     this.count += passed.length
     this.newest = [...this.newest, ...passed.slice(-SHOWN_ROWS)].slice(-SHOWN_ROWS)
-    const rows = this.newest.map(({ atMs, link, direction, bytes, length }) => ({ atMs, link, direction, text: shownBytes(bytes, length) }))
+    const rows = this.newest.map(({ atMs, link, direction, bytes, length }) => ({
+      atMs,
+      link,
+      direction,
+      text: shownBytes(bytes, length),
+    }))
     this.shown(rows, this.count)
   }
 

@@ -47,7 +47,9 @@
 
   /** Of the whole capture, whatever part of it the chart shows. */
   const brokenIn = (view: SeriesView | undefined): string[] =>
-    view?.info.channels.flatMap(({ name, limit }, at) => (breaks(limit, view.traces[at]?.statistics ?? null) ? name : [])) ?? []
+    view?.info.channels.flatMap(({ name, limit }, at) =>
+      breaks(limit, view.traces[at]?.statistics ?? null) ? name : [],
+    ) ?? []
 </script>
 
 <section class="card stack" aria-label="Compare captures">
@@ -56,18 +58,18 @@
     <div class="row sides">
       {#each [offers, others] as list, side (side)}
         <div class="stack tight grow" role="group" aria-label="{side ? 'Second' : 'First'} capture">
-        <label class="field">
-          <span>{side ? 'Second' : 'First'}</span>
-          <select bind:value={() => sources[side]?.source, (source) => (picked[side] = source)}>
-            {#each list as { source, label }, at (at)}<option value={source}>{label}</option>{/each}
-          </select>
-        </label>
-        {const { run } = $derived(sources[side] ?? a)}
-        {const broken = $derived(brokenIn(views.value?.[side]))}
-        <p class="row small">
-          {#if run?.verdict}Its run: <Status value={run.verdict} simulated={run.simulated} />{/if}
-          {#if broken.length}<strong class="broken">Outside its limit: {broken.join(', ')}</strong>{/if}
-        </p>
+          <label class="field">
+            <span>{side ? 'Second' : 'First'}</span>
+            <select bind:value={() => sources[side]?.source, (source) => (picked[side] = source)}>
+              {#each list as { source, label }, at (at)}<option value={source}>{label}</option>{/each}
+            </select>
+          </label>
+          {const { run } = $derived(sources[side] ?? a)}
+          {const broken = $derived(brokenIn(views.value?.[side]))}
+          <p class="row small">
+            {#if run?.verdict}Its run: <Status value={run.verdict} simulated={run.simulated} />{/if}
+            {#if broken.length}<strong class="broken">Outside its limit: {broken.join(', ')}</strong>{/if}
+          </p>
         </div>
       {/each}
     </div>

@@ -26,5 +26,8 @@ export const isCapture = (file: string): boolean => /\.arrows$/i.test(file)
 /** The files of a record that can be charted. A capture stands for the CSV that was made from it. */
 export function chartable({ files }: Pick<WorkspaceRecord, 'files'>): string[] {
   const captures = files.filter(isCapture)
-  return [...captures, ...files.filter((file) => isTable(file) && !isTraffic(file) && !captures.includes(file.replace(/csv$/i, 'arrows')))]
+  return [
+    ...captures,
+    ...files.filter((file) => isTable(file) && !isTraffic(file) && !captures.includes(file.replace(/csv$/i, 'arrows'))),
+  ]
 }
