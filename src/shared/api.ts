@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { Failure } from './errors'
 import type { BenchView } from './model/bench'
 import type { SeriesView } from './model/capture'
-import { EXPORT_CALLS, type ExportResults } from './model/export'
+import { EXPORT_CALLS, type ExportResults, PRINT_CALLS } from './model/export'
 import {
   CLASSES,
   type Diff,
@@ -230,6 +230,7 @@ export const DESK_CALLS = {
   /** Lists the folders in one, by default the user's home. */
   'desk.folders': z.strictObject({ path: name.optional() }),
   'desk.prefer': preferences.partial(),
+  ...PRINT_CALLS,
   ...SETUP_CALLS,
 }
 

@@ -5,12 +5,11 @@ import type { Verdict } from './model/run'
 const markdown = new MarkdownIt({ html: false })
 
 export const RECORDING_CLAIM = 'A recording of'
-export const CUT_SHORT = 'It was cut short, and this record was made later from what had reached the disk.'
 export const NO_LIMIT = 'none'
 export const FOUND = {
   inside: 'each sample inside',
   outside: 'OUTSIDE the limit',
-  /** The limit was changed again, or the recording ended, before a sample came. */
+  /** The limit was changed again before a sample came. */
   brief: 'no sample in this span',
 }
 /** The words of a Result that say that some of the time is not accounted for. */
@@ -96,7 +95,7 @@ export function verdictOf(content: RecordContent): Judged | null {
   }
   const words = channelsOf(content).map(({ verdict }) => verdict)
   // A trip of the bench, or of a limit that an earlier release did not note, shows only in the Result.
-  if (words.includes('FAIL') || result.includes('and tripped its limit')) return 'FAIL'
+  if (words.includes('FAIL') || /, (and tripped|outside) its limit of /.test(result)) return 'FAIL'
   if (words.includes('INCONCLUSIVE') || /nothing could be read back|, and tripped\./.test(result)) return 'INCONCLUSIVE'
   return words.includes('PASS') ? 'PASS' : 'recorded'
 }

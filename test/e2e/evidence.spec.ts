@@ -46,11 +46,18 @@ test('a reviewer follows a requirement to its readings across runs', { tag: '@ch
   await bench.getByRole('button', { name: 'E001' }).click()
   await expect(ui.verdict).toHaveText('PASS')
 
-  await ui.button('Export…').click()
-  for (const file of ['outputs/export/report.html', 'outputs/export/readings.csv']) {
-    const [download] = await Promise.all([page.waitForEvent('download'), ui.button(`Save a copy of ${file}`).click()])
-    expect(await rig.read(file)).toContain('3.38')
-    expect(await readFile(await download.path(), 'utf8')).toBe(await rig.read(file))
+  await ui.button('Export this run…').click()
+  await expect(page.getByRole('combobox', { name: 'Run', exact: true })).toContainText('E001, validation, A1, PASS')
+  const [tab] = await Promise.all([page.context().waitForEvent('page'), ui.button('Print…').click()])
+  await expect(tab.getByRole('heading', { name: 'E001: validation of A1, PASS' })).toBeVisible()
+  await expect(tab.getByRole('row', { name: /Unit A3 failed.*not in this report/ })).toBeVisible()
+  await tab.close()
+
+  await page.getByRole('combobox', { name: 'What to export' }).selectOption('The runs that count')
+  for (const [name, file] of Object.entries({ Report: 'report.html', Readings: 'readings.csv' })) {
+    const [download] = await Promise.all([page.waitForEvent('download'), ui.button(`Save ${name}`).click()])
+    expect(await rig.read(`outputs/export/${file}`)).toContain('3.38')
+    expect(await readFile(await download.path(), 'utf8')).toBe(await rig.read(`outputs/export/${file}`))
   }
 })
 

@@ -3,6 +3,8 @@ import path from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { FileShelf } from '../../src/main/capture/shelf'
 import { Ledger } from '../../src/main/ledger/ledger'
+import { EXPORT_FORMATS } from '../../src/shared/model/export'
+import { channelsOf, contentOf, verdictOf } from '../../src/shared/record-content'
 import { demand } from '../support/demand'
 import { serveInstrument } from '../support/instrument'
 import { approvedRig, benchFile, open, rig, until } from '../support/rig'
@@ -128,6 +130,49 @@ test('one sample of a stream trips the safe list of another device, and is in th
   expect(text).toContain('rejected 1,')
   expect(text).toMatch(/logger\.load .* 0\.01 \| 2 \|.*OUTSIDE/)
   expect(bench.read(files.find((file) => file.endsWith('logger.csv')))).toContain(',3.7,2\n')
+})
+
+test.each([
+  ['tightened', 'at most 1 A', 'at most 100 mA', ['each sample inside', 'OUTSIDE the limit']],
+  ['set', '', 'at most 100 mA', ['not judged', 'OUTSIDE the limit']],
+  ['taken away after a breach', 'at most 100 mA', '', ['OUTSIDE the limit', 'not judged']],
+])('a limit that is %s while recording is in the record, with its breach', async (_, first, then, found) => {
+  const bench = await watching({ replies: { 'MEAS:CURR?': '0.2' } })
+  await limit(bench, first, false)
+  await bench.call('monitor.record')
+  await framesAfter(bench, 3)
+  await limit(bench, then, false)
+  await framesAfter(bench, 3)
+  await bench.call('monitor.finish')
+  const content = contentOf((await recordOf(bench)).text)
+  const [rail, ...current] = channelsOf(content)
+  expect(current.map((span) => [span.limit ?? '', span.found])).toEqual([
+    [first, found[0]],
+    [then, found[1]],
+  ])
+  expect(current[0].samples + current[1].samples).toBe(rail.samples)
+  expect(content.fields.Result).toContain(`psu.current was changed from "${first || 'none'}" to "${then || 'none'}".`)
+  expect(content.fields.Result).toMatch(/^FAIL\. .*psu.current read 0.2 A, outside its limit of at most 100 mA\./)
+  expect(verdictOf(content)).toBe('FAIL')
+})
+
+test('an overload breaks a limit in the record, as it does on the screen, and every export says so', async () => {
+  const bench = await watching()
+  await limit(bench, 'at most 1 A', false)
+  await bench.call('monitor.record', { operator: 'A_*B*' })
+  await framesAfter(bench, 2)
+  bench.psu.overrides['MEAS:CURR?'] = () => (delete bench.psu.overrides['MEAS:CURR?'], '9.9E37')
+  await until(async () => (await watchOf(bench)).channels[1].breach)
+  await bench.call('monitor.finish')
+  await recordOf(bench)
+  const { files } = await bench.call('evidence.export', { format: EXPORT_FORMATS })
+  const [html, csv, junit, json] = files.map((file) => bench.read(file.path))
+  expect(html).toMatch(
+    /Failures and unfinished work.*read an overload[^]*by A_\*B\* of[^]*OUTSIDE the limit; 1 missing/,
+  )
+  expect(csv).toMatch(/psu.current,0.2,A,,1,at most 1 A,FAIL,false,recording,.*OUTSIDE the limit/)
+  expect(junit).toMatch(/name="E001 A recording of psu">\s*<failure[^]*psu.current \| A \|/)
+  expect(JSON.parse(json)).toMatchObject({ outcome: 'FAIL', phases: [{ outcome: 'SKIP' }, { outcome: 'FAIL' }] })
 })
 
 test('an unplugged device turns stale and leaves a gap, and is watched again when it returns', async () => {

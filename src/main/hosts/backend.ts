@@ -1,6 +1,15 @@
+import { randomUUID } from 'node:crypto'
 import path from 'node:path'
 import PQueue from 'p-queue'
-import { DESK_CALLS, type DeskMethod, type DeskState, type Reply, type Update } from '../../shared/api'
+import {
+  DESK_CALLS,
+  type DeskMethod,
+  type DeskState,
+  type Params,
+  type Reply,
+  type Results,
+  type Update,
+} from '../../shared/api'
 import { call } from '../../shared/call'
 import { BenchError, type Failure, toFailure } from '../../shared/errors'
 import type { BenchView } from '../../shared/model/bench'
@@ -14,6 +23,7 @@ import {
   type BackendOptions,
   guardianOf,
   type PreferenceStore,
+  PRINT_PATH,
   type StoredPreferences,
 } from './host'
 import { stationPreferences } from './preferences'
@@ -30,6 +40,7 @@ const HANDLERS: Handlers<DeskMethod, Backend> = {
   'desk.pick': ({ options }) => options.pickFolder?.() ?? null,
   'desk.folders': (_, { path: folder }) => listFolders(folder),
   'desk.prefer': (backend, change) => backend.prefer(change),
+  'desk.print': (backend, params) => backend.print(params),
   ...SETUP_HANDLERS,
 }
 
@@ -40,6 +51,7 @@ class Backend implements ConsoleBackend {
   private readonly listeners = new Set<(update: Update) => void>()
   private readonly switching = new PQueue({ concurrency: 1 })
   private closed = false
+  private offered: { url: string; file: string } | null = null
 
   constructor(
     readonly options: BackendOptions,
@@ -95,6 +107,18 @@ class Backend implements ConsoleBackend {
     this.emit({ topic: 'desk', value: this.state })
     await this.store.write(this.preferences)
     return null
+  }
+
+  async print({ scope, paper }: Params<'desk.print'>): Promise<Results['desk.print']> {
+    const { files, verified } = await call(this, 'evidence.export', { format: 'html', scope, forCopy: true })
+    const [file, { savePdf }] = [files[0]?.file ?? '', this.options]
+    if (savePdf) return { saved: await savePdf(file, paper), url: null, verified }
+    this.offered = { url: PRINT_PATH + randomUUID(), file }
+    return { saved: null, url: this.offered.url, verified }
+  }
+
+  reportAt(url: string): string | null {
+    return this.offered?.url === url ? this.offered.file : null
   }
 
   /** Null opens a new copy of the demo. */

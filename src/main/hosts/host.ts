@@ -1,6 +1,7 @@
 import path from 'node:path'
 import type { Bridge, Preferences } from '../../shared/api'
 import type { BenchView } from '../../shared/model/bench'
+import type { Paper } from '../../shared/model/export'
 import type { StayAwake } from '../system/awake'
 
 /** Where the installed program keeps its files. */
@@ -12,6 +13,9 @@ export interface Installation {
 
 export const guardianOf = ({ root }: Installation): string => path.join(root, 'out', 'main', 'guardian.js')
 export const workerIn = (root: string): string => path.join(root, 'out', 'main', 'worker.js')
+
+/** Where the web host serves a report to print. A random name follows. */
+export const PRINT_PATH = '/print/'
 
 export interface StoredPreferences extends Preferences {
   recent: string[]
@@ -28,6 +32,8 @@ export interface BackendOptions {
   preferences?: PreferenceStore
   /** Shows the system's folder dialog. */
   pickFolder?: () => Promise<string | null>
+  /** Asks where to save an exported report as a PDF, and gives the place. Without it, the browser prints. */
+  savePdf?: (report: string, paper: Paper) => Promise<string | null>
   /** By default the system's own program does it. */
   stayAwake?: StayAwake
   /** What to open at launch. By default the workspace that was open last. */
@@ -38,6 +44,8 @@ export interface BackendOptions {
 export interface ConsoleBackend extends Bridge {
   /** The operator's last window has gone: ends what was started from it, and stays open. */
   abandon(): Promise<void>
+  /** The file of the report that `desk.print` last offered, if this is its address. */
+  reportAt(url: string): string | null
   /** Makes the bench safe and lets go of the workspace. Gives the bench as it was left. */
   close(cause: 'closed' | 'signal' | 'error'): Promise<BenchView | null>
 }

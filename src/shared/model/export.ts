@@ -28,6 +28,9 @@ export const EXPORT_CALLS = {
   'evidence.download': z.strictObject({ path: z.string().max(4096), inStation: z.boolean() }),
 }
 
+/** Exports the report. The window saves it as a PDF. A browser is given an address that prints it, on its own paper. */
+export const PRINT_CALLS = { 'desk.print': z.strictObject({ scope: exportScope, paper: z.enum(PAPERS) }) }
+
 export interface Exported {
   /** The first file's path, or its folder's where there was nothing to write. */
   path: string
@@ -41,4 +44,6 @@ export interface Exported {
 export interface ExportResults {
   'evidence.export': Exported
   'evidence.download': { text: string }
+  /** It has neither where the operator cancelled. */
+  'desk.print': { saved: string | null; url: string | null; verified: boolean }
 }

@@ -68,7 +68,7 @@ export const MONITOR_HANDLERS: Handlers<keyof typeof MONITOR_CALLS, { core: Core
       if (limit && limit.unit !== channel.unit) {
         throw new BenchError('input', `${channel.name} has no unit.`, 'Write its limit in bare numbers.')
       }
-      Object.assign(channel, { limit, trips: limit !== null && params.trips })
+      Live.of(core).monitor.setLimit(params.device, channel, limit, params.trips)
     }),
   'monitor.saveTrip': ({ core }, params) => {
     const { name, limit } = findLimit(core, params)

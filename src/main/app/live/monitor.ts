@@ -1,11 +1,12 @@
 import { BenchError } from '../../../shared/errors'
+import type { Band } from '../../../shared/limit'
 import type { MonitorView } from '../../../shared/model/monitor'
 import { Recorder } from '../../capture/recorder'
 import { channelsOf, usualGapS } from '../../bench/sources'
 import type { Device } from '../../instruments/model'
 import type { Core } from '../core/core'
 import { Recording } from './recording'
-import { Watch, type WatchTerms } from './watch'
+import { type LiveLimit, Watch, type WatchTerms } from './watch'
 
 /** For each device: about three million frames of four channels. */
 const HISTORY_BYTES = 128 * 2 ** 20
@@ -78,6 +79,12 @@ export class Monitor {
     this.watches.set(device.name, watch)
     watch.start(core.bench.broker)
     this.changed()
+  }
+
+  setLimit(device: string, channel: LiveLimit, limit: Band | null, trips: boolean): void {
+    const watch = this.find(device)
+    Object.assign(channel, { limit, trips: limit !== null && trips })
+    this.recording?.setLimit(watch, watch.terms.limits.indexOf(channel), limit)
   }
 
   async remove(device: string): Promise<void> {

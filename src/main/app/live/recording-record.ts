@@ -2,17 +2,19 @@ import { readdir, readFile, rm } from 'node:fs/promises'
 import path from 'node:path'
 import { z } from 'zod'
 import { toFailure } from '../../../shared/errors'
-import { within } from '../../../shared/limit'
-import type { Channel, SeriesView, Statistics } from '../../../shared/model/capture'
+import type { SeriesView } from '../../../shared/model/capture'
+import { RECORDING_CLAIM, verdictOf } from '../../../shared/record-content'
 import { gatherCapture } from '../../evidence/artifacts'
 import { type Fields, fileLinks } from '../../evidence/run-record'
 import { recordEvidence } from '../../evidence/record-evidence'
 import type { Site } from '../../station/station'
 import { ifPresent, writeAtomic } from '../../system/files'
 import type { Core } from '../core/core'
+import { limitSpan } from './recording-limits'
+import { eventsOf, headFor, rowsOf } from './recording-table'
 
-const HEAD = ['Channel', 'Unit', 'Samples', 'Least', 'Greatest', 'Mean', 'Limit', 'Found']
 const CUT_SHORT = 'It was cut short, and this record was made later from what had reached the disk.'
+const LIMITS_CHANGED = 'Its files have each limit as it was at the start.'
 
 /** What the station keeps of a recording until its record is written, so that a kill does not lose it. */
 const pendingSchema = z.object({
@@ -24,7 +26,14 @@ const pendingSchema = z.object({
   candidate: z.string(),
   simulated: z.boolean(),
   sources: z.array(
-    z.object({ device: z.string(), identity: z.string().nullable(), every: z.string().nullable(), file: z.string() }),
+    z.object({
+      device: z.string(),
+      identity: z.string().nullable(),
+      every: z.string().nullable(),
+      file: z.string(),
+      /** For each channel. Absent until a limit has been changed or broken, or the recording has ended. */
+      limits: z.array(z.object({ name: z.string(), spans: z.array(limitSpan) })).optional(),
+    }),
   ),
   ended: z.object({ at: z.string(), cause: z.string().nullable() }).nullable(),
 })
@@ -37,24 +46,6 @@ export function notePending(site: Site, pending: Pending): Promise<void> {
   return writeAtomic(noteOf(site, pending), JSON.stringify(pending))
 }
 
-function findingOf({ limit }: Channel, statistics: Statistics | null, frames: number): string {
-  if (!statistics) return 'no usable sample'
-  const unusable = frames - statistics.count
-  const inside = limit && within(limit, statistics.min) && within(limit, statistics.max)
-  const judged = !limit ? 'not judged' : inside ? `each ${unusable ? 'usable ' : ''}sample inside` : 'OUTSIDE the limit'
-  return unusable ? `${judged}; ${unusable} missing or overloaded` : judged
-}
-
-function rowsOf(device: string, { info, traces }: SeriesView): string[][] {
-  return info.channels.map((channel, index) => {
-    const statistics = traces[index]?.statistics ?? null
-    const { count = 0, min = '', max = '', mean } = statistics ?? {}
-    const figures = [count, min, max, mean === undefined ? '' : Number(mean.toPrecision(7))].map(String)
-    const found = findingOf(channel, statistics, info.frames)
-    return [`${device}.${channel.name}`, channel.unit, ...figures, channel.limit?.text ?? 'none', found]
-  })
-}
-
 function countsOf(device: string, { info }: SeriesView, { startedAt, ended }: Pending): string {
   const lengthS = ended ? (Date.parse(ended.at) - Date.parse(startedAt)) / 1000 : info.to
   const silence = (which: string, seconds: number): string =>
@@ -64,13 +55,15 @@ function countsOf(device: string, { info }: SeriesView, { startedAt, ended }: Pe
 }
 
 /** Writes a recording's E record from its files, and forgets the note of it. */
-export async function writeRecord({ site, ledger }: Core, pending: Pending): Promise<string> {
+export async function writeRecord({ site, ledger, series }: Core, pending: Pending): Promise<string> {
   const { sources, ended, operator } = pending
   const [rows, files, results]: [string[][], string[], string[]] = [[], [], []]
-  for (const { device, file } of sources) {
+  for (const { device, file, limits } of sources) {
     try {
       const { view, files: kept } = await gatherCapture(site.root, file)
-      rows.push(...rowsOf(device, view))
+      const part = (from: number, to: number): Promise<SeriesView> =>
+        series.view({ source: file, from, to, columns: 1 })
+      rows.push(...(await rowsOf(device, view, limits, part)))
       files.push(...kept)
       results.push(countsOf(device, view, pending))
     } catch (error) {
@@ -81,17 +74,28 @@ export async function writeRecord({ site, ledger }: Core, pending: Pending): Pro
   }
   const methods = sources.map(({ device, every }) => `${device}, ${every ? `polled every ${every}` : 'as it streamed'}`)
   const identities = sources.flatMap(({ device, identity }) => (identity ? [`${device}: ${identity}`] : []))
+  const events = sources.flatMap(({ device, limits = [] }) =>
+    limits.flatMap(({ name, spans }) => eventsOf(`${device}.${name}`, spans)),
+  )
+  const claim = `${RECORDING_CLAIM} ${sources.map(({ device }) => device).join(', ')}`
+  const result = [...events, ...results, ended ? (ended.cause ?? 'The operator ended it.') : CUT_SHORT].join(' ')
+  const table = { head: headFor(rows), rows }
+  const verdict = verdictOf({ ...table, fields: { Claim: claim, Result: result } })
+  const limitations = [
+    "It follows no procedure, and changes no requirement's status. Times are those of arrival.",
+    ...(sources.some(({ limits }) => limits?.some(({ spans }) => spans.length > 1)) ? [LIMITS_CHANGED] : []),
+  ]
   const fields: Fields = [
     ['Date', pending.startedAt],
     ['Kind / scope', pending.simulated ? 'simulation' : 'measurement'],
-    ['Claim', `A recording of ${sources.map(({ device }) => device).join(', ')}`],
+    ['Claim', claim],
     ['Method', `A recording in the Live view${operator ? ` by ${operator}` : ''} of ${methods.join('; ')}`],
     ['Configuration', [`candidate ${pending.candidate}`, `grant ${pending.grant}`, ...identities].join('; ')],
-    ['Result', [...results, ended ? (ended.cause ?? 'The operator ended it.') : CUT_SHORT].join(' ')],
+    ['Result', verdict === 'FAIL' || verdict === 'INCONCLUSIVE' ? `${verdict}. ${result}` : result],
     ['Artifacts / references', files.length ? fileLinks(files) : 'none'],
-    ['Limitations', "It follows no procedure, and changes no requirement's status. Times are those of arrival."],
+    ['Limitations', limitations.join(' ')],
   ]
-  const id = await recordEvidence(site.root, ledger, { fields, table: { head: HEAD, rows } }, files)
+  const id = await recordEvidence(site.root, ledger, { fields, table }, files)
   await rm(noteOf(site, pending), { force: true })
   await ledger.publish()
   return id

@@ -1,5 +1,6 @@
 import path from 'node:path'
 import { toFailure } from '../../../shared/errors'
+import type { Band } from '../../../shared/limit'
 import type { RecordingView } from '../../../shared/model/monitor'
 import { Recorder } from '../../capture/recorder'
 import type { CaptureWriter } from '../../capture/writer'
@@ -7,6 +8,7 @@ import { runFolder } from '../../evidence/artifacts'
 import { writableInside } from '../../system/paths'
 import { unreserved } from '../../system/windows'
 import type { Core } from '../core/core'
+import { LimitLog } from './recording-limits'
 import { notePending, type Pending, writeRecord } from './recording-record'
 import type { Watch } from './watch'
 import { newRunId } from '../../evidence/run-id'
@@ -17,14 +19,26 @@ export class Recording {
   /** Settles when it has ended and been recorded. It never fails. */
   saved: Promise<void> = Promise.resolve()
 
+  private readonly logs = new Map<Watch, LimitLog>()
+  private noted: Promise<void> = Promise.resolve()
+
   private constructor(
     private readonly core: Core,
-    private readonly pending: Pending,
+    private pending: Pending,
     private readonly watches: Watch[],
     private readonly writers: CaptureWriter[],
+    startS: number,
   ) {
     this.view = { status: 'recording', startedAt: pending.startedAt, unasked: null, evidence: null, failure: null }
-    for (const writer of writers) void writer.failed.then(({ message }) => this.end(message))
+    for (const [index, watch] of watches.entries()) {
+      const writer = writers[index] as CaptureWriter
+      const log = new LimitLog(new Recorder(writer, startS), startS, () => void this.note())
+      this.logs.set(watch, log)
+      watch.tap = log
+      void writer.failed.then(({ message }) => this.end(message))
+    }
+    const limits = [...this.logs.values()].map(({ channels }) => channels)
+    this.pending = { ...pending, sources: pending.sources.map((each, index) => ({ ...each, limits: limits[index] })) }
   }
 
   static async begin(core: Core, watches: [Watch, ...Watch[]], operator: string | null): Promise<Recording> {
@@ -55,11 +69,20 @@ export class Recording {
     const writers = watches.map((watch) => {
       const { channels, gapS } = watch.info()
       const file = path.join(folder, `${unreserved(watch.terms.device.name)}.arrows`)
-      const writer = CaptureWriter.toFile(file, { startedAt, gapS, channels })
-      watch.tap = new Recorder(writer, startS)
-      return writer
+      return CaptureWriter.toFile(file, { startedAt, gapS, channels })
     })
-    return new Recording(core, { ...pending, startedAt }, watches, writers)
+    return new Recording(core, { ...pending, startedAt }, watches, writers, startS)
+  }
+
+  setLimit(watch: Watch, channel: number, limit: Band | null): void {
+    if (this.view.status === 'recording') this.logs.get(watch)?.setLimit(channel, limit)
+  }
+
+  /** Keeps the station's note up to date, so that a kill loses no change of a limit and no breach. */
+  private note(): Promise<void> {
+    // On a full disk the last note stands, and a record that is made from it says that the recording was cut short.
+    this.noted = this.noted.then(() => notePending(this.core.site, this.pending)).catch(() => {})
+    return this.noted
   }
 
   /** With no cause, the operator ended it. */
@@ -80,10 +103,9 @@ export class Recording {
       const failures = writers.flatMap(({ failure }) => failure?.message ?? [])
       view.unasked ??= failures[0] ?? null
       const causes = [...new Set([cause, ...failures])].filter(Boolean).join(' ')
-      const pending = { ...this.pending, ended: { at, cause: causes || null } }
-      // On a full disk the first note stands, and the record then says only that the recording was cut short.
-      await notePending(core.site, pending).catch(() => {})
-      view.evidence = await writeRecord(core, pending)
+      this.pending = { ...this.pending, ended: { at, cause: causes || null } }
+      await this.note()
+      view.evidence = await writeRecord(core, this.pending)
     } catch (error) {
       view.failure = toFailure(error)
     }

@@ -1,5 +1,5 @@
 import { toFailure } from '../../../shared/errors'
-import { within } from '../../../shared/limit'
+import { type Band, within } from '../../../shared/limit'
 import type { SeriesInfo } from '../../../shared/model/capture'
 import type { Poll, WatchedChannel, WatchView } from '../../../shared/model/monitor'
 import type { Recorder } from '../../capture/recorder'
@@ -28,6 +28,21 @@ export interface WatchTerms {
   startS: number
   trip(detail: string): void
   ended(detail: string): void
+}
+
+/** A channel's first sample outside a limit. A missing reading breaks no limit. An overload breaks any, and has no value. */
+export function firstOutside(
+  limit: Band,
+  { count, time, columns }: Frames,
+  channel: number,
+): { value: number | null; timeS: number } | null {
+  const values = columns[channel] as Float64Array
+  for (let row = 0; row < count; row++) {
+    const sample = values[row] as number
+    if (Number.isNaN(sample) || (isUsable(sample) && within(limit, sample))) continue
+    return { value: isUsable(sample) ? sample : null, timeS: time[row] as number }
+  }
+  return null
 }
 
 /** One device's live channels: their history, and their limits, which every raw sample is held to. */
@@ -100,18 +115,13 @@ export class Watch implements FrameSink, Series {
     return { device: device.name, source: name, poll, channels, trouble: this.trouble, ended: this.ended }
   }
 
-  /** Gives the reason for a trip, if there is one. A missing reading breaks no limit, and an overload breaks any. */
-  private judge(channel: LiveLimit, { count, columns }: Frames, index: number): string | null {
+  /** Gives the reason for a trip, if there is one. */
+  private judge(channel: LiveLimit, frames: Frames, index: number): string | null {
     const { name, limit, trips, breach } = channel
-    if (!limit || (breach && !trips)) return null
-    const values = columns[index] as Float64Array
-    for (let row = 0; row < count; row++) {
-      const sample = values[row] as number
-      if (Number.isNaN(sample) || (isUsable(sample) && within(limit, sample))) continue
-      const value = isUsable(sample) ? sample : null
-      channel.breach = { limit: limit.text, value, at: new Date().toISOString(), tripped: trips }
-      return trips ? breachOf({ name: `${this.terms.device.name}.${name}`, band: limit }, value) : null
-    }
-    return null
+    const outside = limit && (trips || !breach) && firstOutside(limit, frames, index)
+    if (!outside) return null
+    const { value } = outside
+    channel.breach = { limit: limit.text, value, at: new Date().toISOString(), tripped: trips }
+    return trips ? breachOf({ name: `${this.terms.device.name}.${name}`, band: limit }, value) : null
   }
 }

@@ -10,6 +10,7 @@ import { guardEndings } from './endings'
 import { carry, isolatePages, PAGE_URL, servePage } from './isolation'
 import { installMenu } from './menu'
 import { notifyOfNeeds } from './notices'
+import { savePdf } from './pdf'
 import { WindowStore } from './store'
 import { createWindow, rememberPlacement } from './window'
 
@@ -51,6 +52,7 @@ async function main(): Promise<void> {
     installation: { root, version: app.getVersion() },
     preferences: store,
     pickFolder: () => pickFolder(window),
+    savePdf: (report, paper) => savePdf(window, report, paper),
     stayAwake,
     start: readStart(),
   })

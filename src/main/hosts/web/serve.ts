@@ -9,9 +9,10 @@ import { WebSocketServer } from 'ws'
 import { MAX_MESSAGE_BYTES } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
 import { hasCode } from '../../system/files'
-import type { ConsoleBackend, Installation } from '../host'
+import { type ConsoleBackend, type Installation, PRINT_PATH } from '../host'
 import { mayConnect, namesLoopback, SECURITY_HEADERS } from './access'
 import { carry, dropWhenSilent } from './page'
+import { sendToPrint } from './print'
 
 /** `graceMs` is long enough for a reload, and short because a powered bench is unwatched meanwhile. */
 export const PATIENCE = { graceMs: 3000, pingMs: 5000 }
@@ -23,7 +24,7 @@ export interface Served {
   close(): Promise<void>
 }
 
-function serveFiles(folder: string): RequestListener {
+function serveFiles(folder: string, backend: ConsoleBackend): RequestListener {
   if (!existsSync(path.join(folder, 'index.html'))) {
     throw new BenchError('input', `The console's page is missing from ${folder}.`, 'Run npm run build.')
   }
@@ -32,6 +33,7 @@ function serveFiles(folder: string): RequestListener {
   return (request, response) => {
     for (const [name, value] of Object.entries(SECURITY_HEADERS)) response.setHeader(name, value)
     if (!namesLoopback(request)) response.writeHead(403).end('Open the console at 127.0.0.1 or localhost.')
+    else if (request.url?.startsWith(PRINT_PATH)) void sendToPrint(response, backend.reportAt(request.url))
     else if (request.method === 'GET' || request.method === 'HEAD') files(request, response)
     else response.writeHead(405, { Allow: 'GET, HEAD' }).end()
   }
@@ -58,7 +60,7 @@ export async function serve(
   { graceMs, pingMs } = PATIENCE,
 ): Promise<Served> {
   const secret = randomBytes(32).toString('base64url')
-  const server = createServer(serveFiles(path.join(installation.root, 'out', 'renderer')))
+  const server = createServer(serveFiles(path.join(installation.root, 'out', 'renderer'), backend))
   const pages = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES })
   let grace: NodeJS.Timeout | undefined
 

@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { WorkspaceState } from '../../../shared/api'
+  import type { Scope } from '../../../shared/model/export'
   import { nav } from '../../core/navigation.svelte'
   import { app } from '../../core/state.svelte'
   import { Query } from '../../core/task.svelte'
@@ -30,6 +31,9 @@
   const all = $derived(entriesOf(project, records))
   const entries = $derived(all.filter((entry) => matches(entry, filter)))
   const filtered = $derived(Object.values(filter).some(Boolean))
+  const scope = $derived<Scope>(
+    filter.unit ? { of: 'unit', name: filter.unit } : filter.lot ? { of: 'lot', name: filter.lot } : { of: 'counted' },
+  )
 
   function choose(): void {
     offered = [...(chooser.files ?? [])]
@@ -80,7 +84,7 @@
   {/if}
 </div>
 
-{#if exporting}<ExportDialog onclose={() => (exporting = false)} />{/if}
+{#if exporting}<ExportDialog runs={project.runs} {scope} onclose={() => (exporting = false)} />{/if}
 
 {#key offered[0]}
   {#if offered[0]}<ImportDialog file={offered[0]} {project} onclose={() => (offered = offered.slice(1))} />{/if}

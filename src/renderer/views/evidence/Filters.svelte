@@ -13,16 +13,19 @@
     ['requirement', 'Requirement', found(({ requirements }) => requirements).toSorted()],
     ['candidate', 'Candidate', found(({ run }) => run?.candidate)],
     ['unit', 'Unit under test', found(({ run }) => run?.serial).toSorted()],
+    ['lot', 'Lot', found(({ run }) => run?.lot).toSorted()],
   ] as const)
 </script>
 
 <div class="row small" role="search">
   <input type="search" aria-label="Search the evidence" placeholder="Search the records" bind:value={filter.text} />
   {#each choices as [key, label, values] (key)}
-    <select aria-label={label} class={{ set: filter[key] }} disabled={!values.length} bind:value={filter[key]}>
-      <option value="">Any {label.toLowerCase()}</option>
-      {#each values as value (value)}<option {value}>{key === 'candidate' ? shortHash(value) : value}</option>{/each}
-    </select>
+    {#if key !== 'lot' || values.length}
+      <select aria-label={label} class={{ set: filter[key] }} disabled={!values.length} bind:value={filter[key]}>
+        <option value="">Any {label.toLowerCase()}</option>
+        {#each values as value (value)}<option {value}>{key === 'candidate' ? shortHash(value) : value}</option>{/each}
+      </select>
+    {/if}
   {/each}
   {#if Object.values(filter).some(Boolean)}
     <button class="quiet" onclick={() => (filter = { ...NO_FILTER })}>Clear</button>

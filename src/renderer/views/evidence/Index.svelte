@@ -15,7 +15,9 @@
   const groups = $derived(
     Object.entries({ E: 'Evidence records', D: 'Decisions', H: 'Human inputs' }).map(([letter, title]) => ({
       title,
-      records: entries.flatMap(({ record, kind }) => (record?.id.startsWith(letter) ? { record, kind } : [])),
+      records: entries.flatMap(({ record, kind, verdict }) =>
+        record?.id.startsWith(letter) ? { record, kind, verdict } : [],
+      ),
     })),
   )
   const [page, shownId] = $derived(Object.entries(nav.evidence ?? { requirement: '' })[0] ?? [])
@@ -47,9 +49,13 @@
   {/each}
   {#each groups as { title, records } (title)}
     <h2 class="eyebrow">{title} ({records.length})</h2>
-    {#each records.slice(0, most) as { record, kind }, at (at)}
+    {#each records.slice(0, most) as { record, kind, verdict }, at (at)}
       <button class="item" aria-current={shownId === record.id} onclick={() => (nav.evidence = { record: record.id })}>
         <strong>{record.id}</strong><span class="clip grow">{gist(record)}</span>
+        {#if verdict === 'FAIL' || verdict === 'INCONCLUSIVE'}<Status
+            value={verdict}
+            compact={kind === 'Simulation'}
+          />{/if}
         {#if kind === 'Imported'}<Tag>imported</Tag>{:else if kind === 'Simulation'}<Tag tone="sim">
             simulation
           </Tag>{/if}

@@ -1,11 +1,12 @@
 import type { ProjectState } from '../../../shared/model/project'
 import type { RunSummary } from '../../../shared/model/run'
 import type { WorkspaceRecord } from '../../../shared/model/workspace'
+import { contentOf, verdictOf } from '../../../shared/record-content'
 
 /** An empty field matches everything. */
-export type Filter = Record<'text' | 'kind' | 'verdict' | 'requirement' | 'candidate' | 'unit', string>
+export type Filter = Record<'text' | 'kind' | 'verdict' | 'requirement' | 'candidate' | 'unit' | 'lot', string>
 
-export const NO_FILTER: Filter = { text: '', kind: '', verdict: '', requirement: '', candidate: '', unit: '' }
+export const NO_FILTER: Filter = { text: '', kind: '', verdict: '', requirement: '', candidate: '', unit: '', lot: '' }
 
 /** The kinds of record, and the words that a record's own Kind field has for each. */
 const KINDS = Object.entries({
@@ -35,18 +36,24 @@ function kindOf(record: WorkspaceRecord, run: RunSummary | null): string {
   return KINDS.find(([, words]) => words.test(fieldOf(record, /^kind/i)))?.[0] ?? 'Other evidence'
 }
 
+/** The verdict that its Result begins with, or else the one that a recording's table or a lease's results come to. */
+function statedVerdict(record: WorkspaceRecord): string {
+  const said = /^\W*(PASS|FAIL|INCONCLUSIVE)/.exec(fieldOf(record, /^result/i))?.[1]
+  const found = said ?? verdictOf(contentOf(record.text))
+  return found === null || found === 'recorded' ? '' : found
+}
+
 /** Newest first. */
 export function entriesOf(project: ProjectState, records: WorkspaceRecord[]): Entry[] {
   const runs = new Map(project.runs.flatMap((run) => run.evidence.map((id) => [id, run] as const)))
   const recorded = records.map((record): Entry => {
     const { id, mentions } = record
     const run = runs.get(id) ?? null
-    const said = /^\W*(PASS|FAIL|INCONCLUSIVE)/.exec(fieldOf(record, /^result/i))?.[1]
     const bearing = project.requirements.filter(
       (each) => each.evidence.includes(id) || [each.id, ...each.tests].some((named) => mentions.includes(named)),
     )
     const requirements = bearing.map((each) => each.id)
-    return { id, record, run, kind: kindOf(record, run), verdict: run?.verdict ?? said ?? '', requirements }
+    return { id, record, run, kind: kindOf(record, run), verdict: run?.verdict ?? statedVerdict(record), requirements }
   })
   const listed = new Set(recorded.map(({ run }) => run))
   const bare = project.runs
@@ -61,13 +68,16 @@ export function entriesOf(project: ProjectState, records: WorkspaceRecord[]): En
 export function matches({ record, run, kind, verdict, requirements }: Entry, filter: Filter): boolean {
   const is = (wanted: string, ...found: (string | null | undefined)[]): boolean => !wanted || found.includes(wanted)
   const words = filter.text.toLowerCase().split(/\s+/).filter(Boolean)
-  const text = words.length ? [record?.text, run?.id, run?.procedure, run?.serial, verdict].join(' ').toLowerCase() : ''
+  const text = words.length
+    ? [record?.text, run?.id, run?.procedure, run?.serial, run?.lot, verdict].join(' ').toLowerCase()
+    : ''
   return (
     is(filter.kind, kind) &&
     is(filter.verdict, verdict) &&
     is(filter.requirement, ...requirements) &&
     is(filter.candidate, run?.candidate) &&
     is(filter.unit, run?.serial) &&
+    is(filter.lot, run?.lot) &&
     words.every((word) => text.includes(word))
   )
 }
