@@ -26,7 +26,7 @@ import { PROCEDURE_KINDS } from './model/procedure'
 import type { ProjectState, SignOffPreview } from './model/project'
 import type { Run } from './model/run'
 import { SETUP_CALLS, type SetupResults } from './model/setup'
-import { tableOptions, type TableReading } from './model/table'
+import { pageQuery, tableOptions, type TablePage, type TableReading } from './model/table'
 import type { Trends } from './model/trend'
 import type { WorkspaceListing, WorkspaceRecord } from './model/workspace'
 import { PHOTO_TYPES } from './photo'
@@ -63,7 +63,9 @@ const remarks = { note: words.optional(), photos: z.array(photo).max(4).optional
 const upload = z.strictObject({ base64: z.string().max(PART_CHARS), earlier: name.optional() })
 export type Upload = z.infer<typeof upload>
 
-const table = upload.extend({ name, options: tableOptions.optional() })
+/** A file to import: an upload, or in `file` the full path of one on this computer. */
+const offer = upload.partial().extend({ name, file: name.optional(), options: tableOptions.optional() })
+export type Offer = z.infer<typeof offer>
 
 /** What was typed for each of a step's ranges, in order, or for its question. An empty one is not taken. */
 const readings = z.array(z.string().max(200)).max(50).optional()
@@ -94,7 +96,10 @@ export const WORKSPACE_CALLS = {
   /** The next part of a `Parcel`. */
   'workspace.part': z.strictObject({ rest: name }),
   'workspace.upload': upload,
+  'workspace.dropUpload': z.strictObject({ upload: name }),
   'workspace.file': z.strictObject({ path: name }),
+  /** A page of a table. */
+  'workspace.rows': pageQuery.extend({ path: name }),
   /** Null goes back to the sections that Benchgate finds. */
   'procedure.choose': z.strictObject({ kind, sections: z.array(name).min(1).nullable() }),
   /** Says whether passages are steps. Null leaves it to Benchgate again. */
@@ -197,8 +202,11 @@ export const WORKSPACE_CALLS = {
   'series.csv': z.strictObject({ source: name }),
   ...EXPORT_CALLS,
   /** Reads a CSV file as an import would, and writes nothing. */
-  'evidence.preview': table,
-  'evidence.import': table.extend({ operator: line, requirement: line.optional(), note: words.optional() }),
+  'evidence.preview': offer,
+  'evidence.previewRows': pageQuery.extend({ upload: name, options: tableOptions.optional() }),
+  'evidence.import': offer.extend({ operator: line, requirement: line.optional(), note: words.optional() }),
+  /** Which of these files are not as they were signed. */
+  'evidence.altered': z.strictObject({ files: z.array(name) }),
   'evidence.trends': nothing,
   'run.read': z.strictObject({ id: name }),
   'bench.stop': nothing,
@@ -281,7 +289,9 @@ export interface Results
   'workspace.listing': WorkspaceListing
   'workspace.part': { next: Parcel<unknown> }
   'workspace.upload': string
+  'workspace.dropUpload': null
   'workspace.file': WorkspaceFile
+  'workspace.rows': TablePage
   'procedure.choose': null
   'procedure.decide': null
   'devices.list': Listing
@@ -308,6 +318,8 @@ export interface Results
   'series.view': SeriesView
   'series.csv': { path: string }
   'evidence.preview': TableReading
+  'evidence.previewRows': TablePage
+  'evidence.altered': { file: string; record: string; missing: boolean }[]
   'evidence.import': TableReading & { evidence: string; path: string }
   'evidence.trends': Trends
   'run.read': Run

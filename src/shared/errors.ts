@@ -24,6 +24,13 @@ export type ErrorCode =
   | 'stopped'
   | 'internal'
 
+/** One answer to an error that is a question: an option, and a value for it. */
+export interface Choice {
+  option: string
+  value: string
+  words: string
+}
+
 /** An error as it crosses a process boundary. */
 export interface Failure {
   code: ErrorCode
@@ -32,6 +39,7 @@ export interface Failure {
   /** What to do about it. */
   next: string
   source?: Source
+  choices?: Choice[]
 }
 
 export class BenchError extends Error implements Failure {
@@ -40,19 +48,20 @@ export class BenchError extends Error implements Failure {
     message: string,
     readonly next: string,
     readonly source?: Source,
+    readonly choices?: Choice[],
   ) {
     super(message)
   }
 
-  static from({ code, message, next, source }: Failure): BenchError {
-    return new BenchError(code, message, next, source)
+  static from({ code, message, next, source, choices }: Failure): BenchError {
+    return new BenchError(code, message, next, source, choices)
   }
 }
 
 export function toFailure(error: unknown): Failure {
   if (error instanceof BenchError) {
-    const { code, message, next, source } = error
-    return source ? { code, message, next, source } : { code, message, next }
+    const { code, message, next, source, choices } = error
+    return { code, message, next, ...(source && { source }), ...(choices && { choices }) }
   }
   if (error instanceof z.core.$ZodError) {
     const [issue] = error.issues

@@ -1,15 +1,11 @@
 import { readFileSync } from 'node:fs'
+import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { readTable } from '../../src/main/capture/table/table'
+import { MARK_CODES, plainNumber } from '../../src/main/capture/table/numbers'
+import { readPage } from '../../src/main/capture/table/page'
+import { readSamples } from '../../src/main/capture/table/read'
 import { MAX_TABLE_BYTES } from '../../src/shared/model/table'
-
-async function chart(text: string | Buffer, options = {}) {
-  const table = await readTable('log.csv', Buffer.from(text), options)
-  const info = table.info()
-  const { traces } = await table.view(info.from, info.to, 8000)
-  const channels = info.channels.map(({ name, unit }, at) => [name, unit, traces[at].value])
-  return { ...info, traces, channels, limits: info.channels.map(({ limit }) => limit), time: traces[0].time }
-}
+import { bytesOf, chart, opened, read } from './support'
 
 const CLEAN = 'time (s),rail (V),speed (rpm)\n0,3.301,980\n0.5,-3.25,1200\n1,3.3,12500.5\n'
 const [HEAD, ...ROWS] = CLEAN.trim().split('\n')
@@ -106,6 +102,62 @@ describe('what is ambiguous is named, and an option settles it', () => {
     await expect(chart('3,31\n4,5\n')).rejects.toThrow('Line 1: "3,31" could be one number or two.')
   })
 
+  test('hours or minutes', async () => {
+    const spanOf = async (text, options = {}) => (await read(text, options)).x.to
+    const text = dated('at', '00:00', '01:30')
+    await expect(read(text)).rejects.toMatchObject({
+      message: expect.stringContaining('Line 2: "00:00" could be hours and minutes, or minutes and seconds.'),
+      choices: [{ option: 'clock', value: 'hh:mm' }, { value: 'mm:ss' }],
+    })
+    expect([await spanOf(text, { clock: 'hh:mm' }), await spanOf(text, { clock: 'mm:ss' })]).toEqual([5400, 90])
+    expect(await spanOf(dated('at (hh:mm)', '00:00', '01:30'))).toBe(5400)
+    expect(await spanOf(dated('at [min:s]', '00:00', '30:00', '75:30'))).toBe(4530)
+    expect(await spanOf(dated('at', '23:59', '00:01'))).toBe(120)
+    expect(await spanOf(dated('at', '59:59.5', '00:00.5'))).toBe(1)
+  })
+
+  test('a year of two digits that may come first', async () => {
+    const text = dated('day', '24/03/18', '24/03/19')
+    await expect(read(text)).rejects.toThrow('Line 3: "24/03/19" could have the day or the year first.')
+    expect(await read(text, { dates: 'ymd' })).toMatchObject({ startedAt: '2024-03-18T00:00:00.000', x: { to: 86_400 } })
+  })
+
+  test.each([
+    ['a label that is not known', 'board;U (V);P (W)\nA1;3,31;0,33\nA2;3,30;0,66\nA3;3,29;0,99\nYhteensä;9,90;1,98\n'],
+    ['no label, beside a mean', 'U (V);P (W)\n3,31;0,33\n3,30;0,66\n3,29;0,99\n3,30;1,98\n'],
+  ])('a total with %s', async (_, text) => {
+    await expect(read(text, { x: 'row' })).rejects.toThrow('Line 5: it could be a reading, or the total')
+    expect((await chart(text, { x: 'row', totals: 'skip' })).channels[1]).toEqual(['P', 'W', [0.33, 0.66, 0.99]])
+    expect((await read(text, { x: 'row', totals: 'keep' })).rows).toBe(4)
+  })
+
+  test.each([
+    ['after a title', '\nRun 2\nt (s);I (A)', '5-'],
+    ['straight below', 'n;I', '5-'],
+    ['that is wider', 't (s);I (A);P (W)', '5-'],
+  ])('a second table %s', async (_, between, below) => {
+    const more = between.includes('P') ? ';7' : ''
+    const text = `t (s);U (V)\n0;1\n1;2\n2;3\n${between}\n0;5${more}\n1;6${more}\n`
+    await expect(read(text)).rejects.toMatchObject({ choices: [{ option: 'lines', value: '1-4' }, { value: below }] })
+    expect((await chart(text, { lines: '1-4' })).channels).toEqual([['U', 'V', [1, 2, 3]]])
+    expect((await chart(text, { lines: below })).traces[0].value).toEqual([5, 6])
+  })
+
+  test('but a remark among the rows asks nothing', async () => {
+    expect((await chart('t (s);U (V)\n0;1\n1;2\n2;3\nprobe;moved\n3;4\n')).traces[0].value).toEqual([1, 2, 3, 4])
+  })
+
+  test('a file that is only charted takes the usual answer, and says so', async () => {
+    expect(await opened(dated('at', '10:00', '10:01'))).toMatchObject({
+      time: [0, 60],
+      notes: expect.arrayContaining([expect.stringContaining('It is charted as hours and minutes.')]),
+    })
+    expect(await opened('t (s);U (V)\n0;1\n1;2\n\nt (s);I (A)\n0;5\n1;6\n')).toMatchObject({
+      channels: [['U', 'V', [1, 2]]],
+      notes: expect.arrayContaining([expect.stringContaining('begins another table, which is not charted')]),
+    })
+  })
+
   test('an encoding', async () => {
     const bytes = Buffer.from('case (°C)\n21\n', 'latin1')
     await expect(chart(bytes)).rejects.toThrow('It is not UTF-8 text.')
@@ -120,12 +172,15 @@ test.each([
   ['t,v,note\n0,1,"open\n1,2,x\n', 'Line 2: a quotation mark is not closed.'],
   ['t,v\n0,1 V\n1,2 A\n', 'Line 3: "2 A" is not in V, as v is.'],
   [`${'1,'.repeat(300)}1`, 'over 256 columns'],
+  ['1'.repeat(2 ** 21), 'a line of over 1 MB'],
+  [`t,v,note\n0,1,"open\n${'1,2,x\n'.repeat(200_000)}`, 'Line 2: a quotation mark is not closed.'],
 ])('bad input %# is refused', async (text, message) => {
   await expect(chart(text)).rejects.toThrow(message)
 })
 
 test('a file past the limit is refused', async () => {
-  await expect(readTable('big.csv', Buffer.alloc(MAX_TABLE_BYTES + 1))).rejects.toThrow('big.csv is over 20 MB.')
+  const unread = { size: MAX_TABLE_BYTES + 1, read: () => expect.unreachable() }
+  await expect(readSamples('big.csv', unread, {})).rejects.toThrow('big.csv is over 2 GB.')
 })
 
 test('a time that could be a count of days or of seconds says so', async () => {
@@ -141,8 +196,8 @@ test('all that is left out is counted and named, and overloads stay out of stati
   expect(traces[0].statistics).toMatchObject({ count: 2, min: 1, max: 3, mean: 2 })
   expect([traces[0].value, rejected]).toEqual([[1, null, 3], 1])
   expect(notes).toEqual([
-    'Blank rows skipped: 1 (line 4).',
     'Rows above the table skipped: 1 (line 1 "Log").',
+    'Blank rows skipped: 1 (line 4).',
     'Cells with no number in time: 1 (line 8 "later").',
     'Rows with no time skipped: 1 (line 8 "later 5 d").',
     'Overloads left out of v: 2 (line 5 "9.9E37", line 7 "OL").',
@@ -170,4 +225,62 @@ test("a project's own log is charted by its UTC time", async () => {
   const { channels, startedAt, to } = await chart(readFileSync(new URL(file, import.meta.url)))
   expect(channels[1]).toEqual(['co2_ppm', 'ppm', [688, 690, 689, 693, 697, 695]])
   expect([startedAt, to]).toEqual(['2027-03-04T14:15:02.104Z', 9.999098])
+})
+
+test.each([
+  ['t (s),Value,Unit\n0,1.2,V\n1,550,mV\n2,9.9E37,mV\n3,47,kOhm\n', [['Value', 'V', [1.2, 0.55]], ['Value', 'kΩ', [47]]]],
+  ['t (s),U,,I,\n0,1.2,VDC,5,mA\n1,550,mVDC,0.1,A\n', [['U', 'V', [1.2, 0.55]], ['I', 'mA', [5, 100]]]],
+  ['t (s),DMM,Range\n0,1.2,V\n1,550,mV\n', [['DMM', 'V', [1.2, 0.55]]]],
+  ['t (s),name,value,unit\n0,a,1.2,V\n0,b,3,A\n1,a,550,mV\n', [['a', 'V', [1.2, 0.55]], ['b', 'A', [3]]]],
+  ['t (s),U (V),Unit,Grade\n0,1.2,A1,A\n1,1.3,A2,F\n', [['U', 'V', [1.2, 1.3]]]],
+])('a column of units scales each row, and no other column does %#', async (text, channels) => {
+  expect((await chart(text)).channels).toEqual(channels)
+})
+
+describe('a long file', () => {
+  const log = (head, count, row) => [head, ...Array.from({ length: count }, (_, at) => row(at))].join('\r\n')
+
+  test('is settled by a row far below its first', async () => {
+    const marks = await read(log('t (s);v;late', 3000, (at) => (at < 2999 ? `${at};1,234;` : `${at};1,5;7`)))
+    expect(marks.columns).toMatchObject([{ statistics: { min: 1.234, max: 1.5 } }, { name: 'late', statistics: { count: 1 } }])
+    const dates = await read(log('day,v', 3000, (at) => `${at < 2999 ? '01/02' : '01/13'}/2024,1`))
+    expect(dates.x.to).toBe(11 * 86_400)
+    expect((await read(log('set,v', 3000, (at) => `${at % 2900},${at % 7}`))).x.name).toBe('row')
+  })
+
+  test('is unsettled by one too', async () => {
+    const text = log('t (s);v', 3000, (at) => `${at};${at === 2999 ? '2,5' : at ? '1.234' : '1.5'}`)
+    await expect(read(text)).rejects.toThrow('Line 3: "1.234" in v could be 1.234 or 1234.')
+  })
+
+  test('keeps its line numbers through quoted line breaks', async () => {
+    const text = log('t (s),v,note', 9000, (at) => `${at},${at === 8999 ? 'OL' : 1},"é\r\n€"`)
+    expect((await read(text)).notes[0]).toBe('Overloads left out of v: 1 (line 18000 "OL").')
+  })
+
+  test('is put in order on disk, and charted to the sample', async () => {
+    const [count, rest] = [110_000, ',0'.repeat(19)]
+    const text = log(`t (ms),v${',w'.repeat(19)}`, count, (row) => `${(row * 7919) % count},${(row * 7919) % count}${rest}`)
+    const { table, frames, traces, gaps } = await opened(text)
+    expect([frames, gaps, traces[0].statistics]).toMatchObject([count, 0, { count, min: 0, max: count - 1 }])
+    const { time, value } = (await table.view(70, 70.003, 100)).traces[0]
+    expect([time, value]).toEqual([[70, 70.001, 70.002, 70.003], [70_000, 70_001, 70_002, 70_003]])
+  })
+
+  test('is shown a page at a time, as it was read', async () => {
+    const bytes = bytesOf(Buffer.from(log('Ofen\r\nt (s);Gehäuse (°C)', 9000, (at) => `${at};21,5`), 'latin1'))
+    const page = (query) => readPage(bytes, { encoding: 'windows-1252' }, { count: 2, ...query })
+    expect(await page({})).toEqual({
+      rows: [{ line: 2, cells: ['t (s)', 'Gehäuse (°C)'] }, { line: 3, cells: ['0', '21,5'] }],
+      headers: [2],
+      next: 4,
+    })
+    expect(await page({ line: 9002, whole: true })).toMatchObject({ rows: [{ line: 9002, cells: ['8999;21,5'] }], next: null })
+  })
+})
+
+test('the quick reading of a number agrees with Number', () => {
+  const written = fc.stringMatching(/^ ?[+-]?\d{0,19}\.?\d{0,19}([eE][+-]?\d{0,3})?[ x]?$/)
+  const agrees = (cell) => Object.is(plainNumber(cell, MARK_CODES.point, 0), cell.trim() ? Number(cell) + 0 : NaN)
+  fc.assert(fc.property(written, agrees), { numRuns: 3000, seed: 1 })
 })

@@ -1,3 +1,4 @@
+import type { Statistics } from '../../shared/model/capture'
 import { OVERLOAD } from '../instruments/reply'
 
 /** What is kept of each channel over a stretch of frames: these five numbers, in this order. */
@@ -45,6 +46,10 @@ export function addSamples(into: Float64Array, at: number, values: Float64Array,
     squares += (value - origin) ** 2
   }
   mergeCell(into, at, count, min, max, origin + sum / count, Math.max(0, squares - (sum * sum) / count))
+}
+
+export function statisticsOf([count = 0, min = 0, max = 0, mean = 0, squares = 0]: Float64Array): Statistics | null {
+  return count ? { count, min, max, mean, sd: count > 1 ? Math.sqrt(squares / (count - 1)) : 0 } : null
 }
 
 /** A block's own numbers, which come before its cells. */

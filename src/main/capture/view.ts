@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises'
-import type { Statistics, Trace } from '../../shared/model/capture'
+import type { Trace } from '../../shared/model/capture'
 import type { Frames } from '../instruments/frames'
 import {
   addSamples,
@@ -14,6 +14,7 @@ import {
   mergeCell,
   MIN,
   SQUARES,
+  statisticsOf,
   type Summary,
 } from './summary'
 
@@ -67,17 +68,7 @@ class Plotter {
 
   finish(): Trace {
     this.flush()
-    const { cell } = this
-    const count = cell[COUNT] as number
-    const sd = count > 1 ? Math.sqrt((cell[SQUARES] as number) / (count - 1)) : 0
-    const statistics: Statistics = {
-      count,
-      min: cell[MIN] as number,
-      max: cell[MAX] as number,
-      mean: cell[MEAN] as number,
-      sd,
-    }
-    return { time: this.time, value: this.value, statistics: count ? statistics : null }
+    return { time: this.time, value: this.value, statistics: statisticsOf(this.cell) }
   }
 
   private stretch(start: number, end: number, min: number, max: number): void {

@@ -41,9 +41,13 @@ export class CaptureWriter extends StoredSeries {
     return new CaptureWriter(header, new Encoder(header), new FileShelf(file), file)
   }
 
-  /** For a live signal or an imported table. Past the limit, the oldest frames are forgotten. */
+  static onShelf(header: Header, shelf: Shelf): CaptureWriter {
+    return new CaptureWriter(header, new Encoder(header), shelf, null)
+  }
+
+  /** For a live signal. Past the limit, the oldest frames are forgotten. */
   static inMemory(header: Header, limitBytes: number = Infinity): CaptureWriter {
-    return new CaptureWriter(header, new Encoder(header), new MemoryShelf(limitBytes), null)
+    return CaptureWriter.onShelf(header, new MemoryShelf(limitBytes))
   }
 
   /** Copies the frames. Their times must never fall. */

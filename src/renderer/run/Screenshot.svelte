@@ -1,6 +1,7 @@
 <script lang="ts">
   import { app } from '../core/state.svelte'
   import { Query } from '../core/task.svelte'
+  import AlteredNotice from '../source/AlteredNotice.svelte'
   import FailureNotice from '../ui/FailureNotice.svelte'
 
   let { file }: { file: string } = $props()
@@ -9,6 +10,7 @@
   const image = $derived(query.value)
 </script>
 
+<AlteredNotice files={[file]} />
 <FailureNotice failure={query.failure} />
 {#if image?.kind === 'image'}
   <img src="data:{image.type};base64,{image.base64}" alt="The instrument's screen, {file.split('/').at(-1)}" />

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { onDestroy, untrack } from 'svelte'
   import { dateTime } from '../core/format'
+  import AlteredNotice from '../source/AlteredNotice.svelte'
   import FailureNotice from '../ui/FailureNotice.svelte'
   import { Feed } from './feed.svelte'
   import { SCALE_PX } from './lane-chart'
@@ -51,6 +52,7 @@
 </script>
 
 <figure class="stack tight" style:--scale="{SCALE_PX}px" aria-busy={!picture && !feed.failure}>
+  {#if !live}<AlteredNotice files={sources.map(({ source }) => source)} />{/if}
   {#if picture}<Toolbar {feed} {live} {cursors} oncursors={toggleCursors} />{/if}
   <FailureNotice failure={feed.failure} />
   <div class={['lanes', { marked: marks.length }]} bind:clientWidth={widthPx}>

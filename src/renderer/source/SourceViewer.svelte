@@ -1,49 +1,58 @@
 <script lang="ts">
+  import { isCapture } from '../../shared/model/capture'
+  import { isTable } from '../../shared/model/table'
   import type { Place } from '../core/navigation.svelte'
   import { app } from '../core/state.svelte'
   import { Query } from '../core/task.svelte'
   import Markdown from '../markdown/Markdown.svelte'
   import { headingLine } from '../markdown/tree'
+  import SeriesChart from '../series/SeriesChart.svelte'
   import Dialog from '../ui/Dialog.svelte'
   import FailureNotice from '../ui/FailureNotice.svelte'
-  import CsvTable from './CsvTable.svelte'
+  import AlteredNotice from './AlteredNotice.svelte'
   import SourceLines from './SourceLines.svelte'
+  import TableFile from './TableFile.svelte'
 
   let { place, onclose }: { place: Place; onclose: () => void } = $props()
 
-  const query = new Query(() => app.call('workspace.file', { path: place.file }))
+  /** A run's summary stands for its capture. */
+  const source = $derived(place.file.replace(/^(outputs\/runs\/.*)\.summary$/, '$1.arrows'))
+  const query = new Query(async () =>
+    isCapture(source) || isTable(source) ? null : app.call('workspace.file', { path: source }),
+  )
   const file = $derived(query.value)
-  const format = $derived(/\.(md|csv)$/i.exec(place.file)?.[1]?.toLowerCase())
+  const isMarkdown = $derived(/\.md$/i.test(source))
   const line = $derived(
     place.line ??
       (place.anchor && file?.kind === 'text' ? headingLine(file.text, place.anchor.toLowerCase()) : undefined),
   )
-  let formatted = $derived(format !== undefined && line === undefined)
+  let formatted = $derived(isMarkdown && line === undefined)
 </script>
 
 <Dialog title={line ? `${place.file}:${line}` : place.file} wide {onclose}>
+  {#if !isCapture(source)}<AlteredNotice files={[source]} />{/if}
   <FailureNotice failure={query.failure} />
-  {#if file?.kind === 'image'}
+  {#if isCapture(source)}
+    <div class="scroll chart"><SeriesChart sources={[{ source }]} /></div>
+  {:else if isTable(source)}
+    <TableFile file={source} {line} />
+  {:else if file?.kind === 'image'}
     <img src="data:{file.type};base64,{file.base64}" alt={file.path} />
   {:else if file}
-    {#if format}
+    {#if isMarkdown}
       <div>
         <div class="tabs">
-          <button aria-pressed={formatted} onclick={() => (formatted = true)}>
-            {format === 'csv' ? 'Table' : 'Formatted'}
-          </button>
+          <button aria-pressed={formatted} onclick={() => (formatted = true)}>Formatted</button>
           <button aria-pressed={!formatted} onclick={() => (formatted = false)}>Source</button>
         </div>
       </div>
     {/if}
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
     <div class="scroll" tabindex="0" role="document">
-      {#if !formatted}
-        <SourceLines text={file.text} {line} />
-      {:else if format === 'csv'}
-        <CsvTable text={file.text} />
-      {:else}
+      {#if formatted}
         <Markdown text={file.text} file={place.file} />
+      {:else}
+        <SourceLines text={file.text} {line} />
       {/if}
     </div>
   {/if}
@@ -54,5 +63,8 @@
     min-height: 0;
     max-width: 100%;
     object-fit: scale-down;
+  }
+  .chart {
+    --lane-height: 10rem;
   }
 </style>

@@ -65,3 +65,5 @@ export interface CaptureRef {
   rejected: number
   gaps: number
 }
+
+export const isCapture = (file: string): boolean => /\.arrows$/i.test(file)

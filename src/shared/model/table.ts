@@ -2,17 +2,31 @@ import { z } from 'zod'
 import { BenchError } from '../errors'
 import type { SeriesInfo, Statistics } from './capture'
 
-export const MAX_TABLE_BYTES = 20 * 2 ** 20
+export const MAX_TABLE_BYTES = 2 * 2 ** 30
 export const MAX_TABLE_COLUMNS = 256
+export const MAX_ROW_CHARS = 2 ** 20
 export const DECIMALS = ['point', 'comma'] as const
-export const DATE_ORDERS = ['dmy', 'mdy'] as const
+export const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const
+export const CLOCKS = ['hh:mm', 'mm:ss'] as const
+export const TOTALS = ['skip', 'keep'] as const
 export const ENCODINGS = ['utf-8', 'windows-1252', 'utf-16le'] as const
+
+function isRange(text: string): boolean {
+  const [, first, last] = /^([1-9]\d{0,9})-(\d{0,10})$/.exec(text) ?? []
+  return Number(first) <= Number(last || Infinity)
+}
 
 /** What a file cannot say for itself. */
 export const tableOptions = z.strictObject({
   decimal: z.enum(DECIMALS).optional(),
   dates: z.enum(DATE_ORDERS).optional(),
+  /** What 01:30 is. */
+  clock: z.enum(CLOCKS).optional(),
+  /** What to do with last rows that add up to the rows above them. */
+  totals: z.enum(TOTALS).optional(),
   encoding: z.enum(ENCODINGS).optional(),
+  /** The only lines to read. */
+  lines: z.string().refine(isRange, 'must be a range such as 7-20, or 7- for line 7 to the end').optional(),
   /** The name of the column to chart against, or `row`. */
   x: z.string().min(1).max(200).optional(),
 })
@@ -20,6 +34,8 @@ export type TableOptions = z.infer<typeof tableOptions>
 
 /** What was read of a table. */
 export interface TableReading {
+  /** The instrument or program whose signature it has. */
+  format: string | null
   rows: number
   startedAt: string | null
   x: NonNullable<SeriesInfo['axis']> & { from: number; to: number }
@@ -28,8 +44,26 @@ export interface TableReading {
   notes: string[]
 }
 
-export const isTable = (file: string): boolean => /\.[ct]sv$/i.test(file)
+export const pageQuery = z.strictObject({
+  /** Without it, the page begins at the table's header. */
+  line: z.int().positive().max(1e9).optional(),
+  count: z.int().positive().max(1000),
+  /** Gives each line as one cell. */
+  whole: z.boolean().optional(),
+})
+export type PageQuery = z.infer<typeof pageQuery>
+
+/** Some rows of a file, as its reader splits them. */
+export interface TablePage {
+  rows: { line: number; cells: string[] }[]
+  /** The lines of its header and its units. */
+  headers: number[]
+  /** The line on which the next page begins. */
+  next: number | null
+}
+
+export const isTable = (file: string): boolean => /\.(csv|tsv|lvm)$/i.test(file)
 
 export function requireTableSize(name: string, bytes: number): void {
-  if (bytes > MAX_TABLE_BYTES) throw new BenchError('input', `${name} is over 20 MB.`, 'Split it into smaller files.')
+  if (bytes > MAX_TABLE_BYTES) throw new BenchError('input', `${name} is over 2 GB.`, 'Split it into smaller files.')
 }

@@ -1,8 +1,7 @@
-// Long results and uploads cross the main thread in parts. The whole of one is only ever held in the worker.
+// Long results cross the main thread in parts. The whole of one is only ever held in the worker.
 import { randomUUID } from 'node:crypto'
-import { type Parcel, PART_CHARS, type Upload } from '../../../shared/api'
+import { type Parcel, PART_CHARS } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
-import { requireTableSize } from '../../../shared/model/table'
 import { inWorker } from '../../system/worker'
 
 /** What a client has left unfinished is dropped after this long. */
@@ -31,16 +30,4 @@ function firstPart<T>(json: string): Parcel<T> {
 /** For a job whose result grows with the project, and is only passed on to a client. */
 export const toParcel = <T>(value: T): Parcel<T> => firstPart(JSON.stringify(value))
 
-const joined = ({ earlier, base64 }: Upload): string => (earlier ? take(earlier) : '') + base64
-
-/** For a job that is given an upload. Its earlier parts can be taken only once. */
-export const bytesOf = (upload: Upload): Buffer => Buffer.from(joined(upload), 'base64')
-
-export const { nextPart, keepUpload } = inWorker({
-  nextPart: (rest: string) => firstPart(take(rest)),
-  keepUpload(upload: Upload): string {
-    const base64 = joined(upload)
-    requireTableSize('The file', (base64.length / 4) * 3)
-    return keep(base64)
-  },
-})
+export const { nextPart } = inWorker({ nextPart: (rest: string) => firstPart(take(rest)) })

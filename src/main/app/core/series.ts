@@ -1,9 +1,10 @@
-import { readFile, stat } from 'node:fs/promises'
+import { stat } from 'node:fs/promises'
 import type { Params, Results } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
 import type { SeriesView } from '../../../shared/model/capture'
-import { isTable, requireTableSize } from '../../../shared/model/table'
+import { isTable, type TableOptions, type TablePage } from '../../../shared/model/table'
 import type { Series } from '../../capture/series'
+import { bytesAt } from '../../capture/table/bytes'
 import { resolveInside } from '../../system/paths'
 import { inWorker } from '../../system/worker'
 import { optionsOf } from './import-options'
@@ -21,9 +22,12 @@ async function find(root: string, source: string): Promise<string> {
 /** Opens a saved capture or a CSV file. For jobs only, since it may read the whole of it. */
 export async function openSeries(root: string, source: string): Promise<Series> {
   const file = await find(root, source)
-  const { size, mtimeMs } = await stat(file)
-  const key = `${size} ${mtimeMs} ${file}`
-  const series = opened.get(key) ?? (isTable(file) ? readCsv(source, file, size) : read(file))
+  const { size, mtimeMs, ctimeMs } = await stat(file)
+  const options = isTable(file) ? await optionsOf(file) : null
+  const key = JSON.stringify([file, size, mtimeMs, ctimeMs, options])
+  const series = opened.get(key) ?? (options ? readCsv(source, file, options) : read(file))
+  // The caller sees the failure. Its cause, such as a full disk, may have passed by the next time.
+  series.catch(() => opened.delete(key))
   opened.delete(key)
   opened.set(key, series)
   for (const old of [...opened.keys()].slice(0, -FILES_KEPT_OPEN)) opened.delete(old)
@@ -41,6 +45,11 @@ const worker = inWorker({
   },
   viewFile: async (root: string, params: Params<'series.view'>) =>
     viewOf(await openSeries(root, params.source), params),
+  async pageOfFile(root: string, { path, ...query }: Params<'workspace.rows'>): Promise<TablePage> {
+    const { readPage } = await import('../../capture/table/page')
+    const file = await find(root, path)
+    return readPage(await bytesAt(file), await optionsOf(file), query)
+  },
   async writeCaptureCsv(root: string, source: string) {
     const { csvFileOf, openCapture, writeCsv } = await import('../../capture/files')
     const file = await find(root, source)
@@ -67,15 +76,18 @@ export class SeriesLibrary {
     return live ? viewOf(live, params) : worker.viewFile(this.root, params)
   }
 
+  rows(params: Params<'workspace.rows'>): Promise<TablePage> {
+    return worker.pageOfFile(this.root, params)
+  }
+
   async writeCsv({ source }: Params<'series.csv'>): Promise<Results['series.csv']> {
     if (this.live.has(source)) throw new BenchError('busy', 'That capture is still being taken.', 'Let it end first.')
     return { path: await worker.writeCaptureCsv(this.root, source) }
   }
 }
 
-async function readCsv(source: string, file: string, size: number): Promise<Series> {
-  requireTableSize(source, size)
-  return (await import('../../capture/table/table')).readTable(source, await readFile(file), await optionsOf(file))
+async function readCsv(source: string, file: string, options: TableOptions): Promise<Series> {
+  return (await import('../../capture/table/table')).openTable(source, await bytesAt(file), options)
 }
 
 /** Arrow takes 0.2 s to load, which no other command should pay. */

@@ -1,33 +1,18 @@
-import type { Params, Results, Upload } from '../../../shared/api'
+import type { Params, Results } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
-import { isTable, type TableOptions, type TableReading } from '../../../shared/model/table'
-import { saveArtifact } from '../../evidence/artifacts'
-import { type Fields, fileLinks } from '../../evidence/run-record'
+import { isTable, type TableReading } from '../../../shared/model/table'
+import { runFolder, saveArtifact } from '../../evidence/artifacts'
 import { recordEvidence } from '../../evidence/record-evidence'
-import { inWorker } from '../../system/worker'
-import type { Core } from '../core/core'
-import { IMPORT_FILE, importText } from '../core/import-options'
-import { bytesOf } from '../core/parcels'
 import { newRunId } from '../../evidence/run-id'
+import { type Fields, fileLinks } from '../../evidence/run-record'
+import { writableInside } from '../../system/paths'
+import type { Core } from '../core/core'
+import type { Handlers } from '../core/dispatch'
+import { IMPORT_FILE, importText } from '../core/import-options'
+import { dropUpload } from '../core/uploads'
+import { keepOffer, pageOfOffer, previewOffer } from './offered'
 
 const MAX_NAME_CHARS = 80
-
-export async function describeTable(name: string, bytes: Uint8Array, options?: TableOptions): Promise<TableReading> {
-  const { readTable } = await import('../../capture/table/table')
-  return (await readTable(name, bytes, options)).describe()
-}
-
-const worker = inWorker({
-  previewTable: ({ name, options, ...upload }: Params<'evidence.preview'>) =>
-    describeTable(name, bytesOf(upload), options),
-  /** Gives the bytes back in shared memory, which passes between the threads without a copy. */
-  async receiveTable(name: string, upload: Upload, options: TableOptions) {
-    const bytes = bytesOf(upload)
-    const shared = new SharedArrayBuffer(bytes.length)
-    bytes.copy(Buffer.from(shared))
-    return { reading: await describeTable(name, bytes, options), shared }
-  },
-})
 
 /** A name that every system can hold, and that is charted. */
 function storedName(name: string): string {
@@ -44,24 +29,31 @@ function tableOf({ columns }: TableReading): { head: string[]; rows: string[][] 
   return { head: ['Column', 'Unit', 'Values', 'Min', 'Mean', 'Max'], rows }
 }
 
-export const previewImport = worker.previewTable
-
-/** Keeps a file from elsewhere as evidence. Benchgate did not see it measured, so it settles no requirement. */
-export async function importTable(core: Core, params: Params<'evidence.import'>): Promise<Results['evidence.import']> {
-  const { name, base64, earlier, options = {}, operator, note } = params
-  const { reading, shared } = await worker.receiveTable(name, { base64, earlier }, options)
+function requirementOf(core: Core, wanted: string): Promise<string> {
   return core.change(async ({ workspace }) => {
     const known = workspace.reading.requirements.map(({ id }) => id)
-    const requirement = known.find((id) => id.toLowerCase() === params.requirement?.toLowerCase())
-    if (params.requirement && !requirement) {
-      const next = known.length ? `Name one of ${known.join(', ')}.` : 'List it in STATE.md first.'
-      throw new BenchError('input', `There is no requirement ${params.requirement}.`, next)
-    }
-    const [now, file, { root }] = [new Date(), storedName(name), core.site]
-    const folder = `${newRunId(now)}-import`
-    const path = await saveArtifact(root, folder, file, Buffer.from(shared))
+    const requirement = known.find((id) => id.toLowerCase() === wanted.toLowerCase())
+    if (requirement) return requirement
+    const next = known.length ? `Name one of ${known.join(', ')}.` : 'List it in STATE.md first.'
+    throw new BenchError('input', `There is no requirement ${wanted}.`, next)
+  })
+}
+
+/** Keeps a file from elsewhere as evidence. Benchgate did not see it measured, so it settles no requirement. */
+async function importTable(core: Core, params: Params<'evidence.import'>): Promise<Results['evidence.import']> {
+  const { operator, note, requirement: wanted, ...offer } = params
+  const { name, options = {} } = offer
+  const requirement = wanted && (await requirementOf(core, wanted))
+  const [now, file, { root }] = [new Date(), storedName(name), core.site]
+  const folder = `${newRunId(now)}-import`
+  const path = `${runFolder(folder)}/${file}`
+  // A long file takes a while, which other changes need not wait for.
+  const reading = await keepOffer(offer, await writableInside(root, path))
+  return core.change(async () => {
     const files = [path, await saveArtifact(root, folder, IMPORT_FILE, importText(file, options))]
-    const settings = Object.entries(options).map(([key, value]) => `${key} ${value}`)
+    const settings = Object.entries({ format: reading.format, ...options }).flatMap(([key, value]) =>
+      value ? `${key} ${value}` : [],
+    )
     const fields: Fields = [
       ['Date', now.toISOString()],
       ['Kind / scope', 'human report (imported)'],
@@ -90,4 +82,13 @@ export async function importTable(core: Core, params: Params<'evidence.import'>)
     await core.refresh()
     return { ...reading, evidence, path }
   })
+}
+
+type ImportCall = `evidence.${'preview' | 'previewRows' | 'import'}` | 'workspace.dropUpload'
+
+export const IMPORT_HANDLERS: Handlers<ImportCall, { core: Core }> = {
+  'evidence.preview': (_, offer) => previewOffer(offer),
+  'evidence.previewRows': (_, params) => pageOfOffer(params),
+  'evidence.import': ({ core }, params) => importTable(core, params),
+  'workspace.dropUpload': (_, { upload }) => dropUpload(upload),
 }

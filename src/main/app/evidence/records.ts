@@ -2,8 +2,9 @@ import { inWorker } from '../../system/worker'
 import { readWorkspace, recordsOf } from '../../workspace/read'
 import type { Core } from '../core/core'
 import type { Handlers } from '../core/dispatch'
-import { keepUpload, nextPart, toParcel } from '../core/parcels'
+import { nextPart, toParcel } from '../core/parcels'
 import { listProject } from '../core/project'
+import { keepUpload } from '../core/uploads'
 import { projectView } from '../status/views'
 
 const { parcelOfRecords } = inWorker({

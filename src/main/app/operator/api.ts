@@ -9,7 +9,8 @@ import type { Caller, Core } from '../core/core'
 import { dispatch, type Handlers } from '../core/dispatch'
 import { downloadExport, exportEvidence } from '../evidence/export'
 import { diffFile, readWorkspaceFile } from '../evidence/files'
-import { importTable, previewImport } from '../evidence/import'
+import { IMPORT_HANDLERS } from '../evidence/import'
+import { findAltered } from '../evidence/altered'
 import { RECORD_HANDLERS } from '../evidence/records'
 import { HISTORY_HANDLERS } from '../history/api'
 import { INQUIRY_HANDLERS } from '../inquiry/api'
@@ -57,6 +58,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
       lease: viewOf(core, 'lease'),
     }
   },
+  'workspace.rows': ({ core }, params) => core.series.rows(params),
   'workspace.file': ({ core }, { path }) => readWorkspaceFile(core.site.root, path),
   ...READING_HANDLERS,
   ...RECORD_HANDLERS,
@@ -108,8 +110,8 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   'series.csv': ({ core }, params) => core.series.writeCsv(params),
   'evidence.export': ({ core }, params) => exportEvidence(core, params),
   'evidence.download': ({ core }, params) => downloadExport(core.site, params),
-  'evidence.preview': (_, params) => previewImport(params),
-  'evidence.import': ({ core }, params) => importTable(core, params),
+  ...IMPORT_HANDLERS,
+  'evidence.altered': ({ core }, params) => findAltered(core, params),
   'evidence.trends': ({ core }) => readTrends(core),
   'run.read': ({ core }, params) => findRun(core, params),
   'bench.stop': async ({ core }) => {

@@ -36,3 +36,52 @@ export function readNumber(text: string): Written | null {
 export function markOf({ point, comma }: Written): Decimal | null {
   return Number.isNaN(comma) ? 'point' : Number.isNaN(point) ? 'comma' : null
 }
+
+const POWERS = Array.from({ length: 23 }, (_, power) => Number(`1e${power}`))
+const [SPACE, PLUS, MINUS, ZERO, LOWER_E] = [32, 43, 45, 48, 101]
+
+/**
+ * A number such as -1.25e-3, times ten to the `power`, or NaN for any other cell. `mark` is the code of its decimal mark.
+ * Nearly every cell of a long file is read here, at several times the speed of `Number`. The result is the same: digits
+ * below 2^53 and powers up to 10^22 are exact, so there is one rounding (Clinger, 1990).
+ */
+export function plainNumber(cell: string, mark: number, power: number): number {
+  let at = 0
+  let end = cell.length
+  while (end > 0 && cell.charCodeAt(end - 1) <= SPACE) end--
+  while (at < end && cell.charCodeAt(at) === SPACE) at++
+  if (at === end) return NaN
+  const sign = cell.charCodeAt(at)
+  if (sign === MINUS || sign === PLUS) at++
+  const start = at
+  let digits = 0
+  let markAt = -1
+  for (; at < end; at++) {
+    const code = cell.charCodeAt(at)
+    if (code >= ZERO && code <= ZERO + 9) digits = digits * 10 + (code - ZERO)
+    else if (code === mark && markAt < 0) markAt = at
+    else break
+  }
+  const stop = at
+  if (stop - start === (markAt < 0 ? 0 : 1)) return NaN
+  if (at < end) {
+    if ((cell.charCodeAt(at++) | SPACE) !== LOWER_E || at === end) return NaN
+    const way = cell.charCodeAt(at)
+    if ((way === MINUS || way === PLUS) && ++at === end) return NaN
+    let exponent = 0
+    for (; at < end; at++) {
+      const digit = cell.charCodeAt(at) - ZERO
+      if (digit < 0 || digit > 9) return NaN
+      exponent = exponent * 10 + digit
+    }
+    power += way === MINUS ? -exponent : exponent
+  }
+  const shift = markAt < 0 ? power : power - (stop - markAt - 1)
+  let size: number
+  if (digits > Number.MAX_SAFE_INTEGER || shift < -22 || shift > 22)
+    size = Number(`${cell.slice(start, stop).replace(',', '.')}e${power}`)
+  else size = shift < 0 ? digits / (POWERS[-shift] as number) : digits * (POWERS[shift] as number)
+  return sign === MINUS ? 0 - size : size
+}
+
+export const MARK_CODES = { point: 46, comma: 44, none: -1 }

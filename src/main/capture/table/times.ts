@@ -1,12 +1,16 @@
+import { DateTime } from 'luxon'
 import type { TableOptions } from '../../../shared/model/table'
 
 export type DateOrder = NonNullable<TableOptions['dates']>
+/** Seconds from 1970 to a date's midnight, in each order; NaN in one that gives no real date. */
+export type Day = Record<DateOrder, number>
 
 /** A date, a time of day or both. */
 export interface Moment {
-  /** Seconds from 1970 to its midnight, in each order; NaN in one that gives no real date. */
-  day: Record<DateOrder, number> | null
+  day: Day | null
   clockS: number | null
+  /** `either` is for 01:30 alone, whose `clockS` takes it as hours and minutes. */
+  lead: 'hours' | 'minutes' | 'either'
   /** Null when it names no zone. */
   offsetS: number | null
 }
@@ -14,63 +18,82 @@ export interface Moment {
 export const DAY_S = 86_400
 /** Spreadsheets count days from the end of 1899. */
 const SERIAL_DAY_OF_1970 = 25_569
-const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ')
+const DAYS_KEPT = 4096
 const CLOCK =
   /(?:^|[T\s,_]+)(\d{1,3}):(\d\d)(?::(\d\d))?([.,]\d+|:\d{3})?\s*(?:([ap])\.?m\.?)?\s*(Z|UTC|GMT)?(?:([+-])(\d\d):?(\d\d)?)?$/i
 const COMPACT = /^(\d{4})(\d\d)(\d\d)[T_ -](\d\d)(\d\d)(\d\d)/
-const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+/i
-const DATE = /^(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?([-/.\s]+)(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/.,\s]+(\d{1,4})$/i
+const DECORATION = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+|(?<=\d)(st|nd|rd|th)\b/gi
 
-function midnight(year: string, month: string, day: string): number {
-  const index = /\d/.test(month) ? Number(month) - 1 : MONTHS.indexOf(month.slice(0, 3).toLowerCase())
-  const full = Number(year) + (year.length > 2 ? 0 : Number(year) < 69 ? 2000 : 1900)
-  const date = new Date(Date.UTC(full, index, Number(day)))
-  return year.length % 2 === 0 && date.getUTCMonth() === index ? date.getTime() / 1000 : NaN
+const sameDay = (seconds: number): Day => ({ dmy: seconds, mdy: seconds, ymd: seconds })
+
+function parseDay(text: string): Day | null {
+  const parts = text.replace(DECORATION, '').split(/[-/.,\s]+/)
+  if (parts.length !== 3 || !parts.every((part) => /^(\d{1,4}|[a-z]{3,9})$/i.test(part))) return null
+  const words = parts.map((part) => (/\d/.test(part) ? part : part.slice(0, 3))).join(' ')
+  const as = (format: string): number => DateTime.fromFormat(words, format, { zone: 'utc', locale: 'en-US' }).toSeconds()
+  const [first = '', second = '', third = ''] = parts
+  const month = /\d/.test(second) ? 'M' : 'MMM'
+  let day: Day
+  if (/^\d{4}$/.test(first)) day = sameDay(as(`yyyy ${month} d`))
+  else if (third.length % 2) return null
+  else if (/\D/.test(first)) day = sameDay(as('MMM d yy'))
+  else {
+    const dmy = as(`d ${month} yy`)
+    // Dots and a month's name go with the day first, wherever that gives a date.
+    const settled = month === 'MMM' || (text.includes('.') && !Number.isNaN(dmy))
+    day = { dmy, mdy: settled ? dmy : as('M d yy'), ymd: third.length > 2 ? NaN : as(`yy ${month} d`) }
+  }
+  return Number.isNaN(day.dmy) && Number.isNaN(day.mdy) ? null : day
 }
 
-function readDay(text: string): Moment['day'] {
-  const [, first, separator, second = '', third = ''] = DATE.exec(text.replace(WEEKDAY, '')) ?? []
-  if (!first) return null
-  const yearFirst = /^\d{4}$/.test(first)
-  const dmy = yearFirst ? midnight(first, second, third) : midnight(third, second, first)
-  if (/^[a-z]/i.test(first)) return readDay(`${second} ${first} ${third}`.replace(/^\D.*/, ''))
-  // Dots go with the day first, wherever that gives a date.
-  const settled = yearFirst || /\D/.test(second) || (separator === '.' && !Number.isNaN(dmy))
-  const mdy = settled ? dmy : midnight(third, first, second)
-  return Number.isNaN(dmy) && Number.isNaN(mdy) ? null : { dmy, mdy }
+/** A log has the same date on row after row. */
+const days = new Map<string, Day | null>()
+
+function readDay(text: string): Day | null {
+  if (days.size > DAYS_KEPT) days.clear()
+  let day = days.get(text)
+  if (day === undefined) days.set(text, (day = parseDay(text)))
+  return day
 }
 
 export function readMoment(written: string): Moment | null {
   if (written.length < 4 || written.length > 64) return null
-  const text = written.replace(COMPACT, '$1-$2-$3 $4:$5:$6')
+  const text = written.includes(':') ? written : written.replace(COMPACT, '$1-$2-$3 $4:$5:$6')
   const clock = CLOCK.exec(text)
   const date = clock ? text.slice(0, clock.index) : text
   const day = date ? readDay(date) : null
   if (date && !day) return null
-  if (!clock) return { day, clockS: null, offsetS: null }
+  if (!clock) return { day, clockS: null, lead: 'hours', offsetS: null }
   const [, first, second, third, fraction, half, utc, sign, zoneHours, zoneMinutes = 0] = clock
   // A spreadsheet shows a time with a fraction as minutes and seconds.
-  const [hours = 0, minutes = 0, seconds = 0] = (
-    fraction && !third ? [0, first, second] : [first, second, third ?? 0]
-  ).map(Number)
-  if (minutes > 59 || seconds > 60 || (day && hours > 24)) return null
+  const lead = fraction && !third ? 'minutes' : third || day || half || utc || sign ? 'hours' : 'either'
+  const hours = lead === 'minutes' ? 0 : Number(first)
+  const minutes = Number(lead === 'minutes' ? first : second)
+  const seconds = Number(lead === 'minutes' ? second : (third ?? 0))
+  if ((minutes > 59 && lead !== 'minutes') || seconds > 60 || (day && hours > 24)) return null
   const hour = half ? (hours % 12) + (/p/i.test(half) ? 12 : 0) : hours
   return {
     day,
-    clockS: hour * 3600 + minutes * 60 + seconds + Number(`0.${fraction?.slice(1) ?? 0}`),
+    clockS: hour * 3600 + minutes * 60 + seconds + (fraction ? Number(`0.${fraction.slice(1)}`) : 0),
+    lead,
     offsetS: sign ? Number(`${sign}60`) * (Number(zoneHours) * 60 + Number(zoneMinutes)) : utc ? 0 : null,
   }
 }
 
+export const isDateName = (name: string): boolean => /^(date|datum)/i.test(name)
+
 /** In a column that is named as a date, 20270304 is one, and so is a spreadsheet's count of days. */
-export function momentIn({ name }: { name: string }, cell: string): Moment | null {
-  if (!/^(date|datum)/i.test(name)) return readMoment(cell)
-  const [, days, fraction = 0] = /^([3-7]\d{4})(?:[.,](\d+))?$/.exec(cell) ?? []
-  if (!days) return readMoment(cell.replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3'))
-  const day = (Number(days) - SERIAL_DAY_OF_1970) * DAY_S
+export function readDate(cell: string): Moment | null {
+  const [, count, fraction = 0] = /^([3-7]\d{4})(?:[.,](\d+))?$/.exec(cell) ?? []
+  if (!count) return readMoment(cell.replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3'))
   return {
-    day: { dmy: day, mdy: day },
+    day: sameDay((Number(count) - SERIAL_DAY_OF_1970) * DAY_S),
     clockS: Math.round(Number(`0.${fraction}`) * DAY_S * 1000) / 1000,
+    lead: 'hours',
     offsetS: null,
   }
 }
+
+/** A time with no zone stays without one, and so is shown as it was written. */
+export const isoOf = (seconds: number, zoned: boolean): string =>
+  new Date(Math.round(seconds * 1000)).toISOString().slice(0, zoned ? undefined : -1)

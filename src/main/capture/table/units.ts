@@ -4,12 +4,15 @@ const OTHER_UNITS = /^(%( ?RH)?|°[CF]?|deg[CF]?|[CK]|pp[mb]|dB[A-Za-zµ]{0,2}|r
 
 export const isUnit = (text: string): boolean => isKnownUnit(text) || OTHER_UNITS.test(normaliseUnit(text))
 
+/** Meters write `Volt DC` and `mVAC`. */
+export const meterUnit = (text: string): string => normaliseUnit(text.replace(/\s+[AD]C$/, ''))
+
 const unbracketed = (text: string): string => text.replace(/^[[(](.*)[\])]$/, '$1').replace(/^Sec/, 'sec')
 
 /** A cell of a units row. Null if it does not look like one. */
 export function unitCell(text: string): string | null {
   const bare = unbracketed(text)
-  if (/^(-*|[ymdhs]{2,4}([-/.: T][ymdhs]{2,4})+)$/i.test(bare)) return ''
+  if (/^(-*|[ymdhs]{2,4}([-/.: T][ymdhs]{2,4})+|min:s(ec)?|h:m(m|in))$/i.test(bare)) return ''
   return isUnit(bare) || /^[[(]/.test(text) ? normaliseUnit(bare) : null
 }
 

@@ -3,7 +3,7 @@ import { EXPORT_FORMATS } from '../../../shared/model/export'
 import { AGENTS, PATTERNS } from '../../../shared/model/loop'
 import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
 import { PROMPT_NAMES } from '../../../shared/model/setup'
-import { DATE_ORDERS, DECIMALS, ENCODINGS } from '../../../shared/model/table'
+import { CLOCKS, DATE_ORDERS, DECIMALS, ENCODINGS, TOTALS } from '../../../shared/model/table'
 import type { Installation } from '../host'
 import { approve } from './approve'
 import type { ConsoleOptions } from './console'
@@ -161,7 +161,7 @@ export function defineCommands(
     .option('--operator <name>', 'who holds it')
   program
     .command('import')
-    .description('keep a CSV file as human-reported evidence')
+    .description('keep a CSV or an instrument\'s export as human-reported evidence')
     .argument('<file>', 'the CSV file')
     .argument('[dir]', 'the workspace', '.')
     .option('--json', 'print JSON alone')
@@ -170,7 +170,10 @@ export function defineCommands(
     .option('--operator <name>', 'who imports it')
     .option('--dry-run', 'print what was read, and write nothing')
     .addOption(new Option('--decimal <mark>', 'the decimal mark, where 1.234 or 1,234 is unclear').choices(DECIMALS))
-    .addOption(new Option('--dates <order>', 'the day or the month first').choices(DATE_ORDERS))
+    .addOption(new Option('--dates <order>', 'the day, the month or the year first').choices(DATE_ORDERS))
+    .addOption(new Option('--clock <form>', 'what a time such as 01:30 is').choices(CLOCKS))
+    .addOption(new Option('--totals <choice>', 'for last rows that add up to those above').choices(TOTALS))
+    .option('--lines <range>', 'read only these lines, such as 7-20 or 7-')
     .addOption(new Option('--encoding <name>', 'if it is not UTF-8').choices(ENCODINGS))
     .option('--x <column>', 'chart against this column, or "row"')
     .action(async (file: string, folder: string, options: ImportOptions) =>

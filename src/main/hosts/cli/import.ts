@@ -1,10 +1,9 @@
-import { readFile, stat } from 'node:fs/promises'
 import path from 'node:path'
 import { BenchError } from '../../../shared/errors'
-import { requireTableSize, type TableOptions, type TableReading } from '../../../shared/model/table'
+import { describeIssue } from '../../../shared/issues'
+import { tableOptions, type TableOptions, type TableReading } from '../../../shared/model/table'
 import { formatQuantity } from '../../../shared/quantity'
-import { describeTable } from '../../app/evidence/import'
-import { ifPresent } from '../../system/files'
+import { previewOffer } from '../../app/evidence/offered'
 import { type Context, EXIT, type ExitCode, loginName } from './context'
 
 export interface ImportOptions extends TableOptions {
@@ -14,10 +13,11 @@ export interface ImportOptions extends TableOptions {
   dryRun?: boolean
 }
 
-function linesOf({ rows, x, startedAt, columns, notes }: TableReading): string[] {
+function linesOf({ format, rows, x, startedAt, columns, notes }: TableReading): string[] {
   const span = `${x.name} ${x.from} to ${formatQuantity({ value: x.to, unit: x.unit })}`
   const short = (value: number): number => Number(value.toPrecision(6))
   return [
+    ...(format ? [`Format: ${format}`] : []),
     `Rows: ${rows}, over ${span}${startedAt ? `, from ${startedAt}` : ''}`,
     ...columns.map(({ name, unit, statistics: found }) => {
       const figures =
@@ -29,20 +29,23 @@ function linesOf({ rows, x, startedAt, columns, notes }: TableReading): string[]
   ]
 }
 
+function optionsIn(given: ImportOptions): TableOptions {
+  const set = Object.entries(given).filter(([key, value]) => value && key in tableOptions.shape)
+  const parsed = tableOptions.safeParse(Object.fromEntries(set))
+  if (parsed.success) return parsed.data
+  const [issue] = parsed.error.issues
+  throw new BenchError('input', describeIssue(`--${String(issue?.path[0])}`, issue), 'Correct it.')
+}
+
 export async function importFile(context: Context, file: string, given: ImportOptions): Promise<ExitCode> {
-  const { requirement, note, operator = loginName(), dryRun, decimal, dates, encoding, x } = given
-  const name = path.basename(file)
-  const entry = await ifPresent(stat(file))
-  if (!entry?.isFile()) throw new BenchError('input', `There is no file ${file}.`, 'Name a CSV file.')
-  requireTableSize(name, entry.size)
-  const bytes = await readFile(file)
-  const options = Object.fromEntries(Object.entries({ decimal, dates, encoding, x }).filter(([, value]) => value))
+  const { requirement, note, operator = loginName(), dryRun } = given
+  const offer = { name: path.basename(file), file: path.resolve(file), options: optionsIn(given) }
   if (dryRun) {
-    const reading = await describeTable(name, bytes, options)
+    const reading = await previewOffer(offer)
     context.terminal.result(reading, [...linesOf(reading), 'Nothing was written.'])
     return EXIT.good
   }
-  const params = { name, base64: bytes.toString('base64'), options, requirement, note, operator }
+  const params = { ...offer, requirement, note, operator }
   const result = await context.call('brief', 'evidence.import', params)
   const recorded = `Recorded as ${result.evidence}, human-reported, in ${result.path}. It changes no requirement.`
   context.terminal.result(result, [...linesOf(result), recorded])

@@ -52,7 +52,7 @@
 <div class="view fixed">
   <div class="row">
     <h1 class="grow">Evidence</h1>
-    <input type="file" accept=".csv,.tsv,.txt" multiple hidden bind:this={chooser} onchange={choose} />
+    <input type="file" accept=".csv,.tsv,.txt,.lvm,.dat" multiple hidden bind:this={chooser} onchange={choose} />
     <button title="Or drop a file here" onclick={() => chooser.click()}>Import a CSV…</button>
     <button onclick={() => (exporting = true)}>Export…</button>
   </div>

@@ -1,13 +1,14 @@
 <script lang="ts">
+  import { isCapture } from '../../../shared/model/capture'
   import { baseName, dateTime } from '../../core/format'
   import { nav } from '../../core/navigation.svelte'
   import { app } from '../../core/state.svelte'
   import { Query, Task } from '../../core/task.svelte'
   import SeriesChart from '../../series/SeriesChart.svelte'
+  import AlteredNotice from '../../source/AlteredNotice.svelte'
   import SourceLink from '../../source/SourceLink.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import ReadingNotes from './ReadingNotes.svelte'
-  import { isCapture } from './records'
 
   let { source }: { source: string } = $props()
 
@@ -34,6 +35,8 @@
 {#if info}
   <ReadingNotes notes={info.notes ?? []} />
   <SeriesChart sources={[{ source }]} />
-{:else if !view.failure}
+{:else if view.failure}
+  <AlteredNotice files={[source]} />
+{:else}
   <p class="muted" role="status">Reading the file…</p>
 {/if}

@@ -1,86 +1,101 @@
 <script lang="ts">
+  import { onDestroy, untrack } from 'svelte'
   import type { ProjectState } from '../../../shared/model/project'
   import { requireTableSize, type TableOptions } from '../../../shared/model/table'
-  import { base64Of } from '../../core/files'
-  import { count, dateTime } from '../../core/format'
+  import { upload } from '../../core/files'
   import { nav } from '../../core/navigation.svelte'
   import { operator } from '../../core/operator.svelte'
   import { app } from '../../core/state.svelte'
   import { Query, Task } from '../../core/task.svelte'
-  import { labelled } from '../../run/readings'
-  import { figure } from '../../series/lanes'
+  import RowsTable from '../../source/RowsTable.svelte'
   import Dialog from '../../ui/Dialog.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
-  import ReadingNotes from './ReadingNotes.svelte'
+  import Notice from '../../ui/Notice.svelte'
+  import ImportReading from './ImportReading.svelte'
 
+  const SHOWN_ROWS = 6
+  const LINES_ABOVE = 3
   const SETTINGS = [
     ['decimal', 'Decimal mark', { point: 'Point: 1,234.5', comma: 'Comma: 1.234,5' }],
-    ['dates', 'Dates', { dmy: 'Day first', mdy: 'Month first' }],
+    ['dates', 'Dates', { dmy: 'Day first', mdy: 'Month first', ymd: 'Year first' }],
+    ['clock', 'A time like 01:30', { 'hh:mm': 'Hours and minutes', 'mm:ss': 'Minutes and seconds' }],
     ['encoding', 'Encoding', { 'windows-1252': 'Windows-1252', 'utf-16le': 'UTF-16 (Unicode Text)' }],
+    ['totals', 'Rows that add up', { skip: 'Are totals', keep: 'Are readings' }],
   ] as const
 
   let { file, project, onclose }: { file: File; project: ProjectState; onclose: () => void } = $props()
   let options = $state<TableOptions>({})
   let requirement = $state<string>()
   let note = $state('')
+  let sent = $state(0)
 
-  async function encode(chosen: File): Promise<string> {
-    requireTableSize(chosen.name, chosen.size)
-    return base64Of(chosen)
-  }
-
-  const encoded = $derived(encode(file))
-  const preview = new Query(async () => {
-    const asked = { name: file.name, options: { ...options } }
-    return app.call('evidence.preview', { ...asked, base64: await encoded })
+  const closed = new AbortController()
+  onDestroy(() => closed.abort())
+  const uploaded = untrack(async () => {
+    requireTableSize(file.name, file.size)
+    return upload(file, closed.signal, (share) => (sent = share))
   })
-  const reading = $derived(preview.value)
-  /** The command line's options are fields here. */
-  const failure = $derived(
-    preview.failure?.next.includes('`--') ? { ...preview.failure, next: 'Say which, below.' } : preview.failure,
-  )
+
+  /** The options that `preview` answers for. Until they are the chosen ones, what it holds is out of date. */
+  let answered = $state<string>()
+  const chosen = $derived(JSON.stringify(options))
+  const preview = new Query(async () => {
+    const asked = chosen
+    try {
+      const offer = { name: file.name, options: JSON.parse(asked) as TableOptions }
+      return await app.call('evidence.preview', { ...offer, earlier: await uploaded })
+    } finally {
+      if (asked === chosen) answered = asked
+    }
+  })
+  const reading = $derived(answered === chosen ? preview.value : null)
+  const failure = $derived(answered === chosen ? preview.failure : null)
+  const marked = $derived(Number(/^: Line (\d+):/.exec(failure?.message.slice(file.name.length) ?? '')?.[1]) || undefined)
+  const rows = new Query(async () => {
+    const asked = { options: JSON.parse(chosen) as TableOptions, line: marked && Math.max(1, marked - LINES_ABOVE) }
+    return app.call('evidence.previewRows', { ...asked, count: SHOWN_ROWS, upload: await uploaded })
+  })
   const axes = $derived([...new Set([options.x ?? [], reading?.columns.map(({ name }) => name) ?? [], 'row'].flat())])
   const task = new Task()
 
   async function keep(name: string): Promise<void> {
     const remarks = { operator: name, requirement, note: note.trim() || undefined }
-    const { evidence } = await app.call('evidence.import', {
-      name: file.name,
-      base64: await encoded,
-      options,
-      ...remarks,
-    })
-    nav.evidence = { record: evidence }
+    const offer = { name: file.name, options: JSON.parse(chosen) as TableOptions, earlier: await uploaded }
+    nav.evidence = { record: (await app.call('evidence.import', { ...offer, ...remarks })).evidence }
     onclose()
   }
 </script>
 
+{#snippet answers()}
+  {#each failure?.choices ?? [] as { option, value, words } (value)}
+    <button onclick={() => (options = { ...options, [option]: value })}>
+      {words.charAt(0).toUpperCase()}{words.slice(1)}
+    </button>
+  {/each}
+{/snippet}
+
 <Dialog title="Import {file.name}" wide {onclose}>
-  <FailureNotice {failure} />
-  {#if reading}
-    <p>
-      {count(reading.rows, 'row')}, against {reading.x.name} from {figure(reading.x.from)} to {figure(reading.x.to)}
-      {reading.x.unit}{reading.startedAt ? `, beginning ${dateTime(reading.startedAt)}` : ''}
-    </p>
-    <table class="small figures">
-      <thead><tr><th>Column</th><th>Values</th><th>Min</th><th>Mean</th><th>Max</th></tr></thead>
-      <tbody>
-        {#each reading.columns as { name, unit, statistics: found }, at (at)}
-          <tr>
-            <th scope="row">{labelled(name, unit)}</th>
-            <td>{found?.count ?? 0}</td>
-            <td>{found?.min}</td>
-            <td>{found && figure(found.mean)}</td>
-            <td>{found?.max}</td>
-          </tr>
-        {/each}
-      </tbody>
-    </table>
-    <ReadingNotes notes={reading.notes} />
-  {:else if !failure}
-    <p class="muted" role="status">Reading the file…</p>
-  {/if}
-  <div class="fields">
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
+  <div class="scroll stack" tabindex="0" role="document">
+    {#if failure?.choices}
+      <Notice alert tone="warn" title={failure.message.replace(`${file.name}: `, '')} actions={answers}>
+        <p>Which is it?</p>
+      </Notice>
+    {:else if failure}
+      <FailureNotice {failure} />
+    {:else if reading}
+      <ImportReading {reading} />
+    {:else}
+      <p class="muted" role="status">{sent < 1 ? `Loading the file… ${Math.round(sent * 100)}%` : 'Reading the file…'}</p>
+    {/if}
+    {#if rows.value?.rows.length}
+      <section aria-label="The file as read">
+        <h3 class="small muted">The file as read</h3>
+        <RowsTable page={rows.value} {marked} />
+      </section>
+    {/if}
+  </div>
+  <fieldset class="fields" disabled={task.busy}>
     {#each SETTINGS as [key, label, choices] (key)}
       <label class="field">
         <span>{label}</span>
@@ -90,6 +105,14 @@
         </select>
       </label>
     {/each}
+    <label class="field">
+      <span>Lines</span>
+      <input
+        placeholder="All, or as in 7-20"
+        value={options.lines ?? ''}
+        onchange={({ currentTarget }) => (options.lines = currentTarget.value.replaceAll(' ', '') || undefined)}
+      />
+    </label>
     <label class="field">
       <span>Chart against</span>
       <select bind:value={options.x}>
@@ -107,13 +130,13 @@
     <label class="field note">
       <span>Note</span><input placeholder="What it shows, and how it was taken" bind:value={note} />
     </label>
-  </div>
+  </fieldset>
   <FailureNotice failure={task.failure} />
   <div class="row">
     <p class="muted small grow">
       The file is copied as it is, and signed as human-reported. It changes no requirement.
     </p>
-    <button onclick={onclose}>Cancel</button>
+    <button disabled={task.busy} onclick={onclose}>Cancel</button>
     <button class="primary" disabled={!reading || task.busy} onclick={() => task.run(() => operator.sign(keep))}>
       Import
     </button>
@@ -123,10 +146,14 @@
 <style>
   .fields {
     display: grid;
-    grid-template-columns: repeat(4, minmax(0, 1fr));
+    flex: none;
+    grid-template-columns: repeat(5, minmax(0, 1fr));
     gap: 0.6rem;
+    margin: 0;
+    padding: 0;
+    border: 0;
   }
   .note {
-    grid-column: span 3;
+    grid-column: span 2;
   }
 </style>

@@ -1,4 +1,5 @@
 import { isTraffic } from '../../../shared/model/lease'
+import { isCapture } from '../../../shared/model/capture'
 import { isTable } from '../../../shared/model/table'
 import type { WorkspaceRecord } from '../../../shared/model/workspace'
 import { firstWords } from '../../markdown/tree'
@@ -20,8 +21,6 @@ export function bodyOf({ text, fields }: WorkspaceRecord): string {
     Object.hasOwn(fields, label) ? `**${label}:** ` : whole,
   )
 }
-
-export const isCapture = (file: string): boolean => /\.arrows$/i.test(file)
 
 /** The files of a record that can be charted. A capture stands for the CSV that was made from it. */
 export function chartable({ files }: Pick<WorkspaceRecord, 'files'>): string[] {

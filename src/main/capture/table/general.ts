@@ -1,0 +1,80 @@
+// The layout of a file that has no known signature: a header, perhaps a row of units, and the values below them.
+import { BenchError } from '../../../shared/errors'
+import { columnsOf, isComment, kindOf, type Layout } from './layout'
+import { isMissing, isOverload } from './numbers'
+import type { Row } from './rows'
+import { isSummary } from './summary-rows'
+import { unitCell } from './units'
+
+/** Fewer rows of values than this, above a longer stretch, are an instrument's settings. */
+const SURE_ROWS = 3
+
+const filled = (row: Row | undefined): number => row?.cells.filter(Boolean).length ?? 0
+
+/** The columns that hold values, going by the last rows that have any. */
+export function valuedColumns(rows: Row[]): number[] {
+  const kinds = rows.filter(({ cells }) => !isComment(cells)).map(({ cells }) => cells.map(kindOf))
+  const valued = kinds.filter((row) => row.some(Boolean))
+  const counts: number[] = []
+  for (const row of valued.slice(Math.floor(valued.length / 3)))
+    row.forEach((kind, index) => (counts[index] = (counts[index] ?? 0) + Number(kind !== null)))
+  const most = Math.max(0, ...counts)
+  return counts.flatMap((count, index) => (count && count * 2 >= most ? [index] : []))
+}
+
+export function isData(cells: string[], valued: number[]): boolean {
+  const lead = valued.map((index) => cells[index] ?? '').find((cell) => !isMissing(cell))
+  return lead !== undefined && (isOverload(lead) || kindOf(lead) !== null)
+}
+
+export function isHeader(cells: string[], valued: number[]): boolean {
+  const named = valued.filter((index) => cells[index] && !kindOf(cells[index]))
+  return named.length * 2 > valued.length || (named.length > 0 && cells[0] === '')
+}
+
+/** Where the values begin: at the first stretch of them that is long enough or is a table, or else at the last under a header. */
+function startOf(rows: Row[], valued: number[]): number {
+  const stretches: { start: number; length: number; above: string[] }[] = []
+  let open = false
+  let above: string[] = []
+  for (const [index, { cells }] of rows.entries()) {
+    if (isComment(cells)) continue
+    if (!isData(cells, valued)) {
+      // Only another header ends a stretch: a remark among the values does not.
+      if (isHeader(cells, valued) && stretches.at(-1)?.above.join() !== cells.join() && !isSummary(cells)) open = false
+      if (!open) above = cells
+      continue
+    }
+    if (!open) stretches.push({ start: index, length: 0, above })
+    open = true
+    const current = stretches.at(-1)
+    if (current) current.length++
+  }
+  const hasUnits = (cells: string[]): boolean => columnsOf(cells).some(({ unit }) => unit)
+  const sure = stretches.find((each) => each.length >= SURE_ROWS || (each.length > 1 && hasUnits(each.above)))
+  return (sure ?? stretches.findLast((each) => isHeader(each.above, valued)) ?? stretches[0])?.start ?? -1
+}
+
+export function generalLayout(rows: Row[]): Layout {
+  const valued = valuedColumns(rows)
+  const start = startOf(rows, valued)
+  const first = rows[start]
+  if (!first) {
+    const next = 'Give a CSV with a column of numbers, and commas, semicolons or tabs between its cells.'
+    throw new BenchError('input', rows.length ? 'It has no rows of numbers.' : 'It is empty.', next)
+  }
+  const heads = ({ cells }: Row): boolean => isHeader(cells, valued)
+  const above = rows.slice(0, start).filter((row) => !isComment(row.cells) || (valued.length > 1 && heads(row)))
+  const [last, before] = [above.at(-1), above.at(-2)]
+  const stated = last?.cells.filter(Boolean) ?? []
+  const unitCount = stated.filter((cell) => unitCell(cell) !== null).length
+  const hasUnits =
+    unitCount > 0 && unitCount * 2 >= stated.length && filled(before) >= Math.max(stated.length, valued.length - 1)
+  const units = hasUnits ? last : undefined
+  const header = hasUnits ? before : (above.findLast(heads) ?? (filled(last) > 1 ? last : undefined))
+  const headers = [header ?? [], units ?? []].flat()
+  const widthOf = (some: Row[]): number => Math.max(...some.map(({ cells }) => cells.length))
+  const widest = widthOf([...headers, ...rows.slice(start).filter(({ cells }) => !isComment(cells) && isData(cells, valued))])
+  const columns = columnsOf(header?.cells ?? [], units?.cells, widest)
+  return { start: first.line, headers, columns, width: header ? widthOf(headers) : widest }
+}

@@ -1,0 +1,112 @@
+// What the cells of each column show: their kind, their decimal mark and the order of their dates.
+import { Body } from './body'
+import type { Column } from './layout'
+import { type Decimal, isMissing, isOverload, MARK_CODES, markOf, plainNumber, readNumber, type Written } from './numbers'
+import { tidyCell } from './rows'
+import type { Sheet } from './sheet'
+import { DAY_S, type DateOrder, isDateName, type Moment, readDate, readMoment } from './times'
+
+/** Enough for nearly every file. If a later row shows otherwise, all are surveyed. */
+const SURVEYED_ROWS = 2000
+const WORDS_KEPT = 32
+const ORDERS = ['dmy', 'mdy', 'ymd'] as const
+
+export interface Cell {
+  line: number
+  text: string
+}
+
+export class Surveyed implements Column {
+  readonly index: number
+  readonly name: string
+  readonly unit: string
+  readonly moment: (cell: string) => Moment | null
+  readonly counts = { number: 0, time: 0, text: 0 }
+  /** The decimal marks that its cells prove. */
+  readonly marks = new Set<Decimal>()
+  /** The first few different cells that are no values. */
+  readonly words = new Set<string>()
+  firstNumber: Written | null = null
+  firstMoment: Moment | null = null
+  /** The first cell that is no date in each order. */
+  readonly misfits: Partial<Record<DateOrder, Cell>> = {}
+  /** The first date that differs with the day or the month first. */
+  twoWayDate: Cell | null = null
+  /** The first date that follows the one before more closely with the year first. */
+  yearFirstDate: Cell | null = null
+  /** The first time such as 01:30. */
+  twoWayClock: Cell | null = null
+  hasClock = false
+  passesMidnight = false
+  /** How many more of its times rise than fall. */
+  rises = 0
+  private last: Moment | null = null
+
+  constructor({ index, name, unit }: Column) {
+    this.index = index
+    this.name = name
+    this.unit = unit
+    this.moment = isDateName(name) ? readDate : readMoment
+  }
+
+  /** A column is of the kind that at least half of its filled cells are. */
+  get kind(): 'number' | 'time' | 'text' {
+    const { counts } = this
+    const likelier = counts.time > counts.number ? 'time' : 'number'
+    return counts[likelier] >= Math.max(counts.text, 1) ? likelier : 'text'
+  }
+
+  add(written: string, line: number): void {
+    const mark = this.marks.has('point') ? 'point' : this.marks.has('comma') ? 'comma' : 'none'
+    if (this.firstNumber && !this.firstMoment && !Number.isNaN(plainNumber(written, MARK_CODES[mark], 0))) {
+      this.counts.number++
+      return
+    }
+    const text = tidyCell(written)
+    const moment = this.moment(text)
+    if (moment) return this.addMoment(moment, { line, text })
+    const number = readNumber(text)
+    const proven = number && markOf(number)
+    if (proven) this.marks.add(proven)
+    this.firstNumber ??= number
+    if (number || isOverload(text)) this.counts.number++
+    else if (!isMissing(text)) {
+      this.counts.text++
+      if (this.words.size < WORDS_KEPT) this.words.add(text)
+    }
+  }
+
+  private addMoment(moment: Moment, cell: Cell): void {
+    const { day, clockS, lead } = moment
+    this.counts.time++
+    this.firstMoment ??= moment
+    for (const order of ORDERS) if (Number.isNaN(day?.[order])) this.misfits[order] ??= cell
+    if (day && day.dmy !== day.mdy) this.twoWayDate ??= cell
+    const days = (order: DateOrder): number => Math.abs((day?.[order] ?? NaN) - (this.last?.day?.[order] ?? NaN)) / DAY_S
+    if (days('ymd') < 28 && days('dmy') > 300) this.yearFirstDate ??= cell
+    if (lead === 'either') this.twoWayClock ??= cell
+    const [from, to] = [this.last?.clockS ?? NaN, clockS ?? NaN]
+    this.hasClock ||= to > 0
+    this.passesMidnight ||= Math.max(from, to) < DAY_S && Math.abs(to - from) > DAY_S - 2 * 3600
+    this.rises += Math.sign(to - from) || 0
+    this.last = moment
+  }
+}
+
+export interface Survey {
+  columns: Surveyed[]
+  /** Whether every row was seen. */
+  complete: boolean
+}
+
+export async function survey(sheet: Sheet): Promise<Survey> {
+  const columns = sheet.layout.columns.map((column) => new Surveyed(column))
+  let seen = 0
+  for await (const { rows, lines } of new Body(sheet).batches()) {
+    for (const [at, cells] of rows.entries()) {
+      if (seen++ === SURVEYED_ROWS && !sheet.lessons.surveyAll) return { columns, complete: false }
+      for (const column of columns) column.add(cells[column.index] ?? '', lines[at] as number)
+    }
+  }
+  return { columns, complete: true }
+}

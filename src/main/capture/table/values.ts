@@ -1,0 +1,92 @@
+import { convert, tidy } from '../../../shared/quantity'
+import { isUsable } from '../summary'
+import { badLine, Notes, quote } from './notes'
+import { type Decimal, isOverload, MARK_CODES, markOf, plainNumber, readNumber } from './numbers'
+import { question, ReadAgain } from './questions'
+import { tidyCell } from './rows'
+import type { Sheet } from './sheet'
+import type { Survey, Surveyed } from './survey'
+
+const only = (marks: Decimal[]): Decimal | undefined => (new Set(marks).size === 1 ? marks[0] : undefined)
+
+/** What settles 1.234 (`sign` is the dot) or 1,234: the operator, the column, the file's form, then the other columns. */
+function markFor({ options, head }: Sheet, { columns }: Survey, column: Surveyed, sign: string): Decimal | undefined {
+  if (options.decimal || column.marks.size) return options.decimal ?? only([...column.marks])
+  const others = only(columns.flatMap(({ kind, marks }) => (kind === 'number' ? [...marks] : [])))
+  if (head.delimiter === ',' && sign === '.') return others ?? 'point'
+  // Semicolons suggest decimal commas, and a version number in another column is too little against that.
+  return head.delimiter === ';' && sign === ',' && others === 'point' ? undefined : others
+}
+
+/** A change of unit, as a power of ten and a factor for what is left, such as the 60 of minutes. */
+export interface Scale {
+  power: number
+  factor: number
+}
+
+/** An overload is above this, in whatever unit it is read. */
+const MAX_PLAIN = 1e15
+
+const UNSCALED: Scale = { power: 0, factor: 1 }
+
+export function scaleBetween(from: string, to: string): Scale | null {
+  const factor = convert({ value: 1, unit: from }, to)
+  if (factor === null) return null
+  const power = Math.round(Math.log10(factor))
+  return Number(`1e${power}`) === factor ? { power, factor: 1 } : { power: 0, factor }
+}
+
+/** Reads a column's cells as numbers in one unit. */
+export class Values {
+  readonly notes = new Notes()
+  /** The column's own, or else that of its first cell that has one. */
+  unit: string
+  private readonly marks: { dot: Decimal | undefined; comma: Decimal | undefined }
+  private readonly markCode: number
+
+  constructor(
+    private readonly sheet: Sheet,
+    private readonly survey: Survey,
+    readonly column: Surveyed,
+  ) {
+    this.unit = column.unit || (column.firstNumber?.unit ?? '')
+    this.marks = { dot: markFor(sheet, survey, column, '.'), comma: markFor(sheet, survey, column, ',') }
+    this.markCode = MARK_CODES[this.marks.dot === 'point' ? 'point' : this.marks.comma === 'comma' ? 'comma' : 'none']
+  }
+
+  /** NaN for a cell that has no usable number. */
+  read(cells: string[], line: number, scale: Scale = UNSCALED): number {
+    const cell = cells[this.column.index] ?? ''
+    let value = plainNumber(cell, this.markCode, scale.power)
+    if (!(Math.abs(value) < MAX_PLAIN)) {
+      value = this.readWritten(tidyCell(cell), line)
+      if (scale.power) value = tidy(value * 10 ** scale.power)
+    }
+    return scale.factor === 1 ? value : tidy(value * scale.factor)
+  }
+
+  private readWritten(cell: string, line: number): number {
+    const { name, marks } = this.column
+    const number = readNumber(cell)
+    const overload = number ? !isUsable(number.point) && !isUsable(number.comma) : isOverload(cell)
+    if (overload || !number) {
+      this.notes.line(overload ? `Overloads left out of ${name}` : `Cells with no number in ${name}`, line, cell)
+      return NaN
+    }
+    const proven = markOf(number)
+    const settled = cell.includes('.') ? this.marks.dot : this.marks.comma
+    const mark = number.point === number.comma ? 'point' : (proven ?? settled)
+    const isNews = !mark || (proven && !marks.has(proven) && settled && proven !== settled && !this.sheet.options.decimal)
+    if (isNews && !this.survey.complete) throw new ReadAgain({ surveyAll: true })
+    if (!mark) {
+      const answers = { point: String(number.point), comma: String(number.comma) }
+      throw question(line, `${quote(cell)} in ${name} could be ${number.point} or ${number.comma}.`, 'decimal', answers)
+    }
+    if (Math.abs(number[mark]) > Math.min(Math.abs(number.point), Math.abs(number.comma)))
+      this.notes.line(`Read with a thousands mark in ${name}`, line, cell)
+    this.unit ||= number.unit
+    const value = convert({ value: number[mark], unit: number.unit }, this.unit)
+    if (value === null) throw badLine(line, `${quote(cell)} is not in ${this.unit}, as ${name} is.`, 'Give a column one unit.')
+    return value
+  }
+}

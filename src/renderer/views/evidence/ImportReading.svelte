@@ -1,0 +1,32 @@
+<!-- What an import would record. -->
+<script lang="ts">
+  import type { TableReading } from '../../../shared/model/table'
+  import { count, dateTime } from '../../core/format'
+  import { labelled } from '../../run/readings'
+  import { figure } from '../../series/lanes'
+  import ReadingNotes from './ReadingNotes.svelte'
+
+  let { reading }: { reading: TableReading } = $props()
+  const { format, rows, x, startedAt, columns, notes } = $derived(reading)
+</script>
+
+<p>
+  {#if format}<strong>{format}.</strong>{/if}
+  {count(rows, 'row')}, against {x.name} from {figure(x.from)} to {figure(x.to)}
+  {x.unit}{startedAt ? `, beginning ${dateTime(startedAt)}` : ''}
+</p>
+<table class="small figures">
+  <thead><tr><th>Column</th><th>Values</th><th>Min</th><th>Mean</th><th>Max</th></tr></thead>
+  <tbody>
+    {#each columns as { name, unit, statistics: found }, at (at)}
+      <tr>
+        <th scope="row">{labelled(name, unit)}</th>
+        <td>{found?.count ?? 0}</td>
+        <td>{found?.min}</td>
+        <td>{found && figure(found.mean)}</td>
+        <td>{found?.max}</td>
+      </tr>
+    {/each}
+  </tbody>
+</table>
+<ReadingNotes {notes} />
