@@ -25,8 +25,11 @@ const LIBRARY = `
 let written = 0
 function* scopeExport(): Generator<string> {
   yield 'Model,MSO58\r\nHorizontal Units,s\r\nVertical Units,V,A\r\nTIME,CH1,CH2\r\n'
-  const levels = Array.from({ length: 997 }, (_, at) => `${(3.3 + Math.sin(at) / 10).toExponential(5)},${(at / 1e4).toFixed(4)}`)
-  for (let bytes = 0; bytes < MEGABYTES * 1e6; ) {
+  const levels = Array.from(
+    { length: 997 },
+    (_, at) => `${(3.3 + Math.sin(at) / 10).toExponential(5)},${(at / 1e4).toFixed(4)}`,
+  )
+  for (let bytes = 0; bytes < MEGABYTES * 1e6;) {
     let text = ''
     for (let row = 0; row < ROWS_A_WRITE; row++, written++)
       text += `${(written * 4e-9).toExponential(8)},${levels[written % levels.length]}\r\n`
@@ -35,7 +38,10 @@ function* scopeExport(): Generator<string> {
   }
 }
 
-async function measure(args: string[], home: string): Promise<{ rows: number; seconds: number; cpuS: number; peakMb: number }> {
+async function measure(
+  args: string[],
+  home: string,
+): Promise<{ rows: number; seconds: number; cpuS: number; peakMb: number }> {
   const preload = `data:text/javascript,${encodeURIComponent(REPORT)}`
   const { stdout, stderr, durationMs } = await execa(process.execPath, ['--import', preload, ...args], {
     cwd: ROOT,
@@ -52,7 +58,11 @@ async function measure(args: string[], home: string): Promise<{ rows: number; se
 
 const folder = await mkdtemp(path.join(os.tmpdir(), 'benchgate-files-'))
 try {
-  const [file, root, home] = ['scope.csv', 'workspace', 'home'].map((name) => path.join(folder, name)) as [string, string, string]
+  const [file, root, home] = ['scope.csv', 'workspace', 'home'].map((name) => path.join(folder, name)) as [
+    string,
+    string,
+    string,
+  ]
   await mkdir(root)
   await writeFile(path.join(root, 'STATE.md'), '# State\n')
   await pipeline(scopeExport(), createWriteStream(file, { flush: true }))

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
 import { commandLine } from '../support/cli'
@@ -33,6 +33,16 @@ test('an import is kept byte for byte with its options, is signed, and changes n
     traces: [{ time: [0, 86_400], value: [3.301, 3.299] }],
   })
   expect(await call('ledger.verify')).toMatchObject({ ok: true, evidence: 3 })
+
+  const altered = () => call('evidence.altered', { files: [json.path, 'STATE.md'] })
+  expect(await altered()).toEqual([])
+  const options = json.path.replace(/[^/]+$/, 'import.json')
+  writeFileSync(path.join(root, json.path), LOG.replace('3,299', '3,300'))
+  rmSync(path.join(root, options))
+  expect(await altered()).toEqual([
+    { file: json.path, record: 'E001', missing: false },
+    { file: options, record: 'E001', missing: true },
+  ])
 })
 
 test('a dry run, an ambiguous file and an unknown requirement write nothing', async () => {

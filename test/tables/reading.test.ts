@@ -119,7 +119,10 @@ describe('what is ambiguous is named, and an option settles it', () => {
   test('a year of two digits that may come first', async () => {
     const text = dated('day', '24/03/18', '24/03/19')
     await expect(read(text)).rejects.toThrow('Line 3: "24/03/19" could have the day or the year first.')
-    expect(await read(text, { dates: 'ymd' })).toMatchObject({ startedAt: '2024-03-18T00:00:00.000', x: { to: 86_400 } })
+    expect(await read(text, { dates: 'ymd' })).toMatchObject({
+      startedAt: '2024-03-18T00:00:00.000',
+      x: { to: 86_400 },
+    })
   })
 
   test.each([
@@ -228,10 +231,28 @@ test("a project's own log is charted by its UTC time", async () => {
 })
 
 test.each([
-  ['t (s),Value,Unit\n0,1.2,V\n1,550,mV\n2,9.9E37,mV\n3,47,kOhm\n', [['Value', 'V', [1.2, 0.55]], ['Value', 'kΩ', [47]]]],
-  ['t (s),U,,I,\n0,1.2,VDC,5,mA\n1,550,mVDC,0.1,A\n', [['U', 'V', [1.2, 0.55]], ['I', 'mA', [5, 100]]]],
+  [
+    't (s),Value,Unit\n0,1.2,V\n1,550,mV\n2,9.9E37,mV\n3,47,kOhm\n',
+    [
+      ['Value', 'V', [1.2, 0.55]],
+      ['Value', 'kΩ', [47]],
+    ],
+  ],
+  [
+    't (s),U,,I,\n0,1.2,VDC,5,mA\n1,550,mVDC,0.1,A\n',
+    [
+      ['U', 'V', [1.2, 0.55]],
+      ['I', 'mA', [5, 100]],
+    ],
+  ],
   ['t (s),DMM,Range\n0,1.2,V\n1,550,mV\n', [['DMM', 'V', [1.2, 0.55]]]],
-  ['t (s),name,value,unit\n0,a,1.2,V\n0,b,3,A\n1,a,550,mV\n', [['a', 'V', [1.2, 0.55]], ['b', 'A', [3]]]],
+  [
+    't (s),name,value,unit\n0,a,1.2,V\n0,b,3,A\n1,a,550,mV\n',
+    [
+      ['a', 'V', [1.2, 0.55]],
+      ['b', 'A', [3]],
+    ],
+  ],
   ['t (s),U (V),Unit,Grade\n0,1.2,A1,A\n1,1.3,A2,F\n', [['U', 'V', [1.2, 1.3]]]],
 ])('a column of units scales each row, and no other column does %#', async (text, channels) => {
   expect((await chart(text)).channels).toEqual(channels)
@@ -242,7 +263,10 @@ describe('a long file', () => {
 
   test('is settled by a row far below its first', async () => {
     const marks = await read(log('t (s);v;late', 3000, (at) => (at < 2999 ? `${at};1,234;` : `${at};1,5;7`)))
-    expect(marks.columns).toMatchObject([{ statistics: { min: 1.234, max: 1.5 } }, { name: 'late', statistics: { count: 1 } }])
+    expect(marks.columns).toMatchObject([
+      { statistics: { min: 1.234, max: 1.5 } },
+      { name: 'late', statistics: { count: 1 } },
+    ])
     const dates = await read(log('day,v', 3000, (at) => `${at < 2999 ? '01/02' : '01/13'}/2024,1`))
     expect(dates.x.to).toBe(11 * 86_400)
     expect((await read(log('set,v', 3000, (at) => `${at % 2900},${at % 7}`))).x.name).toBe('row')
@@ -260,22 +284,40 @@ describe('a long file', () => {
 
   test('is put in order on disk, and charted to the sample', async () => {
     const [count, rest] = [110_000, ',0'.repeat(19)]
-    const text = log(`t (ms),v${',w'.repeat(19)}`, count, (row) => `${(row * 7919) % count},${(row * 7919) % count}${rest}`)
+    const text = log(
+      `t (ms),v${',w'.repeat(19)}`,
+      count,
+      (row) => `${(row * 7919) % count},${(row * 7919) % count}${rest}`,
+    )
     const { table, frames, traces, gaps } = await opened(text)
     expect([frames, gaps, traces[0].statistics]).toMatchObject([count, 0, { count, min: 0, max: count - 1 }])
     const { time, value } = (await table.view(70, 70.003, 100)).traces[0]
-    expect([time, value]).toEqual([[70, 70.001, 70.002, 70.003], [70_000, 70_001, 70_002, 70_003]])
+    expect([time, value]).toEqual([
+      [70, 70.001, 70.002, 70.003],
+      [70_000, 70_001, 70_002, 70_003],
+    ])
   })
 
   test('is shown a page at a time, as it was read', async () => {
-    const bytes = bytesOf(Buffer.from(log('Ofen\r\nt (s);Gehäuse (°C)', 9000, (at) => `${at};21,5`), 'latin1'))
+    const bytes = bytesOf(
+      Buffer.from(
+        log('Ofen\r\nt (s);Gehäuse (°C)', 9000, (at) => `${at};21,5`),
+        'latin1',
+      ),
+    )
     const page = (query) => readPage(bytes, { encoding: 'windows-1252' }, { count: 2, ...query })
     expect(await page({})).toEqual({
-      rows: [{ line: 2, cells: ['t (s)', 'Gehäuse (°C)'] }, { line: 3, cells: ['0', '21,5'] }],
+      rows: [
+        { line: 2, cells: ['t (s)', 'Gehäuse (°C)'] },
+        { line: 3, cells: ['0', '21,5'] },
+      ],
       headers: [2],
       next: 4,
     })
-    expect(await page({ line: 9002, whole: true })).toMatchObject({ rows: [{ line: 9002, cells: ['8999;21,5'] }], next: null })
+    expect(await page({ line: 9002, whole: true })).toMatchObject({
+      rows: [{ line: 9002, cells: ['8999;21,5'] }],
+      next: null,
+    })
   })
 })
 

@@ -15,7 +15,9 @@
     <span>
       <SourceLink source={{ file }} />
       {#if found}
-        <strong class="small" title="It is not as {found.record} signed it">{found.missing ? 'MISSING' : 'ALTERED'}</strong>
+        <strong class="small" title="It is not as {found.record} signed it">
+          {found.missing ? 'MISSING' : 'ALTERED'}
+        </strong>
       {/if}
     </span>
   {/each}

@@ -23,7 +23,8 @@ export async function forgetUpload(id: string): Promise<null> {
 /** For a job. Adds a part to the parts before it. */
 export async function receive({ earlier, base64 }: Upload): Promise<{ id: string; file: Scratch }> {
   const id = earlier ?? randomUUID()
-  if (!earlier) kept.set(id, { file: await Scratch.open(), timer: setTimeout(() => void forgetUpload(id), KEPT_MS).unref() })
+  if (!earlier)
+    kept.set(id, { file: await Scratch.open(), timer: setTimeout(() => void forgetUpload(id), KEPT_MS).unref() })
   const found = kept.get(id)
   if (!found) throw new BenchError('input', 'That file is no longer kept.', 'Choose it again.')
   found.timer.refresh()

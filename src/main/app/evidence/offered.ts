@@ -13,7 +13,13 @@ import { forgetUpload, receive } from '../core/uploads'
 const latest = new WeakMap<Bytes, { key: string; reading: Promise<TableReading>; stop: AbortController }>()
 
 function describe(name: string, bytes: Bytes, options: TableOptions): Promise<TableReading> {
-  const key = JSON.stringify([name, bytes.size, Object.entries(options).filter(([, value]) => value).sort()])
+  const key = JSON.stringify([
+    name,
+    bytes.size,
+    Object.entries(options)
+      .filter(([, value]) => value)
+      .sort(),
+  ])
   const last = latest.get(bytes)
   if (last?.key === key) return last.reading
   last?.stop.abort(new BenchError('stopped', 'It is being read with other options.', 'Wait for that reading.'))

@@ -61,7 +61,8 @@ function byNumbers(sheet: Sheet, survey: Survey, column: Surveyed): Axis {
       `${quote(name)} is charted as a plain number, but could be a spreadsheet's count of days, from ${day}. If it is, head the column "date"; if not, give it a unit, as in "time (s)".`,
     )
   }
-  if (!scale) return { ...common, at: (cells, line) => values.read(cells, line), axis: { name, unit }, finish: asWritten }
+  if (!scale)
+    return { ...common, at: (cells, line) => values.read(cells, line), axis: { name, unit }, finish: asWritten }
   return { ...common, at: (cells, line) => values.read(cells, line, scale), finish: asWritten }
 }
 

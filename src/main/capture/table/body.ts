@@ -94,7 +94,8 @@ export class Body {
       this.breakLine ||= line
       return skip('Blank rows skipped')
     }
-    if (line >= (lessons.totalsLine ?? Infinity) || isSummary(cells)) return skip('Summary rows skipped', wordsOf(cells))
+    if (line >= (lessons.totalsLine ?? Infinity) || isSummary(cells))
+      return skip('Summary rows skipped', wordsOf(cells))
     if (layout.headers.some((header) => header.cells.join('\0') === cells.join('\0'))) {
       this.header = null
       return skip('Repeated headers skipped')

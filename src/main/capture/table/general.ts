@@ -74,7 +74,10 @@ export function generalLayout(rows: Row[]): Layout {
   const header = hasUnits ? before : (above.findLast(heads) ?? (filled(last) > 1 ? last : undefined))
   const headers = [header ?? [], units ?? []].flat()
   const widthOf = (some: Row[]): number => Math.max(...some.map(({ cells }) => cells.length))
-  const widest = widthOf([...headers, ...rows.slice(start).filter(({ cells }) => !isComment(cells) && isData(cells, valued))])
+  const widest = widthOf([
+    ...headers,
+    ...rows.slice(start).filter(({ cells }) => !isComment(cells) && isData(cells, valued)),
+  ])
   const columns = columnsOf(header?.cells ?? [], units?.cells, widest)
   return { start: first.line, headers, columns, width: header ? widthOf(headers) : widest }
 }

@@ -28,7 +28,9 @@ const notBlank = (rows: Row[]): Row[] => rows.filter(({ cells }) => !isBlank(cel
 function likeliest(heads: Head[], { decimal }: TableOptions): Head {
   const tried = heads.map((head) => {
     const rows = notBlank(head.rows).slice(0, SCORED_ROWS)
-    const score = rows.flatMap(({ cells }) => cells).reduce((sum, cell) => sum + (kindOf(cell) ? cell.length + 1 : 0), 0)
+    const score = rows
+      .flatMap(({ cells }) => cells)
+      .reduce((sum, cell) => sum + (kindOf(cell) ? cell.length + 1 : 0), 0)
     const at = rows.findIndex(({ cells }) => cells.some(kindOf))
     return { head, score, fits: rows[at - 1]?.cells.length === rows[at]?.cells.length, headed: at > 0, first: rows[at] }
   })
@@ -67,7 +69,8 @@ export async function readHead(bytes: Bytes, options: TableOptions & TextOptions
 
 export function layoutOf({ rows, known }: Head): Layout {
   const wide = rows.find(({ cells }) => cells.length > MAX_TABLE_COLUMNS)
-  if (wide) throw badLine(wide.line, `it has over ${MAX_TABLE_COLUMNS} columns.`, 'Put each sample in a row of its own.')
+  if (wide)
+    throw badLine(wide.line, `it has over ${MAX_TABLE_COLUMNS} columns.`, 'Put each sample in a row of its own.')
   const layout = known?.layout ?? generalLayout(notBlank(rows))
   return { ...layout, columns: namedApart(layout.columns) }
 }

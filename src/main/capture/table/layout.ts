@@ -57,7 +57,8 @@ export const kindOf = (cell: string): 'number' | 'time' | null =>
   readNumber(cell) ? 'number' : readMoment(cell) ? 'time' : null
 
 export const isBlank = (cells: string[]): boolean => cells.every((cell) => /^([-=_]{3,})?$/.test(cell))
-export const isComment = ([first = '']: string[]): boolean => /^(#(?!N\/A)|\/\/|%|!)/.test(first) && !/^#\d*$/.test(first)
+export const isComment = ([first = '']: string[]): boolean =>
+  /^(#(?!N\/A)|\/\/|%|!)/.test(first) && !/^#\d*$/.test(first)
 
 /** The columns that a header names, with the units in its headings or in a row of their own. */
 export function columnsOf(header: string[], units: string[] = [], width: number = header.length): Column[] {

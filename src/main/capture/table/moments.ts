@@ -37,10 +37,14 @@ function orderOf({ options, assumes }: Sheet, { complete }: Survey, column: Surv
     const problem = `${quote(yearFirstDate.text)} could have the day or the year first.`
     throw question(yearFirstDate.line, problem, 'dates', misfits.mdy ? { dmy, ymd } : FIRSTS)
   }
-  if (misfits.dmy || misfits.mdy) return (misfits.dmy?.line ?? Infinity) < (misfits.mdy?.line ?? Infinity) ? 'mdy' : 'dmy'
+  if (misfits.dmy || misfits.mdy)
+    return (misfits.dmy?.line ?? Infinity) < (misfits.mdy?.line ?? Infinity) ? 'mdy' : 'dmy'
   if (!twoWayDate) return 'dmy'
   if (!complete) throw new ReadAgain({ surveyAll: true })
-  throw question(twoWayDate.line, `${quote(twoWayDate.text)} could have the day or the month first.`, 'dates', { dmy, mdy })
+  throw question(twoWayDate.line, `${quote(twoWayDate.text)} could have the day or the month first.`, 'dates', {
+    dmy,
+    mdy,
+  })
 }
 
 /** Whether 01:30 is a minute and a half. */
@@ -63,7 +67,9 @@ function byClock(sheet: Sheet, column: Surveyed): Axis {
   const read = momentsOf(column)
   const inMinutes = isInMinutes(sheet, column, notes)
   const turnS = inMinutes || column.firstMoment?.lead === 'minutes' ? HOUR_S : DAY_S
-  notes.say(`The times have no date, so each is taken to be within ${turnS === DAY_S ? 'a day' : 'an hour'} of the one before.`)
+  notes.say(
+    `The times have no date, so each is taken to be within ${turnS === DAY_S ? 'a day' : 'an hour'} of the one before.`,
+  )
   const way = column.rises < -1 ? -1 : 1
   let [last, turns] = [NaN, 0]
   const at: Axis['at'] = (cells) => {

@@ -28,7 +28,11 @@ async function* linesOf(bytes: Bytes, options: TextOptions): AsyncGenerator<Batc
 }
 
 /** Some rows of a file, decoded and split as its reader does. With no `line`, they begin at the table's header. */
-export async function readPage(bytes: Bytes, given: TableOptions, { line, count, whole }: PageQuery): Promise<TablePage> {
+export async function readPage(
+  bytes: Bytes,
+  given: TableOptions,
+  { line, count, whole }: PageQuery,
+): Promise<TablePage> {
   const options = { ...given, lossy: true }
   const head: Head | null = await unlessRefused(() => readHead(bytes, options))
   const layout = head && (await unlessRefused(() => layoutOf(head)))

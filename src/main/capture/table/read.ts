@@ -71,7 +71,10 @@ class Tally {
   add({ rows, lines }: Batch): Frames {
     const { axis, sources, labelled } = this
     if ((this.arrays[0]?.length ?? -1) < rows.length)
-      this.arrays = Array.from({ length: 1 + sources.length + labelled.length }, () => new Float64Array(rows.length * 2))
+      this.arrays = Array.from(
+        { length: 1 + sources.length + labelled.length },
+        () => new Float64Array(rows.length * 2),
+      )
     const [time = new Float64Array(), ...columns] = this.arrays
     let count = 0
     for (let row = 0; row < rows.length; row++) {
@@ -122,7 +125,9 @@ class Tally {
       const values = columns[column] as Float64Array
       const keys = source.isLabelled ? columns[this.keyColumn(source)] : undefined
       if (!keys) addSamples(this.cell(column, 0), 0, values, 0, count)
-      else for (let row = 0; row < count; row++) addSamples(this.cell(column, keys[row] as number), 0, values, row, row + 1)
+      else
+        for (let row = 0; row < count; row++)
+          addSamples(this.cell(column, keys[row] as number), 0, values, row, row + 1)
     }
     for (let row = Math.max(0, count - LAST_ROWS); row < count; row++)
       this.lastRows.push({ line: lines[row] as number, values: this.sources.map((_, at) => columns[at]?.[row] ?? NaN) })
@@ -172,7 +177,8 @@ async function attempt(sheet: Sheet, sink: Sink | undefined): Promise<Outcome> {
     const frames = tally.add(batch)
     await sink?.add(frames)
   }
-  if (axis.axis && !head.known && sources.every(({ isLabelled }) => !isLabelled)) checkTotals(sheet, tally, left.length > 0)
+  if (axis.axis && !head.known && sources.every(({ isLabelled }) => !isLabelled))
+    checkTotals(sheet, tally, left.length > 0)
 
   const x = axis.axis ?? { name: 'time', unit: 's' }
   const notes = [
@@ -209,7 +215,7 @@ export async function readSamples(name: string, bytes: Bytes, given: TableOption
     const head = await readHead(bytes, given)
     const layout = layoutOf(head)
     const sheet = { bytes, head, layout, options: { ...layout.implies, ...given }, assumes: false, ...how }
-    for (let lessons: Lessons = {}; ; ) {
+    for (let lessons: Lessons = {}; ;) {
       try {
         return await attempt({ ...sheet, lessons }, how.sink?.())
       } catch (error) {
@@ -218,6 +224,8 @@ export async function readSamples(name: string, bytes: Bytes, given: TableOption
       }
     }
   } catch (error) {
-    throw error instanceof BenchError ? BenchError.from({ ...toFailure(error), message: `${name}: ${error.message}` }) : error
+    throw error instanceof BenchError
+      ? BenchError.from({ ...toFailure(error), message: `${name}: ${error.message}` })
+      : error
   }
 }

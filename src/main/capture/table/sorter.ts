@@ -73,7 +73,7 @@ export class Sorter implements Sink {
     const arrays = Array.from({ length: width }, () => new Float64Array(OUT_ROWS))
     const [time = new Float64Array(), ...columns] = arrays
     let count = 0
-    for (let run; (run = open.shift()); ) {
+    for (let run; (run = open.shift());) {
       const [{ page }, until] = [run, timeOf(open[0])]
       for (; count < OUT_ROWS && run.at < page.length && (page[run.at] as number) <= until; count++)
         for (let index = 0; index < width; index++) (arrays[index] as Float64Array)[count] = page[run.at++] as number

@@ -102,5 +102,10 @@ export function sourcesOf(sheet: Sheet, survey: Survey, columns: Surveyed[]): So
     numeric.find(({ name: own }) => unit.name.toLowerCase().replace(UNIT, '') === own.toLowerCase()) ??
     numeric.findLast(({ index }) => index < unit.index) ??
     numeric[0]
-  return numeric.map((column) => source(column, { name: column === value ? channel : undefined, unit: units.find((unit) => ownerOf(unit) === column) }))
+  return numeric.map((column) =>
+    source(column, {
+      name: column === value ? channel : undefined,
+      unit: units.find((unit) => ownerOf(unit) === column),
+    }),
+  )
 }

@@ -1,7 +1,16 @@
 // What the cells of each column show: their kind, their decimal mark and the order of their dates.
 import { Body } from './body'
 import type { Column } from './layout'
-import { type Decimal, isMissing, isOverload, MARK_CODES, markOf, plainNumber, readNumber, type Written } from './numbers'
+import {
+  type Decimal,
+  isMissing,
+  isOverload,
+  MARK_CODES,
+  markOf,
+  plainNumber,
+  readNumber,
+  type Written,
+} from './numbers'
 import { tidyCell } from './rows'
 import type { Sheet } from './sheet'
 import { DAY_S, type DateOrder, isDateName, type Moment, readDate, readMoment } from './times'
@@ -82,7 +91,8 @@ export class Surveyed implements Column {
     this.firstMoment ??= moment
     for (const order of ORDERS) if (Number.isNaN(day?.[order])) this.misfits[order] ??= cell
     if (day && day.dmy !== day.mdy) this.twoWayDate ??= cell
-    const days = (order: DateOrder): number => Math.abs((day?.[order] ?? NaN) - (this.last?.day?.[order] ?? NaN)) / DAY_S
+    const days = (order: DateOrder): number =>
+      Math.abs((day?.[order] ?? NaN) - (this.last?.day?.[order] ?? NaN)) / DAY_S
     if (days('ymd') < 28 && days('dmy') > 300) this.yearFirstDate ??= cell
     if (lead === 'either') this.twoWayClock ??= cell
     const [from, to] = [this.last?.clockS ?? NaN, clockS ?? NaN]

@@ -36,7 +36,10 @@ function framesOf({ column, key }: Placed, { count, time, columns }: Frames): Fr
   return { count: own.length, time: own, columns: [values.filter(isOwn)] }
 }
 
-async function store({ reading, channels: placed, axis, rejected, place, isLog }: Outcome, sorter: Sorter): Promise<Table> {
+async function store(
+  { reading, channels: placed, axis, rejected, place, isLog }: Outcome,
+  sorter: Sorter,
+): Promise<Table> {
   const channels = placed.map(({ name, unit, limit }) => ({ name, unit, limit }))
   const writers: CaptureWriter[] = []
   let [gapS, gaps, last] = [Number.MAX_VALUE, 0, NaN]
@@ -63,7 +66,18 @@ async function store({ reading, channels: placed, axis, rejected, place, isLog }
   for (const { failure } of writers) if (failure) throw failure
   const { format, startedAt, rows: frames, x } = reading
   const notes = format ? [`Format: ${format}.`, ...reading.notes] : reading.notes
-  const info = { channels, startedAt, ...(axis && { axis }), from: x.from, to: x.to, frames, rejected, gaps, gapS, notes }
+  const info = {
+    channels,
+    startedAt,
+    ...(axis && { axis }),
+    from: x.from,
+    to: x.to,
+    frames,
+    rejected,
+    gaps,
+    gapS,
+    notes,
+  }
   return new Table(info, writers)
 }
 

@@ -30,7 +30,8 @@ function parseDay(text: string): Day | null {
   const parts = text.replace(DECORATION, '').split(/[-/.,\s]+/)
   if (parts.length !== 3 || !parts.every((part) => /^(\d{1,4}|[a-z]{3,9})$/i.test(part))) return null
   const words = parts.map((part) => (/\d/.test(part) ? part : part.slice(0, 3))).join(' ')
-  const as = (format: string): number => DateTime.fromFormat(words, format, { zone: 'utc', locale: 'en-US' }).toSeconds()
+  const as = (format: string): number =>
+    DateTime.fromFormat(words, format, { zone: 'utc', locale: 'en-US' }).toSeconds()
   const [first = '', second = '', third = ''] = parts
   const month = /\d/.test(second) ? 'M' : 'MMM'
   let day: Day

@@ -16,7 +16,10 @@ export function totalsLine(rows: LastRow[], columns: (Statistics | null)[], fewe
     const kinds = values.flatMap((value, column) => {
       const all = columns[column]
       if (!all || !isUsable(value)) return []
-      const rest = rows.slice(row).map((each) => each.values[column] as number).filter(isUsable)
+      const rest = rows
+        .slice(row)
+        .map((each) => each.values[column] as number)
+        .filter(isUsable)
       const count = all.count - rest.length
       const sum = all.mean * all.count - rest.reduce((total, each) => total + each, 0)
       // Among bits, a 1 is often the sum of those before it.

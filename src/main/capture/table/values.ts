@@ -76,7 +76,8 @@ export class Values {
     const proven = markOf(number)
     const settled = cell.includes('.') ? this.marks.dot : this.marks.comma
     const mark = number.point === number.comma ? 'point' : (proven ?? settled)
-    const isNews = !mark || (proven && !marks.has(proven) && settled && proven !== settled && !this.sheet.options.decimal)
+    const isNews =
+      !mark || (proven && !marks.has(proven) && settled && proven !== settled && !this.sheet.options.decimal)
     if (isNews && !this.survey.complete) throw new ReadAgain({ surveyAll: true })
     if (!mark) {
       const answers = { point: String(number.point), comma: String(number.comma) }
@@ -86,7 +87,8 @@ export class Values {
       this.notes.line(`Read with a thousands mark in ${name}`, line, cell)
     this.unit ||= number.unit
     const value = convert({ value: number[mark], unit: number.unit }, this.unit)
-    if (value === null) throw badLine(line, `${quote(cell)} is not in ${this.unit}, as ${name} is.`, 'Give a column one unit.')
+    if (value === null)
+      throw badLine(line, `${quote(cell)} is not in ${this.unit}, as ${name} is.`, 'Give a column one unit.')
     return value
   }
 }

@@ -161,7 +161,7 @@ export function defineCommands(
     .option('--operator <name>', 'who holds it')
   program
     .command('import')
-    .description('keep a CSV or an instrument\'s export as human-reported evidence')
+    .description("keep a CSV or an instrument's export as human-reported evidence")
     .argument('<file>', 'the CSV file')
     .argument('[dir]', 'the workspace', '.')
     .option('--json', 'print JSON alone')

@@ -50,7 +50,9 @@
   })
   const reading = $derived(answered === chosen ? preview.value : null)
   const failure = $derived(answered === chosen ? preview.failure : null)
-  const marked = $derived(Number(/^: Line (\d+):/.exec(failure?.message.slice(file.name.length) ?? '')?.[1]) || undefined)
+  const marked = $derived(
+    Number(/^: Line (\d+):/.exec(failure?.message.slice(file.name.length) ?? '')?.[1]) || undefined,
+  )
   const rows = new Query(async () => {
     const asked = { options: JSON.parse(chosen) as TableOptions, line: marked && Math.max(1, marked - LINES_ABOVE) }
     return app.call('evidence.previewRows', { ...asked, count: SHOWN_ROWS, upload: await uploaded })
@@ -86,7 +88,9 @@
     {:else if reading}
       <ImportReading {reading} />
     {:else}
-      <p class="muted" role="status">{sent < 1 ? `Loading the file… ${Math.round(sent * 100)}%` : 'Reading the file…'}</p>
+      <p class="muted" role="status">
+        {sent < 1 ? `Loading the file… ${Math.round(sent * 100)}%` : 'Reading the file…'}
+      </p>
     {/if}
     {#if rows.value?.rows.length}
       <section aria-label="The file as read">

@@ -46,4 +46,3 @@ export function onFirstTime(rows: Row[], layout: Layout, times: number[]): Layou
     notes: apart.map(({ name }) => `${name} has times of its own, and is not charted. Save it in a file of its own.`),
   }
 }
-

@@ -11,11 +11,16 @@ const tektronixTds: Format = {
   name: 'Tektronix TDS or TBS scope',
   read(rows) {
     const [first] = rows
-    if (first?.cells[0] !== 'Record Length' || !kindOf(first.cells[3] ?? '') || !kindOf(first.cells[4] ?? '')) return null
+    if (first?.cells[0] !== 'Record Length' || !kindOf(first.cells[3] ?? '') || !kindOf(first.cells[4] ?? ''))
+      return null
     const blocks = first.cells.flatMap((cell, at) => (cell === 'Record Length' ? [at] : []))
     const columns = blocks.flatMap((at) => {
       const stated = (name: string): string | undefined => rows.find(({ cells }) => cells[at] === name)?.cells[at + 1]
-      const channel = { index: at + 4, name: stated('Source') ?? 'value', unit: meterUnit(stated('Vertical Units') ?? '') }
+      const channel = {
+        index: at + 4,
+        name: stated('Source') ?? 'value',
+        unit: meterUnit(stated('Vertical Units') ?? ''),
+      }
       return [horizontal(at + 3, stated('Horizontal Units')), channel]
     })
     const times = blocks.map((at) => at + 3)
@@ -129,4 +134,14 @@ const waveForms: Format = {
   },
 }
 
-export const SCOPES = [tektronixTds, tektronixMso, rigol, siglent, infiniiVision, lecroy, rohdeSchwarz, picoScope, waveForms]
+export const SCOPES = [
+  tektronixTds,
+  tektronixMso,
+  rigol,
+  siglent,
+  infiniiVision,
+  lecroy,
+  rohdeSchwarz,
+  picoScope,
+  waveForms,
+]
