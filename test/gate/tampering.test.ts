@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { readChain, seal, sealHead } from '../../src/main/ledger/chain'
-import { toLines } from '../../src/main/ledger/mirror'
+import { toLines } from '../../src/main/ledger/entries'
 import { Station } from '../../src/main/station/station'
 import { scratch } from '../support/scratch'
 import { fc } from '../support/seeded'

@@ -94,6 +94,7 @@ export class HistoryFollower {
     const mirrored = mirrors.flatMap(({ excerpts }) => excerpts)
     const kept = await listKept(ledger.site)
     const unmirrored = await Promise.all(beyond(kept, mirrored).map((file) => this.read(file)))
+    if (mirrored.length || unmirrored.length || ledger.state.reworked) await ledger.recall()
     const others = distinctExcerpts(ledger.excerpt, [...mirrored, ...unmirrored.flatMap(({ excerpts }) => excerpts)])
 
     const { history, absent, doubled } = this.isAlone(others) ? await this.surveyOwn() : await this.retell(others)
@@ -116,12 +117,7 @@ export class HistoryFollower {
 
   /** Whether the ledger's own state is the whole history, as it is for a project that one bench works on. */
   private isAlone(others: Excerpt[]): boolean {
-    const { excerpt, state } = this.ledger
-    if (others.length > 0 || this.told) return false
-    const records = excerpt.entries.filter(({ type }) => type === 'evidence').length
-    return (
-      records === state.evidence.size && !excerpt.entries.some(({ type }) => type === 'merge' || type === 'removal')
-    )
+    return others.length === 0 && !this.told && !this.ledger.state.reworked
   }
 
   private async surveyOwn(): Promise<Survey & { history: null }> {
@@ -162,7 +158,7 @@ export class HistoryFollower {
     const { entries, excerpt } = this.ledger
     const head = (excerpt.ledger && headFile && (await readText(headFile))) || ''
     const [seq, ...more] = [...head.matchAll(/"seq":\s*(\d+)/g)].map((found) => Number(found[1]))
-    const entry = seq === undefined || more.length ? undefined : entries[seq - 1]
+    const entry = !seq || more.length ? undefined : (await entries.slice(seq - 1, seq))[0]
     return (
       entry !== undefined &&
       head.includes(entry.hash) &&

@@ -4,7 +4,7 @@ import path from 'node:path'
 import { toFailure } from '../../shared/errors'
 import type { RunSummary } from '../../shared/model/run'
 import { LineCache } from '../station/line-cache'
-import type { Site } from '../station/station'
+import { cacheFile, type Site } from '../station/station'
 import { settledStamp } from '../system/content'
 import { loadRun, runFile, type SignedRun } from './artifacts'
 import { type Digest, digestOf } from './digest'
@@ -42,7 +42,7 @@ function stampOfRun(root: string, id: string): string | null {
 
 /** The digests of those runs that are still as they were signed. Call it inside a job of the worker. */
 export async function readDigests(site: Site, runs: SignedRun[]): Promise<Digests> {
-  const file = path.join(site.store, 'cache', 'run-digests.txt')
+  const file = cacheFile(site, 'run-digests.txt')
   const cache = (opened = opened?.file === file ? opened : await LineCache.open<Kept>(file, VERSION))
   const found = new Map<SignedRun, Digest | string>()
   const wanted: { run: SignedRun; stamp: string | null }[] = []

@@ -45,40 +45,43 @@ function readEntry(line: string, previous: Entry | undefined): Entry {
   return entry
 }
 
-function headFault(text: string | null, entries: Entry[], key: PublicKey | null): string | null {
+function headFault(text: string | null, entries: Entry[], key: PublicKey | null, before: number): string | null {
+  const count = before + entries.length
   // The first entry is written before there is a head to write.
-  if (text === null) return entries.length > 1 ? 'The signed head is missing.' : null
+  if (text === null) return count > 1 ? 'The signed head is missing.' : null
   let head: z.infer<typeof headSchema>
   try {
     head = headSchema.parse(JSON.parse(text))
   } catch {
     return 'The signed head cannot be read.'
   }
-  if (head.seq > entries.length) return `The signed head names ${head.seq} entries, but there are ${entries.length}.`
-  const sound = entries[head.seq - 1]?.hash === head.hash && key?.signed(`head ${head.seq} ${head.hash}`, head.sig)
+  if (head.seq > count) return `The signed head names ${head.seq} entries, but there are ${count}.`
+  const sound = entries[head.seq - before - 1]?.hash === head.hash && key?.signed(`head ${head.seq} ${head.hash}`, head.sig)
   return sound ? null : 'The signed head does not match the entries.'
 }
 
 /**
  * Reads and checks a ledger. A last line with no line end was never acknowledged, and is left out.
  * The last signature vouches for the whole chain; `everySignature` checks the others as well, at 0.1 ms each.
+ * With `after`, the text is the rest of a ledger that has been checked up to that entry.
  */
-export function readChain(text: string, head: string | null, everySignature: boolean): Chain {
+export function readChain(text: string, head: string | null, everySignature: boolean, after?: { first: Entry; last: Entry }): Chain {
   const lines = text.split(/\r?\n/)
   if (!SEAL.test(lines.at(-1)?.slice(-SEAL_LENGTH) ?? '')) lines.pop()
   const entries: Entry[] = []
-  let key: PublicKey | null = null
+  const before = after?.last.seq ?? 0
+  let key = after?.first.type === 'genesis' ? new PublicKey(after.first.publicKey) : null
   for (const [index, line] of lines.entries()) {
     try {
-      const entry = readEntry(line, entries.at(-1))
-      if (index === 0 && entry.type === 'genesis') key = new PublicKey(entry.publicKey)
+      const entry = readEntry(line, entries.at(-1) ?? after?.last)
+      if (entry.seq === 1 && entry.type === 'genesis') key = new PublicKey(entry.publicKey)
       const checked = everySignature || index === lines.length - 1
       if (checked && !key?.signed(`entry ${entry.hash}`, entry.sig)) throw new Error("This entry's signature is false.")
       entries.push(entry)
     } catch (error) {
-      return { entries, key, fault: { line: index + 1, message: (error as Error).message } }
+      return { entries, key, fault: { line: before + index + 1, message: (error as Error).message } }
     }
   }
-  const message = headFault(head, entries, key)
-  return { entries, key, fault: message ? { line: Math.max(1, entries.length), message } : null }
+  const message = headFault(head, entries, key, before)
+  return { entries, key, fault: message ? { line: Math.max(1, before + entries.length), message } : null }
 }

@@ -1,35 +1,33 @@
 import { type FileHandle, mkdir, open } from 'node:fs/promises'
-import path from 'node:path'
 import { BenchError, toFailure } from '../../shared/errors'
 import type { SigningKey } from '../station/key'
 import type { Site } from '../station/station'
 import { readText, writeAtomic } from '../system/files'
 import { atMost, coalesced } from '../system/time'
 import { type Chain, readChain, seal, sealHead } from './chain'
+import { type Entries, SPAN_ENTRIES, toLines } from './entries'
 import type { Entry, LedgerEvent } from './events'
 import { type Excerpt, isHistory, newlySeen } from './excerpt'
-import { headFileOf, Mirror, toLines } from './mirror'
-import { LedgerState, type Log } from './state'
+import { headFileOf, Mirror } from './mirror'
+import { ledgerFileOf, replay } from './replay'
+import type { LedgerState, Log } from './state'
 
 /** A healthy disk takes an entry well within this, so that the entry survives a kill. A sick one is not awaited. */
 const NOTE_WAIT_MS = 10
 /** The head and the mirror follow the entries in batches. */
 const PUBLISH_DELAY_MS = 200
 
-export const ledgerFileOf = ({ store }: Pick<Site, 'store'>): string => path.join(store, 'ledger.jsonl')
+export { ledgerFileOf }
 
-export async function readLedgerFile(file: string, everySignature: boolean): Promise<Chain & { text: string }> {
+export async function readLedgerFile(file: string, everySignature: boolean): Promise<Chain> {
   // The head is read first, since it never runs ahead of the entries.
   const head = await readText(headFileOf(file))
-  const text = (await readText(file)) ?? ''
-  return { ...readChain(text, head, everySignature), text }
+  return readChain((await readText(file)) ?? '', head, everySignature)
 }
 
 /** The station's ledger for one workspace: the only authority on what is approved. */
 export class Ledger implements Log {
-  readonly state = new LedgerState()
-  readonly entries: Entry[] = []
-  /** The part of it that is history. */
+  /** The part of it that is history. It lacks the earlier entries until `recall` has settled. */
   readonly excerpt: Excerpt
   /** The workspace's other ledgers, as they were last read. */
   others: Excerpt[] = []
@@ -41,38 +39,48 @@ export class Ledger implements Log {
   private readonly mirror: Mirror
   private handle: FileHandle | null = null
   private written: Promise<void> = Promise.resolve()
-  private repair: string | null = null
+  /** How many entries stand before a torn last line. */
+  private repair: number | null = null
+  private recalled = false
   private published = 0
   private timer: NodeJS.Timeout | null = null
 
   private constructor(
     readonly site: Site,
     private readonly key: SigningKey,
+    readonly state: LedgerState,
+    readonly entries: Entries,
   ) {
     this.file = ledgerFileOf(site)
     this.mirror = new Mirror(site.identity, key)
-    this.excerpt = { ledger: '', key: key.public.fingerprint, sound: true, used: false, entries: [] }
+    const ledger = entries.first?.hash ?? ''
+    this.excerpt = { ledger, key: key.public.fingerprint, sound: true, used: state.used, entries: [] }
   }
 
-  /** Writes nothing until something is appended. */
+  /** Writes nothing but its checkpoint until something is appended. */
   static async open(site: Site, key: SigningKey): Promise<Ledger> {
-    const ledger = new Ledger(site, key)
-    const { entries, fault, text } = await readLedgerFile(ledger.file, false)
-    const [first] = entries
-    const ours =
-      first?.type === 'genesis' && first.publicKey === key.public.encoded && first.workspace === site.identity
-    const cause = fault?.message ?? (first && !ours ? 'It belongs to another station or workspace.' : null)
-    if (cause) {
+    const { entries, state, rest, fault, torn } = await replay(site, key)
+    const ledger = new Ledger(site, key, state, entries)
+    if (fault) {
       const next = `Restore ${site.store} from a backup, or move it aside and approve again.`
-      const source = { file: ledger.file, line: fault?.line ?? 1 }
-      ledger.failure = new BenchError('ledger', `The ledger cannot be trusted. ${cause}`, next, source)
-      return ledger
+      const source = { file: ledger.file, line: fault.line }
+      ledger.failure = new BenchError('ledger', `The ledger cannot be trusted. ${fault.message}`, next, source)
     }
-    for (const entry of entries) ledger.take(entry)
+    for (const entry of rest) ledger.take(entry)
     ledger.published = entries.length
-    if (text !== '' && !text.endsWith('\n')) ledger.repair = toLines(entries)
+    if (torn) ledger.repair = entries.length
     return ledger
   }
+
+  /** Makes the excerpt whole, as it must be before it is put beside other ledgers. */
+  readonly recall = coalesced(async (): Promise<void> => {
+    if (this.recalled) return
+    const earlier: Entry[][] = []
+    for (let from = 0; from < this.entries.earlier; from += SPAN_ENTRIES)
+      earlier.push((await this.entries.slice(from, from + SPAN_ENTRIES)).filter(isHistory))
+    this.excerpt.entries = earlier.flat().concat(this.excerpt.entries)
+    this.recalled = true
+  })
 
   async append(event: LedgerEvent): Promise<void> {
     await this.write(event)
@@ -90,8 +98,7 @@ export class Ledger implements Log {
   }
 
   readonly publish = coalesced(async (): Promise<void> => {
-    const count = this.entries.length
-    const last = this.entries[count - 1]
+    const { length: count, last } = this.entries
     await this.written
     if (!last || count === this.published) return
     await this.guard(this.handle?.datasync())
@@ -123,14 +130,10 @@ export class Ledger implements Log {
 
   private take(entry: Entry): void {
     this.entries.push(entry)
-    this.state.apply(entry, entry.at)
-    const { excerpt } = this
-    if (entry.type === 'genesis') excerpt.ledger = entry.hash
-    else if (entry.type === 'grant') excerpt.used = true
-    else if (isHistory(entry)) {
-      excerpt.used = true
-      excerpt.entries.push(entry)
-    }
+    this.state.take(entry)
+    this.excerpt.used = this.state.used
+    if (entry.type === 'genesis') this.excerpt.ledger = entry.hash
+    else if (isHistory(entry)) this.excerpt.entries.push(entry)
   }
 
   private async write(event: LedgerEvent): Promise<void> {
@@ -161,7 +164,7 @@ export class Ledger implements Log {
   }
 
   private enqueue(event: LedgerEvent): void {
-    const entry = seal(event, this.entries.at(-1), new Date(), this.key)
+    const entry = seal(event, this.entries.last, new Date(), this.key)
     this.take(entry)
     this.written = this.written.then(() => this.guard(this.store(entry)))
   }
@@ -169,11 +172,11 @@ export class Ledger implements Log {
   private async store(entry: Entry): Promise<void> {
     if (!this.handle) {
       await mkdir(this.site.store, { recursive: true })
-      if (this.repair !== null) await writeAtomic(this.file, this.repair)
+      if (this.repair !== null) await writeAtomic(this.file, await this.entries.upTo(this.repair))
       this.handle = await open(this.file, 'a')
     }
     // Only the first entry may stand without a head, and it may be all that an earlier owner lived to write.
-    const [first] = this.entries
+    const { first } = this.entries
     if (first && entry.seq === 2) {
       await this.handle.datasync()
       await writeAtomic(headFileOf(this.file), sealHead(first, this.key))

@@ -7,9 +7,10 @@ import { isConflicted, sideOf, splitConflicts } from '../system/conflicts'
 import { ifPresent, readText, writeAtomic } from '../system/files'
 import { resolveInside } from '../system/paths'
 import { type Chain, readChain } from './chain'
+import { toLines } from './entries'
 import type { Entry } from './events'
 import { type Excerpt, holds } from './excerpt'
-import { headFileOf, MIRROR_FOLDER, toLines } from './mirror'
+import { headFileOf, MIRROR_FOLDER } from './mirror'
 
 export interface MirrorFile {
   checkout: string

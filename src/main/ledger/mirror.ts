@@ -3,11 +3,11 @@ import type { SigningKey } from '../station/key'
 import { ifPresent, move, readText, sha256, writeAtomic } from '../system/files'
 import { resolveInside, writableInside } from '../system/paths'
 import { sealHead } from './chain'
+import { type Entries, toLines } from './entries'
 import type { Entry } from './events'
 
 export const MIRROR_FOLDER = 'records/ledger'
 
-export const toLines = (entries: Entry[]): string => entries.map((entry) => `${JSON.stringify(entry)}\n`).join('')
 export const headFileOf = (ledgerFile: string): string => ledgerFile.replace(/\.jsonl$/, '.head.json')
 export const mirrorPath = (fingerprint: string): string => `${MIRROR_FOLDER}/${fingerprint.slice(0, 12)}.jsonl`
 
@@ -44,27 +44,27 @@ export class Mirror {
     private readonly key: SigningKey,
   ) {}
 
-  async update(entries: Entry[], count: number, head: string): Promise<void> {
+  async update(entries: Entries, count: number, head: string): Promise<void> {
     const { copied } = this
     this.copied = null
     const untouched = copied && (await stampOf(await resolveInside(this.checkout, copied.name))) === copied.stamp
     const relative = untouched
       ? copied.name
-      : await mirrorOf(this.checkout, this.key.public.fingerprint, (entries[0] as Entry).hash)
+      : await mirrorOf(this.checkout, this.key.public.fingerprint, (entries.first as Entry).hash)
     const file = await writableInside(this.checkout, relative)
     const headFile = await writableInside(this.checkout, headFileOf(relative))
-    if (untouched) {
-      await appendFile(file, toLines(entries.slice(copied.entries, count)))
-    } else {
-      await this.rewrite(file, headFile, entries.slice(0, count))
-    }
+    const lacking = untouched
+      ? toLines(await entries.slice(copied.entries, count))
+      : (await ifPresent(stat(headFile))) && (await entries.lackedBy(file, count))
+    if (lacking === null) await this.rewrite(file, headFile, entries, count)
+    else await appendFile(file, lacking)
     await writeAtomic(headFile, head)
     this.copied = { entries: count, name: relative, stamp: await stampOf(file) }
   }
 
   /** A file that holds anything but the start of this ledger (a conflict, or an edit) is kept beside it. */
-  private async rewrite(file: string, headFile: string, entries: Entry[]): Promise<void> {
-    const text = toLines(entries)
+  private async rewrite(file: string, headFile: string, entries: Entries, count: number): Promise<void> {
+    const text = new TextDecoder().decode(await entries.upTo(count)).replaceAll('\r\n', '\n')
     const found = (await readText(file))?.replaceAll('\r\n', '\n')
     if (found !== undefined && !text.startsWith(found)) {
       const aside = file.replace(/\.jsonl$/, `-${sha256(found).slice(0, 8)}.jsonl`)
@@ -72,7 +72,7 @@ export class Mirror {
       await ifPresent(move(headFile, headFileOf(aside)))
     }
     // Only the first entry may stand without a head, so in this order the mirror verifies wherever a kill comes.
-    const [first] = entries
+    const { first } = entries
     if (first && !(await ifPresent(stat(headFile)))) {
       await writeAtomic(file, toLines([first]))
       await writeAtomic(headFile, sealHead(first, this.key))

@@ -1,9 +1,22 @@
 import type { BenchError } from '../../shared/errors'
 import type { GrantRecord } from '../gate/grant'
-import type { EventOf, LedgerEvent, Product } from './events'
+import type { RunResult } from '../gate/results'
+import type { Entry, EventOf, LedgerEvent, Product } from './events'
+import { isHistory } from './excerpt'
 
 /** `station` is the fingerprint of the key that signed it, where that is another station's. */
 type FromStation = { station?: string }
+
+const LAST_SENDS_KEPT = 5
+
+/** What has happened since the last approved run began, or the last reconciliation. */
+export interface Latest {
+  /** The last ones before any takeover. */
+  sends: (EventOf<'send'> & { at: string })[]
+  takeover: (EventOf<'guardian'> & { at: string }) | null
+  /** What the guardian did. */
+  rescues: EventOf<'bench'>[]
+}
 
 function refill<K, V>(map: Map<K, V>, from: Map<K, V>): void {
   map.clear()
@@ -20,7 +33,7 @@ export class LedgerState {
   readonly runs: (EventOf<'run-end'> & FromStation)[] = []
   /** The runs that began and have no end, each with how many of `runs` had ended before it. */
   readonly unfinished = new Map<string, EventOf<'run-start'> & { at: string; after: number }>()
-  readonly evidence = new Map<string, EventOf<'evidence'>>()
+  readonly evidence = new Map<string, Pick<EventOf<'evidence'>, 'record' | 'file' | 'artifacts'>>()
   /** The last word on each requirement. */
   readonly requirements = new Map<string, EventOf<'requirement'>>()
   /** The keys of the steps that the operator linked to each requirement. */
@@ -33,6 +46,17 @@ export class LedgerState {
   removed: string[] = []
   /** `after` is how many of `runs` had ended before it. */
   signOff: (EventOf<'sign-off'> & FromStation & { at: string; after: number }) | null = null
+  latest: Latest = { sends: [], takeover: null, rescues: [] }
+  /** The leases since the last reconciliation. */
+  leases: string[] = []
+  /** Whether anything was approved or recorded in this ledger. */
+  used = false
+  /** Whether this ledger has a merge, a removal, or two records with one id. It then takes a `History` to read. */
+  reworked = false
+  /** Goes up with each change to what the requirements are judged by. */
+  revision = 0
+  /** Runs that came out alike share these objects, by which the gate can tell so at a glance. */
+  private readonly outcomes = new Map<string, Pick<RunResult, 'steps' | 'criteria'>>()
 
   /** The paths of the files that have been signed as evidence. */
   signedFiles(): Set<string> {
@@ -40,6 +64,7 @@ export class LedgerState {
   }
 
   takeHistory(whole: LedgerState): void {
+    this.revision += 1
     this.runs.length = 0
     for (const run of whole.runs) this.runs.push(run)
     refill(this.unfinished, whole.unfinished)
@@ -51,7 +76,14 @@ export class LedgerState {
     this.signOff = whole.signOff
   }
 
+  /** Applies an entry, and keeps nothing of its seal. */
+  take({ v: _v, seq: _seq, prev: _prev, hash: _hash, sig: _sig, at, ...event }: Entry): void {
+    this.apply(event, at)
+  }
+
   apply(event: LedgerEvent, at: string): void {
+    if (isHistory(event)) this.revision += 1
+    this.used ||= event.type === 'grant' || isHistory(event)
     const record = 'grant' in event && typeof event.grant === 'string' ? this.grants.get(event.grant) : undefined
     switch (event.type) {
       case 'grant':
@@ -73,6 +105,26 @@ export class LedgerState {
           this.saved.delete(device)
         }
         break
+      case 'send':
+        if (!this.latest.takeover) this.latest.sends = [...this.latest.sends, { ...event, at }].slice(-LAST_SENDS_KEPT)
+        break
+      case 'guardian':
+        this.latest.takeover ??= { ...event, at }
+        break
+      case 'bench':
+        if (event.log) this.latest.rescues.push(event)
+        break
+      case 'reconciliation':
+        this.latest = { sends: [], takeover: null, rescues: [] }
+        this.leases = []
+        break
+      case 'lease':
+        this.leases.push(event.lease)
+        break
+      case 'merge':
+      case 'removal':
+        this.reworked = true
+        break
       case 'lease-end':
         for (const product of event.products) this.products.set(product.path, product)
         break
@@ -80,18 +132,20 @@ export class LedgerState {
         if (!this.saved.get(event.device)?.owed) this.saved.set(event.device, { ...event, owed: true })
         break
       case 'run-start':
+        if (event.grant) this.latest = { sends: [], takeover: null, rescues: [] }
         if (record && event.spendsUse) record.used += 1
         if (event.tests) this.unfinished.set(event.run, { ...event, at, after: this.runs.length })
         break
       case 'run-end':
-        this.runs.push(event)
+        this.runs.push({ ...event, ...this.shared(event) })
         this.unfinished.delete(event.run.id)
         if (event.run.verdict !== 'PASS' || event.run.simulated || event.run.procedure === 'shutdown') break
         if (event.run.procedure === 'rollback') this.saved.clear()
         for (const saved of this.saved.values()) saved.owed = false
         break
       case 'evidence':
-        this.evidence.set(event.record, event)
+        this.reworked ||= this.evidence.has(event.record)
+        this.evidence.set(event.record, { record: event.record, file: event.file, artifacts: event.artifacts })
         break
       case 'requirement':
         this.requirements.set(event.requirement, event)
@@ -110,6 +164,13 @@ export class LedgerState {
         break
       default:
     }
+  }
+
+  private shared({ steps, criteria }: RunResult): Pick<RunResult, 'steps' | 'criteria'> {
+    const key = JSON.stringify([steps, criteria])
+    const outcome = this.outcomes.get(key) ?? { steps, criteria }
+    this.outcomes.set(key, outcome)
+    return outcome
   }
 }
 

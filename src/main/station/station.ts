@@ -25,6 +25,9 @@ export function stationHome(): string {
 /** The claim of the process that has a workspace. */
 export const ownerFile = ({ store }: Pick<Site, 'store'>): string => path.join(store, 'owner.json')
 
+/** Where the station keeps what it can work out again from a workspace's signed files. */
+export const cacheFile = ({ store }: Pick<Site, 'store'>, name: string): string => path.join(store, 'cache', name)
+
 /** The claim on a link, whichever workspace asks. */
 export const deviceClaimFile = (home: string, address: string): string =>
   path.join(home, 'devices', `${sha256(address).slice(0, 16)}.json`)

@@ -85,12 +85,9 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   'gate.approve': ({ core }, params) => approve(core, params),
   'gate.renew': ({ core }, params) => renew(core, params),
   'gate.revoke': ({ core }, params) => revoke(core, params),
-  'ledger.rows': ({ core: { ledger } }, { before = Infinity, limit }) => {
+  'ledger.rows': async ({ core: { ledger } }, { before = Infinity, limit }) => {
     const end = Math.max(0, Math.min(before - 1, ledger.entries.length))
-    return ledger.entries
-      .slice(Math.max(0, end - limit), end)
-      .map(toRow)
-      .reverse()
+    return (await ledger.entries.slice(Math.max(0, end - limit), end)).map(toRow).reverse()
   },
   'ledger.verify': async ({ core }) => {
     await core.ledger.publish().catch(() => {})

@@ -7,6 +7,7 @@ import { parseSetup } from '../../instruments/setup'
 import { readSetupText } from '../../instruments/setup-files'
 import type { LedgerEvent } from '../../ledger/events'
 import { Ledger } from '../../ledger/ledger'
+import { LedgerState } from '../../ledger/state'
 import { Station } from '../../station/station'
 import { recordRevocation, REVOKED, signRevocation, unrevoked } from '../approval/approval'
 import { dispatch, type Handlers } from '../core/dispatch'
@@ -45,7 +46,7 @@ async function halt(place: HaltPlace, ending: Ending): Promise<{ view: BenchView
   await wiring.findSimulators(setup?.devices ?? [])
   const devices = bench.describe(setup?.devices ?? [])
   const interruption = bench.outputs.crashed
-    ? interruptionOf(null, ledger instanceof Ledger ? ledger.entries : [])
+    ? interruptionOf(null, (ledger instanceof Ledger ? ledger.state : new LedgerState()).latest)
     : null
   const simulated = devices.some((device) => device.simulated)
   return {

@@ -10,7 +10,7 @@ import { advance, runVerdict } from '../../procedure/run-state'
 import { clearInFlight } from '../../workspace/edit'
 import { closeRun } from './active-run'
 import type { Core } from '../core/core'
-import { benchView, interruptionOf } from '../status/views'
+import { benchView } from '../status/views'
 
 /** Writes the record of a run that its owner never finished, from its journal. Nothing is sent. */
 export async function recordInterrupted(core: Core): Promise<void> {
@@ -18,7 +18,7 @@ export async function recordInterrupted(core: Core): Promise<void> {
   if (!journalled) return
   const { run } = journalled
   if (run.endedAt === null) {
-    const guarded = core.bench.outputs.crashed && interruptionOf(run, core.ledger.entries).guardian.length > 0
+    const guarded = core.bench.outputs.crashed && core.ledger.state.latest.takeover !== null
     const detail = `Benchgate ended in the middle of the run${guarded ? ', and the guardian took over' : ''}.`
     advance(run, { type: 'ending', ending: { cause: 'crash', detail } })
     run.bench = core.bench.state
@@ -31,11 +31,8 @@ export async function recordInterrupted(core: Core): Promise<void> {
 
 /** What the leases since the last reconciliation left in their folders, and no record has signed. */
 async function leftByLeases({ site, ledger }: Core): Promise<string[]> {
-  const since = ledger.entries.slice(ledger.entries.findLastIndex(({ type }) => type === 'reconciliation') + 1)
-  const signed = [...ledger.state.signedFiles()]
-  const folders = since
-    .flatMap((entry) => (entry.type === 'lease' ? runFolder(entry.lease) : []))
-    .filter((folder) => !signed.some((file) => file.startsWith(`${folder}/`)))
+  const signed = new Set([...ledger.state.signedFiles()].map((file) => file.split('/', 3).join('/')))
+  const folders = ledger.state.leases.map(runFolder).filter((folder) => !signed.has(folder))
   return (await Promise.all(folders.map((folder) => filesIn(site.root, folder)))).flat().slice(0, MAX_RESULT_FILES)
 }
 

@@ -9,15 +9,13 @@ import { idleTripView } from '../../bench/trips'
 import { allowsGated, grantedDevice, type GrantRecord, statusOf } from '../../gate/grant'
 import { worstState } from '../../gate/safety'
 import { pinnedSetup } from '../../instruments/setup'
-import type { Entry } from '../../ledger/events'
+import type { Latest } from '../../ledger/state'
 import { allSteps } from '../../procedure/run-state'
 import { serialReading } from '../../instruments/under-test'
 import { variantsOf } from '../../procedure/variants'
 import type { Core } from '../core/core'
 import { procedureViews } from './procedures'
 import { requirementsOf, resumableOf, signOffOf } from './verdicts'
-
-const LAST_SENDS_SHOWN = 5
 
 export function projectView(core: Core): ProjectState {
   const { workspace, sections, problems } = core.project
@@ -89,23 +87,12 @@ export function gateView(core: Core): GateState {
   }
 }
 
-export function interruptionOf(run: Run | null | undefined, all: Entry[]): Interruption {
+export function interruptionOf(run: Run | null | undefined, { sends, takeover, rescues }: Latest): Interruption {
   const current = run && run.current !== null ? allSteps(run)[run.current] : undefined
-  const entries = all.slice(
-    all.findLastIndex((entry) => (entry.type === 'run-start' && entry.grant) || entry.type === 'reconciliation') + 1,
-  )
-  const takeover = entries.find((entry) => entry.type === 'guardian')
-  const sends = entries
-    .filter(({ seq }) => !takeover || seq < takeover.seq)
-    .flatMap((entry) => (entry.type === 'send' ? [`${entry.at}: ${entry.wire.join('; ')} to ${entry.device}`] : []))
-  const rescued = entries.flatMap((entry) =>
-    entry.type === 'bench' && entry.log
-      ? [`${entry.device}: ${entry.state}`, ...entry.log.map((line) => `  ${line}`)]
-      : [],
-  )
+  const rescued = rescues.flatMap(({ device, state, log = [] }) => [`${device}: ${state}`, ...log.map((line) => `  ${line}`)])
   const inFlight = [
     run && `The ${run.procedure} run ${run.id}${current ? `, in this step: ${current.step.prose}` : ''}`,
-    ...sends.slice(-LAST_SENDS_SHOWN),
+    ...sends.map(({ at, wire, device }) => `${at}: ${wire.join('; ')} to ${device}`),
   ]
   return {
     run: run?.id ?? null,
@@ -125,6 +112,6 @@ export function benchView({ bench, project, simulators, interrupted, ledger }: C
     trips: watched ? bench.trips : (project.setup?.trips ?? []).map(idleTripView),
     simulated,
     faults: simulated ? simulators.faults() : [],
-    interruption: bench.outputs.crashed ? interruptionOf(interrupted?.run, ledger.entries) : null,
+    interruption: bench.outputs.crashed ? interruptionOf(interrupted?.run, ledger.state.latest) : null,
   }
 }
