@@ -92,7 +92,7 @@ export const WORKSPACE_CALLS = {
   'workspace.state': nothing,
   'workspace.records': nothing,
   /** As of the last reading of the workspace. */
-  'workspace.listing': nothing,
+  'workspace.listing': z.object({ unchecked: z.boolean().optional() }),
   /** The next part of a `Parcel`. */
   'workspace.part': z.strictObject({ rest: name }),
   'workspace.upload': upload,

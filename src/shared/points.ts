@@ -4,8 +4,8 @@ import type { Attempt, Counted, Measurement, Sweep } from './model/run'
 /** With more values than this, an outer loop gives too many lines for a chart, and becomes its x axis. */
 const MAX_LINES = 12
 
-export function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>()
+export function groupBy<T, Key = string>(items: T[], keyOf: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>()
   for (const item of items) {
     const key = keyOf(item)
     const group = groups.get(key)

@@ -69,7 +69,7 @@ export async function checkRecords(
   history: History,
 ): Promise<Findings & { count: number; missing: Missing[]; placed: Map<string, string> }> {
   const records = [...history.records.values()]
-  const docs = await loadRecordDocs(root, [])
+  const docs = await loadRecordDocs(root, [], true)
   const written = byId(docs.flatMap(writtenIn))
   const git = GitVersions.of(root, records)
   const places = new Map(records.map((record) => [record, findSigned(record, written)]))

@@ -13,10 +13,14 @@ import {
   readMirror,
 } from '../ledger/mirror-files'
 import { short } from '../ledger/rows'
+import type { Site } from '../station/station'
 import { readText } from '../system/files'
+import { rememberSame } from '../system/memo'
 import { coalesced } from '../system/time'
 import { inWorker } from '../system/worker'
-import { loadRecordDocs } from '../workspace/reading/records'
+import type { Doc } from '../workspace/markdown/document'
+import { withKept } from '../workspace/markdown/full-files'
+import { headingsIn, loadRecordDocs } from '../workspace/reading/records'
 import { byId, claimsId, findSigned, writtenIn } from './locate'
 
 const IDS_NAMED = 5
@@ -33,11 +37,29 @@ interface Survey {
   doubled: string[]
 }
 
-/** Where the Markdown has the `unsettled` records, which of the `expected` ids it lacks, and which it has twice. */
-async function surveyRecords(root: string, unsettled: SignedRecord[], expected: string[]): Promise<Survey> {
-  const written = byId((await loadRecordDocs(root, [])).flatMap(writtenIn))
+/** The files that have each id under a heading, and the ids that more than one record claims. */
+const indexOf = rememberSame((...docs: Doc[]) => {
+  const headings = byId(docs.flatMap((doc) => headingsIn(doc).map(({ ids, title }) => ({ ids, title, doc }))))
+  const doubled: string[] = []
+  for (const [id, all] of headings) if (all.length > 1 && all.filter(claimsId).length > 1) doubled.push(id)
+  return { headings, doubled }
+})
+
+const lackingIn = rememberSame((headings: Map<string, unknown>, ids: string) =>
+  ids.split(' ').filter((id) => id && !headings.has(id)),
+)
+
+/**
+ * Where the Markdown has the `unsettled` records, which of the `expected` ids it lacks, and which it has twice.
+ * Those ids are words of one string, which is copied between threads far faster than a list.
+ */
+async function surveyRecords(site: Site, unsettled: SignedRecord[], expected: string): Promise<Survey> {
+  const index = await withKept(site, async () => indexOf(...(await loadRecordDocs(site.root, []))))
+  const { headings } = index
+  const holding = unsettled.flatMap(({ forms }) => forms.flatMap(({ id }) => headings.get(id) ?? []))
+  const written = byId([...new Set(holding.map(({ doc }) => doc))].flatMap(writtenIn))
   const placed = new Map<string, string>()
-  const doubled = [...written].flatMap(([id, all]) => (all.length > 1 && all.filter(claimsId).length > 1 ? id : []))
+  const doubled = [...index.doubled]
   for (const record of unsettled) {
     const found = findSigned(record, written)
     if (found[0]) placed.set(record.entry.hash, found[0].form.id)
@@ -46,7 +68,7 @@ async function surveyRecords(root: string, unsettled: SignedRecord[], expected: 
   const holders = byId(unsettled.map((record) => ({ ids: [currentId(record, placed)] })))
   for (const [id, all] of holders) if (all.length > 1) doubled.push(id)
   const lacking = unsettled.filter((record) => !isTextRemoved(record)).map((record) => currentId(record, placed))
-  return { placed, absent: [...expected, ...lacking].filter((id) => !written.has(id)), doubled }
+  return { placed, absent: [...lackingIn(headings, expected), ...lacking.filter((id) => !headings.has(id))], doubled }
 }
 
 const worker = inWorker({
@@ -122,7 +144,7 @@ export class HistoryFollower {
 
   private async surveyOwn(): Promise<Survey & { history: null }> {
     const { site, state } = this.ledger
-    return { ...(await worker.surveyRecords(site.root, [], [...state.evidence.keys()])), history: null }
+    return { ...(await worker.surveyRecords(site, [], state.evidenceIds)), history: null }
   }
 
   /** Makes the ledger's state that of all the ledgers. */
@@ -131,9 +153,9 @@ export class HistoryFollower {
     const apart = new Set(unsettled)
     const expected = [...records.values()].filter((record) => !apart.has(record) && !isTextRemoved(record))
     const survey = await worker.surveyRecords(
-      this.ledger.site.root,
+      this.ledger.site,
       unsettled.map((record) => ({ ...record, run: null, entry: { ...record.entry, text: undefined, artifacts: [] } })),
-      expected.map(({ entry }) => entry.record),
+      expected.map(({ entry }) => entry.record).join(' '),
     )
     // Entries may have been appended meanwhile, so nothing is awaited between this and the new state.
     const history = this.historyWith(others)

@@ -1,11 +1,10 @@
 // The station's cache of each signed run's digest. It only saves reading the runs: losing it changes no answer.
-import { statSync } from 'node:fs'
 import path from 'node:path'
 import { toFailure } from '../../shared/errors'
 import type { RunSummary } from '../../shared/model/run'
 import { LineCache } from '../station/line-cache'
 import { cacheFile, type Site } from '../station/station'
-import { settledStamp } from '../system/content'
+import { settledStampOf } from '../system/content'
 import { loadRun, runFile, type SignedRun } from './artifacts'
 import { type Digest, digestOf } from './digest'
 
@@ -30,15 +29,7 @@ type Kept = { stamp: string; digest: Digest }
 
 let opened: LineCache<Kept> | null = null
 
-function stampOfRun(root: string, id: string): string | null {
-  try {
-    // Ten thousand of these take a tenth of the time that they would as promises.
-    return settledStamp(statSync(path.join(root, runFile(id))))
-  } catch {
-    // Reading the run then says what is wrong with it.
-    return null
-  }
-}
+const stampOfRun = (root: string, id: string): string | null => settledStampOf(path.join(root, runFile(id)))
 
 /** The digests of those runs that are still as they were signed. Call it inside a job of the worker. */
 export async function readDigests(site: Site, runs: SignedRun[]): Promise<Digests> {

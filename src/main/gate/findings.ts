@@ -1,5 +1,6 @@
 // What must be put before the operator who signs a candidate off?
 import type { Finding, JudgedRequirement } from '../../shared/model/project'
+import { groupBy } from '../../shared/points'
 import { listSome } from '../../shared/words'
 import type { RunResult } from './results'
 
@@ -65,22 +66,30 @@ export function findingsOf({
   last,
 }: FindingFacts): Finding[] {
   const carried = requirements.flatMap(({ basis, backing }) => (basis === 'carried' ? backing : []))
-  const origins = runs.filter(({ run }) => run.evidence.some((id) => carried.includes(id)))
+  const origins = carried.length ? runs.filter(({ run }) => run.evidence.some((id) => carried.includes(id))) : []
   const candidates = new Set([candidate, ...origins.map(({ run }) => run.candidate)])
   const counts = ({ run }: RunResult): boolean => !run.simulated && candidates.has(run.candidate)
   const real = runs.filter(counts)
 
-  const passedSince = (each: RunResult, upTo: RunResult[]): boolean =>
-    upTo.slice(upTo.indexOf(each)).some((later) => makesUpFor(later, each))
+  const units = groupBy(real, ({ run }) => run.serial)
+  const passedSince = (each: RunResult, within?: Set<RunResult>): boolean => {
+    const own = units.get(each.run.serial) ?? []
+    for (let at = own.length - 1; at >= 0; at--) {
+      const later = own[at] as RunResult
+      if ((within?.has(later) ?? true) && makesUpFor(later, each)) return true
+      if (later === each) break
+    }
+    return false
+  }
   // A sign-off by release 0.1.0 stands, except over a failure that no later pass had made up for.
   const older = last && !last.setAside && last.candidate === candidate ? last : null
   const excuse = older && { operator: older.operator, reason: 'Signed off by an earlier release, which did not ask.' }
-  const before = runs.slice(0, older?.after ?? 0).filter(counts)
+  const before = new Set(runs.slice(0, older?.after ?? 0))
 
   const findings = real.filter(fallsShort).map((each): Finding => {
     const { id, verdict, evidence } = each.run
-    const since = passedSince(each, real)
-    const isExcused = before.includes(each) && (verdict !== 'FAIL' || passedSince(each, before))
+    const since = passedSince(each)
+    const isExcused = before.has(each) && (verdict !== 'FAIL' || passedSince(each, before))
     const text = `${describeRun(each, steps)}${since && verdict !== 'PASS' ? ' A later run passed.' : ''}`
     return { id, text, evidence, passedSince: since, setAside: setAside.get(id) ?? (isExcused ? excuse : null) }
   })
@@ -91,15 +100,19 @@ export function findingsOf({
     if (basis === 'claimed' && lastFailed)
       add(`${candidate} ${id}`, `${id} is claimed as PASS, but its last measured result is FAIL.`, backing, null)
   }
-  const untried = (of: RunResult[]): string[] => {
-    const tried = new Set(of.flatMap((each) => each.steps.map(({ key }) => key)))
-    return steps.flatMap((key, index) => (tried.has(key) ? [] : String(index + 1)))
-  }
-  const units = new Map<string | null, RunResult[]>()
-  for (const each of real) units.set(each.run.serial, [...(units.get(each.run.serial) ?? []), each])
+  const untriedIn = new Map<RunResult['steps'], string[]>()
+  const all = steps.map((_, index) => String(index + 1))
+  /** Those of the steps with these numbers that none of the runs tried. Runs that came out alike are looked at once. */
+  const untried = (of: RunResult[], numbers: string[]): string[] =>
+    of.reduce((left, { steps: tried }) => {
+      if (left.length === 0) return left
+      const own = untriedIn.get(tried) ?? all.filter((_, index) => !tried.some(({ key }) => key === steps[index]))
+      untriedIn.set(tried, own)
+      return own.length ? left.filter((number) => own.includes(number)) : own
+    }, numbers)
   const passed = (of: RunResult[]): boolean =>
     of.some(({ run }) => run.verdict === 'PASS' && run.procedure === 'validation')
-  const never = untried(real)
+  const never = untried(real, all)
   if (never.length && passed(real)) {
     add(
       `${candidate} steps`,
@@ -112,8 +125,9 @@ export function findingsOf({
     if (passed(real.filter(({ run }) => run.variant === variant))) continue
     add(`${candidate} variant ${variant}`, `No unit of the variant ${variant} has passed.`, [], null)
   }
+  const owed = untried(units.get(null) ?? [], all).filter((number) => !never.includes(number))
   for (const [serial, own] of units) {
-    const left = untried([...own, ...(units.get(null) ?? [])]).filter((number) => !never.includes(number))
+    const left = untried(own, owed)
     if (serial === null || left.length === 0 || !passed(own)) continue
     const evidence = own.flatMap(({ run }) => run.evidence)
     add(

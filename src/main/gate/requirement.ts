@@ -2,6 +2,7 @@
 import type { Judgement } from '../../shared/model/project'
 import type { RequirementStatus } from '../../shared/model/workspace'
 import { listSome } from '../../shared/words'
+import { withoutAlike } from './alike'
 import { type Bearing, conclude, type Conclusion, evidenceOf, excusedUnits, type RunResult, together } from './results'
 
 const NAMED = 5
@@ -37,11 +38,11 @@ export interface Trials {
 
 export function trialsOf(runs: RunResult[], candidate: string | null, isSetAside: (run: string) => boolean): Trials {
   const own = runs.filter(({ run }) => run.candidate === candidate)
-  const real = own.filter(({ run }) => !run.simulated)
+  const real = withoutAlike(own.filter(({ run }) => !run.simulated))
   return {
     candidate,
     real,
-    simulated: own.filter(({ run }) => run.simulated),
+    simulated: withoutAlike(own.filter(({ run }) => run.simulated)),
     excused: excusedUnits(real, isSetAside),
     excusable: excusedUnits(real, () => true),
   }
@@ -59,7 +60,7 @@ type Status = Pick<Judgement, 'status' | 'basis' | 'by' | 'backing'> & { notes: 
 const cite = (evidence: string[]): string => listSome(evidence, NAMED) || 'a run that has no record yet'
 
 function unitsNote({ verdict, passed, failed }: Conclusion): string | false {
-  const count = passed.length + failed.length
+  const count = passed + failed.length
   if (failed.length === 0) return count > 1 && `${count} units passed it.`
   return `Failed units${verdict === 'FAIL' ? '' : ', set aside'}: ${listSome(failed, NAMED)} (${failed.length} of ${count}).`
 }

@@ -34,6 +34,8 @@ export interface RunResult {
   report?: string
   /** The fingerprint of the key that signed it, if that is another station's. */
   station?: string
+  /** The other units that it stands for, newest first. Only `withoutAlike` sets it. */
+  twins?: string[]
 }
 
 /** How a step bears on a requirement. */
@@ -128,8 +130,8 @@ export interface Conclusion {
   verdict: Verdict | null
   /** What the verdict rests on. With no verdict, the readings that were only recorded. */
   words: Word[]
-  /** The serial numbers of the units that passed and failed, those that were set aside included. */
-  passed: string[]
+  /** How many units passed, and the serial numbers of those that failed, those that were set aside included. */
+  passed: number
   failed: string[]
 }
 
@@ -148,8 +150,11 @@ export function conclude(runs: RunResult[], bearings: Bearing[], excused: Readon
   const units = [...lastWords(runs, (key) => bearings.find((bearing) => bearing.key === key))].map(
     ([serial, words]) => ({ serial, ...concludeUnit(words, bearings.length) }),
   )
-  const serials = (verdict: Verdict): string[] =>
+  const twins = new Map(runs.flatMap(({ run, twins }) => (twins ? [[run.serial, twins]] : [])))
+  const having = (verdict: Verdict): string[] =>
     units.flatMap((unit) => (unit.verdict === verdict ? (unit.serial ?? []) : []))
+  const passed = having('PASS').reduce((count, serial) => count + 1 + (twins.get(serial)?.length ?? 0), 0)
+  const failed = having('FAIL').flatMap((serial) => [...(twins.get(serial)?.toReversed() ?? []), serial])
   const counted = units.filter(({ serial }) => !excused.has(serial))
   const failures = counted.filter(({ verdict }) => verdict === 'FAIL').flatMap(({ words }) => words)
   const { verdict = null, words = [] } = failures.length
@@ -158,7 +163,7 @@ export function conclude(runs: RunResult[], bearings: Bearing[], excused: Readon
       counted.findLast((unit) => unit.verdict !== null) ??
       counted.at(-1) ??
       {})
-  return { verdict, words, passed: serials('PASS'), failed: serials('FAIL') }
+  return { verdict, words, passed, failed }
 }
 
 export const evidenceOf = (words: Word[]): string[] => [...new Set(words.flatMap(({ of }) => of.run.evidence))].sort()

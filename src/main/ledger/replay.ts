@@ -6,7 +6,7 @@ import type { Site } from '../station/station'
 import { ifPresent, readText } from '../system/files'
 import { type Chain, readChain } from './chain'
 import { type Checkpoint, readCheckpoint, writeCheckpoint } from './checkpoint'
-import { Entries, readAfter, SPAN_ENTRIES, spansIn } from './entries'
+import { Entries, readAfter, type Span, SPAN_ENTRIES, spansIn } from './entries'
 import type { Entry } from './events'
 import { headFileOf } from './mirror'
 import { LedgerState } from './state'
@@ -48,7 +48,7 @@ export async function replay(site: Site, key: SigningKey): Promise<Replayed> {
     return { entries: new Entries(file), state: new LedgerState(), rest: [], fault: refusal, torn }
   }
 
-  const { state, spans } = from ?? { state: new LedgerState(), spans: [] }
+  const { state, spans } = from ?? { state: new LedgerState(), spans: [] as Span[] }
   // The newest entries stay in memory, for the head and the Ledger view.
   const settled = Math.max(0, Math.floor(entries.length / SPAN_ENTRIES - 0.25))
   const rest = entries.splice(settled * SPAN_ENTRIES)

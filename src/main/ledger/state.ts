@@ -53,10 +53,15 @@ export class LedgerState {
   used = false
   /** Whether this ledger has a merge, a removal, or two records with one id. It then takes a `History` to read. */
   reworked = false
-  /** Goes up with each change to what the requirements are judged by. */
+  /** Goes up with each change to what the requirements are judged by, other than `unfinished`. */
   revision = 0
   /** Runs that came out alike share these objects, by which the gate can tell so at a glance. */
   private readonly outcomes = new Map<string, Pick<RunResult, 'steps' | 'criteria'>>()
+
+  /** The ids of the signed records, with a space between them. */
+  get evidenceIds(): string {
+    return [...this.evidence.keys()].join(' ')
+  }
 
   /** The paths of the files that have been signed as evidence. */
   signedFiles(): Set<string> {
@@ -82,7 +87,7 @@ export class LedgerState {
   }
 
   apply(event: LedgerEvent, at: string): void {
-    if (isHistory(event)) this.revision += 1
+    if (isHistory(event) && event.type !== 'run-start' && event.type !== 'evidence') this.revision += 1
     this.used ||= event.type === 'grant' || isHistory(event)
     const record = 'grant' in event && typeof event.grant === 'string' ? this.grants.get(event.grant) : undefined
     switch (event.type) {

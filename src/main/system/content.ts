@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import type { Stats } from 'node:fs'
+import { type Stats, statSync } from 'node:fs'
 import { open, readFile, stat } from 'node:fs/promises'
 
 /** A file changed this recently may change again within the resolution of its timestamps. */
@@ -10,8 +10,18 @@ const CHUNK_BYTES = 2 ** 20
 const known = new Map<string, { stamp: string; hash: string }>()
 
 /** Changes when a file is written or replaced. Null for a file so new that it could change and keep its stamp. */
-export const settledStamp = ({ size, mtimeMs, ctimeMs, ino }: Stats): string | null =>
+const settledStamp = ({ size, mtimeMs, ctimeMs, ino }: Stats): string | null =>
   Date.now() - ctimeMs > SETTLED_MS ? `${size} ${mtimeMs} ${ctimeMs} ${ino}` : null
+
+/** It does not wait for a thread, so that ten thousand files take tens of milliseconds. */
+export function settledStampOf(file: string): string | null {
+  try {
+    return settledStamp(statSync(file))
+  } catch {
+    // Reading the file then says what is wrong with it.
+    return null
+  }
+}
 
 /** Git's rule: a file is binary when its start holds a zero byte. */
 export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0)

@@ -83,15 +83,17 @@ export function gitVersion(): Promise<string | null> {
 /**
  * The paths under a folder that git does not ignore. A nested repository's ends in a slash, as does a
  * folder that git could not list.
- * Null outside a repository, or in a folder that it ignores.
+ * Null outside a repository, or in a folder that it ignores. `except` is a folder in it that is left out.
  */
-export async function unignoredPaths(folder: string): Promise<string[] | null> {
+export async function unignoredPaths(folder: string, except?: string): Promise<string[] | null> {
   // This runs at each reading of a workspace, so the top of a repository, which no parent can ignore, asks git once.
   // The ceiling keeps git from going on to a parent's repository if `.git` turns out to be none.
   const isTop = existsSync(path.join(folder, '.git'))
   const git = hostGit(folder, isTop ? { GIT_CEILING_DIRECTORIES: path.dirname(folder) } : {})
+  // The first keeps git from walking the folder, and the second from listing what it tracks there.
+  const leftOut = except ? [...(isTop ? [`--exclude=/${except}/`] : []), '--', `:(exclude)${except}/`] : []
   const listed = await git
-    .attempt(['ls-files', '-z', '--stage', '--others', '--exclude-standard'], { env: { LC_ALL: 'C' } })
+    .attempt(['ls-files', '-z', '--stage', '--others', '--exclude-standard', ...leftOut], { env: { LC_ALL: 'C', GIT_LITERAL_PATHSPECS: '0' } })
     // Git is not installed.
     .catch(() => null)
   if (listed?.code !== 0) return null

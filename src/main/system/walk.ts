@@ -44,20 +44,21 @@ export async function entriesIn(folder: string): Promise<Dirent[] | null> {
 }
 
 /** Links are listed and not followed. A folder that may not be listed is given in place of what it holds. */
-export async function walk(root: string, folder: string, skip: RegExp, found: string[] = []): Promise<string[]> {
+export async function walk(root: string, folder: string, skip: RegExp, except?: string, found: string[] = []): Promise<string[]> {
   const entries = await entriesIn(path.join(root, folder))
   if (!entries) found.push(folder)
   for (const entry of entries ?? []) {
     if (skip.test(entry.name)) continue
     const relative = path.posix.join(folder, entry.name)
-    if (entry.isDirectory()) await walk(root, relative, skip, found)
+    if (relative === except) continue
+    if (entry.isDirectory()) await walk(root, relative, skip, except, found)
     else if (found.push(relative) > MAX_FILES) throw tooMany(root)
   }
   return found
 }
 
 /** All but caches, whatever git ignores. */
-export const everyFile = (root: string): Promise<string[]> => walk(root, '', CACHE)
+export const everyFile = (root: string, except?: string): Promise<string[]> => walk(root, '', CACHE, except)
 
 export const tidyGlob = (glob: string): string =>
   path.posix.normalize(glob.replaceAll('\\', '/')).replace(/^\/|\/$/g, '')

@@ -24,23 +24,27 @@ async function documentsOf({ root, docs }: Workspace, unread: Problem[]): Promis
   return [...all.values()]
 }
 
+const NONE: ReadonlySet<string> = new Set()
+
 interface Known {
   signedEvidence: ReadonlySet<string>
   /** The files and records whose removal was signed for. Signed records still refer to them, and cannot be edited. */
   removed?: ReadonlySet<string>
+  /** Leaves out the links from full records files to the files of runs. */
+  quick?: boolean
 }
 
 /** Everything wrong with a workspace's Markdown, by file and line. */
 export async function checkWorkspace(
   workspace: Workspace,
-  { signedEvidence, removed = new Set() }: Known,
+  { signedEvidence, removed = NONE, quick = false }: Known,
 ): Promise<Problem[]> {
   const unread = [...workspace.reading.unread]
   const docs = await documentsOf(workspace, unread)
   return distinct([
     ...unread,
-    ...(await checkLinks(workspace.root, docs, removed)),
-    ...checkReferences(workspace, docs, signedEvidence, removed),
+    ...(await checkLinks(workspace.root, docs, removed, !quick)),
+    ...checkReferences(workspace, signedEvidence, removed, ...docs),
     ...checkInputs(workspace),
     ...checkPhase(workspace),
   ]).sort((a, b) => compareIds(a.file, b.file) || a.line - b.line)

@@ -11,6 +11,7 @@ import { readRequirements } from './reading/requirements'
 export interface Workspace {
   root: string
   reading: WorkspaceReading
+  recordsById: ReadonlyMap<string, WorkspaceRecord>
   docs: { project: Doc | null; state: Doc | null; agents: Doc | null; report: Doc | null; records: Doc[] }
 }
 
@@ -59,17 +60,15 @@ export async function readWorkspace(root: string): Promise<Workspace> {
   if (last?.sources.length === sources.length && last.sources.every((each, at) => each === sources[at]))
     return last.workspace
   const requirements = readRequirements(state, project, unread)
-  const records = readRecords(recordDocs, new Set(requirements.map(({ id }) => id)), unread)
-  const ofKind = (kind: string): WorkspaceRecord[] => records.filter(({ id }) => id.startsWith(kind))
+  const { byId, duplicates, ...records } = readRecords(recordDocs, requirements.map(({ id }) => id))
+  for (const duplicate of duplicates) unread.push(duplicate)
   const reading: WorkspaceReading = {
     title: titleOf(root, project),
     objective: project && objectiveOf(project),
     phase: state && readPhase(state, unread),
     lastAppliedInput: state && readLastApplied(state),
     requirements,
-    evidence: ofKind('E'),
-    decisions: ofKind('D'),
-    humanInputs: ofKind('H'),
+    ...records,
     continuity: state
       ? readContinuity(state)
       : { owner: null, inFlight: null, attempts: null, effortLimit: null, ruledOut: [] },
@@ -77,6 +76,6 @@ export async function readWorkspace(root: string): Promise<Workspace> {
     report: report?.file ?? null,
     unread: distinct(unread),
   }
-  last = { sources, workspace: { root, reading, docs: { project, state, agents, report, records: recordDocs } } }
+  last = { sources, workspace: { root, reading, recordsById: byId, docs: { project, state, agents, report, records: recordDocs } } }
   return last.workspace
 }

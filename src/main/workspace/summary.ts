@@ -1,13 +1,11 @@
 import type { Problem, WorkspaceRecord, WorkspaceSummary } from '../../shared/model/workspace'
 import { sha256 } from '../system/files'
 import { inWorker } from '../system/worker'
-import { perDoc } from './markdown/document'
+import { hashOf } from './markdown/full-files'
 import { readWorkspace, recordsOf, type Workspace } from './read'
 
 /** Of each rule and severity. A mistake that every record repeats must not make the summary as long as the records. */
 const MAX_PROBLEMS = 100
-
-const hashOf = perDoc((doc) => sha256([doc.file, ...doc.lines].join('\n')))
 
 export function firstProblems(problems: Problem[]): Problem[] {
   const counts = new Map<string, number>()

@@ -187,7 +187,7 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS | 'dra
       return {
         summary: `Recorded as ${id}.`,
         next_actions: [`Cite ${id} in STATE.md.`],
-        artifacts: ['records/RECORDS.md', ...artifacts],
+        artifacts: [core.ledger.state.evidence.get(id)?.file ?? 'records', ...artifacts],
         data: { id },
       }
     }),

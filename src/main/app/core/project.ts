@@ -13,10 +13,11 @@ import { readProcedures } from '../../procedure/reading/procedures'
 import { requireModels } from '../../simulators/bench'
 import { readSettings } from '../../station/settings'
 import type { Site } from '../../station/station'
-import { rememberLast } from '../../system/memo'
+import { rememberLast, rememberSame } from '../../system/memo'
 import { inWorker } from '../../system/worker'
 import { YamlNode } from '../../system/yaml'
 import { checkWorkspace } from '../../workspace/check'
+import { withKept } from '../../workspace/markdown/full-files'
 import { distinct } from '../../workspace/markdown/load'
 import { readWorkspace, type Workspace } from '../../workspace/read'
 import { firstProblems, summarise } from '../../workspace/summary'
@@ -76,10 +77,12 @@ function toProblem({ message, next, source }: BenchError): Problem {
 /** What a reading needs of the ledger. */
 interface Signed {
   products: LedgerState['products']
-  evidence: string[]
+  /** As `LedgerState.evidenceIds` has them. */
+  evidence: string
   removed: string[]
 }
 
+/** Its `problems` are those of the bench and the procedures alone. */
 type Whole = Omit<Project, 'workspace' | 'failure'> & { workspace: Workspace; failure: Failure | null }
 
 let last: Whole | null = null
@@ -95,7 +98,13 @@ const readBlocks = rememberLast((procedures: Procedures, { devices }: Setup) => 
   }
 })
 
-async function readWhole(site: Site, resources: string, signed: Signed, unchecked: boolean): Promise<Whole> {
+const signedSet = rememberSame((ids: string) => new Set(ids.split(' ')))
+const removedSet = rememberLast((removed: string[]) => new Set(removed))
+
+const check = (workspace: Workspace, { evidence, removed }: Signed, quick: boolean): Promise<Problem[]> =>
+  checkWorkspace(workspace, { signedEvidence: signedSet(evidence), removed: removedSet(removed), quick })
+
+async function readWhole(site: Site, resources: string, signed: Signed): Promise<Whole> {
   const { root } = site
   const workspace = await readWorkspace(root)
   const settings = await readSettings(site)
@@ -124,10 +133,7 @@ async function readWhole(site: Site, resources: string, signed: Signed, unchecke
   } catch (error) {
     faults.push(BenchError.from(toFailure(error)))
   }
-  const checked = unchecked
-    ? []
-    : await checkWorkspace(workspace, { signedEvidence: new Set(signed.evidence), removed: new Set(signed.removed) })
-  const problems = distinct([...faults.map(toProblem), ...unread, ...checked])
+  const problems = distinct([...faults.map(toProblem), ...unread])
   // A bench block that no procedure runs, or a section that has gone, would let a run pass without its checks.
   const lost = unread.find(({ severity }) => severity === 'error')
   const failure =
@@ -146,33 +152,32 @@ async function readWhole(site: Site, resources: string, signed: Signed, unchecke
 }
 
 const worker = inWorker({
-  async readProject(site: Site, resources: string, signed: Signed, unchecked: boolean) {
-    const { workspace, problems, ...rest } = await readWhole(site, resources, signed, unchecked)
-    return { ...rest, workspace: { reading: summarise(workspace, problems) }, problems: firstProblems(problems) }
-  },
+  readProject: (site: Site, resources: string, signed: Signed, unchecked: boolean) =>
+    withKept(site, async () => {
+      const { workspace, problems: own, ...rest } = await readWhole(site, resources, signed)
+      const problems = unchecked ? own : distinct([...own, ...(await check(workspace, signed, true))])
+      return { ...rest, workspace: { reading: summarise(workspace, problems) }, problems: firstProblems(problems) }
+    }),
 
-  async readListing(site: Site, resources: string, signed: Signed, more: Problem[]) {
-    const whole = last?.workspace.root === site.root ? last : await readWhole(site, resources, signed, false)
-    const { evidence, decisions, humanInputs, unread } = whole.workspace.reading
-    const brief = (records: WorkspaceRecord[]): WorkspaceListing['evidence'] =>
-      records.map(({ id, title, source }) => ({ id, title, source }))
-    return toParcel<WorkspaceListing>({
-      evidence: brief(evidence),
-      decisions: brief(decisions),
-      humanInputs: brief(humanInputs),
-      unread,
-      problems: [...whole.problems, ...more],
-    })
-  },
+  readListing: (site: Site, resources: string, signed: Signed, more: Problem[] | null) =>
+    withKept(site, async () => {
+      const { workspace, problems } = last?.workspace.root === site.root ? last : await readWhole(site, resources, signed)
+      const { evidence, decisions, humanInputs, unread } = workspace.reading
+      const brief = (records: WorkspaceRecord[]): WorkspaceListing['evidence'] =>
+        records.map(({ id, title, source }) => ({ id, title, source }))
+      return toParcel<WorkspaceListing>({
+        evidence: brief(evidence),
+        decisions: brief(decisions),
+        humanInputs: brief(humanInputs),
+        unread,
+        problems: more ? [...distinct([...problems, ...(await check(workspace, signed, false))]), ...more] : [],
+      })
+    }),
 })
 
-const signedIn = ({ products, evidence, removed }: LedgerState): Signed => ({
-  products,
-  removed,
-  evidence: [...evidence.keys()],
-})
+const signedIn = ({ products, evidenceIds, removed }: LedgerState): Signed => ({ products, removed, evidence: evidenceIds })
 
-/** Reads a workspace. Nothing in it is run, and nothing is written. */
+/** Reads a workspace. Nothing in it is run, and nothing in it is written. */
 export async function loadProject(
   site: Site,
   resources: string,
@@ -183,12 +188,12 @@ export async function loadProject(
   return { ...rest, failure: failure && BenchError.from(failure) }
 }
 
-/** The whole lists of the last reading, with `more` problems at the end. */
+/** The whole lists of the last reading, with `more` problems at the end. With null, it is not checked for any. */
 export function listProject(
   site: Site,
   resources: string,
   ledger: LedgerState,
-  more: Problem[],
+  more: Problem[] | null,
 ): Promise<Parcel<WorkspaceListing>> {
   return worker.readListing(site, resources, signedIn(ledger), more)
 }

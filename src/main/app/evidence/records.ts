@@ -14,8 +14,8 @@ const { parcelOfRecords } = inWorker({
 /** What the `project` topic leaves out because it grows with the records, and the parts of long messages. */
 export const RECORD_HANDLERS: Handlers<`workspace.${'records' | 'listing' | 'part' | 'upload'}`, { core: Core }> = {
   'workspace.records': ({ core }) => parcelOfRecords(core.site.root),
-  'workspace.listing': ({ core }) => {
-    const overturned = projectView(core).problems.filter(({ rule }) => rule === 'stale-pass')
+  'workspace.listing': ({ core }, { unchecked }) => {
+    const overturned = unchecked ? null : projectView(core).problems.filter(({ rule }) => rule === 'stale-pass')
     return listProject(core.site, core.resources, core.ledger.state, overturned)
   },
   'workspace.part': async (_, { rest }) => ({ next: await nextPart(rest) }),

@@ -1,4 +1,5 @@
 // Asks the gate for the statuses and the sign-off, with the workspace as it stands. Every view, command and export uses these.
+import { isDeepStrictEqual } from 'node:util'
 import type { JudgedRequirement, Resumable, SignOffState } from '../../../shared/model/project'
 import type { Problem } from '../../../shared/model/workspace'
 import { judgeRequirements, runsOf } from '../../evidence/requirements'
@@ -10,15 +11,25 @@ import { variantsOf } from '../../procedure/variants'
 import type { Core } from '../core/core'
 import { stepsOf } from '../core/project'
 
-export function runsIn({ ledger, run, interrupted }: Core): RunResult[] {
-  const underWay = run && run.status !== 'ended' && interrupted?.run !== run ? run.id : null
-  return runsOf(ledger.state, underWay, interrupted?.run ?? null)
-}
+const underWayIn = ({ run, interrupted }: Core): string | null =>
+  run && run.status !== 'ended' && interrupted?.run !== run ? run.id : null
+
+export const runsIn = (core: Core): RunResult[] => runsOf(core.ledger.state, underWayIn(core), core.interrupted?.run ?? null)
+
+/** Each view asks again, and nearly always finds the runs as they were. */
+const judged = new WeakMap<Core, { from: unknown[]; requirements: JudgedRequirement[] }>()
 
 export function requirementsOf(core: Core): JudgedRequirement[] {
+  const { state } = core.ledger
   const { workspace, procedures, candidate } = core.project
-  const { requirements } = workspace.reading
-  return judgeRequirements(requirements, stepsOf(procedures), core.ledger.state, runsIn(core), candidate?.hash ?? null)
+  const [stated, steps, hash] = [workspace.reading.requirements, stepsOf(procedures), candidate?.hash ?? null]
+  const unfinished = [...state.unfinished.keys()].filter((id) => id !== underWayIn(core))
+  const from = [stated, steps, hash, state.revision, unfinished]
+  const last = core.interrupted ? undefined : judged.get(core)
+  if (last && isDeepStrictEqual(last.from, from)) return last.requirements
+  const requirements = judgeRequirements(stated, steps, state, runsIn(core), hash)
+  if (!core.interrupted) judged.set(core, { from, requirements })
+  return requirements
 }
 
 /** The requirements as a sign-off would leave them, with every failed unit set aside. */

@@ -8,6 +8,7 @@ import { doubtOfTable } from '../reported/tables'
 export const MAX_RESULT_FILES = 1000
 
 const RESULTS = ['**/*.csv', '**/*.json']
+const RUNS = 'outputs/runs'
 const OWN = /^(records|outputs\/runs)\//i
 
 export interface Collected {
@@ -34,7 +35,7 @@ export class Results {
   /** With no patterns given, any CSV or JSON file in the workspace is a result. A test report always is. */
   static async watch(root: string, patterns: string[] | null): Promise<Results> {
     const matches = matcher(patterns ?? RESULTS)
-    return new Results(root, matches, await stamps(root, watched(matches)))
+    return new Results(root, matches, await stamps(root, watched(matches), RUNS))
   }
 
   /** Copies the results into a folder of the run, and lists all that the folder then holds. Links are left out. */
@@ -43,7 +44,7 @@ export class Results {
     const target = path.join(root, folder)
     if (!(await ifPresent(lstat(target)))?.isDirectory())
       return { files: [], left: 0, reports: [], reportsLeft: 0, written: [], doubts: [] }
-    const changed = [...(await stamps(root, watched(matches)))].flatMap(([file, stamp]) =>
+    const changed = [...(await stamps(root, watched(matches), RUNS))].flatMap(([file, stamp]) =>
       before.get(file) === stamp ? [] : file,
     )
     const [inFolder, written] = [
@@ -102,9 +103,9 @@ export async function filesIn(root: string, folder: string): Promise<string[]> {
   return [...(await stamps(target, () => true)).keys()].sort().map((file) => `${folder}/${file}`)
 }
 
-async function stamps(root: string, wanted: (file: string) => boolean): Promise<Map<string, string>> {
+async function stamps(root: string, wanted: (file: string) => boolean, except?: string): Promise<Map<string, string>> {
   const found = new Map<string, string>()
-  for (const file of (await everyFile(root)).filter(wanted)) {
+  for (const file of (await everyFile(root, except)).filter(wanted)) {
     const entry = await ifPresent(lstat(path.join(root, file)))
     if (entry?.isFile()) found.set(file, `${entry.size} ${entry.mtimeMs} ${entry.ino}`)
   }

@@ -12,21 +12,21 @@ import { describeRulings, describeSteps } from './steps'
 import { problemLines } from './merge'
 import { indent } from './terminal'
 
-type Listed = WorkspaceState & { project: WorkspaceListing }
+type Listed = WorkspaceState & { listing: WorkspaceListing | null }
 
-async function listed(workspace: Bridge): Promise<Listed> {
-  const state = await call(workspace, 'workspace.state', {})
-  return { ...state, project: { ...state.project, ...(await call(workspace, 'workspace.listing', {})) } }
-}
-
-async function stateOf(context: Context, { unchecked = false } = {}): Promise<Listed> {
-  const state = await context.attached('read', listed, unchecked)
+/** The topics, and the whole lists if they are `wanted`: only those of the records, or those of the problems too. */
+async function stateOf(context: Context, wanted: 'records' | 'problems' | null = null): Promise<Listed> {
+  const listed = async (workspace: Bridge): Promise<Listed> => ({
+    ...(await call(workspace, 'workspace.state', {})),
+    listing: wanted && (await call(workspace, 'workspace.listing', { unchecked: wanted === 'records' })),
+  })
+  const state = await context.attached('read', listed, true)
   // An expiry that has been seen is final, and only an owner can record that.
   return state.gate.grant?.status === 'expired' ? context.attached('halt', listed) : state
 }
 
 export async function status(context: Context): Promise<ExitCode> {
-  const { project, gate, bench, run } = await stateOf(context, { unchecked: true })
+  const { project, gate, bench, run, listing } = await stateOf(context, context.terminal.json ? 'records' : null)
   const running = runStatus(run)
   const { phase, phaseHolds, requirements, continuity, humanRequest, signOff, resumable } = project
   const { candidate, grant, failure } = gate
@@ -45,11 +45,11 @@ export async function status(context: Context): Promise<ExitCode> {
       history: gate.history,
       findings: signOff.findings,
       obstacles: signOff.obstacles,
-      evidence: project.evidence,
-      decisions: project.decisions,
-      humanInputs: project.humanInputs,
+      evidence: listing?.evidence,
+      decisions: listing?.decisions,
+      humanInputs: listing?.humanInputs,
       ...{ inFlight, humanRequest: humanRequest?.value ?? null, bench: bench.state, devices: bench.devices },
-      ...{ simulated: bench.simulated, candidate, grant, failure, unread: project.unread },
+      ...{ simulated: bench.simulated, candidate, grant, failure, unread: listing?.unread },
     },
     [
       project.title,
@@ -72,7 +72,7 @@ export async function status(context: Context): Promise<ExitCode> {
         return note && (basis !== 'claimed' || lastFailed) ? [line, `      ${note}`] : [line]
       }),
       ...(resumable ? [describeResume(project, resumable)] : []),
-      `Records: ${project.evidence.length} E, ${project.decisions.length} D, ${project.humanInputs.length} H`,
+      `Records: ${project.records.evidence} E, ${project.records.decisions} D, ${project.records.humanInputs} H`,
       ...(humanRequest ? ['Human action required:', indent(humanRequest.value, '  ')] : []),
     ],
   )
@@ -101,7 +101,8 @@ export async function procedures(context: Context): Promise<ExitCode> {
 }
 
 export async function check(context: Context): Promise<ExitCode> {
-  const { problems, rulings } = (await stateOf(context)).project
+  const { project, listing } = await stateOf(context, 'problems')
+  const { problems, rulings } = { ...project, ...listing }
   const ok = problems.every(({ severity }) => severity !== 'error')
   const lines = problems.map(({ file, line, severity, message }) => `${file}:${line}: ${severity}: ${message}`)
   const passedOver = rulings.filter(({ isStep }) => !isStep)

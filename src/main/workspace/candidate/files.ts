@@ -6,6 +6,9 @@ import { ifPresent } from '../../system/files'
 import { unignoredPaths } from '../../system/git'
 import { everyFile, isInCache, matcher, MAX_FILES, tidyGlob, tooMany, walk } from '../../system/walk'
 
+/** No candidate covers it, and it grows with each run. */
+const RUNS_FOLDER = 'outputs/runs'
+
 const NOT_CODE = /^(records\/|outputs\/|loop\.yaml$)|\.(md|markdown)$/i
 
 /** What can be run, imported or compiled, and the settings files that tools pick up by themselves. */
@@ -18,10 +21,10 @@ export interface CandidateRules {
   exclude: string[]
 }
 
-/** Git lists a submodule or a nested repository as one path; what it holds is code all the same. */
-export async function projectFiles(root: string): Promise<string[]> {
-  const listed = await unignoredPaths(root)
-  if (listed === null) return everyFile(root)
+/** Git lists a submodule or a nested repository as one path; what it holds is code all the same. `except` is a folder that is not entered. */
+export async function projectFiles(root: string, except?: string): Promise<string[]> {
+  const listed = await unignoredPaths(root, except)
+  if (listed === null) return everyFile(root, except)
   if (listed.length > MAX_FILES) throw tooMany(root)
   const expanded = await Promise.all(
     listed
@@ -42,7 +45,7 @@ async function includedFiles(root: string, glob: string): Promise<string[]> {
   const { base } = picomatch.scan(tidyGlob(glob))
   if ((await ifPresent(stat(path.join(root, base))))?.isFile()) return [base]
   const matches = matcher([glob])
-  const kept = (await walk(root, base, /^\.git$/)).map(async (file) => {
+  const kept = (await walk(root, base, /^\.git$/, RUNS_FOLDER)).map(async (file) => {
     if (matches(file)) return [file]
     // A link that leads nowhere hides nothing.
     const target = isInCache(file) ? null : await stat(path.join(root, file)).catch(() => null)
@@ -59,7 +62,7 @@ export async function isEnvironment(root: string, file: string): Promise<boolean
   return (await Promise.allSettled(marks)).some(({ status }) => status === 'fulfilled')
 }
 
-const OWN = /^(records\/(ledger\/|RECORDS\.md$|HUMAN_INPUTS\.md$)|outputs\/runs\/|STATE\.md$)/i
+const OWN = /^(records\/(ledger\/|(RECORDS|HUMAN_INPUTS)(\.part-\d{3,6})?\.md$)|outputs\/runs\/|STATE\.md$)/i
 
 /** Benchgate's own records are never covered. */
 function leftOutBy({ exclude }: CandidateRules): (file: string) => boolean {
@@ -76,7 +79,7 @@ export function coveredBy(rules: CandidateRules): (file: string) => boolean {
 /** The paths that a candidate covers as code. Some may be links to folders. */
 export async function candidateFiles(root: string, rules: CandidateRules): Promise<string[]> {
   const leftOut = leftOutBy(rules)
-  const usual = (await projectFiles(root)).filter((file) => !NOT_CODE.test(file))
+  const usual = (await projectFiles(root, RUNS_FOLDER)).filter((file) => !NOT_CODE.test(file))
   const included = (await Promise.all(rules.include.map((glob) => includedFiles(root, glob)))).flat()
   return [...new Set([...usual, ...included])].filter((file) => !leftOut(file))
 }

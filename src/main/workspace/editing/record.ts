@@ -1,16 +1,19 @@
 import { EventEmitter } from 'node:events'
 import { openNumbers, type RecordKind } from '../../station/record-numbers'
 import type { Site } from '../../station/station'
+import { fold } from '../../system/paths'
 import { numberOf } from '../ids'
+import { type Doc, perDoc } from '../markdown/document'
+import { isFull } from '../markdown/full-files'
 import { entries, readLastApplied } from '../reading/continuity'
-import { archivedIds, layoutOf, loadRecordDocs } from '../reading/records'
+import { archivedIds, headingsIn, loadRecordDocs } from '../reading/records'
 import type { Draft } from './draft'
 import { editing } from './file'
 import { addToStatus, STATE_FILE } from './phase'
 import { inline, paragraph, type Rich, type RichTable, tableLines } from './rich'
 
-const RECORDS = { file: 'records/RECORDS.md', title: 'Engineering records' }
-const INPUTS = { file: 'records/HUMAN_INPUTS.md', title: 'Human input records' }
+const RECORDS = { stem: 'records/RECORDS', title: 'Engineering records' }
+const INPUTS = { stem: 'records/HUMAN_INPUTS', title: 'Human input records' }
 
 export interface Appended {
   id: string
@@ -23,6 +26,25 @@ export interface Appended {
 export const appends = new EventEmitter<{ record: [root: string, record: Appended] }>().setMaxListeners(0)
 
 export const idOf = (kind: string, number: number): string => kind + String(number).padStart(3, '0')
+
+/** Records go on in a new part once a file is full, so that adding one never takes longer, and none ever moves. */
+export const partFile = (stem: string, part: number): string =>
+  part === 1 ? `${stem}.md` : `${stem}.part-${String(part).padStart(3, '0')}.md`
+
+/** The newest part, and the next one too if that is full. */
+function lastParts(docs: Doc[], stem: string): string[] {
+  const partOf = ({ file }: Doc): number => Number(/\.part-(\d{3,6})\.md$/i.exec(file)?.[1] ?? 1)
+  const last = docs.findLast((doc) => fold(doc.file) === fold(partFile(stem, partOf(doc))))
+  const part = last ? partOf(last) : 1
+  return (last && isFull(last) ? [part, part + 1] : [part]).map((each) => partFile(stem, each))
+}
+
+const highestIn = perDoc((doc): Record<string, number> => {
+  const highest: Record<string, number> = {}
+  for (const id of [...headingsIn(doc).flatMap(({ ids }) => ids), ...archivedIds(doc)])
+    highest[id.charAt(0)] = Math.max(highest[id.charAt(0)] ?? 0, numberOf(id))
+  return highest
+})
 
 export function markApplied(draft: Draft, id: string, latestBefore: number): Draft {
   const applied = readLastApplied(draft.doc)?.value
@@ -83,14 +105,14 @@ export function appendRecord(
   fields: [label: string, value: Rich][],
   { table, pending = false, once = false, after = 0 }: Options = {},
 ): Promise<Appended> {
-  const { file, title } = kind === 'H' ? INPUTS : RECORDS
+  const { stem, title } = kind === 'H' ? INPUTS : RECORDS
   return editing(root, async (edit) => {
-    let record = { id: '', file, text: '' }
+    const files = lastParts(await loadRecordDocs(root, []), stem)
+    let record = { id: '', file: '', text: '' }
     let latest = 0
-    await edit(file, async (draft) => {
-      const docs = await loadRecordDocs(root, [])
-      const taken = docs.flatMap((doc) => [...layoutOf(doc).entries.flatMap(({ ids }) => ids), ...archivedIds(doc)])
-      latest = taken.reduce((most, id) => (id.startsWith(kind) ? Math.max(most, numberOf(id)) : most), 0)
+    let placed = false
+    const add = async (draft: Draft, hasRoom: boolean): Promise<Draft> => {
+      latest = Math.max(0, ...(await loadRecordDocs(root, [])).map((doc) => highestIn(doc)[kind] ?? 0))
       const id = idOf(kind, Math.max(latest, after) + 1)
       const lines = fields.map(([label, value]) =>
         `${paragraph(draft.file, label)}: ${inline(draft.file, value)}`.trim(),
@@ -99,8 +121,11 @@ export function appendRecord(
       record = { id, file: draft.file, text: blocks.map((block) => block.join('\n')).join('\n\n') }
       const same = once && findSame(draft, record)
       if (same) record = same
-      return same ? draft : draft.append(title, record.text.split('\n'))
-    })
+      placed = Boolean(same)
+      return same || !hasRoom ? draft : draft.append(title, record.text.split('\n'))
+    }
+    // The same record may be the one that filled the last part.
+    for (const file of files) if (!placed) await edit(file, (draft) => add(draft, file === files.at(-1)))
     appends.emit('record', root, record)
     const mark = (draft: Draft): Draft => {
       if (!pending) return markApplied(draft, record.id, latest)

@@ -2,16 +2,18 @@ import { readFile, stat } from 'node:fs/promises'
 import path from 'node:path'
 import { BenchError, toFailure } from '../../../shared/errors'
 import type { Problem } from '../../../shared/model/workspace'
+import { settledStampOf } from '../../system/content'
 import { ifPresent } from '../../system/files'
 import { fromRoot, resolveInside } from '../../system/paths'
-import { type Doc, parseDoc, perDoc, sourceAt } from './document'
+import { type Doc, sourceAt } from './document'
+import { docOf, isFull, keptPerDoc } from './full-files'
 import { isMarkdown, type Link } from './links'
 
 const MAX_FILE_MB = 8
-const MAX_CACHED_BYTES = 32 * 2 ** 20
+const MAX_CACHED_BYTES = 256 * 2 ** 20
 
 /** By content rather than by time: two saves within one tick of the file system's clock are common. */
-const cache = new Map<string, { bytes: Buffer; doc: Doc }>()
+const cache = new Map<string, { bytes: Buffer; doc: Doc; stamp?: string | null }>()
 let cachedBytes = 0
 
 export function problem(severity: Problem['severity'], rule: string, doc: Doc, line: number, message: string): Problem {
@@ -41,12 +43,12 @@ function parseCached(key: string, file: string, bytes: Buffer): Doc {
     cache.clear()
     cachedBytes = bytes.length
   }
-  const doc = parseDoc(file, new TextDecoder().decode(bytes))
+  const doc = docOf(file, bytes)
   cache.set(key, { bytes, doc })
   return doc
 }
 
-const flawsOf = perDoc((doc): Problem[] => {
+const flawsOf = keptPerDoc('flaws', (doc): Problem[] => {
   const flaws: Problem[] = []
   const garbled = doc.lines.findIndex((line) => line.includes('\uFFFD'))
   if (garbled >= 0) {
@@ -78,6 +80,20 @@ export async function loadDoc(root: string, relative: string, unread: Problem[])
     unread.push(unreadable(relative, error))
     return null
   }
+}
+
+/** The same for a plain file in a folder that has been resolved. A full one is not read again while its stamp stands. */
+export async function loadByStamp(root: string, file: string, real: string, unread: Problem[]): Promise<Doc | null> {
+  const [key, stamp] = [`${root}\0${file}`, settledStampOf(real)]
+  const known = cache.get(key)
+  if (stamp && known?.stamp === stamp) {
+    unread.push(...flawsOf(known.doc))
+    return known.doc
+  }
+  const doc = await loadDoc(root, file, unread)
+  const loaded = cache.get(key)
+  if (doc && isFull(doc) && loaded?.doc === doc) loaded.stamp = stamp
+  return doc
 }
 
 export function unreadable(file: string, error: unknown): Problem {

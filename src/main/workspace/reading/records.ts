@@ -1,12 +1,15 @@
 import { readdir } from 'node:fs/promises'
-import type { Problem, WorkspaceRecord } from '../../../shared/model/workspace'
+import path from 'node:path'
+import type { Problem, WorkspaceReading, WorkspaceRecord } from '../../../shared/model/workspace'
 import { ifPresent } from '../../system/files'
+import { rememberSame } from '../../system/memo'
 import { compareIds, idsIn, isRecord, isRequirement, isTest, openingIds } from '../ids'
 import { type Block, type Doc, perDoc, proseBlocks, sourceAt, textOf } from '../markdown/document'
 import { fieldsIn } from '../markdown/fields'
+import { keptPerDoc } from '../markdown/full-files'
 import { blankCode } from '../markdown/inline'
 import { isMarkdown, linksIn } from '../markdown/links'
-import { loadDoc, unreadable } from '../markdown/load'
+import { loadByStamp, loadDoc, unreadable } from '../markdown/load'
 import { allTables } from '../markdown/tables'
 import { fold, resolveInside } from '../../system/paths'
 
@@ -18,8 +21,11 @@ export interface Entry {
   blocks: Block[]
 }
 
-/** The Markdown files under records/. Hidden files and the ledger's mirror are not records. */
-export async function loadRecordDocs(root: string, unread: Problem[], folder = 'records'): Promise<Doc[]> {
+/**
+ * The Markdown files under records/. Hidden files and the ledger's mirror are not records.
+ * `everyByte` reads again even a full file that shows no sign of a change.
+ */
+export async function loadRecordDocs(root: string, unread: Problem[], everyByte = false, folder = 'records'): Promise<Doc[]> {
   const docs: Doc[] = []
   try {
     const real = await resolveInside(root, folder)
@@ -27,9 +33,10 @@ export async function loadRecordDocs(root: string, unread: Problem[], folder = '
     for (const entry of found.sort((a, b) => compareIds(a.name, b.name))) {
       const file = `${folder}/${entry.name}`
       if (entry.name.startsWith('.') || fold(file) === 'records/ledger') continue
-      const doc = isMarkdown(file) && (await loadDoc(root, file, unread))
+      const plain = !everyByte && real && entry.isFile() && path.join(real, entry.name)
+      const doc = isMarkdown(file) && (await (plain ? loadByStamp(root, file, plain, unread) : loadDoc(root, file, unread)))
       if (doc) docs.push(doc)
-      else if (entry.isDirectory()) docs.push(...(await loadRecordDocs(root, unread, file)))
+      else if (entry.isDirectory()) docs.push(...(await loadRecordDocs(root, unread, everyByte, file)))
     }
   } catch (error) {
     unread.push(unreadable(folder, error))
@@ -54,6 +61,11 @@ export const layoutOf = perDoc((doc): { entries: Entry[]; loose: Block[] } => {
   }
   return { entries, loose }
 })
+
+/** What a status needs of each entry. */
+export const headingsIn = keptPerDoc('headings', (doc) =>
+  layoutOf(doc).entries.map(({ ids, title, blocks }) => ({ ids, title, start: blocks[0]?.start ?? 0 })),
+)
 
 function proseOf(doc: Doc, blocks: Block[]): string {
   return proseBlocks(blocks)
@@ -89,51 +101,81 @@ const detailsIn = perDoc((doc): Map<Entry, Details> => {
   return new Map(layoutOf(doc).entries.map((entry) => [entry, detailsOf(entry)]))
 })
 
-/** Its details are worked out when first asked for: they are half the cost of a record, and a status needs none. */
-function recordOf(doc: Doc, entry: Entry, id: string, known: (id: string) => boolean): WorkspaceRecord {
-  const { start, end } = spanOf(entry)
-  const details = (): Details => detailsIn(doc).get(entry) as Details
+/** Its text and details are worked out when first asked for. A status needs none, and so parses no full file. */
+function recordOf(doc: Doc, at: number, id: string, known: (id: string) => boolean): WorkspaceRecord {
+  const { title = '', start = 0 } = headingsIn(doc)[at] ?? {}
+  const record = { id, title, source: sourceAt(doc, start) } as WorkspaceRecord
+  return Object.defineProperties(Object.defineProperty(record, PLACE, { value: { doc, at, known } }), ON_DEMAND)
+}
+
+const PLACE = Symbol('place')
+type Placed = WorkspaceRecord & { [PLACE]: { doc: Doc; at: number; known(id: string): boolean } }
+
+/** All records share these getters, which makes ten thousand of them many times faster than their own would. */
+function onDemand(get: (doc: Doc, entry: Entry, record: Placed) => unknown): PropertyDescriptor {
   return {
-    id,
-    title: entry.title,
-    text: doc.lines.slice(start, end).join('\n').trimEnd(),
-    source: sourceAt(doc, start),
-    get fields() {
-      return details().fields
-    },
-    get files() {
-      return details().files
-    },
-    get mentions() {
-      return details().mentions.filter((other) => other !== id && known(other))
+    enumerable: true,
+    get(this: Placed) {
+      const { doc, at } = this[PLACE]
+      return get(doc, layoutOf(doc).entries[at] as Entry, this)
     },
   }
+}
+
+const ON_DEMAND = {
+  text: onDemand((doc, entry) => {
+    const { start, end } = spanOf(entry)
+    return doc.lines.slice(start, end).join('\n').trimEnd()
+  }),
+  fields: onDemand((doc, entry) => detailsIn(doc).get(entry)?.fields),
+  files: onDemand((doc, entry) => detailsIn(doc).get(entry)?.files),
+  mentions: onDemand((doc, entry, { id, [PLACE]: { known } }) =>
+    detailsIn(doc).get(entry)?.mentions.filter((other) => other !== id && known(other)),
+  ),
 }
 
 /** Whether a title says that its record adds to an earlier one with the same id. */
 export const isSequel = (title: string): boolean => /addend|amend|continu|correct|follow|updat|revis/i.test(title)
 
-export function readRecords(docs: Doc[], requirementIds: ReadonlySet<string>, unread: Problem[]): WorkspaceRecord[] {
-  const known = (id: string): boolean => isRecord(id) || isTest(id) || isRequirement(id) || requirementIds.has(id)
-  const byId = new Map<string, WorkspaceRecord>()
-  // A heading of its own outranks one that it shares, such as an index's "E001–E040".
-  const all = docs
-    .flatMap((doc) => layoutOf(doc).entries.flatMap((entry) => entry.ids.map((id) => ({ doc, entry, id }))))
-    .sort((a, b) => a.entry.ids.length - b.entry.ids.length)
-  for (const { doc, entry, id } of all) {
-    const [first, record] = [byId.get(id), recordOf(doc, entry, id, known)]
-    if (!first) byId.set(id, record)
-    else if (entry.ids.length === 1) {
-      const sequel = isSequel(record.title)
-      const message = `${id} is already defined at ${first.source.file}:${first.source.line}. Give this record a new id.`
-      unread.push({ ...record.source, severity: sequel ? 'warning' : 'error', rule: 'duplicate-id', message })
-    }
-  }
-  return [...byId.values()].sort((a, b) => compareIds(a.id, b.id))
+/** Each file's records, under the requirements' ids with which they were made. */
+const madeIn = perDoc(() =>
+  rememberSame((doc: Doc, requirements: string) => {
+    const requirementIds = new Set(requirements.split(' '))
+    const known = (id: string): boolean => isRecord(id) || isTest(id) || isRequirement(id) || requirementIds.has(id)
+    return headingsIn(doc).flatMap(({ ids }, at) =>
+      ids.map((id) => ({ record: recordOf(doc, at, id, known), sharing: ids.length })),
+    )
+  }),
+)
+
+export interface Records extends Pick<WorkspaceReading, 'evidence' | 'decisions' | 'humanInputs'> {
+  byId: ReadonlyMap<string, WorkspaceRecord>
+  duplicates: Problem[]
 }
 
+const gatherRecords = rememberSame((requirements: string, ...docs: Doc[]): Records => {
+  const byId = new Map<string, WorkspaceRecord>()
+  const duplicates: Problem[] = []
+  // A heading of its own outranks one that it shares, such as an index's "E001–E040".
+  const all = docs.flatMap((doc) => madeIn(doc)(doc, requirements)).sort((a, b) => a.sharing - b.sharing)
+  for (const { record, sharing } of all) {
+    const { id, title, source } = record
+    const first = byId.get(id)
+    if (!first) byId.set(id, record)
+    else if (sharing === 1) {
+      const message = `${id} is already defined at ${first.source.file}:${first.source.line}. Give this record a new id.`
+      duplicates.push({ ...source, severity: isSequel(title) ? 'warning' : 'error', rule: 'duplicate-id', message })
+    }
+  }
+  const records = [...byId.values()].sort((a, b) => compareIds(a.id, b.id))
+  const ofKind = (kind: string): WorkspaceRecord[] => records.filter(({ id }) => id.startsWith(kind))
+  return { evidence: ofKind('E'), decisions: ofKind('D'), humanInputs: ofKind('H'), byId, duplicates }
+})
+
+export const readRecords = (docs: Doc[], requirementIds: string[]): Records => gatherRecords(requirementIds.join(' '), ...docs)
+
 /** The ids that only an index or a note of archived records may still hold. */
-export const archivedIds = perDoc((doc): string[] => {
+export const archivedIds = keptPerDoc('archived', (doc): string[] => {
   const { entries, loose } = layoutOf(doc)
   const indexes = entries.filter(({ title }) => /archiv|index/i.test(title)).flatMap(({ blocks }) => blocks)
   const tables = allTables(doc, doc.blocks).filter(
