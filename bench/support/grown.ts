@@ -69,7 +69,10 @@ export function serveBoard(): { path: string; volts: string; close(): unknown } 
 }
 
 /** Gives the run once it has ended, and how long it took to start. */
-export async function runOn(bridge: Bridge, unit: Partial<Params<'run.start'>>): Promise<{ run: Run; startMs: number }> {
+export async function runOn(
+  bridge: Bridge,
+  unit: Partial<Params<'run.start'>>,
+): Promise<{ run: Run; startMs: number }> {
   const startedMs = performance.now()
   const { id } = await call(bridge, 'run.start', { procedure: 'validation', attended: false, ...unit })
   const startMs = performance.now() - startedMs
@@ -105,7 +108,12 @@ async function begin(root: string, home: string, board: ReturnType<typeof serveB
 }
 
 /** Makes the workspace, approved and with so many runs, in lots of a thousand units. */
-export async function grow(root: string, home: string, board: ReturnType<typeof serveBoard>, runs: number): Promise<void> {
+export async function grow(
+  root: string,
+  home: string,
+  board: ReturnType<typeof serveBoard>,
+  runs: number,
+): Promise<void> {
   const real = await begin(root, home, board)
   const station = await Station.open(home)
   const ledger = ledgerFileOf(await station.site(root))

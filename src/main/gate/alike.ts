@@ -6,7 +6,9 @@ const areAlike = (a: RunResult, b: RunResult): boolean =>
   a.steps === b.steps && a.criteria === b.criteria && a.run.evidence.length > 0 && b.run.evidence.length > 0
 
 const hasFailure = ({ steps }: RunResult): boolean =>
-  steps.some(({ verdict, parts = {} }) => verdict === 'FAIL' || Object.values(parts).some((part) => part.verdict === 'FAIL'))
+  steps.some(
+    ({ verdict, parts = {} }) => verdict === 'FAIL' || Object.values(parts).some((part) => part.verdict === 'FAIL'),
+  )
 
 /** The next run says the same of the same unit. */
 const isRepeated = (each: RunResult, next: RunResult | undefined): boolean =>

@@ -56,7 +56,8 @@ function headFault(text: string | null, entries: Entry[], key: PublicKey | null,
     return 'The signed head cannot be read.'
   }
   if (head.seq > count) return `The signed head names ${head.seq} entries, but there are ${count}.`
-  const sound = entries[head.seq - before - 1]?.hash === head.hash && key?.signed(`head ${head.seq} ${head.hash}`, head.sig)
+  const sound =
+    entries[head.seq - before - 1]?.hash === head.hash && key?.signed(`head ${head.seq} ${head.hash}`, head.sig)
   return sound ? null : 'The signed head does not match the entries.'
 }
 
@@ -65,7 +66,12 @@ function headFault(text: string | null, entries: Entry[], key: PublicKey | null,
  * The last signature vouches for the whole chain; `everySignature` checks the others as well, at 0.1 ms each.
  * With `after`, the text is the rest of a ledger that has been checked up to that entry.
  */
-export function readChain(text: string, head: string | null, everySignature: boolean, after?: { first: Entry; last: Entry }): Chain {
+export function readChain(
+  text: string,
+  head: string | null,
+  everySignature: boolean,
+  after?: { first: Entry; last: Entry },
+): Chain {
   const lines = text.split(/\r?\n/)
   if (!SEAL.test(lines.at(-1)?.slice(-SEAL_LENGTH) ?? '')) lines.pop()
   const entries: Entry[] = []

@@ -41,6 +41,7 @@ export async function readCheckpoint(site: Site, key: SigningKey): Promise<Check
 /** Takes the state as it is at this call. */
 export async function writeCheckpoint(site: Site, key: SigningKey, checkpoint: Checkpoint): Promise<void> {
   const bytes = serialize(checkpoint)
+  const signed = Buffer.concat([Buffer.from(key.sign(claimOf(bytes))), bytes])
   // On a full disk, the next opening replays the same entries again.
-  await writeAtomic(fileOf(site), Buffer.concat([Buffer.from(key.sign(claimOf(bytes))), bytes])).catch(() => {})
+  await writeAtomic(fileOf(site), signed, 0o600).catch(() => {})
 }

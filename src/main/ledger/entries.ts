@@ -1,6 +1,7 @@
+import { createCipheriv, randomBytes } from 'node:crypto'
 import { type FileHandle, open } from 'node:fs/promises'
 import { BenchError } from '../../shared/errors'
-import { ifPresent, sha256 } from '../system/files'
+import { ifPresent } from '../system/files'
 import type { Entry } from './events'
 
 export const SPAN_ENTRIES = 1000
@@ -11,16 +12,25 @@ export const toLines = (entries: Entry[]): string => entries.map((entry) => `${J
 export interface Span {
   start: number
   end: number
-  sha256: string
+  /** As secret as the signing key, beside which it is kept. */
+  key: Buffer
+  tag: string
+}
+
+/** GMAC (NIST SP 800-38D), which is ten times as fast as SHA-256. Each span has its own key, so the nonce can be fixed. */
+function tagOf(bytes: Buffer, key: Buffer): string {
+  const cipher = createCipheriv('aes-128-gcm', key, Buffer.alloc(12)).setAAD(bytes)
+  cipher.final()
+  return cipher.getAuthTag().toString('hex')
 }
 
 /** The first `count` spans in bytes that begin at `offset` in their file. */
 export function spansIn(bytes: Buffer, offset: number, count: number): Span[] {
   let end = 0
   return Array.from({ length: count }, () => {
-    const start = end
+    const [start, key] = [end, randomBytes(16)]
     for (let line = 0; line < SPAN_ENTRIES; line++) end = bytes.indexOf('\n', end) + 1
-    return { start: offset + start, end: offset + end, sha256: sha256(bytes.subarray(start, end)) }
+    return { start: offset + start, end: offset + end, key, tag: tagOf(bytes.subarray(start, end), key) }
   })
 }
 
@@ -28,7 +38,7 @@ async function readSpan(handle: FileHandle, span: Span, into?: Buffer): Promise<
   const length = span.end - span.start
   const { buffer, bytesRead } = await handle.read(into ?? Buffer.allocUnsafe(length), 0, length, span.start)
   const bytes = buffer.subarray(0, bytesRead)
-  return sha256(bytes) === span.sha256 ? bytes : null
+  return tagOf(bytes, span.key) === span.tag ? bytes : null
 }
 
 /** What a file has after these spans. Null unless it begins with every byte of them. */

@@ -93,7 +93,9 @@ export async function unignoredPaths(folder: string, except?: string): Promise<s
   // The first keeps git from walking the folder, and the second from listing what it tracks there.
   const leftOut = except ? [...(isTop ? [`--exclude=/${except}/`] : []), '--', `:(exclude)${except}/`] : []
   const listed = await git
-    .attempt(['ls-files', '-z', '--stage', '--others', '--exclude-standard', ...leftOut], { env: { LC_ALL: 'C', GIT_LITERAL_PATHSPECS: '0' } })
+    .attempt(['ls-files', '-z', '--stage', '--others', '--exclude-standard', ...leftOut], {
+      env: { LC_ALL: 'C', GIT_LITERAL_PATHSPECS: '0' },
+    })
     // Git is not installed.
     .catch(() => null)
   if (listed?.code !== 0) return null

@@ -44,7 +44,13 @@ export async function entriesIn(folder: string): Promise<Dirent[] | null> {
 }
 
 /** Links are listed and not followed. A folder that may not be listed is given in place of what it holds. */
-export async function walk(root: string, folder: string, skip: RegExp, except?: string, found: string[] = []): Promise<string[]> {
+export async function walk(
+  root: string,
+  folder: string,
+  skip: RegExp,
+  except?: string,
+  found: string[] = [],
+): Promise<string[]> {
   const entries = await entriesIn(path.join(root, folder))
   if (!entries) found.push(folder)
   for (const entry of entries ?? []) {

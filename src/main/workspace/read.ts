@@ -60,7 +60,10 @@ export async function readWorkspace(root: string): Promise<Workspace> {
   if (last?.sources.length === sources.length && last.sources.every((each, at) => each === sources[at]))
     return last.workspace
   const requirements = readRequirements(state, project, unread)
-  const { byId, duplicates, ...records } = readRecords(recordDocs, requirements.map(({ id }) => id))
+  const { byId, duplicates, ...records } = readRecords(
+    recordDocs,
+    requirements.map(({ id }) => id),
+  )
   for (const duplicate of duplicates) unread.push(duplicate)
   const reading: WorkspaceReading = {
     title: titleOf(root, project),
@@ -76,6 +79,9 @@ export async function readWorkspace(root: string): Promise<Workspace> {
     report: report?.file ?? null,
     unread: distinct(unread),
   }
-  last = { sources, workspace: { root, reading, recordsById: byId, docs: { project, state, agents, report, records: recordDocs } } }
+  last = {
+    sources,
+    workspace: { root, reading, recordsById: byId, docs: { project, state, agents, report, records: recordDocs } },
+  }
   return last.workspace
 }

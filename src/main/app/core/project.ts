@@ -161,7 +161,8 @@ const worker = inWorker({
 
   readListing: (site: Site, resources: string, signed: Signed, more: Problem[] | null) =>
     withKept(site, async () => {
-      const { workspace, problems } = last?.workspace.root === site.root ? last : await readWhole(site, resources, signed)
+      const { workspace, problems } =
+        last?.workspace.root === site.root ? last : await readWhole(site, resources, signed)
       const { evidence, decisions, humanInputs, unread } = workspace.reading
       const brief = (records: WorkspaceRecord[]): WorkspaceListing['evidence'] =>
         records.map(({ id, title, source }) => ({ id, title, source }))
@@ -175,7 +176,11 @@ const worker = inWorker({
     }),
 })
 
-const signedIn = ({ products, evidenceIds, removed }: LedgerState): Signed => ({ products, removed, evidence: evidenceIds })
+const signedIn = ({ products, evidenceIds, removed }: LedgerState): Signed => ({
+  products,
+  removed,
+  evidence: evidenceIds,
+})
 
 /** Reads a workspace. Nothing in it is run, and nothing in it is written. */
 export async function loadProject(

@@ -14,7 +14,8 @@ import { stepsOf } from '../core/project'
 const underWayIn = ({ run, interrupted }: Core): string | null =>
   run && run.status !== 'ended' && interrupted?.run !== run ? run.id : null
 
-export const runsIn = (core: Core): RunResult[] => runsOf(core.ledger.state, underWayIn(core), core.interrupted?.run ?? null)
+export const runsIn = (core: Core): RunResult[] =>
+  runsOf(core.ledger.state, underWayIn(core), core.interrupted?.run ?? null)
 
 /** Each view asks again, and nearly always finds the runs as they were. */
 const judged = new WeakMap<Core, { from: unknown[]; requirements: JudgedRequirement[] }>()
@@ -52,17 +53,16 @@ export function requirementsIfSigned(core: Core): JudgedRequirement[] {
 const mayHideRequirement = ({ file, severity, rule }: Problem): boolean =>
   /^(STATE|PROJECT)\.md$/i.test(file) && (severity === 'error' ? rule !== 'ambiguous-phase' : rule === 'unclosed')
 
+/** While the requirements are the very same, so is all that the ledger has to say. */
+const signOffs = new WeakMap<JudgedRequirement[], { facts: unknown; state: SignOffState }>()
+
 export function signOffOf(core: Core, requirements: JudgedRequirement[]): SignOffState {
   const { project, ledger, bench, loop } = core
   const candidate = project.candidate?.hash ?? null
-  return judgeSignOff({
-    requirements,
+  const facts = {
     candidate,
-    runs: runsIn(core),
     steps: project.procedures.validation?.steps.map(({ key }) => key) ?? [],
     variants: variantsOf(project.procedures.validation?.steps ?? []).names,
-    setAside: ledger.state.setAside,
-    last: ledger.state.signOff,
     failure: (ledger.failure ?? project.failure)?.message,
     busy: bench.obstacle()?.message,
     unread: project.workspace.reading.unread.filter(mayHideRequirement),
@@ -70,7 +70,13 @@ export function signOffOf(core: Core, requirements: JudgedRequirement[]): SignOf
     bench: bench.state,
     crashed: bench.outputs.crashed,
     confirmedAsSoftware: loop.vouchesFor(candidate),
-  })
+  }
+  const known = signOffs.get(requirements)
+  if (known && isDeepStrictEqual(known.facts, [facts, ledger.state.revision])) return known.state
+  const { setAside, signOff: last, revision } = ledger.state
+  const state = judgeSignOff({ ...facts, requirements, runs: runsIn(core), setAside, last })
+  signOffs.set(requirements, { facts: structuredClone([facts, revision]), state })
+  return state
 }
 
 export function resumableOf({ ledger, project }: Core): Resumable | null {

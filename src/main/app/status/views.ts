@@ -89,7 +89,10 @@ export function gateView(core: Core): GateState {
 
 export function interruptionOf(run: Run | null | undefined, { sends, takeover, rescues }: Latest): Interruption {
   const current = run && run.current !== null ? allSteps(run)[run.current] : undefined
-  const rescued = rescues.flatMap(({ device, state, log = [] }) => [`${device}: ${state}`, ...log.map((line) => `  ${line}`)])
+  const rescued = rescues.flatMap(({ device, state, log = [] }) => [
+    `${device}: ${state}`,
+    ...log.map((line) => `  ${line}`),
+  ])
   const inFlight = [
     run && `The ${run.procedure} run ${run.id}${current ? `, in this step: ${current.step.prose}` : ''}`,
     ...sends.map(({ at, wire, device }) => `${at}: ${wire.join('; ')} to ${device}`),

@@ -32,7 +32,12 @@ function once<T>(find: (file: string) => Promise<T>): (file: string) => Promise<
 }
 
 /** Only with `everyRun` are a full file's links to the files of runs followed, of which there may be many thousands. */
-export async function checkLinks(root: string, docs: Doc[], removed: ReadonlySet<string>, everyRun: boolean): Promise<Problem[]> {
+export async function checkLinks(
+  root: string,
+  docs: Doc[],
+  removed: ReadonlySet<string>,
+  everyRun: boolean,
+): Promise<Problem[]> {
   const load = once((file) => loadDoc(root, file, []))
   const locate = once((file) =>
     resolveInside(root, file).then(

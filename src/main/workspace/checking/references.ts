@@ -33,7 +33,7 @@ function referencesIn(doc: Doc, blocks: Block[], within: string[]): Reference[] 
 const inDocument = perDoc((doc) => referencesIn(doc, doc.blocks, []))
 
 /** Outside its records, a records file explains how ids are written. Only its tables and lists refer to any. */
-const inRecords = keptPerDoc('references', (doc): Reference[] => {
+const findInRecords = perDoc((doc): Reference[] => {
   const { entries, loose } = layoutOf(doc)
   const index = loose.filter(({ type }) => type === 'table' || type === 'list')
   return [
@@ -42,10 +42,14 @@ const inRecords = keptPerDoc('references', (doc): Reference[] => {
   ]
 })
 
+const inRecords = keptPerDoc('references', findInRecords)
+
 /** The ids that a document refers to, and those among its references that must exist. */
 function idsOf(doc: Doc, references: Reference[]): { referred: string[]; needed: string[] } {
   const anchors = linksIn(doc).map(({ anchor }) => anchor.split('-')[0]?.toUpperCase() ?? '')
-  const referring = references.filter(({ id, within }) => !within.includes(id) || within.some((other) => !other.startsWith('E')))
+  const referring = references.filter(
+    ({ id, within }) => !within.includes(id) || within.some((other) => !other.startsWith('E')),
+  )
   const needing = references.filter(({ id, loose, within }) => !loose && !within.includes(id))
   return {
     referred: [...new Set([...anchors, ...referring.map(({ id }) => id)])],
@@ -54,7 +58,7 @@ function idsOf(doc: Doc, references: Reference[]): { referred: string[]; needed:
 }
 
 const idsInDocument = perDoc((doc) => idsOf(doc, inDocument(doc)))
-const idsInRecords = keptPerDoc('ids', (doc) => idsOf(doc, inRecords(doc)))
+const idsInRecords = keptPerDoc('ids', (doc) => idsOf(doc, findInRecords(doc)))
 
 /** Newer evidence takes the place of older in a requirement's row, which leaves the older uncited and in order. */
 function checkUncited(

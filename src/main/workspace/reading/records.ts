@@ -25,7 +25,12 @@ export interface Entry {
  * The Markdown files under records/. Hidden files and the ledger's mirror are not records.
  * `everyByte` reads again even a full file that shows no sign of a change.
  */
-export async function loadRecordDocs(root: string, unread: Problem[], everyByte = false, folder = 'records'): Promise<Doc[]> {
+export async function loadRecordDocs(
+  root: string,
+  unread: Problem[],
+  everyByte = false,
+  folder = 'records',
+): Promise<Doc[]> {
   const docs: Doc[] = []
   try {
     const real = await resolveInside(root, folder)
@@ -34,7 +39,8 @@ export async function loadRecordDocs(root: string, unread: Problem[], everyByte 
       const file = `${folder}/${entry.name}`
       if (entry.name.startsWith('.') || fold(file) === 'records/ledger') continue
       const plain = !everyByte && real && entry.isFile() && path.join(real, entry.name)
-      const doc = isMarkdown(file) && (await (plain ? loadByStamp(root, file, plain, unread) : loadDoc(root, file, unread)))
+      const doc =
+        isMarkdown(file) && (await (plain ? loadByStamp(root, file, plain, unread) : loadDoc(root, file, unread)))
       if (doc) docs.push(doc)
       else if (entry.isDirectory()) docs.push(...(await loadRecordDocs(root, unread, everyByte, file)))
     }
@@ -130,7 +136,9 @@ const ON_DEMAND = {
   fields: onDemand((doc, entry) => detailsIn(doc).get(entry)?.fields),
   files: onDemand((doc, entry) => detailsIn(doc).get(entry)?.files),
   mentions: onDemand((doc, entry, { id, [PLACE]: { known } }) =>
-    detailsIn(doc).get(entry)?.mentions.filter((other) => other !== id && known(other)),
+    detailsIn(doc)
+      .get(entry)
+      ?.mentions.filter((other) => other !== id && known(other)),
   ),
 }
 
@@ -172,7 +180,8 @@ const gatherRecords = rememberSame((requirements: string, ...docs: Doc[]): Recor
   return { evidence: ofKind('E'), decisions: ofKind('D'), humanInputs: ofKind('H'), byId, duplicates }
 })
 
-export const readRecords = (docs: Doc[], requirementIds: string[]): Records => gatherRecords(requirementIds.join(' '), ...docs)
+export const readRecords = (docs: Doc[], requirementIds: string[]): Records =>
+  gatherRecords(requirementIds.join(' '), ...docs)
 
 /** The ids that only an index or a note of archived records may still hold. */
 export const archivedIds = keptPerDoc('archived', (doc): string[] => {
