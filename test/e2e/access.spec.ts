@@ -2,7 +2,7 @@ import { inspect } from './support/axe'
 import { expect, test } from './support/launch'
 import { operate } from './support/operator'
 
-const VIEWS = ['Overview', 'Review', 'Procedure', 'Live', 'Evidence', 'Loop', 'Ledger']
+const VIEWS = ['Overview', 'Review', 'Procedure', 'Lots', 'Live', 'Evidence', 'Loop', 'Ledger']
 
 test('a newcomer finishes the demo by keyboard alone, and axe finds nothing serious in either theme @chromium', async ({
   launch,

@@ -69,6 +69,8 @@
       </span>
     {/if}
     {#if run.serial}<span><span class="muted">Unit</span> {run.serial}</span>{/if}
+    {#if run.lot}<span><span class="muted">Lot</span> {run.lot}</span>{/if}
+    {#if run.variant}<span><span class="muted">Variant</span> {run.variant}</span>{/if}
     <span><span class="muted">Candidate</span> <code>{shortHash(run.candidate)}</code></span>
     <span class="muted">{dateTime(run.startedAt)}{run.operator ? `, ${run.operator}` : ''}</span>
     <FileLinks files={run.artifacts} />

@@ -26,7 +26,7 @@
       <button class="item" aria-current={nav.view === name && 'page'} onclick={() => nav.go(name)}>
         <Icon size={18} />{name}
       </button>
-      {#if name === 'Procedure' && app.running && nav.view !== name}
+      {#if name === 'Procedure' && app.running && nav.view !== name && nav.view !== 'Lots'}
         <span class="under" role="status">
           <Tag tone={app.run?.prompt ? 'warn' : 'plain'}>{app.run?.prompt ? 'Waiting for you' : 'Running'}</Tag>
         </span>

@@ -15,10 +15,11 @@
   let picked = $state<string>()
   const from = $derived(picked ?? (steps.find(({ key }) => key === step) ?? steps[0])?.key)
 
-  const plan = new Query(async () => (from && procedure === 'validation' ? app.call('run.planResume', { from }) : null))
+  const plan = new Query(async () => (from && procedure === 'validation' ? app.call('run.planResume', { from, variant: broken?.variant }) : null))
 
+  const unit = $derived({ serial: broken?.serial ?? undefined, lot: broken?.lot, variant: broken?.variant })
   const start = (at?: string): Promise<void> =>
-    task.run(() => startRun({ procedure, from: at, retryOf: runId, serial: broken?.serial ?? undefined }).then(onclose))
+    task.run(() => startRun({ procedure, from: at, retryOf: runId, ...unit }).then(onclose))
 </script>
 
 <label class="field">

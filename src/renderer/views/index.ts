@@ -1,4 +1,5 @@
 import Activity from '@lucide/svelte/icons/activity'
+import ChartColumn from '@lucide/svelte/icons/chart-column'
 import FileCheck from '@lucide/svelte/icons/file-check'
 import LayoutDashboard from '@lucide/svelte/icons/layout-dashboard'
 import ListChecks from '@lucide/svelte/icons/list-checks'
@@ -11,6 +12,7 @@ import Evidence from './evidence/Evidence.svelte'
 import Ledger from './ledger/Ledger.svelte'
 import Live from './live/Live.svelte'
 import Loop from './loop/Loop.svelte'
+import Lots from './lots/Lots.svelte'
 import Overview from './overview/Overview.svelte'
 import Procedure from './procedure/Procedure.svelte'
 import Review from './review/Review.svelte'
@@ -20,6 +22,7 @@ export const VIEWS: { name: string; icon: typeof Stamp; component: Component<Wor
   { name: 'Overview', icon: LayoutDashboard, component: Overview },
   { name: 'Review', icon: Stamp, component: Review },
   { name: 'Procedure', icon: ListChecks, component: Procedure },
+  { name: 'Lots', icon: ChartColumn, component: Lots },
   { name: 'Live', icon: Activity, component: Live },
   { name: 'Evidence', icon: FileCheck, component: Evidence },
   { name: 'Loop', icon: Repeat, component: Loop },

@@ -33,11 +33,11 @@
 
   /** Runs what the earlier run did: the same sections, and on simulators if it was a rehearsal. */
   async function retry(id: string): Promise<void> {
-    const { steps, rehearsal } = await app.call('run.read', { id })
+    const { steps, rehearsal, lot, variant } = await app.call('run.read', { id })
     const sections = steps.map(({ step }) => step.section).filter((section, at, all) => all.indexOf(section) === at)
     const whole = project.procedures.validation?.steps.every(({ section }) => sections.includes(section))
     const request: RunRequest = { ...common, procedure: 'validation', retryOf: id, rehearse: rehearsal || undefined }
-    await startRun({ ...request, sections: whole ? undefined : sections })
+    await startRun({ ...request, lot, variant, sections: whole ? undefined : sections })
   }
 </script>
 

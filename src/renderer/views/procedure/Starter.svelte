@@ -2,6 +2,7 @@
   import FlaskConical from '@lucide/svelte/icons/flask-conical'
   import Play from '@lucide/svelte/icons/play'
   import { haveSameSteps, type Procedure } from '../../../shared/model/procedure'
+  import { cleanScan } from '../../../shared/scan'
   import { count } from '../../core/format'
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
@@ -9,10 +10,12 @@
   import ResumeOffer from '../../shell/ResumeOffer.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import RollbackButton from './RollbackButton.svelte'
+  import VariantField from './VariantField.svelte'
 
   let { procedure }: { procedure: Procedure } = $props()
 
   let serial = $state('')
+  let variant = $state('')
   const unticked = $state<Record<string, boolean>>({})
   const task = new Task()
   const sections = $derived(
@@ -26,7 +29,8 @@
   const steps = $derived(procedure.steps.filter(({ section }) => wanted(section)))
   const request: RunRequest = $derived({
     procedure: procedure.kind,
-    serial: serial.trim() || undefined,
+    serial: cleanScan(serial) || undefined,
+    variant: app.project?.variants.includes(variant) ? variant : undefined,
     sections: confined || chosen.length < sections.length ? chosen : undefined,
   })
   // An ending can be cut into sections only while each is a section of the files.
@@ -48,6 +52,7 @@
         <span>Unit serial number <span class="muted">(optional)</span></span>
         <input class="mono" bind:value={serial} maxlength="200" spellcheck="false" />
       </label>
+      <VariantField variants={app.project?.variants ?? []} bind:value={variant} />
     {/if}
     {#if procedure.kind === 'rollback'}
       <RollbackButton {task} {request} primary label="Start rollback" />

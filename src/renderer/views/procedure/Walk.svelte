@@ -66,6 +66,7 @@
   {#if run.simulated}<Tag tone="sim">{run.rehearsal ? 'rehearsal' : 'simulation'}</Tag>{/if}
   {#if run.rehearsal && !ended}<span class="muted">Answer the steps without touching the hardware.</span>{/if}
   {#if run.serial}<span class="muted">Unit {run.serial}</span>{/if}
+  {#if run.variant}<Tag>variant {run.variant}</Tag>{/if}
   <span class="grow"></span>
   {#if ended}
     <button onclick={() => nav.showProcedure('validation', run.id)}>Back to the procedures</button>

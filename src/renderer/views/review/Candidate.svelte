@@ -15,6 +15,7 @@
   import NoDevices from './NoDevices.svelte'
   import Report from './Report.svelte'
   import Trips from './Trips.svelte'
+  import Variants from './Variants.svelte'
   import { termsFor, termsOf } from './terms.svelte'
 
   interface Props {
@@ -71,6 +72,7 @@
       <Report {project} />
     {:else}
       {#if review.trips.length}<Trips {review} />{/if}
+      {#if review.variants.names.length}<Variants variants={review.variants} />{/if}
       {#each review.devices as device (device.name)}
         <Device {device} granted={live?.limits[device.name]} />
       {:else}

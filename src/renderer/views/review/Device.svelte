@@ -19,6 +19,7 @@
   <div class="row">
     <h2>{device.name}</h2>
     {#if device.simulated}<Tag tone="sim">simulated</Tag>{/if}
+    {#if device.underTest}<Tag>unit under test</Tag>{/if}
     <span class="grow"></span>
     <span class="small muted">{device.connection}{device.profile ? ` · ${device.profile}` : ''}</span>
   </div>
@@ -56,6 +57,7 @@
     {/if}
     {#if device.calibration}{@render list('Calibration', [capitalise(device.calibration)])}{/if}
     {#if device.uncertainty}{@render list('Uncertainty', [device.uncertainty])}{/if}
+    {#if device.underTest}{@render list('Under test', [device.underTest])}{/if}
     {#if device.modes.length}
       <dt>Modes are read with</dt>
       <dd><code>{device.modes.join(' | ')}</code></dd>

@@ -1,0 +1,70 @@
+<script lang="ts">
+  import { untrack } from 'svelte'
+  import type { WorkspaceState } from '../../../shared/api'
+  import { app } from '../../core/state.svelte'
+  import { Query } from '../../core/task.svelte'
+  import FailureNotice from '../../ui/FailureNotice.svelte'
+  import Walk from '../procedure/Walk.svelte'
+  import { choiceFor } from './choice.svelte'
+  import Figures from './Figures.svelte'
+  import Station from './Station.svelte'
+  import UnitResult from './UnitResult.svelte'
+
+  const UNITS_LISTED = 200
+
+  let { project, gate, bench, run, lease }: WorkspaceState = $props()
+
+  const choice = choiceFor(untrack(() => project.root))
+  let readings = $state<'first' | 'last'>('last')
+  const newest = $derived(project.runs[0]?.id)
+  const lots = new Query(() => (void newest, app.call('lots.list', {})))
+  const name = $derived(choice.lot ?? lots.value?.[0]?.name ?? '')
+  const listed = $derived(lots.value?.find((each) => (each.name ?? '') === name.trim()))
+  const figures = new Query(async () => {
+    if (!listed) return null
+    const simulated = listed.units === 0 && untrack(() => bench.simulated)
+    return app.call('lots.read', { lot: listed.name, simulated, readings, units: UNITS_LISTED })
+  })
+  const underWay = $derived(run && run.status !== 'ended' ? run : null)
+  const last = $derived(run?.procedure === 'validation' && !run.rehearsal ? run : null)
+</script>
+
+<div class="view fixed">
+  <h1 class="unseen">Lots</h1>
+  <div class="top">
+    <Station
+      {project}
+      {underWay}
+      grant={gate.grant}
+      lots={lots.value}
+      bind:lot={() => name, (typed) => (choice.lot = typed)}
+      bind:variant={choice.variant}
+    />
+    <UnitResult run={last} {bench} lot={figures.value} />
+  </div>
+  {#if underWay}
+    {#key underWay.id}<Walk run={underWay} {project} {bench} {lease} grant={gate.grant} />{/key}
+  {:else}
+    <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+    <div class="stack loose scroll" role="group" aria-label="Figures" tabindex="0">
+      <FailureNotice failure={lots.failure ?? figures.failure} />
+      {#if figures.value}
+        <Figures lot={figures.value} bind:readings />
+      {:else if lots.value && !listed}
+        <p class="muted">
+          {name.trim() ? `Lot ${name.trim()} has no units yet.` : 'Name a lot.'} Scan a serial number, or type it and press
+          Enter, to test a unit. The yield, the failures and the histograms will be shown here.
+        </p>
+      {/if}
+    </div>
+  {/if}
+</div>
+
+<style>
+  .top {
+    display: grid;
+    flex: none;
+    grid-template-columns: minmax(0, 8fr) minmax(0, 5fr);
+    gap: 1rem;
+  }
+</style>
