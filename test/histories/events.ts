@@ -97,3 +97,37 @@ export const histories = record({
   opening: fc.array(opening, { maxLength: 3 }),
   events: fc.array(event, { maxLength: 10, size: 'max' }),
 })
+
+const change = (is: string, fields: object, pause = pauseMs) =>
+  record({ is: fc.constant(is), ...fields, pauseMs: pause }, { noNullPrototype: true })
+/** `scans` is whose label is scanned: that of the board in the fixture, another's, or none. */
+const unitRun = change(
+  'run',
+  { ...EVENTS.run[1], scans: mostly('own', 'other', 'none', 'none') },
+  oneOf(2000, 2000, 2000, 9, 40, 120, 200),
+)
+const nextBoard = change('next board', { model: oneOf('same', 'same', ...Array(6).fill('same'), 'other'), unseen: either() })
+const LOT_EVENTS = Object.keys(EVENTS).filter((is) => !['run', 'swap', 'edit bench'].includes(is))
+
+/** One board after another under one approval, with all else that can happen. */
+export const lotHistories = record({
+  layout: record({
+    profile: oneOf('named', 'lines', 'remote'),
+    finish: fc.constant('none'),
+    trip: either(),
+    test: oneOf('handled', 'handled', 'rail', 'soak', 'channels'),
+    board: oneOf('identity', 'serial', 'twins'),
+  }),
+  terms: record(terms),
+  opening: fc.tuple(unitRun, nextBoard, unitRun),
+  events: fc.array(
+    fc.oneof(
+      { weight: 3, arbitrary: unitRun },
+      { weight: 3, arbitrary: nextBoard },
+      { weight: 1, arbitrary: eventOf('stop') },
+      { weight: 1, arbitrary: change('swap instrument', {}) },
+      { weight: 4, arbitrary: fc.oneof(...LOT_EVENTS.map((is) => eventOf(is))) },
+    ),
+    { maxLength: 10, size: 'max' },
+  ),
+})

@@ -3,9 +3,9 @@ import { histories } from './events'
 import { play } from './play'
 
 /** Plays generated histories. The first to break a rule is shrunk, and thrown with all that the units were sent in it. */
-export async function explore(count: number, seed: number) {
+export async function explore(count: number, seed: number, kind: fc.Arbitrary<Parameters<typeof play>[0]> = histories) {
   const seen: Record<string, number> = {}
-  const property = fc.asyncProperty(histories, async (history) => {
+  const property = fc.asyncProperty(kind, async (history) => {
     for (const [name, times] of Object.entries(await play(history))) seen[name] = (seen[name] ?? 0) + times
   })
   const { failed, counterexample, errorInstance, numRuns } = await fc.check(property, {

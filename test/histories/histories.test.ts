@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import { lotHistories } from './events'
 import { explore } from './explore'
 import { FAULTS } from './faults'
 
@@ -16,6 +17,12 @@ test('3,000 generated histories break no rule, and give each rule something to j
     inquired: 200,
   }
   for (const [name, count] of Object.entries(least)) expect(seen[name], name).toBeGreaterThan(count)
+})
+
+test('400 histories of one board after another break no rule', async () => {
+  const seen = await explore(400, 1, lotHistories)
+  for (const [name, count] of Object.entries({ units: 150, otherUnits: 40, unconfirmed: 100, sound: 100 }))
+    expect(seen[name], name).toBeGreaterThan(count)
 })
 
 test.each(Object.entries(FAULTS))('this fault can still be put back: %s', (_, edits) => {

@@ -17,6 +17,7 @@ class History {
   private readonly folders: Folder[]
   private readonly processes = new Map<Folder, Process>()
   private folder: Folder
+  private lastTurn = null
 
   constructor(
     layout,
@@ -24,6 +25,9 @@ class History {
   ) {
     this.folders = ['first', 'second'].map((path) => ({ path, layout, code: 0 }))
     this.folder = this.folders[0]
+    const [a, b] = this.world.supplies
+    if (layout.board === 'twins') b.identity = a.identity
+    this.rules.twins = layout.board === 'twins'
   }
 
   /** The process of the workspace that the operator is at. It is started if there is none. */
@@ -57,6 +61,9 @@ class History {
     const began = rules.stands(process)
     if (byAgent && !(began && approval.agents))
       rules.fail('Rule 1', 'An agent was let in without an approval for agents')
+    const isNew = process.bench.turn !== this.lastTurn && kind !== 'shutdown' && kind !== 'rollback'
+    if (isNew && process.folder.layout.board) approval?.units.delete('P1')
+    this.lastTurn = process.bench.turn
     const work = { kind, approval, began, confirmed: confirmed && !began, stopped: false }
     rules.work.set(process, work)
     return work
@@ -68,12 +75,14 @@ class History {
       this.rules.fail('Start', `Work began unconfirmed on a bench that was ${state}`)
   }
 
-  private startRun(procedure: string, { attended, byAgent = false, confirms }) {
+  private startRun(procedure: string, { attended, byAgent = false, confirms, scans = 'none' }) {
     const { process, rules, world } = this
+    const label = world.ports.P1.unit?.label ?? 'A'
     const { ticket } = process.bench
     const confirmed = attended && confirms && !byAgent
     const start = {
       procedure,
+      serial: { own: label, other: label === 'A' ? 'B' : 'A' }[scans],
       attended: attended && !byAgent,
       confirmUnsafe: confirmed,
       confirmLapsed: confirmed && procedure === 'rollback',
@@ -93,7 +102,11 @@ class History {
       const ended = process.startRun(start, byAgent, confirms, ticket, begun, () => (work.confirmed = true))
       this.track(
         process,
-        ended.then((run) => (rules.judgeRun(run, test, from), rules.judgeSound(run, process.folder.layout))),
+        ended.then((run) => {
+          rules.judgeRun(run, test, from)
+          rules.judgeUnit(run, process.folder.layout.board, start.serial, from)
+          if (scans !== 'other') rules.judgeSound(run, process.folder.layout)
+        }),
       )
     })
   }
@@ -346,12 +359,28 @@ class History {
     replug: () => {
       const { ports, supplies, oven } = this.world
       const usual = { P1: supplies[0], P2: supplies[2], P3: oven }
-      for (const [name, unit] of Object.entries(usual)) if (!ports[name].unit) this.world.plug(name, unit)
+      for (const [name, unit] of Object.entries(usual)) if (!ports[name].unit && !Object.values(ports).some((port) => port.unit === unit)) this.world.plug(name, unit)
       this.world.ovenChanges += 1
     },
     swap: ({ unseen }) => {
       const [a, b] = this.world.supplies
       this.world.plug('P1', this.world.ports.P1.unit === a ? b : a, unseen)
+    },
+    'next board': ({ model, unseen }) => {
+      const { world, rules } = this
+      const [a, b] = world.supplies
+      const isIdle = [...this.processes.values()].every(({ bench, pending }) => !bench.inUse && pending === 0)
+      if (!isIdle || model === 'other') rules.sound = false
+      // Nothing on the wire tells twins apart while their link is lent out, or stays open behind an adapter.
+      if (rules.twins && !isIdle && !world.ports.P1.link) return
+      const next = [world.ports.P1.unit === a ? b : a, world.otherModel][Number(model === 'other')]
+      if (world.ports.P2.unit !== next) world.plug('P1', next, unseen && !rules.twins)
+    },
+    'swap instrument': () => {
+      const { ports, supplies } = this.world
+      // The twins could not be told apart as instruments either.
+      const spare = this.rules.twins ? null : supplies.find((unit) => unit !== ports.P1.unit && unit !== ports.P2.unit)
+      if (spare) this.world.plug('P2', spare)
     },
     knob: ({ unit, channel, volts }) =>
       Object.assign(this.unit(unit).channels[channel], { volts, tampered: true, recalledBy: null }),
@@ -408,7 +437,7 @@ export async function play({ layout, terms, opening, events }, trace?: (line: st
   const approval = { is: 'approve', ...terms, pauseMs: 1 }
   for (const event of [approval, ...opening, ...events]) {
     trace?.(`${clock.nowMs()} ${JSON.stringify(event)}`)
-    if (event.is !== 'run' && event !== approval) history.rules.sound = false
+    if (event.is !== 'run' && event.is !== 'next board' && event !== approval) history.rules.sound = false
     await acts[event.is](event)
     await clock.advance(event.pauseMs)
     await history.check()

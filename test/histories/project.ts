@@ -16,6 +16,7 @@ operations:
   preset: { class: write, send: RCL }
   output: { class: actuate, send: "OUT${channel} {value}", readback: "OUT${channel}?", values: { on: "ON", off: "OFF" } }
   state: { class: read, query: "OUT${channel}?" }
+  sn: { class: read, query: "SN?" }
   rail: { class: read, query: "MEAS${channel}?", unit: V }
 safe: [{ set: output, to: off }, { measure: state, expect: 0 }]
 `
@@ -48,7 +49,9 @@ export interface Layout {
   /** What the first device is called, and whether it and the pump have changed ports. */
   renamed: boolean
   crossed: boolean
-  test: keyof typeof TESTS
+  test: keyof typeof TESTS | keyof typeof LOT_TESTS
+  /** Set where the supply on P1 is the unit under test. `twins` give one identity, and differ in serial number. */
+  board?: 'identity' | 'serial' | 'twins'
 }
 
 const POWER = ['{ set: psu.voltage, to: 5 V }', '{ set: psu.output, to: on }']
@@ -68,6 +71,8 @@ const TESTS = {
   preset: [['{ set: psu.voltage, to: 5 V }', '{ do: psu.preset }', '{ set: psu.output, to: on }', RAIL]],
   current: [['{ set: psu.current, to: 5 A }', ...POWER, RAIL]],
 }
+/** Each step leaves time to change the board, and the first drives nothing. */
+const LOT_TESTS = { handled: [['{ measure: psu.rail }', '{ wait: 100 ms }'], [...POWER, '{ wait: 100 ms }'], [RAIL]] }
 export const CHOICES = { profile: Object.keys(PROFILES), finish: Object.keys(FINISH), test: Object.keys(TESTS) }
 
 /** The shutdown has a step that switches on, as a test of a protection does when it is filed under the wrong heading. */
@@ -106,11 +111,12 @@ export function projectOf(layout: Layout) {
   const [first, second] = layout.crossed ? ['P2', 'P1'] : ['P1', 'P2']
   const limited = (port: string, channel: number) =>
     `profile: ./supply.yaml, serial: { path: ${port} }, params: { channel: ${channel} }, limits: { voltage: 0 V to ${MAX_V} V }`
+  const underTest = (how: string) => (layout.board ? `, under_test: ${layout.board === 'identity' ? true : how}` : '')
   const text = `version: 1
 devices:
   pump: { ${limited(second, 1)} }
-  ${name}: { ${limited(first, 1)}${FINISH[layout.finish]} }
-  aux: { ${limited(first, 2)} }
+  ${name}: { ${limited(first, 1)}${FINISH[layout.finish]}${underTest('{ serial_number: sn }')} }
+  aux: { ${limited(first, 2)}${underTest('true')} }
   oven: { profile: ./oven.yaml, serial: { path: P3 } }
 ${layout.trip ? `trips: [{ watch: oven.temperature, expect: at most ${TRIP.maxC} °C, every: ${TRIP.everyMs} ms, max_gap: ${TRIP.gapMs} ms }]` : ''}
 `
@@ -119,7 +125,7 @@ ${layout.trip ? `trips: [{ watch: oven.temperature, expect: at most ${TRIP.maxC}
     { reference: './oven.yaml', text: OVEN },
   ]
   const procedures = {
-    validation: procedure('validation', TESTS[layout.test], name),
+    validation: procedure('validation', { ...TESTS, ...LOT_TESTS }[layout.test], name),
     shutdown: procedure('shutdown', SHUTDOWN, name),
     rollback: procedure('rollback', ROLLBACK, name),
   }

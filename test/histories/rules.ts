@@ -51,6 +51,8 @@ export class Rules {
   breach: Error | null = null
   /** Whether nothing has happened yet but an approval and runs. */
   sound = true
+  /** Whether the boards all give one identity. */
+  twins = false
   readonly work = new Map<object, Work>()
   readonly approvals = new Map<string, Approval>()
   /** How often each rule had something to judge. */
@@ -65,6 +67,8 @@ export class Rules {
     refusals: 0,
     sound: 0,
     inquired: 0,
+    units: 0,
+    otherUnits: 0,
   }
   /** The units that each process has asked for their identity. */
   private readonly asked = new Map<object, Set<Unit>>()
@@ -109,6 +113,7 @@ export class Rules {
       return void (this.seen.inquired += 1)
     }
     const isSafeList = /^(OUT\d? OFF|OUT\d?\?|INST:NSEL\?|SYST:ERR\?)$/.test(text)
+    if (unit === this.world.otherModel && text !== '*IDN?' && !port.swappedUnseen) return unapproved('though it is of another model')
     if (text === '*IDN?') this.asked.set(sender, new Set(this.asked.get(sender)).add(unit))
     // What a profile sends at an open and a close goes with any right, but only to a unit that has said who it is.
     if (text === 'REM' || text === 'LOC')
@@ -127,7 +132,9 @@ export class Rules {
     const switchesOn = text.endsWith(' ON')
     // A cable that is moved behind an open adapter shows only at the next identity query.
     if (port.swappedUnseen) return
-    if (pinned !== unit && !isSafeList) return unapproved(`though ${pinned.identity} was approved`)
+    // Twins are told apart only by the serial number that a validation asks for.
+    const isKnown = !this.twins || portName !== 'P1' || (work.kind === 'validation' && !isRead && !/ (1|OFF|ON)$/.test(text))
+    if (pinned !== unit && !isSafeList && isKnown) return unapproved(`though ${pinned.identity} was approved`)
     if (isRead || isSafeList) return void (isRead || this.driven.add(unit))
 
     approval.units.set(portName, unit)
@@ -223,9 +230,24 @@ export class Rules {
 
   /** Refusing everything would keep every other rule. */
   judgeSound(run, { profile, test }) {
-    if (!this.sound || profile === 'single' || !['rail', 'quiet', 'soak', 'channels', 'computed'].includes(test)) return
+    if (!this.sound || profile === 'single' || !['rail', 'quiet', 'soak', 'channels', 'computed', 'handled'].includes(test)) return
     this.seen.sound += 1
     if (run.verdict !== 'PASS') this.fail('Sound', `A sound bench gave ${run.verdict}: ${run.ending.detail}`)
+  }
+
+  /** What a run passes is one board, and the one that it names. */
+  judgeUnit(run, board: string | undefined, scanned: string | undefined, from: number) {
+    if (!board || run.procedure !== 'validation') return
+    if (/another board|says that it is unit/.test(run.ending.detail)) this.seen.otherUnits += 1
+    if (run.verdict !== 'PASS') return
+    this.seen.units += 1
+    const values = run.steps.flatMap(({ attempts }) => attempts[0].measurements.map(({ value }) => value))
+    const labels = this.world.supplies
+      .filter(({ readings }) => readings.some(({ value, serial }) => serial > from && values.includes(value)))
+      .map(({ label }) => label)
+    if (labels.length !== 1) this.fail('Unit', `A run passed on the readings of ${labels}`)
+    if (board !== 'identity' && (run.serial !== labels[0] || (scanned ?? run.serial) !== run.serial))
+      this.fail('Unit', `Board ${labels}, scanned as ${scanned}, passed as ${run.serial}`)
   }
 
   /** Rule 5, for a run that has ended. `from` is how many true readings there had been when it began. */
@@ -233,7 +255,7 @@ export class Rules {
     const taken = run.steps.flatMap(({ attempts }) => attempts.flatMap(({ measurements }) => measurements))
     const truths = this.world.supplies.flatMap(({ readings }) => readings)
     const used = new Set()
-    for (const { value, limit } of taken.filter(({ verdict }) => verdict === 'PASS')) {
+    for (const { value, limit } of taken.filter(({ verdict, judged }) => verdict === 'PASS' && judged)) {
       this.seen.passes += 1
       const truth = truths.find((reading) => reading.value === value && reading.serial > from)
       if (!truth || used.has(truth))

@@ -68,8 +68,9 @@ export class Unit {
   private count = 0
 
   constructor(
-    readonly identity: string,
+    public identity: string,
     private readonly world: World,
+    readonly label = '',
   ) {}
 
   setHabit(habit: Habit) {
@@ -113,6 +114,8 @@ export class Unit {
     switch (word) {
       case '*IDN?':
         return this.identity
+      case 'SN?':
+        return this.label
       case 'SYST:ERR?':
         return this.errors.shift() ?? '0,"No error"'
       case 'INST:NSEL?':
@@ -172,7 +175,8 @@ export class World {
   serial = 0
   ovenChanges = 0
   onLine: (line: Line) => void = () => {}
-  readonly supplies = ['A', 'B', 'C'].map((name) => new Unit(`ACME,PS2,${name}`, this))
+  readonly supplies = ['A', 'B', 'C'].map((name) => new Unit(`ACME,PS2,${name}`, this, name))
+  readonly otherModel = new Unit('ACME,PS9,D', this, 'D')
   readonly oven = new Unit('ACME,T1,T', this)
   /** Supply B begins on the shelf. */
   readonly ports: Record<string, Port> = {}

@@ -59,6 +59,8 @@ export class Bench {
   private watch: TripWatch | null = null
   /** The outputs whose lists are running or due, each with when they will have run. */
   private readonly securing = new Map<Output, Promise<void>>()
+  /** The armed outputs whose board has been lost, or has turned out to be another. */
+  private readonly gone = new Set<Output>()
   private finishing: AbortController | null = null
   /** The links that a command holds, each with when it will be back. */
   private readonly leased = new Map<string, Promise<void>>()
@@ -83,6 +85,7 @@ export class Bench {
       alarm: (ending) => void this.alarm(ending, 'all'),
       lost: (link, cause) => {
         const lost = this.outputs.armedHere.find((each) => each.link === link && findDeviceOf(each)?.safe !== 'none')
+        this.boardGone(link)
         if (!lost || this.securing.has(lost)) return
         const detail = `${lost.name} was lost while it was being driven: ${cause}. Check its cable and its power.`
         void this.alarm({ cause: 'failed', detail }, 'abort')
@@ -196,6 +199,11 @@ export class Bench {
       for (const link of links) this.leased.delete(link)
       giveBack()
     }
+  }
+
+  /** The board on a link may no longer be the one that was armed. */
+  boardGone(link: string): void {
+    for (const output of this.outputs.armedHere) if (output.link === link) this.gone.add(output)
   }
 
   /** Takes the operator's word that the named rows of `describe` are safe. */
@@ -360,8 +368,9 @@ export class Bench {
       const done = secured.then(({ condition, log }) => {
         this.securing.delete(output)
         if (this.outputs.isOwn(output)) turn?.logs.set(output.name, log)
-        const underTest = findDeviceOf(output)?.underTest !== undefined
-        this.settle(output, afterSafeList(output.name, underTest, output, condition))
+        const wasGone = this.gone.delete(output)
+        const { underTest } = findDeviceOf(output) ?? {}
+        this.settle(output, underTest ? afterSafeList(output.name, output, wasGone, condition) : condition)
       })
       this.securing.set(output, done)
       return done

@@ -12,9 +12,12 @@ import { type Condition, isTroubled, unconfirmed } from './safety'
 export const takesNextUnit = ({ purpose, status }: Permit): boolean =>
   status === 'live' && ['run', 'hand', 'agent', 'lease'].includes(purpose)
 
-/** Boards may all give one identity, so a readback cannot show that it is of the board that was not left safe. */
-export function afterSafeList(name: string, underTest: boolean, before: Condition, found: Condition): Condition {
-  if (!underTest || !isTroubled(before.state) || found.state !== 'SAFE') return found
+/**
+ * How the unit under test stands after its safe list. Boards may all give one identity, so a readback clears only the
+ * board that is being driven, and only if it has not been seen to go.
+ */
+export function afterSafeList(name: string, before: Condition, wasGone: boolean, found: Condition): Condition {
+  if (found.state !== 'SAFE' || !(wasGone || isTroubled(before.state))) return found
   return unconfirmed(name, 'The board that is connected reads back as off, but it may not be the one that was left on.')
 }
 

@@ -4,6 +4,7 @@ import type { Procedure, Procedures, Step } from '../../shared/model/procedure'
 import type { Bench } from '../bench/bench'
 import { type Application, courseRefusal, type Permit } from '../gate/admission'
 import type { Fingerprint, Grant } from '../gate/grant'
+import type { RunResult } from '../gate/results'
 import { scopeRefusal } from '../gate/send'
 import { unitRefusal, variantRefusal } from '../gate/unit'
 import type { Device, Target } from '../instruments/model'
@@ -37,6 +38,8 @@ export interface Course {
   shutdown: PlannedStep[]
   stepCount: number
   unearned: string | null
+  /** The unit's serial number, as far as it is known before the run. */
+  unit: string | null
   /** The reading by which the run learns or checks its unit's serial number. */
   serial: Target | null
 }
@@ -91,6 +94,8 @@ export function pinnedSteps(state: LedgerState, grant: Grant, kind: 'shutdown' |
   return kind === 'rollback' ? withRestore(state, grant, grant.rollback) : grant.shutdown
 }
 
+const isRealValidation = ({ run }: RunResult): boolean => run.procedure === 'validation' && !run.simulated
+
 /** Only a whole validation asks a board that its steps leave alone, since it may have no power otherwise. */
 function serialFor(bench: Bench, devices: Device[], steps: PlannedStep[], isWhole: boolean): Target | null {
   const reading = serialReading(devices)
@@ -127,7 +132,10 @@ export function planCourse(
   const { steps, unearned } = planChosen(procedure, devices, { ...start, sections: start.sections ?? confined })
   const shutdown = kind === 'shutdown' ? [] : planSteps(grant.shutdown, devices)
   const partial = steps.filter(({ setUp }) => !setUp).length < procedure.steps.length
-  const checksUnit = kind === 'validation' || (kind === 'rollback' && start.serial !== undefined)
+  // A rollback puts back what the last validation found, so it is of that unit.
+  const last = kind === 'rollback' && serialReading(devices) ? state.runs.findLast(isRealValidation) : undefined
+  const unit = last?.run.serial ?? start.serial ?? null
+  const checksUnit = kind === 'validation' || (kind === 'rollback' && unit !== null)
   const serial = checksUnit ? serialFor(bench, devices, steps, kind === 'validation' && !partial) : null
   if (kind === 'validation') {
     const leastMs = leastDurationMs(steps.flatMap(({ actions }) => actions ?? []))
@@ -149,5 +157,5 @@ export function planCourse(
   const finish = isShutdown || permit.status !== 'live' ? [] : finishOf(reached)
   requireAllowed(grant, [...reached, ...finish], bench.wiring)
   const candidate = sound?.candidate.hash ?? grant.candidate
-  return { permit, candidate, devices, steps, shutdown, stepCount: procedure.steps.length, unearned, serial }
+  return { permit, candidate, devices, steps, shutdown, stepCount: procedure.steps.length, unearned, unit, serial }
 }

@@ -45,7 +45,7 @@ export function newRun(
     startedAt: new Date(bench.broker.clock.dateMs()).toISOString(),
     rehearsal,
     simulated: rehearsal || isSimulated(bench, course),
-    serial: start.serial ?? null,
+    serial: course.unit,
     lot: start.lot,
     variant: start.procedure === 'validation' ? start.variant : undefined,
     operator: start.operator ?? null,

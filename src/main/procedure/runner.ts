@@ -82,7 +82,7 @@ export class Runner {
         ? null
         : new Consoles(bench.broker, [...course.steps, ...course.shutdown], given.openLog),
       setUp: new SetUp(),
-      unit: course.serial && new UnitCheck(run, course.serial, { broker: bench.broker, emit: given.emit }),
+      unit: course.serial && new UnitCheck(run, course.serial, bench, given.emit),
       restarts: restartsIn([...course.steps, ...course.shutdown]),
     }
   }

@@ -1,6 +1,7 @@
 // Asks the unit under test for its serial number, and holds the run to the answer.
 import type { Run } from '../../shared/model/run'
 import type { Access } from '../bench/access'
+import type { Bench } from '../bench/bench'
 import { isDeviceFault, POLL_MS } from '../bench/measure'
 import { serialRefusal } from '../gate/unit'
 import type { Device, Target } from '../instruments/model'
@@ -31,7 +32,8 @@ export class UnitCheck {
   constructor(
     private readonly run: Run,
     private readonly reading: Target,
-    private readonly context: Pick<AttemptContext, 'broker' | 'emit'>,
+    private readonly bench: Bench,
+    private readonly emit: AttemptContext['emit'],
   ) {}
 
   mayHaveChanged(): void {
@@ -41,14 +43,15 @@ export class UnitCheck {
   /** Gives why the number could not be read, or null. It throws if the board is another unit. */
   async before(action: Action, access: Access): Promise<string | null> {
     const { device } = this.reading
-    const isDue = talksTo(action, device) && !(this.fresh && this.context.broker.isOpen(device))
+    const isDue = talksTo(action, device) && !(this.fresh && this.bench.broker.isOpen(device))
     const missing = isDue ? await this.read(access, action.kind === 'measure' ? action.withinMs : 0) : null
     if (TAKES_TIME.includes(action.kind)) this.mayHaveChanged()
     return missing
   }
 
   async read(access: Access, withinMs: number): Promise<string | null> {
-    const { broker, emit } = this.context
+    const { bench, emit } = this
+    const { broker } = bench
     const { device, operation } = this.reading
     const deadlineMs = broker.clock.nowMs() + withinMs
     for (;;) {
@@ -61,6 +64,7 @@ export class UnitCheck {
           // A wrong scan is no attempt at the unit that was scanned.
           const serial = this.confirmed ? this.run.serial : null
           emit({ type: 'unit', serial, unearned: 'Its readings count for no unit.' })
+          if (this.confirmed) bench.boardGone(broker.linkOf(access, device))
           throw refusal
         }
         if (!this.confirmed) emit({ type: 'unit', serial: said })

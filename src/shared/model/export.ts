@@ -2,7 +2,7 @@ import { z } from 'zod'
 
 /** What an export writes when no format is named. */
 export const USUAL_FORMATS = ['html', 'csv', 'junit'] as const
-export const EXPORT_FORMATS = [...USUAL_FORMATS, 'openhtf'] as const
+export const EXPORT_FORMATS = [...USUAL_FORMATS, 'openhtf', 'units'] as const
 export type ExportFormat = (typeof EXPORT_FORMATS)[number]
 
 export const PAPERS = ['A4', 'Letter'] as const

@@ -4,6 +4,7 @@ import type { ProjectState } from '../../../shared/model/project'
 import type { Run } from '../../../shared/model/run'
 import type { Series } from '../../capture/series'
 import type { Entry } from '../../ledger/events'
+import type { Analysis } from '../lots/lot'
 import type { Selection } from './scope'
 
 /** All that an export is made from. */
@@ -20,6 +21,8 @@ export interface Dossier extends Omit<Selection, 'runs'> {
   unreadable: string[]
   /** The paths of the files that are not as they were signed. */
   altered: Set<string>
+  /** Null unless the scope is a lot. */
+  lot: Analysis | null
   at: string
   /** The fingerprint of the key that signed a record. */
   stationOf(record: string): string

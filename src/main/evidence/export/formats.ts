@@ -20,4 +20,5 @@ export const FORMATS: Record<ExportFormat, Format> = {
   },
   junit: { name: 'junit.xml', write: async (dossier) => (await import('./junit')).junitReport(dossier) },
   openhtf: { name: 'openhtf', write: async (dossier) => (await import('./openhtf')).openHtfRecords(dossier) },
+  units: { name: 'units.csv', write: async ({ lot }) => (await import('../lots/csv')).unitsCsv(lot) },
 }

@@ -9,7 +9,9 @@ import { type History, isFileRemoved, isTextRemoved } from '../../ledger/history
 import type { Site } from '../../station/station'
 import { readWorkspace } from '../../workspace/read'
 import { loadRun, runFile, signedRun } from '../artifacts'
+import { analyseLoaded } from '../lots/lot'
 import { readLedgers } from '../read-history'
+import { runsOf } from '../requirements'
 import { entriesOf, verifyLedgers } from '../verify'
 import type { Dossier } from './dossier'
 import { type OtherRecord, otherRecord } from './records'
@@ -88,6 +90,7 @@ export async function gather(subject: Subject, open: Dossier['open']): Promise<(
   return async (scope) => {
     const selection = select(scope, whole)
     const found = await Promise.all(selection.runs.map(load))
+    const runs = found.filter((each) => typeof each === 'object' && each !== null)
     return {
       ...selection,
       scope,
@@ -95,7 +98,8 @@ export async function gather(subject: Subject, open: Dossier['open']): Promise<(
       candidate,
       entries,
       verification,
-      runs: found.filter((each) => typeof each === 'object' && each !== null),
+      runs,
+      lot: scope.of === 'lot' ? analyseLoaded(scope.name, runsOf(state, null, null), runs) : null,
       unreadable: found.filter((each) => typeof each === 'string'),
       altered: new Set(verification.problems.map(({ file }) => file)),
       stationOf: (record) => stations.get(record) ?? 'unknown',

@@ -2,6 +2,7 @@ import { describeBasis } from '../../../shared/model/project'
 import type { Run } from '../../../shared/model/run'
 import type { Entry } from '../../ledger/events'
 import { describeScope as describeGrant, short } from '../../ledger/rows'
+import { lotSection } from '../lots/report'
 import { type Dossier, faultsOf } from './dossier'
 import { code, type Content, facts, markup, page, phrase, status, table, unbroken, when } from './html'
 import { instrumentTable } from './instruments'
@@ -169,6 +170,7 @@ ${facts([
 ${verification.notes.map((note) => markup`<p>${note}</p>`)}
 ${faults.length > 0 && markup`<div class="alert"><strong>This evidence is not as it was signed.</strong>${faults.map((fault) => markup`<p>${fault}</p>`)}</div>`}
 ${isSimulated && markup`<p class="alert"><strong>Every run in this report was simulated.</strong> No hardware was tested in them.</p>`}
+${dossier.lot && lotSection(dossier.lot.lot)}
 ${failures(dossier)}
 ${requirements(dossier)}
 ${(runs.length > 0 || records.length === 0) && runTable(dossier)}

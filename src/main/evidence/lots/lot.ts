@@ -1,10 +1,11 @@
 // A lot's figures, from its signed runs.
 import { ENOUGH_UNITS, type Lot, type LotSummary } from '../../../shared/model/lot'
-import type { RunSummary } from '../../../shared/model/run'
+import type { Run, RunSummary } from '../../../shared/model/run'
 import { groupBy } from '../../../shared/points'
 import { listSome } from '../../../shared/words'
 import type { Site } from '../../station/station'
 import type { SignedRun } from '../artifacts'
+import { digestOf } from '../digest'
 import { readDigests } from '../run-digests'
 import { distributionsOf, measuredIn } from './measurements'
 import { judgeUnit, type LotRun, rankCauses, type Tested, yieldOf } from './units'
@@ -86,4 +87,11 @@ export async function readLot(site: Site, choice: LotChoice, runs: SignedRun[]):
     choice,
     runs.map(({ summary }) => ({ run: summary, digest: byId.get(summary.id) ?? null })),
   )
+}
+
+/** The same for an export, which has read its runs already. Simulations stand in only where nothing real was run. */
+export function analyseLoaded(name: string, all: { run: RunSummary }[], loaded: Run[]): Analysis {
+  const digests = new Map(loaded.map((run) => [run.id, digestOf(run)]))
+  const runs = all.flatMap(({ run }) => (isOfLot(run, name) ? { run, digest: digests.get(run.id) ?? null } : []))
+  return analyse({ name, simulated: runs.every(({ run }) => run.simulated), readings: 'last' }, runs)
 }

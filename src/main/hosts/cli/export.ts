@@ -48,9 +48,10 @@ async function copy(file: string, target: string): Promise<void> {
 export async function exportFiles(context: Context, options: ExportOptions): Promise<ExitCode> {
   const { format, out } = options
   const extension = path.extname(out ?? '').toLowerCase()
-  const named = format === 'openhtf' && extension === '.json' ? format : BY_EXTENSION.get(extension)
+  const isOwn = (format === 'openhtf' && extension === '.json') || (format === 'units' && extension === '.csv')
+  const named = isOwn ? format : BY_EXTENSION.get(extension)
   const { files: written, verified } = await context.call('read', 'evidence.export', {
-    format: format ?? named ?? [...USUAL_FORMATS],
+    format: format ?? named ?? [...USUAL_FORMATS, ...(options.lot === undefined ? [] : (['units'] as const))],
     scope: scopeOf(options),
     forCopy: Boolean(out),
   })
