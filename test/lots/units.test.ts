@@ -149,7 +149,7 @@ test.each([
   ['serial: { path: COM4 }, under_test: { serial_number: snn }', 'no operation "snn"'],
   ['serial: { path: COM4 }, under_test: sn', 'serial_number'],
   ['serial: { path: COM4 }, under_test: true, finish: [{ set: led, to: on }]', 'cannot be left running'],
-  ['serial: { id: "2e8a:000a", serial_number: E66 }, under_test: true', 'the next board will not have'],
+  ['serial: { id: "2e8a:000a", serialNumber: E66 }, under_test: true', 'the next board will not have'],
 ])('bench.yaml with %s is refused', (keys, message) => expect(() => setupOf(keys)).toThrow(message))
 
 const gain = (key, value) => `- { measure: board.gain, ${key}: ${value} }\n`
