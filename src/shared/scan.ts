@@ -9,7 +9,7 @@ export type Scan =
   /** With no serial number, the board is to be asked. */
   | { kind: 'unit'; serial: string | undefined }
   /** An empty `why` is for a line end too many, which nobody typed. */
-  | { kind: 'ignored'; why: string }
+  | { kind: 'ignored'; why: string; doubted?: boolean }
 
 /** Scanners add prefixes and suffixes that cannot be seen, and GS1 labels have separators. */
 export function cleanScan(text: string): string {
@@ -35,7 +35,11 @@ export class Scans {
     if (half.length >= LEAST_HALF && half + half === serial && this.doubted !== serial) {
       this.doubted = serial
       this.last = { serial: '', atMs: nowMs }
-      return { kind: 'ignored', why: `That looks like ${half} scanned twice. If ${serial} is meant, enter it again.` }
+      return {
+        kind: 'ignored',
+        doubted: true,
+        why: `That looks like ${half} scanned twice. If ${serial} is meant, enter it again.`,
+      }
     }
     this.last = { serial, atMs: nowMs }
     return { kind: 'unit', serial: serial || undefined }

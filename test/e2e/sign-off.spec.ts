@@ -28,13 +28,27 @@ test('failed units are named on Overview and at the sign-off, which needs a reas
   const ui = operate(page)
   await ui.approve()
   await ui.go('Procedure')
-  for (const [serial, rail] of Object.entries({ U1: '2.9', U2: '3.6', U3: '3.3' })) {
+  rig.supply.rail = '2.9'
+  await page.getByRole('textbox', { name: 'Unit serial number' }).fill('U1')
+  await ui.button('Start validation').click()
+  await expect(ui.verdict).toHaveText('FAIL')
+
+  await ui.go('Lots')
+  await page.getByRole('combobox', { name: 'Lot' }).fill('L1')
+  const field = page.getByRole('textbox', { name: 'Serial number' })
+  await field.focus()
+  for (const [serial, rail, verdict] of [
+    ['U2', '3.6', 'FAIL'],
+    ['U3', '3.3', 'PASS'],
+  ]) {
     rig.supply.rail = rail
-    await page.getByRole('textbox', { name: 'Unit serial number' }).fill(serial)
-    await ui.button('Start validation').click()
-    await expect(ui.verdict).toHaveText(serial === 'U3' ? 'PASS' : 'FAIL')
-    await ui.button('Back to the procedures').click()
+    await page.keyboard.type(` ${serial}\n\n`)
+    await expect(page.getByRole('status', { name: 'Unit result' })).toContainText(new RegExp(`${serial}\\s*${verdict}`))
+    await expect(field).toBeFocused()
   }
+  await expect(ui.region('Yield')).toContainText(/Lot L1.*Yield\s*50 %.*Too few units/s)
+  await expect(ui.region('Failures by cause')).toContainText('psu.rail too high')
+
   await ui.go('Overview')
   await expect(ui.region('Next')).toContainText('Not everything passed')
   await expect(ui.requirement('REQ-001')).toContainText(/U1, U2 \(2 of 3\).*FAIL/s)

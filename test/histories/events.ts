@@ -106,7 +106,10 @@ const unitRun = change(
   { ...EVENTS.run[1], scans: mostly('own', 'other', 'none', 'none') },
   oneOf(2000, 2000, 2000, 9, 40, 120, 200),
 )
-const nextBoard = change('next board', { model: oneOf('same', 'same', ...Array(6).fill('same'), 'other'), unseen: either() })
+const nextBoard = change('next board', {
+  model: oneOf('same', 'same', ...Array(6).fill('same'), 'other'),
+  unseen: either(),
+})
 const LOT_EVENTS = Object.keys(EVENTS).filter((is) => !['run', 'swap', 'edit bench'].includes(is))
 
 /** One board after another under one approval, with all else that can happen. */

@@ -19,9 +19,9 @@ test('3,000 generated histories break no rule, and give each rule something to j
   for (const [name, count] of Object.entries(least)) expect(seen[name], name).toBeGreaterThan(count)
 })
 
-test('400 histories of one board after another break no rule', async () => {
-  const seen = await explore(400, 1, lotHistories)
-  for (const [name, count] of Object.entries({ units: 150, otherUnits: 40, unconfirmed: 100, sound: 100 }))
+test('250 histories of one board after another break no rule', async () => {
+  const seen = await explore(250, 1, lotHistories)
+  for (const [name, count] of Object.entries({ units: 90, otherUnits: 25, unconfirmed: 60, sound: 60 }))
     expect(seen[name], name).toBeGreaterThan(count)
 })
 

@@ -359,7 +359,8 @@ class History {
     replug: () => {
       const { ports, supplies, oven } = this.world
       const usual = { P1: supplies[0], P2: supplies[2], P3: oven }
-      for (const [name, unit] of Object.entries(usual)) if (!ports[name].unit && !Object.values(ports).some((port) => port.unit === unit)) this.world.plug(name, unit)
+      for (const [name, unit] of Object.entries(usual))
+        if (!ports[name].unit && !Object.values(ports).some((port) => port.unit === unit)) this.world.plug(name, unit)
       this.world.ovenChanges += 1
     },
     swap: ({ unseen }) => {

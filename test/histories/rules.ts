@@ -113,7 +113,8 @@ export class Rules {
       return void (this.seen.inquired += 1)
     }
     const isSafeList = /^(OUT\d? OFF|OUT\d?\?|INST:NSEL\?|SYST:ERR\?)$/.test(text)
-    if (unit === this.world.otherModel && text !== '*IDN?' && !port.swappedUnseen) return unapproved('though it is of another model')
+    if (unit === this.world.otherModel && text !== '*IDN?' && !port.swappedUnseen)
+      return unapproved('though it is of another model')
     if (text === '*IDN?') this.asked.set(sender, new Set(this.asked.get(sender)).add(unit))
     // What a profile sends at an open and a close goes with any right, but only to a unit that has said who it is.
     if (text === 'REM' || text === 'LOC')
@@ -133,7 +134,8 @@ export class Rules {
     // A cable that is moved behind an open adapter shows only at the next identity query.
     if (port.swappedUnseen) return
     // Twins are told apart only by the serial number that a validation asks for.
-    const isKnown = !this.twins || portName !== 'P1' || (work.kind === 'validation' && !isRead && !/ (1|OFF|ON)$/.test(text))
+    const isKnown =
+      !this.twins || portName !== 'P1' || (work.kind === 'validation' && !isRead && !/ (1|OFF|ON)$/.test(text))
     if (pinned !== unit && !isSafeList && isKnown) return unapproved(`though ${pinned.identity} was approved`)
     if (isRead || isSafeList) return void (isRead || this.driven.add(unit))
 
@@ -230,7 +232,12 @@ export class Rules {
 
   /** Refusing everything would keep every other rule. */
   judgeSound(run, { profile, test }) {
-    if (!this.sound || profile === 'single' || !['rail', 'quiet', 'soak', 'channels', 'computed', 'handled'].includes(test)) return
+    if (
+      !this.sound ||
+      profile === 'single' ||
+      !['rail', 'quiet', 'soak', 'channels', 'computed', 'handled'].includes(test)
+    )
+      return
     this.seen.sound += 1
     if (run.verdict !== 'PASS') this.fail('Sound', `A sound bench gave ${run.verdict}: ${run.ending.detail}`)
   }

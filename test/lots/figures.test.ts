@@ -8,13 +8,14 @@ import { histogramOf, index, percent } from '../../src/shared/lot-figures'
 import { Scans } from '../../src/shared/scan'
 
 /** The fluid weights of 100 cans, from "Computing Capability Indices" in the SAS/QC User's Guide, PROC CAPABILITY. */
-const CANS = `12.07 12.02 12.00 12.01 11.98 11.96 12.04 12.05 12.01 11.97 12.03 12.03 12.00 12.04 11.96 12.02 12.06 12.00 12.02 11.91
+const CANS =
+  `12.07 12.02 12.00 12.01 11.98 11.96 12.04 12.05 12.01 11.97 12.03 12.03 12.00 12.04 11.96 12.02 12.06 12.00 12.02 11.91
 12.05 11.98 11.91 12.01 12.06 12.02 12.05 11.90 12.07 11.98 12.02 12.11 12.00 11.99 11.95 11.98 12.05 12.00 12.10 12.04
 12.06 12.04 11.99 12.06 11.99 12.07 11.96 11.97 12.00 11.97 12.09 11.99 11.95 11.99 11.99 11.96 11.94 12.03 12.09 12.03
 11.99 12.00 12.05 12.04 12.05 12.01 11.97 11.93 12.00 11.97 12.13 12.07 12.00 11.96 11.99 11.97 12.05 11.94 11.99 12.02
 11.95 11.99 11.91 12.06 12.03 12.06 12.05 12.04 12.03 11.98 12.05 12.05 12.11 11.96 12.00 11.96 11.96 12.00 12.01 11.98`
-  .split(/\s+/)
-  .map(Number)
+    .split(/\s+/)
+    .map(Number)
 
 /** A run of one step that reads `rail`, once for each try. */
 function run(serial, values, { limit = '3 V to 4 V', unit = 'V', reading = {}, digest = {}, ...summary } = {}) {
@@ -147,12 +148,34 @@ test('a serial number stays text in the table and the report', () => {
 test.each([
   [[[' \x02SN 01\x1d\t\r', 0]], ['SN 01']],
   [[['SN01\tSN01', 0]], ['SN01']],
-  [[['SN01', 0], ['', 10], ['SN01', 900], ['SN01', 5000]], ['SN01', '', 'SN01 was scanned twice.', 'SN01']],
-  [[['SN01SN01', 0], ['SN01SN01', 900]], [expect.stringMatching(/looks like SN01 scanned twice/), 'SN01SN01']],
-  [[['1212', 0], ['', 5000]], ['1212', undefined]],
+  [
+    [
+      ['SN01', 0],
+      ['', 10],
+      ['SN01', 900],
+      ['SN01', 5000],
+    ],
+    ['SN01', '', 'SN01 was scanned twice.', 'SN01'],
+  ],
+  [
+    [
+      ['SN01SN01', 0],
+      ['SN01SN01', 900],
+    ],
+    [expect.stringMatching(/looks like SN01 scanned twice/), 'SN01SN01'],
+  ],
+  [
+    [
+      ['1212', 0],
+      ['', 5000],
+    ],
+    ['1212', undefined],
+  ],
 ])('the scans %j', (typed, taken) => {
   const scans = new Scans()
-  expect(typed.map(([text, atMs]) => scans.take(text, true, atMs)).map((scan) => scan.why ?? scan.serial)).toEqual(taken)
+  expect(typed.map(([text, atMs]) => scans.take(text, true, atMs)).map((scan) => scan.why ?? scan.serial)).toEqual(
+    taken,
+  )
 })
 
 test('a USB board under test is known by its kind and socket, and an instrument by its serial number', () => {

@@ -86,6 +86,15 @@ test('one approval tests a lot, and each wrong board, number and variant is refu
   expect(await call('lots.read')).toMatchObject({ passed: 1, failed: 1 })
 })
 
+test('a board that fails before it gives its number fails no other unit', async () => {
+  const { run, psu, requirement, call } = await fixture([[...POWER_ON, RAIL]])
+  await run({ lot: 'L1', variant: '3v3' })
+  psu.overrides['MEAS:VOLT?'] = '0'
+  expect(await run({ lot: 'L1', variant: '3v3' })).toMatchObject({ verdict: 'FAIL', serial: null })
+  expect(await requirement()).toMatchObject({ status: 'FAIL', passesOnOtherUnits: true })
+  expect((await call('lots.read')).notes.join(' ')).toContain('of which 1 did not pass')
+})
+
 test('a board that is changed in a run earns nothing, and no other board clears its output', async () => {
   const made = await fixture([[LIGHT], 'Look at it.', ['{ set: board.gain, to: 2 }', ...POWER_ON, RAIL]])
   const { start, prompt, answer, ended, next, board, call } = made
@@ -154,7 +163,10 @@ test.each([
 
 const gain = (key, value) => `- { measure: board.gain, ${key}: ${value} }\n`
 test.each([
-  [gain('expect', '{ by_variant: { a: 1, b: 2 } }') + gain('warn', '{ by_variant: { a: 1 } }'), 'nothing for the variant "b"'],
+  [
+    gain('expect', '{ by_variant: { a: 1, b: 2 } }') + gain('warn', '{ by_variant: { a: 1 } }'),
+    'nothing for the variant "b"',
+  ],
   [gain('expect', '{ by_variant: { a: 1, b: 2 to 1 } }'), 'lower bound above'],
   [gain('expect', '{ by_variant: {} }'), 'a value for each variant'],
   [gain('as', '{ by_variant: { a: x } }'), 'Only expect, warn, to'],

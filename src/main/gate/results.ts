@@ -87,6 +87,9 @@ function replaces(word: Word, earlier: Word | undefined): boolean {
   return word.verdict === 'PASS' && (word.of.run.serial !== null || earlier.of.run.serial === null)
 }
 
+/** In a lot, a board that failed before it could give its serial number is one more unit, and not each of the others. */
+const unitOf = ({ id, serial, lot }: RunSummary): string | null => serial ?? (lot ? `unnamed in run ${id}` : null)
+
 export type Units = Map<string | null, Map<string, Word>>
 
 /**
@@ -102,7 +105,7 @@ export function lastWords(runs: RunResult[], bearingOf: (key: string) => Bearing
       return bearing ? [[result.key, wordOf(result, bearing, each)] as const] : []
     })
     if (words.length === 0) continue
-    const { serial } = each.run
+    const serial = unitOf(each.run)
     const own = serial === null ? null : (units.get(serial) ?? new Map(unnamed))
     if (own) {
       units.delete(serial)

@@ -15,7 +15,9 @@
   let picked = $state<string>()
   const from = $derived(picked ?? (steps.find(({ key }) => key === step) ?? steps[0])?.key)
 
-  const plan = new Query(async () => (from && procedure === 'validation' ? app.call('run.planResume', { from, variant: broken?.variant }) : null))
+  const plan = new Query(async () =>
+    from && procedure === 'validation' ? app.call('run.planResume', { from, variant: broken?.variant }) : null,
+  )
 
   const unit = $derived({ serial: broken?.serial ?? undefined, lot: broken?.lot, variant: broken?.variant })
   const start = (at?: string): Promise<void> =>

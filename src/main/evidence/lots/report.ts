@@ -19,7 +19,8 @@ function histogram(found: Distribution): Content {
   const { width, height, base } = HISTOGRAM
   const { bars, limits, ticks } = histogramOf(found)
   const rect = (bar: (typeof bars)[number], tall: number, fill: string): Content =>
-    tall > 0 && markup`<rect x="${px(bar.x)}" y="${px(bar.y)}" width="${px(bar.width)}" height="${px(tall)}" fill="${fill}"/>`
+    tall > 0 &&
+    markup`<rect x="${px(bar.x)}" y="${px(bar.y)}" width="${px(bar.width)}" height="${px(tall)}" fill="${fill}"/>`
   return markup`<svg viewBox="0 0 ${width} ${height}" role="img" aria-label="Histogram. ${bars.map(({ label }) => label).join('; ')}">
 ${bars.map((bar) => [rect(bar, bar.height, '#8fb0d6'), rect(bar, bar.failedHeight, '#b3261e')])}
 <path d="M0 ${base}H${width}${ticks.map(({ x }) => `M${px(x)} ${base}v4`)}" stroke="#566072"/>

@@ -24,6 +24,7 @@
     ['junit', 'JUnit XML', 'The requirements, steps and recordings, for a CI server.'],
     ['openhtf', 'OpenHTF JSON', 'A file for each run and each recording.'],
   ] as const
+  const OF_LOT = [['units', 'Units', 'A row for each unit, with its result and its readings.']] as const
   const NAMED = { run: 'Run', unit: 'Unit', lot: 'Lot' }
   const LETTER_REGIONS = ['US', 'CA', 'MX', 'PH']
 
@@ -123,7 +124,7 @@
       {canSavePdf ? 'Save as PDF…' : 'Print…'}
     </button>
   </div>
-  {#each FORMATS as [format, name, about] (format)}
+  {#each [...FORMATS, ...(of === 'lot' ? OF_LOT : [])] as [format, name, about] (format)}
     <div class="file">
       <div class="grow">
         <p><strong>{name}</strong></p>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { describeCounts, lotTitle, percent } from '../../../shared/lot-figures'
   import type { Lot } from '../../../shared/model/lot'
+  import { app } from '../../core/state.svelte'
   import Notice from '../../ui/Notice.svelte'
   import Tag from '../../ui/Tag.svelte'
   import ExportDialog from '../evidence/ExportDialog.svelte'
@@ -44,7 +45,9 @@
       {/each}
     </div>
     {#if lot.notes.length}
-      <Notice tone="info">{#each lot.notes as note (note)}<p class="small">{note}</p>{/each}</Notice>
+      <Notice tone="info">
+        {#each lot.notes as note (note)}<p class="small">{note}</p>{/each}
+      </Notice>
     {/if}
   </section>
   <section class="card stack" aria-label="Failures by cause">
@@ -88,7 +91,11 @@
 {/if}
 {#if lot.units.length}<Units {lot} />{/if}
 {#if exporting && lot.name !== null}
-  <ExportDialog scope={{ of: 'lot', name: lot.name }} onclose={() => (exporting = false)} />
+  <ExportDialog
+    runs={app.project?.runs ?? []}
+    scope={{ of: 'lot', name: lot.name }}
+    onclose={() => (exporting = false)}
+  />
 {/if}
 
 <style>

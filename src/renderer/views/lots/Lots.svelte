@@ -3,7 +3,9 @@
   import type { WorkspaceState } from '../../../shared/api'
   import { app } from '../../core/state.svelte'
   import { Query } from '../../core/task.svelte'
+  import ShutdownSteps from '../../run/ShutdownSteps.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
+  import Notice from '../../ui/Notice.svelte'
   import Walk from '../procedure/Walk.svelte'
   import { choiceFor } from './choice.svelte'
   import Figures from './Figures.svelte'
@@ -27,6 +29,16 @@
   })
   const underWay = $derived(run && run.status !== 'ended' ? run : null)
   const last = $derived(run?.procedure === 'validation' && !run.rehearsal ? run : null)
+  /** Once the next unit has been entered, the result of the one before must not be taken for its own. */
+  let entered = $state.raw<{ after: string | undefined; starting: boolean } | null>(null)
+  const waiting = $derived(
+    entered && entered.after === run?.id ? (entered.starting ? 'Starting…' : 'Not tested') : null,
+  )
+  const cutShort = $derived(last?.ending && last.ending.cause !== 'completed' && last.shutdown.length > 0 && !waiting)
+
+  function onentered(starting: boolean): void {
+    entered = { after: entered?.starting ? entered.after : run?.id, starting }
+  }
 </script>
 
 <div class="view fixed">
@@ -39,14 +51,18 @@
       lots={lots.value}
       bind:lot={() => name, (typed) => (choice.lot = typed)}
       bind:variant={choice.variant}
+      {onentered}
     />
-    <UnitResult run={last} {bench} lot={figures.value} />
+    <UnitResult run={waiting ? null : last} idle={waiting ?? 'Ready'} {bench} lot={figures.value} />
   </div>
   {#if underWay}
     {#key underWay.id}<Walk run={underWay} {project} {bench} {lease} grant={gate.grant} />{/key}
   {:else}
     <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
     <div class="stack loose scroll" role="group" aria-label="Figures" tabindex="0">
+      {#if cutShort}
+        <Notice tone="warn" title="The run ended before its shutdown:"><ShutdownSteps /></Notice>
+      {/if}
       <FailureNotice failure={lots.failure ?? figures.failure} />
       {#if figures.value}
         <Figures lot={figures.value} bind:readings />

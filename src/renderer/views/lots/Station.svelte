@@ -22,8 +22,10 @@
     lots: LotSummary[] | null
     lot: string
     variant: string
+    /** Is told of each unit that is entered, whether or not its run then begins. */
+    onentered(starting: boolean): void
   }
-  let { project, grant, underWay, lots, lot = $bindable(), variant = $bindable() }: Props = $props()
+  let { project, grant, underWay, lots, lot = $bindable(), variant = $bindable(), onentered }: Props = $props()
 
   const task = new Task()
   const scans = new Scans()
@@ -50,11 +52,14 @@
     }
     const scan = scans.take(typed, project.readsSerial, performance.now())
     remark = scan.kind === 'ignored' ? scan.why || remark : ''
-    if (scan.kind === 'ignored') return
+    if (scan.kind === 'ignored' && scan.why) task.failure = null
+    if (scan.kind === 'ignored') return scan.doubted ? onentered(false) : undefined
     const { serial } = scan
     const chosen = project.variants.includes(variant) ? variant : undefined
     started = serial ?? null
+    onentered(true)
     await task.run(() => beginRun({ procedure: 'validation', serial, lot: lot.trim() || undefined, variant: chosen }))
+    onentered(false)
     if (!task.failure) return
     scans.forget()
     // Selected, so that Enter tries it again and the next scan replaces it.
@@ -90,11 +95,7 @@
         {/each}
       </datalist>
     </label>
-    <VariantField
-      variants={project.variants}
-      disabled={isBusy}
-      bind:value={variant}
-    />
+    <VariantField variants={project.variants} disabled={isBusy} bind:value={variant} />
     <label class="field grow">
       <span>Serial number</span>
       <input

@@ -6,7 +6,8 @@
   import { nav } from '../../core/navigation.svelte'
   import { isMarginal } from '../../run/steps'
 
-  let { run, bench, lot }: { run: Run | null; bench: BenchView; lot: Lot | null } = $props()
+  /** `idle` is what is shown with no run. */
+  let { run, idle, bench, lot }: { run: Run | null; idle: string; bench: BenchView; lot: Lot | null } = $props()
 
   const ended = $derived(run?.status === 'ended' ? run : null)
   /** Why a run that passed does not pass its unit. */
@@ -35,7 +36,7 @@
 
 <div class={['card result', tone]} role="status" aria-label="Unit result">
   {#if !run}
-    <p class="word muted">Ready</p>
+    <p class="word muted">{idle}</p>
   {:else}
     <p class="clip">
       <strong class="mono">{run.serial ?? (ended ? 'Not counted: no serial number' : 'Unit')}</strong>
