@@ -91,6 +91,19 @@ test.describe('the window', { tag: '@electron' }, () => {
     expect(await call(launched, 'desk.state')).toMatchObject({ nativeDialog: true })
   })
 
+  test('saves the report as a PDF on either paper', async ({ launch }) => {
+    const launched = await launch('demo')
+    const filePath = path.join(launched.home, 'report.pdf')
+    await launched.app.evaluate(({ dialog }, filePath) => {
+      dialog.showSaveDialog = async () => ({ filePath, canceled: false })
+    }, filePath)
+    for (const [paper, widthInPoints] of Object.entries({ A4: '59[456]', Letter: '612' })) {
+      expect(await call(launched, 'desk.print', { scope: { of: 'counted' }, paper })).toMatchObject({ saved: filePath })
+      expect(await readFile(filePath, 'latin1')).toMatch(new RegExp(`^%PDF[^]*/MediaBox \\[0 0 ${widthInPoints}`))
+    }
+    expect(await launched.app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().length)).toBe(1)
+  })
+
   test('reaches no other page, file or permission', async ({ launch }) => {
     const { page, app } = await launch('demo')
     const requests = []

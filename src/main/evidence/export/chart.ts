@@ -58,7 +58,8 @@ export function chart(
     const path = points
       .map(({ row, place }) => `${typeof line.y[row - 1] === 'number' ? 'L' : 'M'}${place}l0,0`)
       .join('')
-    const dots = (wanted: typeof points): string => wanted.map(({ place }) => `M${place}l0,0`).join('')
+    // A PDF viewer draws no square for a stroke of no length.
+    const dots = (wanted: typeof points): string => wanted.map(({ place }) => `M${place}h0.01`).join('')
     const outside = points.filter(({ value, row }) => line.failed?.[row] ?? (limit && !within(limit, value)))
     return markup`<g fill="none" stroke-linecap="round" stroke-linejoin="round"><path d="${path}" stroke="${colour}" stroke-width="1.3"/>
 <path d="${points.length > MARKED_POINTS ? '' : dots(points)}" stroke="${colour}" stroke-width="5"/>

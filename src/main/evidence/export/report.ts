@@ -98,7 +98,7 @@ function requirements({ scope, project }: Dossier): Content {
     ]
   })
   const caution = markup`<p class="quiet lead">These statuses are the whole project's, and may rest on runs that this report leaves out.</p>`
-  return markup`<h2>Requirements</h2>${'name' in scope && caution}${table(['Id', 'Criterion', 'Status', 'Evidence'], rows)}`
+  return markup`<h2>Requirements</h2>${'name' in scope && caution}${table(['Id', 'Criterion', 'Status', 'Evidence'], rows, 'requirements')}`
 }
 
 function runTable({ runs, candidate }: Dossier): Content {

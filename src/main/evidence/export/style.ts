@@ -8,12 +8,14 @@ h4 { font-size: 1.05em; margin: 0; }
 p { margin: .4em 0; }
 table { border-collapse: collapse; width: 100%; margin: .5em 0; font-variant-numeric: tabular-nums; }
 th, td { text-align: left; vertical-align: top; padding: .25em .9em .25em 0; border-bottom: 1px solid #d8dce3; }
-td { overflow-wrap: anywhere; min-width: 4.5em; }
+td { overflow-wrap: anywhere; min-width: 5.5em; }
 th, dt, .quiet, figcaption { color: #566072; font-weight: 500; }
 .readings { table-layout: fixed; }
 .readings th:nth-child(2) { width: 32%; } .readings th:last-child { width: 17%; }
-.figures td:not(:first-child):not(:nth-child(7)):not(:nth-child(8)) { white-space: nowrap; min-width: 0; }
-.hashes td { padding-block: .1em; } .hashes td:last-child { white-space: nowrap; } .hashes code { font-size: .78em; }
+.figures { font-size: .92em; } .figures td { overflow-wrap: break-word; min-width: 0; }
+.requirements th:nth-child(2) { width: 36%; }
+.hashes td { padding-block: .1em; min-width: 0; } .hashes code { font-size: .78em; }
+.hashes td:first-child, .hashes td:last-child code { white-space: nowrap; }
 dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .15em 1.4em; margin: .5em 0; }
 dd { margin: 0; }
 code, pre { font: .88em ui-monospace, Consolas, monospace; overflow-wrap: anywhere; white-space: pre-wrap; }
@@ -32,5 +34,5 @@ h2, h3, h4, thead, .lead { break-after: avoid; }
 tr, figure, dl, .lead, .alert { break-inside: avoid; }
 @page { margin: 15mm 15mm 18mm; }
 @media print { body { margin: 0; padding: 0; max-width: none; font-size: 9pt; } }
-@media screen and (max-width: 50rem) { .hashes td:last-child { white-space: normal; } }
+@media screen and (max-width: 50rem) { .hashes td:last-child code { white-space: normal; } }
 `

@@ -6,7 +6,7 @@ import type { Paper } from '../../../shared/model/export'
 import { writeAtomic } from '../../system/files'
 
 /** Chromium fills in the elements of these classes, as text. */
-const FOOTER = `<div style="display:flex;gap:3em;width:100%;margin:0 15mm;font:7pt sans-serif;color:#566072">
+const FOOTER = `<div style="display:flex;gap:3em;width:100%;margin:0 11mm;font:6pt sans-serif;color:#566072">
 <span class="title" style="flex:1"></span><span>Page <span class="pageNumber"></span> of <span class="totalPages"></span></span></div>`
 
 let printed = 0
