@@ -96,8 +96,12 @@ describe(...needs('an export', 'pty'), () => {
   })
 
   test('is narrowed to a run, a unit or a lot, says what it leaves out, and hides no failure', async () => {
-    const stated = '    calibration: { date: 2020-03-01, due: 2021-03-01, certificate: C-17 }\n    uncertainty: { rail: 10 mV }\n'
-    const bench = await approvedRig({ steps: [[...POWER_ON, RAIL], [`{ sweep: psu.voltage, values: [1 V, 2 V], each: [${RAIL}] }`]], bench: stated })
+    const stated =
+      '    calibration: { date: 2020-03-01, due: 2021-03-01, certificate: C-17 }\n    uncertainty: { rail: 10 mV }\n'
+    const bench = await approvedRig({
+      steps: [[...POWER_ON, RAIL], [`{ sweep: psu.voltage, values: [1 V, 2 V], each: [${RAIL}] }`]],
+      bench: stated,
+    })
     const runOf = (serial, lot, reply) => {
       bench.psu.overrides['MEAS:VOLT?'] = reply
       return bench.run({ serial, lot })
@@ -127,11 +131,16 @@ describe(...needs('an export', 'pty'), () => {
       expect(html).toContain('Unit B failed')
       expect(junit).toMatch(/<failure message="[^"]*2\.9 V/)
     }
-    expect(bench.read('outputs/export/report.html')).toMatch(/The runs that count[^]*2021-03-01.*OVERDUE.*C-17[^]*3.3 V ± 0.01 V/)
+    expect(bench.read('outputs/export/report.html')).toMatch(
+      /The runs that count[^]*2021-03-01.*OVERDUE.*C-17[^]*3.3 V ± 0.01 V/,
+    )
     await expect(files('html', { of: 'lot', name: 'L9' })).rejects.toMatchObject({ code: 'input' })
-    await expect(bench.call('evidence.download', { path: 'outputs/export/../../STATE.md', inStation: false })).rejects.toThrow('no export')
+    await expect(
+      bench.call('evidence.download', { path: 'outputs/export/../../STATE.md', inStation: false }),
+    ).rejects.toThrow('no export')
 
-    const rows = async (scope?) => Papa.parse((await files('csv', scope))[0], { header: true, skipEmptyLines: true }).data
+    const rows = async (scope?) =>
+      Papa.parse((await files('csv', scope))[0], { header: true, skipEmptyLines: true }).data
     expect(new Set((await rows()).map(({ record }) => record)).size).toBe(5)
     expect(await rows({ of: 'unit', name: 'B' })).toMatchObject([
       { value: '2.9', lot: 'L1', uncertainty: '0.01', certificate: 'C-17', calibration_overdue: 'true' },
@@ -152,7 +161,17 @@ describe(...needs('an export', 'pty'), () => {
       metadata: { benchgate: { lot: 'L1', instruments: [{ calibration: { overdue: true } }] } },
       phases: [
         { measurements: { 'psu.rail': { validators: ['3.234 <= x <= 3.366'], units: { code: 'VLT' } } } },
-        { measurements: { 'psu.rail': { measured_value: [[1, 3.3], [2, 3.3]], dimensions: [{ code: 'VLT' }] } } },
+        {
+          measurements: {
+            'psu.rail': {
+              measured_value: [
+                [1, 3.3],
+                [2, 3.3],
+              ],
+              dimensions: [{ code: 'VLT' }],
+            },
+          },
+        },
       ],
     })
     const readBack = texts.map((text) => readOpenHtf(text, 'record.json'))

@@ -24,7 +24,9 @@ export async function mirrorOf(checkout: string, fingerprint: string, first: str
   const file = await resolveInside(checkout, usual)
   if (!file) return usual
   const handle = await open(file)
-  const { buffer, bytesRead } = await handle.read(Buffer.alloc(FIRST_ENTRY_BYTES), 0, FIRST_ENTRY_BYTES).finally(() => handle.close())
+  const { buffer, bytesRead } = await handle
+    .read(Buffer.alloc(FIRST_ENTRY_BYTES), 0, FIRST_ENTRY_BYTES)
+    .finally(() => handle.close())
   const [line = ''] = buffer.toString('utf8', 0, bytesRead).split('\n', 1)
   return bytesRead === 0 || line.includes(`"hash":"${first}"`) ? usual : second
 }

@@ -31,7 +31,8 @@ async function* chunksOf(file: string | Buffer): AsyncGenerator<Buffer> {
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES)
   const handle = await open(file)
   try {
-    for (let read; (read = await handle.read(buffer, 0, CHUNK_BYTES)).bytesRead > 0;) yield buffer.subarray(0, read.bytesRead)
+    for (let read; (read = await handle.read(buffer, 0, CHUNK_BYTES)).bytesRead > 0;)
+      yield buffer.subarray(0, read.bytesRead)
   } finally {
     await handle.close()
   }
