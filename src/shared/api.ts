@@ -27,7 +27,7 @@ import type { ProjectState, SignOffPreview } from './model/project'
 import type { Run } from './model/run'
 import { SETUP_CALLS, type SetupResults } from './model/setup'
 import { pageQuery, tableOptions, type TablePage, type TableReading } from './model/table'
-import type { Trends } from './model/trend'
+import { EVIDENCE_CALLS, type EvidenceResults } from './model/evidence'
 import type { WorkspaceListing, WorkspaceRecord } from './model/workspace'
 import { PHOTO_TYPES } from './photo'
 
@@ -207,7 +207,7 @@ export const WORKSPACE_CALLS = {
   'evidence.import': offer.extend({ operator: line, requirement: line.optional(), note: words.optional() }),
   /** Which of these files are not as they were signed. */
   'evidence.altered': z.strictObject({ files: z.array(name) }),
-  'evidence.trends': nothing,
+  ...EVIDENCE_CALLS,
   'run.read': z.strictObject({ id: name }),
   'bench.stop': nothing,
   /** The caller is going away: what it began is ended. A broken connection does the same. */
@@ -283,6 +283,7 @@ export interface Results
     LotResults,
     MilestoneResults,
     HistoryResults,
+    EvidenceResults,
     ExportResults {
   'workspace.state': WorkspaceState
   'workspace.records': WorkspaceRecord[]
@@ -321,7 +322,6 @@ export interface Results
   'evidence.previewRows': TablePage
   'evidence.altered': { file: string; record: string; missing: boolean }[]
   'evidence.import': TableReading & { evidence: string; path: string }
-  'evidence.trends': Trends
   'run.read': Run
   'bench.stop': BenchView
   'bench.leave': BenchView

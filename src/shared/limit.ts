@@ -144,3 +144,16 @@ export function judge(reading: Quantity | string, limit: Limit | null, warn: Lim
   const marginal = warn !== null && !meets(warn, reading)
   return { verdict: 'PASS', marginal, reason: marginal ? `Marginal: outside ${warn.text}.` : null }
 }
+
+/** The unit to show a reading in beside its limit: the one that the limit was written in, as in "at most 10 mA". */
+export function unitBeside(limit: Limit | null, unit: string): string {
+  const written = unit && limit?.kind === 'band' ? parseLimit(limit.text) : null
+  const wanted = written?.kind === 'band' ? written.unit : ''
+  return wanted && convert({ value: 1, unit }, wanted) !== null ? wanted : unit
+}
+
+/** A band whose bounds are in `unit`, with them in another that it converts to. */
+export function bandIn(limit: Band, unit: string, target: string): Band {
+  const bound = (value: number | null): number | null => (value === null ? null : convert({ value, unit }, target))
+  return { ...limit, min: bound(limit.min), max: bound(limit.max), unit: target }
+}

@@ -6,6 +6,7 @@ import {
   type Ending,
   isJudged,
   type Measurement,
+  namedBy,
   type Run,
   type Verdict,
   type Word,
@@ -26,6 +27,8 @@ export interface DigestReading extends Pick<Measurement, 'name' | 'value' | 'uni
   formula: string | null
   /** Why the first that fell short did. */
   reason: string | null
+  /** The requirements or TEST ids that it names, if it bears on those alone. */
+  named: string[]
   /** Whether the operator typed it. */
   typed: boolean
   /** Set where it is a command's own word. */
@@ -100,6 +103,7 @@ function digestReadings(key: string, group: Measurement[]): DigestReading {
     swept: point !== null,
     formula: shown.limitFormula ?? null,
     reason: group.find((each) => each.verdict === verdict)?.reason ?? null,
+    named: namedBy(shown),
     typed: group.some(({ origin }) => origin === 'operator'),
     reported: group.find(({ reported }) => reported)?.reported ?? null,
   }

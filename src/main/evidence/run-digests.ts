@@ -9,7 +9,7 @@ import { loadRun, runFile, type SignedRun } from './artifacts'
 import { type Digest, digestOf } from './digest'
 
 /** Goes up with any change to what `digestOf` gives. */
-const VERSION = 2
+const VERSION = 3
 const READ_AT_ONCE = 16
 
 export interface RunDigest extends Digest {

@@ -1,22 +1,24 @@
 <!-- Trips with what they have read: now, or over a run that has ended. -->
 <script lang="ts">
+  import { unitBeside } from '../../shared/limit'
   import { describeTripPace, type TripView } from '../../shared/model/bench'
   import { nowMs } from '../core/ambient.svelte'
   import { span } from '../core/format'
-  import { figureBeside } from '../series/lanes'
+  import { amountBeside } from '../series/lanes'
   import Tag from '../ui/Tag.svelte'
 
   let { trips, ended = false }: { trips: TripView[]; ended?: boolean } = $props()
 
   function readOf({ limit, latest, min, max, status }: TripView): string {
-    const figure = (value: number): string => figureBeside(value, limit)
+    const figure = (value: number): string => amountBeside(value, limit.unit, limit)[0]
+    const unit = unitBeside(limit, limit.unit)
     if (ended || status === 'fired') {
       if (min === null || max === null) return 'no reading'
-      return `${min === max ? figure(min) : `${figure(min)} to ${figure(max)}`} ${limit.unit}`
+      return `${min === max ? figure(min) : `${figure(min)} to ${figure(max)}`} ${unit}`
     }
     if (status === 'idle') return ''
     return latest
-      ? `${figure(latest.value)} ${limit.unit}, ${span(nowMs() - Date.parse(latest.at))} ago`
+      ? `${figure(latest.value)} ${unit}, ${span(nowMs() - Date.parse(latest.at))} ago`
       : 'no reading yet'
   }
 </script>

@@ -1,5 +1,5 @@
 import Big from 'big.js'
-import { type Band, within } from '../../shared/limit'
+import { type Band, bandIn, unitBeside, within } from '../../shared/limit'
 import type { SeriesView, Statistics, Trace } from '../../shared/model/capture'
 import { convert } from '../../shared/quantity'
 
@@ -48,6 +48,12 @@ export function figureBeside(value: number, limit: Band | null): string {
   return sides(Number(figure(value))) === sides(value) ? figure(value) : String(value)
 }
 
+/** A value in the unit that its limit was written in, with that unit. */
+export function amountBeside(value: number, unit: string, limit: Band | null): [figure: string, unit: string] {
+  const shown = unitBeside(limit, unit)
+  return [figureBeside(convert({ value, unit }, shown) ?? value, limit && bandIn(limit, unit, shown)), shown]
+}
+
 function lineOf(
   { time, value, statistics }: Trace,
   offsetS: number,
@@ -64,11 +70,6 @@ function lineOf(
   return { points, statistics: { count, min: exactly(min), max: exactly(max), mean: mean * scale, sd: sd * scale } }
 }
 
-function inUnit(limit: Band, unit: string, target: string): Band {
-  const bound = (value: number | null): number | null => (value === null ? null : convert({ value, unit }, target))
-  return { ...limit, min: bound(limit.min), max: bound(limit.max), unit: target }
-}
-
 export const breaks = (limit: Band | null, statistics: Statistics | null): boolean =>
   limit !== null && statistics !== null && !(within(limit, statistics.min) && within(limit, statistics.max))
 
@@ -80,9 +81,10 @@ export function lanesOf(sources: Placed[], overlaid: boolean): Lane[] {
       const scaleTo = (lane: Lane): number | null =>
         lane.unit === unit ? 1 : lane.unit && unit ? convert({ value: 1, unit }, lane.unit) : null
       const shared = overlaid ? lanes.find((lane) => lane.name === name && scaleTo(lane) !== null) : undefined
-      const lane = shared ?? { name, unit, limit, lines: [] }
+      const shown = unitBeside(limit, unit)
+      const lane = shared ?? { name, unit: shown, limit: limit && bandIn(limit, unit, shown), lines: [] }
       if (!shared) lanes.push(lane)
-      const own = limit && inUnit(limit, unit, lane.unit)
+      const own = limit && bandIn(limit, unit, lane.unit)
       if (own?.min !== lane.limit?.min || own?.max !== lane.limit?.max) lane.limit = null
       lane.lines.push({
         limit: own,

@@ -113,8 +113,9 @@ export interface ProjectState extends Omit<WorkspaceSummary, 'requirements'> {
   sections: Section[]
   /** What `check` reports, what was not understood included, but for the `omittedProblems`. */
   problems: Problem[]
-  /** Newest first. */
+  /** Newest first. The topic has only the newest, and the candidate's last validations. `evidence.runs` gives all. */
   runs: RunSummary[]
+  runCount: number
   /** The product variants that the validation names. */
   variants: string[]
   /** Whether a board is asked for its serial number. */

@@ -1,5 +1,5 @@
-import type { Band } from '../limit'
-import { tidy } from '../quantity'
+import { type Band, bandIn, unitBeside } from '../limit'
+import { convert, tidy } from '../quantity'
 import type { RunSummary, Verdict } from './run'
 
 /** One attempt's reading. Of a sweep, it is the point with the least margin. */
@@ -27,7 +27,7 @@ export interface Trend {
   step: string
   swept: boolean
   requirements: string[]
-  /** Oldest first. */
+  /** Oldest first. None, if another trend was asked for. */
   points: TrendPoint[]
 }
 
@@ -35,6 +35,18 @@ export interface Trends {
   trends: Trend[]
   /** Why each run that is left out is. */
   omitted: string[]
+}
+
+/** A trend in the unit that its latest limit was written in. */
+export function inLimitsUnit(trend: Trend): Trend {
+  const unit = unitBeside(trend.points.findLast(({ limit }) => limit)?.limit ?? null, trend.unit)
+  if (unit === trend.unit) return trend
+  const points = trend.points.map(({ value, limit, ...point }) => ({
+    ...point,
+    value: value === null ? null : convert({ value, unit: trend.unit }, unit),
+    limit: limit && bandIn(limit, trend.unit, unit),
+  }))
+  return { ...trend, unit, points }
 }
 
 /** The distance to the nearer bound. It is negative outside the limit. */

@@ -1,52 +1,83 @@
-import type { Parcel } from '../../../shared/api'
-import type { Trend, Trends } from '../../../shared/model/trend'
-import { type SignedRun, signedRun } from '../../evidence/artifacts'
-import { bandOf, isText, numberOf } from '../../evidence/digest'
+import type { Params, Parcel } from '../../../shared/api'
+import type { RunSummary } from '../../../shared/model/run'
+import type { Trend, TrendPoint, Trends } from '../../../shared/model/trend'
+import { bandOf, type DigestReading, type DigestStep, isText, numberOf } from '../../evidence/digest'
+import { select } from '../../evidence/entries'
 import { readDigests, type RunDigest } from '../../evidence/run-digests'
-import type { Site } from '../../station/station'
 import { inWorker } from '../../system/worker'
-import type { Core } from '../core/core'
+import { isWithin } from '../../workspace/ids'
 import { toParcel } from '../core/parcels'
+import { openCatalogue, type Opening } from './catalogue'
 
-/** A step is known by its words, so that a changed limit or new code continues its trend. */
-function addRun(trends: Map<string, Trend>, { run, steps }: RunDigest): void {
-  for (const { place, words, requirements, attempts } of steps) {
-    for (const [index, { readings }] of attempts.entries()) {
-      for (const reading of readings) {
-        const { name, unit, swept, judged, verdict, marginal, typed, reported } = reading
-        if (isText(reading) || (swept && !judged)) continue
-        const key = `${place}\0${reading.key}`
-        const points = trends.get(key)?.points ?? []
-        points.push({
-          run,
-          attempt: index + 1,
-          value: numberOf(reading),
-          limit: bandOf(reading),
-          verdict,
-          marginal,
-          reported: typed,
-          byCommand: reported !== null,
-        })
-        trends.set(key, { key, name, unit, step: words, swept, requirements, points })
+interface Taken {
+  run: RunSummary
+  attempt: number
+  step: DigestStep
+  reading: DigestReading
+}
+
+/** Each measurement's readings, oldest first. A step is known by its words, so that a new limit continues its trend. */
+function gather(digests: RunDigest[]): Taken[][] {
+  const places = new Map<string, Map<string, Taken[]>>()
+  for (const { run, steps } of digests) {
+    for (const step of steps) {
+      const ofStep = places.get(step.place) ?? new Map<string, Taken[]>()
+      places.set(step.place, ofStep)
+      for (const [index, { readings }] of step.attempts.entries()) {
+        for (const reading of readings) {
+          if (isText(reading) || (reading.swept && !reading.judged)) continue
+          const taken = ofStep.get(reading.key) ?? []
+          if (taken.push({ run, attempt: index + 1, step, reading }) === 1) ofStep.set(reading.key, taken)
+        }
       }
     }
   }
+  const all = [...places.values()].flatMap((ofStep) => [...ofStep.values()])
+  return all.filter((taken) => taken.some(({ reading }) => numberOf(reading) !== null))
 }
 
-const { traceTrends } = inWorker({
-  async traceTrends(site: Site, runs: SignedRun[]): Promise<Parcel<Trends>> {
-    const { digests, omitted } = await readDigests(site, runs)
-    const all = new Map<string, Trend>()
-    for (const digest of digests) addRun(all, digest)
-    const trends = [...all.values()].filter(({ points }) => points.some(({ value }) => value !== null))
+const lastOf = (taken: Taken[]): Taken => taken.at(-1) as Taken
+const keyOf = ({ step, reading }: Taken): string => `${step.place}\0${reading.key}`
+
+/** One that fails now comes first, then one that has failed, then one with a limit. */
+function weightOf(taken: Taken[]): number {
+  const { verdict, limit } = lastOf(taken).reading
+  if (verdict === 'FAIL') return 3
+  return taken.some(({ reading }) => reading.verdict === 'FAIL') ? 2 : Number(limit !== null)
+}
+
+function pointOf({ run, attempt, reading }: Taken): TrendPoint {
+  const { verdict, marginal, typed, reported } = reading
+  const [value, limit] = [numberOf(reading), bandOf(reading)]
+  return { run, attempt, value, limit, verdict, marginal, reported: typed, byCommand: reported !== null }
+}
+
+function trendOf(taken: Taken[], withPoints: boolean): Trend {
+  const { step, reading } = lastOf(taken)
+  const { name, unit, swept } = reading
+  const points = withPoints ? taken.map(pointOf) : []
+  return { key: keyOf(lastOf(taken)), name, unit, step: step.words, swept, requirements: step.requirements, points }
+}
+
+export const { readTrends } = inWorker({
+  /** Each measurement across the runs that are still as they were signed. */
+  async readTrends(params: Params<'evidence.trends'>, ...opening: Opening): Promise<Parcel<Trends>> {
+    const { site, workspace, runs, entries } = await openCatalogue(...opening)
+    const wanted = new Set(select(entries, { filter: params.filter }).map(({ run }) => run))
+    const { digests, omitted } = await readDigests(
+      site,
+      runs.filter(({ summary }) => wanted.has(summary)),
+    )
+    const id = params.requirement || params.filter?.requirement
+    const own = id ? [id, ...(workspace.reading.requirements.find((each) => each.id === id)?.tests ?? [])] : []
+    // A reading that names a requirement bears on that alone, and not on the others of its step.
+    const bears = ({ step, reading: { named } }: Taken): boolean =>
+      !id || (named.length ? named.some((part) => own.some((each) => isWithin(part, each))) : step.requirements.includes(id))
+    const all = gather(digests).filter((taken) => bears(lastOf(taken)))
+    const shown =
+      all.find((taken) => keyOf(lastOf(taken)) === params.key) ??
+      all.map((taken) => ({ taken, weight: weightOf(taken) })).sort((a, b) => b.weight - a.weight)[0]?.taken
+    const trends = all.map((taken) => trendOf(taken, params.key === undefined || taken === shown))
     return toParcel({ trends, omitted: omitted.map(({ message }) => message) })
   },
 })
-
-/** Each measurement across the runs that are still as they were signed. */
-export function readTrends({ site, ledger: { state } }: Core): Promise<Parcel<Trends>> {
-  return traceTrends(
-    site,
-    state.runs.map(({ run }) => signedRun(state, run)),
-  )
-}

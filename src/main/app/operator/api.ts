@@ -30,7 +30,7 @@ import { review } from '../approval/review'
 import { answerPrompt, findRun, pauseRun, planResume, startRun } from '../runs/runs'
 import { carryForward, linkStep } from '../approval/requirements'
 import { previewSignOff, signOff } from '../approval/sign-off'
-import { readTrends } from '../evidence/trends'
+import { EVIDENCE_HANDLERS } from '../evidence/pages'
 import { benchView } from '../status/views'
 import { STOPPED } from './halt-alone'
 import { viewOf } from './open'
@@ -109,7 +109,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   'evidence.download': ({ core }, params) => downloadExport(core.site, params),
   ...IMPORT_HANDLERS,
   'evidence.altered': ({ core }, params) => findAltered(core, params),
-  'evidence.trends': ({ core }) => readTrends(core),
+  ...EVIDENCE_HANDLERS,
   'run.read': ({ core }, params) => findRun(core, params),
   'bench.stop': async ({ core }) => {
     await core.stop(STOPPED)

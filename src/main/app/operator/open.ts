@@ -5,10 +5,10 @@ import { Live } from '../live/live'
 import { panelView } from '../live/panel-api'
 import { runView } from '../runs/run-view'
 import { recordTrip } from '../runs/trip-record'
-import { benchView, gateView, projectView } from '../status/views'
+import { benchView, gateView, projectTopic } from '../status/views'
 
 const VIEWS: { [T in keyof WorkspaceState]: (core: Core) => WorkspaceState[T] } = {
-  project: projectView,
+  project: projectTopic,
   gate: gateView,
   bench: benchView,
   panel: panelView,

@@ -2,7 +2,7 @@ import { toFailure } from '../../../shared/errors'
 import type { BenchView, Interruption } from '../../../shared/model/bench'
 import type { GateState, GrantView } from '../../../shared/model/gate'
 import type { ProjectState } from '../../../shared/model/project'
-import type { Run } from '../../../shared/model/run'
+import type { Run, RunSummary } from '../../../shared/model/run'
 import type { Problem } from '../../../shared/model/workspace'
 import { isGatable } from '../../bench/gated/gateway'
 import { idleTripView } from '../../bench/trips'
@@ -16,6 +16,8 @@ import { variantsOf } from '../../procedure/variants'
 import type { Core } from '../core/core'
 import { procedureViews } from './procedures'
 import { requirementsOf, resumableOf, signOffOf } from './verdicts'
+
+const TOPIC_RUNS = 100
 
 export function projectView(core: Core): ProjectState {
   const { workspace, sections, problems } = core.project
@@ -40,9 +42,21 @@ export function projectView(core: Core): ProjectState {
     runs: core.ledger.state.runs.map(({ run }) => run).reverse(),
     variants: variantsOf(core.project.procedures.validation?.steps ?? []).names,
     readsSerial: serialReading(core.project.setup?.devices ?? []) !== null,
+    runCount: core.ledger.state.runs.length,
     signOff,
     resumable: resumableOf(core),
   }
+}
+
+/** The same with few runs, so that what is sent at each change does not grow with them. */
+export function projectTopic(core: Core): ProjectState {
+  const view = projectView(core)
+  const own = (simulated: boolean): RunSummary | undefined =>
+    view.runs.find(
+      (run) => run.procedure === 'validation' && run.candidate === core.project.candidate?.hash && run.simulated === simulated,
+    )
+  const telling = [view.runs.find(({ procedure }) => procedure === 'validation'), own(false) ?? own(true)]
+  return { ...view, runs: view.runs.filter((run, at) => at < TOPIC_RUNS || telling.includes(run)) }
 }
 
 export function grantView({ project }: Core, record: GrantRecord): GrantView {

@@ -88,7 +88,7 @@ function spanOf({ blocks }: Entry): { start: number; end: number } {
 type Details = Pick<WorkspaceRecord, 'fields' | 'files' | 'mentions'>
 
 /** Its mentions are all the ids in an entry's text, of which only the workspace knows which are requirements. */
-const detailsIn = perDoc((doc): Map<Entry, Details> => {
+const detailsIn = keptPerDoc('details', (doc): Details[] => {
   const links = linksIn(doc)
   let nextLink = 0
   const detailsOf = (entry: Entry): Details => {
@@ -104,7 +104,7 @@ const detailsIn = perDoc((doc): Map<Entry, Details> => {
     const mentions = idsIn(proseOf(doc, entry.blocks), () => true)
     return { fields: Object.fromEntries(fields), files: [...files], mentions }
   }
-  return new Map(layoutOf(doc).entries.map((entry) => [entry, detailsOf(entry)]))
+  return layoutOf(doc).entries.map(detailsOf)
 })
 
 /** Its text and details are worked out when first asked for. A status needs none, and so parses no full file. */
@@ -115,30 +115,26 @@ function recordOf(doc: Doc, at: number, id: string, known: (id: string) => boole
 }
 
 const PLACE = Symbol('place')
-type Placed = WorkspaceRecord & { [PLACE]: { doc: Doc; at: number; known(id: string): boolean } }
+type Place = { doc: Doc; at: number; known(id: string): boolean; mentions?: string[] }
 
 /** All records share these getters, which makes ten thousand of them many times faster than their own would. */
-function onDemand(get: (doc: Doc, entry: Entry, record: Placed) => unknown): PropertyDescriptor {
-  return {
-    enumerable: true,
-    get(this: Placed) {
-      const { doc, at } = this[PLACE]
-      return get(doc, layoutOf(doc).entries[at] as Entry, this)
-    },
-  }
-}
+const onDemand = (get: (place: Place, id: string) => unknown): PropertyDescriptor => ({
+  enumerable: true,
+  get(this: WorkspaceRecord & { [PLACE]: Place }) {
+    return get(this[PLACE], this.id)
+  },
+})
 
 const ON_DEMAND = {
-  text: onDemand((doc, entry) => {
-    const { start, end } = spanOf(entry)
+  text: onDemand(({ doc, at }) => {
+    const { start, end } = spanOf(layoutOf(doc).entries[at] as Entry)
     return doc.lines.slice(start, end).join('\n').trimEnd()
   }),
-  fields: onDemand((doc, entry) => detailsIn(doc).get(entry)?.fields),
-  files: onDemand((doc, entry) => detailsIn(doc).get(entry)?.files),
-  mentions: onDemand((doc, entry, { id, [PLACE]: { known } }) =>
-    detailsIn(doc)
-      .get(entry)
-      ?.mentions.filter((other) => other !== id && known(other)),
+  fields: onDemand(({ doc, at }) => detailsIn(doc)[at]?.fields),
+  files: onDemand(({ doc, at }) => detailsIn(doc)[at]?.files),
+  mentions: onDemand(
+    (place, id) =>
+      (place.mentions ??= detailsIn(place.doc)[place.at]?.mentions.filter((other) => other !== id && place.known(other))),
   ),
 }
 

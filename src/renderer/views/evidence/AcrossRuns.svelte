@@ -1,38 +1,29 @@
 <script lang="ts">
-  import type { ProjectState } from '../../../shared/model/project'
+  import type { Filter } from '../../../shared/model/evidence'
+  import { inLimitsUnit } from '../../../shared/model/trend'
   import { app } from '../../core/state.svelte'
   import { Query } from '../../core/task.svelte'
   import { groupBy } from '../../../shared/points'
-  import { labelled } from '../../run/readings'
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Notice from '../../ui/Notice.svelte'
-  import type { Entry } from './filter'
   import TrendView from './TrendView.svelte'
 
   interface Props {
     /** The key of the trend to begin with. */
     first: string
-    project: ProjectState
-    entries: Entry[]
-    filtered: boolean
-    requirement: string
+    revision: string
+    filter: Filter
+    requirement?: string
   }
-  let { first, project, entries, filtered, requirement }: Props = $props()
+  let { first, revision, filter, requirement }: Props = $props()
   let picked = $state<string>()
 
-  const ended = $derived(project.runs.filter(({ verdict }) => verdict).length)
-  const query = new Query(() => (void ended, app.call('evidence.trends', {})))
-  const runs = $derived(new Set(entries.map(({ run }) => run?.id)))
-  const trends = $derived(
-    (query.value?.trends ?? [])
-      .map((trend) => ({ ...trend, points: trend.points.filter(({ run }) => runs.has(run.id)) }))
-      .filter(({ points, requirements }) => points.length && (!requirement || requirements.includes(requirement))),
-  )
-  const trend = $derived(
-    trends.find(({ key }) => key === (picked ?? first)) ??
-      trends.find(({ points }) => points.at(-1)?.limit) ??
-      trends[0],
-  )
+  const MAX_REASONS = 5
+
+  const query = new Query(() => (void revision, app.call('evidence.trends', { filter, requirement, key: picked ?? first })))
+  const trends = $derived(query.value?.trends ?? [])
+  const trend = $derived(trends.find(({ points }) => points.length))
+  const filtered = $derived(Object.values(filter).some(Boolean))
 </script>
 
 <section class="card stack" aria-label="Across runs">
@@ -42,8 +33,8 @@
       <select aria-label="Measurement" bind:value={() => trend.key, (key) => (picked = key)}>
         {#each groupBy(trends, ({ step }) => step) as [step, group] (step)}
           <optgroup label={step.length > 70 ? `${step.slice(0, 70)}…` : step}>
-            {#each group as { key, name, unit, swept } (key)}
-              <option value={key}>{labelled(name, unit)}{swept ? ', worst of the sweep' : ''}</option>
+            {#each group as { key, name, swept } (key)}
+              <option value={key}>{name}{swept ? ', worst of the sweep' : ''}</option>
             {/each}
           </optgroup>
         {/each}
@@ -53,14 +44,17 @@
   <FailureNotice failure={query.failure} />
   {#if query.value?.omitted.length}
     <Notice tone="warn" title="Some runs are left out.">
-      {#each query.value.omitted as reason, at (at)}<p class="small">{reason}</p>{/each}
+      {#each query.value.omitted.slice(0, MAX_REASONS) as reason, at (at)}<p class="small">{reason}</p>{/each}
+      {#if query.value.omitted.length > MAX_REASONS}
+        <p class="small">And {query.value.omitted.length - MAX_REASONS} more. Verify the ledger to list them all.</p>
+      {/if}
     </Notice>
   {/if}
   {#if trend}
     <p class="muted small">Step: {trend.step}</p>
     {#each [false, true] as simulated (simulated)}
       {const points = $derived(trend.points.filter(({ run }) => run.simulated === simulated))}
-      {#if points.length}<TrendView trend={{ ...trend, points }} {simulated} />{/if}
+      {#if points.length}<TrendView trend={inLimitsUnit({ ...trend, points })} {simulated} />{/if}
     {/each}
   {:else if query.value}
     <p class="muted">
@@ -68,6 +62,8 @@
         ? 'No run that matches the filters has a reading.'
         : 'No run has a reading yet. Start one under Procedure.'}
     </p>
+  {:else if !query.failure}
+    <p class="muted">Reading the runs…</p>
   {/if}
 </section>
 

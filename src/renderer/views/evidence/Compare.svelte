@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { SeriesView } from '../../../shared/model/capture'
+  import type { Filter } from '../../../shared/model/evidence'
   import { baseName } from '../../core/format'
   import { app } from '../../core/state.svelte'
   import { Query } from '../../core/task.svelte'
@@ -8,15 +9,17 @@
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Notice from '../../ui/Notice.svelte'
   import Status from '../../ui/Status.svelte'
-  import type { Entry } from './filter'
   import ReadingNotes from './ReadingNotes.svelte'
   import { chartable } from './records'
 
-  let { first, entries }: { first: string; entries: Entry[] } = $props()
+  const MOST = 200
+
+  let { first, revision, filter }: { first: string; revision: string; filter: Filter } = $props()
   let picked = $state<(string | undefined)[]>([])
 
+  const page = new Query(() => (void revision, app.call('evidence.page', { filter, most: MOST, comparedWith: first })))
   const offers = $derived(
-    entries
+    (page.value?.entries ?? [])
       .flatMap(({ id, record, run, kind }) =>
         (record ? chartable(record) : []).map((source) => {
           const remarks = [run?.serial, (kind === 'Simulation' || kind === 'Imported') && kind.toLowerCase()]
@@ -54,6 +57,10 @@
 
 <section class="card stack" aria-label="Compare captures">
   <h2>Compare captures</h2>
+  <FailureNotice failure={page.failure} />
+  {#if page.value && page.value.counts.all > page.value.entries.length}
+    <p class="muted small">These are the files of the newest {MOST} records. Search or filter to reach older ones.</p>
+  {/if}
   {#if a && b}
     <div class="row sides">
       {#each [offers, others] as list, side (side)}
@@ -82,7 +89,7 @@
       <SeriesChart sources={sources.map(({ source, label }) => ({ source, label }))} align="start" />
       <ReadingNotes {notes} />
     {/if}
-  {:else}
+  {:else if page.value}
     <p class="muted">
       It takes two captures or CSV files among the records listed. Record one under Live, import a CSV, or clear the
       filters.

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { JudgedRequirement, ProjectState } from '../../../shared/model/project'
-  import type { WorkspaceRecord } from '../../../shared/model/workspace'
+  import type { EvidencePage } from '../../../shared/model/evidence'
+  import type { ProjectState } from '../../../shared/model/project'
   import { nav } from '../../core/navigation.svelte'
   import Markdown from '../../markdown/Markdown.svelte'
   import RequirementStatus from '../../ui/RequirementStatus.svelte'
@@ -8,17 +8,11 @@
   /** Drawing thousands of links would hold up the page, and its Stop button. */
   const MAX_LINKS = 50
 
-  let { project, records }: { project: ProjectState; records: WorkspaceRecord[] } = $props()
-
-  /** The records that name a requirement, but that its row does not cite. */
-  const others = ({ id, evidence }: JudgedRequirement): string[] =>
-    records
-      .filter((record) => record.id.startsWith('E') && record.mentions.includes(id) && !evidence.includes(record.id))
-      .map((record) => record.id)
+  let { project, namedIn }: { project: ProjectState; namedIn: EvidencePage['namedIn'] } = $props()
 </script>
 
-{#snippet links(ids: string[])}
-  {#if ids.length > MAX_LINKS}<span class="muted">{ids.length - MAX_LINKS} older ones, and</span>{/if}
+{#snippet links(ids: string[], older: number = ids.length - MAX_LINKS)}
+  {#if older > 0}<span class="muted">{older} older ones, and</span>{/if}
   {#each ids.slice(-MAX_LINKS) as record, at (at)}<button class="link" onclick={() => (nav.evidence = { record })}>
       {record}
     </button>{/each}
@@ -48,7 +42,7 @@
                   </span>{/if}
               </span>
             </td>
-            <td class="small"><span class="row">{@render links(others(requirement))}</span></td>
+            <td class="small"><span class="row">{@render links(namedIn[requirement.id]?.ids ?? [], namedIn[requirement.id]?.older)}</span></td>
           </tr>
         {/each}
       </tbody>

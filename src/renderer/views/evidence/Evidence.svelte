@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { WorkspaceState } from '../../../shared/api'
+  import { NO_FILTER } from '../../../shared/model/evidence'
   import type { Scope } from '../../../shared/model/export'
   import { nav } from '../../core/navigation.svelte'
   import { app } from '../../core/state.svelte'
@@ -9,27 +10,26 @@
   import Compare from './Compare.svelte'
   import Coverage from './Coverage.svelte'
   import ExportDialog from './ExportDialog.svelte'
-  import { entriesOf, matches, NO_FILTER } from './filter'
   import Filters from './Filters.svelte'
   import ImportDialog from './ImportDialog.svelte'
   import Index from './Index.svelte'
   import PastRun from './PastRun.svelte'
+  import { PAGE, revisionOf } from './records'
   import RecordView from './RecordView.svelte'
   import RequirementView from './RequirementView.svelte'
 
   let { project }: WorkspaceState = $props()
   let filter = $state({ ...NO_FILTER })
+  let most = $state(PAGE)
   let exporting = $state(false)
   let chooser: HTMLInputElement
   /** The files that wait to be imported, one after another. */
   let offered = $state.raw<File[]>([])
 
   const shown = $derived(nav.evidence)
-  const revision = $derived(project.records.revision)
-  const fetched = new Query(async () => ({ revision, records: await app.call('workspace.records', {}) }))
-  const records = $derived(fetched.value?.records ?? [])
-  const all = $derived(entriesOf(project, records))
-  const entries = $derived(all.filter((entry) => matches(entry, filter)))
+  const revision = $derived(revisionOf(project))
+  const asked = $derived({ ...filter })
+  const page = new Query(() => (void revision, app.call('evidence.page', { filter: asked, most })))
   const filtered = $derived(Object.values(filter).some(Boolean))
   const scope = $derived<Scope>(
     filter.unit ? { of: 'unit', name: filter.unit } : filter.lot ? { of: 'lot', name: filter.lot } : { of: 'counted' },
@@ -56,30 +56,30 @@
     <button title="Or drop a file here" onclick={() => chooser.click()}>Import a CSV…</button>
     <button onclick={() => (exporting = true)}>Export…</button>
   </div>
-  <Filters entries={all} bind:filter />
-  <FailureNotice failure={fetched.failure} />
-  {#if fetched.value}
+  <Filters choices={page.value?.choices} bind:filter />
+  <FailureNotice failure={page.failure} />
+  {#if page.value}
     <div class="panes">
-      <Index {entries} {filtered} />
+      <Index {...page.value} {filtered} bind:most />
       {#key shown}
         <div class="stack loose scroll">
           {#if !shown}
-            <Coverage {project} {records} />
+            <Coverage {project} namedIn={page.value.namedIn} />
           {:else if 'run' in shown}
             <PastRun id={shown.run} {project} />
           {:else if 'record' in shown}
-            <RecordView id={shown.record} {project} {records} current={fetched.value.revision === revision} />
+            <RecordView id={shown.record} {revision} />
           {:else if 'requirement' in shown}
-            <RequirementView id={shown.requirement} {project} {entries} {filtered} />
+            <RequirementView id={shown.requirement} {project} {revision} filter={asked} />
           {:else if 'trend' in shown}
-            <AcrossRuns first={shown.trend} {project} {entries} {filtered} requirement={filter.requirement} />
+            <AcrossRuns first={shown.trend} {revision} filter={asked} />
           {:else}
-            <Compare first={shown.compare} {entries} />
+            <Compare first={shown.compare} {revision} filter={asked} />
           {/if}
         </div>
       {/key}
     </div>
-  {:else if !fetched.failure}
+  {:else if !page.failure}
     <p class="muted">Reading the records…</p>
   {/if}
 </div>

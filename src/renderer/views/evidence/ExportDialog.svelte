@@ -4,19 +4,19 @@
   import type { RunSummary } from '../../../shared/model/run'
   import { dateTime } from '../../core/format'
   import { app } from '../../core/state.svelte'
-  import { Task } from '../../core/task.svelte'
+  import { Query, Task } from '../../core/task.svelte'
   import Dialog from '../../ui/Dialog.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Notice from '../../ui/Notice.svelte'
 
   interface Props {
-    /** Newest first. */
+    /** The newest, which are offered until all have been fetched. */
     runs: RunSummary[]
     /** What is chosen at first. */
     scope?: Scope
     onclose: () => void
   }
-  let { runs, scope: first = { of: 'counted' }, onclose }: Props = $props()
+  let { runs: newest, scope: first = { of: 'counted' }, onclose }: Props = $props()
 
   const FORMATS = [
     ['html', 'Report', 'One page to send: failures, requirements, runs, charts and approvals.'],
@@ -33,6 +33,8 @@
   let paper = $state<Paper>(LETTER_REGIONS.includes(new Intl.Locale(navigator.language).region ?? '') ? 'Letter' : 'A4')
   let done = $state.raw<{ text: string; verified: boolean; url?: string } | null>(null)
   const task = new Task()
+  const all = new Query(() => app.call('evidence.runs', {}))
+  const runs = $derived(all.value ?? newest)
 
   const distinct = (names: (string | null | undefined)[]): { name: string; label: string }[] =>
     [...new Set(names.filter((name) => typeof name === 'string'))].map((name) => ({ name, label: name }))
@@ -48,6 +50,8 @@
   })
   const scope = $derived.by((): Scope => {
     if (of === 'counted' || of === 'all') return { of }
+    // What was asked for may be older than the newest, and no other must be exported in its place.
+    if (!all.value && of === first.of) return { of, name: picked }
     return { of, name: (choices[of].find(({ name }) => name === picked) ?? choices[of][0])?.name ?? '' }
   })
   const canSavePdf = $derived(app.desk?.nativeDialog)

@@ -1,25 +1,23 @@
 <script lang="ts">
+  import { type EvidencePage, type Filter, NO_FILTER } from '../../../shared/model/evidence'
   import { shortHash } from '../../core/format'
-  import { type Entry, type Filter, NO_FILTER } from './filter'
 
-  let { entries, filter = $bindable() }: { entries: Entry[]; filter: Filter } = $props()
+  let { choices, filter = $bindable() }: { choices?: EvidencePage['choices']; filter: Filter } = $props()
 
-  const found = (of: (entry: Entry) => string | string[] | null | undefined): string[] => [
-    ...new Set(entries.flatMap((entry) => of(entry) || [])),
-  ]
-  const choices = $derived([
-    ['kind', 'Kind', found(({ kind }) => kind).toSorted()],
-    ['verdict', 'Verdict', found(({ verdict }) => verdict).toSorted()],
-    ['requirement', 'Requirement', found(({ requirements }) => requirements).toSorted()],
-    ['candidate', 'Candidate', found(({ run }) => run?.candidate)],
-    ['unit', 'Unit under test', found(({ run }) => run?.serial).toSorted()],
-    ['lot', 'Lot', found(({ run }) => run?.lot).toSorted()],
-  ] as const)
+  const LABELS = [
+    ['kind', 'Kind'],
+    ['verdict', 'Verdict'],
+    ['requirement', 'Requirement'],
+    ['candidate', 'Candidate'],
+    ['unit', 'Unit under test'],
+    ['lot', 'Lot'],
+  ] as const
 </script>
 
 <div class="row small" role="search">
   <input type="search" aria-label="Search the evidence" placeholder="Search the records" bind:value={filter.text} />
-  {#each choices as [key, label, values] (key)}
+  {#each LABELS as [key, label] (key)}
+    {const values = $derived([...new Set([...(choices?.[key] ?? []), filter[key]])].filter(Boolean))}
     {#if key !== 'lot' || values.length}
       <select aria-label={label} class={{ set: filter[key] }} disabled={!values.length} bind:value={filter[key]}>
         <option value="">Any {label.toLowerCase()}</option>

@@ -1,20 +1,18 @@
 <script lang="ts">
+  import type { EvidencePage } from '../../../shared/model/evidence'
   import { capitalise, dateTime } from '../../core/format'
   import { nav } from '../../core/navigation.svelte'
   import Status from '../../ui/Status.svelte'
   import Tag from '../../ui/Tag.svelte'
-  import type { Entry } from './filter'
-  import { gist } from './records'
+  import { gist, PAGE } from './records'
 
-  const PAGE = 50
-
-  let { entries, filtered }: { entries: Entry[]; filtered: boolean } = $props()
-  let most = $state(PAGE)
+  let { entries, counts, filtered, most = $bindable() }: EvidencePage & { filtered: boolean; most: number } = $props()
 
   const runs = $derived(entries.flatMap(({ run, record }) => (run ? { run, record } : [])))
   const groups = $derived(
     Object.entries({ E: 'Evidence records', D: 'Decisions', H: 'Human inputs' }).map(([letter, title]) => ({
       title,
+      count: counts[letter as 'E' | 'D' | 'H'],
       records: entries.flatMap(({ record, kind, verdict }) =>
         record?.id.startsWith(letter) ? { record, kind, verdict } : [],
       ),
@@ -33,7 +31,7 @@
   <button class="item" aria-current={page === 'compare'} onclick={() => (nav.evidence = { compare: '' })}>
     <strong>Compare captures</strong>
   </button>
-  <h2 class="eyebrow">Runs ({runs.length})</h2>
+  <h2 class="eyebrow">Runs ({counts.runs})</h2>
   {#each runs.slice(0, most) as { run, record }, at (at)}
     <button class="item" aria-current={shownId === run.id} onclick={() => (nav.evidence = { run: run.id })}>
       <span class="grow">
@@ -47,8 +45,8 @@
   {:else}
     <p class="muted">{filtered ? 'None match.' : 'None yet. Start one under Procedure.'}</p>
   {/each}
-  {#each groups as { title, records } (title)}
-    <h2 class="eyebrow">{title} ({records.length})</h2>
+  {#each groups as { title, count, records } (title)}
+    <h2 class="eyebrow">{title} ({count})</h2>
     {#each records.slice(0, most) as { record, kind, verdict }, at (at)}
       <button class="item" aria-current={shownId === record.id} onclick={() => (nav.evidence = { record: record.id })}>
         <strong>{record.id}</strong><span class="clip grow">{gist(record)}</span>
@@ -62,7 +60,7 @@
       </button>
     {/each}
   {/each}
-  {#if runs.length > most || groups.some(({ records }) => records.length > most)}
+  {#if counts.runs > most || groups.some(({ count }) => count > most)}
     <button onclick={() => (most += PAGE)}>Show older ones</button>
   {/if}
 </nav>

@@ -1,28 +1,23 @@
 <script lang="ts">
   import { isTraffic } from '../../../shared/model/lease'
-  import type { ProjectState } from '../../../shared/model/project'
-  import type { WorkspaceRecord } from '../../../shared/model/workspace'
   import { baseName } from '../../core/format'
   import { nav } from '../../core/navigation.svelte'
+  import { app } from '../../core/state.svelte'
+  import { Query } from '../../core/task.svelte'
   import Markdown from '../../markdown/Markdown.svelte'
   import KeptTraffic from '../../run/KeptTraffic.svelte'
   import FileLinks from '../../source/FileLinks.svelte'
   import SourceLink from '../../source/SourceLink.svelte'
+  import FailureNotice from '../../ui/FailureNotice.svelte'
   import FileCharts from './FileCharts.svelte'
   import { bodyOf, chartable, gist } from './records'
 
-  interface Props {
-    id: string
-    project: ProjectState
-    records: WorkspaceRecord[]
-    /** False while newer records are on their way. */
-    current: boolean
-  }
-  let { id, project, records, current }: Props = $props()
+  let { id, revision }: { id: string; revision: string } = $props()
 
-  const record = $derived(records.find((one) => one.id === id))
-  const run = $derived(project.runs.find(({ evidence }) => evidence.includes(id)))
-  const related = $derived(record?.mentions.filter((other) => records.some((one) => one.id === other)) ?? [])
+  const query = new Query(async () => ({ revision, ...(await app.call('evidence.record', { id })) }))
+  const record = $derived(query.value?.record)
+  const run = $derived(query.value?.run)
+  const related = $derived(query.value?.related ?? [])
 </script>
 
 <article class="card stack" aria-label="Record {id}">
@@ -47,7 +42,9 @@
         <dd><FileLinks files={record.files} /></dd>
       {/if}
     </dl>
-  {:else if !current}
+  {:else if query.failure}
+    <FailureNotice failure={query.failure} />
+  {:else if query.value?.revision !== revision}
     <p class="muted">Reading the records…</p>
   {:else}
     <h2>{id} is not among the records</h2>

@@ -1,29 +1,31 @@
 <script lang="ts">
+  import type { Filter } from '../../../shared/model/evidence'
   import type { ProjectState } from '../../../shared/model/project'
   import { dateTime } from '../../core/format'
   import { nav } from '../../core/navigation.svelte'
+  import { app } from '../../core/state.svelte'
+  import { Query } from '../../core/task.svelte'
   import Markdown from '../../markdown/Markdown.svelte'
   import FileLinks from '../../source/FileLinks.svelte'
   import SourceLink from '../../source/SourceLink.svelte'
+  import FailureNotice from '../../ui/FailureNotice.svelte'
   import RequirementStatus from '../../ui/RequirementStatus.svelte'
   import Status from '../../ui/Status.svelte'
   import AcrossRuns from './AcrossRuns.svelte'
-  import type { Entry } from './filter'
-  import { gist } from './records'
-
-  const PAGE = 50
+  import { gist, PAGE } from './records'
 
   interface Props {
     id: string
     project: ProjectState
-    entries: Entry[]
-    filtered: boolean
+    revision: string
+    filter: Filter
   }
-  let { id, project, entries, filtered }: Props = $props()
+  let { id, project, revision, filter }: Props = $props()
   let most = $state(PAGE)
 
   const requirement = $derived(project.requirements.find((each) => each.id === id))
-  const bearing = $derived(entries.filter(({ requirements }) => requirements.includes(id)))
+  const page = new Query(() => (void revision, app.call('evidence.page', { filter, requirement: id, most })))
+  const bearing = $derived(page.value?.entries ?? [])
 </script>
 
 <section class="card stack" aria-label="Requirement {id}">
@@ -35,6 +37,7 @@
     </div>
     <p><Markdown inline text={requirement.criterion} file={requirement.source.file} /></p>
     {#if requirement.note}<p class="muted small">{requirement.note}</p>{/if}
+    <FailureNotice failure={page.failure} />
     {#if bearing.length}
       <table class="small">
         <thead><tr><th>Record</th><th>Kind</th><th>Result as a whole</th><th>Files</th></tr></thead>
@@ -64,10 +67,10 @@
           {/each}
         </tbody>
       </table>
-      {#if bearing.length > most}<div><button onclick={() => (most += PAGE)}>Show older records</button></div>{/if}
-    {:else}
+      {#if (page.value?.counts.all ?? 0) > most}<div><button onclick={() => (most += PAGE)}>Show older records</button></div>{/if}
+    {:else if page.value}
       <p class="muted">
-        {filtered
+        {Object.values(filter).some(Boolean)
           ? 'None of its records match the filters.'
           : 'No record names it yet. Run its steps, or import a CSV.'}
       </p>
@@ -76,7 +79,7 @@
     <h2>{id} is no longer among the requirements</h2>
   {/if}
 </section>
-{#if bearing.some(({ run }) => run)}<AcrossRuns first="" {project} {entries} {filtered} requirement={id} />{/if}
+{#if page.value?.counts.runs}<AcrossRuns first="" {revision} {filter} requirement={id} />{/if}
 
 <style>
   section {

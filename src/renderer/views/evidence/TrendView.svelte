@@ -7,10 +7,12 @@
   import { figureBeside } from '../../series/lanes'
   import Status from '../../ui/Status.svelte'
   import Tag from '../../ui/Tag.svelte'
+  import { PAGE } from './records'
   import { drawTrend } from './trend-chart'
 
   let { trend, simulated }: { trend: Trend; simulated: boolean } = $props()
   let canvas: HTMLCanvasElement
+  let most = $state(PAGE)
 
   const { points, name, unit } = $derived(trend)
   const margins = $derived(points.flatMap((point) => marginOf(point) ?? []))
@@ -31,7 +33,7 @@
       {points.at(-1)?.limit?.text ?? 'None'}
     </span>
     {#if margins.length}
-      <span><span class="muted">Least margin</span> <strong>{amount(Math.min(...margins))}</strong></span>
+      <span><span class="muted">Least margin</span> <strong>{amount(margins.reduce((a, b) => Math.min(a, b)))}</strong></span>
     {/if}
     <span>
       <span class="muted">Drift</span>
@@ -44,7 +46,7 @@
       <tr><th>Run</th><th>Candidate</th><th>Unit</th><th>Reading</th><th>Margin</th><th>Verdict</th></tr>
     </thead>
     <tbody>
-      {#each points.toReversed() as point, at (at)}
+      {#each points.slice(-most).toReversed() as point, at (at)}
         {const { run, attempt, value, limit, verdict, marginal, reported, byCommand } = $derived(point)}
         <tr>
           <td>
@@ -66,6 +68,7 @@
       {/each}
     </tbody>
   </table>
+  {#if points.length > most}<p><button onclick={() => (most += PAGE)}>Show older readings</button></p>{/if}
 </figure>
 
 <style>

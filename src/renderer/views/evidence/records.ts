@@ -1,8 +1,16 @@
+import type { ProjectState } from '../../../shared/model/project'
 import { isTraffic } from '../../../shared/model/lease'
 import { isCapture } from '../../../shared/model/capture'
 import { isTable } from '../../../shared/model/table'
 import type { WorkspaceRecord } from '../../../shared/model/workspace'
 import { firstWords } from '../../markdown/tree'
+
+/** How many of a list are shown at first, and added each time. */
+export const PAGE = 50
+
+/** Changes whenever a page of the evidence may have. */
+export const revisionOf = ({ records, runCount, runs, requirements }: ProjectState): string =>
+  [records.revision, runCount, runs[0]?.id, ...requirements.flatMap(({ tests, evidence }) => [tests, evidence])].join()
 
 /** The labels of the fields that may hold a record's point, the likeliest first. */
 const POINTS = [/^(claim|decision|human input)/i, /^method/i, /^result/i, /^(?!date|time|kind|type)/i]

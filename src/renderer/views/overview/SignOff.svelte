@@ -21,7 +21,7 @@
     open.flatMap(({ id }) => (reasons[id]?.trim() ? { finding: id, reason: reasons[id] } : []))
   /** The report follows a reason when its field is left, and not at each key. */
   let setAside = $state.raw(given())
-  const revision = $derived(`${project.records.revision} ${project.runs.length}`)
+  const revision = $derived(`${project.records.revision} ${project.runCount}`)
   const preview = new Query(
     () => (
       void revision,

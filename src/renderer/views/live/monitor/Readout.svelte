@@ -1,10 +1,10 @@
 <script lang="ts">
-  import { within } from '../../../../shared/limit'
+  import { unitBeside, within } from '../../../../shared/limit'
   import type { WatchedChannel } from '../../../../shared/model/monitor'
   import { nowMs } from '../../../core/ambient.svelte'
   import { span } from '../../../core/format'
   import { app } from '../../../core/state.svelte'
-  import { figureBeside } from '../../../series/lanes'
+  import { amountBeside } from '../../../series/lanes'
   import Tag from '../../../ui/Tag.svelte'
 
   let { channel, device, onlimit }: { channel: WatchedChannel; device: string; onlimit: () => void } = $props()
@@ -23,7 +23,7 @@
   </p>
   <p class="line figures">
     <span class={['value', 'nowrap', { muted: stale, outside }]}>
-      {latest ? figureBeside(latest.value, limit) : '–'} <span class="unit">{unit}</span>
+      {latest ? amountBeside(latest.value, unit, limit)[0] : '–'} <span class="unit">{unitBeside(limit, unit)}</span>
     </span>
     <span class="age muted nowrap">
       {#if stale}<Tag tone="warn">STALE</Tag>{/if}
