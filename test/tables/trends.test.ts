@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest'
+import { besideLimit } from '../../src/shared/beside-limit'
 import { parseBand } from '../../src/shared/limit'
-import { driftOf, marginOf } from '../../src/shared/model/trend'
-import { approvedRig, POWER_ON, RAIL, report } from '../support/rig'
+import { driftOf, inLimitsUnit, marginOf } from '../../src/shared/model/trend'
+import { approvedRig, POWER_ON, RAIL, report, STATE } from '../support/rig'
 
 test('margin is to the nearer bound, and drift takes three readings', () => {
   expect([3.25, 3.7, null].map((value) => marginOf({ value, limit: parseBand('3.2 V to 3.6 V') }))).toEqual([
@@ -12,6 +13,42 @@ test('margin is to the nearer bound, and drift takes three readings', () => {
   expect(marginOf({ value: 4, limit: parseBand('at most 10 mA') })).toBe(6)
   expect(driftOf([3.3, null, 3.31, 3.32].map((value) => ({ value })))).toBe(0.01)
   expect(driftOf([{ value: 1 }, { value: 2 }])).toBeNull()
+})
+
+test("a value is shown in its limit's prefix, with all that goes with it", () => {
+  const limit = parseBand('at most 10 mA', 'A')
+  const { unit, points } = inLimitsUnit({ unit: 'A', points: [{ value: 0.00353, limit }] })
+  expect([points[0].value, unit, marginOf(points[0])]).toEqual([3.53, 'mA', 6.47])
+  const reading = { value: 0.00353, unit: 'A', limit, uncertainty: 0.00002, spread: { min: 0, max: 0.004, stdev: 1e-4 } }
+  expect(besideLimit(reading)).toMatchObject({ value: 3.53, unit: 'mA', uncertainty: 0.02, spread: { stdev: 0.1 } })
+})
+
+test('the Evidence view gets a page at a time, and a requirement its own measurement with the failing one first', async () => {
+  const current = '{ measure: psu.current, as: idle, expect: at most 300 mA }'
+  const other = '{ measure: psu.current, as: other, expect: at most 1 A, requirement: REQ-002 }'
+  const rig = await approvedRig({
+    steps: [[...POWER_ON, other, current, RAIL]],
+    files: { 'STATE.md': `${STATE}| REQ-002 | Current | TEST-002 | UNTESTED | |\n` },
+  })
+  for (const [serial, rail] of Object.entries({ A: '3.1', B: '3.3', C: '3.3' })) {
+    rig.psu.overrides['MEAS:VOLT?'] = rail
+    await rig.run({ serial })
+  }
+  const ids = async (asked) => (await rig.call('evidence.page', { most: 1, ...asked })).entries.map(({ id }) => id)
+  expect(await rig.call('evidence.page', { most: 1 })).toMatchObject({
+    entries: [{ id: 'H001' }, { id: 'E003', run: { serial: 'C' } }],
+    counts: { runs: 3, E: 3, D: 0, H: 1 },
+    choices: { verdict: ['FAIL', 'PASS'], unit: ['A', 'B', 'C'] },
+  })
+  expect(await ids({ filter: { verdict: 'FAIL' } })).toEqual(['E001'])
+  expect(await ids({ filter: { text: 'PSU.RAIL 3.1' } })).toEqual(['E001'])
+  expect(await ids({ requirement: 'REQ-001', most: 2 })).toEqual(['E003', 'E002'])
+  expect(await rig.call('evidence.record', { id: 'E002' })).toMatchObject({ run: { serial: 'B' } })
+
+  const shown = async (asked) =>
+    (await rig.call('evidence.trends', { key: '', ...asked })).trends.map(({ name, points }) => `${name} ${points.length}`)
+  expect(await shown({ requirement: 'REQ-001' })).toEqual(['idle 0', 'psu.rail 3'])
+  expect(await shown({ requirement: 'REQ-002', filter: { unit: 'B' } })).toEqual(['other 1'])
 })
 
 test('a measurement is followed across candidates and limits, in runs that are as they were signed', async () => {

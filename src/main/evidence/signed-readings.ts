@@ -1,3 +1,4 @@
+import { besideLimit } from '../../shared/beside-limit'
 import type { JudgedRequirement } from '../../shared/model/project'
 import { isJudged, namedBy, type Run } from '../../shared/model/run'
 import { allSteps } from '../procedure/run-state'
@@ -21,7 +22,7 @@ export function readingsFor({ id, tests, steps }: JudgedRequirement, runs: Run[]
       namedBy(each).some((part) => [id, ...tests].some((own) => isWithin(part, own))),
     )
     const measurements = named.length ? named : judged.filter(({ requirement }) => !requirement)
-    return readingRows({ ...attempt, measurements }).map(
+    return readingRows({ measurements: measurements.map(besideLimit) }).map(
       ([name, value, limit, verdict]) =>
         `${name} ${value}${limit ? `, limit ${limit}` : ''}${verdict?.includes('marginal') ? ', marginal' : ''}`,
     )

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { besideLimit } from '../../shared/beside-limit'
   import type { Attempt } from '../../shared/model/run'
   import { isTest, worstFirst } from '../../shared/reported'
   import { count } from '../core/format'
@@ -6,7 +7,7 @@
   import FileLinks from '../source/FileLinks.svelte'
   import Tag from '../ui/Tag.svelte'
   import Reading from './Reading.svelte'
-  import { besideLimit, plotsOf, withPrefix } from './readings'
+  import { plotsOf, withPrefix } from './readings'
   import Screenshots from './Screenshots.svelte'
   import SweepPlot from './SweepPlot.svelte'
   import Tests from './Tests.svelte'

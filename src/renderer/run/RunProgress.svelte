@@ -1,11 +1,12 @@
 <!-- Where a long run is, what it last read, and how long it still needs. -->
 <script lang="ts">
+  import { besideLimit } from '../../shared/beside-limit'
   import type { Run } from '../../shared/model/run'
   import { describeLeft, progressOf } from '../../shared/progress'
   import { nowMs } from '../core/ambient.svelte'
   import { capitalise } from '../core/format'
   import Status from '../ui/Status.svelte'
-  import { besideLimit, digits } from './readings'
+  import { digits } from './readings'
 
   /** A wait that is shorter than this is over before it could be read. */
   const LONG_MS = 5000

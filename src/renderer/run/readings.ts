@@ -1,4 +1,5 @@
-import { type Limit, parseLimit, within } from '../../shared/limit'
+import { besideLimit, readingIn } from '../../shared/beside-limit'
+import { type Limit, within } from '../../shared/limit'
 import type { Attempt, Counted, Measurement, Sweep } from '../../shared/model/run'
 import { countOf, quantitiesOf } from '../../shared/points'
 import { prefixFor } from '../../shared/prefixed'
@@ -24,22 +25,11 @@ export function plottable({ value }: Measurement): number | null {
   return typeof value === 'number' && Math.abs(value) < OVERLOAD ? value : null
 }
 
-/** A reading in the unit of its limit, so that 3.5 mA is shown beside "at most 10 mA". */
-export function besideLimit(reading: Measurement): Measurement {
-  const { value, unit, limit } = reading
-  const written = limit?.kind === 'band' ? parseLimit(limit.text) : null
-  if (!unit || written?.kind !== 'band' || !written.unit) return reading
-  if (typeof value !== 'number') return { ...reading, unit: written.unit }
-  const converted = convert({ value, unit }, written.unit)
-  return converted === null ? reading : { ...reading, value: converted, unit: written.unit }
-}
-
 /** A time or a frequency with no limit to take a unit from, under the prefix that keeps it short. */
 export function withPrefix(reading: Measurement): Measurement {
   const { value, unit, limit, warn } = reading
   if (limit || warn || typeof value !== 'number' || !(unit === 'Hz' || (unit === 's' && value < 1))) return reading
-  const prefixed = prefixFor(value).prefix + unit
-  return { ...reading, value: convert({ value, unit }, prefixed), unit: prefixed }
+  return readingIn(reading, prefixFor(value).prefix + unit)
 }
 
 /** A reading's digits. It is shortened, unless that would carry it across a bound. */

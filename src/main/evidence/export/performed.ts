@@ -1,3 +1,4 @@
+import { besideLimit } from '../../../shared/beside-limit'
 import path from 'node:path'
 import { toFailure } from '../../../shared/errors'
 import type { Band } from '../../../shared/limit'
@@ -113,7 +114,7 @@ function capturesOf(dossier: Dossier, captures: CaptureRef[]): Promise<Content[]
 
 async function attemptOf(dossier: Dossier, pictures: Pictures, attempt: Attempt, label: string): Promise<Content> {
   const { outcome, reason, notes, log, leases, captures } = attempt
-  const readings = readingRows(attempt).map(([name, value, limit, verdict = '']) => [
+  const readings = readingRows({ measurements: attempt.measurements.map(besideLimit) }).map(([name, value, limit, verdict = '']) => [
     name,
     value,
     limit,

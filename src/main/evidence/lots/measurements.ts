@@ -1,5 +1,5 @@
 // A lot's measurements: one reading from each unit, pooled only within one variant and one limit.
-import { parseLimit } from '../../../shared/limit'
+import { unitBeside } from '../../../shared/limit'
 import { type Distribution, ENOUGH_UNITS, type Lot, type LotUnit } from '../../../shared/model/lot'
 import { groupBy } from '../../../shared/points'
 import { convert, tidy } from '../../../shared/quantity'
@@ -54,10 +54,8 @@ export const valueOf = (reading: DigestReading | undefined): number | null =>
 
 /** The unit that the limit was written in, so that 3.5 mA stands beside "at most 10 mA", and the factor to it. */
 function shownUnit({ limit, unit }: DigestReading): [unit: string, factor: number] {
-  const written = unit && limit?.kind === 'band' ? parseLimit(limit.text) : null
-  const wanted = written?.kind === 'band' ? written.unit : ''
-  const factor = wanted && convert({ value: 0, unit }, wanted) === 0 ? convert({ value: 1, unit }, wanted) : null
-  return factor ? [wanted, factor] : [unit, 1]
+  const shown = unitBeside(limit, unit)
+  return [shown, convert({ value: 1, unit }, shown) ?? 1]
 }
 
 /** Why no capability is given. */
