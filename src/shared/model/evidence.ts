@@ -20,7 +20,7 @@ export type Filter = z.infer<typeof filter>
 export const NO_FILTER: Filter = filter.parse({})
 
 /** `requirement` narrows the filter to those that bear on it. */
-const selection = { filter: filter.default(NO_FILTER), requirement: field }
+const selection = { filter: filter.optional(), requirement: z.string().optional() }
 
 export const EVIDENCE_CALLS = {
   /** With `comparedWith`, only the records that have that file, or a file other than those that each run has. */

@@ -39,6 +39,16 @@ function gather(digests: RunDigest[]): Taken[][] {
 const lastOf = (taken: Taken[]): Taken => taken.at(-1) as Taken
 const keyOf = ({ step, reading }: Taken): string => `${step.place}\0${reading.key}`
 
+/** Of each step, those that name the requirement. Where none does, those that name no other, if the step bears on it. */
+function bearingOn(all: Taken[][], id: string, tests: string[]): Taken[][] {
+  const isOwn = ({ reading }: Taken): boolean => reading.named.some((part) => [id, ...tests].some((own) => isWithin(part, own)))
+  const naming = new Set(all.map(lastOf).flatMap((last) => (isOwn(last) ? last.step.place : [])))
+  return all.filter((taken) => {
+    const { step, reading } = lastOf(taken)
+    return naming.has(step.place) ? isOwn(lastOf(taken)) : reading.named.length === 0 && step.requirements.includes(id)
+  })
+}
+
 /** One that fails now comes first, then one that has failed, then one with a limit. */
 function weightOf(taken: Taken[]): number {
   const { verdict, limit } = lastOf(taken).reading
@@ -69,11 +79,8 @@ export const { readTrends } = inWorker({
       runs.filter(({ summary }) => wanted.has(summary)),
     )
     const id = params.requirement || params.filter?.requirement
-    const own = id ? [id, ...(workspace.reading.requirements.find((each) => each.id === id)?.tests ?? [])] : []
-    // A reading that names a requirement bears on that alone, and not on the others of its step.
-    const bears = ({ step, reading: { named } }: Taken): boolean =>
-      !id || (named.length ? named.some((part) => own.some((each) => isWithin(part, each))) : step.requirements.includes(id))
-    const all = gather(digests).filter((taken) => bears(lastOf(taken)))
+    const tests = workspace.reading.requirements.find((each) => each.id === id)?.tests ?? []
+    const all = id ? bearingOn(gather(digests), id, tests) : gather(digests)
     const shown =
       all.find((taken) => keyOf(lastOf(taken)) === params.key) ??
       all.map((taken) => ({ taken, weight: weightOf(taken) })).sort((a, b) => b.weight - a.weight)[0]?.taken
