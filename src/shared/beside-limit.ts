@@ -13,9 +13,12 @@ export function readingIn(reading: Measurement, unit: string): Measurement {
     value: typeof value === 'number' ? scaled(value) : value,
     ...(uncertainty !== undefined && { uncertainty: scaled(uncertainty) }),
     ...(guardBand !== undefined && { guardBand: scaled(guardBand) }),
-    ...(spread && { spread: { ...spread, min: scaled(spread.min), max: scaled(spread.max), stdev: scaled(spread.stdev) } }),
+    ...(spread && {
+      spread: { ...spread, min: scaled(spread.min), max: scaled(spread.max), stdev: scaled(spread.stdev) },
+    }),
   }
 }
 
 /** A reading in the unit of its limit, so that 3.5 mA is shown beside "at most 10 mA". */
-export const besideLimit = (reading: Measurement): Measurement => readingIn(reading, unitBeside(reading.limit, reading.unit))
+export const besideLimit = (reading: Measurement): Measurement =>
+  readingIn(reading, unitBeside(reading.limit, reading.unit))

@@ -23,7 +23,7 @@ const HEAVY = [
   'swap',
   'verifySite',
   'htmlReport',
-  'addRun',
+  'digestOf',
   'readTable',
   'structuredPatch',
 ]

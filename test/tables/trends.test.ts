@@ -19,7 +19,13 @@ test("a value is shown in its limit's prefix, with all that goes with it", () =>
   const limit = parseBand('at most 10 mA', 'A')
   const { unit, points } = inLimitsUnit({ unit: 'A', points: [{ value: 0.00353, limit }] })
   expect([points[0].value, unit, marginOf(points[0])]).toEqual([3.53, 'mA', 6.47])
-  const reading = { value: 0.00353, unit: 'A', limit, uncertainty: 0.00002, spread: { min: 0, max: 0.004, stdev: 1e-4 } }
+  const reading = {
+    value: 0.00353,
+    unit: 'A',
+    limit,
+    uncertainty: 0.00002,
+    spread: { min: 0, max: 0.004, stdev: 1e-4 },
+  }
   expect(besideLimit(reading)).toMatchObject({ value: 3.53, unit: 'mA', uncertainty: 0.02, spread: { stdev: 0.1 } })
 })
 
@@ -46,7 +52,9 @@ test('the Evidence view gets a page at a time, and a requirement its own measure
   expect(await rig.call('evidence.record', { id: 'E002' })).toMatchObject({ run: { serial: 'B' } })
 
   const shown = async (asked) =>
-    (await rig.call('evidence.trends', { key: '', ...asked })).trends.map(({ name, points }) => `${name} ${points.length}`)
+    (await rig.call('evidence.trends', { key: '', ...asked })).trends.map(
+      ({ name, points }) => `${name} ${points.length}`,
+    )
   expect(await shown({ requirement: 'REQ-001' })).toEqual(['idle 0', 'psu.rail 3'])
   expect(await shown({ requirement: 'REQ-002', filter: { unit: 'B' } })).toEqual(['other 1'])
 })

@@ -58,7 +58,10 @@ export function entriesOf(stated: Requirement[], all: RunSummary[], records: Wor
 }
 
 /** The entries that match a filter, and bear on a requirement if one is given. */
-export function select(entries: Entry[], { filter = {}, requirement }: { filter?: Partial<Filter>; requirement?: string }): Entry[] {
+export function select(
+  entries: Entry[],
+  { filter = {}, requirement }: { filter?: Partial<Filter>; requirement?: string },
+): Entry[] {
   if (!requirement && !Object.values(filter).some(Boolean)) return entries
   const words = filter.text?.toLowerCase().split(/\s+/).filter(Boolean) ?? []
   const is = (wanted: string | undefined, found: string | null | undefined): boolean => !wanted || wanted === found

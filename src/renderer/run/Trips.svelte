@@ -17,9 +17,7 @@
       return `${min === max ? figure(min) : `${figure(min)} to ${figure(max)}`} ${unit}`
     }
     if (status === 'idle') return ''
-    return latest
-      ? `${figure(latest.value)} ${unit}, ${span(nowMs() - Date.parse(latest.at))} ago`
-      : 'no reading yet'
+    return latest ? `${figure(latest.value)} ${unit}, ${span(nowMs() - Date.parse(latest.at))} ago` : 'no reading yet'
   }
 </script>
 

@@ -41,11 +41,7 @@ export function openingOf({ site, ledger: { state } }: Core): Opening {
 let known: { history: string; runs: SignedRun[] } | null = null
 
 const entriesIn = rememberSame(({ reading }: Workspace, runs: SignedRun[]) =>
-  entriesOf(
-    reading.requirements,
-    runs.map(({ summary }) => summary).reverse(),
-    recordsOf(reading),
-  ),
+  entriesOf(reading.requirements, runs.map(({ summary }) => summary).reverse(), recordsOf(reading)),
 )
 
 export async function openCatalogue(...[{ site, history, count }, fetch]: Opening): Promise<Catalogue> {

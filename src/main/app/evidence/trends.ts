@@ -41,7 +41,8 @@ const keyOf = ({ step, reading }: Taken): string => `${step.place}\0${reading.ke
 
 /** Of each step, those that name the requirement. Where none does, those that name no other, if the step bears on it. */
 function bearingOn(all: Taken[][], id: string, tests: string[]): Taken[][] {
-  const isOwn = ({ reading }: Taken): boolean => reading.named.some((part) => [id, ...tests].some((own) => isWithin(part, own)))
+  const isOwn = ({ reading }: Taken): boolean =>
+    reading.named.some((part) => [id, ...tests].some((own) => isWithin(part, own)))
   const naming = new Set(all.map(lastOf).flatMap((last) => (isOwn(last) ? last.step.place : [])))
   return all.filter((taken) => {
     const { step, reading } = lastOf(taken)

@@ -53,7 +53,8 @@ export function projectTopic(core: Core): ProjectState {
   const view = projectView(core)
   const own = (simulated: boolean): RunSummary | undefined =>
     view.runs.find(
-      (run) => run.procedure === 'validation' && run.candidate === core.project.candidate?.hash && run.simulated === simulated,
+      (run) =>
+        run.procedure === 'validation' && run.candidate === core.project.candidate?.hash && run.simulated === simulated,
     )
   const telling = [view.runs.find(({ procedure }) => procedure === 'validation'), own(false) ?? own(true)]
   return { ...view, runs: view.runs.filter((run, at) => at < TOPIC_RUNS || telling.includes(run)) }

@@ -114,12 +114,9 @@ function capturesOf(dossier: Dossier, captures: CaptureRef[]): Promise<Content[]
 
 async function attemptOf(dossier: Dossier, pictures: Pictures, attempt: Attempt, label: string): Promise<Content> {
   const { outcome, reason, notes, log, leases, captures } = attempt
-  const readings = readingRows({ measurements: attempt.measurements.map(besideLimit) }).map(([name, value, limit, verdict = '']) => [
-    name,
-    value,
-    limit,
-    status(verdict),
-  ])
+  const readings = readingRows({ measurements: attempt.measurements.map(besideLimit) }).map(
+    ([name, value, limit, verdict = '']) => [name, value, limit, status(verdict)],
+  )
   const lines = [
     ...log,
     ...leases.map(

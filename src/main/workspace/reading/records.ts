@@ -134,7 +134,9 @@ const ON_DEMAND = {
   files: onDemand(({ doc, at }) => detailsIn(doc)[at]?.files),
   mentions: onDemand(
     (place, id) =>
-      (place.mentions ??= detailsIn(place.doc)[place.at]?.mentions.filter((other) => other !== id && place.known(other))),
+      (place.mentions ??= detailsIn(place.doc)[place.at]?.mentions.filter(
+        (other) => other !== id && place.known(other),
+      )),
   ),
 }
 

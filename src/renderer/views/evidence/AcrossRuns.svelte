@@ -20,7 +20,9 @@
 
   const MAX_REASONS = 5
 
-  const query = new Query(() => (void revision, app.call('evidence.trends', { filter, requirement, key: picked ?? first })))
+  const query = new Query(
+    () => (void revision, app.call('evidence.trends', { filter, requirement, key: picked ?? first })),
+  )
   const trends = $derived(query.value?.trends ?? [])
   const trend = $derived(trends.find(({ points }) => points.length))
   const filtered = $derived(Object.values(filter).some(Boolean))

@@ -42,7 +42,11 @@
                   </span>{/if}
               </span>
             </td>
-            <td class="small"><span class="row">{@render links(namedIn[requirement.id]?.ids ?? [], namedIn[requirement.id]?.older)}</span></td>
+            <td class="small">
+              <span class="row">
+                {@render links(namedIn[requirement.id]?.ids ?? [], namedIn[requirement.id]?.older)}
+              </span>
+            </td>
           </tr>
         {/each}
       </tbody>

@@ -15,7 +15,9 @@
 <FailureNotice failure={run.failure} />
 {#if run.value}
   <RunResult run={run.value} everyStep>
-    {#if run.value.verdict}<div class="row"><button onclick={() => (exporting = true)}>Export this run…</button></div>{/if}
+    {#if run.value.verdict}<div class="row">
+        <button onclick={() => (exporting = true)}>Export this run…</button>
+      </div>{/if}
   </RunResult>
 {/if}
 {#if exporting}<ExportDialog

@@ -67,7 +67,9 @@
           {/each}
         </tbody>
       </table>
-      {#if (page.value?.counts.all ?? 0) > most}<div><button onclick={() => (most += PAGE)}>Show older records</button></div>{/if}
+      {#if (page.value?.counts.all ?? 0) > most}<div>
+          <button onclick={() => (most += PAGE)}>Show older records</button>
+        </div>{/if}
     {:else if page.value}
       <p class="muted">
         {Object.values(filter).some(Boolean)

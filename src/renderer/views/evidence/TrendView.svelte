@@ -33,7 +33,9 @@
       {points.at(-1)?.limit?.text ?? 'None'}
     </span>
     {#if margins.length}
-      <span><span class="muted">Least margin</span> <strong>{amount(margins.reduce((a, b) => Math.min(a, b)))}</strong></span>
+      <span>
+        <span class="muted">Least margin</span> <strong>{amount(margins.reduce((a, b) => Math.min(a, b)))}</strong>
+      </span>
     {/if}
     <span>
       <span class="muted">Drift</span>

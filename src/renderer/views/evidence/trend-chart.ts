@@ -62,7 +62,8 @@ export function drawTrend(canvas: HTMLCanvasElement, trend: Trend, simulated: bo
           type: 'linear',
           min: -0.5,
           max: points.length - 0.5,
-          afterBuildTicks: (axis) => (axis.ticks = points.flatMap((_, value) => (value % every === 0 ? { value } : []))),
+          afterBuildTicks: (axis) =>
+            (axis.ticks = points.flatMap((_, value) => (value % every === 0 ? { value } : []))),
           ticks: { color: colour('muted'), maxRotation: 0, callback: (at) => label(Number(at)) },
           grid: { color: ({ tick }) => (tick && begins(tick.value) ? colour('line-strong') : 'transparent') },
         },
