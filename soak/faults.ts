@@ -7,7 +7,8 @@ import { FAULTS } from '../test/histories/faults'
 
 const HISTORIES = 20_000
 const EXPLORE = `import { explore } from './test/histories/explore'
-await explore(${HISTORIES}, 1).catch(({ message }) => console.log(message.split('\\n').slice(0, 2).join(' ')))`
+import { lotHistories } from './test/histories/events'
+await explore(${HISTORIES / 10}, 1, lotHistories).then(() => explore(${HISTORIES}, 1)).catch(({ message }) => console.log(message.split('\\n').slice(0, 2).join(' ')))`
 
 // Inside the project, so that the copy finds its libraries.
 mkdirSync(inRoot('.cache'), { recursive: true })
@@ -29,7 +30,7 @@ for (const [name, edits] of wanted) {
     cwd: copy,
     encoding: 'utf8',
   })
-  const found = /^(Rule \d|Trip|Loss|Start|Sound|One state|Ending):/.test(stdout)
+  const found = /^(Rule \d|Trip|Loss|Start|Sound|One state|Ending|Unit):/.test(stdout)
   console.log(`${found ? 'Found ' : 'MISSED'} ${name}. ${(stdout || stderr).trim()}`)
   if (!found) process.exitCode = 1
   for (const [file] of edits) cpSync(inRoot('src/main', file), path.join(copy, 'src/main', file))

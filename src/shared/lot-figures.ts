@@ -35,17 +35,19 @@ export function figuresOf(found: Distribution): [name: string, text: string][] {
     ['Mean', quantity(mean, digits)],
     ['Std. dev.', stdev === null ? '–' : quantity(stdev, 3)],
     ['Cp', index(cp)],
-    ['Cpk', cpkInterval ? `${index(cpk)} (${cpkInterval.map(index).join(' to ')})` : index(cpk)],
+    ['Cpk', index(cpk)],
+    ['Its 95 % interval', cpkInterval?.map(index).join(' to ') ?? '–'],
   ]
 }
 
 export const HISTOGRAM = { width: 420, height: 132, top: 18, base: 112 }
 const SIDE = 26
 const LEAST_BAR = 3
+const DIGIT_WIDTH = 7
 
 export interface Histogram {
-  /** The failed readings are the top part of a bar. */
-  bars: { x: number; width: number; y: number; height: number; failedHeight: number; label: string }[]
+  /** The failed readings are the top part of a bar. `count` is empty where it would not fit above it. */
+  bars: { x: number; width: number; y: number; height: number; failedHeight: number; count: string; label: string }[]
   limits: { x: number; label: string; anchor: 'start' | 'end' }[]
   ticks: { x: number; label: string }[]
 }
@@ -56,7 +58,7 @@ export function histogramOf({ bins, lower, upper, unit }: Distribution): Histogr
   const [low, high] = [Math.min(...ends), Math.max(...ends)]
   const pad = (high - low) * 0.04 || Math.abs(low) * 0.01 || 1
   const x = scaleLinear([low - pad, high + pad], [SIDE, width - SIDE])
-  const tall = scaleLinear([0, Math.max(...bins.map(({ count }) => count))], [0, base - top - 4])
+  const tall = scaleLinear([0, Math.max(...bins.map(({ count }) => count))], [0, base - top - 10])
   const heightOf = (count: number): number => (count ? Math.max(LEAST_BAR, tall(count)) : 0)
   const bars = bins
     .filter(({ count }) => count > 0)
@@ -69,6 +71,7 @@ export function histogramOf({ bins, lower, upper, unit }: Distribution): Histogr
         y: base - height,
         height,
         failedHeight: heightOf(failed),
+ count: wide >= DIGIT_WIDTH * String(count).length ? String(count) : '',
         label,
       }
     })

@@ -130,6 +130,14 @@ test.each([
   expect(histogramOf(found).bars.every(({ x, width, height }) => x > 0 && width > 0 && height > 0)).toBe(true)
 })
 
+test('no bar lies across a limit, and a dead board does not hide the others', () => {
+  const [cans] = lotOf(units(CANS, { limit: '11.95 V to 12.05 V' })).measurements
+  for (const { from, to, count, failed } of cans.bins) expect(failed).toBe(to <= 11.95 || from >= 12.05 ? count : 0)
+  const [found] = lotOf(units([...FIVE, 0])).measurements
+  expect(found).toMatchObject({ count: 6, min: 0, notes: expect.arrayContaining([expect.stringMatching(/far out.*: 1/)]) })
+  expect(found.bins.map(({ from }) => from)).toEqual(FIVE)
+})
+
 test('figures are in the unit of their limit, and are not rounded up', () => {
   const { measurements } = lotOf(units([0.0035, 0.0037], { limit: 'at most 10 mA', unit: 'A' }))
   expect(measurements).toMatchObject([{ unit: 'mA', upper: 10, min: 3.5, max: 3.7 }])

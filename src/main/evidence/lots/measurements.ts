@@ -4,7 +4,7 @@ import { type Distribution, ENOUGH_UNITS, type Lot, type LotUnit } from '../../.
 import { groupBy } from '../../../shared/points'
 import { convert, tidy } from '../../../shared/quantity'
 import { bandOf, type DigestReading, isText, numberOf } from '../digest'
-import { binsOf, capabilityOf, NO_CAPABILITY, spreadOf } from './capability'
+import { binsOf, capabilityOf, chartable, NO_CAPABILITY, spreadOf } from './capability'
 import type { Tested } from './units'
 
 /** With fewer units, a capability index says next to nothing. */
@@ -26,6 +26,13 @@ const hasNumber = (reading: DigestReading): boolean => reading.verdict !== 'INCO
 /** In the order of the steps. What a unit read while it was taken for another variant is left out. */
 export function measuredIn(tested: Tested[], which: Lot['readings']): Measured[] {
   const places = new Map<string, Map<string, Measured>>()
+  const take = (ofStep: Map<string, Measured>, step: number, unit: LotUnit, reading: DigestReading): void => {
+    if (!isMeasurement(reading)) return
+    const measured = ofStep.get(reading.key) ?? { name: reading.name, unit: reading.unit, step, taken: new Map() }
+    ofStep.set(reading.key, measured)
+    const kept = measured.taken.get(unit)
+    if (!kept || !hasNumber(kept) || (which === 'last' && hasNumber(reading))) measured.taken.set(unit, reading)
+  }
   for (const { unit, runs } of tested) {
     for (const { run, digest } of runs) {
       if (!digest || digest.unearned || (run.variant ?? null) !== unit.variant) continue
@@ -33,13 +40,7 @@ export function measuredIn(tested: Tested[], which: Lot['readings']): Measured[]
         if (number === null || setUp) continue
         const ofStep = places.get(place) ?? new Map<string, Measured>()
         places.set(place, ofStep)
-        for (const reading of attempts.flatMap(({ readings }) => readings).filter(isMeasurement)) {
-          const { key, name } = reading
-          const measured = ofStep.get(key) ?? { name, unit: reading.unit, step: number, taken: new Map() }
-          ofStep.set(key, measured)
-          const kept = measured.taken.get(unit)
-          if (!kept || !hasNumber(kept) || (which === 'last' && hasNumber(reading))) measured.taken.set(unit, reading)
-        }
+        for (const { readings } of attempts) for (const reading of readings) take(ofStep, number, unit, reading)
       }
     }
   }
@@ -72,18 +73,19 @@ function distributionOf({ name, step }: Measured, variant: string | null, all: D
   const [first] = readings
   if (!first) return []
   const [unit, factor] = shownUnit(first)
-  const scaled = (value: number): number => (factor === 1 ? value : tidy(value * factor))
-  const band = first.formula ? null : bandOf(first)
-  const [lower = null, upper = null] = [band?.min, band?.max].map((at) => (typeof at === 'number' ? scaled(at) : null))
-  const samples = readings.map(({ value, verdict }) => ({ value: scaled(value as number), failed: verdict === 'FAIL' }))
+  const scaled = <T extends number | null>(value: T): T => (value === null || factor === 1 ? value : (tidy(value * factor) as T))
+  const { min: lower = null, max: upper = null } = (first.formula ? null : bandOf(first)) ?? {}
+  const samples = readings.map(({ value, verdict }) => ({ value: value as number, failed: verdict === 'FAIL' }))
   const { length: count } = samples
   const spread = spreadOf(samples.map(({ value }) => value))
   const sides = Number(lower !== null) + Number(upper !== null)
   const none = withheld(first, count, spread.stdev, sides)
+  const drawn = chartable(samples, lower, upper)
   const notes = [
     first.swept && 'Each value is the point of its sweep that was nearest to failing.',
     none,
     !none && count < ENOUGH_UNITS && `Too few units to rely on Cp or Cpk: they are rough below ${ENOUGH_UNITS}.`,
+    drawn.length < count && `Failures too far out to draw, which the figures include: ${count - drawn.length}.`,
     all.length > count && `Units that gave no usable reading, and are left out: ${all.length - count}.`,
   ]
   return [
@@ -93,15 +95,18 @@ function distributionOf({ name, step }: Measured, variant: string | null, all: D
       unit,
       variant,
       limit: first.formula ?? first.limit?.text ?? null,
-      lower,
-      upper,
+      lower: scaled(lower),
+      upper: scaled(upper),
       count,
       failed: samples.filter(({ failed }) => failed).length,
-      ...spread,
+      min: scaled(spread.min),
+      max: scaled(spread.max),
+      mean: scaled(spread.mean),
+      stdev: scaled(spread.stdev),
       ...(none ? NO_CAPABILITY : capabilityOf(spread, count, lower, upper)),
       tooFew: count < ENOUGH_UNITS,
       notes: notes.filter((note) => typeof note === 'string'),
-      bins: binsOf(samples),
+      bins: binsOf(drawn, lower, upper).map((each) => ({ ...each, from: scaled(each.from), to: scaled(each.to) })),
     },
   ]
 }
@@ -112,11 +117,12 @@ const limitKey = ({ formula, limit }: DigestReading): string =>
 
 export function distributionsOf(measured: Measured): Distribution[] {
   return [...groupBy([...measured.taken], ([unit]) => unit.variant ?? '')].flatMap(([variant, ofVariant]) => {
-    const byLimit = groupBy(
+    const byText = groupBy(
       ofVariant.map(([, reading]) => reading),
-      limitKey,
+      ({ formula, limit }) => formula ?? limit?.text ?? '',
     )
-    const found = [...byLimit.values()].flatMap((readings) => distributionOf(measured, variant || null, readings))
+    const byLimit = groupBy([...byText.values()], ([first]) => limitKey(first as DigestReading))
+    const found = [...byLimit.values()].flatMap((alike) => distributionOf(measured, variant || null, alike.flat()))
     const changed = 'Its limit changed within the lot. These are only the units that were held to this one.'
     return found.length > 1 ? found.map((each) => ({ ...each, notes: [changed, ...each.notes] })) : found
   })

@@ -23,6 +23,7 @@ function histogram(found: Distribution): Content {
     markup`<rect x="${px(bar.x)}" y="${px(bar.y)}" width="${px(bar.width)}" height="${px(tall)}" fill="${fill}"/>`
   return markup`<svg viewBox="0 0 ${width} ${height}" role="img" aria-label="Histogram. ${bars.map(({ label }) => label).join('; ')}">
 ${bars.map((bar) => [rect(bar, bar.height, '#8fb0d6'), rect(bar, bar.failedHeight, '#b3261e')])}
+${bars.map((bar) => markup`<text x="${px(bar.x + bar.width / 2)}" y="${px(bar.y - 3)}" text-anchor="middle">${bar.count}</text>`)}
 <path d="M0 ${base}H${width}${ticks.map(({ x }) => `M${px(x)} ${base}v4`)}" stroke="#566072"/>
 ${ticks.map(({ x, label }) => markup`<text x="${px(x)}" y="${base + 16}" text-anchor="middle">${label}</text>`)}
 ${limits.map(
@@ -61,7 +62,7 @@ ${byVariant.length > 0 && table(['Variant', 'Units', 'Results', 'Yield', 'First-
 <h3>Units that did not pass at once</h3>${table(['Unit', 'Result', 'Runs', 'Cause', 'Last record'], remarkable.reverse())}
 ${
   measurements.length > 0 &&
-  markup`<h3>Measurements</h3><p class="quiet lead">Each unit's ${lot.readings} reading. Cp and Cpk use the sample standard deviation of the whole lot, and assume a stable process with a normal spread. Cpk has its 95 % confidence interval. Failed readings are the dark bars.</p>
+  markup`<h3>Measurements</h3><p class="quiet lead">Each unit's ${lot.readings} reading. Cp and Cpk use the sample standard deviation of the whole lot, and assume a stable process with a normal spread. Failed readings are the dark bars.</p>
 <div class="charts">${measurements.map(figure)}</div>`
 }`
 }

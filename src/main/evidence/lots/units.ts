@@ -43,9 +43,11 @@ function describeReading(reading: DigestReading): string {
   return `${name} ${number > (band.max ?? Infinity) ? 'too high' : 'failed'}`
 }
 
+const isShort = ({ word }: DigestAttempt): boolean => word === 'FAIL' || word === 'INCONCLUSIVE'
+const fellShort = ({ attempts }: DigestStep): boolean => attempts.some(isShort)
+
 function shortfallsIn({ place, words, number, attempts }: DigestStep): Shortfall[] {
-  return attempts.flatMap(({ readings, outcome, word }) => {
-    if (word !== 'FAIL' && word !== 'INCONCLUSIVE') return []
+  return attempts.filter(isShort).flatMap(({ readings, outcome }) => {
     const causes = readings.filter(({ verdict }) => verdict !== 'PASS').map(describeReading)
     // The safe lists stand in for a shutdown that was left undone.
     const said = outcome && (number !== null || outcome === 'failed') && OUTCOMES[outcome]
@@ -72,7 +74,7 @@ function describeRun({ run, digest }: LotRun): string {
 }
 
 function shortfallsOf(each: LotRun): Shortfall[] {
-  const found = each.digest?.steps.flatMap(shortfallsIn) ?? []
+  const found = each.digest?.steps.filter(fellShort).flatMap(shortfallsIn) ?? []
   if (found.length || isWholePass(each)) return found
   const cause = describeRun(each)
   return [{ cause, step: null, key: cause }]

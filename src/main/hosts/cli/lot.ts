@@ -61,7 +61,7 @@ function lotLines(lot: Lot): string[] {
     ...(open.length ? ['', 'Not passed:'] : []),
     ...open.slice(0, UNITS_NAMED).map(({ serial, verdict, cause }) => `  ${serial}: ${verdict}. ${cause ?? ''}`),
     ...(open.length > UNITS_NAMED ? [`  and ${open.length - UNITS_NAMED} more, which --json lists`] : []),
-    ...(lot.measurements.length ? ['', `Each unit's ${lot.readings} reading. Cpk has its 95 % interval.`] : []),
+    ...(lot.measurements.length ? ['', `Each unit's ${lot.readings} reading.`] : []),
     ...lot.measurements.flatMap(measurementLines),
   ]
 }

@@ -22,6 +22,7 @@
         <title>{bar.label}</title>
         <rect x={bar.x} y={bar.y} width={bar.width} height={bar.height} />
         <rect class="failed" x={bar.x} y={bar.y} width={bar.width} height={bar.failedHeight} />
+        <text x={bar.x + bar.width / 2} y={bar.y - 3} text-anchor="middle">{bar.count}</text>
       </g>
     {/each}
     <line x1="0" x2={width} y1={base} y2={base} />

@@ -42,7 +42,7 @@
 </script>
 
 <div class="view fixed">
-  <h1 class="unseen">Lots</h1>
+  {#if !underWay}<h1 class="unseen">Lots</h1>{/if}
   <div class="top">
     <Station
       {project}

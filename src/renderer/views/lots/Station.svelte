@@ -75,7 +75,15 @@
     event.preventDefault()
     if (lots) void start()
   }
+
+  /** A scan belongs in the field wherever the focus is. In the list of variants it would pick another. */
+  function catchScan({ key, target, ctrlKey, metaKey }: KeyboardEvent): void {
+    const isTyping = target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement
+    if (/^\S$/.test(key) && !ctrlKey && !metaKey && !isTyping && !isAsked) field.focus()
+  }
 </script>
+
+<svelte:window onkeydowncapture={catchScan} />
 
 <section class="card stack" aria-label="Test a unit">
   <div class="controls">
