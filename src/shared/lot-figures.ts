@@ -71,7 +71,7 @@ export function histogramOf({ bins, lower, upper, unit }: Distribution): Histogr
         y: base - height,
         height,
         failedHeight: heightOf(failed),
- count: wide >= DIGIT_WIDTH * String(count).length ? String(count) : '',
+        count: wide >= DIGIT_WIDTH * String(count).length ? String(count) : '',
         label,
       }
     })

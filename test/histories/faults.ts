@@ -20,10 +20,18 @@ export const FAULTS: Record<string, [file: string, from: string, to: string][]> 
       'this.all.find(({ name }) => name === driven.device.name)',
     ],
   ],
-  'A board may be changed in a run': [['bench/links.ts', "link.firmware === 'reflashed' ? null", "link.firmware === 'reflashed' || device.underTest ? null"]],
+  'A board may be changed in a run': [
+    [
+      'bench/links.ts',
+      "link.firmware === 'reflashed' ? null",
+      "link.firmware === 'reflashed' || device.underTest ? null",
+    ],
+  ],
   'Any serial number will do': [['gate/unit.ts', 'known === null || known === said', 'true']],
   "One board clears another's output": [['gate/unit.ts', "if (found.state !== 'SAFE' ||", 'if (true ||']],
-  'An instrument may be changed like a board': [['bench/bench.ts', '(underTest ? name : [])', '(underTest || name === "pump" ? name : [])']],
+  'An instrument may be changed like a board': [
+    ['bench/bench.ts', '(underTest ? name : [])', '(underTest || name === "pump" ? name : [])'],
+  ],
   'No readback before an actuation': [['bench/exchange.ts', 'if (switchesOn) await', 'if (false) await']],
   'No readback after a preset': [['bench/exchange.ts', 'if (checks) await', 'if (false) await']],
   'A surplus line goes unnoticed': [

@@ -134,7 +134,11 @@ test('no bar lies across a limit, and a dead board does not hide the others', ()
   const [cans] = lotOf(units(CANS, { limit: '11.95 V to 12.05 V' })).measurements
   for (const { from, to, count, failed } of cans.bins) expect(failed).toBe(to <= 11.95 || from >= 12.05 ? count : 0)
   const [found] = lotOf(units([...FIVE, 0])).measurements
-  expect(found).toMatchObject({ count: 6, min: 0, notes: expect.arrayContaining([expect.stringMatching(/far out.*: 1/)]) })
+  expect(found).toMatchObject({
+    count: 6,
+    min: 0,
+    notes: expect.arrayContaining([expect.stringMatching(/far out.*: 1/)]),
+  })
   expect(found.bins.map(({ from }) => from)).toEqual(FIVE)
 })
 

@@ -73,7 +73,8 @@ function distributionOf({ name, step }: Measured, variant: string | null, all: D
   const [first] = readings
   if (!first) return []
   const [unit, factor] = shownUnit(first)
-  const scaled = <T extends number | null>(value: T): T => (value === null || factor === 1 ? value : (tidy(value * factor) as T))
+  const scaled = <T extends number | null>(value: T): T =>
+    value === null || factor === 1 ? value : (tidy(value * factor) as T)
   const { min: lower = null, max: upper = null } = (first.formula ? null : bandOf(first)) ?? {}
   const samples = readings.map(({ value, verdict }) => ({ value: value as number, failed: verdict === 'FAIL' }))
   const { length: count } = samples
