@@ -134,3 +134,17 @@ export const lotHistories = record({
     { maxLength: 10, size: 'max' },
   ),
 })
+
+const switchOn = (name: string) =>
+  change('switch', { device: fc.constant(name), on: fc.constant(true), byAgent: fc.constant(false) }, fc.constant(120))
+
+/** Stop with several outputs on, just after something has befallen a unit. Chance alone seldom lines that up. */
+export const stopHistories = record({
+  layout,
+  terms: record({ ...terms, classes: fc.constant('read write actuate') }),
+  opening: fc.tuple(switchOn('pump'), switchOn('psu'), switchOn('aux')),
+  events: fc.tuple(fc.oneof(eventOf('habit'), eventOf('habit'), event), eventOf('stop', oneOf(400, 2000))),
+})
+
+/** What `npm test` plays, and how many of each. A soak plays them in the same shares. */
+export const KINDS = { bench: [histories, 2600], lots: [lotHistories, 250], stops: [stopHistories, 150] } as const

@@ -52,6 +52,7 @@ export const FAULTS: Record<string, [file: string, from: string, to: string][]> 
     ['bench/wiring.ts', '#${connection.interface}` : unit', '#${connection.interface}` : unit + name'],
   ],
   'A silent device holds up Stop': [['bench/ending.ts', 'PATIENCE_MS = 80', 'PATIENCE_MS = 1e6']],
+  'A guard band is not applied': [['gate/reading.ts', 'check.guarded ? underGuardBand(weighed) : weighed', 'weighed']],
   'Stop needs the disk': [
     [
       'bench/bench.ts',

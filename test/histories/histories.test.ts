@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { lotHistories } from './events'
 import { explore } from './explore'
 import { FAULTS } from './faults'
 
@@ -15,14 +14,11 @@ test('3,000 generated histories break no rule, and give each rule something to j
     stops: 50,
     trips: 10,
     inquired: 200,
+    units: 90,
+    otherUnits: 25,
+    sound: 60,
   }
   for (const [name, count] of Object.entries(least)) expect(seen[name], name).toBeGreaterThan(count)
-})
-
-test('250 histories of one board after another break no rule', async () => {
-  const seen = await explore(250, 1, lotHistories)
-  for (const [name, count] of Object.entries({ units: 90, otherUnits: 25, unconfirmed: 60, sound: 60 }))
-    expect(seen[name], name).toBeGreaterThan(count)
 })
 
 test.each(Object.entries(FAULTS))('this fault can still be put back: %s', (_, edits) => {

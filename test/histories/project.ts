@@ -3,6 +3,7 @@ import { parseSetup } from '../../src/main/instruments/setup'
 
 export const TRIP = { maxC: 60, everyMs: 250, gapMs: 900 }
 export const MAX_V = 12
+export const GUARD_V = 0.00001
 
 const supply = (channel: string, more = '') => `version: 1
 protocol: scpi
@@ -69,6 +70,13 @@ const TESTS = {
   soak: [[...POWER, '{ set: pump.output, to: on }', '{ wait: 1500 ms }', RAIL, RAIL]],
   channels: [['{ set: aux.voltage, to: 9 V }', '{ set: aux.output, to: on }', ...POWER], [RAIL]],
   preset: [['{ set: psu.voltage, to: 5 V }', '{ do: psu.preset }', '{ set: psu.output, to: on }', RAIL]],
+  // Each true reading is 1 µV above the last, so the first two pass and the next lie in the guard band.
+  guarded: [
+    [
+      ...POWER,
+      `{ repeat: 3, each: [{ measure: psu.rail, expect: 4 V to 5.000012 V, uncertainty: ${GUARD_V} V, guard_band: true }] }`,
+    ],
+  ],
   current: [['{ set: psu.current, to: 5 A }', ...POWER, RAIL]],
 }
 /** Each step leaves time to change the board, and the first drives nothing. */

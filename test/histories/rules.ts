@@ -1,5 +1,5 @@
 // The rules that must always hold, checked against the world and against what the operators really did.
-import { MAX_V, TRIP } from './project'
+import { GUARD_V, MAX_V, TRIP } from './project'
 import type { Process } from './station'
 import type { Channel, Line, Unit, World } from './world'
 
@@ -270,6 +270,8 @@ export class Rules {
       used.add(truth)
       if (value < (limit.min ?? -Infinity) || value > limit.max)
         return this.fail('Rule 5', `${value} passed ${limit.text}`)
+      if (test === 'guarded' && limit.max - value < GUARD_V - 1e-9)
+        return this.fail('Rule 5', `${value} passed in its guard band`)
       if (truth.volts !== 5) return this.fail('Rule 5', `A reading passed at ${truth.volts} V, where the steps set 5 V`)
       if (test === 'current' && run.verdict === 'PASS' && truth.amps !== 5)
         this.fail('Rule 5', 'A run passed though its current limit was refused')

@@ -1,11 +1,13 @@
 <script lang="ts">
   import { isCapture } from '../../shared/model/capture'
+  import { isTraffic } from '../../shared/model/lease'
   import { isTable } from '../../shared/model/table'
   import type { Place } from '../core/navigation.svelte'
   import { app } from '../core/state.svelte'
   import { Query } from '../core/task.svelte'
   import Markdown from '../markdown/Markdown.svelte'
   import { headingLine } from '../markdown/tree'
+  import KeptTraffic from '../run/KeptTraffic.svelte'
   import SeriesChart from '../series/SeriesChart.svelte'
   import Dialog from '../ui/Dialog.svelte'
   import FailureNotice from '../ui/FailureNotice.svelte'
@@ -34,6 +36,9 @@
   <FailureNotice failure={query.failure} />
   {#if isCapture(source)}
     <div class="scroll chart"><SeriesChart sources={[{ source }]} /></div>
+  {:else if isTraffic(source) && !line}
+    <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
+    <div class="stack scroll" tabindex="0" role="log" aria-label="Traffic"><KeptTraffic path={source} /></div>
   {:else if isTable(source)}
     <TableFile file={source} {line} />
   {:else if file?.kind === 'image'}
