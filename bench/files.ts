@@ -18,6 +18,7 @@ const LIBRARY = `
   let rows = 0
   require('papaparse').parse(require('node:fs').createReadStream(process.argv[1], 'utf8'), {
     delimiter: ',',
+    fastMode: process.argv[2] ? false : undefined,
     chunk: ({ data }) => (rows += data.length),
     complete: () => console.log(JSON.stringify({ rows })),
   })`
@@ -68,6 +69,7 @@ try {
   await pipeline(scopeExport(), createWriteStream(file, { flush: true }))
   const megabytes = (await stat(file)).size / 1e6
   const library = await measure(['--eval', LIBRARY, file], home)
+  const tuned = await measure(['--eval', LIBRARY, file, 'tuned'], home)
   const imported = await measure([path.join(ROOT, 'bin', 'benchgate.js'), 'import', file, root, '--json'], home)
   if (imported.rows !== written || library.rows < written) throw new Error('Rows were left out.')
   show('rows', written)
@@ -75,6 +77,7 @@ try {
   show(`import of ${MEGABYTES} MB: read, copied, hashed and signed`, megabytes / imported.seconds, 'MB/s')
   show('  against Papa Parse', library.seconds / imported.seconds, '×', { atLeast: 0.5 })
   show('  the same by processor time', library.cpuS / imported.cpuS, '×')
+  show('  against Papa Parse with the setting that we use', tuned.seconds / imported.seconds, '×')
   show('  peak memory', imported.peakMb, 'MB', { atMost: 300 })
 } finally {
   await rm(folder, { recursive: true, force: true })

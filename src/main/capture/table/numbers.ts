@@ -37,51 +37,56 @@ export function markOf({ point, comma }: Written): Decimal | null {
   return Number.isNaN(comma) ? 'point' : Number.isNaN(point) ? 'comma' : null
 }
 
-const POWERS = Array.from({ length: 23 }, (_, power) => Number(`1e${power}`))
-const [SPACE, PLUS, MINUS, ZERO, LOWER_E] = [32, 43, 45, 48, 101]
+const POWERS = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`))
+const SPACE = 32
+const PLUS = 43
+const MINUS = 45
+const ZERO = 48
+const LOWER_E = 101
 
 /**
  * A number such as -1.25e-3, times ten to the `power`, or NaN for any other cell. `mark` is the code of its decimal mark.
- * Nearly every cell of a long file is read here, at several times the speed of `Number`. The result is the same: digits
+ * Nearly every cell of a long file is read here, in under half the time of `Number`. The result is the same: digits
  * below 2^53 and powers up to 10^22 are exact, so there is one rounding (Clinger, 1990).
  */
 export function plainNumber(cell: string, mark: number, power: number): number {
+  const { length } = cell
   let at = 0
-  let end = cell.length
-  while (end > 0 && cell.charCodeAt(end - 1) <= SPACE) end--
-  while (at < end && cell.charCodeAt(at) === SPACE) at++
-  if (at === end) return NaN
-  const sign = cell.charCodeAt(at)
-  if (sign === MINUS || sign === PLUS) at++
-  const start = at
+  // `code` is the character before `at`, or -1 past the end. Each is fetched once, since that is most of the cost.
+  let code = SPACE
+  while (code === SPACE) code = at < length ? cell.charCodeAt(at++) : -1
+  const sign = code
+  if (sign === MINUS || sign === PLUS) code = at < length ? cell.charCodeAt(at++) : -1
   let digits = 0
-  let markAt = -1
-  for (; at < end; at++) {
-    const code = cell.charCodeAt(at)
-    if (code >= ZERO && code <= ZERO + 9) digits = digits * 10 + (code - ZERO)
-    else if (code === mark && markAt < 0) markAt = at
+  let count = 0
+  let whole = -1
+  for (; ; code = at < length ? cell.charCodeAt(at++) : -1) {
+    if (code >= ZERO && code <= ZERO + 9) {
+      digits = digits * 10 + (code - ZERO)
+      count++
+    } else if (code === mark && whole < 0) whole = count
     else break
   }
-  const stop = at
-  if (stop - start === (markAt < 0 ? 0 : 1)) return NaN
-  if (at < end) {
-    if ((cell.charCodeAt(at++) | SPACE) !== LOWER_E || at === end) return NaN
-    const way = cell.charCodeAt(at)
-    if ((way === MINUS || way === PLUS) && ++at === end) return NaN
+  if (count === 0) return NaN
+  if ((code | SPACE) === LOWER_E) {
+    code = at < length ? cell.charCodeAt(at++) : -1
+    const way = code
+    if (way === MINUS || way === PLUS) code = at < length ? cell.charCodeAt(at++) : -1
+    if (code < ZERO || code > ZERO + 9) return NaN
     let exponent = 0
-    for (; at < end; at++) {
-      const digit = cell.charCodeAt(at) - ZERO
-      if (digit < 0 || digit > 9) return NaN
-      exponent = exponent * 10 + digit
-    }
-    power += way === MINUS ? -exponent : exponent
+    for (; code >= ZERO && code <= ZERO + 9; code = at < length ? cell.charCodeAt(at++) : -1)
+      exponent = exponent * 10 + (code - ZERO)
+    power += way === MINUS ? 0 - exponent : exponent
   }
-  const shift = markAt < 0 ? power : power - (stop - markAt - 1)
+  while (code >= 0 && code <= SPACE) code = at < length ? cell.charCodeAt(at++) : -1
+  if (code >= 0) return NaN
+  const shift = whole < 0 ? power : power - (count - whole)
   let size: number
   if (digits > Number.MAX_SAFE_INTEGER || shift < -22 || shift > 22)
-    size = Number(`${cell.slice(start, stop).replace(',', '.')}e${power}`)
+    size = Number(`${cell.replace(/[eE].*|\D/g, '')}e${shift}`)
   else size = shift < 0 ? digits / (POWERS[-shift] as number) : digits * (POWERS[shift] as number)
   return sign === MINUS ? 0 - size : size
 }
 
-export const MARK_CODES = { point: 46, comma: 44, none: -1 }
+/** No character has the code of `none`. */
+export const MARK_CODES = { point: 46, comma: 44, none: -2 }

@@ -37,7 +37,7 @@ async function* decoded(bytes: Bytes, { encoding = 'utf-8', lossy }: TextOptions
 
 async function* wholeLines(bytes: Bytes, options: TextOptions): AsyncGenerator<string> {
   // The CR of a CRLF stays, as white space at the end of its line.
-  const withLf = (text: string): string => (/\r(?!\n|$)/.test(text) ? text.replace(/\r+\n?/g, '\n') : text)
+  const withLf = (text: string): string => (/\r[^\n]/.test(text) ? text.replace(/\r+\n?/g, '\n') : text)
   let held = ''
   for await (const piece of decoded(bytes, options)) {
     if (!options.lossy && piece.includes('\0')) {
