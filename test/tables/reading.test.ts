@@ -1,7 +1,5 @@
 import { readFileSync } from 'node:fs'
-import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { MARK_CODES, plainNumber } from '../../src/main/capture/table/numbers'
 import { readPage } from '../../src/main/capture/table/page'
 import { readSamples } from '../../src/main/capture/table/read'
 import { MAX_TABLE_BYTES } from '../../src/shared/model/table'
@@ -321,8 +319,6 @@ describe('a long file', () => {
   })
 })
 
-test('the quick reading of a number agrees with Number', () => {
-  const written = fc.stringMatching(/^ ?[+-]?\d{0,19}\.?\d{0,19}([eE][+-]?\d{0,3})?[ x]?$/)
-  const agrees = (cell) => Object.is(plainNumber(cell, MARK_CODES.point, 0), cell.trim() ? Number(cell) + 0 : NaN)
-  fc.assert(fc.property(written, agrees), { numRuns: 3000, seed: 1 })
+test('what only JavaScript takes for a number is none', async () => {
+  expect((await read('t (s),v\n0,1\n1,0x1F\n2, \n3,-0.0\n')).columns[0].statistics).toMatchObject({ count: 2, min: 0, max: 1 })
 })

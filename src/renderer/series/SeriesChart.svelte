@@ -1,6 +1,6 @@
 <!-- Stacked charts of captures, tables or live signals, on one time axis. It fills a parent that has a height. -->
 <script lang="ts">
-  import { onDestroy, untrack } from 'svelte'
+  import { onDestroy, type Snippet, untrack } from 'svelte'
   import { dateTime } from '../core/format'
   import AlteredNotice from '../source/AlteredNotice.svelte'
   import FailureNotice from '../ui/FailureNotice.svelte'
@@ -19,8 +19,10 @@
     markers?: { at: string; label: string }[]
     /** `start` overlays the sources by channel name, each from its own start. */
     align?: 'clock' | 'start'
+    /** Remarks, to stand above the charts and below any bad news. */
+    children?: Snippet
   }
-  let { sources, live = false, markers = [], align = 'clock' }: Props = $props()
+  let { sources, live = false, markers = [], align = 'clock', children }: Props = $props()
 
   const CURSOR_REACH_PX = 4
   const LETTER_PX = 7
@@ -53,6 +55,7 @@
 
 <figure class="stack tight" style:--scale="{SCALE_PX}px" aria-busy={!picture && !feed.failure}>
   {#if !live}<AlteredNotice files={sources.map(({ source }) => source)} />{/if}
+  {@render children?.()}
   {#if picture}<Toolbar {feed} {live} {cursors} oncursors={toggleCursors} />{/if}
   <FailureNotice failure={feed.failure} />
   <div class={['lanes', { marked: marks.length }]} bind:clientWidth={widthPx}>

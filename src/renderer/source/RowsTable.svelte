@@ -33,7 +33,7 @@
   }
   th,
   td {
-    padding-block: 0.15rem;
+    padding: 0.15rem 0.6rem;
   }
   td {
     border-left: 1px solid var(--line);

@@ -3,7 +3,7 @@ import { convert } from '../../../shared/quantity'
 import { type Axis, byMoments, sinceEarliest } from './moments'
 import type { Steps } from './layout'
 import { Notes, quote } from './notes'
-import { MARK_CODES, plainNumber } from './numbers'
+import { plainNumber } from './numbers'
 import { ReadAgain } from './questions'
 import type { Sheet } from './sheet'
 import type { Survey, Surveyed } from './survey'
@@ -30,7 +30,7 @@ function bySteps({ layout, options }: Sheet, { startS, stepS, index }: Steps): A
   let row = 0
   return {
     at(cells) {
-      const count = index === undefined ? row++ : plainNumber(cells[index] ?? '', MARK_CODES.point, 0)
+      const count = index === undefined ? row++ : plainNumber(cells[index] ?? '', 'point')
       return Math.round((startS + count * stepS) * grid) / grid
     },
     used: [],

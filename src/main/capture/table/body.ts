@@ -138,8 +138,8 @@ export class Body {
     const { first, last } = rangeOf(options)
     const cut = breakLine || line
     throw question(line, `${problem}.`, 'lines', {
-      [`${first}-${cut - 1}`]: 'the table above it',
-      [`${cut}-${Number.isFinite(last) ? last : ''}`]: 'the table below it',
+      [`${first}-${cut - 1}`]: 'the first table',
+      [`${cut}-${Number.isFinite(last) ? last : ''}`]: 'the next table',
     })
   }
 }

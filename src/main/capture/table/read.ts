@@ -10,7 +10,7 @@ import type { Bytes } from './bytes'
 import { layoutOf, readHead } from './head'
 import type { Axis } from './moments'
 import { Notes } from './notes'
-import { MARK_CODES, plainNumber } from './numbers'
+import { plainNumber } from './numbers'
 import { type Lessons, question, ReadAgain } from './questions'
 import { type Batch, wordsOf } from './rows'
 import type { Sheet } from './sheet'
@@ -142,7 +142,7 @@ function watcher(columns: Surveyed[]): (batch: Batch) => void {
     for (const [at, { index }] of columns.entries()) {
       for (const cells of rows) {
         const cell = cells[index]
-        if (!cell || Number.isNaN(plainNumber(cell, MARK_CODES[cell.includes(',') ? 'comma' : 'point'], 0))) continue
+        if (!cell || Number.isNaN(plainNumber(cell, cell.includes(',') ? 'comma' : 'point'))) continue
         if ((allowed[at] = (allowed[at] as number) - 1) < 0) throw new ReadAgain({ surveyAll: true })
       }
     }

@@ -5,7 +5,6 @@ import {
   type Decimal,
   isMissing,
   isOverload,
-  MARK_CODES,
   markOf,
   plainNumber,
   readNumber,
@@ -66,8 +65,8 @@ export class Surveyed implements Column {
   }
 
   add(written: string, line: number): void {
-    const mark = this.marks.has('point') ? 'point' : this.marks.has('comma') ? 'comma' : 'none'
-    if (this.firstNumber && !this.firstMoment && !Number.isNaN(plainNumber(written, MARK_CODES[mark], 0))) {
+    const mark = this.marks.has('point') ? 'point' : this.marks.has('comma') ? 'comma' : undefined
+    if (this.firstNumber && !this.firstMoment && !Number.isNaN(plainNumber(written, mark))) {
       this.counts.number++
       return
     }

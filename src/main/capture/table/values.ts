@@ -1,7 +1,7 @@
 import { convert, tidy } from '../../../shared/quantity'
 import { isUsable } from '../summary'
 import { badLine, Notes, quote } from './notes'
-import { type Decimal, isOverload, MARK_CODES, markOf, plainNumber, readNumber } from './numbers'
+import { type Decimal, isOverload, markOf, plainNumber, readNumber } from './numbers'
 import { question, ReadAgain } from './questions'
 import { tidyCell } from './rows'
 import type { Sheet } from './sheet'
@@ -42,7 +42,7 @@ export class Values {
   /** The column's own, or else that of its first cell that has one. */
   unit: string
   private readonly marks: { dot: Decimal | undefined; comma: Decimal | undefined }
-  private readonly markCode: number
+  private readonly plainMark: Decimal | undefined
 
   constructor(
     private readonly sheet: Sheet,
@@ -51,13 +51,13 @@ export class Values {
   ) {
     this.unit = column.unit || (column.firstNumber?.unit ?? '')
     this.marks = { dot: markFor(sheet, survey, column, '.'), comma: markFor(sheet, survey, column, ',') }
-    this.markCode = MARK_CODES[this.marks.dot === 'point' ? 'point' : this.marks.comma === 'comma' ? 'comma' : 'none']
+    this.plainMark = this.marks.dot === 'point' ? 'point' : this.marks.comma === 'comma' ? 'comma' : undefined
   }
 
   /** NaN for a cell that has no usable number. */
   read(cells: string[], line: number, scale: Scale = UNSCALED): number {
     const cell = cells[this.column.index] ?? ''
-    let value = plainNumber(cell, this.markCode, scale.power)
+    let value = plainNumber(cell, this.plainMark, scale.power)
     if (!(Math.abs(value) < MAX_PLAIN)) {
       value = this.readWritten(tidyCell(cell), line)
       if (scale.power) value = tidy(value * 10 ** scale.power)

@@ -33,8 +33,7 @@
 </div>
 <FailureNotice failure={view.failure ?? task.failure} />
 {#if info}
-  <ReadingNotes notes={info.notes ?? []} />
-  <SeriesChart sources={[{ source }]} />
+  <SeriesChart sources={[{ source }]}><ReadingNotes notes={info.notes ?? []} /></SeriesChart>
 {:else if view.failure}
   <AlteredNotice files={[source]} />
 {:else}

@@ -81,7 +81,7 @@
   <div class="scroll stack" tabindex="0" role="document">
     {#if failure?.choices}
       <Notice alert tone="warn" title={failure.message.replace(`${file.name}: `, '')} actions={answers}>
-        <p>Which is it?</p>
+        <p>Say how to read it.</p>
       </Notice>
     {:else if failure}
       <FailureNotice {failure} />

@@ -1,7 +1,7 @@
 <!-- What an import would record. -->
 <script lang="ts">
   import type { TableReading } from '../../../shared/model/table'
-  import { count, dateTime } from '../../core/format'
+  import { dateTime } from '../../core/format'
   import { labelled } from '../../run/readings'
   import { figure } from '../../series/lanes'
   import ReadingNotes from './ReadingNotes.svelte'
@@ -12,7 +12,8 @@
 
 <p>
   {#if format}<strong>{format}.</strong>{/if}
-  {count(rows, 'row')}, against {x.name} from {figure(x.from)} to {figure(x.to)}
+  {rows.toLocaleString('en')}
+  {rows === 1 ? 'row' : 'rows'}, against {x.name} from {figure(x.from)} to {figure(x.to)}
   {x.unit}{startedAt ? `, beginning ${dateTime(startedAt)}` : ''}
 </p>
 <table class="small figures">
@@ -21,7 +22,7 @@
     {#each columns as { name, unit, statistics: found }, at (at)}
       <tr>
         <th scope="row">{labelled(name, unit)}</th>
-        <td>{found?.count ?? 0}</td>
+        <td>{(found?.count ?? 0).toLocaleString('en')}</td>
         <td>{found?.min}</td>
         <td>{found && figure(found.mean)}</td>
         <td>{found?.max}</td>
