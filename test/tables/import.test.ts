@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
+import { hashContent } from '../../src/main/system/content'
+import { sha256 } from '../../src/main/system/files'
 import { commandLine } from '../support/cli'
 import { open, STATE } from '../support/rig'
 import { scratch } from '../support/scratch'
@@ -57,4 +59,10 @@ test('a dry run, an ambiguous file and an unknown requirement write nothing', as
     json: { error: { message: 'There is no requirement REQ-9.' } },
   })
   expect(['outputs', 'records/RECORDS.md'].filter((name) => existsSync(path.join(root, name)))).toEqual([])
+})
+
+test.each(['\r|\n', '\r|x', '\r\r|\n', '\r|\r\n', '\r|'])('a long file is hashed alike with %j where its chunks meet', async (join) => {
+  const [before, after] = join.split('|')
+  const text = `a\r\nb\rc`.padEnd(2 ** 20 - before.length, 'x') + before + after
+  expect(await hashContent(path.join(scratch({ 'a.csv': text }), 'a.csv'))).toBe(sha256(text.replaceAll('\r\n', '\n')))
 })

@@ -322,3 +322,10 @@ describe('a long file', () => {
 test('what only JavaScript takes for a number is none', async () => {
   expect((await read('t (s),v\n0,1\n1,0x1F\n2, \n3,-0.0\n')).columns[0].statistics).toMatchObject({ count: 2, min: 0, max: 1 })
 })
+
+test.each(['#DIV/0!', 'about 3', 'OL'])('a first row with %s in it keeps its other cells', async (cell) => {
+  expect((await chart(`board,U (V),P (W)\nA1,${cell},0.5\nA2,3.3,0.7\nA3,3.2,0.1\n`)).channels).toEqual([
+    ['U', 'V', [3.3, 3.2]],
+    ['P', 'W', [0.5, 0.7, 0.1]],
+  ])
+})

@@ -38,6 +38,21 @@ async function* chunksOf(file: string | Buffer): AsyncGenerator<Buffer> {
   }
 }
 
+const CR = 13
+const LF = 10
+
+/** Drops the CR of each CRLF, and one at the very end. It works in place. */
+function withoutCr(chunk: Buffer): Buffer {
+  const { length } = chunk
+  let kept = chunk.indexOf(CR)
+  if (kept < 0) return chunk
+  for (let at = kept; at < length; at++) {
+    const byte = chunk[at] as number
+    if (byte !== CR || (at + 1 < length && chunk[at + 1] !== LF)) chunk[kept++] = byte
+  }
+  return chunk.subarray(0, kept)
+}
+
 async function hashChunks(chunks: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<string> {
   const hash = createHash('sha256')
   let binary: boolean | undefined
@@ -48,9 +63,9 @@ async function hashChunks(chunks: Iterable<Buffer> | AsyncIterable<Buffer>): Pro
       hash.update(chunk)
       continue
     }
-    const text = held + chunk.toString('latin1')
-    held = text.endsWith('\r') ? '\r' : ''
-    hash.update(text.slice(0, text.length - held.length).replaceAll('\r\n', '\n'), 'latin1')
+    if (chunk[0] !== LF) hash.update(held)
+    held = chunk.at(-1) === CR ? '\r' : ''
+    hash.update(withoutCr(chunk))
   }
   return hash.update(held).digest('hex')
 }

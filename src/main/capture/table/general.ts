@@ -11,6 +11,8 @@ const SURE_ROWS = 3
 
 const filled = (row: Row | undefined): number => row?.cells.filter(Boolean).length ?? 0
 
+const isName = (cell: string): boolean => !kindOf(cell) && !isMissing(cell) && !isOverload(cell)
+
 /** The columns that hold values, going by the last rows that have any. */
 export function valuedColumns(rows: Row[]): number[] {
   const kinds = rows.filter(({ cells }) => !isComment(cells)).map(({ cells }) => cells.map(kindOf))
@@ -28,7 +30,7 @@ export function isData(cells: string[], valued: number[]): boolean {
 }
 
 export function isHeader(cells: string[], valued: number[]): boolean {
-  const named = valued.filter((index) => cells[index] && !kindOf(cells[index]))
+  const named = valued.filter((index) => isName(cells[index] ?? ''))
   return named.length * 2 > valued.length || (named.length > 0 && cells[0] === '')
 }
 
@@ -79,5 +81,8 @@ export function generalLayout(rows: Row[]): Layout {
     ...rows.slice(start).filter(({ cells }) => !isComment(cells) && isData(cells, valued)),
   ])
   const columns = columnsOf(header?.cells ?? [], units?.cells, widest)
-  return { start: first.line, headers, columns, width: header ? widthOf(headers) : widest }
+  // A first row with one bad cell is still a row.
+  const below = headers.at(-1)?.line ?? first.line
+  const early = above.find(({ line, cells }) => line > below && cells.length === first.cells.length && cells.some(kindOf))
+  return { start: (early ?? first).line, headers, columns, width: header ? widthOf(headers) : widest }
 }

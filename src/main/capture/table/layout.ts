@@ -1,5 +1,5 @@
 import type { TableOptions } from '../../../shared/model/table'
-import { readNumber } from './numbers'
+import { isMissing, readNumber } from './numbers'
 import type { Row } from './rows'
 import { readMoment } from './times'
 import { splitHeading, unitCell } from './units'
@@ -58,7 +58,7 @@ export const kindOf = (cell: string): 'number' | 'time' | null =>
 
 export const isBlank = (cells: string[]): boolean => cells.every((cell) => /^([-=_]{3,})?$/.test(cell))
 export const isComment = ([first = '']: string[]): boolean =>
-  /^(#(?!N\/A)|\/\/|%|!)/.test(first) && !/^#\d*$/.test(first)
+  /^(#|\/\/|%|!|```)/.test(first) && !isMissing(first) && !/^#\d*$/.test(first)
 
 /** The columns that a header names, with the units in its headings or in a row of their own. */
 export function columnsOf(header: string[], units: string[] = [], width: number = header.length): Column[] {

@@ -13,7 +13,7 @@ const FORMS = {
   comma: /^(\d*|[1-9]\d{0,2}(?:[.\s'’]\d{3})+)(?:,(\d+))?$/,
 }
 
-export const isMissing = (text: string): boolean => /^([-–—?]*|nan|#?n\/?a|null|none)$/i.test(text)
+export const isMissing = (text: string): boolean => /^([-–—?]*|nan|#?n\/?a|null|none|#[a-z/0]+[!?]|#{3,})$/i.test(text)
 export const isOverload = (text: string): boolean =>
   /^[+-]?(inf(inity)?|∞|[O0]\.?L\.?|ovld|ovl|over ?(load|flow|range)?)(\s\D{1,4})?$/i.test(text)
 

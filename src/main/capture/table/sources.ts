@@ -3,6 +3,7 @@ import { BenchError } from '../../../shared/errors'
 import { type Band, parseBand } from '../../../shared/limit'
 import type { Channel } from '../../../shared/model/capture'
 import { MAX_TABLE_COLUMNS } from '../../../shared/model/table'
+import { quote } from './notes'
 import { tidyCell } from './rows'
 import type { Sheet } from './sheet'
 import type { Survey, Surveyed } from './survey'
@@ -68,6 +69,8 @@ export class Source {
     const unit = meterUnit(written) || own
     const scaleTo = (target: string): Scale | null => (unit || !target ? scaleBetween(unit, target) : null)
     let channel = this.groups.findIndex((group) => group.name === name && scaleTo(group.unit))
+    if (channel < 0 && this.groups.some((group) => group.name === name))
+      this.values.notes.say(`${name} has values in ${quote(unit)}, which are charted apart from its others.`)
     if (channel < 0) channel = this.groups.push({ name, unit: own && scaleTo(own) ? own : unit, limits: new Set() }) - 1
     if (channel >= MAX_TABLE_COLUMNS)
       throw new BenchError('input', `It names over ${MAX_TABLE_COLUMNS} channels.`, 'Split it into smaller files.')

@@ -50,10 +50,12 @@ const tektronixMso: Format = {
 /** The second row has the units, then the time of sample 0 and the step. */
 const rigol: Format = {
   name: 'Rigol scope',
-  read([header, units]) {
-    const at = header?.cells.indexOf('Start') ?? -1
-    if (!header || !units || at < 1 || header.cells[at + 1] !== 'Increment') return null
-    const numbered = header.cells[0] === 'X'
+  read(rows) {
+    const row = rows.findIndex(({ cells }) => /^start,increment$/i.test(cells.slice(-2).join()))
+    const [header, units] = [rows[row], rows[row + 1]]
+    if (!header || !units || header.cells.length < 3 || kindOf(units.cells[0] ?? '')) return null
+    const at = header.cells.length - 2
+    const numbered = /^x$/i.test(header.cells[0] ?? '')
     const layout = under(header, units)
     const x = steps(numberOf(units.cells[at]), numberOf(units.cells[at + 1]), numbered ? 0 : undefined)
     return { ...layout, columns: layout.columns.slice(numbered ? 1 : 0, at), x }
