@@ -24,7 +24,7 @@ const HEAVY = [
   'verifySite',
   'htmlReport',
   'digestOf',
-  'readTable',
+  'readSamples',
   'structuredPatch',
 ]
 const MAX_MESSAGE_BYTES = 2 ** 18

@@ -150,7 +150,9 @@ test.each(Object.entries(LOOK_ALIKES))('%s', async (file, [word, time, channels,
   const text = String(fixture(`instruments/${file}`))
   const wanted = { format: expect.stringContaining(word), time, channels, startedAt }
   expect(await chart(text)).toMatchObject(wanted)
-  expect(await chart(`\ufeff${file === 'rigol.csv' ? 'Board 7\n' : ''}${text.replace(/\r?\n/g, '\r\n')}`)).toMatchObject(wanted)
+  expect(
+    await chart(`\ufeff${file === 'rigol.csv' ? 'Board 7\n' : ''}${text.replace(/\r?\n/g, '\r\n')}`),
+  ).toMatchObject(wanted)
 })
 
 test('each reader has a look-alike, and is in the manual', () => {

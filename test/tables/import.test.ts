@@ -61,8 +61,13 @@ test('a dry run, an ambiguous file and an unknown requirement write nothing', as
   expect(['outputs', 'records/RECORDS.md'].filter((name) => existsSync(path.join(root, name)))).toEqual([])
 })
 
-test.each(['\r|\n', '\r|x', '\r\r|\n', '\r|\r\n', '\r|'])('a long file is hashed alike with %j where its chunks meet', async (join) => {
-  const [before, after] = join.split('|')
-  const text = `a\r\nb\rc`.padEnd(2 ** 20 - before.length, 'x') + before + after
-  expect(await hashContent(path.join(scratch({ 'a.csv': text }), 'a.csv'))).toBe(sha256(text.replaceAll('\r\n', '\n')))
-})
+test.each(['\r|\n', '\r|x', '\r\r|\n', '\r|\r\n', '\r|'])(
+  'a long file is hashed alike with %j where its chunks meet',
+  async (join) => {
+    const [before, after] = join.split('|')
+    const text = `a\r\nb\rc`.padEnd(2 ** 20 - before.length, 'x') + before + after
+    expect(await hashContent(path.join(scratch({ 'a.csv': text }), 'a.csv'))).toBe(
+      sha256(text.replaceAll('\r\n', '\n')),
+    )
+  },
+)

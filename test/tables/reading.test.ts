@@ -153,8 +153,8 @@ describe('what is ambiguous is named, and an option settles it', () => {
       time: [0, 60],
       notes: expect.arrayContaining([expect.stringContaining('It is charted as hours and minutes.')]),
     })
-    expect(await opened('t (s);U (V)\n0;1\n1;2\n\nt (s);I (A)\n0;5\n1;6\n')).toMatchObject({
-      channels: [['U', 'V', [1, 2]]],
+    expect(await opened('t (s);U (V)\n0;1\n1;2\n2;3\n\nt (s);I (A)\n0;5\n1;6\n')).toMatchObject({
+      channels: [['U', 'V', [1, 2, 3]]],
       notes: expect.arrayContaining([expect.stringContaining('begins another table, which is not charted')]),
     })
   })
@@ -320,7 +320,11 @@ describe('a long file', () => {
 })
 
 test('what only JavaScript takes for a number is none', async () => {
-  expect((await read('t (s),v\n0,1\n1,0x1F\n2, \n3,-0.0\n')).columns[0].statistics).toMatchObject({ count: 2, min: 0, max: 1 })
+  expect((await read('t (s),v\n0,1\n1,0x1F\n2, \n3,-0.0\n')).columns[0].statistics).toMatchObject({
+    count: 2,
+    min: 0,
+    max: 1,
+  })
 })
 
 test.each(['#DIV/0!', 'about 3', 'OL'])('a first row with %s in it keeps its other cells', async (cell) => {
@@ -328,4 +332,15 @@ test.each(['#DIV/0!', 'about 3', 'OL'])('a first row with %s in it keeps its oth
     ['U', 'V', [3.3, 3.2]],
     ['P', 'W', [0.5, 0.7, 0.1]],
   ])
+})
+
+test('a few rows of settings are passed over, but a short first table is asked about', async () => {
+  const table = 't (s),U (V)\n0,1\n1,2\n2,4\n3,7\n'
+  expect((await read(`Channel,Scale (V)\n1,2\n2,5\n${table}`)).rows).toBe(4)
+  await expect(read(`t (s),I (A)\n0,2\n1,5\n${table}`)).rejects.toThrow('Line 4: "t (s) U (V)" begins another table.')
+})
+
+test('a swept last row is a total only if its setting adds up too', async () => {
+  expect((await read('set,v\n1,1\n2,2\n3,4\n4,7\n')).rows).toBe(4)
+  await expect(read('set,v\n1,1\n2,2\n3,4\n6,7\n')).rejects.toThrow('Line 5: it could be a reading, or the total')
 })

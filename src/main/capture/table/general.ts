@@ -34,8 +34,8 @@ export function isHeader(cells: string[], valued: number[]): boolean {
   return named.length * 2 > valued.length || (named.length > 0 && cells[0] === '')
 }
 
-/** Where the values begin: at the first stretch of them that is long enough or is a table, or else at the last under a header. */
-function startOf(rows: Row[], valued: number[]): number {
+/** Where the values begin: at the first stretch of them that is long enough, or else at the last under a header. */
+function startOf(rows: Row[], valued: number[], assumes: boolean): number {
   const stretches: { start: number; length: number; above: string[] }[] = []
   let open = false
   let above: string[] = []
@@ -52,14 +52,18 @@ function startOf(rows: Row[], valued: number[]): number {
     const current = stretches.at(-1)
     if (current) current.length++
   }
-  const hasUnits = (cells: string[]): boolean => columnsOf(cells).some(({ unit }) => unit)
-  const sure = stretches.find((each) => each.length >= SURE_ROWS || (each.length > 1 && hasUnits(each.above)))
-  return (sure ?? stretches.findLast((each) => isHeader(each.above, valued)) ?? stretches[0])?.start ?? -1
+  const main =
+    stretches.find(({ length }) => length >= SURE_ROWS) ??
+    stretches.findLast((each) => isHeader(each.above, valued)) ??
+    stretches[0]
+  // Rows under the same first heading are no settings, but a short table, which must be asked about.
+  const twin = assumes || !main?.above[0] ? undefined : stretches.find((each) => each.above[0] === main.above[0])
+  return (twin ?? main)?.start ?? -1
 }
 
-export function generalLayout(rows: Row[]): Layout {
+export function generalLayout(rows: Row[], assumes: boolean): Layout {
   const valued = valuedColumns(rows)
-  const start = startOf(rows, valued)
+  const start = startOf(rows, valued, assumes)
   const first = rows[start]
   if (!first) {
     const next = 'Give a CSV with a column of numbers, and commas, semicolons or tabs between its cells.'
@@ -83,6 +87,8 @@ export function generalLayout(rows: Row[]): Layout {
   const columns = columnsOf(header?.cells ?? [], units?.cells, widest)
   // A first row with one bad cell is still a row.
   const below = headers.at(-1)?.line ?? first.line
-  const early = above.find(({ line, cells }) => line > below && cells.length === first.cells.length && cells.some(kindOf))
+  const early = above.find(
+    ({ line, cells }) => line > below && cells.length === first.cells.length && cells.some(kindOf),
+  )
   return { start: (early ?? first).line, headers, columns, width: header ? widthOf(headers) : widest }
 }

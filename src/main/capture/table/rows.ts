@@ -39,7 +39,7 @@ type Parsed = Pick<Papa.ParseResult<string[]>, 'data' | 'errors'>
 
 /**
  * Papa's parser, and all that it refers to, lives until a full garbage collection. So the rows are moved out of its
- * result, and out of the callback's reach: that halves the time that a long file takes. Its "fast mode" is the
+ * result, and out of the callback's reach: that saves a quarter of a long file's time. Its "fast mode" is the
  * slower one in V8.
  */
 function parse(text: string, delimiter: string): Parsed {

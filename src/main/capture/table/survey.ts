@@ -1,15 +1,7 @@
 // What the cells of each column show: their kind, their decimal mark and the order of their dates.
 import { Body } from './body'
 import type { Column } from './layout'
-import {
-  type Decimal,
-  isMissing,
-  isOverload,
-  markOf,
-  plainNumber,
-  readNumber,
-  type Written,
-} from './numbers'
+import { type Decimal, isMissing, isOverload, markOf, plainNumber, readNumber, type Written } from './numbers'
 import { tidyCell } from './rows'
 import type { Sheet } from './sheet'
 import { DAY_S, type DateOrder, isDateName, type Moment, readDate, readMoment } from './times'

@@ -7,8 +7,9 @@ import type { Series } from '../series'
 import { MemoryShelf } from '../shelf'
 import { CaptureWriter } from '../writer'
 import type { Bytes } from './bytes'
-import { type Outcome, type Placed, readSamples } from './read'
+import { type Outcome, readSamples } from './read'
 import { Sorter } from './sorter'
+import type { Placed } from './tally'
 
 class Table implements Series {
   constructor(

@@ -5,6 +5,7 @@ import { question } from './questions'
 
 /** Small enough that a piece's cells die young, which costs the garbage collector least. */
 const PIECE_BYTES = 2 ** 15
+const ENCODING_WORDS = { 'utf-8': 'UTF-8', 'windows-1252': 'a plain Windows CSV', 'utf-16le': '"Unicode Text"' }
 
 export interface TextOptions extends Pick<TableOptions, 'encoding' | 'lines'> {
   /** Shows what cannot be decoded as �, for a file that is only looked at. */
@@ -22,11 +23,7 @@ async function* decoded(bytes: Bytes, { encoding = 'utf-8', lossy }: TextOptions
     try {
       return decoder.decode(piece, { stream: piece !== undefined })
     } catch {
-      const { [encoding]: _tried, ...others } = {
-        'utf-8': 'UTF-8',
-        'windows-1252': 'a plain Windows CSV',
-        'utf-16le': '"Unicode Text"',
-      }
+      const others = Object.fromEntries(Object.entries(ENCODING_WORDS).filter(([name]) => name !== encoding))
       throw question(null, `It is not ${encoding.toUpperCase()} text.`, 'encoding', others)
     }
   }
