@@ -3,7 +3,6 @@ import path from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { FileShelf } from '../../src/main/capture/shelf'
 import { Ledger } from '../../src/main/ledger/ledger'
-import { EXPORT_FORMATS } from '../../src/shared/model/export'
 import { channelsOf, contentOf, verdictOf } from '../../src/shared/record-content'
 import { demand } from '../support/demand'
 import { serveInstrument } from '../support/instrument'
@@ -165,7 +164,7 @@ test('an overload breaks a limit in the record, as it does on the screen, and ev
   await until(async () => (await watchOf(bench)).channels[1].breach)
   await bench.call('monitor.finish')
   await recordOf(bench)
-  const { files } = await bench.call('evidence.export', { format: EXPORT_FORMATS })
+  const { files } = await bench.call('evidence.export', { format: ['html', 'csv', 'junit', 'openhtf'] })
   const [html, csv, junit, json] = files.map((file) => bench.read(file.path))
   expect(html).toMatch(
     /Failures and unfinished work.*read an overload[^]*by A_\*B\* of[^]*OUTSIDE the limit; 1 missing/,

@@ -45,7 +45,7 @@ function addRun(builder: Builder, run: Run): void {
       .error(legal(`${run.verdict}. ${run.ending?.detail ?? ''}`))
 }
 
-/** A case for each record that has a verdict, with its table. Only a real one can pass or fail. */
+/** A case for each record that has a verdict, with its table. Only a real one can pass. */
 function addRecords(builder: Builder, { scope, records, failedRecords, candidate }: Dossier): void {
   const judged = [...new Set([...records, ...failedRecords])].filter(({ verdict }) => verdict)
   const suite = judged.length > 0 ? builder.testSuite().name('recordings') : null
@@ -59,7 +59,7 @@ function addRecords(builder: Builder, { scope, records, failedRecords, candidate
       .className('recordings')
       .name(legal(`${id} ${titleOf(record)}${remark}`))
       .standardOutput(legal(lines.join('\n')))
-    if (remark || verdict === 'recorded') test?.skipped()
+    if (isPast || verdict === 'recorded' || (simulated && verdict === 'PASS')) test?.skipped()
     else if (verdict === 'FAIL') test?.failure(legal(shortfallOf(record)))
     else if (verdict === 'INCONCLUSIVE') test?.error(legal(shortfallOf(record)))
   }

@@ -147,7 +147,7 @@ ${step.hazards.map((hazard) => markup`<p class="hazard">${phrase(hazard)}</p>`)}
 ${await Promise.all(attempts.map((attempt, index) => attemptOf(dossier, pictures, attempt, label(index))))}</div>`
 }
 
-export const verdictOf = ({ verdict, simulated }: Run): Content =>
+export const markedVerdict = ({ verdict, simulated }: Run): Content =>
   status(verdict ?? 'INCONCLUSIVE', simulated ? 'in simulation' : '')
 
 /** What a reader must know beside a run's verdict, a sentence each. */
@@ -177,7 +177,7 @@ export async function performed(dossier: Dossier, pictures: Pictures, run: Run):
     ...run.shutdown.map((step, index) => stepOf(dossier, pictures, run, step, `Shutdown ${index + 1}`)),
   ]
   const trips = tripRows(run.trips ?? []).map((row) => [...row.slice(0, -1), status(row.at(-1) ?? '')])
-  return markup`<h3>${evidence.join(', ')}: ${procedure}${run.serial && ` of ${run.serial}`}, ${verdictOf(run)}</h3>
+  return markup`<h3>${evidence.join(', ')}: ${procedure}${run.serial && ` of ${run.serial}`}, ${markedVerdict(run)}</h3>
 ${facts([
   ['Began', `${when(run.startedAt)}${run.operator ? `, by ${run.operator}` : ''}`],
   [

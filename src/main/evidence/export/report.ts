@@ -7,7 +7,7 @@ import { type Dossier, faultsOf } from './dossier'
 import { code, type Content, facts, markup, page, phrase, status, table, unbroken, when } from './html'
 import { instrumentTable } from './instruments'
 import { otherEvidence } from './others'
-import { caveatsOf, performed, verdictOf } from './performed'
+import { caveatsOf, performed, markedVerdict } from './performed'
 import { Pictures } from './pictures'
 import { shortfallOf, titleOf } from './records'
 import { describeScope } from './scope'
@@ -107,7 +107,7 @@ function runTable({ runs, candidate }: Dossier): Content {
     unbroken(when(run.startedAt)),
     unbroken(run.procedure),
     run.serial,
-    verdictOf(run),
+    markedVerdict(run),
     [...(run.candidate === candidate ? [] : [`Of candidate ${short(run.candidate)}.`]), ...caveatsOf(run)].join(' '),
   ])
   return markup`<h2>Runs</h2>${table(['Record', 'Began', 'Procedure', 'Unit', 'Verdict', 'Note'], rows)}`
