@@ -3,7 +3,7 @@ import path from 'node:path'
 import Papa from 'papaparse'
 import { describe, expect, test } from 'vitest'
 import { readOpenHtf } from '../../src/main/bench/reported/openhtf'
-import { entriesOf, matches, NO_FILTER } from '../../src/renderer/views/evidence/filter'
+import { entriesOf, select } from '../../src/main/evidence/entries'
 import { contentOf } from '../../src/shared/record-content'
 import { commandLine } from '../support/cli'
 import { needs } from '../support/needs'
@@ -206,6 +206,9 @@ Result: ${result}
 | --- | --- | --- | --- | --- | --- | --- | --- |
 | psu.i | A | 9 | 0.1 | 0.2 | 0.15 | ${limit} | ${found} |`
   const record = { id: 'E001', text, fields: contentOf(text).fields, mentions: [] }
-  const [entry] = entriesOf({ runs: [], requirements: [] }, [record])
-  expect([entry.verdict, matches(entry, { ...NO_FILTER, verdict: 'FAIL' })]).toEqual([verdict, verdict === 'FAIL'])
+  const [entry] = entriesOf([], [], [record])
+  expect([entry.verdict, select([entry], { filter: { verdict: 'FAIL' } }).length > 0]).toEqual([
+    verdict,
+    verdict === 'FAIL',
+  ])
 })

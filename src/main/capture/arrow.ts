@@ -13,23 +13,17 @@ import { z } from 'zod'
 import { BenchError } from '../../shared/errors'
 import type { Channel } from '../../shared/model/capture'
 import type { Frames } from '../instruments/frames'
+import { storedBand } from './stored-band'
 
 /** Each Arrow message begins with a marker and the length of its header. A length of 0 ends the stream. */
 export const PREFIX_BYTES = 8
 export const END_OF_STREAM = Buffer.from('ffffffff00000000', 'hex')
 
-const band = z.object({
-  kind: z.literal('band'),
-  min: z.number().nullable(),
-  max: z.number().nullable(),
-  unit: z.string(),
-  text: z.string(),
-})
 const headerSchema = z.object({
   version: z.literal(1),
   startedAt: z.string().nullable(),
   gapS: z.number().positive(),
-  channels: z.array(z.object({ name: z.string(), unit: z.string(), limit: band.nullable() })),
+  channels: z.array(z.object({ name: z.string(), unit: z.string(), limit: storedBand.nullable() })),
 })
 
 export interface Header {

@@ -1,20 +1,13 @@
 import { z } from 'zod'
 import type { Band } from '../../../shared/limit'
 import type { Recorder } from '../../capture/recorder'
+import { storedBand } from '../../capture/stored-band'
 import type { Frames, FrameSink } from '../../instruments/frames'
 import { firstOutside } from './watch'
 
-const band = z.object({
-  kind: z.literal('band'),
-  min: z.number().nullable(),
-  max: z.number().nullable(),
-  unit: z.string(),
-  text: z.string(),
-})
-
 /** A stretch of a recording in which a channel had one limit. Times are in seconds from the recording's start. */
 export const limitSpan = z.object({
-  limit: band.nullable(),
+  limit: storedBand.nullable(),
   /** When the operator set it. */
   atS: z.number(),
   /** How many frames came before it, and the time of the last of those. */
