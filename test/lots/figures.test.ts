@@ -142,6 +142,16 @@ test('no bar lies across a limit, and a dead board does not hide the others', ()
   expect(found.bins.map(({ from }) => from)).toEqual(FIVE)
 })
 
+test.each([
+  [[0.3, 0.1 + 0.2], 'at most 1 V'],
+  [[1e-15, 2e-15, 4e-15], 'at most 1000 V'],
+  [[-5, 0, 0.1, 5], '-5 V to 5 V'],
+  [[1, 2, 9e6], 'exactly 3 V'],
+])('each of %j is in a bin against %s', (values, limit) => {
+  const [{ bins }] = lotOf(units(values, { limit })).measurements
+  expect(bins.reduce((sum, { count }) => sum + count, 0)).toBe(values.length)
+})
+
 test('figures are in the unit of their limit, and are not rounded up', () => {
   const { measurements } = lotOf(units([0.0035, 0.0037], { limit: 'at most 10 mA', unit: 'A' }))
   expect(measurements).toMatchObject([{ unit: 'mA', upper: 10, min: 3.5, max: 3.7 }])

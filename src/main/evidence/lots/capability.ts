@@ -9,6 +9,8 @@ const Z_95 = 1.959964
 const FAR_WIDTHS = 2
 /** Bins are made at most this much narrower to fit between the limits. */
 const MAX_NARROWING = 10
+/** Values that differ by less than this share differ only by rounding. */
+const NOISE = 1e-9
 
 export interface Sample {
   value: number
@@ -50,11 +52,11 @@ export function chartable(samples: Sample[], lower: number | null, upper: number
 export function binsOf(samples: Sample[], lower: number | null, upper: number | null): Bin[] {
   const values = samples.map(({ value }) => value)
   const [min, max] = extent(values)
-  if (min === max) return [binOf(min, max, samples)]
+  if (max - min <= NOISE * Math.abs(max)) return [binOf(min, max, samples)]
   const step = tickStep(min, max, thresholdSturges(values))
   const band = lower === null || upper === null ? 0 : upper - lower
   const width = band > step / MAX_NARROWING ? band * tickStep(0, 1, Math.max(1, band / step)) : step
-  const origin = upper ?? lower ?? 0
+  const origin = [upper, lower].find((at) => at !== null && Math.abs(at - min) * NOISE < width) ?? 0
   const [first, last] = [Math.floor((min - origin) / width) - 1, Math.floor((max - origin) / width) + 2]
   // To the nearest millionth of a bin, so that an edge at zero is zero.
   const decimals = Math.min(100, Math.max(0, 6 - Math.floor(Math.log10(width))))

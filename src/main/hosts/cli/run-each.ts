@@ -31,10 +31,12 @@ async function resultLines(workspace: Attachment, run: Run): Promise<string[]> {
     lot && !rehearsal && run.evidence.length ? await call(workspace, 'lots.read', { lot, simulated, units: 1 }) : null
   const [unit] = counted?.units ?? []
   const retest = unit?.serial === serial && unit.runs > 1 ? `, at its run ${unit.runs}` : ''
+  const isShort = unit?.serial === serial && run.verdict === 'PASS' && unit.verdict !== 'PASS'
+  const verdict = isShort ? `${unit.verdict} (${unit.cause})` : run.verdict
   return [
     ...runLines(run),
     '',
-    `===== ${serial ?? 'No serial number'}: ${run.verdict}${simulated ? ' in simulation' : ''}${retest} =====`,
+    `===== ${serial ?? 'No serial number'}: ${verdict}${simulated ? ' in simulation' : ''}${retest} =====`,
     ...(counted ? [describeYield(counted)] : []),
     '',
   ]
