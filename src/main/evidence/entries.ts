@@ -3,6 +3,7 @@ import type { Entry, Filter } from '../../shared/model/evidence'
 import type { RunSummary } from '../../shared/model/run'
 import type { Requirement, WorkspaceRecord } from '../../shared/model/workspace'
 import { contentOf, verdictOf } from '../../shared/record-content'
+import { rememberLast } from '../system/memo'
 
 /** The kinds of record, and the words that a record's own Kind field has for each. */
 const KINDS = Object.entries({
@@ -29,22 +30,26 @@ function statedVerdict(record: WorkspaceRecord): string {
 }
 
 /** A record is the same object for as long as its file is unchanged, so its entry is made again only when it must be. */
-const made = new WeakMap<WorkspaceRecord, Omit<Entry, 'requirements'>>()
+const made = new WeakMap<WorkspaceRecord, { entry: Entry; under: string[][] }>()
+
+const namesOf = rememberLast((names: string[][]) => names)
 
 /** Newest first, as the runs are given. */
 export function entriesOf(stated: Requirement[], all: RunSummary[], records: WorkspaceRecord[]): Entry[] {
   const runs = new Map<string, RunSummary>()
   for (const run of all) for (const id of run.evidence) runs.set(id, run)
   const names = stated.map(({ id, tests, evidence }) => ({ id, own: [id, ...tests], cited: new Set(evidence) }))
+  const cited = new Set(stated.flatMap(({ evidence }) => evidence))
+  const under = namesOf(names.map(({ own }) => own))
   const recorded = records.map((record): Entry => {
-    const { id, mentions } = record
+    const { id } = record
     const run = runs.get(id) ?? null
     const known = made.get(record)
-    const { kind, verdict } =
-      known?.run === run ? known : { kind: kindOf(record, run), verdict: run?.verdict ?? statedVerdict(record) }
-    const bearing = names.filter(({ own, cited }) => cited.has(id) || own.some((name) => mentions.includes(name)))
+    if (known?.entry.run === run && known.under === under && !cited.has(id)) return known.entry
+    const bearing = names.filter((each) => each.cited.has(id) || each.own.some((name) => record.mentions.includes(name)))
+    const [kind, verdict] = [kindOf(record, run), run?.verdict ?? statedVerdict(record)]
     const entry = { id, record, run, kind, verdict, requirements: bearing.map((each) => each.id) }
-    if (known?.run !== run) made.set(record, entry)
+    if (!cited.has(id)) made.set(record, { entry, under })
     return entry
   })
   const listed = new Set(recorded.map(({ run }) => run))

@@ -55,6 +55,21 @@ function describeRun({ run, steps, ending, detail }: RunResult, keys: string[]):
   return `${run.serial === null ? `A ${run.procedure}` : `Unit ${run.serial}`} ${what}.${detail ? ` ${detail}` : ''}`
 }
 
+/** Gives those of the steps with these numbers that none of the runs tried. Runs that came out alike are looked at once. */
+function untriedAmong(keys: string[]): (runs: RunResult[], numbers: string[]) => string[] {
+  const known = new Map<RunResult['steps'], string[]>()
+  const leftBy = ({ steps }: RunResult): string[] => {
+    if (!known.has(steps))
+      known.set(steps, keys.flatMap((key, index) => (steps.some((step) => step.key === key) ? [] : String(index + 1))))
+    return known.get(steps) ?? []
+  }
+  return (runs, numbers) =>
+    runs.reduce((left, run) => {
+      const own = left.length ? leftBy(run) : left
+      return own.length ? left.filter((number) => own.includes(number)) : own
+    }, numbers)
+}
+
 /** Each failed or unfinished run of the candidate, and of a candidate that a PASS was carried from; and what no run covers. */
 export function findingsOf({
   runs,
@@ -71,7 +86,14 @@ export function findingsOf({
   const counts = ({ run }: RunResult): boolean => !run.simulated && candidates.has(run.candidate)
   const real = runs.filter(counts)
 
-  const units = groupBy(real, ({ run }) => run.serial)
+  const untried = untriedAmong(steps)
+  const all = steps.map((_, index) => String(index + 1))
+  // In a large lot, few units have anything to answer for.
+  const wanting = new Set(real.filter((each) => fallsShort(each) || untried([each], all).length).map(({ run }) => run.serial))
+  const units = groupBy(
+    real.filter(({ run }) => run.serial === null || wanting.has(run.serial)),
+    ({ run }) => run.serial,
+  )
   const passedSince = (each: RunResult, within?: Set<RunResult>): boolean => {
     const own = units.get(each.run.serial) ?? []
     for (let at = own.length - 1; at >= 0; at--) {
@@ -100,16 +122,6 @@ export function findingsOf({
     if (basis === 'claimed' && lastFailed)
       add(`${candidate} ${id}`, `${id} is claimed as PASS, but its last measured result is FAIL.`, backing, null)
   }
-  const untriedIn = new Map<RunResult['steps'], string[]>()
-  const all = steps.map((_, index) => String(index + 1))
-  /** Those of the steps with these numbers that none of the runs tried. Runs that came out alike are looked at once. */
-  const untried = (of: RunResult[], numbers: string[]): string[] =>
-    of.reduce((left, { steps: tried }) => {
-      if (left.length === 0) return left
-      const own = untriedIn.get(tried) ?? all.filter((_, index) => !tried.some(({ key }) => key === steps[index]))
-      untriedIn.set(tried, own)
-      return own.length ? left.filter((number) => own.includes(number)) : own
-    }, numbers)
   const passed = (of: RunResult[]): boolean =>
     of.some(({ run }) => run.verdict === 'PASS' && run.procedure === 'validation')
   const never = untried(real, all)

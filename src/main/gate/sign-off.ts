@@ -1,7 +1,7 @@
 // May this be signed?
 import type { BenchError } from '../../shared/errors'
 import type { BenchState } from '../../shared/model/bench'
-import type { SignOffState } from '../../shared/model/project'
+import type { Finding, SignOffState } from '../../shared/model/project'
 import type { Problem } from '../../shared/model/workspace'
 import { type FindingFacts, findingsOf } from './findings'
 import { refusal } from './grant'
@@ -24,9 +24,8 @@ export interface SignOffFacts extends FindingFacts {
 const isText = (each: unknown): each is string => typeof each === 'string'
 
 /** The one place that says what stands before a sign-off, and whether VALIDATED holds. */
-export function judgeSignOff(facts: SignOffFacts): SignOffState {
+export function judgeSignOff(facts: SignOffFacts, findings: Finding[] = findingsOf(facts)): SignOffState {
   const { requirements, candidate, failure, busy, unread, failingGates, bench, crashed, last } = facts
-  const findings = findingsOf(facts)
   const claimed = requirements.filter(({ basis }) => basis === 'claimed').map(({ id }) => id)
   const open = requirements.filter(({ status, passesOnOtherUnits }) => status !== 'PASS' && !passesOnOtherUnits)
   const wanting = [

@@ -33,9 +33,10 @@ const overviewOf = rememberSame(({ reading }: Workspace, entries: Entry[]) => {
     unit: found(({ run }) => run?.serial).sort(),
     lot: found(({ run }) => run?.lot).sort(),
   }
+  const mentioned = reading.evidence.map(({ mentions }) => mentions)
   const namedIn = reading.requirements.map(({ id, evidence }) => {
     const cited = new Set(evidence)
-    const naming = reading.evidence.filter((record) => record.mentions.includes(id) && !cited.has(record.id))
+    const naming = reading.evidence.filter(({ id: other }, at) => mentioned[at]?.includes(id) && !cited.has(other))
     const ids = naming.slice(-MAX_LINKS).map((record) => record.id)
     return [id, { ids, older: naming.length - ids.length }] as const
   })

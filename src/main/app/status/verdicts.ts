@@ -1,8 +1,9 @@
 // Asks the gate for the statuses and the sign-off, with the workspace as it stands. Every view, command and export uses these.
 import { isDeepStrictEqual } from 'node:util'
-import type { JudgedRequirement, Resumable, SignOffState } from '../../../shared/model/project'
+import type { Finding, JudgedRequirement, Resumable, SignOffState } from '../../../shared/model/project'
 import type { Problem } from '../../../shared/model/workspace'
 import { judgeRequirements, runsOf } from '../../evidence/requirements'
+import { findingsOf } from '../../gate/findings'
 import type { RunResult } from '../../gate/results'
 import { judgeSignOff } from '../../gate/sign-off'
 import { planChosen } from '../../procedure/course'
@@ -54,13 +55,17 @@ const mayHideRequirement = ({ file, severity, rule }: Problem): boolean =>
   /^(STATE|PROJECT)\.md$/i.test(file) && (severity === 'error' ? rule !== 'ambiguous-phase' : rule === 'unclosed')
 
 /** While the requirements are the very same, so is all that the ledger has to say. */
-const signOffs = new WeakMap<JudgedRequirement[], { facts: unknown; state: SignOffState }>()
+const found = new WeakMap<JudgedRequirement[], { from: unknown[]; findings: Finding[] }>()
 
 export function signOffOf(core: Core, requirements: JudgedRequirement[]): SignOffState {
   const { project, ledger, bench, loop } = core
   const candidate = project.candidate?.hash ?? null
   const facts = {
+    requirements,
     candidate,
+    runs: runsIn(core),
+    setAside: ledger.state.setAside,
+    last: ledger.state.signOff,
     steps: project.procedures.validation?.steps.map(({ key }) => key) ?? [],
     variants: variantsOf(project.procedures.validation?.steps ?? []).names,
     failure: (ledger.failure ?? project.failure)?.message,
@@ -71,12 +76,11 @@ export function signOffOf(core: Core, requirements: JudgedRequirement[]): SignOf
     crashed: bench.outputs.crashed,
     confirmedAsSoftware: loop.vouchesFor(candidate),
   }
-  const known = signOffs.get(requirements)
-  if (known && isDeepStrictEqual(known.facts, [facts, ledger.state.revision])) return known.state
-  const { setAside, signOff: last, revision } = ledger.state
-  const state = judgeSignOff({ ...facts, requirements, runs: runsIn(core), setAside, last })
-  signOffs.set(requirements, { facts: structuredClone([facts, revision]), state })
-  return state
+  const from = [candidate, facts.steps, facts.variants, ledger.state.revision]
+  const known = found.get(requirements)
+  const findings = known && isDeepStrictEqual(known.from, from) ? known.findings : findingsOf(facts)
+  found.set(requirements, { from, findings })
+  return judgeSignOff(facts, findings)
 }
 
 export function resumableOf({ ledger, project }: Core): Resumable | null {
