@@ -46,7 +46,9 @@ export function entriesOf(stated: Requirement[], all: RunSummary[], records: Wor
     const run = runs.get(id) ?? null
     const known = made.get(record)
     if (known?.entry.run === run && known.under === under && !cited.has(id)) return known.entry
-    const bearing = names.filter((each) => each.cited.has(id) || each.own.some((name) => record.mentions.includes(name)))
+    const bearing = names.filter(
+      (each) => each.cited.has(id) || each.own.some((name) => record.mentions.includes(name)),
+    )
     const [kind, verdict] = [kindOf(record, run), run?.verdict ?? statedVerdict(record)]
     const entry = { id, record, run, kind, verdict, requirements: bearing.map((each) => each.id) }
     if (!cited.has(id)) made.set(record, { entry, under })

@@ -60,7 +60,10 @@ function untriedAmong(keys: string[]): (runs: RunResult[], numbers: string[]) =>
   const known = new Map<RunResult['steps'], string[]>()
   const leftBy = ({ steps }: RunResult): string[] => {
     if (!known.has(steps))
-      known.set(steps, keys.flatMap((key, index) => (steps.some((step) => step.key === key) ? [] : String(index + 1))))
+      known.set(
+        steps,
+        keys.flatMap((key, index) => (steps.some((step) => step.key === key) ? [] : String(index + 1))),
+      )
     return known.get(steps) ?? []
   }
   return (runs, numbers) =>
@@ -89,7 +92,9 @@ export function findingsOf({
   const untried = untriedAmong(steps)
   const all = steps.map((_, index) => String(index + 1))
   // In a large lot, few units have anything to answer for.
-  const wanting = new Set(real.filter((each) => fallsShort(each) || untried([each], all).length).map(({ run }) => run.serial))
+  const wanting = new Set(
+    real.filter((each) => fallsShort(each) || untried([each], all).length).map(({ run }) => run.serial),
+  )
   const units = groupBy(
     real.filter(({ run }) => run.serial === null || wanting.has(run.serial)),
     ({ run }) => run.serial,

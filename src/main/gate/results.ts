@@ -169,4 +169,8 @@ export function conclude(runs: RunResult[], bearings: Bearing[], excused: Readon
   return { verdict, words, passed, failed }
 }
 
-export const evidenceOf = (words: Word[]): string[] => [...new Set(words.flatMap(({ of }) => of.run.evidence))].sort()
+/** E999 comes before E1000. */
+const byNumber = new Intl.Collator('en', { numeric: true }).compare
+
+export const evidenceOf = (words: Word[]): string[] =>
+  [...new Set(words.flatMap(({ of }) => of.run.evidence))].sort(byNumber)

@@ -45,6 +45,19 @@ function readEntry(line: string, previous: Entry | undefined): Entry {
   return entry
 }
 
+const MAX_REMEMBERED = 500_000
+/** A signature that was once found true stays so, and a mirror has all those of its ledger again. */
+const trueSignatures = new Set<string>()
+
+/** The entry's hash has been checked against its line. */
+function isSignedBy(key: PublicKey, { hash, sig }: Entry): boolean {
+  const claim = sha256(`${key.encoded} ${hash} ${sig}`)
+  if (trueSignatures.has(claim)) return true
+  if (!key.signed(`entry ${hash}`, sig)) return false
+  if (trueSignatures.size < MAX_REMEMBERED) trueSignatures.add(claim)
+  return true
+}
+
 function headFault(text: string | null, entries: Entry[], key: PublicKey | null, before: number): string | null {
   const count = before + entries.length
   // The first entry is written before there is a head to write.
@@ -82,7 +95,7 @@ export function readChain(
       const entry = readEntry(line, entries.at(-1) ?? after?.last)
       if (entry.seq === 1 && entry.type === 'genesis') key = new PublicKey(entry.publicKey)
       const checked = everySignature || index === lines.length - 1
-      if (checked && !key?.signed(`entry ${entry.hash}`, entry.sig)) throw new Error("This entry's signature is false.")
+      if (checked && !(key && isSignedBy(key, entry))) throw new Error("This entry's signature is false.")
       entries.push(entry)
     } catch (error) {
       return { entries, key, fault: { line: before + index + 1, message: (error as Error).message } }
