@@ -11,7 +11,7 @@ import { defineCommands } from '../../src/main/hosts/cli/commands'
 import { Terminal } from '../../src/main/hosts/cli/terminal'
 import { parseConfig } from '../../src/main/loop/config'
 import { parseGraph } from '../../src/main/loop/patterns/ralphinho/graph'
-import { parseStep } from '../../src/main/procedure/actions'
+import { planVariants } from '../../src/main/procedure/plan'
 import { YamlNode } from '../../src/main/system/yaml'
 import { scratch } from '../support/scratch'
 import { commandsIn, EXAMPLES, FENCES, PAGES, read, tokensOf, wordsOf } from './manual'
@@ -42,7 +42,7 @@ const READERS = {
     const own =
       (page.endsWith('recipes.md') && benches.findLast((each) => lineOf(each.place) < lineOf(place))) || benches[0]
     const { devices } = await benchOf(own?.text)
-    return parseStep({ blocks: [{ yaml, source }] }, { devices, names: new Map() }).actions
+    return planVariants([{ blocks: [{ yaml, source }] }], devices)[0][0].actions
   },
 }
 
