@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { appendFileSync, copyFileSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { attach } from '../../src/main/hosts/attach'
-import { seal, sealHead } from '../../src/main/ledger/chain'
+import { seal, sealHead, unseal } from '../../src/main/ledger/chain'
 import { toLines } from '../../src/main/ledger/entries'
 import type { Entry, LedgerEvent } from '../../src/main/ledger/events'
 import { ledgerFileOf, readLedgerFile } from '../../src/main/ledger/ledger'
@@ -123,7 +123,7 @@ export async function grow(
     run,
     events: entries
       .slice(starts[at], starts[at + 1])
-      .map(({ v: _v, seq: _seq, at: _at, prev: _prev, hash: _hash, sig: _sig, ...event }) => JSON.stringify(event)),
+      .map((entry) => JSON.stringify(unseal(entry))),
   }))
   let last = entries.at(-1) as Entry
   let part = 1

@@ -7,6 +7,8 @@ const NO_HASH = '0'.repeat(64)
 const SEAL = /,"hash":"([0-9a-f]{64})","sig":"([A-Za-z0-9+/=]{88})"\}$/
 const SEAL_LENGTH = ',"hash":"","sig":""}'.length + 64 + 88
 
+const SEAL_FIELDS = new Set(['v', 'seq', 'at', 'prev', 'hash', 'sig'])
+
 const headSchema = z.object({ v: z.literal(1), seq: z.int().positive(), hash: z.string(), sig: z.string() })
 
 /** An entry's hash is of its own line up to the hash, so no canonical form of JSON is needed to check it. */
@@ -20,6 +22,11 @@ export function seal(event: LedgerEvent, previous: Entry | undefined, at: Date, 
   }
   const hash = sha256(JSON.stringify(body))
   return { ...body, hash, sig: key.sign(`entry ${hash}`) }
+}
+
+export function unseal(entry: Entry): LedgerEvent {
+  const own = Object.entries(entry).filter(([name]) => !SEAL_FIELDS.has(name))
+  return Object.fromEntries(own) as LedgerEvent
 }
 
 /** The head names the last entry, so that entries cut off the end are missed. */

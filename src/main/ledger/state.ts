@@ -1,6 +1,7 @@
 import type { BenchError } from '../../shared/errors'
 import type { GrantRecord } from '../gate/grant'
 import type { RunResult } from '../gate/results'
+import { unseal } from './chain'
 import type { Entry, EventOf, LedgerEvent, Product } from './events'
 import { isHistory } from './excerpt'
 
@@ -82,8 +83,8 @@ export class LedgerState {
   }
 
   /** Applies an entry, and keeps nothing of its seal. */
-  take({ v: _v, seq: _seq, prev: _prev, hash: _hash, sig: _sig, at, ...event }: Entry): void {
-    this.apply(event, at)
+  take(entry: Entry): void {
+    this.apply(unseal(entry), entry.at)
   }
 
   apply(event: LedgerEvent, at: string): void {
