@@ -121,9 +121,7 @@ export async function grow(
   const starts = entries.flatMap(({ type }, at) => (type === 'run-start' ? at : []))
   const models = real.map((run, at) => ({
     run,
-    events: entries
-      .slice(starts[at], starts[at + 1])
-      .map((entry) => JSON.stringify(unseal(entry))),
+    events: entries.slice(starts[at], starts[at + 1]).map((entry) => JSON.stringify(unseal(entry))),
   }))
   let last = entries.at(-1) as Entry
   let part = 1
