@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { BenchError } from '../../shared/errors'
 import {
   AGENTS,
+  commandSetting,
   INNER_PATTERNS,
   type LoopSettings,
   type Pattern,
@@ -104,6 +105,7 @@ const itsWords = z
     'as a list is the words of one command. Join commands with &&',
   )
 const command = z.union([shellText, itsWords], 'must be a command, or a list of its words')
+const agentCommand = z.union([text, itsWords], 'must be a command, or a list of its words')
 const yesNo = z.stringbool({ error: 'must be true or false' })
 const blank = <T extends z.ZodType>(schema: T): z.ZodPreprocess<z.ZodOptional<T>> =>
   z.preprocess((value) => (value === '' || value === null ? undefined : value), schema.optional())
@@ -117,6 +119,7 @@ const spellings = (name: string): string[] => [name, name.toUpperCase(), name.re
 
 export const loopSchema = z.strictObject({
   ...Object.fromEntries(SETTING_NAMES.flatMap(spellings).map((name) => [name, blank(text)])),
+  ...Object.fromEntries(spellings('agent_command').map((name) => [name, blank(agentCommand)])),
   version: z.literal('1', 'must be 1; a later one needs a newer Benchgate').optional(),
   hardware: blank(yesNo),
   cleanup: blank(yesNo),
@@ -152,6 +155,16 @@ function sessionName(value: string): string {
   throw wrong(value, 'a name of up to 64 letters, digits, spaces, dots and dashes')
 }
 
+/** A JSON array is a list of words. `[ "$A" = b ] && c`, with its space, is text for the shell. */
+function textOrWords(value: string): string | string[] {
+  if (!/^\[["\]]/.test(value)) return value
+  try {
+    return itsWords.parse(JSON.parse(value))
+  } catch {
+    throw wrong(value, String.raw`the words of one command in JSON, such as ["node", "C:\\tools\\agent.js"]`)
+  }
+}
+
 function oneOf<T extends string>(choices: readonly T[]): (value: string) => T {
   return (value) => {
     const found = choices.find((choice) => choice === value.toLowerCase())
@@ -176,7 +189,8 @@ export function parseConfig(yaml: string, given: LoopSettings = {}, env: NodeJS.
   function read<T>(name: Name, parse: (value: string) => T): T | null {
     const outer = given[name] ?? ((FROM_ENVIRONMENT.includes(name) && env[name.toUpperCase()]) || undefined)
     const written = outer === undefined ? inFile(name) : undefined
-    const value = (outer ?? (written?.value as string | undefined) ?? (DEFAULTS as LoopSettings)[name])?.trim()
+    const inText = written && commandSetting(written.value as string | string[])
+    const value = (outer ?? inText ?? (DEFAULTS as LoopSettings)[name])?.trim()
     if (value === undefined) return null
     settings[name] = value
     try {
@@ -190,7 +204,7 @@ export function parseConfig(yaml: string, given: LoopSettings = {}, env: NodeJS.
 
   // If the operator gives either of the two, both are ignored in the file.
   const byCommand = given.agent_command !== undefined || (given.agent === undefined && inFile('agent_command'))
-  const program = byCommand ? read('agent_command', String) : null
+  const program = byCommand ? read('agent_command', textOrWords) : null
   if (program === '') throw new BenchError('input', 'The agent command is empty.', 'Give the command.')
   const kind = byCommand ? 'command' : read('agent', oneOf(AGENTS))
   const model = read('model', String) || null

@@ -109,7 +109,7 @@ export async function planSetup(
     ...brief.summary,
     hardware: brief.hardware,
     gates: brief.gates,
-    refiner: (refines && (brief.config.agent?.command ?? brief.config.agent?.kind)) || null,
+    refiner: (refines && [brief.config.agent?.command ?? brief.config.agent?.kind].flat().join(' ')) || null,
     written: [...contents.keys()],
     kept: [...new Set(kept.values())],
     notes: [...earlier.faults, ...notesOn(request, brief, (file) => kept.has(file))],

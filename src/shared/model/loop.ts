@@ -154,16 +154,29 @@ export const SETTING_NAMES = [
   'batch_size',
   'max_passes',
 ] as const
-export type LoopSettings = Partial<Record<(typeof SETTING_NAMES)[number], string>>
+type SettingName = (typeof SETTING_NAMES)[number]
+export type LoopSettings = Partial<Record<SettingName, string>>
+
+/** A program and its arguments. A setting is text, so it holds them as a JSON array. */
+export const commandWords = z.array(z.string().max(10_000)).min(1).max(1000)
+export const commandSetting = (command: string | string[]): string =>
+  Array.isArray(command) ? JSON.stringify(command) : command
 
 const nothing = z.strictObject({})
+const setting = z.string().max(10_000)
 const words = z.string().trim().min(1, 'must not be empty').max(10_000)
 
 export const LOOP_CALLS = {
   'loop.plan': nothing,
   'loop.start': z.strictObject({
     /** These outrank loop.yaml and the environment. */
-    settings: z.partialRecord(z.enum(SETTING_NAMES), z.string().max(10_000)).optional(),
+    settings: z
+      .strictObject({
+        ...(Object.fromEntries(SETTING_NAMES.map((name) => [name, setting])) as Record<SettingName, typeof setting>),
+        agent_command: z.union([setting, commandWords.transform(commandSetting)]),
+      })
+      .partial()
+      .optional(),
     /** Wait at the review gate and at the sign-off, and then go on, instead of ending there. */
     wait: z.boolean().optional(),
     /** Commit the changes that are in the folder, instead of refusing to start. */

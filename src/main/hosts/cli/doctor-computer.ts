@@ -83,7 +83,8 @@ export const checkStation: Check = async () => {
 export const checkAgent: Check = async ({ folder }) => {
   const { agent } = parseConfig(await readLoopFile(folder))
   if (agent?.kind === 'command') {
-    const word = /^[\w./\\:+-]+(?=\s|$)/.exec(agent.command ?? '')?.[0]
+    const { command } = agent
+    const word = Array.isArray(command) ? command[0] : /^[\w./\\:+-]+(?=\s|$)/.exec(command ?? '')?.[0]
     if (!word) return good("loop.yaml's agent_command is for the shell to make out. It was not run.")
     const found = /[/\\]/.test(word) ? await ifPresent(stat(path.resolve(folder, word))) : await onPath(word)
     if (found) return good(`${word}, of loop.yaml's agent_command. It was not run.`)

@@ -2,8 +2,8 @@ import type { AGENTS, Cost, TranscriptLine } from '../../../shared/model/loop'
 
 export interface AgentSpec {
   kind: (typeof AGENTS)[number] | 'command'
-  /** For `command`: text for the system's shell. It gets the prompt on standard input. */
-  command: string | null
+  /** For `command`: text for the system's shell, or a program and its arguments. Its input is the prompt. */
+  command: string | string[] | null
   model: string | null
   /** Dollars for a million tokens, to estimate the cost of an agent that reports only tokens. */
   prices: { input: number; output: number; cached?: number } | null

@@ -20,8 +20,8 @@ export interface Agent {
   spec: AgentSpec
   /** Null for a command of the user's own. */
   adapter: AgentAdapter | null
-  /** What starts the CLI, or the text of the command. */
-  program: string[]
+  /** What starts the CLI, or the user's command. */
+  program: string | string[]
 }
 
 function locate(name: string, { env }: Sandbox): Promise<string | null> {
@@ -39,17 +39,24 @@ export async function executableOf(file: string, sandbox: Sandbox): Promise<stri
   return /\.[cm]?js$/.test(real) ? [(await locate('node', sandbox)) ?? 'node', real] : [real]
 }
 
+async function isMissing(word: string, isList: boolean, sandbox: Sandbox): Promise<boolean> {
+  // Ask the shell, since the word may be a builtin.
+  if (process.platform !== 'win32') return !!(await sandbox.run(['/bin/sh', '-c', 'command -v -- "$0"', word])).code
+  // In PowerShell's text it may be a cmdlet or an alias.
+  if (!isList) return false
+  return !(await which(path.resolve(sandbox.root, word), { nothrow: true })) && !(await locate(word, sandbox))
+}
+
 async function commandAgent(spec: AgentSpec, sandbox: Sandbox): Promise<Agent> {
-  const command = spec.command?.trim()
-  if (!command) throw new BenchError('input', 'The agent command is empty.', 'Give the command.')
-  // Ask the shell, since the word may be a builtin. A more complex command is not checked until it runs.
-  const word = /^[\w./+-]+(?=\s|$)(?!\s*\()/.exec(command)?.[0]
-  if (word && process.platform !== 'win32') {
-    const { code } = await sandbox.run(['/bin/sh', '-c', 'command -v -- "$0"', word])
-    if (code) throw new BenchError('input', `The agent command's program, "${word}", was not found.`, CHECK_COMMAND)
-  }
+  const program = typeof spec.command === 'string' ? spec.command.trim() : (spec.command ?? '')
+  if (!program[0]) throw new BenchError('input', 'The agent command is empty.', 'Give the command.')
+  const isList = Array.isArray(program)
+  // More complex text is not checked until it runs.
+  const word = isList ? program[0] : /^[\w./+-]+(?=\s|$)(?!\s*\()/.exec(program)?.[0]
+  if (word && (await isMissing(word, isList, sandbox)))
+    throw new BenchError('input', `The agent command's program, "${word}", was not found.`, CHECK_COMMAND)
   // The label is committed with the loop's records, and the rest of a command may hold a key.
-  return { label: word ?? 'a command', spec, adapter: null, program: [command] }
+  return { label: word ?? 'a command', spec, adapter: null, program }
 }
 
 /** With no spec, the first CLI that is installed. */

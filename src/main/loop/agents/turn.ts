@@ -41,10 +41,10 @@ function eventOf(line: string): unknown {
 async function commandOf({ adapter, program }: Agent, launch: Launch): Promise<[string | string[], Job['env']]> {
   if (adapter) {
     const { args, env } = await adapter.start(launch)
-    return [[...program, ...args], env]
+    return [[program, args].flat(), env]
   }
   const { turn, save } = launch
-  return [program.join(' '), { ...turn.mcp?.env, BENCHGATE_MCP_CONFIG: await save('mcp.json', mcpConfigOf(turn)) }]
+  return [program, { ...turn.mcp?.env, BENCHGATE_MCP_CONFIG: await save('mcp.json', mcpConfigOf(turn)) }]
 }
 
 function endingOf({ adapter }: Agent, progress: TurnProgress, code: number | null, tail: string): Ending {
