@@ -110,6 +110,7 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
   if (use === 'console') core.series.prepare()
   // Stop must get through whatever state the loop left. What cannot be undone now is tried again at its next start.
   await core.loop.recover().catch(() => {})
+  if (use === 'console') void core.loop.listCutChanges()
   const watcher = use === 'console' ? await watchWorkspace(site.root, () => void core.refresh()) : null
   // A failure to read shows at the next call, which reads the same files.
   const poll = (): void => void core.bench.refresh().catch(() => {})

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import path from 'node:path'
 import PQueue from 'p-queue'
+import untildify from 'untildify'
 import {
   DESK_CALLS,
   type DeskMethod,
@@ -33,7 +34,7 @@ const NO_WORKSPACE: Failure = { code: 'input', message: 'No workspace is open.',
 
 const HANDLERS: Handlers<DeskMethod, Backend> = {
   'desk.state': (backend) => backend.state,
-  'desk.open': (backend, { path: folder }) => backend.open(folder),
+  'desk.open': (backend, { path: folder }) => backend.open(untildify(folder)),
   'desk.demo': (backend) => backend.open(null),
   'desk.forget': (backend, { path: folder }) =>
     backend.prefer({ recent: backend.state.recent.filter((each) => each !== folder) }),
@@ -109,6 +110,19 @@ class Backend implements ConsoleBackend {
     return null
   }
 
+  /** The open workspace stays first, since that is the one that the next launch opens. */
+  remember(root: string): Promise<null> {
+    const open = this.attached ? [this.attached.workspace.root] : []
+    return this.prefer({ recent: [...new Set([...open, root, ...this.preferences.recent])].slice(0, RECENT_KEPT) })
+  }
+
+  async loopRoot(): Promise<string | null> {
+    const workspace = this.attached?.workspace
+    if (!workspace) return null
+    const { run } = (await call(workspace, 'workspace.state', {})).loop
+    return run && isLooping(run) ? workspace.root : null
+  }
+
   async print({ scope, paper }: Params<'desk.print'>): Promise<Results['desk.print']> {
     const { files, verified } = await call(this, 'evidence.export', { format: 'html', scope, forCopy: true })
     const [file, { savePdf }] = [files[0]?.file ?? '', this.options]
@@ -153,7 +167,7 @@ class Backend implements ConsoleBackend {
     const state = await call(workspace, 'workspace.state', {})
     this.attached = { workspace, unsubscribe: workspace.subscribe((update) => this.emit(update)) }
     this.failure = null
-    const remembered = this.prefer({ recent: [...new Set([root, ...this.preferences.recent])].slice(0, RECENT_KEPT) })
+    const remembered = this.remember(root)
     for (const [topic, value] of Object.entries(state)) this.emit({ topic, value } as Update)
     // When the owner goes, as `benchgate run` does when it is done, this console takes its place.
     void workspace.lost.then(async () => {

@@ -1,11 +1,12 @@
 import { cp, mkdir, mkdtemp, readdir } from 'node:fs/promises'
 import os from 'node:os'
 import path from 'node:path'
+import untildify from 'untildify'
 import type { Results } from '../../shared/api'
 import { BenchError, toFailure } from '../../shared/errors'
 
 export async function listFolders(folder: string = os.homedir()): Promise<Results['desk.folders']> {
-  const here = path.resolve(folder)
+  const here = path.resolve(untildify(folder))
   const entries = await readdir(here, { withFileTypes: true }).catch((error: unknown) => {
     throw new BenchError('input', `${here} cannot be listed: ${toFailure(error).message}.`, 'Choose another folder.')
   })

@@ -1,3 +1,4 @@
+import { describeFailure, toFailure } from '../../shared/errors'
 import type { GateResult, Iteration, LoopRun, TranscriptLine } from '../../shared/model/loop'
 import { abortable, sleep } from '../system/time'
 import type { Agent } from './agents'
@@ -6,6 +7,7 @@ import type { LoopConfig } from './config'
 import { LoopExit } from './ending'
 import { runGates } from './gates'
 import type { LoopHost, ProjectSnapshot } from './host'
+import { type Jobs, paceOf, PACES } from './pace'
 import { Repo } from './repo'
 import type { LoopStore } from './store'
 import { Transcript } from './transcript'
@@ -13,6 +15,8 @@ import type { Sandbox } from './sandbox'
 
 export const TICK_MS = 100
 const SHOW_EVERY_TICKS = 20
+/** A crash loses no more of the time that was spent. */
+const SAVE_EVERY_TICKS = 100
 const UNTIMED_STATUSES: LoopRun['status'][] = ['paused', 'waiting', 'prompting']
 
 export interface ActiveLoopParts {
@@ -41,6 +45,8 @@ export class ActiveLoop {
   readonly transcripts = new Map<number, Transcript>()
   /** The gates' last results in the workspace. Null until they have been run. */
   gates: GateResult[] | null = null
+  /** The same, but kept when the files change. */
+  lastGates: GateResult[] | null = null
   /** The gates' results at the workspace's last commit. */
   committed: GateResult[] | null = null
   /** What a pattern adds to every agent's briefing. */
@@ -49,6 +55,9 @@ export class ActiveLoop {
   private readonly clock: NodeJS.Timeout
   private wake: (() => void) | null = null
   private paused: Promise<void> | null = null
+  private readonly jobs: Jobs = { parallel: 0, held: 0, limited: 0 }
+  /** Why the last agent that met a rate limit waits. */
+  private limitReason = ''
 
   constructor({ host, store, config, sandbox, agent, run, resumesWork }: ActiveLoopParts) {
     this.host = host
@@ -67,6 +76,7 @@ export class ActiveLoop {
       budget.elapsedMs += Math.round(passedMs)
       if (budget.elapsedMs >= budget.maxTimeMs) this.halt(atLimit('The time limit is reached.', 'max_time'))
       if (++ticks % SHOW_EVERY_TICKS === 0) host.changed()
+      if (ticks % SAVE_EVERY_TICKS === 0) this.saveSoon()
     }, TICK_MS)
   }
 
@@ -85,9 +95,11 @@ export class ActiveLoop {
     this.abort.abort(reason)
   }
 
+  /** `running` stands for whichever pace the work has. */
   setStatus(status: LoopRun['status'], reason = ''): void {
     if (this.signal.aborted) return
-    Object.assign(this.run, { status: status === 'running' && this.paused ? 'pausing' : status, reason })
+    const shown = status === 'running' ? paceOf(this.jobs, this.paused !== null) : status
+    Object.assign(this.run, { status: shown, reason: shown === 'limited' ? this.limitReason : reason })
     this.host.changed()
   }
 
@@ -97,23 +109,42 @@ export class ActiveLoop {
       this.wake?.()
       this.paused = null
     }
-    if (['running', 'pausing'].includes(this.run.status)) this.setStatus('running')
+    this.showPace()
+  }
+
+  private showPace(): void {
+    if (PACES.some((pace) => pace === this.run.status)) this.setStatus('running')
+  }
+
+  private async counted<T>(kind: keyof Jobs, job: () => Promise<T>): Promise<T> {
+    this.jobs[kind] += 1
+    this.showPace()
+    try {
+      return await job()
+    } finally {
+      this.jobs[kind] -= 1
+      this.showPace()
+    }
+  }
+
+  /** Runs one of several jobs that work side by side. A pause has taken hold only once each has stopped. */
+  alongside<T>(job: () => Promise<T>): Promise<T> {
+    return this.counted('parallel', job)
   }
 
   /** Waits while the loop is paused, and throws if it has been stopped. */
   async waitIfPaused(): Promise<void> {
-    while (this.paused) {
-      this.setStatus('paused')
-      await abortable(this.paused, this.signal)
-      this.setStatus('running')
-    }
+    while (this.paused) await this.hold(this.paused)
     this.signal.throwIfAborted()
   }
 
-  async waitForRateLimit(ms: number, reason: string): Promise<void> {
-    this.setStatus('limited', reason)
-    await sleep(ms, this.signal)
-    this.setStatus('running')
+  private hold(pause: Promise<void>): Promise<void> {
+    return this.counted('held', () => abortable(pause, this.signal))
+  }
+
+  waitForRateLimit(ms: number, reason: string): Promise<void> {
+    this.limitReason = reason
+    return this.counted('limited', () => sleep(ms, this.signal))
   }
 
   async read(): Promise<ProjectSnapshot> {
@@ -131,8 +162,13 @@ export class ActiveLoop {
     await this.store.save()
   }
 
-  /** Starts an iteration. It uses one run of the budget, unless it only repairs an earlier iteration's work. */
-  async begin(title: string, spends = true): Promise<Iteration> {
+  /** For what is only of use after a crash. A disk that fails is reported by the next `save`. */
+  private saveSoon(): void {
+    this.store.save().catch(() => {})
+  }
+
+  /** Starts an iteration in the checkout `cwd`. It uses one run of the budget, unless it only repairs an earlier iteration's work. */
+  async begin(title: string, cwd: string, spends = true): Promise<Iteration> {
     await this.waitIfPaused()
     const { run } = this
     if (spends) requireRun(run.budget)
@@ -154,6 +190,7 @@ export class ActiveLoop {
       lines: 0,
     }
     run.iterations.push(iteration)
+    this.store.state.checkouts[iteration.number] = cwd === this.root ? null : cwd
     this.transcripts.set(iteration.number, new Transcript(this.store.folder, run.id, iteration))
     await this.save()
     return iteration
@@ -167,7 +204,16 @@ export class ActiveLoop {
       ?.flush()
       .catch(() => {})
     this.transcripts.delete(iteration.number)
+    delete this.store.state.checkouts[iteration.number]
     await this.save()
+  }
+
+  /** Ends an iteration whose steps threw. Stop and a limit interrupt it, and anything else is its failure. */
+  endOn(iteration: Iteration, error: unknown): Promise<void> {
+    const interrupted = error instanceof LoopExit || this.signal.aborted
+    if (!interrupted) this.say(iteration, { kind: 'error', text: describeFailure(toFailure(error)) })
+    if (iteration.status !== 'running') return this.end(iteration, iteration.status)
+    return this.end(iteration, interrupted ? 'interrupted' : 'failed')
   }
 
   say(iteration: Iteration, line: TranscriptLine): void {
@@ -179,6 +225,7 @@ export class ActiveLoop {
   note(iteration: Iteration, activity: string): void {
     iteration.activity = activity
     this.say(iteration, { kind: 'note', text: activity })
+    this.saveSoon()
   }
 
   /** Runs the gates as they were when the loop started. */
@@ -190,7 +237,7 @@ export class ActiveLoop {
     const results = await runGates(this.sandbox, this.config, { cwd, signal: this.signal, begins })
     if (iteration) iteration.gates = results
     else this.setStatus('running')
-    if (cwd === this.root) this.gates = await this.store.noteGates(results)
+    if (cwd === this.root) this.gates = this.lastGates = await this.store.noteGates(results)
     return results
   }
 
@@ -204,6 +251,7 @@ export class ActiveLoop {
 
   async close(): Promise<void> {
     clearInterval(this.clock)
+    this.run.endedAt = new Date().toISOString()
     await this.sandbox.close()
   }
 }

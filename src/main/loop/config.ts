@@ -81,7 +81,7 @@ const DEFAULTS = {
 } satisfies LoopSettings
 
 /** The settings that the environment may give, each under its name in capitals. */
-const FROM_ENVIRONMENT: Name[] = [
+export const FROM_ENVIRONMENT: Name[] = [
   'max_runs',
   'max_cost',
   'max_time',

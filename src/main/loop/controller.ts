@@ -1,21 +1,30 @@
-import { randomBytes } from 'node:crypto'
 import type { Params } from '../../shared/api'
 import { BenchError, toFailure } from '../../shared/errors'
 import type { Diff } from '../../shared/model/gate'
-import type { AgentRequest, GateResult, LoopPlan, LoopRun, LoopView, TranscriptLine } from '../../shared/model/loop'
+import type {
+  AgentRequest,
+  GateResult,
+  LoopPlan,
+  LoopResults,
+  LoopRun,
+  LoopView,
+  TranscriptLine,
+} from '../../shared/model/loop'
 import { listSome } from '../../shared/words'
 import { findAgent } from './agents'
-import { noCost } from './budget'
 import { termsOf } from './completion'
 import { type LoopConfig, parseConfig, readLoopFile } from './config'
 import { settleInFlight } from './continuity'
+import { listCutChanges, markCut } from './cut-iterations'
 import { runLoop } from './run-loop'
 import { LoopExit } from './ending'
 import { commandText, runGates } from './gates'
 import { enforceAbandoned } from './protected-files'
 import type { LoopHost } from './host'
+import { droppedBy, lastSettings, overridesOf, runOf } from './last-run'
 import { clearGitLocks } from './linux-git-locks'
 import { isDirectionPath } from './own-files'
+import { PastRuns } from './past-runs'
 import { hasHardware } from './phases'
 import { Repo } from './repo'
 import { ActiveLoop } from './active-loop'
@@ -25,38 +34,17 @@ import { factsOf } from './turn'
 import { Sandbox } from './sandbox'
 
 const DIRTY_NAMED = 5
+const INTERRUPTED =
+  'Benchgate ended while the loop ran. Its work is kept, and it can be resumed with what it had spent.'
 
 type Start = Params<'loop.start'>
-
-/** A run that a crash interrupted is resumed, with the budget that it had already used. */
-function runOf(
-  config: LoopConfig,
-  last: LoopRun | null,
-  facts: Pick<LoopRun, 'agent' | 'hardware' | 'confined'>,
-): LoopRun {
-  const { pattern, maxRuns, maxCost, maxTimeMs } = config
-  const resumed = last?.status === 'interrupted' && last.pattern === pattern ? last : null
-  const id = `${new Date().toISOString().slice(0, 10).replaceAll('-', '')}-${randomBytes(3).toString('hex')}`
-  return {
-    id,
-    pattern,
-    baseline: [],
-    iterations: [],
-    ...resumed,
-    ...facts,
-    status: 'running',
-    outcome: null,
-    reason: '',
-    failure: null,
-    budget: { runs: 0, cost: noCost(), elapsedMs: 0, ...resumed?.budget, maxRuns, maxCost, maxTimeMs },
-  }
-}
 
 /** Starts, stops and recovers a workspace's loop, one run at a time. */
 export class LoopController {
   private current: { active: ActiveLoop; done: Promise<void> } | null = null
   private starting: AbortController | null = null
   private exclusiveJob: Promise<unknown> | null = null
+  private listing: Promise<void> | null = null
   /** The client that started the current run. The run ends when that client disconnects. */
   caller: symbol | null = null
 
@@ -68,6 +56,10 @@ export class LoopController {
   get view(): LoopView {
     const { run, request } = this.store.state
     return { run, request }
+  }
+
+  get past(): PastRuns {
+    return new PastRuns(this.store.folder)
   }
 
   get active(): ActiveLoop | null {
@@ -98,15 +90,26 @@ export class LoopController {
       store.state.unwitnessed.push(...inputs)
       cut.at(-1)?.reasons.push(...undone)
     }
-    for (const iteration of cut) {
-      Object.assign(iteration, { status: 'interrupted', activity: null })
-      iteration.reasons.push('Benchgate ended in the middle of this iteration. What it had done is in the folder.')
-      iteration.cost.basis = run.budget.cost.basis = 'unknown'
-    }
+    for (const iteration of cut) await markCut(store, run, iteration)
     await settleInFlight(host.site.root, store)
-    Object.assign(run, { status: 'interrupted', reason: 'Benchgate ended while the loop ran. Start resumes it.' })
+    Object.assign(run, { status: 'interrupted', reason: INTERRUPTED })
+    run.endedAt ??= new Date().toISOString()
     await store.save()
     await host.read()
+  }
+
+  /** After `recover`, lists the changes of the iterations that the crash cut short. It runs git, as they would have. */
+  listCutChanges(): Promise<void> {
+    const { host, store } = this
+    if (store.state.run?.status !== 'interrupted' || Object.keys(store.state.checkouts).length === 0)
+      return Promise.resolve()
+    return (this.listing ??= this.inSandbox((sandbox) => listCutChanges(store, sandbox))
+      // Without a sandbox or a disk, the next start fails and says why.
+      .catch(() => {})
+      .finally(() => {
+        this.listing = null
+        host.changed()
+      }))
   }
 
   /** Runs a job with a sandbox that is closed afterwards. */
@@ -160,6 +163,7 @@ export class LoopController {
     const snapshot = this.host.peek()
     const of = ({ settings, gates, hardware }: LoopConfig): LoopPlan => ({
       settings,
+      last: lastSettings(this.store.state),
       confined,
       failure: null,
       gates: gates.map((gate) => ({ name: gate.name, command: commandText(gate) })),
@@ -172,18 +176,18 @@ export class LoopController {
     }
   }
 
-  async start(start: Start, caller: symbol): Promise<{ id: string }> {
+  async start(start: Start, caller: symbol): Promise<LoopResults['loop.start']> {
     const signal = await this.reserve(caller)
     const sandbox = await this.openSandbox(start.env).catch((error: unknown) => {
       this.starting = null
       throw error
     })
     try {
-      const active = await this.prepare(sandbox, start)
+      const { active, dropped } = await this.prepare(sandbox, start)
       if (signal.aborted) active.halt(signal.reason as LoopExit)
       const done = runLoop(active, start.wait ?? false).finally(() => (this.current = null))
       this.current = { active, done }
-      return { id: active.run.id }
+      return { id: active.run.id, dropped }
     } catch (error) {
       await sandbox.close()
       throw error
@@ -195,10 +199,11 @@ export class LoopController {
   /** Makes every check that can refuse a start. Nothing is written until all have passed. */
   private async prepare(
     sandbox: Sandbox,
-    { settings, env = process.env as Record<string, string>, commitFirst, softwareOnly }: Start,
-  ): Promise<ActiveLoop> {
+    { settings = {}, env = process.env as Record<string, string>, commitFirst, softwareOnly }: Start,
+  ): Promise<{ active: ActiveLoop; dropped: string[] }> {
     const { host, store } = this
     await this.recover()
+    await this.listCutChanges()
     const config = parseConfig(await readLoopFile(sandbox.root), settings, env)
     const snapshot = await host.read()
     const { objective, requirements } = snapshot.project
@@ -245,12 +250,19 @@ export class LoopController {
     const hardware = present || (store.state.hardware && !softwareOnly)
     if (!hardware && store.state.terms !== termsOf(snapshot, config.gates.map(commandText)))
       store.state.confirmed = null
-    const run = runOf(config, store.state.run, { agent: agent.label, hardware, confined: sandbox.confined })
-    Object.assign(store.state, { hardware, run, stoppedGrant: null, request: null })
+    const { run: last, request } = store.state
+    const dropped = droppedBy(config, store.state)
+    const run = runOf(config, last, { agent: agent.label, hardware, confined: sandbox.confined })
+    if (run.id !== last?.id) {
+      if (last) await this.past.keep({ run: last, request, settings: lastSettings(store.state) })
+      store.state.request = null
+    }
+    const overrides = overridesOf(config, settings, env)
+    Object.assign(store.state, { hardware, run, overrides, checkouts: {}, stoppedGrant: null })
     await store.save()
     const resumesWork = dirty.some((path) => !isDirectionPath(path) && !foreignChanges.includes(path))
     host.changed()
-    return new ActiveLoop({ host, store, config, sandbox, agent, run, resumesWork })
+    return { active: new ActiveLoop({ host, store, config, sandbox, agent, run, resumesWork }), dropped }
   }
 
   /** Settles when the loop's processes have gone and its records are written. */
@@ -258,20 +270,31 @@ export class LoopController {
     const halt = new LoopExit({ outcome: 'stopped', reason })
     this.starting?.abort(halt)
     this.current?.active.halt(halt)
-    await Promise.all([this.current?.done, this.exclusiveJob])
+    await Promise.all([this.current?.done, this.exclusiveJob, this.listing])
   }
 
-  async transcript({ iteration, from }: Params<'loop.transcript'>): Promise<TranscriptLine[]> {
-    const { folder, state } = this.store
-    const lines =
-      this.active?.transcripts.get(iteration)?.lines ??
-      (state.run ? await readTranscript(folder, state.run.id, iteration) : [])
-    return lines.slice(from)
+  /** With no id, the current run. */
+  private async find(id: string | undefined): Promise<LoopRun | null> {
+    const { run } = this.store.state
+    return id === undefined || id === run?.id ? run : (await this.past.get(id)).run
   }
 
-  async diff({ iteration, path }: Params<'loop.diff'>): Promise<Diff> {
-    const { before, after } = this.store.state.run?.iterations[iteration - 1]?.trees ?? {}
+  async transcript({ run: id, iteration, from }: Params<'loop.transcript'>): Promise<TranscriptLine[]> {
+    const run = await this.find(id)
+    const live = this.active?.run === run ? this.active.transcripts.get(iteration) : undefined
+    return (live?.lines ?? (run ? await readTranscript(this.store.folder, run.id, iteration) : [])).slice(from)
+  }
+
+  async diff({ run: id, iteration, path }: Params<'loop.diff'>): Promise<Diff> {
+    const { trees, commit } = (await this.find(id))?.iterations[iteration - 1] ?? {}
+    const { before, after } = trees ?? {}
     if (!before || !after) throw new BenchError('input', `Iteration ${iteration} has changed nothing.`, 'Pick another.')
-    return this.inSandbox((sandbox) => new Repo(sandbox).diff(before, after, path))
+    return this.inSandbox(async (sandbox) => {
+      const repo = new Repo(sandbox)
+      // No branch leads to these trees, so git's garbage collection removes them in time.
+      if ((await repo.ask(['diff-tree', '--name-only', before, after])) !== null) return repo.diff(before, after, path)
+      const next = commit ? `See its commit with \`git show ${commit.slice(0, 12)}\`.` : 'Its transcript is kept.'
+      throw new BenchError('input', 'git no longer has the files as this iteration found and left them.', next)
+    })
   }
 }

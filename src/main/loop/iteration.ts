@@ -1,5 +1,5 @@
 import type { Change } from '../../shared/model/gate'
-import type { GateResult, Iteration } from '../../shared/model/loop'
+import { CHANGES_KEPT, type GateResult, type Iteration } from '../../shared/model/loop'
 import { canSpend } from './budget'
 import { broken, failing, namesOf } from './gates'
 import { isRecordPath } from './own-files'
@@ -9,7 +9,6 @@ import type { ActiveLoop } from './active-loop'
 import { type Assignment, type TurnOutcome, takeTurn } from './turn'
 
 const SUBJECT_CHARS = 72
-const CHANGES_KEPT = 500
 
 /** A piece of work in one checkout, from its first turn to its commit. Patterns are made of these steps. */
 export class Work {
@@ -28,7 +27,7 @@ export class Work {
     private readonly signed: Set<string>,
   ) {}
 
-  /** Runs `steps` as one iteration. They set its status; if they throw, it counts as interrupted. */
+  /** Runs `steps` as one iteration. They set its status, unless they throw first. */
   static async during<T>(
     loop: ActiveLoop,
     title: string,
@@ -36,7 +35,7 @@ export class Work {
     steps: (work: Work) => Promise<T>,
     spends = true,
   ): Promise<T> {
-    const iteration = await loop.begin(title, spends)
+    const iteration = await loop.begin(title, repo.cwd, spends)
     let work: Work | undefined
     try {
       const [tree, head] = await Promise.all([repo.tree(), repo.head()])
@@ -49,7 +48,7 @@ export class Work {
     } catch (error) {
       // The first error is the one to report.
       await work?.look().catch(() => {})
-      await loop.end(iteration, 'interrupted')
+      await loop.endOn(iteration, error)
       throw error
     }
   }

@@ -1,6 +1,6 @@
 import path from 'node:path'
 import { z } from 'zod'
-import type { AgentRequest, GateResult, LoopRun } from '../../shared/model/loop'
+import type { AgentRequest, GateResult, LoopRun, LoopSettings } from '../../shared/model/loop'
 import { PHASES } from '../../shared/model/workspace'
 import type { Site } from '../station/station'
 import { readStored, VERSION_1, writeStored } from '../station/stored'
@@ -14,6 +14,10 @@ const schema = z.object({
   /** Once a project has had hardware, only the operator can say that it has none. */
   hardware: z.boolean().default(false),
   run: ours<LoopRun>(),
+  /** The settings that the run was given on top of loop.yaml. */
+  overrides: ours<LoopSettings>(),
+  /** Where each iteration under way works, by its number. Null is the workspace itself. */
+  checkouts: z.record(z.string(), z.string().nullable()).default({}),
   request: ours<AgentRequest>(),
   inFlight: ours<InFlightUndo>(),
   /** The paths that the loop left uncommitted; `all` while it works. */

@@ -48,6 +48,9 @@ export interface GateResult {
   output: string
 }
 
+/** An iteration lists no more changes than this. */
+export const CHANGES_KEPT = 500
+
 export interface Iteration {
   number: number
   /** The gap that it worked on, or its task. */
@@ -86,6 +89,10 @@ export interface Budget {
 /** One pass of the loop, from Start to its outcome. */
 export interface LoopRun {
   id: string
+  /** A run that release 0.1.0 stored has neither time. */
+  startedAt?: string
+  /** For a run that a crash interrupted, when that was found. */
+  endedAt?: string
   pattern: Pattern
   agent: string
   hardware: boolean
@@ -109,6 +116,14 @@ export interface LoopRun {
 
 export const isLooping = ({ status }: LoopRun): boolean => status !== 'ended' && status !== 'interrupted'
 
+/** Whether a start with this pattern takes the last run up again, with what it had spent. */
+export const resumes = (last: LoopRun | null, pattern: string | undefined): boolean =>
+  last?.status === 'interrupted' && last.pattern === pattern
+
+/** An id begins with the day. */
+export const startOf = ({ id, startedAt, iterations }: LoopRun): string =>
+  startedAt ?? iterations[0]?.startedAt ?? id.replace(/^(\d{4})(\d\d)(\d\d).*/, '$1-$2-$3T00:00:00.000Z')
+
 /** What an agent asks of the operator. It grants nothing. */
 export interface AgentRequest {
   at: string
@@ -121,9 +136,28 @@ export interface LoopView {
   request: AgentRequest | null
 }
 
+/** A run that a later one has replaced. */
+export interface PastRun {
+  run: LoopRun
+  /** What was still asked of the operator when the next run began. */
+  request: AgentRequest | null
+  /** What it was given on top of loop.yaml. */
+  settings: LoopSettings
+}
+
+export type PastRunRow =
+  | (Pick<LoopRun, 'id' | 'pattern' | 'agent' | 'status' | 'outcome'> & {
+      startedAt: string
+      iterations: number
+      cost: Cost
+    })
+  | { id: string; failure: Failure }
+
 /** What Start would do, before it is pressed. */
 export interface LoopPlan {
   settings: LoopSettings
+  /** What the last run was given on top of loop.yaml. */
+  last: LoopSettings
   gates: { name: string; command: string }[]
   hardware: boolean
   confined: boolean
@@ -164,6 +198,8 @@ export const commandSetting = (command: string | string[]): string =>
 
 const nothing = z.strictObject({})
 const setting = z.string().max(10_000)
+/** With no `run`, it is an iteration of the current one. */
+const ofIteration = { run: z.string().max(100).optional(), iteration: z.int().positive() }
 const words = z.string().trim().min(1, 'must not be empty').max(10_000)
 
 export const LOOP_CALLS = {
@@ -195,8 +231,11 @@ export const LOOP_CALLS = {
   'loop.gates': nothing,
   /** One line for the `nanoclaw` prompt. It settles when that has been carried out. */
   'loop.command': z.strictObject({ text: words }),
-  'loop.transcript': z.strictObject({ iteration: z.int().positive(), from: z.int().nonnegative() }),
-  'loop.diff': z.strictObject({ iteration: z.int().positive(), path: z.string().min(1).max(4096) }),
+  'loop.transcript': z.strictObject({ ...ofIteration, from: z.int().nonnegative() }),
+  'loop.diff': z.strictObject({ ...ofIteration, path: z.string().min(1).max(4096) }),
+  /** A page of the past runs, the newest first. */
+  'loop.runs': z.strictObject({ skip: z.int().nonnegative().optional() }),
+  'loop.pastRun': z.strictObject({ id: z.string().max(100) }),
   /** Takes an agent's request off the screen. */
   'loop.dismiss': nothing,
   /** One of AGENT_TOOLS, for an agent that the user runs by hand. `session` tells one such agent from the next. */
@@ -205,7 +244,8 @@ export const LOOP_CALLS = {
 
 export interface LoopResults {
   'loop.plan': LoopPlan
-  'loop.start': { id: string }
+  /** `dropped`: what this start has left behind of an interrupted run. */
+  'loop.start': { id: string; dropped: string[] }
   'loop.pause': null
   /** The H record. */
   'loop.steer': { id: string }
@@ -214,6 +254,8 @@ export interface LoopResults {
   'loop.command': ClawReply
   'loop.transcript': TranscriptLine[]
   'loop.diff': Diff
+  'loop.runs': { rows: PastRunRow[]; total: number }
+  'loop.pastRun': PastRun
   'loop.dismiss': null
   'agent.call': ToolReply
 }

@@ -38,3 +38,6 @@ export const unitSchema = z.object({
 
 /** A piece of work in `ralphinho`'s graph. */
 export type WorkUnit = z.infer<typeof unitSchema>
+
+/** The number of the pass that is under way or comes next. `pass` names a branch, and also counts each edit of the task. */
+export const passNumber = ({ evictions }: WorkUnit): number => evictions.length + 1

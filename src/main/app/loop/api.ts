@@ -44,6 +44,8 @@ export const LOOP_HANDLERS: Handlers<keyof typeof LOOP_CALLS, { core: Core; call
   'loop.command': ({ core }, { text }) => Inbox.send(core.loop.active, text),
   'loop.transcript': ({ core }, params) => core.loop.transcript(params),
   'loop.diff': ({ core }, params) => core.loop.diff(params),
+  'loop.runs': ({ core: { loop } }, { skip = 0 }) => loop.past.page(skip, loop.view.run?.id),
+  'loop.pastRun': ({ core }, { id }) => core.loop.past.get(id),
   'loop.dismiss': ({ core }) => core.loop.setRequest(null).then(() => null),
   'agent.call': ({ core, caller }, { session, tool, input }) =>
     callTool({ core, caller, session, turn: null }, tool, input),

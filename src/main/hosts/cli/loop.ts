@@ -105,13 +105,14 @@ export function loop(context: Context, options: LoopOptions): Promise<ExitCode> 
   return context.attached('console', async (workspace) => {
     onProcessEnd(async (cause) => void (await workspace.invoke('bench.leave', { cause })))
     const env = process.env as Record<string, string>
-    const { id } = await call(workspace, 'loop.start', {
+    const { id, dropped = [] } = await call(workspace, 'loop.start', {
       settings: settingsOf(options),
       wait,
       commitFirst,
       softwareOnly,
       env: { ...env },
     })
+    terminal.say(...dropped)
     const run = await follow(workspace, terminal, id)
     const {
       outcome,

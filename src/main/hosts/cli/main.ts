@@ -5,6 +5,7 @@ import { setWorkerScript } from '../../system/worker'
 import { workerIn } from '../host'
 import { defineCommands } from './commands'
 import { EXIT, type ExitCode } from './context'
+import { withHomePaths } from './home-paths'
 import { plain, Terminal } from './terminal'
 
 const EXITS: Record<ErrorCode, ExitCode> = {
@@ -32,7 +33,8 @@ export async function main(root: string, args: string[]): Promise<never> {
   const terminal = new Terminal(args.includes('--json'))
   let code: ExitCode = EXIT.good
   try {
-    await defineCommands({ root, version }, terminal, (given) => (code = given)).parseAsync(args, { from: 'user' })
+    const program = defineCommands({ root, version }, terminal, (given) => (code = given))
+    await withHomePaths(program).parseAsync(args, { from: 'user' })
   } catch (error) {
     if (!(error instanceof CommanderError && error.exitCode === 0)) {
       const failure = failureOf(error)

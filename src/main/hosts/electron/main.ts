@@ -1,5 +1,6 @@
 import path from 'node:path'
 import { app, type BrowserWindow, dialog, powerSaveBlocker } from 'electron'
+import untildify from 'untildify'
 import { describeFailure, toFailure } from '../../../shared/errors'
 import { setWorkerScript } from '../../system/worker'
 import { openBackend } from '../backend'
@@ -19,7 +20,7 @@ function readStart(): BackendOptions['start'] {
   if (process.argv.includes('--demo')) return 'demo'
   // Unpackaged, the first name is the app's own folder.
   const folder = process.argv.slice(1).filter((argument) => !argument.startsWith('-'))[process.defaultApp ? 1 : 0]
-  return folder ? { folder: path.resolve(folder) } : undefined
+  return folder ? { folder: path.resolve(untildify(folder)) } : undefined
 }
 
 async function pickFolder(window: BrowserWindow): Promise<string | null> {

@@ -1,5 +1,8 @@
 import { z } from 'zod'
 import type { Variant } from '../../../shared/model/wide'
+import type { WorkspaceRecord } from '../../../shared/model/workspace'
+import { markInputApplied } from '../../workspace/edit'
+import { quoted } from '../../workspace/editing/rich'
 import { requireRun } from '../budget'
 import { inFlight } from '../continuity'
 import type { LoopEnding } from '../ending'
@@ -27,8 +30,33 @@ const DIRECTIONS = [
 ]
 const SUMMARY_CHARS = 300
 
-/** Numbers go on from run to run, so that no branch is ever used twice. */
-const stateSchema = z.object({ last: z.int() }).catch({ last: 0 })
+const stateSchema = z
+  .object({
+    /** Numbers go on from run to run, so that no branch is ever used twice. */
+    last: z.int(),
+    /** What earlier waves of one run have applied. No variant is merged, so each later one is told it again. */
+    steering: z.object({ run: z.string(), texts: z.array(z.string()) }).optional(),
+  })
+  .catch({ last: 0 })
+
+function steeringOf({ run, store }: ActiveLoop): string[] {
+  const { steering } = stateSchema.parse(store.state.patterns.infinite)
+  return steering?.run === run.id ? steering.texts : []
+}
+
+/** Marks the human input that a whole wave was given as applied. */
+async function markApplied(loop: ActiveLoop, inputs: WorkspaceRecord[]): Promise<void> {
+  const { root, run, store } = loop
+  const newest = inputs.at(-1)
+  if (!newest) return
+  const texts = [...new Set([...steeringOf(loop), ...inputs.map(({ text }) => text)])]
+  store.state.patterns.infinite = {
+    ...stateSchema.parse(store.state.patterns.infinite),
+    steering: { run: run.id, texts },
+  }
+  await loop.save()
+  await markInputApplied(root, newest.id)
+}
 
 /** Each variant gets one direction. When all are used, each gets two, and then is asked to differ from the rest. */
 export function directionOf(index: number, directions: string[]): string {
@@ -39,7 +67,8 @@ export function directionOf(index: number, directions: string[]): string {
   return `${first}, in a way that none of the ${index} before it took`
 }
 
-function promptOf({ run }: ActiveLoop, spec: string, variant: Variant): string {
+function promptOf(loop: ActiveLoop, spec: string, variant: Variant): string {
+  const { run } = loop
   const others = (run.variants ?? [])
     .filter((other) => other !== variant)
     .map(({ number, direction, status, iteration }) => {
@@ -49,6 +78,10 @@ function promptOf({ run }: ActiveLoop, spec: string, variant: Variant): string {
   return [
     `# Variant ${variant.number}\n\nMake one whole answer to ${spec}, with its tests. A person will compare it with the others.\n\n`,
     section('Your direction', [variant.direction, `\n${ALONGSIDE} End with a few lines on what sets yours apart.`]),
+    section(
+      'Earlier steering, which holds for you too',
+      steeringOf(loop).map((text) => quoted(text)),
+    ),
     section('The others: differ from them', bullets(others)),
   ].join('')
 }
@@ -125,9 +158,12 @@ export function infinite(loop: ActiveLoop): Advance & Stages {
     const wave = variants.filter(isOpen)
     const base = (await loop.repo.head()) ?? 'HEAD'
     await inFlight(loop, `variants ${wave.map(({ number }) => number).join(', ')}`, () =>
-      allOf(wave.map((variant) => make(loop, spec, base, variant))),
+      allOf(wave.map((variant) => loop.alongside(() => make(loop, spec, base, variant)))),
     )
-    if (wave.some(({ status }) => status !== 'empty')) return null
+    if (wave.some(({ status }) => status !== 'empty')) {
+      await markApplied(loop, snapshot.project.pendingInputs)
+      return null
+    }
     const [why = 'They changed nothing.'] = run.iterations.at(-1)?.reasons ?? []
     return {
       outcome: 'stalled',

@@ -12,6 +12,7 @@ import { type Command, parseCommand } from './command'
 import { OperatorTask, desloppify, latestWork, openPull } from './tasks'
 import { History } from './history'
 import { Inbox } from './inbox'
+import { keepGates } from './last-gates'
 import { HELP, tellGates, tellIteration, tellStatus } from './replies'
 
 /** A prompt over an inner loop. All that starts an agent goes through `pass`, and so through the gate. */
@@ -63,9 +64,18 @@ class Claw {
     const { loop } = this
     // The operator may have edited the code while the prompt waited.
     if ((await loop.read()).gate.candidate !== this.candidate) loop.gates = null
-    const lines = await this.obey(command)
-    this.candidate = (await loop.read()).gate.candidate
-    return lines
+    const earlier = loop.run.iterations.length
+    try {
+      return await this.obey(command)
+    } catch (error) {
+      // An iteration that was cut short may have changed files after the gates ran.
+      const last = loop.run.iterations.slice(earlier).at(-1)
+      if (last?.status === 'interrupted' || last?.status === 'failed') loop.gates = null
+      throw error
+    } finally {
+      this.candidate = (await loop.read()).gate.candidate
+      keepGates(loop, this.candidate)
+    }
   }
 
   private async obey(command: Command): Promise<string[]> {

@@ -6,6 +6,7 @@ import type { ProjectSnapshot } from '../../host'
 import { phaseOf } from '../../phases'
 import { atGate } from '../../review-gate'
 import type { ActiveLoop } from '../../active-loop'
+import { lastGates } from './last-gates'
 
 const SUMMARY_CHARS = 400
 const OUTPUT_CHARS = 1500
@@ -32,7 +33,10 @@ export function tellIteration({ number, title, status, gates, summary, reasons }
   ]
 }
 
-export function tellStatus({ run, gates, store }: ActiveLoop, snapshot: ProjectSnapshot): string[] {
+export function tellStatus(loop: ActiveLoop, snapshot: ProjectSnapshot): string[] {
+  const { run, store } = loop
+  const last = lastGates(loop, snapshot.gate.candidate)
+  const results = last?.gates.map(resultOf).join(', ') || 'none'
   const { budget, hardware } = run
   const { requirements } = snapshot.project
   const open = requirements.filter(({ status }) => status !== 'PASS').map(({ id, status }) => `${id} ${status}`)
@@ -40,9 +44,9 @@ export function tellStatus({ run, gates, store }: ActiveLoop, snapshot: ProjectS
   return [
     `Phase: ${phaseOf(snapshot) ?? 'none'}`,
     `Requirements: ${requirements.length - open.length} of ${requirements.length} PASS${open.length ? `; ${open.slice(0, 10).join(', ')}` : ''}`,
-    `Gates: ${gates === null ? 'not run on these files' : gates.map(resultOf).join(', ') || 'none'}`,
+    `Gates: ${!last ? 'not run yet' : last.current ? results : `not run on these files; before they changed, ${results}`}`,
     `Iterations: ${budget.runs} of ${budget.maxRuns}. Time: ${minutes(budget.elapsedMs)} of ${minutes(budget.maxTimeMs)}.`,
     `Cost: ${budget.runs ? describeCost(budget.cost) : 'none yet'}; limit $${budget.maxCost.toFixed(2)}`,
-    `Next: ${ending?.reason ?? pickGap(snapshot, hardware, gates ?? [])}`,
+    `Next: ${ending?.reason ?? pickGap(snapshot, hardware, last?.current ? last.gates : [])}`,
   ]
 }

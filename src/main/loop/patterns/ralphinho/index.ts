@@ -1,4 +1,4 @@
-import type { WorkUnit } from '../../../../shared/model/wide'
+import { passNumber, type WorkUnit } from '../../../../shared/model/wide'
 import { sha256 } from '../../../system/files'
 import { requireRun } from '../../budget'
 import { inFlight } from '../../continuity'
@@ -44,7 +44,7 @@ async function pass(loop: ActiveLoop, queue: MergeQueue, unit: WorkUnit): Promis
     const diagnosis = await Worktree.during(loop, branch, tip, async (repo) => {
       const base = await repo.run(['merge-base', 'HEAD', tip])
       await carryOver(repo, unit, base)
-      return Work.during(loop, `${unit.title}, pass ${unit.pass}`, repo, async (work) => {
+      return Work.during(loop, `${unit.title}, pass ${passNumber(unit)}`, repo, async (work) => {
         Object.assign(unit, { status: 'working', iteration: work.iteration.number })
         const found = (await new Pipeline(loop, work, unit, base).run()) ?? (await queue.land(work, unit, base))
         if (found) work.iteration.reasons.push(`Evicted, and kept on ${branch}. ${found}`)
@@ -101,7 +101,7 @@ export function ralphinho(loop: ActiveLoop): Advance & Stages {
     if (left.length) return sequence.step(snapshot)
     await loop.baseline()
     await inFlight(loop, `the units in ${UNITS_FILE}`, () =>
-      schedule(units, loop.config.batchSize, (unit) => pass(loop, queue, unit)),
+      schedule(units, loop.config.batchSize, (unit) => loop.alongside(() => pass(loop, queue, unit))),
     )
     if (!units.every(isLanded)) return stalled(units)
     // The gates last ran in a worktree, which lacks what git ignores.

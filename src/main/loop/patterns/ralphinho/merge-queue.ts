@@ -26,13 +26,15 @@ export class MergeQueue {
     if (refusal) return `The commit was refused: ${refusal}`
     unit.status = 'queued'
     this.loop.note(work.iteration, `${unit.id}: in the merge queue`)
+    // A unit that paused at the head of the queue would keep those behind it from ever stopping.
+    await this.loop.waitIfPaused()
     return this.queue.add(() => this.merge(work, unit))
   }
 
   private async merge(work: Work, unit: WorkUnit): Promise<string | null> {
     const { loop } = this
     const { repo, iteration } = work
-    await loop.waitIfPaused()
+    loop.signal.throwIfAborted()
     const tip = (await loop.repo.head()) ?? 'HEAD'
     const rebase = await repo.attempt([
       ...(await repo.committer()),
