@@ -1,5 +1,6 @@
 // Where the schemas' complaints become sentences. A schema's own message comes first.
 import { z } from 'zod'
+import { adviseChoice } from './nearest-word'
 
 const TYPES: Record<string, string> = {
   string: 'a single value, not a list or a group of keys',
@@ -20,6 +21,10 @@ function bound(origin: string, side: 'least' | 'most', size: number | bigint, in
   return `must be ${inclusive ? `at ${side}` : side === 'least' ? 'more than' : 'less than'} ${size}`
 }
 
+function adviceOn({ keys: [stray = ''], inst }: z.core.$ZodRawIssue<z.core.$ZodIssueUnrecognizedKeys>): string {
+  return inst instanceof z.core.$ZodObject ? adviseChoice(stray, Object.keys(inst._zod.def.shape)) : 'Leave it out.'
+}
+
 function demandOf(issue: z.core.$ZodRawIssue): string {
   switch (issue.code) {
     case 'invalid_type':
@@ -33,7 +38,7 @@ function demandOf(issue: z.core.$ZodRawIssue): string {
     case 'not_multiple_of':
       return `must be a multiple of ${issue.divisor}`
     case 'unrecognized_keys':
-      return `must not have "${issue.keys.join('", "')}"`
+      return `must not have "${issue.keys[0]}". ${adviceOn(issue)}`
     case 'invalid_key':
     case 'invalid_element':
       return issue.issues[0]?.message ?? 'must have another form'
@@ -52,6 +57,19 @@ z.config({ customError: demandOf })
 
 /** As in `"baud" is not right: it must be a whole number.` */
 export function describeIssue(name: string, issue: z.core.$ZodIssue | undefined): string {
-  const cause = issue?.message.replace(/^(?=must |may |holds )/, 'it ')
+  const cause = issue?.message.replace(/^(?=must |may |holds )/, 'it ').replace(/\.$/, '')
   return `${name} is not right${cause ? `: ${cause}` : ''}.`
+}
+
+/** The first key that does not belong, also inside one of a union's forms, and which keys do. */
+export function strayKeyIn(issues: z.core.$ZodIssue[]): { path: PropertyKey[]; key: string; advice: string } | null {
+  for (const issue of issues) {
+    if (issue.code === 'unrecognized_keys') {
+      const [key = ''] = issue.keys
+      return { path: issue.path, key, advice: issue.message.replace(`must not have "${key}". `, '') }
+    }
+    const inner = issue.code === 'invalid_union' ? strayKeyIn(issue.errors.flat()) : null
+    if (inner) return { ...inner, path: [...issue.path, ...inner.path] }
+  }
+  return null
 }

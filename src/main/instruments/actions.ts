@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { BenchError } from '../../shared/errors'
 import { type Limit, parseBand, parseLimit } from '../../shared/limit'
+import { adviseChoice } from '../../shared/nearest-word'
 import { parseDurationMs } from '../../shared/quantity'
 import { MAX_DELAY_MS } from '../system/time'
 import type { YamlNode } from '../system/yaml'
@@ -31,14 +32,15 @@ export function verbOf<Verb extends string>(node: YamlNode, verbs: readonly Verb
   const [verb, second] = verbs.filter((each) => node.has(each))
   if (second) throw node.error(`This action has both ${verb} and ${second}.`, 'Give each an entry of its own.')
   if (verb) return verb
-  const written = typeof node.value === 'object' ? Object.keys(node.value ?? {})[0] : node.value
-  throw node.error(`"${String(written ?? '')}" is not an action.`, `Use one of ${verbs.join(', ')}.`)
+  const written = String((typeof node.value === 'object' ? Object.keys(node.value ?? {})[0] : node.value) ?? '')
+  throw node.error(`"${written}" is not an action.`, adviseChoice(written, verbs))
 }
 
 export function findDevice(name: string, devices: Device[]): Device {
   const device = devices.find((each) => each.name === name)
   if (device) return device
-  const next = devices.length ? `Use one of ${devices.map((each) => each.name).join(', ')}.` : 'Add it to bench.yaml.'
+  const known = devices.map((each) => each.name)
+  const next = known.length ? adviseChoice(name, known) : 'Add it to bench.yaml.'
   throw new BenchError('input', `There is no device "${name}" here.`, next)
 }
 
@@ -50,7 +52,7 @@ export function findTarget(written: string, { devices, self }: Scope): Target {
   const operation = device.profile?.operations.get(name)
   if (operation) return { device, operation }
   const known = [...(device.profile?.operations.keys() ?? [])]
-  const next = known.length ? `Use one of ${known.join(', ')}.` : 'Give the device a profile.'
+  const next = known.length ? adviseChoice(name, known) : 'Give the device a profile.'
   throw new BenchError('input', `${device.name} has no operation "${name}".`, next)
 }
 

@@ -1,7 +1,7 @@
 import { Composer, type CST, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, type Node, Parser, visit } from 'yaml'
 import type { z } from 'zod'
 import { BenchError, locate, type Source } from '../../shared/errors'
-import { describeIssue } from '../../shared/issues'
+import { describeIssue, strayKeyIn } from '../../shared/issues'
 
 export const MAX_YAML_CHARS = 2 ** 20
 const MAX_DEPTH = 64
@@ -110,8 +110,8 @@ export class YamlNode {
     return new BenchError('input', message, next, this.source)
   }
 
-  private strayKey(key: string): BenchError {
-    const next = /^\d/.test(key) ? 'A comma ends a value: write the decimal mark as a dot.' : 'Check its spelling.'
+  private strayKey(key: string, advice: string = ''): BenchError {
+    const next = /^\d/.test(key) ? 'A comma ends a value: write the decimal mark as a dot.' : advice
     return this.error(`"${key}" is not a key that belongs here.`, next)
   }
 
@@ -124,13 +124,12 @@ export class YamlNode {
     const result = schema.safeParse(this.value)
     if (result.success) return result.data
     // A misspelt key also leaves a key missing; the misspelling is the cause.
-    const issue = result.error.issues.find(({ code }) => code === 'unrecognized_keys') ?? result.error.issues[0]
+    const follow = (keys: PropertyKey[]): YamlNode => keys.reduce<YamlNode>((node, key) => node.get(key), this)
+    const stray = strayKeyIn(result.error.issues)
+    if (stray) throw follow([...stray.path, stray.key]).strayKey(stray.key, stray.advice)
+    const [issue] = result.error.issues
     const path = issue?.path ?? []
-    const at = path.reduce<YamlNode>((node, key) => node.get(key), this)
-    if (issue?.code === 'unrecognized_keys') {
-      const key = issue.keys[0] ?? ''
-      throw at.get(key).strayKey(key)
-    }
+    const at = follow(path)
     // In `{ voltage: 3,3 V }` the part after the comma is a key with no value.
     const last = path.at(-1)
     if (at.value === null && typeof last === 'string' && /^\d/.test(last)) throw at.strayKey(last)
