@@ -8,8 +8,8 @@ directories: { output: dist, buildResources: packaging }
 files:
   - bin
   - out
-  # The agents' reference for profiles.
-  - docs/profiles.md
+  # The agents' reference is made of these.
+  - docs/*.md
   - resources
   - '!**/*.{map,ts,mts,cts}'
   - '!**/__pycache__'

@@ -2,41 +2,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { z } from 'zod'
-import { checkKeys } from '../src/main/instruments/actions'
-import { PLUGGED_KEYS } from '../src/main/instruments/connection'
-import * as keys from '../src/main/instruments/connection-keys'
-import { identifier, profileSchema } from '../src/main/instruments/profile'
-import { benchSchema, deviceSchema } from '../src/main/instruments/setup'
-import { loopSchema } from '../src/main/loop/config'
+import { FILE_SCHEMAS } from '../src/main/app/reference/schemas'
 import { inRoot } from './programs.js'
 
 type Json = Record<string, unknown>
-
-// The product reads these parts in a second pass, once it knows the device, so its own schemas leave them open.
-const text = z.string().min(1)
-const actions = z.array(
-  z.union([
-    z.strictObject({ set: text, to: text }),
-    z.strictObject({ do: text }),
-    z.strictObject({ wait: text }),
-    z.strictObject({ measure: text, within: text.optional(), ...checkKeys }),
-  ]),
-)
-const lists = { safe: z.union([z.enum(['none', 'manual']), actions]).optional(), finish: actions.optional() }
-const device = deviceSchema.extend({
-  ...z.object(PLUGGED_KEYS).partial().shape,
-  visa: keys.visa.optional(),
-  simulator: text.optional(),
-  external: z.string().optional(),
-  also: keys.also.optional(),
-  ...lists,
-})
-
-const SOURCES = {
-  bench: benchSchema.extend({ devices: z.record(identifier, device).optional() }),
-  profile: profileSchema.extend(lists),
-  loop: loopSchema,
-}
 
 /** Benchgate reads every value as text, but an editor reads `9600` as a number, `true` as a boolean and a blank as null. */
 function asEditorsRead({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodType; jsonSchema: Json }): void {
@@ -64,7 +33,7 @@ export function schemaFiles(): Record<string, string> {
     return `${JSON.stringify({ title, ...json }, null, 2)}\n`
   }
   return Object.fromEntries(
-    Object.entries(SOURCES).map(([name, schema]) => [`${name}.schema.json`, write(name, schema)]),
+    Object.entries(FILE_SCHEMAS).map(([name, schema]) => [`${name}.schema.json`, write(name, schema)]),
   )
 }
 

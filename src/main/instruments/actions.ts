@@ -84,7 +84,7 @@ export function parseCheck(node: YamlNode, unit: string, numeric: boolean = unit
   }
 }
 
-const SCHEMAS = {
+export const DEVICE_SCHEMAS = {
   wait: z.object({ wait: text }),
   set: z.object({ set: text, to: text }),
   do: z.object({ do: text }),
@@ -100,23 +100,23 @@ export function parseDeviceAction(
 ): DeviceAction {
   const { source } = node
   return node.read((): DeviceAction => {
-    node.as(z.strictObject({ ...SCHEMAS[verb].shape, ...more }))
+    node.as(z.strictObject({ ...DEVICE_SCHEMAS[verb].shape, ...more }))
     switch (verb) {
       case 'wait':
-        return { kind: verb, source, ms: parseTimeMs(node.as(SCHEMAS.wait).wait) }
+        return { kind: verb, source, ms: parseTimeMs(node.as(DEVICE_SCHEMAS.wait).wait) }
       case 'set': {
-        const { set, to } = node.as(SCHEMAS.set)
+        const { set, to } = node.as(DEVICE_SCHEMAS.set)
         const target = findSetting(set, scope)
         return { kind: verb, source, ...target, value: node.get('to').read(() => parseValue(target.operation, to)) }
       }
       case 'do': {
-        const target = findTarget(node.as(SCHEMAS.do).do, scope)
+        const target = findTarget(node.as(DEVICE_SCHEMAS.do).do, scope)
         requireSingleValue(target.operation)
         if (target.operation.takesValue) throw node.error(`${nameOf(target)} needs a value.`, 'Use set and to.')
         return { kind: verb, source, ...target }
       }
       case 'measure': {
-        const { measure, within } = node.as(SCHEMAS.measure)
+        const { measure, within } = node.as(DEVICE_SCHEMAS.measure)
         const target = findTarget(measure, scope)
         const { query, readback, unit } = target.operation
         requireSingleValue(target.operation)

@@ -23,6 +23,7 @@ import { enforceAbandoned } from './protected-files'
 import type { LoopHost } from './host'
 import { droppedBy, lastSettings, overridesOf, runOf } from './last-run'
 import { clearGitLocks } from './linux-git-locks'
+import { withOwnCommand } from './own-command'
 import { isDirectionPath } from './own-files'
 import { PastRuns } from './past-runs'
 import { hasHardware } from './phases'
@@ -149,8 +150,8 @@ export class LoopController {
   }
 
   private openSandbox(env: NodeJS.ProcessEnv = process.env): Promise<Sandbox> {
-    const { site, stationHome, tools } = this.host
-    return Sandbox.open({ root: site.root, stationHome, tools, env })
+    const { site, stationHome, tools, resources } = this.host
+    return Sandbox.open({ root: site.root, stationHome, tools, env: withOwnCommand(env, resources) })
   }
 
   private foreignChanges(dirty: string[]): string[] {

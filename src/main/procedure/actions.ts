@@ -2,34 +2,22 @@ import { z } from 'zod'
 import type { Source } from '../../shared/errors'
 import type { Step } from '../../shared/model/procedure'
 import { normaliseUnit } from '../../shared/quantity'
-import { checkKeys, DEVICE_VERBS, findSetting, parseCheck, parseDeviceAction, verbOf } from '../instruments/actions'
+import { checkKeys, DEVICE_SCHEMAS, findSetting, parseCheck, parseDeviceAction, verbOf } from '../instruments/actions'
 import { whole } from '../instruments/connection'
 import type { Device, DeviceAction, Measure, Operation, Target } from '../instruments/model'
 import { nameOf } from '../instruments/wire'
 import { YamlNode } from '../system/yaml'
 import { type Condition, type Formula, parseCondition, parseFormula } from './calc'
-import { type CaptureAction, parseCapture } from './capture-action'
+import { type CaptureAction, captureSchema, parseCapture } from './capture-action'
 import { type Computed, isMapping, parseComputed } from './computed'
 import { actionKeys, type Expectation, expectationKeys, parseExpectation } from './expectation'
-import { parseRun, type RunAction } from './handing-actions'
-import { type Listen, parseListen } from './console/listen-action'
+import { parseRun, type RunAction, runSchema } from './handing-actions'
+import { type Listen, listenSchema, parseListen } from './console/listen-action'
 import { declare, type NameScope, type Variable } from './names'
 import { MAX_POINTS, parseRange, rangeKeys, tooManyPoints } from './sweep'
-import { parseScreenshot, parseTrace, type ScreenshotAction, type TraceAction } from './trace-action'
+import { parseScreenshot, parseTrace, type ScreenshotAction, screenshotSchema, type TraceAction, traceSchema } from './trace-action'
 import { forVariant } from './variants'
 
-const VERBS = [
-  ...DEVICE_VERBS,
-  'ask',
-  'calc',
-  'sweep',
-  'repeat',
-  'run',
-  'listen',
-  'capture',
-  'trace',
-  'screenshot',
-] as const
 const MAX_DEPTH = 8
 const MAX_SAMPLES = 10_000
 
@@ -101,12 +89,33 @@ const unitOf = ({ limit }: Expectation): string => (limit?.kind === 'band' ? lim
 const keysOf = ({ values }: Operation): string[] | null => values && [...values.keys()]
 const loopKeys = { each: z.array(z.unknown()), as: checkKeys.as, on_fail: checkKeys.on_fail, ...actionKeys }
 
+const samplesKey = { samples: whole(1, MAX_SAMPLES).default(1) }
+const measureKeys = { ...expectationKeys, ...samplesKey }
+
+/** The keys of each action of a `bench` block, by its verb. */
+export const ACTION_SCHEMAS = {
+  set: z.strictObject({ set: text, to: z.unknown(), ...actionKeys }),
+  do: DEVICE_SCHEMAS.do.extend(actionKeys),
+  wait: DEVICE_SCHEMAS.wait.extend(actionKeys),
+  measure: DEVICE_SCHEMAS.measure.extend(measureKeys),
+  ask: z.strictObject({ ask: text, unit: unitKey, ...expectationKeys }),
+  calc: z.strictObject({ calc: text, unit: unitKey, ...expectationKeys }),
+  sweep: z.strictObject({ sweep: text, ...rangeKeys, ...loopKeys }),
+  repeat: z.strictObject({ repeat: whole(1, MAX_POINTS), ...loopKeys }),
+  run: runSchema,
+  listen: listenSchema,
+  capture: captureSchema,
+  trace: traceSchema,
+  screenshot: screenshotSchema,
+}
+const VERBS = Object.keys(ACTION_SCHEMAS) as (keyof typeof ACTION_SCHEMAS)[]
+
 function named(check: Expectation, scope: NameScope, unit: string, more?: Parameters<typeof declare>[3]): Expectation {
   return check.as ? { ...check, variable: declare(scope, check.as, unit, more) } : check
 }
 
 function parseAsk(node: YamlNode, scope: BlockScope): Ask {
-  const { ask, unit: given, expect, as } = node.as(z.strictObject({ ask: text, unit: unitKey, ...expectationKeys }))
+  const { ask, unit: given, expect, as } = node.as(ACTION_SCHEMAS.ask)
   const written = expect ?? (given || as ? '' : 'yes')
   const word = typeof written === 'string' && /^(?:(yes or no)|(yes|true)|no|false)$/i.exec(written)
   if (word) {
@@ -120,7 +129,7 @@ function parseAsk(node: YamlNode, scope: BlockScope): Ask {
 }
 
 function parseCalc(node: YamlNode, scope: BlockScope): Calc {
-  const { calc, unit } = node.as(z.strictObject({ calc: text, unit: unitKey, ...expectationKeys }))
+  const { calc, unit } = node.as(ACTION_SCHEMAS.calc)
   const check = parseExpectation(node, unit, scope, true)
   if (unit === '' && unitOf(check)) throw node.error('This calc has a limit with a unit, but no unit.', 'Add "unit".')
   const formula = parseFormula(calc, unit, scope)
@@ -128,8 +137,7 @@ function parseCalc(node: YamlNode, scope: BlockScope): Calc {
 }
 
 function parseMeasure(node: YamlNode, scope: BlockScope): MeasureAction {
-  const samplesKey = { samples: whole(1, MAX_SAMPLES).default(1) }
-  const action = parseDeviceAction(node, 'measure', scope, { ...expectationKeys, ...samplesKey }) as Measure
+  const action = parseDeviceAction(node, 'measure', scope, measureKeys) as Measure
   const { device, operation } = action
   const { samples } = node.as(z.object(samplesKey))
   const check = parseExpectation(node, operation.unit, scope, undefined, device.uncertainties.get(operation.name))
@@ -146,7 +154,7 @@ function parseMeasure(node: YamlNode, scope: BlockScope): MeasureAction {
 }
 
 function parseComputedSet(node: YamlNode, scope: BlockScope): ComputedSet {
-  const target = findSetting(node.as(z.strictObject({ set: text, to: z.unknown(), ...actionKeys })).set, scope)
+  const target = findSetting(node.as(ACTION_SCHEMAS.set).set, scope)
   if (target.operation.values) {
     throw node.error(`${nameOf(target)} takes keys, which cannot be computed.`, 'Write a set with "when" for each key.')
   }
@@ -169,13 +177,13 @@ function parseBody(node: YamlNode, outer: BlockScope, size: number, operation?: 
 }
 
 function parseSweep(node: YamlNode, scope: BlockScope): SweepAction {
-  const target = findSetting(node.as(z.strictObject({ sweep: text, ...rangeKeys, ...loopKeys })).sweep, scope)
+  const target = findSetting(node.as(ACTION_SCHEMAS.sweep).sweep, scope)
   const range = parseRange(node, target.operation)
   return { kind: 'sweep', ...target, ...range, ...parseBody(node, scope, range.values.length, target.operation) }
 }
 
 function parseRepeat(node: YamlNode, scope: BlockScope): Repeat {
-  const { repeat: count } = node.as(z.strictObject({ repeat: whole(1, MAX_POINTS), ...loopKeys }))
+  const { repeat: count } = node.as(ACTION_SCHEMAS.repeat)
   return { kind: 'repeat', count, ...parseBody(node, scope, count) }
 }
 

@@ -33,7 +33,7 @@ const byChannel = z.union(
   [text, z.record(z.string(), z.union([text, z.record(z.string(), z.unknown())]))],
   'it must give a limit for each channel, with a dot for a decimal mark',
 )
-const schema = z.strictObject({
+export const captureSchema = z.strictObject({
   capture: z.union([text.transform((one) => [one]), z.array(text).min(1)]),
   for: text.optional(),
   frames: whole(1, Number.MAX_SAFE_INTEGER).optional(),
@@ -63,7 +63,7 @@ function targetsOf(name: string, limited: string[], devices: Device[]): Target[]
 
 function sourceOf(
   node: YamlNode,
-  { capture: names, every, expect, as }: z.infer<typeof schema>,
+  { capture: names, every, expect, as }: z.infer<typeof captureSchema>,
   devices: Device[],
 ): Source {
   if (every) {
@@ -93,7 +93,7 @@ function sourceOf(
 
 export function parseCapture(node: YamlNode, scope: NameScope & { devices: Device[] }): CaptureAction {
   const { devices } = scope
-  const keys = node.as(schema)
+  const keys = node.as(captureSchema)
   if (!keys.for && !keys.frames) throw node.error('This capture would never end.', 'Give it "for" or "frames".')
   const from = sourceOf(node, keys, devices)
   const plain = channelsOf(from)

@@ -28,9 +28,7 @@ export const EXIT_CHECK: Expectation = {
   continueOnFail: false,
 }
 
-export function parseRun(node: YamlNode, devices: Device[]): RunAction {
-  const keys = node.as(
-    z.strictObject({
+export const runSchema = z.strictObject({
       run: z.union([text, z.array(z.string()).min(1)], 'it must be a command, or a list of its words'),
       devices: oneOrMore.optional(),
       timeout: text.optional(),
@@ -40,8 +38,10 @@ export function parseRun(node: YamlNode, devices: Device[]): RunAction {
       tap: z.stringbool().default(false),
       guard_band: guardBandKey,
       ...commonKeys,
-    }),
-  )
+    })
+
+export function parseRun(node: YamlNode, devices: Device[]): RunAction {
+  const keys = node.as(runSchema)
   const graceMs = keys.grace ? parseTimeMs(keys.grace) : DEFAULT_GRACE_MS
   if (graceMs > MAX_GRACE_MS) throw node.get('grace').error('Stop may wait at most 60 s for a command.', 'Shorten it.')
   const named = keys.devices && [...new Set(keys.devices)].map((name) => findDevice(name, devices))

@@ -58,6 +58,9 @@ const traceKeys = {
   on_fail: checkKeys.on_fail,
   ...actionKeys,
 }
+const listedFigure = z.strictObject(figureKeys).omit({ when: true })
+export const traceSchema = z.strictObject({ ...traceKeys, figures: z.array(listedFigure).optional() })
+export const screenshotSchema = z.strictObject({ screenshot: text, on_fail: checkKeys.on_fail, ...actionKeys })
 /** The keys that only some figures use. */
 const USED_BY = { between: ['rise_time', 'fall_time'], band: ['settling_time'] }
 
@@ -129,14 +132,13 @@ export function parseTrace(node: YamlNode, scope: NameScope & { devices: Device[
   if (!isSingle && ['expect', 'warn', 'as', 'requirement', 'uncertainty', 'guard_band'].some((key) => node.has(key))) {
     throw node.error('A trace is judged by its figures.', 'Add "figure", or put this key on an entry of "figures".')
   }
-  node.as(z.strictObject({ ...(isSingle ? figureKeys : { figures: z.array(z.unknown()).optional() }), ...traceKeys }))
+  node.as<unknown>(isSingle ? z.strictObject({ ...figureKeys, ...traceKeys }) : traceSchema)
   const { trace, trigger, within, on_fail: onFail } = node.as(z.object(traceKeys))
   const target = targetOf(trace, scope.devices, 'trace', (operation) => operation.trace)
   const needed = { held: ['state'], wait: ['state', 'single'], force: ['state', 'single', 'force'] } as const
   const lacking = needed[trigger].find((name) => !controlOf(target.device, name))
   if (lacking) throw node.error(`${nameOf(target)} needs an operation "${lacking}".`, 'Add it to the profile.')
   const listed = node.has('figures') ? node.get('figures').items('"figures"') : []
-  for (const item of listed) item.as(z.strictObject(figureKeys).omit({ when: true }))
   return {
     kind: 'trace',
     target,
@@ -149,7 +151,7 @@ export function parseTrace(node: YamlNode, scope: NameScope & { devices: Device[
 }
 
 export function parseScreenshot(node: YamlNode, devices: Device[]): ScreenshotAction {
-  const keys = node.as(z.strictObject({ screenshot: text, on_fail: checkKeys.on_fail, ...actionKeys }))
+  const keys = node.as(screenshotSchema)
   const target = targetOf(keys.screenshot, devices, 'screenshot', (operation) => operation.image)
   return { kind: 'screenshot', target, continueOnFail: keys.on_fail === 'continue' }
 }

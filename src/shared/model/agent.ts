@@ -9,12 +9,20 @@ const procedure = {
   variant: name('The product variant, where the limits differ by variant.').optional(),
 }
 
+export const REFERENCE_TOPICS = ['bench', 'profile', 'steps', 'gated'] as const
+export type ReferenceTopic = (typeof REFERENCE_TOPICS)[number]
+
 /** All that an agent may ask of Benchgate. None of it approves, answers for the operator or signs off. */
 export const AGENT_TOOLS = {
   status: {
     description:
       'The phase, requirements, approval, devices and their operations, and the problems that `check` finds.',
     input: z.strictObject({}),
+  },
+  reference: {
+    description:
+      "Every valid key, what it means, and examples. Read a topic before you write it, and guess no key: `bench` for bench.yaml, `profile` for a device's commands, `steps` for the procedures, and `gated` for running your own driver on the bench.",
+    input: z.strictObject({ topic: z.enum(REFERENCE_TOPICS) }),
   },
   execute_task: {
     description:
@@ -61,7 +69,7 @@ export const AGENT_TOOLS = {
     }),
   },
   request_approval: {
-    description: 'Asks the operator to review the candidate. The request appears in the console. It grants nothing.',
+    description: 'Asks the operator to review the candidate now, and has the loop wait for that once you exit. It grants nothing. When your work is complete, `task_complete` alone leads to the review.',
     input: z.strictObject({ reason: words('What you want to do on which devices, within what limits, and why.') }),
   },
   ask_human: {

@@ -1,36 +1,31 @@
-import path from 'node:path'
 import { BenchError, toFailure } from '../../../shared/errors'
 import type { ToolInput } from '../../../shared/model/agent'
 import { formatQuantity } from '../../../shared/quantity'
 import { findTarget } from '../../instruments/actions'
 import { type Checkable, requireCheckable } from '../../instruments/inquiry/check'
-import { profileKeys, weaknessesOf } from '../../instruments/inquiry/draft'
+import { weaknessesOf } from '../../instruments/inquiry/draft'
 import { replay } from '../../instruments/inquiry/transcript'
 import { parseReply } from '../../instruments/reply'
 import { parseSetup } from '../../instruments/setup'
 import { BENCH_FILE, builtInProfiles, withProfiles } from '../../instruments/setup-files'
 import { wireTexts } from '../../instruments/wire'
 import { SYSTEM_CLOCK } from '../../system/clock'
-import { readText } from '../../system/files'
 import { resolveInside } from '../../system/paths'
 import { readTranscript } from '../inquiry/replay'
+import { referenceOn } from '../reference/reference'
 import type { Tools } from './tools'
 
 type Draft = ToolInput<'draft_profile'>
 
 const ASK_FOR_CHECK =
-  'Name it in bench.yaml, and ask the operator to run `benchgate check-profile DEVICE`. Give its transcript to this tool.'
+  'Name it in bench.yaml, and go on. Only if the manual leaves its replies in doubt, ask the operator to run `benchgate check-profile DEVICE`, and give its transcript to this tool.'
 
 async function reference(resources: string): ReturnType<Tools<'draft_profile'>['draft_profile']> {
-  const manual = await readText(path.join(resources, '..', 'docs', 'profiles.md'))
+  const { advice, ...rest } = await referenceOn('profile', resources)
   return {
     summary: 'The reference for profiles. Every value is YAML text.',
-    next_actions: [
-      'Use a built-in profile if one is for this model.',
-      "Otherwise write one from the device's manual. Take each command from there, and guess none.",
-      "Call this tool with the file, and with the manual's example replies.",
-    ],
-    data: { keys: profileKeys(), builtIn: await builtInProfiles(resources), manual },
+    next_actions: advice,
+    data: { ...rest, builtIn: await builtInProfiles(resources) },
   }
 }
 
@@ -69,7 +64,12 @@ async function replayOn(device: Checkable, root: string, transcript: string): Re
   return replay(requireCheckable(device), await readTranscript(file), SYSTEM_CLOCK)
 }
 
-export const PROFILE_TOOLS: Tools<'draft_profile'> = {
+export const PROFILE_TOOLS: Tools<'reference' | 'draft_profile'> = {
+  async reference({ core }, { topic }) {
+    const { advice, ...data } = await referenceOn(topic, core.resources)
+    return { summary: `The reference on ${topic}. Every value is YAML text.`, next_actions: advice, data }
+  },
+
   async draft_profile({ core, turn }, { file, params, examples = [], transcript }) {
     if (file === undefined) {
       if (examples.length || transcript)

@@ -72,7 +72,7 @@ async function claimByHand(context: AgentContext): ReturnType<Tools<'task_comple
   }
 }
 
-export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS | 'draft_profile'>> = {
+export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS | 'reference' | 'draft_profile'>> = {
   status: async ({ core }) => {
     const snapshot = await core.loop.host.read()
     const { project, gate, bench } = snapshot

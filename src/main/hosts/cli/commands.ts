@@ -1,4 +1,5 @@
-import { Command, Option } from 'commander'
+import { Argument, Command, Option } from 'commander'
+import { REFERENCE_TOPICS, type ReferenceTopic } from '../../../shared/model/agent'
 import { EXPORT_FORMATS } from '../../../shared/model/export'
 import { AGENTS, PATTERNS } from '../../../shared/model/loop'
 import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
@@ -232,6 +233,12 @@ export function defineCommands(
     .requiredOption('--operator <name>', 'who signs')
     .requiredOption('--reason <text>', 'why it was removed')
     .option('--record <id>', 'only what this record lacks; may be repeated', collect)
+  program
+    .command('reference')
+    .description('print every valid key of a topic, and what the manual says of it')
+    .addArgument(new Argument('<topic>').choices(REFERENCE_TOPICS))
+    .option('--json', 'print JSON alone')
+    .action(async (topic: ReferenceTopic) => done(await (await import('./reference')).reference(contextOf(), topic)))
   program
     .command('profiles')
     .description('list the built-in profiles, or those that fit some words')

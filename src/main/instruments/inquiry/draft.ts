@@ -1,36 +1,6 @@
 // What can be said of a profile with no device at hand.
-import { z } from 'zod'
-import { profileSchema } from '../profile'
 import type { Device, Profile } from '../model'
 import { commandsIn, isReadable } from '../wire'
-
-type Schema = z.core.JSONSchema.JSONSchema
-
-const schemasIn = (parts: unknown): Schema[] =>
-  [parts ?? []].flat().filter((part): part is Schema => typeof part === 'object')
-
-function shapeOf(schema: Schema): string {
-  if (schema.anyOf) return [...new Set(schemasIn(schema.anyOf).map(shapeOf))].join(' | ')
-  if (schema.enum ?? schema.const) return (schema.enum ?? [schema.const]).join(' | ')
-  if (schema.type === 'array') return `list of (${schemasIn(schema.items).map(shapeOf).join(', ')})`
-  return schema.type === 'object' ? 'map' : 'text'
-}
-
-function keysOf(schema: Schema, path: string): string[] {
-  const inner = [...schemasIn(schema.anyOf), ...schemasIn(schema.items)].flatMap((part) => keysOf(part, path))
-  const named = schemasIn(schema.additionalProperties).flatMap((part) => keysOf(part, `${path}NAME.`))
-  const own = Object.entries(schema.properties ?? {}).flatMap(([key, value]) =>
-    schemasIn(value).flatMap((part) => {
-      const usual = typeof part.default === 'string' ? ` (default ${JSON.stringify(part.default)})` : ''
-      const required = schema.required?.includes(key) ? ' (required)' : ''
-      return [`${path}${key}: ${shapeOf(part)}${required}${usual}`, ...keysOf(part, `${path}${key}.`)]
-    }),
-  )
-  return [...new Set([...own, ...named, ...inner])]
-}
-
-/** Every key that a profile may have, from the schema that reads it. */
-export const profileKeys = (): string[] => keysOf(z.toJSONSchema(profileSchema, { io: 'input' }), '')
 
 /** What is allowed, but would leave a run less sure than it could be. */
 export function weaknessesOf({ profile, safe }: Device & { profile: Profile }): string[] {

@@ -27,7 +27,7 @@ export interface Listen {
 }
 
 const text = z.string().min(1, 'it must not be empty').max(500, 'it may have at most 500 characters')
-const schema = z.strictObject({
+export const listenSchema = z.strictObject({
   listen: text,
   match: z.string().min(1, 'it must not be empty').optional(),
   pattern: text.optional(),
@@ -59,7 +59,7 @@ function requirePattern(node: YamlNode, pattern: string): void {
 }
 
 export function parseListen(node: YamlNode, scope: NameScope & { devices: Device[] }): Listen {
-  const { listen, match, pattern, unit, forbid, since, quiet, within } = node.as(schema)
+  const { listen, match, pattern, unit, forbid, since, quiet, within } = node.as(listenSchema)
   const device = findDevice(listen, scope.devices)
   if (!device.profile) throw node.error(`${device.name} has no profile to listen with.`, 'Give it one in bench.yaml.')
   const wanted = match ?? pattern
