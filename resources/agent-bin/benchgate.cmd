@@ -2,4 +2,4 @@
 rem The command, for the agents and gates of the loop, which puts this folder on their PATH.
 setlocal
 set ELECTRON_RUN_AS_NODE=1
-"%BENCHGATE_NODE%" "%BENCHGATE_SCRIPT%" %*
+"%LOOP_BENCHGATE_NODE%" "%LOOP_BENCHGATE_SCRIPT%" %*

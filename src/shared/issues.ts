@@ -61,14 +61,17 @@ export function describeIssue(name: string, issue: z.core.$ZodIssue | undefined)
   return `${name} is not right${cause ? `: ${cause}` : ''}.`
 }
 
-/** The first key that does not belong, also inside one of a union's forms, and which keys do. */
+const isOtherForm = ({ code, path }: z.core.$ZodIssue): boolean => path.length === 0 && code !== 'unrecognized_keys'
+
+/** The first key that does not belong, also in the form of a union that fits best, and which keys do. */
 export function strayKeyIn(issues: z.core.$ZodIssue[]): { path: PropertyKey[]; key: string; advice: string } | null {
   for (const issue of issues) {
     if (issue.code === 'unrecognized_keys') {
       const [key = ''] = issue.keys
       return { path: issue.path, key, advice: issue.message.replace(`must not have "${key}". `, '') }
     }
-    const inner = issue.code === 'invalid_union' ? strayKeyIn(issue.errors.flat()) : null
+    const forms = issue.code === 'invalid_union' ? issue.errors.filter((each) => !each.some(isOtherForm)) : []
+    const inner = strayKeyIn(forms.toSorted((a, b) => a.length - b.length)[0] ?? [])
     if (inner) return { ...inner, path: [...issue.path, ...inner.path] }
   }
   return null

@@ -50,6 +50,8 @@ export interface Grant {
 /** A grant, and what the ledger says has become of it. */
 export interface GrantRecord {
   grant: Grant
+  /** The grant as the operator gave it, once it has been amended. */
+  approved?: Grant
   at: string
   /** `revoked` also stands for a grant that a newer one replaced. */
   lapsed: 'revoked' | 'expired' | null
@@ -98,7 +100,7 @@ export function statusOf(record: GrantRecord, candidate: Fingerprint | null, now
   const lapse = lapseOf(record, nowMs)
   if (lapse) return lapse
   if (grant.uses !== null && used >= grant.uses) return 'spent'
-  const same = candidate?.hash === grant.candidate || (grant.standing && candidate?.terms === grant.terms)
+  const same = grant.standing ? candidate?.terms === grant.terms : candidate?.hash === grant.candidate
   return same ? 'live' : 'changed'
 }
 

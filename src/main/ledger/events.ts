@@ -2,7 +2,7 @@ import type { BenchState } from '../../shared/model/bench'
 import type { OperationClass } from '../../shared/model/gate'
 import type { Visit } from '../../shared/model/inquiry'
 import type { RequirementStatus } from '../../shared/model/workspace'
-import type { Grant } from '../gate/grant'
+import type { Grant, SetupText } from '../gate/grant'
 import type { LoggedPurpose } from '../gate/purposes'
 import type { RunResult } from '../gate/results'
 
@@ -42,6 +42,8 @@ export interface Renumbering {
 export type LedgerEvent =
   | { type: 'genesis'; workspace: string; publicKey: string }
   | { type: 'grant'; grant: Grant }
+  /** A standing grant took in a change to bench.yaml or a profile, which alters nothing that is sent or counts as safe. */
+  | { type: 'amendment'; grant: string; candidate: string; terms: string; setup: SetupText }
   | { type: 'revocation'; grant: string; operator: string | null; reason: string | null }
   | { type: 'expiry'; grant: string }
   | { type: 'refusal'; request: string; reason: string }

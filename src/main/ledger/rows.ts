@@ -1,6 +1,6 @@
 import type { LedgerRow } from '../../shared/model/gate'
 import type { Grant } from '../gate/grant'
-import type { Entry } from './events'
+import type { Entry, EventOf } from './events'
 
 export const short = (hash: string): string => hash.slice(0, 8)
 
@@ -34,6 +34,9 @@ export function describeScope({
     .join(' ')
 }
 
+export const describeAmendment = ({ grant, candidate }: EventOf<'amendment'>): string =>
+  `${grant} stands for ${short(candidate)}, whose change to bench.yaml or a profile alters nothing that is sent or counts as safe`
+
 function summarise(entry: Entry): [summary: string, abnormal?: boolean] {
   switch (entry.type) {
     case 'genesis':
@@ -43,6 +46,8 @@ function summarise(entry: Entry): [summary: string, abnormal?: boolean] {
       const names = devices.map(({ name }) => name).join(', ') || 'manual steps'
       return [`${operator} approved ${short(candidate)} for ${names}: ${classes.join(', ')}`]
     }
+    case 'amendment':
+      return [describeAmendment(entry)]
     case 'revocation':
       return [`${entry.operator ?? 'An operator'} revoked ${entry.grant}${entry.reason ? `: ${entry.reason}` : ''}`]
     case 'expiry':

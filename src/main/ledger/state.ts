@@ -97,6 +97,11 @@ export class LedgerState {
         this.newest = { grant: event.grant, at, lapsed: null, used: 0, identities: new Map() }
         this.grants.set(event.grant.id, this.newest)
         break
+      case 'amendment':
+        if (!record) break
+        record.approved ??= record.grant
+        record.grant = { ...record.grant, terms: event.terms, setup: event.setup }
+        break
       case 'revocation':
       case 'expiry':
         if (record) record.lapsed ??= event.type === 'expiry' ? 'expired' : 'revoked'

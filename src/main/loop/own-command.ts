@@ -7,7 +7,7 @@ export function withOwnCommand(env: NodeJS.ProcessEnv, resources: string): NodeJ
   return {
     ...env,
     [name]: [path.join(resources, 'agent-bin'), env[name]].filter(Boolean).join(path.delimiter),
-    BENCHGATE_NODE: process.execPath,
-    BENCHGATE_SCRIPT: path.join(path.dirname(resources), 'bin', 'benchgate.js'),
+    LOOP_BENCHGATE_NODE: process.execPath,
+    LOOP_BENCHGATE_SCRIPT: path.join(path.dirname(resources), 'bin', 'benchgate.js'),
   }
 }

@@ -87,6 +87,8 @@ function commandsIn(action: Action): Located[] {
 const actionsOf = (steps: PlannedStep[]): Action[] => flatten(steps.flatMap(({ actions }) => actions ?? []))
 const listensOf = (steps: PlannedStep[]): (Listen & { source: Source })[] =>
   actionsOf(steps).filter((action) => action.kind === 'listen')
+/** The operations that some steps use. */
+export const targetsOf = (steps: PlannedStep[]): Target[] => actionsOf(steps).flatMap(commandsIn)
 export const leasesOf = (steps: PlannedStep[]): (RunAction & { source: Source })[] =>
   actionsOf(steps).filter((action) => action.kind === 'run')
 

@@ -12,6 +12,7 @@ import { StationWiring } from '../../bench/wiring'
 import { HistoryFollower } from '../../evidence/follow-history'
 import type { Scope } from '../../gate/safety'
 import { withAddedChecks } from '../../instruments/setup-files'
+import type { EventOf } from '../../ledger/events'
 import { Ledger } from '../../ledger/ledger'
 import { LoopController } from '../../loop/controller'
 import type { LoopHost } from '../../loop/host'
@@ -22,7 +23,7 @@ import type { Site, Station } from '../../station/station'
 import { inhibitSleep, type StayAwake } from '../../system/awake'
 import { SYSTEM_CLOCK } from '../../system/clock'
 import { atMost, coalesced } from '../../system/time'
-import { loadProject, type Project } from './project'
+import { amendmentDue, loadProject, type Project } from './project'
 import { Publisher } from './publisher'
 import { rateLimit } from './rate'
 import { SeriesLibrary } from './series'
@@ -77,6 +78,7 @@ export class Core {
   /** The grant under which an agent last reached the bench. */
   agentGrant: string | null = null
   private readonly closing = new AbortController()
+  private readonly ownedElsewhere: boolean
   private readonly wiring: StationWiring
   private readonly changes = new PQueue({ concurrency: 1 })
   private readonly records = new Set<Promise<unknown>>()
@@ -85,7 +87,7 @@ export class Core {
   private readonly openedMs = performance.now()
 
   private constructor(
-    { station, site, resources, guardian, stayAwake = inhibitSleep }: CoreOptions,
+    { station, site, resources, guardian, ownedElsewhere, stayAwake = inhibitSleep }: CoreOptions,
     features: Features,
     readonly ledger: Ledger,
     readonly history: HistoryFollower,
@@ -96,6 +98,7 @@ export class Core {
     this.station = station
     this.site = site
     this.resources = resources
+    this.ownedElsewhere = ownedElsewhere
     this.publisher = new Publisher((topic) => features.view(this, topic))
     this.series = new SeriesLibrary(site.root)
     this.loop = new LoopController(features.loopHost(this), loopStore)
@@ -160,8 +163,17 @@ export class Core {
   change<T>(job: (project: Project) => Promise<T>): Promise<T> {
     return this.changes.add(async () => {
       if (this.closed.aborted) throw new BenchError('busy', 'The workspace is being closed.', 'Open it again.')
-      return job(await this.refresh())
+      const project = await this.refresh()
+      const { amendment } = this
+      if (amendment && !this.ownedElsewhere && !this.ledger.failure) await this.ledger.commit(amendment)
+      return job(project)
     })
+  }
+
+  /** What a standing approval has yet to take in. It is signed before the next change, and so before any work. */
+  get amendment(): EventOf<'amendment'> | null {
+    const { newest } = this.ledger.state
+    return newest?.lapsed ? null : amendmentDue(newest, newest?.grant, this.project)
   }
 
   /** Asks the gate something, and puts its refusal into the ledger. */

@@ -2,9 +2,12 @@ import type { Parcel } from '../../../shared/api'
 import { BenchError, type Failure, toFailure } from '../../../shared/errors'
 import { PROCEDURE_KINDS, type Procedures, type Ruling, type Section, type Step } from '../../../shared/model/procedure'
 import type { Problem, WorkspaceListing, WorkspaceRecord, WorkspaceSummary } from '../../../shared/model/workspace'
+import type { GrantRecord, SetupText } from '../../gate/grant'
+import type { EventOf } from '../../ledger/events'
+import { amendmentOf } from '../../procedure/amendment'
 import { parseSetup, profileFile, type Setup } from '../../instruments/setup'
 import { approvedText, BENCH_FILE, readSetupText } from '../../instruments/setup-files'
-import { type Candidate, takeCandidate } from '../../workspace/candidate/candidate'
+import { type Candidate, takeCandidate, termsOf } from '../../workspace/candidate/candidate'
 import type { LedgerState } from '../../ledger/state'
 import { inputFiles } from '../../procedure/inputs'
 import { unknownRequirements } from '../../procedure/named-readings'
@@ -54,7 +57,7 @@ function requireSimulators({ devices, text }: Setup): void {
   }
 }
 
-function partsOf({ text }: Setup, procedures: Procedures): Map<string, string> {
+function partsOf(text: SetupText, procedures: Procedures): Map<string, string> {
   const parts = new Map(text.profiles.map((profile) => [profileFile(profile.reference), approvedText(profile)]))
   for (const { codec } of text.profiles) if (codec) parts.set(codec.file, codec.text)
   if (text.bench) parts.set(text.bench.file, text.bench.text)
@@ -64,6 +67,15 @@ function partsOf({ text }: Setup, procedures: Procedures): Map<string, string> {
   }
   return parts
 }
+
+/** What would keep a standing approval live for the workspace as it is. Each view asks, so the answer is kept. */
+export const amendmentDue = rememberSame(
+  (record: GrantRecord | null, _grant: unknown, project: Project): EventOf<'amendment'> | null => {
+    const { setup, candidate, procedures, failure } = project
+    if (!setup || !candidate || failure) return null
+    return amendmentOf(record, { setup, candidate, procedures }, (text) => termsOf(partsOf(text, procedures)))
+  },
+)
 
 function toProblem({ message, next, source }: BenchError): Problem {
   return {
@@ -129,7 +141,7 @@ async function readWhole(site: Site, resources: string, signed: Signed): Promise
       [...stepsOf(procedures).flatMap((step) => step.commands), ...commands.map(({ command }) => command)],
       commands.flatMap(({ collect }) => collect ?? []),
     )
-    candidate = await takeCandidate(root, setup.rules, partsOf(setup, procedures), inputs, signed.products)
+    candidate = await takeCandidate(root, setup.rules, partsOf(setup.text, procedures), inputs, signed.products)
   } catch (error) {
     faults.push(BenchError.from(toFailure(error)))
   }

@@ -35,7 +35,8 @@ export class Panel implements Holder {
   static take(core: Core, live: Live, caller: Caller, permit: Permit, ticket: Ticket): Panel {
     const held = Panel.of(core)
     const { grant, purpose } = held?.access.permit ?? {}
-    const isSame = held?.caller === caller && grant?.id === permit.grant.id && purpose === permit.purpose
+    const isSameGrant = grant?.id === permit.grant.id && grant.terms === permit.grant.terms
+    const isSame = held?.caller === caller && isSameGrant && purpose === permit.purpose
     return isSame && !held.turn.ending && !ticket.overtaken ? held : new Panel(core, live, caller, permit, ticket)
   }
 

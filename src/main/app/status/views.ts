@@ -60,7 +60,8 @@ export function projectTopic(core: Core): ProjectState {
   return { ...view, runs: view.runs.filter((run, at) => at < TOPIC_RUNS || telling.includes(run)) }
 }
 
-export function grantView({ project }: Core, record: GrantRecord): GrantView {
+export function grantView({ project, amendment }: Core, record: GrantRecord): GrantView {
+  const amended = amendment ? { ...record, grant: { ...record.grant, terms: amendment.terms } } : record
   const { id, operator, candidate, devices, classes, confined, expiresAt, uses, leases, agents, standing } =
     record.grant
   const limits = devices.map(({ name, limits }) => [
@@ -80,7 +81,7 @@ export function grantView({ project }: Core, record: GrantRecord): GrantView {
     ),
     agents,
     standing,
-    status: statusOf(record, project.candidate, Date.now()),
+    status: statusOf(amended, project.candidate, Date.now()),
     at: record.at,
     devices: devices.map(({ name }) => name),
     limits: Object.fromEntries(limits) as GrantView['limits'],

@@ -1,7 +1,7 @@
 import { describeBasis } from '../../../shared/model/project'
 import type { Run } from '../../../shared/model/run'
 import type { Entry } from '../../ledger/events'
-import { describeScope as describeGrant, short } from '../../ledger/rows'
+import { describeAmendment, describeScope as describeGrant, short } from '../../ledger/rows'
 import { lotSection } from '../lots/report'
 import { type Dossier, faultsOf } from './dossier'
 import { code, type Content, facts, markup, page, phrase, status, table, unbroken, when } from './html'
@@ -23,6 +23,8 @@ function approvalRow(entry: Entry): Content[][] {
         entry.grant.operator,
         markup`Approved ${code(short(entry.grant.candidate))} as ${entry.grant.id}. ${describeGrant(entry.grant)}`,
       )
+    case 'amendment':
+      return row(null, `${describeAmendment(entry)}.`)
     case 'revocation':
       return row(entry.operator, `Revoked ${entry.grant}. ${entry.reason ?? ''}`)
     case 'expiry':

@@ -57,6 +57,11 @@ function toJson(manifest: Map<string, string>): string {
   return JSON.stringify([...manifest].sort(([a], [b]) => (a < b ? -1 : 1)))
 }
 
+const hashParts = (parts: Map<string, string>): Map<string, string> =>
+  new Map([...parts].map(([name, text]) => [name, sha256(text.replaceAll('\r\n', '\n'))]))
+
+export const termsOf = (parts: Map<string, string>): string => sha256(toJson(hashParts(parts)))
+
 /** Fingerprints all in a workspace that can affect a device. `inputs` are covered whatever the rules say. */
 export async function takeCandidate(
   root: string,
@@ -65,8 +70,7 @@ export async function takeCandidate(
   inputs: string[],
   products: ReadonlyMap<string, Product>,
 ): Promise<Candidate> {
-  const manifest = new Map([...parts].map(([name, text]) => [name, sha256(text.replaceAll('\r\n', '\n'))]))
-  const terms = sha256(toJson(manifest))
+  const manifest = hashParts(parts)
   const listed = await candidateFiles(root, rules)
   const filesIn = folderReader(root, rules, listed)
   for (let files = [...new Set([...listed, ...inputs])].filter((file) => !parts.has(file)); files.length;) {
@@ -88,5 +92,5 @@ export async function takeCandidate(
     }
   }
   const json = toJson(manifest)
-  return { hash: sha256(json), terms, files: manifest.size, manifest: json, parts }
+  return { hash: sha256(json), terms: termsOf(parts), files: manifest.size, manifest: json, parts }
 }
