@@ -1,5 +1,5 @@
 // May this begin?
-import { BenchError } from '../../shared/errors'
+import type { BenchError } from '../../shared/errors'
 import type { BenchState } from '../../shared/model/bench'
 import {
   allowsGated,
@@ -8,7 +8,7 @@ import {
   type GrantRecord,
   NO_GRANT,
   notLive,
-  refusal,
+  Refusal,
   statusOf,
 } from './grant'
 import { PURPOSES } from './purposes'
@@ -45,27 +45,27 @@ const NOT_SAFE = 'The bench is not known to be safe.'
 export function crashRefusal(crashed: boolean): BenchError | null {
   const next =
     'Look at the bench and record what you find, in the console or with `benchgate reconcile`. Stop runs the safe lists.'
-  return crashed ? refusal('Benchgate last ended with the bench armed.', next) : null
+  return crashed ? new Refusal('unsafe', 'Benchgate last ended with the bench armed.', next) : null
 }
 
 function agentRefusal(agent: NonNullable<Application['agent']>, grant: Grant, bench: BenchState): BenchError | null {
-  if (!grant.agents) return refusal('The approval does not allow agents.', '')
+  if (!grant.agents) return new Refusal('no agents', 'The approval does not allow agents.', '')
   if (agent.stoppedGrant === grant.id) {
-    return refusal('The operator pressed Stop. An agent now needs a new approval, or a new start of the loop.', '')
+    return new Refusal('stopped', 'The operator pressed Stop. An agent now needs a new approval, or a new start of the loop.', '')
   }
-  return isTroubled(bench) ? refusal(NOT_SAFE, '') : null
+  return isTroubled(bench) ? new Refusal('unsafe', NOT_SAFE, '') : null
 }
 
 /** Work by hand is how an operator deals with a bench that is not safe, so only that is not asked about. */
 function workRefusal({ purpose, confirmUnsafe }: Application, grant: Grant, bench: BenchState): BenchError | null {
   if (grant.confined && purpose !== 'run') {
     const next = `To ${purpose === 'hand' ? 'drive devices by hand' : 'lease devices'}, approve all its sections.`
-    return refusal('The approval covers only some sections of the procedure.', next)
+    return new Refusal('section', 'The approval covers only some sections of the procedure.', next)
   }
   if (purpose === 'hand' || !isTroubled(bench) || confirmUnsafe) return null
   const next =
     'Press Stop, or switch off what it names and say so (`benchgate reconcile`). An operator can confirm a start in the console or on a terminal.'
-  return refusal(NOT_SAFE, next)
+  return new Refusal('unsafe', NOT_SAFE, next)
 }
 
 /** The permit for some work on the bench, or why there is none. */
@@ -79,7 +79,7 @@ export function admit(application: Application, circumstances: Circumstances): P
   const isEnding = purpose === 'shutdown' || purpose === 'rollback'
   const unfit = crashRefusal(crashed) ?? (purpose === 'shutdown' ? null : ledgerFailure)
   if (unfit) return unfit
-  if (agent?.inWorktree) return refusal('A worktree is not the approved candidate.', '')
+  if (agent?.inWorktree) return new Refusal('worktree', 'A worktree is not the approved candidate.', '')
   if (manual && isEnding && !agent && status !== 'live') return new Token({ ...ungranted, purpose: 'shutdown' })
   if (!record) return notLive('none')
   if (status !== 'live') {
@@ -134,9 +134,9 @@ export function courseRefusal(
   const outside = confined && steps.find(({ key }) => !confined.steps.includes(key))
   if (outside) {
     const next = `Run only ${confined.sections.join(', ')}, or approve this section too.`
-    return new BenchError('refused', 'The approval does not cover this step.', next, outside.source)
+    return new Refusal('section', 'The approval does not cover this step.', next, outside.source)
   }
   if (expiresAt === null || nowMs + leastMs < Date.parse(expiresAt)) return null
   const message = `This run takes at least ${Math.ceil(leastMs / 1000)} s, and would outlast the approval.`
-  return refusal(message, 'Approve again for longer.')
+  return new Refusal('too long', message, 'Approve again for longer.')
 }

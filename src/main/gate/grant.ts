@@ -1,4 +1,4 @@
-import { BenchError } from '../../shared/errors'
+import { BenchError, type Source } from '../../shared/errors'
 import type { Band } from '../../shared/limit'
 import type { GrantStatus, OperationClass } from '../../shared/model/gate'
 import type { Step } from '../../shared/model/procedure'
@@ -121,4 +121,33 @@ const NOT_LIVE = {
 
 export const refusal = (message: string, next: string = APPROVE): BenchError => new BenchError('refused', message, next)
 
-export const notLive = (status: keyof typeof NOT_LIVE, next?: string): BenchError => refusal(NOT_LIVE[status], next)
+/** The refusals that each call for something else. */
+export type RefusalKind =
+  | keyof typeof NOT_LIVE
+  | 'no agents'
+  | 'stopped'
+  | 'unsafe'
+  | 'worktree'
+  | 'section'
+  | 'too long'
+  | 'device'
+  | 'class'
+  | 'limit'
+  | 'lease'
+  | 'gated'
+  | 'identity'
+  | 'raw'
+
+export class Refusal extends BenchError {
+  constructor(
+    readonly kind: RefusalKind,
+    message: string,
+    next: string = APPROVE,
+    source?: Source,
+  ) {
+    super('refused', message, next, source)
+  }
+}
+
+export const notLive = (status: keyof typeof NOT_LIVE, next?: string): BenchError =>
+  new Refusal(status, NOT_LIVE[status], next)

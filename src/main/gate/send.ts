@@ -4,7 +4,7 @@ import { within } from '../../shared/limit'
 import type { OperationClass } from '../../shared/model/gate'
 import { formatQuantity } from '../../shared/quantity'
 import type { Permit } from './admission'
-import { allowsGated, type Grant, grantedDevice, type GrantRecord, lapseOf, notLive, refusal } from './grant'
+import { allowsGated, type Grant, grantedDevice, type GrantRecord, lapseOf, notLive, Refusal, refusal } from './grant'
 import { type Extent, PURPOSES } from './purposes'
 import { Token } from './token'
 
@@ -39,16 +39,16 @@ export function extentOf(permit: Permit, record: GrantRecord | undefined, nowMs:
 /** The refusal of a request that lies outside a grant's devices, classes or limits. */
 export function scopeRefusal(grant: Grant, request: Request): BenchError | null {
   const device = grantedDevice(grant, request.device)
-  if (!device) return refusal(`The approval does not cover ${request.device}.`)
+  if (!device) return new Refusal('device', `The approval does not cover ${request.device}.`)
   const target = `${request.device}.${request.operation}`
   if (!grant.classes.includes(request.class)) {
-    return refusal(`${target} needs the class "${request.class}", and the approval allows ${grant.classes.join(', ')}.`)
+    return new Refusal('class', `${target} needs the class "${request.class}", and the approval allows ${grant.classes.join(', ')}.`)
   }
   const band = device.limits.find(({ operation }) => operation === request.operation)?.band
   if (!band || request.value === null || request.towardsSafe || within(band, request.value)) return null
   const value = formatQuantity({ value: request.value, unit: band.unit })
   const next = 'Use a value within the limit, or approve a wider one.'
-  return refusal(`${value} is outside the limit of ${target}, ${band.text}.`, next)
+  return new Refusal('limit', `${value} is outside the limit of ${target}, ${band.text}.`, next)
 }
 
 /** Null where the request may go now. The broker asks before each write, after all waiting. */
@@ -76,7 +76,7 @@ export function identifyRefusal(
   nowMs: number,
 ): BenchError | null {
   if (extentOf(permit, record, nowMs) === 'nothing') return lapsedRefusal(permit, record, nowMs)
-  return grantedDevice(permit.grant, device) ? null : refusal(`The approval does not cover ${device}.`)
+  return grantedDevice(permit.grant, device) ? null : new Refusal('device', `The approval does not cover ${device}.`)
 }
 
 /** A link that a lease would take: every device on it, and the trip that reads one of them, if any does. */
@@ -88,15 +88,15 @@ export interface LeasedLink {
 /** A leased command speaks to the instrument itself, so it reaches all that is on the link, and no limit binds it. */
 export function leaseScopeRefusal(grant: Grant, links: LeasedLink[]): BenchError | null {
   if (!grant.leases) {
-    return refusal("The approval does not let the project's own commands run.", 'Approve again, with leases.')
+    return new Refusal('lease', "The approval does not let the project's own commands run.", 'Approve again, with leases.')
   }
   for (const { devices, trip } of links) {
     const uncovered = devices.find((name) => !grantedDevice(grant, name))
     const shared = devices.length > 1 ? ` A lease takes the whole link of ${devices.join(' and ')}.` : ''
-    if (uncovered) return refusal(`The approval does not cover ${uncovered}.${shared}`)
+    if (uncovered) return new Refusal('device', `The approval does not cover ${uncovered}.${shared}`)
     if (trip) {
       const message = `A lease would take ${devices.join(' and ')} away from Benchgate, which reads ${trip} for a trip.`
-      return refusal(
+      return new Refusal('lease', 
         message,
         'Make the command gated, or lease only the other devices. In a run action, name them under "devices", which may be [].',
       )
@@ -118,10 +118,10 @@ export function leaseRefusal(
 /** A gated command reaches only the devices that it is given, and each of its requests is judged as any other. */
 export function gatedScopeRefusal(grant: Grant, devices: string[]): BenchError | null {
   if (!allowsGated(grant)) {
-    return refusal('The approval does not let gated commands run.', 'Approve again, with gated commands.')
+    return new Refusal('gated', 'The approval does not let gated commands run.', 'Approve again, with gated commands.')
   }
   const uncovered = devices.find((name) => !grantedDevice(grant, name))
-  return uncovered ? refusal(`The approval does not cover ${uncovered}.`) : null
+  return uncovered ? new Refusal('device', `The approval does not cover ${uncovered}.`) : null
 }
 
 export function gatedRefusal(
@@ -145,8 +145,8 @@ export function identityRefusal(
   const [says, said] = [found ?? '', pinned].map((text) => JSON.stringify(text.slice(0, 80)))
   if (underTest) {
     const changed = `${device} is another board: it says ${says}, and this work was begun on ${said}.`
-    return refusal(changed, 'Change the board only between runs, while the bench is safe.')
+    return new Refusal('identity', changed, 'Change the board only between runs, while the bench is safe.')
   }
   const message = `${device} is another unit: it says ${says}, and the approved one said ${said}.`
-  return refusal(message, 'Connect the approved unit, or approve this one.')
+  return new Refusal('identity', message, 'Connect the approved unit, or approve this one.')
 }

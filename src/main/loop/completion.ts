@@ -1,11 +1,9 @@
 import type { GateResult } from '../../shared/model/loop'
-import { short } from '../ledger/rows'
 import type { Site } from '../station/station'
 import { sha256 } from '../system/files'
 import {
   appendRecord,
   type HumanRequest,
-  setHumanRequest,
   setPhase,
   setRequirement,
   writeResult,
@@ -16,7 +14,9 @@ import type { LoopEnding } from './ending'
 import { obstaclesOf } from './gap'
 import type { LoopHost, ProjectSnapshot } from './host'
 import type { Work } from './iteration'
-import { confirmPrompt } from './prompts'
+import { writeOutlook } from './outlook'
+import { confirmPrompt, describePassed } from './prompts'
+import { forReview, withAlarm } from './requests'
 import type { ActiveLoop } from './active-loop'
 import type { LoopStore } from './store'
 
@@ -26,17 +26,6 @@ const NO_GATES: HumanRequest = {
   action: 'Put the commands that build and test the project under "gates:" in loop.yaml.',
   result: 'Nothing. Start the loop again.',
   next: 'If the gates pass and the claim is confirmed, the project is VALIDATED.',
-}
-
-function reviewRequest({ gate }: ProjectSnapshot): HumanRequest {
-  return {
-    known: `Candidate ${short(gate.candidate ?? '')} passes its gates, and a second pass found no work left that needs no hardware.`,
-    blocker: 'No device may be touched until you approve this candidate.',
-    action:
-      'Read the report and the changes in the Review view, and approve them within the limits shown. Allow agents if the loop is to run the validation.',
-    result: 'Your approval, or steering that says what to change.',
-    next: 'The validation procedure runs on the bench, and you sign the result off.',
-  }
 }
 
 async function validate(site: Site, { project, gate }: ProjectSnapshot, gates: GateResult[]): Promise<void> {
@@ -111,9 +100,21 @@ export async function conclude(
     return { outcome: 'validated', reason: 'The gates pass, and a second pass confirmed that the work is complete.' }
   }
   if (snapshot.gate.grant?.status === 'live') return setPhase(root, 'HARDWARE_VALIDATION').then(() => null)
-  await setHumanRequest(root, reviewRequest(snapshot))
-  await setPhase(root, 'AWAITING_HUMAN_REVIEW')
-  return { outcome: 'awaiting_review', reason: 'The candidate is ready. Review it, and approve it.' }
+  const known = `${describePassed(gates)} A second pass found no work left that needs no hardware.`
+  return awaitReview(host, store, snapshot, known)
+}
+
+/** Puts the candidate before the operator, with the agent's request if it made one. */
+export async function awaitReview(
+  { site: { root } }: LoopHost,
+  { state: { request } }: LoopStore,
+  snapshot: ProjectSnapshot,
+  known: string,
+): Promise<LoopEnding> {
+  const ending = forReview(snapshot, known, request?.kind === 'approval' ? request.text : null)
+  await writeOutlook(root, snapshot, ending)
+  if (snapshot.gate.grant?.status !== 'live') await setPhase(root, 'AWAITING_HUMAN_REVIEW')
+  return withAlarm(ending, snapshot)
 }
 
 /** Checks a claim of completion: first the gates, which have just run in the workspace, then a second, fresh agent. */
@@ -130,7 +131,7 @@ export async function confirm(loop: ActiveLoop, work: Work): Promise<boolean> {
   const { claimed } = await work.turn({
     role: 'confirm',
     activity: 'Confirming the claim of completion',
-    prompt: confirmPrompt(run.hardware),
+    prompt: confirmPrompt(run.hardware, iteration.gates),
   })
   if (!claimed) {
     iteration.reasons.push('A second pass did not confirm the claim of completion. See what it wrote in the notes.')

@@ -6,6 +6,7 @@ export interface LoopEnding {
   reason: string
   /** What a person has to do before the work can go on. */
   request?: HumanRequest
+  signOffDue?: boolean
 }
 
 /** Thrown to end the loop from within a step. */

@@ -1,6 +1,8 @@
-import { setHumanRequest, setPhase, writeHandoff } from '../workspace/edit'
+import { alarmOf } from '../../shared/model/bench'
+import { setPhase, writeHandoff } from '../workspace/edit'
 import type { LoopEnding } from './ending'
 import { failing, namesOf } from './gates'
+import { writeOutlook } from './outlook'
 import { phaseOf } from './phases'
 import type { ActiveLoop } from './active-loop'
 
@@ -18,12 +20,12 @@ export async function handOff(loop: ActiveLoop, { outcome, reason, request }: Lo
   const phase = phaseOf(snapshot)
   if (phase !== 'BLOCKED') store.state.resumePhase = phase
   const open = snapshot.project.requirements.filter(({ status }) => status !== 'PASS')
-  if (request) await setHumanRequest(root, request)
+  await writeOutlook(root, snapshot, { outcome, reason, request })
   await setPhase(root, 'BLOCKED')
   await writeHandoff(root, [
     [
       'Where it stands',
-      `The loop ended as ${outcome} after iteration ${run.iterations.length}. ${request?.known ?? ''}`,
+      `${alarmOf(snapshot.bench) ?? ''} The loop ended as ${outcome} after iteration ${run.iterations.length}. ${request?.known ?? ''}`.trim(),
     ],
     ['Open requirements', open.map(({ id, status }) => `${id} ${status}`).join(', ') || 'None.'],
     ['Failing gates', namesOf(failing(loop.gates ?? [])) || 'None.'],

@@ -23,6 +23,7 @@ export interface TurnContext {
   runGates(names?: string[]): Promise<GateResult[]>
   takeTask(task: string): void
   claim(): void
+  askApproval(): void
   ask(request: HumanRequest): void
 }
 
@@ -49,6 +50,8 @@ export interface LoopHost {
   isBusy(): boolean
   /** The paths of the files that the ledger has signed as evidence. */
   signedFiles(): Set<string>
+  /** The last validation on the bench, if the report's words have not changed since it ended. */
+  unreportedRun(): Promise<string | null>
   /** Opens a socket in `folder` that serves the agent's tools for one turn. */
   serveTools(turn: TurnContext, folder: string): Promise<ToolServer>
   /** Brings the ledger's mirror up to date. */

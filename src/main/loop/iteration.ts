@@ -2,8 +2,8 @@ import type { Change } from '../../shared/model/gate'
 import { CHANGES_KEPT, type GateResult, type Iteration } from '../../shared/model/loop'
 import { canSpend } from './budget'
 import { broken, failing, namesOf } from './gates'
-import { isRecordPath } from './own-files'
-import { briefing, cleanupPrompt } from './prompts'
+import { isRecordPath, isSourcePath } from './own-files'
+import { alarmSection, briefing, cleanupPrompt } from './prompts'
 import type { Repo } from './repo'
 import type { ActiveLoop } from './active-loop'
 import { type Assignment, type TurnOutcome, takeTurn } from './turn'
@@ -94,7 +94,7 @@ export class Work {
   /** A fresh agent gets the assignment, followed by the briefing. */
   async turn(assignment: Omit<Assignment, 'cwd'>, gates: GateResult[] = this.iteration.gates): Promise<TurnOutcome> {
     const { loop, iteration, repo } = this
-    const prompt = assignment.prompt + (await briefing(loop, loop.host.peek(), gates, repo.cwd))
+    const prompt = alarmSection(loop.host.peek()) + assignment.prompt + (await briefing(loop, loop.host.peek(), gates, repo.cwd))
     const said = await takeTurn(loop, iteration, { ...assignment, prompt, cwd: repo.cwd })
     if (said.fault) iteration.reasons.push(`The agent did not finish: ${said.fault}`)
     await this.look()
@@ -104,7 +104,7 @@ export class Work {
   /** A second agent tidies what the first one changed. Null when nothing changed, or the budget is used up. */
   async cleanUp(files: Change[] = this.code): Promise<TurnOutcome | null> {
     const { config, run } = this.loop
-    const paths = files.filter(({ path, kind }) => kind !== 'removed' && !/\.md$/i.test(path)).map(({ path }) => path)
+    const paths = files.filter(({ path, kind }) => kind !== 'removed' && isSourcePath(path)).map(({ path }) => path)
     if (!config.cleanup || paths.length === 0 || !canSpend(run.budget)) return null
     return this.turn({ role: 'cleanup', activity: 'Cleaning up', prompt: cleanupPrompt(paths) }, [])
   }

@@ -16,6 +16,12 @@ export function isDirectionPath(path: string): boolean {
   return isRecordPath(path) || /^(PROJECT\.md|(loop|bench|WORK_UNITS)\.yaml|(outputs\/)?REPORT\.md)$/i.test(path)
 }
 
+/** Documents, data, settings and pictures. A clean-up pass has nothing to tidy in them. */
+const NOT_SOURCE =
+  /(^|\/)\.[^/]*$|^(outputs|references)\/|\.(md|rst|txt|log|[ct]sv|jsonl?|ya?ml|toml|ini|cfg|lock|xml|dat|bin|hex|npy|npz|h5|parquet|xlsx?|pdf|png|jpe?g|svg)$/i
+
+export const isSourcePath = (path: string): boolean => !NOT_SOURCE.test(path)
+
 /** Commits Benchgate's own records, and gives the paths that are still not committed. */
 export async function commitRecords(
   { repo, host }: Pick<ActiveLoop, 'repo' | 'host'>,

@@ -1,6 +1,10 @@
 import os from 'node:os'
+import { alarmOf } from '../../shared/model/bench'
 import type { GateResult } from '../../shared/model/loop'
+import type { RunSummary } from '../../shared/model/run'
+import { runFolder } from '../evidence/artifacts'
 import { quoted } from '../workspace/editing/rich'
+import { namesOf } from './gates'
 import { problemsOf } from './gap'
 import type { ProjectSnapshot } from './host'
 import { COMPLETE, NOTES_FILE, readNotes } from './notes'
@@ -9,6 +13,9 @@ import type { ActiveLoop } from './active-loop'
 
 const NOTES_CHARS = 20_000
 const LISTED = 200
+const RUNS_TOLD = 20
+const REPORT_RULE =
+  'It says what was measured, with the E records as its evidence; what the bench showed that the manual did not; what is still assumed; and what was not tried. Leave each step of its procedures as it is, to the letter.'
 
 /** A section with nothing in it is left out. */
 export function section(title: string, lines: (string | false | null | undefined)[]): string {
@@ -26,19 +33,41 @@ export function describeGates(gates: GateResult[]): string[] {
   )
 }
 
-function hardwareRule({ run }: ActiveLoop, snapshot: ProjectSnapshot): string {
+/** What is known of gates that have all passed. */
+export const describePassed = (gates: GateResult[]): string =>
+  gates.length ? `These gates pass: ${namesOf(gates)}.` : 'loop.yaml names no gate, so nothing has tested the code.'
+
+function hardwareRules({ run }: ActiveLoop, snapshot: ProjectSnapshot): string[] {
   const { grant } = snapshot.gate
   if (!run.hardware)
-    return 'The project is software-only. Set a requirement PASS in STATE.md only with an E record that shows it.'
-  const never = 'Never open a port or a device yourself.'
+    return ['The project is software-only. Set a requirement PASS in STATE.md only with an E record that shows it.']
+  const always = [
+    'Never open a port or a device yourself. Before you write bench.yaml, a profile, steps or a driver, read that topic with the `reference` tool, or with `benchgate reference TOPIC`.',
+    'Your own driver reaches the bench as a gated command, where the limits bind it: a step with `{ run: [python, FILE], gated: true }`. Use that by default. A `run` that is not gated needs a wider approval, which lapses at each change of code.',
+  ]
   if (isDeveloping(phaseOf(snapshot)) || grant?.status !== 'live' || !grant.agents) {
-    return `${never} No approval lets you use the bench now: use simulators, the \`rehearse\` tool, and \`run_gated\` with \`rehearse\` for your own code. A simulation never makes a requirement PASS. Before review, outputs/REPORT.md needs validation, shutdown and rollback procedures.`
+    return [
+      ...always,
+      'No approval lets you use the bench now: use the `rehearse` tool, and `run_gated` with `rehearse` for your own code. A simulation never makes a requirement PASS.',
+      `Before review, outputs/REPORT.md needs validation, shutdown and rollback procedures, and your assumptions. Make each step automatic that can be: a manual one needs the operator. \`task_complete\` then leads to the review.`,
+    ]
   }
-  const own = grant.gated ? ' `run_gated` runs your own code on the bench, within the limits.' : ''
+  const own = grant.gated ? ' `run_gated` tries your own code on the bench, and earns nothing.' : ''
   const changes = grant.standing
-    ? 'Changing steps or profiles voids the approval; changing code does not'
-    : 'Changing code or steps may void the approval'
-  return `${never} An operator has approved ${grant.classes.join(', ')} on ${grant.devices.join(', ')}: use the \`run_procedure\` and \`device_operation\` tools.${own} ${changes}. Only the operator confirms manual steps and signs off.`
+    ? "The approval stands through changes of code, and through a profile's new `ack` or a correction of how a reply is read. Any change makes earlier results stale, so run the validation again after your last one. A change to a step, a limit, or what a profile sends needs the operator"
+    : 'Any change of code, steps or profiles needs the operator again'
+  return [
+    ...always,
+    `An operator has approved ${grant.classes.join(', ')} on ${grant.devices.join(', ')}. \`run_procedure\` runs the validation and earns the requirements, and \`device_operation\` does one operation.${own}`,
+    `${changes}: finish that change, and call \`task_complete\`.`,
+    `After your last run, revise outputs/REPORT.md. ${REPORT_RULE} Only the operator confirms manual steps and signs off.`,
+  ]
+}
+
+/** It comes before the task. */
+export function alarmSection({ bench }: ProjectSnapshot): string {
+  const alarm = alarmOf(bench)
+  return section('Not safe', [alarm && quoted(alarm), alarm && '\nOnly a person can do that. You cannot use the bench until then.'])
 }
 
 /** What every fresh agent is told: the rules, the environment, the checkpoint and the notes. */
@@ -54,7 +83,7 @@ export async function briefing(
   const notes = await readNotes(cwd)
   const rules = [
     'Read AGENTS.md, PROJECT.md and STATE.md first. Nobody is there to answer questions: if only a person can take the work further, call the `ask_human` tool.',
-    hardwareRule(loop, snapshot),
+    ...hardwareRules(loop, snapshot),
     'Add records and requirements, and never change an old one or the objective. Leave loop.yaml, Loop continuity, and the phases from review onwards to Benchgate, which undoes such edits.',
     'Benchgate runs the gates and commits after you. Stay on this branch, and do not weaken a test to make it pass.',
     `You start fresh and so will the next agent: keep ${NOTES_FILE} short and true, with what is done, what is next and what did not work.`,
@@ -95,7 +124,7 @@ export function implementPrompt(task: string, reasons: string[]): string {
     '# Implement\n\nYou are one iteration of an engineering loop that Benchgate runs.\n\n',
     section('Your task', [
       task,
-      `\nTake one sound step, with its tests. Only if all the work that can be done now is then done, ${HOW_TO_CLAIM}.`,
+      `\nClose this gap, with its tests, in as many actions as it takes. Go on to what follows from it. Once all the work that can be done now is done, ${HOW_TO_CLAIM}.`,
     ]),
     section('The last iteration was sent back', bullets(reasons)),
   ].join('')
@@ -111,15 +140,29 @@ export function cleanupPrompt(files: string[]): string {
   ].join('')
 }
 
-export function confirmPrompt(hardware: boolean): string {
+export function confirmPrompt(hardware: boolean, gates: GateResult[]): string {
   const scope = hardware
     ? 'all the work that needs no hardware is done, and the candidate is ready for an operator to review'
     : 'the project is complete'
   return [
-    `# Confirm\n\nAnother agent claims that ${scope}. The gates pass. You are the second, independent check.\n\n`,
+    `# Confirm\n\nAnother agent claims that ${scope}. ${describePassed(gates)} You are the second, independent check.\n\n`,
     section('Your task', [
-      'Compare the objective, each requirement and each work stream with what is really in the folder. Change no code.',
+      'Compare the objective, each requirement and each work stream with what is really in the folder. Check that the report is true, cites its evidence and states its assumptions. Change no code.',
       `If nothing remains, ${HOW_TO_CLAIM}. Otherwise write what remains into the notes, and claim nothing.`,
     ]),
+  ].join('')
+}
+
+export function reportPrompt(runs: RunSummary[]): string {
+  const told = runs
+    .slice(0, RUNS_TOLD)
+    .map(({ id, procedure, verdict, evidence }) => `${procedure} ${verdict}: ${evidence.join(', ')}, ${runFolder(id)}`)
+  return [
+    '# Report\n\nEvery requirement has passed on the bench. outputs/REPORT.md was written before that, and the operator is about to sign it.\n\n',
+    section('Your task', [
+      `Revise it. ${REPORT_RULE}`,
+      'Change no other file but the notes, and do not use the bench: any such change is undone.',
+    ]),
+    section('Runs on the bench, the newest first', bullets(told)),
   ].join('')
 }

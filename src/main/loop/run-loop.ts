@@ -1,15 +1,19 @@
 import { type Failure, describeFailure, toFailure } from '../../shared/errors'
+import { alarmOf } from '../../shared/model/bench'
 import { sleep } from '../system/time'
-import { setHumanRequest, setPhase } from '../workspace/edit'
+import { setAlarm, setHumanRequest, setPhase } from '../workspace/edit'
 import { giveUpOwnership, takeOwnership } from './continuity'
 import { LoopExit, type LoopEnding } from './ending'
 import { handOff, resume } from './handoff'
 import type { ProjectSnapshot } from './host'
+import { writeOutlook } from './outlook'
 import { commitRecords, isDirectionPath, isOwnPath, isRecordPath } from './own-files'
 import { MAKERS } from './patterns'
 import type { Advance, Pass, Stages } from './patterns/pattern'
 import { phaseOf } from './phases'
+import { withAlarm } from './requests'
 import { atGate } from './review-gate'
+import { isReportDue, reviseReport } from './revise-report'
 import type { ActiveLoop } from './active-loop'
 import { Worktree } from './worktree'
 
@@ -26,12 +30,15 @@ const resultsIn = ({ project, gate, bench }: ProjectSnapshot): string =>
   JSON.stringify([gate.grant?.status, project.requirements.map(({ status }) => status), bench.state])
 
 /** `seen` is the state that the loop has already acted on, so any change since then ends the wait at once. */
-async function awaitOperator(loop: ActiveLoop, reason: string, seen: Fingerprints): Promise<void> {
+async function awaitOperator(loop: ActiveLoop, ending: LoopEnding, seen: Fingerprints): Promise<void> {
   const { store, host, signal } = loop
+  const { request } = store.state
   const hasActed = (now: ProjectSnapshot): boolean =>
-    operatorActionsIn(now) !== seen.actions || resultsIn(now) !== seen.results
+    operatorActionsIn(now) !== seen.actions || resultsIn(now) !== seen.results || store.state.request !== request
+  // An operator who has acted already must not be asked for it afterwards.
+  await host.change(async (now) => hasActed(now) || writeOutlook(loop.root, now, ending))
   await commitRecords(loop, 'Wait for the operator')
-  loop.setStatus('waiting', reason)
+  loop.setStatus('waiting', withAlarm(ending, await loop.read()).reason)
   await store.save()
   // If an agent changed the code during an operator's run, that run's result would be void.
   while (host.isBusy() || !hasActed(host.peek())) await sleep(POLL_MS, signal)
@@ -66,8 +73,10 @@ async function drive(
     loop.signal.throwIfAborted()
     const { ending, snapshot } = await checkGate(loop, directed)
     Object.assign(seen, { actions: operatorActionsIn(snapshot), results: resultsIn(snapshot) })
-    if (ending) return ending
+    const revises = ending?.signOffDue && (await isReportDue(loop))
+    if (ending && !revises) return ending
     await begin()
+    if (revises) return reviseReport(loop).then(() => pass(piece, directed))
     const reached = await piece(snapshot)
     seen.results = resultsIn(loop.host.peek())
     return reached
@@ -78,7 +87,7 @@ async function drive(
   for (;;) {
     const ending = await pass(pattern)
     if (ending && (ending.outcome !== 'awaiting_review' || !wait)) return ending
-    if (ending) await awaitOperator(loop, ending.reason, seen)
+    if (ending) await awaitOperator(loop, ending, seen)
   }
 }
 
@@ -93,6 +102,7 @@ export async function runLoop(loop: ActiveLoop, wait: boolean): Promise<void> {
   }
   const begin = async (): Promise<void> => {
     await setHumanRequest(root, null)
+    await setAlarm(root, alarmOf(loop.host.peek().bench))
     if (owns) return
     owns = true
     await commitRecords(loop, "Record the workspace's state", loop.resumesWork ? isRecordPath : isDirectionPath)
@@ -111,6 +121,7 @@ export async function runLoop(loop: ActiveLoop, wait: boolean): Promise<void> {
   let ending = await start().catch(fail)
   try {
     if (ending.outcome === 'blocked' || ending.outcome === 'stalled') await handOff(loop, ending)
+    if (owns || ending.request) await writeOutlook(root, await loop.read(), ending)
     if (owns) await giveUpOwnership(loop, ending.outcome)
     const left = await commitRecords(loop, `End the loop as ${ending.outcome}`, isOwnPath)
     if (store.state.leftover === 'all') store.state.leftover = left
@@ -121,7 +132,8 @@ export async function runLoop(loop: ActiveLoop, wait: boolean): Promise<void> {
   }
   // A temporary folder that cannot be removed does not change the outcome.
   await loop.close().catch(() => {})
-  Object.assign(run, { status: 'ended', outcome: ending.outcome, reason: ending.reason, failure })
+  const { outcome, reason } = withAlarm(ending, loop.host.peek())
+  Object.assign(run, { status: 'ended', outcome, reason, failure })
   // Clients get the outcome from memory. If it cannot be stored, the next owner sees an interrupted run.
   await loop.save().catch(() => {})
 }

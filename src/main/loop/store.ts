@@ -36,6 +36,8 @@ const schema = z.object({
   failingGates: z.array(z.string()).optional(),
   /** The grant under which the operator stopped an agent at the bench. */
   stoppedGrant: z.string().nullable().default(null),
+  /** The run on the bench that an agent was last sent to revise the report for. */
+  reportedRun: z.string().nullable().default(null),
   /** What each pattern needs to resume, by its name. */
   patterns: z.record(z.string(), z.unknown()).default({}),
 })

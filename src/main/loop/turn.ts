@@ -34,6 +34,7 @@ export interface TurnOutcome extends Omit<Findings, 'inputs'> {
   fault: string | null
   /** What it asked of a person. */
   request: HumanRequest | null
+  asksApproval: boolean
   /** The task that it said it took up. */
   task: string | null
 }
@@ -99,6 +100,7 @@ export async function takeTurn(loop: ActiveLoop, iteration: Iteration, assignmen
     text: '',
     fault: null,
     request: null,
+    asksApproval: false,
     task: null,
     claimed: false,
     blockedFrom: null,
@@ -108,6 +110,9 @@ export async function takeTurn(loop: ActiveLoop, iteration: Iteration, assignmen
     cwd,
     claim: () => {
       said.claimed = true
+    },
+    askApproval: () => {
+      said.asksApproval = true
     },
     ask: (request: HumanRequest) => {
       said.request = request

@@ -25,14 +25,9 @@ const branches = (steps: PlannedStep[]): boolean =>
 function reliedOn({ devices, trips }: Setup, { validation, shutdown, rollback }: Procedures): Target[] {
   const planned = (steps: Step[] = []): PlannedStep[] => planVariants(steps, devices).flat()
   const tests = planned(validation?.steps)
-  const watched = trips.map(({ name }) => name)
   return [
     ...devices.flatMap(({ safe, finish }) => [...commandsIn(safe), ...commandsIn(finish ?? [])]),
-    ...devices.flatMap((device) =>
-      [...(device.profile?.operations.values() ?? [])]
-        .filter(({ name }) => watched.includes(`${device.name}.${name}`))
-        .map((operation) => ({ device, operation })),
-    ),
+    ...trips,
     ...targetsOf([...planned(shutdown?.steps), ...planned(rollback?.steps), ...(branches(tests) ? tests : [])]),
     ...[serialReading(devices) ?? []].flat(),
   ]

@@ -4,10 +4,11 @@ import * as handoff from './editing/handoff'
 import * as inFlight from './editing/in-flight'
 import * as phase from './editing/phase'
 import * as record from './editing/record'
+import * as request from './editing/request'
 import * as requirement from './editing/requirement'
 import * as result from './editing/result'
 
-export type { HumanRequest } from './editing/checkpoint'
+export type { HumanRequest } from './editing/request'
 export type { InFlightUndo } from './editing/in-flight'
 export type { Inline, Rich } from './editing/rich'
 
@@ -19,6 +20,7 @@ export const {
   hashReport,
   previewResult,
   markInputApplied,
+  setAlarm,
   setCheckpoint,
   setHumanRequest,
   setInFlight,
@@ -31,12 +33,13 @@ export const {
   addRuledOut: checkpoint.addRuledOut,
   appendRecord: record.appendNumbered,
   clearInFlight: inFlight.clearInFlight,
-  closeHumanRequest: checkpoint.closeHumanRequest,
+  closeHumanRequest: request.closeHumanRequest,
   hashReport: result.hashReport,
   previewResult: result.previewResult,
   markInputApplied: record.markInputApplied,
+  setAlarm: request.setAlarm,
   setCheckpoint: checkpoint.setCheckpoint,
-  setHumanRequest: checkpoint.setHumanRequest,
+  setHumanRequest: request.setHumanRequest,
   setInFlight: inFlight.setInFlight,
   setPhase: phase.setPhase,
   setRequirement: requirement.setRequirement,

@@ -80,3 +80,13 @@ export interface BenchView {
   /** Set until the operator has reconciled. */
   interruption: Interruption | null
 }
+
+/** What a person must do now, and the command that clears it. Null while nothing may be on unwatched. */
+export function alarmOf({ state, devices }: Pick<BenchView, 'state' | 'devices'>): string | null {
+  if (!isTroubled(state)) return null
+  const troubled = devices.filter((device) => isTroubled(device.state))
+  const byHand = troubled.map(({ name, state, detail }) =>
+    state === 'UNKNOWN' ? `Switch ${name} off by hand, or cut its power. ${detail}` : detail,
+  )
+  return `The bench is ${state}. ${byHand.join(' ')} Then run \`benchgate reconcile\`, or confirm it in the console.`
+}

@@ -139,8 +139,14 @@ export interface Review {
   needs: { classes: OperationClass[]; leases: boolean; gated: boolean }
   /** Whether a leased or gated command would be confined on this computer. */
   confined: boolean
-  /** Whether the last grant can be renewed as it was, since only code or steps have changed. */
+  /** Whether the last grant can be renewed in one click, since the devices and their connections are the same. */
   renewable: boolean
+  /** What that would grant. */
+  renewal: GrantView | null
+  /** What must be switched off by hand, if anything. */
+  alarm: string | null
+  /** Whether the loop waits for this approval to run the validation itself. */
+  forLoop: boolean
   /** The candidate's steps. The grant will pin the shutdown and the rollback. */
   procedures: Procedures
   /** What may or may not be a step, and has not been decided. */

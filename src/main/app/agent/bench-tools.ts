@@ -6,6 +6,7 @@ import { isGatable } from '../../bench/gated/gateway'
 import { runFolder } from '../../evidence/artifacts'
 import { findDevice, findTarget } from '../../instruments/actions'
 import type { Application } from '../../gate/admission'
+import { Refusal } from '../../gate/grant'
 import { describeMeasurement } from '../../gate/reading'
 import { isTroubled } from '../../gate/safety'
 import { nameOf } from '../../instruments/wire'
@@ -141,13 +142,16 @@ export const BENCH_TOOLS: Tools<'rehearse' | 'run_gated' | 'run_procedure' | 'de
   run_procedure: (context, input) => perform(context, input, false),
   device_operation: async (context, { device: name, operation: wanted, value }) => {
     const { core, caller } = context
-    const device = findDevice(name, requireSound(await core.refresh()).setup.devices)
+    const { setup, candidate } = requireSound(await core.refresh())
+    const held = Panel.of(core)?.access.permit.grant.terms
+    if (held && held !== candidate.terms) await core.leave(caller, { cause: 'stop', detail: 'A profile was changed.' })
+    const device = findDevice(name, setup.devices)
     const target = findTarget(wanted, { devices: [device], self: device })
     const { operation } = target
     const hand = { core, caller, agent: agentOf(context) }
     const params = { device: device.name, operation: operation.name }
     const reads = value === undefined && (operation.class === 'read' || operation.takesValue)
-    if (operation.class === 'raw') throw new BenchError('refused', `${nameOf(target)} is for operators only.`, '')
+    if (operation.class === 'raw') throw new Refusal('raw', `${nameOf(target)} is for operators only.`, '')
     if (value !== undefined) await LIVE_HANDLERS['panel.set'](hand, { ...params, value: String(value) })
     else await LIVE_HANDLERS[reads ? 'panel.read' : 'panel.do'](hand, params)
 

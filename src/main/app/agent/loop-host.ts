@@ -10,6 +10,7 @@ import { milestonePattern } from '../../milestones/pattern'
 import { foldersOf } from '../../milestones/steps'
 import { newAddress } from '../../system/claim'
 import { serveSocket } from '../../system/socket'
+import { hashReport } from '../../workspace/edit'
 import { callTool } from './api'
 import type { Core } from '../core/core'
 import { dispatch } from '../core/dispatch'
@@ -72,6 +73,10 @@ export function loopHost(core: Core): LoopHost {
     peek: () => snapshotOf(core),
     isBusy: () => core.bench.obstacle() !== null,
     signedFiles: () => core.ledger.state.signedFiles(),
+    unreportedRun: async () => {
+      const last = core.ledger.state.runs.findLast(({ run }) => run.procedure === 'validation' && !run.simulated)
+      return last && last.report === (await hashReport(core.site.root)) ? last.run.id : null
+    },
     serveTools: (turn, folder) => serveTools(core, turn, folder),
     publish: () => core.ledger.publish(),
     changed: () => core.publisher.changed('loop'),

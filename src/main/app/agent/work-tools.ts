@@ -1,14 +1,17 @@
 import { BenchError } from '../../../shared/errors'
 import type { ToolName } from '../../../shared/model/agent'
+import { isTroubled } from '../../../shared/model/bench'
 import type { GateResult } from '../../../shared/model/loop'
 import { recordEvidence } from '../../evidence/record-evidence'
 import { conclude } from '../../loop/completion'
 import { type LoopConfig, parseConfig, readLoopFile } from '../../loop/config'
-import { obstaclesOf, pickGap, problemsOf } from '../../loop/gap'
+import { obstaclesOf, openOnBench, pickGap, problemsOf } from '../../loop/gap'
 import { failing, namesOf } from '../../loop/gates'
 import type { ProjectSnapshot } from '../../loop/host'
 import { hasHardware, isDeveloping, phaseOf } from '../../loop/phases'
-import { atGate } from '../../loop/review-gate'
+import { forReview } from '../../loop/requests'
+import { describePassed } from '../../loop/prompts'
+import { atGate, isAtBench, isUntried } from '../../loop/review-gate'
 import { type Inline, setCheckpoint, setHumanRequest } from '../../workspace/edit'
 import { resolveInside } from '../../system/paths'
 import type { AgentContext, Tools } from './tools'
@@ -51,7 +54,7 @@ async function claimByHand(context: AgentContext): ReturnType<Tools<'task_comple
   const candidate = snapshot.gate.candidate ?? ''
   if (obstacles.length)
     return { status: 'warning', summary: 'The claim does not count.', next_actions: obstacles, data: { gates } }
-  if (hardware && !isDeveloping(phaseOf(snapshot)))
+  if (hardware && !isDeveloping(phaseOf(snapshot)) && snapshot.gate.grant?.status !== 'changed')
     return { summary: `The phase is ${phaseOf(snapshot)}. What remains is the operator's.` }
   if (claim?.candidate !== candidate || claim.session === session) {
     store.state.claim = { session, candidate }
@@ -59,7 +62,7 @@ async function claimByHand(context: AgentContext): ReturnType<Tools<'task_comple
     const next = 'Ask the user to start a fresh session, which checks the work and calls `task_complete` again.'
     return {
       status: 'warning',
-      summary: 'The gates pass. The claim counts once a second, fresh pass confirms it.',
+      summary: `${describePassed(gates)} The claim counts once a second, fresh pass confirms it.`,
       next_actions: [next],
     }
   }
@@ -70,6 +73,31 @@ async function claimByHand(context: AgentContext): ReturnType<Tools<'task_comple
     status: ending?.outcome === 'blocked' ? 'warning' : 'success',
     summary: ending?.reason ?? 'The candidate is approved. Validate it.',
   }
+}
+
+/** Says what the loop will make of a claim, while the agent can still act on that. */
+async function foresee(core: Core): ReturnType<Tools<'task_complete'>['task_complete']> {
+  const snapshot = await core.loop.host.read()
+  const exit = 'Bring the notes up to date, and exit.'
+  const hardware = await isHardware(core)
+  if (hardware && isAtBench(snapshot)) {
+    const open = openOnBench(snapshot.project).map(({ id, status }) => `${id} is ${status}`)
+    if (open.length === 0) {
+      const revise = (await core.loop.host.unreportedRun()) ? ['Revise outputs/REPORT.md with what the bench showed.'] : []
+      return { summary: 'Every requirement is PASS. The operator is asked to sign off.', next_actions: [...revise, exit] }
+    }
+    const canRun = isUntried(snapshot) && snapshot.gate.grant?.status === 'live' && !isTroubled(snapshot.bench.state)
+    return {
+      status: 'warning',
+      summary: `${open.join(', ')}. ${canRun ? 'The candidate as it is now has not been run on the bench.' : 'That is left to the operator.'}`,
+      next_actions: canRun ? ['Call `run_procedure`. The approval stands.'] : [exit],
+    }
+  }
+  const obstacles = core.loop.active?.run.pattern === 'milestone' ? [] : obstaclesOf(snapshot, hardware, [])
+  const then = hardware ? 'the operator is asked to review the candidate' : 'the project is VALIDATED'
+  return obstacles.length
+    ? { status: 'warning', summary: 'The claim will not count unless you mend this first.', next_actions: obstacles }
+    : { summary: `When you exit, the gates run and a second agent checks the claim. If it holds, ${then}.`, next_actions: [exit] }
 }
 
 export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS | 'reference' | 'draft_profile'>> = {
@@ -146,10 +174,8 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS | 'ref
   task_complete: async (context) => {
     if (!context.turn) return claimByHand(context)
     context.turn.claim()
-    return {
-      summary: 'The claim is noted. Benchgate tests it when you exit.',
-      next_actions: ['Bring the notes up to date, and exit.'],
-    }
+    if (context.turn.cwd === context.core.site.root) return foresee(context.core)
+    return { summary: 'Benchgate tests your work when you exit.', next_actions: ['Exit.'] }
   },
 
   record_evidence: ({ core, turn }, { claim, method, result, requirements = [], artifacts = [], limitations }) =>
@@ -192,11 +218,19 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS | 'ref
       }
     }),
 
-  request_approval: async ({ core }, { reason }) => {
+  request_approval: async ({ core, turn }, { reason }) => {
+    const snapshot = await core.loop.host.read()
+    if (snapshot.gate.failure) throw BenchError.from(snapshot.gate.failure)
     await core.loop.setRequest({ at: new Date().toISOString(), kind: 'approval', text: reason })
-    const next =
-      'Go on with work that needs no hardware, and call `task_complete` when none is left. `status` shows the approval.'
-    return { summary: 'The request is shown in the console. Nothing has been granted.', next_actions: [next] }
+    const waits = turn?.cwd === core.site.root && (await isHardware(core))
+    if (waits) turn.askApproval()
+    if (!turn) await core.change(() => setHumanRequest(core.site.root, forReview(snapshot, '', reason).request ?? null))
+    return {
+      summary: `The request is put before the operator. Nothing has been granted.${waits ? ' The loop waits for their answer once you exit.' : ''}`,
+      next_actions: [
+        `Finish the work that needs no hardware, and call \`task_complete\` if none is left. ${waits ? 'Then exit.' : '`status` shows the approval.'}`,
+      ],
+    }
   },
 
   ask_human: async ({ core, turn }, parts) => {

@@ -16,6 +16,8 @@ import { requireSound } from '../../procedure/course'
 import { draftGrant, own } from '../../procedure/draft-grant'
 import type { Site } from '../../station/station'
 import type { Project, SoundProject } from '../core/project'
+import { refreshOutlook } from '../loop/outlook'
+import { draftRenewal } from './renewal'
 import { requirementsOf, signOffOf } from '../status/verdicts'
 import { benchView, grantView } from '../status/views'
 
@@ -45,6 +47,7 @@ export async function reconcileStatuses(core: Core): Promise<void> {
     workspace.reading.phase?.value === 'VALIDATED',
   )
   await core.refresh()
+  await refreshOutlook(core)
 }
 
 async function sign(core: Core, project: SoundProject, grant: Grant, note?: string): Promise<GrantView> {
@@ -65,10 +68,9 @@ async function sign(core: Core, project: SoundProject, grant: Grant, note?: stri
   ])
   await ledger.commit({ type: 'grant', grant })
   core.bench.watchLeftRunning()
-  if (project.workspace.reading.phase?.value === 'AWAITING_HUMAN_REVIEW') {
-    await setPhase(site.root, 'HARDWARE_VALIDATION')
-    await setHumanRequest(site.root, null)
-  }
+  const phase = project.workspace.reading.phase?.value
+  if (phase === 'AWAITING_HUMAN_REVIEW') await setPhase(site.root, 'HARDWARE_VALIDATION')
+  if (phase !== 'BLOCKED') await setHumanRequest(site.root, null)
   if (core.loop.view.request?.kind === 'approval') await core.loop.setRequest(null)
   await reconcileStatuses(core)
   const record = ledger.state.grants.get(grant.id)
@@ -96,30 +98,7 @@ export function approve(core: Core, { candidate, note, units, ...terms }: Params
 export function renew(core: Core, { candidate, operator }: Params<'gate.renew'>): Promise<GrantView> {
   return core.change(async (read) => {
     const project = requireShown(read, candidate)
-    const last = core.ledger.state.newest
-    if (!last || JSON.stringify(last.grant.setup) !== JSON.stringify(project.setup.text)) {
-      throw new BenchError(
-        'refused',
-        'The devices, profiles or limits are not those of the last approval.',
-        'Approve anew.',
-      )
-    }
-    const { classes, leases, gated, agents, standing, uses, expiresAt, confined, devices } = last.grant
-    const terms = {
-      operator,
-      classes,
-      leases,
-      gated,
-      agents,
-      standing,
-      uses: uses ?? undefined,
-      sections: confined?.sections,
-      devices: devices.map(({ name }) => name),
-      expiresInMs: expiresAt ? Date.parse(expiresAt) - Date.parse(last.at) : undefined,
-    }
-    // A renewal keeps its limits and its units, whether or not they are plugged in.
-    const drafted = await draftGrant(core.site.identity, project, terms, async () => '', Date.now())
-    return sign(core, project, { ...drafted, devices })
+    return sign(core, project, await draftRenewal(core.site.identity, core.ledger.state.newest, project, operator))
   })
 }
 

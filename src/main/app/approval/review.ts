@@ -1,4 +1,5 @@
 import { isBare } from '../../../shared/limit'
+import { alarmOf } from '../../../shared/model/bench'
 import { describeCalibration, describeUncertainties } from '../../../shared/model/calibration'
 import { CLASSES, type DeviceScope, type Review } from '../../../shared/model/gate'
 import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
@@ -27,6 +28,9 @@ import { requireSound } from '../../procedure/course'
 import { openGrant } from '../../procedure/draft-grant'
 import { savable } from '../../procedure/restore'
 import type { SoundProject } from '../core/project'
+import { askedByOthers } from '../../workspace/editing/request'
+import { benchView, grantView } from '../status/views'
+import { draftRenewal } from './renewal'
 import { foreseenRefusals } from './preview'
 import { operationScope, shown, unaskedOf } from './wire-texts'
 
@@ -145,6 +149,12 @@ function unwatched({ devices, trips }: SoundProject['setup']): string[] {
   ].filter((caution) => trips.length > 0 && typeof caution === 'string') as string[]
 }
 
+/** Whether the loop has stopped at this review, and would go on to the bench after it. */
+function isAwaitedByLoop({ loop: { view } }: Core): boolean {
+  const { run, request } = view
+  return request?.kind === 'approval' || run?.status === 'waiting' || run?.outcome === 'awaiting_review'
+}
+
 export async function review(core: Core): Promise<Review> {
   const project = requireSound(await core.refresh())
   if (core.ledger.failure) throw core.ledger.failure
@@ -153,6 +163,8 @@ export async function review(core: Core): Promise<Review> {
   const setup = pinnedSetup(grant)
   const last = core.ledger.state.newest?.grant
   const changes = await changesSince(core.site, last?.candidate ?? null, candidate)
+  // What cannot be renewed is approved anew, and that screen names any fault in its terms.
+  const renewal = await draftRenewal(core.site.identity, core.ledger.state.newest, project, '').catch(() => null)
   const planned = PROCEDURE_KINDS.flatMap((kind) => planVariants(procedures[kind]?.steps ?? [], setup.devices).flat())
   const gated = leasesOf(planned).filter((each) => each.gated)
   const used = [
@@ -178,11 +190,14 @@ export async function review(core: Core): Promise<Review> {
       gated: gated.length > 0,
     },
     confined: await canConfine(),
-    renewable: last !== undefined && JSON.stringify(last.setup) === JSON.stringify(setup.text),
+    renewable: renewal !== null,
+    renewal: renewal && grantView(core, { grant: renewal, at: new Date().toISOString(), lapsed: null, used: 0, identities: new Map() }),
+    alarm: alarmOf(benchView(core)),
+    forLoop: isAwaitedByLoop(core),
     procedures,
     unclear: project.rulings.filter(({ unclear }) => unclear),
-    requests: [...new Set([project.workspace.reading.humanRequest?.value, core.loop.view.request?.text])].filter(
-      (text) => text !== undefined,
+    requests: [...new Set([askedByOthers(project.workspace.reading.humanRequest?.value), core.loop.view.request?.text])].filter(
+      (text) => typeof text === 'string',
     ),
     cautions: [
       ...overdueAmong(

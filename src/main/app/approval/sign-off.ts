@@ -1,6 +1,7 @@
 import type { Params } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
 import { calibrationFaults } from '../../../shared/model/calibration'
+import { listSome } from '../../../shared/words'
 import { describeBasis, type JudgedRequirement, type SignOffPreview } from '../../../shared/model/project'
 import { readRun } from '../../evidence/artifacts'
 import { criterionHash } from '../../evidence/requirements'
@@ -21,6 +22,9 @@ import {
   writeHandoff,
   writeResult,
 } from '../../workspace/edit'
+import { changesSince } from '../../workspace/candidate/snapshots'
+import { askedByOthers } from '../../workspace/editing/request'
+import { commitSignOff, refreshOutlook } from '../loop/outlook'
 import type { Core } from '../core/core'
 import { requirementsIfSigned, requirementsOf, signOffOf } from '../status/verdicts'
 import { requireShown } from './approval'
@@ -28,8 +32,17 @@ import { requireShown } from './approval'
 type Terms = Params<'project.previewSignOff'>
 type Result = Omit<SignOffPreview, 'report' | 'request'> & { passing: JudgedRequirement[]; olderThanRun: boolean }
 
+const UNREVIEWED_NAMED = 10
 const OLDER =
   'The rest of this report was written before these runs, and has not been revised since. Where it differs, this section holds.'
+
+/** What has changed under a standing approval, which no operator has had to look at. */
+async function unreviewed({ site, ledger, project: { candidate } }: Core): Promise<string[]> {
+  const grant = ledger.state.newest?.grant
+  const changes = grant?.standing && candidate ? await changesSince(site, grant.candidate, candidate) : []
+  const paths = changes.map(({ path }) => path)
+  return paths.length ? [`the approval: it stood through changes to ${listSome(paths, UNREVIEWED_NAMED)}. Review shows them.`] : []
+}
 
 /** What the requirements rest on once the open findings have been set aside. */
 async function resultOf(core: Core): Promise<Result> {
@@ -59,7 +72,7 @@ async function resultOf(core: Core): Promise<Result> {
   const undecided = core.project.rulings
     .filter(({ kind, unclear, isStep }) => kind === 'validation' && unclear && !isStep)
     .map(({ source, text }) => `${source.file}: "${text}" may be a step, and was passed over.`)
-  const limitations = [...passing.flatMap(({ id, note }) => (note ? `${id}: ${note}` : [])), ...ofRuns, ...undecided]
+  const limitations = [...passing.flatMap(({ id, note }) => (note ? `${id}: ${note}` : [])), ...ofRuns, ...undecided, ...(await unreviewed(core))]
   // Release 0.1.0 did not keep the report's hash, so its runs are taken to be the newer.
   const now = await hashReport(site.root)
   const calibration = [...new Set(runs.flatMap(({ devices }) => calibrationFaults(devices)))]
@@ -119,7 +132,7 @@ export async function previewSignOff(core: Core, terms: Terms): Promise<SignOffP
   const result = await resultOf(core)
   const { rows, limitations, calibration, olderThanRun } = result
   const report = await previewResult(...sectionOf(core, result, terms, 'at the time of signing'))
-  const request = project.workspace.reading.humanRequest?.value ?? null
+  const request = askedByOthers(project.workspace.reading.humanRequest?.value)
   return { rows, limitations, calibration, report: { ...report, olderThanRun }, request }
 }
 
@@ -148,7 +161,7 @@ export function signOff(core: Core, terms: Params<'project.signOff'>): Promise<n
     })
     const result = await resultOf(core)
     const at = new Date().toISOString()
-    const request = project.workspace.reading.humanRequest?.value
+    const request = askedByOthers(project.workspace.reading.humanRequest?.value)
     const said = [
       `Signed off candidate ${candidate}.`,
       claimed.length > 0 && `Accepted as claimed: ${claimed.join(', ')}.`,
@@ -179,11 +192,14 @@ export function signOff(core: Core, terms: Params<'project.signOff'>): Promise<n
       await ledger.commit({ type: 'requirement', ...signed, status: 'PASS', carried: null })
     }
     await setPhase(site.root, 'VALIDATED')
-    if (request) await closeHumanRequest(site.root)
+    if (project.workspace.reading.humanRequest) await closeHumanRequest(site.root)
     await core.loop.setRequest(null)
     await writeHandoff(site.root, null)
     await writeResult(...section)
     await core.refresh()
+    await refreshOutlook(core)
+    // The sign-off is in the ledger whatever git says. The next start of the loop commits what is left.
+    await commitSignOff(core).catch(() => {})
     return null
   })
 }

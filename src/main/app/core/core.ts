@@ -10,7 +10,7 @@ import { readOutputs } from '../../bench/station-bench'
 import type { Caller } from '../../bench/turn'
 import { StationWiring } from '../../bench/wiring'
 import { HistoryFollower } from '../../evidence/follow-history'
-import type { Scope } from '../../gate/safety'
+import { isTroubled, type Scope } from '../../gate/safety'
 import { withAddedChecks } from '../../instruments/setup-files'
 import type { EventOf } from '../../ledger/events'
 import { Ledger } from '../../ledger/ledger'
@@ -53,6 +53,8 @@ export interface CoreOptions {
 export interface Features {
   view<T extends keyof WorkspaceState>(core: Core, topic: T): WorkspaceState[T]
   loopHost(core: Core): LoopHost
+  /** The bench has become UNCONFIRMED or UNKNOWN, or is so no longer. */
+  alarmChanged(core: Core): Promise<void>
   recordTrip(core: Core, ...fired: Parameters<NonNullable<BenchPorts['tripped']>>): Promise<void>
 }
 
@@ -83,6 +85,7 @@ export class Core {
   private readonly changes = new PQueue({ concurrency: 1 })
   private readonly records = new Set<Promise<unknown>>()
   private letSleep: (() => void) | null = null
+  private troubled: boolean
   private calls = 0
   private readonly openedMs = performance.now()
 
@@ -114,8 +117,10 @@ export class Core {
       changed: () => {
         this.publisher.changed('bench')
         this.keepAwake(stayAwake)
+        this.followAlarm(features)
       },
     })
+    this.troubled = isTroubled(this.bench.state)
     ledger.onChange = () => this.publisher.changed('gate', 'panel')
   }
 
@@ -245,6 +250,14 @@ export class Core {
       Promise.all([released, ...this.records]).then(() => this.ledger.publish()),
     )
     this.publisher.changed('project')
+  }
+
+  private followAlarm(features: Features): void {
+    if (this.troubled === isTroubled(this.bench.state)) return
+    this.troubled = !this.troubled
+    if (this.ownedElsewhere || !this.loop.store.state.run) return
+    // The bench's state is kept in the station, and shown, whether or not STATE.md can be written.
+    this.change(() => features.alarmChanged(this)).catch(() => {})
   }
 
   private keepAwake(stayAwake: StayAwake): void {

@@ -3,6 +3,7 @@ import { loopHost } from '../agent/loop-host'
 import { Core, type CoreOptions } from '../core/core'
 import { Live } from '../live/live'
 import { panelView } from '../live/panel-api'
+import { refreshOutlook } from '../loop/outlook'
 import { runView } from '../runs/run-view'
 import { recordTrip } from '../runs/trip-record'
 import { benchView, gateView, projectTopic } from '../status/views'
@@ -24,4 +25,4 @@ export function viewOf<T extends keyof WorkspaceState>(core: Core, topic: T): Wo
 
 /** Opens a workspace with all its features. */
 export const openCore = (options: CoreOptions): Promise<Core> =>
-  Core.open(options, { view: viewOf, loopHost, recordTrip })
+  Core.open(options, { view: viewOf, loopHost, recordTrip, alarmChanged: refreshOutlook })

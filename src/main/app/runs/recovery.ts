@@ -10,6 +10,7 @@ import { advance, runVerdict } from '../../procedure/run-state'
 import { clearInFlight } from '../../workspace/edit'
 import { closeRun } from './active-run'
 import type { Core } from '../core/core'
+import { refreshOutlook } from '../loop/outlook'
 import { benchView } from '../status/views'
 
 /** Writes the record of a run that its owner never finished, from its journal. Nothing is sent. */
@@ -68,6 +69,7 @@ export function reconcile(core: Core, { operator, found, safe }: Params<'bench.r
     await bench.reconcile(operator, safe)
     if (entry && !ours) await clearInFlight(site.root)
     await core.refresh()
+    await refreshOutlook(core)
     return benchView(core)
   })
 }

@@ -54,12 +54,15 @@ export function requirementsIfSigned(core: Core): JudgedRequirement[] {
 const mayHideRequirement = ({ file, severity, rule }: Problem): boolean =>
   /^(STATE|PROJECT)\.md$/i.test(file) && (severity === 'error' ? rule !== 'ambiguous-phase' : rule === 'unclosed')
 
+const AGENT_AT_WORK = 'An agent is at work, and may still change what you would sign. Let its iteration end, or stop the loop.'
+
 /** While the requirements are the very same, so is all that the ledger has to say. */
 const found = new WeakMap<JudgedRequirement[], { from: unknown[]; findings: Finding[] }>()
 
 export function signOffOf(core: Core, requirements: JudgedRequirement[]): SignOffState {
   const { project, ledger, bench, loop } = core
   const candidate = project.candidate?.hash ?? null
+  const isAgentAtWork = loop.active?.run.iterations.some(({ status }) => status === 'running')
   const facts = {
     requirements,
     candidate,
@@ -69,7 +72,7 @@ export function signOffOf(core: Core, requirements: JudgedRequirement[]): SignOf
     steps: project.procedures.validation?.steps.map(({ key }) => key) ?? [],
     variants: variantsOf(project.procedures.validation?.steps ?? []).names,
     failure: (ledger.failure ?? project.failure)?.message,
-    busy: bench.obstacle()?.message,
+    busy: bench.obstacle()?.message ?? (isAgentAtWork ? AGENT_AT_WORK : undefined),
     unread: project.workspace.reading.unread.filter(mayHideRequirement),
     failingGates: loop.store.failingGates,
     bench: bench.state,

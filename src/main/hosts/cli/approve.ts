@@ -96,6 +96,8 @@ function describeCandidate({ candidate, files, previous, changes }: Review): str
   return [`Candidate ${candidate}`, `It covers ${files} files and parts${since}.`, ...shown, ...more]
 }
 
+export const describeAlarm = ({ alarm }: Review): string[] => (alarm ? [`! ${alarm}`, ''] : [])
+
 const under = (title: string, lines: string[]): string[] => (lines.length ? ['', title, ...lines] : [])
 
 const describeVariants = ({ variants: { names, differences } }: Review): string[] =>
@@ -118,7 +120,7 @@ function describeProcedures({ procedures, unclear }: Review, leases: boolean, ga
 }
 
 function describeTerms(options: ApproveOptions, classes: OperationClass[], review: Review): string[] {
-  const { needs, confined } = review
+  const { needs, confined, forLoop } = review
   const { binds, open } = describeGatedTerms(review, options.standing ?? false)
   const lacking = needs.classes.filter((each) => !classes.includes(each))
   return [
@@ -137,6 +139,7 @@ function describeTerms(options: ApproveOptions, classes: OperationClass[], revie
       needs.leases &&
       `The procedures have commands, which Benchgate runs ${options.gated ? 'ungated ' : ''}only with --leases.`,
     options.agents && 'Agents may use this approval.',
+    forLoop && !options.agents && 'The loop cannot run the validation under this approval. For that, give --agents --gated --standing.',
     options.standing && 'It stands through changes of code.',
     'Benchgate is not a safety interlock. Keep a way to cut the power within reach.',
   ].filter((line) => typeof line === 'string')
@@ -177,6 +180,7 @@ export async function approve(context: Context, options: ApproveOptions): Promis
 
   const covered = review.devices.filter(({ name }) => devices?.includes(name) ?? true)
   terminal.say(
+    ...describeAlarm(review),
     ...describeCandidate(review),
     ...under(
       'The project asks:',
@@ -192,6 +196,7 @@ export async function approve(context: Context, options: ApproveOptions): Promis
     '',
     ...[...review.cautions, ...preview.cautions].map((caution) => `! ${caution}`),
     ...describeTerms({ ...options, leases, gated }, classes, review),
+    ...describeAlarm(review),
   )
   const picked: [string, string][] = []
   for (const device of covered) picked.push(...(await pickUnit(terminal, device)))

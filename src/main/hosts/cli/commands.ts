@@ -6,7 +6,7 @@ import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
 import { PROMPT_NAMES } from '../../../shared/model/setup'
 import { CLOCKS, DATE_ORDERS, DECIMALS, ENCODINGS, TOTALS } from '../../../shared/model/table'
 import type { Installation } from '../host'
-import { approve } from './approve'
+import { approve, type ApproveOptions } from './approve'
 import type { ConsoleOptions } from './console'
 import { Context, EXIT, type ExitCode } from './context'
 import { exportFiles } from './export'
@@ -20,6 +20,7 @@ import { merge, signRemoval } from './merge'
 import { defineMilestone } from './milestone-commands'
 import { reconcile, revoke, stop } from './operator'
 import { copyProfile, profiles } from './profiles'
+import { renew } from './renew'
 import { signOff } from './sign-off'
 import { check, devices, procedures, status, verify } from './reading'
 import { run, type RunOptions } from './run'
@@ -118,8 +119,15 @@ export function defineCommands(
   add('devices', 'list what is plugged in, without opening it', devices)
   defineInquiries(program, contextOf, done)
   add('doctor', 'check this computer, and name each fix', async (context) => (await import('./doctor')).doctor(context))
-  add('approve', 'show the scope and sign an approval, on a terminal', approve)
+  add('approve', 'show the scope and sign an approval, on a terminal', (context, options: ApproveOptions & { renew?: boolean }) =>
+    (options.renew ? renew : approve)(context, options),
+  )
     .requiredOption('--operator <name>', 'who approves')
+    .addOption(
+      new Option('--renew', 'show what has changed, and give the last approval again').conflicts(
+        'allow gated leases agents standing device section limit expires uses note'.split(' '),
+      ),
+    )
     .option(
       '--allow <classes>',
       'any of read,write,actuate,raw; without it, what the procedures need, their commands included',

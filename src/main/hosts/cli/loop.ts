@@ -1,4 +1,5 @@
 import { call } from '../../../shared/call'
+import { alarmOf } from '../../../shared/model/bench'
 import { describeCost } from '../../../shared/cost'
 import { type LoopRun, type LoopSettings, SETTING_NAMES } from '../../../shared/model/loop'
 import { describePull } from '../../../shared/model/pulls'
@@ -32,6 +33,7 @@ class Teller {
   /** How much of each iteration's transcript has been told; -1 once it all has, with its result. */
   private readonly told = new Map<number, number>()
   private waiting = ''
+  private alarm: string | null = null
   /** What was last told of each branch. */
   private readonly pulls = new Map<string, string>()
 
@@ -39,6 +41,12 @@ class Teller {
     private readonly workspace: Attachment,
     private readonly terminal: Terminal,
   ) {}
+
+  /** Bad news does not wait for the agent's turn to end. */
+  warn(alarm: string | null): void {
+    if (alarm && alarm !== this.alarm) this.terminal.say(`! ${alarm}`)
+    this.alarm = alarm
+  }
 
   async tell({ iterations, status, reason, pattern, pulls = [], claw }: LoopRun): Promise<void> {
     const { terminal, told } = this
@@ -90,7 +98,10 @@ function follow(workspace: Attachment, terminal: Terminal, id: string): Promise<
       if (run.status === 'ended') resolve(run)
     })
     const see = (run: LoopRun | null): void => void ((latest = run), catchUp().catch(reject))
-    workspace.subscribe((update) => update.topic === 'loop' && see(update.value.run))
+    workspace.subscribe((update) => {
+      if (update.topic === 'bench') teller.warn(alarmOf(update.value))
+      if (update.topic === 'loop') see(update.value.run)
+    })
     const look = (): Promise<void> => call(workspace, 'workspace.state', {}).then(({ loop }) => see(loop.run), reject)
     void look()
       .then(() => workspace.lost)

@@ -1,15 +1,15 @@
 import type { GateResult } from '../../../shared/model/loop'
-import { markInputApplied } from '../../workspace/edit'
+import { markInputApplied, setCheckpoint } from '../../workspace/edit'
 import { Attempts } from '../attempts'
-import { conclude, confirm } from '../completion'
+import { awaitReview, conclude, confirm } from '../completion'
 import { inFlight } from '../continuity'
 import type { LoopEnding } from '../ending'
 import { pickGap } from '../gap'
 import type { ProjectSnapshot } from '../host'
 import { Work } from '../iteration'
-import { phaseOf } from '../phases'
 import { implementPrompt } from '../prompts'
-import { atGate, leftToOperator } from '../review-gate'
+import { leftToOperator } from '../requests'
+import { atGate, isAtBench, isUntried } from '../review-gate'
 import type { ActiveLoop } from '../active-loop'
 import { blockedBy, type TurnOutcome } from '../turn'
 import type { Advance } from './pattern'
@@ -31,11 +31,11 @@ export class Sequence {
     loop.committed ??= loop.resumesWork ? [] : gates
     const gap = task ?? pickGap(snapshot, run.hardware, gates)
     const reasons = run.iterations.at(-1)?.reasons ?? []
-    const atBench = phaseOf(snapshot) === 'HARDWARE_VALIDATION'
     const input = snapshot.project.pendingInputs.at(-1)
 
     return Work.during(loop, gap, loop.repo, async (work) => {
       await attempts.begin(gap, snapshot)
+      await setCheckpoint(root, { priority: gap, next: 'An agent works on that, and needs nobody.' })
       const [said, confirmed] = await inFlight(
         loop,
         `iteration ${work.iteration.number}, ${gap}`,
@@ -47,7 +47,9 @@ export class Sequence {
           if (said.task && !task) work.iteration.title = said.task
           if (said.fault && work.code.length === 0) return [said, false]
           if (input && !said.fault) await markInputApplied(root, input.id)
-          if (!said.fault && !said.request) await work.cleanUp()
+          // Tidying code that has been run on the bench would make its results stale.
+          const atBench = isAtBench(await loop.read())
+          if (!said.fault && !said.request && !atBench) await work.cleanUp()
           await work.runGates()
           return [said, said.claimed && !said.request && !atBench && (await confirm(loop, work))]
         },
@@ -58,12 +60,18 @@ export class Sequence {
       const after = await loop.read()
       const blocked = blockedBy(said, after)
       if (blocked) return blocked
-      if (atBench && said.claimed && after.gate.grant?.status !== 'changed' && work.iteration.reasons.length === 0) {
-        return atGate(after, true, loop.store.state.confirmed).ending ?? leftToOperator(after)
+      const { reasons: faults } = work.iteration
+      const atBench = isAtBench(after)
+      if (confirmed && faults.length === 0) return this.conclude(after, work.iteration.gates)
+      if (said.asksApproval && (atBench || !said.claimed)) {
+        return awaitReview(loop.host, loop.store, after, 'The agent has not said that its work is complete.')
       }
-      if (confirmed && work.iteration.reasons.length === 0) return this.conclude(after, work.iteration.gates)
-      const reached = atBench && atGate(after, true, loop.store.state.confirmed).ending
-      return reached ? null : attempts.judge(work, after, said.task, said.fault)
+      if (atBench && atGate(after, true, loop.store.state.confirmed).ending) return null
+      if (atBench && said.claimed && faults.length === 0) {
+        if (after.gate.candidate === snapshot.gate.candidate || !isUntried(after)) return leftToOperator(after)
+        faults.push('The claim of completion does not count. Your change has not been run on the bench: call `run_procedure`.')
+      }
+      return attempts.judge(work, after, said.task, said.fault)
     })
   }
 

@@ -1,17 +1,19 @@
 import { type Doc, flatten, type Heading } from '../markdown/document'
-import { endBefore } from '../markdown/fields'
+import { endBefore, type Field } from '../markdown/fields'
 import { allTables } from '../markdown/tables'
 import { entries, headingOf } from '../reading/continuity'
 import type { Draft } from './draft'
 import { editing } from './file'
 import { STATE_FILE, STATE_TITLE } from './phase'
-import { cell, inline, tableLines, tableRow } from './rich'
-import { withBody } from './section'
+import { cell, inline, tableLines, tableRow, withCode } from './rich'
 
 const LABELS = {
   owner: 'Session owner / last checkpoint',
   attempts: 'Attempts on current gap',
   effortLimit: 'Effort limit',
+  configuration: 'Loop configuration',
+  priority: 'Current priority',
+  next: 'Next action',
 }
 const RULED_OUT = {
   title: 'Ruled out / do not retry',
@@ -21,7 +23,7 @@ const RULED_OUT = {
 export type Checkpoint = Partial<Record<keyof typeof LABELS, string>>
 
 const continuityOf = (doc: Doc): Heading | undefined => doc.headings.find(({ title }) => /continuity/i.test(title))
-const lastLineOf = (doc: Doc, { block, body }: Heading): number => endBefore(doc, (body.at(-1) ?? block).end).line
+export const lastLineOf = (doc: Doc, { block, body }: Heading): number => endBefore(doc, (body.at(-1) ?? block).end).line
 
 /** Adds a labelled line to Loop continuity, making that section if need be. */
 export function addEntry(draft: Draft, line: string): Draft {
@@ -35,8 +37,12 @@ export function addEntry(draft: Draft, line: string): Draft {
 }
 
 function withEntry(draft: Draft, name: keyof typeof LABELS, text: string): Draft {
-  const value = cell(draft.file, text)
-  const [field] = entries(draft.doc, name)
+  const value = cell(draft.file, withCode(text))
+  const section = continuityOf(draft.doc)
+  const isInside = ({ from }: Field): boolean =>
+    section !== undefined && from.line >= section.block.end && from.line <= lastLineOf(draft.doc, section)
+  // People write their own priority and next action elsewhere in the file, and those words stay.
+  const field = entries(draft.doc, name).find((each) => (name !== 'priority' && name !== 'next') || isInside(each))
   if (!field) return addEntry(draft, `- **${LABELS[name]}:** ${value}`)
   const from = draft.offset(field.from)
   const gap = /\s/.test(draft.text.charAt(from - 1)) ? '' : ' '
@@ -73,63 +79,4 @@ function withRuledOut(draft: Draft, row: string[]): Draft {
 
 export function addRuledOut(root: string, approach: string, why: string, revisitIf: string): Promise<void> {
   return editing(root, (edit) => edit(STATE_FILE, (draft) => withRuledOut(draft, [approach, why, revisitIf])))
-}
-
-/** The five parts of a request to the human. */
-export interface HumanRequest {
-  known: string
-  blocker: string
-  action: string
-  result: string
-  next: string
-}
-
-const PARTS = { known: 'Known', blocker: 'Boundary', action: 'Action', result: 'Result to return', next: 'Next' }
-/** A request that ends in this is Benchgate's, which withdraws it once it has been met. */
-const SIGNATURE = "Asked by Benchgate's loop."
-const REQUEST_TITLES: [string, string] = [STATE_TITLE, 'Human action required']
-
-export function requestLines(file: string, request: HumanRequest): string[] {
-  return Object.entries(PARTS).map(
-    ([part, label]) => `- **${label}:** ${inline(file, request[part as keyof HumanRequest])}`,
-  )
-}
-
-/** Null withdraws Benchgate's own request. Anyone else's words in that section stay, above Benchgate's. */
-export function setHumanRequest(root: string, request: HumanRequest | null): Promise<void> {
-  return editing(root, (edit) =>
-    edit(STATE_FILE, (draft) => {
-      const { doc } = draft
-      const section = headingOf(doc, 'request')
-      const present = section ? doc.lines.slice(section.block.end, lastLineOf(doc, section) + 1) : []
-      const end = present.indexOf(SIGNATURE)
-      if (!request && end < 0) return draft
-      const start =
-        end < 0
-          ? 0
-          : Math.max(
-              0,
-              present.slice(0, end).findLastIndex((line) => line.startsWith(`- **${PARTS.known}:**`)),
-            )
-      const others = present
-        .toSpliced(start, end + 1 - start)
-        .join('\n')
-        .trim()
-      const kept = others && !/^\W*none\b[^\n]*$/i.test(others) ? ['', ...others.split('\n')] : []
-      const ours = request ? ['', ...requestLines(draft.file, request), '', SIGNATURE] : []
-      return withBody(draft, section, REQUEST_TITLES, kept.length + ours.length ? [...kept, ...ours] : ['', 'None.'])
-    }),
-  )
-}
-
-/** Empties the section, whoever wrote it. The caller has kept its words. */
-export function closeHumanRequest(root: string): Promise<void> {
-  return editing(root, (edit) =>
-    edit(STATE_FILE, (draft) => {
-      const section = headingOf(draft.doc, 'request')
-      if (!section) return draft
-      const last = draft.endOf(lastLineOf(draft.doc, section))
-      return draft.replace(draft.endOf(section.block.end - 1), last, ['', '', 'None.'].join(draft.eol))
-    }),
-  )
 }

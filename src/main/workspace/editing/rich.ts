@@ -98,3 +98,7 @@ export function quoted(text: string): string {
   const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3))
   return `${fence}\n${text}\n${fence}`
 }
+
+/** Text in which each of Benchgate's commands, in backticks, is code, so that it can be copied as it stands. */
+export const withCode = (text: string): Inline[] =>
+  text.split(/`(benchgate [\w -]+)`/).map((part, at) => (at % 2 ? { code: part } : part))

@@ -60,12 +60,13 @@
 
 <section class="card stack" aria-label="Approval">
   <h2>{renewing ? 'Renew the approval' : 'Approve for the bench'}</h2>
+  {#if review.alarm}<div class="small"><Notice tone="bad"><Marked text={review.alarm} /></Notice></div>{/if}
   {#each review.cautions as caution, at (at)}<div class="small"><Notice tone="warn">{caution}</Notice></div>{/each}
-  {#if renewing && last}
+  {#if renewing && last && review.renewal}
     <p class="small">{GRANT_NAMES[last.status]}. Renewing approves this candidate on the same terms:</p>
-    <GrantTerms grant={last} sections={project.sections} />
+    <GrantTerms grant={review.renewal} sections={project.sections} />
     {#if last.leases}<Leases {review} />{:else if last.gated}<Gated {review} standing={last.standing} />{/if}
-    <Foreseen terms={termsOf(last, review)} />
+    <Foreseen terms={termsOf(review.renewal, review)} />
     <FailureNotice failure={task.failure} />
     <button class="primary large" disabled={blocked} onclick={renew}>
       Renew for <code>{shortHash(review.candidate)}</code>
@@ -78,6 +79,9 @@
           {#each terms.news as line, at (at)}<p>{line}</p>{/each}
         </Notice>
       </div>
+    {/if}
+    {#if review.forLoop}
+      <p class="small">The loop is ready to run the validation, and to mend its code if that fails. What it needs is ticked.</p>
     {/if}
     {#each review.devices as { name, choices } (name)}
       {#if choices && terms.devices.includes(name)}<UnitPicker {name} {choices} {terms} {onrefresh} />{/if}

@@ -46,6 +46,8 @@ export class Terms {
   constructor(review: Review) {
     this.#review = review
     this.#tickNeeds(review)
+    this.agents = review.forLoop
+    this.standing = review.forLoop
   }
 
   get #ticked(): string {
@@ -62,7 +64,7 @@ export class Terms {
     this.offered = sectionsOf(review)
     this.sections = this.offered.map(({ id }) => id)
     this.classes = [...review.needs.classes]
-    this.gated = review.needs.gated
+    this.gated = review.needs.gated || review.forLoop
     this.leases = review.needs.leases
     this.devices = review.devices.map(({ name }) => name)
     for (const name of this.devices) this.limits[name] ??= {}

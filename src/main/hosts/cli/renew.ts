@@ -1,0 +1,57 @@
+import { BenchError } from '../../../shared/errors'
+import { describeGatedTerms, type Diff, type GrantView } from '../../../shared/model/gate'
+import { describeAlarm } from './approve'
+import { type Context, EXIT, type ExitCode } from './context'
+
+const FILES_SHOWN = 20
+const LINES_SHOWN = 200
+const SIGNS = { added: '+ ', removed: '- ', context: '  ', gap: '  ...' }
+
+function describeDiff({ path, lines, note }: Diff): string[] {
+  const more = lines.length > LINES_SHOWN ? [`and ${lines.length - LINES_SHOWN} more lines`] : []
+  const shown = lines.slice(0, LINES_SHOWN).map(({ kind, text }) => SIGNS[kind] + text)
+  return ['', path, ...[...(note ? [note] : []), ...shown, ...more].map((line) => `  ${line}`)]
+}
+
+function describeTerms({ devices, classes, limits, sections, leases, gated, agents, standing }: GrantView): string[] {
+  const extras = { leases, 'gated commands': gated, agents, 'changes of code': standing }
+  const allowed = [...classes, ...Object.entries(extras).flatMap(([name, isOn]) => (isOn ? name : []))]
+  return [
+    `Allowed on ${devices.join(', ') || 'no device'}: ${allowed.join(', ')}`,
+    ...Object.entries(limits).flatMap(([device, each]) =>
+      Object.entries(each).map(([name, text]) => `  ${device}.${name}: ${text}`),
+    ),
+    ...(sections ? [`Only these sections: ${sections.join(', ')}`] : []),
+  ]
+}
+
+/** Shows what has changed since the last approval, and gives that again. */
+export async function renew(context: Context, { operator }: { operator: string }): Promise<ExitCode> {
+  const { terminal } = context
+  const review = await context.call('read', 'gate.review', {})
+  const { candidate, changes, renewal } = review
+  if (!renewal) {
+    const message = 'There is no approval of these devices, on these connections and within these limits, to renew.'
+    throw new BenchError('refused', message, 'Approve without --renew.')
+  }
+  terminal.requireOperator('Approving')
+  terminal.say(...describeAlarm(review), `Candidate ${candidate}`)
+  // bench.yaml, the profiles and the steps come first, since they say what is sent.
+  const isPart = (path: string): number => Number(/\.ya?ml$|^\(/.test(path))
+  const paths = changes.map(({ path }) => path).sort((a, b) => isPart(b) - isPart(a))
+  for (const path of paths.slice(0, FILES_SHOWN)) terminal.say(...describeDiff(await context.call('read', 'gate.diff', { path })))
+  if (paths.length > FILES_SHOWN) terminal.say('', `Also changed: ${paths.slice(FILES_SHOWN).join(', ')}`)
+  const cautions = [
+    ...review.devices.flatMap((device) => device.cautions.map((text) => `${device.name}: ${text}`)),
+    ...review.cautions,
+    ...(renewal.gated ? describeGatedTerms(review, renewal.standing).open : []),
+  ]
+  terminal.say('', ...describeTerms(renewal), ...cautions.map((caution) => `! ${caution}`))
+  if (!(await terminal.confirm(`Renew the approval, as ${operator}?`))) {
+    terminal.result({ approved: false }, ['Not approved.'])
+    return EXIT.notPassed
+  }
+  const grant = await context.call('brief', 'gate.renew', { candidate, operator })
+  terminal.result({ approved: true, grant }, [`Approved: grant ${grant.id}.`])
+  return EXIT.good
+}
