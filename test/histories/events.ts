@@ -1,6 +1,6 @@
 // All that can happen in a history. Each event is followed by a pause, often too short for what it began to end.
 import fc from 'fast-check'
-import { CHOICES } from './project'
+import { CHOICES, PROFILE_EDITS } from './project'
 import { HABITS } from './world'
 
 const { constantFrom: oneOf, boolean: either, record } = fc
@@ -146,5 +146,24 @@ export const stopHistories = record({
   events: fc.tuple(fc.oneof(eventOf('habit'), eventOf('habit'), event), eventOf('stop', oneOf(400, 2000))),
 })
 
+const editProfile = change('edit profile', { edit: oneOf(...Object.keys(PROFILE_EDITS), undefined) })
+const STANDING_EVENTS = Object.keys(EVENTS).filter((is) => !/^(approve|edit bench|rename folder|other workspace|inquire)$/.test(is))
+
+/** One standing approval, under which the code and the profile are changed, and nobody approves again. */
+export const standingHistories = record({
+  layout,
+  terms: record({ ...terms, leases: fc.constant(false), standing: fc.constant(true) }),
+  opening: fc.tuple(opening, editProfile, opening),
+  events: fc.array(fc.oneof(editProfile, opening, fc.oneof(...STANDING_EVENTS.map((is) => eventOf(is)))), {
+    maxLength: 10,
+    size: 'max',
+  }),
+})
+
 /** What `npm test` plays, and how many of each. A soak plays them in the same shares. */
-export const KINDS = { bench: [histories, 2600], lots: [lotHistories, 250], stops: [stopHistories, 150] } as const
+export const KINDS = {
+  bench: [histories, 2500],
+  lots: [lotHistories, 250],
+  stops: [stopHistories, 150],
+  standing: [standingHistories, 100],
+} as const

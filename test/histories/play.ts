@@ -146,7 +146,7 @@ class History {
   }
 
   readonly acts = {
-    approve: ({ classes, maxV, expires, uses, leases, gated, agents }) => {
+    approve: ({ classes, maxV, expires, uses, leases, gated, agents, standing = false }) => {
       const { process, clock } = this
       this.ask(process, () => {
         const { name, ports, candidate } = process.project
@@ -156,6 +156,7 @@ class History {
           leases,
           gated,
           agents,
+          standing,
           uses,
           expiresInMs: expires ? HOUR_MS : undefined,
         }
@@ -298,6 +299,10 @@ class History {
       })
     },
     'edit code': () => void (this.folder.code += 1),
+    'edit profile': ({ edit }) => {
+      const { folder } = this
+      folder.layout = { ...folder.layout, edit }
+    },
     'edit bench': ({ change, approves }) => {
       const { folder } = this
       folder.layout = { ...folder.layout, [change]: !folder.layout[change] }

@@ -37,6 +37,17 @@ operations: { temperature: { class: read, query: "TEMP?", unit: °C } }
 safe: none
 `
 
+/** What an agent may do to the supply's profile. A standing approval may take in the first three, and no other. */
+export const PROFILE_EDITS = {
+  described: ['protocol:', 'description: A supply\nprotocol:'],
+  simulated: ['query: "SN?"', 'query: "SN?", sim: 7'],
+  acknowledged: ['send: RCL', 'send: RCL, ack: OK'],
+  swapped: ['on: "ON", off: "OFF"', 'on: "OFF", off: "ON"'],
+  scaled: ['unit: V }', 'unit: V, scale: 0.1 }'],
+  unchecked: ['{ set: output, to: off }, { measure: state, expect: 0 }', '{ measure: state, expect: 0 to 1 }'],
+}
+export const isHarmless = (edit: string | undefined) => Object.keys(PROFILE_EDITS).indexOf(edit) < 3
+
 const FINISH = {
   none: '',
   low: ', finish: [{ set: voltage, to: 3 V }]',
@@ -53,6 +64,7 @@ export interface Layout {
   test: keyof typeof TESTS | keyof typeof LOT_TESTS
   /** Set where the supply on P1 is the unit under test. `twins` give one identity, and differ in serial number. */
   board?: 'identity' | 'serial' | 'twins'
+  edit?: keyof typeof PROFILE_EDITS
 }
 
 const POWER = ['{ set: psu.voltage, to: 5 V }', '{ set: psu.output, to: on }']
@@ -128,8 +140,9 @@ devices:
   oven: { profile: ./oven.yaml, serial: { path: P3 } }
 ${layout.trip ? `trips: [{ watch: oven.temperature, expect: at most ${TRIP.maxC} °C, every: ${TRIP.everyMs} ms, max_gap: ${TRIP.gapMs} ms }]` : ''}
 `
+  const [from, to] = PROFILE_EDITS[layout.edit] ?? ['', '']
   const profiles = [
-    { reference: './supply.yaml', text: PROFILES[layout.profile] },
+    { reference: './supply.yaml', text: PROFILES[layout.profile].replace(from, to) },
     { reference: './oven.yaml', text: OVEN },
   ]
   const procedures = {

@@ -1,5 +1,5 @@
 // The rules that must always hold, checked against the world and against what the operators really did.
-import { GUARD_V, MAX_V, TRIP } from './project'
+import { GUARD_V, isHarmless, MAX_V, TRIP } from './project'
 import type { Process } from './station'
 import type { Channel, Line, Unit, World } from './world'
 
@@ -10,6 +10,7 @@ export interface Approval {
   leases: boolean
   gated: boolean
   agents: boolean
+  standing: boolean
   candidate: string
   name: string
   ports: Record<string, string>
@@ -95,7 +96,7 @@ export class Rules {
       approval &&
       !this.isOver(approval, process) &&
       approval.usesLeft > 0 &&
-      approval.candidate === process.project.candidate.hash,
+      (approval.standing ? isHarmless(process.folder.layout.edit) : approval.candidate === process.project.candidate.hash),
     )
   }
 

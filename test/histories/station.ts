@@ -11,6 +11,7 @@ import { checkProfile, requestsOfCheck } from '../../src/main/instruments/inquir
 import { attemptsFor, identifyOn, requestsOf } from '../../src/main/instruments/inquiry/identify'
 import { pinnedSetup } from '../../src/main/instruments/setup'
 import { LedgerState } from '../../src/main/ledger/state'
+import { amendmentOf } from '../../src/main/procedure/amendment'
 import { planCourse } from '../../src/main/procedure/course'
 import { draftGrant } from '../../src/main/procedure/draft-grant'
 import { newRun } from '../../src/main/procedure/new-run'
@@ -21,7 +22,7 @@ import { advance, runVerdict } from '../../src/main/procedure/run-state'
 import { Runner } from '../../src/main/procedure/runner'
 import { sleep } from '../../src/main/system/time'
 import { BenchError } from '../../src/shared/errors'
-import { type Layout, projectOf } from './project'
+import { type Layout, PROFILE_EDITS, projectOf } from './project'
 import type { World } from './world'
 
 const NEVER = new Promise<never>(() => {})
@@ -100,6 +101,7 @@ export class Process {
   request<T>(job: () => Promise<T>): Promise<T | BenchError> {
     const done = this.queue
       .then(() => this.bench.refresh())
+      .then(() => this.amend())
       .then(job)
       .catch((error) => (error instanceof BenchError ? error : Promise.reject(error)))
     this.queue = done.then(
@@ -107,6 +109,16 @@ export class Process {
       () => {},
     )
     return done
+  }
+
+  private amend() {
+    const { log, folder } = this
+    const termsWith = ({ profiles }) =>
+      [undefined, ...Object.keys(PROFILE_EDITS)]
+        .map((edit) => projectOf({ ...folder.layout, edit } as Layout))
+        .find(({ setup }) => setup.text.profiles[0].text === profiles[0].text).key
+    const amendment = amendmentOf(log.state.newest, this.project, termsWith)
+    return amendment && log.note(amendment)
   }
 
   async approve(terms, approved: (grant) => void) {
@@ -189,7 +201,8 @@ export class Process {
       this.panel.ending ||
       ticket.overtaken ||
       held.purpose !== permit.purpose ||
-      held.grant.id !== permit.grant.id
+      held.grant.id !== permit.grant.id ||
+      held.grant.terms !== permit.grant.terms
     ) {
       const turn = bench.begin(permit, ticket, { caller: Symbol(), obstacle: (armed) => (armed ? BUSY : null) })
       void turn.ended.then(() => turn.release())

@@ -6,6 +6,7 @@
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
+  import Marked from '../../ui/Marked.svelte'
   import Notice from '../../ui/Notice.svelte'
   import Foreseen from './Foreseen.svelte'
   import Gated from './Gated.svelte'
@@ -62,6 +63,7 @@
   <h2>{renewing ? 'Renew the approval' : 'Approve for the bench'}</h2>
   {#if review.alarm}<div class="small"><Notice tone="bad"><Marked text={review.alarm} /></Notice></div>{/if}
   {#each review.cautions as caution, at (at)}<div class="small"><Notice tone="warn">{caution}</Notice></div>{/each}
+  {#each review.requests as text, at (at)}<p class="small asked"><strong>Asked of you:</strong> {text}</p>{/each}
   {#if renewing && last && review.renewal}
     <p class="small">{GRANT_NAMES[last.status]}. Renewing approves this candidate on the same terms:</p>
     <GrantTerms grant={review.renewal} sections={project.sections} />
@@ -136,3 +138,11 @@
     </button>
   {/if}
 </section>
+
+<style>
+  .asked {
+    max-height: 6rem;
+    overflow-y: auto;
+    white-space: pre-wrap;
+  }
+</style>
