@@ -61,7 +61,8 @@ export function describeIssue(name: string, issue: z.core.$ZodIssue | undefined)
   return `${name} is not right${cause ? `: ${cause}` : ''}.`
 }
 
-const isOtherForm = ({ code, path }: z.core.$ZodIssue): boolean => path.length === 0 && code !== 'unrecognized_keys'
+const isOtherForm = ({ code, path }: z.core.$ZodIssue): boolean =>
+  path.length === 0 && (code === 'invalid_type' || code === 'invalid_value')
 
 /** The first key that does not belong, also in the form of a union that fits best, and which keys do. */
 export function strayKeyIn(issues: z.core.$ZodIssue[]): { path: PropertyKey[]; key: string; advice: string } | null {

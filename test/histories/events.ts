@@ -147,7 +147,9 @@ export const stopHistories = record({
 })
 
 const editProfile = change('edit profile', { edit: oneOf(...Object.keys(PROFILE_EDITS), undefined) })
-const STANDING_EVENTS = Object.keys(EVENTS).filter((is) => !/^(approve|edit bench|rename folder|other workspace|inquire)$/.test(is))
+const STANDING_EVENTS = Object.keys(EVENTS).filter(
+  (is) => !/^(approve|edit bench|rename folder|other workspace|inquire)$/.test(is),
+)
 
 /** One standing approval, under which the code and the profile are changed, and nobody approves again. */
 export const standingHistories = record({

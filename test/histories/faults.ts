@@ -76,6 +76,9 @@ export const FAULTS: Record<string, [file: string, from: string, to: string][]> 
     ],
     ['bench/bench.ts', 'if (needsGrant &&', 'if (false &&'],
   ],
+  'A standing approval takes in any change of a profile': [
+    ['gate/amendment.ts', '...OF_ANY,\n', "...OF_ANY, 'values', 'scale',\n"],
+  ],
   'Work starts on a bench that is not safe': [['gate/admission.ts', '|| confirmUnsafe) return', '|| true) return']],
   'After a crash there are two states': [
     ['bench/bench.ts', 'return this.outputs.state', "return this.outputs.crashed ? 'UNKNOWN' : this.outputs.state"],

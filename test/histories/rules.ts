@@ -96,7 +96,9 @@ export class Rules {
       approval &&
       !this.isOver(approval, process) &&
       approval.usesLeft > 0 &&
-      (approval.standing ? isHarmless(process.folder.layout.edit) : approval.candidate === process.project.candidate.hash),
+      (approval.standing
+        ? isHarmless(process.folder.layout.edit)
+        : approval.candidate === process.project.candidate.hash),
     )
   }
 

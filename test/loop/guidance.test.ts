@@ -24,13 +24,17 @@ test.each([
   ['serial', 'serial_number', () => withProfile(PROFILE, benchFile('COM5', '    under_test: { serial: sn }\n'))],
   ['max_run', 'max_runs', () => parseConfig('max_run: 3\n')],
 ])('for the key %s, the error names %s', (key, nearest, read) => {
-  expect(adviceOf(read)).toMatch(new RegExp(`^\\d+: "${key}" is not a key that belongs here\\. The (nearest|only one) is "${nearest}"`))
+  expect(adviceOf(read)).toMatch(
+    new RegExp(`^\\d+: "${key}" is not a key that belongs here\\. The (nearest|only one) is "${nearest}"`),
+  )
 })
 
 test('the reference has the keys of each topic, and each refusal has its own way on', async () => {
   const bench = await rig()
   const tool = (name, input = {}) => bench.call('agent.call', { session: 'a', tool: name, input })
-  const keys = await Promise.all(REFERENCE_TOPICS.map(async (topic) => (await tool('reference', { topic })).data.keys.join('\n')))
+  const keys = await Promise.all(
+    REFERENCE_TOPICS.map(async (topic) => (await tool('reference', { topic })).data.keys.join('\n')),
+  )
   expect(keys).toEqual([
     expect.stringContaining('devices.NAME.serial.baud'),
     expect.stringContaining('operations.NAME.ack'),

@@ -105,7 +105,9 @@ describe(...needs('from one sentence', 'python', 'pty'), () => {
 
     await waitsFor('Sign the project off')
     expect(await bench.transcript(2)).toContain('has not been run on the bench')
-    expect(made.read('STATE.md')).toMatch(/Next action:\*\* .*`benchgate signoff[^]*## Human action[^]*`benchgate signoff/)
+    expect(made.read('STATE.md')).toMatch(
+      /Next action:\*\* .*`benchgate signoff[^]*## Human action[^]*`benchgate signoff/,
+    )
     expect(made.read('outputs/REPORT.md')).toContain('gives tenths')
     expect(made.read('driver.py')).toContain('/ 10')
     const { gate, project: now } = await bench.state()
@@ -113,10 +115,15 @@ describe(...needs('from one sentence', 'python', 'pty'), () => {
     await bench.call('project.signOff', { candidate: gate.candidate, operator: 'Operator', accept: [], setAside })
 
     const run = await bench.reaches('ended')
-    expect([run.outcome, await bench.phase(), made.git('status', '--porcelain')]).toEqual(['validated', 'VALIDATED', ''])
+    expect([run.outcome, await bench.phase(), made.git('status', '--porcelain')]).toEqual([
+      'validated',
+      'VALIDATED',
+      '',
+    ])
     expect(run.iterations).toHaveLength(3)
-    const once = ['SET 40', 'HEAT 1', 'HEAT 0', 'HEAT 0']
-    expect(received.filter((line) => !line.endsWith('?'))).toEqual([...once, ...once])
+    // The run that passes has its shutdown before the safe list.
+    const once = ['SET 40', 'HEAT 1', 'HEAT 0']
+    expect(received.filter((line) => !line.endsWith('?'))).toEqual([...once, ...once, 'HEAT 0'])
     const decisions = ['grant', 'amendment', 'sign-off', 'confirmation', 'reconciliation']
     const types = (await bench.ledger()).map(({ type }) => type).filter((type) => decisions.includes(type))
     expect(types).toEqual(['grant', 'amendment', 'sign-off'])
@@ -143,10 +150,14 @@ test('an UNCONFIRMED bench comes first for the agent and the operator, with what
   const transcript = await bench.transcript(1)
   expect(transcript).toMatch(new RegExp(`run_procedure: .*"summary":"${alarm}`))
   expect(transcript).toMatch(/device_operation: .*"retry":"Not until a person/)
-  expect(transcript).toMatch(new RegExp(`## Not safe\\n\\n> ${alarm}[^]*# Confirm`))
+  expect(transcript).toMatch(new RegExp(`## Not safe\\n\\n.*\\n${alarm}[^]*# Confirm`))
   expect(transcript).not.toContain('request_approval')
   // The claim that followed the fix was not dropped.
-  expect([run.outcome, run.iterations.length, await bench.phase()]).toEqual(['awaiting_review', 1, 'AWAITING_HUMAN_REVIEW'])
+  expect([run.outcome, run.iterations.length, await bench.phase()]).toEqual([
+    'awaiting_review',
+    1,
+    'AWAITING_HUMAN_REVIEW',
+  ])
   expect(run.reason).toMatch(new RegExp(`^${alarm}.* has changed since it was approved`))
   expect(bench.read('STATE.md')).toMatch(new RegExp(`## Human action required\\n\\n\\*\\*Not safe:\\*\\* ${alarm}`))
   expect((await bench.call('gate.review')).alarm).toMatch(new RegExp(`^${alarm}`))
@@ -165,8 +176,8 @@ test('a request for approval alone makes the loop wait, and a sign-off after it 
     write('readings.csv', 'a,b\n1,2\n')
     await tool('request_approval', { reason: 'To see what the supply answers.' })
   })
-  expect([run.outcome, run.iterations.length]).toEqual(['awaiting_review', 1])
   const transcript = await bench.transcript(1)
+  expect([run.outcome, run.iterations.length], transcript).toEqual(['awaiting_review', 1])
   expect(transcript).toMatch(/^implement \{ run: .*gated: text/m)
   expect(transcript).not.toContain('# Clean up')
   expect(bench.read('STATE.md')).toMatch(/has not said that its work is complete.*To see what the supply answers/)
@@ -179,5 +190,8 @@ test('a request for approval alone makes the loop wait, and a sign-off after it 
   const terms = { candidate: (await bench.state()).gate.candidate, operator: 'Operator' }
   expect((await bench.call('project.previewSignOff', terms)).request).toBeNull()
   await bench.call('project.signOff', { ...terms, accept: [] })
-  expect([bench.git('status', '--porcelain'), bench.git('log', '-1', '--format=%s')]).toEqual(['', 'Sign the project off'])
+  expect([bench.git('status', '--porcelain'), bench.git('log', '-1', '--format=%s')]).toEqual([
+    '',
+    'Sign the project off',
+  ])
 })

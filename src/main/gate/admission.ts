@@ -51,7 +51,11 @@ export function crashRefusal(crashed: boolean): BenchError | null {
 function agentRefusal(agent: NonNullable<Application['agent']>, grant: Grant, bench: BenchState): BenchError | null {
   if (!grant.agents) return new Refusal('no agents', 'The approval does not allow agents.', '')
   if (agent.stoppedGrant === grant.id) {
-    return new Refusal('stopped', 'The operator pressed Stop. An agent now needs a new approval, or a new start of the loop.', '')
+    return new Refusal(
+      'stopped',
+      'The operator pressed Stop. An agent now needs a new approval, or a new start of the loop.',
+      '',
+    )
   }
   return isTroubled(bench) ? new Refusal('unsafe', NOT_SAFE, '') : null
 }

@@ -42,7 +42,10 @@ export function scopeRefusal(grant: Grant, request: Request): BenchError | null 
   if (!device) return new Refusal('device', `The approval does not cover ${request.device}.`)
   const target = `${request.device}.${request.operation}`
   if (!grant.classes.includes(request.class)) {
-    return new Refusal('class', `${target} needs the class "${request.class}", and the approval allows ${grant.classes.join(', ')}.`)
+    return new Refusal(
+      'class',
+      `${target} needs the class "${request.class}", and the approval allows ${grant.classes.join(', ')}.`,
+    )
   }
   const band = device.limits.find(({ operation }) => operation === request.operation)?.band
   if (!band || request.value === null || request.towardsSafe || within(band, request.value)) return null
@@ -88,7 +91,11 @@ export interface LeasedLink {
 /** A leased command speaks to the instrument itself, so it reaches all that is on the link, and no limit binds it. */
 export function leaseScopeRefusal(grant: Grant, links: LeasedLink[]): BenchError | null {
   if (!grant.leases) {
-    return new Refusal('lease', "The approval does not let the project's own commands run.", 'Approve again, with leases.')
+    return new Refusal(
+      'lease',
+      "The approval does not let the project's own commands run.",
+      'Approve again, with leases.',
+    )
   }
   for (const { devices, trip } of links) {
     const uncovered = devices.find((name) => !grantedDevice(grant, name))
@@ -96,7 +103,8 @@ export function leaseScopeRefusal(grant: Grant, links: LeasedLink[]): BenchError
     if (uncovered) return new Refusal('device', `The approval does not cover ${uncovered}.${shared}`)
     if (trip) {
       const message = `A lease would take ${devices.join(' and ')} away from Benchgate, which reads ${trip} for a trip.`
-      return new Refusal('lease', 
+      return new Refusal(
+        'lease',
         message,
         'Make the command gated, or lease only the other devices. In a run action, name them under "devices", which may be [].',
       )

@@ -1,13 +1,7 @@
 import type { GateResult } from '../../shared/model/loop'
 import type { Site } from '../station/station'
 import { sha256 } from '../system/files'
-import {
-  appendRecord,
-  type HumanRequest,
-  setPhase,
-  setRequirement,
-  writeResult,
-} from '../workspace/edit'
+import { appendRecord, type HumanRequest, setPhase, setRequirement, writeResult } from '../workspace/edit'
 import { isEvidence } from '../workspace/ids'
 import { findRecords } from '../workspace/summary'
 import type { LoopEnding } from './ending'

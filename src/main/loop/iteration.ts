@@ -94,7 +94,8 @@ export class Work {
   /** A fresh agent gets the assignment, followed by the briefing. */
   async turn(assignment: Omit<Assignment, 'cwd'>, gates: GateResult[] = this.iteration.gates): Promise<TurnOutcome> {
     const { loop, iteration, repo } = this
-    const prompt = alarmSection(loop.host.peek()) + assignment.prompt + (await briefing(loop, loop.host.peek(), gates, repo.cwd))
+    const prompt =
+      alarmSection(loop.host.peek()) + assignment.prompt + (await briefing(loop, loop.host.peek(), gates, repo.cwd))
     const said = await takeTurn(loop, iteration, { ...assignment, prompt, cwd: repo.cwd })
     if (said.fault) iteration.reasons.push(`The agent did not finish: ${said.fault}`)
     await this.look()

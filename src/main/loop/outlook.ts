@@ -8,7 +8,9 @@ import type { ProjectSnapshot } from './host'
 /** A later start knows less of this review than the turn that asked for it, so that turn's words are kept. */
 function isAskedAlready({ project }: ProjectSnapshot, { request }: LoopEnding): boolean {
   const asked = project.humanRequest?.value ?? ''
-  return request !== undefined && [request.known, request.action].every((part) => plain(asked).includes(plain(part).trim()))
+  return (
+    request !== undefined && [request.known, request.action].every((part) => plain(asked).includes(plain(part).trim()))
+  )
 }
 
 export async function writeOutlook(root: string, snapshot: ProjectSnapshot, ending: LoopEnding): Promise<void> {

@@ -67,7 +67,10 @@ function hardwareRules({ run }: ActiveLoop, snapshot: ProjectSnapshot): string[]
 /** It comes before the task. */
 export function alarmSection({ bench }: ProjectSnapshot): string {
   const alarm = alarmOf(bench)
-  return section('Not safe', [alarm && quoted(alarm), alarm && '\nOnly a person can do that. You cannot use the bench until then.'])
+  return section('Not safe', [
+    alarm && quoted(alarm),
+    alarm && '\nOnly a person can do that. You cannot use the bench until then.',
+  ])
 }
 
 /** What every fresh agent is told: the rules, the environment, the checkpoint and the notes. */

@@ -15,7 +15,14 @@ import { parseRun, type RunAction, runSchema } from './handing-actions'
 import { type Listen, listenSchema, parseListen } from './console/listen-action'
 import { declare, type NameScope, type Variable } from './names'
 import { MAX_POINTS, parseRange, rangeKeys, tooManyPoints } from './sweep'
-import { parseScreenshot, parseTrace, type ScreenshotAction, screenshotSchema, type TraceAction, traceSchema } from './trace-action'
+import {
+  parseScreenshot,
+  parseTrace,
+  type ScreenshotAction,
+  screenshotSchema,
+  type TraceAction,
+  traceSchema,
+} from './trace-action'
 import { forVariant } from './variants'
 
 const MAX_DEPTH = 8

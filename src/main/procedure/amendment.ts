@@ -60,5 +60,11 @@ export function amendmentOf(
   if (!record?.grant.standing || record.lapsed || record.grant.terms === candidate.terms) return null
   const approved = record.approved ?? record.grant
   if (termsWith(approved.setup) !== approved.terms || !stands(approved.setup, setup.text, procedures)) return null
-  return { type: 'amendment', grant: record.grant.id, candidate: candidate.hash, terms: candidate.terms, setup: setup.text }
+  return {
+    type: 'amendment',
+    grant: record.grant.id,
+    candidate: candidate.hash,
+    terms: candidate.terms,
+    setup: setup.text,
+  }
 }

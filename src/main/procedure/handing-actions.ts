@@ -29,16 +29,16 @@ export const EXIT_CHECK: Expectation = {
 }
 
 export const runSchema = z.strictObject({
-      run: z.union([text, z.array(z.string()).min(1)], 'it must be a command, or a list of its words'),
-      devices: oneOrMore.optional(),
-      timeout: text.optional(),
-      grace: text.optional(),
-      collect: oneOrMore.refine((globs) => globs.every(inside), 'it must stay inside the workspace').optional(),
-      gated: z.stringbool('it must be true or false').default(false),
-      tap: z.stringbool().default(false),
-      guard_band: guardBandKey,
-      ...commonKeys,
-    })
+  run: z.union([text, z.array(z.string()).min(1)], 'it must be a command, or a list of its words'),
+  devices: oneOrMore.optional(),
+  timeout: text.optional(),
+  grace: text.optional(),
+  collect: oneOrMore.refine((globs) => globs.every(inside), 'it must stay inside the workspace').optional(),
+  gated: z.stringbool('it must be true or false').default(false),
+  tap: z.stringbool().default(false),
+  guard_band: guardBandKey,
+  ...commonKeys,
+})
 
 export function parseRun(node: YamlNode, devices: Device[]): RunAction {
   const keys = node.as(runSchema)

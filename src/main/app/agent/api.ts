@@ -22,7 +22,8 @@ async function answer(context: AgentContext, name: string, input: unknown): Prom
     if (!parsed.success) throw new BenchError('input', z.prettifyError(parsed.error), 'Correct the input.')
     context.turn?.signal.throwIfAborted()
     const reply = await { ...WORK_TOOLS, ...BENCH_TOOLS, ...PROFILE_TOOLS }[tool](context, parsed.data as never)
-    return { status: 'success', next_actions: [], artifacts: [], ...reply }
+    const { status = 'success', summary, next_actions = [], artifacts = [], ...rest } = reply
+    return { status, summary, next_actions, artifacts, ...rest }
   } catch (error) {
     return errorReply(error)
   }

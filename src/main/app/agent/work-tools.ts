@@ -83,8 +83,13 @@ async function foresee(core: Core): ReturnType<Tools<'task_complete'>['task_comp
   if (hardware && isAtBench(snapshot)) {
     const open = openOnBench(snapshot.project).map(({ id, status }) => `${id} is ${status}`)
     if (open.length === 0) {
-      const revise = (await core.loop.host.unreportedRun()) ? ['Revise outputs/REPORT.md with what the bench showed.'] : []
-      return { summary: 'Every requirement is PASS. The operator is asked to sign off.', next_actions: [...revise, exit] }
+      const revise = (await core.loop.host.unreportedRun())
+        ? ['Revise outputs/REPORT.md with what the bench showed.']
+        : []
+      return {
+        summary: 'Every requirement is PASS. The operator is asked to sign off.',
+        next_actions: [...revise, exit],
+      }
     }
     const canRun = isUntried(snapshot) && snapshot.gate.grant?.status === 'live' && !isTroubled(snapshot.bench.state)
     return {
@@ -97,7 +102,10 @@ async function foresee(core: Core): ReturnType<Tools<'task_complete'>['task_comp
   const then = hardware ? 'the operator is asked to review the candidate' : 'the project is VALIDATED'
   return obstacles.length
     ? { status: 'warning', summary: 'The claim will not count unless you mend this first.', next_actions: obstacles }
-    : { summary: `When you exit, the gates run and a second agent checks the claim. If it holds, ${then}.`, next_actions: [exit] }
+    : {
+        summary: `When you exit, the gates run and a second agent checks the claim. If it holds, ${then}.`,
+        next_actions: [exit],
+      }
 }
 
 export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS | 'reference' | 'draft_profile'>> = {

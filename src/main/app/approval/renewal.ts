@@ -26,7 +26,11 @@ export async function draftRenewal(
 ): Promise<Grant> {
   const approved = last ? pinnedSetup(last.grant).devices : []
   if (!last || !isDeepStrictEqual(connectionsOf(approved), connectionsOf(project.setup.devices))) {
-    throw new BenchError('refused', 'The devices or their connections are not those of the last approval.', 'Approve anew.')
+    throw new BenchError(
+      'refused',
+      'The devices or their connections are not those of the last approval.',
+      'Approve anew.',
+    )
   }
   const { classes, leases, gated, agents, standing, uses, expiresAt, confined, devices } = last.grant
   const terms = {

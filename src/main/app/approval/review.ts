@@ -191,14 +191,16 @@ export async function review(core: Core): Promise<Review> {
     },
     confined: await canConfine(),
     renewable: renewal !== null,
-    renewal: renewal && grantView(core, { grant: renewal, at: new Date().toISOString(), lapsed: null, used: 0, identities: new Map() }),
+    renewal:
+      renewal &&
+      grantView(core, { grant: renewal, at: new Date().toISOString(), lapsed: null, used: 0, identities: new Map() }),
     alarm: alarmOf(benchView(core)),
     forLoop: isAwaitedByLoop(core),
     procedures,
     unclear: project.rulings.filter(({ unclear }) => unclear),
-    requests: [...new Set([askedByOthers(project.workspace.reading.humanRequest?.value), core.loop.view.request?.text])].filter(
-      (text) => typeof text === 'string',
-    ),
+    requests: [
+      ...new Set([askedByOthers(project.workspace.reading.humanRequest?.value), core.loop.view.request?.text]),
+    ].filter((text) => typeof text === 'string'),
     cautions: [
       ...overdueAmong(
         setup.devices.filter((device) => !core.bench.wiring.isSimulated(device)),

@@ -41,7 +41,9 @@ async function unreviewed({ site, ledger, project: { candidate } }: Core): Promi
   const grant = ledger.state.newest?.grant
   const changes = grant?.standing && candidate ? await changesSince(site, grant.candidate, candidate) : []
   const paths = changes.map(({ path }) => path)
-  return paths.length ? [`the approval: it stood through changes to ${listSome(paths, UNREVIEWED_NAMED)}. Review shows them.`] : []
+  return paths.length
+    ? [`the approval: it stood through changes to ${listSome(paths, UNREVIEWED_NAMED)}. Review shows them.`]
+    : []
 }
 
 /** What the requirements rest on once the open findings have been set aside. */
@@ -72,7 +74,12 @@ async function resultOf(core: Core): Promise<Result> {
   const undecided = core.project.rulings
     .filter(({ kind, unclear, isStep }) => kind === 'validation' && unclear && !isStep)
     .map(({ source, text }) => `${source.file}: "${text}" may be a step, and was passed over.`)
-  const limitations = [...passing.flatMap(({ id, note }) => (note ? `${id}: ${note}` : [])), ...ofRuns, ...undecided, ...(await unreviewed(core))]
+  const limitations = [
+    ...passing.flatMap(({ id, note }) => (note ? `${id}: ${note}` : [])),
+    ...ofRuns,
+    ...undecided,
+    ...(await unreviewed(core)),
+  ]
   // Release 0.1.0 did not keep the report's hash, so its runs are taken to be the newer.
   const now = await hashReport(site.root)
   const calibration = [...new Set(runs.flatMap(({ devices }) => calibrationFaults(devices)))]

@@ -26,6 +26,7 @@ export async function refreshOutlook(core: Core): Promise<void> {
 export async function commitSignOff({ loop }: Core): Promise<void> {
   if (!loop.store.state.run || loop.active) return
   await loop.inSandbox(async (sandbox) => {
-    if (sandbox.gitFolder) await commitRecords({ repo: new Repo(sandbox), host: loop.host }, 'Sign the project off', isOwnPath)
+    if (sandbox.gitFolder)
+      await commitRecords({ repo: new Repo(sandbox), host: loop.host }, 'Sign the project off', isOwnPath)
   })
 }

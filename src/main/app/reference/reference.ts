@@ -60,6 +60,8 @@ const TOPICS: Record<ReferenceTopic, { pages: string[]; keys(): string[]; advice
 
 export async function referenceOn(topic: ReferenceTopic, resources: string): Promise<Reference> {
   const { pages, keys, advice } = TOPICS[topic]
-  const texts = await Promise.all(pages.map((page) => readFile(path.join(resources, '..', 'docs', `${page}.md`), 'utf8')))
+  const texts = await Promise.all(
+    pages.map((page) => readFile(path.join(resources, '..', 'docs', `${page}.md`), 'utf8')),
+  )
   return { advice, keys: keys(), manual: texts.join('\n') }
 }

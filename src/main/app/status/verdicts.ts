@@ -54,7 +54,8 @@ export function requirementsIfSigned(core: Core): JudgedRequirement[] {
 const mayHideRequirement = ({ file, severity, rule }: Problem): boolean =>
   /^(STATE|PROJECT)\.md$/i.test(file) && (severity === 'error' ? rule !== 'ambiguous-phase' : rule === 'unclosed')
 
-const AGENT_AT_WORK = 'An agent is at work, and may still change what you would sign. Let its iteration end, or stop the loop.'
+const AGENT_AT_WORK =
+  'An agent is at work, and may still change what you would sign. Let its iteration end, or stop the loop.'
 
 /** While the requirements are the very same, so is all that the ledger has to say. */
 const found = new WeakMap<JudgedRequirement[], { from: unknown[]; findings: Finding[] }>()

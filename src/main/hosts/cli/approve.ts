@@ -139,7 +139,9 @@ function describeTerms(options: ApproveOptions, classes: OperationClass[], revie
       needs.leases &&
       `The procedures have commands, which Benchgate runs ${options.gated ? 'ungated ' : ''}only with --leases.`,
     options.agents && 'Agents may use this approval.',
-    forLoop && !options.agents && 'The loop cannot run the validation under this approval. For that, give --agents --gated --standing.',
+    forLoop &&
+      !options.agents &&
+      'The loop cannot run the validation under this approval. For that, give --agents --gated --standing.',
     options.standing && 'It stands through changes of code.',
     'Benchgate is not a safety interlock. Keep a way to cut the power within reach.',
   ].filter((line) => typeof line === 'string')

@@ -119,8 +119,10 @@ export function defineCommands(
   add('devices', 'list what is plugged in, without opening it', devices)
   defineInquiries(program, contextOf, done)
   add('doctor', 'check this computer, and name each fix', async (context) => (await import('./doctor')).doctor(context))
-  add('approve', 'show the scope and sign an approval, on a terminal', (context, options: ApproveOptions & { renew?: boolean }) =>
-    (options.renew ? renew : approve)(context, options),
+  add(
+    'approve',
+    'show the scope and sign an approval, on a terminal',
+    (context, options: ApproveOptions & { renew?: boolean }) => (options.renew ? renew : approve)(context, options),
   )
     .requiredOption('--operator <name>', 'who approves')
     .addOption(

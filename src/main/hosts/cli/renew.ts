@@ -39,7 +39,8 @@ export async function renew(context: Context, { operator }: { operator: string }
   // bench.yaml, the profiles and the steps come first, since they say what is sent.
   const isPart = (path: string): number => Number(/\.ya?ml$|^\(/.test(path))
   const paths = changes.map(({ path }) => path).sort((a, b) => isPart(b) - isPart(a))
-  for (const path of paths.slice(0, FILES_SHOWN)) terminal.say(...describeDiff(await context.call('read', 'gate.diff', { path })))
+  for (const path of paths.slice(0, FILES_SHOWN))
+    terminal.say(...describeDiff(await context.call('read', 'gate.diff', { path })))
   if (paths.length > FILES_SHOWN) terminal.say('', `Also changed: ${paths.slice(FILES_SHOWN).join(', ')}`)
   const cautions = [
     ...review.devices.flatMap((device) => device.cautions.map((text) => `${device.name}: ${text}`)),

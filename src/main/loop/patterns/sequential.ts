@@ -69,7 +69,9 @@ export class Sequence {
       if (atBench && atGate(after, true, loop.store.state.confirmed).ending) return null
       if (atBench && said.claimed && faults.length === 0) {
         if (after.gate.candidate === snapshot.gate.candidate || !isUntried(after)) return leftToOperator(after)
-        faults.push('The claim of completion does not count. Your change has not been run on the bench: call `run_procedure`.')
+        faults.push(
+          'The claim of completion does not count. Your change has not been run on the bench: call `run_procedure`.',
+        )
       }
       return attempts.judge(work, after, said.task, said.fault)
     })

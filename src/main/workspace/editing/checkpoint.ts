@@ -23,7 +23,8 @@ const RULED_OUT = {
 export type Checkpoint = Partial<Record<keyof typeof LABELS, string>>
 
 const continuityOf = (doc: Doc): Heading | undefined => doc.headings.find(({ title }) => /continuity/i.test(title))
-export const lastLineOf = (doc: Doc, { block, body }: Heading): number => endBefore(doc, (body.at(-1) ?? block).end).line
+export const lastLineOf = (doc: Doc, { block, body }: Heading): number =>
+  endBefore(doc, (body.at(-1) ?? block).end).line
 
 /** Adds a labelled line to Loop continuity, making that section if need be. */
 export function addEntry(draft: Draft, line: string): Draft {

@@ -83,7 +83,9 @@
       </div>
     {/if}
     {#if review.forLoop}
-      <p class="small">The loop is ready to run the validation, and to mend its code if that fails. What it needs is ticked.</p>
+      <p class="small">
+        The loop is ready to run the validation, and to mend its code if that fails. What it needs is ticked.
+      </p>
     {/if}
     {#each review.devices as { name, choices } (name)}
       {#if choices && terms.devices.includes(name)}<UnitPicker {name} {choices} {terms} {onrefresh} />{/if}
