@@ -8,7 +8,8 @@ pattern: sequential
 # true stops the loop for your review; false is software only. A device in bench.yaml always means true.
 {{hardwareSetting}}
 
-# Commands by name, as in `test: npm test`. They run in order after each iteration, and must need no device.
+# Commands by name, as in `test: [npm, test]`. They run in order after each iteration, and must need no device.
+# Work is committed only when all of them pass.
 {{gatesSetting}}
 
 # The loop stops at the first of these. The cost is in US dollars.

@@ -91,28 +91,33 @@ describe('an iteration', () => {
       '42',
       '7',
     ])
-    expect((await bench.loop(busy, { max_runs: '1' })).iterations[0].status).toBe('kept')
+    const kept = `benchgate/kept-${run.id}`
+    const again = await bench.loop(busy, { max_runs: '1' })
+    expect([again.iterations[0].status, again.reason]).toEqual(['kept', expect.stringContaining(kept)])
+    expect(bench.git('diff', '--name-only', `HEAD...${kept}`)).toBe('answer.txt\nnew file.txt\nwork.txt')
     await bench.loop(({ write }) => write('answer.txt', '42'), { max_runs: '1' })
     expect([bench.git('status', '--porcelain'), bench.git('show', 'HEAD:new file.txt')]).toEqual(['', 'a'])
+    expect(bench.git('branch', '--list', 'benchgate/*')).toBe('')
   })
 
-  test("is not held up by a gate that already failed, and an agent's own commit counts as its work", async () => {
+  test("is held up by a gate that already failed, and so is an agent's own commit", async () => {
     const bench = await looping(softwareProject())
+    const commit = 'git add . && git -c user.name=A -c user.email=a@localhost commit -qm'
     const run = await bench.loop(
-      'git mv answer.txt moved.txt && git -c user.name=A -c user.email=a@localhost commit -qm Move',
-      { max_runs: '1' },
+      `echo $((39 + BENCHGATE_ITERATION * 3 / 2)) | tr -d '\\n' > answer.txt; ${commit} Guess`,
+      { max_runs: '2' },
     )
-    expect(run.iterations[0]).toMatchObject({ status: 'committed', reasons: [] })
-    expect(run.iterations[0].changes).toEqual(
-      expect.arrayContaining([
-        { path: 'answer.txt', kind: 'removed' },
-        { path: 'moved.txt', kind: 'added' },
-      ]),
+    expect(run.iterations).toMatchObject([
+      { status: 'kept', reasons: [expect.stringContaining('These gates fail: test')] },
+      { status: 'committed', reasons: [] },
+    ])
+    expect(bench.git('log', '--format=%B', '--', 'answer.txt')).toMatch(
+      /^Make the test gate pass\n\n.*\n- Guess\n+Begin$/,
     )
   })
 
   test('that a git hook refuses is sent back with what the hook said', async () => {
-    const bench = await looping(softwareProject())
+    const bench = await looping(softwareProject({ 'answer.txt': '42' }))
     bench.write({ '.git/hooks/pre-commit': '#!/bin/sh\necho no tabs please\nexit 1\n' })
     chmodSync(path.join(bench.root, '.git/hooks/pre-commit'), 0o755)
     const [iteration] = (await bench.loop(busy, { max_runs: '1' })).iterations
@@ -245,7 +250,7 @@ describe('the loop', () => {
 
 describe('an agent that reports as Claude Code does', () => {
   test('is stopped at the cost limit, with its work committed', async () => {
-    const bench = await looping(softwareProject())
+    const bench = await looping(softwareProject({ 'answer.txt': '42' }))
     const run = await bench.loop(
       ({ iteration, write }) => {
         write('work.txt', String(iteration))

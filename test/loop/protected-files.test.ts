@@ -21,7 +21,10 @@ test('a rewritten record, a forged approval, an unearned phase and a changed gat
     { max_runs: '2' },
   )
   expect(bench.read('records/RECORDS.md')).toBe(`${FILES['records/RECORDS.md']}\n## E002\n\nResult: a new finding\n`)
-  expect([bench.read('loop.yaml'), bench.git('show', 'HEAD:driver.py')]).toEqual([FILES['loop.yaml'], 'print(2)'])
+  expect([bench.read('loop.yaml'), bench.git('show', `benchgate/kept-${run.id}:driver.py`)]).toEqual([
+    FILES['loop.yaml'],
+    'print(2)',
+  ])
   const { project } = await bench.state()
   expect([project.phase.value, project.records.humanInputs, run.iterations[0].gates[0].passed]).toEqual([
     'SOFTWARE_DEVELOPMENT',
@@ -91,14 +94,14 @@ test("an H record of the agent's own does not let it change the objective, and s
   expect(bench.read('PROJECT.md')).toContain('Do nothing.')
 })
 
-test('commits that an agent resets away are kept on a branch, and what it commits is not called uncommitted', async () => {
+test('commits that an agent resets away are kept on a branch', async () => {
   const bench = await looping(softwareProject())
   bench.write({ 'answer.txt': '42' })
   bench.git('commit', '--all', '--message', 'Mine')
   const mine = bench.git('rev-parse', 'HEAD').slice(0, 10)
   const [{ reasons }] = (await bench.loop('git reset --hard HEAD~', { max_runs: '1' })).iterations
   expect(bench.git('show', `benchgate/saved-${mine}:answer.txt`)).toBe('42')
-  expect(reasons.join(' ')).toMatch(/They are on benchgate\/saved-.*what the agent committed: test/)
+  expect(reasons.join(' ')).toMatch(/They are on benchgate\/saved-/)
 })
 
 test('signed evidence is put back, also that of a run in the same turn', async () => {

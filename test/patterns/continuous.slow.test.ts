@@ -34,7 +34,7 @@ describe('with no remote', () => {
   test.each([
     ['squash', /^Make the test gate pass$/, 1],
     ['merge', /^Merge benchgate\//, 2],
-    ['rebase', /Iteration 2 of loop/, 1],
+    ['rebase', /^Make the test gate pass$/, 1],
   ])('the gates stand in for CI, and a repaired branch is merged by %s', async (merge_strategy, message, parents) => {
     const bench = await looping(softwareProject())
     const agent = ({ write, prompt }) => write('answer.txt', prompt.includes('got 7') ? '42' : '7')

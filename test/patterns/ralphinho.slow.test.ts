@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { agentCommand, eventually, hardwareProject, looping, softwareProject } from '../loop/support'
+import { agentCommand, CLAIMING, eventually, hardwareProject, looping, softwareProject } from '../loop/support'
 import { commandLine } from '../support/cli'
 
 const graph = (...units: string[]) => `units:\n${units.map((unit) => `  - { task: Do it, ${unit} }\n`).join('')}`
@@ -74,8 +74,19 @@ test('a unit that breaks the gates runs out of passes, holds up what needs it, a
   ])
 })
 
+test('units wait on a branch while a gate still fails, and reach the main one together', async () => {
+  const bench = await looping(softwareProject({ 'WORK_UNITS.yaml': graph('id: a', 'id: b, needs: a') }))
+  const agent = `if [ $BENCHGATE_ROLE = review ]; then ${CLAIMING}; elif [ -f a.txt ]; then printf 42 > answer.txt; else touch a.txt; fi`
+  const settings = { pattern: 'ralphinho', max_runs: '1' }
+  expect((await bench.loop(agent, settings)).reason).toContain('on the branch benchgate/units/landed')
+  expect(bench.git('ls-files', 'a.txt')).toBe('')
+  await bench.loop(agent, settings)
+  expect(bench.git('log', '--format=%s', '--', 'a.txt', 'answer.txt')).toBe('Land the work units\nBegin')
+  expect([bench.git('branch', '--list', 'benchgate/*'), bench.git('status', '--porcelain')]).toEqual(['', ''])
+})
+
 test('a cyclic graph is refused before any work, and a killed run resumes at the stage that it was in', async () => {
-  const project = softwareProject({ 'WORK_UNITS.yaml': graph('id: a, needs: a') })
+  const project = softwareProject({ 'answer.txt': '42', 'WORK_UNITS.yaml': graph('id: a, needs: a') })
   const cli = commandLine(project)
   const agent = agentCommand(async ({ role, iteration, append, claim, hang }) => {
     if (role === 'implement') return append('built.txt', 'once')

@@ -35,7 +35,11 @@ test('a new project reads back as what was said, and nothing more', async () => 
   expect(parseConfig(read('loop.yaml'))).toMatchObject({
     agent: null,
     hardware: true,
-    gates: [],
+    gates: [
+      { name: 'test', command: ['built-in', 'test'] },
+      { name: 'coverage', command: ['built-in', 'coverage', '80%'] },
+      { name: 'secrets', command: ['built-in', 'secrets'] },
+    ],
     maxRuns: 5,
     maxCost: 10,
     maxTimeMs: 7_200_000,
@@ -102,7 +106,7 @@ test('what the user typed stays text', async () => {
   expect(parseConfig(read('loop.yaml'))).toMatchObject({
     agent: { command },
     hardware: true,
-    gates: [{ command: gate }],
+    gates: [{ command: gate }, { name: 'secrets' }],
   })
   expect(parse(read('.github/workflows/ci.yml')).jobs.gates.steps.at(-1).run).toContain("${{ '${{' }} x }}")
 })

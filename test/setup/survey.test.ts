@@ -45,7 +45,8 @@ test.each([
     'CMake',
     { 'CMakeLists.txt': 'enable_testing()' },
     {
-      build: 'cmake -S . -B build && cmake --build build',
+      configure: 'cmake -S . -B build',
+      build: 'cmake --build build',
       test: 'ctest --test-dir build -C Debug --output-on-failure',
     },
   ],

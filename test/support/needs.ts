@@ -65,6 +65,11 @@ const NEEDS = {
     met: () => existsSync('/usr/lib/python3/dist-packages/pymodbus'),
     enable: 'sudo apt-get install python3-pymodbus python3-serial-asyncio',
   },
+  coverage: {
+    what: 'coverage.py',
+    met: () => existsSync('/usr/lib/python3/dist-packages/coverage'),
+    enable: 'sudo apt-get install python3-coverage',
+  },
   node26: {
     what: 'Node 26',
     met: () => existsSync(NODE_26),

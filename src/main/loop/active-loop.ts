@@ -1,4 +1,5 @@
 import { describeFailure, toFailure } from '../../shared/errors'
+import type { SkippedGate } from '../../shared/model/gates'
 import type { GateResult, Iteration, LoopRun, TranscriptLine } from '../../shared/model/loop'
 import { abortable, sleep } from '../system/time'
 import type { Agent } from './agents'
@@ -47,8 +48,6 @@ export class ActiveLoop {
   gates: GateResult[] | null = null
   /** The same, but kept when the files change. */
   lastGates: GateResult[] | null = null
-  /** The gates' results at the workspace's last commit. */
-  committed: GateResult[] | null = null
   /** What a pattern adds to every agent's briefing. */
   extraBriefing = ''
   private readonly abort = new AbortController()
@@ -234,8 +233,10 @@ export class ActiveLoop {
       iteration
         ? this.note(iteration, `Running the ${name} gate`)
         : this.setStatus('running', `Running the ${name} gate.`)
-    const results = await runGates(this.sandbox, this.config, { cwd, signal: this.signal, begins })
-    if (iteration) iteration.gates = results
+    const skippedGates: SkippedGate[] = []
+    const job = { cwd, signal: this.signal, store: this.store, begins, skipped: skippedGates }
+    const results = await runGates(this.sandbox, this.config, job)
+    if (iteration) Object.assign(iteration, { gates: results, skippedGates })
     else this.setStatus('running')
     if (cwd === this.root) this.gates = this.lastGates = await this.store.noteGates(results)
     return results

@@ -1,3 +1,4 @@
+import { BUILT_IN } from '../../shared/model/gates'
 import type { GateResult } from '../../shared/model/loop'
 import type { Site } from '../station/station'
 import { sha256 } from '../system/files'
@@ -13,16 +14,14 @@ import { confirmPrompt, describePassed } from './prompts'
 import { forReview, withAlarm } from './requests'
 import type { ActiveLoop } from './active-loop'
 import type { LoopStore } from './store'
+import { gateCautions, missingTests, withoutBasis } from './weakening/basis'
 
-const NO_GATES: HumanRequest = {
-  known: 'Two agents in turn found the work complete, and STATE.md has every requirement as PASS.',
-  blocker: "loop.yaml names no gate, so nothing but the agents' word stands behind that.",
-  action: 'Put the commands that build and test the project under "gates:" in loop.yaml.',
-  result: 'Nothing. Start the loop again.',
-  next: 'If the gates pass and the claim is confirmed, the project is VALIDATED.',
-}
-
-async function validate(site: Site, { project, gate }: ProjectSnapshot, gates: GateResult[]): Promise<void> {
+async function validate(
+  site: Site,
+  { project, gate }: ProjectSnapshot,
+  gates: GateResult[],
+  cautions: string[],
+): Promise<void> {
   const { root } = site
   const at = new Date().toISOString()
   const ids = project.requirements.map(({ id }) => id)
@@ -39,7 +38,12 @@ async function validate(site: Site, { project, gate }: ProjectSnapshot, gates: G
       ],
       ['Configuration', `Candidate ${gate.candidate}`],
       ['Result', 'PASS'],
-      ['Limitations', "The project is software-only. That the gates cover each requirement is the agents' word."],
+      [
+        'Limitations',
+        [...cautions, "The project is software-only. That the gates cover each requirement is the agents' word."].join(
+          ' ',
+        ),
+      ],
     ],
     {
       table: {
@@ -63,7 +67,7 @@ async function validate(site: Site, { project, gate }: ProjectSnapshot, gates: G
     link,
     ').',
   ]
-  await writeResult(root, [summary], {
+  await writeResult(root, [summary, ...cautions], {
     head: ['Requirement', 'Status', 'Basis'],
     rows: ids.map((each) => [each, 'PASS', 'Claimed, with the gates passing']),
   })
@@ -72,7 +76,10 @@ async function validate(site: Site, { project, gate }: ProjectSnapshot, gates: G
 /** A hash of what a confirmed completion depends on, apart from the code. */
 export function termsOf({ project }: ProjectSnapshot, commands: string[]): string {
   const wanted = project.requirements.map(({ id, definition, criterion }) => [id, definition || criterion])
-  return sha256(JSON.stringify([project.objective?.value, wanted, commands]))
+  // A built-in gate that was skipped has lost its place in the order.
+  const builtIn = commands.filter((command) => command.startsWith(`${BUILT_IN} `)).sort()
+  const ordered = [...commands.filter((command) => !builtIn.includes(command)), ...builtIn]
+  return sha256(JSON.stringify([project.objective?.value, wanted, ordered]))
 }
 
 /** Advances the project after a confirmed completion. Null when the work continues at the bench. */
@@ -84,14 +91,17 @@ export async function conclude(
   gates: GateResult[],
 ): Promise<LoopEnding | null> {
   const { root } = host.site
-  if (!hardware && gates.length === 0)
-    return { outcome: 'blocked', reason: `${NO_GATES.blocker} ${NO_GATES.action}`, request: NO_GATES }
-  const commands = gates.map(({ command }) => command)
+  const request = hardware ? null : await withoutBasis(root, gates)
+  if (request) return { outcome: 'blocked', reason: `${request.blocker} ${request.action}`, request }
+  const commands = [...gates, ...store.state.skippedGates].map(({ command }) => command)
   Object.assign(store.state, { confirmed: snapshot.gate.candidate, terms: termsOf(snapshot, commands) })
   await store.save()
   if (!hardware) {
-    await validate(host.site, snapshot, gates)
-    return { outcome: 'validated', reason: 'The gates pass, and a second pass confirmed that the work is complete.' }
+    const cautions = await gateCautions(root, store)
+    await validate(host.site, snapshot, gates, cautions)
+    await store.watch.forget()
+    const reason = ['The gates pass, and a second pass confirmed that the work is complete.', ...cautions].join(' ')
+    return { outcome: 'validated', reason }
   }
   if (snapshot.gate.grant?.status === 'live') return setPhase(root, 'HARDWARE_VALIDATION').then(() => null)
   const known = `${describePassed(gates)} A second pass found no work left that needs no hardware.`
@@ -117,6 +127,7 @@ export async function confirm(loop: ActiveLoop, work: Work): Promise<boolean> {
   const { run } = loop
   const holds = async (): Promise<boolean> => {
     const obstacles = obstaclesOf(await loop.read(), run.hardware, iteration.gates)
+    if (!run.hardware) obstacles.push(...missingTests(loop.store, iteration.gates))
     iteration.reasons.push(...obstacles.map((obstacle) => `The claim of completion does not count. ${obstacle}`))
     return iteration.reasons.length === 0
   }

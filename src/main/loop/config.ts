@@ -16,6 +16,7 @@ import { MAX_DELAY_MS } from '../system/time'
 import { YamlNode } from '../system/yaml'
 import { resolveInside } from '../system/paths'
 import type { AgentSpec } from './agents/agent'
+import { type GateCommand, gateSchema } from './gate-command'
 
 export const LOOP_FILE = 'loop.yaml'
 const MAX_COUNT = 10_000
@@ -23,10 +24,8 @@ const MAX_BATCH = 32
 
 type Name = keyof LoopSettings
 
-export interface Gate {
+export interface Gate extends GateCommand {
   name: string
-  /** Text for the system's shell, or a program and its arguments. */
-  command: string | string[]
 }
 
 export interface LoopConfig {
@@ -123,7 +122,7 @@ export const loopSchema = z.strictObject({
   version: z.literal('1', 'must be 1; a later one needs a newer Benchgate').optional(),
   hardware: blank(yesNo),
   cleanup: blank(yesNo),
-  gates: blank(z.record(z.string(), blank(command), 'must give each gate a name and a command')),
+  gates: blank(z.record(z.string(), blank(gateSchema(command)), 'must give each gate a name and a command')),
   directions: blank(z.array(text.min(1), 'must be a list').min(1)),
   prices: blank(z.strictObject({ input: price, output: price, cached: price.optional() })),
 })
@@ -214,7 +213,14 @@ export function parseConfig(yaml: string, given: LoopSettings = {}, env: NodeJS.
     milestone: read('milestone', String),
     hardware: file.hardware ?? null,
     cleanup: file.cleanup ?? true,
-    gates: Object.entries(file.gates ?? {}).flatMap(([name, command]) => (command ? [{ name, command }] : [])),
+    gates: Object.entries(file.gates ?? {}).flatMap(([name, gate]): Gate[] => {
+      if (!gate) return []
+      return [
+        typeof gate === 'object' && 'run' in gate
+          ? { name, command: gate.run, folder: gate.in }
+          : { name, command: gate },
+      ]
+    }),
     maxRuns: read('max_runs', count),
     maxCost: read('max_cost', dollars),
     maxTimeMs: read('max_time', duration),

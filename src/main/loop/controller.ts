@@ -18,7 +18,9 @@ import { settleInFlight } from './continuity'
 import { listCutChanges, markCut } from './cut-iterations'
 import { runLoop } from './run-loop'
 import { LoopExit } from './ending'
-import { commandText, runGates } from './gates'
+import { takeBackMarked } from './agent-commits'
+import { commandText } from './gate-command'
+import { runGates } from './gates'
 import { enforceAbandoned } from './protected-files'
 import type { LoopHost } from './host'
 import { droppedBy, lastSettings, overridesOf, runOf } from './last-run'
@@ -123,7 +125,9 @@ export class LoopController {
   async runGates(signal: AbortSignal, names?: string[]): Promise<GateResult[]> {
     const { root } = this.host.site
     const config = this.active?.config ?? parseConfig(await readLoopFile(root))
-    const results = await this.inSandbox((sandbox) => runGates(sandbox, config, { cwd: root, names, signal }))
+    const results = await this.inSandbox((sandbox) =>
+      runGates(sandbox, config, { cwd: root, names, signal, store: this.store }),
+    )
     return this.store.noteGates(results, names)
   }
 
@@ -235,6 +239,8 @@ export class LoopController {
       )
     }
     const repo = new Repo(sandbox)
+    // Benchgate ended in the middle of a run, perhaps after the agent had committed.
+    if (store.state.leftover === 'all') await takeBackMarked(repo)
     const dirty = await repo.dirty()
     const foreignChanges = this.foreignChanges(dirty)
     if (foreignChanges.length) {
@@ -246,7 +252,8 @@ export class LoopController {
           'Commit or stash them, or have the loop commit them first (--commit-first).',
         )
       const refusal = await repo.commit('Save the work that was there before the loop', foreignChanges)
-      if (refusal) throw new BenchError('input', `${message} git refused them: ${refusal}`, 'Commit or stash them.')
+      if (refusal)
+        throw new BenchError('input', `${message} They could not be committed. ${refusal}`, 'Commit or stash them.')
     }
     const hardware = present || (store.state.hardware && !softwareOnly)
     if (!hardware && store.state.terms !== termsOf(snapshot, config.gates.map(commandText)))
@@ -262,6 +269,8 @@ export class LoopController {
     Object.assign(store.state, { hardware, run, overrides, checkouts: {}, stoppedGrant: null })
     await store.save()
     const resumesWork = dirty.some((path) => !isDirectionPath(path) && !foreignChanges.includes(path))
+    // The copy of work that a person has since dropped or committed is theirs to delete.
+    if (!resumesWork) store.state.keptBranch = null
     host.changed()
     return { active: new ActiveLoop({ host, store, config, sandbox, agent, run, resumesWork }), dropped }
   }

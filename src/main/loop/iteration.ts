@@ -1,19 +1,26 @@
 import type { Change } from '../../shared/model/gate'
 import { CHANGES_KEPT, type GateResult, type Iteration } from '../../shared/model/loop'
+import { describeSecrets, maskSecrets, withoutSecrets } from '../system/secrets'
+import { AGENT_COMMITTER } from './agent-commits'
 import { canSpend } from './budget'
-import { broken, failing, namesOf } from './gates'
-import { isRecordPath, isSourcePath } from './own-files'
+import { failing, namesOf } from './gates'
+import { keepWork } from './kept-work'
+import { commitRecords, isOwnPath, isRecordPath, isSealedPath, isSourcePath } from './own-files'
 import { alarmSection, briefing, cleanupPrompt } from './prompts'
 import type { Repo } from './repo'
 import type { ActiveLoop } from './active-loop'
 import { type Assignment, type TurnOutcome, takeTurn } from './turn'
+import { gateNotes } from './weakening/prompt'
 
 const SUBJECT_CHARS = 72
+/** In the message of a commit that was made while a gate failed. */
+export const STILL_FAILING = 'Still failing:'
 
 /** A piece of work in one checkout, from its first turn to its commit. Patterns are made of these steps. */
 export class Work {
   /** All that it has changed. */
   changes: Change[] = []
+  /** The tree that the gates last ran on, with what they left in it. */
   private gated = ''
 
   private constructor(
@@ -41,13 +48,18 @@ export class Work {
       const [tree, head] = await Promise.all([repo.tree(), repo.head()])
       work = new Work(loop, iteration, repo, tree, head, loop.host.signedFiles())
       iteration.trees = { before: work.before, after: null }
+      if (repo === loop.repo) await loop.store.watch.mark(tree)
       const result = await steps(work)
+      await work.close()
       const idle = work.changes.length ? 'kept' : 'unchanged'
       await loop.end(iteration, iteration.status === 'running' ? idle : iteration.status)
       return result
     } catch (error) {
       // The first error is the one to report.
-      await work?.look().catch(() => {})
+      await work
+        ?.look()
+        .then(() => work?.close())
+        .catch(() => {})
       await loop.endOn(iteration, error)
       throw error
     }
@@ -73,11 +85,25 @@ export class Work {
     const spoiled = this.changes
       .filter(({ path, kind }) => kind !== 'added' && signed.has(path))
       .map(({ path }) => path)
-    if (spoiled.length === 0) return
+    if (spoiled.length === 0) return this.watchGates()
     await repo.restore(before, spoiled)
     for (const path of spoiled) signed.delete(path)
     iteration.reasons.push(`${spoiled.join(', ')} is signed evidence, and was changed or removed. It was put back.`)
     await this.look()
+  }
+
+  /** A worktree is compared with where it left the user's branch, since it may hold the work of an earlier pass. */
+  private async watchGates(): Promise<void> {
+    const { loop, repo, iteration } = this
+    const fork = repo === loop.repo ? null : await repo.ask(['merge-base', 'HEAD', (await loop.repo.head()) ?? 'HEAD'])
+    iteration.weakened = await loop.store.watch.see(repo, loop.config.gates, fork ?? this.before, this.tree)
+    loop.run.weakened = await loop.store.watch.findings(loop.root)
+  }
+
+  private async close(): Promise<void> {
+    const { store, run, root, repo } = this.loop
+    if (this.repo === repo) await store.watch.mark(null)
+    else run.weakened = await store.watch.findings(root)
   }
 
   /** An agent can reset its branch. Any commits that this drops are saved on a new branch. */
@@ -94,9 +120,18 @@ export class Work {
   /** A fresh agent gets the assignment, followed by the briefing. */
   async turn(assignment: Omit<Assignment, 'cwd'>, gates: GateResult[] = this.iteration.gates): Promise<TurnOutcome> {
     const { loop, iteration, repo } = this
+    const weakened = (repo === loop.repo ? loop.run.weakened : iteration.weakened) ?? []
+    const notes = gateNotes(assignment.role, weakened, loop.store.state.skippedGates)
     const prompt =
-      alarmSection(loop.host.peek()) + assignment.prompt + (await briefing(loop, loop.host.peek(), gates, repo.cwd))
-    const said = await takeTurn(loop, iteration, { ...assignment, prompt, cwd: repo.cwd })
+      alarmSection(loop.host.peek()) +
+      assignment.prompt +
+      notes +
+      (await briefing(loop, loop.host.peek(), gates, repo.cwd))
+    const env = { ...AGENT_COMMITTER, ...assignment.env }
+    const said = await takeTurn(loop, iteration, { ...assignment, prompt, env, cwd: repo.cwd })
+    // These go into records, commit messages and pull requests.
+    iteration.summary = await maskSecrets(iteration.summary)
+    said.task &&= await maskSecrets(said.task)
     if (said.fault) iteration.reasons.push(`The agent did not finish: ${said.fault}`)
     await this.look()
     return said
@@ -115,53 +150,63 @@ export class Work {
     return (await this.repo.changes(commit, this.tree)).filter(({ path }) => !isRecordPath(path))
   }
 
-  /** The gates' results for the checkout as it is. They are not run twice on the same files. */
+  /** The gates' results for the checkout as it is. They are not run again for a change to the records alone. */
   async gatesNow(): Promise<GateResult[]> {
-    const tree = await this.repo.tree()
-    if (tree !== this.gated) await this.runGates()
-    this.gated = tree
-    return this.iteration.gates
+    const since = this.gated ? await this.repo.changes(this.gated, await this.repo.tree()) : null
+    return since?.every(({ path }) => isOwnPath(path)) ? this.iteration.gates : this.runGates()
   }
 
-  runGates(): Promise<GateResult[]> {
-    return this.loop.runGates(this.iteration, this.repo.cwd)
+  async runGates(): Promise<GateResult[]> {
+    const results = await this.loop.runGates(this.iteration, this.repo.cwd)
+    this.gated = await this.repo.tree()
+    return results
   }
 
-  /** Commits all that is in the checkout, unless it broke a gate that passed `before`, or a hook refuses it. */
-  async commit(before: GateResult[]): Promise<boolean> {
+  /** Commits all that is in the checkout to the user's branch, if every gate passes. Otherwise the work is kept. */
+  async commit(): Promise<boolean> {
     const { loop, iteration, repo } = this
-    const regressed = broken(iteration.gates, before)
-    if (regressed.length) {
-      const where =
-        (await repo.head()) === this.head
-          ? 'it is in the folder but not committed'
-          : 'Benchgate added nothing to what the agent committed'
-      iteration.reasons.push(`The work broke these gates, so ${where}: ${namesOf(regressed)}.`)
-      return false
-    }
     const dirty = await repo.dirty()
-    if (dirty.length === 0 && this.changes.length === 0) return true
+    const failed = dirty.every(isOwnPath) ? [] : failing(await this.gatesNow())
+    const refusal = failed.length ? `These gates fail: ${namesOf(failed)}.` : await this.commitAll(dirty)
+    if (refusal) {
+      const left = await commitRecords(loop, `Keep the records of iteration ${iteration.number}`)
+      iteration.reasons.push(`The work is not committed. ${refusal} ${await keepWork(loop, left)}`.trim())
+    } else if (loop.store.state.keptBranch) await keepWork(loop, [])
+    return refusal === null
+  }
+
+  /** Commits all that is in the checkout to a branch of Benchgate's own, whatever the gates say. */
+  async commitAside(): Promise<void> {
+    const refusal = await this.commitAll(await this.repo.dirty())
+    if (refusal) this.iteration.reasons.push(`The work is not committed. ${refusal}`)
+  }
+
+  /** Gives why the commit was refused, or null. */
+  private async commitAll(dirty: string[]): Promise<string | null> {
+    const { loop, iteration, repo } = this
+    if (dirty.length === 0) return null
     loop.note(iteration, 'Committing')
+    const sealed = await repo.secretsIn(dirty.filter(isSealedPath))
+    if (sealed.length) loop.say(iteration, { kind: 'note', text: `Left out of the commit: ${describeSecrets(sealed)}` })
     const stillFailing = namesOf(failing(iteration.gates))
     const subject = iteration.title.replace(/\s+/g, ' ').slice(0, SUBJECT_CHARS)
     const body = [
-      `Iteration ${iteration.number} of loop ${loop.run.id}.`,
-      stillFailing && `Still failing: ${stillFailing}.`,
+      `Iteration ${iteration.number} of loop ${loop.run.id}.${stillFailing && ` ${STILL_FAILING} ${stillFailing}.`}`,
+      ...(iteration.takenBack ?? []).map((each) => `- ${each}`),
     ]
-    const message = `${subject}\n\n${body.join(' ').trim()}`.replaceAll('\0', '')
-    const refusal = await repo.commit(message, dirty, {
-      hooks: !dirty.every(isRecordPath),
-      all: !(await repo.prefix()),
-      signal: loop.signal,
-    })
+    const isRecords = dirty.every(isRecordPath)
+    const refusal = await repo.commit(
+      `${subject}\n\n${body.join('\n')}`.replaceAll('\0', ''),
+      withoutSecrets(dirty, sealed),
+      {
+        hooks: !isRecords,
+        all: sealed.length === 0 && !(await repo.prefix()),
+        signal: loop.signal,
+      },
+    )
     loop.signal.throwIfAborted()
-    if (refusal)
-      iteration.reasons.push(`The commit was refused, so the work is in the folder but not committed: ${refusal}`)
-    else
-      Object.assign(iteration, {
-        commit: await repo.head(),
-        status: this.code.length || dirty.some((path) => !isRecordPath(path)) ? 'committed' : 'unchanged',
-      })
-    return refusal === null
+    if (refusal) return `The commit was refused: ${refusal}`
+    Object.assign(iteration, { commit: await repo.head(), status: isRecords ? 'unchanged' : 'committed' })
+    return null
   }
 }

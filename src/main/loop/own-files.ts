@@ -1,4 +1,5 @@
 import { isMilestonePaper } from '../../shared/model/milestone'
+import { withoutSecrets } from '../system/secrets'
 import type { ActiveLoop } from './active-loop'
 
 /** Whether a path is a record or a note about the work, and not the work itself. */
@@ -22,7 +23,10 @@ const NOT_SOURCE =
 
 export const isSourcePath = (path: string): boolean => !NOT_SOURCE.test(path)
 
-/** Commits Benchgate's own records, and gives the paths that are still not committed. */
+/** An agent cannot take a secret out of one of these, so such a file is left out of a commit and does not hold it up. */
+export const isSealedPath = (path: string): boolean => isRecordPath(path) && path.includes('/')
+
+/** Commits Benchgate's own records, less any that holds a secret, and gives the paths that are still not committed. */
 export async function commitRecords(
   { repo, host }: Pick<ActiveLoop, 'repo' | 'host'>,
   subject: string,
@@ -30,6 +34,9 @@ export async function commitRecords(
 ): Promise<string[]> {
   await host.publish()
   const dirty = await repo.dirty()
-  const refusal = await repo.commit(subject, dirty.filter(isOwn), { hooks: false })
-  return refusal ? dirty : dirty.filter((path) => !isOwn(path))
+  const own = dirty.filter(isOwn)
+  const clean = withoutSecrets(own, await repo.secretsIn(own))
+  const refusal = await repo.commit(subject, clean, { hooks: false })
+  const committed = new Set(refusal ? [] : clean)
+  return dirty.filter((path) => !committed.has(path))
 }

@@ -1,5 +1,6 @@
 import os from 'node:os'
 import { alarmOf } from '../../shared/model/bench'
+import { backing } from '../../shared/model/gates'
 import type { GateResult } from '../../shared/model/loop'
 import type { RunSummary } from '../../shared/model/run'
 import { runFolder } from '../evidence/artifacts'
@@ -35,7 +36,7 @@ export function describeGates(gates: GateResult[]): string[] {
 
 /** What is known of gates that have all passed. */
 export const describePassed = (gates: GateResult[]): string =>
-  gates.length ? `These gates pass: ${namesOf(gates)}.` : 'loop.yaml names no gate, so nothing has tested the code.'
+  backing(gates).length ? `These gates pass: ${namesOf(gates)}.` : 'No gate has built or tested the code.'
 
 function hardwareRules({ run }: ActiveLoop, snapshot: ProjectSnapshot): string[] {
   const { grant } = snapshot.gate

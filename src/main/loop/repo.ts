@@ -5,6 +5,7 @@ import type { Change, Diff } from '../../shared/model/gate'
 import { diffOf, MAX_DIFF_BYTES } from '../workspace/candidate/diff'
 import { hasCode } from '../system/files'
 import { Git, splitNul } from '../system/git'
+import { describeSecrets, findSecrets, maskSecrets, type Secret } from '../system/secrets'
 import type { Sandbox } from './sandbox'
 
 const KINDS: Record<string, Change['kind']> = { A: 'added', D: 'removed' }
@@ -102,12 +103,19 @@ export class Repo extends Git {
     return parts.flatMap((kind, at) => (at % 2 ? [] : [{ path: parts[at + 1] ?? '', kind: KINDS[kind] ?? 'changed' }]))
   }
 
+  /** Empty for a file that the tree lacks, and null for one that is binary or very large. */
+  async textIn(tree: string, file: string): Promise<string | null> {
+    const { stdout } = await this.attempt(['cat-file', 'blob', `${tree}:./${file}`])
+    return stdout.length > MAX_DIFF_BYTES || stdout.includes('\0') ? null : stdout.replaceAll('\r\n', '\n')
+  }
+
   async diff(before: string, after: string, file: string): Promise<Diff> {
-    const textIn = async (tree: string): Promise<string | null> => {
-      const { stdout } = await this.attempt(['cat-file', 'blob', `${tree}:./${file}`])
-      return stdout.length > MAX_DIFF_BYTES || stdout.includes('\0') ? null : stdout.replaceAll('\r\n', '\n')
-    }
-    return diffOf(file, await textIn(before), await textIn(after))
+    return diffOf(file, await this.textIn(before, file), await this.textIn(after, file))
+  }
+
+  /** The secrets that a commit of these paths would add. */
+  async secretsIn(paths: string[]): Promise<Secret[]> {
+    return paths.length ? findSecrets(this.cwd, paths, async (file) => (await this.textIn('HEAD', file)) ?? '') : []
   }
 
   async restore(tree: string, paths: string[]): Promise<void> {
@@ -126,20 +134,40 @@ export class Repo extends Git {
     await this.run(['rm', '--quiet', '--force', '--pathspec-from-file=-', '--pathspec-file-nul'], job)
   }
 
-  /** Commits these paths alone. Gives what git or a hook said if it refused, and otherwise null. */
+  /** Puts a branch at a commit of these paths on top of HEAD. The checkout and its branch stay as they are. */
+  async copyTo(branch: string, message: string, paths: string[]): Promise<void> {
+    const [env, head] = [{ GIT_INDEX_FILE: `${this.index}-copy` }, await this.head()]
+    await this.run(['read-tree', head ?? '--empty'], { env })
+    await this.attempt(['update-index', '--add', '--remove', '-z', '--stdin'], { env, input: `${paths.join('\0')}\0` })
+    const tree = await this.run(['write-tree'], { env })
+    const args = ['commit-tree', '--no-gpg-sign', ...(head ? ['-p', head] : []), '-m', message, tree]
+    await this.run(['branch', '--force', '--no-track', branch, await this.run([...(await this.committer()), ...args])])
+  }
+
+  /** Commits these paths alone. Gives why not, if one holds a secret or git or a hook refuses, and otherwise null. */
   async commit(
     message: string,
     paths: string[],
     { hooks = true, all = false, signal }: CommitOptions = {},
   ): Promise<string | null> {
     if (paths.length === 0) return null
+    const secrets = await this.secretsIn(paths)
+    if (secrets.length) return describeSecrets(secrets)
     const input = paths.map((each) => `${each}\0`).join('')
     await this.attempt(['update-index', '--add', '--remove', '-z', '--stdin'], { input })
     const options = [
       ...(hooks ? [] : ['--no-verify']),
       ...(all ? [] : ['--pathspec-from-file=-', '--pathspec-file-nul']),
     ]
-    const args = [...(await this.committer()), 'commit', '--quiet', '--allow-empty', '-m', message, ...options]
+    const args = [
+      ...(await this.committer()),
+      'commit',
+      '--quiet',
+      '--allow-empty',
+      '-m',
+      await maskSecrets(message),
+      ...options,
+    ]
     const { code, stdout, stderr } = await this.attempt(args, { input, signal })
     return code === 0 ? null : (stdout + stderr).trim().slice(-4000) || 'git commit was refused.'
   }

@@ -6,6 +6,7 @@ import { giveUpOwnership, takeOwnership } from './continuity'
 import { LoopExit, type LoopEnding } from './ending'
 import { handOff, resume } from './handoff'
 import type { ProjectSnapshot } from './host'
+import { keepWork } from './kept-work'
 import { writeOutlook } from './outlook'
 import { commitRecords, isDirectionPath, isOwnPath, isRecordPath } from './own-files'
 import { MAKERS } from './patterns'
@@ -82,6 +83,8 @@ async function drive(
     return reached
   }
   await Worktree.sweep(loop)
+  await loop.store.watch.catchUp(loop.repo, loop.config.gates)
+  loop.run.weakened = await loop.store.watch.findings(loop.root)
   await resume(loop)
   if (pattern.lead) return pattern.lead(pass)
   for (;;) {
@@ -125,7 +128,8 @@ export async function runLoop(loop: ActiveLoop, wait: boolean): Promise<void> {
     if (owns) await giveUpOwnership(loop, ending.outcome)
     const left = await commitRecords(loop, `End the loop as ${ending.outcome}`, isOwnPath)
     if (store.state.leftover === 'all') store.state.leftover = left
-    ending = { ...ending, reason: `${ending.reason} ${(await stages.finish?.()) ?? ''}`.trim() }
+    const told = [ending.reason, owns && (await keepWork(loop, left)), await stages.finish?.()]
+    ending = { ...ending, reason: told.filter(Boolean).join(' ') }
     await loop.read()
   } catch (error) {
     if (ending.outcome !== 'failed') ending = fail(error)

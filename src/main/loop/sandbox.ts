@@ -23,6 +23,8 @@ export interface SandboxOptions {
 export interface Job extends Partial<Pick<ProgramOptions, 'input' | 'signal' | 'stdout' | 'stderr'>> {
   /** The one folder that it may write. By default the workspace. */
   cwd?: string
+  /** Where in that folder it starts. */
+  folder?: string
   env?: Record<string, string>
   /** Benchgate's own git commands may write the ledger's mirror, as a checkout does. */
   isGit?: boolean
@@ -78,11 +80,13 @@ export class Sandbox {
     }
     const attempt = async (left: number): Promise<ProgramResult> => {
       const mounts = this.confined ? await mountsOf(mountOptions) : null
-      return runProgram(command, { ...job, cwd, env, mounts }).catch((error: unknown) => {
-        // Another program's socket may have been removed after it was listed, and before bubblewrap could hide it.
-        if (left && hasCode(error, NO_SANDBOX)) return attempt(left - 1)
-        throw error
-      })
+      return runProgram(command, { ...job, cwd: path.join(cwd, job.folder ?? ''), env, mounts }).catch(
+        (error: unknown) => {
+          // Another program's socket may have been removed after it was listed, and before bubblewrap could hide it.
+          if (left && hasCode(error, NO_SANDBOX)) return attempt(left - 1)
+          throw error
+        },
+      )
     }
     const result = await attempt(RETRIES)
     // An agent could create this file to make git load hooks and config from elsewhere. A main git folder never has

@@ -6,6 +6,7 @@ import type { Site } from '../station/station'
 import { readStored, VERSION_1, writeStored } from '../station/stored'
 import { coalesced } from '../system/time'
 import type { InFlightUndo } from '../workspace/edit'
+import { GateWatch } from './weakening/watch'
 
 const ours = <T>(): z.ZodType<T | null> => z.custom<T>().nullable().default(null)
 
@@ -34,6 +35,12 @@ const schema = z.object({
   claim: z.object({ session: z.string(), candidate: z.string() }).nullable().default(null),
   /** The gates that failed when they were last run in the workspace itself. */
   failingGates: z.array(z.string()).optional(),
+  /** The built-in gates that had nothing to go on when they were last run there. */
+  skippedGates: z.array(z.object({ name: z.string(), command: z.string(), why: z.string() })).default([]),
+  /** The coverage in percent when it was first measured, by gate. A project is not asked for more than it had. */
+  firstCoverage: z.record(z.string(), z.number()).default({}),
+  /** The branch with a copy of the work that is not committed. */
+  keptBranch: z.string().nullable().default(null),
   /** The grant under which the operator stopped an agent at the bench. */
   stoppedGrant: z.string().nullable().default(null),
   /** The run on the bench that an agent was last sent to revise the report for. */
@@ -45,10 +52,14 @@ export type LoopState = z.infer<typeof schema>
 
 /** The loop's own state. It is in the station, where no agent can write. */
 export class LoopStore {
+  readonly watch: GateWatch
+
   private constructor(
     readonly folder: string,
     readonly state: LoopState,
-  ) {}
+  ) {
+    this.watch = new GateWatch(folder)
+  }
 
   static async open({ store }: Site): Promise<LoopStore> {
     const folder = path.join(store, 'loop')

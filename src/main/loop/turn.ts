@@ -1,6 +1,7 @@
 import { BenchError } from '../../shared/errors'
 import type { Iteration } from '../../shared/model/loop'
 import type { HumanRequest } from '../workspace/edit'
+import { withoutCommits } from './agent-commits'
 import { runTurn } from './agents'
 import type { TurnResult } from './agents/agent'
 import { addCost, atLimit, requireMoney } from './budget'
@@ -57,7 +58,7 @@ async function attempt(
     {
       ...turn,
       signal: over.signal,
-      runGates: (names) => runGates(sandbox, config, { cwd, names, signal: over.signal }),
+      runGates: (names) => runGates(sandbox, config, { cwd, names, signal: over.signal, store: loop.store }),
     },
     sandbox.scratch,
   )
@@ -131,7 +132,7 @@ export async function takeTurn(loop: ActiveLoop, iteration: Iteration, assignmen
     const handle = await protectFiles(store.folder, cwd, steered)
     let result: TurnResult
     try {
-      result = await attempt(loop, iteration, assignment, turn)
+      result = await withoutCommits(loop, iteration, cwd, () => attempt(loop, iteration, assignment, turn))
     } finally {
       const facts = factsOf(host.peek(), run.hardware)
       const { undone, claimed, blockedFrom, inputs } = await enforceProtection(store.folder, cwd, handle, facts)

@@ -1,8 +1,10 @@
-import { mkdir, readdir, rm } from 'node:fs/promises'
+import { cp, mkdir, readdir, rm } from 'node:fs/promises'
 import path from 'node:path'
 import PQueue from 'p-queue'
 import { BenchError } from '../../shared/errors'
 import { ifPresent, sha256 } from '../system/files'
+import { withoutSecrets } from '../system/secrets'
+import { takeBackMarked } from './agent-commits'
 import { runGates } from './gates'
 import { Repo } from './repo'
 import type { ActiveLoop } from './active-loop'
@@ -53,10 +55,11 @@ export class Worktree {
 
   /** A new checkout lacks what git ignores, such as installed packages. */
   private async setUp(): Promise<void> {
-    const { sandbox, config, signal } = this.loop
+    const { sandbox, config, signal, store } = this.loop
     if (!config.worktreeSetup) return
     const gates = [{ name: 'worktree_setup', command: config.worktreeSetup }]
-    const [result] = await runGates(sandbox, { ...config, gates }, { cwd: this.repo.cwd, signal })
+    const job = { cwd: this.repo.cwd, names: ['worktree_setup'], signal, store }
+    const [result] = await runGates(sandbox, { ...config, gates }, job)
     if (!result?.passed)
       throw new BenchError('input', `worktree_setup failed: ${result?.output}`, 'Correct it in loop.yaml.')
   }
@@ -69,6 +72,22 @@ export class Worktree {
     await turns.add(() => loop.repo.attempt(['worktree', 'remove', '--force', '--force', repo.cwd]))
   }
 
+  /** Unstages each file that holds a secret, and copies it to the station. Gives the paths that are left to commit. */
+  private async setSecretsAside(): Promise<string[]> {
+    const { repo, loop } = this
+    const dirty = await repo.dirty()
+    const secrets = await repo.secretsIn(dirty)
+    if (secrets.length === 0) return dirty
+    const files = [...new Set(secrets.map(({ file }) => file))]
+    const folder = path.join(loop.store.folder, 'undone', `${loop.run.id}-${path.basename(repo.cwd)}`)
+    for (const file of files) await cp(path.join(repo.cwd, file), path.join(folder, file))
+    await repo.run(['reset', '--quiet', '--', ...files])
+    loop.run.iterations
+      .findLast(({ changes }) => changes.some((change) => files.includes(change.path)))
+      ?.reasons.push(`${files.join(', ')} may hold a secret, and is on no branch. A copy is in ${folder}.`)
+    return withoutSecrets(dirty, secrets)
+  }
+
   /** A checkout whose work cannot be committed is left where it is. */
   private async save(): Promise<void> {
     const { repo } = this
@@ -78,8 +97,9 @@ export class Worktree {
       await rm(path.join(gitFolder, 'index.lock'), { force: true })
     }
     const attached = (await repo.attempt(['symbolic-ref', '--quiet', 'HEAD'])).code === 0
+    await takeBackMarked(repo)
     await repo.run(['add', '--all'])
-    const refusal = await repo.commit('Save unfinished work', await repo.dirty(), { hooks: false, all: true })
+    const refusal = await repo.commit('Save unfinished work', await this.setSecretsAside(), { hooks: false, all: true })
     if (refusal)
       throw new BenchError('internal', `The work in ${repo.cwd} could not be saved: ${refusal}`, 'Commit it there.')
     if (!attached) await repo.keep((await repo.head()) ?? 'HEAD')

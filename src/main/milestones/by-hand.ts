@@ -43,7 +43,8 @@ export function byHand<T>(
     if (!sandbox.gitFolder)
       throw new BenchError('input', 'A milestone needs a git repository.', 'Run `benchgate init --existing`.')
     const config = parseConfig(await readLoopFile(sandbox.root))
-    const gates = (): ReturnType<Delivery['runGates']> => runGates(sandbox, config, { cwd: sandbox.root, signal })
+    const gates = (): ReturnType<Delivery['runGates']> =>
+      runGates(sandbox, config, { cwd: sandbox.root, signal, store })
     return step({ host, store, repo: new Repo(sandbox), gates: config.gates, runGates: gates })
   })
 }

@@ -117,7 +117,7 @@ export function milestonePattern(loop: ActiveLoop): Advance {
 
     const commit = async (paths: string[]): Promise<string | null> => {
       if (turn.role !== 'implementer') return commitWork(context, milestone, paths)
-      return (await work.commit([])) ? null : (iteration.reasons.at(-1) ?? 'The commit was refused.')
+      return (await work.commit()) ? null : (iteration.reasons.at(-1) ?? 'The commit was refused.')
     }
     const { gate, changed } = await judge(context, milestone, {
       ...delivered,

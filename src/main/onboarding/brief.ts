@@ -3,6 +3,8 @@ import type { WorkspaceReading } from '../../shared/model/workspace'
 import { isRequirement, numberOf } from '../workspace/ids'
 import { plain } from '../workspace/markdown/inline'
 import { type LoopConfig, parseConfig } from '../loop/config'
+import { builtInOf, commandText } from '../loop/gate-command'
+import { describeBuiltIn, withDefaultGates } from './default-gates'
 import type { Earlier } from './earlier'
 import type { Survey } from './survey'
 
@@ -87,7 +89,9 @@ function summarise(brief: Omit<Brief, 'summary'>, given: Record<string, string>,
   }
   if (!parts.length && !findings.languages.length) unknowns.push('The language and the tools.')
   for (const [name, command] of Object.entries(gates)) {
-    if (name in given) facts.push(`The ${name} gate: ${command}`)
+    const builtIn = builtInOf({ command })
+    if (builtIn) facts.push(`The ${name} gate ${describeBuiltIn(builtIn)}`)
+    else if (name in given) facts.push(`The ${name} gate: ${command}`)
     else assumptions.push(`The ${name} gate is "${command}", and needs no device. It has not been run.`)
   }
   if (!Object.keys(gates).length) {
@@ -105,12 +109,12 @@ export function briefOf(request: SetupRequest, found: Survey, earlier: Earlier, 
   const objective = plain(reading?.objective?.value ?? '') || answers.objective || ''
   const stated = hasDevices ? true : (loop?.hardware ?? answers.hardware)
   const { value: hardware, sign } = hardwareOf({ ...answers, objective, hardware: stated }, found.findings)
-  const keptGates = loop?.gates.map(({ name, command }) => [name, [command].flat().join(' ')] as const)
+  const keptGates = loop?.gates.map((gate) => [gate.name, commandText(gate)] as const)
   const given = keptGates ? Object.fromEntries(keptGates) : (request.gates ?? {})
   const chosen = parseConfig('', { agent: request.agent, agent_command: request.agentCommand })
   const brief = {
     ...found,
-    gates: loop ? given : { ...found.gates, ...given },
+    gates: loop ? given : withDefaultGates({ ...found.gates, ...given }),
     title: reading?.title ?? found.findings.root.split(/[\\/]/).at(-1) ?? '',
     answers,
     objective,

@@ -2,6 +2,7 @@ import { stringify } from 'yaml'
 import { inline, type Rich } from '../workspace/editing/rich'
 import { isMarkdown } from '../workspace/markdown/links'
 import { type Brief, itemsOf } from './brief'
+import { gatesSetting } from './default-gates'
 import { bullets, paragraphs, prose, quoted, table } from './text'
 
 /** The records and procedures that the project had before the set-up. */
@@ -84,6 +85,6 @@ export function workspaceValues(brief: Brief, { inputs, procedureFiles }: Existi
     agentSetting: agent ? yaml(agent) : '# agent: claude',
     hardwareSetting: hardware === null ? '# hardware: true' : yaml({ hardware }),
     products: brief.products.map((name) => `${name}/`).join('\n'),
-    gatesSetting: yaml({ gates }),
+    gatesSetting: gatesSetting(gates),
   }
 }

@@ -1,6 +1,7 @@
 import type { Brief } from './brief'
 import { yaml } from './documents'
-import { inFolder, type Part } from './survey'
+import { inFolder, type Part } from '../loop/built-in/parts'
+import { builtInOf } from '../loop/gate-command'
 
 export const GITHUB_FILES = [
   '.github/workflows/ci.yml',
@@ -30,7 +31,10 @@ function preparation({ name, tools, folder }: Part): object[] {
 const literal = (command: string): string => command.replaceAll('${{', () => "${{ '${{' }}")
 
 export function githubValues({ parts, gates }: Brief): Record<string, string> {
-  const checks = Object.entries(gates).map(([name, command]) => ({ name, run: literal(command) }))
+  // GitHub's machine has no Benchgate to carry out the built-in ones.
+  const checks = Object.entries(gates)
+    .filter(([, command]) => !builtInOf({ command }))
+    .map(([name, command]) => ({ name, run: literal(command) }))
   const steps = [
     { uses: 'actions/checkout@v4' },
     ...parts.flatMap(preparation),

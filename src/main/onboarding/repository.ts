@@ -3,6 +3,7 @@ import os from 'node:os'
 import path from 'node:path'
 import { hasCode, ifPresent } from '../system/files'
 import { type Git, GitError, hostGit, splitNul } from '../system/git'
+import { describeSecrets, findSecrets, withoutSecrets } from '../system/secrets'
 import { listSome } from '../../shared/words'
 
 const UNFINISHED = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply']
@@ -91,7 +92,10 @@ export async function commitFiles(
     if (left.length)
       done.notes.push(`Add ${left.join(', ')} to .gitignore, or the loop will commit what the gates make there.`)
     if (ignored.length) done.notes.push(`Git ignores ${ignored.join(', ')}, so the commit leaves that out.`)
-    const wanted = files.filter((file) => !ignored.includes(file))
+    const unignored = files.filter((file) => !ignored.includes(file))
+    const secrets = await findSecrets(root, unignored)
+    if (secrets.length) done.notes.push(`Left out of the commit: ${describeSecrets(secrets)}`)
+    const wanted = withoutSecrets(unignored, secrets)
     if (wanted.length) done.commit = await commit(git, wanted, message)
     const loose = splitNul(await git.run(['ls-files', '-z', '--others', '--exclude-standard']))
     if (loose.length) {

@@ -1,6 +1,6 @@
 import type { Rich } from '../workspace/editing/rich'
 import type { Brief } from './brief'
-import { inFolder } from './survey'
+import { inFolder } from '../loop/built-in/parts'
 import { bullets, quoted, table } from './text'
 
 const MAX_FOLDERS = 30

@@ -153,6 +153,8 @@ export interface Review {
   unclear: Ruling[]
   /** What the project, or an agent, asks of the operator. */
   requests: string[]
+  /** How agents may have weakened the project's own gates. */
+  weakened: Weakening[]
   cautions: string[]
 }
 
@@ -162,6 +164,14 @@ export interface Preview {
   narrowed: { device: string; operation: string; text: string }[]
   /** What those limits would refuse, and the saved settings that a rollback could not put back. */
   cautions: string[]
+}
+
+/** A change by an agent after which the project's own gates may check less than they did. */
+export interface Weakening {
+  path: string
+  /** What happened to the file, in sentences. */
+  what: string
+  diff: Diff
 }
 
 export interface DiffLine {

@@ -2,7 +2,8 @@ import { z } from 'zod'
 import type { Failure } from '../errors'
 import type { ToolReply } from './agent'
 import type { ClawReply, ClawView } from './claw'
-import type { Change, Diff } from './gate'
+import type { Change, Diff, Weakening } from './gate'
+import type { SkippedGate } from './gates'
 import type { Pull } from './pulls'
 import type { Variant, WorkUnit } from './wide'
 
@@ -67,6 +68,11 @@ export interface Iteration {
   /** The tools that the agent's own CLI refused it. */
   denials: string[]
   gates: GateResult[]
+  skippedGates?: SkippedGate[]
+  /** How it may have weakened the gates. */
+  weakened?: Weakening[]
+  /** The subjects of the agent's own commits, which were taken off the branch. */
+  takenBack?: string[]
   cost: Cost
   changes: Change[]
   /** The git trees that it began and ended with. */
@@ -108,6 +114,8 @@ export interface LoopRun {
   /** The gates before any work. */
   baseline: GateResult[]
   iterations: Iteration[]
+  /** How the gates may have been weakened since the work began, in this run or an earlier one. */
+  weakened?: Weakening[]
   variants?: Variant[]
   units?: WorkUnit[]
   pulls?: Pull[]

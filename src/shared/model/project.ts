@@ -1,3 +1,4 @@
+import type { Weakening } from './gate'
 import type { Procedures, Ruling, Section } from './procedure'
 import type { RunSummary } from './run'
 import type { Problem, Requirement, RequirementStatus, WorkspaceSummary } from './workspace'
@@ -83,6 +84,8 @@ export interface SignOffState {
 export interface SignOffPreview {
   rows: { id: string; criterion: string; basis: string; readings: string[]; evidence: string[] }[]
   limitations: string[]
+  /** How agents may have weakened the project's own gates. */
+  weakened: Weakening[]
   /** What is wrong with the calibration of the instruments: when the cited runs were made, and now. */
   calibration: string[]
   report: { file: string; text: string; olderThanRun: boolean }

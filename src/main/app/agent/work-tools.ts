@@ -1,6 +1,7 @@
 import { BenchError } from '../../../shared/errors'
 import type { ToolName } from '../../../shared/model/agent'
 import { isTroubled } from '../../../shared/model/bench'
+import { backing, describeSkipped } from '../../../shared/model/gates'
 import type { GateResult } from '../../../shared/model/loop'
 import { recordEvidence } from '../../evidence/record-evidence'
 import { conclude } from '../../loop/completion'
@@ -170,10 +171,11 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS | 'ref
       ? `These gates fail: ${namesOf(failed)}.`
       : gates.length
         ? `These gates pass: ${namesOf(gates)}.`
-        : 'loop.yaml names no gate, so nothing was run.'
+        : 'No gate was run.'
+    const skipped = context.core.loop.store.state.skippedGates.map(describeSkipped)
     return {
-      status: failed.length || problems.length || gates.length === 0 ? 'warning' : 'success',
-      summary: `${told} Problems in the workspace's files: ${problems.length}.`,
+      status: failed.length || problems.length || (names ? gates : backing(gates)).length === 0 ? 'warning' : 'success',
+      summary: `${[told, ...skipped].join(' ')} Problems in the workspace's files: ${problems.length}.`,
       next_actions: [...failed.map(({ name }) => `Make the ${name} gate pass.`), ...problems],
       data: { gates, problems },
     }

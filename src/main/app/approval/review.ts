@@ -201,6 +201,7 @@ export async function review(core: Core): Promise<Review> {
     requests: [
       ...new Set([askedByOthers(project.workspace.reading.humanRequest?.value), core.loop.view.request?.text]),
     ].filter((text) => typeof text === 'string'),
+    weakened: await core.loop.store.watch.findings(core.site.root),
     cautions: [
       ...overdueAmong(
         setup.devices.filter((device) => !core.bench.wiring.isSimulated(device)),

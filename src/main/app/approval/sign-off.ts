@@ -2,6 +2,7 @@ import type { Params } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
 import { calibrationFaults } from '../../../shared/model/calibration'
 import { listSome } from '../../../shared/words'
+import { describeWeakening, WEAKENED_TITLE } from '../../../shared/model/gates'
 import { describeBasis, type JudgedRequirement, type SignOffPreview } from '../../../shared/model/project'
 import { readRun } from '../../evidence/artifacts'
 import { criterionHash } from '../../evidence/requirements'
@@ -96,6 +97,7 @@ async function resultOf(core: Core): Promise<Result> {
     passing,
     rows,
     limitations,
+    weakened: await core.loop.store.watch.findings(site.root),
     calibration,
     olderThanRun: ended.length > 0 && (ended.at(-1)?.report ?? now) === now,
   }
@@ -121,6 +123,7 @@ function sectionOf(
   const paragraphs: Rich[] = [
     [`VALIDATED. ${operator} signed off candidate `, { code: candidate }, ` ${when}.`],
     ...aside,
+    ...(result.weakened.length ? [`${WEAKENED_TITLE}. ${result.weakened.map(describeWeakening).join(' ')}`] : []),
     ...result.limitations.map((text) => `Note on ${text}`),
     ...(result.olderThanRun ? [OLDER] : []),
   ]
@@ -137,10 +140,10 @@ function sectionOf(
 export async function previewSignOff(core: Core, terms: Terms): Promise<SignOffPreview> {
   const project = requireShown(await core.refresh(), terms.candidate)
   const result = await resultOf(core)
-  const { rows, limitations, calibration, olderThanRun } = result
+  const { rows, limitations, weakened, calibration, olderThanRun } = result
   const report = await previewResult(...sectionOf(core, result, terms, 'at the time of signing'))
   const request = askedByOthers(project.workspace.reading.humanRequest?.value)
-  return { rows, limitations, calibration, report: { ...report, olderThanRun }, request }
+  return { rows, limitations, weakened, calibration, report: { ...report, olderThanRun }, request }
 }
 
 export function signOff(core: Core, terms: Params<'project.signOff'>): Promise<null> {
@@ -203,6 +206,7 @@ export function signOff(core: Core, terms: Params<'project.signOff'>): Promise<n
     await core.loop.setRequest(null)
     await writeHandoff(site.root, null)
     await writeResult(...section)
+    await core.loop.store.watch.forget()
     await core.refresh()
     await refreshOutlook(core)
     // The sign-off is in the ledger whatever git says. The next start of the loop commits what is left.

@@ -13,6 +13,7 @@ import { parseDurationMs } from '../../../shared/quantity'
 import { type Context, EXIT, type ExitCode } from './context'
 import { describeRulings, describeSteps } from './steps'
 import { indent, type Terminal } from './terminal'
+import { tellWeakened } from './weakened'
 
 const CHANGES_SHOWN = 20
 
@@ -196,6 +197,7 @@ export async function approve(context: Context, options: ApproveOptions): Promis
     ...describeProcedures(review, leases, gated),
     ...under('Variants, of which each run names one:', describeVariants(review)),
     '',
+    ...tellWeakened(review.weakened),
     ...[...review.cautions, ...preview.cautions].map((caution) => `! ${caution}`),
     ...describeTerms({ ...options, leases, gated }, classes, review),
     ...describeAlarm(review),

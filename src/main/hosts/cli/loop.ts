@@ -1,6 +1,7 @@
 import { call } from '../../../shared/call'
 import { alarmOf } from '../../../shared/model/bench'
 import { describeCost } from '../../../shared/cost'
+import { describeWeakening, WEAKENED_TITLE } from '../../../shared/model/gates'
 import { type LoopRun, type LoopSettings, SETTING_NAMES } from '../../../shared/model/loop'
 import { describePull } from '../../../shared/model/pulls'
 import { coalesced } from '../../system/time'
@@ -10,6 +11,7 @@ import { converse } from './claw'
 import { isTroubled } from '../../gate/safety'
 import { type Context, EXIT, type ExitCode } from './context'
 import { indent, type Terminal } from './terminal'
+import { tellWeakened } from './weakened'
 
 const TOLD_CHARS = 500
 
@@ -50,7 +52,7 @@ class Teller {
 
   async tell({ iterations, status, reason, pattern, pulls = [], claw }: LoopRun): Promise<void> {
     const { terminal, told } = this
-    for (const { number, title, status, lines, reasons, gates, cost } of iterations) {
+    for (const { number, title, status, lines, reasons, gates, skippedGates = [], weakened = [], cost } of iterations) {
       const from = told.get(number)
       if (from === -1) continue
       if (from === undefined) terminal.say(`Iteration ${number}: ${title}`)
@@ -63,9 +65,11 @@ class Teller {
       told.set(number, status === 'running' ? (from ?? 0) + fresh.length : -1)
       if (status === 'running') continue
       const results = gates.map(({ name, passed }) => `${name} ${passed ? 'passed' : 'FAILED'}`)
+      results.push(...skippedGates.map(({ name }) => `${name} not run`))
       terminal.say(
         `  Iteration ${number}: ${[status, ...results].join(', ')}. Cost: ${describeCost(cost)}.`,
         ...reasons.map((each) => indent(each, '  ! ')),
+        ...weakened.map((each) => `  ! ${WEAKENED_TITLE}. ${describeWeakening(each)}`),
       )
     }
     for (const pull of pulls.filter(({ detail }) => detail)) {
@@ -147,6 +151,7 @@ export function loop(context: Context, options: LoopOptions): Promise<ExitCode> 
         ...facts,
         cost: budget.cost,
         history: iterations,
+        weakened: run.weakened ?? [],
         ...{ variants, units, pulls, claw },
         ...(failure && { error: failure }),
         reason,
@@ -157,6 +162,7 @@ export function loop(context: Context, options: LoopOptions): Promise<ExitCode> 
       [
         ...(variants ?? []).map(({ status, branch, direction }) => `${status.padEnd(8)} ${branch}  ${direction}`),
         ...(units ?? []).map(({ status, id, title }) => `${status.padEnd(8)} ${id}  ${title}`),
+        ...tellWeakened(run.weakened),
         `${outcome}: ${reason}`,
         `Iterations: ${iterations.length}. Cost: ${describeCost(budget.cost)}. The agent ran ${confined ? 'confined' : 'unconfined'}.`,
       ],

@@ -2,6 +2,7 @@ import { BenchError } from '../../../shared/errors'
 import type { Finding, SignOffPreview } from '../../../shared/model/project'
 import { type Context, EXIT, type ExitCode } from './context'
 import { indent } from './terminal'
+import { tellWeakened } from './weakened'
 
 async function askReasons(
   { terminal }: Context,
@@ -22,7 +23,10 @@ async function askReasons(
   return reasons
 }
 
-function describe({ rows, limitations, calibration, report, request }: SignOffPreview, claimed: string[]): string[] {
+function describe(
+  { rows, limitations, weakened, calibration, report, request }: SignOffPreview,
+  claimed: string[],
+): string[] {
   return [
     `${report.file}, as it will stand:`,
     indent(report.text.trimEnd(), '  | '),
@@ -32,6 +36,7 @@ function describe({ rows, limitations, calibration, report, request }: SignOffPr
       ...readings.map((reading) => `      ${reading}`),
     ]),
     ...limitations.map((text) => `  ${text}`),
+    ...tellWeakened(weakened),
     ...calibration.map((text) => `! ${text}`),
     ...(claimed.length
       ? [`! No run backs ${claimed.join(', ')}. Signing off accepts the Markdown's word for it.`]

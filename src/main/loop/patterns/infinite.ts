@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { backing } from '../../../shared/model/gates'
 import type { Variant } from '../../../shared/model/wide'
 import type { WorkspaceRecord } from '../../../shared/model/workspace'
 import { markInputApplied } from '../../workspace/edit'
@@ -98,10 +99,10 @@ function make(loop: ActiveLoop, spec: string, base: string, variant: Variant): P
       const isEmpty = (await work.since(base)).length === 0
       const gates = isEmpty ? [] : await work.runGates()
       // Whatever its gates say, it is kept on its branch.
-      await work.commit(gates)
+      await work.commitAside()
       variant.status = isEmpty
         ? 'empty'
-        : gates.length === 0
+        : backing(gates).length === 0 && failing(gates).length === 0
           ? 'ungated'
           : failing(gates).length || iteration.reasons.length
             ? 'failed'

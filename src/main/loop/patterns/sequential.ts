@@ -27,8 +27,6 @@ export class Sequence {
     const { loop, attempts } = this
     const { run, root } = loop
     const gates = await loop.baseline()
-    // Work that an earlier run left uncommitted must pass all the gates, since it may be what broke them.
-    loop.committed ??= loop.resumesWork ? [] : gates
     const gap = task ?? pickGap(snapshot, run.hardware, gates)
     const reasons = run.iterations.at(-1)?.reasons ?? []
     const input = snapshot.project.pendingInputs.at(-1)
@@ -78,7 +76,7 @@ export class Sequence {
   }
 
   protected async commit(work: Work): Promise<void> {
-    if (await work.commit(this.loop.committed ?? [])) this.loop.committed = work.iteration.gates
+    await work.commit()
   }
 
   /** What follows a claim of completion that has been confirmed. */

@@ -1,12 +1,14 @@
 <!-- One iteration: what was said, how the gates went, and what changed. -->
 <script lang="ts">
   import type { Iteration } from '../../../shared/model/loop'
+  import { describeSkipped } from '../../../shared/model/gates'
   import { shortHash } from '../../core/format'
   import { app } from '../../core/state.svelte'
   import DiffView from '../../ui/DiffView.svelte'
   import Notice from '../../ui/Notice.svelte'
   import Status from '../../ui/Status.svelte'
   import Tag from '../../ui/Tag.svelte'
+  import Weakened from '../../ui/Weakened.svelte'
   import Transcript from './Transcript.svelte'
 
   let { iteration }: { iteration: Iteration } = $props()
@@ -52,6 +54,8 @@
       {:else}
         <p class="muted">No gate has run in this iteration.</p>
       {/each}
+      {#each iteration.skippedGates ?? [] as gate (gate.name)}<p class="muted">{describeSkipped(gate)}</p>{/each}
+      <Weakened weakened={iteration.weakened} />
     </div>
   {:else}
     <div class="stack scroll">

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { WorkspaceState } from '../../../shared/api'
   import { isLooping } from '../../../shared/model/loop'
+  import Weakened from '../../ui/Weakened.svelte'
   import { BOARDS } from './boards'
   import Controls from './Controls.svelte'
   import Detail from './Detail.svelte'
@@ -40,6 +41,7 @@
 {:else}
   <div class="view fixed">
     <Controls {run} onagain={() => (setting = true)} />
+    <Weakened weakened={run.weakened} />
     {#if boards.length}
       <div class="tabs" role="group" aria-label="Part">
         {#each boards as board, at (at)}

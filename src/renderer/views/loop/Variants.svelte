@@ -5,6 +5,7 @@
   import { count } from '../../core/format'
   import Tag from '../../ui/Tag.svelte'
   import type { BoardProps } from './boards'
+  import Weakened from '../../ui/Weakened.svelte'
   import GateTags from './GateTags.svelte'
 
   let { run, onpick }: BoardProps = $props()
@@ -32,6 +33,7 @@
       <p><strong>{direction}</strong></p>
       {#if iteration}
         <div class="row"><GateTags gates={iteration.gates} /></div>
+        <Weakened weakened={iteration.weakened} />
         <p class="small summary grow">{iteration.summary}</p>
         <p class="small muted">
           {count(iteration.changes.length, 'file')} changed. Cost: {describeCost(iteration.cost)}

@@ -9,6 +9,7 @@
   import Dialog from '../../ui/Dialog.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Notice from '../../ui/Notice.svelte'
+  import Weakened from '../../ui/Weakened.svelte'
   import { typedReasons as reasons } from './reasons.svelte'
 
   let { project, candidate, onclose }: { project: ProjectState; candidate: string; onclose: () => void } = $props()
@@ -71,7 +72,8 @@
   {/if}
   <FailureNotice failure={preview.failure} />
   {#if preview.value}
-    {const { rows, limitations, calibration, report, request } = $derived(preview.value)}
+    {const { rows, limitations, weakened, calibration, report, request } = $derived(preview.value)}
+    <Weakened {weakened} />
     {#each calibration as text (text)}<Notice tone="warn" title={text} />{/each}
     <table aria-label="What is signed">
       <thead><tr><th>ID</th><th>Criterion</th><th>Readings</th><th>PASS is</th></tr></thead>

@@ -5,6 +5,7 @@
   import type { Run } from '../../../shared/model/run'
   import { count, shortHash } from '../../core/format'
   import StepOutline from '../../run/StepOutline.svelte'
+  import Weakened from '../../ui/Weakened.svelte'
   import Rulings from '../procedure/Rulings.svelte'
   import Approval from './Approval.svelte'
   import Changes from './Changes.svelte'
@@ -65,6 +66,7 @@
 
 <div class="columns">
   <div class="stack loose">
+    <Weakened weakened={review.weakened} />
     <Rulings unclear rulings={review.unclear} ondecided={onrefresh} />
     {#if tab === 'Changes'}
       <Changes {review} />

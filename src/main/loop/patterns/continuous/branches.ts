@@ -1,6 +1,8 @@
 import { writeFile } from 'node:fs/promises'
 import path from 'node:path'
 import { BenchError } from '../../../../shared/errors'
+import { withoutSecrets } from '../../../system/secrets'
+import { STILL_FAILING } from '../../iteration'
 import { commitRecords, isOwnPath, isRecordPath } from '../../own-files'
 import type { ActiveLoop } from '../../active-loop'
 
@@ -60,6 +62,14 @@ export class Branches {
 
   async hasMerges(since: string): Promise<boolean> {
     return (await this.ask('rev-list', '--merges', '--max-count=1', `${since}..HEAD`)) !== ''
+  }
+
+  /** Whether one of the commits was made while a gate failed. */
+  async hasFailed(since: string): Promise<boolean> {
+    return (
+      (await this.ask('rev-list', '--max-count=1', '--fixed-strings', `--grep=${STILL_FAILING}`, `${since}..HEAD`)) !==
+      ''
+    )
   }
 
   /** What `tip` has changed since it diverged from `other`. A path outside the workspace begins with `..`. */
@@ -158,7 +168,10 @@ export class Branches {
   /** Checks out `base`, and leaves the work on this branch. The records are carried over, but not the checkpoint. */
   async retreat(base: string): Promise<void> {
     const { repo } = this.loop
-    const refusal = await repo.commit('Save unfinished work', await this.saveRecords(), { hooks: false })
+    const dirty = await this.saveRecords()
+    const refusal = await repo.commit('Save unfinished work', withoutSecrets(dirty, await repo.secretsIn(dirty)), {
+      hooks: false,
+    })
     if (refusal) throw new BenchError('internal', `The work could not be saved: ${refusal}`, 'Commit it by hand.')
     const [tip, fork] = [await this.commitOf('HEAD'), await this.ask('merge-base', 'HEAD', refOf(base))]
     const records = (await repo.changes(fork, tip))

@@ -4,6 +4,7 @@ import { confirm } from '../../completion'
 import { inFlight } from '../../continuity'
 import type { LoopEnding } from '../../ending'
 import { Work } from '../../iteration'
+import { isSealedPath } from '../../own-files'
 import { bullets, section } from '../../prompts'
 import type { ActiveLoop } from '../../active-loop'
 import { blockedBy } from '../../turn'
@@ -57,7 +58,7 @@ export class Delivery {
   private async unfit(): Promise<Fault | null> {
     const { loop, branches, pending } = this
     await branches.requireOn(pending.pull.branch)
-    const dirty = await branches.saveRecords()
+    const dirty = (await branches.saveRecords()).filter((path) => !isSealedPath(path))
     if (dirty.length) loop.gates = null
     const refusal = await loop.repo.commit(pending.pull.title, dirty, { signal: loop.signal })
     loop.signal.throwIfAborted()
@@ -90,7 +91,7 @@ export class Delivery {
         return said
       })
       await branches.requireOn(pull.branch)
-      await work.commit(iteration.gates)
+      await work.commitAside()
       Object.assign(pending, {
         mustPush: true,
         conflicts: said.fault ? pending.conflicts : await branches.marked(pending.conflicts),

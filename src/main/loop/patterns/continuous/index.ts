@@ -25,7 +25,7 @@ class OnBranch extends Sequence {
 
   protected override async commit(work: Work): Promise<void> {
     await new Branches(this.loop).requireOn(loadPending(this.loop)?.pull.branch ?? '')
-    await work.commit(work.iteration.gates)
+    await work.commitAside()
   }
 
   protected override async conclude(): Promise<null> {

@@ -1,3 +1,4 @@
+import { backing } from '../../../../shared/model/gates'
 import type { GateResult } from '../../../../shared/model/loop'
 import { failing, namesOf } from '../../gates'
 import type { ActiveLoop } from '../../active-loop'
@@ -21,7 +22,7 @@ export const gatesFault = (gates: GateResult[]): string | null =>
   failing(gates).length ? `These gates fail: ${namesOf(failing(gates))}.` : null
 
 export const uncheckedBy = (gates: GateResult[]): string =>
-  gates.length ? 'The gates stood in for CI.' : 'Nothing checked it, since loop.yaml names no gate.'
+  backing(gates).length ? 'The gates stood in for CI.' : 'Nothing checked it, since no gate builds or tests it.'
 
 /** With no remote, the gates stand in for CI and the merge is made here. */
 export function localMerger(loop: ActiveLoop, branches: Branches): Merger {
@@ -38,7 +39,10 @@ export function localMerger(loop: ActiveLoop, branches: Branches): Merger {
       merge: () => branches.recommit('HEAD', [refOf(base), 'HEAD'], `Merge ${branch}\n\n${title}`),
       rebase: () => branches.commitOf('HEAD'),
     }
-    pending.landing = await merges[loop.config.mergeStrategy]()
+    const { mergeStrategy } = loop.config
+    // A rebase would put a commit that failed its gates on the base.
+    const squashes = mergeStrategy === 'rebase' && (await branches.hasFailed(refOf(base)))
+    pending.landing = await merges[squashes ? 'squash' : mergeStrategy]()
     await savePending(loop, pending, { merge: pending.landing, detail: uncheckedBy(gates) })
     return { kind: 'merged' }
   }

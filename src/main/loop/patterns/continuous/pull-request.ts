@@ -74,12 +74,13 @@ export class PullRequestMerge {
     return head
   }
 
-  /** GitHub cannot rebase a branch whose conflicts were resolved in a merge. */
+  /** GitHub cannot rebase a branch whose conflicts were resolved in a merge. Nor may it rebase a commit that failed its gates. */
   private async straighten(): Promise<void> {
     const { branches, remote } = this
     const { base, branch, title } = this.pending.pull
     const upstream = remote.refOf(base)
-    if (!(await branches.contains('HEAD', upstream)) || !(await branches.hasMerges(upstream))) return
+    if (!(await branches.contains('HEAD', upstream))) return
+    if (!(await branches.hasMerges(upstream)) && !(await branches.hasFailed(upstream))) return
     await branches.reset(branch, await branches.flattened(upstream, title))
   }
 

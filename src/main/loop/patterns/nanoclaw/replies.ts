@@ -17,7 +17,7 @@ const resultOf = ({ name, passed }: GateResult): string => `${name} ${passed ? '
 const minutes = (ms: number): string => `${Math.round(ms / 60_000)} min`
 
 export function tellGates(gates: GateResult[]): string[] {
-  if (gates.length === 0) return ['loop.yaml names no gate, so nothing was run.']
+  if (gates.length === 0) return ['No gate was run. See `gates:` in loop.yaml.']
   return gates.flatMap((gate) => [
     `${resultOf(gate)}.`,
     ...(gate.passed || !gate.output ? [] : [gate.output.slice(-OUTPUT_CHARS)]),

@@ -45,14 +45,13 @@ export async function latestWork({ repo, run }: ActiveLoop): Promise<string[]> {
 
 export async function desloppify(loop: ActiveLoop, files: string[]): Promise<LoopEnding | null> {
   const gates = await loop.baseline()
-  const before = (loop.committed ??= loop.resumesWork ? [] : gates)
   return Work.during(loop, 'Clean up', loop.repo, async (work) => {
     const said = await inFlight(loop, `iteration ${work.iteration.number}, cleaning up`, async () => {
       const said = await work.turn({ role: 'cleanup', activity: 'Cleaning up', prompt: cleanupPrompt(files) }, gates)
       await work.runGates()
       return said
     })
-    if (await work.commit(before)) loop.committed = work.iteration.gates
+    await work.commit()
     return blockedBy(said, await loop.read())
   })
 }

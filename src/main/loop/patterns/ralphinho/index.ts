@@ -5,7 +5,7 @@ import { inFlight } from '../../continuity'
 import type { LoopEnding } from '../../ending'
 import { Work } from '../../iteration'
 import { addNotes } from '../../notes'
-import { commitRecords, isRecordPath } from '../../own-files'
+import { isRecordPath } from '../../own-files'
 import { isDeveloping, phaseOf } from '../../phases'
 import type { Repo } from '../../repo'
 import type { ActiveLoop } from '../../active-loop'
@@ -14,9 +14,10 @@ import type { Advance, Stages } from '../pattern'
 import { Sequence } from '../sequential'
 import { specOf } from '../wide'
 import { UNITS_FILE } from './graph'
+import { describeHeld, release, tipOf } from './held-units'
 import { MergeQueue } from './merge-queue'
 import { Pipeline } from './pipeline'
-import { loadGraph, plan } from './plan'
+import { commitUnits, loadGraph, plan } from './plan'
 import { schedule } from './schedule'
 
 const DIAGNOSIS_CHARS = 500
@@ -36,11 +37,11 @@ async function pass(loop: ActiveLoop, queue: MergeQueue, unit: WorkUnit): Promis
   const { repo: main, config, root } = loop
   const branch = branchOf(unit)
   // A crash may have come after the unit landed, but before that was stored.
-  const arrived = unit.commit && (await main.attempt(['merge-base', '--is-ancestor', unit.commit, 'HEAD'])).code === 0
+  const tip = await tipOf(loop)
+  const arrived = unit.commit && (await main.attempt(['merge-base', '--is-ancestor', unit.commit, tip])).code === 0
   if (arrived) unit.status = 'landed'
   else {
     requireRun(loop.run.budget)
-    const tip = (await main.head()) ?? 'HEAD'
     const diagnosis = await Worktree.during(loop, branch, tip, async (repo) => {
       const base = await repo.run(['merge-base', 'HEAD', tip])
       await carryOver(repo, unit, base)
@@ -95,22 +96,22 @@ export function ralphinho(loop: ActiveLoop): Advance & Stages {
     const units = await loadGraph(loop)
     if (!units) return plan(loop).then(() => null)
     const isLanded = ({ status }: WorkUnit): boolean => status === 'landed'
-    if (units.every(isLanded)) return sequence.step(snapshot)
+    if (units.every(isLanded)) return sequence.step((await release(loop)) ? await loop.read() : snapshot)
     // A worktree has only what is committed.
-    const left = await commitRecords(loop, 'Record the work units', (path) => isRecordPath(path) || path === UNITS_FILE)
-    if (left.length) return sequence.step(snapshot)
+    const left = await commitUnits(loop)
+    if (!left.every(isRecordPath)) return sequence.step(snapshot)
     await loop.baseline()
     await inFlight(loop, `the units in ${UNITS_FILE}`, () =>
       schedule(units, loop.config.batchSize, (unit) => loop.alongside(() => pass(loop, queue, unit))),
     )
     if (!units.every(isLanded)) return stalled(units)
     // The gates last ran in a worktree, which lacks what git ignores.
-    await loop.runGates(null)
+    if (!(await release(loop))) await loop.runGates(null)
     return null
   }
   const prepare = async (): Promise<void> => {
     await loop.repo.requireTop()
     if (!(await loadGraph(loop))) await specOf(loop)
   }
-  return Object.assign(advance, { prepare })
+  return Object.assign(advance, { prepare, finish: () => describeHeld(loop) })
 }

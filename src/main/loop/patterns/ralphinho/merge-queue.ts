@@ -1,9 +1,10 @@
 import PQueue from 'p-queue'
 import type { WorkUnit } from '../../../../shared/model/wide'
-import { broken } from '../../gates'
+import { broken, failing } from '../../gates'
 import type { Work } from '../../iteration'
 import { describeGates } from '../../prompts'
 import type { ActiveLoop } from '../../active-loop'
+import { heldAt, hold, tipOf } from './held-units'
 
 const CONFLICT_CHARS = 6000
 
@@ -35,7 +36,7 @@ export class MergeQueue {
     const { loop } = this
     const { repo, iteration } = work
     loop.signal.throwIfAborted()
-    const tip = (await loop.repo.head()) ?? 'HEAD'
+    const tip = await tipOf(loop)
     const rebase = await repo.attempt([
       ...(await repo.committer()),
       'rebase',
@@ -58,16 +59,15 @@ export class MergeQueue {
 
     unit.commit = await repo.head()
     await loop.save()
-    const { code, stderr } = await loop.repo.attempt([
-      'merge',
-      '--quiet',
-      '--ff-only',
-      '--no-autostash',
-      unit.commit ?? '',
-    ])
-    if (code !== 0) return `The workspace could not take it: ${stderr.trim()}`
-    loop.gates = loop.committed = gates
-    Object.assign(iteration, { status: 'committed', commit: unit.commit })
+    const commit = unit.commit ?? ''
+    const isHeld = failing(gates).length > 0 || (await heldAt(loop)) !== null
+    if (isHeld) await hold(loop, commit)
+    else {
+      const { code, stderr } = await loop.repo.attempt(['merge', '--quiet', '--ff-only', '--no-autostash', commit])
+      if (code !== 0) return `The workspace could not take it: ${stderr.trim()}`
+    }
+    loop.gates = gates
+    Object.assign(iteration, { status: 'committed', commit })
     unit.status = 'landed'
     return null
   }

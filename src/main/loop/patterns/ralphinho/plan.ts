@@ -6,6 +6,7 @@ import { quoted } from '../../../workspace/editing/rich'
 import { resolveInside } from '../../../system/paths'
 import { inFlight } from '../../continuity'
 import { Work } from '../../iteration'
+import { commitRecords, isRecordPath } from '../../own-files'
 import { section } from '../../prompts'
 import type { ActiveLoop } from '../../active-loop'
 import { specOf } from '../wide'
@@ -51,6 +52,10 @@ export async function loadGraph({ root, store, run }: ActiveLoop): Promise<WorkU
   return (store.state.patterns.ralphinho = run.units = resumed)
 }
 
+/** Gives the paths that are still not committed. */
+export const commitUnits = (loop: ActiveLoop): Promise<string[]> =>
+  commitRecords(loop, 'Record the work units', (path) => isRecordPath(path) || path === UNITS_FILE)
+
 /** Has an agent write the graph. An invalid graph is sent back once. */
 export async function plan(loop: ActiveLoop): Promise<void> {
   const spec = await specOf(loop)
@@ -84,7 +89,11 @@ export async function plan(loop: ActiveLoop): Promise<void> {
         loop.note(work.iteration, `Sent back: ${fault}`)
       }
     })
-    if (work.code.some(({ path }) => path !== UNITS_FILE)) await work.runGates()
-    await work.commit(gates)
+    // The graph alone is a record, which no gate holds up.
+    if (work.code.some(({ path }) => path !== UNITS_FILE)) await work.commit()
+    else {
+      await commitUnits(loop)
+      Object.assign(work.iteration, { status: 'committed', commit: await loop.repo.head() })
+    }
   })
 }

@@ -13,7 +13,7 @@ export interface Toolchain {
   name: 'Node.js' | 'Python' | 'Rust' | 'Go' | 'PlatformIO' | 'CMake' | '.NET' | 'Make'
   manifest: string
   tools: string[]
-  commands: { build?: string; test?: string; lint?: string; coverage?: string }
+  commands: { configure?: string; build?: string; test?: string; lint?: string; coverage?: string }
   /** What fetches its dependencies on a fresh machine. */
   install?: string
   description?: string
@@ -24,7 +24,7 @@ export interface Toolchain {
 
 type Detector = (folder: Folder) => Promise<Toolchain | null>
 
-const PYTHON = process.platform === 'win32' ? 'python' : 'python3'
+export const PYTHON = process.platform === 'win32' ? 'python' : 'python3'
 const PLAIN_NAME = /^\w[\w.-]*$/
 
 const only = (condition: unknown, value: string): string | undefined => (condition ? value : undefined)
@@ -182,7 +182,8 @@ const cmake: Detector = async (folder) => {
     manifest,
     tools: tested ? ['ctest'] : [],
     commands: {
-      build: 'cmake -S . -B build && cmake --build build',
+      configure: 'cmake -S . -B build',
+      build: 'cmake --build build',
       test: only(tested, 'ctest --test-dir build -C Debug --output-on-failure'),
     },
     deviceSigns: named(text, 'Zephyr pico_sdk_init IDF_PATH'),

@@ -1,0 +1,25 @@
+// Work that may not be committed stays in the folder, with a copy on a branch in case the folder is cleaned.
+import { describeSecrets, withoutSecrets } from '../system/secrets'
+import type { ActiveLoop } from './active-loop'
+import { isDirectionPath, isRecordPath } from './own-files'
+
+/**
+ * Brings the copy up to date with the paths that are not committed, and says where the work is. Once no work is left,
+ * the copy is deleted.
+ */
+export async function keepWork({ repo, store, run }: ActiveLoop, dirty: string[]): Promise<string> {
+  const { state } = store
+  const secrets = await repo.secretsIn(dirty)
+  const work = withoutSecrets(dirty, secrets).filter((path) => !isRecordPath(path))
+  const told = secrets.length ? [`Left out of every commit: ${describeSecrets(secrets)}`] : []
+  if (!work.every(isDirectionPath)) {
+    state.keptBranch ??= `benchgate/kept-${run.id}`
+    await repo.copyTo(state.keptBranch, 'Keep work that has not passed the gates', work)
+    told.unshift(`The uncommitted work is in the folder, with a copy on the branch ${state.keptBranch}.`)
+  } else if (state.keptBranch && dirty.every(isDirectionPath)) {
+    await repo.attempt(['branch', '--delete', '--force', state.keptBranch])
+    state.keptBranch = null
+  }
+  await store.save()
+  return told.join(' ')
+}

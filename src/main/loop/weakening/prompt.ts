@@ -1,0 +1,36 @@
+import type { Weakening } from '../../../shared/model/gate'
+import {
+  describeSkipped,
+  describeWeakening,
+  diffLines,
+  type SkippedGate,
+  WEAKENED_TITLE,
+} from '../../../shared/model/gates'
+import { quoted } from '../../workspace/editing/rich'
+import { bullets, section } from '../prompts'
+
+const FILES_SHOWN = 20
+const LINES_SHOWN = 80
+
+/** The roles that judge another agent's work. */
+const JUDGES = /confirm|review|evaluator/
+
+/** What an agent is told of the gates, beyond their results. */
+export function gateNotes(role: string, weakened: Weakening[], skipped: SkippedGate[]): string {
+  const told = JUDGES.test(role)
+    ? [
+        'Agents changed these while they worked. Read each change. If a gate now checks less than it should, the work is not done: say so, and claim nothing.\n',
+        ...weakened.flatMap((each, at) => [
+          `- ${describeWeakening(each)}`,
+          at < FILES_SHOWN && quoted(diffLines(each.diff, LINES_SHOWN).join('\n')),
+        ]),
+      ]
+    : [
+        'The operator is shown these changes. Undo any that the work does not need.\n',
+        ...bullets(weakened.map(describeWeakening)),
+      ]
+  return (
+    section('Gates that did not run', bullets(skipped.map(describeSkipped))) +
+    section(WEAKENED_TITLE, weakened.length ? told : [])
+  )
+}

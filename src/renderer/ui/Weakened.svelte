@@ -1,0 +1,34 @@
+<!-- The changes by agents after which the gates may check less. It asks nothing, and shows nothing if there is none. -->
+<script lang="ts">
+  import type { Weakening } from '../../shared/model/gate'
+  import { WEAKENED_TITLE } from '../../shared/model/gates'
+  import DiffView from './DiffView.svelte'
+  import Notice from './Notice.svelte'
+
+  let { weakened = [] }: { weakened?: Weakening[] } = $props()
+</script>
+
+{#if weakened.length}
+  <section aria-label="Weakened gates">
+    <Notice tone="warn" title={WEAKENED_TITLE}>
+      <div class="stack tight scroll list">
+        {#each weakened as { path, what, diff } (path)}
+          <details>
+            <summary><code>{path}</code> {what}</summary>
+            <DiffView {path} fetch={async () => diff} />
+          </details>
+        {/each}
+      </div>
+    </Notice>
+  </section>
+{/if}
+
+<style>
+  section {
+    flex: none;
+  }
+  .list {
+    max-height: 12rem;
+    overflow-wrap: anywhere;
+  }
+</style>
