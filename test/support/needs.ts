@@ -88,6 +88,11 @@ const NEEDS = {
   },
   sigrok: { what: 'sigrok-cli', met: () => findProgram('sigrok-cli'), enable: 'sudo apt-get install sigrok-cli' },
   bubblewrap: { what: 'bubblewrap', met: () => CONFINES, enable: 'sudo apt-get install bubblewrap' },
+  namespaces: {
+    what: 'bubblewrap, and ip for a network of its own',
+    met: () => CONFINES && findProgram('ip') && findProgram('unshare'),
+    enable: 'sudo apt-get install bubblewrap iproute2',
+  },
   agents: { what: "the tests' own agent CLIs", met: hasAgents, enable: 'node scripts/agents.js' },
   release: { what: 'a build of the last release', met: hasRelease, enable: 'node scripts/release.js' },
   pyarrow: {

@@ -17,6 +17,7 @@ import { YamlNode } from '../system/yaml'
 import { resolveInside } from '../system/paths'
 import type { AgentSpec } from './agents/agent'
 import { type GateCommand, gateSchema } from './gate-command'
+import { type Endpoint, endpointOf } from './network/rules'
 
 export const LOOP_FILE = 'loop.yaml'
 const MAX_COUNT = 10_000
@@ -38,6 +39,8 @@ export interface LoopConfig {
   hardware: boolean | null
   cleanup: boolean
   gates: Gate[]
+  /** What confined programs may reach on this computer and its network, besides models and registries. */
+  network: Endpoint[]
   maxRuns: number
   maxCost: number
   maxTimeMs: number
@@ -113,6 +116,8 @@ const price = z
   .regex(/^\d+(\.\d+)?$/, 'must be dollars for a million tokens')
   .transform(Number)
 
+const endpoint = z.string().refine(endpointOf, 'must be a host with its port, such as localhost:5432, or a URL')
+
 /** A setting may also be written in capitals, like its environment variable. */
 const spellings = (name: string): string[] => [name, name.toUpperCase(), name.replaceAll('_', '-')]
 
@@ -123,6 +128,7 @@ export const loopSchema = z.strictObject({
   hardware: blank(yesNo),
   cleanup: blank(yesNo),
   gates: blank(z.record(z.string(), blank(gateSchema(command)), 'must give each gate a name and a command')),
+  network: blank(z.array(endpoint, 'must be a list, such as [localhost:5432]')),
   directions: blank(z.array(text.min(1), 'must be a list').min(1)),
   prices: blank(z.strictObject({ input: price, output: price, cached: price.optional() })),
 })
@@ -221,6 +227,7 @@ export function parseConfig(yaml: string, given: LoopSettings = {}, env: NodeJS.
           : { name, command: gate },
       ]
     }),
+    network: (file.network ?? []).flatMap((each) => endpointOf(each) ?? []),
     maxRuns: read('max_runs', count),
     maxCost: read('max_cost', dollars),
     maxTimeMs: read('max_time', duration),

@@ -154,8 +154,8 @@ export class LoopController {
   }
 
   private openSandbox(env: NodeJS.ProcessEnv = process.env): Promise<Sandbox> {
-    const { site, stationHome, tools, resources } = this.host
-    return Sandbox.open({ root: site.root, stationHome, tools, env: withOwnCommand(env, resources) })
+    const { site, stationHome, tools, resources, approvedBench } = this.host
+    return Sandbox.open({ root: site.root, stationHome, tools, env: withOwnCommand(env, resources), approvedBench })
   }
 
   private foreignChanges(dirty: string[]): string[] {

@@ -48,6 +48,8 @@ export interface LoopHost {
   peek(): ProjectSnapshot
   /** Whether a run, a lease or the control panel has the bench. */
   isBusy(): boolean
+  /** bench.yaml as it was last approved. */
+  approvedBench(): string | undefined
   /** The paths of the files that the ledger has signed as evidence. */
   signedFiles(): Set<string>
   /** The last validation on the bench, if the report's words have not changed since it ended. */

@@ -8,6 +8,9 @@ import { makeProtectedFolders, mountsOf, WITHHELD } from '../system/linux-mounts
 import { canConfine } from '../system/linux-sandbox'
 import { NO_SANDBOX, type ProgramOptions, runProgram } from '../system/program'
 import type { ProgramResult } from '../system/spawn'
+import { isLeftOpen, NetworkFence } from './network/fence'
+import { GitNeeds } from './network/git'
+import { proxiedEnv } from './network/proxy'
 
 const RETRIES = 2
 
@@ -18,6 +21,8 @@ export interface SandboxOptions {
   env: NodeJS.ProcessEnv
   /** Folders with programs that must stay visible, such as Benchgate's own. */
   tools?: string[]
+  /** bench.yaml as it was last approved. Its instruments stay out of reach, whatever the file says now. */
+  approvedBench?(): string | undefined
 }
 
 export interface Job extends Partial<Pick<ProgramOptions, 'input' | 'signal' | 'stdout' | 'stderr'>> {
@@ -28,12 +33,18 @@ export interface Job extends Partial<Pick<ProgramOptions, 'input' | 'signal' | '
   env?: Record<string, string>
   /** Benchgate's own git commands may write the ledger's mirror, as a checkout does. */
   isGit?: boolean
+  /** It needs no network, and so starts sooner when confined. */
+  offline?: boolean
+  /** Is told why a connection was refused. By default that is added to its standard error. */
+  refused?(text: string): void
 }
 
 /**
  * Runs everything that may execute the workspace's code: agents, gates and git. It confines them if bubblewrap works.
  */
 export class Sandbox {
+  private readonly gitNeeds = new GitNeeds(this)
+
   private constructor(
     private readonly options: SandboxOptions,
     readonly confined: boolean,
@@ -41,6 +52,7 @@ export class Sandbox {
     readonly scratch: string,
     readonly gitFolder: string | null,
     readonly env: NodeJS.ProcessEnv,
+    private readonly fence: NetworkFence | null,
   ) {}
 
   static async open(options: SandboxOptions): Promise<Sandbox> {
@@ -48,7 +60,14 @@ export class Sandbox {
     const env = Object.fromEntries(Object.entries(options.env).filter(([name]) => !WITHHELD.test(name)))
     const [confined, gitFolder] = await Promise.all([canConfine(), gitFolderOf(options.root)])
     if (confined) await makeProtectedFolders(path.join(options.root, MIRROR_FOLDER), gitFolder, options.stationHome)
-    return new Sandbox(options, confined, scratch, gitFolder, env)
+    const approved = (): string | undefined => options.approvedBench?.()
+    const fence = confined && !isLeftOpen(options.env) ? await NetworkFence.open(options.root, env, approved) : null
+    return new Sandbox(options, confined, scratch, gitFolder, env, fence)
+  }
+
+  /** Whether its programs reach the network only through Benchgate's proxy. */
+  get proxied(): boolean {
+    return this.confined && this.fence !== null
   }
 
   /** The user's whole environment. It is only for Benchgate's own programs, which run none of the workspace's code. */
@@ -75,24 +94,35 @@ export class Sandbox {
       gitFolder,
       stationHome,
       shared: [scratch],
-      tools: [...tools, ...named, ...(gitFolder ? [gitFolder] : [])],
+      tools: [process.execPath, ...tools, ...named, ...(gitFolder ? [gitFolder] : [])],
       env,
     }
     const attempt = async (left: number): Promise<ProgramResult> => {
       const mounts = this.confined ? await mountsOf(mountOptions) : null
-      return runProgram(command, { ...job, cwd: path.join(cwd, job.folder ?? ''), env, mounts }).catch(
-        (error: unknown) => {
-          // Another program's socket may have been removed after it was listed, and before bubblewrap could hide it.
-          if (left && hasCode(error, NO_SANDBOX)) return attempt(left - 1)
-          throw error
-        },
-      )
+      const options = { ...job, cwd: path.join(cwd, job.folder ?? ''), env, mounts }
+      return this.start(command, options, job).catch((error: unknown) => {
+        // Another program's socket may have been removed after it was listed, and before bubblewrap could hide it.
+        if (left && hasCode(error, NO_SANDBOX)) return attempt(left - 1)
+        throw error
+      })
     }
     const result = await attempt(RETRIES)
     // An agent could create this file to make git load hooks and config from elsewhere. A main git folder never has
     // one.
     if (this.confined && gitFolder) await rm(path.join(gitFolder, 'commondir'), { force: true, recursive: true })
     return result
+  }
+
+  private async start(command: string | string[], options: ProgramOptions, job: Job): Promise<ProgramResult> {
+    if (!this.confined || !this.fence) return runProgram(command, options)
+    const offline = job.offline ?? (job.isGit && !(await this.gitNeeds.network([command].flat())))
+    if (offline) return runProgram(command, { ...options, network: 'none' })
+    let refusals = ''
+    const say = job.stderr ?? ((line: string) => (refusals += line))
+    const proxy = await this.fence.proxyFor(job.cwd ?? this.root, job.refused ?? ((text) => say(`${text}\n`)))
+    const proxied = { ...options, env: proxiedEnv(options.env), network: proxy }
+    const result = await runProgram(command, proxied).finally(() => proxy.close())
+    return { ...result, stderr: result.stderr + refusals }
   }
 
   close(): Promise<void> {

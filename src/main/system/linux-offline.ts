@@ -1,4 +1,5 @@
 // A sandbox with no network, but for ports on its own loopback that this process serves.
+import type { ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
 import { closeSync, constants, openSync } from 'node:fs'
 import { Server } from 'node:net'
@@ -8,11 +9,14 @@ import { fence, type Mount } from './linux-sandbox'
 import { openPtyPair } from './pty-pair'
 import { onlyStdio, spawn } from './spawn'
 
-export interface Offline {
-  mounts: Mount[]
+export interface ServedPorts {
   ports: number[]
   /** Is given the server of each port, before the command starts. */
   listening(port: number, server: Server): void
+}
+
+export interface Offline extends ServedPorts {
+  mounts: Mount[]
 }
 
 export interface Launched {
@@ -37,11 +41,26 @@ process.on('disconnect', () => process.exit(0))`
 
 /** The script is constant. The command does not get the channel, which is descriptor 4. */
 const THEN_RUN = [
-  'ELECTRON_RUN_AS_NODE=1 NODE_OPTIONS= "$0" -e "$1" "$2" || exit 126',
-  'shift 2',
+  'ELECTRON_RUN_AS_NODE=1 NODE_OPTIONS= NODE_EXTRA_CA_CERTS= NODE_USE_ENV_PROXY= "$1" -e "$2" "$3" || exit 126',
+  'shift 3',
   'unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE',
   'exec "$@" 4>&-',
 ].join('\n')
+
+/** A command line that first opens the ports in its sandbox. Its descriptor 4 has to be an `ipc` channel. */
+export function withPorts(argv: string[], ports: number[]): string[] {
+  return ['/bin/sh', '-c', THEN_RUN, 'sh', process.execPath, OPEN_PORTS, ports.join(), ...argv]
+}
+
+/** Takes the servers that such a command line hands out. The set has the ports that have not come yet. */
+export function receivePorts(child: ChildProcess, served: ServedPorts): Set<number> {
+  const awaited = new Set(served.ports)
+  child.on('message', (port, server) => {
+    if (typeof port === 'number' && server instanceof Server && awaited.delete(port)) served.listening(port, server)
+    if (awaited.size === 0 && child.connected) child.disconnect()
+  })
+  return awaited
+}
 
 export async function launchOffline(
   argv: string[],
@@ -57,18 +76,14 @@ export async function launchOffline(
   const decoder = new StringDecoder()
   const pty = await openPtyPair((bytes) => output(decoder.write(bytes)), undefined, terminal)
   const tty = openSync(pty.path, constants.O_RDWR | constants.O_NOCTTY)
-  const inside = ['/bin/sh', '-c', THEN_RUN, process.execPath, OPEN_PORTS, ports.join(), ...argv]
+  const inside = withPorts(argv, ports)
   const stdio = onlyStdio([tty, tty, tty, 'pipe', 'ipc'])
   const child = spawn(fence(inside, mounts, cwd, true), { cwd, env: { ...env, TERM: 'dumb' }, stdio, detached: true })
   closeSync(tty)
 
   let report = ''
   child.stdio[3]?.on('data', (bytes) => (report += String(bytes)))
-  const awaited = new Set(ports)
-  child.on('message', (port, server) => {
-    if (typeof port === 'number' && server instanceof Server && awaited.delete(port)) listening(port, server)
-    if (awaited.size === 0 && child.connected) child.disconnect()
-  })
+  const awaited = receivePorts(child, { ports, listening })
   const exited = once(child, 'exit')
     .then(async () => {
       await pty.drain()

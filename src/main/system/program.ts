@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream'
 import { argvOf } from './command'
+import { receivePorts, type ServedPorts, withPorts } from './linux-offline'
 import { fence, type Mount } from './linux-sandbox'
 import { descendantsOf, kill, killTree } from './process-tree'
 import { onlyStdio, type ProgramResult, spawn } from './spawn'
@@ -20,6 +21,8 @@ export interface ProgramOptions {
   env: NodeJS.ProcessEnv
   /** Null runs it unconfined. */
   mounts: Mount[] | null
+  /** When confined, a network of its own: with nothing on it, or with these ports. By default it has this computer's. */
+  network?: 'none' | ServedPorts
   /** Standard input is closed after this. */
   input?: string
   /** Interrupts it, and ends its whole process tree if it has not gone two seconds later. */
@@ -35,7 +38,7 @@ export interface ProgramOptions {
  * parent cannot be found.
  */
 export async function runProgram(command: string | string[], options: ProgramOptions): Promise<ProgramResult> {
-  const { cwd, env, mounts, input = '', signal } = options
+  const { cwd, env, mounts, network, input = '', signal } = options
   const result: ProgramResult = { code: null, stdout: '', stderr: '' }
   if (signal?.aborted) return result
   const keep = (stream: 'stdout' | 'stderr') => (text: string) => {
@@ -43,9 +46,12 @@ export async function runProgram(command: string | string[], options: ProgramOpt
     if (result[stream].length > KEPT_CHARS) result[stream] = result[stream].slice(-KEPT_CHARS / 2)
   }
   const argv = Array.isArray(command) ? command : argvOf(command)
+  const served = mounts && typeof network === 'object' ? network : null
   // The fourth is for bubblewrap's report.
-  const stdio = mounts ? onlyStdio(['pipe', 'pipe', 'pipe', 'pipe']) : 'pipe'
-  const child = spawn(mounts ? fence(argv, mounts, cwd) : argv, { cwd, env, stdio, detached: !WINDOWS })
+  const stdio = mounts ? onlyStdio(['pipe', 'pipe', 'pipe', 'pipe', ...(served ? (['ipc'] as const) : [])]) : 'pipe'
+  const line = mounts ? fence(served ? withPorts(argv, served.ports) : argv, mounts, cwd, !!network) : argv
+  const child = spawn(line, { cwd, env, stdio, detached: !WINDOWS })
+  if (served) receivePorts(child, served)
   let info = ''
   ;(child.stdio[3] as Readable | undefined)?.on('data', (bytes) => (info += String(bytes)))
   child.stdout?.setEncoding('utf8').on('data', options.stdout ?? keep('stdout'))
@@ -54,7 +60,9 @@ export async function runProgram(command: string | string[], options: ProgramOpt
   child.stderr?.on('data', (text: string) => (errorText = (errorText + text).slice(-1000)))
   child.stdin?.end(input)
 
-  const closed = new Promise((resolve) => child.once('close', resolve))
+  // The child's own `close` never comes once its channel was disconnected from this side.
+  const printing = child.stdio.slice(1).filter((stream) => !!stream)
+  const closed = Promise.all(printing.map((stream) => new Promise((resolve) => stream.once('close', resolve))))
   const exited = new Promise<number | null>((resolve, reject) => child.once('exit', resolve).once('error', reject))
   const { pid } = child
   if (pid === undefined) return { ...result, code: await exited }

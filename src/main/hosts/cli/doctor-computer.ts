@@ -6,6 +6,7 @@ import { toFailure } from '../../../shared/errors'
 import { AGENTS } from '../../../shared/model/loop'
 import { ADAPTERS } from '../../loop/agents/find'
 import { parseConfig, readLoopFile } from '../../loop/config'
+import { isLeftOpen } from '../../loop/network/fence'
 import { KEY_FILE, Station, stationHome } from '../../station/station'
 import { ifPresent } from '../../system/files'
 import { gitVersion } from '../../system/git'
@@ -57,7 +58,11 @@ export const checkDisplay: Check = async () =>
     : warning('There is no display, so the console is served to your browser.', 'Start it from a desktop session.')
 
 export const checkConfinement: Check = async () => {
-  if (await canConfine()) return good("Bubblewrap confines agents and the project's commands.")
+  if (await canConfine()) {
+    const confines = "Bubblewrap confines agents and the project's commands."
+    if (!isLeftOpen(process.env)) return good(`${confines} Agents and gates cannot reach bench.yaml's LAN instruments.`)
+    return warning(`${confines} Agents and gates can still reach LAN instruments.`, 'Unset BENCHGATE_NETWORK.')
+  }
   if (process.platform !== 'linux') return warning(UNCONFINED, 'Disconnect the hardware until you approve.')
   const fix = (await onPath('bwrap'))
     ? 'Allow bubblewrap to make user namespaces: on Ubuntu, with an AppArmor profile for /usr/bin/bwrap.'

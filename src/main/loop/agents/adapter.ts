@@ -9,6 +9,8 @@ export interface Launch {
   spec: AgentSpec
   turn: Turn
   confined: boolean
+  /** Whether its only way to the network is Benchgate's proxy. */
+  proxied: boolean
   /** What the agent inherits. */
   env: NodeJS.ProcessEnv
   /** A new folder that lasts as long as the turn. */

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { PROXY_VARIABLES } from '../network/proxy'
 import { type AgentAdapter, mcpConfigOf, SERVER_NAME, TOOL_MS } from './adapter'
 import { describeCall, endOfStatus, type Fault, type TurnProgress } from './progress'
 
@@ -100,14 +101,16 @@ export const claude: AgentAdapter = {
   npm: '@anthropic-ai/claude-code',
   login: 'Run "claude" and log in, or set ANTHROPIC_API_KEY.',
 
-  async start({ spec, turn, confined, save }) {
+  async start({ spec, turn, confined, proxied, save }) {
+    // A proxy in the user's settings would outrank the environment's, and is out of reach.
+    const settings = confined ? proxied && { env: PROXY_VARIABLES } : OWN_SANDBOX
     const tools = [...TOOLS, ...(confined ? ['Edit', 'Write', 'NotebookEdit'] : ['Edit(./**)'])]
     return {
       args: [
         ...['-p', '--output-format', 'stream-json', '--verbose', '--no-session-persistence'],
         // The workspace's settings could name hooks.
         ...['--setting-sources', 'user'],
-        ...(confined ? [] : ['--settings', await save('settings.json', OWN_SANDBOX)]),
+        ...(settings ? ['--settings', await save('settings.json', settings)] : []),
         // Skipping permissions altogether is refused to root.
         ...['--permission-mode', 'dontAsk', '--allowedTools', tools.join(',')],
         ...['--mcp-config', await save('mcp.json', mcpConfigOf(turn)), '--strict-mcp-config'],

@@ -41,7 +41,8 @@ export async function executableOf(file: string, sandbox: Sandbox): Promise<stri
 
 async function isMissing(word: string, isList: boolean, sandbox: Sandbox): Promise<boolean> {
   // Ask the shell, since the word may be a builtin.
-  if (process.platform !== 'win32') return !!(await sandbox.run(['/bin/sh', '-c', 'command -v -- "$0"', word])).code
+  const asking = ['/bin/sh', '-c', 'command -v -- "$0"', word]
+  if (process.platform !== 'win32') return !!(await sandbox.run(asking, { offline: true })).code
   // In PowerShell's text it may be a cmdlet or an alias.
   if (!isList) return false
   return !(await which(path.resolve(sandbox.root, word), { nothrow: true })) && !(await locate(word, sandbox))

@@ -98,6 +98,7 @@ async function follow(agent: Agent, sandbox: Sandbox, launch: Launch, progress: 
     take(text)
   }
 
+  let refusal = ''
   try {
     const { code } = await sandbox.run(command, {
       cwd: turn.cwd,
@@ -106,6 +107,7 @@ async function follow(agent: Agent, sandbox: Sandbox, launch: Launch, progress: 
       signal: AbortSignal.any([turn.signal, cut.signal]),
       stdout: alive(stdout),
       stderr: alive(stderr),
+      refused: (text) => progress.say('error', (refusal = text)),
     })
     stdout('\n')
     stderr('\n')
@@ -119,7 +121,9 @@ async function follow(agent: Agent, sandbox: Sandbox, launch: Launch, progress: 
     ) {
       return { end: 'idle', detail: `The agent printed nothing for ${turn.idleMs / 1000} s, and was ended.` }
     }
-    return endingOf(agent, progress, code, tails.stderr || tails.stdout)
+    const { end, detail } = endingOf(agent, progress, code, tails.stderr || tails.stdout)
+    // What was refused may have been its model, and a CLI takes the proxy's 403 for a failed login.
+    return { end, detail: refusal && (end === 'failed' || end === 'login') ? `${refusal} ${detail}` : detail }
   } finally {
     clearTimeout(idle)
     clearTimeout(linger)
@@ -129,18 +133,18 @@ async function follow(agent: Agent, sandbox: Sandbox, launch: Launch, progress: 
 async function inNewFolder(agent: Agent, sandbox: Sandbox, turn: Turn, progress: TurnProgress): Promise<Ending> {
   // Agents can write the scratch folder too, so each turn has a new one, and no file in it is opened unless it is new.
   const folder = await mkdtemp(path.join(sandbox.scratch, 'turn-'))
-  const { confined, env } = sandbox
+  const { confined, proxied, env } = sandbox
   const save = async (name: string, content: unknown): Promise<string> => {
     await writeFile(path.join(folder, name), JSON.stringify(content), { flag: 'wx', mode: 0o600 })
     return path.join(folder, name)
   }
   const read = async (file: string): Promise<string | null> => {
     if (!confined) return readText(file)
-    const { code, stdout } = await sandbox.run(['/bin/sh', '-c', 'test -f "$0" && cat "$0"', file])
+    const { code, stdout } = await sandbox.run(['/bin/sh', '-c', 'test -f "$0" && cat "$0"', file], { offline: true })
     return code === 0 ? stdout : null
   }
   try {
-    return await follow(agent, sandbox, { spec: agent.spec, turn, confined, env, folder, read, save }, progress)
+    return await follow(agent, sandbox, { spec: agent.spec, turn, confined, proxied, env, folder, read, save }, progress)
   } finally {
     // A failure must not replace the turn's result. The sandbox removes the parent folder when it closes.
     await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {})
