@@ -19,6 +19,8 @@ const BUNDLED = [
   'picomatch',
   'csv-stringify',
   'which',
+  'ipaddr.js',
+  'smol-toml',
   '@modelcontextprotocol/sdk',
 ]
 

@@ -19,14 +19,15 @@ const MCP = {
 }
 
 /** One turn of a real CLI, whose model takes these steps. */
-async function start(kind, steps, { root = scratch(), home = {}, variables = {}, confined = true, turn = {} } = {}) {
+async function start(kind, steps, { root = scratch(), home = {}, variables = {}, confined = true, hosted = false, turn = {} } = {}) {
   const asked = []
-  const { env, offline } = await scriptedClis(
+  const { env, files, offline } = await scriptedClis(
     (each) => (asked.push(each), steps[each.results.length] ?? { text: 'The script is over.' }),
     home,
+    hosted,
   )
   const spec = { kind, command: null, model: MODELS[kind], prices: PRICES }
-  const job = { root, stationHome: scratch(), tools: [ROOT], confined, spec, turn }
+  const job = { root, stationHome: scratch(), tools: [ROOT, env.SSL_CERT_FILE ?? ROOT], confined, spec, turn }
   const argv = [process.execPath, '--import', 'tsx', inSupport('one-turn.ts'), JSON.stringify(job)]
   const child = spawn(...offline(argv), {
     cwd: ROOT,
@@ -34,7 +35,7 @@ async function start(kind, steps, { root = scratch(), home = {}, variables = {},
     stdio: ['pipe', 'pipe', 'inherit'],
   })
   onTestFinished(() => void child.kill('SIGKILL'))
-  const ended = text(child.stdout).then((json) => ({ ...JSON.parse(json), asked, root, home: env.HOME }))
+  const ended = text(child.stdout).then((json) => ({ ...JSON.parse(json), asked, root, files, home: env.HOME }))
   return { ended, stop: () => child.stdin.end() }
 }
 
@@ -60,6 +61,7 @@ function homeThatTrusts(root) {
   const codex = CONFIGS['.codex/config.toml'].replace(/env_key.*/, 'requires_openai_auth = true')
   return {
     '.claude/.credentials.json': JSON.stringify({ claudeAiOauth }),
+    '.claude/settings.json': JSON.stringify({ env: { HTTPS_PROXY: 'http://127.0.0.1:8765' } }),
     '.claude.json': JSON.stringify({ mine: 1, projects: { [root]: { hasTrustDialogAccepted: true } } }),
     '.codex/auth.json': JSON.stringify({ OPENAI_API_KEY: 'from-home' }),
     '.codex/config.toml': `${codex}[projects."${root}"]\ntrust_level = "trusted"\n`,
@@ -68,16 +70,16 @@ function homeThatTrusts(root) {
   }
 }
 
-describe(...needs('the real CLIs, with a scripted model', 'agents', 'bubblewrap'), () => {
+describe(...needs('the real CLIs, with a scripted model', 'agents', 'bubblewrap', 'openssl'), () => {
   test.each(['claude', 'codex', 'gemini'])(
-    '%s uses the login in HOME, takes a long prompt, works, calls the server, runs no hook, and is costed',
+    '%s reaches its model through two proxies, uses the login in HOME, takes a long prompt, works, calls the server, runs no hook, and is costed',
     async (kind) => {
       const prompt = `Fix µ, as @someone asked.\n${'More words. '.repeat(5000)}The end.`
       const steps = [{ shell: 'echo made > made; echo 429 rate limit' }, { tool: 'status' }, { text: 'All done.' }]
       const root = scratch(HOOKS)
       const home = homeThatTrusts(root)
       const variables = { ANTHROPIC_API_KEY: undefined, OPENAI_API_KEY: undefined, GEMINI_API_KEY: undefined }
-      const result = await run(kind, steps, { root, home, variables, turn: { prompt, mcp: MCP } })
+      const result = await run(kind, steps, { root, home, variables, hosted: true, turn: { prompt, mcp: MCP } })
 
       expect(result).toMatchObject({ end: 'done', text: 'All done.', denials: [] })
       expect(result.asked[0].key).toBe('from-home')
@@ -97,7 +99,7 @@ describe(...needs('the real CLIs, with a scripted model', 'agents', 'bubblewrap'
       else expect(result.cost).toEqual({ basis: 'estimated', usd: expect.closeTo(0.0072, 6) })
       const inHome = (name) => readFileSync(path.join(result.home, name), 'utf8')
       // Claude Code keeps its own state in this one.
-      const kept = Object.entries({ ...CONFIGS, ...home }).filter(([name]) => name !== '.claude.json')
+      const kept = result.files.filter(([name]) => name !== '.claude.json')
       for (const [name, content] of kept) expect(inHome(name)).toBe(content)
       expect(JSON.parse(inHome('.claude.json')).mine).toBe(1)
     },
@@ -106,6 +108,16 @@ describe(...needs('the real CLIs, with a scripted model', 'agents', 'bubblewrap'
   const RESETS = 1_900_000_020
   const subscriber = { variables: { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: 'made-up' } }
   const windowUsed = { 'anthropic-ratelimit-unified-status': 'rejected', 'anthropic-ratelimit-unified-reset': RESETS }
+  const capped = { 'x-codex-rate-limit-reached-type': 'workspace_member_usage_limit_reached' }
+  const individual = {
+    hosted: true,
+    home: { '.gemini/settings.json': CONFIGS['.gemini/settings.json'].replace('gemini-api-key', 'oauth-personal') },
+    variables: {
+      GOOGLE_GENAI_USE_GCA: 'true',
+      GOOGLE_CLOUD_ACCESS_TOKEN: 'made-up',
+      CODE_ASSIST_ENDPOINT: 'https://model.example',
+    },
+  }
   const noCredit = { type: 'invalid_request_error', message: 'Your credit balance is too low to access the API.' }
   test.each([
     [
@@ -157,6 +169,20 @@ describe(...needs('the real CLIs, with a scripted model', 'agents', 'bubblewrap'
       { status: 401, error: { message: 'Incorrect API key' } },
       {},
       { end: 'login', detail: expect.stringContaining('codex login') },
+    ],
+    [
+      'codex',
+      'a spend cap',
+      { status: 429, error: { type: 'usage_limit_reached' }, headers: capped },
+      {},
+      { end: 'login', detail: expect.stringContaining('It said: You hit your spend cap') },
+    ],
+    [
+      'gemini',
+      "an individual's sign-in",
+      { text: 'Never said.' },
+      individual,
+      { end: 'login', detail: expect.stringMatching(/Set GEMINI_API_KEY.*It said: This client is no longer/) },
     ],
     ['gemini', 'a 429', { status: 429, error: { code: 429, message: 'Too many.' } }, {}, { end: 'rate-limited' }],
     ['gemini', 'no login', { text: 'Never said.' }, { variables: { GEMINI_API_KEY: undefined } }, { end: 'login' }],

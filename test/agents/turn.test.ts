@@ -130,11 +130,23 @@ describe(...needs('a turn', 'posix'), () => {
     expect((await turnOf(sandbox, { command: text }, { idleMs: 1000, say })).end).toBe('done')
   })
 
+  test("it is not idle while it waits for one of Benchgate's tools", async () => {
+    const quiet = [0, 0, 10, 200]
+    const result = await command('sleep 600', { idleMs: 200, toolsQuietMs: () => quiet.shift() })
+    expect([result.end, quiet]).toEqual(['idle', []])
+  })
+
   test('a CLI that hangs after its result, or keeps trying a refused key, is ended with that result', async () => {
     const turns = [claudeEnds({ total_cost_usd: 1 }), claudeRetries(401, 3)].map(async (event) =>
       turnOf(await withPrograms({ claude: `${print(event)}sleep 600` }), { kind: 'claude' }),
     )
     expect(await Promise.all(turns)).toMatchObject([{ end: 'done', text: 'Done.', cost: { usd: 1 } }, { end: 'login' }])
+  })
+
+  test("an older Gemini CLI's refusal of an individual account is a failed login", async () => {
+    const said = 'IneligibleTierError: Not eligible.'
+    const sandbox = await withPrograms({ gemini: `echo 'Error authenticating: ${said}' >&2; seq 1000 >&2; exit 1` })
+    expect(await turnOf(sandbox, { kind: 'gemini' })).toMatchObject({ end: 'login', detail: expect.stringContaining(said) })
   })
 
   test('a CLI that exits well with no result has failed', async () => {

@@ -105,3 +105,17 @@ test('it proves its driver on simulators, and under a standing approval mends it
   })
   expect(project.psu.writes()).toEqual(['OUTP OFF', 'VOLT 5', 'OUTP ON', 'OUTP OFF'])
 })
+
+test('a long call reports its progress', async () => {
+  const waiting = `setInterval(() => require('fs').existsSync('go') && process.exit(), 20)`
+  const project = hardwareProject({ 'check.cjs': waiting })
+  const { client } = await byHand(project)
+  const reports = []
+  const onprogress = (report) => reports.push(report) === 2 && project.write({ go: '' })
+  const { structuredContent } = await client.callTool({ name: 'verify_task' }, undefined, { onprogress })
+  expect(structuredContent.data.gates[0]).toMatchObject({ passed: true })
+  expect(reports.slice(0, 2)).toEqual([
+    { progress: 1, message: 'verify_task has run for 1 s' },
+    { progress: 2, message: 'verify_task has run for 2 s' },
+  ])
+})

@@ -1,24 +1,16 @@
 // A stand-in for GitHub Enterprise on loopback: git over HTTPS, and the REST API as docs.github.com/rest gives it.
-import { execFileSync, spawn } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { readFileSync } from 'node:fs'
 import https from 'node:https'
 import path from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { onTestFinished } from 'vitest'
+import { certify } from '../support/certificate'
 import { scratch, writeFiles } from '../support/scratch'
 import { gitIn } from '../loop/support'
 
 export const TOKEN = 'gho_madeUpForTheTests'
 const REPOSITORY = '/api/v3/repos/acme/rail'
-
-function certify(folder: string) {
-  const [key, cert] = ['key.pem', 'cert.pem'].map((name) => path.join(folder, name))
-  const options = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=stand-in'
-  const names = ['-addext', 'subjectAltName=IP:127.0.0.1,DNS:localhost']
-  execFileSync('openssl', [...options.split(' '), ...names, '-keyout', key, '-out', cert], { stdio: 'ignore' })
-  return { file: cert, key: readFileSync(key), cert: readFileSync(cert) }
-}
 
 async function serveGit(folder: string, request, response, url: URL) {
   const env = {
@@ -59,6 +51,8 @@ export async function github(project, options = {}) {
     statuses: [],
     repository: { allow_squash_merge: true, allow_merge_commit: true, allow_rebase_merge: true },
     protected: false,
+    /** Null stands for a fine-grained token, which cannot read a private repository's check runs. */
+    scopes: 'gist, read:org, repo, workflow',
     /** What a rule says against each merge. */
     rule: null,
     beforeMerge: () => {},
@@ -123,6 +117,7 @@ export async function github(project, options = {}) {
     'GET ': () => [
       200,
       { full_name: 'acme/rail', default_branch: 'main', permissions: { push: true }, ...hub.repository },
+      hub.scopes === null ? {} : { 'X-OAuth-Scopes': hub.scopes },
     ],
     'GET /branches/main': () => [200, { name: 'main', protected: hub.protected }],
     'GET /pulls': (_, query) => [200, openFrom(query.get('head').replace('acme:', ''))],
@@ -147,6 +142,7 @@ export async function github(project, options = {}) {
       )
     },
     'GET /commits/(\\w+)/check-runs': (sha) => {
+      if (hub.scopes === null) return [403, { message: 'Resource not accessible by personal access token' }]
       const check = {
         name: 'build',
         app: { slug: 'github-actions' },
@@ -191,7 +187,7 @@ export async function github(project, options = {}) {
     reply(404, { message: 'Not Found' })
   }
 
-  const { file, key, cert } = certify(folder)
+  const { file, key, cert } = certify('IP:127.0.0.1,DNS:localhost')
   const server = https.createServer({ key, cert }, answer)
   await once(server.listen(0, '127.0.0.1'), 'listening')
   onTestFinished(() => void server.close().closeAllConnections())

@@ -258,6 +258,24 @@ describe(...needs('at GitHub', 'gh'), () => {
     },
   )
 
+  test('what the token lacks is told before any work', async () => {
+    const bench = await atGitHub({}, { scopes: null })
+    const refusal = async () => {
+      const { failure, iterations } = await bench.loop(solves)
+      expect(iterations).toEqual([])
+      return `${failure.message} ${failure.next}`
+    }
+    expect(await refusal()).toMatch(/may not read this repository's checks.*fine-grained/)
+
+    bench.hub.scopes = 'gist, read:org, repo'
+    await bench.loop(() => {})
+    expect(await bench.transcript(1)).toMatch(/^gh's login lacks the "workflow" scope[^]*Change nothing in .github/)
+    bench.write(WORKFLOW)
+    bench.git('add', '--all')
+    bench.git('commit', '--quiet', '--message', 'Add CI')
+    expect(await refusal()).toMatch(/ci.yml is still to be pushed.*gh auth refresh --hostname 127.0.0.1 --scopes workflow/)
+  })
+
   test('what would keep a pull request from being merged is told before any work', async () => {
     const bench = await atGitHub({}, { repository: { allow_rebase_merge: false } })
     const { hub } = bench

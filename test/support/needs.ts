@@ -45,6 +45,7 @@ const NEEDS = {
     met: () => process.platform === 'linux' && findProgram('gh') && findProgram('openssl'),
     enable: 'sudo apt-get install gh openssl',
   },
+  openssl: { what: 'openssl', met: () => findProgram('openssl'), enable: 'sudo apt-get install openssl' },
   udev: {
     what: 'udevadm',
     met: () => process.platform !== 'linux' || findProgram('udevadm'),

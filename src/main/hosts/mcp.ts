@@ -16,6 +16,7 @@ import { socketBridge } from '../system/socket'
 import { atMost } from '../system/time'
 import { attach, type Attachment, type Leaving } from './attach'
 import { guardianOf, type Installation } from './host'
+import { reportProgress } from './mcp-progress'
 import { onProcessEnd } from './process-end'
 
 const LAST_REPLIES_MS = 1500
@@ -77,12 +78,12 @@ export async function serveMcp(folder: string, resources: string, installation: 
     })),
   }))
   const pending = new Set<Promise<unknown>>()
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
     // A call that the agent gives up on must not go on driving the bench.
     signal.addEventListener('abort', () => void line.close('closed'))
     const asked = line.ask(params.name, params.arguments ?? {}).catch(errorReply)
     pending.add(asked)
-    const reply = await asked
+    const reply = await asked.finally(reportProgress(params.name, params._meta?.progressToken, sendNotification))
     pending.delete(asked)
     return {
       content: [{ type: 'text', text: JSON.stringify(reply) }],

@@ -50,6 +50,8 @@ export class ActiveLoop {
   lastGates: GateResult[] | null = null
   /** What a pattern adds to every agent's briefing. */
   extraBriefing = ''
+  /** What a pattern has to tell the operator before the first iteration's work. */
+  readonly notices: string[] = []
   private readonly abort = new AbortController()
   private readonly clock: NodeJS.Timeout
   private wake: (() => void) | null = null
@@ -191,6 +193,7 @@ export class ActiveLoop {
     run.iterations.push(iteration)
     this.store.state.checkouts[iteration.number] = cwd === this.root ? null : cwd
     this.transcripts.set(iteration.number, new Transcript(this.store.folder, run.id, iteration))
+    for (const text of this.notices.splice(0)) this.say(iteration, { kind: 'error', text })
     await this.save()
     return iteration
   }

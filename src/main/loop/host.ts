@@ -29,6 +29,8 @@ export interface TurnContext {
 
 export interface ToolServer {
   mcp: McpServer
+  /** How long it has had no call in hand. */
+  quietMs(): number
   /** Closes the socket, and makes safe whatever the agent left powered. */
   close(): Promise<void>
 }

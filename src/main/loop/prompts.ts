@@ -100,7 +100,7 @@ export async function briefing(
       bullets([
         `Date: ${new Date().toISOString().slice(0, 10)}. System: ${os.type()} ${os.arch()}. Folder: ${cwd}`,
         confined
-          ? 'You are confined: no devices, and only this folder can be written.'
+          ? 'You are confined: no devices, no LAN instruments, and only this folder can be written. The internet is reached through HTTPS_PROXY, and loopback is your own.'
           : 'You are not confined. Change nothing outside this folder.',
         `Iteration ${budget.runs} of at most ${budget.maxRuns}.`,
       ]),

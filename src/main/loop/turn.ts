@@ -75,6 +75,7 @@ async function attempt(
       cwd,
       mcp: toolServer.mcp,
       idleMs: config.idleMs,
+      toolsQuietMs: toolServer.quietMs,
       signal,
       env: { BENCHGATE_ROLE: assignment.role, BENCHGATE_ITERATION: String(iteration.number), ...assignment.env },
       budgetUsd: run.budget.maxCost - run.budget.cost.usd,

@@ -33,8 +33,15 @@ async function serveTools(core: Core, turn: TurnContext, folder: string): Promis
     'agent.call': (_: null, { tool, input }: Params<'agent.call'>) =>
       callTool({ core, caller, turn, session: '' }, tool, input),
   }
+  const calls = { inHand: 0, endedMs: -Infinity }
   const bridge: Bridge = {
-    invoke: (method, params) => dispatch<'agent.call', null>(handlers, null, method, params),
+    invoke: (method, params) => {
+      calls.inHand += 1
+      return dispatch<'agent.call', null>(handlers, null, method, params).finally(() => {
+        calls.inHand -= 1
+        calls.endedMs = performance.now()
+      })
+    },
     subscribe: () => () => {},
   }
   const [address, token] = [newAddress(folder), randomBytes(24).toString('hex')]
@@ -58,6 +65,7 @@ async function serveTools(core: Core, turn: TurnContext, folder: string): Promis
       args: [path.join(path.dirname(core.resources), 'bin', 'benchgate.js'), 'mcp'],
       env: process.versions.electron ? { ...env, ELECTRON_RUN_AS_NODE: '1' } : env,
     },
+    quietMs: () => (calls.inHand ? 0 : performance.now() - calls.endedMs),
     close: () => (closed ??= close()),
   }
 }

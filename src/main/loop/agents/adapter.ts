@@ -31,6 +31,8 @@ export interface AgentAdapter {
   start(launch: Launch): Promise<{ args: string[]; env?: Record<string, string> }>
   /** Returns false if the event is not one of this CLI's. */
   read(event: unknown, progress: TurnProgress): boolean
+  /** The fault in a line of its standard error, where no event reports it. */
+  faultIn?(line: string): Fault | null
   /** The ending that an exit code stands for, where no event reports it. */
   endOfExit?(code: number): Fault['end']
 }

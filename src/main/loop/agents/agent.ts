@@ -27,6 +27,8 @@ export interface Turn {
   budgetUsd: number | null
   /** How long it may print nothing. */
   idleMs: number
+  /** How long Benchgate's tools have had no call in hand. An agent that waits for one is not idle. */
+  toolsQuietMs?(): number
   signal: AbortSignal
   say(line: TranscriptLine): void
 }

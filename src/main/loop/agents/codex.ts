@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { McpServer } from './agent'
 import { type AgentAdapter, SERVER_NAME, TOOL_MS } from './adapter'
+import { windowsSandboxSettings } from './codex-windows'
 import { describeCall, endOfStatus, type Fault, NO_TOKENS, type TurnProgress } from './progress'
 
 const MINUTE_MS = 60_000
@@ -8,7 +9,7 @@ const MINUTE_MS = 60_000
 const STATUS = /^(?:unexpected status|exceeded retry limit, last status:) (\d{3})\b/
 const LIMITED = /^(You.ve hit your usage limit|Selected model is at capacity|(stream disconnected[^:]*: )?rate limit)/i
 const LOGIN =
-  /^(Quota exceeded|Missing environment variable|Your access token|Your workspace is out of credits|To use Codex)/
+  /^(Quota exceeded|Missing environment variable|Your access token|Your workspace is out of credits|You hit your spend cap|To use Codex)/
 
 const count = z.number().nonnegative().catch(0)
 const item = z.object({
@@ -82,11 +83,16 @@ function serverSettings({ command, args, env }: McpServer): string[] {
 export const codex: AgentAdapter = {
   label: 'Codex',
   npm: '@openai/codex',
-  login: 'Run "codex login", or set the key that its config.toml names.',
+  login: 'Run "codex login", set the key that its config.toml names, or raise the credit or spend cap.',
 
   // Codex reads files of settings only from CODEX_HOME, which is the user's and holds a login that it renews there.
-  async start({ spec, turn, confined }) {
-    const settings = ['approval_policy="never"', ...(turn.mcp ? serverSettings(turn.mcp) : [])]
+  async start(launch) {
+    const { spec, turn, confined } = launch
+    const settings = [
+      'approval_policy="never"',
+      ...(process.platform === 'win32' ? await windowsSandboxSettings(launch) : []),
+      ...(turn.mcp ? serverSettings(turn.mcp) : []),
+    ]
     return {
       args: [
         ...['exec', '--json', '--ephemeral', '--skip-git-repo-check'],

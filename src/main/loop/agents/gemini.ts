@@ -8,7 +8,10 @@ const NO_LOGIN = 41
 const STATUSES = [401, 402, 403, 429, 503]
 // The CLI's own words in the error of its final event, which has no status.
 const LIMITED = /Quota(Error)?$|\nPlease wait and try again later\.|"code": ?429\b/
-const LOGIN = /^FatalAuthenticationError|API key (not valid|expired)|"code": ?40[13]\b/
+/** Google accepts an individual's sign-in, and then refuses the CLI. Newer versions print the error without its name. */
+const INELIGIBLE =
+  /^(?:Error authenticating|An unexpected critical error occurred): ?(.*(?:IneligibleTier|Gemini Code Assist|GOOGLE_CLOUD_PROJECT).*)/
+const LOGIN = /^(FatalAuthentication|IneligibleTier)Error|API key (not valid|expired)|"code": ?40[13]\b/
 
 const count = z.number().nonnegative().catch(0)
 const error = z.object({ type: z.string().catch(''), message: z.string().catch('') }).nullish()
@@ -35,7 +38,7 @@ function faultOf({ type = '', message = '' }): Fault {
 export const gemini: AgentAdapter = {
   label: 'Gemini CLI',
   npm: '@google/gemini-cli',
-  login: 'Run "gemini" and sign in, or set GEMINI_API_KEY.',
+  login: 'Set GEMINI_API_KEY, and choose the key with /auth in "gemini". Signing in with Google needs an organisation\'s licence.',
 
   async start(launch) {
     const { spec, confined, folder } = launch
@@ -75,6 +78,11 @@ export const gemini: AgentAdapter = {
       progress.conclude(event.status === 'success' ? null : faultOf(event.error ?? {}))
     }
     return true
+  },
+
+  faultIn(line) {
+    const message = INELIGIBLE.exec(line)?.[1]
+    return message ? { end: 'login', message } : null
   },
 
   endOfExit: (code) =>

@@ -77,7 +77,10 @@ async function follow(agent: Agent, sandbox: Sandbox, launch: Launch, progress: 
   const [command, env] = await commandOf(agent, launch)
   const dialects = agent.adapter ? [agent.adapter] : Object.values(ADAPTERS)
   const cut = new AbortController()
-  const idle = setTimeout(() => cut.abort('idle'), turn.idleMs)
+  const idle: NodeJS.Timeout = setTimeout(
+    () => ((turn.toolsQuietMs?.() ?? Infinity) < turn.idleMs ? idle.refresh() : cut.abort('idle')),
+    turn.idleMs,
+  )
   let linger: NodeJS.Timeout | undefined
   const tails = { stdout: '', stderr: '' }
   const plain = (stream: keyof typeof tails, line: string): void => {
@@ -92,7 +95,10 @@ async function follow(agent: Agent, sandbox: Sandbox, launch: Launch, progress: 
     if (agent.adapter && progress.concluded) linger ??= setTimeout(() => cut.abort('done'), LINGER_MS)
     else linger = void clearTimeout(linger)
   })
-  const stderr = splitter((line) => plain('stderr', line))
+  const stderr = splitter((line) => {
+    plain('stderr', line)
+    progress.fault ??= agent.adapter?.faultIn?.(line) ?? null
+  })
   const alive = (take: (text: string) => void) => (text: string) => {
     idle.refresh()
     take(text)

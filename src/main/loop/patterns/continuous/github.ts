@@ -49,6 +49,8 @@ export class GitHubError extends BenchError {
 
 /** One repository's REST API. gh makes each request, so the login stays with gh, and its proxy and certificates hold. */
 export class GitHub {
+  /** Null for a token that has permissions in place of scopes. */
+  scopes: string[] | null = null
   private facts: z.infer<typeof repositorySchema> | undefined
 
   private constructor(
@@ -69,7 +71,9 @@ export class GitHub {
       throw new BenchError('input', `The remote is at ${host}, which is not GitHub, or gh has no login for it.`, next)
     }
     const github = new GitHub(loop, address)
-    github.facts = await github.get('', repositorySchema)
+    const [headers = '', ...body] = (await github.request('', ['--include'])).split(/\r?\n\r?\n/)
+    github.facts = repositorySchema.parse(JSON.parse(body.join('\n')))
+    github.scopes = /^x-oauth-scopes:(.*)/im.exec(headers)?.[1]?.match(/[\w:]+/g) ?? null
     if (github.facts.permissions?.push === false) {
       throw new BenchError('input', `gh's login may not write to ${repository}.`, 'Ask for access, or work in a fork.')
     }
@@ -83,6 +87,10 @@ export class GitHub {
 
   get defaultBranch(): string {
     return this.facts?.default_branch ?? 'main'
+  }
+
+  get addWorkflowScope(): string {
+    return `Run \`gh auth refresh --hostname ${this.address.host} --scopes workflow\`, or let the token write workflows.`
   }
 
   requireStrategy(strategy: MergeStrategy): void {

@@ -15,6 +15,7 @@ import { Delivery } from './delivery'
 import { type PendingBranch, forgetPending, loadPending, newPending, savePending } from './pending-branch'
 import { PullRequestMerge } from './pull-request'
 import { Remote } from './remote'
+import { checkToken } from './token'
 import { localMerger, type Merger } from './merger'
 
 const TITLE_CHARS = 72
@@ -55,7 +56,7 @@ class Continuous {
     this.base = resumes ? pending.pull.base : current
     this.remote = await Remote.find(loop, this.base)
     this.remote?.github.requireStrategy(loop.config.mergeStrategy)
-    await this.remote?.fetchBase(this.base)
+    if (this.remote) await checkToken(loop, branches, this.remote, await this.remote.fetchBase(this.base))
     if (pending) await (resumes ? savePending(loop, pending) : forgetPending(loop, pending))
   }
 

@@ -69,11 +69,16 @@ export class Remote {
   }
 
   private failure(what: string, finished: ProgramResult): BenchError {
-    return new BenchError(
-      'input',
-      `git could not ${what}: ${errorTextOf(finished)}`,
-      'Remove the cause, and start the loop again.',
-    )
+    const said = errorTextOf(finished)
+    const next = /without .workflows?. (scope|permission)/.test(said)
+      ? `${this.github.addWorkflowScope} Then start the loop again.`
+      : 'Remove the cause, and start the loop again.'
+    return new BenchError('input', `git could not ${what}: ${said}`, next)
+  }
+
+  /** Whether a push uses gh's login. */
+  get pushesWithToken(): boolean {
+    return /^https?:\/\/(?![^/]*:[^/]*@)/i.test(this.urls.push)
   }
 
   /** The remote-tracking ref of a branch. */
