@@ -19,7 +19,11 @@ const MCP = {
 }
 
 /** One turn of a real CLI, whose model takes these steps. */
-async function start(kind, steps, { root = scratch(), home = {}, variables = {}, confined = true, hosted = false, turn = {} } = {}) {
+async function start(
+  kind,
+  steps,
+  { root = scratch(), home = {}, variables = {}, confined = true, hosted = false, turn = {} } = {},
+) {
   const asked = []
   const { env, files, offline } = await scriptedClis(
     (each) => (asked.push(each), steps[each.results.length] ?? { text: 'The script is over.' }),

@@ -136,7 +136,10 @@ describe(...needs('a confined command', 'bubblewrap', 'git', 'pty'), () => {
     vi.mocked(mountsOf).mockResolvedValueOnce([{ kind: 'mask', path: '/usr/socket-that-has-gone' }])
     expect(await sandbox.run('echo ran; exit 1')).toMatchObject({ code: 1, stdout: 'ran\n' })
     await expect(sandbox.run(['no-such-program'], { offline: true })).rejects.toMatchObject({ code: 'ENOENT' })
-    expect(await sandbox.run(['no-such-program'])).toMatchObject({ code: 127, stderr: expect.stringMatching(/no-such/) })
+    expect(await sandbox.run(['no-such-program'])).toMatchObject({
+      code: 127,
+      stderr: expect.stringMatching(/no-such/),
+    })
   })
 
   test('cannot put its own bwrap in the way', async () => {

@@ -146,7 +146,10 @@ describe(...needs('a turn', 'posix'), () => {
   test("an older Gemini CLI's refusal of an individual account is a failed login", async () => {
     const said = 'IneligibleTierError: Not eligible.'
     const sandbox = await withPrograms({ gemini: `echo 'Error authenticating: ${said}' >&2; seq 1000 >&2; exit 1` })
-    expect(await turnOf(sandbox, { kind: 'gemini' })).toMatchObject({ end: 'login', detail: expect.stringContaining(said) })
+    expect(await turnOf(sandbox, { kind: 'gemini' })).toMatchObject({
+      end: 'login',
+      detail: expect.stringContaining(said),
+    })
   })
 
   test('a CLI that exits well with no result has failed', async () => {

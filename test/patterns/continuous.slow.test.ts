@@ -273,7 +273,9 @@ describe(...needs('at GitHub', 'gh'), () => {
     bench.write(WORKFLOW)
     bench.git('add', '--all')
     bench.git('commit', '--quiet', '--message', 'Add CI')
-    expect(await refusal()).toMatch(/ci.yml is still to be pushed.*gh auth refresh --hostname 127.0.0.1 --scopes workflow/)
+    expect(await refusal()).toMatch(
+      /ci.yml is still to be pushed.*gh auth refresh --hostname 127.0.0.1 --scopes workflow/,
+    )
   })
 
   test('what would keep a pull request from being merged is told before any work', async () => {

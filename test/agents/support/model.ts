@@ -116,7 +116,13 @@ const google = {
 /** Google's answer to an individual who has signed in. */
 const INELIGIBLE = JSON.stringify({
   done: true,
-  ineligibleTiers: [{ reasonCode: 'UNSUPPORTED_CLIENT', reasonMessage: 'This client is no longer supported for Gemini Code Assist for individuals.', tierId: 'free-tier' }],
+  ineligibleTiers: [
+    {
+      reasonCode: 'UNSUPPORTED_CLIENT',
+      reasonMessage: 'This client is no longer supported for Gemini Code Assist for individuals.',
+      tierId: 'free-tier',
+    },
+  ],
 })
 
 const APIS = { '/v1/messages': anthropic, '/v1/responses': openai, ':streamGenerateContent': google }
@@ -127,7 +133,8 @@ export function modelServer(script: Script) {
   return http.createServer(async (request, response) => {
     const route = request.url.split('?')[0]
     const api = Object.entries(APIS).find(([ending]) => route.endsWith(ending))?.[1]
-    if (/:(loadCodeAssist|onboardUser)$/.test(route)) return void response.setHeader('content-type', 'application/json').end(INELIGIBLE)
+    if (/:(loadCodeAssist|onboardUser)$/.test(route))
+      return void response.setHeader('content-type', 'application/json').end(INELIGIBLE)
     if (!api || request.method !== 'POST') return void response.writeHead(404).end()
     const body = await json(request)
     const { authorization, 'x-api-key': anthropicKey, 'x-goog-api-key': googleKey } = request.headers

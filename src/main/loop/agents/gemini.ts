@@ -38,7 +38,8 @@ function faultOf({ type = '', message = '' }): Fault {
 export const gemini: AgentAdapter = {
   label: 'Gemini CLI',
   npm: '@google/gemini-cli',
-  login: 'Set GEMINI_API_KEY, and choose the key with /auth in "gemini". Signing in with Google needs an organisation\'s licence.',
+  login:
+    'Set GEMINI_API_KEY, and choose the key with /auth in "gemini". Signing in with Google needs an organisation\'s licence.',
 
   async start(launch) {
     const { spec, confined, folder } = launch

@@ -150,7 +150,12 @@ async function inNewFolder(agent: Agent, sandbox: Sandbox, turn: Turn, progress:
     return code === 0 ? stdout : null
   }
   try {
-    return await follow(agent, sandbox, { spec: agent.spec, turn, confined, proxied, env, folder, read, save }, progress)
+    return await follow(
+      agent,
+      sandbox,
+      { spec: agent.spec, turn, confined, proxied, env, folder, read, save },
+      progress,
+    )
   } finally {
     // A failure must not replace the turn's result. The sandbox removes the parent folder when it closes.
     await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {})

@@ -7,7 +7,16 @@ import type { Server as ProxyServer, PrepareRequestFunctionOpts, PrepareRequestF
 import type { ServedPorts } from '../../system/linux-offline'
 import { atMost, coalesced } from '../../system/time'
 import { addressesOf, type KnownInstruments, LOOKUP_MS } from './instruments'
-import { type Endpoint, hostOf, isListed, isLoopback, placeOf, refusalOf, type Surroundings, type Target } from './rules'
+import {
+  type Endpoint,
+  hostOf,
+  isListed,
+  isLoopback,
+  placeOf,
+  refusalOf,
+  type Surroundings,
+  type Target,
+} from './rules'
 
 const PROXY_PORT = 29_399
 const FIRST_UNPRIVILEGED_PORT = 1024
@@ -37,7 +46,9 @@ export function proxiedEnv(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
     ...env,
     ...PROXY_VARIABLES,
     ...Object.fromEntries(own.map((name) => [name, PROXY])),
-    ...Object.fromEntries(['GRADLE_OPTS', 'MAVEN_OPTS'].map((name) => [name, [env[name] ?? [], JAVA].flat().join(' ')])),
+    ...Object.fromEntries(
+      ['GRADLE_OPTS', 'MAVEN_OPTS'].map((name) => [name, [env[name] ?? [], JAVA].flat().join(' ')]),
+    ),
     NODE_USE_ENV_PROXY: '1',
   }
 }
@@ -110,7 +121,9 @@ export class CommandProxy implements ServedPorts {
   private readonly surroundings = coalesced(async (): Promise<Surroundings> => {
     const { instruments, folders, services } = this.options
     await instruments.read(folders)
-    const interfaces = Object.values(os.networkInterfaces()).flatMap((all = []) => all.flatMap(({ cidr }) => cidr ?? []))
+    const interfaces = Object.values(os.networkInterfaces()).flatMap((all = []) =>
+      all.flatMap(({ cidr }) => cidr ?? []),
+    )
     return { instruments: await instruments.resolved(), services, interfaces }
   })
 
@@ -172,6 +185,9 @@ export class CommandProxy implements ServedPorts {
     if (upstream && !isOwn) return { upstreamProxyUrl: upstream, httpAgent: new Agent() }
     if (target.addresses.length === 0) throw new RequestError(`The name ${target.host} was not found.\n`, 502)
     // A connection that was kept from another request may lead to an address that is refused by now.
-    return { dnsLookup: pinned(target) as NonNullable<PrepareRequestFunctionResult>['dnsLookup'], httpAgent: new Agent() }
+    return {
+      dnsLookup: pinned(target) as NonNullable<PrepareRequestFunctionResult>['dnsLookup'],
+      httpAgent: new Agent(),
+    }
   }
 }

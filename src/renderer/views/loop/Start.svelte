@@ -163,7 +163,8 @@
       {/if}
       {#if confined}
         <p class="small muted">
-          The agent and the gates run confined: they see no device and no signing key. They reach the internet, but no LAN instrument of bench.yaml unless you have set <code>BENCHGATE_NETWORK=open</code>.
+          The agent and the gates run confined: they see no device and no signing key. They reach the internet, but no
+          LAN instrument of bench.yaml unless you have set <code>BENCHGATE_NETWORK=open</code>.
         </p>
       {:else}
         <Notice tone="warn" title="Unconfined">
