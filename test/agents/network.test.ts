@@ -79,6 +79,9 @@ describe(...needs('a confined command, on a network of mocks', 'namespaces', 'gi
           'http [2001:db8::80]:80': '200',
           'direct localhost:11434': '200',
           'http nexus.example:8081': '200',
+          'http %zz@api.example:80': '200',
+          'tunnel api.example:99999': '400',
+          'tunnel api.example:0': 'closed',
           'serve 5025': 'my own',
           'tunnel unknown.example:443': '502',
           'listWhileOpen 203.0.113.8:5025': 'closed',
@@ -116,11 +119,18 @@ describe(...needs('a confined command, on a network of mocks', 'namespaces', 'gi
 
     expect([JSON.parse(services.stdout), services.reached]).toEqual([
       jobs.services.attempts,
-      ['203.0.113.80 443', '2001:db8::80 80', '127.0.0.1 11434', '192.168.7.9 8081', '203.0.113.8 5025'],
+      [
+        '203.0.113.80 443',
+        '2001:db8::80 80',
+        '127.0.0.1 11434',
+        '192.168.7.9 8081',
+        '203.0.113.80 80',
+        '203.0.113.8 5025',
+      ],
     ])
     expect([JSON.parse(company.stdout), company.reached.filter((each) => each !== '127.0.0.1 3128')]).toEqual([
       jobs.company.attempts,
-      ['for outside.example:443 me:secret', 'for http://outside.example:80/', '192.168.7.9 443'],
+      ['for outside.example:443 me:secret', 'for http://outside.example/', '192.168.7.9 443'],
     ])
     expect([JSON.parse(hook.stderr), hook.reached]).toEqual([jobs.hook.attempts, ['203.0.113.80 443']])
     // The mock instrument is there to be reached.

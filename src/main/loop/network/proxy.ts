@@ -174,8 +174,10 @@ export class CommandProxy implements ServedPorts {
     isHttp,
   }: PrepareRequestFunctionOpts): Promise<PrepareRequestFunctionResult> {
     const { RequestError } = await import('proxy-chain')
-    // As a web address, since the user's own proxy may read a name such as `0x7f.1` as one.
-    const target: Target = { host: hostOf(new URL(`http://${hostname}`).hostname), port, addresses: [] }
+    // What is passed on is spelt as it was judged. A login in a URL is not sent, and a faulty one would throw later.
+    const url = Object.assign(new URL((isHttp && request.url) || `http://${hostname}`), { username: '', password: '' })
+    request.url = isHttp ? url.href : `${url.hostname}:${port}`
+    const target: Target = { host: hostOf(url.hostname), port, addresses: [] }
     const upstream = upstreamOf(target, isHttp, this.options.env)
     // Behind a company's proxy, this computer may know no outside name.
     const lookedUp = addressesOf(target.host).then((found) => target.addresses.push(...found))
