@@ -31,7 +31,7 @@ function job(attempts: Record<string, string>, { env = {}, files = {}, ...more }
     stationHome: scratch(),
     env: { PATH: '/usr/bin:/bin', HOME: scratch(), ...env },
     tools: [ROOT],
-    command: [process.execPath, inSupport('probe.cjs'), ...Object.keys(attempts)],
+    command: [process.execPath, inSupport('probe.js'), ...Object.keys(attempts)],
     attempts,
     ...more,
   }

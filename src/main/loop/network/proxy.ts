@@ -88,6 +88,7 @@ export class CommandProxy implements ServedPorts {
   private readonly sockets = new Map<Socket, Target | null>()
   private readonly refusals = new Set<string>()
   private proxy: Promise<ProxyServer> | undefined
+  private closed = false
   private timer: NodeJS.Timeout | undefined
 
   constructor(private readonly options: ProxyOptions) {
@@ -98,6 +99,8 @@ export class CommandProxy implements ServedPorts {
   }
 
   listening(port: number, server: Server): void {
+    // A command that was stopped as it began may hand a server out after its end.
+    if (this.closed) return void server.close()
     this.servers.push(server)
     server.maxConnections = MAX_CONNECTIONS
     server.on('connection', (socket) => {
@@ -113,6 +116,7 @@ export class CommandProxy implements ServedPorts {
   }
 
   close(): void {
+    this.closed = true
     clearInterval(this.timer)
     for (const server of this.servers) server.close()
     for (const socket of this.sockets.keys()) socket.destroy()

@@ -1,7 +1,7 @@
 // Runs confined. Each argument is an attempt, and it prints how each ended.
-const { once } = require('node:events')
-const fs = require('node:fs')
-const net = require('node:net')
+import { once } from 'node:events'
+import fs from 'node:fs'
+import net from 'node:net'
 
 const proxy = new URL(process.env.HTTPS_PROXY ?? 'http://127.0.0.1:29399')
 const open = async (host, port) => {
