@@ -108,7 +108,7 @@ function outcomeOf(result: SetupResult): string[] {
     ...section('Notes', notes),
     '',
     ...(git.commit ? [`${git.started ? 'Started git, and committed' : 'Committed'} ${git.commit.slice(0, 12)}.`] : []),
-    'Next: read PROJECT.md and loop.yaml, then run `benchgate loop` there.',
+    'Next: read PROJECT.md and loop.yaml, then run `benchgate loop --wait` there.',
   ]
 }
 
