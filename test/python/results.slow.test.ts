@@ -164,7 +164,7 @@ def test_later():
       ['REQ-001', 'REQ-002', 'REQ-003'],
     ])
     expect(owner.read('records/RECORDS.md')).toContain('| 1 to 3 V (3 points; reported by the command) |')
-    expect(owner.read(run.artifacts[0])).toMatch(/test_both,failed,.*,FAIL,.*,"REQ-002, REQ-003",test\r?\n/)
+    expect(owner.read(run.artifacts[0])).toMatch(/test_both,failed,.*,FAIL,.*,"REQ-002, REQ-003",test,/)
     expect(await owner.exported('html')).toMatch(/set point \(V\), reported by the command/)
     expect((await owner.state()).gate.grant.status).toBe('live')
   })

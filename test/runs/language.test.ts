@@ -168,7 +168,7 @@ test('a reading with no limit is written as recorded, and the record says that n
   const { run, read } = await bench([['{ measure: psu.rail }']])
   const ended = await run()
   expect(readingsOf(ended)).toMatchObject([{ verdict: 'PASS', judged: false }])
-  expect(rowsOf(read(ended.artifacts[0]))[1]).toMatch(/,psu.rail,0,V,,,,recorded,.*,false,,$/)
+  expect(rowsOf(read(ended.artifacts[0]))[1]).toMatch(/,psu.rail,0,V,,,,recorded,.*,false,,,/)
   expect(read('records/RECORDS.md')).toContain('Nothing was judged')
   expect(read('records/RECORDS.md')).not.toMatch(/\| PASS/)
 })

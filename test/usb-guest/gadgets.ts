@@ -66,7 +66,8 @@ function gadget(id: string, serial: string, functions: [string, Record<string, s
   const plug = async (socket: number, transport: string, count = 1) => {
     await writeFile(`${root}/UDC`, `dummy_udc.${socket}`)
     return until(async () => {
-      await run('udevadm', 'settle')
+      // On a busy computer udevd may not answer in time. It has then not settled yet.
+      if ((await run('udevadm', 'settle').catch(() => null)) === null) return false
       const { choices } = await nominateNow({ kind: transport, id: `${vendor}:${product}` })
       return choices.length === count && choices
     })

@@ -1,4 +1,4 @@
-import { createSubscriber, MediaQuery } from 'svelte/reactivity'
+import { createSubscriber } from 'svelte/reactivity'
 import { app } from './state.svelte'
 
 const everySecond = createSubscriber((update) => {
@@ -12,10 +12,13 @@ export function nowMs(): number {
   return Date.now()
 }
 
-const systemDark = new MediaQuery('prefers-color-scheme: dark')
+// Chromium sends no change event if `matches` is read between the change and its next frame, so it is read only once.
+const darkQuery = matchMedia('(prefers-color-scheme: dark)')
+let systemDark = $state(darkQuery.matches)
+darkQuery.addEventListener('change', ({ matches }) => (systemDark = matches))
 
 export function theme(): 'light' | 'dark' {
   const preferred = app.desk?.theme ?? 'system'
   if (preferred !== 'system') return preferred
-  return systemDark.current ? 'dark' : 'light'
+  return systemDark ? 'dark' : 'light'
 }
