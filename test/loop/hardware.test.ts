@@ -34,10 +34,15 @@ test('a project stops at review, goes on within the grant though a PASS was clai
   expect(await bench.transcript(2)).toContain('13 V is outside the limit')
   expect(bench.psu.writes().slice(0, 3)).toEqual(['VOLT 5', 'OUTP ON', 'OUTP OFF'])
   const { gate, project, loop } = await bench.state()
-  expect([project.phase.value, project.humanRequest, loop.request]).toEqual(['HARDWARE_VALIDATION', null, null])
+  expect([project.phase.value, project.humanRequest, loop.request]).toEqual([
+    'HARDWARE_VALIDATION',
+    expect.objectContaining({ value: expect.stringContaining('benchgate signoff') }),
+    null,
+  ])
 
   await bench.call('project.signOff', { candidate: gate.candidate, operator: 'Operator', accept: [] })
-  expect(await bench.reaches('ended')).toMatchObject({ outcome: 'validated', iterations: { length: 2 } })
+  expect(await bench.reaches('ended')).toMatchObject({ outcome: 'validated', iterations: { length: 3 } })
+  expect(await bench.transcript(3)).toMatch(/run_procedure: .*This turn is for the report alone/)
   expect([bench.git('status', '--porcelain'), (await bench.call('ledger.verify')).problems]).toEqual(['', []])
   expect(bench.git('ls-files', 'records/ledger', 'outputs/runs')).toMatch(/run\.json[^]*\.jsonl/)
 })

@@ -33,7 +33,7 @@ test('an agent that is run by hand works up to the review, and no tool takes it 
   const project = hardwareProject()
   const { client, tool } = await byHand(project)
   expect((await client.listTools()).tools.map(({ name }) => name)).toEqual([
-    ...['status', 'execute_task', 'verify_task', 'task_complete', 'record_evidence', 'rehearse'],
+    ...['status', 'reference', 'execute_task', 'verify_task', 'task_complete', 'record_evidence', 'rehearse'],
     ...['draft_profile', 'request_approval', 'ask_human', 'device_operation', 'run_gated', 'run_procedure'],
   ])
   expect((await tool('status')).data.devices[0].operations[0]).toMatchObject({ name: 'voltage', limit: '0 V to 12 V' })

@@ -171,7 +171,7 @@ test('a request for approval alone makes the loop wait, and a sign-off after it 
   const files = { 'answer.txt': '42', 'loop.yaml': 'version: 1\n' }
   const bench = await looping(hardwareProject(files))
   const run = await bench.loop(async ({ role, write, tool }) => {
-    const { execFileSync } = await import('node:child_process')
+    const { execFileSync } = process.getBuiltinModule('node:child_process')
     console.log(role, execFileSync('benchgate', ['reference', 'steps'], { encoding: 'utf8' }).match(/\{ run: .*/)[0])
     write('readings.csv', 'a,b\n1,2\n')
     await tool('request_approval', { reason: 'To see what the supply answers.' })

@@ -18,6 +18,7 @@ export interface ProjectSnapshot {
 export interface TurnContext {
   /** The folder that the agent works in: the workspace, or a worktree of it. */
   cwd: string
+  role: string
   /** Aborts when the turn is over. */
   signal: AbortSignal
   runGates(names?: string[]): Promise<GateResult[]>

@@ -165,7 +165,7 @@ export function reportPrompt(runs: RunSummary[]): string {
     '# Report\n\nEvery requirement has passed on the bench. outputs/REPORT.md was written before that, and the operator is about to sign it.\n\n',
     section('Your task', [
       `Revise it. ${REPORT_RULE}`,
-      'Change no other file but the notes, and do not use the bench: any such change is undone.',
+      'Any change to another file, but for the notes and the records, is undone. The bench cannot be used in this turn.',
     ]),
     section('Runs on the bench, the newest first', bullets(told)),
   ].join('')

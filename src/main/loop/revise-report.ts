@@ -5,6 +5,9 @@ import { Work } from './iteration'
 import { commitRecords, isOwnPath } from './own-files'
 import { reportPrompt } from './prompts'
 
+/** It has no access to the bench. */
+export const REPORT_ROLE = 'report'
+
 /** Whether the report is older than the last run on the bench, and no agent has yet been sent to revise it. */
 export async function isReportDue({ host, store, run }: ActiveLoop): Promise<boolean> {
   const unreported = await host.unreportedRun()
@@ -29,7 +32,7 @@ export async function reviseReport(loop: ActiveLoop): Promise<void> {
   const revise = async (work: Work): Promise<void> => {
     const before = work.tree
     const prompt = reportPrompt(project.runs.filter(({ simulated }) => !simulated))
-    await work.turn({ role: 'report', activity: 'Revising the report', prompt }, loop.gates ?? [])
+    await work.turn({ role: REPORT_ROLE, activity: 'Revising the report', prompt }, loop.gates ?? [])
     await undo(work, before, (path) => !isOwnPath(path), 'this turn is for the report alone')
     if ((await loop.read()).gate.candidate !== gate.candidate) {
       await undo(work, before, () => true, 'its steps were changed, which would void the results')

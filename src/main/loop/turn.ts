@@ -110,6 +110,7 @@ export async function takeTurn(loop: ActiveLoop, iteration: Iteration, assignmen
   }
   const turn = {
     cwd,
+    role: assignment.role,
     claim: () => {
       said.claimed = true
     },

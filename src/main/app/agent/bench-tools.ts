@@ -10,6 +10,7 @@ import { Refusal } from '../../gate/grant'
 import { describeMeasurement } from '../../gate/reading'
 import { isTroubled } from '../../gate/safety'
 import { nameOf } from '../../instruments/wire'
+import { REPORT_ROLE } from '../../loop/revise-report'
 import { requireSound } from '../../procedure/course'
 import { allSteps, stepVerdict } from '../../procedure/run-state'
 import { AGENT, openLease } from '../leases/leases'
@@ -28,6 +29,9 @@ const GATED_TIMEOUT_S = 600
 function agentOf({ core, turn }: AgentContext): () => Application['agent'] {
   return () => {
     turn?.signal.throwIfAborted()
+    if (turn?.role === REPORT_ROLE) {
+      throw new BenchError('refused', 'This turn is for the report alone.', 'Revise it from the runs that there are.')
+    }
     return {
       inWorktree: turn !== null && turn.cwd !== core.site.root,
       stoppedGrant: core.loop.store.state.stoppedGrant,
