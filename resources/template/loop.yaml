@@ -3,7 +3,9 @@ version: 1
 
 # claude, codex or gemini, with an optional `model`. Or `agent_command`, which gets the prompt on standard input.
 {{agentSetting}}
-pattern: sequential
+
+# sequential, continuous, nanoclaw, infinite, ralphinho or milestone.
+pattern: {{pattern}}
 
 # true stops the loop for your review; false is software only. A device in bench.yaml always means true.
 {{hardwareSetting}}

@@ -5,6 +5,7 @@ import { parseConfig } from '../../src/main/loop/config'
 import { processesWith } from '../guardian/processes'
 import { commandLine } from '../support/cli'
 import { needs } from '../support/needs'
+import { scratch } from '../support/scratch'
 import { agentCommand, DEVELOPING, eventually, FILES, looping, softwareProject } from './support'
 
 const busy = ({ iteration, write }) => write('work.txt', String(iteration))
@@ -158,13 +159,28 @@ describe('the loop', () => {
     const { project } = await bench.state()
     expect(project.phase.value).toBe('BLOCKED')
     expect(project.continuity).toMatchObject({
-      attempts: { value: '2 on "Make the test gate pass"' },
+      attempts: { value: '2 on "Make the test gate pass", 2 in a row with no progress' },
       inFlight: null,
       ruledOut: { length: 2 },
     })
     expect(project.humanRequest.value).toContain('say how to go about "Make the test gate pass"')
     expect(bench.read('outputs/REPORT.md')).toMatch(/Handoff[^]*Failing gates:\*\* test[^]*What would resume it/)
     expect([project.procedures.validation, bench.git('status', '--porcelain')]).toEqual([null, ''])
+  })
+
+  test('counts attempts from STATE.md, on another computer too, and anew after steering', async () => {
+    const project = softwareProject()
+    await (await looping(project)).loop('true', { max_runs: '1' })
+    const root = scratch()
+    project.git('clone', '--quiet', '.', root)
+    const clone = await looping({ root, home: scratch() })
+    const attempts = async () => (await clone.state()).project.continuity.attempts.value
+    expect(await clone.loop('true')).toMatchObject({ outcome: 'stalled', iterations: { length: 1 } })
+    expect(await clone.transcript(1)).toContain('Earlier attempts at this: 1. The last 1 made no progress.')
+    expect(await attempts()).toBe('2 on "Make the test gate pass", 2 in a row with no progress')
+    await clone.call('loop.steer', { operator: 'Operator', text: 'Look again.' })
+    expect((await clone.loop('true', { max_runs: '2' })).outcome).toBe('limit')
+    expect(await attempts()).toBe('1 on "Make the test gate pass", 1 in a row with no progress')
   })
 
   test('notices a stall on a problem whose line moves', async () => {

@@ -162,8 +162,18 @@ test('references are copied whole, and never over each other', async () => {
     'references/CLAUDE_.md',
   ])
   expect([read('references/manual (1).pdf'), read('references/Manual (1)-2.pdf')]).toEqual(['old', 'new'])
+  expect(read('PROJECT.md')).toContain('[references/notes.md](references/notes.md)')
   expect((await state()).problems).toEqual([])
   expect((await setUp({}, references)).written).toEqual([])
+})
+
+test('a manual in the project is cited by its name, and its faults are not problems', async () => {
+  const { setUp, state, read } = project({ 'docs/pump.md': 'Error E001. See [the figure](gone.png).' })
+  await setUp({ answers: PUMP, pattern: 'continuous' }, [{ inside: 'docs/pump.md' }])
+  const { problems, plan } = await state()
+  expect([problems, parseConfig(read('loop.yaml')).pattern]).toEqual([[], 'continuous'])
+  expect(read('PROJECT.md')).toContain('[docs/pump.md](docs/pump.md)')
+  expect([plan.outline, ...plan.streams.map(({ state }) => state)]).toEqual([true, ...Array(6).fill('open'), 'bench'])
 })
 
 posix("the commit holds only the new files, and none of the repository's helpers runs", async () => {

@@ -16,6 +16,7 @@ test('an agent changes only the documents that this set-up wrote', async () => {
   commitAll()
   expect(await setUp({ answers, agentCommand })).toMatchObject({ refined: ['PROJECT_SPEC.md'], notes: [] })
   expect(read('PROJECT_SPEC.md')).toMatch(/Count words.*Asked: .*Improve PROJECT_SPEC\.md, /s)
+  expect(read('PROJECT_SPEC.md')).not.toContain('an outline from set-up')
   expect([read('HARNESS.md'), read('STATE.md').includes('Asked')]).toEqual(['mine', false])
   expect(existsSync(path.join(root, 'new.txt'))).toBe(false)
   expect([git('status', '--porcelain'), git('show', '--name-only', '--format=')]).toEqual(['', 'PROJECT_SPEC.md'])

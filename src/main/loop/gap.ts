@@ -4,6 +4,8 @@ import type { JudgedRequirement, ProjectState } from '../../shared/model/project
 import { failing } from './gates'
 import type { ProjectSnapshot } from './host'
 import { isDeveloping, phaseOf } from './phases'
+import { describeStreams, HOW_TO_WRITE, isSpecDue, streamGap, WRITE_SPEC, WRITE_SPEC_ONLY } from './streams'
+import { readTally } from './tally'
 
 const PROBLEMS_SHOWN = 10
 
@@ -35,17 +37,30 @@ export function pickGap(snapshot: ProjectSnapshot, hardware: boolean, gates: Gat
     project.requirements.filter((each) => each.status === status).map(({ id }) => id)
   const [failed, untested] = [having('FAIL'), hardware ? openOnBench(project).map(({ id }) => id) : having('UNTESTED')]
   const missing = hardware ? missingProcedures(project) : []
+  const stream = streamGap(snapshot, hardware)
   if (input) return `Apply the human input ${input.id}`
+  if (isSpecDue(snapshot)) return WRITE_SPEC
   if (gate) return `Make the ${gate.name} gate pass`
   if (failed.length) return `Find why ${failed[0]} fails, and mend it`
   // The line number is left out. It changes as STATE.md grows, and a stall is detected by comparing this text.
   if (problem) return `Mend ${problem.replace(/:\d+: /, ': ')}`
   if (project.requirements.length === 0) return 'State the requirements'
+  if (stream) return stream
   if (hardware && isDeveloping(phaseOf(snapshot))) {
     return `Finish the work that needs no hardware${missing.length ? `, and write the procedures (${missing.join(', ')})` : ''}`
   }
   if (untested.length) return `${hardware ? 'Validate' : 'Implement and test'} ${untested[0]}`
   return 'Finish the remaining work streams'
+}
+
+/** A gap as an agent's task, with the work that follows it. `task` is the gap, if the loop did not pick it. */
+export function describeGap(snapshot: ProjectSnapshot, hardware: boolean, gap: string, task?: string): string {
+  const { count, fruitless } = readTally(snapshot.project.continuity, gap)
+  return [
+    gap,
+    ...(fruitless ? [`Earlier attempts at this: ${count}. The last ${fruitless} made no progress. Do not repeat them.`] : []),
+    ...(task === WRITE_SPEC_ONLY ? [HOW_TO_WRITE] : task ? [] : describeStreams(snapshot, hardware, gap)),
+  ].join('\n\n')
 }
 
 /** Why a claim of completion cannot count. A hardware project's requirements are passed later, on the bench. */

@@ -1,4 +1,3 @@
-import os from 'node:os'
 import { alarmOf } from '../../shared/model/bench'
 import { backing } from '../../shared/model/gates'
 import type { GateResult } from '../../shared/model/loop'
@@ -6,6 +5,7 @@ import type { RunSummary } from '../../shared/model/run'
 import { runFolder } from '../evidence/artifacts'
 import { quoted } from '../workspace/editing/rich'
 import { namesOf } from './gates'
+import { describeEnvironment } from './environment'
 import { problemsOf } from './gap'
 import type { ProjectSnapshot } from './host'
 import { COMPLETE, NOTES_FILE, readNotes } from './notes'
@@ -95,16 +95,15 @@ export async function briefing(
   return [
     section('Rules', bullets(rules)),
     section('Objective', [project.objective && quoted(project.objective.value.slice(0, NOTES_CHARS))]),
-    section(
-      'Environment',
-      bullets([
-        `Date: ${new Date().toISOString().slice(0, 10)}. System: ${os.type()} ${os.arch()}. Folder: ${cwd}`,
+    section('Environment', [
+      ...bullets([
         confined
           ? 'You are confined: no devices, no LAN instruments, and only this folder can be written. The internet is reached through HTTPS_PROXY, and loopback is your own.'
           : 'You are not confined. Change nothing outside this folder.',
         `Iteration ${budget.runs} of at most ${budget.maxRuns}.`,
       ]),
-    ),
+      ...(await describeEnvironment(loop.sandbox, cwd, loop.signal)),
+    ]),
     section('Checkpoint', [
       `Phase: ${phaseOf(snapshot) ?? 'none'}`,
       ...bullets(requirements.map(({ id, status, criterion }) => `${id} ${status}: ${criterion}`)),

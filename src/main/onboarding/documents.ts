@@ -1,6 +1,5 @@
 import { stringify } from 'yaml'
-import { inline, type Rich } from '../workspace/editing/rich'
-import { isMarkdown } from '../workspace/markdown/links'
+import { inline } from '../workspace/editing/rich'
 import { type Brief, itemsOf } from './brief'
 import { gatesSetting } from './default-gates'
 import { bullets, paragraphs, prose, quoted, table } from './text'
@@ -21,10 +20,6 @@ const ASK_FOR_OBJECTIVE = `- **Known:** The workspace is set up, and no device h
 - **Next:** The loop derives the requirements, and begins the work that needs no hardware.`
 
 export const yaml = (value: object): string => stringify(value, { lineWidth: 0, blockQuote: false }).trimEnd()
-
-/** `check` reads each Markdown file that PROJECT.md names, and a manual's broken links are not the project's. */
-const reference = (file: string): Rich =>
-  isMarkdown(file) ? [{ code: file.replace(/\.\w+$/, '') }, ', in Markdown'] : { link: file, label: file }
 
 function firstInput({ answers, references }: Brief): string {
   const { objective, have, success, limits, hardware } = answers
@@ -71,7 +66,7 @@ export function workspaceValues(brief: Brief, { inputs, procedureFiles }: Existi
     ),
     limits: bullets(itemsOf(answers.limits).map(quoted), UNKNOWN),
     have: paragraphs(answers.have ?? '') || UNKNOWN,
-    references: bullets(references.map(reference)),
+    references: bullets(references.map((file) => ({ link: file, label: file }))),
     assumptions: bullets(summary.assumptions.map(quoted)),
     unknowns: bullets(summary.unknowns.map(quoted)),
     status: (objective ? 'SOFTWARE_DEVELOPMENT' : 'NOT_STARTED') + applied[inputs],
@@ -83,6 +78,7 @@ export function workspaceValues(brief: Brief, { inputs, procedureFiles }: Existi
     firstInput: inputs === 'first' ? firstInput(brief) : '',
     procedureLinks: links.length ? `\n## Related documents\n\n${links.join('')}` : '',
     agentSetting: agent ? yaml(agent) : '# agent: claude',
+    pattern: config.pattern,
     hardwareSetting: hardware === null ? '# hardware: true' : yaml({ hardware }),
     products: brief.products.map((name) => `${name}/`).join('\n'),
     gatesSetting: gatesSetting(gates),

@@ -1,19 +1,21 @@
-import { copyFile, lstat, mkdir, mkdtemp, realpath, rm } from 'node:fs/promises'
+import { lstat, mkdtemp, realpath, rm } from 'node:fs/promises'
 import os from 'node:os'
 import path from 'node:path'
 import { BenchError, describeFailure, toFailure } from '../../shared/errors'
 import type { Cost } from '../../shared/model/loop'
-import { projectFiles } from '../workspace/candidate/files'
 import { stationHome } from '../station/station'
 import { ifPresent, readText, writeAtomic } from '../system/files'
 import { checkWorkspace } from '../workspace/check'
+import { Draft } from '../workspace/editing/draft'
+import { withoutOutlineNote } from '../workspace/editing/streams'
 import { readWorkspace } from '../workspace/read'
 import { findAgent, runTurn } from '../loop/agents'
 import type { AgentSpec, TurnResult } from '../loop/agents/agent'
+import { describeEnvironment } from '../loop/environment'
+import { copyProject } from '../loop/project-copy'
 import { Sandbox } from '../loop/sandbox'
 import { template } from './text'
 
-const MAX_COPY_BYTES = 256 * 2 ** 20
 const MAX_DOCUMENT_BYTES = 2 ** 20
 const MAX_TIME_MS = 15 * 60_000
 
@@ -27,28 +29,13 @@ export interface Refining {
   signal: AbortSignal
 }
 
-/** Copies the smallest files first, so that what is left out is data. Links are left out too. */
-async function copyProject(root: string, copy: string, documents: string[]): Promise<void> {
-  const files = [...new Set([...documents, ...(await projectFiles(root))])]
-  const entries = await Promise.all(
-    files.map(async (file) => ({ file, entry: await ifPresent(lstat(path.join(root, file))) })),
-  )
-  const sized = entries.flatMap(({ file, entry }) => (entry?.isFile() ? { file, size: entry.size } : []))
-  let room = MAX_COPY_BYTES
-  for (const { file, size } of sized.sort((a, b) => a.size - b.size)) {
-    if ((room -= size) < 0) break
-    await mkdir(path.dirname(path.join(copy, file)), { recursive: true })
-    await copyFile(path.join(root, file), path.join(copy, file))
-  }
-}
-
 async function runAgent(
   copy: string,
   { resources, agent, budgetUsd, documents, signal }: Refining,
 ): Promise<TurnResult> {
   const sandbox = await Sandbox.open({ root: copy, stationHome: stationHome(), env: process.env })
   try {
-    const prompt = await template(resources, 'prompts/refine.md', { files: [...documents.keys()].join(' and ') })
+    const prompt = await template(resources, 'prompts/refine.md', { files: [...documents.keys()].join(' and '), environment: (await describeEnvironment(sandbox, copy, signal)).join('\n') })
     const turn = { prompt, cwd: copy, env: {}, mcp: null, budgetUsd, idleMs: MAX_TIME_MS, signal, say: () => {} }
     return await runTurn(await findAgent(agent, sandbox), sandbox, turn)
   } finally {
@@ -73,7 +60,7 @@ async function takeBack(copy: string, { root, documents }: Refining): Promise<st
   for (const [file, generated] of documents) {
     const text = await textOf(path.join(copy, file))
     if (!text?.trim() || text === generated || (await textOf(path.join(root, file))) !== generated) continue
-    await writeAtomic(path.join(root, file), text)
+    await writeAtomic(path.join(root, file), withoutOutlineNote(new Draft(file, text)).text)
     taken.set(file, generated)
   }
   const fault = (await errorsIn(root)).find((error) => !before.includes(error))

@@ -1,4 +1,5 @@
 import type { Rich } from '../workspace/editing/rich'
+import { OUTLINE_NOTE } from '../workspace/reading/streams'
 import type { Brief } from './brief'
 import { inFolder } from '../loop/built-in/parts'
 import { bullets, quoted, table } from './text'
@@ -21,16 +22,11 @@ function layout({ paths }: Brief): string {
   return rows.length ? table(['Folder', 'Files at set-up', 'Kinds'], rows) : 'The project has no files of its own yet.'
 }
 
-function streams({ parts, criteria, hardware, gates }: Brief): string {
-  const rows: [work: Rich, size: string, doneWhen: string][] = []
+function streams({ parts, criteria, hardware }: Brief): string {
+  const rows: [work: Rich, size: string, doneWhen: string, status?: string][] = []
   if (!criteria.length)
     rows.push(['Derive requirements from the objective', 'S', 'Each has an id, a criterion and a method'])
-  rows.push(
-    parts.length
-      ? ['Run the commands as they stand', 'S', 'An E record has the result of each']
-      : ['Choose the stack, and lay out a first test', 'S', 'A D record gives the reasons, and the test runs'],
-  )
-  if (!('test' in gates)) rows.push(['Ask the human to add a test gate', 'S', 'loop.yaml has one'])
+  if (!parts.length) rows.push(['Choose the stack, and lay out a first test', 'S', 'A D record gives the reasons, and the test runs'])
   if (hardware) {
     rows.push(['Describe the bench', 'M', 'bench.yaml has each device, with limits from the human or a manual'])
     rows.push(['Simulate each device, faults included', 'M', 'The tests run with nothing plugged in'])
@@ -43,10 +39,10 @@ function streams({ parts, criteria, hardware, gates }: Brief): string {
       ? ['Write the validation, shutdown and rollback', 'M', 'They pass the check and a rehearsal']
       : ['Run it as a whole, and write the report', 'S', 'Each gate passes, and each requirement is PASS'],
   )
-  if (hardware) rows.push(['Validate on the bench, after approval', 'M', 'The operator has signed off'])
+  if (hardware) rows.push(['Validate on the bench, after approval', 'M', 'The operator has signed off', 'bench'])
   return table(
-    ['Order', 'Work', 'Size', 'Done when'],
-    rows.map((row, at) => [String(at + 1), ...row]),
+    ['Order', 'Work', 'Size', 'Done when', 'Status'],
+    rows.map(([work, size, doneWhen, status = 'open'], at) => [String(at + 1), work, size, doneWhen, status]),
   )
 }
 
@@ -66,6 +62,7 @@ export function specValues(brief: Brief): Record<string, string> {
     ]
   })
   return {
+    outlineNote: OUTLINE_NOTE,
     components: bullets(components, 'No component has been identified yet.'),
     stack: bullets(
       [...(findings.languages.length ? [`Languages: ${findings.languages.join(', ')}`] : []), ...new Set(stack)],

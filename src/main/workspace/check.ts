@@ -1,5 +1,6 @@
 import { isMilestonePaper } from '../../shared/model/milestone'
 import type { Problem } from '../../shared/model/workspace'
+import { fold } from '../system/paths'
 import { checkLinks } from './checking/links'
 import { checkReferences } from './checking/references'
 import { checkInputs, checkPhase } from './checking/state'
@@ -22,6 +23,16 @@ async function documentsOf({ root, docs }: Workspace, unread: Problem[]): Promis
     }
   }
   return [...all.values()]
+}
+
+/** Whether a file is one of the project's references. A manual's links and error codes are not the project's to mend. */
+function isReference(file: string, project: Doc | null): boolean {
+  if (/^references\//i.test(file)) return true
+  if (!project || /^(records\/|(outputs\/)?REPORT\.md$|(PROJECT|STATE|AGENTS)\.md$)/i.test(file)) return false
+  const listed = project.headings.find(({ title }) => /^references$/i.test(title))?.body ?? []
+  return linksIn(project).some(
+    (link) => fold(link.file) === fold(file) && listed.some(({ start, end }) => start <= link.line && link.line < end),
+  )
 }
 
 const NONE: ReadonlySet<string> = new Set()
@@ -47,5 +58,7 @@ export async function checkWorkspace(
     ...checkReferences(workspace, signedEvidence, removed, ...docs),
     ...checkInputs(workspace),
     ...checkPhase(workspace),
-  ]).sort((a, b) => compareIds(a.file, b.file) || a.line - b.line)
+  ])
+    .filter(({ file }) => !isReference(file, workspace.docs.project))
+    .sort((a, b) => compareIds(a.file, b.file) || a.line - b.line)
 }

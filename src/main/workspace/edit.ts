@@ -7,6 +7,7 @@ import * as record from './editing/record'
 import * as request from './editing/request'
 import * as requirement from './editing/requirement'
 import * as result from './editing/result'
+import * as streams from './editing/streams'
 
 export type { HumanRequest } from './editing/request'
 export type { InFlightUndo } from './editing/in-flight'
@@ -17,6 +18,8 @@ export const {
   appendRecord,
   clearInFlight,
   closeHumanRequest,
+  closeStreams,
+  dropOutlineNote,
   hashReport,
   previewResult,
   markInputApplied,
@@ -34,6 +37,8 @@ export const {
   appendRecord: record.appendNumbered,
   clearInFlight: inFlight.clearInFlight,
   closeHumanRequest: request.closeHumanRequest,
+  closeStreams: streams.closeStreams,
+  dropOutlineNote: streams.dropOutlineNote,
   hashReport: result.hashReport,
   previewResult: result.previewResult,
   markInputApplied: record.markInputApplied,

@@ -7,6 +7,7 @@ import { readPhase } from './reading/phase'
 import { loadRecordDocs, readRecords } from './reading/records'
 import { REPORT_FILES } from './reading/report'
 import { readRequirements } from './reading/requirements'
+import { readPlan, SPEC_FILE } from './reading/streams'
 
 export interface Workspace {
   root: string
@@ -55,8 +56,10 @@ export async function readWorkspace(root: string): Promise<Workspace> {
   const state = await load('STATE.md')
   const agents = await load('AGENTS.md')
   const report = (await load(REPORT_FILES[0])) ?? (await load(REPORT_FILES[1]))
+  // `check` reports the spec's flaws, if a core file names it.
+  const spec = await loadDoc(root, SPEC_FILE, [])
   const recordDocs = await loadRecordDocs(root, unread)
-  const sources = [root, JSON.stringify(unread), project, state, agents, report, ...recordDocs]
+  const sources = [root, JSON.stringify(unread), project, state, agents, report, spec, ...recordDocs]
   if (last?.sources.length === sources.length && last.sources.every((each, at) => each === sources[at]))
     return last.workspace
   const requirements = readRequirements(state, project, unread)
@@ -74,7 +77,8 @@ export async function readWorkspace(root: string): Promise<Workspace> {
     ...records,
     continuity: state
       ? readContinuity(state)
-      : { owner: null, inFlight: null, attempts: null, effortLimit: null, ruledOut: [] },
+      : { owner: null, inFlight: null, attempts: null, statesSeen: null, effortLimit: null, ruledOut: [] },
+    plan: readPlan(spec),
     humanRequest: state && readHumanRequest(state),
     report: report?.file ?? null,
     unread: distinct(unread),

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { BenchError } from '../errors'
-import { AGENTS, commandSetting, commandWords, type Cost } from './loop'
+import { AGENTS, commandSetting, commandWords, type Cost, PATTERNS } from './loop'
 
 export const PROMPT_NAMES = ['setup', 'loop'] as const
 export const QUESTION_KEYS = ['objective', 'have', 'success', 'limits'] as const
@@ -37,6 +37,7 @@ export const setupRequest = z.strictObject({
   gates: z.record(z.string().regex(/^[a-z][\w-]{0,39}$/i), command.regex(/^\P{Cc}*$/u, 'must be one line')).optional(),
   agent: z.enum(AGENTS).optional(),
   agentCommand: z.union([command, commandWords.transform(commandSetting)]).optional(),
+  pattern: z.enum(PATTERNS).optional(),
   /** False leaves the generated documents as they are, and runs no agent. */
   refine: z.boolean().optional(),
   github: z.boolean().optional(),

@@ -56,8 +56,26 @@ export interface Continuity {
   /** Null when there is no entry, or its first word is "none". */
   inFlight: Sourced<string> | null
   attempts: Sourced<string> | null
+  /** Digests of the states that the last attempts began in. */
+  statesSeen: Sourced<string> | null
   effortLimit: Sourced<string> | null
   ruledOut: Sourced<string>[]
+}
+
+export interface WorkStream {
+  title: string
+  /** All that the spec says of it. */
+  text: string
+  /** `bench`: it is not done, and needs the hardware. */
+  state: 'open' | 'bench' | 'done'
+  source: Source
+}
+
+/** What PROJECT_SPEC.md plans. */
+export interface WorkPlan {
+  /** Whether it is still as set-up generated it. */
+  outline: boolean
+  streams: WorkStream[]
 }
 
 export interface Problem extends Source {
@@ -78,6 +96,7 @@ export interface WorkspaceReading {
   decisions: WorkspaceRecord[]
   humanInputs: WorkspaceRecord[]
   continuity: Continuity
+  plan: WorkPlan
   /** The Markdown of "Human action required"; null when it is absent or says none. */
   humanRequest: Sourced<string> | null
   /** The report's path from the root. */

@@ -88,6 +88,7 @@ export function defineCommands(
     .option('--gate <name=command>', 'a gate, as in "test=npm test"; may be repeated', collect)
     .addOption(new Option('--agent <name>', 'the coding agent').choices(AGENTS))
     .option('--agent-command <text>', 'any other agent, which gets its prompt on standard input')
+    .addOption(new Option('--pattern <name>', "the loop's pattern (sequential)").choices(PATTERNS))
     .option('--no-refine', 'run no agent on the generated documents')
     .option('--github', 'add a CI workflow, issue and pull-request templates, and labels')
     .option('--yes', 'ask nothing, even on a terminal')

@@ -22,7 +22,7 @@ import { ENDING_SIGNALS } from '../electron/channels'
 import { type Context, EXIT, type ExitCode } from './context'
 import { indent, type Terminal } from './terminal'
 
-export interface InitOptions extends Pick<SetupRequest, 'agent' | 'agentCommand' | 'refine' | 'github'> {
+export interface InitOptions extends Pick<SetupRequest, 'agent' | 'agentCommand' | 'pattern' | 'refine' | 'github'> {
   new?: string
   existing?: boolean
   objective?: string
@@ -39,7 +39,7 @@ export interface InitOptions extends Pick<SetupRequest, 'agent' | 'agentCommand'
 }
 
 function requestOf(path: string, options: InitOptions): SetupRequest {
-  const { have, success, limits, softwareOnly, agent, agentCommand, refine, github } = options
+  const { have, success, limits, softwareOnly, agent, agentCommand, pattern, refine, github } = options
   if (options.new?.trim() === '')
     throw new BenchError('input', '--new has no description.', 'Say what you want to build.')
   const gates = (options.gate ?? []).map((gate) => {
@@ -54,7 +54,7 @@ function requestOf(path: string, options: InitOptions): SetupRequest {
     limits: limits?.join('\n'),
     hardware: softwareOnly ? false : options.hardware,
   }
-  return checked({ path, answers, gates: Object.fromEntries(gates), agent, agentCommand, refine, github })
+  return checked({ path, answers, gates: Object.fromEntries(gates), agent, agentCommand, pattern, refine, github })
 }
 
 function checked(request: unknown): SetupRequest {

@@ -24,7 +24,7 @@ export interface Agent {
   program: string | string[]
 }
 
-function locate(name: string, { env }: Sandbox): Promise<string | null> {
+export function locate(name: string, { env }: Sandbox): Promise<string | null> {
   const absolute = searchPathOf(env)
     .split(path.delimiter)
     .filter((folder) => path.isAbsolute(folder.replace(/^"/, '')))

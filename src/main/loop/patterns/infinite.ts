@@ -11,6 +11,7 @@ import { failing } from '../gates'
 import { Work } from '../iteration'
 import { isDeveloping, phaseOf } from '../phases'
 import { bullets, section } from '../prompts'
+import { isSpecDue, WRITE_SPEC_ONLY } from '../streams'
 import type { ActiveLoop } from '../active-loop'
 import { Worktree } from '../worktree'
 import type { Advance, Stages } from './pattern'
@@ -149,6 +150,7 @@ export function infinite(loop: ActiveLoop): Advance & Stages {
 
   const advance: Advance = async (snapshot) => {
     if (!isDeveloping(phaseOf(snapshot))) return sequence.step(snapshot)
+    if (!config.spec && isSpecDue(snapshot)) return sequence.step(snapshot, WRITE_SPEC_ONLY)
     const spec = await specOf(loop)
     if (!variants.some(isOpen)) {
       if (variants.length >= (config.count ?? run.budget.maxRuns)) return summaryOf(variants)

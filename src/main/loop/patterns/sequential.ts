@@ -4,12 +4,13 @@ import { Attempts } from '../attempts'
 import { awaitReview, conclude, confirm } from '../completion'
 import { inFlight } from '../continuity'
 import type { LoopEnding } from '../ending'
-import { pickGap } from '../gap'
+import { describeGap, pickGap } from '../gap'
 import type { ProjectSnapshot } from '../host'
 import { Work } from '../iteration'
 import { implementPrompt } from '../prompts'
 import { leftToOperator } from '../requests'
 import { atGate, isAtBench, isUntried } from '../review-gate'
+import { closeDueStreams, noteSpecWritten } from '../streams'
 import type { ActiveLoop } from '../active-loop'
 import { blockedBy, type TurnOutcome } from '../turn'
 import type { Advance } from './pattern'
@@ -39,12 +40,13 @@ export class Sequence {
         `iteration ${work.iteration.number}, ${gap}`,
         async (): Promise<[TurnOutcome, boolean]> => {
           const said = await work.turn(
-            { role: 'implement', activity: 'Implementing', prompt: implementPrompt(gap, reasons) },
+            { role: 'implement', activity: 'Implementing', prompt: implementPrompt(describeGap(snapshot, run.hardware, gap, task), reasons) },
             gates,
           )
           if (said.task && !task) work.iteration.title = said.task
           if (said.fault && work.code.length === 0) return [said, false]
           if (input && !said.fault) await markInputApplied(root, input.id)
+          if (!said.fault && !said.request) await noteSpecWritten(snapshot, task)
           // Tidying code that has been run on the bench would make its results stale.
           const atBench = isAtBench(await loop.read())
           if (!said.fault && !said.request && !atBench) await work.cleanUp()
@@ -52,6 +54,7 @@ export class Sequence {
           return [said, said.claimed && !said.request && !atBench && (await confirm(loop, work))]
         },
       )
+      if (confirmed && snapshot.project.plan.streams.length) await closeDueStreams(root, run.hardware)
       if (said.fault && work.code.length === 0) work.iteration.status = 'failed'
       else await this.commit(work)
 

@@ -10,6 +10,7 @@ import { cell, inline, tableLines, tableRow, withCode } from './rich'
 const LABELS = {
   owner: 'Session owner / last checkpoint',
   attempts: 'Attempts on current gap',
+  statesSeen: 'States seen in attempts',
   effortLimit: 'Effort limit',
   configuration: 'Loop configuration',
   priority: 'Current priority',

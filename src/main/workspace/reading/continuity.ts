@@ -17,6 +17,7 @@ const LABELS = {
   owner: /^(session |current )?owner\b/i,
   inFlight: /^(current |pending )?((action|operation)s? )?in[- ]?flight\b/i,
   attempts: /^(attempts?\b|current gap)/i,
+  statesSeen: /^states seen\b/i,
   effortLimit: /^effort\b/i,
   configuration: /^loop configuration$/i,
   priority: /^current priority$/i,
@@ -111,6 +112,7 @@ export function readContinuity(doc: Doc): Continuity {
     owner: first('owner'),
     inFlight: sourced(doc, active),
     attempts: first('attempts'),
+    statesSeen: first('statesSeen'),
     effortLimit: first('effortLimit'),
     ruledOut: ruledOut(doc),
   }

@@ -1,9 +1,11 @@
 <script lang="ts">
+  import { PATTERNS } from '../../../shared/model/loop'
   import { count } from '../../core/format'
   import { app } from '../../core/state.svelte'
   import { Query } from '../../core/task.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Notice from '../../ui/Notice.svelte'
+  import { PATTERN_USES } from '../loop/words'
   import type { Draft } from './draft.svelte'
 
   const AGENT_CHOICES = { claude: 'Claude Code', codex: 'Codex', gemini: 'Gemini CLI', command: 'Another command' }
@@ -22,6 +24,7 @@
   )
   const plan = $derived(preview.value)
   const lists = $derived(plan && { Facts: plan.facts, Assumptions: plan.assumptions, Unknowns: plan.unknowns })
+  const pattern = $derived(draft.pattern ?? 'sequential')
   const focus = (element: HTMLElement): void => element.focus()
 </script>
 
@@ -50,6 +53,12 @@
           />
         </label>
         <label class="field">
+          <span>Pattern</span>
+          <select bind:value={() => pattern, (value) => (draft.pattern = value)}>
+            {#each PATTERNS as name (name)}<option>{name}</option>{/each}
+          </select>
+        </label>
+        <label class="field">
           <span>Agent</span>
           <select bind:value={draft.agent}>
             <option value={undefined}>Choose later</option>
@@ -68,6 +77,7 @@
           </label>
         {/if}
       </div>
+      {#if pattern !== 'sequential'}<p class="small muted">{PATTERN_USES[pattern]}</p>{/if}
     {/if}
     {#if plan.refiner || !draft.refine}
       <label class="check">

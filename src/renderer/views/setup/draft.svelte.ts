@@ -1,4 +1,4 @@
-import type { AGENTS } from '../../../shared/model/loop'
+import type { AGENTS, Pattern } from '../../../shared/model/loop'
 import { type Answers, requireReferenceRoom, type SetupRequest } from '../../../shared/model/setup'
 
 /** What the operator has entered so far. */
@@ -7,6 +7,7 @@ export class Draft {
   references = $state.raw<File[]>([])
   agent = $state<(typeof AGENTS)[number] | 'command'>()
   agentCommand = $state('')
+  pattern = $state<Pattern>()
   testCommand = $state('')
   refine = $state(true)
   github = $state(false)
@@ -23,10 +24,10 @@ export class Draft {
   }
 
   request(path: string): SetupRequest {
-    const { agent, refine, github } = this
+    const { agent, pattern, refine, github } = this
     const test = this.testCommand.trim()
     const chosen = agent === 'command' ? { agentCommand: this.agentCommand.trim() || undefined } : { agent }
-    return { path, answers: { ...this.answers }, gates: test ? { test } : undefined, ...chosen, refine, github }
+    return { path, answers: { ...this.answers }, gates: test ? { test } : undefined, ...chosen, pattern, refine, github }
   }
 }
 

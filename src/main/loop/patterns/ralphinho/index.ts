@@ -8,6 +8,7 @@ import { addNotes } from '../../notes'
 import { isRecordPath } from '../../own-files'
 import { isDeveloping, phaseOf } from '../../phases'
 import type { Repo } from '../../repo'
+import { isSpecDue, WRITE_SPEC_ONLY } from '../../streams'
 import type { ActiveLoop } from '../../active-loop'
 import { Worktree } from '../../worktree'
 import type { Advance, Stages } from '../pattern'
@@ -94,6 +95,7 @@ export function ralphinho(loop: ActiveLoop): Advance & Stages {
   const advance: Advance = async (snapshot) => {
     if (!isDeveloping(phaseOf(snapshot))) return sequence.step(snapshot)
     const units = await loadGraph(loop)
+    if (!units && !loop.config.spec && isSpecDue(snapshot)) return sequence.step(snapshot, WRITE_SPEC_ONLY)
     if (!units) return plan(loop).then(() => null)
     const isLanded = ({ status }: WorkUnit): boolean => status === 'landed'
     if (units.every(isLanded)) return sequence.step((await release(loop)) ? await loop.read() : snapshot)
