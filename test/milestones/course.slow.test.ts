@@ -127,7 +127,7 @@ test("an Evaluator's failure goes back to the Implementer, and the second to a p
     ).outcome,
   ).toBe('failed')
   const strict = agent(({ role, report }) =>
-    role === 'evaluator' ? report.replace('pass | `answer.txt`', 'fail | No line end.') : report,
+    role === 'evaluator' ? report.replace('pass | `answer.txt`, gate:test', 'fail | No line end.') : report,
   )
   expect((await bench.loop(strict, { ...RUN, max_runs: '3' })).outcome).toBe('limit')
   expect((await bench.assign()).text).toMatch(/Assignment 4: Implementer[^]*No parser[^]*found failures[^]*No line end/)

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest'
 import { parseContract } from '../../src/main/milestones/contract'
 import { orchestrate } from '../../src/main/milestones/orchestrator'
 import { parseReport } from '../../src/main/milestones/report'
+import { BUILT_IN } from '../../src/shared/model/gates'
 import { describeReason, ROLES } from '../../src/shared/model/milestone'
 import { BUILT, CONTRACT, DESIGN, evaluation } from './papers'
 
@@ -14,7 +15,8 @@ function reasons(role, text, facts = {}, contract = CONTRACT) {
   const verdict = orchestrate(role, parseContract('c', contract), parseReport('r', text, { name: 'answer', role }), {
     ...changed(...(role === 'implementer' ? ['answer.txt'] : [])),
     ...{ sinceStart: ['answer.txt'], gates: [gate(true)], breaches: [], candidate: 'now', runs: [], requirements: [] },
-    files: new Map(Object.entries({ 'answer.txt': 'file', 'check.cjs': 'file', 'STATE.md': 'words', src: 'folder' })),
+    files: new Map(Object.entries({ 'answer.txt': 'file', 'check.cjs': 'file', 'README.md': 'file', 'outputs/a.log': 'file', 'blank.c': 'empty', 'STATE.md': 'words', src: 'folder' })),
+    made: [],
     records: new Map(Object.entries({ E001: 'FAIL at 3.1 V', E002: 'PASS', E003: 'FAIL' })),
     ...facts,
   })
@@ -77,7 +79,7 @@ describe('a report is read as it is really written', () => {
       '角色：实现者\nrole_completion_status：1\n## 一、设计\n按设计。\n## 修改的文件\n1、answer.txt：改为 42\n## 命令\n- `node check.cjs`：通过\n## 声明\n- 答案是 42。证据：见answer.txt，gate：test。\n'
     expect(reasons('implementer', built)).toEqual([])
     const checked =
-      'role_completion_status：1\n## 测试步骤\n读文件。\n## 测试项\n- **DONE-1**：通过。证据：`answer.txt`\n- EVIDENCE-1：未执行\n'
+      'role_completion_status：1\n## 测试步骤\n读文件。\n## 测试项\n- **DONE-1**：通过。证据：gate：test\n- EVIDENCE-1：未执行\n'
     expect(reasons('evaluator', checked)).toEqual(only('Line 6: "EVIDENCE-1" is not_run'))
   })
 
@@ -147,7 +149,7 @@ describe('the Orchestrator gives 0 for', () => {
       only('needs one result'),
     )
     const listed = (item) => evaluation().replace(/\| Item[^]*/, `- EVIDENCE-1: pass (gate:test)\n- DONE-1: ${item}`)
-    expect(reasons('evaluator', listed('pass. `answer.txt`'))).toEqual([])
+    expect(reasons('evaluator', listed('pass. gate:test'))).toEqual([])
     expect(reasons('evaluator', listed('expected: pass; actual: fail; `answer.txt`'))).toEqual(only('needs one result'))
     expect(reasons('evaluator', listed('pass. `answer.txt`\n  - the cold start was not_run'))).toEqual(
       only('needs one result'),
@@ -160,6 +162,57 @@ describe('the Orchestrator gives 0 for', () => {
     ).toEqual(only('needs one result'))
     expect(reasons('evaluator', evaluation('fail | '))).toEqual(only('what was seen'))
     expect(reasons('evaluator', evaluation('❌ FAIL | It holds 41.'))).toEqual([])
+  })
+})
+
+describe('evidence is what the role produced, or a gate showed', () => {
+  const REPORTS = {
+    architect: (cited) => `${DESIGN}\n## Claims [claims]\n\n- It is one file. Evidence: ${cited}\n`,
+    implementer: (cited) => BUILT.replace('`answer.txt:1`, gate:test', cited),
+    reviewer: (cited) => evaluation(`pass | ${cited}`).replace('role: evaluator', 'role: reviewer'),
+    evaluator: (cited) => evaluation(`pass | ${cited}`),
+  }
+  const run = (candidate) => ({ runs: [{ candidate, evidence: ['E002'] }] })
+  test.each([
+    ['`README.md:1`', {}, ['architect']],
+    ['`answer.txt`', {}, ['architect', 'implementer', 'reviewer']],
+    ['`README.md`', { sinceStart: ['answer.txt', 'README.md'] }, ['architect', 'reviewer']],
+    ['`blank.c`', { sinceStart: ['answer.txt', 'blank.c'], made: ['blank.c'] }, []],
+    ['`outputs/a.log`', {}, ['architect']],
+    ['`outputs/a.log`', { made: ['outputs/a.log'] }, Object.keys(REPORTS)],
+    ['E002', {}, ['architect']],
+    ['E002', run('before'), ['architect']],
+    ['E002', run('now'), Object.keys(REPORTS)],
+    ['E002', { made: ['E002'] }, Object.keys(REPORTS)],
+    ['`README.md:1`, gate:test', {}, Object.keys(REPORTS)],
+  ])('%s with %j counts for %j', (cited, facts, roles) => {
+    for (const [role, report] of Object.entries(REPORTS))
+      expect([role, reasons(role, report(cited), facts)]).toEqual([role, roles.includes(role) ? [] : only('no evidence')])
+  })
+
+  test('the scan for secrets shows only that there are none', () => {
+    const facts = { gates: [gate(true), { name: 'secrets', command: `${BUILT_IN} secrets`, passed: true }] }
+    const report = evaluation('pass | gate:secrets')
+    expect(reasons('evaluator', report, facts)).toEqual(only('no evidence'))
+    expect(reasons('evaluator', report, facts, CONTRACT.replace('holds 42', 'holds no password'))).toEqual([])
+  })
+
+  test("empty sources, or only the Architect's document, are no work", () => {
+    const blank = BUILT.replace('- `answer.txt`', '- `blank.c`\n- `README.md`')
+    const facts = { ...changed('blank.c', 'README.md'), sinceStart: ['blank.c', 'README.md'] }
+    expect(reasons('implementer', blank, facts)).toEqual(['The work is only empty files: blank.c.'])
+    const idle = BUILT.replace('- `answer.txt`: the answer', 'none')
+    expect(reasons('implementer', idle, { changes: [], sinceStart: ['README.md'] })).toEqual(['No file has changed.'])
+  })
+
+  test.each([
+    ['None.', false],
+    ['- N/A', false],
+    ['| Source | Use |\n| --- | --- |\n| | |', false],
+    ['- The manual, section 4', true],
+  ])("a Researcher's sources %j", (sources, named) => {
+    const report = `role_completion_status: 1\n## Findings\n\nIt sums.\n\n## Sources\n\n${sources}\n`
+    expect(reasons('researcher', report)).toEqual(named ? [] : only('names no source'))
   })
 })
 

@@ -68,7 +68,7 @@ As designed.
 | The answer is 42 | \`answer.txt:1\`, gate:test |
 `
 
-export const evaluation = (done = 'pass | `answer.txt`') => `${head('evaluator')}
+export const evaluation = (done = 'pass | `answer.txt`, gate:test') => `${head('evaluator')}
 ## Procedure [procedure]
 
 1. Read the file, and run the check.

@@ -5,6 +5,7 @@ import { fold, writableInside } from '../system/paths'
 import { CONTRACT_FILE, parseContract } from './contract'
 import { StoredMilestone, folderOf, type MilestoneFolders, readPaper } from './stored-milestone'
 import { rolesOf, summaryOf } from './progress'
+import { asAccepted, isProposal } from './proposal'
 import { readContract, requireOpen } from './steps'
 
 const NAME = /^(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))[\p{L}\p{N}]([\p{L}\p{M}\p{N}_.-]{0,58}[\p{L}\p{M}\p{N}])?$/iu
@@ -13,6 +14,7 @@ export async function viewOf(folders: MilestoneFolders, name: string, candidate:
   const draft: Milestone = {
     name,
     state: 'draft',
+    proposed: false,
     goal: '',
     role: null,
     rejections: 0,
@@ -26,7 +28,10 @@ export async function viewOf(folders: MilestoneFolders, name: string, candidate:
   try {
     const milestone = await StoredMilestone.open(folders, name)
     if (!milestone) {
-      const { goal, roles } = parseContract(CONTRACT_FILE, await readContract(folders.root, name))
+      const text = await readContract(folders.root, name)
+      const { goal, roles } = parseContract(CONTRACT_FILE, text)
+      if (isProposal(text))
+        Object.assign(draft, { proposed: true, summary: 'An agent drafted the contract. Nothing runs until you accept it.' })
       return { ...draft, goal, role: roles[0] ?? null, roles: roles.map((role) => ({ role, state: 'waiting' })) }
     }
     const { contract, progress, stored } = milestone
@@ -69,7 +74,9 @@ export async function pickMilestone(folders: MilestoneFolders, typed: string | n
   const views = typed
     ? []
     : await Promise.all((await StoredMilestone.names(folders)).map((name) => viewOf(folders, name, null)))
-  const open = views.filter(({ state }) => state !== 'complete' && state !== 'abandoned').map(({ name }) => name)
+  const unclosed = views.filter(({ state }) => state !== 'complete' && state !== 'abandoned')
+  const accepted = unclosed.filter(({ proposed }) => !proposed)
+  const open = (accepted.length ? accepted : unclosed).map(({ name }) => name)
   if (!typed && open.length !== 1)
     throw new BenchError(
       'input',
@@ -90,12 +97,8 @@ export async function paperOf(folders: MilestoneFolders, name: string, file: str
   return text
 }
 
-export async function writeDraft(
-  folders: MilestoneFolders,
-  name: string,
-  contract: string,
-  replace: boolean,
-): Promise<void> {
+/** Throws unless a contract may be written under this name. */
+export async function requireFreeName(folders: MilestoneFolders, name: string, replace: boolean): Promise<void> {
   const taken = (await StoredMilestone.names(folders)).some((each) => fold(each) === fold(name))
   if (!taken && !NAME.test(name))
     throw new BenchError(
@@ -105,5 +108,24 @@ export async function writeDraft(
     )
   if (taken && (!replace || (await StoredMilestone.open(folders, name))))
     throw new BenchError('input', `There is a milestone ${name} already.`, 'Use another name.')
+}
+
+export async function writeDraft(
+  folders: MilestoneFolders,
+  name: string,
+  contract: string,
+  replace: boolean,
+): Promise<void> {
+  await requireFreeName(folders, name, replace)
   await writeAtomic(await writableInside(folders.root, `${folderOf(name)}/${CONTRACT_FILE}`), contract)
+}
+
+/** `read` is the contract as the person read it. */
+export async function acceptDraft(folders: MilestoneFolders, name: string, read: string): Promise<void> {
+  const contract = await readContract(folders.root, name)
+  if (!isProposal(contract) || (await StoredMilestone.open(folders, name)))
+    throw new BenchError('input', `${name} has no draft that waits to be accepted.`, 'Run it as it is.')
+  if (contract !== read)
+    throw new BenchError('refused', 'The contract has changed since you read it.', 'Read it again.')
+  await writeDraft(folders, name, asAccepted(contract), true)
 }

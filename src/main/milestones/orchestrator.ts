@@ -1,42 +1,22 @@
-import type { Change } from '../../shared/model/gate'
-import type { GateResult } from '../../shared/model/loop'
 import type { GateEntry, Reason, Role } from '../../shared/model/milestone'
 import { matcher } from '../system/walk'
-import { fold } from '../system/paths'
 import { listSome } from '../../shared/words'
 import { failing } from '../loop/gates'
-import { isOwnPath, isRecordPath } from '../loop/own-files'
-import { type BenchFacts, benchObstacle, needsBench } from './bench-evidence'
-import type { Citation } from './citations'
+import { isOwnPath } from '../loop/own-files'
+import { benchObstacle, needsBench } from './bench-evidence'
 import { type Contract, criterionId } from './contract'
+import { brief, builtIn, checkEvidence, covers, type Facts, type Grounds, groundsOf, isDocument, reason } from './evidence'
 import { forbiddenClaims } from './forbidden'
-import type { Claim, Item, Report } from './report'
+import type { Item, Report } from './report'
 import { DUTIES, isChecker } from './roles'
-import { bare } from './sheet'
 
 const NAMED = 10
 const REASONS_KEPT = 40
 
-/** What Benchgate found for itself. None of it comes from the report. */
-export interface Facts extends BenchFacts {
-  /** What has changed in this role's turn, other than Benchgate's records. */
-  changes: Change[]
-  /** The paths that have changed since the milestone began. */
-  sinceStart: string[]
-  /** The cited paths that exist. `words`: the file is a report or a note, which is a statement and not evidence. */
-  files: Map<string, 'file' | 'words' | 'folder'>
-  /** Each record's stated result, by its id. */
-  records: Map<string, string>
-  gates: GateResult[]
-  /** What the role did that had to be undone, or that git refused. */
-  breaches: string[]
-}
-
 export type Verdict = Pick<GateEntry, 'status' | 'reasons' | 'items'>
 
-const reason = (text: string, line: number | null = null): Reason => ({ text, line })
-const brief = (text: string): string => (text.length > 80 ? `${text.slice(0, 79)}…` : text)
-const isDocument = (path: string): boolean => /\.(md|markdown)$/i.test(path)
+/** What stands where there is nothing to say. */
+const isPlaceholder = (text: string): boolean => /^[^\p{L}\p{N}]*(none|nothing|n\/?a|tbd|todo|empty|no sources?|无)?[^\p{L}\p{N}]*$/iu.test(text)
 
 function checkForm(role: Role, { sheet, status }: Report): Reason[] {
   const honest = isChecker(role) ? ' It is 1 once every item has a result, also if some fail.' : ''
@@ -49,40 +29,10 @@ function checkForm(role: Role, { sheet, status }: Report): Reason[] {
     ...DUTIES[role].parts.flatMap((marker) => {
       const part = sheet.part(marker)
       if (!part) return [reason(`There is no [${marker}] part. Add a heading that ends in [${marker}].`)]
+      if (marker === 'sources' && part.text && part.rows.every(({ text }) => isPlaceholder(text)))
+        return [reason('The [sources] part names no source. Say where each finding comes from.', part.line)]
       return part.text ? [] : [reason(`The [${marker}] part is empty.`, part.line)]
     }),
-  ]
-}
-
-/** Whether a citation supports a claim. A string says what is wrong with it, and null means that it is ignored. */
-function weigh(role: Role, { kind, name }: Citation, facts: Facts, passes: boolean): true | string | null {
-  const plans = role !== 'implementer' && !isChecker(role)
-  if (kind === 'url') return plans || null
-  if (kind === 'record') {
-    const result = facts.records.get(name)
-    if (result === undefined) return `there is no record ${name}`
-    return passes && !plans && /^\W*(FAIL|INCONCLUSIVE)/i.test(result) ? null : true
-  }
-  const gate = facts.gates.find((each) => (kind === 'gate' ? fold(each.name) === fold(name) : each.command === name))
-  if (gate) return gate.passed || !passes || plans || `the ${gate.name} gate fails`
-  if (kind === 'gate') return `loop.yaml has no gate "${name}"`
-  const file = facts.files.get(name) ?? (facts.sinceStart.includes(name) ? 'file' : null)
-  if (file) return file === 'file' || (file === 'words' && plans) || null
-  return kind === 'file' ? `the workspace has no file ${name}` : null
-}
-
-function checkEvidence(role: Role, { text, line, citations, evidence }: Claim, facts: Facts, passes = true): Reason[] {
-  const weights = citations.map((citation) => weigh(role, citation, facts, passes))
-  const faults = [...new Set(weights.filter((weight) => typeof weight === 'string'))]
-  if (faults.length) return [reason(`The evidence for "${brief(text)}" does not hold: ${faults.join('; ')}.`, line)]
-  if (!passes)
-    return bare(evidence) ? [] : [reason(`"${brief(text)}" fails, but the report does not say what was seen.`, line)]
-  if (weights.includes(true)) return []
-  return [
-    reason(
-      `"${brief(text)}" has no evidence. Cite a file, a gate as gate:NAME, or a record that did not fail. Reports and notes do not count.`,
-      line,
-    ),
   ]
 }
 
@@ -95,10 +45,13 @@ function checkNoCode(role: Role, { changes }: Facts): Reason[] {
     : []
 }
 
-function checkWork({ paths }: Contract, { files, commands, claims, sheet }: Report, facts: Facts): Reason[] {
+function checkWork({ paths }: Contract, report: Report, facts: Facts): Reason[] {
+  const { files, commands, claims, sheet } = report
   const changed = facts.changes.map(({ path }) => path)
-  const covers = (listed: string, path: string): boolean =>
-    fold(listed) === fold(path) || (listed.endsWith('/') && fold(path).startsWith(fold(listed)))
+  const built = builtIn(report, facts)
+  const code = built.filter((path) => !isDocument(path))
+  const work = [...new Set(code.length ? code : built)]
+  const hollow = work.length > 0 && work.every((path) => facts.files.get(path) === 'empty')
   const unlisted = changed.filter((path) => !files.some((file) => covers(file.path, path)))
   const untouched = files.filter(
     (file) => !isOwnPath(file.path) && ![...changed, ...facts.sinceStart].some((path) => covers(file.path, path)),
@@ -110,7 +63,8 @@ function checkWork({ paths }: Contract, { files, commands, claims, sheet }: Repo
       ? []
       : [reason(`The [${marker}] part lists nothing.`, sheet.part(marker)?.line)]
   return [
-    ...(facts.sinceStart.some((path) => !isRecordPath(path)) ? [] : [reason('No file has changed.')]),
+    ...(built.length ? [] : [reason('No file has changed.')]),
+    ...(hollow ? [reason(`The work is only empty files: ${listSome(work, NAMED)}.`)] : []),
     ...(unlisted.length
       ? [
           reason(
@@ -131,18 +85,18 @@ function checkWork({ paths }: Contract, { files, commands, claims, sheet }: Repo
   ]
 }
 
-function checkItem(role: Role, contract: Contract, item: Item, facts: Facts): Reason[] {
+function checkItem(grounds: Grounds, contract: Contract, item: Item, facts: Facts): Reason[] {
   const { text, line, result, citations } = item
   if (!result) return [reason(`"${brief(text)}" needs one result: pass, fail or not_run.`, line)]
   if (result === 'not_run') return [reason(`"${brief(text)}" is not_run. Run it, and give pass or fail.`, line)]
-  const faults = checkEvidence(role, item, facts, result === 'pass')
   const asked = contract.criteria.find(({ id }) => id === criterionId(text))?.text ?? text
+  const faults = checkEvidence(grounds, item, facts, result === 'pass', asked)
   if (result === 'fail' || !needsBench(asked, facts)) return faults
   const obstacle = benchObstacle(asked, citations, facts)
   return obstacle ? [reason(`"${brief(text)}" is a hardware item, and ${obstacle}.`, line)] : faults
 }
 
-function checkItems(role: Role, contract: Contract, { items, sheet }: Report, facts: Facts): Reason[] {
+function checkItems(role: Role, grounds: Grounds, contract: Contract, { items, sheet }: Report, facts: Facts): Reason[] {
   const part = sheet.part('items')
   const missing = contract.criteria
     .map(({ id }) => id)
@@ -153,7 +107,7 @@ function checkItems(role: Role, contract: Contract, { items, sheet }: Report, fa
       : isChecker(role) && !items.length && 'It lists no item.'
   return [
     ...(part?.text && lacks ? [reason(lacks, part.line)] : []),
-    ...items.flatMap((item) => checkItem(role, contract, item, facts)),
+    ...items.flatMap((item) => checkItem(grounds, contract, item, facts)),
   ]
 }
 
@@ -163,6 +117,7 @@ export function orchestrate(role: Role, contract: Contract, report: Report, fact
     ? report.items.flatMap(({ text, result }) => (result ? [{ name: criterionId(text) ?? brief(text), result }] : []))
     : []
   const saysItWorks = role === 'implementer' || (isChecker(role) && !items.some(({ result }) => result === 'fail'))
+  const grounds = groundsOf(role, report, facts)
   const reasons = [
     ...facts.breaches.map((breach) => reason(breach)),
     ...checkForm(role, report),
@@ -170,8 +125,8 @@ export function orchestrate(role: Role, contract: Contract, report: Report, fact
     ...(saysItWorks
       ? failing(facts.gates).map(({ name }) => reason(`The ${name} gate fails when Benchgate runs it.`))
       : []),
-    ...report.claims.flatMap((claim) => checkEvidence(role, claim, facts)),
-    ...checkItems(role, contract, report, facts),
+    ...report.claims.flatMap((claim) => checkEvidence(grounds, claim, facts)),
+    ...checkItems(role, grounds, contract, report, facts),
     ...forbiddenClaims(report.sheet, contract.forbidden).map(({ phrase, line }) =>
       reason(
         `The contract forbids the claim "${phrase}". Remove it. If you only deny or quote it, do that under [not_claimed].`,

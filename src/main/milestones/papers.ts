@@ -17,7 +17,7 @@ import { type BenchFacts, needsBench, realRuns } from './bench-evidence'
 import { CONTRACT_FILE } from './contract'
 import type { StoredMilestone } from './stored-milestone'
 import { comesBefore, summaryOf } from './progress'
-import { DUTIES } from './roles'
+import { describeEvidence, DUTIES } from './roles'
 
 /** Puts untrusted text on one line, and escapes anything that Markdown would interpret. */
 const inert = (text: string): string => oneLine(text).replace(/[\\`*<|]|\](?=\()/g, '\\$&')
@@ -88,6 +88,7 @@ export async function assignmentText(
     number,
     title: ROLE_NAMES[role],
     task: DUTIES[role].task,
+    evidence: describeEvidence(role),
     report: milestone.pathOf(paperName(turn, 'report')),
     gates: gates.map((gate) => `\`gate:${gate}\``).join(', ') || 'none',
     contract: quoted(stored.papers[CONTRACT_FILE]?.trim() ?? ''),

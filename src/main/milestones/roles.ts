@@ -7,6 +7,8 @@ interface Duties {
   /** The markers of the parts that its report must fill. */
   parts: string[]
   task: string
+  /** The files that it may cite, if not all of them. */
+  cites?: string
 }
 
 const NO_CODE = 'Write no code, and change no file but Markdown.'
@@ -38,17 +40,26 @@ export const DUTIES: Record<Role, Duties> = {
     aliases: ['实现者', '实施者', '开发者'],
     parts: ['design', 'changed_files', 'commands', 'claims'],
     task: "Build the milestone as the Architect designed it, with its tests. Report every file that you changed, each command that you ran, and its result. Benchgate compares your list with git and runs the project's gates, which must all pass.",
+    cites: 'a file that you changed',
   },
   reviewer: {
     aliases: ['评审员', '审查员'],
     parts: ['items'],
     task: `Review the Implementer's changes against the design and the contract, one item for each thing that you checked. ${NO_CODE} ${FINDINGS}`,
+    cites: 'a file that this milestone changed, a log that you wrote under outputs/',
   },
   evaluator: {
     aliases: ['测试评估员', '测试评估者', '评估员'],
     parts: ['procedure', 'items'],
     task: `Check the whole milestone, and take nobody's word for it. Write your procedure down, follow it, and give each item of the contract a result. Write no code; logs go under outputs/. ${FINDINGS}`,
+    cites: 'a log that you wrote under outputs/',
   },
+}
+
+/** What counts as a role's evidence, besides a gate. */
+export function describeEvidence(role: Role): string {
+  const { cites } = DUTIES[role]
+  return cites ? `${cites}, or a new record that did not fail` : 'a file, a URL or a record'
 }
 
 /** The roles that judge the Implementer's work. */

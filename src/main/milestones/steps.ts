@@ -15,6 +15,7 @@ import { gatherFacts, workIn } from './facts'
 import { orchestrate, type Verdict } from './orchestrator'
 import { assignmentText, gateText } from './papers'
 import { summaryOf } from './progress'
+import { isProposal } from './proposal'
 import type { Report } from './report'
 import { isChecker } from './roles'
 
@@ -39,10 +40,17 @@ export async function readContract(root: string, name: string): Promise<string> 
   return text
 }
 
-/** Throws unless a role may work on it now. Gives null for a draft whose contract is sound. */
+/** Throws unless a role may work on it now. Gives null for a draft that is ready to be sealed. */
 export async function requireOpen(folders: MilestoneFolders, name: string): Promise<StoredMilestone | null> {
   const milestone = await StoredMilestone.open(folders, name)
-  if (!milestone) return readContract(folders.root, name).then(() => null)
+  if (!milestone) {
+    if (!isProposal(await readContract(folders.root, name))) return null
+    throw new BenchError(
+      'refused',
+      `An agent drafted the contract of ${name}, and nobody has accepted it.`,
+      `Read and accept it on the board, or with \`benchgate milestone accept ${name}\`.`,
+    )
+  }
   const { progress, stored } = milestone
   if (progress.state === 'escalated')
     throw new BenchError(

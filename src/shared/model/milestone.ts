@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Failure } from '../errors'
+import { type Cost, LOOP_CALLS } from './loop'
 
 /** In the order in which they work. */
 export const ROLES = ['researcher', 'prd', 'context', 'architect', 'implementer', 'reviewer', 'evaluator'] as const
@@ -69,6 +70,8 @@ export interface Milestone {
   name: string
   /** A `draft` has had no assignment, so its contract can still be edited. `escalated` waits for a person. */
   state: 'draft' | 'open' | 'escalated' | 'complete' | 'abandoned'
+  /** Whether it is an agent's draft that no person has accepted. Nothing runs on one. */
+  proposed: boolean
   goal: string
   roles: { role: Role; state: 'waiting' | 'current' | 'accepted' | 'overruled' }[]
   /** Whose turn it is, and how many of its reports have been rejected in this turn. */
@@ -110,6 +113,15 @@ export const MILESTONE_CALLS = {
     file: z.string().optional(),
     replace: z.boolean().optional(),
   }),
+  /** Has an agent draft the contract. It settles when the draft is written, and `loop.stop` ends it. */
+  'milestone.draft': z.strictObject({
+    name,
+    goal: words.min(1, 'must not be empty'),
+    settings: LOOP_CALLS['loop.start'].shape.settings,
+    env,
+  }),
+  /** Accepts an agent's draft. `contract` is the text that the person read. */
+  'milestone.accept': z.strictObject({ name, contract: paper }),
   'milestone.assign': z.strictObject({ name, env }),
   /** With no report, it takes the file that the assignment names. `file` is what errors call the report. A dry run judges it, and records nothing. */
   'milestone.submit': z.strictObject({
@@ -134,6 +146,8 @@ export interface MilestoneResults {
   'milestone.paper': string
   'milestone.template': string
   'milestone.create': Milestone
+  'milestone.draft': { milestone: Milestone; contract: string; cost: Cost }
+  'milestone.accept': Milestone
   'milestone.assign': { role: Role; file: string; text: string }
   'milestone.submit': Submission
   'milestone.answer': Milestone

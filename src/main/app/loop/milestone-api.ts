@@ -1,7 +1,8 @@
 import type { Milestone, MILESTONE_CALLS } from '../../../shared/model/milestone'
-import { findName, paperOf, viewOf, writeDraft } from '../../milestones/board'
+import { acceptDraft, findName, paperOf, requireFreeName, viewOf, writeDraft } from '../../milestones/board'
 import { answer, byHand, submit } from '../../milestones/by-hand'
 import { CONTRACT_FILE, parseContract } from '../../milestones/contract'
+import { draftContract } from '../../milestones/drafting'
 import { StoredMilestone } from '../../milestones/stored-milestone'
 import { template } from '../../milestones/papers'
 import { assign, openOrSeal, foldersOf } from '../../milestones/steps'
@@ -25,6 +26,21 @@ export const MILESTONE_HANDLERS: Handlers<keyof typeof MILESTONE_CALLS, { core: 
     if (contract !== undefined) parseContract(file, contract)
     const text = contract ?? (await template(core.resources, 'contract'))
     await core.change(() => writeDraft(foldersOf(core.loop), name, text, replace))
+    return viewAfter(core, name)
+  },
+  'milestone.draft': async ({ core, caller }, params) => {
+    const { loop } = core
+    const { name, env } = params
+    await requireFreeName(foldersOf(loop), name, false)
+    const drafted = await loop.runExclusive(caller, env, (sandbox, signal) =>
+      draftContract(loop.host, sandbox, signal, params),
+    )
+    await core.change(() => writeDraft(foldersOf(loop), name, drafted.contract, false))
+    return { ...drafted, milestone: await viewAfter(core, name) }
+  },
+  'milestone.accept': async ({ core }, params) => {
+    const name = await nameOf(core, params.name)
+    await core.change(() => acceptDraft(foldersOf(core.loop), name, params.contract))
     return viewAfter(core, name)
   },
   'milestone.assign': async ({ core, caller }, { name, env }) => {

@@ -22,7 +22,7 @@ export type LoopOptions = Record<string, string | undefined> & {
 }
 
 /** Commander gives `--max-runs` as `maxRuns`. */
-function settingsOf(options: LoopOptions): LoopSettings {
+export function settingsOf(options: LoopOptions): LoopSettings {
   const given = SETTING_NAMES.map((name) => [
     name,
     options[name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase())],

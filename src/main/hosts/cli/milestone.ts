@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { buffer } from 'node:stream/consumers'
 import { call } from '../../../shared/call'
+import { describeCost } from '../../../shared/cost'
 import { BenchError, describeFailure } from '../../../shared/errors'
 import { describeEntry } from '../../../shared/milestone-words'
 import {
@@ -14,6 +15,7 @@ import {
 } from '../../../shared/model/milestone'
 import { onProcessEnd } from '../process-end'
 import { type Context, EXIT, type ExitCode, loginName } from './context'
+import { type LoopOptions, settingsOf } from './loop'
 import { indent } from './terminal'
 
 const environment = (): Record<string, string> => ({ ...(process.env as Record<string, string>) })
@@ -45,10 +47,10 @@ function entryLines(entry: Entry): string[] {
   ]
 }
 
-function standingLines({ name, state, summary, failure, edited }: Milestone): string[] {
+function standingLines({ name, state, summary, failure, edited, proposed }: Milestone): string[] {
   const command = (words: string): string => `\`benchgate milestone ${words} ${name}\``
   const next = {
-    draft: `Next: ${command('run')}, or ${command('assignment')} for another assistant or a person.`,
+    draft: proposed ? `Next: edit it if need be, then ${command('accept')}.` : `Next: ${command('run')}, or ${command('assignment')} for another assistant or a person.`,
     escalated: `Next: ${command('answer')}.`,
   }
   const hint = failure
@@ -70,6 +72,35 @@ export async function create(context: Context, name: string, { from }: { from?: 
     ...(given ? standingLines(milestone) : []),
   ])
   return EXIT.good
+}
+
+export async function draft(context: Context, name: string, options: LoopOptions): Promise<ExitCode> {
+  const { terminal } = context
+  const params = { name, goal: options.goal ?? '', settings: settingsOf(options), env: environment() }
+  terminal.say('The agent is drafting the contract. It can take some minutes.')
+  const { milestone, contract, cost } = await context.attached('run', (workspace) => {
+    onProcessEnd(async (cause) => void (await workspace.invoke('bench.leave', { cause })))
+    return call(workspace, 'milestone.draft', params)
+  })
+  const file = `milestones/${name}/CONTRACT.md`
+  const lines = ['', indent(contract), `Wrote ${file}. Cost: ${describeCost(cost)}.`, ...standingLines(milestone)]
+  terminal.result({ ...milestone, file, cost }, lines)
+  return milestone.failure ? EXIT.notPassed : EXIT.good
+}
+
+export async function accept(context: Context, name: string): Promise<ExitCode> {
+  const { terminal } = context
+  terminal.requireOperator('Accepting a contract')
+  let milestone = await context.call('read', 'milestone.status', { name })
+  if (milestone.failure) throw BenchError.from(milestone.failure)
+  if (milestone.proposed) {
+    const contract = await context.call('read', 'milestone.paper', { name, file: 'CONTRACT.md' })
+    terminal.say(indent(contract.replaceAll('\r', '')))
+    if (await terminal.confirm('Accept this contract?'))
+      milestone = await context.call('brief', 'milestone.accept', { name, contract })
+  }
+  terminal.result(milestone, standingLines(milestone))
+  return milestone.proposed ? EXIT.notPassed : EXIT.good
 }
 
 export async function list(context: Context): Promise<ExitCode> {
