@@ -31,7 +31,11 @@ test("nothing runs on an agent's draft until it is accepted, and then only a rol
     (await call('submit', { report, by: 'Operator', env })).gate.reasons.map(({ text }) => text)
   await call('assign', { env })
   await reasons(DESIGN)
-  bench.write({ 'answer.txt': '42', 'old.log': 'ok', 'records/RECORDS.md': `${bench.read('records/RECORDS.md')}\n## E002\n\nResult: PASS\n` })
+  bench.write({
+    'answer.txt': '42',
+    'old.log': 'ok',
+    'records/RECORDS.md': `${bench.read('records/RECORDS.md')}\n## E002\n\nResult: PASS\n`,
+  })
   expect(await reasons(BUILT.replace('`answer.txt:1`, gate:test', 'E002'))).toEqual([])
   expect(await reasons(evaluation('pass | `README.md:1`, `answer.txt`, `old.log`, E002'))).toEqual([
     expect.stringContaining('"DONE-1" has no evidence'),

@@ -15,7 +15,17 @@ function reasons(role, text, facts = {}, contract = CONTRACT) {
   const verdict = orchestrate(role, parseContract('c', contract), parseReport('r', text, { name: 'answer', role }), {
     ...changed(...(role === 'implementer' ? ['answer.txt'] : [])),
     ...{ sinceStart: ['answer.txt'], gates: [gate(true)], breaches: [], candidate: 'now', runs: [], requirements: [] },
-    files: new Map(Object.entries({ 'answer.txt': 'file', 'check.cjs': 'file', 'README.md': 'file', 'outputs/a.log': 'file', 'blank.c': 'empty', 'STATE.md': 'words', src: 'folder' })),
+    files: new Map(
+      Object.entries({
+        'answer.txt': 'file',
+        'check.cjs': 'file',
+        'README.md': 'file',
+        'outputs/a.log': 'file',
+        'blank.c': 'empty',
+        'STATE.md': 'words',
+        src: 'folder',
+      }),
+    ),
     made: [],
     records: new Map(Object.entries({ E001: 'FAIL at 3.1 V', E002: 'PASS', E003: 'FAIL' })),
     ...facts,
@@ -187,7 +197,10 @@ describe('evidence is what the role produced, or a gate showed', () => {
     ['`README.md:1`, gate:test', {}, Object.keys(REPORTS)],
   ])('%s with %j counts for %j', (cited, facts, roles) => {
     for (const [role, report] of Object.entries(REPORTS))
-      expect([role, reasons(role, report(cited), facts)]).toEqual([role, roles.includes(role) ? [] : only('no evidence')])
+      expect([role, reasons(role, report(cited), facts)]).toEqual([
+        role,
+        roles.includes(role) ? [] : only('no evidence'),
+      ])
   })
 
   test('the scan for secrets shows only that there are none', () => {

@@ -16,11 +16,13 @@ const FORMS = {
   'a table with ids and ticks': `Stream | Scope | Done?\n--|--|--
 WS-1 | Parse frames | ✅\nWS-2 | Log them | not done\nWS-3 | Soak | bench`,
   'a checklist': '- [X] Parse frames\n- [ ] Log them\n  - [x] The header\n- [] Soak (bench)',
-  'a numbered list after remarks': '- Take them in order.\n\n1. ~~Parse frames~~\n2) **Log them**\n   as CSV\n3. Soak (bench)',
+  'a numbered list after remarks':
+    '- Take them in order.\n\n1. ~~Parse frames~~\n2) **Log them**\n   as CSV\n3. Soak (bench)',
   bullets: '* Parse frames — done\n* Log them\n* Soak [bench]',
   headings: `Remarks:\n\n- In order\n\n### Stream A: Parse frames\n\n**Status:** Complete\n\n#### Detail\n
 ### Stream B — Log them\n\n- [x] The header\n- [ ] The rows\n\n### Stream C: Soak\n\nStatus: bench`,
-  'headings with no numbers': '### Parse frames\n\n- [x] All\n\n### Log them\n\n- Status: in progress\n\n### Soak (hardware)',
+  'headings with no numbers':
+    '### Parse frames\n\n- [x] All\n\n### Log them\n\n- Status: in progress\n\n### Soak (hardware)',
   'bold lines': '**Stream 1: Parse frames** ✅\n- CRC\n\n**Stream 2: Log them**\n- CSV\n\n**Stream 3: Soak (bench)**',
   'bare lines': 'WS1: Parse frames (completed)\nWS2: Log them\nWS3: Soak (bench)',
   'a Chinese keyboard': '1、Parse frames（已完成）\n2、Log them\n3、Soak（硬件）',
@@ -59,7 +61,10 @@ test.each([
 })
 
 test('streams may be sections of their own, and a spec may have none', () => {
-  expect(read(draftOf('# Spec\n\n## Work stream 1: Parse\n\n## Work stream 2: Log\n'))).toEqual(['Parse: open', 'Log: open'])
+  expect(read(draftOf('# Spec\n\n## Work stream 1: Parse\n\n## Work stream 2: Log\n'))).toEqual([
+    'Parse: open',
+    'Log: open',
+  ])
   for (const body of ['None yet.', '- TBD', '```\n1. An example\n```', '<!--\n1. Hidden\n-->'])
     expect(read(draftOf(spec(body)))).toEqual([])
 })

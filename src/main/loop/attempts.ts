@@ -85,8 +85,7 @@ export class Attempts {
     if (fruitless < NO_PROGRESS_LIMIT) return null
     const request = {
       known: `The gap is "${gap}". The agent's last words were: "${iteration.summary.slice(-500) || 'none'}"`,
-      blocker:
-        `${fruitless} attempts in a row changed nothing and found no new evidence. ${sentBack}${denied}`.trim(),
+      blocker: `${fruitless} attempts in a row changed nothing and found no new evidence. ${sentBack}${denied}`.trim(),
       action: `Read the transcript of iteration ${iteration.number}, and say how to go about "${gap}", or do that part yourself.`,
       result: 'Steering in the Loop view, or an H record.',
       next: 'Start the loop again. It applies your input first.',

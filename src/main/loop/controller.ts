@@ -148,7 +148,11 @@ export class LoopController {
     if (this.active?.run.status === 'ended') await this.current?.done
     if (this.current) throw new BenchError('busy', 'The loop is running.', 'Let it end, or stop it.')
     if (this.starting)
-      throw new BenchError('busy', 'The loop is starting, or a report is being judged, or a contract drafted.', 'Try again when that is over.')
+      throw new BenchError(
+        'busy',
+        'The loop is starting, or a report is being judged, or a contract drafted.',
+        'Try again when that is over.',
+      )
     this.caller = caller
     return (this.starting = new AbortController()).signal
   }

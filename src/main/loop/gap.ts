@@ -58,7 +58,9 @@ export function describeGap(snapshot: ProjectSnapshot, hardware: boolean, gap: s
   const { count, fruitless } = readTally(snapshot.project.continuity, gap)
   return [
     gap,
-    ...(fruitless ? [`Earlier attempts at this: ${count}. The last ${fruitless} made no progress. Do not repeat them.`] : []),
+    ...(fruitless
+      ? [`Earlier attempts at this: ${count}. The last ${fruitless} made no progress. Do not repeat them.`]
+      : []),
     ...(task === WRITE_SPEC_ONLY ? [HOW_TO_WRITE] : task ? [] : describeStreams(snapshot, hardware, gap)),
   ].join('\n\n')
 }

@@ -14,7 +14,9 @@ export const isOwnPath = (path: string): boolean => isRecordPath(path) || /^(out
 
 /** A person edits these to direct the loop, so a change to one never makes the tree dirty. */
 export function isDirectionPath(path: string): boolean {
-  return isRecordPath(path) || /^(PROJECT(_SPEC)?\.md|(loop|bench|WORK_UNITS)\.yaml|(outputs\/)?REPORT\.md)$/i.test(path)
+  return (
+    isRecordPath(path) || /^(PROJECT(_SPEC)?\.md|(loop|bench|WORK_UNITS)\.yaml|(outputs\/)?REPORT\.md)$/i.test(path)
+  )
 }
 
 /** Documents, data, settings and pictures. A clean-up pass has nothing to tidy in them. */

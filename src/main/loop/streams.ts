@@ -60,7 +60,9 @@ export function describeStreams(snapshot: ProjectSnapshot, hardware: boolean, ga
   const names = later.slice(0, LISTED).map((stream) => nameOf(stream, project))
   return [
     `${gap === name ? `From ${place}:` : `Then go on with ${name} (${place}):`}\n${quoted(next.text)}`,
-    ...(names.length ? [`Then go on with these, in order, as far as you can in this turn:\n${quoted(names.join('\n'))}`] : []),
+    ...(names.length
+      ? [`Then go on with these, in order, as far as you can in this turn:\n${quoted(names.join('\n'))}`]
+      : []),
     howToMark,
   ]
 }
@@ -71,4 +73,5 @@ export async function noteSpecWritten(before: ProjectSnapshot, task?: string): P
 }
 
 /** A confirmed claim of completion covers the streams that no agent has marked. */
-export const closeDueStreams = (root: string, hardware: boolean): Promise<void> => closeStreams(root, dueStates(hardware))
+export const closeDueStreams = (root: string, hardware: boolean): Promise<void> =>
+  closeStreams(root, dueStates(hardware))

@@ -31,7 +31,10 @@ export async function viewOf(folders: MilestoneFolders, name: string, candidate:
       const text = await readContract(folders.root, name)
       const { goal, roles } = parseContract(CONTRACT_FILE, text)
       if (isProposal(text))
-        Object.assign(draft, { proposed: true, summary: 'An agent drafted the contract. Nothing runs until you accept it.' })
+        Object.assign(draft, {
+          proposed: true,
+          summary: 'An agent drafted the contract. Nothing runs until you accept it.',
+        })
       return { ...draft, goal, role: roles[0] ?? null, roles: roles.map((role) => ({ role, state: 'waiting' })) }
     }
     const { contract, progress, stored } = milestone

@@ -52,14 +52,24 @@ export function groundsOf(role: Role, report: Report, facts: Facts): Grounds {
   const { changes, sinceStart, made, runs, candidate } = facts
   const measured = runs.filter((run) => run.candidate === candidate).flatMap(({ evidence }) => evidence)
   const changed = changes.map(({ path }) => path)
-  const paths = role === 'implementer' ? builtIn(report, facts) : role === 'reviewer' ? [...changed, ...sinceStart] : changed
+  const paths =
+    role === 'implementer' ? builtIn(report, facts) : role === 'reviewer' ? [...changed, ...sinceStart] : changed
   const advice = `Cite a gate as gate:NAME, ${describeEvidence(role)}.`
   if (!DUTIES[role].cites) return { own: null, advice }
-  return { own: new Set([...paths, ...made, ...measured].map(fold)), advice: `${advice} Other files, reports and notes do not count.` }
+  return {
+    own: new Set([...paths, ...made, ...measured].map(fold)),
+    advice: `${advice} Other files, reports and notes do not count.`,
+  }
 }
 
 /** Whether a citation supports a claim. A string says what is wrong with it, and null means that it is ignored. */
-function weigh({ own }: Grounds, { kind, name }: Citation, about: string, facts: Facts, passes: boolean): true | string | null {
+function weigh(
+  { own }: Grounds,
+  { kind, name }: Citation,
+  about: string,
+  facts: Facts,
+  passes: boolean,
+): true | string | null {
   const plans = own === null
   const counts = plans || own.has(fold(name)) || null
   if (kind === 'url') return plans || null
@@ -79,13 +89,21 @@ function weigh({ own }: Grounds, { kind, name }: Citation, about: string, facts:
 }
 
 /** `about` is what the claim says, where its own text is only an id. */
-export function checkEvidence(grounds: Grounds, { text, line, citations, evidence }: Claim, facts: Facts, passes = true, about = text): Reason[] {
+export function checkEvidence(
+  grounds: Grounds,
+  { text, line, citations, evidence }: Claim,
+  facts: Facts,
+  passes = true,
+  about = text,
+): Reason[] {
   const weights = citations.map((citation) => weigh(grounds, citation, about, facts, passes))
   const faults = [...new Set(weights.filter((weight) => typeof weight === 'string'))]
   if (faults.length) return [reason(`The evidence for "${brief(text)}" does not hold: ${faults.join('; ')}.`, line)]
   if (!passes)
     return bare(evidence) ? [] : [reason(`"${brief(text)}" fails, but the report does not say what was seen.`, line)]
   if (weights.includes(true)) return []
-  const empty = citations.filter(({ name }) => facts.files.get(name) === 'empty').map(({ name }) => `${name} is empty. `)
+  const empty = citations
+    .filter(({ name }) => facts.files.get(name) === 'empty')
+    .map(({ name }) => `${name} is empty. `)
   return [reason(`"${brief(text)}" has no evidence. ${empty[0] ?? ''}${grounds.advice}`, line)]
 }

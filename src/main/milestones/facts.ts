@@ -102,7 +102,12 @@ export async function gatherFacts(
     if (file) found.set(name, file)
   }
   const named = [...found].filter(([name]) => cited.some((citation) => citation.name === name))
-  const logs = await logsOf(repo, milestone, tree, named.map(([, each]) => each))
+  const logs = await logsOf(
+    repo,
+    milestone,
+    tree,
+    named.map(([, each]) => each),
+  )
   const own = [...logs, ...products, ...changes.map((change) => change.path)]
   return {
     ...benchFacts(snapshot),

@@ -5,7 +5,17 @@ import { failing } from '../loop/gates'
 import { isOwnPath } from '../loop/own-files'
 import { benchObstacle, needsBench } from './bench-evidence'
 import { type Contract, criterionId } from './contract'
-import { brief, builtIn, checkEvidence, covers, type Facts, type Grounds, groundsOf, isDocument, reason } from './evidence'
+import {
+  brief,
+  builtIn,
+  checkEvidence,
+  covers,
+  type Facts,
+  type Grounds,
+  groundsOf,
+  isDocument,
+  reason,
+} from './evidence'
 import { forbiddenClaims } from './forbidden'
 import type { Item, Report } from './report'
 import { DUTIES, isChecker } from './roles'
@@ -16,7 +26,8 @@ const REASONS_KEPT = 40
 export type Verdict = Pick<GateEntry, 'status' | 'reasons' | 'items'>
 
 /** What stands where there is nothing to say. */
-const isPlaceholder = (text: string): boolean => /^[^\p{L}\p{N}]*(none|nothing|n\/?a|tbd|todo|empty|no sources?|无)?[^\p{L}\p{N}]*$/iu.test(text)
+const isPlaceholder = (text: string): boolean =>
+  /^[^\p{L}\p{N}]*(none|nothing|n\/?a|tbd|todo|empty|no sources?|无)?[^\p{L}\p{N}]*$/iu.test(text)
 
 function checkForm(role: Role, { sheet, status }: Report): Reason[] {
   const honest = isChecker(role) ? ' It is 1 once every item has a result, also if some fail.' : ''
@@ -96,7 +107,13 @@ function checkItem(grounds: Grounds, contract: Contract, item: Item, facts: Fact
   return obstacle ? [reason(`"${brief(text)}" is a hardware item, and ${obstacle}.`, line)] : faults
 }
 
-function checkItems(role: Role, grounds: Grounds, contract: Contract, { items, sheet }: Report, facts: Facts): Reason[] {
+function checkItems(
+  role: Role,
+  grounds: Grounds,
+  contract: Contract,
+  { items, sheet }: Report,
+  facts: Facts,
+): Reason[] {
   const part = sheet.part('items')
   const missing = contract.criteria
     .map(({ id }) => id)

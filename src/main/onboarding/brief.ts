@@ -111,7 +111,11 @@ export function briefOf(request: SetupRequest, found: Survey, earlier: Earlier, 
   const { value: hardware, sign } = hardwareOf({ ...answers, objective, hardware: stated }, found.findings)
   const keptGates = loop?.gates.map((gate) => [gate.name, commandText(gate)] as const)
   const given = keptGates ? Object.fromEntries(keptGates) : (request.gates ?? {})
-  const chosen = parseConfig('', { agent: request.agent, agent_command: request.agentCommand, pattern: request.pattern })
+  const chosen = parseConfig('', {
+    agent: request.agent,
+    agent_command: request.agentCommand,
+    pattern: request.pattern,
+  })
   const brief = {
     ...found,
     gates: loop ? given : withDefaultGates({ ...found.gates, ...given }),

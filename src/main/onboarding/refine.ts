@@ -35,7 +35,10 @@ async function runAgent(
 ): Promise<TurnResult> {
   const sandbox = await Sandbox.open({ root: copy, stationHome: stationHome(), env: process.env })
   try {
-    const prompt = await template(resources, 'prompts/refine.md', { files: [...documents.keys()].join(' and '), environment: (await describeEnvironment(sandbox, copy, signal)).join('\n') })
+    const prompt = await template(resources, 'prompts/refine.md', {
+      files: [...documents.keys()].join(' and '),
+      environment: (await describeEnvironment(sandbox, copy, signal)).join('\n'),
+    })
     const turn = { prompt, cwd: copy, env: {}, mcp: null, budgetUsd, idleMs: MAX_TIME_MS, signal, say: () => {} }
     return await runTurn(await findAgent(agent, sandbox), sandbox, turn)
   } finally {

@@ -26,7 +26,8 @@ function streams({ parts, criteria, hardware }: Brief): string {
   const rows: [work: Rich, size: string, doneWhen: string, status?: string][] = []
   if (!criteria.length)
     rows.push(['Derive requirements from the objective', 'S', 'Each has an id, a criterion and a method'])
-  if (!parts.length) rows.push(['Choose the stack, and lay out a first test', 'S', 'A D record gives the reasons, and the test runs'])
+  if (!parts.length)
+    rows.push(['Choose the stack, and lay out a first test', 'S', 'A D record gives the reasons, and the test runs'])
   if (hardware) {
     rows.push(['Describe the bench', 'M', 'bench.yaml has each device, with limits from the human or a manual'])
     rows.push(['Simulate each device, faults included', 'M', 'The tests run with nothing plugged in'])

@@ -50,7 +50,9 @@ function entryLines(entry: Entry): string[] {
 function standingLines({ name, state, summary, failure, edited, proposed }: Milestone): string[] {
   const command = (words: string): string => `\`benchgate milestone ${words} ${name}\``
   const next = {
-    draft: proposed ? `Next: edit it if need be, then ${command('accept')}.` : `Next: ${command('run')}, or ${command('assignment')} for another assistant or a person.`,
+    draft: proposed
+      ? `Next: edit it if need be, then ${command('accept')}.`
+      : `Next: ${command('run')}, or ${command('assignment')} for another assistant or a person.`,
     escalated: `Next: ${command('answer')}.`,
   }
   const hint = failure

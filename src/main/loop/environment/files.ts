@@ -80,7 +80,10 @@ async function virtualEnvironment(root: string, name: string): Promise<Python | 
   const settings = await inside('pyvenv.cfg')
   if (!settings || !(await stat(settings)).isFile()) return null
   const version = /^version(?:_info)? *= *(\d+\.\d+(?:\.\d+)?)/m.exec((await readText(settings)) ?? '')?.[1]
-  const folders = ['Lib', ...(await list('lib')).filter((each) => /^(python|pypy)/.test(each)).map((each) => `lib/${each}`)]
+  const folders = [
+    'Lib',
+    ...(await list('lib')).filter((each) => /^(python|pypy)/.test(each)).map((each) => `lib/${each}`),
+  ]
   const entries = await Promise.all(folders.map((folder) => list(`${folder}/site-packages`)))
   return {
     command: path.join(name, (await inside('Scripts')) ? 'Scripts' : 'bin', 'python'),

@@ -46,11 +46,7 @@ async function resources(cwd: string): Promise<string> {
 
 /** What an agent would otherwise spend its first actions on finding out, as lines of Markdown. */
 export async function describeEnvironment(sandbox: Sandbox, cwd: string, signal: AbortSignal): Promise<string[]> {
-  const [folder, git, room] = await Promise.all([
-    readFolderFacts(cwd),
-    gitState(sandbox, cwd),
-    resources(cwd),
-  ])
+  const [folder, git, room] = await Promise.all([readFolderFacts(cwd), gitState(sandbox, cwd), resources(cwd)])
   const { python, tools, managers } = await programsIn(sandbox, folder.languages, signal)
   const facts = [
     `Date: ${new Date().toISOString().slice(0, 10)}. System: ${os.type()} ${os.arch()}. Folder: ${cwd}`,

@@ -44,7 +44,11 @@ class Prober {
     const { confined, root, scratch } = this.sandbox
     const file = (await this.found).get(name)
     if (!file || (!confined && isInside(root, file))) return ''
-    const job = { offline: true, cwd: confined ? root : scratch, signal: AbortSignal.any([signal, AbortSignal.timeout(PROBE_MS)]) }
+    const job = {
+      offline: true,
+      cwd: confined ? root : scratch,
+      signal: AbortSignal.any([signal, AbortSignal.timeout(PROBE_MS)]),
+    }
     // A program that cannot be started is one that the agent does not have either.
     const result = await this.sandbox.run([file, ...args], job).catch(() => null)
     return result?.code === 0 ? result.stdout : ''

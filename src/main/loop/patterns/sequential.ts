@@ -40,7 +40,11 @@ export class Sequence {
         `iteration ${work.iteration.number}, ${gap}`,
         async (): Promise<[TurnOutcome, boolean]> => {
           const said = await work.turn(
-            { role: 'implement', activity: 'Implementing', prompt: implementPrompt(describeGap(snapshot, run.hardware, gap, task), reasons) },
+            {
+              role: 'implement',
+              activity: 'Implementing',
+              prompt: implementPrompt(describeGap(snapshot, run.hardware, gap, task), reasons),
+            },
             gates,
           )
           if (said.task && !task) work.iteration.title = said.task

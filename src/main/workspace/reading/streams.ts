@@ -6,7 +6,8 @@ import { type Cell, type Table, tablesIn } from '../markdown/tables'
 
 export const SPEC_FILE = 'PROJECT_SPEC.md'
 /** The line that set-up leaves in a spec which no agent or person has written yet. */
-export const OUTLINE_NOTE = "This is an outline from set-up. The loop's first turn writes it out, unless you remove this line."
+export const OUTLINE_NOTE =
+  "This is an outline from set-up. The loop's first turn writes it out, unless you remove this line."
 
 const MAX_STREAMS = 200
 const TITLE_CHARS = 120
@@ -60,7 +61,8 @@ function ofTable({ head, rows }: Table): Written[] {
   const status = Math.max(column(/^(status|state|progress|状态)$/i), tickColumn)
   const order = column(/^(order|#|no\.?|顺序|序号)$/i)
   const isWords = (at: number): boolean =>
-    at !== status && rows.some(({ cells }) => /\p{L}{3}|\p{sc=Han}/u.test(plain(cells[at]?.text ?? '').replace(NAMED, '')))
+    at !== status &&
+    rows.some(({ cells }) => /\p{L}{3}|\p{sc=Han}/u.test(plain(cells[at]?.text ?? '').replace(NAMED, '')))
   const columns = [...head.keys()].filter(isWords)
   const title = columns.find((at) => /work|stream|task|title|name/i.test(head[at] ?? '')) ?? columns[0] ?? 0
   const placeOf = ({ cells }: (typeof rows)[number]): number => parseFloat(cells[order]?.text ?? '')
@@ -84,14 +86,22 @@ function ofLines(doc: Doc, start: number, end: number, blocks: Block[], heading?
   if (box) {
     const offset = doc.visible[start]?.indexOf(first) ?? 0
     const at = (column: number): Position => ({ line: start, column: offset + column })
-    return { ...written, status: box[2] ?? '', mark: { from: at(box[1]?.length ?? 0), to: at(box[0].length), text: '[x]' } }
+    return {
+      ...written,
+      status: box[2] ?? '',
+      mark: { from: at(box[1]?.length ?? 0), to: at(box[0].length), text: '[x]' },
+    }
   }
   const field = fieldsIn(doc, blocks).find(
     ({ label, from }) => /^(status|状态)$/i.test(label) && from.line >= start && from.line < end,
   )
   if (field) {
     const to = field.to.line === field.from.line ? field.to : endOf(doc, field.from.line)
-    return { ...written, status: plain(field.value), mark: { from: field.from, to, text: field.value ? 'done' : ' done' } }
+    return {
+      ...written,
+      status: plain(field.value),
+      mark: { from: field.from, to, text: field.value ? 'done' : ' done' },
+    }
   }
   const tasks = doc.visible.slice(start + 1, end).flatMap((line) => BOX.exec(line)?.[2] ?? [])
   const status = tasks.length && tasks.every(Boolean) ? 'done' : ''
@@ -121,7 +131,9 @@ function ofLabels(doc: Doc, body: Block[]): Written[] {
 function ofLists(doc: Doc, body: Block[]): Written[] {
   const lists = body.filter(({ type }) => type === 'list')
   // Plain bullets beside a numbered list or a checklist are remarks.
-  const ordered = lists.filter(({ start }) => /^\s*\d/.test(doc.visible[start] ?? '') || BOX.test(doc.visible[start] ?? ''))
+  const ordered = lists.filter(
+    ({ start }) => /^\s*\d/.test(doc.visible[start] ?? '') || BOX.test(doc.visible[start] ?? ''),
+  )
   return (ordered.length ? ordered : lists)
     .flatMap(({ children }) => children)
     .map(({ start, end, children }) => ofLines(doc, start, end, children))

@@ -27,7 +27,15 @@ export class Draft {
     const { agent, pattern, refine, github } = this
     const test = this.testCommand.trim()
     const chosen = agent === 'command' ? { agentCommand: this.agentCommand.trim() || undefined } : { agent }
-    return { path, answers: { ...this.answers }, gates: test ? { test } : undefined, ...chosen, pattern, refine, github }
+    return {
+      path,
+      answers: { ...this.answers },
+      gates: test ? { test } : undefined,
+      ...chosen,
+      pattern,
+      refine,
+      github,
+    }
   }
 }
 
