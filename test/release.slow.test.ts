@@ -7,6 +7,7 @@ import { describe, expect, test } from 'vitest'
 import { ROOT } from '../scripts/programs.js'
 import { RELEASE } from '../scripts/release.js'
 import { device, HOLD, layOutBench, ON } from './bench/workspace'
+import { eventually, looping, softwareProject } from './loop/support'
 import { commandLine } from './support/cli'
 import { supplyOnLan } from './support/lan'
 import { needs } from './support/needs'
@@ -78,6 +79,25 @@ describe(...needs('after an upgrade', 'release', 'pty'), () => {
     expect((await now.run('status', '--json')).json.bench).toBe('UNKNOWN')
     expect((await now.run('run')).code).toBe(3)
     expect([(await now.run('stop', '--json')).json.bench, psu.output.on]).toEqual(['SAFE', false])
+  })
+
+  test('a loop that was killed opens with its settings, and becomes a past run with its transcript and changes', async () => {
+    const project = softwareProject()
+    const agent = 'echo half > half.txt; echo working; sleep 600'
+    const old = commandLine(project, {}, RELEASE).start('loop', '--agent-command', agent, '--max-time', '90 min')
+    await eventually(() => old.output.stdout.includes('working'))
+    old.child.kill('SIGKILL')
+    await old.exited
+
+    const bench = await looping(project)
+    const { id } = (await bench.state()).loop.run
+    expect((await bench.call('loop.plan')).last).toMatchObject({ pattern: 'sequential', max_time: '90 min' })
+    await bench.begin('true', { pattern: 'nanoclaw' })
+    expect((await bench.call('loop.runs')).rows).toMatchObject([{ id, status: 'interrupted', iterations: 1 }])
+    const [{ changes, lines }] = (await bench.call('loop.pastRun', { id })).run.iterations
+    expect(changes).toEqual([{ path: 'half.txt', kind: 'added' }])
+    const transcript = await bench.call('loop.transcript', { run: id, iteration: 1, from: 0 })
+    expect([transcript[0].text, transcript.length]).toEqual(['Implementing', lines])
   })
 
   test('each command keeps its exit code and its JSON fields', async () => {

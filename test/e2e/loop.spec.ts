@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs'
+import path from 'node:path'
 import { expect } from './support/launch'
 import { operate } from './support/operator'
 import { test } from './support/rig'
@@ -17,7 +19,7 @@ test('the loop is started, waits at the review, goes on after approval, is steer
   launch,
 }) => {
   await withAgent(rig, agent, 'gates: { test: grep 3 driver.py || (echo Too few retries; false) }\n')
-  const { page, app } = await launch(rig.root)
+  const { page, app, home } = await launch(rig.root)
   const ui = operate(page)
   const told = async () => (app ? app.evaluate(() => globalThis.told) : page.evaluate(() => globalThis.told))
   // Neither a test's display nor a headless browser has a notification server.
@@ -42,6 +44,11 @@ test('the loop is started, waits at the review, goes on after approval, is steer
 
   await ui.button('Go to the loop').click()
   await expect(ui.region('What will happen')).toContainText('grep 3 driver.py')
+  const field = (name: string) => page.getByRole('textbox', { name })
+  await field('Iterations').fill('many')
+  await ui.button('Start').click()
+  await expect(ui.alert('Iterations: "many" is not a whole number')).toBeVisible()
+  await field('Iterations').fill('7')
   await ui.button('Start').click()
   await expect(ui.alert('uncommitted changes')).toBeVisible()
   await ui.button('Commit them and start').click()
@@ -57,6 +64,8 @@ test('the loop is started, waits at the review, goes on after approval, is steer
   await ui.region('Iteration 1').getByText('driver.py').click()
   await expect(page.getByRole('table', { name: 'Changes to driver.py' })).toContainText('RETRIES = 2')
 
+  await ui.go('Overview')
+  await expect(page.getByRole('main').getByRole('note').first()).toContainText(/The loop waits for you[^]*approve/i)
   await ui.go('Review')
   await page.getByRole('checkbox', { name: /^agents/ }).check()
   await ui.approve()
@@ -64,6 +73,30 @@ test('the loop is started, waits at the review, goes on after approval, is steer
   await expect(page.getByRole('log', { name: 'Transcript' })).toContainText('At the bench')
   await expect(page.getByRole('alert')).toHaveCount(0)
   await page.getByRole('textbox', { name: 'Steering' }).fill('Measure the rail first.')
+  await ui.button('Milestones').click()
+  await ui.button('New milestone…').click()
+  await field('Contract').fill('Half a contract')
+  await page.keyboard.press('Escape')
+  await ui.button('Back to the loop').click()
+
+  await ui.button(/^Workspace:/).click()
+  await expect(ui.button('Open a folder')).toBeDisabled()
+  await ui.button('Set up a project').click()
+  await field('Folder path').fill('~/doser')
+  await ui.button('Next').click()
+  await page.getByRole('textbox', { name: /achieve next/ }).fill('Dose water')
+  await page.keyboard.press('Control+Enter')
+  for (const question of [/have already/, /it works|see or measure/, /off limits|exceeded/]) {
+    await page.getByRole('textbox', { name: question }).waitFor()
+    await ui.button('Leave it unknown').click()
+  }
+  await ui.button('Set up').click()
+  await expect(ui.alert('set up, but not opened')).toContainText('The loop is running.')
+  expect(existsSync(path.join(home, 'doser', 'PROJECT.md'))).toBe(true)
+  await ui.button('Done').click()
+
+  await ui.go('Overview')
+  await ui.go('Loop')
   await ui.button('Steer').click()
   await expect(page.getByText('Recorded as H002')).toBeVisible()
   await ui.button('Pause').click()
@@ -74,4 +107,23 @@ test('the loop is started, waits at the review, goes on after approval, is steer
     [],
     expect.stringContaining('Measure the rail first.'),
   ])
+
+  await field('Steering').fill('Half a thought')
+  const contractIn = async (project: string) => {
+    await ui.button(/^Workspace:/).click()
+    await page.getByRole('dialog').getByText(project, { exact: true }).click()
+    await ui.region('Next').waitFor()
+    await ui.go('Loop')
+    await ui.button('Milestones').click()
+    await ui.button('New milestone…').click()
+    return field('Contract')
+  }
+  await expect(await contractIn('doser')).toHaveValue(/milestone_contract/)
+  await page.keyboard.press('Escape')
+  await expect(await contractIn(path.basename(rig.root))).toHaveValue('Half a contract')
+  await page.keyboard.press('Escape')
+  await ui.button('Back to the loop').click()
+  await expect(field('Steering')).toHaveValue('Half a thought')
+  await ui.button('Start again…').click()
+  await expect(field('Iterations')).toHaveValue('7')
 })

@@ -231,7 +231,7 @@ describe('the loop', () => {
     expect(run).toMatchObject({
       outcome: 'failed',
       reason: expect.stringContaining('no such model'),
-      iterations: { length: 2 },
+      iterations: [{ status: 'failed' }, { status: 'failed' }],
     })
   })
 

@@ -44,6 +44,7 @@ test("after a kill, the unfinished work is on the variant's branch and is taken 
   await first.exited
   const { code, json } = await cli.run(...args, '--json')
   expect([code, json.variants]).toMatchObject([0, [{ number: 1, status: 'passed' }]])
+  expect(json.history[0].changes).toEqual([{ path: 'half.txt', kind: 'added' }])
   expect([
     project.git('show', `${json.variants[0].branch}:half.txt`),
     project.git('worktree', 'list').split('\n').length,

@@ -4,6 +4,7 @@
   import FolderPlus from '@lucide/svelte/icons/folder-plus'
   import X from '@lucide/svelte/icons/x'
   import type { DeskState } from '../../shared/api'
+  import { isLooping } from '../../shared/model/loop'
   import { baseName } from '../core/format'
   import { nav } from '../core/navigation.svelte'
   import { app } from '../core/state.svelte'
@@ -15,6 +16,8 @@
   let { desk, onopen }: { desk: DeskState; onopen?: () => void } = $props()
   let browsing = $state(false)
   const task = new Task()
+  const looping = $derived(Boolean(app.loop?.run && isLooping(app.loop.run)))
+  const blocked = $derived(task.busy || looping)
   const recent = $derived(desk.recent.filter((path) => path !== desk.workspace))
 
   const open = (path: string): Promise<void> => task.run(() => app.call('desk.open', { path }).then(onopen))
@@ -43,12 +46,17 @@
 {:else if app.held}
   <Notice tone="warn" title="Live has the bench.">Press Release there, then open another workspace.</Notice>
 {:else}
+  {#if looping}
+    <Notice tone="info" title="The loop is running.">
+      Stop it before you open another workspace. A project that you set up meanwhile is listed here.
+    </Notice>
+  {/if}
   <div class="row">
-    <button class={['large', { primary: !browsing }]} disabled={task.busy} onclick={choose} data-initial>
+    <button class={['large', { primary: !browsing && !looping }]} disabled={blocked} onclick={choose} data-initial>
       <FolderOpen size={18} />Open a folder
     </button>
     <button class="large" disabled={task.busy} onclick={setUp}><FolderPlus size={18} />Set up a project</button>
-    <button class="large" disabled={task.busy} onclick={demo}><FlaskConical size={18} />Try the demo</button>
+    <button class="large" disabled={blocked} onclick={demo}><FlaskConical size={18} />Try the demo</button>
   </div>
   <FailureNotice failure={task.failure ?? desk.failure} />
   {#if browsing}
@@ -58,7 +66,7 @@
     <ul class="bare">
       {#each recent as path (path)}
         <li>
-          <button class="item grow" disabled={task.busy} onclick={() => open(path)}>
+          <button class="item grow" disabled={blocked} onclick={() => open(path)}>
             <strong class="nowrap">{baseName(path)}</strong><span class="clip small muted">{path}</span>
           </button>
           <button

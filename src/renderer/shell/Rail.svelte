@@ -34,9 +34,7 @@
         <span class="under" role="status"><Tag>Has the bench</Tag></span>
       {:else if name === 'Loop' && looping && nav.view !== name}
         <span class="under" role="status">
-          <Tag tone={looping.status === 'waiting' ? 'warn' : 'plain'}>
-            {standingOf(looping).replace(/ after.*/, '')}
-          </Tag>
+          <Tag tone={looping.status === 'waiting' ? 'warn' : 'plain'}>{standingOf(looping)}</Tag>
         </span>
       {/if}
     {/each}

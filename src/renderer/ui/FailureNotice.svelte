@@ -4,6 +4,7 @@
   import { app } from '../core/state.svelte'
   import SourceLink from '../source/SourceLink.svelte'
   import Notice from './Notice.svelte'
+  import Marked from './Marked.svelte'
 
   let { failure }: { failure: Failure | null } = $props()
   const refused = $derived(failure?.code === 'refused')
@@ -35,7 +36,7 @@
     actions={refused ? remedy : undefined}
   >
     <p>
-      {#each failure.next.split('`') as part, at (at)}{#if at % 2}<code>{part}</code>{:else}{part}{/if}{/each}
+      <Marked text={failure.next} />
       {#if failure.source}<SourceLink source={failure.source} />{/if}
     </p>
   </Notice>

@@ -6,13 +6,13 @@
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Tail from '../../ui/Tail.svelte'
   import type { BoardProps } from './boards'
+  import { typed } from './typed.svelte'
 
   let { run, onpick }: BoardProps = $props()
 
   const SHORTCUTS = ['next', 'status', 'gate', 'desloppify', 'pr', 'help', 'exit']
 
   const task = new Task()
-  let text = $state('')
   /** How far back the arrow keys have gone. */
   let back = 0
   const entries = $derived(run.claw?.entries ?? [])
@@ -24,19 +24,20 @@
 
   async function submit(event: SubmitEvent): Promise<void> {
     event.preventDefault()
+    const text = typed.command
     if (!ready || !text.trim()) return
-    const typed = text
-    ;[text, back] = ['', 0]
-    await send(typed)
-    if (task.failure) text ||= typed
+    typed.command = ''
+    back = 0
+    await send(text)
+    if (task.failure) typed.command ||= text
   }
 
   function recall(event: KeyboardEvent): void {
     const step = { ArrowUp: 1, ArrowDown: -1 }[event.key]
-    if (!step || (back === 0 && text)) return
+    if (!step || (back === 0 && typed.command)) return
     event.preventDefault()
     back = Math.max(0, Math.min(entries.length, back + step))
-    text = entries[entries.length - back]?.command ?? ''
+    typed.command = entries[entries.length - back]?.command ?? ''
   }
 </script>
 
@@ -66,10 +67,10 @@
         aria-label="Command"
         placeholder="next 3, or custom &quot;a task in your words&quot;"
         autocomplete="off"
-        bind:value={text}
+        bind:value={typed.command}
         onkeydown={recall}
       />
-      <button class="primary" disabled={!ready || !text.trim()}>Send</button>
+      <button class="primary" disabled={!ready || !typed.command.trim()}>Send</button>
     </form>
     <div class="row apart">
       <div class="row">

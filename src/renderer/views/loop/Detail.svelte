@@ -10,11 +10,12 @@
   import Tag from '../../ui/Tag.svelte'
   import Weakened from '../../ui/Weakened.svelte'
   import Transcript from './Transcript.svelte'
+  import { describeChanges, isSentBack } from './words'
 
-  let { iteration }: { iteration: Iteration } = $props()
+  let { run, iteration }: { run: string; iteration: Iteration } = $props()
   const { number, gates, changes, reasons, denials, commit, activity } = $derived(iteration)
   const tree = $derived(iteration.trees?.after)
-  const tabs = $derived({ Transcript: '', Gates: ` (${gates.length})`, Changes: ` (${changes.length})` })
+  const tabs = $derived({ Transcript: '', Gates: ` (${gates.length})`, Changes: tree ? ` (${changes.length})` : '' })
   let tab = $state('Transcript')
   const opened = $state<Record<string, boolean>>({})
 </script>
@@ -31,7 +32,7 @@
     </span>
   </div>
   {#if reasons.length || denials.length}
-    <Notice tone="warn" title={reasons.length ? 'Sent back' : undefined}>
+    <Notice tone="warn" title={isSentBack(iteration) ? 'Sent back' : undefined}>
       <div class="small scroll reasons">
         {#each reasons as reason, at (at)}<p>{reason}</p>{/each}
         {#if denials.length}<p>The agent's own rules denied it: {denials.join('; ')}</p>{/if}
@@ -39,7 +40,7 @@
     </Notice>
   {/if}
   {#if tab === 'Transcript'}
-    <Transcript {iteration} />
+    <Transcript {run} {iteration} />
   {:else if tab === 'Gates'}
     <div class="stack scroll">
       {#each gates as { name, command, passed, exitCode, durationMs, output } (name)}
@@ -64,11 +65,11 @@
           <summary><code>{path}</code> <Tag>{kind}</Tag></summary>
           {#if opened[path]}{#key tree}<DiffView
                 {path}
-                fetch={() => app.call('loop.diff', { iteration: number, path })}
+                fetch={() => app.call('loop.diff', { run, iteration: number, path })}
               />{/key}{/if}
         </details>
       {:else}
-        <p class="muted">Nothing has changed.</p>
+        <p class="muted">{describeChanges(iteration)}</p>
       {/each}
     </div>
   {/if}

@@ -4,18 +4,11 @@
   import Notice from '../../ui/Notice.svelte'
   import Tag from '../../ui/Tag.svelte'
   import type { BoardProps } from './boards'
+  import { describeUnit } from './words'
 
   let { run, onpick }: BoardProps = $props()
 
   const [WIDTH, HEIGHT, ACROSS, DOWN] = [200, 68, 252, 84]
-  const NAMES: Record<WorkUnit['status'], string> = {
-    waiting: 'Waiting',
-    working: 'Unfinished',
-    queued: 'In the merge queue',
-    evicted: 'Evicted',
-    landed: '✓ Landed',
-    failed: 'Failed',
-  }
 
   const units = $derived(run.units ?? [])
   const places = $derived.by(() => {
@@ -38,10 +31,6 @@
     const [from, to] = [placeOf(need), placeOf(id)]
     const [x, y, endY] = [from.x + WIDTH, from.y + HEIGHT / 2, to.y + HEIGHT / 2]
     return `M${x} ${y}C${x + 30} ${y} ${to.x - 30} ${endY} ${to.x} ${endY}l-6 -4m6 4l-6 4`
-  }
-
-  function stateOf({ id, status, iteration }: WorkUnit): string {
-    return run.iterations[(iteration ?? 0) - 1]?.activity?.replace(`${id}: `, '') ?? NAMES[status]
   }
 </script>
 
@@ -68,9 +57,7 @@
             onclick={() => (picked = each.id)}
           >
             <span class="clip">{each.title}</span>
-            <span class="small muted clip">
-              {stateOf(each)}{each.evictions.length && each.status !== 'failed' ? `, pass ${each.pass}` : ''}
-            </span>
+            <span class="small muted clip">{describeUnit(each, run)}</span>
           </button>
         {/each}
       </div>

@@ -3,19 +3,20 @@
   import type { LoopRun } from '../../../shared/model/loop'
   import Tag from '../../ui/Tag.svelte'
   import GateTags from './GateTags.svelte'
-  import { ITERATION_NAMES } from './words'
+  import { isSentBack, ITERATION_NAMES } from './words'
 
   let { run, current, onpick }: { run: LoopRun; current?: number; onpick(number: number): void } = $props()
 </script>
 
 <section class="card scroll grow" aria-label="Iterations">
-  {#each run.iterations.toReversed() as { number, title, status, reasons, gates, cost } (number)}
+  {#each run.iterations.toReversed() as iteration (iteration.number)}
+    {const { number, title, status, gates, cost } = $derived(iteration)}
     <button class="item" aria-current={number === current} onclick={() => onpick(number)}>
       <span class="stack tight">
         <span class="title"><strong>{number}.</strong> {title}</span>
         <span class="row">
-          <Tag>{ITERATION_NAMES[status]}</Tag>
-          {#if reasons.length}<Tag tone="warn">Sent back</Tag>{/if}
+          <Tag tone={status === 'failed' || status === 'interrupted' ? 'warn' : 'plain'}>{ITERATION_NAMES[status]}</Tag>
+          {#if isSentBack(iteration)}<Tag tone="warn">Sent back</Tag>{/if}
           <GateTags {gates} />
         </span>
         {#if status !== 'running'}<span class="small muted">Cost: {describeCost(cost)}</span>{/if}

@@ -1,7 +1,7 @@
 <!-- What Start will do, and the few settings that an operator changes from run to run. -->
 <script lang="ts">
   import Play from '@lucide/svelte/icons/play'
-  import { AGENTS, INNER_PATTERNS, type LoopSettings, type Pattern, PATTERNS } from '../../../shared/model/loop'
+  import { AGENTS, INNER_PATTERNS, type Pattern, PATTERNS } from '../../../shared/model/loop'
   import type { Milestone } from '../../../shared/model/milestone'
   import type { ProjectState } from '../../../shared/model/project'
   import { MERGE_STRATEGIES } from '../../../shared/model/pulls'
@@ -12,7 +12,9 @@
   import Notice from '../../ui/Notice.svelte'
   import Prompts from '../setup/Prompts.svelte'
   import { askToNotify } from './notify.svelte'
-  import { PATTERN_USES } from './words'
+  import { type Edits, isOpen, startForm } from './start-form'
+  import { typed } from './typed.svelte'
+  import { describeSetting, inFormWords, PATTERN_USES, SETTING_LABELS } from './words'
 
   interface Props {
     project: ProjectState
@@ -24,47 +26,57 @@
   let { project, milestone, onstarted, onback }: Props = $props()
 
   const AGENT_NAMES = { claude: 'Claude Code', codex: 'Codex', gemini: 'Gemini CLI' }
-  const LIMITS = { max_runs: 'Iterations', max_cost: 'Cost, in dollars', max_time: 'Time' } as const
+  const LIMITS = ['max_runs', 'max_cost', 'max_time'] as const
+  type Field = keyof typeof SETTING_LABELS
 
   const plan = new Query(() => (void project, app.call('loop.plan', {})))
+  const milestones = new Query(() => (void project, app.call('milestone.list', {})))
   const task = new Task()
-  /** Only what the operator changed is sent, so that the rest stays with loop.yaml. */
-  const changed = $state<LoopSettings>({})
-  const fixed = $derived(milestone && { pattern: 'milestone', milestone: milestone.name })
-  let chosen = $state<string>()
-  const settings = $derived({ ...plan.value?.settings, ...changed, ...fixed })
-  const agent = $derived(chosen ?? (settings.agent_command ? 'command' : (settings.agent ?? '')))
+  const form = $derived.by(() => {
+    const list = milestones.failure ? [] : milestones.value
+    if (!plan.value || !list || !app.loop) return null
+    const fixed = milestone && { pattern: 'milestone', milestone: milestone.name }
+    return startForm(plan.value, app.loop, list, { ...typed.start, settings: { ...typed.start.settings, ...fixed } })
+  })
+  const settings = $derived(form?.settings ?? {})
   const working = $derived(settings.pattern === 'nanoclaw' ? settings.inner : settings.pattern)
+  const open = $derived(milestones.value?.filter(isOpen) ?? [])
+  const goal = $derived(open.find(({ name }) => name === settings.milestone)?.goal)
   const dirty = $derived(task.failure?.next.includes('--commit-first'))
+
+  function edit(edits: Edits): void {
+    typed.start = { ...typed.start, ...edits, settings: { ...typed.start.settings, ...edits.settings } }
+  }
 
   function start(commitFirst: boolean): void {
     askToNotify()
-    const { agent_command = '', ...rest } = { ...changed, agent_command: settings.agent_command }
-    const who = agent === 'command' ? { agent_command } : agent ? { agent } : {}
-    void task.run(() =>
-      app.call('loop.start', { settings: { ...rest, ...who, ...fixed }, wait: true, commitFirst }).then(onstarted),
-    )
+    void task.run(async () => {
+      await app.call('loop.start', { settings: form?.send, wait: true, commitFirst })
+      typed.start = {}
+      onstarted()
+    })
   }
 </script>
 
-{#snippet text(name: keyof LoopSettings, label: string)}
+{#snippet text(name: Field, hint = '')}
   <label class="field">
-    <span>{label}</span>
-    <input required bind:value={() => settings[name] ?? '', (value) => (changed[name] = value)} />
+    <span>{SETTING_LABELS[name]}{hint}</span>
+    <input required bind:value={() => settings[name] ?? '', (value) => edit({ settings: { [name]: value } })} />
   </label>
 {/snippet}
 
-{#snippet choice(name: keyof LoopSettings, label: string, choices: readonly string[])}
+{#snippet choice(name: Field, choices: readonly string[], disabled = false)}
+  {const chosen = $derived(choices.find((each) => each.toLowerCase() === settings[name]?.toLowerCase()) ?? '')}
   <label class="field">
-    <span>{label}</span>
-    <select bind:value={() => settings[name]?.toLowerCase(), (value) => (changed[name] = value)}>
+    <span>{SETTING_LABELS[name]}</span>
+    <select {disabled} bind:value={() => chosen, (value) => edit({ settings: { [name]: value } })}>
       {#each choices as each (each)}<option>{each}</option>{/each}
     </select>
   </label>
 {/snippet}
 
 <FailureNotice failure={plan.failure ?? plan.value?.failure ?? null} />
-{#if plan.value}
+{#if plan.value && form}
   {const { gates, hardware, confined } = $derived(plan.value)}
   <div class="columns">
     <form
@@ -73,9 +85,9 @@
       onsubmit={(event) => (event.preventDefault(), start(false))}
     >
       <div class="stack tight">
-        <h2>{milestone ? 'Goal' : 'Objective'}</h2>
-        {#if milestone}
-          <p class="objective scroll">{milestone.goal}</p>
+        <h2>{goal === undefined ? 'Objective' : 'Goal'}</h2>
+        {#if goal !== undefined}
+          <p class="objective scroll">{goal}</p>
         {:else if project.objective}
           <div class="objective scroll">
             <Markdown text={project.objective.value} file={project.objective.source.file} />
@@ -87,7 +99,7 @@
       <div class="fields">
         <label class="field">
           <span>Agent</span>
-          <select bind:value={() => agent, (value) => (chosen = value)}>
+          <select bind:value={() => form.agent, (agent) => edit({ agent })}>
             {#if !plan.value.settings.agent && !plan.value.settings.agent_command}<option value="">
                 Any installed
               </option>{/if}
@@ -95,34 +107,50 @@
             <option value="command">A command</option>
           </select>
         </label>
-        <label class="field">
-          <span>Pattern</span>
-          <select disabled={!!milestone} bind:value={() => settings.pattern, (value) => (changed.pattern = value)}>
-            {#each PATTERNS as name (name)}<option>{name}</option>{/each}
-          </select>
-        </label>
+        {@render choice('pattern', PATTERNS, !!milestone)}
+        {#if settings.pattern === 'milestone' && !milestone && open.length}
+          {@render choice('milestone', open.map(({ name }) => name))}
+        {/if}
         {#if settings.pattern === 'nanoclaw'}
-          {@render choice('inner', 'Inner loop', INNER_PATTERNS)}
-          {@render text('claw_session', 'Session')}
+          {@render choice('inner', INNER_PATTERNS)}
+          {@render text('claw_session')}
         {/if}
         {#if working === 'continuous'}
-          {@render choice('merge_strategy', 'Merge by', MERGE_STRATEGIES)}
-          {@render text('ci_retry_max', 'Repairs of a pull request')}
+          {@render choice('merge_strategy', MERGE_STRATEGIES)}
+          {@render text('ci_retry_max')}
         {:else if working === 'infinite' || working === 'ralphinho'}
-          {@render text('batch_size', 'Agents at once')}
+          {@render text('batch_size')}
         {/if}
       </div>
       {#if !milestone}<p class="small muted">{PATTERN_USES[settings.pattern as Pattern]}</p>{/if}
-      {#if agent === 'command'}{@render text('agent_command', 'Command, which gets the prompt on standard input')}{/if}
+      {#if form.agent === 'command'}{@render text('agent_command', ', which gets the prompt on standard input')}{/if}
       <fieldset>
         <legend>It stops at the first of these limits</legend>
         <div class="fields">
-          {#each Object.entries(LIMITS) as [name, label] (name)}{@render text(
-              name as keyof typeof LIMITS,
-              label,
-            )}{/each}
+          {#each LIMITS as name (name)}{@render text(name)}{/each}
         </div>
       </fieldset>
+      {#if form.kept.length}
+        <p class="small muted words">
+          Kept from the last run: {form.kept.map((name) => describeSetting(name, settings)).join('; ')}.
+          <button type="button" class="link" onclick={() => (typed.start = { fromFile: true })}>
+            Use loop.yaml's settings
+          </button>
+        </p>
+      {:else if typed.start.fromFile}
+        <p class="small muted">
+          The last run's settings are dropped.
+          <button type="button" class="link" onclick={() => (typed.start = {})}>Keep them</button>
+        </p>
+      {/if}
+      {#if form.resumed}
+        <Notice tone="info" title="This resumes the interrupted run, with what it has spent.">{form.resumed}</Notice>
+      {/if}
+      {#if form.warnings.length}
+        <Notice tone="warn">
+          {#each form.warnings as warning (warning)}<p class="words">{warning}</p>{/each}
+        </Notice>
+      {/if}
       {#if dirty}
         <Notice alert tone="warn" title={task.failure?.message}>
           The loop commits what it finds in the folder, so your own changes go into a commit of their own first.
@@ -131,10 +159,10 @@
             </button>{/snippet}
         </Notice>
       {:else}
-        <FailureNotice failure={task.failure} />
+        <FailureNotice failure={inFormWords(task.failure)} />
       {/if}
       <div class="row">
-        <button class="primary large" disabled={task.busy}><Play size={16} />Start</button>
+        <button class="primary large" disabled={task.busy}><Play size={16} />{form.resumed ? 'Resume' : 'Start'}</button>
         {#if onback}<button type="button" class="quiet" onclick={onback}>Back to the last run</button>{/if}
       </div>
     </form>
@@ -183,6 +211,9 @@
 <style>
   .objective {
     max-height: 9rem;
+  }
+  .words {
+    overflow-wrap: anywhere;
   }
   .fields {
     display: grid;

@@ -10,7 +10,7 @@
   const FOLD_CHARS = 400
   const LEADS = { prompt: '', text: '', output: '', note: '', tool: '▸ ', denied: 'Denied: ', error: 'Error: ' }
 
-  let { iteration }: { iteration: Iteration } = $props()
+  let { run, iteration }: { run: string; iteration: Iteration } = $props()
   const task = new Task()
   let lines = $state.raw<TranscriptLine[]>([])
   let asked = $state(0)
@@ -21,7 +21,7 @@
     if (task.busy || iteration.lines <= asked) return
     asked = iteration.lines
     void task.run(async () => {
-      const more = await app.call('loop.transcript', { iteration: iteration.number, from: lines.length })
+      const more = await app.call('loop.transcript', { run, iteration: iteration.number, from: lines.length })
       lines = [...lines, ...more]
     })
   })

@@ -2,11 +2,11 @@
 <script lang="ts">
   import { describeCost } from '../../../shared/cost'
   import type { Variant } from '../../../shared/model/wide'
-  import { count } from '../../core/format'
   import Tag from '../../ui/Tag.svelte'
   import type { BoardProps } from './boards'
   import Weakened from '../../ui/Weakened.svelte'
   import GateTags from './GateTags.svelte'
+  import { describeChanges } from './words'
 
   let { run, onpick }: BoardProps = $props()
 
@@ -36,7 +36,8 @@
         <Weakened weakened={iteration.weakened} />
         <p class="small summary grow">{iteration.summary}</p>
         <p class="small muted">
-          {count(iteration.changes.length, 'file')} changed. Cost: {describeCost(iteration.cost)}
+          {describeChanges(iteration)}
+          {#if iteration.status !== 'running'}Cost: {describeCost(iteration.cost)}{/if}
         </p>
         {#if status !== 'working' && status !== 'empty'}<p class="small"><code>git merge {branch}</code></p>{/if}
         <div><button onclick={() => onpick(iteration.number)}>Transcript and changes</button></div>

@@ -5,6 +5,7 @@
   import SetupOffer from '../setup/SetupOffer.svelte'
   import Continuity from './Continuity.svelte'
   import Findings from './Findings.svelte'
+  import LoopNews from './LoopNews.svelte'
   import NextThing from './NextThing.svelte'
   import PhaseTrack from './PhaseTrack.svelte'
   import Problems from './Problems.svelte'
@@ -15,6 +16,7 @@
 
 <div class="view">
   <h1>{project.title}</h1>
+  <LoopNews {project} {gate} {...rest} />
   <SetupOffer {project} />
   <PhaseTrack {project} />
   <NextThing {project} {gate} {...rest} />

@@ -1,8 +1,9 @@
 import type { WorkspaceState } from '../../../shared/api'
 import { isTroubled } from '../../../shared/model/bench'
-import { isLooping } from '../../../shared/model/loop'
+import { isLooping, type LoopRun } from '../../../shared/model/loop'
 import { count, GRANT_NAMES } from '../../core/format'
 import { foreignInFlight } from '../../run/in-flight'
+import { loopNews } from './loop-news'
 
 export interface Next {
   title: string
@@ -13,6 +14,13 @@ export interface Next {
 }
 
 const TO_LOOP = { label: 'Go to the loop', to: 'loop' } as const
+const TO_REVIEW = { label: 'Review the candidate', to: 'review' } as const
+
+const LOOP_STANDINGS: Partial<Record<LoopRun['status'], Next>> = {
+  paused: { title: 'The loop is paused', detail: 'Nothing is spent until you resume it.' },
+  prompting: { title: 'The loop is at its prompt', detail: 'It waits for your next command.' },
+  limited: { title: 'The loop is rate-limited', detail: 'It goes on by itself when the limit lifts.' },
+}
 
 function trouble({ project, bench, gate, run }: WorkspaceState): Next | null {
   if (bench.interruption) {
@@ -47,10 +55,15 @@ function trouble({ project, bench, gate, run }: WorkspaceState): Next | null {
   return null
 }
 
-function looping({ project, loop: { run } }: WorkspaceState): Next | null {
+function looping({ project, loop: { run, request } }: WorkspaceState): Next | null {
   const phase = project.phase?.value
   if (run && isLooping(run) && run.status !== 'waiting') {
-    return { title: 'The loop is at work', detail: 'You are notified when it needs you.', action: TO_LOOP }
+    const atWork = { title: 'The loop is at work', detail: 'You are notified when it needs you.' }
+    return { ...(LOOP_STANDINGS[run.status] ?? atWork), action: TO_LOOP }
+  }
+  if (run?.status === 'waiting' && request?.kind === 'approval') {
+    const detail = 'The loop goes on once you approve, or steer it another way.'
+    return { title: 'Review and approve the candidate', detail, action: TO_REVIEW }
   }
   if (run && phase === 'BLOCKED')
     return { title: 'The loop needs you', detail: 'Do what is asked below, then start it again.', action: TO_LOOP }
@@ -89,9 +102,14 @@ function outcome({ project, bench }: WorkspaceState): Next | null {
   return null
 }
 
-function approval({ project, gate: { grant } }: WorkspaceState): Next | null {
+function approval(state: WorkspaceState): Next | null {
+  const { project, gate, loop } = state
+  const { grant } = gate
   if (grant?.status === 'live') return null
-  const action = { label: 'Review the candidate', to: 'review' } as const
+  const action = TO_REVIEW
+  const developing = project.phase?.value === 'NOT_STARTED' || project.phase?.value === 'SOFTWARE_DEVELOPMENT'
+  const halted = developing && loopNews(state)?.next
+  if (halted) return { ...halted, action: TO_LOOP }
   if (grant?.status === 'changed') {
     return {
       title: 'Review what has changed',
@@ -106,7 +124,7 @@ function approval({ project, gate: { grant } }: WorkspaceState): Next | null {
       action,
     }
   }
-  if (project.phase?.value === 'NOT_STARTED' || project.phase?.value === 'SOFTWARE_DEVELOPMENT') {
+  if (developing && loop.run?.status !== 'waiting' && loop.request?.kind !== 'approval') {
     const detail =
       'The project has not asked for a review. The loop has an agent work on it until there is a candidate.'
     return { title: 'Nothing needs the bench yet', detail, action: TO_LOOP }

@@ -1,12 +1,19 @@
 <script lang="ts">
+  import type { Failure } from '../../../shared/errors'
   import { describeRefining, type SetupResult } from '../../../shared/model/setup'
   import { count } from '../../core/format'
   import Notice from '../../ui/Notice.svelte'
 
-  let { result, onclose }: { result: SetupResult; onclose: () => void } = $props()
+  let { result, unopened, onclose }: { result: SetupResult; unopened: Failure | null; onclose: () => void } = $props()
   const focus = (element: HTMLElement): void => element.focus()
 </script>
 
+{#if unopened}
+  <Notice alert tone="info" title="The project is set up, but not opened.">
+    <p>{unopened.message} {unopened.next}</p>
+    <p>Then click the workspace's name in the strip: <code>{result.root}</code> is listed under Recent.</p>
+  </Notice>
+{/if}
 <p>
   Wrote {count(result.written.length, 'file')}{result.git.commit ? ', and made a commit' : ''}.
   {describeRefining(result)}

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { onMount, tick } from 'svelte'
   import type { DeskState } from '../../../shared/api'
+  import { type Failure, toFailure } from '../../../shared/errors'
   import { type Findings, QUESTION_KEYS, type SetupResult } from '../../../shared/model/setup'
   import { base64Of } from '../../core/files'
   import { baseName } from '../../core/format'
@@ -21,6 +22,8 @@
   let found = $state.raw<Findings | null>(null)
   let at = $state(0)
   let result = $state.raw<SetupResult | null>(null)
+  /** Why the project could not be opened once it was set up. */
+  let unopened = $state.raw<Failure | null>(null)
   const key = $derived(found?.answered ? undefined : QUESTION_KEYS[at])
 
   const choose = (path: string): Promise<void> =>
@@ -49,8 +52,9 @@
     )
     const done = await app.call('setup.apply', { ...draft.request(path), references })
     discardDraft(path)
-    await open(done.root).finally(() => (result = done))
-    if (!done.notes.length && !done.cost) onclose()
+    unopened = await open(done.root).then(() => null, toFailure)
+    result = done
+    if (!unopened && !done.notes.length && !done.cost) onclose()
   }
 
   onMount(() => {
@@ -65,7 +69,7 @@
   {onclose}
 >
   {#if result}
-    <Outcome {result} {onclose} />
+    <Outcome {result} {unopened} {onclose} />
   {:else if !found}
     <FolderStep {desk} onchoose={choose} />
   {:else if key}

@@ -12,6 +12,7 @@
   import { Task } from '../../../core/task.svelte'
   import Dialog from '../../../ui/Dialog.svelte'
   import FailureNotice from '../../../ui/FailureNotice.svelte'
+  import { drafts } from './place.svelte'
 
   let { milestone, onclose }: { milestone: Milestone; onclose(): void } = $props()
 
@@ -21,13 +22,15 @@
   const task = new Task()
   let decision = $state<AnswerEntry['decision']>('retry')
   let back = $state<Role>()
-  let note = $state('')
+  const key = $derived(`guidance ${name}`)
+  const note = $derived(drafts[key] ?? '')
   let amend = $state(true)
   let keepChanges = $state(false)
 
   async function answer(by: string): Promise<void> {
     const retry = decision === 'retry' ? { role: back, keepChanges } : {}
     await app.call('milestone.answer', { name, operator: by, decision, note, amend: edited && amend, ...retry })
+    delete drafts[key]
     onclose()
   }
 </script>
@@ -60,7 +63,7 @@
     </label>
     <label class="field">
       <span>Guidance, which the next assignments carry</span>
-      <textarea rows="3" data-initial bind:value={note}></textarea>
+      <textarea rows="3" data-initial bind:value={drafts[key]}></textarea>
     </label>
     {#if edited}
       <label class="check">

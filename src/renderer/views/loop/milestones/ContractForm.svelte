@@ -14,13 +14,13 @@
   const task = new Task()
   const key = $derived(`contract ${draft ?? ''}`)
   const contract = $derived(drafts[key] ?? start.value ?? '')
-  let typed = $state('')
   let field = $state<HTMLTextAreaElement>()
 
   async function save(): Promise<void> {
-    const name = draft ?? typed.trim().replace(/\s+/g, '-')
+    const name = draft ?? (drafts.name ?? '').trim().replace(/\s+/g, '-')
     place.name = (await app.call('milestone.create', { name, contract, replace: draft !== undefined })).name
     delete drafts[key]
+    if (!draft) delete drafts.name
     onclose()
   }
 </script>
@@ -28,7 +28,7 @@
 <Dialog wide title={draft ? `The contract of ${draft}` : 'New milestone'} {onclose}>
   <form class="stack" onsubmit={(event) => (event.preventDefault(), task.run(save))}>
     {#if !draft}
-      <label class="field"><span>Name</span><input required data-initial bind:value={typed} /></label>
+      <label class="field"><span>Name</span><input required data-initial bind:value={drafts.name} /></label>
     {/if}
     <label class="field">
       <span>Contract</span>

@@ -1,5 +1,7 @@
+import { perProject } from '../../../core/per-project.svelte'
+
 /** Where the operator is among the milestones. It outlasts a visit to another view. */
-export const place = $state<{ onBoard: boolean; name: string | null }>({ onBoard: false, name: null })
+export const place = perProject<{ onBoard: boolean; name: string | null }>({ onBoard: false, name: null })
 
 /** Text that has been typed but not submitted, so that closing a dialog loses nothing. */
-export const drafts = $state<Record<string, string>>({})
+export const drafts = perProject<Record<string, string>>({})
