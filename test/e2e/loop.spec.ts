@@ -53,7 +53,7 @@ test('the loop is started, waits at the review, goes on after approval, is steer
   await expect(ui.alert('uncommitted changes')).toBeVisible()
   await ui.button('Commit them and start').click()
   await expect(page.getByRole('heading', { name: 'Loop: Waiting for you' })).toBeVisible()
-  await expect(ui.alert('An agent asks for approval')).toContainText('To power the board')
+  await expect(page.getByRole('note').first()).toContainText('To power the board')
   await expect(page.getByRole('log', { name: 'Transcript' })).toContainText('Reading <b>driver.py</b>')
   await expect.poll(told).toEqual(['An agent asks for approval', 'Loop: Waiting for you'])
 
@@ -67,6 +67,7 @@ test('the loop is started, waits at the review, goes on after approval, is steer
   await ui.go('Overview')
   await expect(page.getByRole('main').getByRole('note').first()).toContainText(/The loop waits for you[^]*approve/i)
   await ui.go('Review')
+  await expect(ui.alert('An agent asks for approval')).toContainText('To power the board')
   await page.getByRole('checkbox', { name: /^agents/ }).check()
   await ui.approve()
   await ui.go('Loop')
@@ -84,11 +85,10 @@ test('the loop is started, waits at the review, goes on after approval, is steer
   await ui.button('Set up a project').click()
   await field('Folder path').fill('~/doser')
   await ui.button('Next').click()
-  await page.getByRole('textbox', { name: /achieve next/ }).fill('Dose water')
-  await page.keyboard.press('Control+Enter')
-  for (const question of [/have already/, /it works|see or measure/, /off limits|exceeded/]) {
-    await page.getByRole('textbox', { name: question }).waitFor()
-    await ui.button('Leave it unknown').click()
+  await page.getByRole('textbox', { name: /want to build/ }).fill('Dose water')
+  for (const question of [1, 2, 3, 4]) {
+    await page.getByText(`Question ${question} of 4`).waitFor()
+    await ui.button(/^(Next|Leave it unknown)$/).click()
   }
   await ui.button('Set up').click()
   await expect(ui.alert('set up, but not opened')).toContainText('The loop is running.')

@@ -212,9 +212,9 @@ export class ActiveLoop {
 
   /** Ends an iteration whose steps threw. Stop and a limit interrupt it, and anything else is its failure. */
   endOn(iteration: Iteration, error: unknown): Promise<void> {
+    if (iteration.status !== 'running') return this.end(iteration, iteration.status)
     const interrupted = error instanceof LoopExit || this.signal.aborted
     if (!interrupted) this.say(iteration, { kind: 'error', text: describeFailure(toFailure(error)) })
-    if (iteration.status !== 'running') return this.end(iteration, iteration.status)
     return this.end(iteration, interrupted ? 'interrupted' : 'failed')
   }
 

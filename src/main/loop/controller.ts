@@ -37,8 +37,7 @@ import { factsOf } from './turn'
 import { Sandbox } from './sandbox'
 
 const DIRTY_NAMED = 5
-const INTERRUPTED =
-  'Benchgate ended while the loop ran. Its work is kept, and it can be resumed with what it had spent.'
+const INTERRUPTED = 'Benchgate ended while the loop ran. Its work is kept.'
 
 type Start = Params<'loop.start'>
 

@@ -1,5 +1,6 @@
 <!-- The run's status, what it has spent, and its buttons. -->
 <script lang="ts">
+  import { isTroubled } from '../../../shared/model/bench'
   import { isLooping, type LoopRun } from '../../../shared/model/loop'
   import { nav } from '../../core/navigation.svelte'
   import { app } from '../../core/state.svelte'
@@ -15,12 +16,17 @@
   const task = new Task()
   const paused = $derived(run.status === 'paused' || run.status === 'pausing')
   const awaits = $derived(run.status === 'waiting' || run.outcome === 'awaiting_review')
+  /** The banner above then has what to press. */
+  const unsafe = $derived(isTroubled(app.bench?.state ?? null))
   const onReview = $derived(app.gate?.grant?.status !== 'live' || app.loop?.request?.kind === 'approval')
   const onward = $derived(onReview ? 'Review' : 'Overview')
 </script>
 
 {#snippet go()}
   <button class="primary" onclick={() => nav.go(onward)}>Go to {onward}</button>
+  {#if run.status === 'waiting' && app.loop?.request}
+    <button class="quiet" onclick={() => app.call('loop.dismiss', {})}>Dismiss the request</button>
+  {/if}
 {/snippet}
 
 <header class="row apart">
@@ -45,5 +51,5 @@
     {/if}
   </div>
 </header>
-<Standing {run} actions={awaits ? go : undefined} />
+<Standing {run} actions={awaits && !unsafe ? go : undefined} />
 <FailureNotice failure={task.failure} />

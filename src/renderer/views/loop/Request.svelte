@@ -6,10 +6,18 @@
   import { notifyOfNeeds } from './notify.svelte'
 
   const request = $derived(app.loop?.request)
+  const run = $derived(app.loop?.run)
+  /** These two views begin with why the loop waits, which may quote the request. */
+  const quoted = $derived(
+    ['Overview', 'Loop'].includes(nav.view) &&
+      run?.status === 'waiting' &&
+      request &&
+      run.reason.includes(request.text),
+  )
   notifyOfNeeds()
 </script>
 
-{#if request}
+{#if request && !quoted}
   <Notice alert tone="info" title={request.kind === 'approval' ? 'An agent asks for approval.' : 'An agent needs you.'}>
     <p class="words scroll">“{request.text}”</p>
     {#snippet actions()}

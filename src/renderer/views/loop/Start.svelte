@@ -109,7 +109,10 @@
         </label>
         {@render choice('pattern', PATTERNS, !!milestone)}
         {#if settings.pattern === 'milestone' && !milestone && open.length}
-          {@render choice('milestone', open.map(({ name }) => name))}
+          {@render choice(
+            'milestone',
+            open.map(({ name }) => name),
+          )}
         {/if}
         {#if settings.pattern === 'nanoclaw'}
           {@render choice('inner', INNER_PATTERNS)}
@@ -162,7 +165,9 @@
         <FailureNotice failure={inFormWords(task.failure)} />
       {/if}
       <div class="row">
-        <button class="primary large" disabled={task.busy}><Play size={16} />{form.resumed ? 'Resume' : 'Start'}</button>
+        <button class="primary large" disabled={task.busy}>
+          <Play size={16} />{form.resumed ? 'Resume' : 'Start'}
+        </button>
         {#if onback}<button type="button" class="quiet" onclick={onback}>Back to the last run</button>{/if}
       </div>
     </form>

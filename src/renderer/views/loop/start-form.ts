@@ -77,7 +77,8 @@ export function startForm(
       `The interrupted ${run.pattern} run is not resumed. This is a new ${settings.pattern} run, with a new budget.`,
     )
   }
-  if (run && request && !resuming) warnings.push("The agent's request is still open. It goes to Past runs with its run.")
+  if (run && request && !resuming)
+    warnings.push("The agent's request is still open. It goes to Past runs with its run.")
 
   const differing = SETTING_NAMES.filter(
     (name) => settings[name] !== undefined && (plan.failure || settings[name] !== plan.settings[name]),
@@ -88,7 +89,9 @@ export function startForm(
     agent,
     send: Object.fromEntries(differing.map((name) => [name, settings[name]])),
     kept: differing.filter((name) => settings[name] === last[name]),
-    resumed: spent ? `Iterations: ${spent.runs}. Time: ${span(spent.elapsedMs)}. Cost: ${describeCost(spent.cost)}.` : null,
+    resumed: spent
+      ? `Iterations: ${spent.runs}. Time: ${span(spent.elapsedMs)}. Cost: ${describeCost(spent.cost)}.`
+      : null,
     warnings,
   }
 }

@@ -71,7 +71,7 @@ export const SETTING_LABELS = {
 const labelOf = (name: string): string | undefined => new Map(Object.entries(SETTING_LABELS)).get(name)
 
 export const describeSetting = (name: keyof LoopSettings, settings: LoopSettings): string =>
-  `${labelOf(name) ?? name}: ${settings[name]}`
+  `${labelOf(name) ?? name} “${settings[name]}”`
 
 /** The core names a setting by its key or its flag. An error in a file keeps the key, which is what the file has. */
 export function inFormWords(failure: Failure | null): Failure | null {
@@ -83,7 +83,9 @@ export function inFormWords(failure: Failure | null): Failure | null {
   }
 }
 
-export function reasonOf({ outcome, reason }: LoopRun): string {
+export function reasonOf({ outcome, reason, failure }: LoopRun): string {
+  // A cause may end with what a program printed, so the next step gets a line of its own.
+  if (failure?.next) return reason.replace(` ${failure.next}`, () => `\n${failure.next}`)
   if (outcome !== 'limit') return reason
   return reason.replace(/(?<=raise )max_[a-z]+/, (name) => `the limit under “${labelOf(name) ?? name}”`)
 }

@@ -9,7 +9,8 @@
   let workspace: WorkspaceState = $props()
 
   const news = $derived(loopNews(workspace))
-  const isNext = $derived(nextThing(workspace).action?.to === 'loop')
+  /** Whether the card below already leads to where the operator has to go. */
+  const isNext = $derived(workspace.loop.run?.status === 'waiting' || nextThing(workspace).action?.to === 'loop')
 </script>
 
 {#snippet go()}<button onclick={() => nav.go('Loop')}>Go to the loop</button>{/snippet}

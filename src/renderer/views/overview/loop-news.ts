@@ -14,7 +14,7 @@ const NEEDS_YOU = { title: 'The loop needs you', detail: 'Do what it asks, then 
 const ENDINGS: Partial<Record<Outcome | 'interrupted', LoopNews>> = {
   interrupted: {
     title: 'The loop was interrupted.',
-    next: { title: 'Resume the loop', detail: 'Its last iteration shows how far it had come.' },
+    next: { title: 'Resume the loop', detail: 'It goes on with its settings, and with what it had spent.' },
   },
   failed: {
     title: 'The loop failed.',
