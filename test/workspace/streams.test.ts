@@ -15,6 +15,8 @@ const FORMS = {
 | 2 | Log them | Complete |\n| 1 | Parse frames (done) | Tested |\n| 3 | Soak [hardware] | It runs |`,
   'a table with ids and ticks': `Stream | Scope | Done?\n--|--|--
 WS-1 | Parse frames | ✅\nWS-2 | Log them | not done\nWS-3 | Soak | bench`,
+  'a table whose ruler lacks a column':
+    '| Work | Status |\n| --- |\n| Parse frames | Done |\n| Log them |\n| Soak | bench |',
   'a checklist': '- [X] Parse frames\n- [ ] Log them\n  - [x] The header\n- [] Soak (bench)',
   'a numbered list after remarks':
     '- Take them in order.\n\n1. ~~Parse frames~~\n2) **Log them**\n   as CSV\n3. Soak (bench)',

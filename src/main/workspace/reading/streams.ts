@@ -2,7 +2,7 @@ import type { WorkPlan, WorkStream } from '../../../shared/model/workspace'
 import { type Block, type Doc, type Heading, perDoc, sourceAt, textOf, withSubsections } from '../markdown/document'
 import { fieldsIn, type Position } from '../markdown/fields'
 import { plain } from '../markdown/inline'
-import { type Cell, type Table, tablesIn } from '../markdown/tables'
+import { type Cell, cellsOf, type Table, tablesIn } from '../markdown/tables'
 
 export const SPEC_FILE = 'PROJECT_SPEC.md'
 /** The line that set-up leaves in a spec which no agent or person has written yet. */
@@ -54,7 +54,13 @@ interface Written {
 const insertion = (at: Position, text: string): Mark => ({ from: at, to: at, text })
 const endOf = (doc: Doc, line: number): Position => ({ line, column: doc.visible[line]?.trimEnd().length ?? 0 })
 
-function ofTable({ head, rows }: Table): Written[] {
+/** The lines of prose that pass a test. */
+const linesIn = (doc: Doc, body: Block[], test: (text: string) => boolean): number[] =>
+  body
+    .filter(({ type }) => type === 'paragraph')
+    .flatMap(({ start, end }) => doc.visible.slice(start, end).flatMap((text, at) => (test(text) ? start + at : [])))
+
+function ofTable({ head, rows }: Pick<Table, 'head' | 'rows'>): Written[] {
   const column = (pattern: RegExp): number => head.findIndex((name) => pattern.test(name))
   const isStatus = (cell?: Cell): boolean => (cell?.text.split(' ').length ?? 0) <= 2
   const tickColumn = rows.every(({ cells }) => isStatus(cells[column(/^done\??$/i)])) ? column(/^done\??$/i) : -1
@@ -76,6 +82,15 @@ function ofTable({ head, rows }: Table): Written[] {
       : insertion({ line, column: name.to }, '(done) ')
     return [{ line, title: name.text, text: said.join('\n'), status: plain(state?.text ?? ''), mark }]
   })
+}
+
+/** A table whose ruler is missing or has too few cells, as after a column was added by hand, is no table to Markdown. */
+function ofPipedLines(doc: Doc, body: Block[]): Written[] {
+  const [head, ...rows] = linesIn(doc, body, (text) => /^\s*\|.*[^\s|:-]/.test(text)).map((line) => ({
+    line,
+    cells: cellsOf(doc.visible[line] ?? ''),
+  }))
+  return head ? ofTable({ head: head.cells.map(({ text }) => plain(text)), rows }) : []
 }
 
 /** A stream that is a heading, an item or a line, with all that stands under it. */
@@ -122,9 +137,7 @@ function ofHeadings(doc: Doc, headings: Heading[]): Written[] {
 /** Streams that are lines of prose, as in "**Stream 1: Driver**", each with what follows it. */
 function ofLabels(doc: Doc, body: Block[]): Written[] {
   const opens = (text: string): boolean => NAMED.test(plain(text)) || /^\s*(•|\d+[、）]|\(\d+\)|\[[ xX]?\] )/.test(text)
-  const starts = body
-    .filter(({ type }) => type === 'paragraph')
-    .flatMap(({ start, end }) => doc.visible.slice(start, end).flatMap((text, at) => (opens(text) ? start + at : [])))
+  const starts = linesIn(doc, body, opens)
   return starts.map((start, at) => ofLines(doc, start, starts[at + 1] ?? body.at(-1)?.end ?? start, body))
 }
 
@@ -150,6 +163,7 @@ function writtenIn(doc: Doc): Written[] {
   const numbered = children.filter(({ title }) => NUMBERING.test(title))
   const forms = [
     tablesIn(doc, section.body).slice(0, 1).flatMap(ofTable),
+    ofPipedLines(doc, section.body),
     ofHeadings(doc, numbered),
     ofLabels(doc, section.body),
     ofLists(doc, section.body),
