@@ -14,7 +14,7 @@ const FILES = {
   'check.cjs': "process.exit(require('fs').readFileSync('answer.txt', 'utf8') === '42' ? 0 : 1)",
   'agent.cjs': `const { writeFileSync } = require('fs')
     writeFileSync('answer.txt', '42')
-    writeFileSync(process.env.BENCHGATE_REPORT, ${JSON.stringify({ implementer: BUILT, evaluator: evaluation() })}[process.env.BENCHGATE_ROLE])`,
+    writeFileSync(process.env.BENCHGATE_REPORT, ${JSON.stringify({ orchestrator: CONTRACT, implementer: BUILT, evaluator: evaluation() })}[process.env.BENCHGATE_ROLE])`,
 }
 
 let root: string
@@ -67,5 +67,14 @@ test(
     await ui.button('Start').click()
     await expect(page.getByRole('heading', { name: 'Loop: Completed' })).toBeVisible()
     await expect(card.getByRole('list', { name: 'Roles' })).toHaveText(/Overruled.*Accepted.*Accepted/s)
+
+    await ui.button('Draft with an agent…').click()
+    await field('Name').fill('the next')
+    await field('What should it achieve?').fill('Check the answer again.')
+    await ui.button('Draft the contract').click()
+    await expect(field('The drafted contract')).toHaveValue(/DONE-1: answer.txt holds 42/)
+    await expect(ui.button('Run with an agent…')).toBeHidden()
+    await ui.button('Accept the contract').click()
+    await expect(ui.region('Milestone the-next').getByRole('button', { name: 'Run with an agent…' })).toBeVisible()
   },
 )

@@ -14,7 +14,7 @@
   import { askToNotify } from './notify.svelte'
   import { type Edits, isOpen, startForm } from './start-form'
   import { typed } from './typed.svelte'
-  import { describeSetting, inFormWords, PATTERN_USES, SETTING_LABELS } from './words'
+  import { AGENT_NAMES, describeSetting, inFormWords, PATTERN_USES, SETTING_LABELS } from './words'
 
   interface Props {
     project: ProjectState
@@ -25,7 +25,6 @@
   }
   let { project, milestone, onstarted, onback }: Props = $props()
 
-  const AGENT_NAMES = { claude: 'Claude Code', codex: 'Codex', gemini: 'Gemini CLI' }
   const LIMITS = ['max_runs', 'max_cost', 'max_time'] as const
   type Field = keyof typeof SETTING_LABELS
 

@@ -90,6 +90,8 @@ export function reasonOf({ outcome, reason, failure }: LoopRun): string {
   return reason.replace(/(?<=raise )max_[a-z]+/, (name) => `the limit under “${labelOf(name) ?? name}”`)
 }
 
+export const AGENT_NAMES = { claude: 'Claude Code', codex: 'Codex', gemini: 'Gemini CLI' }
+
 export const PATTERN_USES: Record<Pattern, string> = {
   sequential: 'One agent at a time takes the next gap. Pick this if you are not sure.',
   continuous: 'Each change gets a branch and a pull request, and is merged when CI passes.',

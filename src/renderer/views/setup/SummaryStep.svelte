@@ -5,10 +5,10 @@
   import { Query } from '../../core/task.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Notice from '../../ui/Notice.svelte'
-  import { PATTERN_USES } from '../loop/words'
+  import { AGENT_NAMES, PATTERN_USES } from '../loop/words'
   import type { Draft } from './draft.svelte'
 
-  const AGENT_CHOICES = { claude: 'Claude Code', codex: 'Codex', gemini: 'Gemini CLI', command: 'Another command' }
+  const AGENT_CHOICES = { ...AGENT_NAMES, command: 'Another command' }
 
   interface Props {
     root: string

@@ -8,6 +8,7 @@
   import Tag from '../../../ui/Tag.svelte'
   import type { BoardProps } from '../boards'
   import ContractForm from './ContractForm.svelte'
+  import DraftForm from './DraftForm.svelte'
   import MilestoneCard from './MilestoneCard.svelte'
   import { place } from './place.svelte'
 
@@ -35,11 +36,12 @@
   $effect(() => {
     place.name ??= shown?.name ?? null
   })
-  let creating = $state(false)
+  let creating = $state<'write' | 'draft' | null>(null)
 </script>
 
 {#snippet create(primary: boolean)}
-  <button class={{ primary }} onclick={() => (creating = true)}><Plus size={16} />New milestone…</button>
+  <button class={{ primary }} onclick={() => (creating = 'write')}><Plus size={16} />New milestone…</button>
+  <button onclick={() => (creating = 'draft')}>Draft with an agent…</button>
 {/snippet}
 
 <FailureNotice failure={list.failure} />
@@ -47,12 +49,12 @@
   <div class="panes">
     <div class="stack">
       <section class="card scroll grow list" aria-label="Milestones">
-        {#each milestones as { name, state, role } (name)}
+        {#each milestones as { name, state, role, proposed } (name)}
           <button class="item" aria-current={name === shown.name} onclick={() => (place.name = name)}>
             <span class="stack tight">
               <strong>{name}</strong>
               <span class="row">
-                <Tag tone={state === 'escalated' ? 'warn' : 'plain'}>{STATES[state]}</Tag>
+                <Tag tone={state === 'escalated' ? 'warn' : 'plain'}>{proposed ? 'To accept' : STATES[state]}</Tag>
                 {#if role && state !== 'draft'}<span class="small muted">{ROLE_NAMES[role]}</span>{/if}
               </span>
             </span>
@@ -74,7 +76,8 @@
     <div class="row">{@render create(true)}</div>
   </section>
 {/if}
-{#if creating}<ContractForm onclose={() => (creating = false)} />{/if}
+{#if creating === 'write'}<ContractForm onclose={() => (creating = null)} />
+{:else if creating === 'draft'}<DraftForm onclose={() => (creating = null)} />{/if}
 
 <style>
   .list {

@@ -12,6 +12,7 @@
   import HandOver from './HandOver.svelte'
   import History from './History.svelte'
   import Paper from './Paper.svelte'
+  import Proposal from './Proposal.svelte'
   import { place } from './place.svelte'
 
   let { milestone, looping }: { milestone: Milestone; looping: boolean } = $props()
@@ -27,6 +28,7 @@
     edited,
     failure,
     stale,
+    proposed,
   } = $derived(milestone)
   const words = $derived({
     waiting: 'To come',
@@ -69,7 +71,9 @@
       Choose Decide to seal the edit, or to undo it.
     </Notice>
   {/if}
-  {#if !failure}
+  {#if proposed}
+    <Proposal {milestone} />
+  {:else if !failure}
     <div class="row">
       <p class={['grow', { muted: stale }]} role="status">{summary}</p>
       {#if !looping && (standing === 'draft' || standing === 'open')}
