@@ -53,8 +53,9 @@
         <button class="link" onclick={() => (reading = { file: 'CONTRACT.md' })}>Read the contract</button>
       {/if}
     </div>
-    <p class="goal scroll">{goal}</p>
+    {#if !proposed}<p class="goal scroll">{goal}</p>{/if}
   </div>
+  {#if !proposed}
   <ol aria-label="Roles">
     {#each roles as { role, state } (role)}
       <li class={[state, { escalated: standing === 'escalated' }]} aria-current={state === 'current' && 'step'}>
@@ -65,6 +66,7 @@
       </li>
     {/each}
   </ol>
+  {/if}
   <FailureNotice {failure} />
   {#if edited}
     <Notice tone="warn" title="CONTRACT.md has been edited since it was sealed.">
