@@ -67,7 +67,7 @@ export function describeStreams(snapshot: ProjectSnapshot, hardware: boolean, ga
   ]
 }
 
-/** An agent is asked once to write the spec. `task` is the one that it was given, if the loop did not pick the gap. */
+/** After a turn that did some work, no agent is asked again to write the spec. `task` is the one that it was given, if the loop did not pick the gap. */
 export async function noteSpecWritten(before: ProjectSnapshot, task?: string): Promise<void> {
   if (isSpecDue(before) && (!task || task === WRITE_SPEC_ONLY)) await dropOutlineNote(before.project.root)
 }

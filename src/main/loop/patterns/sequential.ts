@@ -50,7 +50,7 @@ export class Sequence {
           if (said.task && !task) work.iteration.title = said.task
           if (said.fault && work.code.length === 0) return [said, false]
           if (input && !said.fault) await markInputApplied(root, input.id)
-          if (!said.fault && !said.request) await noteSpecWritten(snapshot, task)
+          if (!said.fault && !said.request && work.code.length) await noteSpecWritten(snapshot, task)
           // Tidying code that has been run on the bench would make its results stale.
           const atBench = isAtBench(await loop.read())
           if (!said.fault && !said.request && !atBench) await work.cleanUp()

@@ -42,7 +42,7 @@
   </div>
   <fieldset class="stack" disabled={busy}>
     {#if plan.written.includes('loop.yaml')}
-      <div class="lists">
+      <div class="lists fields">
         <label class="field">
           <span>Test command</span>
           <input
@@ -114,6 +114,9 @@
     display: grid;
     grid-template-columns: repeat(3, minmax(0, 1fr));
     gap: 0.75rem;
+  }
+  .fields {
+    grid-template-columns: repeat(auto-fit, minmax(12rem, 1fr));
   }
   .card {
     padding: 0.75rem 1rem;

@@ -26,7 +26,11 @@
 
   async function draft(): Promise<void> {
     const name = (drafts.name ?? '').trim().replace(/\s+/g, '-')
-    const { milestone, cost } = await app.call('milestone.draft', { name, goal: drafts.goal ?? '', settings: form?.send })
+    const { milestone, cost } = await app.call('milestone.draft', {
+      name,
+      goal: drafts.goal ?? '',
+      settings: form?.send,
+    })
     place.name = milestone.name
     drafts[`cost ${milestone.name}`] = describeCost(cost)
     delete drafts.name

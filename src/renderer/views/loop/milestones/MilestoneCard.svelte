@@ -56,16 +56,16 @@
     {#if !proposed}<p class="goal scroll">{goal}</p>{/if}
   </div>
   {#if !proposed}
-  <ol aria-label="Roles">
-    {#each roles as { role, state } (role)}
-      <li class={[state, { escalated: standing === 'escalated' }]} aria-current={state === 'current' && 'step'}>
-        <strong>{ROLE_NAMES[role]}</strong>
-        <span class="row small">
-          {#if state === 'accepted'}<Check size={14} />{/if}{words[state]}
-        </span>
-      </li>
-    {/each}
-  </ol>
+    <ol aria-label="Roles">
+      {#each roles as { role, state } (role)}
+        <li class={[state, { escalated: standing === 'escalated' }]} aria-current={state === 'current' && 'step'}>
+          <strong>{ROLE_NAMES[role]}</strong>
+          <span class="row small">
+            {#if state === 'accepted'}<Check size={14} />{/if}{words[state]}
+          </span>
+        </li>
+      {/each}
+    </ol>
   {/if}
   <FailureNotice {failure} />
   {#if edited}

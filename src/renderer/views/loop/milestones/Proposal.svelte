@@ -22,4 +22,5 @@
   </button>
 </div>
 <FailureNotice failure={task.failure ?? contract.failure} />
-<textarea class="mono small grow" aria-label="The drafted contract" rows="10" readonly value={contract.value}></textarea>
+<textarea class="mono small grow" aria-label="The drafted contract" rows="10" readonly value={contract.value}
+></textarea>
