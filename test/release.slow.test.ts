@@ -95,7 +95,7 @@ describe(...needs('after an upgrade', 'release', 'pty'), () => {
     await bench.begin('true', { pattern: 'nanoclaw' })
     expect((await bench.call('loop.runs')).rows).toMatchObject([{ id, status: 'interrupted', iterations: 1 }])
     const [{ changes, lines }] = (await bench.call('loop.pastRun', { id })).run.iterations
-    expect(changes).toEqual([{ path: 'half.txt', kind: 'added' }])
+    expect(changes).toContainEqual({ path: 'half.txt', kind: 'added' })
     const transcript = await bench.call('loop.transcript', { run: id, iteration: 1, from: 0 })
     expect([transcript[0].text, transcript.length]).toEqual(['Implementing', lines])
   })

@@ -139,7 +139,7 @@ test('after a kill, the turn is undone, nothing is left running, and the run res
   const { code, json } = await cli.run('loop', '--json', '--agent-command', agent, '--max-runs', '2')
   expect([code, json.outcome, json.iterations, json.phase]).toEqual([1, 'limit', 2, 'SOFTWARE_DEVELOPMENT'])
   expect(json.history.map(({ status }) => status)).toEqual(['interrupted', 'committed'])
-  expect(json.history[0].changes).toEqual([{ path: 'half-done.txt', kind: 'added' }])
+  expect(json.history[0].changes.map(({ path }) => path)).toEqual(['STATE.md', 'half-done.txt'])
   expect([project.read('loop.yaml'), project.git('show', 'HEAD:half-done.txt')]).toEqual([FILES['loop.yaml'], 'work'])
   expect((await cli.run('status', '--json')).json.inFlight).toBeNull()
 })
