@@ -38,7 +38,10 @@ electronFuses:
 # Neither a portable .exe nor an AppImage: their files go when the window dies, which is when the guardian needs them.
 win:
   target: nsis
-  extraResources: { from: packaging/windows, to: bin }
+  extraResources:
+    - { from: packaging/windows, to: bin }
+    # What benchgate.cmd starts. scripts/package.js puts it there. It stays out of `bin`, which goes on PATH.
+    - { from: .cache/package/node.exe, to: node/node.exe }
 nsis:
   oneClick: false
   # The station holds the signing key and the ledgers.

@@ -4,7 +4,7 @@ import Ajv from 'ajv'
 import { execa } from 'execa'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
-import { BUILDER_VERSION } from '../../scripts/package.js'
+import { BUILDER_VERSION, COMMAND_NODE } from '../../scripts/package.js'
 import { inRoot, npm } from '../../scripts/programs.js'
 import { scratch } from '../support/scratch'
 
@@ -18,8 +18,9 @@ test("electron-builder's own schema accepts its configuration, whose files are t
   expect(validate(config), JSON.stringify(validate.errors)).toBe(true)
   expect(validate({ ...config, electronFuses: { runAsNod: true } })).toBe(false)
 
-  const launchers = ['win', 'mac', 'linux'].map((system) => config[system].extraResources.from)
+  const launchers = ['win', 'mac', 'linux'].flatMap((system) => config[system].extraResources).map(({ from }) => from)
   const files = [config.icon, ...launchers, ...config.deb.fpm.map((pair) => pair.split('=')[0])]
-  expect(files.filter((file) => !existsSync(inRoot(file)))).toEqual([])
+  expect(files.filter((file) => file !== COMMAND_NODE && !existsSync(inRoot(file)))).toEqual([])
+  expect(launchers).toContain(COMMAND_NODE)
   expect(readFileSync(inRoot('src/main/hosts/electron/main.ts'), 'utf8')).toContain(`'${config.appId}'`)
 })

@@ -8,13 +8,21 @@ import { END_MESSAGE, ENDING_SIGNALS, STARTED_MESSAGE } from './channels'
 
 export type Launch = { exitCode: number } | { unavailable: string }
 
-/** A packaged app keeps its code in resources/app, and its command is its own executable, run as Node. */
-export const isPackaged = (root: string): boolean =>
-  Boolean(process.versions.electron) && /[\\/]resources[\\/]app[\\/]?$/i.test(root)
+/** The executable of a packaged app, which keeps its code in resources/app. Null for any other installation. */
+function packagedRuntime(root: string): string | null {
+  if (!/[\\/]resources[\\/]app[\\/]?$/i.test(root)) return null
+  if (process.versions.electron) return process.execPath
+  // On Windows the command runs on a Node of its own.
+  const executable = path.resolve(root, '..', '..', 'Benchgate.exe')
+  return existsSync(executable) ? executable : null
+}
+
+export const isPackaged = (root: string): boolean => packagedRuntime(root) !== null
 
 /** Finds Electron's executable as the `electron` package does, since loading that package would download it. */
 export async function findRuntime(root: string): Promise<string | null> {
-  if (isPackaged(root)) return process.execPath
+  const packaged = packagedRuntime(root)
+  if (packaged) return packaged
   const installed = electronPackage(root)
   const folder = process.env.ELECTRON_OVERRIDE_DIST_PATH || (installed && path.join(installed, 'dist'))
   if (!folder) return null
