@@ -1,10 +1,10 @@
-import { writeFileSync } from 'node:fs'
+import { symlinkSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { execa } from 'execa'
 import { describe, expect, test, vi } from 'vitest'
 import { matches, nominate } from '../../src/main/instruments/units'
 import { newAddress } from '../../src/main/system/claim'
-import { onceFree } from '../../src/main/system/files'
+import { onceFree } from '../../src/main/system/held'
 import { onConsole, powerShellArgv, unreserved } from '../../src/main/system/windows'
 import { needs, PWSH } from '../support/needs'
 import { scratch } from '../support/scratch'
@@ -43,7 +43,9 @@ test.each([
     .fn(async () => {})
     .mockRejectedValueOnce({ code })
     .mockRejectedValueOnce({ code })
-  expect(await onceFree(rename, system).catch((error) => error.code)).toBe(tries === 1 ? code : undefined)
+  expect(await onceFree('replace', 'a.csv', rename, system).catch((error) => error.code)).toBe(
+    tries === 1 ? code : undefined,
+  )
   expect(rename).toHaveBeenCalledTimes(tries)
 })
 
@@ -63,9 +65,16 @@ test('a terminal is given a whole path, a script through its interpreter, and a 
   await expect(started('npm.cmd', 'a\nb')).rejects.toThrow('cannot hold a line break')
 })
 
+test(...needs("a Store app's alias is found, though it leads to no file", 'posix'), async () => {
+  const folder = path.join(scratch({ 'WindowsApps/other.exe': '' }), 'WindowsApps')
+  symlinkSync('nothing', path.join(folder, 'python.exe'))
+  for (const name of ['python', 'python.exe'])
+    expect(await onConsole([name, 'a'], scratch(), { Path: folder })).toEqual([path.join(folder, 'python.exe'), ['a']])
+})
+
 test('PowerShell is named by its whole path, and gets a chain in parts but anything else whole', () => {
   expect(powerShellArgv('a', 'D:\\Win')[0]).toBe('D:\\Win\\System32\\WindowsPowerShell\\v1.0\\powershell.exe')
-  expect(scriptOf(powerShellArgv('a "x && y" && b\n'))).toMatch(/\na "x && y"\nif .*\nb\nif /)
+  expect(scriptOf(powerShellArgv('a "x && y" && b\n'))).toMatch(/\na "x && y"\nif [^]*\nb\nif /)
   for (const whole of ['a && b || c', 'a && b; c', 'if ($x) { a && b }'])
     expect(scriptOf(powerShellArgv(whole))).toContain(whole)
 })
@@ -90,6 +99,22 @@ describe(...needs('a command in PowerShell', 'powershell'), () => {
     ['no-such-program --now', 127, ''],
   ])('%j exits with %i', async (command, exitCode, stdout) => {
     expect(await run(powerShellArgv(command))).toMatchObject({ exitCode, stdout })
+  })
+
+  // PowerShell 7 no longer does what 5.1 does with a redirected standard error, so there a function does it.
+  const NOISY = (code: number) =>
+    process.platform === 'win32'
+      ? `node -e "console.error('a warning'); process.exit(${code})" 2>&1`
+      : `function Noisy { [CmdletBinding()] param() node -e 'process.exit(${code})'
+$PSCmdlet.WriteError([Management.Automation.ErrorRecord]::new([Exception]::new('a warning'), 'NativeCommandError', 0, $null)) }
+Noisy 2>&1`
+
+  test.each([
+    ['a warning at exit 0', NOISY(0), 0],
+    ['a warning at exit 7', NOISY(7), 7],
+    ["a warning, and then a cmdlet's error", `${NOISY(0)}; Get-Item no-such-file`, 1],
+  ])('with %s under 2>&1, %j exits with %i', async (_, command, exitCode) => {
+    expect(await run(powerShellArgv(command))).toMatchObject({ exitCode })
   })
 
   test('a listed program that is not there is named, and is not taken for code', async () => {

@@ -1,7 +1,7 @@
-import { appendFile, open, stat, truncate, writeFile } from 'node:fs/promises'
+import { stat, truncate, writeFile } from 'node:fs/promises'
 import { stringify } from 'csv-stringify/sync'
 import { z } from 'zod'
-import { move } from '../system/files'
+import { append, move, openFile } from '../system/files'
 import { bodyBytesOf, decodeFrames, decodeHeader, END_OF_STREAM, notACapture, PREFIX_BYTES, timeColumn } from './arrow'
 import { readRange } from './shelf'
 import { type Counts, StoredSeries } from './stored'
@@ -64,7 +64,7 @@ async function loadSummary(file: string, { summary, counts }: StoredSeries): Pro
 
 /** Each whole message of a stream. It ends quietly where the file does, as a killed capture's may in mid-batch. */
 async function* messagesOf(file: string): AsyncGenerator<{ start: number; bytes: Buffer }, undefined> {
-  const handle = await open(file)
+  const handle = await openFile(file)
   const take = async (start: number, length: number): Promise<Buffer | null> => {
     if (length > MAX_MESSAGE_BYTES) return null
     const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafeSlow(length), 0, length, start)
@@ -118,7 +118,7 @@ export async function repairCapture(file: string): Promise<StoredSeries> {
   const { series, wholeBytes } = await load(file)
   if (wholeBytes === null) return series
   await truncate(file, wholeBytes)
-  await appendFile(file, END_OF_STREAM)
+  await append(file, END_OF_STREAM)
   await saveSummary(file, series)
   return series
 }

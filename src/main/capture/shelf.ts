@@ -1,5 +1,6 @@
 import { type FileHandle, mkdir, open } from 'node:fs/promises'
 import path from 'node:path'
+import { openFile } from '../system/files'
 
 /** Where a stream's bytes are kept. */
 export interface Shelf {
@@ -17,7 +18,7 @@ const SYNC_MS = 1000
 const sizeOf = (parts: Uint8Array[]): number => parts.reduce((sum, { length }) => sum + length, 0)
 
 export async function readRange(file: string, start: number, end: number): Promise<Uint8Array> {
-  const handle = await open(file)
+  const handle = await openFile(file)
   try {
     const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafeSlow(end - start), 0, end - start, start)
     return buffer.subarray(0, bytesRead)

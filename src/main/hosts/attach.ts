@@ -100,6 +100,7 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
     throw error
   })
   core.bench.watchExpiry()
+  await core.ledger.resumeMirror()
   // What a crash has left is written down, unless the disk is full.
   await core.bench.outputs.save().catch(() => {})
   if (use !== 'brief') core.bench.watchLeftRunning()

@@ -1,7 +1,7 @@
 import { createCipheriv, randomBytes } from 'node:crypto'
-import { type FileHandle, open } from 'node:fs/promises'
+import { type FileHandle } from 'node:fs/promises'
 import { BenchError } from '../../shared/errors'
-import { ifPresent } from '../system/files'
+import { ifPresent, openFile } from '../system/files'
 import type { Entry } from './events'
 
 export const SPAN_ENTRIES = 1000
@@ -43,7 +43,7 @@ async function readSpan(handle: FileHandle, span: Span, into?: Buffer): Promise<
 
 /** What a file has after these spans. Null unless it begins with every byte of them. */
 export async function readAfter(file: string, spans: Span[]): Promise<Buffer | null> {
-  const handle = await ifPresent(open(file))
+  const handle = await ifPresent(openFile(file))
   if (!handle) return null
   try {
     const buffer = Buffer.allocUnsafe(Math.max(0, ...spans.map(({ start, end }) => end - start)))
@@ -109,7 +109,7 @@ export class Entries {
   }
 
   private async bytesOf(span: Span): Promise<Buffer> {
-    const handle = await ifPresent(open(this.file))
+    const handle = await ifPresent(openFile(this.file))
     const bytes = handle && (await readSpan(handle, span).finally(() => handle.close()))
     if (bytes) return bytes
     const next = 'Run `benchgate verify`, and restore it from a backup.'

@@ -1,8 +1,10 @@
-import { type FileHandle, mkdir, open } from 'node:fs/promises'
+import { type FileHandle, mkdir, stat } from 'node:fs/promises'
+import path from 'node:path'
 import { BenchError, toFailure } from '../../shared/errors'
 import type { SigningKey } from '../station/key'
 import type { Site } from '../station/station'
-import { readText, writeAtomic } from '../system/files'
+import { ifPresent, openFile, readText, remove, writeAtomic } from '../system/files'
+import { HeldError } from '../system/held'
 import { atMost, coalesced } from '../system/time'
 import { type Chain, readChain, seal, sealHead } from './chain'
 import { type Entries, SPAN_ENTRIES, toLines } from './entries'
@@ -36,6 +38,8 @@ export class Ledger implements Log {
   onChange: () => void = () => {}
 
   private readonly file: string
+  /** It is there while the mirror is behind because another program held it. */
+  private readonly dueFile: string
   private readonly mirror: Mirror
   private handle: FileHandle | null = null
   private written: Promise<void> = Promise.resolve()
@@ -43,6 +47,7 @@ export class Ledger implements Log {
   private repair: number | null = null
   private recalled = false
   private published = 0
+  private mirrorDue = false
   private timer: NodeJS.Timeout | null = null
 
   private constructor(
@@ -52,6 +57,7 @@ export class Ledger implements Log {
     readonly entries: Entries,
   ) {
     this.file = ledgerFileOf(site)
+    this.dueFile = path.join(site.store, 'mirror-due')
     this.mirror = new Mirror(site.identity, key)
     const ledger = entries.first?.hash ?? ''
     this.excerpt = { ledger, key: key.public.fingerprint, sound: true, used: state.used, entries: [] }
@@ -104,9 +110,24 @@ export class Ledger implements Log {
     await this.guard(this.handle?.datasync())
     const head = sealHead(last, this.key)
     await this.guard(writeAtomic(headFileOf(this.file), head))
-    await this.mirror.update(this.entries, count, head)
+    try {
+      await this.mirror.update(this.entries, count, head)
+    } catch (error) {
+      if (!(error instanceof HeldError)) throw error
+      // The entries stand without their copy, so what made them has not failed.
+      this.mirrorDue = true
+      return writeAtomic(this.dueFile, '')
+    }
     this.published = count
+    if (this.mirrorDue) await remove(this.dueFile)
+    this.mirrorDue = false
   })
+
+  /** For a new owner. If another program held the mirror under the last one, the next `publish` brings it up to date. */
+  async resumeMirror(): Promise<void> {
+    this.mirrorDue = (await ifPresent(stat(this.dueFile))) !== null
+    if (this.mirrorDue) this.published = 0
+  }
 
   /** Writes the mirror again, which git may have put back or left in conflict. */
   async republish(): Promise<void> {
@@ -173,7 +194,7 @@ export class Ledger implements Log {
     if (!this.handle) {
       await mkdir(this.site.store, { recursive: true })
       if (this.repair !== null) await writeAtomic(this.file, await this.entries.upTo(this.repair))
-      this.handle = await open(this.file, 'a')
+      this.handle = await openFile(this.file, 'a')
     }
     // Only the first entry may stand without a head, and it may be all that an earlier owner lived to write.
     const { first } = this.entries
@@ -188,12 +209,9 @@ export class Ledger implements Log {
     try {
       await work
     } catch (error) {
-      const message = `The ledger cannot be written: ${toFailure(error).message}.`
-      this.failure ??= new BenchError(
-        'ledger',
-        message,
-        'Free some space or mend the disk, then start Benchgate again.',
-      )
+      const message = `The ledger cannot be written: ${toFailure(error).message.replace(/\.$/, '')}.`
+      const remedy = error instanceof HeldError ? 'Close it there' : 'Free some space or mend the disk'
+      this.failure ??= new BenchError('ledger', message, `${remedy}, then start Benchgate again.`)
       this.onChange()
       throw this.failure
     }

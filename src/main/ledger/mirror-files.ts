@@ -1,10 +1,10 @@
 // Reading the copies of ledgers: the mirrors in a workspace, and those that the station keeps of what it has seen.
-import { readdir, rm, stat } from 'node:fs/promises'
+import { readdir, stat } from 'node:fs/promises'
 import path from 'node:path'
 import { toFailure } from '../../shared/errors'
 import type { Site } from '../station/station'
 import { isConflicted, sideOf, splitConflicts } from '../system/conflicts'
-import { ifPresent, readText, writeAtomic } from '../system/files'
+import { ifPresent, readText, remove, writeAtomic } from '../system/files'
 import { resolveInside } from '../system/paths'
 import { type Chain, readChain } from './chain'
 import { toLines } from './entries'
@@ -139,5 +139,5 @@ export async function keepCopy(site: Site, mirror: MirrorFile, tip: string): Pro
   // A copy is listed by its entries, so with the head first it is whole as soon as it is listed.
   if (copy.head !== null) await writeAtomic(headFile, copy.head)
   await writeAtomic(file, toLines(copy.entries))
-  for (const kept of older) await Promise.all([rm(kept.file, { force: true }), rm(kept.headFile, { force: true })])
+  for (const kept of older) await Promise.all([remove(kept.file), remove(kept.headFile)])
 }

@@ -1,6 +1,6 @@
-import { appendFile, open, stat } from 'node:fs/promises'
+import { stat } from 'node:fs/promises'
 import type { SigningKey } from '../station/key'
-import { ifPresent, move, readText, sha256, writeAtomic } from '../system/files'
+import { append, ifPresent, move, openFile, readText, sha256, writeAtomic } from '../system/files'
 import { resolveInside, writableInside } from '../system/paths'
 import { sealHead } from './chain'
 import { type Entries, toLines } from './entries'
@@ -23,7 +23,7 @@ export async function mirrorOf(checkout: string, fingerprint: string, first: str
   if (await resolveInside(checkout, second)) return second
   const file = await resolveInside(checkout, usual)
   if (!file) return usual
-  const handle = await open(file)
+  const handle = await openFile(file)
   const { buffer, bytesRead } = await handle
     .read(Buffer.alloc(FIRST_ENTRY_BYTES), 0, FIRST_ENTRY_BYTES)
     .finally(() => handle.close())
@@ -59,7 +59,7 @@ export class Mirror {
       ? toLines(await entries.slice(copied.entries, count))
       : (await ifPresent(stat(headFile))) && (await entries.lackedBy(file, count))
     if (lacking === null) await this.rewrite(file, headFile, entries, count)
-    else await appendFile(file, lacking)
+    else await append(file, lacking)
     await writeAtomic(headFile, head)
     this.copied = { entries: count, name: relative, stamp: await stampOf(file) }
   }

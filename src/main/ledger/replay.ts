@@ -1,9 +1,8 @@
 // Reading the station's ledger, from its checkpoint where that still holds.
-import { readFile } from 'node:fs/promises'
 import path from 'node:path'
 import type { SigningKey } from '../station/key'
 import type { Site } from '../station/station'
-import { ifPresent, readText } from '../system/files'
+import { ifPresent, readBytes, readText } from '../system/files'
 import { type Chain, readChain } from './chain'
 import { type Checkpoint, readCheckpoint, writeCheckpoint } from './checkpoint'
 import { Entries, readAfter, type Span, SPAN_ENTRIES, spansIn } from './entries'
@@ -31,7 +30,7 @@ async function readOn(file: string, head: string | null, from: Checkpoint | null
   const chain = from && rest && readChain(rest.toString(), head, false, from)
   if (rest && chain && !chain.fault) return { ...chain, bytes: rest, from }
   // Any fault is found again from the start, so that it is told the same with a checkpoint as without.
-  const bytes = (await ifPresent(readFile(file))) ?? Buffer.alloc(0)
+  const bytes = (await ifPresent(readBytes(file))) ?? Buffer.alloc(0)
   return { ...readChain(new TextDecoder().decode(bytes), head, false), bytes, from: null }
 }
 

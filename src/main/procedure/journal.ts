@@ -1,8 +1,7 @@
-import { appendFile, rm } from 'node:fs/promises'
 import path from 'node:path'
 import type { Run } from '../../shared/model/run'
 import type { Site } from '../station/station'
-import { readText, writeAtomic } from '../system/files'
+import { append, readText, remove, writeAtomic } from '../system/files'
 import { coalesced } from '../system/time'
 import type { InFlightUndo } from '../workspace/edit'
 import { advance, type RunEvent } from './run-state'
@@ -63,7 +62,7 @@ export class Journal {
   }
 
   static discard(site: Site): Promise<void> {
-    return rm(fileOf(site), { force: true })
+    return remove(fileOf(site))
   }
 
   add(line: Exclude<Line, { type: 'start' }>): void {
@@ -75,6 +74,6 @@ export class Journal {
     await this.begun
     const text = this.pending
     this.pending = ''
-    if (text) await appendFile(this.file, text)
+    if (text) await append(this.file, text)
   })
 }

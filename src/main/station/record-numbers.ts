@@ -1,7 +1,7 @@
 import path from 'node:path'
 import { z } from 'zod'
 import { sha256 } from '../system/files'
-import { hostGit } from '../system/git'
+import { hostGit, mayBeInRepository } from '../system/git'
 import { withLock } from '../system/lock'
 import type { Site } from './station'
 import { readStored, VERSION_1, writeStored } from './stored'
@@ -19,6 +19,8 @@ const highest = (all: Partial<RecordNumbers>[]): RecordNumbers => {
 
 /** One file goes by the folder. The others go by the repository's first commits, which a move or a clone keeps. */
 async function filesOf({ root, store }: Site): Promise<string[]> {
+  const own = path.join(store, 'record-numbers.json')
+  if (!(await mayBeInRepository(root))) return [own]
   const git = hostGit(root)
   const [commits, within] = await Promise.all([
     git.ask(['rev-list', '--max-parents=0', 'HEAD', '--']),
@@ -27,7 +29,7 @@ async function filesOf({ root, store }: Site): Promise<string[]> {
   const shared = (commits ? commits.split('\n') : []).map((commit) =>
     path.join(store, '..', '..', 'record-numbers', `${sha256(`${commit} ${within}`).slice(0, 16)}.json`),
   )
-  return [path.join(store, 'record-numbers.json'), ...shared]
+  return [own, ...shared]
 }
 
 /** The numbers that this station has given in a project, on any branch and in any clone. */

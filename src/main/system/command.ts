@@ -54,7 +54,7 @@ async function launch(
     pid: child.pid,
     exited: new Promise<number>((resolve) => {
       child.onExit(({ exitCode, signal }) => resolve(signal ? 128 + signal : exitCode))
-    }).finally(() => rm(scratch, { recursive: true, force: true })),
+    }).finally(() => rm(scratch, { recursive: true, force: true, maxRetries: 3 })),
     write: (text) => child.write(text),
     report: async () => (confinement && (await readText(infoFile))) || '',
   }

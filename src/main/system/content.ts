@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import { type Stats, statSync } from 'node:fs'
-import { open, readFile, stat } from 'node:fs/promises'
+import { stat } from 'node:fs/promises'
+import { openFile, readBytes } from './files'
 
 /** A file changed this recently may change again within the resolution of its timestamps. */
 const SETTLED_MS = 2500
@@ -29,7 +30,7 @@ export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).incl
 /** Reuses one buffer. A stream's new buffers would pile up as garbage while a long capture is hashed. */
 async function* chunksOf(file: string | Buffer): AsyncGenerator<Buffer> {
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES)
-  const handle = await open(file)
+  const handle = await openFile(file)
   try {
     for (let read; (read = await handle.read(buffer, 0, CHUNK_BYTES)).bytesRead > 0;)
       yield buffer.subarray(0, read.bytesRead)
@@ -76,7 +77,7 @@ export async function hashContent(file: string | Buffer, stats?: Stats): Promise
   const stamp = settledStamp(found)
   const cached = known.get(String(file))
   if (cached?.stamp === stamp) return cached.hash
-  const hash = await hashChunks(found.size < SMALL_BYTES ? [await readFile(file)] : chunksOf(file))
+  const hash = await hashChunks(found.size < SMALL_BYTES ? [await readBytes(file)] : chunksOf(file))
   if (stamp) known.set(String(file), { stamp, hash })
   return hash
 }

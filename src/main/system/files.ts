@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto'
-import { mkdir, readFile, rename } from 'node:fs/promises'
+import { appendFile, copyFile, type FileHandle, mkdir, open, readFile, rename, rm } from 'node:fs/promises'
 import path from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
 import writeFileAtomic from 'write-file-atomic'
+import { onceFree } from './held'
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return codes.includes((error as NodeJS.ErrnoException | null)?.code ?? '')
@@ -18,34 +18,31 @@ export async function ifPresent<T>(access: Promise<T>): Promise<T | null> {
   }
 }
 
+// Each of these waits for a file that another program holds for a moment.
+export const readBytes = (file: string | Buffer): Promise<Buffer> => onceFree('open', file, () => readFile(file))
+
+export const openFile = (file: string | Buffer, flags?: string): Promise<FileHandle> =>
+  onceFree('open', file, () => open(file, flags))
+
+export const append = (file: string, data: string | Buffer): Promise<void> =>
+  onceFree('open', file, () => appendFile(file, data))
+
+export const copy = (from: string, to: string): Promise<void> => onceFree('open', from, () => copyFile(from, to))
+
+export const move = (from: string, to: string): Promise<void> => onceFree('replace', from, () => rename(from, to))
+
+export const remove = (file: string): Promise<void> => onceFree('replace', file, () => rm(file, { force: true }))
+
 /** A UTF-8 file's text without its byte order mark, or null when there is no such file. */
 export async function readText(file: string): Promise<string | null> {
-  const bytes = await ifPresent(readFile(file))
+  const bytes = await ifPresent(readBytes(file))
   return bytes && new TextDecoder().decode(bytes)
 }
-
-/** The waits between retries on Windows. They add up to 2.5 s. */
-const HELD_WAITS_MS = [10, 20, 40, 80, 160, 320, 640, 1280]
-
-/** Windows refuses to move or replace a file while a reader, a virus scanner or a sync client has it open. */
-export async function onceFree(change: () => Promise<void>, system: string = process.platform): Promise<void> {
-  for (const waitMs of system === 'win32' ? HELD_WAITS_MS : []) {
-    try {
-      return await change()
-    } catch (error) {
-      if (!hasCode(error, 'EPERM', 'EACCES', 'EBUSY')) throw error
-      await sleep(waitMs)
-    }
-  }
-  return change()
-}
-
-export const move = (from: string, to: string): Promise<void> => onceFree(() => rename(from, to))
 
 /** Replaces a file in one step, on disk before it settles, making its folder if need be. */
 export async function writeAtomic(file: string, data: string | Buffer, mode?: number): Promise<void> {
   await mkdir(path.dirname(file), { recursive: true })
-  await onceFree(() => writeFileAtomic(file, data, { mode }))
+  await onceFree('replace', file, () => writeFileAtomic(file, data, { mode }))
 }
 
 export function sha256(data: string | Buffer): string {

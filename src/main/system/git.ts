@@ -4,6 +4,7 @@ import os from 'node:os'
 import path from 'node:path'
 import which from 'which'
 import { BenchError } from '../../shared/errors'
+import { ifPresent } from './files'
 import { type ProgramResult, runUtility } from './spawn'
 
 /** Found once, since a confined agent may be able to write a folder on PATH. */
@@ -80,6 +81,14 @@ export function gitVersion(): Promise<string | null> {
   return hostGit(os.tmpdir()).ask(['version'])
 }
 
+/** Whether a folder, or one above it, has a `.git`. To ask git takes a process, which is slow on Windows. */
+export async function mayBeInRepository(folder: string): Promise<boolean> {
+  for (let at = (await ifPresent(realpath(folder))) ?? folder; ; at = path.dirname(at)) {
+    if (existsSync(path.join(at, '.git'))) return true
+    if (at === path.dirname(at)) return false
+  }
+}
+
 /**
  * The paths under a folder that git does not ignore. A nested repository's ends in a slash, as does a
  * folder that git could not list.
@@ -89,6 +98,7 @@ export async function unignoredPaths(folder: string, except?: string): Promise<s
   // This runs at each reading of a workspace, so the top of a repository, which no parent can ignore, asks git once.
   // The ceiling keeps git from going on to a parent's repository if `.git` turns out to be none.
   const isTop = existsSync(path.join(folder, '.git'))
+  if (!isTop && !(await mayBeInRepository(folder))) return null
   const git = hostGit(folder, isTop ? { GIT_CEILING_DIRECTORIES: path.dirname(folder) } : {})
   // The first keeps git from walking the folder, and the second from listing what it tracks there.
   const leftOut = except ? [...(isTop ? [`--exclude=/${except}/`] : []), '--', `:(exclude)${except}/`] : []

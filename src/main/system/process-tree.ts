@@ -40,8 +40,9 @@ export function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
 /** Kills a running process that leads a group: the group, and any descendant that has left it. */
 export async function killTree(pid: number): Promise<void> {
   if (process.platform === 'win32') {
-    // Without taskkill, the process itself can still be ended.
-    await runUtility([inSystem32('taskkill.exe'), '/pid', String(pid), '/T', '/F']).catch(() => kill(pid))
+    const ended = await runUtility([inSystem32('taskkill.exe'), '/pid', String(pid), '/T', '/F']).catch(() => null)
+    // Where taskkill is missing, forbidden or fails, the process itself can still be ended.
+    if (ended?.code !== 0) kill(pid)
     return
   }
   for (const each of [pid, ...(await descendantsOf(pid))]) {

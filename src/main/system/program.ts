@@ -7,6 +7,8 @@ import { onlyStdio, type ProgramResult, spawn } from './spawn'
 import { atMost } from './time'
 
 const WINDOWS = process.platform === 'win32'
+/** The pipes carry UTF-8. On Windows, Python would use the old code page there, and fail at the first Ω that it prints. */
+const PIPE_ENCODING = WINDOWS ? { PYTHONIOENCODING: 'utf-8' } : {}
 const GRACE_MS = 2000
 /** How long the pipes are read after the exit, in case something that it started still holds them. */
 const DRAIN_MS = 1000
@@ -50,7 +52,7 @@ export async function runProgram(command: string | string[], options: ProgramOpt
   // The fourth is for bubblewrap's report.
   const stdio = mounts ? onlyStdio(['pipe', 'pipe', 'pipe', 'pipe', ...(served ? (['ipc'] as const) : [])]) : 'pipe'
   const line = mounts ? fence(served ? withPorts(argv, served.ports) : argv, mounts, cwd, !!network) : argv
-  const child = spawn(line, { cwd, env, stdio, detached: !WINDOWS })
+  const child = spawn(line, { cwd, env: { ...PIPE_ENCODING, ...env }, stdio, detached: !WINDOWS })
   if (served) receivePorts(child, served)
   let info = ''
   ;(child.stdio[3] as Readable | undefined)?.on('data', (bytes) => (info += String(bytes)))

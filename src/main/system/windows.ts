@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises'
+import { lstat, readFile } from 'node:fs/promises'
 import path from 'node:path'
 import which from 'which'
 
@@ -10,7 +10,15 @@ const PRELUDE = [
   'try { [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false) } catch {}',
   `trap [Management.Automation.CommandNotFoundException] { [Console]::Error.WriteLine($_.Exception.Message); exit ${NOT_FOUND} }`,
 ]
-const EXIT_IF_FAILED = 'if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }'
+const FORGET_ERRORS = '$Error.Clear()'
+/**
+ * Under `2>` or `2>&1`, PowerShell 5.1 makes an error of each line that a program writes to its standard error, and
+ * `$?` is false even at exit 0 (PowerShell issue 10512). Such errors alone are no failure.
+ */
+const EXIT_IF_FAILED = `if (-not $?) {
+  if ($LASTEXITCODE) { exit $LASTEXITCODE }
+  if ($Error.Count -eq 0 -or @($Error | Where-Object FullyQualifiedErrorId -NotLike 'NativeCommandError*').Count) { exit 1 }
+}`
 const QUOTED = /"(?:`.|[^"`])*"|'[^']*'/g
 
 /**
@@ -30,7 +38,9 @@ export const inSystem32 = (file: string, systemRoot: string = process.env.System
 
 /** The command line that runs text in PowerShell. */
 export function powerShellArgv(command: string, systemRoot?: string): string[] {
-  const script = [...PRELUDE, ...splitCommands(command).flatMap((each) => [each, EXIT_IF_FAILED])].join('\n')
+  const commands = splitCommands(command).flatMap((each) => [FORGET_ERRORS, each, EXIT_IF_FAILED])
+  // Without the last line, PowerShell's own exit code would come from `$?`.
+  const script = [...PRELUDE, ...commands, 'exit 0'].join('\n')
   return [
     inSystem32('WindowsPowerShell/v1.0/powershell.exe', systemRoot),
     // `npm` is npm.ps1 there, which the default policy refuses. This holds for the one process, and yields to a group policy.
@@ -50,6 +60,16 @@ function quoteForBatch(word: string): string {
   return `"${escaped.replaceAll('%', '%%cd:~,%')}"`
 }
 
+/** Python from the Microsoft Store is on PATH as an alias, which can be run but has no `stat` (node-which issue 157). */
+async function storeAlias(name: string, env: NodeJS.ProcessEnv): Promise<string | null> {
+  const folder = searchPathOf(env)
+    .split(path.delimiter)
+    .find((each) => /[\\/]WindowsApps[\\/]?$/i.test(each))
+  if (!folder) return null
+  const alias = path.resolve(folder, name.replace(/(\.exe)?$/i, '.exe'))
+  return (await lstat(alias).catch(() => null)) && alias
+}
+
 /**
  * The program and arguments for node-pty, which adds no `.exe` to a name and cannot run a script or a batch file.
  * Arguments that are given as one text are not quoted again.
@@ -62,7 +82,10 @@ export async function onConsole(
   const wanted = /[\\/]/.test(name) ? path.resolve(cwd, name) : name
   const search = { path: cwd + path.delimiter + searchPathOf(env), nothrow: true } as const
   // The second search takes a file with any extension, or with none.
-  const file = (await which(wanted, search)) ?? (await which(wanted, { ...search, pathExt: path.delimiter }))
+  const file =
+    (await which(wanted, search)) ??
+    (await which(wanted, { ...search, pathExt: path.delimiter })) ??
+    (await storeAlias(name, env))
   if (!file) {
     const message = `${name} was not found.`.replace(/['‘’‚‛]/g, '$&$&')
     const [shell = '', ...rest] = powerShellArgv(`[Console]::Error.WriteLine('${message}'); exit ${NOT_FOUND}`)

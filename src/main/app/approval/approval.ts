@@ -50,6 +50,14 @@ export async function reconcileStatuses(core: Core): Promise<void> {
   await refreshOutlook(core)
 }
 
+async function showApproval(core: Core, project: SoundProject): Promise<void> {
+  const phase = project.workspace.reading.phase?.value
+  if (phase === 'AWAITING_HUMAN_REVIEW') await setPhase(core.site.root, 'HARDWARE_VALIDATION')
+  if (phase !== 'BLOCKED') await setHumanRequest(core.site.root, null)
+  if (core.loop.view.request?.kind === 'approval') await core.loop.setRequest(null)
+  await reconcileStatuses(core)
+}
+
 async function sign(core: Core, project: SoundProject, grant: Grant, note?: string): Promise<GrantView> {
   const { ledger, site } = core
   core.bench.requireFree()
@@ -68,11 +76,10 @@ async function sign(core: Core, project: SoundProject, grant: Grant, note?: stri
   ])
   await ledger.commit({ type: 'grant', grant })
   core.bench.watchLeftRunning()
-  const phase = project.workspace.reading.phase?.value
-  if (phase === 'AWAITING_HUMAN_REVIEW') await setPhase(site.root, 'HARDWARE_VALIDATION')
-  if (phase !== 'BLOCKED') await setHumanRequest(site.root, null)
-  if (core.loop.view.request?.kind === 'approval') await core.loop.setRequest(null)
-  await reconcileStatuses(core)
+  await showApproval(core, project).catch((error: unknown) => {
+    const { code, message, next } = toFailure(error)
+    throw new BenchError(code, `The approval stands, but STATE.md does not show it yet. ${message}`, next)
+  })
   const record = ledger.state.grants.get(grant.id)
   if (!record) throw new Error('The grant was not recorded.')
   return grantView(core, record)

@@ -8,6 +8,7 @@ import { gather, type Subject } from '../../evidence/export/gather'
 import { folderOf } from '../../evidence/export/scope'
 import type { Site } from '../../station/station'
 import { writeAtomic } from '../../system/files'
+import { HeldError } from '../../system/held'
 import { resolveInside, writableInside } from '../../system/paths'
 import { inWorker } from '../../system/worker'
 import type { Core } from '../core/core'
@@ -31,12 +32,16 @@ async function writeFiles(subject: Subject, params: Params<'evidence.export'>): 
       await writeAtomic(file, text)
       return file
     } catch (error) {
-      if (!(error instanceof Error && 'syscall' in error)) throw error
-      if (forCopy && !exported.inStation && exported.files.length === 0) {
+      const held = error instanceof HeldError
+      if (!held && !(error instanceof Error && 'syscall' in error)) throw error
+      if (forCopy && !exported.inStation) {
         exported.inStation = true
+        // All of an export is in one place.
+        for (const each of exported.files) each.file = await save(each.path, await readFile(each.file, 'utf8'))
         return save(relative, text)
       }
-      const next = forCopy ? 'Close any program that has it open, and check the disk.' : 'Export elsewhere with --out.'
+      if (held) throw new BenchError('input', error.message, error.next)
+      const next = forCopy ? 'Check the disk.' : 'Export elsewhere with --out.'
       throw new BenchError('input', `${file} cannot be written. The folder may be read-only, or the disk full.`, next)
     }
   }

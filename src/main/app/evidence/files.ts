@@ -1,4 +1,4 @@
-import { readFile, stat } from 'node:fs/promises'
+import { stat } from 'node:fs/promises'
 import path from 'node:path'
 import { MAX_PHOTO_BYTES, type WorkspaceFile } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
@@ -9,6 +9,7 @@ import { inWorker } from '../../system/worker'
 import type { Candidate } from '../../workspace/candidate/candidate'
 import { Snapshots } from '../../workspace/candidate/snapshots'
 import { toParcel } from '../core/parcels'
+import { readBytes } from '../../system/files'
 
 const IMAGES = new Map(Object.entries({ png: 'png', jpg: 'jpeg', jpeg: 'jpeg', webp: 'webp', gif: 'gif', bmp: 'bmp' }))
 
@@ -19,7 +20,7 @@ async function contentOf(root: string, relative: string): Promise<WorkspaceFile>
     throw new BenchError('input', `There is no file ${relative}.`, 'Correct the link.')
   const elsewhere = 'Open it in another program.'
   if (entry.size > MAX_PHOTO_BYTES) throw new BenchError('input', `${relative} is over 20 MB.`, elsewhere)
-  const bytes = await readFile(file)
+  const bytes = await readBytes(file)
   const image = IMAGES.get(path.extname(file).slice(1).toLowerCase())
   if (image) return { kind: 'image', path: relative, type: `image/${image}`, base64: bytes.toString('base64') }
   if (isBinary(bytes)) throw new BenchError('input', `${relative} is not text.`, elsewhere)

@@ -8,7 +8,7 @@ import { gatherCapture } from '../../evidence/artifacts'
 import { type Fields, fileLinks } from '../../evidence/run-record'
 import { recordEvidence } from '../../evidence/record-evidence'
 import type { Site } from '../../station/station'
-import { ifPresent, writeAtomic } from '../../system/files'
+import { ifPresent, remove, writeAtomic } from '../../system/files'
 import type { Core } from '../core/core'
 import { limitSpan } from './recording-limits'
 import { eventsOf, headFor, rowsOf } from './recording-table'
@@ -96,7 +96,7 @@ export async function writeRecord({ site, ledger, series }: Core, pending: Pendi
     ['Limitations', limitations.join(' ')],
   ]
   const id = await recordEvidence(site.root, ledger, { fields, table }, files)
-  await rm(noteOf(site, pending), { force: true })
+  await remove(noteOf(site, pending))
   await ledger.publish()
   return id
 }

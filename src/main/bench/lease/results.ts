@@ -1,7 +1,7 @@
-import { copyFile, lstat, mkdir } from 'node:fs/promises'
+import { lstat, mkdir } from 'node:fs/promises'
 import path from 'node:path'
 import { everyFile, matcher } from '../../system/walk'
-import { ifPresent } from '../../system/files'
+import { copy, ifPresent } from '../../system/files'
 import { isReport, MAY_BE_REPORT } from '../reported/reports'
 import { doubtOfTable } from '../reported/tables'
 
@@ -56,7 +56,7 @@ export class Results {
     const copyOf = (file: string): string => `${folder}/workspace/${file}`
     for (const file of wanted.slice(0, MAX_RESULT_FILES)) {
       await mkdir(path.dirname(path.join(root, copyOf(file))), { recursive: true })
-      await copyFile(path.join(root, file), path.join(root, copyOf(file)))
+      await copy(path.join(root, file), path.join(root, copyOf(file)))
     }
     const allReports = [...inFolder, ...written.map(copyOf)]
     const reports = allReports.slice(0, MAX_RESULT_FILES)

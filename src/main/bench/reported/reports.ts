@@ -1,8 +1,9 @@
 // The test reports among the files that a command wrote.
-import { open, readFile, stat } from 'node:fs/promises'
+import { stat } from 'node:fs/promises'
 import path from 'node:path'
 import { toFailure } from '../../../shared/errors'
 import { inWorker } from '../../system/worker'
+import { openFile, readBytes } from '../../system/files'
 import { decoderFor, type Entry, fault } from './entry'
 import { MAX_FILE_MIB } from './tail'
 
@@ -18,7 +19,7 @@ const isJunit = (file: string): boolean => /\.xml$/i.test(file)
 /** Tells by its start, so that a report which is torn or too large is still known as one. */
 export async function isReport(file: string): Promise<boolean> {
   if (!MAY_BE_REPORT.test(file)) return false
-  const handle = await open(file)
+  const handle = await openFile(file)
   try {
     const { buffer, bytesRead } = await handle.read(Buffer.alloc(HEAD_BYTES), 0, HEAD_BYTES, 0)
     const head = decoderFor(buffer).decode(buffer.subarray(0, bytesRead))
@@ -36,7 +37,7 @@ export const { readReport } = inWorker({
     try {
       if ((await stat(file)).size > MAX_FILE_MIB * 2 ** 20)
         return [fault(`${name} is larger than ${MAX_FILE_MIB} MiB, and was not read.`)]
-      const bytes = await readFile(file)
+      const bytes = await readBytes(file)
       const read = isJunit(file) ? (await import('./junit')).readJunit : (await import('./openhtf')).readOpenHtf
       return read(decoderFor(bytes).decode(bytes), name)?.slice(0, most) ?? null
     } catch (error) {

@@ -1,8 +1,9 @@
 // A command's own CSV files are not judged, but one that says FAIL must not lie behind a pass.
-import { readFile, stat } from 'node:fs/promises'
+import { stat } from 'node:fs/promises'
 import path from 'node:path'
 import Papa from 'papaparse'
 import { inWorker } from '../../system/worker'
+import { readBytes } from '../../system/files'
 import { decoderFor } from './entry'
 import { MAX_FILE_MIB } from './tail'
 
@@ -13,7 +14,7 @@ export const { doubtOfTable } = inWorker({
   /** `before` is the file's size before the command ran. Where it has only grown, its earlier rows are not this run's. */
   async doubtOfTable(file: string, before: number): Promise<string | null> {
     if ((await stat(file)).size > MAX_FILE_MIB * 2 ** 20) return null
-    const bytes = await readFile(file)
+    const bytes = await readBytes(file)
     const rowsOf = (part: Buffer): string[][] =>
       Papa.parse<string[]>(decoderFor(bytes).decode(part), { skipEmptyLines: true }).data
     const [head = [], ...rows] = rowsOf(bytes)

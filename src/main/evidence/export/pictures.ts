@@ -1,9 +1,10 @@
-import { readFile, stat } from 'node:fs/promises'
+import { stat } from 'node:fs/promises'
 import path from 'node:path'
 import { MAX_PHOTO_BYTES } from '../../../shared/api'
 import type { Attempt } from '../../../shared/model/run'
 import { isScreenshot } from '../../../shared/photo'
 import { resolveInside } from '../../system/paths'
+import { readBytes } from '../../system/files'
 import type { Dossier } from './dossier'
 
 const PHOTO = /\/photo-\d+\.(png|jpg|webp)$/
@@ -30,6 +31,6 @@ export class Pictures {
     const { size } = await stat(file)
     if (size > Math.min(MAX_PHOTO_BYTES, this.room)) return 'there is no room for it in this file'
     this.room -= size
-    return { type: `image/${path.extname(relative).slice(1).replace('jpg', 'jpeg')}`, bytes: await readFile(file) }
+    return { type: `image/${path.extname(relative).slice(1).replace('jpg', 'jpeg')}`, bytes: await readBytes(file) }
   }
 }

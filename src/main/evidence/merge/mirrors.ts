@@ -1,11 +1,10 @@
-import { rm } from 'node:fs/promises'
 import type { Entry } from '../../ledger/events'
 import { holds, seenBy } from '../../ledger/excerpt'
 import { headFileOf, MIRROR_FOLDER, mirrorOf, mirrorPath, secondMirrorPath } from '../../ledger/mirror'
 import { type Copy, headsIn, parseMirror, writeCopy } from '../../ledger/mirror-files'
 import type { Site } from '../../station/station'
 import { isMarker } from '../../system/conflicts'
-import { readText } from '../../system/files'
+import { readText, remove } from '../../system/files'
 import { writableInside } from '../../system/paths'
 import { GitVersions } from '../git-versions'
 import type { Ledgers } from '../read-history'
@@ -111,7 +110,7 @@ export async function settleMirrors(site: Site, ledgers: Ledgers, sides: Sides):
     changed.push(name)
   }
   for (const mirror of superseded.filter((each) => !written.has(each) && !changed.includes(each.name))) {
-    for (const file of [mirror.file, mirror.headFile]) if (file) await rm(file, { force: true })
+    for (const file of [mirror.file, mirror.headFile]) if (file) await remove(file)
     changed.push(mirror.name)
   }
   const [first] = own.entries

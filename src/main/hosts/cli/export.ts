@@ -2,6 +2,7 @@ import { copyFile, mkdir } from 'node:fs/promises'
 import path from 'node:path'
 import { BenchError } from '../../../shared/errors'
 import { type ExportFormat, type Scope, USUAL_FORMATS } from '../../../shared/model/export'
+import { HeldError, onceFree } from '../../system/held'
 import { type Context, EXIT, type ExitCode } from './context'
 
 export interface ExportOptions {
@@ -33,8 +34,9 @@ function scopeOf(options: ExportOptions): Scope {
 async function copy(file: string, target: string): Promise<void> {
   try {
     await mkdir(path.dirname(target), { recursive: true })
-    if (target !== file) await copyFile(file, target)
+    if (target !== file) await onceFree('open', target, () => copyFile(file, target))
   } catch (error) {
+    if (error instanceof HeldError) throw new BenchError('input', error.message, error.next)
     const cause = (error as NodeJS.ErrnoException).code
     throw new BenchError(
       'input',

@@ -4,6 +4,7 @@ import { app, BrowserWindow, dialog, session } from 'electron'
 import { BenchError } from '../../../shared/errors'
 import type { Paper } from '../../../shared/model/export'
 import { writeAtomic } from '../../system/files'
+import { HeldError } from '../../system/held'
 
 /** Chromium fills in the elements of these classes, as text. */
 const FOOTER = `<div style="display:flex;gap:3em;width:100%;margin:0 11mm;font:6pt sans-serif;color:#566072">
@@ -49,8 +50,8 @@ export async function savePdf(window: BrowserWindow, report: string, paper: Pape
   if (!filePath) return null
   const pdf = await print(report, paper)
   await writeAtomic(filePath, pdf).catch((error: NodeJS.ErrnoException) => {
-    const next = 'Close it if another program has it open, or pick another place.'
-    throw new BenchError('input', `${filePath} cannot be written (${error.code}).`, next)
+    if (error instanceof HeldError) throw error
+    throw new BenchError('input', `${filePath} cannot be written (${error.code}).`, 'Pick another place.')
   })
   return filePath
 }

@@ -1,4 +1,4 @@
-import { lstat, readlink, stat } from 'node:fs/promises'
+import { lstat, open, readlink, stat } from 'node:fs/promises'
 import path from 'node:path'
 import PQueue from 'p-queue'
 import { hasCode, ifPresent, sha256 } from '../../system/files'
@@ -40,8 +40,18 @@ async function readEntry(file: string | Buffer): Promise<Entry> {
   return { hash, isFolder: target?.isDirectory() ?? false }
 }
 
+/** Office keeps `~$limits.xlsx` beside an open limits.xlsx, and lets nobody read it. It holds only the user's name. */
+async function isOfficeLock(file: string): Promise<boolean> {
+  if (!/^~\$.*\.(xl|doc|dot|pp|vsd)\w*$/i.test(path.basename(file))) return false
+  return open(file).then(
+    (handle) => handle.close().then(() => false),
+    (error: unknown) => hasCode(error, 'EBUSY'),
+  )
+}
+
 /** Names that are not UTF-8 may read alike, and then count together. */
 async function readEntries(root: string, file: string): Promise<Entry> {
+  if (await isOfficeLock(path.join(root, file))) return { hash: null, isFolder: false }
   try {
     const paths = await openablePaths(path.join(root, file))
     const entries = await Promise.all(paths.map((each) => ifPresent(readEntry(each))))

@@ -1,10 +1,10 @@
-import { lstat, mkdir, readFile, writeFile } from 'node:fs/promises'
+import { lstat, mkdir, writeFile } from 'node:fs/promises'
 import path from 'node:path'
 import { z } from 'zod'
 import type { Change, Diff } from '../../../shared/model/gate'
 import type { Site } from '../../station/station'
 import { readStored, VERSION_1, writeStored } from '../../station/stored'
-import { ifPresent, readText } from '../../system/files'
+import { ifPresent, readBytes, readText } from '../../system/files'
 import { diffOf, MAX_DIFF_BYTES } from './diff'
 import { type Candidate, manifestOf } from './candidate'
 import { isBinary } from '../../system/content'
@@ -55,7 +55,7 @@ export class Snapshots {
     const file = path.join(this.site.root, name)
     const entry = await ifPresent(lstat(file))
     if (!entry?.isFile() || entry.size > MAX_DIFF_BYTES) return null
-    const bytes = await readFile(file)
+    const bytes = await readBytes(file)
     return isBinary(bytes) ? null : new TextDecoder().decode(bytes).replaceAll('\r\n', '\n')
   }
 

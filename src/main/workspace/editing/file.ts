@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto'
-import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs'
-import { mkdir, open, rm, stat } from 'node:fs/promises'
+import { existsSync, readFileSync, renameSync, unlinkSync } from 'node:fs'
+import { mkdir, open, stat } from 'node:fs/promises'
 import path from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import PQueue from 'p-queue'
 import { BenchError } from '../../../shared/errors'
-import { hasCode, ifPresent } from '../../system/files'
+import { hasCode, ifPresent, remove } from '../../system/files'
+import { onceFree } from '../../system/held'
 import { readMarkdown } from '../markdown/load'
 import { fromRoot, writableInside } from '../../system/paths'
 import { Draft } from './draft'
@@ -51,16 +52,18 @@ async function swap(real: string, before: Buffer | null, after: Buffer | null): 
         await handle.close()
       }
     }
-    if (before ? !readFileSync(real).equals(before) : existsSync(real)) return false
-    if (after) renameSync(staged, real)
-    else rmSync(real)
-    return true
+    return await onceFree('replace', real, () => {
+      if (before ? !readFileSync(real).equals(before) : existsSync(real)) return false
+      if (after) renameSync(staged, real)
+      else unlinkSync(real)
+      return true
+    })
   } catch (error) {
-    // Windows refuses to replace a file that an editor or a virus scanner has open.
+    // An editor may be replacing it. On a Windows share, Linux and macOS meet held files too.
     if (hasCode(error, 'ENOENT', 'EBUSY', 'EPERM')) return false
     throw error
   } finally {
-    await rm(staged, { force: true })
+    await remove(staged)
   }
 }
 

@@ -1,9 +1,9 @@
-import { readFile, stat } from 'node:fs/promises'
+import { stat } from 'node:fs/promises'
 import path from 'node:path'
 import { BenchError, toFailure } from '../../../shared/errors'
 import type { Problem } from '../../../shared/model/workspace'
 import { settledStampOf } from '../../system/content'
-import { ifPresent } from '../../system/files'
+import { ifPresent, readBytes } from '../../system/files'
 import { fromRoot, resolveInside } from '../../system/paths'
 import { type Doc, sourceAt } from './document'
 import { docOf, isFull, keptPerDoc } from './full-files'
@@ -30,7 +30,7 @@ export async function readMarkdown(real: string, file: string): Promise<Buffer |
   if (stats.size > MAX_FILE_MB * 2 ** 20) {
     throw refuse(`is larger than the limit of ${MAX_FILE_MB} MB`, 'Move its older part to another file.')
   }
-  const bytes = await ifPresent(readFile(real))
+  const bytes = await ifPresent(readBytes(real))
   if (bytes?.includes(0)) throw refuse('holds zero bytes, as UTF-16 text does', 'Save it as UTF-8.')
   return bytes
 }
