@@ -13,6 +13,7 @@ const GUEST = 'test/usb-guest/*.test.ts'
 /** These would take `.ci/run` past 25 minutes on two cores. Each has a shorter counterpart in another tier. */
 const EXTRA = ['test/patterns/*.slow.test.ts', 'test/agents/whole-path.slow.test.ts', 'test/histories/git.slow.test.ts']
 const EXTRA_INSTALL = 'test/install/git-url.online.ts'
+const OTHER_SYSTEMS = process.platform === 'win32' ? [] : ['test/windows/*.test.ts']
 
 const project = (test: TestProjectInlineConfiguration['test']): TestProjectInlineConfiguration => ({
   extends: true,
@@ -50,9 +51,10 @@ export default defineConfig({
         testTimeout: 600_000,
       }),
       project({ name: 'extra-install', include: [EXTRA_INSTALL], testTimeout: 600_000 }),
+      project({ name: 'wine', include: ['test/windows/*.wine.ts'], testTimeout: 600_000 }),
       ...tier('extra', EXTRA),
       ...tier('long', SLOW, EXTRA),
-      ...tier('quick', ['test/**/*.test.ts'], ['test/fixtures/**', GUEST, ...SLOW]),
+      ...tier('quick', ['test/**/*.test.ts'], ['test/fixtures/**', GUEST, ...SLOW, ...OTHER_SYSTEMS]),
     ],
   },
 })

@@ -22,6 +22,17 @@ export function readVitest(report) {
 }
 
 /**
+ * Leaves out the tests that need what Wine lacks, since the same command has run them there.
+ * @param {any} report the JSON report of vitest under Wine
+ * @returns {Result[]}
+ */
+export function readVitestUnderWine(report) {
+  return readVitest(report)
+    .filter(({ reason = '' }) => !/^needs (ptys \(|sh, signals|Linux's|links to|bubblewrap)/.test(reason))
+    .map((result) => ({ ...result, file: `${result.file.replace(/^.*\/(?=test\/)/, '')} under Wine` }))
+}
+
+/**
  * @param {any} suite Playwright's JSON report, or a suite in it
  * @returns {Result[]}
  */

@@ -3,17 +3,21 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import path from 'node:path'
 import { findProgram, inRoot, run } from './programs.js'
-import { readPlaywright, readVitest, summarise } from './results.js'
+import { readPlaywright, readVitest, readVitestUnderWine, summarise } from './results.js'
 import { setUp } from './setup.js'
+import { fetchNativeModules, WINE, WINE_NEED } from './wine.js'
 
 /** @typedef {import('./results.js').Result} Result */
 
 /** The projects of vitest.config.ts and playwright.config.ts in each tier. */
 const TIERS = {
   quick: { vitest: ['quick-*'], playwright: ['chromium'] },
-  slow: { vitest: ['guest', 'install', 'long-*'], playwright: ['electron'] },
+  slow: { vitest: ['guest', 'install', 'long-*'], playwright: ['electron'], wine: true },
   extra: { vitest: ['extra-*'], playwright: [] },
+  wine: { vitest: [], playwright: [], wine: true },
 }
+/** What vitest runs when it is itself under Wine. */
+const UNDER_WINE = ['test/gate/', 'test/bench/', 'test/windows/']
 // Tiers that are named together share each runner, so that one's tests fill the time in which the other's wait.
 const tiers = process.argv.slice(2).map((name) => TIERS[name])
 
@@ -37,14 +41,17 @@ async function collect(name, start, read) {
   return accountedFor ? results : [...results, { file: name, outcome: 'failed' }]
 }
 
-/** @param {string} report */
-function vitest(report) {
+/**
+ * @param {string[]} projects
+ * @returns {(report: string) => Promise<boolean>}
+ */
+const vitest = (projects) => (report) => {
   const program = inRoot('node_modules', 'vitest', 'vitest.mjs')
   return run([
     process.execPath,
     program,
     'run',
-    ...projectsOf('vitest'),
+    ...projects,
     '--reporter=default',
     '--reporter=json',
     `--outputFile.json=${report}`,
@@ -62,11 +69,28 @@ function playwright(report) {
   })
 }
 
+/** @returns {Promise<Result[]>} */
+async function wine() {
+  if (!WINE)
+    return [
+      { file: 'the tests under Wine', outcome: 'skipped', reason: `needs ${WINE_NEED.what} (${WINE_NEED.enable})` },
+    ]
+  const { vitestUnderWine } = await import('./wine-vitest.js')
+  await fetchNativeModules()
+  // Both spend much of their time waiting for Wine's server.
+  const results = await Promise.all([
+    collect('vitest under Wine', (report) => vitestUnderWine(UNDER_WINE, report), readVitestUnderWine),
+    collect('the journey under Wine', vitest(['--project=wine']), readVitest),
+  ])
+  return results.flat()
+}
+
 await setUp()
 // One runner at a time. On an overloaded computer, an instrument's reply comes after its deadline.
 const results = [
-  ...(await collect('vitest', vitest, readVitest)),
+  ...(projectsOf('vitest').length > 0 ? await collect('vitest', vitest(projectsOf('vitest')), readVitest) : []),
   ...(projectsOf('playwright').length > 0 ? await collect('Playwright', playwright, readPlaywright) : []),
+  ...(tiers.some((tier) => tier.wine) ? await wine() : []),
 ]
 const { lines, ok } = summarise(results, process.env.BENCHGATE_NO_SKIP === '1')
 console.log(`\n${lines.join('\n')}`)

@@ -27,7 +27,7 @@ function dp800() {
 const LINKS = {
   tcp: serveOnLan,
   serial: async (respond) => {
-    demand('pty')
+    demand('serial')
     const instrument = serveInstrument(respond)
     return { ...instrument, connection: `serial: { path: ${instrument.path} }` }
   },

@@ -1,4 +1,5 @@
-import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { cp } from 'node:fs/promises'
 import path from 'node:path'
 import { afterEach, describe, expect, test, vi } from 'vitest'
 import { needs } from '../support/needs'
@@ -9,7 +10,7 @@ import { PROFILE } from '../support/supply'
 const refused = (message) => ({ code: 'refused', message: expect.stringContaining(message) })
 afterEach(() => vi.useRealTimers())
 
-describe(...needs('the gate', 'pty'), () => {
+describe(...needs('the gate', 'serial'), () => {
   test('lets no byte out before approval, whatever the Markdown says', async () => {
     const files = { 'records/HUMAN_INPUTS.md': '## H001\n\nType: approval\nHuman input: "All approved."\n' }
     const { run, call, psu, ledger } = await rig({ files, shutdown: [['{ set: psu.output, to: off }']] })
@@ -181,10 +182,10 @@ describe(...needs('the gate', 'pty'), () => {
   test('is not opened again by restored files, or by a clone', async () => {
     const { call, run, root, home, psu } = await approvedRig()
     const copy = scratch()
-    cpSync(root, copy, { recursive: true })
+    await cp(root, copy, { recursive: true })
     await expect((await open(copy, home)).run()).rejects.toMatchObject(refused('No approval'))
     await call('gate.revoke')
-    cpSync(copy, root, { recursive: true })
+    await cp(copy, root, { recursive: true })
     await expect(run()).rejects.toMatchObject(refused('revoked'))
     expect(psu.received).toEqual([])
   })
@@ -194,7 +195,7 @@ describe(...needs('the gate', 'pty'), () => {
       steps: [[RAIL.replace(/, expect.*/, ' }')], 'Wait here.'],
     })
     const copy = scratch()
-    cpSync(root, copy, { recursive: true })
+    await cp(root, copy, { recursive: true })
     await start({ attended: true })
     await prompt()
     const other = await open(copy, home)

@@ -1,4 +1,5 @@
-import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { cp } from 'node:fs/promises'
 import path from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { needs } from '../support/needs'
@@ -35,7 +36,7 @@ const TAMPERINGS = [
   ['an emptied file', () => ''],
 ]
 
-describe(...needs('the ledger', 'pty'), () => {
+describe(...needs('the ledger', 'serial'), () => {
   test.each(TAMPERINGS)('with %s grants nothing', async (_, change) => {
     const { own, root, home, psu } = await afterARun()
     edit(own, change)
@@ -69,7 +70,7 @@ describe(...needs('the ledger', 'pty'), () => {
       edit(file, (text) => text.replaceAll('\n', '\r\n'))
     appendFileSync(records, '\r\nA later remark.\r\n')
     const clone = scratch()
-    cpSync(root, clone, { recursive: true })
+    await cp(root, clone, { recursive: true })
     const { keys } = await verify()
     expect(await verify(clone, scratch())).toMatchObject({ ok: true, evidence: 3, keys })
   })
@@ -77,7 +78,7 @@ describe(...needs('the ledger', 'pty'), () => {
   test("keeps a clone's history when the clone is approved on the same station", async () => {
     const { root, home } = await afterARun()
     const clone = scratch()
-    cpSync(root, clone, { recursive: true })
+    await cp(root, clone, { recursive: true })
     const { approve, run, call } = await open(clone, home)
     await approve()
     await run()

@@ -5,12 +5,13 @@ import { describe, expect, test } from 'vitest'
 import { inputFiles } from '../../src/main/procedure/inputs'
 import { manifestOf, takeCandidate } from '../../src/main/workspace/candidate/candidate'
 import { approvedBench, device } from '../bench/workspace'
+import { demand } from '../support/demand'
 import { supplyOnLan } from '../support/lan'
 import { needs } from '../support/needs'
 import { scratch, writeFiles } from '../support/scratch'
 
 const git = (root, ...args) => execFileSync('git', args, { cwd: root, env: { PATH: process.env.PATH }, stdio: 'pipe' })
-const link = (root, name, target) => symlinkSync(target, path.join(root, name), 'junction')
+const link = (root, name, target) => (demand('links'), symlinkSync(target, path.join(root, name), 'junction'))
 const take = (root, rules = {}, inputs = []) =>
   takeCandidate(root, { include: [], exclude: [], ...rules }, new Map(), inputs, new Map())
 const covered = async (root, rules?) => [...manifestOf(await take(root, rules)).keys()]
@@ -59,24 +60,21 @@ function suite(prepare) {
     await expect(take(root)).rejects.toThrow('up links to a folder that holds the workspace')
   })
 
-  test.runIf(process.platform === 'linux')(
-    'names that are not UTF-8 are covered, also where they read alike',
-    async () => {
-      const root = workspace()
-      const at = (name) => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(name, 'latin1')])
-      mkdirSync(at('r\xe9glage'))
-      const hashes = new Set([(await take(root)).hash])
-      for (const text of ['5 V', '48 V']) {
-        for (const name of ['\xe9.py', '\xe8.py', 'r\xe9glage/a.py']) {
-          writeFileSync(at(name), text)
-          hashes.add((await take(root)).hash)
-        }
+  test(...needs('names that are not UTF-8 are covered, also where they read alike', 'linux'), async () => {
+    const root = workspace()
+    const at = (name) => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(name, 'latin1')])
+    mkdirSync(at('r\xe9glage'))
+    const hashes = new Set([(await take(root)).hash])
+    for (const text of ['5 V', '48 V']) {
+      for (const name of ['\xe9.py', '\xe8.py', 'r\xe9glage/a.py']) {
+        writeFileSync(at(name), text)
+        hashes.add((await take(root)).hash)
       }
-      expect(hashes.size).toBe(7)
-      renameSync(at('r\xe9glage'), at('setting'))
-      expect(await covered(root)).toContain('setting/a.py')
-    },
-  )
+    }
+    expect(hashes.size).toBe(7)
+    renameSync(at('r\xe9glage'), at('setting'))
+    expect(await covered(root)).toContain('setting/a.py')
+  })
 }
 
 describe('without git', () => suite(() => {}))

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import path from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { inRoot } from '../../scripts/programs.js'
-import { readPlaywright, readVitest, summarise } from '../../scripts/results.js'
+import { readPlaywright, readVitest, readVitestUnderWine, summarise } from '../../scripts/results.js'
 import { cleanEnvironment, watch } from './process'
 
 const LOG = `import fs from 'node:fs'
@@ -90,6 +90,17 @@ describe('npm test', () => {
   test('counts a file that did not load as a failure', () => {
     const { lines, ok } = summarise(readVitest({ testResults: [file('passed', passed), file('failed')] }), false)
     expect([lines.at(-1), ok]).toEqual(['1 passed, 1 failed, 0 skipped', false])
+  })
+
+  test('counts what ran under Wine, and a skip there unless the test needs what Wine lacks', () => {
+    const lacking = (what: string) => ({ status: 'skipped', fullName: `it [needs ${what} (get it)]` })
+    const tests = [passed, skipped, lacking('bubblewrap'), lacking('git'), lacking('ptys as serial ports')]
+    const testResults = [{ ...file('passed', ...tests), name: 'Z:/test/benchgate/test/gate/a.test.ts' }]
+    expect(summarise(readVitestUnderWine({ testResults }), false).lines).toEqual([
+      'Skipped test/gate/a.test.ts under Wine: needs git (get it)',
+      'Skipped test/gate/a.test.ts under Wine: needs ptys as serial ports (get it)',
+      '1 passed, 0 failed, 2 skipped',
+    ])
   })
 
   test('counts a flaky scenario as a failure', () => {

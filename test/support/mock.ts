@@ -1,11 +1,10 @@
 // Plays the mock.json of a folder under test/fixtures/instruments.
-import { closeSync, constants, openSync, writeSync } from 'node:fs'
 import { once } from 'node:events'
 import net from 'node:net'
 import { setTimeout as delay } from 'node:timers/promises'
-import * as pty from '@lydell/node-pty'
 import { onTestFinished } from 'vitest'
 import { demand } from './demand'
+import { farEnd } from './far-end'
 
 /** Gives what to do with the bytes that come. It changes `state` in place. */
 function play({ ends = '\n', hex, echo, rules, state = {} }, write: (bytes: Buffer) => void, received: string[]) {
@@ -36,14 +35,19 @@ function play({ ends = '\n', hex, echo, rules, state = {} }, write: (bytes: Buff
   }
 }
 
+/** Wine, unlike Windows, lets a read that should return at once wait. So a byte that comes alone is seen only with the next. */
+const LEAST_AT_END = process.env.BENCHGATE_WINE_PORTS ? 2 : 1
+
 /** Hands over a few bytes at a time, as a line of this speed does. */
 function paced(baud: number | undefined, write: (bytes: Buffer) => void) {
   if (!baud) return write
   const perTick = Math.ceil(baud / 5000)
   let queue = Promise.resolve()
   return (bytes: Buffer) => {
-    for (let at = 0; at < bytes.length; at += perTick) {
-      queue = queue.then(() => delay(2)).then(() => write(bytes.subarray(at, at + perTick)))
+    for (let at = 0; at < bytes.length;) {
+      const part = bytes.subarray(at, bytes.length - at < perTick + LEAST_AT_END ? undefined : at + perTick)
+      at += part.length
+      queue = queue.then(() => delay(2)).then(() => write(part))
     }
   }
 }
@@ -65,21 +69,11 @@ export const MOCK_LINKS = {
     return { connection: `tcp: "127.0.0.1:${(server.address() as net.AddressInfo).port}"`, received }
   },
   async serial(mock) {
-    demand('pty')
+    demand('serial')
     const received = []
-    const { fd, ptsName, master, slave } = pty.open({ encoding: null })
-    const held = openSync(ptsName, constants.O_RDWR | constants.O_NOCTTY)
-    slave.destroy()
-    master.removeAllListeners('error').on('error', () => master.destroy())
-    master.on(
-      'data',
-      play(
-        mock,
-        paced(mock.baud, (bytes) => master.destroyed || writeSync(fd, bytes)),
-        received,
-      ),
-    )
-    onTestFinished(() => (master.destroy(), closeSync(held)))
-    return { connection: `serial: { path: ${ptsName}, baud: ${mock.baud ?? 9600} }`, received }
+    const write = paced(mock.baud, (bytes) => port.write(bytes))
+    const port = farEnd(play(mock, write, received))
+    onTestFinished(port.close)
+    return { connection: `serial: { path: ${port.path}, baud: ${mock.baud ?? 9600} }`, received }
   },
 }

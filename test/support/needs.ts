@@ -3,6 +3,7 @@ import path from 'node:path'
 import { hasAgents } from '../../scripts/agents.js'
 import { findProgram, ROOT } from '../../scripts/programs.js'
 import { hasRelease } from '../../scripts/release.js'
+import { WINE, WINE_NEED } from '../../scripts/wine.js'
 import { findRuntime, hasDisplay } from '../../src/main/hosts/electron/launch'
 import { canConfine } from '../../src/main/system/linux-sandbox'
 
@@ -33,6 +34,15 @@ const posix = () => process.platform !== 'win32'
 const NEEDS = {
   // The tests' instruments rely on how Linux's ptys behave.
   pty: { what: 'ptys', met: () => process.platform === 'linux', enable: 'wsl npm test' },
+  serial: {
+    what: 'ptys as serial ports',
+    met: () => process.platform === 'linux' || process.env.BENCHGATE_WINE_PORTS,
+    enable: 'wsl npm test',
+  },
+  wine: { ...WINE_NEED, met: () => WINE },
+  windowsPython: { what: 'Python', met: () => findProgram('python'), enable: 'winget install Python.Python.3.12' },
+  // Wine makes no junctions.
+  links: { what: 'links to folders', met: () => !process.env.BENCHGATE_WINE_PORTS, enable: 'npm test' },
   posix: { what: 'sh, signals and file modes', met: posix, enable: 'wsl npm test' },
   linux: { what: "Linux's /proc", met: () => process.platform === 'linux', enable: 'wsl npm test' },
   git: {

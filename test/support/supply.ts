@@ -20,7 +20,7 @@ safe:
 
 /** A supply on a pty. `overrides` replaces its answer to a line; one that returns nothing leaves it silent. */
 export function serveSupply(overrides: Record<string, string | Respond> = {}) {
-  demand('pty')
+  demand('serial')
   const state = { voltage: '0', on: false }
   const instrument = serveInstrument((line, say) => {
     const override = overrides[line]
