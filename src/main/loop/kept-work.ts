@@ -12,7 +12,10 @@ export async function keepWork({ repo, store, run }: ActiveLoop, dirty: string[]
   const secrets = await repo.secretsIn(dirty)
   const work = withoutSecrets(dirty, secrets).filter((path) => !isRecordPath(path))
   const told = secrets.length ? [`Left out of every commit: ${describeSecrets(secrets)}`] : []
-  if (!work.every(isDirectionPath)) {
+  // What a person or a run on the bench has left in the folder since the last commit is no agent's work.
+  const last = run.iterations.at(-1)
+  const isAgents = state.keptBranch !== null || (last !== undefined && !['committed', 'unchanged'].includes(last.status))
+  if (isAgents && !work.every(isDirectionPath)) {
     state.keptBranch ??= `benchgate/kept-${run.id}`
     await repo.copyTo(state.keptBranch, 'Keep work that has not passed the gates', work)
     told.unshift(`The uncommitted work is in the folder, with a copy on the branch ${state.keptBranch}.`)
