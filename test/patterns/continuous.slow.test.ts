@@ -8,7 +8,7 @@ import { needs } from '../support/needs'
 import { scratch } from '../support/scratch'
 import { github, TOKEN } from './continuous-github'
 
-const NO_LOCAL_CHECK = { 'check.cjs': '' }
+const NO_LOCAL_CHECK = { 'check.cjs': "require('fs').accessSync('answer.txt')" }
 const solves = ({ write, replace, claim }) => (
   write('answer.txt', '42'),
   replace('STATE.md', 'UNTESTED', 'PASS'),

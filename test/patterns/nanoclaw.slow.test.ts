@@ -33,11 +33,11 @@ test('each command does its part, and a limit is told at the prompt, where the c
   onTestFinished(() => clocks.mockRestore())
   const bench = await prompting(softwareProject(), busy, { max_runs: '4' })
   expect(await bench.type('gate')).toBe('test FAILED.\nexpected 42, got 41')
-  expect(await bench.type('next 2')).toMatch(/^Iteration 1, "Make the test gate pass": committed[^]*Iteration 2/)
-  expect(await bench.type('custom "Rename the rail"')).toContain('Iteration 3, "Rename the rail": committed')
+  expect(await bench.type('next 2')).toMatch(/^Iteration 1, "Make the test gate pass": not committed[^]*Iteration 2/)
+  expect(await bench.type('custom "Rename the rail"')).toContain('Iteration 3, "Rename the rail": not committed')
   expect(await bench.transcript(3)).toMatch(/Your task\n\nRename the rail[^]*> gate\ntest FAILED[^]*> next 2/)
   await bench.type('desloppify')
-  expect([bench.git('show', 'HEAD:work.txt'), await bench.transcript(4)]).toEqual([
+  expect([bench.read('work.txt'), await bench.transcript(4)]).toEqual([
     'cleanup 4',
     expect.stringContaining('- work.txt'),
   ])
@@ -78,7 +78,7 @@ test('no command gets past the review, and next goes on after the approval', asy
     iteration === 1 ? claim() : tool('run_procedure'),
   )
   for (const command of ['next 5', 'next', 'custom "Power it"', 'desloppify'])
-    expect(await bench.type(command)).toContain('Review it, and approve it.')
+    expect(await bench.type(command)).toContain('Review it, and approve it')
   expect([(await bench.run()).iterations.length, bench.psu.received]).toEqual([1, []])
   expect((await bench.state()).project.humanRequest.value).toContain('until you approve')
   await bench.approve({ agents: true })
@@ -96,7 +96,7 @@ test.each([
 })
 
 test(...needs('pr opens one pull request, adds to it, and merges nothing', 'gh'), async () => {
-  const project = softwareProject()
+  const project = softwareProject({ 'answer.txt': '42' })
   const hub = await github(project)
   const bench = await prompting(project, busy, {}, { env: hub.env })
   expect(await bench.type('pr')).toContain('There is no work')
@@ -105,7 +105,7 @@ test(...needs('pr opens one pull request, adds to it, and merges nothing', 'gh')
     expect(await bench.type('pr')).toContain('Pull request #1 is open')
     expect(hub.git('show', 'benchgate/claw-default:work.txt')).toBe(`implement ${iteration}`)
   }
-  expect(hub.pulls).toMatchObject([{ title: 'Make the test gate pass', merged: false }])
+  expect(hub.pulls).toMatchObject([{ title: expect.stringContaining('REQ-001'), merged: false }])
 })
 
 describe('the command', () => {
@@ -117,7 +117,7 @@ describe('the command', () => {
   }
 
   test('reads a pipe to its end, and shows a history again under its own name only', () => {
-    const project = softwareProject()
+    const project = softwareProject({ 'answer.txt': '42' })
     const first = piped(project, 'nonsense\r\n\r\ncustom "Remember me"\r\nstatus', '电源')
     expect([first.status, JSON.parse(first.stdout)]).toMatchObject([0, { outcome: 'stopped', iterations: 1 }])
     expect(first.stderr).toMatch(/not a command[^]*Iteration 1: committed[^]*claw> status\nPhase[^]*claw> exit/)

@@ -2,10 +2,10 @@ import type { Rich } from '../workspace/editing/rich'
 import { OUTLINE_NOTE } from '../workspace/reading/streams'
 import type { Brief } from './brief'
 import { inFolder } from '../loop/built-in/parts'
+import { isTestFile } from '../loop/built-in/tests'
 import { bullets, quoted, table } from './text'
 
 const MAX_FOLDERS = 30
-const TEST_FILE = /(^|\/)(tests?|spec|__tests__)\/|(^|\/)test_[^/]+$|[._](test|spec)\.\w+$|Tests?\.cs$/
 
 const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`
 
@@ -50,7 +50,7 @@ function streams({ parts, criteria, hardware }: Brief): string {
 /** What fills PROJECT_SPEC.md and ARCHITECTURE.md. */
 export function specValues(brief: Brief): Record<string, string> {
   const { parts, paths, findings, gates, hardware } = brief
-  const tests = paths.filter((file) => TEST_FILE.test(file)).length
+  const tests = paths.filter(isTestFile).length
   const installs = parts.flatMap((part) => (part.install ? [['install', inFolder(part, part.install)]] : []))
   const commands = [...installs, ...Object.entries(gates)].map(([name = '', code = '']): Rich[] => [name, { code }])
   const stack = parts.map(({ name, tools }) => [name, ...tools].join(', '))
