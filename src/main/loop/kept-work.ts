@@ -14,7 +14,8 @@ export async function keepWork({ repo, store, run }: ActiveLoop, dirty: string[]
   const told = secrets.length ? [`Left out of every commit: ${describeSecrets(secrets)}`] : []
   // What a person or a run on the bench has left in the folder since the last commit is no agent's work.
   const last = run.iterations.at(-1)
-  const isAgents = state.keptBranch !== null || (last !== undefined && !['committed', 'unchanged'].includes(last.status))
+  const isAgents =
+    state.keptBranch !== null || (last !== undefined && !['committed', 'unchanged'].includes(last.status))
   if (isAgents && !work.every(isDirectionPath)) {
     state.keptBranch ??= `benchgate/kept-${run.id}`
     await repo.copyTo(state.keptBranch, 'Keep work that has not passed the gates', work)

@@ -2,6 +2,7 @@ import { BenchError } from '../../../shared/errors'
 import { describeGatedTerms, type Diff, type GrantView } from '../../../shared/model/gate'
 import { describeAlarm } from './approve'
 import { type Context, EXIT, type ExitCode } from './context'
+import { tellWeakened } from './weakened'
 
 const FILES_SHOWN = 20
 const LINES_SHOWN = 200
@@ -47,7 +48,12 @@ export async function renew(context: Context, { operator }: { operator: string }
     ...review.cautions,
     ...(renewal.gated ? describeGatedTerms(review, renewal.standing).open : []),
   ]
-  terminal.say('', ...describeTerms(renewal), ...cautions.map((caution) => `! ${caution}`))
+  terminal.say(
+    '',
+    ...tellWeakened(review.weakened),
+    ...describeTerms(renewal),
+    ...cautions.map((caution) => `! ${caution}`),
+  )
   if (!(await terminal.confirm(`Renew the approval, as ${operator}?`))) {
     terminal.result({ approved: false }, ['Not approved.'])
     return EXIT.notPassed
