@@ -138,7 +138,9 @@ function ofHeadings(doc: Doc, headings: Heading[]): Written[] {
 function ofLabels(doc: Doc, body: Block[]): Written[] {
   const opens = (text: string): boolean => NAMED.test(plain(text)) || /^\s*(•|\d+[、）]|\(\d+\)|\[[ xX]?\] )/.test(text)
   const starts = linesIn(doc, body, opens)
-  return starts.map((start, at) => ofLines(doc, start, starts[at + 1] ?? body.at(-1)?.end ?? start, body))
+  return starts
+    .slice(0, MAX_STREAMS)
+    .map((start, at) => ofLines(doc, start, starts[at + 1] ?? body.at(-1)?.end ?? start, body))
 }
 
 function ofLists(doc: Doc, body: Block[]): Written[] {
