@@ -1,6 +1,7 @@
 import type { Change } from '../../shared/model/gate'
 import { CHANGES_KEPT, type GateResult, type Iteration } from '../../shared/model/loop'
 import { describeSecrets, maskSecrets, withoutSecrets } from '../system/secrets'
+import { SPEC_FILE } from '../workspace/reading/streams'
 import { AGENT_COMMITTER } from './agent-commits'
 import { canSpend } from './budget'
 import { failing, namesOf } from './gates'
@@ -150,10 +151,10 @@ export class Work {
     return (await this.repo.changes(commit, this.tree)).filter(({ path }) => !isRecordPath(path))
   }
 
-  /** The gates' results for the checkout as it is. They are not run again for a change to the records alone. */
+  /** The gates' results for the checkout as it is. They are not run again for a change to the records or the spec alone. */
   async gatesNow(): Promise<GateResult[]> {
     const since = this.gated ? await this.repo.changes(this.gated, await this.repo.tree()) : null
-    return since?.every(({ path }) => isOwnPath(path)) ? this.iteration.gates : this.runGates()
+    return since?.every(({ path }) => isOwnPath(path) || path === SPEC_FILE) ? this.iteration.gates : this.runGates()
   }
 
   async runGates(): Promise<GateResult[]> {
