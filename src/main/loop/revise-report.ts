@@ -26,7 +26,9 @@ export async function reviseReport(loop: ActiveLoop): Promise<void> {
     )
     if (added.length) await repo.remove(added)
     if (others.length) await repo.restore(before, others)
-    if (changes.length) work.iteration.reasons.push(`${[...added, ...others].join(', ')} was put back: ${why}.`)
+    // A person may have made the change while the agent worked.
+    const copy = `\`git checkout ${work.tree.slice(0, 12)} -- FILE\` brings the change back.`
+    if (changes.length) work.iteration.reasons.push(`${[...added, ...others].join(', ')} was put back: ${why}. ${copy}`)
     await work.look()
   }
   const revise = async (work: Work): Promise<void> => {
