@@ -36,7 +36,7 @@ function fallsShort({ run, steps }: RunResult): boolean {
 }
 
 function makesUpFor(later: RunResult, { run, steps }: RunResult): boolean {
-  const isSame = later.run.serial === run.serial && later.run.procedure === run.procedure
+  const isSame = later.run.serial === run.serial && later.run.procedure === run.procedure && later.run.variant === run.variant
   const passes = (key: string): boolean => later.steps.some((step) => step.key === key && !step.notApplicable)
   return isSame && later.run.verdict === 'PASS' && steps.every(({ key, verdict }) => verdict === 'PASS' || passes(key))
 }
@@ -52,7 +52,8 @@ function describeRun({ run, steps, ending, detail }: RunResult, keys: string[]):
     FAIL: `failed${where}`,
     INCONCLUSIVE: ending === 'completed' || ending === 'failed' ? `was INCONCLUSIVE${where}` : 'was not finished',
   }[run.verdict ?? 'INCONCLUSIVE']
-  return `${run.serial === null ? `A ${run.procedure}` : `Unit ${run.serial}`} ${what}.${detail ? ` ${detail}` : ''}`
+  const variant = run.variant ? `, as variant ${run.variant},` : ''
+  return `${run.serial === null ? `A ${run.procedure}` : `Unit ${run.serial}`}${variant} ${what}.${detail ? ` ${detail}` : ''}`
 }
 
 /** Gives those of the steps with these numbers that none of the runs tried. Runs that came out alike are looked at once. */

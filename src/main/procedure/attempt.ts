@@ -76,11 +76,16 @@ export class StepAttempt {
     this.context.unit?.mayHaveChanged()
     await consoles?.beginStep(access, planned)
     if (!actions) consoles?.note(`By hand: ${step.prose}`)
-    if (!actions) return confirmStep(this.context, step, (action) => this.run(action, place))
+    if (!actions) {
+      const answered = await confirmStep(this.context, step, (action) => this.run(action, place))
+      if (!answered.halts) await this.context.unit?.settle(access, true)
+      return answered
+    }
     this.context.setUp.beginStep(flatten(actions).filter((action) => action.kind === 'measure'))
     const early = (await this.performAll(actions, place)) ?? (await this.verify(place))
     // The safe lists do not wait for a file to be closed.
     if (!early?.halts) await this.captures.close()
+    if (!early?.halts) await this.context.unit?.settle(access)
     if (early) values.spoil(variablesIn(actions))
     if (early || this.acted || !this.passedOver) {
       return early ?? { outcome: 'ran', reason: this.findings.reason, halts: false }
@@ -111,7 +116,7 @@ export class StepAttempt {
         if (!place.point) emit({ type: 'log', text: `Left out: ${describeStepAction(action)}. ${unmet(action.when)}` })
         continue
       }
-      const unknown = await this.context.unit?.before(action, this.context.access)
+      const unknown = await this.context.unit?.before(action, this.context.access, place.point !== null)
       if (unknown) return (await this.verify(place)) ?? this.haltAt('Serial number', unknown, place)
       this.acted ||= !isLoop(action) || action.kind === 'sweep'
       estimate.beginAction(action)

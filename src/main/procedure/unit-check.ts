@@ -12,6 +12,9 @@ import type { AttemptContext } from './attempt-context'
 
 /** After one of these, a person has had time to change the board. */
 const TAKES_TIME = ['ask', 'wait', 'run', 'listen', 'capture']
+/** What these find counts for the unit, whichever instrument finds it. */
+const READS = ['measure', 'ask', 'run', 'capture', 'trace']
+const DRIVES = ['set', 'computed-set', 'do', 'sweep']
 const AS_TEXT = { kind: 'text', text: '' } as const
 
 function talksTo(action: Action, device: Device): boolean {
@@ -22,12 +25,14 @@ function talksTo(action: Action, device: Device): boolean {
 
 /**
  * The board may have no power when a run starts. So it is asked when a step first talks to it, and again whenever it
- * could have been changed since.
+ * could have been changed since: before a step talks to it, and after other instruments have read it.
  */
 export class UnitCheck {
   /** Whether the board has answered in this run. */
   confirmed = false
   private fresh = false
+  /** Whether something has been found that may be of another board. */
+  private owed = false
 
   constructor(
     private readonly run: Run,
@@ -40,13 +45,29 @@ export class UnitCheck {
     this.fresh = false
   }
 
+  private get isKnown(): boolean {
+    return this.fresh && this.bench.broker.isOpen(this.reading.device)
+  }
+
   /** Gives why the number could not be read, or null. It throws if the board is another unit. */
-  async before(action: Action, access: Access): Promise<string | null> {
-    const { device } = this.reading
-    const isDue = talksTo(action, device) && !(this.fresh && this.bench.broker.isOpen(device))
+  async before(action: Action, access: Access, inLoop: boolean): Promise<string | null> {
+    const isDue = talksTo(action, this.reading.device) && !this.isKnown
     const missing = isDue ? await this.read(access, action.kind === 'measure' ? action.withinMs : 0) : null
+    // The next command may take the board's power away.
+    if (!isDue && !inLoop && DRIVES.includes(action.kind)) await this.settle(access)
     if (TAKES_TIME.includes(action.kind)) this.mayHaveChanged()
+    this.owed ||= READS.includes(action.kind) && !this.isKnown
     return missing
+  }
+
+  /** It throws if another board answers. One that is silent may have no power, which a test may intend. */
+  async settle(access: Access, byHand: boolean = false): Promise<void> {
+    const { device } = this.reading
+    const wouldReset = device.profile?.openActuates && !this.bench.broker.isOpen(device)
+    if (!(this.owed || (byHand && this.confirmed)) || wouldReset) return
+    this.owed = false
+    const silent = await this.read(access, 0)
+    if (silent) this.emit({ type: 'log', text: `${silent} If it has no power, a change of board cannot be seen here.` })
   }
 
   async read(access: Access, withinMs: number): Promise<string | null> {
@@ -69,6 +90,7 @@ export class UnitCheck {
         }
         if (!this.confirmed) emit({ type: 'unit', serial: said })
         this.confirmed = this.fresh = true
+        this.owed = false
         return null
       } catch (error) {
         if (!isDeviceFault(error)) throw error

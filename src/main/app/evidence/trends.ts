@@ -16,6 +16,9 @@ interface Taken {
   reading: DigestReading
 }
 
+/** Product variants differ by design, so each has a trend of its own. */
+const ownKey = ({ variant }: RunSummary, { key }: DigestReading): string => (variant ? `${key}\0${variant}` : key)
+
 /** Each measurement's readings, oldest first. A step is known by its words, so that a new limit continues its trend. */
 function gather(digests: RunDigest[]): Taken[][] {
   const places = new Map<string, Map<string, Taken[]>>()
@@ -26,8 +29,9 @@ function gather(digests: RunDigest[]): Taken[][] {
       for (const [index, { readings }] of step.attempts.entries()) {
         for (const reading of readings) {
           if (isText(reading) || (reading.swept && !reading.judged)) continue
-          const taken = ofStep.get(reading.key) ?? []
-          if (taken.push({ run, attempt: index + 1, step, reading }) === 1) ofStep.set(reading.key, taken)
+          const key = ownKey(run, reading)
+          const taken = ofStep.get(key) ?? []
+          if (taken.push({ run, attempt: index + 1, step, reading }) === 1) ofStep.set(key, taken)
         }
       }
     }
@@ -37,7 +41,7 @@ function gather(digests: RunDigest[]): Taken[][] {
 }
 
 const lastOf = (taken: Taken[]): Taken => taken.at(-1) as Taken
-const keyOf = ({ step, reading }: Taken): string => `${step.place}\0${reading.key}`
+const keyOf = ({ run, step, reading }: Taken): string => `${step.place}\0${ownKey(run, reading)}`
 
 /** Of each step, those that name the requirement. Where none does, those that name no other, if the step bears on it. */
 function bearingOn(all: Taken[][], id: string, tests: string[]): Taken[][] {
@@ -64,8 +68,9 @@ function pointOf({ run, attempt, reading }: Taken): TrendPoint {
 }
 
 function trendOf(taken: Taken[], withPoints: boolean): Trend {
-  const { step, reading } = lastOf(taken)
-  const { name, unit, swept } = reading
+  const { run, step, reading } = lastOf(taken)
+  const { unit, swept } = reading
+  const name = run.variant ? `${reading.name} (${run.variant})` : reading.name
   const points = withPoints ? taken.map(pointOf) : []
   return { key: keyOf(lastOf(taken)), name, unit, step: step.words, swept, requirements: step.requirements, points }
 }

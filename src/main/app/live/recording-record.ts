@@ -2,6 +2,7 @@ import { readdir, readFile, rm } from 'node:fs/promises'
 import path from 'node:path'
 import { z } from 'zod'
 import { toFailure } from '../../../shared/errors'
+import { calibrationFaults, describeInstrument, type InstrumentFacts } from '../../../shared/model/calibration'
 import type { SeriesView } from '../../../shared/model/capture'
 import { RECORDING_CLAIM, verdictOf } from '../../../shared/record-content'
 import { gatherCapture } from '../../evidence/artifacts'
@@ -29,6 +30,7 @@ const pendingSchema = z.object({
     z.object({
       device: z.string(),
       identity: z.string().nullable(),
+      instrument: z.custom<InstrumentFacts>().optional(),
       every: z.string().nullable(),
       file: z.string(),
       /** For each channel. Absent until a limit has been changed or broken, or the recording has ended. */
@@ -74,6 +76,9 @@ export async function writeRecord({ site, ledger, series }: Core, pending: Pendi
   }
   const methods = sources.map(({ device, every }) => `${device}, ${every ? `polled every ${every}` : 'as it streamed'}`)
   const identities = sources.flatMap(({ device, identity }) => (identity ? [`${device}: ${identity}`] : []))
+  const instruments = sources.flatMap(({ instrument }) => instrument ?? [])
+  const stated = instruments.filter(({ calibration, uncertainties }) => calibration ?? uncertainties)
+  const calibrations = stated.map((each) => `device ${describeInstrument({ ...each, identity: null })}`)
   const events = sources.flatMap(({ device, limits = [] }) =>
     limits.flatMap(({ name, spans }) => eventsOf(`${device}.${name}`, spans)),
   )
@@ -82,6 +87,7 @@ export async function writeRecord({ site, ledger, series }: Core, pending: Pendi
   const table = { head: headFor(rows), rows }
   const verdict = verdictOf({ ...table, fields: { Claim: claim, Result: result } })
   const limitations = [
+    ...calibrationFaults(instruments),
     "It follows no procedure, and changes no requirement's status. Times are those of arrival.",
     ...(sources.some(({ limits }) => limits?.some(({ spans }) => spans.length > 1)) ? [LIMITS_CHANGED] : []),
   ]
@@ -90,7 +96,7 @@ export async function writeRecord({ site, ledger, series }: Core, pending: Pendi
     ['Kind / scope', pending.simulated ? 'simulation' : 'measurement'],
     ['Claim', claim],
     ['Method', `A recording in the Live view${operator ? ` by ${operator}` : ''} of ${methods.join('; ')}`],
-    ['Configuration', [`candidate ${pending.candidate}`, `grant ${pending.grant}`, ...identities].join('; ')],
+    ['Configuration', [`candidate ${pending.candidate}`, `grant ${pending.grant}`, ...identities, ...calibrations].join('; ')],
     ['Result', verdict === 'FAIL' || verdict === 'INCONCLUSIVE' ? `${verdict}. ${result}` : result],
     ['Artifacts / references', files.length ? fileLinks(files) : 'none'],
     ['Limitations', limitations.join(' ')],

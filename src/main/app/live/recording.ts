@@ -5,6 +5,7 @@ import type { RecordingView } from '../../../shared/model/monitor'
 import { Recorder } from '../../capture/recorder'
 import type { CaptureWriter } from '../../capture/writer'
 import { runFolder } from '../../evidence/artifacts'
+import { instrumentFacts } from '../../instruments/calibration'
 import { writableInside } from '../../system/paths'
 import { unreserved } from '../../system/windows'
 import type { Core } from '../core/core'
@@ -48,6 +49,7 @@ export class Recording {
     const sources = watches.map(({ terms: { device, poll } }) => ({
       device: device.name,
       identity: core.bench.broker.identityOf(device),
+      instrument: instrumentFacts(device, core.bench.broker.identityOf(device), Date.now()),
       every: poll?.every ?? null,
       file: `${runFolder(id)}/${unreserved(device.name)}.arrows`,
     }))

@@ -8,7 +8,7 @@ import type { SignedRun } from '../artifacts'
 import { digestOf } from '../digest'
 import { readDigests } from '../run-digests'
 import { distributionsOf, measuredIn } from './measurements'
-import { judgeUnit, type LotRun, rankCauses, type Tested, yieldOf } from './units'
+import { judgeUnit, type LotRun, perVariant, rankCauses, type Tested, yieldOf } from './units'
 
 const NAMED = 5
 
@@ -40,7 +40,7 @@ function notesOn(units: number, counted: LotRun[], unnamed: LotRun[], simulation
   return [
     units > 0 && units < ENOUGH_UNITS && `Too few units for firm figures: ${units}, where ${ENOUGH_UNITS} are wanted.`,
     unnamed.length > 0 &&
-      `Runs with no serial number, which are not counted: ${unnamed.length}${short ? `, of which ${short} did not pass` : ''}.`,
+      `Runs with no serial number or a wrong one, which are not counted: ${unnamed.length}${short ? `, of which ${short} did not pass` : ''}.`,
     simulations > 0 && `Rehearsals and simulations, which are not counted: ${simulations}.`,
     unread.length > 0 && `These runs are missing or not as signed, and pass no unit: ${listSome(unread, NAMED)}.`,
     candidates > 1 && `The project changed within the lot: its runs are of ${candidates} candidates.`,
@@ -59,7 +59,11 @@ export function analyse(choice: LotChoice, runs: LotRun[]): Analysis {
     .reverse()
   const units = tested.map(({ unit }) => unit)
   const { units: unitCount, ...whole } = yieldOf(units)
-  const byVariant = units.some(({ variant }) => variant) ? [...groupBy(units, ({ variant }) => variant ?? '')] : []
+  const asVariants = tested.map(perVariant)
+  const ofVariants = asVariants.flat().map(({ unit }) => unit)
+  const byVariant = ofVariants.some(({ variant }) => variant) ? [...groupBy(ofVariants, ({ variant }) => variant ?? '')] : []
+  const mixed = asVariants.flatMap(([first, second]) => (first && second ? first.unit.serial : []))
+  const pooled = choice.readings === 'first' ? asVariants.flatMap((each) => each.slice(0, 1)) : tested
   const lot = {
     ...choice,
     unitCount,
@@ -68,9 +72,12 @@ export function analyse(choice: LotChoice, runs: LotRun[]): Analysis {
     tooFew: unitCount < ENOUGH_UNITS,
     variants: byVariant.map(([variant, own]) => ({ variant: variant || null, ...yieldOf(own) })),
     causes: rankCauses(tested),
-    measurements: measuredIn(tested, choice.readings).flatMap(distributionsOf),
+    measurements: measuredIn(pooled, choice.readings).flatMap(distributionsOf),
     notCounted: { noSerial: unnamed.length, simulated: simulations },
-    notes: notesOn(unitCount, counted, unnamed, simulations),
+    notes: [
+      ...(mixed.length ? [`Tested as more than one variant, and counted under each: ${listSome(mixed, NAMED)}.`] : []),
+      ...notesOn(unitCount, counted, unnamed, simulations),
+    ],
     units: units.toReversed(),
   }
   return { lot, tested }

@@ -1,6 +1,7 @@
 // How each unit of a lot stands, and why it fell short.
 import type { Cause, LotUnit, Yield } from '../../../shared/model/lot'
 import type { Ending, RunSummary, Verdict } from '../../../shared/model/run'
+import { groupBy } from '../../../shared/points'
 import { bandOf, type Digest, type DigestAttempt, type DigestReading, type DigestStep, numberOf } from '../digest'
 
 /** A validation. It has no digest if its record was never written, or is no longer as it was signed. */
@@ -112,6 +113,16 @@ export function judgeUnit(serial: string, runs: LotRun[]): Tested {
     evidence: last.evidence,
   }
   return { unit, runs, shortfalls }
+}
+
+/** A unit as each variant that it was tested as, in that order. Only the first can have been a first pass. */
+export function perVariant(tested: Tested): Tested[] {
+  const groups = [...groupBy(tested.runs, ({ run }) => run.variant ?? '').values()]
+  if (groups.length === 1) return [tested]
+  return groups.map((runs, at) => {
+    const own = judgeUnit(tested.unit.serial, runs)
+    return { ...own, unit: { ...own.unit, firstPass: own.unit.firstPass && at === 0 } }
+  })
 }
 
 export function yieldOf(units: LotUnit[]): Yield {
