@@ -114,6 +114,49 @@ test('a board that is changed in a run earns nothing, and no other board clears 
   expect((await call('bench.confirm', { operator: 'O', devices })).state).toBe('SAFE')
 })
 
+test('a board that is changed while only a meter reads it is refused, and one with no power is not', async () => {
+  const steps = [
+    ['{ measure: board.gain }', ...POWER_ON],
+    ['{ ask: Is the probe on?, expect: yes }', RAIL],
+  ]
+  const { start, prompt, answer, ended, next } = await fixture(steps)
+  const swapFor = async (sn) => {
+    next('0001')
+    await start({ attended: true, variant: '3v3' })
+    await prompt()
+    next(sn)
+    await answer({ kind: 'yes-no', yes: true })
+    return ended()
+  }
+  expect(await swapFor(undefined)).toMatchObject({ verdict: 'PASS', serial: '0001' })
+  const swapped = await swapFor('0002')
+  expect([swapped.verdict, swapped.ending.detail]).toEqual(['INCONCLUSIVE', expect.stringContaining('unit "0002"')])
+})
+
+test('a retest as another variant hides no failure, and each variant has its own trend', async () => {
+  const marginal = '{ measure: psu.current, expect: at most 1 A, warn: at most 0.1 A }'
+  const { run, call, state } = await fixture([[...POWER_ON, LIGHT, marginal, RAIL]])
+  await run({ lot: 'L1', variant: '5v' })
+  await run({ lot: 'L1', variant: '3v3' })
+  const lot = await call('lots.read', { readings: 'first' })
+  expect(lot.variants).toMatchObject([
+    { variant: '5v', failed: 1, firstPassYield: 0 },
+    { variant: '3v3', passed: 1, firstPassYield: 0 },
+  ])
+  expect(lot.measurements.at(-1)).toMatchObject({ name: 'rail', variant: '5v', failed: 1 })
+  expect(lot.notes[0]).toContain('more than one variant')
+  const { project, gate } = await state()
+  expect(project.signOff.findings[0]).toMatchObject({
+    text: expect.stringContaining('as variant 5v'),
+    passedSince: false,
+  })
+  expect((await call('evidence.trends')).trends.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(['rail (5v)', 'rail (3v3)']),
+  )
+  const { limitations } = await call('project.previewSignOff', { candidate: gate.candidate, operator: 'O' })
+  expect(limitations).toContain('marginal passes: psu.current of unit 0001 (E001), psu.current of unit 0001 (E002).')
+})
+
 test("a rollback puts no board's settings on another", async () => {
   const steps = [['{ set: board.gain, to: 5 }', '{ measure: psu.rail, expect: at least 9 V }']]
   const { run, next, board } = await fixture(steps, { rollback: [['{ set: psu.voltage, to: 0 V }']] })

@@ -36,7 +36,8 @@ function fallsShort({ run, steps }: RunResult): boolean {
 }
 
 function makesUpFor(later: RunResult, { run, steps }: RunResult): boolean {
-  const isSame = later.run.serial === run.serial && later.run.procedure === run.procedure && later.run.variant === run.variant
+  const isSame =
+    later.run.serial === run.serial && later.run.procedure === run.procedure && later.run.variant === run.variant
   const passes = (key: string): boolean => later.steps.some((step) => step.key === key && !step.notApplicable)
   return isSame && later.run.verdict === 'PASS' && steps.every(({ key, verdict }) => verdict === 'PASS' || passes(key))
 }

@@ -3,19 +3,23 @@ import { clearInFlight, setCheckpoint, setInFlight } from '../workspace/edit'
 import type { LoopStore } from './store'
 import type { ActiveLoop } from './active-loop'
 
-export async function takeOwnership({ root, run, host, config }: ActiveLoop): Promise<void> {
-  const { settings, gates } = config
+export function describeConfiguration({ run, host, config: { settings, gates } }: ActiveLoop): string {
   const devices = host.peek().bench.devices.map(({ name }) => name)
-  const configuration = [
+  return [
     `pattern ${run.pattern}`,
     `agent ${run.agent}${settings.model ? ` with ${settings.model}` : ''}, ${run.confined ? 'confined' : 'not confined'}`,
     `gates: ${gates.map(({ name }) => name).join(', ') || 'none'}`,
     run.hardware ? `devices: ${devices.join(', ') || 'none yet'}` : 'software only',
-  ]
+  ].join('; ')
+}
+
+export async function takeOwnership(loop: ActiveLoop): Promise<void> {
+  const { root, run } = loop
+  const { settings } = loop.config
   await setCheckpoint(root, {
     next: 'The loop is at work, and needs nobody.',
     priority: 'the objective',
-    configuration: configuration.join('; '),
+    configuration: describeConfiguration(loop),
     owner: `Benchgate's loop ${run.id} with ${run.agent}, on ${os.hostname()}`,
     effortLimit: `${settings.max_runs} iterations, $${run.budget.maxCost.toFixed(2)}, ${settings.max_time}`,
   })

@@ -1,8 +1,8 @@
 import { type Failure, describeFailure, toFailure } from '../../shared/errors'
 import { alarmOf } from '../../shared/model/bench'
 import { sleep } from '../system/time'
-import { setAlarm, setHumanRequest, setPhase } from '../workspace/edit'
-import { giveUpOwnership, takeOwnership } from './continuity'
+import { setAlarm, setCheckpoint, setHumanRequest, setPhase } from '../workspace/edit'
+import { describeConfiguration, giveUpOwnership, takeOwnership } from './continuity'
 import { LoopExit, type LoopEnding } from './ending'
 import { handOff, resume } from './handoff'
 import type { ProjectSnapshot } from './host'
@@ -78,7 +78,10 @@ async function drive(
     if (ending && !revises) return ending
     await begin()
     if (revises) return reviseReport(loop).then(() => pass(piece, directed))
+    const configuration = describeConfiguration(loop)
     const reached = await piece(snapshot)
+    if (describeConfiguration(loop) !== configuration)
+      await setCheckpoint(loop.root, { configuration: describeConfiguration(loop) })
     seen.results = resultsIn(loop.host.peek())
     return reached
   }

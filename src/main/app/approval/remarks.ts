@@ -23,7 +23,9 @@ export const { remarksOn } = inWorker({
     })
     return [
       ...(marginal.length ? [`marginal passes: ${listSome(marginal, NAMED)}.`] : []),
-      ...(failed.length ? [`recordings and leases: ${listSome(failed, NAMED)} failed, and no requirement counts that.`] : []),
+      ...(failed.length
+        ? [`recordings and leases: ${listSome(failed, NAMED)} failed, and no requirement counts that.`]
+        : []),
     ]
   },
 })

@@ -28,6 +28,8 @@ import { askedByOthers } from '../../workspace/editing/request'
 import { commitSignOff, refreshOutlook } from '../loop/outlook'
 import type { Core } from '../core/core'
 import { requirementsIfSigned, requirementsOf, signOffOf } from '../status/verdicts'
+import { openingOf } from '../evidence/catalogue'
+import { remarksOn } from './remarks'
 import { requireShown } from './approval'
 
 type Terms = Params<'project.previewSignOff'>
@@ -80,6 +82,7 @@ async function resultOf(core: Core): Promise<Result> {
     ...ofRuns,
     ...undecided,
     ...(await unreviewed(core)),
+    ...(await remarksOn(core.project.candidate?.hash ?? '', ...openingOf(core))),
   ]
   // Release 0.1.0 did not keep the report's hash, so its runs are taken to be the newer.
   const now = await hashReport(site.root)

@@ -96,7 +96,10 @@ export async function writeRecord({ site, ledger, series }: Core, pending: Pendi
     ['Kind / scope', pending.simulated ? 'simulation' : 'measurement'],
     ['Claim', claim],
     ['Method', `A recording in the Live view${operator ? ` by ${operator}` : ''} of ${methods.join('; ')}`],
-    ['Configuration', [`candidate ${pending.candidate}`, `grant ${pending.grant}`, ...identities, ...calibrations].join('; ')],
+    [
+      'Configuration',
+      [`candidate ${pending.candidate}`, `grant ${pending.grant}`, ...identities, ...calibrations].join('; '),
+    ],
     ['Result', verdict === 'FAIL' || verdict === 'INCONCLUSIVE' ? `${verdict}. ${result}` : result],
     ['Artifacts / references', files.length ? fileLinks(files) : 'none'],
     ['Limitations', limitations.join(' ')],

@@ -1,4 +1,5 @@
 import junit from 'junit-report-builder'
+import { calibrationFaults } from '../../../shared/model/calibration'
 import { describeBasis } from '../../../shared/model/project'
 import { isNotApplicable, numberIn, type Run } from '../../../shared/model/run'
 import { describeMeasurement } from '../../gate/reading'
@@ -18,6 +19,7 @@ function addRun(builder: Builder, run: Run): void {
   if (run.serial !== null) suite.property('unit', legal(run.serial))
   if (run.lot) suite.property('lot', legal(run.lot))
   if (run.variant) suite.property('variant', legal(run.variant))
+  for (const fault of calibrationFaults(run.devices)) suite.property('calibration', legal(fault))
   for (const [index, stepRun] of allSteps(run).entries()) {
     const { step, attempts } = stepRun
     const test = suite

@@ -61,7 +61,9 @@ export function analyse(choice: LotChoice, runs: LotRun[]): Analysis {
   const { units: unitCount, ...whole } = yieldOf(units)
   const asVariants = tested.map(perVariant)
   const ofVariants = asVariants.flat().map(({ unit }) => unit)
-  const byVariant = ofVariants.some(({ variant }) => variant) ? [...groupBy(ofVariants, ({ variant }) => variant ?? '')] : []
+  const byVariant = ofVariants.some(({ variant }) => variant)
+    ? [...groupBy(ofVariants, ({ variant }) => variant ?? '')]
+    : []
   const mixed = asVariants.flatMap(([first, second]) => (first && second ? first.unit.serial : []))
   const pooled = choice.readings === 'first' ? asVariants.flatMap((each) => each.slice(0, 1)) : tested
   const lot = {

@@ -98,6 +98,7 @@ export function lease(
       ...(results ? [...results.latest, ...results.shortfalls, describeResults(results)] : []),
       ...(fault ? [describeGateFault(fault)] : []),
       ...(command && exitCode === null && !fault ? ['The command was stopped.'] : []),
+      ...(exitCode ? [`The command ended with exit code ${exitCode}.`] : []),
       ...recorded,
       ...describeBench(bench),
     ])

@@ -7,6 +7,7 @@ import type { LoopEnding } from '../ending'
 import { describeGap, pickGap } from '../gap'
 import type { ProjectSnapshot } from '../host'
 import { Work } from '../iteration'
+import { phaseOf } from '../phases'
 import { implementPrompt } from '../prompts'
 import { leftToOperator } from '../requests'
 import { atGate, isAtBench, isUntried } from '../review-gate'
@@ -51,9 +52,9 @@ export class Sequence {
           if (said.fault && work.code.length === 0) return [said, false]
           if (input && !said.fault) await markInputApplied(root, input.id)
           if (!said.fault && !said.request && work.code.length) await noteSpecWritten(snapshot, task)
-          // Tidying code that has been run on the bench would make its results stale.
+          // Past the review, tidying would make results stale, or give the operator more to read.
+          if (!said.fault && !said.request && phaseOf(snapshot) !== 'HARDWARE_VALIDATION') await work.cleanUp()
           const atBench = isAtBench(await loop.read())
-          if (!said.fault && !said.request && !atBench) await work.cleanUp()
           await work.runGates()
           return [said, said.claimed && !said.request && !atBench && (await confirm(loop, work))]
         },
