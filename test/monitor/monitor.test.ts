@@ -156,7 +156,7 @@ test.each([
 })
 
 test('an overload breaks a limit in the record, as it does on the screen, and every export says so', async () => {
-  const bench = await watching()
+  const bench = await watching({ bench: '    calibration: { due: 2020-01-01 }\n' })
   await limit(bench, 'at most 1 A', false)
   await bench.call('monitor.record', { operator: 'A_*B*' })
   await framesAfter(bench, 2)
@@ -169,6 +169,9 @@ test('an overload breaks a limit in the record, as it does on the screen, and ev
   expect(html).toMatch(
     /Failures and unfinished work.*read an overload[^]*by A_\*B\* of[^]*OUTSIDE the limit; 1 missing/,
   )
+  for (const text of [html, json]) expect(text).toContain('OVERDUE since 2020-01-01')
+  const terms = { candidate: (await bench.state()).gate.candidate, operator: 'O' }
+  expect((await bench.call('project.previewSignOff', terms)).limitations.join()).toContain('E001 failed')
   expect(csv).toMatch(/psu.current,0.2,A,,1,at most 1 A,FAIL,false,recording,.*OUTSIDE the limit/)
   expect(junit).toMatch(/name="E001 A recording of psu">\s*<failure[^]*psu.current \| A \|/)
   expect(JSON.parse(json)).toMatchObject({ outcome: 'FAIL', phases: [{ outcome: 'SKIP' }, { outcome: 'FAIL' }] })
