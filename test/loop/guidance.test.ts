@@ -37,9 +37,11 @@ test('the reference has the keys of each topic, and each refusal has its own way
   )
   expect(keys).toEqual([
     expect.stringContaining('devices.NAME.serial.baud'),
+    expect.stringContaining('devices.NAME.tcp'),
     expect.stringContaining('operations.NAME.ack'),
     expect.stringMatching(/\{ measure: .*samples/),
     expect.stringMatching(/\{ run: .*gated[^]*gated\.spellings/),
+    expect.stringContaining('{ run: '),
   ])
   expect((await tool('reference', { topik: 'steps' })).summary).toContain('The only one is "topic"')
 
@@ -51,6 +53,7 @@ test('the reference has the keys of each topic, and each refusal has its own way
   }
   errors.push((await tool('run_gated', { command: ['node', '-v'] })).error)
   bench.write({ 'driver.py': 'print(2)\n' })
+  expect((await tool('status')).summary).toContain('because of the change to driver.py')
   errors.push(await set(5))
   await bench.call('gate.revoke')
   errors.push(await set(5))

@@ -127,7 +127,7 @@ export class Work {
       alarmSection(loop.host.peek()) +
       assignment.prompt +
       notes +
-      (await briefing(loop, loop.host.peek(), gates, repo.cwd))
+      (await briefing(loop, loop.host.peek(), gates, repo.cwd, assignment.role))
     const env = { ...AGENT_COMMITTER, ...assignment.env }
     const said = await takeTurn(loop, iteration, { ...assignment, prompt, env, cwd: repo.cwd })
     // These go into records, commit messages and pull requests.

@@ -21,6 +21,6 @@ export async function writeOutlook(root: string, snapshot: ProjectSnapshot, endi
   await setAlarm(root, alarm)
   await setCheckpoint(root, {
     ...((alarm ?? request ?? isDone) && { priority: alarm ? 'Make the bench safe.' : (request?.blocker ?? 'none') }),
-    next: alarm ?? request?.action ?? reason,
+    next: alarm ?? request?.action ?? (isDone ? `none. ${reason}` : reason),
   })
 }

@@ -38,10 +38,17 @@ export function describeGates(gates: GateResult[]): string[] {
 export const describePassed = (gates: GateResult[]): string =>
   backing(gates).length ? `These gates pass: ${namesOf(gates)}.` : 'No gate has built or tested the code.'
 
-function hardwareRules({ run }: ActiveLoop, snapshot: ProjectSnapshot): string[] {
+function hardwareRules({ run }: ActiveLoop, snapshot: ProjectSnapshot, role: string): string[] {
   const { grant } = snapshot.gate
   if (!run.hardware)
     return ['The project is software-only. Set a requirement PASS in STATE.md only with an E record that shows it.']
+  if (role === 'cleanup' || role === 'report') return ['Never open a port or a device yourself.']
+  if (role === 'confirm' && grant?.status === 'changed') {
+    return [
+      'Never open a port or a device yourself: use `rehearse`.',
+      'The candidate was changed after its approval, and goes back to the operator as a diff. Check above all that the change mends what the last run on the bench showed, and hides no fault.',
+    ]
+  }
   const always = [
     'Never open a port or a device yourself. Before you write bench.yaml, a profile, steps or a driver, read that topic with the `reference` tool, or with `benchgate reference TOPIC`.',
     'Your own driver reaches the bench as a gated command, where the limits bind it: a step with `{ run: [python, FILE], gated: true }`. Use that by default. A `run` that is not gated needs a wider approval, which lapses at each change of code.',
@@ -55,7 +62,7 @@ function hardwareRules({ run }: ActiveLoop, snapshot: ProjectSnapshot): string[]
   }
   const own = grant.gated ? ' `run_gated` tries your own code on the bench, and earns nothing.' : ''
   const changes = grant.standing
-    ? "The approval stands through changes of code, and through a profile's new `ack` or a correction of how a reply is read. Any change makes earlier results stale, so run the validation again after your last one. A change to a step, a limit, or what a profile sends needs the operator"
+    ? "The approval stands through changes of code, and through a profile's new `ack` or a correction of how a reading's reply is understood, unless a trip, a safe list or an ending relies on that reading. Any change makes earlier results stale, so run the validation again after your last one. A change to a step, a limit, or what a profile sends needs the operator"
     : 'Any change of code, steps or profiles needs the operator again'
   return [
     ...always,
@@ -80,6 +87,7 @@ export async function briefing(
   snapshot: ProjectSnapshot,
   gates: GateResult[],
   cwd: string,
+  role: string,
 ): Promise<string> {
   const { project } = snapshot
   const { budget, confined } = loop.run
@@ -87,7 +95,7 @@ export async function briefing(
   const notes = await readNotes(cwd)
   const rules = [
     'Read AGENTS.md, PROJECT.md and STATE.md first. Nobody is there to answer questions: if only a person can take the work further, call the `ask_human` tool.',
-    ...hardwareRules(loop, snapshot),
+    ...hardwareRules(loop, snapshot, role),
     'Add records and requirements, and never change an old one or the objective. Leave loop.yaml, Loop continuity, and the phases from review onwards to Benchgate, which undoes such edits.',
     'Benchgate runs the gates and commits after you. Stay on this branch, and do not weaken a test to make it pass.',
     `You start fresh and so will the next agent: keep ${NOTES_FILE} short and true, with what is done, what is next and what did not work.`,

@@ -9,7 +9,7 @@ const procedure = {
   variant: name('The product variant, where the limits differ by variant.').optional(),
 }
 
-export const REFERENCE_TOPICS = ['bench', 'profile', 'steps', 'gated'] as const
+export const REFERENCE_TOPICS = ['bench', 'connections', 'profile', 'steps', 'gated', 'python'] as const
 export type ReferenceTopic = (typeof REFERENCE_TOPICS)[number]
 
 /** All that an agent may ask of Benchgate. None of it approves, answers for the operator or signs off. */
@@ -21,7 +21,7 @@ export const AGENT_TOOLS = {
   },
   reference: {
     description:
-      "Every valid key, what it means, and examples. Read a topic before you write it, and guess no key: `bench` for bench.yaml, `profile` for a device's commands, `steps` for the procedures, and `gated` for running your own driver on the bench.",
+      "Every valid key, what it means, and examples. Read a topic before you write it, and guess no key: `bench` for bench.yaml, `profile` for a device's commands, `steps` for the procedures, and `gated` for running your own driver on the bench. Only if you need them: `connections` for USB, HID and LAN, and `python` for the package and pytest.",
     input: z.strictObject({ topic: z.enum(REFERENCE_TOPICS) }),
   },
   execute_task: {

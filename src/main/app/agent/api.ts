@@ -5,10 +5,13 @@ import { alarmOf } from '../../../shared/model/bench'
 import { adviseChoice } from '../../../shared/nearest-word'
 import { benchView } from '../status/views'
 import { BENCH_TOOLS } from './bench-tools'
+import { describeLapse } from './lapse'
 import { PROFILE_TOOLS } from './profile-tools'
 import { errorReply } from './recovery'
 import { WORK_TOOLS } from './work-tools'
 import type { AgentContext } from './tools'
+
+const TOLD_OF_LAPSE = ['status', 'verify_task', 'rehearse', 'run_gated', 'run_procedure', 'device_operation']
 
 async function answer(context: AgentContext, name: string, input: unknown): Promise<ToolReply> {
   try {
@@ -32,6 +35,9 @@ async function answer(context: AgentContext, name: string, input: unknown): Prom
 /** All that an agent may do with a workspace. It never rejects: a failure is a reply. Bad news comes first in any. */
 export async function callTool(context: AgentContext, name: string, input: unknown): Promise<ToolReply> {
   const reply = await answer(context, name, input)
+  // The reply stands without it.
+  const lapse = TOLD_OF_LAPSE.includes(name) ? await describeLapse(context.core).catch(() => null) : null
+  if (lapse) reply.summary = `${reply.summary} ${lapse}`
   const alarm = alarmOf(benchView(context.core))
   if (!alarm) return reply
   const tell = 'Only a person can clear that, and no approval does. Begin your last message with what they must do.'

@@ -3,7 +3,7 @@ import type { ToolInput, ToolReply } from '../../../shared/model/agent'
 import { describeGateFault, describeResults } from '../../../shared/model/lease'
 import { isNotApplicable, judgedNothing, NOTHING_JUDGED, type Run } from '../../../shared/model/run'
 import { isGatable } from '../../bench/gated/gateway'
-import { runFolder } from '../../evidence/artifacts'
+import { filesOf, runFolder } from '../../evidence/artifacts'
 import { findDevice, findTarget } from '../../instruments/actions'
 import type { Application } from '../../gate/admission'
 import { Refusal } from '../../gate/grant'
@@ -24,6 +24,8 @@ import type { AgentContext, Tools } from './tools'
 const MEASUREMENTS_TOLD = 50
 const OUTPUT_TOLD = 8000
 const GATED_TIMEOUT_S = 600
+const FIND_CAUSE =
+  "Find the cause before you run it again: the artifacts have the readings, and a command's output and traffic. After a trip, first find why the reading was out. You may try things within the approval while the bench is SAFE or IDLE."
 
 /** What the gate needs to know of the agent. It is asked when the request's turn comes, and not before. */
 function agentOf({ core, turn }: AgentContext): () => Application['agent'] {
@@ -62,13 +64,13 @@ function runReply(run: Run): ToolReply {
     status: verdict === 'PASS' && !run.recordError && (run.rehearsal || !isTroubled(bench)) ? 'success' : 'warning',
     summary: `${verdict}${simulated ? ' in simulation' : ''}. ${ending?.detail ?? ''} Bench: ${bench}. Recorded as ${evidence.join(', ') || 'nothing'}.`,
     next_actions: [
-      ...(verdict === 'FAIL' ? ['Find the cause before you run it again.'] : []),
+      ...(verdict === 'PASS' || (manual && ending?.cause === 'completed') ? [] : [FIND_CAUSE]),
       ...(judgedNothing(run) ? [`${NOTHING_JUDGED} Give the readings an \`expect\`.`] : []),
       ...(manual
         ? ['Only the operator can confirm a manual step. Call `task_complete` when nothing else is left.']
         : []),
     ],
-    artifacts: run.artifacts,
+    artifacts: filesOf(run),
     data: { verdict, bench, simulated, evidence, steps },
   }
 }
@@ -135,7 +137,10 @@ async function runGated(context: AgentContext, input: ToolInput<'run_gated'>): P
       confined,
       evidence,
       output: output.slice(-OUTPUT_TOLD),
-      traffic: traffic.slice(-MEASUREMENTS_TOLD).map(({ link, direction, text }) => `${link}, ${direction}: ${text}`),
+      traffic: [
+        ...(traffic.length > MEASUREMENTS_TOLD ? ['The earlier traffic is in the artifacts.'] : []),
+        ...traffic.slice(-MEASUREMENTS_TOLD).map(({ link, direction, text }) => `${link}, ${direction}: ${text}`),
+      ],
     },
   }
 }

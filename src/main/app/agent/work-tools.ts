@@ -38,6 +38,8 @@ async function nextStep(core: Core, snapshot: ProjectSnapshot): Promise<string> 
   const { store, active } = core.loop
   const hardware = await isHardware(core)
   const { ending } = atGate(snapshot, hardware, store.state.confirmed)
+  if (!ending && snapshot.gate.grant?.status === 'changed' && !isDeveloping(phaseOf(snapshot)))
+    return 'Finish your change, rehearse it, and call `task_complete`. The operator then renews the approval.'
   return ending ? `Stop, and tell the operator: ${ending.reason}` : pickGap(snapshot, hardware, active?.gates ?? [])
 }
 
@@ -184,6 +186,7 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS | 'ref
   task_complete: async (context) => {
     if (!context.turn) return claimByHand(context)
     context.turn.claim()
+    if (context.turn.role === 'confirm') return { summary: 'You have confirmed the claim.', next_actions: ['Exit.'] }
     if (context.turn.cwd === context.core.site.root) return foresee(context.core)
     return { summary: 'Benchgate tests your work when you exit.', next_actions: ['Exit.'] }
   },

@@ -25,7 +25,7 @@ import {
 } from '../../workspace/edit'
 import { changesSince } from '../../workspace/candidate/snapshots'
 import { askedByOthers } from '../../workspace/editing/request'
-import { commitSignOff, refreshOutlook } from '../loop/outlook'
+import { commitSignOff, refreshOutlook } from './outlook'
 import type { Core } from '../core/core'
 import { requirementsIfSigned, requirementsOf, signOffOf } from '../status/verdicts'
 import { openingOf } from '../evidence/catalogue'

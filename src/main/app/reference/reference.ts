@@ -21,14 +21,19 @@ const actionKeys = (verbs: string[]): string[] =>
     verbs.includes(verb) ? `{ ${keysOf(schema).join(', ')} }` : [],
   )
 
-const TOPICS: Record<ReferenceTopic, { pages: string[]; keys(): string[]; advice: string[] }> = {
+const TOPICS: Record<ReferenceTopic, { page: string; keys(): string[]; advice: string[] }> = {
   bench: {
-    pages: ['bench', 'transports'],
+    page: 'bench',
     keys: () => keysOf(FILE_SCHEMAS.bench),
     advice: ['Give each device its connection, its profile, and a limit on each setting, from the human or a manual.'],
   },
+  connections: {
+    page: 'transports',
+    keys: () => keysOf(FILE_SCHEMAS.bench),
+    advice: ['Give each device one connection.'],
+  },
   profile: {
-    pages: ['profiles'],
+    page: 'profiles',
     keys: () => keysOf(FILE_SCHEMAS.profile),
     advice: [
       'Use a built-in profile if one is for this model: `benchgate profiles` lists them.',
@@ -38,7 +43,7 @@ const TOPICS: Record<ReferenceTopic, { pages: string[]; keys(): string[]; advice
     ],
   },
   steps: {
-    pages: ['procedures'],
+    page: 'procedures',
     keys: () => actionKeys(Object.keys(ACTION_SCHEMAS)),
     advice: [
       'Write the steps in outputs/REPORT.md, under its Validation, Shutdown and Rollback headings.',
@@ -47,21 +52,23 @@ const TOPICS: Record<ReferenceTopic, { pages: string[]; keys(): string[]; advice
     ],
   },
   gated: {
-    pages: ['gated', 'python'],
+    page: 'gated',
     keys: () => [...actionKeys(['run']), ...keysOf(gatedSchema).map((line) => `In a profile: gated.${line}`)],
     advice: [
       "Run the project's own code as `{ run: [python, FILE], gated: true }`. It opens the device at its usual address.",
       'Each line that it sends must be an operation of the profile, within the limits. Another line ends it.',
-      'Have it report each reading with `benchgate.record(name, value, unit, expect=...)`.',
+      'Have it report each reading with `from benchgate import record` and `record(name, value, unit, expect="3 V to 4 V", requirement="REQ-001")`.',
       'Try it with `run_gated` and `rehearse: true`.',
     ],
+  },
+  python: {
+    page: 'python',
+    keys: () => actionKeys(['run']),
+    advice: ['Benchgate puts its package on the path of each command that it runs, so there is nothing to install.'],
   },
 }
 
 export async function referenceOn(topic: ReferenceTopic, resources: string): Promise<Reference> {
-  const { pages, keys, advice } = TOPICS[topic]
-  const texts = await Promise.all(
-    pages.map((page) => readFile(path.join(resources, '..', 'docs', `${page}.md`), 'utf8')),
-  )
-  return { advice, keys: keys(), manual: texts.join('\n') }
+  const { page, keys, advice } = TOPICS[topic]
+  return { advice, keys: keys(), manual: await readFile(path.join(resources, '..', 'docs', `${page}.md`), 'utf8') }
 }

@@ -10,7 +10,7 @@ import { advance, runVerdict } from '../../procedure/run-state'
 import { clearInFlight } from '../../workspace/edit'
 import { closeRun } from './active-run'
 import type { Core } from '../core/core'
-import { refreshOutlook } from '../loop/outlook'
+import { refreshOutlook } from '../approval/outlook'
 import { benchView } from '../status/views'
 
 /** Writes the record of a run that its owner never finished, from its journal. Nothing is sent. */
