@@ -84,6 +84,6 @@ export function folderOnDriveC() {
       symlinkSync(pty, link)
       return unplug
     },
-    remove: () => rmSync(folder, { recursive: true, force: true }),
+    remove: () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }),
   }
 }

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import path from 'node:path'
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
 import { STARTED_MESSAGE } from '../../src/main/hosts/electron/channels'
-import { launchWindow } from '../../src/main/hosts/electron/launch'
+import { findRuntime, launchWindow } from '../../src/main/hosts/electron/launch'
 import { needs } from '../support/needs'
 
 let root: string
@@ -23,6 +23,13 @@ const runtime = (code: string, mode = 0o755) =>
 
 test('a missing runtime is named', async () => {
   expect(await launch()).toEqual({ unavailable: 'no Electron runtime' })
+})
+
+test("the packaged command on Windows, which is plain Node, finds the app's executable", async () => {
+  const app = path.join(root, 'resources', 'app')
+  expect(await findRuntime(app)).toBeNull()
+  await writeFile(path.join(root, 'Benchgate.exe'), '')
+  expect(await findRuntime(app)).toBe(path.join(root, 'Benchgate.exe'))
 })
 
 describe(...needs('with a runtime', 'posix'), () => {

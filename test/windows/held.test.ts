@@ -57,11 +57,14 @@ describe(...needs('a file that another program holds', 'windowsPython'), () => {
     expect((await run()).verdict).toBe('PASS')
   })
 
-  test('as STATE.md leaves no doubt that an approval was given', async () => {
+  test('as STATE.md lets no approval be given until it is free', async () => {
     const { root, home } = layOutBench({ devices: { psu: device(await supplyOnLan()) } })
     const { approve, state } = await open(root, home)
-    await hold('excel', path.join(root, 'STATE.md'))
-    await expect(approve()).rejects.toThrow(/^The approval stands, .*STATE.md is open in another program/)
+    const release = await hold('excel', path.join(root, 'STATE.md'))
+    await expect(approve()).rejects.toThrow('STATE.md is open in another program')
+    expect((await state()).gate.grant).toBeNull()
+    await release()
+    await approve()
     expect((await state()).gate.grant).not.toBeNull()
   })
 

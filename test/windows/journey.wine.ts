@@ -10,7 +10,7 @@ import { installedUnderWine } from './under-wine'
 
 const SOAK = 'outputs/soak'
 
-/** It knows nothing of Benchgate. */
+/** It knows nothing of Benchgate. Under Wine it outlives a kill, until its folder is removed. */
 const DRIVER = `import os, sys, time
 import serial
 
@@ -90,8 +90,8 @@ test(...needs('under Wine, a project goes from one sentence through a kill to it
   psu.received.length = 0
   expect(await run('taskkill', '/f', '/pid', String(pid))).toMatchObject({ code: 0 })
   expect((await killed).verdict).toBeUndefined()
-  await expect.poll(() => psu.received).toContain('OUTP?')
-  expect([psu.received, psu.state.on]).toEqual([['*IDN?', 'OUTP OFF', 'OUTP?'], false])
+  await expect.poll(() => psu.received).toEqual(['*IDN?', 'OUTP OFF', 'OUTP?', '*IDN?'])
+  expect(psu.state.on).toBe(false)
 
   const found = await atConsole('reconcile', '--operator', 'René', '--found', 'Off')
   expect(found.code, found.screen).toBe(0)

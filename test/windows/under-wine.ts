@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { closeSync, mkdirSync, openSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { closeSync, mkdirSync, openSync, readFileSync, symlinkSync } from 'node:fs'
 import path from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
 import * as pty from '@lydell/node-pty'
@@ -35,7 +35,6 @@ export async function installedUnderWine() {
   symlinkSync(ROOT, path.join(folder, 'resources', 'app'))
   symlinkSync(drive.toLinux(path.win32.dirname(node)), path.join(folder, 'resources', 'node'))
   symlinkSync(inRoot('packaging', 'windows'), path.join(folder, 'resources', 'bin'))
-  writeFileSync(path.join(folder, 'Benchgate.exe'), '')
 
   async function benchgate(...args: string[]) {
     const { code, stdout, stderr } = await run(

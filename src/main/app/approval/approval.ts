@@ -50,14 +50,6 @@ export async function reconcileStatuses(core: Core): Promise<void> {
   await refreshOutlook(core)
 }
 
-async function showApproval(core: Core, project: SoundProject): Promise<void> {
-  const phase = project.workspace.reading.phase?.value
-  if (phase === 'AWAITING_HUMAN_REVIEW') await setPhase(core.site.root, 'HARDWARE_VALIDATION')
-  if (phase !== 'BLOCKED') await setHumanRequest(core.site.root, null)
-  if (core.loop.view.request?.kind === 'approval') await core.loop.setRequest(null)
-  await reconcileStatuses(core)
-}
-
 async function sign(core: Core, project: SoundProject, grant: Grant, note?: string): Promise<GrantView> {
   const { ledger, site } = core
   core.bench.requireFree()
@@ -76,10 +68,11 @@ async function sign(core: Core, project: SoundProject, grant: Grant, note?: stri
   ])
   await ledger.commit({ type: 'grant', grant })
   core.bench.watchLeftRunning()
-  await showApproval(core, project).catch((error: unknown) => {
-    const { code, message, next } = toFailure(error)
-    throw new BenchError(code, `The approval stands, but STATE.md does not show it yet. ${message}`, next)
-  })
+  const phase = project.workspace.reading.phase?.value
+  if (phase === 'AWAITING_HUMAN_REVIEW') await setPhase(site.root, 'HARDWARE_VALIDATION')
+  if (phase !== 'BLOCKED') await setHumanRequest(site.root, null)
+  if (core.loop.view.request?.kind === 'approval') await core.loop.setRequest(null)
+  await reconcileStatuses(core)
   const record = ledger.state.grants.get(grant.id)
   if (!record) throw new Error('The grant was not recorded.')
   return grantView(core, record)
