@@ -14,6 +14,7 @@ describe('a claim of completion', () => {
         console.log(`I am ${role} in ${process.pid}`)
         if (role === 'cleanup') return
         if (iteration === 2) write('answer.txt', '42')
+        if (iteration === 2) write('answer.js', 'export default 42')
         replace('STATE.md', 'UNTESTED', 'PASS')
         claim()
       },
@@ -61,7 +62,7 @@ describe('a claim of completion', () => {
     expect([await iterations(), await iterations()]).toEqual(['validated,1', 'validated,0'])
     writeFiles(made.root, { 'PROJECT.md': made.read('PROJECT.md').replace('Sum a', 'Plot a') })
     expect(await iterations()).toBe('validated,1')
-    writeFiles(made.root, { 'loop.yaml': 'gates: { lint: "false" }' })
+    writeFiles(made.root, { 'loop.yaml': 'gates: { lint: "false" }', 'PROJECT_SPEC.md': '# Sums\n' })
     expect((await bench.loop('true', { max_runs: '1' })).iterations[0].title).toBe('Make the lint gate pass')
     writeFiles(made.root, { 'STATE.md': made.read('STATE.md').replace('SOFTWARE_DEVELOPMENT', 'VALIDATED') })
     expect((await made.state()).phaseHolds).toBe(false)
