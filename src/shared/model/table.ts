@@ -9,6 +9,8 @@ export const DECIMALS = ['point', 'comma'] as const
 export const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const
 export const CLOCKS = ['hh:mm', 'mm:ss'] as const
 export const TOTALS = ['skip', 'keep'] as const
+export const ROLLOVERS = ['12h', 'next', 'none'] as const
+export const REMARKS = ['skip'] as const
 export const ENCODINGS = ['utf-8', 'windows-1252', 'utf-16le'] as const
 
 function isRange(text: string): boolean {
@@ -16,14 +18,28 @@ function isRange(text: string): boolean {
   return Number(first) <= Number(last || Infinity)
 }
 
+/** Reads `U=mV,I=A`. */
+export const unitsByColumn = (text: string = ''): Map<string, string> =>
+  new Map([...text.matchAll(/([^=]+)=([^,=]+)(?:,|$)/gy)].map(([, name = '', unit = '']) => [name.trim(), unit]))
+
 /** What a file cannot say for itself. */
 export const tableOptions = z.strictObject({
   decimal: z.enum(DECIMALS).optional(),
   dates: z.enum(DATE_ORDERS).optional(),
   /** What 01:30 is. */
   clock: z.enum(CLOCKS).optional(),
-  /** What to do with last rows that add up to the rows above them. */
+  /** What to do with last rows that add up to the rows above them, and rows labelled like limits or statistics. */
   totals: z.enum(TOTALS).optional(),
+  /** What a time that goes back by hours means. */
+  rollover: z.enum(ROLLOVERS).optional(),
+  /** Passes over lines that speak of another unit, scale or time base. */
+  remarks: z.enum(REMARKS).optional(),
+  /** By column, the unit of numbers that have none among cells that have one. */
+  unit: z
+    .string()
+    .max(2000)
+    .refine((text) => unitsByColumn(text).size > 0, 'must be a column and its unit, such as U=mV')
+    .optional(),
   encoding: z.enum(ENCODINGS).optional(),
   /** The only lines to read. */
   lines: z.string().refine(isRange, 'must be a range such as 7-20, or 7- for line 7 to the end').optional(),

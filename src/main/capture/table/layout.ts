@@ -41,6 +41,12 @@ export interface Layout {
   implies?: TableOptions
   /** Tells values from the settings that the format puts between them. */
   isValues?(cells: string[]): boolean
+  /** By column, the units that one of those settings states. Null for any other row. */
+  unitsIn?(cells: string[]): string[] | null
+  /** The names of those settings that change what the values mean. */
+  decisive?: string[]
+  /** The first cell of a file that has no header. Further down, it begins another file. */
+  opening?: string
   /** A row is written only when something changes, so a silence is no gap. */
   onChange?: boolean
   notes?: string[]

@@ -4,8 +4,8 @@ import { badLine, Notes, quote } from './notes'
 import { question, ReadAgain } from './questions'
 import { tidyCell } from './rows'
 import type { Sheet } from './sheet'
-import type { Survey, Surveyed } from './survey'
-import { DAY_S, type DateOrder, isoOf, type Moment } from './times'
+import type { Cell, Survey, Surveyed } from './survey'
+import { DAY_S, type DateOrder, HALF_DAY_S, HOUR_S, isOnDial, isoOf, type Moment } from './times'
 
 /** What the rows are charted against. */
 export interface Axis extends Pick<SeriesInfo, 'axis'> {
@@ -17,7 +17,6 @@ export interface Axis extends Pick<SeriesInfo, 'axis'> {
   finish(earliest: number): { startedAt: string | null; place(at: number): number }
 }
 
-const HOUR_S = 3600
 const FIRSTS = { dmy: 'the day first', mdy: 'the month first', ymd: 'the year first' }
 
 export const sinceEarliest = (earliest: number, startedAt: string | null): ReturnType<Axis['finish']> => ({
@@ -61,26 +60,72 @@ function isInMinutes({ options, layout, assumes }: Sheet, column: Surveyed, note
   return false
 }
 
-/** Times with no date. A jump of over half a day, against the way that they run, is a midnight; likewise with an hour. */
+/** Asks what a jump in the times means, unless that has been said. */
+function doubtJump(sheet: Sheet, notes: Notes, { line, text }: Cell, answers: Record<string, string>): void {
+  if (sheet.options.rollover) return
+  if (sheet.assumes) return notes.line('Times out of order, taken as written', line, text)
+  const cause = answers['12h'] ? ' Its clock may have 12 hours, with no AM or PM.' : ''
+  throw question(line, `${quote(text)} is out of order with the time before it.${cause}`, 'rollover', answers)
+}
+
+/**
+ * Times with no date. A jump of over half a day, against the way that they run, is a midnight; likewise with an hour.
+ * One of up to an hour is a row out of order. Any between the two is asked about.
+ */
 function byClock(sheet: Sheet, column: Surveyed): Axis {
   const notes = new Notes()
   const read = momentsOf(column)
+  const { rollover } = sheet.options
   const inMinutes = isInMinutes(sheet, column, notes)
-  const turnS = inMinutes || column.firstMoment?.lead === 'minutes' ? HOUR_S : DAY_S
-  notes.say(
-    `The times have no date, so each is taken to be within ${turnS === DAY_S ? 'a day' : 'an hour'} of the one before.`,
-  )
-  const way = column.rises < -1 ? -1 : 1
+  const isHourly = inMinutes || column.firstMoment?.lead === 'minutes'
+  const onDial = rollover === '12h' && !isHourly
+  const [turnS, turn] = isHourly ? [HOUR_S, 'an hour'] : onDial ? [HALF_DAY_S, '12 hours'] : [DAY_S, 'a day']
+  notes.say(`The times have no date, so each is taken to be within ${turn} of the one before.`)
+  const slipS = isHourly ? HOUR_S / 24 : HOUR_S
+  const turnsAboveS = onDial || rollover === 'next' ? slipS : turnS / 2
+  const way = (onDial ? column.dialRises : column.rises) < -1 ? -1 : 1
   let [last, turns] = [NaN, 0]
-  const at: Axis['at'] = (cells) => {
+  const at: Axis['at'] = (cells, line) => {
     const moment = read(cells)
     if (!moment || moment.clockS === null) return NaN
-    const seconds = inMinutes && moment.lead === 'either' ? moment.clockS / 60 : moment.clockS
-    if ((last - seconds) * way > turnS / 2) turns += way
+    const written = inMinutes && moment.lead === 'either' ? moment.clockS / 60 : moment.clockS
+    const seconds = onDial ? written % HALF_DAY_S : written
+    const backS = (last - seconds) * way
+    if (backS > turnsAboveS) turns += way
+    else if (Math.abs(backS) > slipS) {
+      const fitsDial = column.fitsDial && !isHourly && isOnDial(last) && isOnDial(seconds)
+      const isNoonNewestFirst = fitsDial && column.dialRises < -1 && seconds - last > HALF_DAY_S / 2
+      if (backS > 0 || isNoonNewestFirst)
+        doubtJump(
+          sheet,
+          notes,
+          { line, text: tidyCell(cells[column.index]) },
+          {
+            ...(fitsDial && { '12h': 'a 12-hour clock' }),
+            ...(backS > 0 && { next: isHourly ? 'the next hour' : 'the next day' }),
+            none: 'rows out of order',
+          },
+        )
+    }
     last = seconds
     return seconds + turns * turnS
   }
   return { at, used: [column], notes, finish: (earliest) => sinceEarliest(earliest, null) }
+}
+
+/** With dates, the hours alone cannot tell which half of a day a log began in. So a 12-hour clock is not mended. */
+function noonCheck(sheet: Sheet, clocks: Surveyed, notes: Notes): (dayS: number, clockS: number, line: number) => void {
+  let [lastDayS, lastS] = [NaN, NaN]
+  return (dayS, clockS, line) => {
+    const backS = (lastS - clockS) * (clocks.dialRises < -1 ? -1 : 1)
+    const isNoon = dayS === lastDayS && backS > HALF_DAY_S / 2 && isOnDial(lastS) && isOnDial(clockS)
+    lastDayS = dayS
+    lastS = clockS
+    if (!isNoon || sheet.options.rollover === 'none') return
+    if (sheet.assumes) return notes.line('Times out of order, taken as written', line)
+    const problem = 'its time is out of order. If the clock has 12 hours, write AM or PM after each time.'
+    throw question(line, problem, 'rollover', { none: 'rows out of order' })
+  }
 }
 
 export function byMoments(sheet: Sheet, survey: Survey, first: Surveyed): Axis {
@@ -94,6 +139,8 @@ export function byMoments(sheet: Sheet, survey: Survey, first: Surveyed): Axis {
   const isSettled = Boolean(sheet.options.dates ?? dates.twoWayDate) || survey.complete
   const [readDay, readClock] = [momentsOf(dates), momentsOf(clocks)]
   const zoneS = sheet.layout.offsetS
+  const notes = new Notes()
+  const checkNoon = clocks.fitsDial ? noonCheck(sheet, clocks, notes) : null
   let baseS: number | undefined
   const at: Axis['at'] = (cells, line) => {
     const clock = readClock(cells)
@@ -104,6 +151,7 @@ export function byMoments(sheet: Sheet, survey: Survey, first: Surveyed): Axis {
       const problem = `${quote(tidyCell(cells[dates.index]))} is no date with ${FIRSTS[order]}.`
       throw badLine(line, problem, 'Write every date in one order.')
     }
+    checkNoon?.(day[order], clock.clockS ?? NaN, line)
     // Seconds from 1970 would leave too few digits for their fractions.
     baseS ??= day[order]
     return day[order] - baseS + (clock.clockS ?? 0) - (clock.offsetS ?? zoneS ?? 0)
@@ -112,7 +160,7 @@ export function byMoments(sheet: Sheet, survey: Survey, first: Surveyed): Axis {
   return {
     at,
     used: [dates, clocks],
-    notes: new Notes(),
+    notes,
     finish: (earliest) => sinceEarliest(earliest, isoOf((baseS ?? 0) + earliest, zoned)),
   }
 }

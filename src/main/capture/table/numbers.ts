@@ -50,3 +50,13 @@ export function plainNumber(cell: string, mark: Decimal | undefined, power: numb
   // Adding 0 turns -0 into 0. Moving the decimal point in the text leaves none of the noise that multiplying does.
   return power === 0 ? value + 0 : Number(`${text.trim()}e${power}`) || tidy(value * 10 ** power) + 0
 }
+
+/** Whether a cell has a digit first, after any spaces and a sign. It is asked of every row. */
+export function beginsWithDigit(cell: string = ''): boolean {
+  for (let at = 0; at < cell.length; at++) {
+    const code = cell.charCodeAt(at)
+    if (code >= 48 && code <= 57) return true
+    if (code !== 32 && code !== 43 && code !== 45) return false
+  }
+  return false
+}

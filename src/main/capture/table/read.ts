@@ -7,11 +7,13 @@ import { axisOf } from './axis'
 import { Body } from './body'
 import type { Bytes } from './bytes'
 import { layoutOf, readHead } from './head'
+import { RowLabels } from './labels'
+import type { Axis } from './moments'
 import { plainNumber } from './numbers'
 import { type Lessons, question, ReadAgain } from './questions'
 import type { Batch } from './rows'
 import type { Sheet } from './sheet'
-import { sourcesOf } from './sources'
+import { type Source, sourcesOf } from './sources'
 import { survey, type Surveyed } from './survey'
 import { type Placed, Tally } from './tally'
 
@@ -60,6 +62,16 @@ function checkTotals(sheet: Sheet, tally: Tally, hasWords: boolean): void {
   throw question(line, 'it could be a reading, or the total of the rows above it.', 'totals', answers)
 }
 
+/** Null where each row is known to be a reading: by its time, its format, or the channel that it names. */
+function labelsOf({ head }: Sheet, axis: Axis, sources: Source[], left: Surveyed[]): RowLabels | null {
+  if (!axis.axis || head.known || sources.some(({ labels }) => labels.name)) return null
+  const numbers = sources.map(({ values }) => values.column.index)
+  return new RowLabels(
+    left.map(({ index }) => index),
+    numbers,
+  )
+}
+
 async function attempt(sheet: Sheet, sink: Sink | undefined): Promise<Outcome> {
   const { head, layout } = sheet
   const surveyed = await survey(sheet)
@@ -70,18 +82,22 @@ async function attempt(sheet: Sheet, sink: Sink | undefined): Promise<Outcome> {
   const left = rest.filter((column) => !used.includes(column))
   const watch = watcher(surveyed.complete ? [] : left.filter(({ kind }) => kind === 'text'))
   const [body, tally] = [new Body(sheet), new Tally(axis, sources)]
+  const rowLabels = labelsOf(sheet, axis, sources, left)
   for await (const batch of body.batches()) {
     watch(batch)
+    rowLabels?.add(batch)
     const frames = tally.add(batch)
     await sink?.add(frames)
   }
   if (axis.axis && !head.known && sources.every(({ isLabelled }) => !isLabelled))
     checkTotals(sheet, tally, left.length > 0)
+  const doubts = rowLabels?.check(sheet, body.skipped.others ? null : body.skipped.bound) ?? []
 
   const x = axis.axis ?? { name: 'time', unit: 's' }
   const notes = [
     ...(layout.notes ?? []),
     ...[body, axis, tally, ...sources.map(({ values }) => values)].flatMap((part) => part.notes.list()),
+    ...doubts,
     ...(tally.falls ? [`The rows were put in order of ${x.name}.`] : []),
     ...(left.length ? [`Columns not charted: ${left.length} (${left.map(({ name }) => name).join(', ')}).`] : []),
   ]

@@ -35,6 +35,9 @@ export function tidyRow(written: string[]): string[] {
 
 export const wordsOf = (cells: string[]): string => tidyRow(cells).join(' ').trim()
 
+/** Equal for rows with equal cells. */
+export const keyOf = (cells: string[]): string => cells.join('\0')
+
 type Parsed = Pick<Papa.ParseResult<string[]>, 'data' | 'errors'>
 
 /**

@@ -91,7 +91,8 @@ function holdsUnits({ kind, name, words }: Surveyed, left: Surveyed | undefined)
 }
 
 export function sourcesOf(sheet: Sheet, survey: Survey, columns: Surveyed[]): Source[] {
-  const source = (column: Surveyed, labels?: Labels): Source => new Source(new Values(sheet, survey, column), labels)
+  const source = (column: Surveyed, labels?: Labels): Source =>
+    new Source(new Values(sheet, survey, column, Boolean(labels?.unit)), labels)
   const find = (pattern: RegExp): Surveyed | undefined => columns.find(({ name }) => pattern.test(name))
   const [name, value] = [find(NAME), find(VALUE)]
   // One reading a row, as in a run's readings.csv.

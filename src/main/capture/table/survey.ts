@@ -4,7 +4,7 @@ import type { Column } from './layout'
 import { type Decimal, isMissing, isOverload, markOf, plainNumber, readNumber, type Written } from './numbers'
 import { tidyCell } from './rows'
 import type { Sheet } from './sheet'
-import { DAY_S, type DateOrder, isDateName, type Moment, readDate, readMoment } from './times'
+import { DAY_S, type DateOrder, HALF_DAY_S, isDateName, isOnDial, type Moment, readDate, readMoment } from './times'
 
 /** Enough for nearly every file. If a later row shows otherwise, all are surveyed. */
 const SURVEYED_ROWS = 2000
@@ -26,6 +26,8 @@ export class Surveyed implements Column {
   readonly marks = new Set<Decimal>()
   /** The first few different cells that are no values. */
   readonly words = new Set<string>()
+  /** The first few units that its cells have. */
+  readonly units = new Set<string>()
   firstNumber: Written | null = null
   firstMoment: Moment | null = null
   /** The first cell that is no date in each order. */
@@ -40,6 +42,10 @@ export class Surveyed implements Column {
   passesMidnight = false
   /** How many more of its times rise than fall. */
   rises = 0
+  /** The same on the face of a 12-hour clock, going the shorter way round. */
+  dialRises = 0
+  /** Whether its times could be those of a 12-hour clock, with AM and PM left out. */
+  fitsDial = true
   private last: Moment | null = null
 
   constructor({ index, name, unit }: Column) {
@@ -69,6 +75,7 @@ export class Surveyed implements Column {
     const proven = number && markOf(number)
     if (proven) this.marks.add(proven)
     this.firstNumber ??= number
+    if (number?.unit && this.units.size < WORDS_KEPT) this.units.add(number.unit)
     if (number || isOverload(text)) this.counts.number++
     else if (!isMissing(text)) {
       this.counts.text++
@@ -90,6 +97,9 @@ export class Surveyed implements Column {
     this.hasClock ||= to > 0
     this.passesMidnight ||= Math.max(from, to) < DAY_S && Math.abs(to - from) > DAY_S - 2 * 3600
     this.rises += Math.sign(to - from) || 0
+    this.dialRises += Math.sign(Math.sin((2 * Math.PI * (to - from)) / HALF_DAY_S)) || 0
+    if (clockS !== null)
+      this.fitsDial &&= isOnDial(clockS) && moment.lead !== 'minutes' && !/[ap]\.?m\b/i.test(cell.text)
     this.last = moment
   }
 }

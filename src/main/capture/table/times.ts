@@ -15,7 +15,9 @@ export interface Moment {
   offsetS: number | null
 }
 
+export const HOUR_S = 3600
 export const DAY_S = 86_400
+export const HALF_DAY_S = DAY_S / 2
 /** Spreadsheets count days from the end of 1899. */
 const SERIAL_DAY_OF_1970 = 25_569
 const DAYS_KEPT = 4096
@@ -80,6 +82,9 @@ export function readMoment(written: string): Moment | null {
     offsetS: sign ? Number(`${sign}60`) * (Number(zoneHours) * 60 + Number(zoneMinutes)) : utc ? 0 : null,
   }
 }
+
+/** Whether a 12-hour clock shows such a time: from 1:00 to 12:59. */
+export const isOnDial = (clockS: number): boolean => clockS >= HOUR_S && clockS < HALF_DAY_S + HOUR_S
 
 export const isDateName = (name: string): boolean => /^(date|datum)/i.test(name)
 

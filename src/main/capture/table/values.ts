@@ -1,4 +1,5 @@
-import { convert, tidy } from '../../../shared/quantity'
+import { unitsByColumn } from '../../../shared/model/table'
+import { convert, normaliseUnit, tidy } from '../../../shared/quantity'
 import { isUsable } from '../summary'
 import { badLine, Notes, quote } from './notes'
 import { type Decimal, isOverload, markOf, plainNumber, readNumber } from './numbers'
@@ -43,13 +44,20 @@ export class Values {
   unit: string
   private readonly marks: { dot: Decimal | undefined; comma: Decimal | undefined }
   private readonly plainMark: Decimal | undefined
+  /** Only its cells say its unit, so a number with none could be in any. */
+  private readonly needsUnits: boolean
+  /** Numbers below this size need no closer look. */
+  private readonly maxPlain: number
 
   constructor(
     private readonly sheet: Sheet,
     private readonly survey: Survey,
     readonly column: Surveyed,
+    private readonly hasUnitColumn: boolean = false,
   ) {
-    this.unit = column.unit || (column.firstNumber?.unit ?? '')
+    this.needsUnits = !column.unit && !hasUnitColumn && column.units.size > 0
+    this.maxPlain = this.needsUnits ? 0 : MAX_PLAIN
+    this.unit = column.unit || ([...column.units][0] ?? '')
     this.marks = { dot: markFor(sheet, survey, column, '.'), comma: markFor(sheet, survey, column, ',') }
     this.plainMark = this.marks.dot === 'point' ? 'point' : this.marks.comma === 'comma' ? 'comma' : undefined
   }
@@ -58,8 +66,9 @@ export class Values {
   read(cells: string[], line: number, scale: Scale = UNSCALED): number {
     const cell = cells[this.column.index] ?? ''
     let value = plainNumber(cell, this.plainMark, scale.power)
-    if (!(Math.abs(value) < MAX_PLAIN)) {
+    if (!(Math.abs(value) < this.maxPlain)) {
       value = this.readWritten(tidyCell(cell), line)
+      if (this.hasUnitColumn && readNumber(tidyCell(cell))?.unit) return value
       if (scale.power) value = tidy(value * 10 ** scale.power)
     }
     return scale.factor === 1 ? value : tidy(value * scale.factor)
@@ -85,10 +94,24 @@ export class Values {
     }
     if (Math.abs(number[mark]) > Math.min(Math.abs(number.point), Math.abs(number.comma)))
       this.notes.line(`Read with a thousands mark in ${name}`, line, cell)
-    this.unit ||= number.unit
-    const value = convert({ value: number[mark], unit: number.unit }, this.unit)
+    if (number.unit && !this.unit && !this.survey.complete) throw new ReadAgain({ surveyAll: true })
+    const unit = number.unit || (this.needsUnits && number[mark] !== 0 ? this.unitOfBare(cell, line) : '')
+    const value = convert({ value: number[mark], unit }, this.unit)
     if (value === null)
       throw badLine(line, `${quote(cell)} is not in ${this.unit}, as ${name} is.`, 'Give a column one unit.')
     return value
+  }
+
+  private unitOfBare(cell: string, line: number): string {
+    const { options, assumes } = this.sheet
+    const { name, units } = this.column
+    const given = unitsByColumn(options.unit).get(name)
+    if (given || assumes) {
+      this.notes.line(`Numbers with no unit taken as ${given ?? this.unit} in ${name}`, line, cell)
+      return normaliseUnit(given ?? '')
+    }
+    const earlier = options.unit ? `${options.unit},` : ''
+    const answers = Object.fromEntries([...units].map((unit) => [`${earlier}${name}=${unit}`, `${cell} ${unit}`]))
+    throw question(line, `${quote(cell)} has no unit, but other cells of ${name} have one.`, 'unit', answers)
   }
 }

@@ -4,7 +4,7 @@ import { EXPORT_FORMATS } from '../../../shared/model/export'
 import { AGENTS, PATTERNS } from '../../../shared/model/loop'
 import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
 import { PROMPT_NAMES } from '../../../shared/model/setup'
-import { CLOCKS, DATE_ORDERS, DECIMALS, ENCODINGS, TOTALS } from '../../../shared/model/table'
+import { CLOCKS, DATE_ORDERS, DECIMALS, ENCODINGS, REMARKS, ROLLOVERS, TOTALS } from '../../../shared/model/table'
 import type { Installation } from '../host'
 import { approve, type ApproveOptions } from './approve'
 import type { ConsoleOptions } from './console'
@@ -184,7 +184,10 @@ export function defineCommands(
     .addOption(new Option('--decimal <mark>', 'the decimal mark, where 1.234 or 1,234 is unclear').choices(DECIMALS))
     .addOption(new Option('--dates <order>', 'the day, the month or the year first').choices(DATE_ORDERS))
     .addOption(new Option('--clock <form>', 'what a time such as 01:30 is').choices(CLOCKS))
-    .addOption(new Option('--totals <choice>', 'for last rows that add up to those above').choices(TOTALS))
+    .addOption(new Option('--totals <choice>', 'for rows that may be totals, limits or statistics').choices(TOTALS))
+    .addOption(new Option('--rollover <choice>', 'what a time that goes back by hours means').choices(ROLLOVERS))
+    .addOption(new Option('--remarks <choice>', 'for lines that speak of another unit or scale').choices(REMARKS))
+    .option('--unit <column=unit>', 'the unit of bare numbers among cells that have one, such as U=mV')
     .option('--lines <range>', 'read only these lines, such as 7-20 or 7-')
     .addOption(new Option('--encoding <name>', 'if it is not UTF-8').choices(ENCODINGS))
     .option('--x <column>', 'chart against this column, or "row"')

@@ -20,7 +20,8 @@
     ['dates', 'Dates', { dmy: 'Day first', mdy: 'Month first', ymd: 'Year first' }],
     ['clock', 'A time like 01:30', { 'hh:mm': 'Hours and minutes', 'mm:ss': 'Minutes and seconds' }],
     ['encoding', 'Encoding', { 'windows-1252': 'Windows-1252', 'utf-16le': 'UTF-16 (Unicode Text)' }],
-    ['totals', 'Rows that add up', { skip: 'Are totals', keep: 'Are readings' }],
+    ['totals', 'Rows like totals or limits', { skip: 'Are left out', keep: 'Are readings' }],
+    ['rollover', 'A time that goes back', { '12h': '12-hour clock', next: 'Next day or hour', none: 'Out of order' }],
   ] as const
 
   let { file, project, onclose }: { file: File; project: ProjectState; onclose: () => void } = $props()

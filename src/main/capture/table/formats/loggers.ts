@@ -4,6 +4,8 @@ import { type Format, kindOf, type Layout } from '../layout'
 import { meterUnit } from '../units'
 import { numberOf, onFirstTime, rowWith, setting, steps, under, without } from './parts'
 
+const LABVIEW_DECISIVE = ['X_Dimension', 'X_Unit_Label', 'X_Columns', 'Decimal_Separator', 'Time_Pref']
+
 /** The settings of the file, then those of its channels, then the table. Each later segment may repeat the last two. */
 const labview: Format = {
   name: 'LabVIEW measurement',
@@ -27,6 +29,8 @@ const labview: Format = {
       ),
       implies: { decimal: setting(above, 'Decimal_Separator')[0] === ',' ? 'comma' : 'point' },
       isValues: ([first = '']) => !/^[*a-z]/i.test(first),
+      unitsIn: ([name, ...labels]) => (name === 'Y_Unit_Label' ? ['', ...labels.map(meterUnit)] : null),
+      decisive: LABVIEW_DECISIVE,
     }
     if (setting(above, 'X_Columns')[0] !== 'No') {
       const times = header.cells.flatMap((cell, at) => (cell === 'X_Value' ? [at] : []))
@@ -38,6 +42,7 @@ const labview: Format = {
     return {
       ...layout,
       columns: layout.columns.slice(1),
+      decisive: [...LABVIEW_DECISIVE, 'Delta_X'],
       x: isTimed ? steps(numberOf(setting(above, 'X0')[0]), numberOf(step)) : 'row',
       notes: isSegmented ? ['Its rows have no times, so its segments are charted end to end.'] : [],
     }

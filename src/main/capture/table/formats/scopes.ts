@@ -24,7 +24,7 @@ const tektronixTds: Format = {
       return [horizontal(at + 3, stated('Horizontal Units')), channel]
     })
     const times = blocks.map((at) => at + 3)
-    return onFirstTime(rows, { start: first.line, headers: [], columns }, times)
+    return onFirstTime(rows, { start: first.line, headers: [], columns, opening: 'Record Length' }, times)
   },
 }
 
