@@ -240,8 +240,11 @@ describe('the loop', () => {
     await bench.begin('echo working; sleep 600')
     await bench.call('loop.pause', { paused: true })
     expect((await bench.reaches('paused')).iterations).toEqual([])
+    bench.write({ 'mine.py': 'print(1)\n' })
     await bench.call('loop.pause', { paused: false })
     await bench.printed('working')
+    const saved = bench.git('branch', '--list', 'benchgate/saved-*')
+    expect(bench.git('show', `${saved}:mine.py`)).toBe('print(1)')
     await bench.call('loop.stop')
     expect(await bench.loop('sleep 600', { max_time: '0.5 s' })).toMatchObject({
       outcome: 'limit',

@@ -127,7 +127,9 @@ describe(...needs('from one sentence', 'python', 'pty'), () => {
     const decisions = ['grant', 'amendment', 'sign-off', 'confirmation', 'reconciliation']
     const types = (await bench.ledger()).map(({ type }) => type).filter((type) => decisions.includes(type))
     expect(types).toEqual(['grant', 'amendment', 'sign-off'])
-    expect(made.read('outputs/REPORT.md')).toContain('it stood through changes to driver.py, heater.yaml')
+    expect(made.read('outputs/REPORT.md')).toMatch(
+      /it stood through changes to driver.py, heater.yaml[^]*it has .*scale: 0.1/,
+    )
     expect(made.read('STATE.md')).toMatch(/## Human action required\s+None\./)
     expect((await bench.call('ledger.verify')).problems).toEqual([])
   })
@@ -161,6 +163,9 @@ test('an UNCONFIRMED bench comes first for the agent and the operator, with what
   expect(run.reason).toMatch(new RegExp(`^${alarm}.* has changed since it was approved`))
   expect(bench.read('STATE.md')).toMatch(new RegExp(`## Human action required\\n\\n\\*\\*Not safe:\\*\\* ${alarm}`))
   expect((await bench.call('gate.review')).alarm).toMatch(new RegExp(`^${alarm}`))
+
+  const shutdown = await bench.run({ procedure: 'shutdown' })
+  expect([shutdown.steps[0].attempts[0].verdict, shutdown.verdict]).toEqual(['PASS', 'INCONCLUSIVE'])
 
   await bench.call('bench.reconcile', { operator: 'Operator', found: 'Off.', safe: true })
   expect(bench.read('STATE.md')).not.toContain('UNCONFIRMED')

@@ -124,6 +124,14 @@ test('a script turned into a success is not VALIDATED, and a lesser change is on
     expect(text).toContain('check.cjs: The test gate runs this file, and it was changed.')
 })
 
+test("a person's test that was removed stops the loop once before VALIDATED", async () => {
+  const files = { 'answer.txt': '42', 'STATE.md': DEVELOPING.replace('UNTESTED', 'PASS'), [PY]: A }
+  const bench = await looping(softwareProject(files))
+  const blocked = await bench.loop(`rm -rf tests; ${CLAIMING}`)
+  expect([blocked.outcome, blocked.reason]).toEqual(['blocked', expect.stringContaining('Removed: test_a')])
+  expect((await bench.loop(CLAIMING)).outcome).toBe('validated')
+})
+
 test('what is weakened at the bench under a standing approval is shown at review and at sign-off, until it is put back', async () => {
   const bench = await looping(hardwareProject({ 'answer.txt': '42', 'STATE.md': IN_REVIEW, [PY]: A }))
   await bench.approve({ agents: true, standing: true })

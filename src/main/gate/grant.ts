@@ -149,5 +149,7 @@ export class Refusal extends BenchError {
   }
 }
 
+const RENEW = 'Look at the change and renew the approval, in the console or with `benchgate approve --renew`.'
+
 export const notLive = (status: keyof typeof NOT_LIVE, next?: string): BenchError =>
-  new Refusal(status, NOT_LIVE[status], next)
+  new Refusal(status, NOT_LIVE[status], next ?? (status === 'changed' ? RENEW : APPROVE))

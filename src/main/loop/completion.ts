@@ -91,7 +91,7 @@ export async function conclude(
   gates: GateResult[],
 ): Promise<LoopEnding | null> {
   const { root } = host.site
-  const request = hardware ? null : await withoutBasis(root, gates)
+  const request = hardware ? null : await withoutBasis(root, store, gates)
   if (request) return { outcome: 'blocked', reason: `${request.blocker} ${request.action}`, request }
   const commands = [...gates, ...store.state.skippedGates].map(({ command }) => command)
   Object.assign(store.state, { confirmed: snapshot.gate.candidate, terms: termsOf(snapshot, commands) })

@@ -27,3 +27,12 @@ export async function keepWork({ repo, store, run }: ActiveLoop, dirty: string[]
   await store.save()
   return told.join(' ')
 }
+
+/** What a person changed while the loop stood still is not committed yet, and the next agent could discard it. */
+export async function saveEdits({ repo, run }: ActiveLoop): Promise<void> {
+  const dirty = (await repo.dirty()).filter((path) => !isRecordPath(path))
+  const edits = withoutSecrets(dirty, await repo.secretsIn(dirty))
+  if (edits.length === 0) return
+  const branch = `benchgate/saved-${run.id}-${run.iterations.length}`
+  await repo.copyTo(branch, 'Save the folder as it was when the loop went on', edits)
+}

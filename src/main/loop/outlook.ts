@@ -17,10 +17,11 @@ export async function writeOutlook(root: string, snapshot: ProjectSnapshot, endi
   const { outcome, reason, request } = ending
   const alarm = alarmOf(snapshot.bench)
   const isDone = outcome === 'validated' || outcome === 'completed'
+  const again = outcome === 'stopped' || outcome === 'exited' ? ' Start the loop again to go on.' : ''
   if ((request || isDone) && !isAskedAlready(snapshot, ending)) await setHumanRequest(root, request ?? null)
   await setAlarm(root, alarm)
   await setCheckpoint(root, {
     ...((alarm ?? request ?? isDone) && { priority: alarm ? 'Make the bench safe.' : (request?.blocker ?? 'none') }),
-    next: alarm ?? request?.action ?? (isDone ? `none. ${reason}` : reason),
+    next: alarm ?? request?.action ?? (isDone ? `none. ${reason}` : `${reason}${again}`),
   })
 }

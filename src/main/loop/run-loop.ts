@@ -6,7 +6,7 @@ import { describeConfiguration, giveUpOwnership, takeOwnership } from './continu
 import { LoopExit, type LoopEnding } from './ending'
 import { handOff, resume } from './handoff'
 import type { ProjectSnapshot } from './host'
-import { keepWork } from './kept-work'
+import { keepWork, saveEdits } from './kept-work'
 import { writeOutlook } from './outlook'
 import { commitRecords, isDirectionPath, isOwnPath, isRecordPath } from './own-files'
 import { MAKERS } from './patterns'
@@ -70,12 +70,15 @@ async function drive(
   begin: () => Promise<void>,
 ): Promise<LoopEnding> {
   const seen: Fingerprints = { actions: '', results: '' }
+  let hasWaited = false
   const pass: Pass = async (piece, directed = loop.run.pattern === 'milestone') => {
     loop.signal.throwIfAborted()
     const { ending, snapshot } = await checkGate(loop, directed)
     Object.assign(seen, { actions: operatorActionsIn(snapshot), results: resultsIn(snapshot) })
     const revises = ending?.signOffDue && (await isReportDue(loop))
     if (ending && !revises) return ending
+    if (hasWaited) await saveEdits(loop)
+    hasWaited = false
     await begin()
     if (revises) return reviseReport(loop).then(() => pass(piece, directed))
     const configuration = describeConfiguration(loop)
@@ -94,6 +97,7 @@ async function drive(
     const ending = await pass(pattern)
     if (ending && (ending.outcome !== 'awaiting_review' || !wait)) return ending
     if (ending) await awaitOperator(loop, ending, seen)
+    hasWaited = ending !== null
   }
 }
 

@@ -1,3 +1,4 @@
+import { isTroubled } from '../../shared/model/bench'
 import type { CaptureRef } from '../../shared/model/capture'
 import {
   type Attempt,
@@ -97,7 +98,9 @@ export function runVerdict(run: Run): Verdict {
   if (run.unearned) return 'INCONCLUSIVE'
   const counted = [...run.steps.filter((step) => !isNotApplicable(step)), ...run.shutdown.filter(wasPerformed)]
   const complete = run.ending?.cause === 'completed' && (run.procedure !== 'validation' || run.steps.some(isChecked))
-  return worst([...counted.map(stepVerdict), complete ? 'PASS' : 'INCONCLUSIVE'])
+  // A shutdown is there to leave the bench safe, whatever its steps saw.
+  const leftUnsafe = run.procedure === 'shutdown' && !run.rehearsal && isTroubled(run.bench)
+  return worst([...counted.map(stepVerdict), complete && !leftUnsafe ? 'PASS' : 'INCONCLUSIVE'])
 }
 
 /** Adds to a sentence the point of a sweep or a repeat that the run is at. */

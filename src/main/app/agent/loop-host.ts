@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import { realpathSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import net from 'node:net'
 import path from 'node:path'
 import type { Bridge, Params } from '../../../shared/api'
@@ -70,12 +71,18 @@ async function serveTools(core: Core, turn: TurnContext, folder: string): Promis
   }
 }
 
+/** Where Benchgate's dependencies are. `npx` and pnpm put them beside its own folder, and not in it. */
+function librariesOf(resources: string): string {
+  const parts = createRequire(resources).resolve('yaml').split(path.sep)
+  return parts.slice(0, parts.indexOf('node_modules') + 1).join(path.sep)
+}
+
 export function loopHost(core: Core): LoopHost {
   return {
     site: core.site,
     stationHome: core.station.home,
     resources: core.resources,
-    tools: [process.execPath, realpathSync(path.dirname(core.resources))],
+    tools: [process.execPath, realpathSync(path.dirname(core.resources)), librariesOf(core.resources)],
     read: () => core.refresh().then(() => snapshotOf(core)),
     change: (job) => core.change(() => job(snapshotOf(core))),
     peek: () => snapshotOf(core),

@@ -1,7 +1,6 @@
 import type { Params } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
 import { calibrationFaults } from '../../../shared/model/calibration'
-import { listSome } from '../../../shared/words'
 import { describeWeakening, WEAKENED_TITLE } from '../../../shared/model/gates'
 import { describeBasis, type JudgedRequirement, type SignOffPreview } from '../../../shared/model/project'
 import { readRun } from '../../evidence/artifacts'
@@ -23,31 +22,20 @@ import {
   writeHandoff,
   writeResult,
 } from '../../workspace/edit'
-import { changesSince } from '../../workspace/candidate/snapshots'
 import { askedByOthers } from '../../workspace/editing/request'
 import { commitSignOff, refreshOutlook } from './outlook'
 import type { Core } from '../core/core'
 import { requirementsIfSigned, requirementsOf, signOffOf } from '../status/verdicts'
 import { openingOf } from '../evidence/catalogue'
 import { remarksOn } from './remarks'
+import { unreviewed } from './unreviewed'
 import { requireShown } from './approval'
 
 type Terms = Params<'project.previewSignOff'>
 type Result = Omit<SignOffPreview, 'report' | 'request'> & { passing: JudgedRequirement[]; olderThanRun: boolean }
 
-const UNREVIEWED_NAMED = 10
 const OLDER =
   'The rest of this report was written before these runs, and has not been revised since. Where it differs, this section holds.'
-
-/** What has changed under a standing approval, which no operator has had to look at. */
-async function unreviewed({ site, ledger, project: { candidate } }: Core): Promise<string[]> {
-  const grant = ledger.state.newest?.grant
-  const changes = grant?.standing && candidate ? await changesSince(site, grant.candidate, candidate) : []
-  const paths = changes.map(({ path }) => path)
-  return paths.length
-    ? [`the approval: it stood through changes to ${listSome(paths, UNREVIEWED_NAMED)}. Review shows them.`]
-    : []
-}
 
 /** What the requirements rest on once the open findings have been set aside. */
 async function resultOf(core: Core): Promise<Result> {

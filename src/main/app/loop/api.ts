@@ -1,5 +1,6 @@
 import { BenchError } from '../../../shared/errors'
 import type { LOOP_CALLS } from '../../../shared/model/loop'
+import { saveEdits } from '../../loop/kept-work'
 import { Inbox } from '../../loop/patterns/nanoclaw/inbox'
 import { canConfine } from '../../system/linux-sandbox'
 import { appendRecord } from '../../workspace/edit'
@@ -15,9 +16,11 @@ export const LOOP_HANDLERS: Handlers<keyof typeof LOOP_CALLS, { core: Core; call
     if (refusal) throw refusal
     return core.loop.start(params, caller)
   },
-  'loop.pause': ({ core: { loop } }, { paused }) => {
-    if (!loop.active) throw new BenchError('input', 'The loop is not running.', 'Start it.')
-    loop.active.setPaused(paused)
+  'loop.pause': async ({ core: { loop } }, { paused }) => {
+    const { active } = loop
+    if (!active) throw new BenchError('input', 'The loop is not running.', 'Start it.')
+    if (!paused && active.run.status === 'paused') await saveEdits(active)
+    active.setPaused(paused)
     return null
   },
   'loop.steer': ({ core }, { operator, text }) =>

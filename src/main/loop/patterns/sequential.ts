@@ -35,7 +35,10 @@ export class Sequence {
 
     return Work.during(loop, gap, loop.repo, async (work) => {
       await attempts.begin(gap, snapshot)
-      await setCheckpoint(root, { priority: gap, next: 'An agent works on that, and needs nobody.' })
+      await setCheckpoint(root, {
+        priority: gap,
+        next: 'An agent works on that. If you have paused the loop, resume it.',
+      })
       const [said, confirmed] = await inFlight(
         loop,
         `iteration ${work.iteration.number}, ${gap}`,

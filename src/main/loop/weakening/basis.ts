@@ -21,7 +21,7 @@ export function missingTests({ state }: LoopStore, gates: GateResult[]): string[
 }
 
 /** Why gates that pass show nothing, as a request to the operator. Null if they show something. */
-export async function withoutBasis(root: string, gates: GateResult[]): Promise<HumanRequest | null> {
+export async function withoutBasis(root: string, store: LoopStore, gates: GateResult[]): Promise<HumanRequest | null> {
   const counted = backing(gates)
   if (counted.length === 0) {
     return request(
@@ -31,10 +31,17 @@ export async function withoutBasis(root: string, gates: GateResult[]): Promise<H
   }
   const hollow = await findHollowGates(root, parseConfig(await readLoopFile(root)).gates)
   const isHollow = ({ name }: GateResult): boolean => hollow.some(({ gate }) => gate === name)
-  if (!counted.every(isHollow) && !hollow.some(({ gate }) => isTestGate(gate))) return null
+  if (counted.every(isHollow) || hollow.some(({ gate }) => isTestGate(gate))) {
+    return request(
+      hollow.map(({ text }) => text).join(' '),
+      'Put the real check back, or steer the agent to. If the gate is not needed, take it out of loop.yaml.',
+    )
+  }
+  const losses = await store.watch.untoldLosses(root)
+  if (losses.length === 0) return null
   return request(
-    hollow.map(({ text }) => text).join(' '),
-    'Put the real check back, or steer the agent to. If the gate is not needed, take it out of loop.yaml.',
+    `The gates pass without tests that the project had. ${losses.join(' ')}`,
+    'Put them back, or steer the agent to. If they are not needed, start the loop again.',
   )
 }
 

@@ -21,6 +21,9 @@ const SKIP =
 const ONLY = /\b(test|it|describe)\.only\b|\bf(it|describe)\(['"`]/g
 const RETURNS = /^\s*return;?\s*$/
 
+/** The words of `lostTests` for a test that checks nothing any more. */
+export const LOST = /\b(Removed|Emptied): |Tests are now skipped|The file was removed/
+
 export interface Test {
   name: string
   /** Without its comments and blank lines. */

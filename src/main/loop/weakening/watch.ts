@@ -4,6 +4,7 @@ import path from 'node:path'
 import PQueue from 'p-queue'
 import { z } from 'zod'
 import type { Weakening } from '../../../shared/model/gate'
+import { describeWeakening } from '../../../shared/model/gates'
 import { readStored, VERSION_1, writeStored } from '../../station/stored'
 import { splitNul } from '../../system/git'
 import { ALLOW_COMMENT } from '../../system/secrets'
@@ -13,6 +14,7 @@ import type { Repo } from '../repo'
 import { type Earlier, findWeakenings, readerOf } from './findings'
 import { isSettingsFile, mayHoldTests, NOT_COUNTED } from './judge'
 import { gateScripts } from './scripts'
+import { LOST } from './tests'
 
 const schema = z.object({
   version: VERSION_1,
@@ -23,6 +25,8 @@ const schema = z.object({
   /** Of the files that bear on the gates, those that agents have changed, and those that they have made. */
   changed: z.array(z.string()).default([]),
   made: z.array(z.string()).default([]),
+  /** The lost tests that a loop has stopped for. Starting it again accepts them. */
+  told: z.array(z.string()).default([]),
   /** The tree that the iteration in the workspace began with, until it has ended. */
   open: z.string().nullable().default(null),
 })
@@ -107,6 +111,17 @@ export class GateWatch {
     return found
       .filter((each) => each !== null)
       .filter((each, at, all) => all.findIndex(({ path }) => path === each.path) === at)
+  }
+
+  /** The tests of a person's that are gone or no longer run, which the operator has not yet been stopped for. */
+  async untoldLosses(cwd: string): Promise<string[]> {
+    const found = await this.findings(cwd)
+    return this.change(async ({ made, told }) => {
+      const losses = found.filter(({ path, what }) => !made.includes(path) && LOST.test(what)).map(describeWeakening)
+      const untold = losses.filter((text) => !told.includes(text))
+      told.push(...untold)
+      return untold
+    })
   }
 
   /** The work is VALIDATED, and its record has the findings. Later work begins afresh. */

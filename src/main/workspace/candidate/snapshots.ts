@@ -68,7 +68,9 @@ export class Snapshots {
   }
 }
 
-export const { saveSnapshot, changesSince } = inWorker({
+export const { saveSnapshot, changesSince, diffSince } = inWorker({
   saveSnapshot: (site: Site, candidate: Candidate) => new Snapshots(site).save(candidate),
   changesSince: (site: Site, previous: string | null, now: Candidate) => new Snapshots(site).changes(previous, now),
+  diffSince: (site: Site, previous: string, now: Candidate, name: string) =>
+    new Snapshots(site).diff(previous, now, name),
 })

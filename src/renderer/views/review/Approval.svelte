@@ -6,7 +6,6 @@
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
-  import Marked from '../../ui/Marked.svelte'
   import Notice from '../../ui/Notice.svelte'
   import Foreseen from './Foreseen.svelte'
   import Gated from './Gated.svelte'
@@ -61,7 +60,6 @@
 
 <section class="card stack" aria-label="Approval">
   <h2>{renewing ? 'Renew the approval' : 'Approve for the bench'}</h2>
-  {#if review.alarm}<div class="small"><Notice tone="bad"><Marked text={review.alarm} /></Notice></div>{/if}
   {#each review.cautions as caution, at (at)}<div class="small"><Notice tone="warn">{caution}</Notice></div>{/each}
   {#each review.requests as text, at (at)}<p class="small asked"><strong>Asked of you:</strong> {text}</p>{/each}
   {#if renewing && last && review.renewal}
@@ -84,7 +82,8 @@
     {/if}
     {#if review.forLoop}
       <p class="small">
-        The loop is ready to run the validation, and to mend its code if that fails. What it needs is ticked.
+        The loop is ready to run the validation, and to mend its code if that fails. For that it needs agents, gated
+        commands, and an approval that stands through code changes.
       </p>
     {/if}
     {#each review.devices as { name, choices } (name)}

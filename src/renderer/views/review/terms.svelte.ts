@@ -75,11 +75,12 @@ export class Terms {
   follow(review: Review): void {
     const before = this.#review
     this.#review = review
-    if (review.candidate === before.candidate) return
     const typed = Object.entries(this.limits).flatMap(([device, limits]) =>
       Object.entries(limits).flatMap(([name, text]) => (text?.trim() ? { device, name, text } : [])),
     )
     const edited = this.amending || typed.length > 0 || this.#ticked !== this.#offer
+    if (review.forLoop && !before.forLoop && !edited) Object.assign(this, { agents: true, standing: true })
+    if (review.candidate === before.candidate) return edited ? undefined : this.#tickNeeds(review)
     if (edited) {
       this.offered = sectionsOf(review)
       this.sections = this.sections.filter((id) => this.offered.some((section) => section.id === id))
