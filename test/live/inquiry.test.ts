@@ -4,7 +4,6 @@ import { createServer } from 'node:net'
 import path from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { ROOT } from '../../scripts/programs.js'
-import { callTool } from '../../src/main/app/agent/api'
 import { replayFile } from '../../src/main/app/inquiry/replay'
 import { readCatalogue } from '../../src/main/instruments/catalogue'
 import { requestsOfCheck } from '../../src/main/instruments/inquiry/check'
@@ -211,8 +210,8 @@ test('another instrument gets nothing after its identity, and Stop ends a check'
 
 test("an agent gets the schema's keys, and is told what is wrong with its draft", async () => {
   const root = scratch({ 'p.yaml': `version: 1\n${DRAFT}`, 'bad.yaml': 'version: 1\nprotocol: scpi\nbaud: 9600\n' })
-  const core = { resources: RESOURCES, site: { root }, countAgentCall: () => null }
-  const tool = (input) => callTool({ core, turn: null } as never, 'draft_profile', input)
+  const { call } = await open(root, scratch())
+  const tool = (input) => call('agent.call', { session: 'a', tool: 'draft_profile', input })
   const { keys, manual } = (await tool({})).data
   expect(keys).toEqual(expect.arrayContaining(['identity.query: text (required)', 'operations.NAME.readback: text']))
   expect(manual).toContain('## Keys of an operation')

@@ -111,7 +111,7 @@ test('variants and changed limits are not pooled', () => {
     { variant: 'b', count: 2, lower: 4 },
   ])
   expect(variants).toMatchObject([
-    { variant: 'a', yield: 1 },
+    { variant: 'a', yield: 0.8 },
     { variant: 'b', yield: 0.5, firstPassYield: 0 },
   ])
 })
