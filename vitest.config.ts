@@ -11,7 +11,12 @@ const SLOW = [
 ]
 const GUEST = 'test/usb-guest/*.test.ts'
 /** These would take `.ci/run` past 25 minutes on two cores. Each has a shorter counterpart in another tier. */
-const EXTRA = ['test/patterns/*.slow.test.ts', 'test/agents/whole-path.slow.test.ts', 'test/histories/git.slow.test.ts']
+const EXTRA = [
+  'test/{patterns,teams,milestones}/*.slow.test.ts',
+  'test/agents/whole-path.slow.test.ts',
+  'test/histories/git.slow.test.ts',
+  'test/docs/recipes.slow.test.ts',
+]
 const EXTRA_INSTALL = 'test/install/git-url.online.ts'
 const OTHER_SYSTEMS = process.platform === 'win32' ? [] : ['test/windows/*.test.ts']
 
@@ -43,7 +48,7 @@ export default defineConfig({
     // scripts/test.js names the projects of each tier. They start in the order of their names, which puts the longest
     // files first.
     projects: [
-      project({ name: 'guest', include: [GUEST] }),
+      project({ name: 'extra-guest', include: [GUEST] }),
       project({
         name: 'install',
         include: ['test/install/*.online.ts'],

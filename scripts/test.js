@@ -12,7 +12,7 @@ import { fetchNativeModules, WINE, WINE_NEED } from './wine.js'
 /** The projects of vitest.config.ts and playwright.config.ts in each tier. */
 const TIERS = {
   quick: { vitest: ['quick-*'], playwright: ['chromium'] },
-  slow: { vitest: ['guest', 'install', 'long-*'], playwright: ['electron'], wine: true },
+  slow: { vitest: ['install', 'long-*'], playwright: ['electron'], wine: true },
   extra: { vitest: ['extra-*'], playwright: [] },
   wine: { vitest: [], playwright: [], wine: true },
 }

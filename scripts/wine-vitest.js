@@ -27,7 +27,8 @@ export async function vitestUnderWine(filters, report) {
     })
   } finally {
     closeSync(output)
-    console.log(`Under Wine:\n${readFileSync(log, 'utf8')}`)
+    // Wine's server lists all its objects whenever a pty that it had open hangs up.
+    console.log(`Under Wine:\n${readFileSync(log, 'utf8').replace(/^0x[\da-f]+:\d+: .*\n/gm, '')}`)
     if (existsSync(written)) copyFileSync(written, report)
     endService()
     remove()

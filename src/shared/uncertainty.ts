@@ -1,6 +1,7 @@
 // How far a reading may lie from the true value, written as a data sheet gives it: "0.05 % + 2 mV".
 import Big from 'big.js'
 import { BenchError } from './errors'
+import type { Limit } from './limit'
 import { convert, type Quantity, readQuantity, valueIn } from './quantity'
 
 /** The sum of a share of the reading and of fixed parts. `text` is as it was written, with no ± before it. */
@@ -67,4 +68,14 @@ export function uncertaintyOf({ share, fixed }: Uncertainty, { value, unit }: Qu
 /** With two digits, and never rounded down (JCGM 100, 7.2.6): "± 0.0037 V". */
 export function formatUncertainty(uncertainty: number, unit: string): string {
   return `± ${new Big(uncertainty).prec(2, Big.roundUp).toNumber()} ${unit}`.trim()
+}
+
+/** The distance to the nearer bound, in the reading's unit. It is negative outside. */
+export function distanceOf({ value, unit, limit }: { value: unknown; unit: string; limit: Limit | null }): Big | null {
+  if (typeof value !== 'number' || limit?.kind !== 'band') return null
+  const inUnit = (bound: number | null): number | null =>
+    bound === null ? null : convert({ value: bound, unit: limit.unit }, unit)
+  const [min, max] = [inUnit(limit.min), inUnit(limit.max)]
+  const [low, high] = [min === null ? null : new Big(value).minus(min), max === null ? null : new Big(max).minus(value)]
+  return low && high ? (low.lt(high) ? low : high) : (low ?? high)
 }

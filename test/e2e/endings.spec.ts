@@ -132,7 +132,7 @@ test('a limit in Live is saved as a trip, approved, watched in a prompt, and rec
   await expect(ui.region('Changes')).toContainText('watch: psu.rail')
   await ui.button('Devices').click()
   await expect(ui.region('Trips').getByRole('row', { name: 'psu.rail' })).toContainText('at most 3.6 V')
-  await ui.button(/^Approve [0-9a-f]{12}$/).click()
+  await ui.button(/^Renew for/).click()
   await expect(ui.grant).toHaveText('Grant Approved')
 
   await ui.start()

@@ -1,18 +1,6 @@
 // Does a reading pass, given how well it is known?
-import Big from 'big.js'
 import type { Measurement } from '../../shared/model/run'
-import { convert } from '../../shared/quantity'
-import { formatUncertainty } from '../../shared/uncertainty'
-
-/** The distance to the nearer bound, in the reading's unit. It is negative outside. */
-function distanceOf({ value, unit, limit }: Measurement): Big | null {
-  if (typeof value !== 'number' || limit?.kind !== 'band') return null
-  const inUnit = (bound: number | null): number | null =>
-    bound === null ? null : convert({ value: bound, unit: limit.unit }, unit)
-  const [min, max] = [inUnit(limit.min), inUnit(limit.max)]
-  const [low, high] = [min === null ? null : new Big(value).minus(min), max === null ? null : new Big(max).minus(value)]
-  return low && high ? (low.lt(high) ? low : high) : (low ?? high)
-}
+import { distanceOf, formatUncertainty } from '../../shared/uncertainty'
 
 /** A reading that is nearer to a bound than its uncertainty could lie on either side of it. */
 export function underUncertainty(measurement: Measurement, uncertainty: number): Measurement {

@@ -83,3 +83,5 @@ export const isTable = (file: string): boolean => /\.(csv|tsv|lvm)$/i.test(file)
 export function requireTableSize(name: string, bytes: number): void {
   if (bytes > MAX_TABLE_BYTES) throw new BenchError('input', `${name} is over 2 GB.`, 'Split it into smaller files.')
 }
+
+export const NOTHING_TO_CHART = 'It has no column of numbers to chart.'

@@ -1,7 +1,7 @@
 // Streams a table's rows into samples. It holds one batch at a time.
 import { BenchError, toFailure } from '../../../shared/errors'
 import type { SeriesInfo } from '../../../shared/model/capture'
-import { requireTableSize, type TableOptions, type TableReading } from '../../../shared/model/table'
+import { NOTHING_TO_CHART, requireTableSize, type TableOptions, type TableReading } from '../../../shared/model/table'
 import type { Frames } from '../../instruments/frames'
 import { axisOf } from './axis'
 import { Body } from './body'
@@ -103,7 +103,7 @@ async function attempt(sheet: Sheet, sink: Sink | undefined): Promise<Outcome> {
   ]
   const channels = tally.channels()
   if (!channels.some(({ statistics }) => statistics))
-    throw new BenchError('input', 'It has no column of numbers to chart.', notes.join(' ') || 'Give it one.')
+    throw new BenchError('input', NOTHING_TO_CHART, notes.join(' ') || 'Give it one.')
   const { startedAt, place } = axis.finish(tally.least)
   return {
     reading: {

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { isCapture } from '../../../shared/model/capture'
+  import { NOTHING_TO_CHART } from '../../../shared/model/table'
   import { baseName, dateTime } from '../../core/format'
   import { nav } from '../../core/navigation.svelte'
   import { app } from '../../core/state.svelte'
@@ -31,7 +32,11 @@
   {/if}
   <button onclick={() => (nav.evidence = { compare: source })}>Compare…</button>
 </div>
-<FailureNotice failure={view.failure ?? task.failure} />
+{#if view.failure?.message.includes(NOTHING_TO_CHART)}
+  <p class="muted">{NOTHING_TO_CHART}</p>
+{:else}
+  <FailureNotice failure={view.failure ?? task.failure} />
+{/if}
 {#if info}
   <SeriesChart sources={[{ source }]}><ReadingNotes notes={info.notes ?? []} /></SeriesChart>
 {:else if view.failure}
