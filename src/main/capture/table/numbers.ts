@@ -1,5 +1,6 @@
 import type { TableOptions } from '../../../shared/model/table'
 import { normaliseUnit, tidy } from '../../../shared/quantity'
+import { shortDecimal } from './short-decimal'
 import { isUnit } from './units'
 
 export type Decimal = NonNullable<TableOptions['decimal']>
@@ -7,6 +8,7 @@ export type Decimal = NonNullable<TableOptions['decimal']>
 /** A cell as it reads with each decimal mark. It is NaN with a mark that it cannot have been written with. */
 export type Written = Record<Decimal, number> & { unit: string }
 
+const [COMMA, POINT] = [44, 46]
 const CELL = /^([+\-−–]?)\s?([.,]?\d(?:[\d.,]|[\s'’](?=\d{3}))*)([eE][+\-−]?\d+)?\s*(\D{0,12})$/
 const FORMS = {
   point: /^(\d*|[1-9]\d{0,2}(?:[,\s'’]\d{3})+)(?:\.(\d*))?$/,
@@ -42,6 +44,8 @@ export function markOf({ point, comma }: Written): Decimal | null {
  * Nearly every cell of a long file is read here, in a small part of the time that `readNumber` takes.
  */
 export function plainNumber(cell: string, mark: Decimal | undefined, power: number = 0): number {
+  const short = shortDecimal(cell, mark === 'point' ? POINT : mark === 'comma' ? COMMA : NaN, power)
+  if (!Number.isNaN(short)) return short
   if (mark !== 'point' && cell.includes('.')) return NaN
   const text = mark === 'comma' ? cell.replace(',', '.') : cell
   const value = Number(text)
