@@ -7,8 +7,7 @@ import { FAULTS } from '../test/histories/faults'
 
 const HISTORIES = 20_000
 const EXPLORE = `import { explore } from './test/histories/explore'
-import { lotHistories } from './test/histories/events'
-await explore(${HISTORIES / 10}, 1, lotHistories).then(() => explore(${HISTORIES}, 1)).catch(({ message }) => console.log(message.split('\\n').slice(0, 2).join(' ')))`
+await explore(${HISTORIES}, 1).catch(({ message }) => console.log(message.split('\\n').slice(0, 2).join(' ')))`
 
 // Inside the project, so that the copy finds its libraries.
 mkdirSync(inRoot('.cache'), { recursive: true })
