@@ -49,6 +49,8 @@ function hardwareRules({ run }: ActiveLoop, snapshot: ProjectSnapshot, role: str
       'The candidate was changed after its approval, and goes back to the operator as a diff. Check above all that the change mends what the last run on the bench showed, and hides no fault.',
     ]
   }
+  if (role === 'confirm')
+    return ['Never open a port or a device yourself: use `rehearse`. A simulation never makes a requirement PASS.']
   const always = [
     'Never open a port or a device yourself. Before you write bench.yaml, a profile, steps or a driver, read that topic with the `reference` tool, or with `benchgate reference TOPIC`.',
     'Your own driver reaches the bench as a gated command, where the limits bind it: a step with `{ run: [python, FILE], gated: true }`. Use that by default. A `run` that is not gated needs a wider approval, which lapses at each change of code.',

@@ -54,7 +54,7 @@ function runReply(run: Run): ToolReply {
       text: step.step.prose,
       verdict: stepVerdict(step),
       notApplicable: isNotApplicable(step),
-      reason: last?.reason ?? null,
+      reason: last ? last.reason : 'It was not reached.',
       measurements,
     }
   })

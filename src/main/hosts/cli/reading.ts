@@ -25,6 +25,9 @@ async function stateOf(context: Context, wanted: 'records' | 'problems' | null =
   return state.gate.grant?.status === 'expired' ? context.attached('halt', listed) : state
 }
 
+const IN_LOOP =
+  "Inside the loop this command may not see the operator's station. Take the approval and the bench from the `status` tool."
+
 export async function status(context: Context): Promise<ExitCode> {
   const { project, gate, bench, run, listing } = await stateOf(context, context.terminal.json ? 'records' : null)
   const running = runStatus(run)
@@ -52,6 +55,7 @@ export async function status(context: Context): Promise<ExitCode> {
       ...{ simulated: bench.simulated, candidate, grant, failure, unread: listing?.unread },
     },
     [
+      ...(process.env.BENCHGATE_LOOP ? [IN_LOOP] : []),
       project.title,
       `Phase: ${phase?.value ?? 'not stated'}${phaseHolds ? '' : ', which does not hold'}`,
       `Candidate: ${candidate ? short(candidate) : 'none'}${failure ? `. ${failure.message}` : ''}`,

@@ -30,7 +30,7 @@ export function gateNotes(role: string, weakened: Weakening[], skipped: SkippedG
         ...bullets(weakened.map(describeWeakening)),
       ]
   return (
-    section('Gates that did not run', bullets(skipped.map(describeSkipped))) +
+    section('Gates that did not run. Installing a tool is for the operator', bullets(skipped.map(describeSkipped))) +
     section(WEAKENED_TITLE, weakened.length ? told : [])
   )
 }
