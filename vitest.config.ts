@@ -13,7 +13,9 @@ const GUEST = 'test/usb-guest/*.test.ts'
 /** These would take `.ci/run` past 25 minutes on two cores. Each has a shorter counterpart in another tier. */
 const EXTRA = [
   'test/{patterns,teams,milestones}/*.slow.test.ts',
-  'test/agents/whole-path.slow.test.ts',
+  'test/agents/*.slow.test.ts',
+  'test/profiles/drivers.slow.test.ts',
+  'test/guardian/campaign.test.ts',
   'test/histories/git.slow.test.ts',
   'test/docs/recipes.slow.test.ts',
 ]

@@ -72,8 +72,10 @@ async function serveTools(core: Core, turn: TurnContext, folder: string): Promis
 }
 
 /** Where Benchgate's dependencies are. `npx` and pnpm put them beside its own folder, and not in it. */
-function librariesOf(resources: string): string {
-  const parts = createRequire(resources).resolve('yaml').split(path.sep)
+function librariesFolder(): string {
+  const parts = createRequire(import.meta.url)
+    .resolve('yaml')
+    .split(path.sep)
   return parts.slice(0, parts.indexOf('node_modules') + 1).join(path.sep)
 }
 
@@ -82,7 +84,7 @@ export function loopHost(core: Core): LoopHost {
     site: core.site,
     stationHome: core.station.home,
     resources: core.resources,
-    tools: [process.execPath, realpathSync(path.dirname(core.resources)), librariesOf(core.resources)],
+    tools: [process.execPath, realpathSync(path.dirname(core.resources)), librariesFolder()],
     read: () => core.refresh().then(() => snapshotOf(core)),
     change: (job) => core.change(() => job(snapshotOf(core))),
     peek: () => snapshotOf(core),
