@@ -39,6 +39,8 @@ export class Outputs {
   private readonly unsaved = new Map<string, { force: boolean }>()
   /** The revision of each record as it was last read or written. */
   private readonly revisions = new Map<string, string>()
+  /** The revisions that are on their way to disk. One can be read before its write has settled. */
+  private readonly writing = new Set<string>()
 
   /** The workspaces that left something running, and have since been moved or deleted. */
   private readonly gone = new Set<string>()
@@ -91,7 +93,7 @@ export class Outputs {
       const mine = this.outputs.get(id)
       // What this process has armed, or has written since the reading began, is newer than what was read.
       if (mine && (this.armedHere.includes(mine) || this.revisions.get(id) !== known.get(id))) continue
-      if (mine && known.get(id) === revision) continue
+      if (mine && (known.get(id) === revision || this.writing.has(revision))) continue
       this.outputs.set(id, stored)
       this.revisions.set(id, revision)
       this.unsaved.delete(id)
@@ -189,12 +191,15 @@ export class Outputs {
       if (!output) return
       const revision = randomUUID()
       this.unsaved.delete(id)
+      this.writing.add(revision)
       try {
         const over = change.force ? null : (this.revisions.get(id) ?? '')
         if (await this.store.write({ ...output, revision }, over)) this.revisions.set(id, revision)
       } catch (error) {
         if (change.force || !this.unsaved.has(id)) this.unsaved.set(id, change)
         throw error
+      } finally {
+        this.writing.delete(revision)
       }
     })
     const failed = (await Promise.allSettled(written)).find((result) => result.status === 'rejected')
