@@ -36,7 +36,7 @@ const { broker } = core.bench
 const permit = core.bench.admit({ purpose: 'run', candidate: core.project.candidate })
 if (permit instanceof Error) throw permit
 const access = { permit, real: new Set(['psu']), signal: new AbortController().signal }
-const [action] = planSteps(core.project.procedures.validation.steps, pinnedSetup(permit.grant).devices)[0].actions
+const [action] = planSteps(core.project.procedures.validation.steps, pinnedSetup(permit.approval).devices)[0].actions
 
 /** The first query, which opens the port, is not timed. */
 async function rateOf(query: () => Promise<boolean>, finish?: () => Promise<void>): Promise<number> {

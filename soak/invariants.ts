@@ -142,8 +142,8 @@ export class Inspection {
     const { screen } = this.kill
     const { received, readings } = this.stage.bench
     this.require('resumes', !project.continuity.inFlight, `STATE.md still says ${project.continuity.inFlight?.value}`)
-    const grant = /Approved: grant (g-\w+)/.exec(screen)?.[1]
-    this.require('kept', !grant || gate.grant?.id === grant, `Grant ${grant} is gone.`)
+    const approval = /Approved as (g-\w+)/.exec(screen)?.[1]
+    this.require('kept', !approval || gate.grant?.id === approval, `Approval ${approval} is gone.`)
     if (received.length) this.require('kept', gate.grant?.status === 'live', `The approval is ${gate.grant?.status}.`)
 
     const commits = this.scenario.steps ? '' : this.stage.git('log', '--format=%b')

@@ -46,7 +46,7 @@ export const SCENARIOS: Record<string, Scenario> = {
     steps: [POWER_ON],
     args: ['approve', '--operator', 'Soak', '--allow', 'read,write,actuate'],
     begins: /owner\.json$/,
-    ends: /Approved: grant/,
+    ends: /Approved as/,
     resume: (workspace) => approve(workspace).then(() => runAgain(workspace)),
   },
   run: { ...RUN, steps: SWEEP, begins: /journal/, resume: runAgain },

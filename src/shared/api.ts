@@ -7,7 +7,7 @@ import {
   CLASSES,
   type Diff,
   type GateState,
-  type GrantView,
+  type ApprovalView,
   type LedgerRow,
   type Listing,
   type Preview,
@@ -144,7 +144,7 @@ export const WORKSPACE_CALLS = {
     standing: z.boolean().optional(),
     note: words.optional(),
   }),
-  /** Approves the shown candidate on the last grant's terms. */
+  /** Approves the shown candidate on the last approval's terms. */
   'gate.renew': z.strictObject({ candidate: name, operator: line }),
   'gate.revoke': z.strictObject({ operator: line.optional(), reason: words.optional() }),
   'ledger.rows': z.strictObject({ before: z.int().optional(), limit: z.int().positive().max(1000) }),
@@ -164,7 +164,7 @@ export const WORKSPACE_CALLS = {
     variant: line.optional(),
     operator: line.optional(),
     retryOf: name.optional(),
-    /** The operator's confirmation of a rollback or a shutdown under a grant that is not live. */
+    /** The operator's confirmation of a rollback or a shutdown under an approval that is not live. */
     confirmLapsed: z.boolean().optional(),
     confirmUnsafe,
   }),
@@ -300,9 +300,9 @@ export interface Results
   'gate.review': Review
   'gate.preview': Preview
   'gate.diff': Diff
-  'gate.approve': GrantView
-  'gate.renew': GrantView
-  /** The id of the grant that was revoked, if one stood. */
+  'gate.approve': ApprovalView
+  'gate.renew': ApprovalView
+  /** The id of the approval that was revoked, if one stood. */
   'gate.revoke': { revoked: string | null; bench: BenchView }
   /** Newest first. */
   'ledger.rows': LedgerRow[]

@@ -5,7 +5,7 @@ import { hardwareProject, looping } from '../loop/support'
 import { needs } from '../support/needs'
 
 describe(...needs('a confined agent', 'bubblewrap', 'git', 'pty'), () => {
-  test('gets no grant from `benchgate approve`, even on a terminal of its own', async () => {
+  test('gets no approval from `benchgate approve`, even on a terminal of its own', async () => {
     const bench = await looping(hardwareProject({ 'answer.txt': '42' }))
     const benchgate = `env -u BENCHGATE_LOOP BENCHGATE_HOME=${bench.home} node ${path.join(ROOT, 'bin', 'benchgate.js')}`
     const approve = `${benchgate} approve --operator Agent --allow read,write,actuate --agents`

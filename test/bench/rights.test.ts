@@ -10,7 +10,7 @@ const SET = [['{ set: psu.voltage, to: 3 V }']]
 test.each([
   ['a class', { classes: ['read', 'write'] }, /actuate/],
   ['a narrowed limit', { limits: { psu: { voltage: '0 V to 5 V' } } }, /12 V is outside/],
-])('a finish list outside %s of the grant sends nothing', async (_, terms, cause) => {
+])('a finish list outside %s of the approval sends nothing', async (_, terms, cause) => {
   const psu = await supplyOnLan()
   const { run, call } = await approvedBench({ devices: { psu: device(psu, FINISH) }, steps: SET }, terms)
   await expect(run()).rejects.toMatchObject({ code: 'refused', message: expect.stringMatching(cause) })
@@ -50,7 +50,7 @@ async function revoked() {
   return { psu, ...owner }
 }
 
-test('with no live grant and nobody there, a shutdown sends only reads and the values of the safe list', async () => {
+test('with no live approval and nobody there, a shutdown sends only reads and the values of the safe list', async () => {
   const { psu, run } = await revoked()
   const ended = await run({ procedure: 'shutdown' })
   expect([ended.verdict === 'PASS', ended.bench]).toEqual([false, 'SAFE'])

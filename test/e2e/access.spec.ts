@@ -28,7 +28,7 @@ test('a newcomer finishes the demo by keyboard alone, and axe finds nothing seri
   await press(page.getByRole('textbox', { name: 'Your name' }), '')
   await inspect(page, 'A dialog')
   await page.keyboard.type('Operator\n')
-  await expect(ui.grant).toHaveText('Grant Approved')
+  await expect(ui.approval).toHaveText('Approval Approved')
   await go('Procedure')
   await press(ui.button('Start validation'))
   const done = (step) => press(ui.region(step).getByRole('button', { name: 'Done' }))

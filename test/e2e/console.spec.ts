@@ -21,11 +21,11 @@ test('outside edits appear live, and a change of code shows its diff and renews 
   await ui.approve()
 
   await rig.write('driver.py', 'RETRIES = 3\n')
-  await expect(ui.grant).toContainText('Candidate changed')
+  await expect(ui.approval).toContainText('Candidate changed')
   const diff = page.getByRole('table', { name: 'Changes to driver.py' })
   await expect(diff.getByRole('row')).toHaveText([/−\s*RETRIES = 2/, /\+\s*RETRIES = 3/])
   await ui.button(/^Renew /).click()
-  await expect(ui.grant).toHaveText('Grant Approved')
+  await expect(ui.approval).toHaveText('Approval Approved')
 
   await rig.edit('bench.yaml', '0 V to 12 V', '0 V to twelve')
   await expect(ui.alert('bench.yaml:6')).toBeVisible()

@@ -53,7 +53,7 @@ test('after a crash the console stops vouching, and the next one reconciles and 
   first.host.child.kill('SIGKILL')
   await expect(before.alert('No contact with Benchgate')).toBeVisible()
   await expect(before.bench).toHaveText('Bench NO CONTACT')
-  await expect(before.grant).toHaveText('Grant Not known')
+  await expect(before.approval).toHaveText('Approval Not known')
 
   const { page } = await launch(rig.root)
   const ui = operate(page)
@@ -133,7 +133,7 @@ test('a limit in Live is saved as a trip, approved, watched in a prompt, and rec
   await ui.button('Devices').click()
   await expect(ui.region('Trips').getByRole('row', { name: 'psu.rail' })).toContainText('at most 3.6 V')
   await ui.button(/^Renew for/).click()
-  await expect(ui.grant).toHaveText('Grant Approved')
+  await expect(ui.approval).toHaveText('Approval Approved')
 
   await ui.start()
   await ui.done('Step 1 of 5')

@@ -58,7 +58,7 @@ test('each kind of prompt is answered, and every attempt, note and photo is kept
   await expect(page.getByRole('dialog').getByRole('img', { name: '.png' })).toHaveJSProperty('naturalWidth', 1366)
 })
 
-test('a narrowed limit refuses the run, and a revoked grant rolls back on one confirmation @chromium', async ({
+test('a narrowed limit refuses the run, and a revoked approval rolls back on one confirmation @chromium', async ({
   rig,
   launch,
 }) => {
@@ -73,7 +73,7 @@ test('a narrowed limit refuses the run, and a revoked grant rolls back on one co
 
   await ui.button('Go to Review').click()
   await ui.button('Revoke').click()
-  await expect(ui.grant).toContainText('Revoked')
+  await expect(ui.approval).toContainText('Revoked')
   await ui.go('Procedure')
   await ui.button('Rollback').click()
   await ui.button('Start rollback').click()

@@ -44,7 +44,7 @@ test('an ending that was edited after approval is shown as it will run @chromium
   const ui = operate(page)
   await ui.approve()
   await rig.edit('outputs/REPORT.md', /to: 0 A(.*)to: 0 V/s, 'to: 2 A$1to: 9 V')
-  await expect(ui.grant).not.toHaveText('Grant Approved')
+  await expect(ui.approval).not.toHaveText('Approval Approved')
   await ui.button('Shutdown').click()
   await expect(page.getByRole('dialog')).toContainText(/as it was approved.*to: 0 A/s)
   await page.keyboard.press('Escape')

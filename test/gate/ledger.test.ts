@@ -37,7 +37,7 @@ const TAMPERINGS = [
 ]
 
 describe(...needs('the ledger', 'serial'), () => {
-  test.each(TAMPERINGS)('with %s grants nothing', async (_, change) => {
+  test.each(TAMPERINGS)('with %s approves nothing', async (_, change) => {
     const { own, root, home, psu } = await afterARun()
     edit(own, change)
     psu.received.length = 0

@@ -1,7 +1,7 @@
 // The gate's decisions, as tables.
 import { describe, expect, test } from 'vitest'
 import { admit, confirmEnding, permitEnding, permitProtection } from '../../src/main/gate/admission'
-import { NO_GRANT } from '../../src/main/gate/grant'
+import { NO_APPROVAL } from '../../src/main/gate/approval'
 import { judgeSafeList, worstState } from '../../src/main/gate/safety'
 import { sendRefusal } from '../../src/main/gate/send'
 import { actuationRefusal } from '../../src/main/gate/settings'
@@ -10,8 +10,8 @@ import { parseBand } from '../../src/shared/limit'
 
 const band = parseBand('0 V to 5 V', 'V')
 const candidate = { hash: 'h', terms: 't' }
-const grant = {
-  ...NO_GRANT,
+const approval = {
+  ...NO_APPROVAL,
   id: 'g',
   candidate: 'h',
   terms: 't',
@@ -19,15 +19,15 @@ const grant = {
   classes: ['read', 'write', 'actuate'],
   devices: [{ name: 'psu', unit: 'u', limits: [{ operation: 'voltage', band }] }],
 }
-const live = { grant, at: '2030-01-01T00:00:00Z', lapsed: null, used: 0, identities: new Map() }
+const live = { approval, at: '2030-01-01T00:00:00Z', lapsed: null, used: 0, identities: new Map() }
 const revoked = { ...live, lapsed: 'revoked' }
 const sound = { record: live, ledgerFailure: null, bench: 'SAFE', crashed: false, nowMs: Date.parse(live.at) }
-const agent = { inWorktree: false, stoppedGrant: null }
+const agent = { inWorktree: false, stoppedApproval: null }
 
 const ask = (application, circumstances = {}) => admit({ candidate, ...application }, { ...sound, ...circumstances })
 
 describe('may this begin', () => {
-  const withGrant = (changes, more = {}) => ({ record: { ...live, grant: { ...grant, ...changes }, ...more } })
+  const withApproval = (changes, more = {}) => ({ record: { ...live, approval: { ...approval, ...changes }, ...more } })
   const PURPOSES = ['run', 'hand', 'lease', 'rollback', 'shutdown']
   test.each([
     ['all is sound', {}, {}, PURPOSES],
@@ -39,22 +39,22 @@ describe('may this begin', () => {
       { record: revoked },
       ['rollback', 'shutdown'],
     ],
-    ['it has expired', {}, withGrant({ expiresAt: live.at }), ['shutdown']],
-    ['it is used up', {}, withGrant({ uses: 1 }, { used: 1 }), ['shutdown']],
+    ['it has expired', {}, withApproval({ expiresAt: live.at }), ['shutdown']],
+    ['it is used up', {}, withApproval({ uses: 1 }, { used: 1 }), ['shutdown']],
     ['the code has changed', { candidate: { hash: 'x', terms: 't' } }, {}, ['shutdown']],
     [
-      'it has, under a standing grant',
+      'it has, under a standing approval',
       { candidate: { hash: 'x', terms: 't' } },
-      withGrant({ standing: true }),
+      withApproval({ standing: true }),
       PURPOSES,
     ],
     ['the workspace cannot be read', { candidate: null }, {}, ['shutdown']],
     ['the bench is UNCONFIRMED', {}, { bench: 'UNCONFIRMED' }, ['hand', 'rollback', 'shutdown']],
     ['it is, and the operator confirms', { confirmUnsafe: true }, { bench: 'UNCONFIRMED' }, PURPOSES],
     ['it is, and an agent says that it confirms', { agent, confirmUnsafe: true }, { bench: 'UNCONFIRMED' }, []],
-    ['an agent asks after Stop', { agent: { ...agent, stoppedGrant: 'g' } }, {}, []],
-    ['an agent asks, and is not approved', { agent }, withGrant({ agents: false }), []],
-    ['an agent confirms under a revoked grant', { agent, confirmLapsed: true }, { record: revoked }, []],
+    ['an agent asks after Stop', { agent: { ...agent, stoppedApproval: 'g' } }, {}, []],
+    ['an agent asks, and is not approved', { agent }, withApproval({ agents: false }), []],
+    ['an agent confirms under a revoked approval', { agent, confirmLapsed: true }, { record: revoked }, []],
     ['a crash is not reconciled', {}, { crashed: true }, []],
     ['the ledger cannot be written', {}, { ledgerFailure: new Error('Full') }, ['shutdown']],
   ])('when %s', (_, application, circumstances, admitted) => {
@@ -81,29 +81,29 @@ describe('may this byte go', () => {
     '12 V': request('voltage', 'write', { value: 12 }),
     elsewhere: request('rail', 'read', { device: 'other' }),
   }
-  const GRANTED = ['read', 'off', 'on', '5 V']
+  const APPROVED = ['read', 'off', 'on', '5 V']
   const run = ask({ purpose: 'run' })
   const shutdown = permitEnding(run, 'shutdown')
   const sent = (permit, record) =>
     Object.keys(REQUESTS).filter((name) => !sendRefusal(permit, REQUESTS[name], record, sound.nowMs))
 
   test.each([
-    ['a run', run, GRANTED, []],
-    ['work by hand', ask({ purpose: 'hand' }), GRANTED, []],
-    ['an agent', ask({ purpose: 'run', agent }), GRANTED, []],
-    ['a finish list', permitEnding(run, 'finish'), GRANTED, []],
-    ['a finish list that claims a confirmation', confirmEnding(permitEnding(run, 'finish')), GRANTED, []],
-    ['a shutdown', shutdown, GRANTED, ['read', 'off']],
-    ['a confirmed shutdown', confirmEnding(shutdown), GRANTED, GRANTED],
-    ['a trip', permitProtection(grant, 'trip'), ['read'], ['read']],
-    ['a safe list', permitProtection(grant, 'safe'), ['off'], ['off']],
+    ['a run', run, APPROVED, []],
+    ['work by hand', ask({ purpose: 'hand' }), APPROVED, []],
+    ['an agent', ask({ purpose: 'run', agent }), APPROVED, []],
+    ['a finish list', permitEnding(run, 'finish'), APPROVED, []],
+    ['a finish list that claims a confirmation', confirmEnding(permitEnding(run, 'finish')), APPROVED, []],
+    ['a shutdown', shutdown, APPROVED, ['read', 'off']],
+    ['a confirmed shutdown', confirmEnding(shutdown), APPROVED, APPROVED],
+    ['a trip', permitProtection(approval, 'trip'), ['read'], ['read']],
+    ['a safe list', permitProtection(approval, 'safe'), ['off'], ['off']],
     ['a rehearsal', ask({ purpose: 'rehearsal' }), [], []],
   ])('for %s', (_, permit, whileLive, afterRevoking) => {
     expect([sent(permit, live), sent(permit, revoked)]).toEqual([whileLive, afterRevoking])
   })
 
   test('for an object that only looks like a permit', () => {
-    expect(() => sent({ purpose: 'safe', grant, status: 'live' }, live)).toThrow(TypeError)
+    expect(() => sent({ purpose: 'safe', approval, status: 'live' }, live)).toThrow(TypeError)
   })
 })
 

@@ -5,14 +5,14 @@ import { Gateway } from '../../src/main/bench/gated/gateway'
 import { NO_STORE, Outputs } from '../../src/main/bench/outputs/outputs'
 import { pinnedSetup } from '../../src/main/instruments/setup'
 import { scratchLog } from '../../src/main/ledger/state'
-import { openGrant } from '../../src/main/procedure/draft-grant'
+import { openApproval } from '../../src/main/procedure/draft-approval'
 import { SYSTEM_CLOCK } from '../../src/main/system/clock'
 
 export const builtIn = (name: string) =>
   readFileSync(new URL(`../../resources/profiles/${name}.yaml`, import.meta.url), 'utf8')
 
-/** A grant for devices that share one link. Each is given by its keys in bench.yaml. */
-export function grantOf(profile: string, devices: Record<string, string> = { dev: '' }) {
+/** An approval for devices that share one link. Each is given by its keys in bench.yaml. */
+export function approvalOf(profile: string, devices: Record<string, string> = { dev: '' }) {
   const entries = Object.entries(devices).map(
     ([name, more]) => `  ${name}: { profile: ./p.yaml, tcp: "127.0.0.1:1", ${more} }`,
   )
@@ -20,13 +20,17 @@ export function grantOf(profile: string, devices: Record<string, string> = { dev
     bench: { file: 'bench.yaml', text: `version: 1\ndevices:\n${entries.join('\n')}\n` },
     profiles: [{ reference: './p.yaml', text: profile }],
   }
-  return openGrant({ candidate: { hash: '', terms: '' }, setup: pinnedSetup({ setup: text }), procedures: {} as never })
+  return openApproval({
+    candidate: { hash: '', terms: '' },
+    setup: pinnedSetup({ setup: text }),
+    procedures: {} as never,
+  })
 }
 
 /** `respond` is the instrument. It is given each write, and a way to say something. */
-export async function gateInMemory(grant, respond: (bytes: Buffer, say: (bytes: Buffer | string) => void) => void) {
+export async function gateInMemory(approval, respond: (bytes: Buffer, say: (bytes: Buffer | string) => void) => void) {
   const log = scratchLog()
-  void log.append({ type: 'grant', grant })
+  void log.append({ type: 'grant', grant: approval })
   const received: Buffer[] = []
   let say: (bytes: Buffer | string) => void
   const connect = async ({ data }) => {
@@ -43,7 +47,7 @@ export async function gateInMemory(grant, respond: (bytes: Buffer, say: (bytes: 
   const bench = new Bench({ log, outputs, wiring: wiring as never, clock: SYSTEM_CLOCK })
   const permit = bench.admit({ purpose: 'run', candidate: { hash: '', terms: '' } })
   const { access } = bench.begin(permit as never, bench.ticket, { caller: Symbol(), obstacle: () => null })
-  const { devices } = pinnedSetup(grant)
+  const { devices } = pinnedSetup(approval)
   const gateway = new Gateway(devices, { broker: bench.broker, log, access, traffic: () => {}, failed: () => {} })
   await gateway.open()
   const heard: Buffer[] = []

@@ -5,7 +5,7 @@ import { INTERPRETERS } from '../../src/main/instruments/interpreters'
 import { pinnedSetup } from '../../src/main/instruments/setup'
 import { wireOf } from '../../src/main/instruments/wire'
 import { BenchError } from '../../src/shared/errors'
-import { builtIn, gateInMemory, grantOf } from './memory'
+import { builtIn, gateInMemory, approvalOf } from './memory'
 import { LIMITS, Supply } from './model'
 import { BINARY, LINES, MODBUS, withCrc } from './profiles'
 
@@ -16,7 +16,7 @@ const DEVICES = Object.fromEntries(
     `params: { channel: ${at + 1} }, limits: { voltage: 0 V to ${volts} V, current: 0 A to ${amps} A }`,
   ]),
 )
-const GRANTS = ['rigol-dp800', 'scpi-supply-channel'].map((name) => grantOf(builtIn(name), DEVICES))
+const APPROVALS = ['rigol-dp800', 'scpi-supply-channel'].map((name) => approvalOf(builtIn(name), DEVICES))
 const WILD = [
   'VOLT MAX',
   'VOLT UP',
@@ -104,7 +104,7 @@ const line = record({
   end: oneOf('\n', '\r\n', ';\n', '\r'),
 })
 const script = record({
-  grant: fc.nat(1),
+  approval: fc.nat(1),
   lines: fc.array(line, { minLength: 1, maxLength: 5 }),
   cuts: fc.array(fc.nat(300), { maxLength: 6 }),
 })
@@ -121,9 +121,9 @@ function split(bytes: Buffer, cuts: number[]) {
 /** Each line is carried out as it was meant, up to the first that must be refused. Nothing of that one goes out. */
 export async function checkSpellings(numRuns: number, seed: number) {
   const seen = { lines: 0, refusals: 0 }
-  const property = fc.asyncProperty(script, async ({ grant, lines, cuts }) => {
+  const property = fc.asyncProperty(script, async ({ approval, lines, cuts }) => {
     const [supply, meant, replies] = [new Supply(), new Supply().channels, []]
-    const gate = await gateInMemory(GRANTS[grant], supply.respond)
+    const gate = await gateInMemory(APPROVALS[approval], supply.respond)
     const answer = await gate.tell(split(Buffer.from(lines.map(textOf).join('')), cuts))
     const refused = lines.findIndex(({ commands }) => commands.some(({ isAllowed }) => !isAllowed))
     for (const { commands } of refused < 0 ? lines : lines.slice(0, refused)) {
@@ -167,13 +167,13 @@ const mutate = (bytes: Buffer, changes) =>
 const hex = (text: string) => Buffer.from(text.replaceAll(' ', ''), 'hex')
 const OTHERS = [
   {
-    grant: grantOf(LINES),
+    approval: approvalOf(LINES),
     seeds: ['P=1.5', 'P?', 'ARM', 'FIRE', 'P=2;L=1', 'BEEP 3'].map((text) => Buffer.from(text)),
     seal: (bytes) => bytes,
   },
-  { grant: grantOf(BINARY), seeds: ['A5 01 01 F4 9B', 'A5 02 A7'].map(hex), seal: (bytes) => bytes },
+  { approval: approvalOf(BINARY), seeds: ['A5 01 01 F4 9B', 'A5 02 A7'].map(hex), seal: (bytes) => bytes },
   {
-    grant: grantOf(MODBUS),
+    approval: approvalOf(MODBUS),
     seeds: [
       '07 03 0008 0002',
       '07 06 0008 01F4',
@@ -188,16 +188,16 @@ const OTHERS = [
 /** Whatever a command sends, the supply stays within its limits, and each interpreter understands it or refuses it. */
 export async function checkNoise(numRuns: number, seed: number) {
   const seen = { passed: 0, refused: 0, understood: 0 }
-  const property = fc.asyncProperty(script, edits, fc.nat(), async ({ grant, lines, cuts }, changes, pick) => {
+  const property = fc.asyncProperty(script, edits, fc.nat(), async ({ approval, lines, cuts }, changes, pick) => {
     const supply = new Supply()
-    const gate = await gateInMemory(GRANTS[grant], supply.respond)
+    const gate = await gateInMemory(APPROVALS[approval], supply.respond)
     await gate.tell(split(mutate(Buffer.from(lines.map(textOf).join('')), changes), cuts))
     assert.deepEqual(supply.breaches, [])
     assert.notEqual(gate.gateway.fault?.refused, false, gate.gateway.fault?.reason)
     seen[gate.gateway.fault ? 'refused' : 'passed'] += 1
 
-    for (const { grant, seeds, seal } of OTHERS) {
-      const { devices } = pinnedSetup(grant)
+    for (const { approval, seeds, seal } of OTHERS) {
+      const { devices } = pinnedSetup(approval)
       const interpreter = INTERPRETERS[devices[0].profile.protocol](devices, devices[0].profile)
       const bytes = seal(mutate(seeds[pick % seeds.length], changes))
       const length = interpreter.cut(bytes, true) || bytes.length

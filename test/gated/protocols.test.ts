@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { INTERPRETERS } from '../../src/main/instruments/interpreters'
 import { pinnedSetup } from '../../src/main/instruments/setup'
-import { builtIn, gateInMemory, grantOf } from './memory'
+import { builtIn, gateInMemory, approvalOf } from './memory'
 import { Supply } from './model'
 import { BINARY, LINES, MODBUS, withCrc } from './profiles'
 import { checkNoise, checkSpellings } from './properties'
@@ -23,7 +23,7 @@ test('noise never takes the supply outside a limit', async () => {
 
 describe('SCPI', () => {
   const CHANNELS = { a: 'params: { channel: 1 }, limits: { voltage: 0 V to 12 V }', b: 'params: { channel: 2 }' }
-  const grant = grantOf(builtIn('scpi-supply-channel'), CHANNELS)
+  const approval = approvalOf(builtIn('scpi-supply-channel'), CHANNELS)
   const select = (channel, ...texts) => texts.map((text) => `INST:NSEL ${channel};:${text}`)
 
   test.each([
@@ -38,7 +38,7 @@ describe('SCPI', () => {
     ['status:queue:clear;:stat:pres;:*CLS;', ['*CLS'], ''],
     ['SYST:BEEP:STAT?;*OPC?', ['*OPC?'], '0;1\n'],
   ])('%s', async (line, sent, answer) => {
-    const gate = await gateInMemory(grant, new Supply().respond)
+    const gate = await gateInMemory(approval, new Supply().respond)
     expect(String(await gate.tell([`${line}\n`]))).toBe(answer)
     expect([linesOf(gate), gate.gateway.fault]).toEqual([sent, null])
   })
@@ -55,7 +55,7 @@ describe('SCPI', () => {
     ['ARB:DATA #15\x01\x02', 'cannot be read as SCPI'],
     ['*CLS;'.repeat(65), 'over 64'],
   ])('refuses %j', async (line, reason) => {
-    const gate = await gateInMemory(grant, new Supply().respond)
+    const gate = await gateInMemory(approval, new Supply().respond)
     await gate.tell([`${line}\n`])
     expect([linesOf(gate), gate.gateway.fault?.refused, gate.gateway.fault?.reason]).toEqual([
       [],
@@ -66,7 +66,7 @@ describe('SCPI', () => {
 
   test("a device's own endpoint starts on its channel, and a selection outlasts a connection", async () => {
     const supply = new Supply()
-    const gate = await gateInMemory(grant, supply.respond)
+    const gate = await gateInMemory(approval, supply.respond)
     await gate.tell(['VOLT 2\n'], 'b')
     await gate.tell(['INST:NSEL 2\n'])
     await gate.tell(['CURR 0.2\n'])
@@ -83,7 +83,7 @@ operations:
   mean: { class: read, query: "CURV?", block: mean, type: u8 }
 gated: { harmless: "WAVeform:*?", housekeeping: ["VOLTage:*", "WAVeform:*"] }`
     const block = Buffer.concat([Buffer.from('#510000'), Buffer.alloc(10_000, '\n;\xff', 'latin1'), Buffer.from('\n')])
-    const gate = await gateInMemory(grantOf(profile), (bytes, say) => {
+    const gate = await gateInMemory(approvalOf(profile), (bytes, say) => {
       if (bytes.includes('?')) for (const [from, to] of [[0, 3], [3, 5000], [5000]]) say(block.subarray(from, to))
     })
     expect(await gate.tell([':wav:sour CHANnel1\n', ':WAV:DATA?\n', 'CURV?\n'])).toEqual(Buffer.concat([block, block]))
@@ -94,10 +94,10 @@ gated: { harmless: "WAVeform:*?", housekeeping: ["VOLTage:*", "WAVeform:*"] }`
   test("a load's mode goes out with its level, and it does not come on with a mode that has not", async () => {
     const respond = (bytes, say) =>
       bytes.includes('?') && say({ '*IDN?\n': 'A,B\n', 'CURR?\n': '1\n', 'FUNC?\n': 'CURR\n' }[bytes] ?? '0\n')
-    const whole = await gateInMemory(grantOf(builtIn('scpi-load')), respond)
+    const whole = await gateInMemory(approvalOf(builtIn('scpi-load')), respond)
     await whole.tell(['SOUR:FUNCtion CURRent\n', 'CURR 1\n'])
     expect(linesOf(whole).filter((line) => !line.includes('?'))).toEqual(['FUNC CURR', 'CURR 1'])
-    const half = await gateInMemory(grantOf(builtIn('scpi-load')), respond)
+    const half = await gateInMemory(approvalOf(builtIn('scpi-load')), respond)
     await half.tell(['FUNC CURR\n', 'INP ON\n'])
     expect([linesOf(half), half.gateway.fault.reason]).toEqual([[], expect.stringContaining('begun and not finished')])
   })
@@ -106,7 +106,7 @@ gated: { harmless: "WAVeform:*?", housekeeping: ["VOLTage:*", "WAVeform:*"] }`
 describe('lines', () => {
   function laser() {
     let power = '0'
-    return gateInMemory(grantOf(LINES, { dev: 'limits: { power: 0 mW to 5 mW }' }), (bytes, say) => {
+    return gateInMemory(approvalOf(LINES, { dev: 'limits: { power: 0 mW to 5 mW }' }), (bytes, say) => {
       const line = String(bytes).trim()
       power = /^P=(.*)/.exec(line)?.[1] ?? power
       say(`${{ 'ID?': 'LASER 1', 'P?': power, 'HOURS?': ' 12 h ' }[line] ?? 'OK'}\r\n`)
@@ -145,7 +145,7 @@ test("a stream loses no frame to Benchgate's checks, and shows none of their rep
   const profile = `version: 1\nprotocol: stream\ntimeout: 200 ms\nchannels: [{ name: a }, { name: b }]
 operations:
   rate: { class: write, send: "RATE {value}", readback: "RATE?", reply: "rate {value}", unit: Hz }`
-  const gate = await gateInMemory(grantOf(profile), (bytes, say) => {
+  const gate = await gateInMemory(approvalOf(profile), (bytes, say) => {
     for (const piece of bytes.includes('?') ? ['4\n5,6\nra', 'te 10\n7,', '8\n'] : ['1,2\n3,']) say(piece)
   })
   const client = gate.client()
@@ -158,7 +158,7 @@ operations:
 })
 
 test('a binary frame is read by its template, and its reply goes back with the bytes that the profile ignores', async () => {
-  const gate = await gateInMemory(grantOf(BINARY, { dev: 'limits: { speed: 0 rpm to 50 rpm }' }), (bytes, say) =>
+  const gate = await gateInMemory(approvalOf(BINARY, { dev: 'limits: { speed: 0 rpm to 50 rpm }' }), (bytes, say) =>
     say(bytes[1] === 1 ? hex('06') : hex('5A 00 10 33 9D')),
   )
   expect(await gate.tell([hex('A5 01 01'), hex('F4 9B A5 02 A7')])).toEqual(hex('06 5A 00 10 33 9D'))
@@ -176,13 +176,13 @@ test.each([
   ['a broadcast', '00 06 0008 0001', 'unit 0'],
   ['a masked write', '07 16 0008 0000 FFFF', 'function 22'],
 ])('Modbus refuses %s', async (_, frame, reason) => {
-  const gate = await gateInMemory(grantOf(MODBUS, { dev: 'limits: { current: 0 A to 1 A }' }), () => {})
+  const gate = await gateInMemory(approvalOf(MODBUS, { dev: 'limits: { current: 0 A to 1 A }' }), () => {})
   await gate.tell([withCrc(hex(frame))])
   expect([gate.received, gate.gateway.fault.reason]).toEqual([[], expect.stringContaining(reason)])
 })
 
 test('Modbus refuses a frame that is cut short, though its CRC is right', () => {
-  const { devices } = pinnedSetup(grantOf(MODBUS, { dev: 'limits: { current: 0 A to 1 A }' }))
+  const { devices } = pinnedSetup(approvalOf(MODBUS, { dev: 'limits: { current: 0 A to 1 A }' }))
   const interpreter = INTERPRETERS[devices[0].profile.protocol](devices, devices[0].profile)
   for (const frame of ['07 06', '07 03 0008', '07 10 0008 0002 04 01F4'])
     expect(() => interpreter.read(withCrc(hex(frame)), null), frame).toThrow('cut short')

@@ -1,11 +1,11 @@
 // Faults that the histories must find, each as edits that put it into the source. `npm run soak:faults` tries them.
 export const FAULTS: Record<string, [file: string, from: string, to: string][]> = {
-  'A finish list needs no grant': [
+  'A finish list needs no approval': [
     ['gate/send.ts', '  const harmless =', "  if (permit.purpose === 'finish') return null\n  const harmless ="],
     ['bench/ending.ts', 'if (refused) return', 'if (false) return'],
     ['procedure/course.ts', '[...reached, ...finish]', 'reached'],
   ],
-  'A shutdown needs no grant': [['gate/purposes.ts', "lapsed: 'safe values'", "lapsed: 'grant'"]],
+  'A shutdown needs no approval': [['gate/purposes.ts', "lapsed: 'safe values'", "lapsed: 'approval'"]],
   'State belongs to a workspace': [
     [
       'bench/outputs/outputs.ts',
@@ -67,14 +67,14 @@ export const FAULTS: Record<string, [file: string, from: string, to: string][]> 
     ['gate/trips.ts', 'silentMs < maxGapMs ?', 'silentMs < maxGapMs || true ?'],
     ['bench/trips.ts', 'trip.maxGapMs - silentMs', 'trip.maxGapMs'],
   ],
-  'A gated command needs no approval of its own': [['gate/grant.ts', 'leases || gated === true', 'true']],
-  'A gated command outlives its grant': [
+  'A gated command needs no approval of its own': [['gate/approval.ts', 'leases || gated === true', 'true']],
+  'A gated command outlives its approval': [
     [
       'gate/purposes.ts',
-      "lapsed: 'nothing',     confirmed: 'grant',     waitsForDisk: true,  logged: 'gated'",
-      "lapsed: 'grant', confirmed: 'grant', waitsForDisk: true, logged: 'gated'",
+      "lapsed: 'nothing',     confirmed: 'approval',  waitsForDisk: true,  logged: 'gated'",
+      "lapsed: 'approval', confirmed: 'approval', waitsForDisk: true, logged: 'gated'",
     ],
-    ['bench/bench.ts', 'if (needsGrant &&', 'if (false &&'],
+    ['bench/bench.ts', 'if (needsApproval &&', 'if (false &&'],
   ],
   'A standing approval takes in any change of a profile': [
     ['gate/amendment.ts', '...OF_ANY,\n', "...OF_ANY, 'values', 'scale',\n"],

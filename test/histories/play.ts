@@ -160,8 +160,8 @@ class History {
           uses,
           expiresInMs: expires ? HOUR_MS : undefined,
         }
-        return process.approve({ ...terms, limits: { [name]: { voltage: `0 V to ${maxV} V` } } }, (grant) => {
-          const times = { fromMs: clock.dateMs() - HOUR_MS, untilMs: expires ? Date.parse(grant.expiresAt) : Infinity }
+        return process.approve({ ...terms, limits: { [name]: { voltage: `0 V to ${maxV} V` } } }, ({ expiresAt }) => {
+          const times = { fromMs: clock.dateMs() - HOUR_MS, untilMs: expires ? Date.parse(expiresAt) : Infinity }
           const { trip } = process.folder.layout
           const approval = {
             ...terms,

@@ -13,7 +13,7 @@ import { pinnedSetup } from '../../src/main/instruments/setup'
 import { LedgerState } from '../../src/main/ledger/state'
 import { amendmentOf } from '../../src/main/procedure/amendment'
 import { planCourse } from '../../src/main/procedure/course'
-import { draftGrant } from '../../src/main/procedure/draft-grant'
+import { draftApproval } from '../../src/main/procedure/draft-approval'
 import { newRun } from '../../src/main/procedure/new-run'
 import { realPace } from '../../src/main/procedure/pace'
 import { Pause } from '../../src/main/procedure/pause'
@@ -61,8 +61,8 @@ export class Process {
   /** Requests wait for each other, as they do in the console. */
   private queue = Promise.resolve()
   private panel = null
-  private stoppedGrant = null
-  private agentGrant = null
+  private stoppedApproval = null
+  private agentApproval = null
 
   constructor(
     private readonly world: World,
@@ -121,8 +121,8 @@ export class Process {
     return amendment && log.note(amendment)
   }
 
-  async approve(terms, approved: (grant) => void) {
-    const grant = await draftGrant(
+  async approve(terms, approved: (approval) => void) {
+    const approval = await draftApproval(
       this.path,
       this.project,
       terms,
@@ -131,20 +131,20 @@ export class Process {
     )
     this.bench.requireFree()
     if (this.log.failure) throw this.log.failure
-    const signed = this.log.append({ type: 'grant', grant })
-    if (!this.log.failure) approved(grant)
+    const signed = this.log.append({ type: 'grant', grant: approval })
+    if (!this.log.failure) approved(approval)
     await signed
     this.bench.watchLeftRunning()
   }
 
   revoke() {
     const record = this.log.state.newest
-    if (record) void this.log.note({ type: 'revocation', grant: record.grant.id })
+    if (record) void this.log.note({ type: 'revocation', grant: record.approval.id })
     return this.bench.stop({ cause: 'revoked', detail: 'Revoked.' }, 'all')
   }
 
   stop() {
-    this.stoppedGrant = this.agentGrant ?? this.stoppedGrant
+    this.stoppedApproval = this.agentApproval ?? this.stoppedApproval
     return this.bench.stop({ cause: 'stop', detail: 'Stop.' }, 'all')
   }
 
@@ -154,7 +154,7 @@ export class Process {
     bench.requireFree()
     const course = planCourse(bench, log.state, project, start, this.agent(byAgent))
     const turn = bench.begin(course.permit, ticket, { caller: Symbol(), obstacle: () => BUSY })
-    if (byAgent) this.agentGrant = course.permit.grant.id
+    if (byAgent) this.agentApproval = course.permit.approval.id
     const run = newRun('run', start, course, bench, project.procedures, {})
     begun(run)
     const emit = (event) => run.status === 'running' && advance(run, event)
@@ -201,16 +201,16 @@ export class Process {
       this.panel.ending ||
       ticket.overtaken ||
       held.purpose !== permit.purpose ||
-      held.grant.id !== permit.grant.id ||
-      held.grant.terms !== permit.grant.terms
+      held.approval.id !== permit.approval.id ||
+      held.approval.terms !== permit.approval.terms
     ) {
       const turn = bench.begin(permit, ticket, { caller: Symbol(), obstacle: (armed) => (armed ? BUSY : null) })
       void turn.ended.then(() => turn.release())
       this.panel = turn
     }
-    if (byAgent) this.agentGrant = permit.grant.id
+    if (byAgent) this.agentApproval = permit.approval.id
     begun()
-    const device = findDevice(name, pinnedSetup(permit.grant).devices)
+    const device = findDevice(name, pinnedSetup(permit.approval).devices)
     const operation = device.profile.operations.get(command.operation)
     return bench.broker.executeVerified(this.panel.access, { ...command, device, operation }, (reply) => reply)
   }
@@ -221,7 +221,7 @@ export class Process {
     bench.requireFree()
     const permit = bench.admit({ purpose: 'lease', candidate: this.project.candidate, confirmUnsafe })
     if (permit instanceof BenchError) throw permit
-    const device = findDevice(name, pinnedSetup(permit.grant).devices)
+    const device = findDevice(name, pinnedSetup(permit.approval).devices)
     const turn = bench.begin(permit, ticket, { caller: Symbol(), obstacle: () => BUSY })
     begun()
     const giveBack = bench.lend(turn.access, [device])
@@ -248,11 +248,11 @@ export class Process {
     const { candidate } = this.project
     const permit = bench.admit({ purpose: 'lease', candidate, confirmUnsafe, agent: this.agent(byAgent) })
     if (permit instanceof BenchError) throw permit
-    const device = findDevice(name, pinnedSetup(permit.grant).devices)
+    const device = findDevice(name, pinnedSetup(permit.approval).devices)
     const refusal = broker.gatedRefusal({ permit }, [device])
     if (refusal) throw refusal
     const turn = bench.begin(permit, ticket, { caller: Symbol(), obstacle: () => BUSY })
-    if (byAgent) this.agentGrant = permit.grant.id
+    if (byAgent) this.agentApproval = permit.approval.id
     begun()
     const end = (scope) => turn.end({ cause: scope === 'finish' ? 'completed' : 'failed', detail: 'Ended.' }, scope)
     const ports = { broker, log, access: turn.access, traffic: () => {}, failed: () => (failed(), void end('abort')) }
@@ -301,7 +301,7 @@ export class Process {
   }
 
   private agent(byAgent: boolean) {
-    return byAgent ? { inWorktree: false, stoppedGrant: this.stoppedGrant } : undefined
+    return byAgent ? { inWorktree: false, stoppedApproval: this.stoppedApproval } : undefined
   }
 
   private openLedger() {

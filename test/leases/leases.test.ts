@@ -37,7 +37,7 @@ finally:
 `
 
 describe(...needs('an unmodified pyserial script under a lease', 'pty', 'pyserial', 'bubblewrap'), () => {
-  test('is refused unless the grant allows leases', async () => {
+  test('is refused unless the approval allows leases', async () => {
     const { run, psu } = await approvedRig(script('ask("*IDN?")'))
     await expect(run()).rejects.toMatchObject({ code: 'refused', source: { file: 'outputs/REPORT.md' } })
     expect(psu.received).toEqual([])

@@ -4,7 +4,7 @@ import { DEVELOPING, eventually, hardwareProject, IN_REVIEW, looping } from './s
 
 const READY = { 'answer.txt': '42' }
 
-test('a project stops at review, goes on within the grant though a PASS was claimed, and is validated by the operator', async () => {
+test('a project stops at review, goes on within the approval though a PASS was claimed, and is validated by the operator', async () => {
   const bench = await looping(
     hardwareProject({ ...READY, 'STATE.md': DEVELOPING.replace('UNTESTED |', 'PASS | E001') }),
   )

@@ -55,7 +55,7 @@ async function recordOf(bench) {
   return { text: bench.read(file), files: artifacts.map((artifact) => artifact.path) }
 }
 
-test('nothing reaches a device without a grant', async () => {
+test('nothing reaches a device without an approval', async () => {
   const bench = await rig()
   await expect(bench.call('monitor.watch', POLL)).rejects.toMatchObject({ code: 'refused' })
   await expect(bench.call('monitor.record')).rejects.toThrow('Nothing is being watched')

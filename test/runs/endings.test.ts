@@ -77,7 +77,7 @@ describe(...needs('an ending', 'pty'), () => {
     const other = await open(root, home)
     psu.overrides['OUTP OFF'] = () => void ((psu.state.on = false), workspace.close('closed'))
     expect(await other.call('gate.revoke')).toMatchObject({ revoked: expect.any(String), bench: { state: 'SAFE' } })
-    expect(read('records/HUMAN_INPUTS.md')).toContain('Revoked grant')
+    expect(read('records/HUMAN_INPUTS.md')).toContain('Revoked approval')
   })
 
   test.each([
@@ -165,7 +165,7 @@ describe(...needs('an ending', 'pty'), () => {
     expect(psu.writes()).toEqual(['VOLT 5', 'OUTP ON', 'OUTP OFF', 'VOLT 0', 'OUTP OFF'])
   })
 
-  test('after a lapsed grant takes one confirmation to roll back', async () => {
+  test('after a lapsed approval takes one confirmation to roll back', async () => {
     const { call, run, psu } = await approvedRig({ rollback: ROLLBACK })
     await call('gate.revoke')
     await expect(run({ procedure: 'rollback' })).rejects.toMatchObject({ code: 'refused' })

@@ -9,12 +9,12 @@ describe(...needs('a requirement', 'pty'), () => {
   test('passes on a real run, and sign-off then validates the project', async () => {
     const made = await approvedRig()
     await expect(signOff(made)).rejects.toThrow('REQ-001 is UNTESTED')
-    const { candidate, grant } = await made.run()
+    const { candidate, grant: approval } = await made.run()
     expect(await made.requirement()).toMatchObject({ status: 'PASS', basis: 'verified', evidence: ['E001'] })
     for (const fact of [
       'Kind / scope: measurement',
       candidate,
-      grant,
+      approval,
       'ACME,PS30,0012345',
       '3.301 V',
       '3.3 V ± 2 %',

@@ -61,7 +61,7 @@ describe(...needs('a workspace in a new place', 'git'), () => {
         return benchAt(folder, home, psu)
       },
     ],
-  ])('%s has its results, and no grant', async (_, move) => {
+  ])('%s has its results, and no approval', async (_, move) => {
     const first = await newProject()
     await first.run()
     const [before] = (await first.state()).project.requirements

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { Broker } from '../../src/main/bench/broker'
 import { linkOf } from '../../src/main/bench/wiring'
 import { admit, permitProtection } from '../../src/main/gate/admission'
-import { NO_GRANT } from '../../src/main/gate/grant'
+import { NO_APPROVAL } from '../../src/main/gate/approval'
 import { nominateNow, whereIs } from '../../src/main/instruments/discovery'
 import { pinnedSetup } from '../../src/main/instruments/setup'
 import { locate } from '../../src/main/instruments/transports'
@@ -68,15 +68,15 @@ export async function gate(connection: string, { profile = PROFILE as string | n
   const log = scratchLog()
   const { events, append } = log
   const classes = ['read', 'write', 'actuate', 'raw']
-  const grant = {
-    ...NO_GRANT,
+  const approval = {
+    ...NO_APPROVAL,
     id: 'g',
     setup,
     classes,
     leases: true,
     devices: [{ name: 'dut', unit: key, limits: [] }],
   }
-  await append({ type: 'grant', grant })
+  await append({ type: 'grant', grant: approval })
   const ignore = async () => {}
   const hooks = {
     arm: ignore,
@@ -97,7 +97,7 @@ export async function gate(connection: string, { profile = PROFILE as string | n
   }
   const permit = admit({ purpose: 'hand', candidate: { hash: '', terms: '' } }, circumstances)
   const work = { permit, signal: stop.signal, real: new Set() }
-  const safe = { permit: permitProtection(grant, 'safe'), signal: new AbortController().signal, real: new Set() }
+  const safe = { permit: permitProtection(approval, 'safe'), signal: new AbortController().signal, real: new Set() }
   const execute = (access, name, command) =>
     broker.execute(access, { device, operation: device.profile.operations.get(name), ...command }, (reply) => reply)
   return {

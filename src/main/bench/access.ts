@@ -7,7 +7,7 @@ export interface Access {
   signal: AbortSignal
   /** The devices that were real when the work began. A simulator that has since taken the place of one is refused. */
   real: ReadonlySet<string>
-  /** For a safe list: the identity of the unit that was driven. Otherwise the grant's applies. */
+  /** For a safe list: the identity of the unit that was driven. Otherwise the approval's applies. */
   identity?: string | null
   /** Set at a normal ending, where there is time for each write's entry to reach a healthy disk. */
   unhurried?: boolean

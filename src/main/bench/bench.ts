@@ -2,7 +2,7 @@ import { BenchError } from '../../shared/errors'
 import type { BenchState, DeviceState, TripView } from '../../shared/model/bench'
 import type { Ending } from '../../shared/model/run'
 import { admit, type Application, type Permit, permitEnding } from '../gate/admission'
-import { type Grant, grantedDevice, lapseOf } from '../gate/grant'
+import { type Approval, approvedDevice, lapseOf } from '../gate/approval'
 import { PURPOSES } from '../gate/purposes'
 import { type Condition, FOUND_ON, isReached, isTroubled, reconciled, type Scope, statedSafe } from '../gate/safety'
 import { extentOf, type Request } from '../gate/send'
@@ -19,7 +19,7 @@ import { secureInOrder } from './ending'
 import { type Guardian, needsGuardian } from './guardian'
 import { holderOf, type Input, type State, transition } from './machine'
 import { describeOutputs } from './outputs/describe'
-import { findDeviceOf, grantOf, type Output } from './outputs/output'
+import { findDeviceOf, approvalOf, type Output } from './outputs/output'
 import type { Outputs, Place } from './outputs/outputs'
 import { canWatch, TripWatch } from './trips'
 import { type Holder, Turn } from './turn'
@@ -39,7 +39,7 @@ export interface BenchPorts {
   guardian?: Pick<Guardian, 'engage' | 'dismiss'> | null
   changed?(): void
   /** A trip has fired, and its ending has begun. */
-  tripped?(trips: TripView[], grant: Grant, ended: Promise<unknown>): void
+  tripped?(trips: TripView[], approval: Approval, ended: Promise<unknown>): void
 }
 
 /** Tells a request whether an ending has come since it was made. What was asked for before one never goes out after it. */
@@ -75,9 +75,9 @@ export class Bench {
       ...ports,
       arm: (access, device, request) => this.arm(access, device, request),
       beforeDriving: (access, request) => this.beforeDriving(access, request),
-      mayBeOn: ({ permit }, device) => this.outputs.mayBeOn(this.placeOf(permit.grant, device)),
+      mayBeOn: ({ permit }, device) => this.outputs.mayBeOn(this.placeOf(permit.approval, device)),
       seenOn: ({ permit }, device) => {
-        const [output] = this.outputs.at(this.placeOf(permit.grant, device))
+        const [output] = this.outputs.at(this.placeOf(permit.approval, device))
         if (output?.state === 'SAFE' && !this.outputs.isArmed(device)) this.settle(output, FOUND_ON)
       },
       observed: (name, value) => this.watch?.observe(name, value),
@@ -167,15 +167,15 @@ export class Bench {
     if (ticket.overtaken)
       throw new BenchError('stopped', 'Stop came before this began.', 'Try again if it is still wanted.')
     this.requireFree()
-    const turn: Turn = new Turn(holder, permit, this.realDevices(permit.grant), {
+    const turn: Turn = new Turn(holder, permit, this.realDevices(permit.approval), {
       end: (ending, scope) => void this.end(ending, scope),
       release: () => this.take({ type: 'release', holder: turn }),
     })
     if (this.watch?.stopped && permit.purpose !== 'rehearsal' && permit.purpose !== 'hand') this.watch = null
     this.take({ type: 'begin', holder: turn })
-    const devices = pinnedSetup(permit.grant).devices.flatMap(({ name, underTest }) => (underTest ? name : []))
+    const devices = pinnedSetup(permit.approval).devices.flatMap(({ name, underTest }) => (underTest ? name : []))
     if (devices.length && takesNextUnit(permit))
-      void this.log.note({ type: 'next-unit', grant: permit.grant.id, devices })
+      void this.log.note({ type: 'next-unit', grant: permit.approval.id, devices })
     return turn
   }
 
@@ -234,15 +234,15 @@ export class Bench {
     if (await this.outputs.refresh()) this.ports.changed?.()
   }
 
-  /** Ends the work that needs a grant as soon as the grant expires. */
+  /** Ends the work that needs an approval as soon as it expires. */
   watchExpiry(): void {
     const { log, clock } = this.ports
     const record = log.state.newest
     if (record && !record.lapsed && lapseOf(record, clock.dateMs()))
-      void log.note({ type: 'expiry', grant: record.grant.id })
+      void log.note({ type: 'expiry', grant: record.approval.id })
     const permit = this.machine.phase === 'held' ? this.machine.holder.access.permit : null
-    const needsGrant = permit && permit.purpose !== 'rehearsal' && record?.lapsed === 'expired'
-    if (needsGrant && extentOf(permit, record, clock.dateMs()) === 'nothing') {
+    const needsApproval = permit && permit.purpose !== 'rehearsal' && record?.lapsed === 'expired'
+    if (needsApproval && extentOf(permit, record, clock.dateMs()) === 'nothing') {
       void this.stop({ cause: 'expired', detail: 'The approval expired.' }, 'abort')
     }
     this.cancelExpiry = clock.after(EXPIRY_POLL_MS, () => this.watchExpiry(), true)
@@ -251,9 +251,9 @@ export class Bench {
   /** Watches the trips for as long as a finish list has left one of this workspace's outputs running. */
   watchLeftRunning(): void {
     const running = this.outputs.all.find((output) => output.leftRunning && this.outputs.isOwn(output))
-    const newest = this.ports.log.state.newest?.grant
+    const newest = this.ports.log.state.newest?.approval
     // An approval that only reads may leave the watched devices out. The one that switched it on does not.
-    if (running && newest && !this.closed) this.watchTrips(canWatch(newest) ? newest : grantOf(running))
+    if (running && newest && !this.closed) this.watchTrips(canWatch(newest) ? newest : approvalOf(running))
     else if (!this.armed) this.watch?.stop()
   }
 
@@ -283,16 +283,18 @@ export class Bench {
   }
 
   private rows(devices: Device[]): ReturnType<typeof describeOutputs> {
-    return describeOutputs(devices, this.ports.log.state.newest?.grant ?? null, this.outputs, this.wiring)
+    return describeOutputs(devices, this.ports.log.state.newest?.approval ?? null, this.outputs, this.wiring)
   }
 
-  private placeOf(grant: Grant, device: Device): Place {
-    const link = this.wiring.linkOf(device, grantedDevice(grant, device.name)?.unit ?? '')
+  private placeOf(approval: Approval, device: Device): Place {
+    const link = this.wiring.linkOf(device, approvedDevice(approval, device.name)?.unit ?? '')
     return { device, link, simulated: this.wiring.isSimulated(device) }
   }
 
-  private realDevices(grant: Grant): Set<string> {
-    return new Set(pinnedSetup(grant).devices.flatMap((device) => (this.wiring.isSimulated(device) ? [] : device.name)))
+  private realDevices(approval: Approval): Set<string> {
+    return new Set(
+      pinnedSetup(approval).devices.flatMap((device) => (this.wiring.isSimulated(device) ? [] : device.name)),
+    )
   }
 
   /** An ending that the bench itself asks for. It spoils the work that it cuts short, even in its finish lists. */
@@ -346,7 +348,7 @@ export class Bench {
   /** The outputs that an ending reaches, in bench.yaml's order. */
   due(scope: Scope): Output[] {
     const { outputs } = this
-    const units = this.ports.log.state.newest?.grant.devices.map(({ unit }) => unit) ?? []
+    const units = this.ports.log.state.newest?.approval.devices.map(({ unit }) => unit) ?? []
     const isOnThisBench = (output: Output): boolean =>
       outputs.isOwn(output) || outputs.isAbandoned(output) || units.includes(output.unit)
     const place = (output: Output): number => {
@@ -384,28 +386,28 @@ export class Bench {
     if (permit.purpose === 'shutdown' && unhurried && this.watch?.isDue) await abortable(this.watch.readAgain(), signal)
     if (permit.purpose === 'shutdown' && !switchesOn) return
     signal.throwIfAborted()
-    const watch = this.watchTrips(permit.grant)
+    const watch = this.watchTrips(permit.approval)
     if (!watch || request.towardsSafe) return
     await abortable(watch.ready, signal)
     watch.isDue = true
   }
 
-  private watchTrips(grant: Grant): TripWatch | null {
-    if (this.watch && !this.watch.stopped && this.watch.grant.id === grant.id) return this.watch
+  private watchTrips(approval: Approval): TripWatch | null {
+    if (this.watch && !this.watch.stopped && this.watch.approval.id === approval.id) return this.watch
     this.watch?.stop()
-    if (pinnedSetup(grant).trips.length === 0) return (this.watch = null)
+    if (pinnedSetup(approval).trips.length === 0) return (this.watch = null)
     const fired = ({ name, device }: Trip, detail: string, isBreach: boolean): void => {
       // Whoever switched it on, a device that reads outside its own trip is not left as it is.
       if (isBreach && Array.isArray(device.safe) && !this.outputs.isArmed(device)) {
         const identity = this.broker.identityOf(device)
         // The ending saves it again, and says if that fails.
-        this.outputs.arm({ ...this.placeOf(grant, device), grant, identity }, null).catch(() => {})
+        this.outputs.arm({ ...this.placeOf(approval, device), approval, identity }, null).catch(() => {})
       }
       const ended = this.alarm({ cause: 'failed', detail }, 'all')
-      void this.ports.log.note({ type: 'trip', grant: grant.id, watch: name, detail })
-      this.ports.tripped?.(this.trips, grant, ended)
+      void this.ports.log.note({ type: 'trip', grant: approval.id, watch: name, detail })
+      this.ports.tripped?.(this.trips, approval, ended)
     }
-    return (this.watch = new TripWatch(grant, this.realDevices(grant), {
+    return (this.watch = new TripWatch(approval, this.realDevices(approval), {
       broker: this.broker,
       fired,
       changed: () => this.ports.changed?.(),
@@ -415,13 +417,13 @@ export class Bench {
   private async arm(access: Access, device: Device, request?: Request): Promise<void> {
     const { log, clock, guardian } = this.ports
     const { permit, signal } = access
-    const { grant } = permit
+    const { approval } = permit
     // An ending has looked at what is armed already, and would miss this.
     signal.throwIfAborted()
     const isNew = !this.outputs.isArmed(device)
-    const identity = log.state.grants.get(grant.id)?.identities.get(device.name) ?? null
+    const identity = log.state.approvals.get(approval.id)?.identities.get(device.name) ?? null
     const post = guardian && needsGuardian(device) ? guardian.engage() : null
-    const saved = this.outputs.arm({ ...this.placeOf(grant, device), grant, identity }, post)
+    const saved = this.outputs.arm({ ...this.placeOf(approval, device), approval, identity }, post)
     if (isNew) this.ports.changed?.()
     if (request?.class === 'actuate') this.outputs.switched(device, !request.towardsSafe)
     // Nothing is switched on until a kill could no longer hide it.

@@ -1,6 +1,6 @@
 import { BenchError, toFailure } from '../../shared/errors'
 import type { Ending } from '../../shared/model/run'
-import { grantedDevice, lapseOf, refusal } from '../gate/grant'
+import { approvedDevice, lapseOf, refusal } from '../gate/approval'
 import { type Extent, PURPOSES } from '../gate/purposes'
 import { extentOf, gatedRefusal, identifyRefusal, leaseRefusal, type Request, sendRefusal } from '../gate/send'
 import { loggedWire } from '../instruments/codec/codec'
@@ -67,7 +67,7 @@ export class Broker {
    * sides are in step again. `restarts` says that the device may now leave the bus.
    */
   async execute<T>(access: Access, asked: Command, read: Reader<T>, restarts: boolean = false): Promise<T> {
-    const command = withinLimit(asked, access.permit.grant)
+    const command = withinLimit(asked, access.permit.approval)
     const { device, operation } = command
     const request = requestOf(command)
     if (request.class !== 'read') await this.beforeDriving(access, device, request)
@@ -175,8 +175,8 @@ export class Broker {
    */
   async handOver(access: Access, device: Device): Promise<Handover> {
     const { wiring } = this.ports
-    const { grant } = access.permit
-    const devices = devicesOnLink(wiring, grant, device)
+    const { approval } = access.permit
+    const devices = devicesOnLink(wiring, approval, device)
     const request = bareRequest(device, 'lease', 'actuate')
     const refused = (): BenchError | null => this.leaseRefusal(access, [device])
     if (!refused()) await this.ports.beforeDriving(access, request)
@@ -188,7 +188,7 @@ export class Broker {
         })
       }
       await this.links.letGo(link)
-      const handover = await wiring.handOver(device, grantedDevice(grant, device.name)?.unit ?? '')
+      const handover = await wiring.handOver(device, approvedDevice(approval, device.name)?.unit ?? '')
       try {
         await Promise.all(devices.map((each) => this.ports.arm(access, each, request)))
       } catch (error) {
@@ -227,7 +227,7 @@ export class Broker {
   }
 
   onLink({ permit }: Pick<Access, 'permit'>, device: Device): Device[] {
-    return devicesOnLink(this.ports.wiring, permit.grant, device)
+    return devicesOnLink(this.ports.wiring, permit.approval, device)
   }
 
   linkOf(access: Pick<Access, 'permit'>, device: Device): string {
@@ -235,18 +235,18 @@ export class Broker {
   }
 
   extentOf({ permit }: Access): Extent {
-    return extentOf(permit, this.ports.log.state.grants.get(permit.grant.id), this.clock.dateMs())
+    return extentOf(permit, this.ports.log.state.approvals.get(permit.approval.id), this.clock.dateMs())
   }
 
   leaseRefusal({ permit }: Pick<Access, 'permit'>, devices: Device[]): BenchError | null {
     const { wiring, log } = this.ports
-    const links = devices.map((device) => leasedLink(wiring, permit.grant, device))
-    return leaseRefusal(permit, links, log.state.grants.get(permit.grant.id), this.clock.dateMs())
+    const links = devices.map((device) => leasedLink(wiring, permit.approval, device))
+    return leaseRefusal(permit, links, log.state.approvals.get(permit.approval.id), this.clock.dateMs())
   }
 
   gatedRefusal({ permit }: Pick<Access, 'permit'>, devices: Device[]): BenchError | null {
     const names = devices.map(({ name }) => name)
-    return gatedRefusal(permit, names, this.ports.log.state.grants.get(permit.grant.id), this.clock.dateMs())
+    return gatedRefusal(permit, names, this.ports.log.state.approvals.get(permit.approval.id), this.clock.dateMs())
   }
 
   /** What the gate would say to a command now. Nothing is sent. */
@@ -266,7 +266,7 @@ export class Broker {
 
   /** Has the next ending run a device's safe list, though nothing may have been sent to it. */
   suspect(access: Access, device: Device): void {
-    if (!Array.isArray(device.safe) || access.permit.grant.classes.every((each) => each === 'read')) return
+    if (!Array.isArray(device.safe) || access.permit.approval.classes.every((each) => each === 'read')) return
     // The ending saves it again, and says if that fails.
     this.ports.arm(access, device).catch(() => {})
   }
@@ -277,8 +277,8 @@ export class Broker {
 
   private refusalOf({ permit }: Access, device: Device, request: Request | null): BenchError | null {
     const { log, clock } = this.ports
-    const { id } = permit.grant
-    const [record, nowMs] = [log.state.grants.get(id), clock.dateMs()]
+    const { id } = permit.approval
+    const [record, nowMs] = [log.state.approvals.get(id), clock.dateMs()]
     // An expiry is recorded when it is first seen, which makes it final.
     if (record && !record.lapsed && lapseOf(record, nowMs)) void log.note({ type: 'expiry', grant: id })
     return request ? sendRefusal(permit, request, record, nowMs) : identifyRefusal(permit, device.name, record, nowMs)
@@ -290,10 +290,10 @@ export class Broker {
   }
 
   private async prepare(access: Access, device: Device, request: Request, wire: string[]): Promise<void> {
-    const { grant, purpose } = access.permit
+    const { approval, purpose } = access.permit
     if (purpose !== 'safe') await this.ports.arm(access, device, request)
     const sent = { device: device.name, operation: request.operation, class: request.class, wire }
-    await record(this.ports, access, { type: 'send', grant: grant.id, ...sent, purpose: PURPOSES[purpose].logged })
+    await record(this.ports, access, { type: 'send', grant: approval.id, ...sent, purpose: PURPOSES[purpose].logged })
   }
 
   private connect(link: Link, access: Access, device: Device, deadlineMs?: number): Promise<Connected> {
@@ -321,7 +321,7 @@ export class Broker {
   /** A switch that the channels share brings the others on too, at whatever they are set to. */
   private async requireOthersWithin(link: Link, access: Access, command: Command): Promise<void> {
     for (const other of this.onLink(access, command.device)) {
-      if (other === command.device || limitedSettings(access.permit.grant, other).length === 0) continue
+      if (other === command.device || limitedSettings(access.permit.approval, other).length === 0) continue
       await this.exchange(await this.connect(link, access, other), access, other).requireSettings(command)
     }
   }
@@ -368,7 +368,7 @@ export class Broker {
         link.busy = true
         check()
         // The gate judged a request made from this profile and this safe list, so they must be the approved ones.
-        if (!pinnedSetup(access.permit.grant).devices.includes(device)) {
+        if (!pinnedSetup(access.permit.approval).devices.includes(device)) {
           throw refusal(`${device.name} is not as it was approved.`)
         }
         if (openWhenQueued?.ended && access.permit.purpose !== 'safe') {

@@ -12,7 +12,7 @@ import type { Access } from './access'
 import type { Broker } from './broker'
 import { type Attempter, listDeadlineMs, runList } from './lists'
 import { POLL_MS } from './measure'
-import { deviceOf, grantOf, type Output } from './outputs/output'
+import { deviceOf, approvalOf, type Output } from './outputs/output'
 
 /** A device that has not answered by then no longer holds up the next. It leaves room for timers that are late. */
 const PATIENCE_MS = 80
@@ -96,7 +96,7 @@ async function runSafeList(broker: Broker, place: Place, places: Place[], unhurr
   const { name, safe } = device
   if (!Array.isArray(safe)) return { condition: judgeSafeList(name, safe), log: [], reached: true }
   const access: Access = {
-    permit: permitProtection(grantOf(output), 'safe'),
+    permit: permitProtection(approvalOf(output), 'safe'),
     // Nothing cuts a safe list short but its own deadline.
     signal: new AbortController().signal,
     real: new Set(output.simulated ? [] : [name]),
@@ -115,7 +115,7 @@ async function runFinishList(broker: Broker, output: Output, access: Access): Pr
   if (!device.finish) return []
   // Half a finish list could leave it worse off than none.
   const [refused] = commandsIn(device.finish).flatMap(
-    (each) => scopeRefusal(access.permit.grant, requestOf(each)) ?? [],
+    (each) => scopeRefusal(access.permit.approval, requestOf(each)) ?? [],
   )
   if (refused) return [`The finish list was not run. ${refused.message}`]
   const deadlineMs = 2 * listDeadlineMs(device, device.finish)

@@ -1,7 +1,7 @@
 import { BenchError, toFailure } from '../../shared/errors'
 import { within } from '../../shared/limit'
 import type { Ending } from '../../shared/model/run'
-import { type Grant, grantedDevice } from '../gate/grant'
+import { type Approval, approvedDevice } from '../gate/approval'
 import { actuationRefusal, breachAfter, modeChangeRefusal } from '../gate/settings'
 import { roundedWithin } from '../instruments/counts'
 import type { Command, Device } from '../instruments/model'
@@ -29,10 +29,10 @@ export interface ExchangePorts {
 }
 
 /** The command that the gate is to judge: one whose value, once rounded to the device's steps, keeps to its limit. */
-export function withinLimit(command: Command, grant: Grant): Command {
+export function withinLimit(command: Command, approval: Approval): Command {
   if (command.kind !== 'set' || !command.operation.rounds || typeof command.value !== 'number') return command
   const { device, operation, value } = command
-  const band = grantedDevice(grant, device.name)?.limits.find((each) => each.operation === operation.name)?.band
+  const band = approvedDevice(approval, device.name)?.limits.find((each) => each.operation === operation.name)?.band
   return band && !requestOf(command).towardsSafe
     ? { ...command, value: roundedWithin(operation, value, band) }
     : command
@@ -92,7 +92,7 @@ export class Exchange {
   }
 
   private get limited(): ReturnType<typeof limitedSettings> {
-    return limitedSettings(this.access.permit.grant, this.device)
+    return limitedSettings(this.access.permit.approval, this.device)
   }
 
   private get modes(): Mode[] {
@@ -168,7 +168,7 @@ export class Exchange {
     const { protocol, set } = this.connected
     const settings = await this.diagnosed(async () => {
       await requireModes(this.ask, this.device, this.modes)
-      return readSettings(this.ask, this.access.permit.grant, this.device, set)
+      return readSettings(this.ask, this.access.permit.approval, this.device, set)
     })
     await protocol.verify(this.access.signal)
     const fault = [...this.receipts].find((each) => each.fault)?.fault

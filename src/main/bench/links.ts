@@ -1,6 +1,6 @@
 import { BenchError } from '../../shared/errors'
 import { permitProtection } from '../gate/admission'
-import { grantedDevice } from '../gate/grant'
+import { approvedDevice } from '../gate/approval'
 import { PURPOSES } from '../gate/purposes'
 import { isSerialLine } from '../instruments/connection'
 import { identifyRefusal, identityRefusal } from '../gate/send'
@@ -61,7 +61,7 @@ export interface Connected {
   session: Session
   protocol: Protocol
   instrument: Instrument
-  grant: string
+  approval: string
   /** The settings that this connection has set within their limits. */
   set: Map<string, number>
   /** When it was last used, on the clock that never jumps. */
@@ -86,7 +86,7 @@ export class Links {
   constructor(private readonly ports: LinkPorts) {}
 
   of({ permit }: Pick<Access, 'permit'>, device: Device): Link {
-    const key = this.ports.wiring.linkOf(device, grantedDevice(permit.grant, device.name)?.unit ?? '')
+    const key = this.ports.wiring.linkOf(device, approvedDevice(permit.approval, device.name)?.unit ?? '')
     let link = this.links.get(key)
     if (!link) {
       const queue = Promise.resolve()
@@ -119,7 +119,8 @@ export class Links {
     const profile = device.profile ?? NO_PROFILE
     const urgent = permit.purpose === 'safe'
     const known = this.connections.get(device)
-    const isOpen = known && !known.session.ended && known.session === link.session && known.grant === permit.grant.id
+    const isOpen =
+      known && !known.session.ended && known.session === link.session && known.approval === permit.approval.id
     if (isOpen && (urgent || this.isPinned(device, known))) {
       if (access.identity) this.requireIdentity(device, access.identity, known.instrument)
       await known.session.address(profile, signal, urgent)
@@ -150,7 +151,7 @@ export class Links {
         session,
         protocol,
         instrument,
-        grant: permit.grant.id,
+        approval: permit.approval.id,
         set: new Map(),
         usedMs: this.ports.clock.nowMs(),
       }
@@ -182,11 +183,16 @@ export class Links {
     const { clock, log } = this.ports
     const { session, job } = link
     for (const [instrument, { access: opener, device }] of session?.ended === null ? [...link.owed] : []) {
-      const permit = permitProtection(opener.permit.grant, 'close')
+      const permit = permitProtection(opener.permit.approval, 'close')
       const send = async (signal: AbortSignal): Promise<void> => {
         const access = { permit, signal, real: opener.real }
         const check = (): void => {
-          const refusal = identifyRefusal(permit, device.name, log.state.grants.get(permit.grant.id), clock.dateMs())
+          const refusal = identifyRefusal(
+            permit,
+            device.name,
+            log.state.approvals.get(permit.approval.id),
+            clock.dateMs(),
+          )
           if (refusal) throw refusal
         }
         link.job = { access, check }
@@ -219,9 +225,11 @@ export class Links {
   }
 
   /** A link may stay open from one piece of work to the next, which must be held to its board all the same. */
-  private isPinned({ name, underTest }: Device, { grant, instrument }: Connected): boolean {
+  private isPinned({ name, underTest }: Device, { approval, instrument }: Connected): boolean {
     return (
-      !underTest || !instrument.identified?.identity || !!this.ports.log.state.grants.get(grant)?.identities.has(name)
+      !underTest ||
+      !instrument.identified?.identity ||
+      !!this.ports.log.state.approvals.get(approval)?.identities.has(name)
     )
   }
 
@@ -231,7 +239,7 @@ export class Links {
 
   /** Opening a link again with other settings would cut off a device that may be on. */
   private requireSameSettings(link: Link, access: Access, device: Device): void {
-    const other = devicesOnLink(this.ports.wiring, access.permit.grant, device).find(
+    const other = devicesOnLink(this.ports.wiring, access.permit.approval, device).find(
       (each) =>
         settingsOf(each) !== settingsOf(device) && Array.isArray(each.safe) && this.last(each)?.session.ended === null,
     )
@@ -243,12 +251,15 @@ export class Links {
   private async open(link: Link, access: Access, device: Device, settings: string): Promise<Session> {
     const { log, clock, wiring } = this.ports
     const { name, connection } = device
-    const { grant, purpose } = access.permit
+    const { approval, purpose } = access.permit
     const profile = device.profile ?? NO_PROFILE
     await (purpose === 'safe' ? link.session?.end(null) : this.letGo(link))
     link.owed.clear()
 
-    const { address, simulated, connect, release } = await wiring.claim(device, grantedDevice(grant, name)?.unit ?? '')
+    const { address, simulated, connect, release } = await wiring.claim(
+      device,
+      approvedDevice(approval, name)?.unit ?? '',
+    )
     const pacing = address === SIMULATED ? UNPACED : pacingOf(connection)
     const hooks: ConstructorParameters<typeof Session>[3] = {
       permit: () => link.job?.check(),
@@ -272,7 +283,7 @@ export class Links {
       if (profile.openActuates && purpose !== 'safe') await this.ports.arm(access, device)
       // Linux raises DTR on every open, which restarts many boards.
       const mayReset = profile.openActuates || isSerialLine(connection)
-      await record(this.ports, access, { type: 'session', grant: grant.id, device: name, address, mayReset })
+      await record(this.ports, access, { type: 'session', grant: approval.id, device: name, address, mayReset })
       await session.connect(connect, profile, address === SIMULATED)
       if (profile.settleMs) await sleep(profile.settleMs, access.signal, clock)
       return session
@@ -296,15 +307,15 @@ export class Links {
     }
   }
 
-  /** The first identity under a grant is the one that the device is held to. New firmware may give a new one. */
+  /** The first identity under an approval is the one that the device is held to. New firmware may give a new one. */
   private async pin(link: Link, access: Access, device: Device, instrument: Instrument): Promise<void> {
-    const { grant, purpose } = access.permit
+    const { approval, purpose } = access.permit
     const identity = instrument.identified?.identity ?? null
-    const identities = this.ports.log.state.grants.get(grant.id)?.identities
+    const identities = this.ports.log.state.approvals.get(approval.id)?.identities
     const own = identities?.get(device.name)
     // A channel that has not been used yet is held to the unit that its neighbours were.
     const framing = framingOf(device.profile ?? NO_PROFILE)
-    const channels = devicesOnLink(this.ports.wiring, grant, device).filter(
+    const channels = devicesOnLink(this.ports.wiring, approval, device).filter(
       ({ profile }) => profile && framingOf(profile) === framing,
     )
     const inLedger = own ?? channels.map(({ name }) => identities?.get(name)).find(Boolean)
@@ -313,7 +324,7 @@ export class Links {
     if (purpose === 'safe') return
     await requireFit(instrument, access.signal)
     if (identity !== null && identity !== own) {
-      await record(this.ports, access, { type: 'identity', grant: grant.id, device: device.name, identity })
+      await record(this.ports, access, { type: 'identity', grant: approval.id, device: device.name, identity })
       this.ports.identified(device, identity)
     }
     link.firmware = 'same'

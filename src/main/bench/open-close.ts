@@ -24,11 +24,11 @@ const linesOf = (device: Device, operation: Operation): string[] => wireOf({ kin
 
 /** They switch nothing, so the ledger has them as reads, unless the profile says that an open actuates. */
 async function log({ access, device, record }: Visit, commands: Operation[]): Promise<void> {
-  const { grant, purpose } = access.permit
+  const { approval, purpose } = access.permit
   const lines = commands.flatMap((operation) => linesOf(device, operation))
   return record({
     type: 'send',
-    grant: grant.id,
+    grant: approval.id,
     device: device.name,
     operation: commands[0]?.name ?? '',
     class: device.profile?.openActuates && purpose !== 'close' ? 'actuate' : 'read',

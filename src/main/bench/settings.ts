@@ -1,7 +1,7 @@
 // Reads what the gate needs to know of a device's settings.
 import { BenchError } from '../../shared/errors'
 import { type Band, judge } from '../../shared/limit'
-import { type Grant, grantedDevice } from '../gate/grant'
+import { type Approval, approvedDevice } from '../gate/approval'
 import { modeRefusal, type Setting } from '../gate/settings'
 import type { Command, Device, Measure, Operation } from '../instruments/model'
 import { type Mode, showsMode } from '../instruments/modes'
@@ -12,8 +12,8 @@ export type Ask = (operation: Operation, query: string) => Promise<string>
 export type SetCommand = Extract<Command, { kind: 'set' }>
 
 /** The settings that must be known to be within their limits before a device is actuated. */
-export function limitedSettings(grant: Grant, device: Device): { operation: Operation; band: Band }[] {
-  return (grantedDevice(grant, device.name)?.limits ?? []).flatMap(({ operation: name, band }) => {
+export function limitedSettings(approval: Approval, device: Device): { operation: Operation; band: Band }[] {
+  return (approvedDevice(approval, device.name)?.limits ?? []).flatMap(({ operation: name, band }) => {
     const operation = device.profile?.operations.get(name)
     return operation?.class === 'write' ? [{ operation, band }] : []
   })
@@ -22,12 +22,12 @@ export function limitedSettings(grant: Grant, device: Device): { operation: Oper
 /** `set` holds the values that this connection has set within their limits. */
 export async function readSettings(
   ask: Ask,
-  grant: Grant,
+  approval: Approval,
   device: Device,
   set: ReadonlyMap<string, number>,
 ): Promise<Setting[]> {
   const settings: Setting[] = []
-  for (const { operation, band } of limitedSettings(grant, device)) {
+  for (const { operation, band } of limitedSettings(approval, device)) {
     const reply = operation.readback === null ? null : await ask(operation, operation.readback)
     const last = set.get(operation.name)
     settings.push({

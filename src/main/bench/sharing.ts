@@ -1,14 +1,14 @@
-import { type Grant, grantedDevice } from '../gate/grant'
+import { type Approval, approvedDevice } from '../gate/approval'
 import type { LeasedLink } from '../gate/send'
 import type { Device } from '../instruments/model'
 import { pinnedSetup } from '../instruments/setup'
 import type { Wiring } from './wiring'
 
 /** All the devices that share a link with one, itself included, in bench.yaml's order. */
-export function devicesOnLink(wiring: Pick<Wiring, 'linkOf'>, grant: Grant, device: Device): Device[] {
-  const unitOf = ({ name }: Device): string | undefined => grantedDevice(grant, name)?.unit
+export function devicesOnLink(wiring: Pick<Wiring, 'linkOf'>, approval: Approval, device: Device): Device[] {
+  const unitOf = ({ name }: Device): string | undefined => approvedDevice(approval, name)?.unit
   const [unit, written] = [unitOf(device), JSON.stringify(device.connection)]
-  return pinnedSetup(grant).devices.filter((other) => {
+  return pinnedSetup(approval).devices.filter((other) => {
     if (other === device || device.connection.kind === 'external') return other === device
     const otherUnit = unitOf(other)
     return unit && otherUnit
@@ -17,8 +17,8 @@ export function devicesOnLink(wiring: Pick<Wiring, 'linkOf'>, grant: Grant, devi
   })
 }
 
-export function leasedLink(wiring: Pick<Wiring, 'linkOf'>, grant: Grant, device: Device): LeasedLink {
-  const devices = devicesOnLink(wiring, grant, device)
-  const trip = pinnedSetup(grant).trips.find((each) => devices.includes(each.device))
+export function leasedLink(wiring: Pick<Wiring, 'linkOf'>, approval: Approval, device: Device): LeasedLink {
+  const devices = devicesOnLink(wiring, approval, device)
+  const trip = pinnedSetup(approval).trips.find((each) => devices.includes(each.device))
   return { devices: devices.map(({ name }) => name), trip: trip?.name ?? null }
 }

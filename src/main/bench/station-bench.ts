@@ -1,6 +1,6 @@
 import { BenchError } from '../../shared/errors'
 import type { Permit } from '../gate/admission'
-import type { Grant } from '../gate/grant'
+import type { Approval } from '../gate/approval'
 import { type LedgerState, scratchLog } from '../ledger/state'
 import { SimulatedBench } from '../simulators/bench'
 import type { Site } from '../station/station'
@@ -38,15 +38,15 @@ export async function endingBench(
 }
 
 /**
- * A bench of fresh simulators, which share only their faults with the workspace's own. The grant stands on it alone.
+ * A bench of fresh simulators, which share only their faults with the workspace's own. The approval stands on it alone.
  * `skip` moves their clock on.
  */
 export function rehearsalBench(
-  grant: Grant,
+  approval: Approval,
   own: SimulatedBench,
 ): { bench: Bench; state: LedgerState; skip(ms: number): void } {
   const log = scratchLog()
-  void log.append({ type: 'grant', grant })
+  void log.append({ type: 'grant', grant: approval })
   const outputs = new Outputs(NO_STORE, { workspace: '', store: '', pid: 0 }, true, SYSTEM_CLOCK)
   let skippedMs = 0
   const skip = (ms: number): void => {

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events'
 import { toFailure } from '../../shared/errors'
 import type { TripView } from '../../shared/model/bench'
 import { permitProtection } from '../gate/admission'
-import type { Grant } from '../gate/grant'
+import type { Approval } from '../gate/approval'
 import { scopeRefusal } from '../gate/send'
 import { breachOf, gapOf } from '../gate/trips'
 import type { FrameSink } from '../instruments/frames'
@@ -31,8 +31,8 @@ export const idleTripView = (trip: Trip): TripView => ({
   fired: null,
 })
 
-export const canWatch = (grant: Grant): boolean =>
-  requestsOfTrips(pinnedSetup(grant).trips).every((request) => !scopeRefusal(grant, request))
+export const canWatch = (approval: Approval): boolean =>
+  requestsOfTrips(pinnedSetup(approval).trips).every((request) => !scopeRefusal(approval, request))
 
 interface Watcher {
   trip: Trip
@@ -42,7 +42,7 @@ interface Watcher {
   readOnce(): Promise<void>
 }
 
-/** Watches a grant's trips, from when something is first driven until it is stopped. */
+/** Watches an approval's trips, from when something is first driven until it is stopped. */
 export class TripWatch {
   readonly views: TripView[]
   /** Settles when each trip has had its first reading, or has failed to. */
@@ -55,13 +55,13 @@ export class TripWatch {
   isDue = false
 
   constructor(
-    readonly grant: Grant,
+    readonly approval: Approval,
     real: ReadonlySet<string>,
     private readonly ports: TripPorts,
   ) {
-    const { trips } = pinnedSetup(grant)
+    const { trips } = pinnedSetup(approval)
     setMaxListeners(0, this.aborter.signal)
-    this.access = { permit: permitProtection(grant, 'trip'), signal: this.aborter.signal, real }
+    this.access = { permit: permitProtection(approval, 'trip'), signal: this.aborter.signal, real }
     this.links = new Set(trips.map(({ device }) => ports.broker.linkOf(this.access, device)))
     const watched = trips.map((trip) => ({ trip, view: { ...idleTripView(trip), status: 'watching' } as TripView }))
     this.views = watched.map(({ view }) => view)

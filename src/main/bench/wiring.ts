@@ -1,5 +1,5 @@
 import { BenchError } from '../../shared/errors'
-import { refusal } from '../gate/grant'
+import { refusal } from '../gate/approval'
 import { isOnLan, isPlugged } from '../instruments/connection'
 import type { Device } from '../instruments/model'
 import { locate } from '../instruments/transports'

@@ -3,7 +3,7 @@ import { calibrationFaults, describeInstrument, type InstrumentFacts } from '../
 import { describeGateFault, describeResults, type LeaseView } from '../../shared/model/lease'
 import type { Measurement } from '../../shared/model/run'
 import type { LeaseOutcome } from '../bench/lease/lease'
-import type { Grant } from '../gate/grant'
+import type { Approval } from '../gate/approval'
 import { type Fields, fileLinks, leaseCaveat, recordRows, REPORTED_CAVEAT } from './run-record'
 
 export interface HeldLeaseFacts {
@@ -11,7 +11,7 @@ export interface HeldLeaseFacts {
   outcome: LeaseOutcome
   measurements: Measurement[]
   instruments: InstrumentFacts[]
-  grant: Grant
+  approval: Approval
   operator: string | null
   simulated: boolean
   bench: BenchState
@@ -22,7 +22,7 @@ export function describeLease(facts: HeldLeaseFacts): {
   fields: Fields
   table?: { head: string[]; rows: string[][] }
 } {
-  const { view, outcome, measurements, instruments, grant, operator, simulated, bench } = facts
+  const { view, outcome, measurements, instruments, approval, operator, simulated, bench } = facts
   const devices = view.devices.map(({ name }) => name).join(', ')
   const by = operator ? ` by ${operator}` : ''
   const exit = outcome.exitCode === null ? '' : `Exit code ${outcome.exitCode}. `
@@ -44,8 +44,8 @@ export function describeLease(facts: HeldLeaseFacts): {
       [
         'Configuration',
         [
-          `candidate ${grant.candidate}`,
-          `grant ${grant.id}`,
+          `candidate ${approval.candidate}`,
+          `grant ${approval.id}`,
           ...instruments.map((each) => `device ${describeInstrument(each)}`),
         ].join('; '),
       ],

@@ -4,13 +4,13 @@ import type { BenchState } from '../../shared/model/bench'
 import {
   allowsGated,
   type Fingerprint,
-  type Grant,
-  type GrantRecord,
-  NO_GRANT,
+  type Approval,
+  type ApprovalRecord,
+  NO_APPROVAL,
   notLive,
   Refusal,
   statusOf,
-} from './grant'
+} from './approval'
 import { PURPOSES } from './purposes'
 import { isTroubled } from './safety'
 import { Token } from './token'
@@ -22,17 +22,17 @@ export interface Application {
   /** The workspace as it is now. Null when it cannot be read. */
   candidate: Fingerprint | null
   /** Set when it is an agent that asks. */
-  agent?: { inWorktree: boolean; stoppedGrant: string | null }
-  /** Set for a shutdown or rollback that no grant has pinned, and that sends nothing. */
+  agent?: { inWorktree: boolean; stoppedApproval: string | null }
+  /** Set for a shutdown or rollback that no approval has pinned, and that sends nothing. */
   manual?: boolean
-  /** The operator has confirmed an ending under a grant that is not live. */
+  /** The operator has confirmed an ending under an approval that is not live. */
   confirmLapsed?: boolean
   /** The operator has confirmed a start on a bench that is not known to be safe. */
   confirmUnsafe?: boolean
 }
 
 export interface Circumstances {
-  record: GrantRecord | null
+  record: ApprovalRecord | null
   ledgerFailure: BenchError | null
   bench: BenchState
   /** An owner died with the bench armed, and nobody has reconciled since. */
@@ -48,9 +48,13 @@ export function crashRefusal(crashed: boolean): BenchError | null {
   return crashed ? new Refusal('unsafe', 'Benchgate last ended with the bench armed.', next) : null
 }
 
-function agentRefusal(agent: NonNullable<Application['agent']>, grant: Grant, bench: BenchState): BenchError | null {
-  if (!grant.agents) return new Refusal('no agents', 'The approval does not allow agents.', '')
-  if (agent.stoppedGrant === grant.id) {
+function agentRefusal(
+  agent: NonNullable<Application['agent']>,
+  approval: Approval,
+  bench: BenchState,
+): BenchError | null {
+  if (!approval.agents) return new Refusal('no agents', 'The approval does not allow agents.', '')
+  if (agent.stoppedApproval === approval.id) {
     return new Refusal(
       'stopped',
       'The operator pressed Stop. An agent now needs a new approval, or a new start of the loop.',
@@ -61,8 +65,12 @@ function agentRefusal(agent: NonNullable<Application['agent']>, grant: Grant, be
 }
 
 /** Work by hand is how an operator deals with a bench that is not safe, so only that is not asked about. */
-function workRefusal({ purpose, confirmUnsafe }: Application, grant: Grant, bench: BenchState): BenchError | null {
-  if (grant.confined && purpose !== 'run') {
+function workRefusal(
+  { purpose, confirmUnsafe }: Application,
+  approval: Approval,
+  bench: BenchState,
+): BenchError | null {
+  if (approval.confined && purpose !== 'run') {
     const next = `To ${purpose === 'hand' ? 'drive devices by hand' : 'lease devices'}, approve all its sections.`
     return new Refusal('section', 'The approval covers only some sections of the procedure.', next)
   }
@@ -76,15 +84,15 @@ function workRefusal({ purpose, confirmUnsafe }: Application, grant: Grant, benc
 export function admit(application: Application, circumstances: Circumstances): Permit | BenchError {
   const { purpose, candidate, agent, manual, confirmLapsed = false } = application
   const { record, ledgerFailure, bench, crashed, nowMs } = circumstances
-  const ungranted = { grant: NO_GRANT, status: 'none', confirmed: false } as const
-  if (purpose === 'rehearsal') return new Token({ ...ungranted, purpose })
+  const unapproved = { approval: NO_APPROVAL, status: 'none', confirmed: false } as const
+  if (purpose === 'rehearsal') return new Token({ ...unapproved, purpose })
 
   const status = record ? statusOf(record, candidate, nowMs) : 'none'
   const isEnding = purpose === 'shutdown' || purpose === 'rollback'
   const unfit = crashRefusal(crashed) ?? (purpose === 'shutdown' ? null : ledgerFailure)
   if (unfit) return unfit
   if (agent?.inWorktree) return new Refusal('worktree', 'A worktree is not the approved candidate.', '')
-  if (manual && isEnding && !agent && status !== 'live') return new Token({ ...ungranted, purpose: 'shutdown' })
+  if (manual && isEnding && !agent && status !== 'live') return new Token({ ...unapproved, purpose: 'shutdown' })
   if (!record) return notLive('none')
   if (status !== 'live') {
     if (agent || !isEnding) return notLive(status)
@@ -93,14 +101,15 @@ export function admit(application: Application, circumstances: Circumstances): P
     }
   }
 
-  // A grant pins the steps of an ending, but not the code that they would run. A standing one binds any code.
-  const gated = status === 'live' && record.grant.gated === true
-  const grant = candidate?.hash === record.grant.candidate ? record.grant : { ...record.grant, leases: false, gated }
+  // An approval pins the steps of an ending, but not the code that they would run. A standing one binds any code.
+  const gated = status === 'live' && record.approval.gated === true
+  const approval =
+    candidate?.hash === record.approval.candidate ? record.approval : { ...record.approval, leases: false, gated }
   const refused =
-    (agent && agentRefusal(agent, grant, bench)) ?? (isEnding ? null : workRefusal(application, grant, bench))
+    (agent && agentRefusal(agent, approval, bench)) ?? (isEnding ? null : workRefusal(application, approval, bench))
   if (refused) return refused
   const confirmed = confirmLapsed && status !== 'live'
-  return new Token({ purpose: agent && !isEnding ? 'agent' : purpose, grant, status, confirmed })
+  return new Token({ purpose: agent && !isEnding ? 'agent' : purpose, approval, status, confirmed })
 }
 
 /** The permit for the shutdown or the finish lists that follow some work. They have no more rights than it had. */
@@ -112,8 +121,8 @@ export function permitEnding(work: Permit, purpose: 'shutdown' | 'finish'): Perm
 export function permitGated(work: Permit): Permit {
   const terms = Token.termsOf(work)
   const { live, confirmed } = PURPOSES[terms.purpose]
-  const status = allowsGated(terms.grant) && live === 'grant' ? terms.status : 'none'
-  const isConfirmed = terms.confirmed && confirmed === 'grant' && allowsGated(terms.grant)
+  const status = allowsGated(terms.approval) && live === 'approval' ? terms.status : 'none'
+  const isConfirmed = terms.confirmed && confirmed === 'approval' && allowsGated(terms.approval)
   return new Token({ ...terms, purpose: 'gated', status, confirmed: isConfirmed })
 }
 
@@ -122,19 +131,19 @@ export function confirmEnding(ending: Permit): Permit {
   return new Token({ ...Token.termsOf(ending), confirmed: true })
 }
 
-/** The permit for what was approved to go on whatever becomes of the grant: its safe lists, trips and closes. */
-export function permitProtection(grant: Grant, purpose: 'safe' | 'trip' | 'close'): Permit {
-  return new Token({ purpose, grant, status: 'none', confirmed: false })
+/** The permit for what was approved to go on whatever becomes of the approval: its safe lists, trips and closes. */
+export function permitProtection(approval: Approval, purpose: 'safe' | 'trip' | 'close'): Permit {
+  return new Token({ purpose, approval, status: 'none', confirmed: false })
 }
 
-/** Why a run of these steps, which take at least so long, is outside a grant. */
+/** Why a run of these steps, which take at least so long, is outside an approval. */
 export function courseRefusal(
-  grant: Grant,
-  steps: Grant['shutdown'],
+  approval: Approval,
+  steps: Approval['shutdown'],
   leastMs: number,
   nowMs: number,
 ): BenchError | null {
-  const { confined, expiresAt } = grant
+  const { confined, expiresAt } = approval
   const outside = confined && steps.find(({ key }) => !confined.steps.includes(key))
   if (outside) {
     const next = `Run only ${confined.sections.join(', ')}, or approve this section too.`

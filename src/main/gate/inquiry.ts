@@ -2,7 +2,7 @@
 import type { BenchError } from '../../shared/errors'
 import type { Visit } from '../../shared/model/inquiry'
 import { type Circumstances, crashRefusal, type Permit } from './admission'
-import { NO_GRANT, refusal } from './grant'
+import { NO_APPROVAL, refusal } from './approval'
 import { extentOf } from './send'
 import { Token } from './token'
 
@@ -20,7 +20,7 @@ export function admitInquiry(
   if (textOf(visits) !== textOf(confirmed)) {
     return refusal('What would be sent has changed since it was shown.', 'Start again, and look at it once more.')
   }
-  return new Token({ purpose: 'inquiry', grant: NO_GRANT, status: 'none', confirmed: true, visits })
+  return new Token({ purpose: 'inquiry', approval: NO_APPROVAL, status: 'none', confirmed: true, visits })
 }
 
 /** Null where this request may go to this unit. With no request, it is only being opened. */

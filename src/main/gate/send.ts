@@ -4,7 +4,16 @@ import { within } from '../../shared/limit'
 import type { OperationClass } from '../../shared/model/gate'
 import { formatQuantity } from '../../shared/quantity'
 import type { Permit } from './admission'
-import { allowsGated, type Grant, grantedDevice, type GrantRecord, lapseOf, notLive, Refusal, refusal } from './grant'
+import {
+  allowsGated,
+  type Approval,
+  approvedDevice,
+  type ApprovalRecord,
+  lapseOf,
+  notLive,
+  Refusal,
+  refusal,
+} from './approval'
 import { type Extent, PURPOSES } from './purposes'
 import { Token } from './token'
 
@@ -20,31 +29,31 @@ export interface Request {
   towardsSafe: boolean
 }
 
-/** Why a permit's grant is not live now. `record` is the ledger's word on that grant. */
-function statusNow(permit: Permit, record: GrantRecord | undefined, nowMs: number): Permit['status'] {
+/** Why a permit's approval is not live now. `record` is the ledger's word on that approval. */
+function statusNow(permit: Permit, record: ApprovalRecord | undefined, nowMs: number): Permit['status'] {
   return record ? (lapseOf(record, nowMs) ?? Token.termsOf(permit).status) : 'none'
 }
 
-function lapsedRefusal(permit: Permit, record: GrantRecord | undefined, nowMs: number): BenchError {
+function lapsedRefusal(permit: Permit, record: ApprovalRecord | undefined, nowMs: number): BenchError {
   const status = statusNow(permit, record, nowMs)
   return notLive(status === 'live' ? 'none' : status)
 }
 
-export function extentOf(permit: Permit, record: GrantRecord | undefined, nowMs: number): Extent {
+export function extentOf(permit: Permit, record: ApprovalRecord | undefined, nowMs: number): Extent {
   const { purpose, confirmed } = Token.termsOf(permit)
   if (statusNow(permit, record, nowMs) === 'live') return PURPOSES[purpose].live
   return confirmed ? PURPOSES[purpose].confirmed : PURPOSES[purpose].lapsed
 }
 
-/** The refusal of a request that lies outside a grant's devices, classes or limits. */
-export function scopeRefusal(grant: Grant, request: Request): BenchError | null {
-  const device = grantedDevice(grant, request.device)
+/** The refusal of a request that lies outside an approval's devices, classes or limits. */
+export function scopeRefusal(approval: Approval, request: Request): BenchError | null {
+  const device = approvedDevice(approval, request.device)
   if (!device) return new Refusal('device', `The approval does not cover ${request.device}.`)
   const target = `${request.device}.${request.operation}`
-  if (!grant.classes.includes(request.class)) {
+  if (!approval.classes.includes(request.class)) {
     return new Refusal(
       'class',
-      `${target} needs the class "${request.class}", and the approval allows ${grant.classes.join(', ')}.`,
+      `${target} needs the class "${request.class}", and the approval allows ${approval.classes.join(', ')}.`,
     )
   }
   const band = device.limits.find(({ operation }) => operation === request.operation)?.band
@@ -58,7 +67,7 @@ export function scopeRefusal(grant: Grant, request: Request): BenchError | null 
 export function sendRefusal(
   permit: Permit,
   request: Request,
-  record: GrantRecord | undefined,
+  record: ApprovalRecord | undefined,
   nowMs: number,
 ): BenchError | null {
   const extent = extentOf(permit, record, nowMs)
@@ -67,7 +76,7 @@ export function sendRefusal(
   }
   if (extent === 'on close') return refusal(`${request.device} is being closed.`, '')
   const harmless = request.class === 'read' || (extent === 'safe values' && request.towardsSafe)
-  if (extent === 'grant' || (extent !== 'nothing' && harmless)) return scopeRefusal(permit.grant, request)
+  if (extent === 'approval' || (extent !== 'nothing' && harmless)) return scopeRefusal(permit.approval, request)
   return lapsedRefusal(permit, record, nowMs)
 }
 
@@ -75,11 +84,13 @@ export function sendRefusal(
 export function identifyRefusal(
   permit: Permit,
   device: string,
-  record: GrantRecord | undefined,
+  record: ApprovalRecord | undefined,
   nowMs: number,
 ): BenchError | null {
   if (extentOf(permit, record, nowMs) === 'nothing') return lapsedRefusal(permit, record, nowMs)
-  return grantedDevice(permit.grant, device) ? null : new Refusal('device', `The approval does not cover ${device}.`)
+  return approvedDevice(permit.approval, device)
+    ? null
+    : new Refusal('device', `The approval does not cover ${device}.`)
 }
 
 /** A link that a lease would take: every device on it, and the trip that reads one of them, if any does. */
@@ -89,8 +100,8 @@ export interface LeasedLink {
 }
 
 /** A leased command speaks to the instrument itself, so it reaches all that is on the link, and no limit binds it. */
-export function leaseScopeRefusal(grant: Grant, links: LeasedLink[]): BenchError | null {
-  if (!grant.leases) {
+export function leaseScopeRefusal(approval: Approval, links: LeasedLink[]): BenchError | null {
+  if (!approval.leases) {
     return new Refusal(
       'lease',
       "The approval does not let the project's own commands run.",
@@ -98,7 +109,7 @@ export function leaseScopeRefusal(grant: Grant, links: LeasedLink[]): BenchError
     )
   }
   for (const { devices, trip } of links) {
-    const uncovered = devices.find((name) => !grantedDevice(grant, name))
+    const uncovered = devices.find((name) => !approvedDevice(approval, name))
     const shared = devices.length > 1 ? ` A lease takes the whole link of ${devices.join(' and ')}.` : ''
     if (uncovered) return new Refusal('device', `The approval does not cover ${uncovered}.${shared}`)
     if (trip) {
@@ -116,29 +127,29 @@ export function leaseScopeRefusal(grant: Grant, links: LeasedLink[]): BenchError
 export function leaseRefusal(
   permit: Permit,
   links: LeasedLink[],
-  record: GrantRecord | undefined,
+  record: ApprovalRecord | undefined,
   nowMs: number,
 ): BenchError | null {
-  if (extentOf(permit, record, nowMs) === 'grant') return leaseScopeRefusal(permit.grant, links)
+  if (extentOf(permit, record, nowMs) === 'approval') return leaseScopeRefusal(permit.approval, links)
   return lapsedRefusal(permit, record, nowMs)
 }
 
 /** A gated command reaches only the devices that it is given, and each of its requests is judged as any other. */
-export function gatedScopeRefusal(grant: Grant, devices: string[]): BenchError | null {
-  if (!allowsGated(grant)) {
+export function gatedScopeRefusal(approval: Approval, devices: string[]): BenchError | null {
+  if (!allowsGated(approval)) {
     return new Refusal('gated', 'The approval does not let gated commands run.', 'Approve again, with gated commands.')
   }
-  const uncovered = devices.find((name) => !grantedDevice(grant, name))
+  const uncovered = devices.find((name) => !approvedDevice(approval, name))
   return uncovered ? new Refusal('device', `The approval does not cover ${uncovered}.`) : null
 }
 
 export function gatedRefusal(
   permit: Permit,
   devices: string[],
-  record: GrantRecord | undefined,
+  record: ApprovalRecord | undefined,
   nowMs: number,
 ): BenchError | null {
-  if (extentOf(permit, record, nowMs) === 'grant') return gatedScopeRefusal(permit.grant, devices)
+  if (extentOf(permit, record, nowMs) === 'approval') return gatedScopeRefusal(permit.approval, devices)
   return lapsedRefusal(permit, record, nowMs)
 }
 

@@ -2,7 +2,7 @@
 import type { BenchError } from '../../shared/errors'
 import { type Band, within } from '../../shared/limit'
 import { formatQuantity } from '../../shared/quantity'
-import { refusal } from './grant'
+import { refusal } from './approval'
 
 /** What is known of a limited setting now. */
 export interface Setting {

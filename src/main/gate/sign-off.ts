@@ -4,7 +4,7 @@ import type { BenchState } from '../../shared/model/bench'
 import type { Finding, SignOffState } from '../../shared/model/project'
 import type { Problem } from '../../shared/model/workspace'
 import { type FindingFacts, findingsOf } from './findings'
-import { refusal } from './grant'
+import { refusal } from './approval'
 import { isTroubled } from './safety'
 
 export interface SignOffFacts extends FindingFacts {

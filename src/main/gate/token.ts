@@ -1,14 +1,14 @@
-import type { GrantStatus } from '../../shared/model/gate'
+import type { ApprovalStatus } from '../../shared/model/gate'
 import type { Visit } from '../../shared/model/inquiry'
-import type { Grant } from './grant'
+import type { Approval } from './approval'
 import type { Purpose } from './purposes'
 
 interface Terms {
   purpose: Purpose
-  grant: Grant
-  /** The grant's status when the work began. A run keeps the candidate that it began with. */
-  status: GrantStatus | 'none'
-  /** Whether the operator has confirmed an ending that the grant no longer covers. */
+  approval: Approval
+  /** The approval's status when the work began. A run keeps the candidate that it began with. */
+  status: ApprovalStatus | 'none'
+  /** Whether the operator has confirmed an ending that the approval no longer covers. */
   confirmed: boolean
   /** For an inquiry: what the operator has confirmed. */
   visits?: Visit[]
@@ -31,8 +31,8 @@ export class Token {
     return this.#terms.purpose
   }
 
-  get grant(): Grant {
-    return this.#terms.grant
+  get approval(): Approval {
+    return this.#terms.approval
   }
 
   get status(): Terms['status'] {

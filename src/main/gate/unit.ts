@@ -2,7 +2,7 @@
 import { BenchError } from '../../shared/errors'
 import type { RunSummary } from '../../shared/model/run'
 import type { Permit } from './admission'
-import { refusal } from './grant'
+import { refusal } from './approval'
 import { type Condition, isTroubled, unconfirmed } from './safety'
 
 /**

@@ -1,7 +1,7 @@
 import { readdir, stat } from 'node:fs/promises'
 import path from 'node:path'
 import { BenchError, toFailure } from '../../shared/errors'
-import type { CodecText, SetupText } from '../gate/grant'
+import type { CodecText, SetupText } from '../gate/approval'
 import { readText } from '../system/files'
 import { MAX_YAML_CHARS, YamlNode } from '../system/yaml'
 import { resolveInside } from '../system/paths'

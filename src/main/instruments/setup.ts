@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { type Band, parseBand, within } from '../../shared/limit'
-import type { SetupText } from '../gate/grant'
+import type { SetupText } from '../gate/approval'
 import { YamlNode } from '../system/yaml'
 import { DEVICE_VERBS, findTarget, parseDeviceAction, verbOf } from './actions'
 import { calibrationSchema, parseCalibration, parseUncertainties, shareCalibrations } from './calibration'

@@ -2,7 +2,7 @@ import type { BenchState } from '../../shared/model/bench'
 import type { OperationClass } from '../../shared/model/gate'
 import type { Visit } from '../../shared/model/inquiry'
 import type { RequirementStatus } from '../../shared/model/workspace'
-import type { Grant, SetupText } from '../gate/grant'
+import type { Approval, SetupText } from '../gate/approval'
 import type { LoggedPurpose } from '../gate/purposes'
 import type { RunResult } from '../gate/results'
 
@@ -41,7 +41,7 @@ export interface Renumbering {
 
 export type LedgerEvent =
   | { type: 'genesis'; workspace: string; publicKey: string }
-  | { type: 'grant'; grant: Grant }
+  | { type: 'grant'; grant: Approval }
   /** A standing grant took in a change to bench.yaml or a profile, which alters nothing that is sent or counts as safe. */
   | { type: 'amendment'; grant: string; candidate: string; terms: string; setup: SetupText }
   | { type: 'revocation'; grant: string; operator: string | null; reason: string | null }

@@ -37,7 +37,7 @@ export async function stampOf(file: string | null): Promise<string> {
   return found ? `${found.size} ${found.mtimeMs} ${found.ctimeMs} ${found.ino}` : ''
 }
 
-/** The copy of the ledger that travels with the workspace. Nothing is ever granted from it. */
+/** The copy of the ledger that travels with the workspace. No approval is ever taken from it. */
 export class Mirror {
   private copied: { entries: number; name: string; stamp: string } | null = null
 

@@ -1,5 +1,5 @@
 import type { LedgerRow } from '../../shared/model/gate'
-import type { Grant } from '../gate/grant'
+import type { Approval } from '../gate/approval'
 import type { Entry, EventOf } from './events'
 
 export const short = (hash: string): string => hash.slice(0, 8)
@@ -14,7 +14,7 @@ export function describeScope({
   gated,
   agents,
   standing,
-}: Grant): string {
+}: Approval): string {
   const limits = devices.flatMap(({ name, limits }) =>
     limits.map(({ operation, band }) => `${name}.${operation} ${band.text}`),
   )
@@ -34,8 +34,8 @@ export function describeScope({
     .join(' ')
 }
 
-export const describeAmendment = ({ grant, candidate }: EventOf<'amendment'>): string =>
-  `${grant} stands for ${short(candidate)}, whose change to bench.yaml or a profile alters nothing that is sent or counts as safe`
+export const describeAmendment = ({ grant: approval, candidate }: EventOf<'amendment'>): string =>
+  `${approval} stands for ${short(candidate)}, whose change to bench.yaml or a profile alters nothing that is sent or counts as safe`
 
 function summarise(entry: Entry): [summary: string, abnormal?: boolean] {
   switch (entry.type) {

@@ -1,5 +1,5 @@
 import type { BenchError } from '../../shared/errors'
-import type { GrantRecord } from '../gate/grant'
+import type { ApprovalRecord } from '../gate/approval'
 import type { RunResult } from '../gate/results'
 import { unseal } from './chain'
 import type { Entry, EventOf, LedgerEvent, Product } from './events'
@@ -25,12 +25,12 @@ function refill<K, V>(map: Map<K, V>, from: Map<K, V>): void {
 }
 
 /**
- * What the entries so far amount to. Grants, products and saved settings are this ledger's own. The rest is the
+ * What the entries so far amount to. Approvals, products and saved settings are this ledger's own. The rest is the
  * workspace's whole history, once `takeHistory` has been given it.
  */
 export class LedgerState {
-  readonly grants = new Map<string, GrantRecord>()
-  newest: GrantRecord | null = null
+  readonly approvals = new Map<string, ApprovalRecord>()
+  newest: ApprovalRecord | null = null
   readonly runs: (EventOf<'run-end'> & FromStation)[] = []
   /** The runs that began and have no end, each with how many of `runs` had ended before it. */
   readonly unfinished = new Map<string, EventOf<'run-start'> & { at: string; after: number }>()
@@ -90,17 +90,17 @@ export class LedgerState {
   apply(event: LedgerEvent, at: string): void {
     if (isHistory(event) && event.type !== 'run-start' && event.type !== 'evidence') this.revision += 1
     this.used ||= event.type === 'grant' || isHistory(event)
-    const record = 'grant' in event && typeof event.grant === 'string' ? this.grants.get(event.grant) : undefined
+    const record = 'grant' in event && typeof event.grant === 'string' ? this.approvals.get(event.grant) : undefined
     switch (event.type) {
       case 'grant':
         if (this.newest) this.newest.lapsed ??= 'revoked'
-        this.newest = { grant: event.grant, at, lapsed: null, used: 0, identities: new Map() }
-        this.grants.set(event.grant.id, this.newest)
+        this.newest = { approval: event.grant, at, lapsed: null, used: 0, identities: new Map() }
+        this.approvals.set(event.grant.id, this.newest)
         break
       case 'amendment':
         if (!record) break
-        record.approved ??= record.grant
-        record.grant = { ...record.grant, terms: event.terms, setup: event.setup }
+        record.approved ??= record.approval
+        record.approval = { ...record.approval, terms: event.terms, setup: event.setup }
         break
       case 'revocation':
       case 'expiry':

@@ -39,11 +39,11 @@ export const describePassed = (gates: GateResult[]): string =>
   backing(gates).length ? `These gates pass: ${namesOf(gates)}.` : 'No gate has built or tested the code.'
 
 function hardwareRules({ run }: ActiveLoop, snapshot: ProjectSnapshot, role: string): string[] {
-  const { grant } = snapshot.gate
+  const { grant: approval } = snapshot.gate
   if (!run.hardware)
     return ['The project is software-only. Set a requirement PASS in STATE.md only with an E record that shows it.']
   if (role === 'cleanup' || role === 'report') return ['Never open a port or a device yourself.']
-  if (role === 'confirm' && grant?.status === 'changed') {
+  if (role === 'confirm' && approval?.status === 'changed') {
     return [
       'Never open a port or a device yourself: use `rehearse`.',
       'The candidate was changed after its approval, and goes back to the operator as a diff. Check above all that the change mends what the last run on the bench showed, and hides no fault.',
@@ -55,20 +55,20 @@ function hardwareRules({ run }: ActiveLoop, snapshot: ProjectSnapshot, role: str
     'Never open a port or a device yourself. Before you write bench.yaml, a profile, steps or a driver, read that topic with the `reference` tool, or with `benchgate reference TOPIC`.',
     'Your own driver reaches the bench as a gated command, where the limits bind it: a step with `{ run: [python, FILE], gated: true }`. Use that by default. A `run` that is not gated needs a wider approval, which lapses at each change of code.',
   ]
-  if (isDeveloping(phaseOf(snapshot)) || grant?.status !== 'live' || !grant.agents) {
+  if (isDeveloping(phaseOf(snapshot)) || approval?.status !== 'live' || !approval.agents) {
     return [
       ...always,
       'No approval lets you use the bench now: use the `rehearse` tool, and `run_gated` with `rehearse` for your own code. A simulation never makes a requirement PASS.',
       `Before review, outputs/REPORT.md needs validation, shutdown and rollback procedures, and your assumptions. Make each step automatic that can be: a manual one needs the operator. \`task_complete\` then leads to the review.`,
     ]
   }
-  const own = grant.gated ? ' `run_gated` tries your own code on the bench, and earns nothing.' : ''
-  const changes = grant.standing
+  const own = approval.gated ? ' `run_gated` tries your own code on the bench, and earns nothing.' : ''
+  const changes = approval.standing
     ? "The approval stands through changes of code, and through a profile's new `ack` or a correction of how a reading's reply is understood, unless a trip, a safe list or an ending relies on that reading. Any change makes earlier results stale, so run the validation again after your last one. A change to a step, a limit, or what a profile sends needs the operator"
     : 'Any change of code, steps or profiles needs the operator again'
   return [
     ...always,
-    `An operator has approved ${grant.classes.join(', ')} on ${grant.devices.join(', ')}. \`run_procedure\` runs the validation and earns the requirements, and \`device_operation\` does one operation.${own}`,
+    `An operator has approved ${approval.classes.join(', ')} on ${approval.devices.join(', ')}. \`run_procedure\` runs the validation and earns the requirements, and \`device_operation\` does one operation.${own}`,
     `${changes}: finish that change, and call \`task_complete\`.`,
     `After your last run, revise outputs/REPORT.md. ${REPORT_RULE} Only the operator confirms manual steps and signs off.`,
   ]

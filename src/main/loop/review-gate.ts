@@ -29,7 +29,7 @@ export const isUntried = ({ project, gate }: ProjectSnapshot): boolean =>
 
 function judge(snapshot: ProjectSnapshot, hardware: boolean, confirmed: string | null, directed: boolean): Verdict {
   const { project, gate, bench } = snapshot
-  const { grant } = gate
+  const { grant: approval } = gate
   const phase = phaseOf(snapshot)
   const steered = directed || project.pendingInputs.length > 0
   if (phase === null || phase === 'NOT_STARTED') return REOPEN
@@ -40,23 +40,23 @@ function judge(snapshot: ProjectSnapshot, hardware: boolean, confirmed: string |
     return holds ? { ending: VALIDATED } : REOPEN
   }
 
-  const live = grant?.status === 'live'
+  const live = approval?.status === 'live'
   if (steered) return live ? { ending: null, phase: 'HARDWARE_VALIDATION' } : REOPEN
   if (phase === 'VALIDATED' && project.signOff.signed)
     return { ending: { outcome: 'validated', reason: 'The operator has signed it off.' } }
   const review: Verdict = { ending: forReview(snapshot), phase: 'AWAITING_HUMAN_REVIEW' }
-  if (!grant || (phase === 'AWAITING_HUMAN_REVIEW' && !live)) return review
+  if (!approval || (phase === 'AWAITING_HUMAN_REVIEW' && !live)) return review
 
   const settled = (ending: LoopEnding | null): Verdict => ({ ending, phase: 'HARDWARE_VALIDATION' })
   const open = openOnBench(project)
   if (isTroubled(bench.state)) return settled(FOR_SAFETY)
   // The code has changed since the approval, and has yet to be finished and confirmed for the next review.
-  if (grant.status === 'changed') return confirmed === gate.candidate ? review : REOPEN
+  if (approval.status === 'changed') return confirmed === gate.candidate ? review : REOPEN
   if (project.signOff.failingGates.length) return settled(null)
   if (open.length === 0) return settled(forSignOff(snapshot))
   if (open.some(({ status }) => status === 'FAIL')) return settled(null)
-  if (!live) return settled(forRenewal(snapshot, grant.status))
-  return settled(grant.agents ? null : forAgents(snapshot))
+  if (!live) return settled(forRenewal(snapshot, approval.status))
+  return settled(approval.agents ? null : forAgents(snapshot))
 }
 
 /**

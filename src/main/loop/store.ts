@@ -41,7 +41,7 @@ const schema = z.object({
   firstCoverage: z.record(z.string(), z.number()).default({}),
   /** The branch with a copy of the work that is not committed. */
   keptBranch: z.string().nullable().default(null),
-  /** The grant under which the operator stopped an agent at the bench. */
+  /** The approval under which the operator stopped an agent at the bench. */
   stoppedGrant: z.string().nullable().default(null),
   /** The run on the bench that an agent was last sent to revise the report for. */
   reportedRun: z.string().nullable().default(null),

@@ -42,11 +42,11 @@ async function awaitBench(
   const facts = benchFacts(snapshot)
   const ids = contract.criteria.filter(({ text }) => needsBench(text, facts)).map(({ id }) => id)
   if (turn.role !== 'evaluator' || ids.length === 0 || realRuns(facts).length > 0) return null
-  const { grant } = snapshot.gate
-  const live = grant?.status === 'live'
+  const { grant: approval } = snapshot.gate
+  const live = approval?.status === 'live'
   const phase = live ? 'HARDWARE_VALIDATION' : 'AWAITING_HUMAN_REVIEW'
   if (run.hardware && phaseOf(snapshot) !== phase) await setPhase(root, phase)
-  if (live && grant.agents) return null
+  if (live && approval.agents) return null
   const action = live
     ? 'Run the validation, or approve again and allow agents.'
     : 'Review the candidate and approve it. Then run the validation, unless you allow agents to.'

@@ -1,7 +1,7 @@
 // Finds whether a standing approval can take in the bench and its profiles as they are now. The gate has the rule.
 import type { Procedures, Step } from '../../shared/model/procedure'
 import { benchStands, profileStands } from '../gate/amendment'
-import type { GrantRecord, SetupText } from '../gate/grant'
+import type { ApprovalRecord, SetupText } from '../gate/approval'
 import type { Target } from '../instruments/model'
 import { pinnedSetup, type Setup } from '../instruments/setup'
 import { approvedText } from '../instruments/setup-files'
@@ -10,7 +10,7 @@ import { commandsIn } from '../instruments/wire'
 import type { EventOf } from '../ledger/events'
 import { YamlNode } from '../system/yaml'
 import { flatten } from './actions'
-import type { Approvable } from './draft-grant'
+import type { Approvable } from './draft-approval'
 import { type PlannedStep, planVariants, targetsOf } from './plan'
 
 const valueOf = (text: string = ''): unknown => YamlNode.parse(text, { file: '', line: 1 }).value
@@ -48,21 +48,21 @@ function stands(approved: SetupText, now: SetupText, procedures: Procedures): bo
 }
 
 /**
- * The entry that would bring a standing grant up to date, or null if it needs none or may have none. Each change is
+ * The entry that would bring a standing approval up to date, or null if it needs none or may have none. Each change is
  * held against what the operator approved, and not against the last amendment. `termsWith` gives the candidate's terms
  * as they would be with another bench, which tells whether the steps are still the approved ones.
  */
 export function amendmentOf(
-  record: GrantRecord | null,
+  record: ApprovalRecord | null,
   { candidate, setup, procedures }: Approvable,
   termsWith: (setup: SetupText) => string,
 ): EventOf<'amendment'> | null {
-  if (!record?.grant.standing || record.lapsed || record.grant.terms === candidate.terms) return null
-  const approved = record.approved ?? record.grant
+  if (!record?.approval.standing || record.lapsed || record.approval.terms === candidate.terms) return null
+  const approved = record.approved ?? record.approval
   if (termsWith(approved.setup) !== approved.terms || !stands(approved.setup, setup.text, procedures)) return null
   return {
     type: 'amendment',
-    grant: record.grant.id,
+    grant: record.approval.id,
     candidate: candidate.hash,
     terms: candidate.terms,
     setup: setup.text,

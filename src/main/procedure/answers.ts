@@ -5,7 +5,7 @@ import { asksForReading, type Measurement } from '../../shared/model/run'
 import { formatQuantity, parseTyped } from '../../shared/quantity'
 import { DEFAULT_GRACE_MS } from '../bench/lease/lease'
 import { isGatable } from '../bench/gated/gateway'
-import { allowsGated } from '../gate/grant'
+import { allowsGated } from '../gate/approval'
 import { type Subject, toMeasurement } from '../gate/reading'
 import type { Device } from '../instruments/model'
 import type { Ask } from './actions'
@@ -41,8 +41,8 @@ export function commandOf(
 ): RunAction {
   const command = commands[index]
   if (!command) throw new BenchError('input', 'The step has no such command.', 'Pick one of its commands.')
-  const { grant } = access.permit
-  const gated = chosen ?? (rehearsal || (!grant.leases && allowsGated(grant)))
+  const { approval } = access.permit
+  const gated = chosen ?? (rehearsal || (!approval.leases && allowsGated(approval)))
   if (rehearsal && !gated) throw new BenchError('refused', 'A rehearsal runs only gated commands.', 'Run it gated.')
   const refusalOf = (wanted: Device[]): BenchError | null =>
     gated ? broker.gatedRefusal(access, wanted) : broker.leaseRefusal(access, wanted)

@@ -3,7 +3,7 @@ import { BenchError } from '../../shared/errors'
 import type { Procedure, Procedures, Step } from '../../shared/model/procedure'
 import type { Bench } from '../bench/bench'
 import { type Application, courseRefusal, type Permit } from '../gate/admission'
-import type { Fingerprint, Grant } from '../gate/grant'
+import type { Fingerprint, Approval } from '../gate/approval'
 import type { RunResult } from '../gate/results'
 import { scopeRefusal } from '../gate/send'
 import { unitRefusal, variantRefusal } from '../gate/unit'
@@ -12,7 +12,7 @@ import { pinnedSetup, type Setup } from '../instruments/setup'
 import { serialReading } from '../instruments/under-test'
 import { requestOf } from '../instruments/wire'
 import type { LedgerState } from '../ledger/state'
-import { type Approvable, stepsIn } from './draft-grant'
+import { type Approvable, stepsIn } from './draft-approval'
 import { devicesOf, finishOf, isCovered, leastDurationMs, type PlannedStep, planSteps, requireAllowed } from './plan'
 import { withRestore } from './restore'
 import { type Resumption, resumeAt } from './resume'
@@ -90,8 +90,8 @@ export function planChosen(
 }
 
 /** A shutdown or a rollback as it was approved, whatever has become of the workspace since. */
-export function pinnedSteps(state: LedgerState, grant: Grant, kind: 'shutdown' | 'rollback'): Step[] {
-  return kind === 'rollback' ? withRestore(state, grant, grant.rollback) : grant.shutdown
+export function pinnedSteps(state: LedgerState, approval: Approval, kind: 'shutdown' | 'rollback'): Step[] {
+  return kind === 'rollback' ? withRestore(state, approval, approval.rollback) : approval.shutdown
 }
 
 const isRealValidation = ({ run }: RunResult): boolean => run.procedure === 'validation' && !run.simulated
@@ -112,7 +112,7 @@ export function planCourse(
   agent?: Application['agent'],
 ): Course {
   const { procedure: kind, confirmLapsed, confirmUnsafe, attended } = start
-  const pinned = state.newest && kind !== 'validation' ? pinnedSteps(state, state.newest.grant, kind) : []
+  const pinned = state.newest && kind !== 'validation' ? pinnedSteps(state, state.newest.approval, kind) : []
   // A fault in the files is named before the lack of an approval, since it has to be mended first.
   const sound = pinned.length ? null : requireSound(project)
   const sections = project.procedures[kind]?.sections ?? []
@@ -126,11 +126,11 @@ export function planCourse(
   const permit = bench.admit({ purpose, candidate: project.candidate, agent, manual, confirmLapsed, confirmUnsafe })
   if (permit instanceof BenchError) throw permit
 
-  const { grant } = permit
-  const { devices } = grant.id || !sound ? pinnedSetup(grant) : sound.setup
-  const confined = kind === 'validation' ? grant.confined?.sections : undefined
+  const { approval } = permit
+  const { devices } = approval.id || !sound ? pinnedSetup(approval) : sound.setup
+  const confined = kind === 'validation' ? approval.confined?.sections : undefined
   const { steps, unearned } = planChosen(procedure, devices, { ...start, sections: start.sections ?? confined })
-  const shutdown = kind === 'shutdown' ? [] : planSteps(grant.shutdown, devices)
+  const shutdown = kind === 'shutdown' ? [] : planSteps(approval.shutdown, devices)
   const partial = steps.filter(({ setUp }) => !setUp).length < procedure.steps.length
   // A rollback puts back what the last validation found, so it is of that unit.
   const last = kind === 'rollback' && serialReading(devices) ? state.runs.findLast(isRealValidation) : undefined
@@ -140,22 +140,22 @@ export function planCourse(
   if (kind === 'validation') {
     const leastMs = leastDurationMs(steps.flatMap(({ actions }) => actions ?? []))
     const refusal = courseRefusal(
-      grant,
+      approval,
       steps.map(({ step }) => step),
       leastMs,
       bench.broker.clock.dateMs(),
     )
     const unnamed = start.rehearse ? null : unitRefusal({ ...start, partial, readsSerial: serial !== null }, state.runs)
-    const fault = refusal ?? unnamed ?? (serial && scopeRefusal(grant, requestOf({ ...serial, kind: 'measure' })))
+    const fault = refusal ?? unnamed ?? (serial && scopeRefusal(approval, requestOf({ ...serial, kind: 'measure' })))
     if (fault) throw fault
   }
   const isShutdown = permit.purpose === 'shutdown'
   const reached = [
     ...(isShutdown ? [] : steps),
-    ...(isShutdown ? steps : shutdown).filter((step) => isCovered(grant, step)),
+    ...(isShutdown ? steps : shutdown).filter((step) => isCovered(approval, step)),
   ]
   const finish = isShutdown || permit.status !== 'live' ? [] : finishOf(reached)
-  requireAllowed(grant, [...reached, ...finish], bench.wiring)
-  const candidate = sound?.candidate.hash ?? grant.candidate
+  requireAllowed(approval, [...reached, ...finish], bench.wiring)
+  const candidate = sound?.candidate.hash ?? approval.candidate
   return { permit, candidate, devices, steps, shutdown, stepCount: procedure.steps.length, unearned, unit, serial }
 }

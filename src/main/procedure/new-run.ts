@@ -50,7 +50,7 @@ export function newRun(
     variant: start.procedure === 'validation' ? start.variant : undefined,
     operator: start.operator ?? null,
     candidate: course.candidate,
-    grant: rehearsal ? null : course.permit.grant.id || null,
+    grant: rehearsal ? null : course.permit.approval.id || null,
     retryOf: start.retryOf ?? null,
     steps: course.steps.map(toStepRun),
     stepCount: course.stepCount,

@@ -7,7 +7,7 @@ import type { Command, Device, Target } from '../instruments/model'
 import { leasedLink } from '../bench/sharing'
 import { limitedSettings } from '../bench/settings'
 import { linkOf, type Wiring } from '../bench/wiring'
-import { allowsGated, type Grant } from '../gate/grant'
+import { allowsGated, type Approval } from '../gate/approval'
 import { gatedScopeRefusal, leaseScopeRefusal, type Request, scopeRefusal } from '../gate/send'
 import { unknownSettingRefusal } from '../gate/settings'
 import { bareRequest, nameOf, openRequestOf, requestOf } from '../instruments/wire'
@@ -164,21 +164,28 @@ export function leastDurationMs(actions: Action[], optional: boolean = false): n
 }
 
 /** Throws the refusal that the steps would meet on the way, so that they are refused before they start. */
-export function requireAllowed(grant: Grant, steps: PlannedStep[], wiring: Pick<Wiring, 'linkOf'> = { linkOf }): void {
+export function requireAllowed(
+  approval: Approval,
+  steps: PlannedStep[],
+  wiring: Pick<Wiring, 'linkOf'> = { linkOf },
+): void {
   const refuse = (source: Source, refusal: BenchError | null): void => {
     if (refusal) throw BenchError.from({ ...toFailure(refusal), source })
   }
-  for (const request of requestsOf(steps)) refuse(request.source, scopeRefusal(grant, request))
+  for (const request of requestsOf(steps)) refuse(request.source, scopeRefusal(approval, request))
   for (const { source, devices, gated } of leasesOf(steps)) {
-    const [names, links] = [devices.map(({ name }) => name), devices.map((device) => leasedLink(wiring, grant, device))]
-    refuse(source, gated ? gatedScopeRefusal(grant, names) : leaseScopeRefusal(grant, links))
+    const [names, links] = [
+      devices.map(({ name }) => name),
+      devices.map((device) => leasedLink(wiring, approval, device)),
+    ]
+    refuse(source, gated ? gatedScopeRefusal(approval, names) : leaseScopeRefusal(approval, links))
   }
   const set = new Set<string>()
   for (const action of actionsOf(steps)) {
     // A leased command may leave any setting anywhere. What a gated one has set is known when it has run.
     if (action.kind === 'run')
       action.devices.forEach((device) =>
-        limitedSettings(grant, device).forEach(({ operation }) =>
+        limitedSettings(approval, device).forEach(({ operation }) =>
           set[action.gated ? 'add' : 'delete'](nameOf({ device, operation })),
         ),
       )
@@ -186,7 +193,7 @@ export function requireAllowed(grant: Grant, steps: PlannedStep[], wiring: Pick<
       const request = requestOf(command)
       if (command.kind === 'set') set.add(nameOf(command))
       if (request.class !== 'actuate' || request.towardsSafe) continue
-      for (const { operation } of limitedSettings(grant, command.device)) {
+      for (const { operation } of limitedSettings(approval, command.device)) {
         if (!operation.readback && !set.has(nameOf({ ...command, operation })))
           refuse(command.source, unknownSettingRefusal(nameOf({ ...command, operation }), nameOf(command)))
       }
@@ -194,11 +201,13 @@ export function requireAllowed(grant: Grant, steps: PlannedStep[], wiring: Pick<
   }
 }
 
-/** Whether a grant's devices and classes take in a step. A read-only approval leaves out a shutdown's writes. */
-export function isCovered(grant: Grant, step: PlannedStep): boolean {
-  const approved = (device: Device): boolean => grant.devices.some(({ name }) => name === device.name)
-  const mayRun = leasesOf([step]).every(({ gated }) => (gated ? allowsGated(grant) : grant.leases))
-  return mayRun && devicesOf([step]).every(approved) && classesOf([step]).every((each) => grant.classes.includes(each))
+/** Whether an approval's devices and classes take in a step. A read-only approval leaves out a shutdown's writes. */
+export function isCovered(approval: Approval, step: PlannedStep): boolean {
+  const approved = (device: Device): boolean => approval.devices.some(({ name }) => name === device.name)
+  const mayRun = leasesOf([step]).every(({ gated }) => (gated ? allowsGated(approval) : approval.leases))
+  return (
+    mayRun && devicesOf([step]).every(approved) && classesOf([step]).every((each) => approval.classes.includes(each))
+  )
 }
 
 /** The finish lists of the devices that some steps drive, as further steps. */
@@ -214,7 +223,7 @@ export function finishOf(steps: PlannedStep[]): PlannedStep[] {
   return [...driven].flatMap(({ finish }) => (finish && step ? [{ step, actions: finish }] : []))
 }
 
-/** The actions that a shutdown sends only under a live grant, or once the operator has confirmed them. */
+/** The actions that a shutdown sends only under a live approval, or once the operator has confirmed them. */
 export function beyondSafeValues(steps: PlannedStep[]): Action[] {
   const isBeyond = (action: Action): boolean =>
     action.kind === 'run' ||

@@ -35,7 +35,7 @@ export interface RunContext extends Omit<
 > {
   /** Settles when the run has been announced, and may begin. */
   ready: Promise<void>
-  /** Is told when the operator lets a shutdown send more than its grant now covers. */
+  /** Is told when the operator lets a shutdown send more than its approval now covers. */
   confirmed(what: string): void
   openLog(device: Device): LogFile
 }
@@ -136,7 +136,7 @@ export class Runner {
     const { prompts } = this.context
     if (!prompts || this.askedToConfirm) return access
     this.askedToConfirm = true
-    const actions = beyondSafeValues(steps.filter((step) => isCovered(access.permit.grant, step)))
+    const actions = beyondSafeValues(steps.filter((step) => isCovered(access.permit.approval, step)))
     const list = actions.map(describeStepAction).join('; ')
     const question = `The approval no longer stands, and this shutdown does more than the safe lists: ${list}. Send that too?`
     const { value: yes } = await prompts.ask(
@@ -163,8 +163,9 @@ export class Runner {
       new StepAttempt({ ...this.context, access, checkpoint, pause, unit }).perform(step)
     const attemptShutdown = async (step: PlannedStep, index: number): Promise<Conclusion> => {
       const skipped = (reason: string): Conclusion => ({ outcome: 'skipped', reason, halts: false })
-      if (!isCovered(access.permit.grant, step)) return skipped('The approval does not cover it.')
-      const needsConfirming = (): boolean => broker.extentOf(access) !== 'grant' && beyondSafeValues([step]).length > 0
+      if (!isCovered(access.permit.approval, step)) return skipped('The approval does not cover it.')
+      const needsConfirming = (): boolean =>
+        broker.extentOf(access) !== 'approval' && beyondSafeValues([step]).length > 0
       if (needsConfirming()) access = await this.confirm(steps.slice(index), access)
       if (!needsConfirming()) return attempt(step)
       await attempt({ ...step, actions: towardsSafeIn(step) })

@@ -38,7 +38,7 @@ export class SetUp {
 
   note(command: Command, { permit }: Access): void {
     const { device, operation } = command
-    const isLimited = limitedSettings(permit.grant, device).some((each) => each.operation === operation)
+    const isLimited = limitedSettings(permit.approval, device).some((each) => each.operation === operation)
     const isSwitch = operation.class === 'actuate' && operation.values !== null
     // A preset, a reset or a change of mode moves the settings by design.
     const leavesOthers = command.kind === 'set' && (isLimited || isSwitch || operation.unit !== '')
@@ -70,7 +70,7 @@ export class SetUp {
   }
 
   async drift(broker: Broker, access: Access, ifMeant: string = IF_MEANT): Promise<Drift | null> {
-    if (!access.permit.grant.classes.includes('read')) return null
+    if (!access.permit.approval.classes.includes('read')) return null
     const found: Drift[] = []
     const receipts = new Map<Receipt | null, Device>()
     try {

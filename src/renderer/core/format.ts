@@ -1,4 +1,4 @@
-import type { GrantStatus } from '../../shared/model/gate'
+import type { ApprovalStatus } from '../../shared/model/gate'
 import type { Phase } from '../../shared/model/workspace'
 
 export const PHASE_NAMES: Record<Phase, string> = {
@@ -11,7 +11,7 @@ export const PHASE_NAMES: Record<Phase, string> = {
   BLOCKED: 'Blocked',
 }
 
-export const GRANT_NAMES: Record<GrantStatus, string> = {
+export const APPROVAL_STATUS_NAMES: Record<ApprovalStatus, string> = {
   live: 'Approved',
   changed: 'Candidate changed',
   expired: 'Expired',

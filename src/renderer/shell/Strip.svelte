@@ -4,7 +4,7 @@
   import Power from '@lucide/svelte/icons/power'
   import TriangleAlert from '@lucide/svelte/icons/triangle-alert'
   import { nowMs } from '../core/ambient.svelte'
-  import { GRANT_NAMES, PHASE_NAMES, shortHash, span } from '../core/format'
+  import { APPROVAL_STATUS_NAMES, PHASE_NAMES, shortHash, span } from '../core/format'
   import { app } from '../core/state.svelte'
   import Status from '../ui/Status.svelte'
   import BenchDialog from './BenchDialog.svelte'
@@ -16,7 +16,7 @@
 
   let dialog = $state<'shutdown' | 'bench' | null>(null)
   const lost = $derived(app.contact !== 'up')
-  const grant = $derived(app.gate?.grant)
+  const approval = $derived(app.gate?.grant)
   const stated = $derived(app.bench?.state === 'SAFE' && app.bench.devices.some((device) => device.stated))
 
   function onkeydown(event: KeyboardEvent): void {
@@ -52,18 +52,18 @@
           {@render flag('None')}
         {/if}
       </div>
-      <div class="cell" role="group" aria-label="Grant">
-        <span class="eyebrow">Grant</span>
+      <div class="cell" role="group" aria-label="Approval">
+        <span class="eyebrow">Approval</span>
         {#if lost}
           {@render flag('Not known')}
-        {:else if !grant}
+        {:else if !approval}
           <span class="clip">Not approved</span>
-        {:else if grant.status === 'live'}
+        {:else if approval.status === 'live'}
           <span class="clip figures">
-            Approved{grant.expiresAt ? `, ${span(Date.parse(grant.expiresAt) - nowMs())} left` : ''}
+            Approved{approval.expiresAt ? `, ${span(Date.parse(approval.expiresAt) - nowMs())} left` : ''}
           </span>
         {:else}
-          {@render flag(GRANT_NAMES[grant.status])}
+          {@render flag(APPROVAL_STATUS_NAMES[approval.status])}
         {/if}
       </div>
       <div class="cell bench" role="status" aria-label="Bench">

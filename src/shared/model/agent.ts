@@ -70,7 +70,7 @@ export const AGENT_TOOLS = {
   },
   request_approval: {
     description:
-      'Asks the operator to review the candidate now, and has the loop wait for that once you exit. It grants nothing. When your work is complete, `task_complete` alone leads to the review.',
+      'Asks the operator to review the candidate now, and has the loop wait for that once you exit. It approves nothing. When your work is complete, `task_complete` alone leads to the review.',
     input: z.strictObject({ reason: words('What you want to do on which devices, within what limits, and why.') }),
   },
   ask_human: {

@@ -8,11 +8,11 @@ export const CLASSES = ['read', 'write', 'actuate', 'raw'] as const
 export type OperationClass = (typeof CLASSES)[number]
 
 /** Only `live` lets anything new reach a device. `changed`: the workspace is no longer the approved candidate. */
-export type GrantStatus = 'live' | 'changed' | 'expired' | 'spent' | 'revoked'
+export type ApprovalStatus = 'live' | 'changed' | 'expired' | 'spent' | 'revoked'
 
-export interface GrantView {
+export interface ApprovalView {
   id: string
-  status: GrantStatus
+  status: ApprovalStatus
   operator: string
   at: string
   candidate: string
@@ -38,8 +38,8 @@ export interface GateState {
   /** The workspace's fingerprint, 64 hex digits; null when `failure` says why there is none. */
   candidate: string | null
   failure: Failure | null
-  /** The newest grant. */
-  grant: GrantView | null
+  /** The newest approval. Its key, here and in all that is stored or printed as JSON, keeps its released name. */
+  grant: ApprovalView | null
   /** How many entries the ledger holds. */
   entries: number
   /** The fingerprint of the station's signing key. */
@@ -127,7 +127,7 @@ export interface Review {
   candidate: string
   /** How many files the candidate covers. */
   files: number
-  /** The candidate of the last grant, which `changes` are counted from. With none, all is added. */
+  /** The candidate of the last approval, which `changes` are counted from. With none, all is added. */
   previous: string | null
   changes: Change[]
   devices: DeviceScope[]
@@ -139,15 +139,15 @@ export interface Review {
   needs: { classes: OperationClass[]; leases: boolean; gated: boolean }
   /** Whether a leased or gated command would be confined on this computer. */
   confined: boolean
-  /** Whether the last grant can be renewed in one click, since the devices and their connections are the same. */
+  /** Whether the last approval can be renewed in one click, since the devices and their connections are the same. */
   renewable: boolean
-  /** What that would grant. */
-  renewal: GrantView | null
+  /** What that would approve. */
+  renewal: ApprovalView | null
   /** What must be switched off by hand, if anything. */
   alarm: string | null
   /** Whether the loop waits for this approval to run the validation itself. */
   forLoop: boolean
-  /** The candidate's steps. The grant will pin the shutdown and the rollback. */
+  /** The candidate's steps. The approval will pin the shutdown and the rollback. */
   procedures: Procedures
   /** What may or may not be a step, and has not been decided. */
   unclear: Ruling[]

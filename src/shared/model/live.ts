@@ -88,7 +88,7 @@ export interface LiveDevice {
   end: LineEnd
   /** The key of the listed unit that it is, if one is. */
   unit: string | null
-  /** With the limits of the grant, where one covers it. */
+  /** With the limits of the approval, where one covers it. */
   controls: Control[]
 }
 

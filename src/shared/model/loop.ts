@@ -132,7 +132,7 @@ export const resumes = (last: LoopRun | null, pattern: string | undefined): bool
 export const startOf = ({ id, startedAt, iterations }: LoopRun): string =>
   startedAt ?? iterations[0]?.startedAt ?? id.replace(/^(\d{4})(\d\d)(\d\d).*/, '$1-$2-$3T00:00:00.000Z')
 
-/** What an agent asks of the operator. It grants nothing. */
+/** What an agent asks of the operator. It approves nothing. */
 export interface AgentRequest {
   at: string
   kind: 'approval' | 'question'

@@ -6,7 +6,7 @@ export function operate(page: Page) {
   const button = (name: string | RegExp) => page.getByRole('button', { name, exact: true })
   const region = (name: string | RegExp) => page.getByRole('region', { name, exact: true })
   const go = (name: string) => page.getByRole('navigation', { name: 'Views' }).getByRole('button', { name }).click()
-  const grant = page.getByRole('group', { name: 'Grant' })
+  const approval = page.getByRole('group', { name: 'Approval' })
   const done = (step: string) => region(step).getByRole('button', { name: 'Done' }).click()
 
   async function approve() {
@@ -14,7 +14,7 @@ export function operate(page: Page) {
     await button(/^Approve [0-9a-f]{12}$/).click()
     await page.getByRole('textbox', { name: 'Your name' }).fill('Operator')
     await button('Continue').click()
-    await expect(grant).toHaveText('Grant Approved')
+    await expect(approval).toHaveText('Approval Approved')
   }
 
   async function start() {
@@ -38,7 +38,7 @@ export function operate(page: Page) {
     approve,
     start,
     powerUp,
-    grant,
+    approval,
     bench: page.getByRole('status', { name: 'Bench' }),
     verdict: region('Result').getByRole('heading'),
     alert: (text: string | RegExp) => page.getByRole('alert').filter({ hasText: text }),

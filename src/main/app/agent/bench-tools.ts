@@ -6,7 +6,7 @@ import { isGatable } from '../../bench/gated/gateway'
 import { filesOf, runFolder } from '../../evidence/artifacts'
 import { findDevice, findTarget } from '../../instruments/actions'
 import type { Application } from '../../gate/admission'
-import { Refusal } from '../../gate/grant'
+import { Refusal } from '../../gate/approval'
 import { describeMeasurement } from '../../gate/reading'
 import { isTroubled } from '../../gate/safety'
 import { nameOf } from '../../instruments/wire'
@@ -36,7 +36,7 @@ function agentOf({ core, turn }: AgentContext): () => Application['agent'] {
     }
     return {
       inWorktree: turn !== null && turn.cwd !== core.site.root,
-      stoppedGrant: core.loop.store.state.stoppedGrant,
+      stoppedApproval: core.loop.store.state.stoppedGrant,
     }
   }
 }
@@ -112,7 +112,7 @@ async function runGated(context: AgentContext, input: ToolInput<'run_gated'>): P
   const { core, caller } = context
   const { command, rehearse = false, timeout_s: timeoutS = GATED_TIMEOUT_S } = input
   await makeWay(context, rehearse, 'benchgate lease --rehearse')
-  const approved = rehearse ? undefined : core.ledger.state.newest?.grant.devices.map(({ name }) => name)
+  const approved = rehearse ? undefined : core.ledger.state.newest?.approval.devices.map(({ name }) => name)
   const all = requireSound(await core.refresh()).setup.devices.filter(isGatable)
   const devices = input.devices ?? all.map(({ name }) => name).filter((name) => approved?.includes(name) ?? true)
   const request = { command, devices, gated: true, rehearse, timeoutMs: timeoutS * 1000, operator: AGENT }
@@ -152,7 +152,7 @@ export const BENCH_TOOLS: Tools<'rehearse' | 'run_gated' | 'run_procedure' | 'de
   device_operation: async (context, { device: name, operation: wanted, value }) => {
     const { core, caller } = context
     const { setup, candidate } = requireSound(await core.refresh())
-    const held = Panel.of(core)?.access.permit.grant.terms
+    const held = Panel.of(core)?.access.permit.approval.terms
     if (held && held !== candidate.terms) await core.leave(caller, { cause: 'stop', detail: 'A profile was changed.' })
     const device = findDevice(name, setup.devices)
     const target = findTarget(wanted, { devices: [device], self: device })

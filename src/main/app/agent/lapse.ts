@@ -9,11 +9,11 @@ const NOT_TAKEN_IN =
 
 /** Which changes have ended the approval, for an agent that may not know it. Null if none has. */
 export async function describeLapse(core: Core): Promise<string | null> {
-  const { grant } = gateView(core)
+  const { grant: approval } = gateView(core)
   const { candidate, setup } = core.project
-  if (grant?.status !== 'changed' || !candidate || !setup) return null
-  const changed = (await changesSince(core.site, grant.candidate, candidate)).map(({ path }) => path)
+  if (approval?.status !== 'changed' || !candidate || !setup) return null
+  const changed = (await changesSince(core.site, approval.candidate, candidate)).map(({ path }) => path)
   const parts = changed.filter((path) => candidate.parts.has(path))
-  const named = listSome(grant.standing && parts.length ? parts : changed, NAMED)
-  return `The approval no longer holds, because of the change to ${named}. ${grant.standing ? NOT_TAKEN_IN : ''}`.trim()
+  const named = listSome(approval.standing && parts.length ? parts : changed, NAMED)
+  return `The approval no longer holds, because of the change to ${named}. ${approval.standing ? NOT_TAKEN_IN : ''}`.trim()
 }

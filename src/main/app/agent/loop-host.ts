@@ -89,7 +89,7 @@ export function loopHost(core: Core): LoopHost {
     change: (job) => core.change(() => job(snapshotOf(core))),
     peek: () => snapshotOf(core),
     isBusy: () => core.bench.obstacle() !== null,
-    approvedBench: () => core.ledger.state.newest?.grant.setup.bench?.text,
+    approvedBench: () => core.ledger.state.newest?.approval.setup.bench?.text,
     signedFiles: () => core.ledger.state.signedFiles(),
     unreportedRun: async () => {
       const last = core.ledger.state.runs.findLast(({ run }) => run.procedure === 'validation' && !run.simulated)

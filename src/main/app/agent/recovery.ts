@@ -1,7 +1,7 @@
 // What an agent is to do about an error. What an operator would do about it is often not the agent's to do.
 import { describeFailure, type ErrorCode, toFailure } from '../../../shared/errors'
 import type { ToolReply } from '../../../shared/model/agent'
-import { Refusal, type RefusalKind } from '../../gate/grant'
+import { Refusal, type RefusalKind } from '../../gate/approval'
 
 interface Recovery {
   retry: string

@@ -239,7 +239,7 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS | 'ref
     if (waits) turn.askApproval()
     if (!turn) await core.change(() => setHumanRequest(core.site.root, forReview(snapshot, '', reason).request ?? null))
     return {
-      summary: `The request is put before the operator. Nothing has been granted.${waits ? ' The loop waits for their answer once you exit.' : ''}`,
+      summary: `The request is put before the operator. Nothing has been approved.${waits ? ' The loop waits for their answer once you exit.' : ''}`,
       next_actions: [
         `Finish the work that needs no hardware, and call \`task_complete\` if none is left. ${waits ? 'Then exit.' : '`status` shows the approval.'}`,
       ],

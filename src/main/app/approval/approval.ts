@@ -1,9 +1,9 @@
 import type { Params, Results } from '../../../shared/api'
 import { BenchError, toFailure } from '../../../shared/errors'
 import type { BenchView } from '../../../shared/model/bench'
-import type { GrantView } from '../../../shared/model/gate'
+import type { ApprovalView } from '../../../shared/model/gate'
 import { writeStaleness } from '../../evidence/write-back'
-import type { Grant } from '../../gate/grant'
+import type { Approval } from '../../gate/approval'
 import { isPlugged } from '../../instruments/connection'
 import { nominateNow } from '../../instruments/discovery'
 import type { Device } from '../../instruments/model'
@@ -13,13 +13,13 @@ import { saveSnapshot } from '../../workspace/candidate/snapshots'
 import { appendRecord, setHumanRequest, setPhase } from '../../workspace/edit'
 import type { Core } from '../core/core'
 import { requireSound } from '../../procedure/course'
-import { draftGrant, own } from '../../procedure/draft-grant'
+import { draftApproval, own } from '../../procedure/draft-approval'
 import type { Site } from '../../station/station'
 import type { Project, SoundProject } from '../core/project'
 import { refreshOutlook } from './outlook'
 import { draftRenewal } from './renewal'
 import { requirementsOf, signOffOf } from '../status/verdicts'
-import { benchView, grantView } from '../status/views'
+import { benchView, approvalView } from '../status/views'
 
 /** What is signed is the hash that was shown, never a newer one. */
 export function requireShown(project: Project, shown: string): SoundProject {
@@ -50,32 +50,32 @@ export async function reconcileStatuses(core: Core): Promise<void> {
   await refreshOutlook(core)
 }
 
-async function sign(core: Core, project: SoundProject, grant: Grant, note?: string): Promise<GrantView> {
+async function sign(core: Core, project: SoundProject, approval: Approval, note?: string): Promise<ApprovalView> {
   const { ledger, site } = core
   core.bench.requireFree()
   if (ledger.failure) throw ledger.failure
   await saveSnapshot(site, project.candidate)
-  // The record comes first: if the workspace cannot be written, nothing has been granted.
+  // The record comes first: if the workspace cannot be written, nothing has been approved.
   await appendRecord(site, 'H', [
     ['Timestamp', new Date().toISOString()],
     ['Type', 'approval'],
-    ['Source', `${grant.operator}, in Benchgate`],
-    ['Human input', `Approved candidate ${grant.candidate}.${note ? ` "${note}"` : ''}`],
+    ['Source', `${approval.operator}, in Benchgate`],
+    ['Human input', `Approved candidate ${approval.candidate}.${note ? ` "${note}"` : ''}`],
     [
       'Interpretation / change',
-      `Grant ${grant.id}. ${describeScope(grant)} The signed ledger is the authority, not this record.`,
+      `Approval ${approval.id}. ${describeScope(approval)} The signed ledger is the authority, not this record.`,
     ],
   ])
-  await ledger.commit({ type: 'grant', grant })
+  await ledger.commit({ type: 'grant', grant: approval })
   core.bench.watchLeftRunning()
   const phase = project.workspace.reading.phase?.value
   if (phase === 'AWAITING_HUMAN_REVIEW') await setPhase(site.root, 'HARDWARE_VALIDATION')
   if (phase !== 'BLOCKED') await setHumanRequest(site.root, null)
   if (core.loop.view.request?.kind === 'approval') await core.loop.setRequest(null)
   await reconcileStatuses(core)
-  const record = ledger.state.grants.get(grant.id)
-  if (!record) throw new Error('The grant was not recorded.')
-  return grantView(core, record)
+  const record = ledger.state.approvals.get(approval.id)
+  if (!record) throw new Error('The approval was not recorded.')
+  return approvalView(core, record)
 }
 
 async function unitOf({ name, connection, underTest }: Device, picked: string | undefined): Promise<string> {
@@ -87,15 +87,18 @@ async function unitOf({ name, connection, underTest }: Device, picked: string | 
   throw new BenchError('input', `bench.yaml does not settle which unit ${name} is.`, next)
 }
 
-export function approve(core: Core, { candidate, note, units, ...terms }: Params<'gate.approve'>): Promise<GrantView> {
+export function approve(
+  core: Core,
+  { candidate, note, units, ...terms }: Params<'gate.approve'>,
+): Promise<ApprovalView> {
   return core.change(async (read) => {
     const project = requireShown(read, candidate)
     const picked = (device: Device): Promise<string> => unitOf(device, own(units, device.name))
-    return sign(core, project, await draftGrant(core.site.identity, project, terms, picked, Date.now()), note)
+    return sign(core, project, await draftApproval(core.site.identity, project, terms, picked, Date.now()), note)
   })
 }
 
-export function renew(core: Core, { candidate, operator }: Params<'gate.renew'>): Promise<GrantView> {
+export function renew(core: Core, { candidate, operator }: Params<'gate.renew'>): Promise<ApprovalView> {
   return core.change(async (read) => {
     const project = requireShown(read, candidate)
     return sign(core, project, await draftRenewal(core.site.identity, core.ledger.state.newest, project, operator))
@@ -104,33 +107,33 @@ export function renew(core: Core, { candidate, operator }: Params<'gate.renew'>)
 
 export const REVOKED = { cause: 'revoked', detail: 'The approval was revoked.' } as const
 
-/** The revocation holds from this call on, before it has reached the disk. Gives the grant that stood, if one did. */
+/** The revocation holds from this call on, before it has reached the disk. Gives the approval that stood, if one did. */
 export async function signRevocation(
   ledger: Ledger,
   { operator, reason }: Params<'gate.revoke'>,
-): Promise<Grant | null> {
+): Promise<Approval | null> {
   const record = ledger.state.newest
   if (!record || record.lapsed) return null
   await ledger.commit({
     type: 'revocation',
-    grant: record.grant.id,
+    grant: record.approval.id,
     operator: operator ?? null,
     reason: reason ?? null,
   })
-  return record.grant
+  return record.approval
 }
 
 export async function recordRevocation(
   site: Site,
-  grant: Grant,
+  approval: Approval,
   { operator, reason }: Params<'gate.revoke'>,
 ): Promise<void> {
   await appendRecord(site, 'H', [
     ['Timestamp', new Date().toISOString()],
     ['Type', 'override'],
     ['Source', `${operator ?? 'An operator'}, in Benchgate`],
-    ['Human input', `Revoked grant ${grant.id}.${reason ? ` "${reason}"` : ''}`],
-    ['Interpretation / change', `Candidate ${short(grant.candidate)} may no longer reach any device.`],
+    ['Human input', `Revoked approval ${approval.id}.${reason ? ` "${reason}"` : ''}`],
+    ['Interpretation / change', `Candidate ${short(approval.candidate)} may no longer reach any device.`],
   ])
 }
 

@@ -2,16 +2,16 @@
 import { isDeepStrictEqual } from 'node:util'
 import { BenchError } from '../../../shared/errors'
 import { spelledOut } from '../../../shared/limit'
-import type { Grant, GrantedDevice, GrantRecord } from '../../gate/grant'
+import type { Approval, ApprovedDevice, ApprovalRecord } from '../../gate/approval'
 import type { Device } from '../../instruments/model'
 import { pinnedSetup } from '../../instruments/setup'
-import { draftGrant } from '../../procedure/draft-grant'
+import { draftApproval } from '../../procedure/draft-approval'
 import type { SoundProject } from '../core/project'
 
 const connectionsOf = (devices: Device[]): unknown[] => devices.map(({ name, connection }) => [name, connection])
 
 /** The limits that the operator made narrower than bench.yaml's. */
-function narrowedOf({ name, limits }: GrantedDevice, approved: Device[]): Record<string, string> {
+function narrowedOf({ name, limits }: ApprovedDevice, approved: Device[]): Record<string, string> {
   const widest = approved.find((device) => device.name === name)?.limits
   const own = limits.filter(({ operation, band }) => widest?.get(operation)?.text !== band.text)
   return Object.fromEntries(own.map(({ operation, band }) => [operation, spelledOut(band.text)]))
@@ -20,11 +20,11 @@ function narrowedOf({ name, limits }: GrantedDevice, approved: Device[]): Record
 /** It keeps its units, whether or not they are plugged in, and each limit that the operator narrowed. */
 export async function draftRenewal(
   workspace: string,
-  last: GrantRecord | null,
+  last: ApprovalRecord | null,
   project: SoundProject,
   operator: string,
-): Promise<Grant> {
-  const approved = last ? pinnedSetup(last.grant).devices : []
+): Promise<Approval> {
+  const approved = last ? pinnedSetup(last.approval).devices : []
   if (!last || !isDeepStrictEqual(connectionsOf(approved), connectionsOf(project.setup.devices))) {
     throw new BenchError(
       'refused',
@@ -32,7 +32,7 @@ export async function draftRenewal(
       'Approve anew.',
     )
   }
-  const { classes, leases, gated, agents, standing, uses, expiresAt, confined, devices } = last.grant
+  const { classes, leases, gated, agents, standing, uses, expiresAt, confined, devices } = last.approval
   const terms = {
     operator,
     classes,
@@ -47,5 +47,5 @@ export async function draftRenewal(
     expiresInMs: expiresAt ? Date.parse(expiresAt) - Date.parse(last.at) : undefined,
   }
   const unitOf = async (device: Device): Promise<string> => devices.find(({ name }) => name === device.name)?.unit ?? ''
-  return draftGrant(workspace, project, terms, unitOf, Date.now())
+  return draftApproval(workspace, project, terms, unitOf, Date.now())
 }

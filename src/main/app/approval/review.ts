@@ -10,7 +10,7 @@ import { instrumentFacts, overdueAmong } from '../../instruments/calibration'
 import { nominateNow } from '../../instruments/discovery'
 import { devicesOnLink } from '../../bench/sharing'
 import { limitedSettings } from '../../bench/settings'
-import type { Grant } from '../../gate/grant'
+import type { Approval } from '../../gate/approval'
 import { pinnedSetup } from '../../instruments/setup'
 import { serialReading } from '../../instruments/under-test'
 import { variantsOf } from '../../procedure/variants'
@@ -25,18 +25,18 @@ import { classesOf, finishOf, gatedClassesOf, leasesOf, planVariants, unjudgedId
 import { canConfine } from '../../system/linux-sandbox'
 import type { Core } from '../core/core'
 import { requireSound } from '../../procedure/course'
-import { openGrant } from '../../procedure/draft-grant'
+import { openApproval } from '../../procedure/draft-approval'
 import { savable } from '../../procedure/restore'
 import type { SoundProject } from '../core/project'
 import { askedByOthers } from '../../workspace/editing/request'
-import { benchView, grantView } from '../status/views'
+import { benchView, approvalView } from '../status/views'
 import { draftRenewal } from './renewal'
 import { foreseenRefusals } from './preview'
 import { operationScope, shown, unaskedOf } from './wire-texts'
 
-function cautionsOf(device: Device, grant: Grant): string[] {
+function cautionsOf(device: Device, approval: Approval): string[] {
   const { name, connection, profile, limits, safe } = device
-  const unreadable = limitedSettings(grant, device).flatMap(({ operation }) =>
+  const unreadable = limitedSettings(approval, device).flatMap(({ operation }) =>
     operation.readback ? [] : operation.name,
   )
   const operations = [...(profile?.operations.values() ?? [])]
@@ -105,7 +105,7 @@ function afterCrash(device: Device): string | null {
   return `A guardian process runs the safe list, unasked, if Benchgate is killed or freezes for ${(FREEZE_BEATS * BEAT_MS) / 1000} s.`
 }
 
-async function deviceScope(core: Core, grant: Grant, device: Device): Promise<DeviceScope> {
+async function deviceScope(core: Core, approval: Approval, device: Device): Promise<DeviceScope> {
   const { name, connection, profile, safe, finish } = device
   const nominee = isPlugged(connection) ? await nominateNow(connection, device.underTest !== undefined) : null
   const words = { none: 'Nothing to undo', manual: 'Nothing is sent: the operator makes it safe' }
@@ -129,10 +129,10 @@ async function deviceScope(core: Core, grant: Grant, device: Device): Promise<De
     restores: restores(device),
     afterCrash: afterCrash(device),
     choices: nominee && 'choices' in nominee ? nominee.choices : null,
-    cautions: cautionsOf(device, grant),
+    cautions: cautionsOf(device, approval),
     passes: passesOf(device),
     bypass: bypassOf(device),
-    sharesLinkWith: devicesOnLink(core.bench.wiring, grant, device).flatMap((other) =>
+    sharesLinkWith: devicesOnLink(core.bench.wiring, approval, device).flatMap((other) =>
       other === device ? [] : other.name,
     ),
   }
@@ -159,9 +159,9 @@ export async function review(core: Core): Promise<Review> {
   const project = requireSound(await core.refresh())
   if (core.ledger.failure) throw core.ledger.failure
   const { candidate, procedures } = project
-  const grant = openGrant(project)
-  const setup = pinnedSetup(grant)
-  const last = core.ledger.state.newest?.grant
+  const approval = openApproval(project)
+  const setup = pinnedSetup(approval)
+  const last = core.ledger.state.newest?.approval
   const changes = await changesSince(core.site, last?.candidate ?? null, candidate)
   // What cannot be renewed is approved anew, and that screen names any fault in its terms.
   const renewal = await draftRenewal(core.site.identity, core.ledger.state.newest, project, '').catch(() => null)
@@ -178,7 +178,7 @@ export async function review(core: Core): Promise<Review> {
     files: candidate.files,
     previous: last?.candidate ?? null,
     changes,
-    devices: await Promise.all(setup.devices.map((device) => deviceScope(core, grant, device))),
+    devices: await Promise.all(setup.devices.map((device) => deviceScope(core, approval, device))),
     trips: setup.trips.map(describeTrip),
     unwatched: unwatched(setup),
     variants: variantsOf(procedures.validation?.steps ?? []),
@@ -193,7 +193,13 @@ export async function review(core: Core): Promise<Review> {
     renewable: renewal !== null,
     renewal:
       renewal &&
-      grantView(core, { grant: renewal, at: new Date().toISOString(), lapsed: null, used: 0, identities: new Map() }),
+      approvalView(core, {
+        approval: renewal,
+        at: new Date().toISOString(),
+        lapsed: null,
+        used: 0,
+        identities: new Map(),
+      }),
     alarm: alarmOf(benchView(core)),
     forLoop: isAwaitedByLoop(core),
     procedures,
@@ -211,7 +217,7 @@ export async function review(core: Core): Promise<Review> {
       ...unjudgedIds(planned).map(
         (id) => `No reading for ${id} has an "expect", so it will be recorded, and cannot pass.`,
       ),
-      ...foreseenRefusals(procedures, grant),
+      ...foreseenRefusals(procedures, approval),
     ],
   }
 }

@@ -6,12 +6,12 @@ const NAMED = 10
 
 /** What has changed under a standing approval, unseen by an operator. A profile's lines can change a verdict. */
 export async function unreviewed({ site, ledger, project: { candidate } }: Core): Promise<string[]> {
-  const grant = ledger.state.newest?.grant
-  if (!grant?.standing || !candidate) return []
-  const paths = (await changesSince(site, grant.candidate, candidate)).map(({ path }) => path)
+  const approval = ledger.state.newest?.approval
+  if (!approval?.standing || !candidate) return []
+  const paths = (await changesSince(site, approval.candidate, candidate)).map(({ path }) => path)
   const notes = paths.length ? [`the approval: it stood through changes to ${listSome(paths, NAMED)}.`] : []
   for (const path of paths.filter((each) => candidate.parts.has(each))) {
-    const { lines } = await diffSince(site, grant.candidate, candidate, path)
+    const { lines } = await diffSince(site, approval.candidate, candidate, path)
     const quoted = (wanted: string): string => {
       const texts = lines.flatMap(({ kind, text }) =>
         kind === wanted && /^\s*[^\s#]/.test(text) ? `"${text.trim()}"` : [],

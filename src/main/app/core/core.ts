@@ -77,8 +77,8 @@ export class Core {
   interrupted: Journalled | null = null
   /** Counts the calls of all agents together. */
   readonly countAgentCall = rateLimit(MAX_AGENT_CALLS_A_SECOND)
-  /** The grant under which an agent last reached the bench. */
-  agentGrant: string | null = null
+  /** The approval under which an agent last reached the bench. */
+  agentApproval: string | null = null
   private readonly closing = new AbortController()
   private readonly ownedElsewhere: boolean
   private readonly wiring: StationWiring
@@ -128,7 +128,7 @@ export class Core {
     const { station, site, resources, ownedElsewhere } = options
     const ledger = await Ledger.open(site, station.key)
     const { newest } = ledger.state
-    if (newest) newest.grant = { ...newest.grant, setup: await withAddedChecks(newest.grant.setup, resources) }
+    if (newest) newest.approval = { ...newest.approval, setup: await withAddedChecks(newest.approval.setup, resources) }
     const outputs = await readOutputs({ home: station.home, site, resources }, !ownedElsewhere)
     const loopStore = await LoopStore.open(site)
     const history = new HistoryFollower(ledger)
@@ -178,7 +178,7 @@ export class Core {
   /** What a standing approval has yet to take in. It is signed before the next change, and so before any work. */
   get amendment(): EventOf<'amendment'> | null {
     const { newest } = this.ledger.state
-    return newest?.lapsed ? null : amendmentDue(newest, newest?.grant, this.project)
+    return newest?.lapsed ? null : amendmentDue(newest, newest?.approval, this.project)
   }
 
   /** Asks the gate something, and puts its refusal into the ledger. */
@@ -210,12 +210,12 @@ export class Core {
   /** The operator's Stop: it ends the loop too, and an agent cannot power the bench again by itself. */
   async stop(ending: Ending): Promise<void> {
     const { store } = this.loop
-    store.state.stoppedGrant = this.agentGrant ?? store.state.stoppedGrant
+    store.state.stoppedGrant = this.agentApproval ?? store.state.stoppedGrant
     await Promise.all([
       this.halt(ending, 'all'),
       this.loop.stop(ending.detail),
       // On a full disk it holds for as long as this process lives.
-      this.agentGrant && store.save().catch(() => {}),
+      this.agentApproval && store.save().catch(() => {}),
     ])
   }
 

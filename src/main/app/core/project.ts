@@ -2,7 +2,7 @@ import type { Parcel } from '../../../shared/api'
 import { BenchError, type Failure, toFailure } from '../../../shared/errors'
 import { PROCEDURE_KINDS, type Procedures, type Ruling, type Section, type Step } from '../../../shared/model/procedure'
 import type { Problem, WorkspaceListing, WorkspaceRecord, WorkspaceSummary } from '../../../shared/model/workspace'
-import type { GrantRecord, SetupText } from '../../gate/grant'
+import type { ApprovalRecord, SetupText } from '../../gate/approval'
 import type { EventOf } from '../../ledger/events'
 import { amendmentOf } from '../../procedure/amendment'
 import { parseSetup, profileFile, type Setup } from '../../instruments/setup'
@@ -70,7 +70,7 @@ function partsOf(text: SetupText, procedures: Procedures): Map<string, string> {
 
 /** What would keep a standing approval live for the workspace as it is. Each view asks, so the answer is kept. */
 export const amendmentDue = rememberSame(
-  (record: GrantRecord | null, _grant: unknown, project: Project): EventOf<'amendment'> | null => {
+  (record: ApprovalRecord | null, _approval: unknown, project: Project): EventOf<'amendment'> | null => {
     const { setup, candidate, procedures, failure } = project
     if (!setup || !candidate || failure) return null
     return amendmentOf(record, { setup, candidate, procedures }, (text) => termsOf(partsOf(text, procedures)))

@@ -16,7 +16,7 @@ import { findDevice } from '../../instruments/actions'
 import { instrumentFacts } from '../../instruments/calibration'
 import { pinnedSetup } from '../../instruments/setup'
 import { requireSound } from '../../procedure/course'
-import { openGrant } from '../../procedure/draft-grant'
+import { openApproval } from '../../procedure/draft-approval'
 import { watchSetUp } from '../../procedure/gated-set-up'
 import { SetUp } from '../../procedure/set-up'
 import type { Caller, Core } from '../core/core'
@@ -82,7 +82,7 @@ class HeldLease {
         view,
         outcome,
         measurements,
-        grant: turn.access.permit.grant,
+        approval: turn.access.permit.approval,
         operator,
         simulated,
         bench: core.bench.state,
@@ -134,13 +134,13 @@ export async function openLease(
     const { setup, candidate } = project
     for (const device of params.devices.map((name) => findDevice(name, setup.devices)))
       if (gated) requireGatable(device)
-    const { bench } = rehearse ? rehearsalBench(openGrant(project), core.simulators) : core
+    const { bench } = rehearse ? rehearsalBench(openApproval(project), core.simulators) : core
     const request = gated ? 'A gated command' : 'A lease'
     const application = { purpose: 'lease', candidate, confirmUnsafe } as const
     const permit = await core.cleared(request, () =>
       bench.admit({ ...application, agent: rehearse ? undefined : agent?.() }),
     )
-    const devices = params.devices.map((name) => findDevice(name, pinnedSetup(permit.grant).devices))
+    const devices = params.devices.map((name) => findDevice(name, pinnedSetup(permit.approval).devices))
     await core.cleared(request, () => bench.broker[gated ? 'gatedRefusal' : 'leaseRefusal']({ permit }, devices))
     const id = newRunId(new Date())
     const terms = { command, devices, gated, tap, collect: null, timeoutMs, graceMs: DEFAULT_GRACE_MS }
@@ -157,8 +157,8 @@ export async function openLease(
     if (isTroubled(bench.state)) {
       await ledger.append({ type: 'confirmation', operator, of: `a lease while the bench was ${bench.state}` })
     }
-    await ledger.append({ type: 'run-start', run: id, procedure: 'lease', grant: permit.grant.id, spendsUse: true })
-    if (agent) core.agentGrant = permit.grant.id
+    await ledger.append({ type: 'run-start', run: id, procedure: 'lease', grant: permit.approval.id, spendsUse: true })
+    if (agent) core.agentApproval = permit.approval.id
     const turn = bench.begin(permit, ticket, holder)
     return new HeldLease(core, { bench, turn, realTurn: turn }, id, terms, operator)
   })

@@ -3,7 +3,7 @@ import { Lease, type LeaseHooks, type LeaseOutcome, type LeaseTerms } from '../.
 import type { Access } from '../../bench/access'
 import type { Bench } from '../../bench/bench'
 import { runFolder } from '../../evidence/artifacts'
-import { allowsGated, statusOf } from '../../gate/grant'
+import { allowsGated, statusOf } from '../../gate/approval'
 import type { Candidate } from '../../workspace/candidate/candidate'
 import { changedFiles, productsOf } from '../../workspace/candidate/products'
 import { canConfine } from '../../system/linux-sandbox'
@@ -90,6 +90,6 @@ export class Lender {
   /** What a rehearsal of approved code writes costs no approval, as in a run. Other code may not add files so. */
   private isApproved(candidate: Candidate): boolean {
     const record = this.core.ledger.state.newest
-    return record !== null && allowsGated(record.grant) && statusOf(record, candidate, Date.now()) === 'live'
+    return record !== null && allowsGated(record.approval) && statusOf(record, candidate, Date.now()) === 'live'
   }
 }

@@ -38,8 +38,8 @@ export function byHand(
     const { candidate } = requireSound(project)
     const request = `${name}, ${agent ? 'by an agent' : 'by hand'}`
     const permit = await core.cleared(request, () => bench.admit({ purpose: 'hand', candidate, agent: agent?.() }))
-    const device = findDevice(name, pinnedSetup(permit.grant).devices)
-    if (agent) core.agentGrant = permit.grant.id
+    const device = findDevice(name, pinnedSetup(permit.approval).devices)
+    if (agent) core.agentApproval = permit.approval.id
     try {
       await work(Panel.take(core, Live.of(core), caller, permit, ticket), device)
       return null
@@ -91,7 +91,7 @@ function raw(context: Context, name: string, bytes: Buffer): Promise<null> {
   const { core } = context
   return byHand(context, name, async (panel, device) => {
     const { broker } = core.bench
-    if (panel.access.permit.grant.classes.includes('raw')) panel.listen(device)
+    if (panel.access.permit.approval.classes.includes('raw')) panel.listen(device)
     await broker.sendRaw(panel.access, device, bytes)
     if (bytes.length) for (const each of broker.onLink(panel.access, device)) Live.of(core).forget(each.name)
   })
@@ -101,7 +101,7 @@ export function panelView(core: Core): PanelView {
   const { bench } = core
   const { readings, histories, plugs } = Live.of(core)
   const panel = Panel.of(core)
-  const devices = panel ? pinnedSetup(panel.access.permit.grant).devices : []
+  const devices = panel ? pinnedSetup(panel.access.permit.approval).devices : []
   const open = devices.filter((device) => bench.broker.isOpen(device)).map(({ name }) => name)
   return {
     status: panel ? (bench.armed ? 'driving' : 'reading') : 'idle',

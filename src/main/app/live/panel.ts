@@ -34,9 +34,9 @@ export class Panel implements Holder {
   /** The caller's hold, begun if need be. */
   static take(core: Core, live: Live, caller: Caller, permit: Permit, ticket: Ticket): Panel {
     const held = Panel.of(core)
-    const { grant, purpose } = held?.access.permit ?? {}
-    const isSameGrant = grant?.id === permit.grant.id && grant.terms === permit.grant.terms
-    const isSame = held?.caller === caller && isSameGrant && purpose === permit.purpose
+    const { approval, purpose } = held?.access.permit ?? {}
+    const isSameApproval = approval?.id === permit.approval.id && approval.terms === permit.approval.terms
+    const isSame = held?.caller === caller && isSameApproval && purpose === permit.purpose
     return isSame && !held.turn.ending && !ticket.overtaken ? held : new Panel(core, live, caller, permit, ticket)
   }
 

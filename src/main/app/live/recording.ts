@@ -45,7 +45,7 @@ export class Recording {
   static async begin(core: Core, watches: [Watch, ...Watch[]], operator: string | null): Promise<Recording> {
     const { CaptureWriter } = await import('../../capture/writer')
     const id = newRunId(new Date())
-    const { grant } = watches[0].terms.access.permit
+    const { approval } = watches[0].terms.access.permit
     const sources = watches.map(({ terms: { device, poll } }) => ({
       device: device.name,
       identity: core.bench.broker.identityOf(device),
@@ -59,8 +59,8 @@ export class Recording {
       id,
       operator,
       sources,
-      grant: grant.id,
-      candidate: grant.candidate,
+      grant: approval.id,
+      candidate: approval.candidate,
       simulated: watches.some(({ terms }) => core.bench.wiring.isSimulated(terms.device)),
       startedAt: new Date().toISOString(),
       ended: null,

@@ -6,7 +6,7 @@ import { isReadable } from '../../instruments/wire'
 import { describeConnection, isPlugged } from '../../instruments/connection'
 import type { Device } from '../../instruments/model'
 import { findUnit, hex4, type Listed } from '../../instruments/units'
-import type { GrantedDevice } from '../../gate/grant'
+import type { ApprovedDevice } from '../../gate/approval'
 import type { Core } from '../core/core'
 import { Live } from './live'
 
@@ -28,10 +28,10 @@ export function selectorOf(unit: Listed, listed: Listed[]): Record<string, strin
 }
 
 /** The unit that was approved for a device or, with no approval, the one that bench.yaml settles on. */
-async function unitOf(device: Device, granted: GrantedDevice | undefined, listed: Listed[]): Promise<string | null> {
+async function unitOf(device: Device, approved: ApprovedDevice | undefined, listed: Listed[]): Promise<string | null> {
   if (!isPlugged(device.connection)) return null
   try {
-    const nominee = granted ? { key: granted.unit } : await nominateNow(device.connection)
+    const nominee = approved ? { key: approved.unit } : await nominateNow(device.connection)
     return 'key' in nominee ? (findUnit(device.name, nominee.key, listed)?.key ?? null) : null
   } catch {
     // It has a twin, or its transport is among the listing's faults.
@@ -39,7 +39,7 @@ async function unitOf(device: Device, granted: GrantedDevice | undefined, listed
   }
 }
 
-function describe(device: Device, granted: GrantedDevice | undefined, unit: string | null): LiveDevice {
+function describe(device: Device, approved: ApprovedDevice | undefined, unit: string | null): LiveDevice {
   const { name, connection, profile, limits } = device
   const controls = [...(profile?.operations.values() ?? [])].map((each) => ({
     name: each.name,
@@ -48,7 +48,7 @@ function describe(device: Device, granted: GrantedDevice | undefined, unit: stri
     takesValue: each.takesValue,
     values: each.values && [...each.values.keys()],
     limit:
-      (granted?.limits.find(({ operation }) => operation === each.name)?.band ?? limits.get(each.name))?.text ?? null,
+      (approved?.limits.find(({ operation }) => operation === each.name)?.band ?? limits.get(each.name))?.text ?? null,
     readable: isReadable(each),
   }))
   const ends = Object.keys(LINE_ENDS) as LineEnd[]
@@ -70,10 +70,11 @@ export async function survey(core: Core): Promise<Survey> {
   const { setup, candidate, failure } = core.project
   const permit = failure ?? core.bench.admit({ purpose: 'hand', candidate })
   const last = core.ledger.state.newest
-  const pinned = last && !last.lapsed && last.grant.setup.bench?.text === setup?.text.bench?.text ? last.grant : null
+  const pinned =
+    last && !last.lapsed && last.approval.setup.bench?.text === setup?.text.bench?.text ? last.approval : null
   const devices = (setup?.devices ?? []).map(async (device) => {
-    const granted = pinned?.devices.find(({ name }) => name === device.name)
-    return describe(device, granted, await unitOf(device, granted, listed))
+    const approved = pinned?.devices.find(({ name }) => name === device.name)
+    return describe(device, approved, await unitOf(device, approved, listed))
   })
   const refusal = permit instanceof BenchError ? toFailure(permit) : null
   const units = listed.map((unit) => ({ ...unit, selector: selectorOf(unit, listed) }))

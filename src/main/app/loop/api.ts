@@ -30,7 +30,7 @@ export const LOOP_HANDLERS: Handlers<keyof typeof LOOP_CALLS, { core: Core; call
         ['Type', 'clarification'],
         ['Source', `${operator}, steering the loop in Benchgate`],
         ['Human input', `"${text}"`],
-        ['Interpretation / change', 'The next iteration applies it. It grants nothing.'],
+        ['Interpretation / change', 'The next iteration applies it. It approves nothing.'],
       ]
       const { id } = await appendRecord(core.site, 'H', fields, { pending: true })
       await core.loop.setRequest(null)

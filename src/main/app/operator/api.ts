@@ -79,7 +79,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   'gate.review': ({ core }) => review(core),
   'gate.preview': ({ core }, params) => preview(core, params),
   'gate.diff': ({ core }, { path }) => {
-    const previous = core.ledger.state.newest?.grant.candidate ?? null
+    const previous = core.ledger.state.newest?.approval.candidate ?? null
     return diffFile(core.site, previous, requireSound(core.project).candidate, path)
   },
   'gate.approve': ({ core }, params) => approve(core, params),

@@ -105,8 +105,8 @@ export class ActiveRun {
     }).perform()
     await Promise.all([stage.realTurn.end(ending, 'abort'), this.lender.settled, this.captures.closeAll()])
 
-    const { grant } = course.permit
-    const watched = trips.length ? pinnedSetup(grant).trips.map(({ device }) => device) : []
+    const { approval } = course.permit
+    const watched = trips.length ? pinnedSetup(approval).trips.map(({ device }) => device) : []
     const used = [...devicesOf([...course.steps, ...course.shutdown]), ...this.lent, ...watched].map(({ name }) => name)
     run.devices = stage.bench
       .describe(course.devices)
@@ -173,7 +173,7 @@ export class ActiveRun {
     const {
       id,
       procedure,
-      grant,
+      grant: approvalId,
       rehearsal,
       operator,
       candidate,
@@ -193,7 +193,7 @@ export class ActiveRun {
       type: 'run-start',
       run: id,
       procedure,
-      grant,
+      grant: approvalId,
       spendsUse: procedure === 'validation' && !rehearsal,
       ...(!simulated && {
         tests: { candidate, serial, lot, variant, steps: this.run.steps.map(({ step }) => step.key) },

@@ -10,7 +10,7 @@ import { newRunId } from '../../evidence/run-id'
 import type { Application } from '../../gate/admission'
 import { pinnedSetup } from '../../instruments/setup'
 import { type Course, planChosen, planCourse, requireSound, type Start } from '../../procedure/course'
-import { openGrant } from '../../procedure/draft-grant'
+import { openApproval } from '../../procedure/draft-approval'
 import { newRun } from '../../procedure/new-run'
 import { realPace, rehearsalPace } from '../../procedure/pace'
 import type { Response } from '../../procedure/prompts'
@@ -36,9 +36,9 @@ class RunHolder implements Holder {
 }
 
 function stageRehearsal(core: Core, project: Project, start: Start, ticket: Ticket, holder: Holder): [Course, Stage] {
-  const grant = openGrant(requireSound(project))
-  const { bench, state, skip } = rehearsalBench(grant, core.simulators)
-  const tripMs = Math.max(0, ...pinnedSetup(grant).trips.map(({ everyMs }) => (everyMs ?? 0) + TRIP_READING_MS))
+  const approval = openApproval(requireSound(project))
+  const { bench, state, skip } = rehearsalBench(approval, core.simulators)
+  const tripMs = Math.max(0, ...pinnedSetup(approval).trips.map(({ everyMs }) => (everyMs ?? 0) + TRIP_READING_MS))
   const pace = rehearsalPace(bench.broker.clock, skip, tripMs)
   const course = planCourse(bench, state, project, start)
   return [course, { bench, pace, ...beginRehearsal(core.bench, bench, course.permit, ticket, holder) }]
@@ -64,7 +64,7 @@ export async function startRun(
     // The journal holds one run, so an earlier one that could not be written is written first. A shutdown cannot wait.
     await recordInterrupted(core).catch((error: unknown) => start.procedure === 'shutdown' || Promise.reject(error))
     const turn = bench.begin(course.permit, ticket, holder)
-    if (agent) core.agentGrant = course.permit.grant.id
+    if (agent) core.agentApproval = course.permit.approval.id
     return [course, { bench, turn, realTurn: turn, pace: realPace(bench.broker.clock) }]
   }
 
@@ -92,7 +92,7 @@ export function planResume(
 ): Results['run.planResume'] {
   const { procedures, setup } = requireSound(project)
   if (!procedures.validation) return { setUp: [], unearned: null }
-  const sections = ledger.state.newest?.grant.confined?.sections
+  const sections = ledger.state.newest?.approval.confined?.sections
   const { steps, unearned } = planChosen(procedures.validation, setup.devices, { from, sections, variant })
   return { setUp: describeSetUp(steps), unearned }
 }

@@ -1,11 +1,16 @@
 import type { TripView } from '../../../shared/model/bench'
 import { tripRows } from '../../evidence/run-record'
 import { recordEvidence } from '../../evidence/record-evidence'
-import type { Grant } from '../../gate/grant'
+import type { Approval } from '../../gate/approval'
 import type { Core } from '../core/core'
 
 /** Writes the E record of a trip that fired outside a run. A run's own record holds its trips. */
-export async function recordTrip(core: Core, trips: TripView[], grant: Grant, ended: Promise<unknown>): Promise<void> {
+export async function recordTrip(
+  core: Core,
+  trips: TripView[],
+  approval: Approval,
+  ended: Promise<unknown>,
+): Promise<void> {
   const { run, site, ledger, bench } = core
   const fired = trips.find((trip) => trip.fired)?.fired
   if (!fired || (run && !run.rehearsal && run.endedAt === null)) return
@@ -16,7 +21,7 @@ export async function recordTrip(core: Core, trips: TripView[], grant: Grant, en
     ['Date', fired.at],
     ['Kind / scope', simulated ? 'simulation' : 'measurement'],
     ['Claim', 'A trip fired outside a run, and the safe lists ran.'],
-    ['Configuration', `candidate ${grant.candidate}; grant ${grant.id}`],
+    ['Configuration', `candidate ${approval.candidate}; grant ${approval.id}`],
     ['Result', `${fired.detail} Bench: ${bench.state}.`],
     ['Limitations', "It follows no procedure, and changes no requirement's status."],
   ]

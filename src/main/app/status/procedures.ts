@@ -10,7 +10,7 @@ export function procedureViews({
   ledger: { state },
 }: Core): Pick<ProjectState, 'procedures' | 'endings' | 'rulings'> {
   const { procedures, rulings } = project
-  const grant = state.newest?.grant
+  const approval = state.newest?.approval
   const made = (kind: 'shutdown' | 'rollback', steps: Step[]): Procedure | null => {
     const written = procedures[kind]
     if (steps.length === 0) return written
@@ -25,8 +25,8 @@ export function procedureViews({
     return { kind, chosen: written?.chosen ?? false, sections, steps }
   }
   const ending = (kind: 'shutdown' | 'rollback'): Procedure | null =>
-    made(kind, grant ? pinnedSteps(state, grant, kind) : [])
-  const rollback = made('rollback', grant ? withRestore(state, grant, procedures.rollback?.steps ?? []) : [])
+    made(kind, approval ? pinnedSteps(state, approval, kind) : [])
+  const rollback = made('rollback', approval ? withRestore(state, approval, procedures.rollback?.steps ?? []) : [])
   return {
     procedures: { ...procedures, rollback },
     endings: { shutdown: ending('shutdown'), rollback: ending('rollback') },

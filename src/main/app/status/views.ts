@@ -1,12 +1,12 @@
 import { toFailure } from '../../../shared/errors'
 import type { BenchView, Interruption } from '../../../shared/model/bench'
-import type { GateState, GrantView } from '../../../shared/model/gate'
+import type { GateState, ApprovalView } from '../../../shared/model/gate'
 import type { ProjectState } from '../../../shared/model/project'
 import type { Run, RunSummary } from '../../../shared/model/run'
 import type { Problem } from '../../../shared/model/workspace'
 import { isGatable } from '../../bench/gated/gateway'
 import { idleTripView } from '../../bench/trips'
-import { allowsGated, grantedDevice, type GrantRecord, statusOf } from '../../gate/grant'
+import { allowsGated, approvedDevice, type ApprovalRecord, statusOf } from '../../gate/approval'
 import { worstState } from '../../gate/safety'
 import { pinnedSetup } from '../../instruments/setup'
 import type { Latest } from '../../ledger/state'
@@ -60,10 +60,10 @@ export function projectTopic(core: Core): ProjectState {
   return { ...view, runs: view.runs.filter((run, at) => at < TOPIC_RUNS || telling.includes(run)) }
 }
 
-export function grantView({ project, amendment }: Core, record: GrantRecord): GrantView {
-  const amended = amendment ? { ...record, grant: { ...record.grant, terms: amendment.terms } } : record
+export function approvalView({ project, amendment }: Core, record: ApprovalRecord): ApprovalView {
+  const amended = amendment ? { ...record, approval: { ...record.approval, terms: amendment.terms } } : record
   const { id, operator, candidate, devices, classes, confined, expiresAt, uses, leases, agents, standing } =
-    record.grant
+    record.approval
   const limits = devices.map(({ name, limits }) => [
     name,
     Object.fromEntries(limits.map(({ operation, band }) => [operation, band.text])),
@@ -75,16 +75,16 @@ export function grantView({ project, amendment }: Core, record: GrantRecord): Gr
     classes,
     expiresAt,
     leases,
-    gated: allowsGated(record.grant),
-    gatable: pinnedSetup(record.grant).devices.flatMap((device) =>
-      isGatable(device) && grantedDevice(record.grant, device.name) ? device.name : [],
+    gated: allowsGated(record.approval),
+    gatable: pinnedSetup(record.approval).devices.flatMap((device) =>
+      isGatable(device) && approvedDevice(record.approval, device.name) ? device.name : [],
     ),
     agents,
     standing,
     status: statusOf(amended, project.candidate, Date.now()),
     at: record.at,
     devices: devices.map(({ name }) => name),
-    limits: Object.fromEntries(limits) as GrantView['limits'],
+    limits: Object.fromEntries(limits) as ApprovalView['limits'],
     sections: confined?.sections ?? null,
     usesLeft: uses === null ? null : uses - record.used,
   }
@@ -96,7 +96,7 @@ export function gateView(core: Core): GateState {
   return {
     candidate: project.candidate?.hash ?? null,
     failure: failure && toFailure(failure),
-    grant: ledger.state.newest && grantView(core, ledger.state.newest),
+    grant: ledger.state.newest && approvalView(core, ledger.state.newest),
     entries: ledger.entries.length,
     station: station.key.public.fingerprint,
     history: core.history.view,

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events'
 import { BenchError, toFailure } from '../../../shared/errors'
 import type { GateFault, TrafficDirection } from '../../../shared/model/lease'
 import { permitGated } from '../../gate/admission'
-import { grantedDevice, refusal } from '../../gate/grant'
+import { approvedDevice, refusal } from '../../gate/approval'
 import { INTERPRETERS } from '../../instruments/interpreters'
 import {
   type Interpreter,
@@ -127,7 +127,7 @@ export class Gateway {
   /** One device for each of the bench's links that the command has not been given. */
   get withheld(): Device[] {
     const { broker, access } = this.ports
-    return pinnedSetup(access.permit.grant).devices.filter((device) => {
+    return pinnedSetup(access.permit.approval).devices.filter((device) => {
       const onLink = broker.onLink(access, device)
       return onLink[0] === device && !onLink.some((each) => this.devices.includes(each))
     })
@@ -216,7 +216,7 @@ export class Gateway {
   }
 
   limitOf({ device, operation }: Target): string | null {
-    const limits = grantedDevice(this.access.permit.grant, device.name)?.limits
+    const limits = approvedDevice(this.access.permit.approval, device.name)?.limits
     return limits?.find((each) => each.operation === operation.name)?.band.text ?? null
   }
 
@@ -262,7 +262,7 @@ export class Gateway {
     }
     const interpreter = INTERPRETERS[profile.protocol](devices, profile)
     const onLink = broker.onLink(this.access, first)
-    const trips = pinnedSetup(this.access.permit.grant).trips.filter(({ device }) => onLink.includes(device))
+    const trips = pinnedSetup(this.access.permit.approval).trips.filter(({ device }) => onLink.includes(device))
     this.served.push({ ...link, interpreter, relay, peers, trips, access: { ...this.access, sending } })
   }
 

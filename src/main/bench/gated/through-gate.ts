@@ -1,5 +1,5 @@
 import path from 'node:path'
-import { grantedDevice } from '../../gate/grant'
+import { approvedDevice } from '../../gate/approval'
 import type { Device } from '../../instruments/model'
 import { MIRROR_FOLDER } from '../../ledger/mirror'
 import { makeProtectedFolders, mountsOf } from '../../system/linux-mounts'
@@ -28,8 +28,8 @@ export class ThroughGate implements Holding {
   }
 
   async offer(): ReturnType<Holding['offer']> {
-    const { grant } = this.context.access.permit
-    await this.endpoints.open(({ name }) => grantedDevice(grant, name)?.unit ?? '')
+    const { approval } = this.context.access.permit
+    await this.endpoints.open(({ name }) => approvedDevice(approval, name)?.unit ?? '')
     return { devices: this.endpoints.devices, env: this.endpoints.env, tapped: true }
   }
 

@@ -1,6 +1,6 @@
 // A trip's reading sets a meter to its own function and range, between any two messages of a gated command.
 import type { BenchError } from '../../../shared/errors'
-import { refusal } from '../../gate/grant'
+import { refusal } from '../../gate/approval'
 import { HOUSEKEEPING } from '../../instruments/interpreters/value'
 import type { Command } from '../../instruments/model'
 import type { Trip } from '../../instruments/trips'

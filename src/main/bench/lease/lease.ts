@@ -223,7 +223,7 @@ export class Lease {
     const { log, access, changed } = this.context
     const { id, command, confined, gated } = this.view
     const devices = (await holding.take()).map(({ name }) => name)
-    const entry = { grant: access.permit.grant.id, lease: id, command, devices, confined, ...(gated && { gated }) }
+    const entry = { grant: access.permit.approval.id, lease: id, command, devices, confined, ...(gated && { gated }) }
     await abortable(log.append({ type: 'lease', ...entry }), access.signal)
     const { env, ...shown } = await holding.offer()
     Object.assign(this.view, shown, command === null && { variables: env })

@@ -1,5 +1,5 @@
 import type { DeviceState } from '../../../shared/model/bench'
-import { type Grant, grantedDevice } from '../../gate/grant'
+import { type Approval, approvedDevice } from '../../gate/approval'
 import { describeConnection } from '../../instruments/connection'
 import type { Device } from '../../instruments/model'
 import { pinnedSetup } from '../../instruments/setup'
@@ -18,11 +18,11 @@ const toRow = (name: string, output: Output): Row => {
 }
 
 /** The records of the output that a device names, by its approved unit or by how bench.yaml reaches it. */
-function recordsOf(device: Device, grant: Grant | null, outputs: Outputs, wiring: Wiring): Output[] {
+function recordsOf(device: Device, approval: Approval | null, outputs: Outputs, wiring: Wiring): Output[] {
   const written = JSON.stringify(device.connection)
   const simulated = wiring.isSimulated(device)
-  const unit = grant && grantedDevice(grant, device.name)?.unit
-  const approved = grant && pinnedSetup(grant).devices.find(({ name }) => name === device.name)
+  const unit = approval && approvedDevice(approval, device.name)?.unit
+  const approved = approval && pinnedSetup(approval).devices.find(({ name }) => name === device.name)
   if (unit && JSON.stringify(approved?.connection) === written) {
     return outputs.at({ device, simulated, link: wiring.linkOf(device, unit) })
   }
@@ -49,10 +49,10 @@ function fullName(output: Output, own: boolean): string {
 }
 
 /** A row for each device, and for each other output on the station that is not known to be off. Names are distinct. */
-export function describeOutputs(devices: Device[], grant: Grant | null, outputs: Outputs, wiring: Wiring): Row[] {
+export function describeOutputs(devices: Device[], approval: Approval | null, outputs: Outputs, wiring: Wiring): Row[] {
   const rows = devices.map((device): Row => {
     const { name } = device
-    const [output] = recordsOf(device, grant, outputs, wiring)
+    const [output] = recordsOf(device, approval, outputs, wiring)
     if (!output) {
       const simulated = wiring.isSimulated(device)
       return { name, state: 'IDLE', detail: 'Not driven.', stated: false, simulated, since: null, output: null }

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { BENCH_STATES } from '../../../shared/model/bench'
-import { type Grant, grantedDevice, NO_GRANT } from '../../gate/grant'
+import { type Approval, approvedDevice, NO_APPROVAL } from '../../gate/approval'
 import type { Condition } from '../../gate/safety'
 import type { Command, Device } from '../../instruments/model'
 import { pinnedSetup } from '../../instruments/setup'
@@ -74,7 +74,7 @@ export function partOf(device: Device): string {
 
 export interface Driven {
   device: Device
-  grant: Grant
+  approval: Approval
   link: string
   identity: string | null
   simulated: boolean
@@ -86,7 +86,7 @@ export const placeOf = ({ device, link, owner }: Pick<Driven, 'device' | 'link' 
   device.connection.kind === 'external' ? `${link} of ${owner.workspace}` : link
 
 export function newOutput(driven: Driven, condition: Condition, since: string): Output {
-  const { device, grant, identity, simulated, owner } = driven
+  const { device, approval, identity, simulated, owner } = driven
   const [link, part] = [placeOf(driven), partOf(device)]
   return {
     version: 1,
@@ -102,16 +102,16 @@ export function newOutput(driven: Driven, condition: Condition, since: string): 
     interrupted: false,
     guardian: null,
     name: device.name,
-    grant: grant.id,
-    unit: grantedDevice(grant, device.name)?.unit ?? '',
-    setup: grant.setup,
+    grant: approval.id,
+    unit: approvedDevice(approval, device.name)?.unit ?? '',
+    setup: approval.setup,
   }
 }
 
 /** An output that is known to have been driven, though not what it is. Only an operator can clear it. */
 export function unreadableOutput(id: string, name: string, condition: Condition, owner: Owner): Output {
   const where = { link: id, part: '', identity: null, simulated: false }
-  const approval = { name, grant: '', unit: '', setup: NO_GRANT.setup }
+  const approval = { name, grant: '', unit: '', setup: NO_APPROVAL.setup }
   const since = new Date().toISOString()
   return {
     version: 1,
@@ -127,9 +127,9 @@ export function unreadableOutput(id: string, name: string, condition: Condition,
   }
 }
 
-/** The part of its grant that an output's safe list rests on. */
-export function grantOf({ grant: id, name, unit, setup }: Output): Grant {
-  return { ...NO_GRANT, id, setup, devices: [{ name, unit, limits: [] }] }
+/** The part of its approval that an output's safe list rests on. */
+export function approvalOf({ grant: id, name, unit, setup }: Output): Approval {
+  return { ...NO_APPROVAL, id, setup, devices: [{ name, unit, limits: [] }] }
 }
 
 export function deviceOf(output: Output): Device {

@@ -3,7 +3,7 @@ import { readdir } from 'node:fs/promises'
 import path from 'node:path'
 import { z } from 'zod'
 import { BENCH_STATES } from '../../../shared/model/bench'
-import type { GrantRecord } from '../../gate/grant'
+import type { ApprovalRecord } from '../../gate/approval'
 import { type Condition, unknown } from '../../gate/safety'
 import { pinnedSetup } from '../../instruments/setup'
 import { withAddedChecks } from '../../instruments/setup-files'
@@ -45,8 +45,8 @@ async function storesIn(home: string): Promise<string[]> {
 interface History {
   owner: Owner
   state: LedgerState
-  /** Each device that was driven, by grant and name, with whether the ledger has it safe since. */
-  driven: Map<string, { grant: string; name: string; at: string; safe: boolean }>
+  /** Each device that was driven, by approval and name, with whether the ledger has it safe since. */
+  driven: Map<string, { approval: string; name: string; at: string; safe: boolean }>
 }
 
 /** As far as the ledger is sound. */
@@ -65,7 +65,7 @@ async function historyOf(store: string): Promise<History> {
     if (entry.type === 'lease' && entry.gated) continue
     for (const name of entry.type === 'send' ? [entry.device] : entry.devices) {
       last.set(name, `${entry.grant} ${name}`)
-      history.driven.set(`${entry.grant} ${name}`, { grant: entry.grant, name, at: entry.at, safe: false })
+      history.driven.set(`${entry.grant} ${name}`, { approval: entry.grant, name, at: entry.at, safe: false })
     }
   }
   return history
@@ -79,21 +79,21 @@ interface Known extends Condition {
 
 async function toOutput(
   known: Known,
-  record: GrantRecord | undefined,
+  record: ApprovalRecord | undefined,
   owner: Owner,
   resources: string,
 ): Promise<Output> {
   const { name, since, state, detail, stated, leftRunning } = known
   const condition = { state, detail, stated, leftRunning }
   try {
-    if (!record) throw new Error('The ledger has lost its grant.')
-    const grant = { ...record.grant, setup: await withAddedChecks(record.grant.setup, resources) }
-    const device = pinnedSetup(grant).devices.find((each) => each.name === name)
-    const unit = grant.devices.find((each) => each.name === name)?.unit
-    if (!device || unit === undefined) throw new Error('The grant does not name it.')
+    if (!record) throw new Error('The ledger has lost its approval.')
+    const approval = { ...record.approval, setup: await withAddedChecks(record.approval.setup, resources) }
+    const device = pinnedSetup(approval).devices.find((each) => each.name === name)
+    const unit = approval.devices.find((each) => each.name === name)?.unit
+    if (!device || unit === undefined) throw new Error('The approval does not name it.')
     const simulated = known.simulated ?? device.connection.kind === 'simulator'
     const identity = record.identities.get(name) ?? null
-    return newOutput({ device, grant, link: linkOf(device, unit), identity, simulated, owner }, condition, since)
+    return newOutput({ device, approval, link: linkOf(device, unit), identity, simulated, owner }, condition, since)
   } catch {
     const output = unreadableOutput(sha256(`${owner.store} ${name}`).slice(0, 24), name, condition, owner)
     return { ...output, simulated: known.simulated ?? false }
@@ -103,8 +103,8 @@ async function toOutput(
 function outputsIn({ owner, state, driven }: History, resources: string, withSafe: boolean): Promise<Output[]> {
   const wanted = [...driven.values()].filter(({ safe }) => withSafe || !safe).reverse()
   return Promise.all(
-    wanted.map(({ grant, name, at }) =>
-      toOutput({ ...unknown(name), name, since: at }, state.grants.get(grant), owner, resources),
+    wanted.map(({ approval, name, at }) =>
+      toOutput({ ...unknown(name), name, since: at }, state.approvals.get(approval), owner, resources),
     ),
   )
 }
@@ -121,7 +121,7 @@ async function fromOlderFile(store: string, resources: string): Promise<Output[]
   const history = await historyOf(store)
   if (stored === 'damaged') return outputsIn(history, resources, false)
   const outputs = stored.devices.map(async (device) => ({
-    ...(await toOutput(device, history.state.grants.get(device.grant), history.owner, resources)),
+    ...(await toOutput(device, history.state.approvals.get(device.grant), history.owner, resources)),
     interrupted: stored.crashed,
     guardian: stored.guardian,
   }))

@@ -110,7 +110,7 @@ function recordJson(dossier: Dossier, test: Test): string {
 }
 
 async function testOfRun(dossier: Dossier, run: Run): Promise<Test> {
-  const { id, procedure, candidate, lot, variant, operator, grant, bench, ending, simulated } = run
+  const { id, procedure, candidate, lot, variant, operator, grant: approval, bench, ending, simulated } = run
   const verdict = judgedNothing(run) ? 'recorded' : (run.verdict ?? 'INCONCLUSIVE')
   const left = countIn(run) - run.steps.filter(({ setUp }) => !setUp).length
   const setAside = dossier.project.signOff.findings.find((finding) => finding.id === id)?.setAside
@@ -148,7 +148,18 @@ async function testOfRun(dossier: Dossier, run: Run): Promise<Test> {
     },
     phases: await phasesOf(run, new Pictures(dossier)),
     log: attempts.flatMap(({ startedAt, log }) => log.map((message) => ({ at: startedAt, message }))),
-    metadata: { run: id, procedure, candidate, lot, variant, operator, grant, bench, instruments, uncertainties },
+    metadata: {
+      run: id,
+      procedure,
+      candidate,
+      lot,
+      variant,
+      operator,
+      grant: approval,
+      bench,
+      instruments,
+      uncertainties,
+    },
   }
 }
 

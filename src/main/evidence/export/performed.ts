@@ -185,7 +185,7 @@ ${facts([
     [run.serial, run.lot && `lot ${run.lot}`, run.variant && `variant ${run.variant}`].filter(Boolean).join(', '),
   ],
   ['Candidate', code(run.candidate)],
-  ['Grant', run.grant],
+  ['Approval', run.grant],
   ['Ending', ending?.cause === 'completed' ? null : (ending?.detail ?? null)],
   ['Note', caveatsOf(run).join(' ')],
   ...devices.map(({ name, identity, state, detail }): [string, Content] => [

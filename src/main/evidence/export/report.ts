@@ -1,7 +1,7 @@
 import { describeBasis } from '../../../shared/model/project'
 import type { Run } from '../../../shared/model/run'
 import type { Entry } from '../../ledger/events'
-import { describeAmendment, describeScope as describeGrant, short } from '../../ledger/rows'
+import { describeAmendment, describeScope as describeApproval, short } from '../../ledger/rows'
 import { lotSection } from '../lots/report'
 import { type Dossier, faultsOf } from './dossier'
 import { code, type Content, facts, markup, page, phrase, status, table, unbroken, when } from './html'
@@ -21,7 +21,7 @@ function approvalRow(entry: Entry): Content[][] {
     case 'grant':
       return row(
         entry.grant.operator,
-        markup`Approved ${code(short(entry.grant.candidate))} as ${entry.grant.id}. ${describeGrant(entry.grant)}`,
+        markup`Approved ${code(short(entry.grant.candidate))} as ${entry.grant.id}. ${describeApproval(entry.grant)}`,
       )
     case 'amendment':
       return row(null, `${describeAmendment(entry)}.`)
@@ -51,7 +51,7 @@ function approvalRow(entry: Entry): Content[][] {
 /** The approvals that the report's runs and records were made under, and the last one. */
 function approvals({ scope, entries, runs, records }: Dossier): Content {
   const used = new Set([
-    ...runs.map(({ grant }) => grant),
+    ...runs.map(({ grant: approval }) => approval),
     ...records.map(({ fields }) => /\bgrant ([^\s;]+)/.exec(fields.Configuration ?? '')?.[1]),
     entries.findLast((entry) => entry.type === 'grant')?.grant.id,
   ])

@@ -222,11 +222,11 @@ export async function approve(context: Context, options: ApproveOptions): Promis
     standing,
     note,
   }
-  const grant = await context.call('brief', 'gate.approve', {
+  const approval = await context.call('brief', 'gate.approve', {
     ...terms,
     candidate: review.candidate,
     units: Object.fromEntries(picked),
   })
-  terminal.result({ approved: true, grant }, [`Approved: grant ${grant.id}.`])
+  terminal.result({ approved: true, grant: approval }, [`Approved as ${approval.id}.`])
   return EXIT.good
 }

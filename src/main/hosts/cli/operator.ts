@@ -29,7 +29,7 @@ export async function revoke(context: Context, options: { operator?: string; rea
   const asked = new Date().toISOString()
   const { revoked, bench } = await context.call('halt', 'gate.revoke', { operator, reason })
   return reportBench(context, bench, { revoked }, [
-    revoked ? `Revoked grant ${revoked}.` : 'No approval stood.',
+    revoked ? `Revoked approval ${revoked}.` : 'No approval stood.',
     ...unsentNote(bench, asked),
   ])
 }

@@ -32,7 +32,7 @@ export async function status(context: Context): Promise<ExitCode> {
   const { project, gate, bench, run, listing } = await stateOf(context, context.terminal.json ? 'records' : null)
   const running = runStatus(run)
   const { phase, phaseHolds, requirements, continuity, humanRequest, signOff, resumable } = project
-  const { candidate, grant, failure } = gate
+  const { candidate, grant: approval, failure } = gate
   const inFlight = continuity.inFlight?.value ?? bench.interruption?.inFlight[0] ?? null
   context.terminal.result(
     {
@@ -52,14 +52,14 @@ export async function status(context: Context): Promise<ExitCode> {
       decisions: listing?.decisions,
       humanInputs: listing?.humanInputs,
       ...{ inFlight, humanRequest: humanRequest?.value ?? null, bench: bench.state, devices: bench.devices },
-      ...{ simulated: bench.simulated, candidate, grant, failure, unread: listing?.unread },
+      ...{ simulated: bench.simulated, candidate, grant: approval, failure, unread: listing?.unread },
     },
     [
       ...(process.env.BENCHGATE_LOOP ? [IN_LOOP] : []),
       project.title,
       `Phase: ${phase?.value ?? 'not stated'}${phaseHolds ? '' : ', which does not hold'}`,
       `Candidate: ${candidate ? short(candidate) : 'none'}${failure ? `. ${failure.message}` : ''}`,
-      `Approval: ${grant ? `${grant.status}, by ${grant.operator} (${grant.classes.join(', ')})` : 'none'}`,
+      `Approval: ${approval ? `${approval.status}, by ${approval.operator} (${approval.classes.join(', ')})` : 'none'}`,
       ...gate.history.due.map((reason) => `History: ${reason} Run \`benchgate merge\`.`),
       ...describeBench(bench),
       ...running.lines,

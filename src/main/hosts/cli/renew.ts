@@ -1,5 +1,5 @@
 import { BenchError } from '../../../shared/errors'
-import { describeGatedTerms, type Diff, type GrantView } from '../../../shared/model/gate'
+import { describeGatedTerms, type Diff, type ApprovalView } from '../../../shared/model/gate'
 import { describeAlarm } from './approve'
 import { type Context, EXIT, type ExitCode } from './context'
 import { tellWeakened } from './weakened'
@@ -14,7 +14,16 @@ function describeDiff({ path, lines, note }: Diff): string[] {
   return ['', path, ...[...(note ? [note] : []), ...shown, ...more].map((line) => `  ${line}`)]
 }
 
-function describeTerms({ devices, classes, limits, sections, leases, gated, agents, standing }: GrantView): string[] {
+function describeTerms({
+  devices,
+  classes,
+  limits,
+  sections,
+  leases,
+  gated,
+  agents,
+  standing,
+}: ApprovalView): string[] {
   const extras = { leases, 'gated commands': gated, agents, 'changes of code': standing }
   const allowed = [...classes, ...Object.entries(extras).flatMap(([name, isOn]) => (isOn ? name : []))]
   return [
@@ -58,7 +67,7 @@ export async function renew(context: Context, { operator }: { operator: string }
     terminal.result({ approved: false }, ['Not approved.'])
     return EXIT.notPassed
   }
-  const grant = await context.call('brief', 'gate.renew', { candidate, operator })
-  terminal.result({ approved: true, grant }, [`Approved: grant ${grant.id}.`])
+  const approval = await context.call('brief', 'gate.renew', { candidate, operator })
+  terminal.result({ approved: true, grant: approval }, [`Approved as ${approval.id}.`])
   return EXIT.good
 }

@@ -9,7 +9,7 @@ import {
   type Step,
 } from '../../../shared/model/procedure'
 import type { ProjectState } from '../../../shared/model/project'
-import { findSections } from '../../procedure/draft-grant'
+import { findSections } from '../../procedure/draft-approval'
 import { fold } from '../../system/paths'
 import type { Attachment } from '../attach'
 import { type Context, EXIT, type ExitCode } from './context'

@@ -36,8 +36,8 @@
   let picked = $state(untrack(() => (held ? HOLD : '')))
   const tab = $derived(tabs.includes(picked) ? picked : tabs[0])
   const covered = $derived(gate.grant?.devices.includes(device.name) ?? false)
-  /** The grant that may be used now, if any. */
-  const grant = $derived(!refusal && covered && !app.running && !held ? gate.grant : null)
+  /** The approval that may be used now, if any. */
+  const approval = $derived(!refusal && covered && !app.running && !held ? gate.grant : null)
 </script>
 
 <section class={['card stack', { grow: tab === 'Terminal' }]} aria-label="Device {device.name}">
@@ -63,13 +63,13 @@
     <NotApproved title="The approval does not cover {device.name}.">Change its terms to include it.</NotApproved>
   {/if}
   {#if tab === 'Controls'}
-    <ControlPanel {device} classes={grant?.classes ?? null} readings={panel.readings} />
+    <ControlPanel {device} classes={approval?.classes ?? null} readings={panel.readings} />
   {:else if tab === 'Terminal'}
-    <Terminal {device} classes={grant?.classes ?? null} {panel} />
+    <Terminal {device} classes={approval?.classes ?? null} {panel} />
   {:else if tab === CHECK}
     <ProfileCheck device={device.name} candidate={gate.candidate} />
   {:else}
-    <HoldOpen {device} {grant} {lease} />
+    <HoldOpen {device} {approval} {lease} />
   {/if}
 </section>
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { GrantView } from '../../../shared/model/gate'
+  import type { ApprovalView } from '../../../shared/model/gate'
   import type { LeaseView } from '../../../shared/model/lease'
   import type { LiveDevice } from '../../../shared/model/live'
   import { nav } from '../../core/navigation.svelte'
@@ -11,19 +11,20 @@
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import NotApproved from './NotApproved.svelte'
 
-  /** `grant` is null while nothing may begin. */
-  let { device, grant, lease }: { device: LiveDevice; grant: GrantView | null; lease: LeaseView | null } = $props()
+  /** `approval` is null while nothing may begin. */
+  let { device, approval, lease }: { device: LiveDevice; approval: ApprovalView | null; lease: LeaseView | null } =
+    $props()
 
   const task = new Task()
   let command = $state('')
   let tap = $state(false)
   let others = $state<string[]>([])
   const own = $derived(lease?.run === null ? lease : null)
-  const mayGate = $derived(Boolean(grant?.gated && grant.gatable.includes(device.name)))
-  const disabled = $derived(!grant?.leases && !mayGate)
+  const mayGate = $derived(Boolean(approval?.gated && approval.gatable.includes(device.name)))
+  const disabled = $derived(!approval?.leases && !mayGate)
   /** Where leases are allowed, a program of the operator's opens the device as it always does, unless they choose this. */
   let chosen = $state(false)
-  const gated = $derived(mayGate && (chosen || !grant?.leases))
+  const gated = $derived(mayGate && (chosen || !approval?.leases))
 
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault()
@@ -66,9 +67,9 @@
     </span>
   </div>
 {:else}
-  {#if grant && disabled}
+  {#if approval && disabled}
     <NotApproved title="The approval does not let your own programs have {device.name}.">
-      Change its terms, and tick {grant.gatable.includes(device.name) ? 'gated commands or ' : ''}leases.
+      Change its terms, and tick {approval.gatable.includes(device.name) ? 'gated commands or ' : ''}leases.
     </NotApproved>
   {/if}
   <form class="stack" {onsubmit}>
@@ -83,7 +84,7 @@
         <strong>Limits cannot bind your program.</strong>
       </p>
     {/if}
-    {#if mayGate && grant?.leases}
+    {#if mayGate && approval?.leases}
       <label class="check">
         <input type="checkbox" bind:checked={chosen} />Gated: keep the device, so that the limits bind
       </label>
@@ -98,7 +99,7 @@
         bind:value={command}
       />
     </label>
-    {#each (gated ? grant?.gatable : grant?.devices)?.filter((name) => name !== device.name) ?? [] as name (name)}
+    {#each (gated ? approval?.gatable : approval?.devices)?.filter((name) => name !== device.name) ?? [] as name (name)}
       <label class="check"><input type="checkbox" value={name} {disabled} bind:group={others} />Hold {name} too</label>
     {/each}
     {#if !gated && (device.kind === 'serial' || device.kind === 'rfc2217')}

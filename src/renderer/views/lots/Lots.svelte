@@ -47,7 +47,7 @@
     <Station
       {project}
       {underWay}
-      grant={gate.grant}
+      approval={gate.grant}
       lots={lots.value}
       bind:lot={() => name, (typed) => (choice.lot = typed)}
       bind:variant={choice.variant}
@@ -56,7 +56,7 @@
     <UnitResult run={waiting ? null : last} idle={waiting ?? 'Ready'} {bench} lot={figures.value} />
   </div>
   {#if underWay}
-    {#key underWay.id}<Walk run={underWay} {project} {bench} {lease} grant={gate.grant} />{/key}
+    {#key underWay.id}<Walk run={underWay} {project} {bench} {lease} approval={gate.grant} />{/key}
   {:else}
     <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
     <div class="stack loose scroll" role="group" aria-label="Figures" tabindex="0">

@@ -1,7 +1,7 @@
 <!-- Where one unit after another is started. -->
 <script lang="ts">
   import Play from '@lucide/svelte/icons/play'
-  import type { GrantView } from '../../../shared/model/gate'
+  import type { ApprovalView } from '../../../shared/model/gate'
   import type { LotSummary } from '../../../shared/model/lot'
   import type { ProjectState } from '../../../shared/model/project'
   import type { Run } from '../../../shared/model/run'
@@ -16,7 +16,7 @@
 
   interface Props {
     project: ProjectState
-    grant: GrantView | null
+    approval: ApprovalView | null
     underWay: Run | null
     /** Null until they have been read. */
     lots: LotSummary[] | null
@@ -25,7 +25,7 @@
     /** Is told of each unit that is entered, whether or not its run then begins. */
     onentered(starting: boolean): void
   }
-  let { project, grant, underWay, lots, lot = $bindable(), variant = $bindable(), onentered }: Props = $props()
+  let { project, approval, underWay, lots, lot = $bindable(), variant = $bindable(), onentered }: Props = $props()
 
   const task = new Task()
   const scans = new Scans()
@@ -122,7 +122,7 @@
     <FailureNotice failure={task.failure} />
   {:else if remark}
     <p class="small remark" role="alert">{remark}</p>
-  {:else if grant?.status !== 'live' && !underWay}
+  {:else if approval?.status !== 'live' && !underWay}
     <p class="small remark">
       No approval stands. <button class="link" onclick={() => nav.go('Review')}>Review and approve</button> once for the whole
       lot.
@@ -131,8 +131,8 @@
     <p class="small muted">
       Enter starts the validation at once.
       {project.readsSerial ? 'With no number, it is read from the board.' : ''}
-      {typeof grant?.usesLeft === 'number' ? `The approval has ${count(grant.usesLeft, 'run')} left.` : ''}
-      {grant?.expiresAt ? `The approval ends ${dateTime(grant.expiresAt)}.` : ''}
+      {typeof approval?.usesLeft === 'number' ? `The approval has ${count(approval.usesLeft, 'run')} left.` : ''}
+      {approval?.expiresAt ? `The approval ends ${dateTime(approval.expiresAt)}.` : ''}
     </p>
   {/if}
 </section>

@@ -1,7 +1,7 @@
 import type { WorkspaceState } from '../../../shared/api'
 import { isTroubled } from '../../../shared/model/bench'
 import { isLooping, type LoopRun } from '../../../shared/model/loop'
-import { count, GRANT_NAMES } from '../../core/format'
+import { count, APPROVAL_STATUS_NAMES } from '../../core/format'
 import { foreignInFlight } from '../../run/in-flight'
 import { loopNews } from './loop-news'
 
@@ -102,25 +102,25 @@ function outcome({ project, bench }: WorkspaceState): Next | null {
   return null
 }
 
-function approval(state: WorkspaceState): Next | null {
+function approvalDue(state: WorkspaceState): Next | null {
   const { project, gate, loop } = state
-  const { grant } = gate
-  if (grant?.status === 'live') return null
+  const { grant: approval } = gate
+  if (approval?.status === 'live') return null
   const action = TO_REVIEW
   const developing = project.phase?.value === 'NOT_STARTED' || project.phase?.value === 'SOFTWARE_DEVELOPMENT'
   const halted = developing && loopNews(state)?.next
   if (halted) return { ...halted, action: TO_LOOP }
-  if (grant?.status === 'changed') {
+  if (approval?.status === 'changed') {
     return {
       title: 'Review what has changed',
       detail: 'The workspace is no longer the candidate that was approved.',
       action,
     }
   }
-  if (grant) {
+  if (approval) {
     return {
       title: 'Approve the candidate again',
-      detail: `The last approval is ${GRANT_NAMES[grant.status].toLowerCase()}.`,
+      detail: `The last approval is ${APPROVAL_STATUS_NAMES[approval.status].toLowerCase()}.`,
       action,
     }
   }
@@ -165,5 +165,5 @@ function validation({ project, gate }: WorkspaceState): Next {
 
 /** The one thing that the operator should do now. */
 export function nextThing(state: WorkspaceState): Next {
-  return trouble(state) ?? looping(state) ?? outcome(state) ?? approval(state) ?? validation(state)
+  return trouble(state) ?? looping(state) ?? outcome(state) ?? approvalDue(state) ?? validation(state)
 }

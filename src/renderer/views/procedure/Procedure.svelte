@@ -9,7 +9,7 @@
 
 <div class="view fixed">
   {#if run && (run.status !== 'ended' || run.id !== nav.dismissedRun)}
-    {#key run.id}<Walk {run} {project} {bench} {lease} grant={gate.grant} />{/key}
+    {#key run.id}<Walk {run} {project} {bench} {lease} approval={gate.grant} />{/key}
   {:else}
     {#key nav.procedure}<Plan kind={nav.procedure} {project} {bench} {run} />{/key}
   {/if}

@@ -1,6 +1,6 @@
 <script lang="ts">
   import Undo2 from '@lucide/svelte/icons/undo-2'
-  import { GRANT_NAMES } from '../../core/format'
+  import { APPROVAL_STATUS_NAMES } from '../../core/format'
   import { app } from '../../core/state.svelte'
   import type { Task } from '../../core/task.svelte'
   import AsApproved from '../../run/AsApproved.svelte'
@@ -35,7 +35,10 @@
 
 {#if confirming && status}
   <Dialog title="Roll back without a live approval?" onclose={() => (confirming = false)}>
-    <p>The approval has lapsed ({GRANT_NAMES[status].toLowerCase()}). Your confirmation allows this one rollback:</p>
+    <p>
+      The approval has lapsed ({APPROVAL_STATUS_NAMES[status].toLowerCase()}). Your confirmation allows this one
+      rollback:
+    </p>
     <AsApproved kind="rollback" />
     <StepOutline {steps} actions label="Rollback steps" />
     <div class="row">

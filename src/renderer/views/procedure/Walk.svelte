@@ -3,7 +3,7 @@
   import Pause from '@lucide/svelte/icons/pause'
   import Play from '@lucide/svelte/icons/play'
   import type { BenchView } from '../../../shared/model/bench'
-  import type { GrantView } from '../../../shared/model/gate'
+  import type { ApprovalView } from '../../../shared/model/gate'
   import type { LeaseView } from '../../../shared/model/lease'
   import type { ProjectState } from '../../../shared/model/project'
   import { mayPause, type Run } from '../../../shared/model/run'
@@ -30,8 +30,9 @@
     project,
     bench,
     lease,
-    grant,
-  }: { run: Run; grant: GrantView | null; project: ProjectState; bench: BenchView; lease: LeaseView | null } = $props()
+    approval,
+  }: { run: Run; approval: ApprovalView | null; project: ProjectState; bench: BenchView; lease: LeaseView | null } =
+    $props()
 
   const steps = $derived(stepsOf(run))
   const ended = $derived(run.status === 'ended')
@@ -53,8 +54,8 @@
   const stepLease = $derived(ownLease && attempt && ownLease.startedAt >= attempt.startedAt ? ownLease : null)
   /** With neither allowed the button stays, so that a click says what is lacking. */
   const ways = $derived.by((): ('gated' | 'leased')[] => {
-    if (run.rehearsal || (grant?.gated && !grant.leases)) return ['gated']
-    return grant?.leases && grant.gatable.length ? ['leased', 'gated'] : ['leased']
+    if (run.rehearsal || (approval?.gated && !approval.leases)) return ['gated']
+    return approval?.leases && approval.gatable.length ? ['leased', 'gated'] : ['leased']
   })
   const done = $derived(steps.filter(({ item }) => item.attempts.at(-1)?.verdict).length)
   const pausing = new Task()

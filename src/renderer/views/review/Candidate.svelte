@@ -7,12 +7,12 @@
   import StepOutline from '../../run/StepOutline.svelte'
   import Weakened from '../../ui/Weakened.svelte'
   import Rulings from '../procedure/Rulings.svelte'
-  import Approval from './Approval.svelte'
+  import ApprovalForm from './ApprovalForm.svelte'
   import Changes from './Changes.svelte'
   import Commands from './Commands.svelte'
   import Device from './Device.svelte'
   import Foreseen from './Foreseen.svelte'
-  import Grant from './Grant.svelte'
+  import LastApproval from './LastApproval.svelte'
   import NoDevices from './NoDevices.svelte'
   import Report from './Report.svelte'
   import Trips from './Trips.svelte'
@@ -24,14 +24,14 @@
     project: ProjectState
     gate: GateState
     run: Run | null
-    /** The grant that stood when the review was read. */
-    grantId: string | undefined
+    /** The approval that stood when the review was read. */
+    approvalId: string | undefined
     outdated: boolean
     onrefresh: () => void
   }
-  let { review, project, gate, run, grantId, outdated, onrefresh }: Props = $props()
+  let { review, project, gate, run, approvalId, outdated, onrefresh }: Props = $props()
 
-  const terms = untrack(() => termsFor(`${project.root} ${grantId}`, review))
+  const terms = untrack(() => termsFor(`${project.root} ${approvalId}`, review))
   const commands = $derived([
     ...new Set(Object.values(review.procedures).flatMap((each) => each?.steps.flatMap((step) => step.commands) ?? [])),
   ])
@@ -45,7 +45,7 @@
           : 'Report',
     ),
   )
-  const amending = $derived(terms.amending && grantId === gate.grant?.id)
+  const amending = $derived(terms.amending && approvalId === gate.grant?.id)
   const live = $derived(gate.grant?.status === 'live' ? gate.grant : null)
 </script>
 
@@ -76,7 +76,7 @@
       {#if review.trips.length}<Trips {review} />{/if}
       {#if review.variants.names.length}<Variants variants={review.variants} />{/if}
       {#each review.devices as device (device.name)}
-        <Device {device} granted={live?.limits[device.name]} />
+        <Device {device} approved={live?.limits[device.name]} />
       {:else}
         <NoDevices {commands} onadded={onrefresh} />
       {/each}
@@ -103,10 +103,16 @@
   </div>
   <div class="stack loose side">
     {#if live && !amending}
-      <Grant grant={live} {project} {run} reloading={grantId !== live.id} onamend={() => terms.adopt(live, review)} />
+      <LastApproval
+        approval={live}
+        {project}
+        {run}
+        reloading={approvalId !== live.id}
+        onamend={() => terms.adopt(live, review)}
+      />
       <Foreseen terms={termsOf(live, review)} />
     {:else}
-      <Approval {review} {terms} {project} last={gate.grant} {outdated} {onrefresh} />
+      <ApprovalForm {review} {terms} {project} last={gate.grant} {outdated} {onrefresh} />
       {#if amending && live}<button onclick={() => terms.amend(false)}>Keep the present approval</button>{/if}
     {/if}
     <p class="small muted">Benchgate is no safety interlock. Keep a way to cut power by hand within reach.</p>

@@ -4,8 +4,8 @@
   import Notice from '../../ui/Notice.svelte'
   import Tag from '../../ui/Tag.svelte'
 
-  /** `granted` has the limits of the live grant, which may be narrower than bench.yaml's. */
-  let { device, granted }: { device: DeviceScope; granted: Record<string, string> | undefined } = $props()
+  /** `approved` has the limits of the live approval, which may be narrower than bench.yaml's. */
+  let { device, approved }: { device: DeviceScope; approved: Record<string, string> | undefined } = $props()
 </script>
 
 {#snippet list(label: string, lines: string[])}
@@ -29,7 +29,7 @@
       <thead><tr><th>Operation</th><th>Class</th><th>On the wire</th><th>Limit</th></tr></thead>
       <tbody>
         {#each device.operations as operation (operation.name)}
-          {const limit = $derived(granted?.[operation.name] ?? operation.limit ?? operation.values?.join(', '))}
+          {const limit = $derived(approved?.[operation.name] ?? operation.limit ?? operation.values?.join(', '))}
           <tr>
             <th scope="row">{operation.name}</th>
             <td>

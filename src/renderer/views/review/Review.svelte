@@ -6,20 +6,20 @@
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Notice from '../../ui/Notice.svelte'
   import Candidate from './Candidate.svelte'
-  import Grant from './Grant.svelte'
+  import LastApproval from './LastApproval.svelte'
 
   let { project, gate, run }: WorkspaceState = $props()
 
   let asked = $state(0)
   const candidate = $derived(gate.candidate)
-  const grantState = $derived(`${gate.grant?.id} ${gate.grant?.status === 'revoked'}`)
+  const approvalState = $derived(`${gate.grant?.id} ${gate.grant?.status === 'revoked'}`)
   const query = new Query(async () => {
-    void [asked, grantState]
-    const grantId = untrack(() => gate.grant?.id)
-    return { grantId, review: await app.call('gate.review', {}) }
+    void [asked, approvalState]
+    const approvalId = untrack(() => gate.grant?.id)
+    return { approvalId, review: await app.call('gate.review', {}) }
   })
   const review = $derived(query.value?.review ?? null)
-  const grantId = $derived(query.value?.grantId)
+  const approvalId = $derived(query.value?.approvalId)
   const outdated = $derived(review !== null && review.candidate !== candidate)
 
   // A candidate under review is never replaced while the operator reads it. Otherwise the view follows the workspace.
@@ -41,8 +41,8 @@
     </div>
   {/if}
   {#if review}
-    {#key `${review.candidate} ${grantId}`}
-      <Candidate {review} {project} {gate} {run} {grantId} {outdated} onrefresh={() => asked++} />
+    {#key `${review.candidate} ${approvalId}`}
+      <Candidate {review} {project} {gate} {run} {approvalId} {outdated} onrefresh={() => asked++} />
     {/key}
   {:else}
     <h1>Review</h1>
@@ -55,7 +55,7 @@
         <FailureNotice failure={query.failure} />
         <div><button onclick={() => asked++}>Try again</button></div>
       {/if}
-      {#if gate.grant}<Grant grant={gate.grant} {project} {run} />{/if}
+      {#if gate.grant}<LastApproval approval={gate.grant} {project} {run} />{/if}
     {/if}
   {/if}
 </div>

@@ -1,6 +1,6 @@
 import type { Params } from '../../../shared/api'
 import { spelledOut } from '../../../shared/limit'
-import type { DeviceScope, GrantView, OperationClass, Review } from '../../../shared/model/gate'
+import type { DeviceScope, ApprovalView, OperationClass, Review } from '../../../shared/model/gate'
 import type { Section } from '../../../shared/model/procedure'
 
 const sectionsOf = ({ procedures }: Review): Section[] => procedures.validation?.sections ?? []
@@ -107,7 +107,7 @@ export class Terms {
   }
 
   /** The limits and sections that the last approval held to, and these terms do not. */
-  dropped(last: GrantView, review: Review): string[] {
+  dropped(last: ApprovalView, review: Review): string[] {
     const widest = limitsOf(review)
     const limits = Object.entries(last.limits).flatMap(([device, each]) =>
       Object.entries(each).flatMap(([name, text]) => {
@@ -126,15 +126,15 @@ export class Terms {
     this.amending = amending
   }
 
-  /** Starts from a grant, so that changing one of its terms widens no other. */
-  adopt(grant: GrantView, review: Review): void {
-    const { gated, leases, agents, standing, usesLeft, expiresAt } = grant
+  /** Starts from an approval, so that changing one of its terms widens no other. */
+  adopt(approval: ApprovalView, review: Review): void {
+    const { gated, leases, agents, standing, usesLeft, expiresAt } = approval
     Object.assign(this, { gated, leases, agents, standing, uses: usesLeft, amending: true })
-    this.classes = [...grant.classes]
-    this.devices = [...grant.devices]
-    this.sections = this.offered.map(({ id }) => id).filter((id) => grant.sections?.includes(id) ?? true)
+    this.classes = [...approval.classes]
+    this.devices = [...approval.devices]
+    this.sections = this.offered.map(({ id }) => id).filter((id) => approval.sections?.includes(id) ?? true)
     this.expiresInMs = expiresAt ? Math.max(1, Date.parse(expiresAt) - Date.now()) : 0
-    this.limits = narrowedBy(grant, review)
+    this.limits = narrowedBy(approval, review)
   }
 
   /** The devices whose unit has yet to be picked. */
@@ -178,19 +178,19 @@ export function termsFor(key: string, review: Review): Terms {
   return draft.terms
 }
 
-/** The limits of a grant that are narrower than bench.yaml's, as they would be typed. */
-export function narrowedBy(grant: GrantView, { devices }: Review): Record<string, Record<string, string>> {
+/** The limits of an approval that are narrower than bench.yaml's, as they would be typed. */
+export function narrowedBy(approval: ApprovalView, { devices }: Review): Record<string, Record<string, string>> {
   const narrowed = ({ name, operations }: DeviceScope): [string, string][] =>
-    Object.entries(grant.limits[name] ?? {})
+    Object.entries(approval.limits[name] ?? {})
       .filter(([operation, text]) => operations.find((each) => each.name === operation)?.limit !== text)
       .map(([operation, text]) => [operation, spelledOut(text)])
   return Object.fromEntries(devices.map((device) => [device.name, Object.fromEntries(narrowed(device))]))
 }
 
-/** A grant's terms, as a preview takes them. */
-export function termsOf(grant: GrantView, review: Review): Params<'gate.preview'> {
-  const { classes, devices, gated, leases, sections } = grant
-  return { classes, devices, gated, leases, sections: sections ?? undefined, limits: narrowedBy(grant, review) }
+/** An approval's terms, as a preview takes them. */
+export function termsOf(approval: ApprovalView, review: Review): Params<'gate.preview'> {
+  const { classes, devices, gated, leases, sections } = approval
+  return { classes, devices, gated, leases, sections: sections ?? undefined, limits: narrowedBy(approval, review) }
 }
 
 export function allowances({
@@ -198,7 +198,7 @@ export function allowances({
   leases,
   agents,
   standing,
-}: Pick<GrantView, 'gated' | 'leases' | 'agents' | 'standing'>): string[] {
+}: Pick<ApprovalView, 'gated' | 'leases' | 'agents' | 'standing'>): string[] {
   return [
     gated && 'gated commands',
     leases && 'leases',

@@ -1,24 +1,24 @@
 <script lang="ts">
   import ArrowRight from '@lucide/svelte/icons/arrow-right'
-  import type { GrantView } from '../../../shared/model/gate'
+  import type { ApprovalView } from '../../../shared/model/gate'
   import type { ProjectState } from '../../../shared/model/project'
   import type { Run } from '../../../shared/model/run'
-  import { dateTime, GRANT_NAMES, shortHash } from '../../core/format'
+  import { dateTime, APPROVAL_STATUS_NAMES, shortHash } from '../../core/format'
   import { nav } from '../../core/navigation.svelte'
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
-  import GrantTerms from './GrantTerms.svelte'
+  import ApprovalTerms from './ApprovalTerms.svelte'
 
   interface Props {
-    grant: GrantView
+    approval: ApprovalView
     project: ProjectState
     run: Run | null
     onamend?: () => void
     /** Whether the review is about to be replaced, which would drop a change of terms. */
     reloading?: boolean
   }
-  let { grant, project, run, onamend, reloading = false }: Props = $props()
+  let { approval, project, run, onamend, reloading = false }: Props = $props()
 
   const task = new Task()
   const revoke = (): Promise<void> =>
@@ -26,12 +26,12 @@
 </script>
 
 <section class="card stack" aria-label="Approval">
-  <h2>{GRANT_NAMES[grant.status]}</h2>
+  <h2>{APPROVAL_STATUS_NAMES[approval.status]}</h2>
   <p class="small muted">
-    {grant.operator} approved <code>{shortHash(grant.candidate)}</code> on {dateTime(grant.at)}.
+    {approval.operator} approved <code>{shortHash(approval.candidate)}</code> on {dateTime(approval.at)}.
   </p>
-  <GrantTerms {grant} sections={project.sections} />
-  {#if grant.status === 'live'}
+  <ApprovalTerms {approval} sections={project.sections} />
+  {#if approval.status === 'live'}
     <button
       class="primary large"
       onclick={() => nav.showProcedure('validation', app.running ? null : (run?.id ?? null))}
@@ -41,7 +41,7 @@
   {/if}
   <div class="row">
     {#if onamend}<button class="grow" disabled={reloading} onclick={onamend}>Change the terms</button>{/if}
-    {#if grant.status !== 'revoked'}
+    {#if approval.status !== 'revoked'}
       <button class={{ grow: onamend }} disabled={task.busy} onclick={revoke}>
         {app.running || app.held ? 'Revoke and stop' : 'Revoke'}
       </button>

@@ -1,7 +1,7 @@
 <script lang="ts">
-  import { CLASSES, type GrantView, type Review } from '../../../shared/model/gate'
+  import { CLASSES, type ApprovalView, type Review } from '../../../shared/model/gate'
   import type { ProjectState } from '../../../shared/model/project'
-  import { GRANT_NAMES, shortHash } from '../../core/format'
+  import { APPROVAL_STATUS_NAMES, shortHash } from '../../core/format'
   import { operator } from '../../core/operator.svelte'
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
@@ -9,7 +9,7 @@
   import Notice from '../../ui/Notice.svelte'
   import Foreseen from './Foreseen.svelte'
   import Gated from './Gated.svelte'
-  import GrantTerms from './GrantTerms.svelte'
+  import ApprovalTerms from './ApprovalTerms.svelte'
   import Leases from './Leases.svelte'
   import MoreTerms from './MoreTerms.svelte'
   import Sections from './Sections.svelte'
@@ -20,7 +20,7 @@
     review: Review
     terms: Terms
     project: ProjectState
-    last: GrantView | null
+    last: ApprovalView | null
     outdated: boolean
     onrefresh: () => void
   }
@@ -63,8 +63,8 @@
   {#each review.cautions as caution, at (at)}<div class="small"><Notice tone="warn">{caution}</Notice></div>{/each}
   {#each review.requests as text, at (at)}<p class="small asked"><strong>Asked of you:</strong> {text}</p>{/each}
   {#if renewing && last && review.renewal}
-    <p class="small">{GRANT_NAMES[last.status]}. Renewing approves this candidate on the same terms:</p>
-    <GrantTerms grant={review.renewal} sections={project.sections} />
+    <p class="small">{APPROVAL_STATUS_NAMES[last.status]}. Renewing approves this candidate on the same terms:</p>
+    <ApprovalTerms approval={review.renewal} sections={project.sections} />
     {#if last.leases}<Leases {review} />{:else if last.gated}<Gated {review} standing={last.standing} />{/if}
     <Foreseen terms={termsOf(review.renewal, review)} />
     <FailureNotice failure={task.failure} />

@@ -66,7 +66,7 @@ describe(...needs('the gate', 'serial'), () => {
     expect((await run()).verdict).toBe('PASS')
   })
 
-  test('lets a standing grant through changed code, but not through a changed profile', async () => {
+  test('lets a standing approval through changed code, but not through a changed profile', async () => {
     const { write, run } = await approvedRig({}, { standing: true })
     write({ 'driver.py': 'print(2)\n' })
     expect((await run()).verdict).toBe('PASS')
@@ -92,7 +92,7 @@ describe(...needs('the gate', 'serial'), () => {
     expect(psu.received).toEqual([])
   })
 
-  test('does not let a grant widen a limit', async () => {
+  test('does not let an approval widen a limit', async () => {
     const { approve } = await rig()
     await expect(approve({ limits: { psu: { voltage: 'at most 13 V' } } })).rejects.toThrow('goes beyond')
   })
@@ -113,7 +113,7 @@ describe(...needs('the gate', 'serial'), () => {
     expect(psu.received.slice(0, 2)).toEqual(['*IDN?', 'OUTP OFF'])
   })
 
-  test('sends no write under a read-only grant, not even in the shutdown', async () => {
+  test('sends no write under a read-only approval, not even in the shutdown', async () => {
     const layout = { steps: [['{ measure: psu.current }']], shutdown: [['{ set: psu.output, to: off }']] }
     const { run, psu } = await approvedRig(layout, { classes: ['read'] })
     expect(await run()).toMatchObject({ verdict: 'PASS', bench: 'IDLE' })
@@ -153,7 +153,7 @@ describe(...needs('the gate', 'serial'), () => {
     expect(onDisk).toMatch(/"wire":\["OUTP ON"\][^]*"state": "LIVE"/)
   })
 
-  test('confines a grant to its sections', async () => {
+  test('confines an approval to its sections', async () => {
     const text =
       report([[RAIL]]).replace('## Validation\n', '## Validation\n\n### Look\n') +
       '### Power\n\n```bench\n- { set: psu.voltage, to: 1 V }\n```\n'

@@ -4,8 +4,8 @@ import { BenchError } from '../../shared/errors'
 import { closedBy, parseTypedBand } from '../../shared/limit'
 import { CLASSES } from '../../shared/model/gate'
 import type { Procedure, Procedures, Section, Step } from '../../shared/model/procedure'
-import { narrowingRefusal, termsRefusal } from '../gate/approval'
-import { type Fingerprint, type Grant, type GrantedDevice, NO_GRANT } from '../gate/grant'
+import { narrowingRefusal, termsRefusal } from '../gate/terms'
+import { type Fingerprint, type Approval, type ApprovedDevice, NO_APPROVAL } from '../gate/approval'
 import { findDevice, findSetting } from '../instruments/actions'
 import type { Device } from '../instruments/model'
 import type { Setup } from '../instruments/setup'
@@ -23,7 +23,7 @@ export interface Approvable {
 export const own = <T>(record: Record<string, T> | undefined, key: string): T | undefined =>
   record && Object.hasOwn(record, key) ? record[key] : undefined
 
-function limitsOf(device: Device, narrower: Record<string, string> = {}): GrantedDevice['limits'] {
+function limitsOf(device: Device, narrower: Record<string, string> = {}): ApprovedDevice['limits'] {
   const limits = new Map(device.limits)
   for (const [name, text] of Object.entries(narrower)) {
     const { operation } = findSetting(name, { devices: [device], self: device })
@@ -37,10 +37,10 @@ function limitsOf(device: Device, narrower: Record<string, string> = {}): Grante
   return [...limits].map(([operation, band]) => ({ operation, band }))
 }
 
-/** The widest grant that bench.yaml allows. It names no units and is never signed: a rehearsal runs under it. */
-export function openGrant({ candidate, setup, procedures }: Approvable): Grant {
+/** The widest approval that bench.yaml allows. It names no units and is never signed: a rehearsal runs under it. */
+export function openApproval({ candidate, setup, procedures }: Approvable): Approval {
   return {
-    ...NO_GRANT,
+    ...NO_APPROVAL,
     id: 'rehearsal',
     candidate: candidate.hash,
     terms: candidate.terms,
@@ -72,13 +72,13 @@ export function stepsIn(procedure: Procedure | null, wanted: string[]): { sectio
 }
 
 /** `unitOf` gives the key of the unit that a device stands for. */
-export async function draftGrant(
+export async function draftApproval(
   workspace: string,
   project: Approvable,
   terms: Terms,
   unitOf: (device: Device) => Promise<string>,
   nowMs: number,
-): Promise<Grant> {
+): Promise<Approval> {
   const {
     operator,
     classes,
@@ -93,13 +93,13 @@ export async function draftGrant(
   for (const name of [...(terms.devices ?? []), ...Object.keys(terms.limits ?? {})]) findDevice(name, all)
   const devices = all.filter(({ name }) => terms.devices?.includes(name) ?? true)
   const confined = terms.sections && stepsIn(project.procedures.validation, terms.sections)
-  const granted = async (device: Device): Promise<GrantedDevice> => ({
+  const approved = async (device: Device): Promise<ApprovedDevice> => ({
     name: device.name,
     unit: await unitOf(device),
     limits: limitsOf(device, own(terms.limits, device.name)),
   })
-  const grant: Grant = {
-    ...openGrant(project),
+  const approval: Approval = {
+    ...openApproval(project),
     id: `g-${randomBytes(4).toString('hex')}`,
     workspace,
     operator,
@@ -108,12 +108,12 @@ export async function draftGrant(
     gated,
     agents,
     standing,
-    devices: await Promise.all(devices.map(granted)),
+    devices: await Promise.all(devices.map(approved)),
     classes: CLASSES.filter((each) => classes.includes(each)),
     confined: confined ? { sections: confined.sections, steps: confined.steps.map(({ key }) => key) } : null,
     expiresAt: expiresInMs ? new Date(nowMs + expiresInMs).toISOString() : null,
   }
-  const refusal = termsRefusal(grant, requestsOfTrips(trips))
+  const refusal = termsRefusal(approval, requestsOfTrips(trips))
   if (refusal) throw refusal
-  return grant
+  return approval
 }

@@ -1,23 +1,23 @@
 <script lang="ts">
-  import type { GrantView } from '../../../shared/model/gate'
+  import type { ApprovalView } from '../../../shared/model/gate'
   import type { Section } from '../../../shared/model/procedure'
   import { dateTime } from '../../core/format'
   import { allowances } from './terms.svelte'
 
-  let { grant, sections }: { grant: GrantView; sections: Section[] } = $props()
+  let { approval, sections }: { approval: ApprovalView; sections: Section[] } = $props()
   const limits = $derived(
-    Object.entries(grant.limits).flatMap(([device, each]) =>
+    Object.entries(approval.limits).flatMap(([device, each]) =>
       Object.entries(each).map(([name, text]) => `${device}.${name}: ${text}`),
     ),
   )
-  const titles = $derived(grant.sections?.map((id) => sections.find((section) => section.id === id)?.title ?? id))
+  const titles = $derived(approval.sections?.map((id) => sections.find((section) => section.id === id)?.title ?? id))
 </script>
 
 <dl class="facts small">
   <dt>Devices</dt>
-  <dd>{grant.devices.join(', ') || 'None'}</dd>
+  <dd>{approval.devices.join(', ') || 'None'}</dd>
   <dt>Allows</dt>
-  <dd>{[...grant.classes, ...allowances(grant)].join(', ')}</dd>
+  <dd>{[...approval.classes, ...allowances(approval)].join(', ')}</dd>
   {#if limits.length}
     <dt>Limits</dt>
     <dd>
@@ -29,9 +29,9 @@
     <dd>{titles.join('; ')}</dd>
   {/if}
   <dt>Expiry</dt>
-  <dd>{grant.expiresAt ? dateTime(grant.expiresAt) : 'None'}</dd>
-  {#if grant.usesLeft !== null}
+  <dd>{approval.expiresAt ? dateTime(approval.expiresAt) : 'None'}</dd>
+  {#if approval.usesLeft !== null}
     <dt>Uses left</dt>
-    <dd>{grant.usesLeft}</dd>
+    <dd>{approval.usesLeft}</dd>
   {/if}
 </dl>
