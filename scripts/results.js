@@ -1,23 +1,34 @@
 import path from 'node:path'
 import { ROOT } from './programs.js'
 
-/** @typedef {{ file: string, outcome: 'passed' | 'failed' | 'skipped', reason?: string }} Result */
+/** @typedef {{ file: string, outcome: 'passed' | 'failed' | 'skipped', reason?: string, failure?: string }} Result */
+
+const FAILURE_LINES = 6
+
+/**
+ * The summary repeats the start of each failure, since a long log is often cut to its end.
+ * @param {string} title
+ * @param {string | undefined} message
+ * @returns {string | undefined}
+ */
+const failureOf = (title, message) => message && [title, ...message.split('\n').slice(0, FAILURE_LINES)].join('\n    ')
 
 /**
  * @param {any} report vitest's JSON report
  * @returns {Result[]}
  */
 export function readVitest(report) {
-  return report.testResults.flatMap(({ name, status, assertionResults }) => {
+  return report.testResults.flatMap(({ name, status, message, assertionResults }) => {
     const file = path.relative(ROOT, name).replaceAll(path.sep, '/')
-    const results = assertionResults.map(({ status, fullName, meta }) => ({
+    const results = assertionResults.map(({ status, fullName, meta, failureMessages }) => ({
       file,
       outcome: status === 'passed' || status === 'failed' ? status : 'skipped',
       reason: /\[(needs .+?)\]/.exec(fullName)?.[1] ?? meta?.reason,
+      failure: failureOf(fullName, failureMessages?.[0]),
     }))
     // A file that does not load, or whose hook throws, has no failed test of its own.
     const broken = status === 'failed' && !results.some(({ outcome }) => outcome === 'failed')
-    return broken ? [...results, { file, outcome: 'failed' }] : results
+    return broken ? [...results, { file, outcome: 'failed', failure: failureOf('the file', message) }] : results
   })
 }
 
@@ -37,11 +48,12 @@ export function readVitestUnderWine(report) {
  * @returns {Result[]}
  */
 export function readPlaywright({ suites = [], specs = [] }) {
-  const own = specs.flatMap(({ file, tests }) =>
-    tests.map(({ status, projectName, annotations }) => ({
+  const own = specs.flatMap(({ file, title, tests }) =>
+    tests.map(({ status, projectName, annotations, results }) => ({
       file: `test/e2e/${file} in ${projectName}`,
       outcome: { expected: 'passed', skipped: 'skipped' }[status] ?? 'failed',
       reason: annotations.find(({ type }) => type === 'skip')?.description,
+      failure: failureOf(title, results?.[0]?.error?.message),
     })),
   )
   return [...own, ...suites.flatMap(readPlaywright)]
@@ -60,7 +72,7 @@ export function summarise(results, noSkip) {
   return {
     lines: [
       ...new Set(skipped.map(({ file, reason }) => `Skipped ${file}: ${reason ?? 'no reason given'}`)),
-      ...new Set(failed.map(({ file }) => `Failed ${file}`)),
+      ...new Set(failed.map(({ file, failure }) => `Failed ${file}${failure ? `: ${failure}` : ''}`)),
       ...(forbidden ? ['BENCHGATE_NO_SKIP=1 allows no skip.'] : []),
       `${passed.length} passed, ${failed.length} failed, ${skipped.length} skipped`,
     ],

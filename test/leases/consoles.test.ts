@@ -1,6 +1,8 @@
 // A firmware's console on a pty, powered by a supply.
 import { describe, expect, onTestFinished, test } from 'vitest'
+import { listen } from '../../src/main/procedure/console/listening'
 import { searchLines } from '../../src/main/procedure/console/pattern'
+import { Transcript } from '../../src/main/procedure/console/transcript'
 import { blockFaults } from '../../src/main/procedure/plan'
 import { approvedBench, device, ON } from '../bench/workspace'
 import { serveInstrument } from '../support/instrument'
@@ -163,10 +165,48 @@ describe(...needs('a console', 'pty'), () => {
     const run = await ended()
     expect(run.verdict).toBe('PASS')
     expect(logOf(run)).toContain(ERROR)
-    // The port is opened before the command's results are gathered. `npm run bench` times it.
+    // `npm run bench` times how soon it is opened again.
     const types = (await ledger()).map(({ type, device }) => (type === 'session' ? device : type))
-    expect(types.filter((type) => /^(board|lease)/.test(type))).toEqual(['board', 'lease', 'board', 'lease-end'])
+    expect(types.filter((type) => /^(board|lease)$/.test(type))).toEqual(['board', 'lease', 'board'])
   })
+})
+
+/** A clock that only sleeping moves. `asleep` gives the time that each sleep overruns by. */
+function heldUpClock(asleep = () => 0) {
+  let nowMs = 0
+  const after = (ms, wake) => {
+    nowMs += ms + asleep()
+    queueMicrotask(wake)
+    return () => {}
+  }
+  return { nowMs: () => nowMs, dateMs: () => nowMs, after }
+}
+
+test('an echo is not forbidden text, though the next command went before it came', () => {
+  const transcript = new Transcript({ echoes: true }, ['<err>'], heldUpClock(), () => {})
+  for (const line of ['log enable <err>', 'reboot']) transcript.sent(Buffer.from(line))
+  transcript.received(Buffer.from('$ log enable <err>\n$ reboot\n'))
+  expect(transcript.takeBreaches()).toEqual([])
+  transcript.received(Buffer.from('bad: log enable <err>\n'))
+  expect(transcript.takeBreaches()).toEqual([{ line: 'bad: log enable <err>', count: 1 }])
+})
+
+test.each([
+  { quietMs: 200, withinMs: 60_000 },
+  { quietMs: null, withinMs: 1000 },
+])('the time in which Benchgate was held up is no silence of the board: %o', async (times) => {
+  // The first sleep lasts 5 s. What the board said meanwhile is read only in the sleep after it.
+  let sleeps = 0
+  const clock = heldUpClock(() => {
+    if (++sleeps === 2) transcript.received(Buffer.from(`${ERROR}\n`))
+    return sleeps === 1 ? 5000 : 0
+  })
+  const transcript = new Transcript({}, ['<err>'], clock, () => {})
+  const console = { transcript, log: { cite() {} }, unread: [BANNER], add() {} }
+  const action = { device: { name: 'board' }, match: 'Booting', forbid: ['<err>'], check: {}, unit: '', ...times }
+  const broker = { clock, listen: async () => [], heardOut() {} }
+  const { forbidden } = await listen(broker, { signal: new AbortController().signal }, console, action)
+  expect(forbidden).toMatchObject({ value: ERROR, verdict: 'FAIL' })
 })
 
 test('a pattern that would take years is given up', async () => {

@@ -13,6 +13,8 @@ import type { Breach } from './transcript'
 
 const POLL_MS = 20
 const REOPEN_MS = 100
+/** While this process is held up, bytes wait unread. So one round counts for no more silence than this. */
+const MAX_ROUND_MS = 2 * POLL_MS
 /** After forbidden text, the rest of the boot is awaited for its log until this long a silence, but no longer than so. */
 const AFTER_BREACH = { quietMs: 500, mostMs: 2000 }
 const MAX_VALUE_CHARS = 500
@@ -80,6 +82,7 @@ export async function listen(
   let deadlineMs = clock.nowMs() + withinMs
   let line: Measurement | null = null
   let fault: string | null
+  let [lookedMs, silenceMs] = [clock.nowMs(), 0]
   log.cite()
   for (;;) {
     try {
@@ -92,9 +95,14 @@ export async function listen(
     }
     const isBreached = transcript.isBreached(forbid)
     if (isBreached) deadlineMs = Math.min(deadlineMs, clock.nowMs() + AFTER_BREACH.mostMs)
-    const silenceMs = clock.nowMs() - transcript.heardMs
+    const nowMs = clock.nowMs()
+    const wasSilent = transcript.heardMs < lookedMs
+    silenceMs = wasSilent ? silenceMs + Math.min(nowMs - lookedMs, MAX_ROUND_MS) : 0
+    // Forbidden text may have come just before the deadline, and still be unread.
+    const isLate = (forbid.length ? lookedMs : nowMs) >= deadlineMs
+    lookedMs = nowMs
     const isOver = line && !fault && (forbid.length === 0 || silenceMs >= (quietMs ?? Infinity))
-    if (isOver || (isBreached && silenceMs >= AFTER_BREACH.quietMs) || clock.nowMs() >= deadlineMs) break
+    if (isOver || (isBreached && silenceMs >= AFTER_BREACH.quietMs) || isLate) break
     await sleep(fault ? REOPEN_MS : POLL_MS, access.signal, clock)
   }
   if (!fault) broker.heardOut(access, device)

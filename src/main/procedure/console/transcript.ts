@@ -5,6 +5,8 @@ import type { Profile } from '../../instruments/model'
 import { MAX_LINE_BYTES } from '../../instruments/protocols/line-framer'
 import type { Clock } from '../../system/clock'
 
+const MAX_ECHOES = 64
+
 /** A line as a terminal would show it, without its colours. */
 export const plainLine = (line: string): string => stripVTControlCharacters(line).trim()
 
@@ -24,8 +26,8 @@ export class Transcript {
   private readonly breaches = new Map<string, Breach>()
   private readonly startMs: number
   private unfinished = ''
-  /** What has been sent to a device that will repeat it. */
-  private echo: string | null = null
+  /** What has been sent to a device that will repeat it, oldest first. The next command may go before an echo has come. */
+  private echoes: string[] = []
 
   constructor(
     private readonly profile: Pick<Profile, 'replyTerminator' | 'echoes'>,
@@ -52,7 +54,7 @@ export class Transcript {
   sent(bytes: Buffer): void {
     const line = bytes.toString().trim()
     if (!line) return
-    if (this.profile.echoes) this.echo = line
+    if (this.profile.echoes) this.echoes = [...this.echoes, line].slice(-MAX_ECHOES)
     this.write(this.row('>', line))
   }
 
@@ -81,7 +83,9 @@ export class Transcript {
     const lines = raw.map((line) => stripVTControlCharacters(line).trimEnd()).filter(Boolean)
     if (lines.length) this.write(lines.map((line) => this.row('<', line)).join(''))
     for (const line of lines) {
-      if (this.echo && line.endsWith(this.echo)) this.echo = null
+      const echoed = this.echoes.findIndex((echo) => line.endsWith(echo))
+      // Echoes come in order, so the earlier ones are no longer due.
+      if (echoed >= 0) this.echoes.splice(0, echoed + 1)
       else for (const text of this.forbidden) if (line.includes(text)) this.count(text, line)
     }
   }
