@@ -59,6 +59,7 @@ export default defineConfig({
       }),
       project({ name: 'extra-install', include: [EXTRA_INSTALL], testTimeout: 600_000 }),
       project({ name: 'wine', include: ['test/windows/*.wine.ts'], testTimeout: 600_000 }),
+      project({ name: 'labgrid', include: ['test/labgrid/*.labgrid.ts'] }),
       ...tier('extra', EXTRA),
       ...tier('long', SLOW, EXTRA),
       ...tier('quick', ['test/**/*.test.ts'], ['test/fixtures/**', GUEST, ...SLOW, ...OTHER_SYSTEMS]),
