@@ -21,7 +21,7 @@ export async function dial({ address }: { address: string }, user = ME, changed 
 }
 
 /** The client's heartbeat and polls then go by `vi.advanceTimersByTime`. */
-export function driveIntervals() {
+function driveIntervals() {
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] })
   onTestFinished(() => void vi.useRealTimers())
 }
@@ -168,7 +168,7 @@ export function testClient(peer: (spec: LabSpec) => Promise<Lab>) {
     await expect.poll(() => lab.queue()).toEqual([])
   })
 
-  test('a killed coordinator is lost once and for good, and comes back without its locks', async () => {
+  test('a killed coordinator is lost once and for good, takes the serial ports with it and forgets its locks', async () => {
     const mock = await serialMock()
     const lab = await open({ b1: { resources: { console: { serial: mock.serial } } } })
     const session = await dial(lab)
@@ -182,8 +182,7 @@ export function testClient(peer: (spec: LabSpec) => Promise<Lab>) {
     await expect(session.acquire('b1')).rejects.toMatchObject({ code: 'device' })
     expect(session.lost).toEqual([`Benchgate lost the labgrid coordinator at ${lab.address}: the connection closed.`])
     expect((await dial(lab)).places).toMatchObject([{ holder: null, resources: [{ params: { port: null } }] }])
-    socket.write('OUTP OFF\n')
-    await expect.poll(mock.received).toBe('OUTP OFF\n')
+    await expect.poll(() => socket.destroyed).toBe(true)
   })
 
   test('a quiet coordinator is kept, and a frozen one is lost after 10 s', async () => {

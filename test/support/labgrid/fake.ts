@@ -58,8 +58,6 @@ export async function fakeLabgrid(spec: LabSpec): Promise<Lab & { queue(): Waiti
   const log: string[] = []
   /** The coordinator serves one call at a time. */
   const lock = new PQueue({ concurrency: 1 })
-  /** The ser2net processes that an exporter left behind when it lost its coordinator. */
-  const orphans: Awaited<ReturnType<typeof relay>>[] = []
   let tokens = 0
   let frozen = false
 
@@ -192,7 +190,7 @@ export async function fakeLabgrid(spec: LabSpec): Promise<Lab & { queue(): Waiti
     reservations.clear()
     for (const place of places) Object.assign(place, { holder: '', token: '', held: [] })
     for (const resource of resources) {
-      if (resource.relay) orphans.push(resource.relay)
+      await resource.relay?.cut()
       Object.assign(resource, { place: '', relay: null })
     }
   }
@@ -213,7 +211,6 @@ export async function fakeLabgrid(spec: LabSpec): Promise<Lab & { queue(): Waiti
     },
     async close() {
       await stop()
-      await Promise.all(orphans.map(({ cut }) => cut()))
       server.forceShutdown()
     },
   }

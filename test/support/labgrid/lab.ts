@@ -26,8 +26,9 @@ export interface Lab {
   queue(): Waiting[] | Promise<Waiting[]>
   /** The coordinator keeps its connections and answers nothing, until `stop`. */
   freeze(): void
-  /** Kills the coordinator, which loses its locks and reservations. */
+  /** Kills the coordinator, which loses its locks and reservations. Its exporter then closes each serial port and ends. */
   stop(): Promise<void>
+  /** Starts both again, at the same address. */
   start(): Promise<void>
   close(): Promise<void>
 }

@@ -12,7 +12,7 @@ import { farEnd } from '../far-end'
 import { EXPORTER, matchesOf, type Lab, type LabSpec } from './lab'
 
 const KILLED = 'The test killed the coordinator'
-const START_MS = 100_000
+const WAIT_MS = 100_000
 
 /** A pty whose far end is a mock on a TCP port. */
 function ptyTo(port: number) {
@@ -62,11 +62,11 @@ export async function realLabgrid(spec: LabSpec) {
   }
 
   async function until<T>(name: 'coordinator' | 'exporter', look: () => T | Promise<T>) {
-    for (const deadline = performance.now() + START_MS; performance.now() < deadline; await sleep(50)) {
+    for (const deadline = performance.now() + WAIT_MS; performance.now() < deadline; await sleep(50)) {
       const found = await look()
       if (found) return found
     }
-    throw new Error(`labgrid's ${name} did not start:\n${output(name)}`)
+    throw new Error(`labgrid's ${name} kept the test waiting:\n${output(name)}`)
   }
 
   /** Runs labgrid-client, and gives what it printed. */
@@ -97,11 +97,10 @@ export async function realLabgrid(spec: LabSpec) {
   let coordinator: ChildProcess
   let exporter: ChildProcess
 
-  /** An exporter that lost its coordinator starts itself again. */
   async function start() {
     coordinator = launch('coordinator', '-l', address)
     address = await until('coordinator', () => /^listening on (\S+)$/m.exec(sinceStart())?.[1])
-    exporter ??= launch('exporter', '-c', address, '-n', EXPORTER, '--hostname', '127.0.0.1', 'exporter.yaml')
+    exporter = launch('exporter', '-c', address, '-n', EXPORTER, '--hostname', '127.0.0.1', 'exporter.yaml')
     await until('exporter', () => sinceStart().includes('exporter connected'))
     const count = Object.values(exported).flatMap(Object.keys).length
     await until('exporter', async () => (await client(['resources'])).split(`${EXPORTER}/`).length > count)
@@ -158,6 +157,7 @@ export async function realLabgrid(spec: LabSpec) {
     },
     async stop() {
       await kill(coordinator)
+      await until('exporter', () => exporter.exitCode !== null || exporter.signalCode !== null)
       appendFileSync(logFile('coordinator'), `\n${KILLED}\n`)
     },
     start,
