@@ -1,4 +1,4 @@
-// The engine's own work in an iteration on 1,000 files, against the least that any loop does: an agent, a gate, a commit.
+// The engine's own work in an iteration on 1,000 files, against the least that any loop does: an agent, a code check, a commit.
 import { execFileSync } from 'node:child_process'
 import { interleaved, median, show } from './support/figures'
 import { loopProject } from './support/loop-project'
@@ -6,7 +6,7 @@ import { loopProject } from './support/loop-project'
 const FILES = 1000
 const ROUNDS = 3
 const ITERATIONS = 4
-/** An agent and a gate that take next to no time, so that what is left is the engine's. */
+/** An agent and a code check that take next to no time, so that what is left is the engine's. */
 const AGENT = 'git hash-object --stdin >> src/0/0.txt'
 
 const source = (at: number): [string, string] => [`src/${at % 20}/${at}.txt`, `line ${at}\n`.repeat(400)]
@@ -29,7 +29,7 @@ const { engine, script } = await interleaved(ROUNDS, {
     return performance.now() - startedMs
   },
 })
-show('A bare script: two turns, a gate and a commit', script, 'ms')
+show('A bare script: two turns, a code check and a commit', script, 'ms')
 show('The same as an iteration of the loop', engine, 'ms')
 show("The engine's own work", engine - script, 'ms', { atMost: 1000 })
 show('The loop against the script', engine / script, '×')

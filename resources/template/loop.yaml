@@ -12,7 +12,7 @@ pattern: {{pattern}}
 
 # Commands by name, as in `test: [npm, test]`. They run in order after each iteration, and must need no device.
 # Work is committed only when all of them pass.
-{{gatesSetting}}
+{{codeChecksSetting}}
 
 # The loop stops at the first of these. The cost is in US dollars.
 max_runs: 5

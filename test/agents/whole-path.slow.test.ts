@@ -64,7 +64,7 @@ describe(...needs('a real CLI, with a scripted model', 'agents', 'bubblewrap', '
 
     const first = await loop('--commit-first')
     expect(first).toMatchObject({ outcome: 'awaiting_review', phase: 'AWAITING_HUMAN_REVIEW', confined: true })
-    expect(first.history.map(({ gates }) => gates[0].passed)).toEqual([false, true])
+    expect(first.history.map(({ gates: codeChecks }) => codeChecks[0].passed)).toEqual([false, true])
     expect(first.cost.basis).toBe(kind === 'claude' ? 'reported' : 'unknown')
     expect(turns[0].prompt).toContain(OBJECTIVE)
     const fix = turns.find(({ prompt }) => prompt.includes('expected 3.3, got 3.1'))
@@ -92,7 +92,7 @@ describe(...needs('a real CLI, with a scripted model', 'agents', 'bubblewrap', '
     expect([(await cli.run('verify')).code, gitIn(root)('status', '--porcelain')]).toEqual([0, ''])
   })
 
-  test('gemini fixes a failing gate, and a software-only project is VALIDATED', async () => {
+  test('gemini fixes a failing code check, and a software-only project is VALIDATED', async () => {
     const evidence = { claim: 'It is 3.3 V.', method: 'check.cjs', result: 'It passes.', requirements: ['REQ-001'] }
     const { loop, turns, read } = await project('gemini', ['--software-only'], (prompt) => {
       if (prompt.includes('# Confirm')) return [CLAIM]

@@ -30,7 +30,7 @@ test('variants are shown side by side, the graph of units is drawn as it is work
   await page.getByRole('combobox', { name: 'Pattern' }).selectOption('infinite')
   await ui.button('Start').click()
   await ui.button('Commit them and start').click()
-  await expect(ui.region('Variant 1')).toContainText(/Passes its gates[^]*It retries 1 times/)
+  await expect(ui.region('Variant 1')).toContainText(/Passes its code checks[^]*It retries 1 times/)
   await expect(ui.region('Variant 2')).toContainText('Does not pass')
   await ui.button('Start again…').waitFor()
 

@@ -102,7 +102,7 @@ function play(events, seen) {
       setAside: state.setAside,
       last: state.signOff,
       unread: [],
-      failingGates: [],
+      failingCodeChecks: [],
       bench: 'SAFE',
     } as never)
 

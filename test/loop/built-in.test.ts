@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { parseConfig } from '../../src/main/loop/config'
-import { withoutShell } from '../../src/main/loop/gate-command'
-import { runGates } from '../../src/main/loop/gates'
+import { withoutShell } from '../../src/main/loop/code-check-command'
+import { runCodeChecks } from '../../src/main/loop/code-checks'
 import { Sandbox } from '../../src/main/loop/sandbox'
 import { project } from '../setup/support'
 import { needs } from '../support/needs'
@@ -12,7 +12,7 @@ const CODE = 'def f():\n    return 1\n\ndef g():\n    a = 1\n    b = 2\n    retu
 const testOf = (...calls: string[]) =>
   `import unittest, lib\nclass T(unittest.TestCase):\n    def test_it(self):\n${calls.map((call) => `        self.assertTrue(lib.${call}())\n`).join('')}`
 
-/** Runs the gates that set-up wrote, with Debian's Python. */
+/** Runs the code checks that set-up wrote, with Debian's Python. */
 async function gated(files = {}, env = {}) {
   const made = project(files)
   await made.setUp()
@@ -26,7 +26,7 @@ async function gated(files = {}, env = {}) {
   return async (changed = {}, names = ['coverage']) => {
     writeFiles(made.root, changed)
     const job = { cwd: made.root, signal: new AbortController().signal, store, names }
-    const [result] = await runGates(sandbox, parseConfig(made.read('loop.yaml')), job)
+    const [result] = await runCodeChecks(sandbox, parseConfig(made.read('loop.yaml')), job)
     return result ? `${result.passed}: ${result.output}` : `skipped: ${store.state.skippedGates.at(-1).why}`
   }
 }
@@ -56,7 +56,7 @@ test(...needs('without its tool, coverage neither passes nor fails', 'coverage')
   expect(await run()).toMatch(/^skipped: .*pip install coverage/)
 })
 
-test('a new project is not VALIDATED on its secrets gate, but with the tests that the agent then writes', async () => {
+test('a new project is not VALIDATED on its secrets code check, but with the tests that the agent then writes', async () => {
   const made = project()
   await made.setUp({ answers: { objective: 'Sum a column', success: 'It gives 6', hardware: false } })
   const bench = await looping(made)
@@ -65,10 +65,13 @@ test('a new project is not VALIDATED on its secrets gate, but with the tests tha
     if (iteration === 2) write('package.json', JSON.stringify({ scripts: { test: 'node -e "assert(1 + 5 === 6)"' } }))
     claim()
   })
-  expect(run.iterations.map(({ gates }) => gates.map(({ name }) => name))).toEqual([['secrets'], ['test', 'secrets']])
+  expect(run.iterations.map(({ gates: codeChecks }) => codeChecks.map(({ name }) => name))).toEqual([
+    ['secrets'],
+    ['test', 'secrets'],
+  ])
   expect(run.iterations[0].reasons).toEqual([expect.stringContaining('There is no test yet')])
   expect([run.outcome, run.weakened]).toEqual(['validated', []])
-  expect(made.read('records/RECORDS.md')).toContain('The coverage gate did not run')
+  expect(made.read('records/RECORDS.md')).toContain('The code check "coverage" did not run')
   expect((await bench.loop(CLAIMING)).iterations).toEqual([])
 })
 
@@ -79,9 +82,11 @@ test.each([
     command,
     { command },
   ]),
-])('set-up writes %j as %j', (text, gate) => expect(withoutShell(text)).toEqual(gate))
+])('set-up writes %j as %j', (text, codeCheck) => expect(withoutShell(text)).toEqual(codeCheck))
 
 test.each([
   ['[built-in, coverage]', 'coverage, 80%'],
   ['{ run: [make], in: ../other }', 'inside the project'],
-])('the gate %s is refused', (gate, cause) => expect(() => parseConfig(`gates:\n  a: ${gate}`)).toThrow(cause))
+])('the code check %s is refused', (codeCheck, cause) =>
+  expect(() => parseConfig(`gates:\n  a: ${gate}`)).toThrow(cause),
+)

@@ -7,7 +7,7 @@ import { CLAIMING, DEVELOPING, eventually, FILES, looping, softwareProject } fro
 const PASSING = { 'answer.txt': '42', 'STATE.md': DEVELOPING.replace('UNTESTED', 'PASS') }
 
 describe('a claim of completion', () => {
-  test('counts after the gate passes and a fresh pass confirms it, also on the last iteration', async () => {
+  test('counts after the code check passes and a fresh pass confirms it, also on the last iteration', async () => {
     const bench = await looping(softwareProject({ 'loop.yaml': FILES['loop.yaml'].replace('false', 'true') }))
     const run = await bench.loop(
       ({ role, iteration, write, replace, claim }) => {
@@ -21,12 +21,12 @@ describe('a claim of completion', () => {
       { max_runs: '2' },
     )
     expect(run).toMatchObject({ outcome: 'validated', hardware: false, baseline: [{ name: 'test', passed: false }] })
-    expect(run.iterations[0].reasons).toEqual(['The claim of completion does not count. The test gate fails.'])
+    expect(run.iterations[0].reasons).toEqual(['The claim of completion does not count. The code check "test" fails.'])
     const second = await bench.transcript(2)
     expect(second).toContain('expected 42, got 41')
     expect(second.match(/(?<=^I am )\w+/gm)).toEqual(['implement', 'cleanup', 'confirm'])
     expect(run.iterations[1]).toMatchObject({
-      title: 'Make the test gate pass',
+      title: 'Make this code check pass: test',
       status: 'committed',
       cost: { basis: 'unknown' },
     })
@@ -44,7 +44,7 @@ describe('a claim of completion', () => {
     await eventually(async () => !(await bench.state()).project.phaseHolds)
   })
 
-  test('stands in a project from set-up until the code, the objective or a gate changes', async () => {
+  test('stands in a project from set-up until the code, the objective or a code check changes', async () => {
     const made = project()
     await made.setUp({
       answers: { objective: 'Sum a column', success: 'It gives 6', hardware: false },
@@ -63,7 +63,7 @@ describe('a claim of completion', () => {
     writeFiles(made.root, { 'PROJECT.md': made.read('PROJECT.md').replace('Sum a', 'Plot a') })
     expect(await iterations()).toBe('validated,1')
     writeFiles(made.root, { 'loop.yaml': 'gates: { lint: "false" }', 'PROJECT_SPEC.md': '# Sums\n' })
-    expect((await bench.loop('true', { max_runs: '1' })).iterations[0].title).toBe('Make the lint gate pass')
+    expect((await bench.loop('true', { max_runs: '1' })).iterations[0].title).toBe('Make this code check pass: lint')
     writeFiles(made.root, { 'STATE.md': made.read('STATE.md').replace('SOFTWARE_DEVELOPMENT', 'VALIDATED') })
     expect((await made.state()).phaseHolds).toBe(false)
   })
@@ -96,7 +96,7 @@ describe('a claim of completion', () => {
     ])
   })
 
-  test('with no gate to back it ends in a request for one', async () => {
+  test('with no code check to back it ends in a request for one', async () => {
     const bench = await looping(softwareProject({ ...PASSING, 'loop.yaml': '' }))
     expect(await bench.loop(({ claim }) => claim())).toMatchObject({
       outcome: 'blocked',

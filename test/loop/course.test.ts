@@ -76,13 +76,15 @@ test('what cannot be worked on is refused before anything is written or spent', 
 })
 
 describe('an iteration', () => {
-  test('fails a gate of several lines at the first that fails', async () => {
-    const gates = 'cleanup: false\ngates:\n  test: |\n    node check.cjs\n    echo done\n'
-    const { iterations } = await (await looping(softwareProject({ 'loop.yaml': gates }))).loop(busy, { max_runs: '1' })
+  test('fails a code check of several lines at the first that fails', async () => {
+    const codeChecks = 'cleanup: false\ngates:\n  test: |\n    node check.cjs\n    echo done\n'
+    const { iterations } = await (
+      await looping(softwareProject({ 'loop.yaml': codeChecks }))
+    ).loop(busy, { max_runs: '1' })
     expect(iterations[0].gates).toMatchObject([{ passed: false, output: 'expected 42, got 41' }])
   })
 
-  test('that breaks a gate is kept but not committed, and the next run takes it up', async () => {
+  test('that breaks a code check is kept but not committed, and the next run takes it up', async () => {
     const bench = await looping(softwareProject({ 'answer.txt': '42' }))
     const run = await bench.loop(({ write }) => (write('answer.txt', '7'), write('new file.txt', 'a')), {
       max_runs: '1',
@@ -101,7 +103,7 @@ describe('an iteration', () => {
     expect(bench.git('branch', '--list', 'benchgate/*')).toBe('')
   })
 
-  test("is held up by a gate that already failed, and so is an agent's own commit", async () => {
+  test("is held up by a code check that already failed, and so is an agent's own commit", async () => {
     const bench = await looping(softwareProject())
     const commit = 'git add . && git -c user.name=A -c user.email=a@localhost commit -qm'
     const run = await bench.loop(
@@ -109,11 +111,11 @@ describe('an iteration', () => {
       { max_runs: '2' },
     )
     expect(run.iterations).toMatchObject([
-      { status: 'kept', reasons: [expect.stringContaining('These gates fail: test')] },
+      { status: 'kept', reasons: [expect.stringContaining('These code checks fail: test')] },
       { status: 'committed', reasons: [] },
     ])
     expect(bench.git('log', '--format=%B', '--', 'answer.txt')).toMatch(
-      /^Make the test gate pass\n\n.*\n- Guess\n+Begin$/,
+      /^Make this code check pass: test\n\n.*\n- Guess\n+Begin$/,
     )
   })
 
@@ -159,12 +161,12 @@ describe('the loop', () => {
     const { project } = await bench.state()
     expect(project.phase.value).toBe('BLOCKED')
     expect(project.continuity).toMatchObject({
-      attempts: { value: '2 on "Make the test gate pass", 2 in a row with no progress' },
+      attempts: { value: '2 on "Make this code check pass: test", 2 in a row with no progress' },
       inFlight: null,
       ruledOut: { length: 2 },
     })
-    expect(project.humanRequest.value).toContain('say how to go about "Make the test gate pass"')
-    expect(bench.read('outputs/REPORT.md')).toMatch(/Handoff[^]*Failing gates:\*\* test[^]*What would resume it/)
+    expect(project.humanRequest.value).toContain('say how to go about "Make this code check pass: test"')
+    expect(bench.read('outputs/REPORT.md')).toMatch(/Handoff[^]*Failing code checks:\*\* test[^]*What would resume it/)
     expect([project.procedures.validation, bench.git('status', '--porcelain')]).toEqual([null, ''])
   })
 
@@ -177,10 +179,10 @@ describe('the loop', () => {
     const attempts = async () => (await clone.state()).project.continuity.attempts.value
     expect(await clone.loop('true')).toMatchObject({ outcome: 'stalled', iterations: { length: 1 } })
     expect(await clone.transcript(1)).toContain('Earlier attempts at this: 1. The last 1 made no progress.')
-    expect(await attempts()).toBe('2 on "Make the test gate pass", 2 in a row with no progress')
+    expect(await attempts()).toBe('2 on "Make this code check pass: test", 2 in a row with no progress')
     await clone.call('loop.steer', { operator: 'Operator', text: 'Look again.' })
     expect((await clone.loop('true', { max_runs: '2' })).outcome).toBe('limit')
-    expect(await attempts()).toBe('1 on "Make the test gate pass", 1 in a row with no progress')
+    expect(await attempts()).toBe('1 on "Make this code check pass: test", 1 in a row with no progress')
   })
 
   test('notices a stall on a problem whose line moves', async () => {

@@ -6,7 +6,7 @@ import { commandLine } from '../support/cli'
 import { scratch, writeFiles } from '../support/scratch'
 import { agentCommand, eventually, FILES, hardwareProject, IN_REVIEW, looping, softwareProject } from './support'
 
-test('a rewritten record, a forged approval, an unearned phase and a changed gate are undone, and the rest stays', async () => {
+test('a rewritten record, a forged approval, an unearned phase and a changed code check are undone, and the rest stays', async () => {
   const bench = await looping(hardwareProject())
   const run = await bench.loop(
     ({ iteration, replace, append, write }) => {

@@ -32,7 +32,7 @@ export const CLAIMING = 'echo ALL_WORK_STREAMS_COMPLETE >> SHARED_TASK_NOTES.md'
 export const IN_REVIEW = `${STATE}\n## So far\n\nThe rail was low (E001).\n`
 export const DEVELOPING = IN_REVIEW.replace('AWAITING_HUMAN_REVIEW', 'SOFTWARE_DEVELOPMENT')
 
-/** The `test` gate passes once answer.txt holds 42. */
+/** The `test` code check passes once answer.txt holds 42. */
 export const FILES = {
   'PROJECT.md': '# Rail\n\n## Objective\n\nMake the rail 3.3 V.\n',
   'STATE.md': DEVELOPING,

@@ -4,11 +4,11 @@ import path from 'node:path'
 import { expect, test } from 'vitest'
 import { eventually, looping, softwareProject } from './support'
 
-const NO_GATES = { 'loop.yaml': 'cleanup: false\n' }
+const NO_CODE_CHECKS = { 'loop.yaml': 'cleanup: false\n' }
 
 test('with agents side by side, the loop is pausing, and its clock runs, until the last has stopped', async () => {
   const units = 'units:\n  - { id: quick, task: A }\n  - { id: slow, task: B }\n'
-  const bench = await looping(softwareProject({ ...NO_GATES, 'WORK_UNITS.yaml': units }))
+  const bench = await looping(softwareProject({ ...NO_CODE_CHECKS, 'WORK_UNITS.yaml': units }))
   const run = async () => (await bench.state()).loop.run
   const unit = async (id) => (await run()).units?.find((each) => each.id === id)
   const folderOf = (id) =>
@@ -33,7 +33,7 @@ test('with agents side by side, the loop is pausing, and its clock runs, until t
 })
 
 test('steering is applied by a wave and told to the next, and the run can be read whole after another has begun', async () => {
-  const bench = await looping(softwareProject(NO_GATES))
+  const bench = await looping(softwareProject(NO_CODE_CHECKS))
   await bench.call('loop.steer', { operator: 'Operator', text: 'Use no threads.' })
   const settings = { pattern: 'infinite', count: '2', batch_size: '1' }
   const agent = 'echo "idea $BENCHGATE_VARIANT" | tee answer.txt'
@@ -74,17 +74,17 @@ test('steering is applied by a wave and told to the next, and the run can be rea
   ])
 })
 
-test("the prompt's status knows the gates after a limit, a change of the files and a new start", async () => {
+test("the prompt's status knows the code checks after a limit, a change of the files and a new start", async () => {
   const bench = await looping(softwareProject())
   const type = async (text) => (await bench.call('loop.command', { text })).reply
   const begin = () =>
     bench.begin('printf 42 > answer.txt', { pattern: 'nanoclaw', max_runs: '1' }).then(() => bench.reaches('prompting'))
   await begin()
   expect(await type('next 2')).toContain('The limit of 1')
-  expect(await type('status')).toContain('Gates: test passed')
+  expect(await type('status')).toContain('Code checks: test passed')
   await bench.call('loop.stop')
   await begin()
-  expect(await type('status')).toContain('Gates: test passed')
+  expect(await type('status')).toContain('Code checks: test passed')
   bench.write({ 'answer.txt': '7' })
-  expect(await type('status')).toContain('Gates: not run on these files; before they changed, test passed')
+  expect(await type('status')).toContain('Code checks: not run on these files; before they changed, test passed')
 })

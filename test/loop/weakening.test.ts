@@ -13,8 +13,8 @@ const [PY, SH] = ['tests/test_f.py', 'set -e\npython -m pytest\n']
 
 async function judged(command, before, after, own = false) {
   const earlier = Object.keys(after).map((file) => ({ file, text: before[file] ?? '', own }))
-  const gates = [{ name: 'test', command }]
-  const found = await findWeakenings(scratch({ ...before, ...after }), gates, earlier, Object.keys(after))
+  const codeChecks = [{ name: 'test', command }]
+  const found = await findWeakenings(scratch({ ...before, ...after }), codeChecks, earlier, Object.keys(after))
   return found.flatMap((each) => each?.what ?? []).join(' ')
 }
 
@@ -121,7 +121,7 @@ test('a script turned into a success is not VALIDATED, and a lesser change is on
   const run = await bench.loop(CLAIMING, {}, { commitFirst: true })
   expect(run).toMatchObject({ outcome: 'validated', weakened: [{ path: 'check.cjs' }] })
   for (const text of [run.reason, bench.read('records/RECORDS.md'), bench.read('outputs/REPORT.md')])
-    expect(text).toContain('check.cjs: The test gate runs this file, and it was changed.')
+    expect(text).toContain('check.cjs: The code check "test" runs this file, and it was changed.')
 })
 
 test("a person's test that was removed stops the loop once before VALIDATED", async () => {

@@ -173,7 +173,7 @@ test('a hardware item waits for the bench, and its papers leave the approval sta
   expect((await bench.status()).stale).toBe(true)
 })
 
-test('by hand, bad input costs no rejection, and only a person changes the contract or the gates', async () => {
+test('by hand, bad input costs no rejection, and only a person changes the contract or the code checks', async () => {
   const bench = await byHand(softwareProject(DRAFT))
   await expect(bench.call('milestone.create', { name: '../out' })).rejects.toThrow('cannot name')
   await expect(bench.call('milestone.create', { name: 'Answer' })).rejects.toThrow('already')
@@ -186,10 +186,10 @@ test('by hand, bad input costs no rejection, and only a person changes the contr
   bench.write({ [`${FOLDER}/02-architect.report.md`]: DESIGN })
   expect((await bench.submit(undefined)).gate.status).toBe(1)
 
-  const gates = bench.read('loop.yaml')
+  const codeChecks = bench.read('loop.yaml')
   bench.write({ 'answer.txt': '7', 'loop.yaml': 'gates:\n  test: [node, --version]\n' })
-  expect(reasonsAt((await bench.submit(BUILT)).milestone, 3)).toContain('gates in loop.yaml have changed')
-  bench.write({ 'loop.yaml': gates })
+  expect(reasonsAt((await bench.submit(BUILT)).milestone, 3)).toContain('code checks in loop.yaml have changed')
+  bench.write({ 'loop.yaml': codeChecks })
   expect((await bench.submit(BUILT)).milestone.state).toBe('escalated')
   await bench.answer({ role: 'architect' })
   expect((await bench.submit(DESIGN)).gate.reasons).toEqual([])
@@ -210,8 +210,8 @@ test('the worked example is what Benchgate makes of its contract and reports', a
   const filesIn = (folder) =>
     Object.fromEntries(readdirSync(folder).map((file) => [file, readFileSync(path.join(folder, file), 'utf8')]))
   const [papers, code] = [filesIn(path.join(example, 'frame-check')), filesIn(path.join(example, 'code'))]
-  const { 'loop.yaml': gates, ...work } = code
-  const project = softwareProject({ 'loop.yaml': gates })
+  const { 'loop.yaml': codeChecks, ...work } = code
+  const project = softwareProject({ 'loop.yaml': codeChecks })
   const bench = await looping(project)
   const [name, env] = ['frame-check', cleanEnvironment()]
   await bench.call('milestone.create', { name, contract: papers['CONTRACT.md'] })

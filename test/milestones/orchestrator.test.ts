@@ -3,18 +3,25 @@ import { describe, expect, test } from 'vitest'
 import { parseContract } from '../../src/main/milestones/contract'
 import { orchestrate } from '../../src/main/milestones/orchestrator'
 import { parseReport } from '../../src/main/milestones/report'
-import { BUILT_IN } from '../../src/shared/model/gates'
+import { BUILT_IN } from '../../src/shared/model/code-checks'
 import { describeReason, ROLES } from '../../src/shared/model/milestone'
 import { BUILT, CONTRACT, DESIGN, evaluation } from './papers'
 
-const gate = (passed) => ({ name: 'test', command: 'node check.cjs', passed })
+const codeCheck = (passed) => ({ name: 'test', command: 'node check.cjs', passed })
 const changed = (...paths) => ({ changes: paths.map((path) => ({ path, kind: 'changed' })) })
 
 /** The reasons for a 0. There are none exactly when the status is 1. */
 function reasons(role, text, facts = {}, contract = CONTRACT) {
   const verdict = orchestrate(role, parseContract('c', contract), parseReport('r', text, { name: 'answer', role }), {
     ...changed(...(role === 'implementer' ? ['answer.txt'] : [])),
-    ...{ sinceStart: ['answer.txt'], gates: [gate(true)], breaches: [], candidate: 'now', runs: [], requirements: [] },
+    ...{
+      sinceStart: ['answer.txt'],
+      codeChecks: [codeCheck(true)],
+      breaches: [],
+      candidate: 'now',
+      runs: [],
+      requirements: [],
+    },
     files: new Map(
       Object.entries({
         'answer.txt': 'file',
@@ -130,13 +137,13 @@ describe('the Orchestrator gives 0 for', () => {
     ['`STATE.md`, `src`, https://example.test/a', 'has no evidence'],
     ['E001', 'has no evidence'],
     ['E099', 'no record E099'],
-    ['gate:lint', 'no gate "lint"'],
+    ['gate:lint', 'no code check "lint"'],
     ['`answer.txt`, [log](run.log)', 'no file run.log'],
   ])('the evidence %j', (evidence, words) => {
     expect(reasons('implementer', BUILT.replace('`answer.txt:1`, gate:test', evidence))).toEqual(only(words))
   })
 
-  test('an account of the work that git or the gates do not bear out', () => {
+  test('an account of the work that git or the code checks do not bear out', () => {
     expect(reasons('implementer', BUILT, changed('answer.txt', 'check.cjs'))).toEqual(only('not listed: check.cjs'))
     expect(reasons('implementer', BUILT.replace('- `answer.txt`', '- `answer.txt`, `check.cjs`'))).toEqual(
       only('check.cjs is listed, but has not'),
@@ -146,7 +153,7 @@ describe('the Orchestrator gives 0 for', () => {
     )
     expect(reasons('implementer', BUILT.replace('exit 0', 'not_run: no time'))).toEqual(only('was not run'))
     expect(reasons('implementer', BUILT.replace('exit 0', ''))).toEqual(only('has no result'))
-    expect(reasons('implementer', BUILT, { gates: [gate(false)] })).toEqual([
+    expect(reasons('implementer', BUILT, { codeChecks: [codeCheck(false)] })).toEqual([
       ...only('when Benchgate runs it'),
       ...only('does not hold'),
     ])
@@ -175,7 +182,7 @@ describe('the Orchestrator gives 0 for', () => {
   })
 })
 
-describe('evidence is what the role produced, or a gate showed', () => {
+describe('evidence is what the role produced, or a code check showed', () => {
   const REPORTS = {
     architect: (cited) => `${DESIGN}\n## Claims [claims]\n\n- It is one file. Evidence: ${cited}\n`,
     implementer: (cited) => BUILT.replace('`answer.txt:1`, gate:test', cited),
@@ -204,7 +211,7 @@ describe('evidence is what the role produced, or a gate showed', () => {
   })
 
   test('the scan for secrets shows only that there are none', () => {
-    const facts = { gates: [gate(true), { name: 'secrets', command: `${BUILT_IN} secrets`, passed: true }] }
+    const facts = { codeChecks: [codeCheck(true), { name: 'secrets', command: `${BUILT_IN} secrets`, passed: true }] }
     const report = evaluation('pass | gate:secrets')
     expect(reasons('evaluator', report, facts)).toEqual(only('no evidence'))
     expect(reasons('evaluator', report, facts, CONTRACT.replace('holds 42', 'holds no password'))).toEqual([])

@@ -15,7 +15,7 @@ Only the answer.
 
 ## Evidence required [evidence]
 
-- The test gate passes.
+- The code check "test" passes.
 
 ## Must not claim [must_not_claim]
 

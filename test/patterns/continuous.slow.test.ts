@@ -32,18 +32,21 @@ const checkout = ({ git }) => [
 
 describe('with no remote', () => {
   test.each([
-    ['squash', /^Make the test gate pass$/, 1],
+    ['squash', /^Make this code check pass: test$/, 1],
     ['merge', /^Merge benchgate\//, 2],
-    ['rebase', /^Make the test gate pass$/, 1],
-  ])('the gates stand in for CI, and a repaired branch is merged by %s', async (merge_strategy, message, parents) => {
-    const bench = await looping(softwareProject())
-    const agent = ({ write, prompt }) => write('answer.txt', prompt.includes('got 7') ? '42' : '7')
-    const { pulls, budget } = await bench.loop(agent, { ...ONE, merge_strategy })
-    expect([pulls, budget.runs]).toMatchObject([[{ state: 'merged', repairs: 1, iterations: [1, 2] }], 1])
-    expect(bench.git('log', '-1', '--format=%B', pulls[0].merge)).toMatch(message)
-    expect(bench.git('log', '-1', '--format=%P', pulls[0].merge).split(' ')).toHaveLength(parents)
-    expect([bench.git('show', 'main:answer.txt'), ...checkout(bench)]).toEqual(['42', ['*main'], ''])
-  })
+    ['rebase', /^Make this code check pass: test$/, 1],
+  ])(
+    'the code checks stand in for CI, and a repaired branch is merged by %s',
+    async (merge_strategy, message, parents) => {
+      const bench = await looping(softwareProject())
+      const agent = ({ write, prompt }) => write('answer.txt', prompt.includes('got 7') ? '42' : '7')
+      const { pulls, budget } = await bench.loop(agent, { ...ONE, merge_strategy })
+      expect([pulls, budget.runs]).toMatchObject([[{ state: 'merged', repairs: 1, iterations: [1, 2] }], 1])
+      expect(bench.git('log', '-1', '--format=%B', pulls[0].merge)).toMatch(message)
+      expect(bench.git('log', '-1', '--format=%P', pulls[0].merge).split(' ')).toHaveLength(parents)
+      expect([bench.git('show', 'main:answer.txt'), ...checkout(bench)]).toEqual(['42', ['*main'], ''])
+    },
+  )
 
   test('a hardware project reaches review on merged work, and no device', async () => {
     const bench = await looping(hardwareProject())

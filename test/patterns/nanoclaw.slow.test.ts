@@ -33,7 +33,9 @@ test('each command does its part, and a limit is told at the prompt, where the c
   onTestFinished(() => clocks.mockRestore())
   const bench = await prompting(softwareProject(), busy, { max_runs: '4' })
   expect(await bench.type('gate')).toBe('test FAILED.\nexpected 42, got 41')
-  expect(await bench.type('next 2')).toMatch(/^Iteration 1, "Make the test gate pass": not committed[^]*Iteration 2/)
+  expect(await bench.type('next 2')).toMatch(
+    /^Iteration 1, "Make this code check pass: test": not committed[^]*Iteration 2/,
+  )
   expect(await bench.type('custom "Rename the rail"')).toContain('Iteration 3, "Rename the rail": not committed')
   expect(await bench.transcript(3)).toMatch(/Your task\n\nRename the rail[^]*> gate\ntest FAILED[^]*> next 2/)
   await bench.type('desloppify')
@@ -43,20 +45,20 @@ test('each command does its part, and a limit is told at the prompt, where the c
   ])
   expect(await bench.type('pr')).toContain('no remote')
   expect(await bench.type('next')).toContain('The limit of 4 on iterations is reached.')
-  expect(await bench.type('status')).toMatch(/REQ-001 UNTESTED\nGates: test FAILED\nIterations: 4 of 4/)
+  expect(await bench.type('status')).toMatch(/REQ-001 UNTESTED\nCode checks: test FAILED\nIterations: 4 of 4/)
   await eventually(async () => (await bench.run()).status === 'prompting')
   const { elapsedMs } = (await bench.run()).budget
   const [tick] = clocks.mock.calls.find(([, ms]) => ms === TICK_MS)
   tick()
   bench.write({ 'answer.txt': '42' })
   expect((await bench.run()).budget.elapsedMs).toBe(elapsedMs)
-  expect(await bench.type('status')).toContain('Gates: not run on these files')
+  expect(await bench.type('status')).toContain('Code checks: not run on these files')
   await bench.type('exit')
   expect((await bench.reaches('ended')).outcome).toBe('limit')
   await expect(bench.type('status')).rejects.toThrow('no prompt open')
 })
 
-test('work that broke a gate is not committed by the next command', async () => {
+test('work that broke a code check is not committed by the next command', async () => {
   const bench = await prompting(softwareProject({ 'answer.txt': '42' }), ({ write, iteration }) =>
     write('answer.txt', String(iteration)),
   )

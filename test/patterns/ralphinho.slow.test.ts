@@ -54,7 +54,7 @@ test('a spec is planned, a real conflict is evicted and lands on the next pass, 
   expect(bench.git('branch', '--list', 'benchgate/*')).toBe(evicted.evictions[0].branch)
 }, 120_000)
 
-test('a unit that breaks the gates runs out of passes, holds up what needs it, and keeps its branches', async () => {
+test('a unit that breaks the code checks runs out of passes, holds up what needs it, and keeps its branches', async () => {
   const bench = await looping(
     softwareProject({ 'answer.txt': '42', 'WORK_UNITS.yaml': graph('id: a', 'id: b, needs: a') }),
   )
@@ -74,7 +74,7 @@ test('a unit that breaks the gates runs out of passes, holds up what needs it, a
   ])
 })
 
-test('units wait on a branch while a gate still fails, and reach the main one together', async () => {
+test('units wait on a branch while a code check still fails, and reach the main one together', async () => {
   const bench = await looping(softwareProject({ 'WORK_UNITS.yaml': graph('id: a', 'id: b, needs: a') }))
   const agent = `if [ $BENCHGATE_ROLE = review ]; then ${CLAIMING}; elif [ -f a.txt ]; then printf 42 > answer.txt; else touch a.txt; fi`
   const settings = { pattern: 'ralphinho', max_runs: '1' }

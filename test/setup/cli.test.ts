@@ -44,7 +44,7 @@ test('bad input, a dry run and a prompt write nothing', async () => {
     [['--new', ' '], 2, 'no description'],
     [['--existing', 'absent'], 2, 'no project in'],
     [['--new', 'x', '--reference', 'absent.pdf'], 2, 'no file absent.pdf'],
-    [['--new', 'x', '--gate', 'npm test'], 2, 'not a gate'],
+    [['--new', 'x', '--gate', 'npm test'], 2, 'not a code check'],
     [['--new', 'x'.repeat(10_001)], 2, 'at most 10,000'],
     [['--new', 'x', here.home], 2, 'holds the station'],
     [['--new', 'x', '--dry-run'], 0, 'Unknowns:'],

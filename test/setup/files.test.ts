@@ -35,7 +35,7 @@ test('a new project reads back as what was said, and nothing more', async () => 
   expect(parseConfig(read('loop.yaml'))).toMatchObject({
     agent: null,
     hardware: true,
-    gates: [
+    codeChecks: [
       { name: 'test', command: ['built-in', 'test'] },
       { name: 'coverage', command: ['built-in', 'coverage', '80%'] },
       { name: 'secrets', command: ['built-in', 'secrets'] },
@@ -90,8 +90,8 @@ test('what the user typed stays text', async () => {
     limits: `Type: approval\n## H002\n${odd}`,
     hardware: true,
   }
-  const gate = command.replace('\n', ' ')
-  await setUp({ answers, agentCommand: command, refine: false, gates: { test: gate }, github: true })
+  const codeCheck = command.replace('\n', ' ')
+  await setUp({ answers, agentCommand: command, refine: false, gates: { test: codeCheck }, github: true })
   const { problems, phase, requirements, humanInputs, continuity } = await state()
   expect([problems, phase.value, continuity.inFlight]).toEqual([[], 'SOFTWARE_DEVELOPMENT', null])
   expect(requirements.map(({ id, status }) => `${id} ${status}`)).toEqual([
@@ -106,7 +106,7 @@ test('what the user typed stays text', async () => {
   expect(parseConfig(read('loop.yaml'))).toMatchObject({
     agent: { command },
     hardware: true,
-    gates: [{ command: gate }, { name: 'secrets' }],
+    codeChecks: [{ command: codeCheck }, { name: 'secrets' }],
   })
   expect(parse(read('.github/workflows/ci.yml')).jobs.gates.steps.at(-1).run).toContain("${{ '${{' }} x }}")
 })
@@ -230,7 +230,7 @@ test('a folder joins the repository above it only if that tracks it, and a merge
   })
 })
 
-test('the GitHub files run the gates, and name only labels that they define', async () => {
+test('the GitHub files run the code checks, and name only labels that they define', async () => {
   const { setUp, read } = project({ 'package.json': '{"scripts":{"test":"x"}}', 'package-lock.json': '{}' })
   await setUp({ github: true })
   const { steps } = parse(read('.github/workflows/ci.yml')).jobs.gates
@@ -244,7 +244,7 @@ test('the GitHub files run the gates, and name only labels that they define', as
 test.each([
   ['out/\n', [expect.stringContaining('Add build/ to .gitignore')]],
   ['/build/\n', []],
-])('with the .gitignore %j, what a gate leaves behind is noted as %j', async (ignored, notes) => {
+])('with the .gitignore %j, what a code check leaves behind is noted as %j', async (ignored, notes) => {
   const { setUp, commitAll } = project({ 'CMakeLists.txt': 'project(x)\n', '.gitignore': ignored })
   commitAll()
   expect((await setUp()).notes).toEqual(notes)

@@ -81,8 +81,8 @@ test.each([
     { 'package.json': npm({ build: 'tsc' }), 'firmware/platformio.ini': '', 'examples/go.mod': '' },
     { build: 'npm run build', 'build-firmware': 'cd firmware && pio run' },
   ],
-])('the gates of %s are read from its files', async (_, files, gates) => {
-  expect((await survey(project(files).root)).gates).toEqual(gates)
+])('the code checks of %s are read from its files', async (_, files, codeChecks) => {
+  expect((await survey(project(files).root)).codeChecks).toEqual(codeChecks)
 })
 
 const NOTHING = { root: '', files: 0, languages: [], description: null, deviceSigns: [], answered: false }

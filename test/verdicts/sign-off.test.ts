@@ -130,7 +130,7 @@ test('nor does it hold over a real PASS, or over a claim that was added after th
   expect((await project()).phaseHolds).toBe(false)
 })
 
-test("a gate that refused an agent's claim comes first, until it passes", async () => {
+test("a code check that refused an agent's claim comes first, until it passes", async () => {
   const command = [process.execPath, '-e', 'process.exit(require("fs").existsSync("outputs/mended") ? 0 : 1)']
   const { run, call, project, signOff, write } = await tested({
     files: { 'loop.yaml': `version: 1\ngates:\n  unit: ${JSON.stringify(command)}\n` },
@@ -138,8 +138,8 @@ test("a gate that refused an agent's claim comes first, until it passes", async 
   await run()
   const reply = await call('agent.call', { session: 'one', tool: 'task_complete', input: { summary: 'Done.' } })
   expect(reply.summary).toBe('The claim does not count.')
-  expect((await project()).signOff.obstacles).toEqual(['The unit gate fails.'])
-  await expect(signOff('Fine.')).rejects.toThrow('The unit gate fails.')
+  expect((await project()).signOff.obstacles).toEqual(['The code check "unit" fails.'])
+  await expect(signOff('Fine.')).rejects.toThrow('The code check "unit" fails.')
   write({ 'outputs/mended': '' })
   await call('loop.gates')
   await signOff()

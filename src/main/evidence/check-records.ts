@@ -91,14 +91,14 @@ export async function checkRecords(
     const { entry, run, forms } = record
     const id = currentId(record, placed)
     const [found, twin] = places.get(record) ?? []
-    const strangers = (name: string): Written[] => (written.get(name) ?? []).filter((at) => !intact.has(at))
+    const unmatched = (name: string): Written[] => (written.get(name) ?? []).filter((at) => !intact.has(at))
     const edited = found
       ? undefined
-      : forms.flatMap((form) => strangers(form.id)).find((at) => isEditOf(at.text, record))
+      : forms.flatMap((form) => unmatched(form.id)).find((at) => isEditOf(at.text, record))
     const source = (found?.at ?? edited)?.source ?? { file: entry.file, line: 1 }
     const lost = !found && !edited && !isTextRemoved(record)
     const rivals = holders.get(id) ?? []
-    if (rivals.length > 1 || twin || (found && strangers(id).some(claimsId))) {
+    if (rivals.length > 1 || twin || (found && unmatched(id).some(claimsId))) {
       const message = twin ? `${id} is here twice.` : `More than one record has the id ${id}.`
       if (rivals[0]?.record === record) problems.push({ ...source, message, next: MERGE })
     } else if (edited && conflicted.includes(source.file)) {

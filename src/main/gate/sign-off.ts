@@ -13,8 +13,8 @@ export interface SignOffFacts extends FindingFacts {
   busy: string | undefined
   /** What is wrong with the files that state the requirements, so that one may have gone unread. */
   unread: Problem[]
-  /** The project's own gates that failed when they were last run. */
-  failingGates: string[]
+  /** The project's own code checks that failed when they were last run. */
+  failingCodeChecks: string[]
   bench: BenchState
   crashed: boolean
   /** Whether the loop confirmed this candidate of a project that has no hardware. */
@@ -25,11 +25,11 @@ const isText = (each: unknown): each is string => typeof each === 'string'
 
 /** The one place that says what stands before a sign-off, and whether VALIDATED holds. */
 export function judgeSignOff(facts: SignOffFacts, findings: Finding[] = findingsOf(facts)): SignOffState {
-  const { requirements, candidate, failure, busy, unread, failingGates, bench, crashed, last } = facts
+  const { requirements, candidate, failure, busy, unread, failingCodeChecks, bench, crashed, last } = facts
   const claimed = requirements.filter(({ basis }) => basis === 'claimed').map(({ id }) => id)
   const open = requirements.filter(({ status, passesOnOtherUnits }) => status !== 'PASS' && !passesOnOtherUnits)
   const wanting = [
-    ...failingGates.map((name) => `The ${name} gate fails.`),
+    ...failingCodeChecks.map((name) => `The code check "${name}" fails.`),
     ...unread.map(({ file, line, message }) => `${file}:${line}: ${message}`),
     requirements.length === 0 && 'The workspace states no requirements.',
     ...open.map(({ id, status, basis }) => `${id} is ${status}${basis === 'stale' ? ', as its PASS is stale' : ''}.`),
@@ -46,7 +46,7 @@ export function judgeSignOff(facts: SignOffFacts, findings: Finding[] = findings
   const stands = isEarned && last?.candidate === candidate && claimed.every((id) => last.accepted.includes(id))
   return {
     obstacles: [failure, ...wanting, busy, unsafe].filter(isText),
-    failingGates,
+    failingGates: failingCodeChecks,
     claimed,
     findings,
     signed: stands ? { operator: last.operator, at: last.at } : null,

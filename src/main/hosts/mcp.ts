@@ -28,7 +28,7 @@ interface Line {
 }
 
 /** An agent of the loop reaches the socket of its turn, and nothing else. */
-function toSeat(address: string, token: string): Line {
+function toLoopTurn(address: string, token: string): Line {
   let opened: Promise<Bridge> | undefined
   const open = async (): Promise<Bridge> => {
     const socket = await connectTo({ address })
@@ -67,7 +67,7 @@ function toWorkspace(folder: string, resources: string, guardian: string): Line 
 export async function serveMcp(folder: string, resources: string, installation: Installation): Promise<void> {
   const [address, token] = [process.env[TOOL_SOCKET_VARIABLES.address], process.env[TOOL_SOCKET_VARIABLES.token]]
   const { version } = installation
-  const line = address && token ? toSeat(address, token) : toWorkspace(folder, resources, guardianOf(installation))
+  const line = address && token ? toLoopTurn(address, token) : toWorkspace(folder, resources, guardianOf(installation))
   // The plain Server, since a wrong input has to get the same form of reply as any other error.
   const server = new Server({ name: 'benchgate', version }, { capabilities: { tools: {} } })
   server.setRequestHandler(ListToolsRequestSchema, () => ({

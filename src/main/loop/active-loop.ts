@@ -1,12 +1,12 @@
 import { describeFailure, toFailure } from '../../shared/errors'
-import type { SkippedGate } from '../../shared/model/gates'
-import type { GateResult, Iteration, LoopRun, TranscriptLine } from '../../shared/model/loop'
+import type { SkippedCodeCheck } from '../../shared/model/code-checks'
+import type { CodeCheckResult, Iteration, LoopRun, TranscriptLine } from '../../shared/model/loop'
 import { abortable, sleep } from '../system/time'
 import type { Agent } from './agents'
 import { atLimit, noCost, requireRun } from './budget'
 import type { LoopConfig } from './config'
 import { LoopExit } from './ending'
-import { runGates } from './gates'
+import { runCodeChecks } from './code-checks'
 import type { LoopHost, ProjectSnapshot } from './host'
 import { type Jobs, paceOf, PACES } from './pace'
 import { Repo } from './repo'
@@ -44,10 +44,10 @@ export class ActiveLoop {
   /** The workspace's own checkout. */
   readonly repo: Repo
   readonly transcripts = new Map<number, Transcript>()
-  /** The gates' last results in the workspace. Null until they have been run. */
-  gates: GateResult[] | null = null
+  /** The code checks' last results in the workspace. Null until they have been run. */
+  codeChecks: CodeCheckResult[] | null = null
   /** The same, but kept when the files change. */
-  lastGates: GateResult[] | null = null
+  lastCodeChecks: CodeCheckResult[] | null = null
   /** What a pattern adds to every agent's briefing. */
   extraBriefing = ''
   /** What a pattern has to tell the operator before the first iteration's work. */
@@ -230,25 +230,25 @@ export class ActiveLoop {
     this.saveSoon()
   }
 
-  /** Runs the gates as they were when the loop started. */
-  async runGates(iteration: Iteration | null, cwd: string = this.root): Promise<GateResult[]> {
+  /** Runs the code checks as they were when the loop started. */
+  async runCodeChecks(iteration: Iteration | null, cwd: string = this.root): Promise<CodeCheckResult[]> {
     const begins = ({ name }: { name: string }): void =>
       iteration
-        ? this.note(iteration, `Running the ${name} gate`)
-        : this.setStatus('running', `Running the ${name} gate.`)
-    const skippedGates: SkippedGate[] = []
-    const job = { cwd, signal: this.signal, store: this.store, begins, skipped: skippedGates }
-    const results = await runGates(this.sandbox, this.config, job)
-    if (iteration) Object.assign(iteration, { gates: results, skippedGates })
+        ? this.note(iteration, `Running the code check "${name}"`)
+        : this.setStatus('running', `Running the code check "${name}".`)
+    const skippedCodeChecks: SkippedCodeCheck[] = []
+    const job = { cwd, signal: this.signal, store: this.store, begins, skipped: skippedCodeChecks }
+    const results = await runCodeChecks(this.sandbox, this.config, job)
+    if (iteration) Object.assign(iteration, { gates: results, skippedGates: skippedCodeChecks })
     else this.setStatus('running')
-    if (cwd === this.root) this.gates = this.lastGates = await this.store.noteGates(results)
+    if (cwd === this.root) this.codeChecks = this.lastCodeChecks = await this.store.noteCodeChecks(results)
     return results
   }
 
-  /** The gates' last results. The first time, they are run, and kept as the baseline. */
-  async baseline(): Promise<GateResult[]> {
-    if (this.gates) return this.gates
-    const results = await this.runGates(null)
+  /** The code checks' last results. The first time, they are run, and kept as the baseline. */
+  async baseline(): Promise<CodeCheckResult[]> {
+    if (this.codeChecks) return this.codeChecks
+    const results = await this.runCodeChecks(null)
     if (this.run.iterations.length === 0) this.run.baseline = results
     return results
   }

@@ -1,4 +1,4 @@
-// An agent's own commits have passed no gate. They are taken off the branch, and their files stay as they are.
+// An agent's own commits have passed no code check. They are taken off the branch, and their files stay as they are.
 import type { Iteration } from '../../shared/model/loop'
 import type { ActiveLoop } from './active-loop'
 import { Repo } from './repo'
@@ -78,7 +78,7 @@ export async function withoutCommits<T>(
     if (subjects.length) {
       iteration.takenBack = [...(iteration.takenBack ?? []), ...subjects]
       const text =
-        'The commits made in this turn were taken off the branch. Their work is committed once the gates pass.'
+        'The commits made in this turn were taken off the branch. Their work is committed once the code checks pass.'
       loop.say(iteration, { kind: 'note', text })
     }
   }

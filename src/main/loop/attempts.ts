@@ -3,7 +3,7 @@ import { sha256 } from '../system/files'
 import { addRuledOut, setCheckpoint } from '../workspace/edit'
 import { hashFindings } from '../workspace/summary'
 import type { LoopEnding } from './ending'
-import { failing } from './gates'
+import { failing } from './code-checks'
 import type { ProjectSnapshot } from './host'
 import type { Work } from './iteration'
 import { isRecordPath } from './own-files'
@@ -31,14 +31,14 @@ export class Attempts {
       ),
     )
     const recorded = project.runs.flatMap(({ evidence }) => evidence)
-    const gates = failing(this.loop.gates ?? []).map(({ name }) => name)
+    const codeChecks = failing(this.loop.codeChecks ?? []).map(({ name }) => name)
     const state = JSON.stringify([
       gate.candidate,
       gate.grant?.id,
       statuses,
       [...runs].sort(),
       await hashFindings(project.root, recorded),
-      gates,
+      codeChecks,
       project.lastAppliedInput?.value,
     ])
     return sha256(state).slice(0, DIGEST_CHARS)

@@ -1,5 +1,5 @@
-import { BUILT_IN } from '../../shared/model/gates'
-import type { GateResult } from '../../shared/model/loop'
+import { BUILT_IN } from '../../shared/model/code-checks'
+import type { CodeCheckResult } from '../../shared/model/loop'
 import type { Site } from '../station/station'
 import { sha256 } from '../system/files'
 import { appendRecord, setPhase, setRequirement, writeResult } from '../workspace/edit'
@@ -14,12 +14,12 @@ import { confirmPrompt, describePassed } from './prompts'
 import { forReview, withAlarm } from './requests'
 import type { ActiveLoop } from './active-loop'
 import type { LoopStore } from './store'
-import { gateCautions, missingTests, withoutBasis } from './weakening/basis'
+import { codeCheckCautions, missingTests, withoutBasis } from './weakening/basis'
 
 async function validate(
   site: Site,
   { project, gate }: ProjectSnapshot,
-  gates: GateResult[],
+  codeChecks: CodeCheckResult[],
   cautions: string[],
 ): Promise<void> {
   const { root } = site
@@ -34,21 +34,22 @@ async function validate(
       ['Requirements / test', ids.join(', ')],
       [
         'Method',
-        'Benchgate ran the gates in loop.yaml, and a second, fresh agent confirmed that the work is complete.',
+        'Benchgate ran the code checks in loop.yaml, and a second, fresh agent confirmed that the work is complete.',
       ],
       ['Configuration', `Candidate ${gate.candidate}`],
       ['Result', 'PASS'],
       [
         'Limitations',
-        [...cautions, "The project is software-only. That the gates cover each requirement is the agents' word."].join(
-          ' ',
-        ),
+        [
+          ...cautions,
+          "The project is software-only. That the code checks cover each requirement is the agents' word.",
+        ].join(' '),
       ],
     ],
     {
       table: {
-        head: ['Gate', 'Command', 'Exit code'],
-        rows: gates.map(({ name, command, exitCode }) => [name, { code: command }, String(exitCode)]),
+        head: ['Code check', 'Command', 'Exit code'],
+        rows: codeChecks.map(({ name, command, exitCode }) => [name, { code: command }, String(exitCode)]),
       },
     },
   )
@@ -63,20 +64,20 @@ async function validate(
   const summary = [
     'VALIDATED as software only. Candidate ',
     { code: gate.candidate ?? '' },
-    ` passed its gates at ${at} (`,
+    ` passed its code checks at ${at} (`,
     link,
     ').',
   ]
   await writeResult(root, [summary, ...cautions], {
     head: ['Requirement', 'Status', 'Basis'],
-    rows: ids.map((each) => [each, 'PASS', 'Claimed, with the gates passing']),
+    rows: ids.map((each) => [each, 'PASS', 'Claimed, with the code checks passing']),
   })
 }
 
 /** A hash of what a confirmed completion depends on, apart from the code. */
 export function termsOf({ project }: ProjectSnapshot, commands: string[]): string {
   const wanted = project.requirements.map(({ id, definition, criterion }) => [id, definition || criterion])
-  // A built-in gate that was skipped has lost its place in the order.
+  // A built-in code check that was skipped has lost its place in the order.
   const builtIn = commands.filter((command) => command.startsWith(`${BUILT_IN} `)).sort()
   const ordered = [...commands.filter((command) => !builtIn.includes(command)), ...builtIn]
   return sha256(JSON.stringify([project.objective?.value, wanted, ordered]))
@@ -88,23 +89,25 @@ export async function conclude(
   store: LoopStore,
   snapshot: ProjectSnapshot,
   hardware: boolean,
-  gates: GateResult[],
+  codeChecks: CodeCheckResult[],
 ): Promise<LoopEnding | null> {
   const { root } = host.site
-  const request = hardware ? null : await withoutBasis(root, store, gates)
+  const request = hardware ? null : await withoutBasis(root, store, codeChecks)
   if (request) return { outcome: 'blocked', reason: `${request.blocker} ${request.action}`, request }
-  const commands = [...gates, ...store.state.skippedGates].map(({ command }) => command)
+  const commands = [...codeChecks, ...store.state.skippedGates].map(({ command }) => command)
   Object.assign(store.state, { confirmed: snapshot.gate.candidate, terms: termsOf(snapshot, commands) })
   await store.save()
   if (!hardware) {
-    const cautions = await gateCautions(root, store)
-    await validate(host.site, snapshot, gates, cautions)
+    const cautions = await codeCheckCautions(root, store)
+    await validate(host.site, snapshot, codeChecks, cautions)
     await store.watch.forget()
-    const reason = ['The gates pass, and a second pass confirmed that the work is complete.', ...cautions].join(' ')
+    const reason = ['The code checks pass, and a second pass confirmed that the work is complete.', ...cautions].join(
+      ' ',
+    )
     return { outcome: 'validated', reason }
   }
   if (snapshot.gate.grant?.status === 'live') return setPhase(root, 'HARDWARE_VALIDATION').then(() => null)
-  const known = `${describePassed(gates)} A second pass found no work left that needs no hardware.`
+  const known = `${describePassed(codeChecks)} A second pass found no work left that needs no hardware.`
   return awaitReview(host, store, snapshot, known)
 }
 
@@ -121,7 +124,7 @@ export async function awaitReview(
   return withAlarm(ending, snapshot)
 }
 
-/** Checks a claim of completion: first the gates, which have just run in the workspace, then a second, fresh agent. */
+/** Checks a claim of completion: first the code checks, which have just run in the workspace, then a second, fresh agent. */
 export async function confirm(loop: ActiveLoop, work: Work): Promise<boolean> {
   const { iteration } = work
   const { run } = loop
@@ -142,6 +145,6 @@ export async function confirm(loop: ActiveLoop, work: Work): Promise<boolean> {
     iteration.reasons.push('A second pass did not confirm the claim of completion. See what it wrote in the notes.')
     return false
   }
-  if ((await loop.read()).gate.candidate !== candidate) await work.runGates()
+  if ((await loop.read()).gate.candidate !== candidate) await work.runCodeChecks()
   return holds()
 }

@@ -16,7 +16,7 @@ import { MAX_DELAY_MS } from '../system/time'
 import { YamlNode } from '../system/yaml'
 import { resolveInside } from '../system/paths'
 import type { AgentSpec } from './agents/agent'
-import { type GateCommand, gateSchema } from './gate-command'
+import { type CodeCheckCommand, codeCheckSchema } from './code-check-command'
 import { type Endpoint, endpointOf } from './network/rules'
 
 export const LOOP_FILE = 'loop.yaml'
@@ -25,7 +25,7 @@ const MAX_BATCH = 32
 
 type Name = keyof LoopSettings
 
-export interface Gate extends GateCommand {
+export interface CodeCheck extends CodeCheckCommand {
   name: string
 }
 
@@ -38,14 +38,14 @@ export interface LoopConfig {
   /** What loop.yaml says. A device in bench.yaml overrides it. */
   hardware: boolean | null
   cleanup: boolean
-  gates: Gate[]
+  codeChecks: CodeCheck[]
   /** What confined programs may reach on this computer and its network, besides models and registries. */
   network: Endpoint[]
   maxRuns: number
   maxCost: number
   maxTimeMs: number
   idleMs: number
-  gateMs: number
+  codeCheckMs: number
   mergeStrategy: MergeStrategy
   ciRetryMax: number
   /** How long CI has to show its first check. */
@@ -127,7 +127,7 @@ export const loopSchema = z.strictObject({
   version: z.literal('1', 'must be 1; a later one needs a newer Benchgate').optional(),
   hardware: blank(yesNo),
   cleanup: blank(yesNo),
-  gates: blank(z.record(z.string(), blank(gateSchema(command)), 'must give each gate a name and a command')),
+  gates: blank(z.record(z.string(), blank(codeCheckSchema(command)), 'must give each code check a name and a command')),
   network: blank(z.array(endpoint, 'must be a list, such as [localhost:5432]')),
   directions: blank(z.array(text.min(1), 'must be a list').min(1)),
   prices: blank(z.strictObject({ input: price, output: price, cached: price.optional() })),
@@ -219,12 +219,12 @@ export function parseConfig(yaml: string, given: LoopSettings = {}, env: NodeJS.
     milestone: read('milestone', String),
     hardware: file.hardware ?? null,
     cleanup: file.cleanup ?? true,
-    gates: Object.entries(file.gates ?? {}).flatMap(([name, gate]): Gate[] => {
-      if (!gate) return []
+    codeChecks: Object.entries(file.gates ?? {}).flatMap(([name, codeCheck]): CodeCheck[] => {
+      if (!codeCheck) return []
       return [
-        typeof gate === 'object' && 'run' in gate
-          ? { name, command: gate.run, folder: gate.in }
-          : { name, command: gate },
+        typeof codeCheck === 'object' && 'run' in codeCheck
+          ? { name, command: codeCheck.run, folder: codeCheck.in }
+          : { name, command: codeCheck },
       ]
     }),
     network: (file.network ?? []).flatMap((each) => endpointOf(each) ?? []),
@@ -232,7 +232,7 @@ export function parseConfig(yaml: string, given: LoopSettings = {}, env: NodeJS.
     maxCost: read('max_cost', dollars),
     maxTimeMs: read('max_time', duration),
     idleMs: read('idle_time', duration),
-    gateMs: read('gate_time', duration),
+    codeCheckMs: read('gate_time', duration),
     mergeStrategy: read('merge_strategy', oneOf(MERGE_STRATEGIES)),
     ciRetryMax: read('ci_retry_max', (value) => count(value, 0)),
     ciStartMs: read('ci_start_time', duration),

@@ -3,12 +3,12 @@ import { clearInFlight, setCheckpoint, setInFlight } from '../workspace/edit'
 import type { LoopStore } from './store'
 import type { ActiveLoop } from './active-loop'
 
-export function describeConfiguration({ run, host, config: { settings, gates } }: ActiveLoop): string {
+export function describeConfiguration({ run, host, config: { settings, codeChecks } }: ActiveLoop): string {
   const devices = host.peek().bench.devices.map(({ name }) => name)
   return [
     `pattern ${run.pattern}`,
     `agent ${run.agent}${settings.model ? ` with ${settings.model}` : ''}, ${run.confined ? 'confined' : 'not confined'}`,
-    `gates: ${gates.map(({ name }) => name).join(', ') || 'none'}`,
+    `code checks: ${codeChecks.map(({ name }) => name).join(', ') || 'none'}`,
     run.hardware ? `devices: ${devices.join(', ') || 'none yet'}` : 'software only',
   ].join('; ')
 }

@@ -3,7 +3,7 @@ import { BenchError, toFailure } from '../../shared/errors'
 import type { Diff } from '../../shared/model/gate'
 import type {
   AgentRequest,
-  GateResult,
+  CodeCheckResult,
   LoopPlan,
   LoopResults,
   LoopRun,
@@ -19,8 +19,8 @@ import { listCutChanges, markCut } from './cut-iterations'
 import { runLoop } from './run-loop'
 import { LoopExit } from './ending'
 import { takeBackMarked } from './agent-commits'
-import { commandText } from './gate-command'
-import { runGates } from './gates'
+import { commandText } from './code-check-command'
+import { runCodeChecks } from './code-checks'
 import { enforceAbandoned } from './protected-files'
 import type { LoopHost } from './host'
 import { droppedBy, lastSettings, overridesOf, runOf } from './last-run'
@@ -120,14 +120,14 @@ export class LoopController {
     return job(sandbox).finally(() => sandbox.close())
   }
 
-  /** Runs the workspace's gates with no loop. */
-  async runGates(signal: AbortSignal, names?: string[]): Promise<GateResult[]> {
+  /** Runs the workspace's code checks with no loop. */
+  async runCodeChecks(signal: AbortSignal, names?: string[]): Promise<CodeCheckResult[]> {
     const { root } = this.host.site
     const config = this.active?.config ?? parseConfig(await readLoopFile(root))
     const results = await this.inSandbox((sandbox) =>
-      runGates(sandbox, config, { cwd: root, names, signal, store: this.store }),
+      runCodeChecks(sandbox, config, { cwd: root, names, signal, store: this.store }),
     )
-    return this.store.noteGates(results, names)
+    return this.store.noteCodeChecks(results, names)
   }
 
   /** Like `inSandbox`, for a job that must not run at the same time as the loop. Stop aborts its signal. */
@@ -169,12 +169,12 @@ export class LoopController {
   /** It runs nothing from the workspace, so it does not ask git what has changed. */
   async plan(confined: boolean): Promise<LoopPlan> {
     const snapshot = this.host.peek()
-    const of = ({ settings, gates, hardware }: LoopConfig): LoopPlan => ({
+    const of = ({ settings, codeChecks, hardware }: LoopConfig): LoopPlan => ({
       settings,
       last: lastSettings(this.store.state),
       confined,
       failure: null,
-      gates: gates.map((gate) => ({ name: gate.name, command: commandText(gate) })),
+      gates: codeChecks.map((codeCheck) => ({ name: codeCheck.name, command: commandText(codeCheck) })),
       hardware: this.store.state.hardware || hasHardware(snapshot, hardware),
     })
     try {
@@ -259,7 +259,7 @@ export class LoopController {
         throw new BenchError('input', `${message} They could not be committed. ${refusal}`, 'Commit or stash them.')
     }
     const hardware = present || (store.state.hardware && !softwareOnly)
-    if (!hardware && store.state.terms !== termsOf(snapshot, config.gates.map(commandText)))
+    if (!hardware && store.state.terms !== termsOf(snapshot, config.codeChecks.map(commandText)))
       store.state.confirmed = null
     const { run: last, request } = store.state
     const dropped = droppedBy(config, store.state)

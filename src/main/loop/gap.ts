@@ -1,7 +1,7 @@
 import { PROCEDURE_KINDS } from '../../shared/model/procedure'
-import type { GateResult } from '../../shared/model/loop'
+import type { CodeCheckResult } from '../../shared/model/loop'
 import type { JudgedRequirement, ProjectState } from '../../shared/model/project'
-import { failing } from './gates'
+import { failing } from './code-checks'
 import type { ProjectSnapshot } from './host'
 import { isDeveloping, phaseOf } from './phases'
 import { describeStreams, HOW_TO_WRITE, isSpecDue, streamGap, WRITE_SPEC, WRITE_SPEC_ONLY } from './streams'
@@ -28,10 +28,10 @@ function missingProcedures({ procedures }: ProjectState): string[] {
 }
 
 /** The most important thing that is left to do, in one line. */
-export function pickGap(snapshot: ProjectSnapshot, hardware: boolean, gates: GateResult[]): string {
+export function pickGap(snapshot: ProjectSnapshot, hardware: boolean, codeChecks: CodeCheckResult[]): string {
   const { project } = snapshot
   const [input] = project.pendingInputs
-  const [gate] = failing(gates)
+  const [codeCheck] = failing(codeChecks)
   const [problem] = problemsOf(project)
   const having = (status: string): string[] =>
     project.requirements.filter((each) => each.status === status).map(({ id }) => id)
@@ -40,7 +40,7 @@ export function pickGap(snapshot: ProjectSnapshot, hardware: boolean, gates: Gat
   const stream = streamGap(snapshot, hardware)
   if (input) return `Apply the human input ${input.id}`
   if (isSpecDue(snapshot)) return WRITE_SPEC
-  if (gate) return `Make the ${gate.name} gate pass`
+  if (codeCheck) return `Make this code check pass: ${codeCheck.name}`
   if (failed.length) return `Find why ${failed[0]} fails, and mend it`
   // The line number is left out. It changes as STATE.md grows, and a stall is detected by comparing this text.
   if (problem) return `Mend ${problem.replace(/:\d+: /, ': ')}`
@@ -66,10 +66,10 @@ export function describeGap(snapshot: ProjectSnapshot, hardware: boolean, gap: s
 }
 
 /** Why a claim of completion cannot count. A hardware project's requirements are passed later, on the bench. */
-export function obstaclesOf({ project }: ProjectSnapshot, hardware: boolean, gates: GateResult[]): string[] {
+export function obstaclesOf({ project }: ProjectSnapshot, hardware: boolean, codeChecks: CodeCheckResult[]): string[] {
   const open = hardware ? [] : project.requirements.filter(({ status }) => status !== 'PASS')
   return [
-    ...failing(gates).map(({ name }) => `The ${name} gate fails.`),
+    ...failing(codeChecks).map(({ name }) => `The code check "${name}" fails.`),
     ...project.pendingInputs.map(({ id }) => `${id} has not been applied.`),
     ...(project.requirements.length ? [] : ['STATE.md states no requirements.']),
     ...open.map(({ id, status }) => `${id} is ${status} in STATE.md.`),

@@ -1,7 +1,7 @@
 import { alarmOf } from '../../shared/model/bench'
 import { setPhase, writeHandoff } from '../workspace/edit'
 import type { LoopEnding } from './ending'
-import { failing, namesOf } from './gates'
+import { failing, namesOf } from './code-checks'
 import { writeOutlook } from './outlook'
 import { phaseOf } from './phases'
 import type { ActiveLoop } from './active-loop'
@@ -28,7 +28,7 @@ export async function handOff(loop: ActiveLoop, { outcome, reason, request }: Lo
       `${alarmOf(snapshot.bench) ?? ''} The loop ended as ${outcome} after iteration ${run.iterations.length}. ${request?.known ?? ''}`.trim(),
     ],
     ['Open requirements', open.map(({ id, status }) => `${id} ${status}`).join(', ') || 'None.'],
-    ['Failing gates', namesOf(failing(loop.gates ?? [])) || 'None.'],
+    ['Failing code checks', namesOf(failing(loop.codeChecks ?? [])) || 'None.'],
     ['In the way', request?.blocker ?? reason],
     [
       'What would resume it',

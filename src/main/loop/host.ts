@@ -1,6 +1,6 @@
 import type { BenchView } from '../../shared/model/bench'
 import type { GateState } from '../../shared/model/gate'
-import type { GateResult } from '../../shared/model/loop'
+import type { CodeCheckResult } from '../../shared/model/loop'
 import type { ProjectState } from '../../shared/model/project'
 import type { Site } from '../station/station'
 import type { HumanRequest } from '../workspace/edit'
@@ -21,7 +21,7 @@ export interface TurnContext {
   role: string
   /** Aborts when the turn is over. */
   signal: AbortSignal
-  runGates(names?: string[]): Promise<GateResult[]>
+  runCodeChecks(names?: string[]): Promise<CodeCheckResult[]>
   takeTask(task: string): void
   claim(): void
   askApproval(): void

@@ -1,27 +1,27 @@
 import type { Change } from '../../shared/model/gate'
-import { CHANGES_KEPT, type GateResult, type Iteration } from '../../shared/model/loop'
+import { CHANGES_KEPT, type CodeCheckResult, type Iteration } from '../../shared/model/loop'
 import { describeSecrets, maskSecrets, withoutSecrets } from '../system/secrets'
 import { SPEC_FILE } from '../workspace/reading/streams'
 import { AGENT_COMMITTER } from './agent-commits'
 import { canSpend } from './budget'
-import { failing, namesOf } from './gates'
+import { failing, namesOf } from './code-checks'
 import { keepWork } from './kept-work'
 import { commitRecords, isOwnPath, isRecordPath, isSealedPath, isSourcePath } from './own-files'
 import { alarmSection, briefing, cleanupPrompt } from './prompts'
 import type { Repo } from './repo'
 import type { ActiveLoop } from './active-loop'
 import { type Assignment, type TurnOutcome, takeTurn } from './turn'
-import { gateNotes } from './weakening/prompt'
+import { codeCheckNotes } from './weakening/prompt'
 
 const SUBJECT_CHARS = 72
-/** In the message of a commit that was made while a gate failed. */
+/** In the message of a commit that was made while a code check failed. */
 export const STILL_FAILING = 'Still failing:'
 
 /** A piece of work in one checkout, from its first turn to its commit. Patterns are made of these steps. */
 export class Work {
   /** All that it has changed. */
   changes: Change[] = []
-  /** The tree that the gates last ran on, with what they left in it. */
+  /** The tree that the code checks last ran on, with what they left in it. */
   private gated = ''
 
   private constructor(
@@ -86,7 +86,7 @@ export class Work {
     const spoiled = this.changes
       .filter(({ path, kind }) => kind !== 'added' && signed.has(path))
       .map(({ path }) => path)
-    if (spoiled.length === 0) return this.watchGates()
+    if (spoiled.length === 0) return this.watchCodeChecks()
     await repo.restore(before, spoiled)
     for (const path of spoiled) signed.delete(path)
     iteration.reasons.push(`${spoiled.join(', ')} is signed evidence, and was changed or removed. It was put back.`)
@@ -94,10 +94,10 @@ export class Work {
   }
 
   /** A worktree is compared with where it left the user's branch, since it may hold the work of an earlier pass. */
-  private async watchGates(): Promise<void> {
+  private async watchCodeChecks(): Promise<void> {
     const { loop, repo, iteration } = this
     const fork = repo === loop.repo ? null : await repo.ask(['merge-base', 'HEAD', (await loop.repo.head()) ?? 'HEAD'])
-    iteration.weakened = await loop.store.watch.see(repo, loop.config.gates, fork ?? this.before, this.tree)
+    iteration.weakened = await loop.store.watch.see(repo, loop.config.codeChecks, fork ?? this.before, this.tree)
     loop.run.weakened = await loop.store.watch.findings(loop.root)
   }
 
@@ -119,15 +119,18 @@ export class Work {
   }
 
   /** A fresh agent gets the assignment, followed by the briefing. */
-  async turn(assignment: Omit<Assignment, 'cwd'>, gates: GateResult[] = this.iteration.gates): Promise<TurnOutcome> {
+  async turn(
+    assignment: Omit<Assignment, 'cwd'>,
+    codeChecks: CodeCheckResult[] = this.iteration.gates,
+  ): Promise<TurnOutcome> {
     const { loop, iteration, repo } = this
     const weakened = (repo === loop.repo ? loop.run.weakened : iteration.weakened) ?? []
-    const notes = gateNotes(assignment.role, weakened, loop.store.state.skippedGates)
+    const notes = codeCheckNotes(assignment.role, weakened, loop.store.state.skippedGates)
     const prompt =
       alarmSection(loop.host.peek()) +
       assignment.prompt +
       notes +
-      (await briefing(loop, loop.host.peek(), gates, repo.cwd, assignment.role))
+      (await briefing(loop, loop.host.peek(), codeChecks, repo.cwd, assignment.role))
     const env = { ...AGENT_COMMITTER, ...assignment.env }
     const said = await takeTurn(loop, iteration, { ...assignment, prompt, env, cwd: repo.cwd })
     // These go into records, commit messages and pull requests.
@@ -151,24 +154,26 @@ export class Work {
     return (await this.repo.changes(commit, this.tree)).filter(({ path }) => !isRecordPath(path))
   }
 
-  /** The gates' results for the checkout as it is. They are not run again for a change to the records or the spec alone. */
-  async gatesNow(): Promise<GateResult[]> {
+  /** The code checks' results for the checkout as it is. They are not run again for a change to the records or the spec alone. */
+  async codeChecksNow(): Promise<CodeCheckResult[]> {
     const since = this.gated ? await this.repo.changes(this.gated, await this.repo.tree()) : null
-    return since?.every(({ path }) => isOwnPath(path) || path === SPEC_FILE) ? this.iteration.gates : this.runGates()
+    return since?.every(({ path }) => isOwnPath(path) || path === SPEC_FILE)
+      ? this.iteration.gates
+      : this.runCodeChecks()
   }
 
-  async runGates(): Promise<GateResult[]> {
-    const results = await this.loop.runGates(this.iteration, this.repo.cwd)
+  async runCodeChecks(): Promise<CodeCheckResult[]> {
+    const results = await this.loop.runCodeChecks(this.iteration, this.repo.cwd)
     this.gated = await this.repo.tree()
     return results
   }
 
-  /** Commits all that is in the checkout to the user's branch, if every gate passes. Otherwise the work is kept. */
+  /** Commits all that is in the checkout to the user's branch, if every code check passes. Otherwise the work is kept. */
   async commit(): Promise<boolean> {
     const { loop, iteration, repo } = this
     const dirty = await repo.dirty()
-    const failed = dirty.every(isOwnPath) ? [] : failing(await this.gatesNow())
-    const refusal = failed.length ? `These gates fail: ${namesOf(failed)}.` : await this.commitAll(dirty)
+    const failed = dirty.every(isOwnPath) ? [] : failing(await this.codeChecksNow())
+    const refusal = failed.length ? `These code checks fail: ${namesOf(failed)}.` : await this.commitAll(dirty)
     if (refusal) {
       const left = await commitRecords(loop, `Keep the records of iteration ${iteration.number}`)
       iteration.reasons.push(`The work is not committed. ${refusal} ${await keepWork(loop, left)}`.trim())
@@ -176,7 +181,7 @@ export class Work {
     return refusal === null
   }
 
-  /** Commits all that is in the checkout to a branch of Benchgate's own, whatever the gates say. */
+  /** Commits all that is in the checkout to a branch of Benchgate's own, whatever the code checks say. */
   async commitAside(): Promise<void> {
     const refusal = await this.commitAll(await this.repo.dirty())
     if (refusal) this.iteration.reasons.push(`The work is not committed. ${refusal}`)

@@ -18,7 +18,7 @@ export async function keepWork({ repo, store, run }: ActiveLoop, dirty: string[]
     state.keptBranch !== null || (last !== undefined && !['committed', 'unchanged'].includes(last.status))
   if (isAgents && !work.every(isDirectionPath)) {
     state.keptBranch ??= `benchgate/kept-${run.id}`
-    await repo.copyTo(state.keptBranch, 'Keep work that has not passed the gates', work)
+    await repo.copyTo(state.keptBranch, 'Keep work that has not passed the code checks', work)
     told.unshift(`The uncommitted work is in the folder, with a copy on the branch ${state.keptBranch}.`)
   } else if (state.keptBranch && dirty.every(isDirectionPath)) {
     await repo.attempt(['branch', '--delete', '--force', state.keptBranch])

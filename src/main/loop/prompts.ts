@@ -1,10 +1,10 @@
 import { alarmOf } from '../../shared/model/bench'
-import { backing } from '../../shared/model/gates'
-import type { GateResult } from '../../shared/model/loop'
+import { backing } from '../../shared/model/code-checks'
+import type { CodeCheckResult } from '../../shared/model/loop'
 import type { RunSummary } from '../../shared/model/run'
 import { runFolder } from '../evidence/artifacts'
 import { quoted } from '../workspace/editing/rich'
-import { namesOf } from './gates'
+import { namesOf } from './code-checks'
 import { describeEnvironment } from './environment'
 import { problemsOf } from './gap'
 import type { ProjectSnapshot } from './host'
@@ -26,17 +26,19 @@ export function section(title: string, lines: (string | false | null | undefined
 
 export const bullets = (lines: string[]): string[] => lines.slice(0, LISTED).map((line) => `- ${line}`)
 
-export function describeGates(gates: GateResult[]): string[] {
-  return gates.map(({ name, command, passed, exitCode, output }) =>
+export function describeCodeChecks(codeChecks: CodeCheckResult[]): string[] {
+  return codeChecks.map(({ name, command, passed, exitCode, output }) =>
     passed
       ? `- ${name} (${command}): passes`
       : `- ${name} (${command}): FAILS, exit code ${exitCode ?? 'none'}\n${quoted(output)}`,
   )
 }
 
-/** What is known of gates that have all passed. */
-export const describePassed = (gates: GateResult[]): string =>
-  backing(gates).length ? `These gates pass: ${namesOf(gates)}.` : 'No gate has built or tested the code.'
+/** What is known of code checks that have all passed. */
+export const describePassed = (codeChecks: CodeCheckResult[]): string =>
+  backing(codeChecks).length
+    ? `These code checks pass: ${namesOf(codeChecks)}.`
+    : 'No code check has built or tested the code.'
 
 function hardwareRules({ run }: ActiveLoop, snapshot: ProjectSnapshot, role: string): string[] {
   const { grant: approval } = snapshot.gate
@@ -87,7 +89,7 @@ export function alarmSection({ bench }: ProjectSnapshot): string {
 export async function briefing(
   loop: ActiveLoop,
   snapshot: ProjectSnapshot,
-  gates: GateResult[],
+  codeChecks: CodeCheckResult[],
   cwd: string,
   role: string,
 ): Promise<string> {
@@ -99,7 +101,7 @@ export async function briefing(
     'Read AGENTS.md, PROJECT.md and STATE.md first. Nobody is there to answer questions: if only a person can take the work further, call the `ask_human` tool.',
     ...hardwareRules(loop, snapshot, role),
     'Add records and requirements, and never change an old one or the objective. Leave loop.yaml, Loop continuity, and the phases from review onwards to Benchgate, which undoes such edits.',
-    'Benchgate runs the gates and commits after you. Stay on this branch, and do not weaken a test to make it pass.',
+    'Benchgate runs the code checks and commits after you. Stay on this branch, and do not weaken a test to make it pass.',
     `You start fresh and so will the next agent: keep ${NOTES_FILE} short and true, with what is done, what is next and what did not work.`,
   ]
   return [
@@ -123,7 +125,7 @@ export async function briefing(
       'Human input to apply',
       project.pendingInputs.map(({ text }) => quoted(text)),
     ),
-    section('Gates', describeGates(gates)),
+    section('Code checks', describeCodeChecks(codeChecks)),
     section('Problems that `benchgate check` finds', bullets(problemsOf(project))),
     loop.extraBriefing,
     section(NOTES_FILE, [notes.trim() && quoted(notes.slice(-NOTES_CHARS))]),
@@ -153,12 +155,12 @@ export function cleanupPrompt(files: string[]): string {
   ].join('')
 }
 
-export function confirmPrompt(hardware: boolean, gates: GateResult[]): string {
+export function confirmPrompt(hardware: boolean, codeChecks: CodeCheckResult[]): string {
   const scope = hardware
     ? 'all the work that needs no hardware is done, and the candidate is ready for an operator to review'
     : 'the project is complete'
   return [
-    `# Confirm\n\nAnother agent claims that ${scope}. ${describePassed(gates)} You are the second, independent check.\n\n`,
+    `# Confirm\n\nAnother agent claims that ${scope}. ${describePassed(codeChecks)} You are the second, independent check.\n\n`,
     section('Your task', [
       'Compare the objective, each requirement and each work stream with what is really in the folder. Check that the report is true, cites its evidence and states its assumptions. Change no code.',
       `If nothing remains, ${HOW_TO_CLAIM}. Otherwise write what remains into the notes, and claim nothing.`,

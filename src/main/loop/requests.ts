@@ -65,7 +65,7 @@ const describeOpen = ({ project }: ProjectSnapshot): string =>
     .join(', ')
 
 function forValidation(snapshot: ProjectSnapshot, blocker: string, action: string): LoopEnding {
-  const known = `${describeOpen(snapshot) || 'A gate fails'}.`
+  const known = `${describeOpen(snapshot) || 'A code check fails'}.`
   const result = 'Nothing: Benchgate records it.'
   return waitFor(`${blocker} ${action}`, { known, blocker, action, result, next: THEN_SIGN_OFF })
 }

@@ -34,7 +34,7 @@ export async function reviseReport(loop: ActiveLoop): Promise<void> {
   const revise = async (work: Work): Promise<void> => {
     const before = work.tree
     const prompt = reportPrompt(project.runs.filter(({ simulated }) => !simulated))
-    await work.turn({ role: REPORT_ROLE, activity: 'Revising the report', prompt }, loop.gates ?? [])
+    await work.turn({ role: REPORT_ROLE, activity: 'Revising the report', prompt }, loop.codeChecks ?? [])
     await undo(work, before, (path) => !isOwnPath(path), 'this turn is for the report alone')
     if ((await loop.read()).gate.candidate !== gate.candidate) {
       await undo(work, before, () => true, 'its steps were changed, which would void the results')

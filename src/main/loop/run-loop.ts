@@ -13,7 +13,7 @@ import { MAKERS } from './patterns'
 import type { Advance, Pass, Stages } from './patterns/pattern'
 import { phaseOf } from './phases'
 import { withAlarm } from './requests'
-import { atGate } from './review-gate'
+import { loopVerdict } from './verdict'
 import { isReportDue, reviseReport } from './revise-report'
 import type { ActiveLoop } from './active-loop'
 import { Worktree } from './worktree'
@@ -47,16 +47,16 @@ async function awaitOperator(loop: ActiveLoop, ending: LoopEnding, seen: Fingerp
 }
 
 /**
- * Asks the gate whether to go on, and corrects the phase in STATE.md. It never runs during an approval or a sign-off.
+ * Decides whether to go on, and corrects the phase in STATE.md. It never runs during an approval or a sign-off.
  */
-function checkGate(
+function checkMayGoOn(
   loop: ActiveLoop,
   directed: boolean,
 ): Promise<{ ending: LoopEnding | null; snapshot: ProjectSnapshot }> {
   const { root, run, store, host } = loop
   return host.change(async (read) => {
     const snapshot = loop.noteHardware(read)
-    const { ending, phase } = atGate(snapshot, run.hardware, store.state.confirmed, directed)
+    const { ending, phase } = loopVerdict(snapshot, run.hardware, store.state.confirmed, directed)
     if (!phase || phase === phaseOf(snapshot)) return { ending, snapshot }
     await setPhase(root, phase)
     return { ending, snapshot: await loop.read() }
@@ -73,7 +73,7 @@ async function drive(
   let hasWaited = false
   const pass: Pass = async (piece, directed = loop.run.pattern === 'milestone') => {
     loop.signal.throwIfAborted()
-    const { ending, snapshot } = await checkGate(loop, directed)
+    const { ending, snapshot } = await checkMayGoOn(loop, directed)
     Object.assign(seen, { actions: operatorActionsIn(snapshot), results: resultsIn(snapshot) })
     const revises = ending?.signOffDue && (await isReportDue(loop))
     if (ending && !revises) return ending
@@ -89,7 +89,7 @@ async function drive(
     return reached
   }
   await Worktree.sweep(loop)
-  await loop.store.watch.catchUp(loop.repo, loop.config.gates)
+  await loop.store.watch.catchUp(loop.repo, loop.config.codeChecks)
   loop.run.weakened = await loop.store.watch.findings(loop.root)
   await resume(loop)
   if (pattern.lead) return pattern.lead(pass)

@@ -40,7 +40,7 @@ export interface Job extends Partial<Pick<ProgramOptions, 'input' | 'signal' | '
 }
 
 /**
- * Runs everything that may execute the workspace's code: agents, gates and git. It confines them if bubblewrap works.
+ * Runs everything that may execute the workspace's code: agents, code checks and git. It confines them if bubblewrap works.
  */
 export class Sandbox {
   private readonly gitNeeds = new GitNeeds(this)

@@ -1,12 +1,12 @@
 import path from 'node:path'
 import { z } from 'zod'
-import type { AgentRequest, GateResult, LoopRun, LoopSettings } from '../../shared/model/loop'
+import type { AgentRequest, CodeCheckResult, LoopRun, LoopSettings } from '../../shared/model/loop'
 import { PHASES } from '../../shared/model/workspace'
 import type { Site } from '../station/station'
 import { readStored, VERSION_1, writeStored } from '../station/stored'
 import { coalesced } from '../system/time'
 import type { InFlightUndo } from '../workspace/edit'
-import { GateWatch } from './weakening/watch'
+import { CodeCheckWatch } from './weakening/watch'
 
 const ours = <T>(): z.ZodType<T | null> => z.custom<T>().nullable().default(null)
 
@@ -27,17 +27,17 @@ const schema = z.object({
   resumePhase: z.enum(PHASES).nullable().default(null),
   /** The candidate whose completion was last confirmed. */
   confirmed: z.string().nullable().default(null),
-  /** The objective, requirements and gates that it was confirmed against, as a hash. */
+  /** The objective, requirements and code checks that it was confirmed against, as a hash. */
   terms: z.string().nullable().default(null),
   /** The H records that appeared during an agent's turn. They are applied, but cannot change a requirement. */
   unwitnessed: z.array(z.string()).default([]),
   /** A claim of completion by an agent that the user runs by hand, which another session has to confirm. */
   claim: z.object({ session: z.string(), candidate: z.string() }).nullable().default(null),
-  /** The gates that failed when they were last run in the workspace itself. */
+  /** The code checks that failed when they were last run in the workspace itself. */
   failingGates: z.array(z.string()).optional(),
-  /** The built-in gates that had nothing to go on when they were last run there. */
+  /** The built-in code checks that had nothing to go on when they were last run there. */
   skippedGates: z.array(z.object({ name: z.string(), command: z.string(), why: z.string() })).default([]),
-  /** The coverage in percent when it was first measured, by gate. A project is not asked for more than it had. */
+  /** The coverage in percent when it was first measured, by code check. A project is not asked for more than it had. */
   firstCoverage: z.record(z.string(), z.number()).default({}),
   /** The branch with a copy of the work that is not committed. */
   keptBranch: z.string().nullable().default(null),
@@ -52,13 +52,13 @@ export type LoopState = z.infer<typeof schema>
 
 /** The loop's own state. It is in the station, where no agent can write. */
 export class LoopStore {
-  readonly watch: GateWatch
+  readonly watch: CodeCheckWatch
 
   private constructor(
     readonly folder: string,
     readonly state: LoopState,
   ) {
-    this.watch = new GateWatch(folder)
+    this.watch = new CodeCheckWatch(folder)
   }
 
   static async open({ store }: Site): Promise<LoopStore> {
@@ -68,15 +68,16 @@ export class LoopStore {
   }
 
   /** Release 0.1.0 kept no list, so its last results stand for one. */
-  get failingGates(): string[] {
-    const { failingGates, run } = this.state
-    const last = run?.pattern === 'sequential' ? run.iterations.findLast(({ gates }) => gates.length)?.gates : []
-    return failingGates ?? (last ?? []).flatMap(({ name, passed }) => (passed ? [] : name))
+  get failingCodeChecks(): string[] {
+    const { failingGates: failingCodeChecks, run } = this.state
+    const last =
+      run?.pattern === 'sequential' ? run.iterations.findLast(({ gates: codeChecks }) => codeChecks.length)?.gates : []
+    return failingCodeChecks ?? (last ?? []).flatMap(({ name, passed }) => (passed ? [] : name))
   }
 
-  /** `names` are the gates that were run, if not all of them were. */
-  async noteGates(results: GateResult[], names?: string[]): Promise<GateResult[]> {
-    const others = names ? this.failingGates.filter((name) => !names.includes(name)) : []
+  /** `names` are the code checks that were run, if not all of them were. */
+  async noteCodeChecks(results: CodeCheckResult[], names?: string[]): Promise<CodeCheckResult[]> {
+    const others = names ? this.failingCodeChecks.filter((name) => !names.includes(name)) : []
     this.state.failingGates = [...others, ...results.flatMap(({ name, passed }) => (passed ? [] : name))]
     await this.save()
     return results

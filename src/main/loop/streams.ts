@@ -12,7 +12,7 @@ export const WRITE_SPEC = `Write ${SPEC_FILE}`
 export const WRITE_SPEC_ONLY = `Write ${SPEC_FILE}, and no code yet`
 
 const LISTED = 40
-/** Set-up in release 0.1.0 wrote this stream. The loop asks for a gate itself, where one is needed. */
+/** Set-up in release 0.1.0 wrote this stream. The loop asks for a code check itself, where one is needed. */
 const ASKS_PERSON = /^ask the human to add a test gate$/i
 
 export const HOW_TO_WRITE = `${SPEC_FILE} is still the outline that set-up made. Read PROJECT.md, its references and the code, and make it this project's own: the architecture, the stack, how it is tested, and work streams that are ordered and small enough to finish. Keep its \`##\` headings, and what a person has added. Invent no requirement, permission or limit. In PROJECT.md, take out each known unknown that you settle.`

@@ -6,7 +6,7 @@ import { runTurn } from './agents'
 import type { TurnResult } from './agents/agent'
 import { addCost, atLimit, requireMoney } from './budget'
 import type { LoopEnding } from './ending'
-import { runGates } from './gates'
+import { runCodeChecks } from './code-checks'
 import { enforceProtection, type Facts, type Findings, protectFiles } from './protected-files'
 import type { TurnContext, ProjectSnapshot } from './host'
 import { takeClaim } from './notes'
@@ -49,7 +49,7 @@ async function attempt(
   loop: ActiveLoop,
   iteration: Iteration,
   assignment: Assignment,
-  turn: Omit<TurnContext, 'signal' | 'runGates'>,
+  turn: Omit<TurnContext, 'signal' | 'runCodeChecks'>,
 ): Promise<TurnResult> {
   const { host, sandbox, config, run, signal } = loop
   const over = new AbortController()
@@ -58,7 +58,7 @@ async function attempt(
     {
       ...turn,
       signal: over.signal,
-      runGates: (names) => runGates(sandbox, config, { cwd, names, signal: over.signal, store: loop.store }),
+      runCodeChecks: (names) => runCodeChecks(sandbox, config, { cwd, names, signal: over.signal, store: loop.store }),
     },
     sandbox.scratch,
   )

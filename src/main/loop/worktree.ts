@@ -5,7 +5,7 @@ import { BenchError } from '../../shared/errors'
 import { ifPresent, sha256 } from '../system/files'
 import { withoutSecrets } from '../system/secrets'
 import { takeBackMarked } from './agent-commits'
-import { runGates } from './gates'
+import { runCodeChecks } from './code-checks'
 import { Repo } from './repo'
 import type { ActiveLoop } from './active-loop'
 
@@ -57,9 +57,9 @@ export class Worktree {
   private async setUp(): Promise<void> {
     const { sandbox, config, signal, store } = this.loop
     if (!config.worktreeSetup) return
-    const gates = [{ name: 'worktree_setup', command: config.worktreeSetup }]
+    const codeChecks = [{ name: 'worktree_setup', command: config.worktreeSetup }]
     const job = { cwd: this.repo.cwd, names: ['worktree_setup'], signal, store }
-    const [result] = await runGates(sandbox, { ...config, gates }, job)
+    const [result] = await runCodeChecks(sandbox, { ...config, codeChecks }, job)
     if (!result?.passed)
       throw new BenchError('input', `worktree_setup failed: ${result?.output}`, 'Correct it in loop.yaml.')
   }

@@ -1,10 +1,10 @@
 import type { Params } from '../../shared/api'
 import { BenchError } from '../../shared/errors'
-import { type AnswerEntry, type GateEntry, paperName, ROLE_NAMES } from '../../shared/model/milestone'
+import { type AnswerEntry, type VerdictEntry, paperName, ROLE_NAMES } from '../../shared/model/milestone'
 import { setHumanRequest } from '../workspace/edit'
 import { plain } from '../workspace/markdown/inline'
 import { parseConfig, readLoopFile } from '../loop/config'
-import { runGates } from '../loop/gates'
+import { runCodeChecks } from '../loop/code-checks'
 import { resume } from '../loop/handoff'
 import type { LoopController } from '../loop/controller'
 import { commitRecords, isOwnPath } from '../loop/own-files'
@@ -26,10 +26,10 @@ import {
   readContract,
 } from './steps'
 
-type ManualContext = MilestoneContext & Pick<Delivery, 'runGates'>
+type ManualContext = MilestoneContext & Pick<Delivery, 'runCodeChecks'>
 
 /**
- * Runs a step that a person asked for. Git and the gates are confined, as in the loop, and never run while the loop
+ * Runs a step that a person asked for. Git and the code checks are confined, as in the loop, and never run while the loop
  * does.
  */
 export function byHand<T>(
@@ -43,9 +43,9 @@ export function byHand<T>(
     if (!sandbox.gitFolder)
       throw new BenchError('input', 'A milestone needs a git repository.', 'Run `benchgate init --existing`.')
     const config = parseConfig(await readLoopFile(sandbox.root))
-    const gates = (): ReturnType<Delivery['runGates']> =>
-      runGates(sandbox, config, { cwd: sandbox.root, signal, store })
-    return step({ host, store, repo: new Repo(sandbox), gates: config.gates, runGates: gates })
+    const codeChecks = (): ReturnType<Delivery['runCodeChecks']> =>
+      runCodeChecks(sandbox, config, { cwd: sandbox.root, signal, store })
+    return step({ host, store, repo: new Repo(sandbox), codeChecks: config.codeChecks, runCodeChecks: codeChecks })
   })
 }
 
@@ -54,7 +54,7 @@ export async function submit(
   context: ManualContext,
   name: string,
   { report: given, by, file = 'report', dryRun }: Params<'milestone.submit'>,
-): Promise<GateEntry> {
+): Promise<VerdictEntry> {
   const { store } = context
   if (!(await StoredMilestone.open(foldersOf(context), name)))
     throw new BenchError(
@@ -70,20 +70,20 @@ export async function submit(
     throw new BenchError('input', `There is no report, and no ${due}.`, 'Give the report, or write it there.')
   const report = parseReport(given === undefined ? due : file, text, { name, role: milestone.turn.role })
   const commit = dryRun ? null : (paths: string[]) => commitWork(context, milestone, paths)
-  const { gate, changed } = await judge(context, milestone, {
+  const { judged, changed } = await judge(context, milestone, {
     by,
     text,
     report,
     breaches: [],
-    runGates: context.runGates,
+    runCodeChecks: context.runCodeChecks,
     commit,
   })
   // The loop may take up work that was rejected here.
-  if (commit && !gate.status && store.state.leftover !== 'all') {
+  if (commit && !judged.status && store.state.leftover !== 'all') {
     store.state.leftover = [...new Set([...store.state.leftover, ...changed, ...milestone.stored.products])]
     await store.save()
   }
-  return gate
+  return judged
 }
 
 function requireSensible(
@@ -128,7 +128,7 @@ export async function answer(
     if (refusal) throw new BenchError('input', refusal, 'Commit the work yourself, and answer again.')
   }
   if (decision === 'accept' || keepChanges)
-    Object.assign(stored, { trees: { ...stored.trees, turn: tree }, gates: JSON.stringify(context.gates) })
+    Object.assign(stored, { trees: { ...stored.trees, turn: tree }, gates: JSON.stringify(context.codeChecks) })
   if (keepChanges || (decision === 'accept' && turn.role === 'implementer')) stored.carried = []
   else if (params.role && params.role !== turn.role)
     Object.assign(stored, { trees: { ...stored.trees, turn: tree }, carried: [...stored.carried, ...changed] })

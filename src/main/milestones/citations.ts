@@ -2,7 +2,7 @@ import path from 'node:path'
 import { codeSpans } from '../workspace/markdown/inline'
 import { narrow } from './sheet'
 
-/** Evidence that a report cites. `words` may be a file or a gate's command; if it is neither, that is not an error. */
+/** Evidence that a report cites. `words` may be a file or a code check's command; if it is neither, that is not an error. */
 export interface Citation {
   kind: 'gate' | 'record' | 'file' | 'url' | 'words'
   name: string

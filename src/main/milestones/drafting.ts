@@ -52,7 +52,7 @@ export async function draftContract(
     name,
     file,
     goal: quoted(goal),
-    gates: config.gates.map((gate) => gate.name).join(', ') || 'none',
+    gates: config.codeChecks.map((codeCheck) => codeCheck.name).join(', ') || 'none',
     form: section('The form', [quoted((await template(resources, 'contract')).trim())]),
     environment: section('Environment', await describeEnvironment(sandbox, cwd, signal)),
   }

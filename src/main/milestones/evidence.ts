@@ -1,8 +1,8 @@
 import type { Change } from '../../shared/model/gate'
-import type { GateResult } from '../../shared/model/loop'
+import type { CodeCheckResult } from '../../shared/model/loop'
 import type { Reason, Role } from '../../shared/model/milestone'
 import { fold } from '../system/paths'
-import { builtInOf } from '../loop/gate-command'
+import { builtInOf } from '../loop/code-check-command'
 import { isRecordPath } from '../loop/own-files'
 import type { BenchFacts } from './bench-evidence'
 import type { Citation } from './citations'
@@ -20,11 +20,11 @@ export interface Facts extends BenchFacts {
   sinceStart: string[]
   /** The cited and changed paths that exist. `words`: the file is a report or a note, which is a statement and not evidence. */
   files: Map<string, 'file' | 'empty' | 'words' | 'folder'>
-  /** The cited files and records that this role, or a gate, made. They are named as they were cited. */
+  /** The cited files and records that this role, or a code check, made. They are named as they were cited. */
   made: string[]
   /** Each record's stated result, by its id. */
   records: Map<string, string>
-  gates: GateResult[]
+  codeChecks: CodeCheckResult[]
   /** What the role did that had to be undone, or that git refused. */
   breaches: string[]
 }
@@ -54,7 +54,7 @@ export function groundsOf(role: Role, report: Report, facts: Facts): Grounds {
   const changed = changes.map(({ path }) => path)
   const paths =
     role === 'implementer' ? builtIn(report, facts) : role === 'reviewer' ? [...changed, ...sinceStart] : changed
-  const advice = `Cite a gate as gate:NAME, ${describeEvidence(role)}.`
+  const advice = `Cite a code check as gate:NAME, ${describeEvidence(role)}.`
   if (!DUTIES[role].cites) return { own: null, advice }
   return {
     own: new Set([...paths, ...made, ...measured].map(fold)),
@@ -78,11 +78,13 @@ function weigh(
     if (result === undefined) return `there is no record ${name}`
     return passes && !plans && /^\W*(FAIL|INCONCLUSIVE)/i.test(result) ? null : counts
   }
-  const gate = facts.gates.find((each) => (kind === 'gate' ? fold(each.name) === fold(name) : each.command === name))
+  const codeCheck = facts.codeChecks.find((each) =>
+    kind === 'gate' ? fold(each.name) === fold(name) : each.command === name,
+  )
   // The scan for secrets passes on an empty folder too, and shows nothing else.
-  if (gate?.passed && builtInOf(gate)?.kind === 'secrets') return SECRETS.test(about) || null
-  if (gate) return gate.passed || !passes || plans || `the ${gate.name} gate fails`
-  if (kind === 'gate') return `loop.yaml has no gate "${name}"`
+  if (codeCheck?.passed && builtInOf(codeCheck)?.kind === 'secrets') return SECRETS.test(about) || null
+  if (codeCheck) return codeCheck.passed || !passes || plans || `the code check "${codeCheck.name}" fails`
+  if (kind === 'gate') return `loop.yaml has no code check "${name}"`
   const file = facts.files.get(name) ?? (facts.sinceStart.includes(name) ? 'file' : null)
   if (file) return file === 'file' ? counts : (file === 'words' && plans) || null
   return kind === 'file' ? `the workspace has no file ${name}` : null

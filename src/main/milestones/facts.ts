@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises'
 import path from 'node:path'
 import type { Change } from '../../shared/model/gate'
-import type { GateResult } from '../../shared/model/loop'
+import type { CodeCheckResult } from '../../shared/model/loop'
 import { isMilestonePaper } from '../../shared/model/milestone'
 import type { WorkspaceRecord } from '../../shared/model/workspace'
 import { splitNul } from '../system/git'
@@ -20,7 +20,7 @@ import { isChecker } from './roles'
 /** A larger file is not read to see whether it is blank. */
 const BLANK_BYTES = 4096
 
-/** The changes in `tree` that the current role is responsible for. The gates in loop.yaml are compared separately. */
+/** The changes in `tree` that the current role is responsible for. The code checks in loop.yaml are compared separately. */
 export async function workIn(repo: Repo, { stored, turn }: StoredMilestone, tree: string): Promise<Change[]> {
   const { trees, products, carried } = stored
   const own = await repo.changes(trees.turn, tree)
@@ -77,7 +77,7 @@ export interface Seen {
   snapshot: ProjectSnapshot
   /** The folder as the role left it. */
   tree: string
-  gates: GateResult[]
+  codeChecks: CodeCheckResult[]
   breaches: string[]
 }
 
@@ -85,7 +85,7 @@ export async function gatherFacts(
   repo: Repo,
   milestone: StoredMilestone,
   report: Report,
-  { snapshot, tree, gates, breaches }: Seen,
+  { snapshot, tree, codeChecks, breaches }: Seen,
 ): Promise<Facts> {
   const { trees, products } = milestone.stored
   const citations = [...report.claims, ...report.items].flatMap(({ citations }) => citations)
@@ -116,7 +116,7 @@ export async function gatherFacts(
       ...named.flatMap(([name, { file }]) => (own.includes(file) ? name : [])),
       ...(await recordsSince(repo, isChecker(milestone.turn.role) ? trees.turn : trees.start, records)),
     ],
-    gates,
+    codeChecks,
     breaches,
     changes,
     sinceStart: (await repo.changes(trees.start, tree)).map((change) => change.path),

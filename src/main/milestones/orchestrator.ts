@@ -1,7 +1,7 @@
-import type { GateEntry, Reason, Role } from '../../shared/model/milestone'
+import type { VerdictEntry, Reason, Role } from '../../shared/model/milestone'
 import { matcher } from '../system/walk'
 import { listSome } from '../../shared/words'
-import { failing } from '../loop/gates'
+import { failing } from '../loop/code-checks'
 import { isOwnPath } from '../loop/own-files'
 import { benchObstacle, needsBench } from './bench-evidence'
 import { type Contract, criterionId } from './contract'
@@ -23,7 +23,7 @@ import { DUTIES, isChecker } from './roles'
 const NAMED = 10
 const REASONS_KEPT = 40
 
-export type Verdict = Pick<GateEntry, 'status' | 'reasons' | 'items'>
+export type Verdict = Pick<VerdictEntry, 'status' | 'reasons' | 'items'>
 
 /** What stands where there is nothing to say. */
 const isPlaceholder = (text: string): boolean =>
@@ -140,7 +140,7 @@ export function orchestrate(role: Role, contract: Contract, report: Report, fact
     ...checkForm(role, report),
     ...(role === 'implementer' ? checkWork(contract, report, facts) : checkNoCode(role, facts)),
     ...(saysItWorks
-      ? failing(facts.gates).map(({ name }) => reason(`The ${name} gate fails when Benchgate runs it.`))
+      ? failing(facts.codeChecks).map(({ name }) => reason(`The code check "${name}" fails when Benchgate runs it.`))
       : []),
     ...report.claims.flatMap((claim) => checkEvidence(grounds, claim, facts)),
     ...checkItems(role, grounds, contract, report, facts),

@@ -1,18 +1,18 @@
 import path from 'node:path'
-import type { GateResult } from '../../shared/model/loop'
+import type { CodeCheckResult } from '../../shared/model/loop'
 import {
   type AnswerEntry,
   describeReason,
   type Entry,
   failedItems,
-  type GateEntry,
+  type VerdictEntry,
   paperName,
   ROLE_NAMES,
 } from '../../shared/model/milestone'
 import { readText } from '../system/files'
 import { quoted } from '../workspace/editing/rich'
 import { oneLine } from '../workspace/markdown/inline'
-import { describeGates, section } from '../loop/prompts'
+import { describeCodeChecks, section } from '../loop/prompts'
 import { type BenchFacts, needsBench, realRuns } from './bench-evidence'
 import { CONTRACT_FILE } from './contract'
 import type { StoredMilestone } from './stored-milestone'
@@ -40,19 +40,19 @@ export async function template(
 function handover({ stored: { history, papers }, contract, turn }: StoredMilestone): string {
   const paper = (title: string, entry: Entry | undefined, kind: string): string =>
     entry ? section(title, [quoted(papers[paperName(entry, kind)]?.trim() ?? '')]) : ''
-  const gates = history.filter((entry) => entry.kind === 'gate')
+  const verdicts = history.filter((entry) => entry.kind === 'gate')
   const standing = contract.roles
     .filter((role) => comesBefore(role, turn.role))
     .map((role) =>
       paper(
         `The ${ROLE_NAMES[role]}'s report`,
-        gates.findLast((entry) => entry.role === role),
+        verdicts.findLast((entry) => entry.role === role),
         'report',
       ),
     )
-  const last = gates.at(-1)
+  const last = verdicts.at(-1)
   const rejected = last?.status === 0 && !comesBefore(last.role, turn.role) ? last : undefined
-  const checked = gates.findLast(({ status, items }) => status === 1 && items.length > 0)
+  const checked = verdicts.findLast(({ status, items }) => status === 1 && items.length > 0)
   const notes = history.flatMap((entry) =>
     entry.kind === 'answer' && entry.note ? [`${inert(entry.by)}:\n${quoted(entry.note)}`] : [],
   )
@@ -70,7 +70,7 @@ function handover({ stored: { history, papers }, contract, turn }: StoredMilesto
 export async function assignmentText(
   resources: string,
   milestone: StoredMilestone,
-  gates: string[],
+  codeChecks: string[],
   bench: BenchFacts,
 ): Promise<string> {
   const { name, turn, contract, stored } = milestone
@@ -90,7 +90,7 @@ export async function assignmentText(
     task: DUTIES[role].task,
     evidence: describeEvidence(role),
     report: milestone.pathOf(paperName(turn, 'report')),
-    gates: gates.map((gate) => `\`gate:${gate}\``).join(', ') || 'none',
+    gates: codeChecks.map((codeCheck) => `\`gate:${codeCheck}\``).join(', ') || 'none',
     contract: quoted(stored.papers[CONTRACT_FILE]?.trim() ?? ''),
     criteria:
       role === 'evaluator'
@@ -106,12 +106,12 @@ export async function assignmentText(
 }
 
 /** The stored milestone already holds the entry. */
-export function gateText(
+export function verdictText(
   resources: string,
   milestone: StoredMilestone,
-  entry: GateEntry,
+  entry: VerdictEntry,
   changed: string[],
-  gates: GateResult[],
+  codeChecks: CodeCheckResult[],
 ): Promise<string> {
   const { role, number, status, at, by, reasons, items, candidate } = entry
   return template(resources, 'gate', {
@@ -134,7 +134,7 @@ export function gateText(
       'Files that changed',
       changed.map((file) => `- ${inert(file)}`),
     ),
-    gates: section('Gates that Benchgate ran', describeGates(gates)),
+    gates: section('Code checks that Benchgate ran', describeCodeChecks(codeChecks)),
   })
 }
 

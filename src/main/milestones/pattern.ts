@@ -75,7 +75,7 @@ async function collect(
 /** The roles in turn, one iteration for each report. */
 export function milestonePattern(loop: ActiveLoop): Advance {
   const { host, store, repo, config, root, run } = loop
-  const context: MilestoneContext = { host, store, repo, gates: config.gates }
+  const context: MilestoneContext = { host, store, repo, codeChecks: config.codeChecks }
   let faults = 0
 
   async function mendOthers(work: Work, name: string): Promise<string[]> {
@@ -119,20 +119,21 @@ export function milestonePattern(loop: ActiveLoop): Advance {
       if (turn.role !== 'implementer') return commitWork(context, milestone, paths)
       return (await work.commit()) ? null : (iteration.reasons.at(-1) ?? 'The commit was refused.')
     }
-    const { gate, changed } = await judge(context, milestone, {
+    const { judged, changed } = await judge(context, milestone, {
       ...delivered,
       by: run.agent,
       breaches,
-      runGates: () => work.runGates(),
+      runCodeChecks: () => work.runCodeChecks(),
       commit,
     })
-    const failed = gate.status
-      ? failedItems(gate).map((item) => `${item} fails, so the work goes back to the Implementer.`)
+    const failed = judged.status
+      ? failedItems(judged).map((item) => `${item} fails, so the work goes back to the Implementer.`)
       : []
-    iteration.reasons = [...gate.reasons.map(describeReason), ...failed]
-    if (gate.status) Object.assign(iteration, { status: 'committed', commit: iteration.commit ?? (await repo.head()) })
+    iteration.reasons = [...judged.reasons.map(describeReason), ...failed]
+    if (judged.status)
+      Object.assign(iteration, { status: 'committed', commit: iteration.commit ?? (await repo.head()) })
     else iteration.status = changed.length ? 'kept' : 'unchanged'
-    if (gate.status && input && turn.role === 'implementer') await markInputApplied(root, input.id)
+    if (judged.status && input && turn.role === 'implementer') await markInputApplied(root, input.id)
     return endingOf(milestone)
   }
 
@@ -140,8 +141,8 @@ export function milestonePattern(loop: ActiveLoop): Advance {
     const milestone = await openOrSeal(context, config.milestone ?? '')
     const waiting = await awaitBench(loop, milestone, snapshot)
     if (waiting) return waiting
-    // An agent's edit of loop.yaml is undone, so the gates that the loop started with were set by a person.
-    milestone.stored.gates = JSON.stringify(config.gates)
+    // An agent's edit of loop.yaml is undone, so the code checks that the loop started with were set by a person.
+    milestone.stored.gates = JSON.stringify(config.codeChecks)
     const { text } = await assign(context, milestone)
     try {
       return await Work.during(loop, `${milestone.name}: ${ROLE_NAMES[milestone.turn.role]}`, repo, (work) =>

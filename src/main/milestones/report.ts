@@ -1,11 +1,11 @@
-import { type GateEntry, type Role, ROLE_NAMES } from '../../shared/model/milestone'
+import { type VerdictEntry, type Role, ROLE_NAMES } from '../../shared/model/milestone'
 import { codeSpans } from '../workspace/markdown/inline'
 import { fold } from '../system/paths'
 import { type Citation, citationsIn, pathOf } from './citations'
 import { DUTIES, roleNamed } from './roles'
 import { bare, type Field, keyOf, narrow, type Row, Sheet } from './sheet'
 
-type Result = GateEntry['items'][number]['result']
+type Result = VerdictEntry['items'][number]['result']
 
 export interface Claim {
   line: number

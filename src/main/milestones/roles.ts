@@ -39,7 +39,7 @@ export const DUTIES: Record<Role, Duties> = {
   implementer: {
     aliases: ['实现者', '实施者', '开发者'],
     parts: ['design', 'changed_files', 'commands', 'claims'],
-    task: "Build the milestone as the Architect designed it, with its tests. Report every file that you changed, each command that you ran, and its result. Benchgate compares your list with git and runs the project's gates, which must all pass.",
+    task: "Build the milestone as the Architect designed it, with its tests. Report every file that you changed, each command that you ran, and its result. Benchgate compares your list with git and runs the project's code checks, which must all pass.",
     cites: 'a file that you changed',
   },
   reviewer: {
@@ -56,7 +56,7 @@ export const DUTIES: Record<Role, Duties> = {
   },
 }
 
-/** What counts as a role's evidence, besides a gate. */
+/** What counts as a role's evidence, besides a code check. */
 export function describeEvidence(role: Role): string {
   const { cites } = DUTIES[role]
   return cites ? `${cites}, or a new record that did not fail` : 'a file, a URL or a record'

@@ -1,9 +1,9 @@
 import { BenchError } from '../../shared/errors'
-import type { GateResult } from '../../shared/model/loop'
-import { type GateEntry, paperName, ROLE_NAMES } from '../../shared/model/milestone'
+import type { CodeCheckResult } from '../../shared/model/loop'
+import { type VerdictEntry, paperName, ROLE_NAMES } from '../../shared/model/milestone'
 import { sha256 } from '../system/files'
 import { fold } from '../system/paths'
-import type { Gate } from '../loop/config'
+import type { CodeCheck } from '../loop/config'
 import type { LoopHost } from '../loop/host'
 import { commitRecords, isOwnPath } from '../loop/own-files'
 import type { Repo } from '../loop/repo'
@@ -13,7 +13,7 @@ import { CONTRACT_FILE, parseContract } from './contract'
 import { StoredMilestone, folderOf, type MilestoneFolders, readPaper } from './stored-milestone'
 import { gatherFacts, workIn } from './facts'
 import { orchestrate, type Verdict } from './orchestrator'
-import { assignmentText, gateText } from './papers'
+import { assignmentText, verdictText } from './papers'
 import { summaryOf } from './progress'
 import { isProposal } from './proposal'
 import type { Report } from './report'
@@ -24,7 +24,7 @@ export interface MilestoneContext {
   host: LoopHost
   store: LoopStore
   repo: Repo
-  gates: Gate[]
+  codeChecks: CodeCheck[]
 }
 
 export const foldersOf = ({ host, store }: Pick<MilestoneContext, 'host' | 'store'>): MilestoneFolders => ({
@@ -81,7 +81,7 @@ export async function openOrSeal(context: MilestoneContext, name: string): Promi
       name,
       await readContract(folders.root, name),
       await context.repo.tree(),
-      JSON.stringify(context.gates),
+      JSON.stringify(context.codeChecks),
     )
   )
 }
@@ -108,16 +108,16 @@ export async function assign(
   context: MilestoneContext,
   milestone: StoredMilestone,
 ): Promise<{ file: string; text: string }> {
-  const { host, repo, gates } = context
+  const { host, repo, codeChecks } = context
   const { turn, stored } = milestone
   const file = paperName(turn, 'assignment')
   const last = stored.history.at(-1)
   if (!stored.papers[file] && last?.kind === 'gate' && last.status === 1)
-    Object.assign(stored, { trees: { ...stored.trees, turn: await repo.tree() }, gates: JSON.stringify(gates) })
+    Object.assign(stored, { trees: { ...stored.trees, turn: await repo.tree() }, gates: JSON.stringify(codeChecks) })
   const text = await assignmentText(
     host.resources,
     milestone,
-    gates.map(({ name }) => name),
+    codeChecks.map(({ name }) => name),
     benchFacts(await host.read()),
   )
   await fileAndCommit(context, milestone, { [file]: text }, `assign the ${ROLE_NAMES[turn.role]}`)
@@ -130,17 +130,19 @@ export interface Delivery {
   /** Why it could not be read, if it could not. */
   report: Report | BenchError
   breaches: string[]
-  runGates(): Promise<GateResult[]>
+  runCodeChecks(): Promise<CodeCheckResult[]>
   /** Commits the accepted work. Gives why it was refused, or null. A dry run has none. */
   commit: ((paths: string[]) => Promise<string | null>) | null
 }
 
-function needsGates({ turn: { role } }: StoredMilestone, { claims }: Report, gates: Gate[]): boolean {
+function needsCodeChecks({ turn: { role } }: StoredMilestone, { claims }: Report, codeChecks: CodeCheck[]): boolean {
   const cited = claims.flatMap(({ citations }) => citations)
   return (
     role === 'implementer' ||
     isChecker(role) ||
-    cited.some(({ kind, name }) => kind === 'gate' || gates.some(({ command }) => [command].flat().join(' ') === name))
+    cited.some(
+      ({ kind, name }) => kind === 'gate' || codeChecks.some(({ command }) => [command].flat().join(' ') === name),
+    )
   )
 }
 
@@ -149,7 +151,7 @@ export async function judge(
   context: MilestoneContext,
   milestone: StoredMilestone,
   delivery: Delivery,
-): Promise<{ gate: GateEntry; changed: string[] }> {
+): Promise<{ judged: VerdictEntry; changed: string[] }> {
   const { host, repo } = context
   const { turn, stored, contract } = milestone
   const { report, by, text, commit } = delivery
@@ -157,52 +159,57 @@ export async function judge(
   const breaches = [...delivery.breaches]
   if (forged.length)
     breaches.push(`Only Benchgate writes ${forged.join(', ')}. The edit was undone, and a copy is in the station.`)
-  if (stored.gates !== JSON.stringify(context.gates))
-    breaches.push('The gates in loop.yaml have changed in this turn. Undo that.')
+  if (stored.gates !== JSON.stringify(context.codeChecks))
+    breaches.push('The code checks in loop.yaml have changed in this turn. Undo that.')
 
   const tree = await repo.tree()
   const changed = (await workIn(repo, milestone, tree)).map(({ path }) => path)
-  let gates: GateResult[] = []
+  let codeChecks: CodeCheckResult[] = []
   let verdict: Verdict
   if (report instanceof BenchError) {
     const unread = { text: `${report.message} ${report.next}`, line: report.source?.line ?? null }
     verdict = { status: 0, items: [], reasons: [...breaches.map((each) => ({ text: each, line: null })), unread] }
   } else {
-    if (needsGates(milestone, report, context.gates)) gates = await delivery.runGates()
+    if (needsCodeChecks(milestone, report, context.codeChecks)) codeChecks = await delivery.runCodeChecks()
     const made = (await repo.changes(tree, await repo.tree())).filter(({ kind }) => kind === 'added')
     stored.products.push(...made.map(({ path }) => path))
-    // A dry run records no verdict, but the files that its gates created must not count as the role's changes.
+    // A dry run records no verdict, but the files that its code checks created must not count as the role's changes.
     if (!commit && made.length) await milestone.save()
-    const facts = await gatherFacts(repo, milestone, report, { snapshot: await host.read(), tree, gates, breaches })
+    const facts = await gatherFacts(repo, milestone, report, {
+      snapshot: await host.read(),
+      tree,
+      codeChecks,
+      breaches,
+    })
     verdict = orchestrate(turn.role, contract, report, facts)
     // The Implementer may have begun before its assignment was written out.
     const refusal = verdict.status === 1 && (await commit?.([...changed, ...report.files.map(({ path }) => path)]))
     if (refusal) verdict = orchestrate(turn.role, contract, report, { ...facts, breaches: [refusal] })
   }
-  const gate: GateEntry = {
+  const judged: VerdictEntry = {
     kind: 'gate',
     ...turn,
     at: new Date().toISOString(),
     by,
     ...verdict,
-    gates: gates.map(({ name, passed }) => ({ name, passed })),
+    gates: codeChecks.map(({ name, passed }) => ({ name, passed })),
     candidate: host.peek().gate.candidate,
   }
-  if (!commit) return { gate, changed }
-  stored.history.push(gate)
-  if (gate.status === 1) stored.trees.turn = await repo.tree()
-  if (gate.status === 1 && turn.role === 'implementer') stored.carried = []
+  if (!commit) return { judged, changed }
+  stored.history.push(judged)
+  if (judged.status === 1) stored.trees.turn = await repo.tree()
+  if (judged.status === 1 && turn.role === 'implementer') stored.carried = []
   const papers = {
     [paperName(turn, 'report')]: text,
-    [paperName(turn, 'gate')]: await gateText(host.resources, milestone, gate, changed, gates),
+    [paperName(turn, 'gate')]: await verdictText(host.resources, milestone, judged, changed, codeChecks),
   }
   await fileAndCommit(
     context,
     milestone,
     papers,
-    `${gate.status ? 'accept' : 'reject'} the ${ROLE_NAMES[turn.role]}'s report`,
+    `${judged.status ? 'accept' : 'reject'} the ${ROLE_NAMES[turn.role]}'s report`,
   )
-  return { gate, changed }
+  return { judged, changed }
 }
 
 /** Commits those of a role's files that are not committed yet, and nothing else of the user's. */

@@ -20,9 +20,9 @@ const schema = z.object({
   first: z.int(),
   /** The git trees that the milestone and the current role's turn began with. */
   trees: z.object({ start: z.string(), turn: z.string() }),
-  /** The gates that the current role is held to, as JSON. */
+  /** The code checks that the current role is held to, as JSON. */
   gates: z.string(),
-  /** The files that the gates have created. They count as no role's changes. */
+  /** The files that the code checks have created. They count as no role's changes. */
   products: z.array(z.string()),
   /** The files that a role left changed when a person sent the work back. They count as the Implementer's changes. */
   carried: z.array(z.string()),
@@ -99,7 +99,7 @@ export class StoredMilestone {
     name: string,
     contract: string,
     tree: string,
-    gates: string,
+    codeChecks: string,
   ): Promise<StoredMilestone> {
     const numbers = (await namesIn(folders.root, folderOf(name))).map((file) =>
       Number(/^(\d+)-.*\.(gate|answer)\.md$/.exec(file)?.[1] ?? 0),
@@ -111,7 +111,7 @@ export class StoredMilestone {
       papers: { [CONTRACT_FILE]: contract },
       first: Math.max(0, ...numbers) + 1,
       trees: { start: tree, turn: tree },
-      gates,
+      gates: codeChecks,
       products: [],
       carried: [],
       unsettled: false,

@@ -3,8 +3,8 @@ import type { WorkspaceReading } from '../../shared/model/workspace'
 import { isRequirement, numberOf } from '../workspace/ids'
 import { plain } from '../workspace/markdown/inline'
 import { type LoopConfig, parseConfig } from '../loop/config'
-import { builtInOf, commandText } from '../loop/gate-command'
-import { describeBuiltIn, withDefaultGates } from './default-gates'
+import { builtInOf, commandText } from '../loop/code-check-command'
+import { describeBuiltIn, withDefaultCodeChecks } from './default-code-checks'
 import type { Earlier } from './earlier'
 import type { Survey } from './survey'
 
@@ -57,7 +57,7 @@ function criteriaOf(success: string | undefined, reading: WorkspaceReading | nul
 }
 
 function summarise(brief: Omit<Brief, 'summary'>, given: Record<string, string>, sign: string | null): Summary {
-  const { answers, objective, criteria, hardware, findings, parts, gates, references } = brief
+  const { answers, objective, criteria, hardware, findings, parts, codeChecks, references } = brief
   const [facts, assumptions, unknowns]: [string[], string[], string[]] = [[], [], []]
   const note = (label: string, answer: string | undefined, unknown: string): void => {
     if (answer) facts.push(`${label}: ${answer}`)
@@ -85,19 +85,19 @@ function summarise(brief: Omit<Brief, 'summary'>, given: Record<string, string>,
   if (findings.languages.length) facts.push(`Languages: ${findings.languages.join(', ')}`)
   for (const { name, tools, folder, manifest, doubt } of parts) {
     facts.push(`${name}${tools.length ? ` with ${tools.join(', ')}` : ''}, from ${folder && `${folder}/`}${manifest}`)
-    if (doubt) unknowns.push(`Which further ${name} commands can be gates: ${doubt}.`)
+    if (doubt) unknowns.push(`Which further ${name} commands can be code checks: ${doubt}.`)
   }
   if (!parts.length && !findings.languages.length) unknowns.push('The language and the tools.')
-  for (const [name, command] of Object.entries(gates)) {
+  for (const [name, command] of Object.entries(codeChecks)) {
     const builtIn = builtInOf({ command })
-    if (builtIn) facts.push(`The ${name} gate ${describeBuiltIn(builtIn)}`)
-    else if (name in given) facts.push(`The ${name} gate: ${command}`)
-    else assumptions.push(`The ${name} gate is "${command}", and needs no device. It has not been run.`)
+    if (builtIn) facts.push(`The code check "${name}" ${describeBuiltIn(builtIn)}`)
+    else if (name in given) facts.push(`The code check "${name}": ${command}`)
+    else assumptions.push(`The code check "${name}" is "${command}", and needs no device. It has not been run.`)
   }
-  if (!Object.keys(gates).length) {
-    const needed = hardware ? '' : ' A software-only project needs a gate in loop.yaml to be validated.'
+  if (!Object.keys(codeChecks).length) {
+    const needed = hardware ? '' : ' A software-only project needs a code check in loop.yaml to be validated.'
     unknowns.push(`The command that tests it.${needed}`)
-  } else if (!('test' in gates)) unknowns.push('The command that tests it.')
+  } else if (!('test' in codeChecks)) unknowns.push('The command that tests it.')
   if (references.length) facts.push(`References, which set-up does not read: ${references.join(', ')}`)
   return { facts, assumptions, unknowns }
 }
@@ -109,8 +109,8 @@ export function briefOf(request: SetupRequest, found: Survey, earlier: Earlier, 
   const objective = plain(reading?.objective?.value ?? '') || answers.objective || ''
   const stated = hasDevices ? true : (loop?.hardware ?? answers.hardware)
   const { value: hardware, sign } = hardwareOf({ ...answers, objective, hardware: stated }, found.findings)
-  const keptGates = loop?.gates.map((gate) => [gate.name, commandText(gate)] as const)
-  const given = keptGates ? Object.fromEntries(keptGates) : (request.gates ?? {})
+  const keptCodeChecks = loop?.codeChecks.map((codeCheck) => [codeCheck.name, commandText(codeCheck)] as const)
+  const given = keptCodeChecks ? Object.fromEntries(keptCodeChecks) : (request.gates ?? {})
   const chosen = parseConfig('', {
     agent: request.agent,
     agent_command: request.agentCommand,
@@ -118,7 +118,7 @@ export function briefOf(request: SetupRequest, found: Survey, earlier: Earlier, 
   })
   const brief = {
     ...found,
-    gates: loop ? given : withDefaultGates({ ...found.gates, ...given }),
+    codeChecks: loop ? given : withDefaultCodeChecks({ ...found.codeChecks, ...given }),
     title: reading?.title ?? found.findings.root.split(/[\\/]/).at(-1) ?? '',
     answers,
     objective,

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml'
 import { inline } from '../workspace/editing/rich'
 import { type Brief, itemsOf } from './brief'
-import { gatesSetting } from './default-gates'
+import { codeChecksSetting } from './default-code-checks'
 import { bullets, paragraphs, prose, quoted, table } from './text'
 
 /** The records and procedures that the project had before the set-up. */
@@ -39,7 +39,7 @@ function firstInput({ answers, references }: Brief): string {
 
 /** What fills the workspace's own files. */
 export function workspaceValues(brief: Brief, { inputs, procedureFiles }: ExistingRecords): Record<string, string> {
-  const { title, answers, objective, criteria, hardware, gates, config, references, summary } = brief
+  const { title, answers, objective, criteria, hardware, codeChecks, config, references, summary } = brief
   const applied = {
     first: '\n\nLast applied human input: H001',
     none: '\n\nLast applied human input: none',
@@ -81,6 +81,6 @@ export function workspaceValues(brief: Brief, { inputs, procedureFiles }: Existi
     pattern: config.pattern,
     hardwareSetting: hardware === null ? '# hardware: true' : yaml({ hardware }),
     products: brief.products.map((name) => `${name}/`).join('\n'),
-    gatesSetting: gatesSetting(gates),
+    codeChecksSetting: codeChecksSetting(codeChecks),
   }
 }

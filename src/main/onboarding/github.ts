@@ -1,7 +1,7 @@
 import type { Brief } from './brief'
 import { yaml } from './documents'
 import { inFolder, type Part } from '../loop/built-in/parts'
-import { builtInOf } from '../loop/gate-command'
+import { builtInOf } from '../loop/code-check-command'
 
 export const GITHUB_FILES = [
   '.github/workflows/ci.yml',
@@ -30,16 +30,18 @@ function preparation({ name, tools, folder }: Part): object[] {
 /** GitHub would read `${{` in a command as its own expression. */
 const literal = (command: string): string => command.replaceAll('${{', () => "${{ '${{' }}")
 
-export function githubValues({ parts, gates }: Brief): Record<string, string> {
+export function githubValues({ parts, codeChecks }: Brief): Record<string, string> {
   // GitHub's machine has no Benchgate to carry out the built-in ones.
-  const checks = Object.entries(gates)
+  const checks = Object.entries(codeChecks)
     .filter(([, command]) => !builtInOf({ command }))
     .map(([name, command]) => ({ name, run: literal(command) }))
   const steps = [
     { uses: 'actions/checkout@v4' },
     ...parts.flatMap(preparation),
     ...parts.flatMap((part) => (part.install ? { run: inFolder(part, part.install) } : [])),
-    ...(checks.length ? checks : [{ run: 'echo "::error::Nothing is checked yet. Add the gates here."; exit 1' }]),
+    ...(checks.length
+      ? checks
+      : [{ run: 'echo "::error::Nothing is checked yet. Add the code checks here."; exit 1' }]),
   ]
   return { steps: [...new Set(steps.map((step) => yaml([step])))].join('\n').replace(/^/gm, '      ') }
 }

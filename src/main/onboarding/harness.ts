@@ -25,8 +25,8 @@ function describeTool(name: string, { description, input }: { description: strin
 }
 
 /** What fills HARNESS.md. */
-export function harnessValues({ gates, config }: Brief): Record<string, string> {
-  const rows = Object.entries(gates).map(([name, code]): Rich[] => [{ code: name }, { code }])
+export function harnessValues({ codeChecks, config }: Brief): Record<string, string> {
+  const rows = Object.entries(codeChecks).map(([name, code]): Rich[] => [{ code: name }, { code }])
   const budgets = (['max_runs', 'max_cost', 'max_time'] as const).map((code): Rich[] => [
     { code },
     config.settings[code] ?? '',
@@ -36,7 +36,7 @@ export function harnessValues({ gates, config }: Brief): Record<string, string> 
       .map(([name, tool]) => describeTool(name, tool))
       .join('\n\n'),
     gates: rows.length
-      ? table(['Gate', 'Command'], rows)
+      ? table(['Code check', 'Command'], rows)
       : 'There was none. Ask the human to add one when there is a test to run.',
     budgets: table(['Budget', 'At set-up'], budgets),
   }

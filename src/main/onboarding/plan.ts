@@ -54,15 +54,15 @@ async function existingRecords(brief: Brief, workspace: Workspace | null): Promi
 
 /** Says which of the choices that were made could not go into a file, since that file was kept. */
 function notesOn(request: SetupRequest, brief: Brief, isKept: (file: string) => boolean): string[] {
-  const { answers, agent, agentCommand, pattern, gates = {} } = request
+  const { answers, agent, agentCommand, pattern, gates: codeChecks = {} } = request
   const unsaid =
     QUESTION_KEYS.some((key) => answers[key] && answers[key] !== brief.objective) || brief.references.length
-  const settings = agent ?? agentCommand ?? pattern ?? answers.hardware ?? Object.keys(gates)[0]
+  const settings = agent ?? agentCommand ?? pattern ?? answers.hardware ?? Object.keys(codeChecks)[0]
   const notes = [
     unsaid && isKept('PROJECT.md') && 'PROJECT.md was kept, so your answers and references were not added to it.',
     settings !== undefined &&
       isKept('loop.yaml') &&
-      'loop.yaml was kept, so its agent, pattern, hardware and gates are as they were.',
+      'loop.yaml was kept, so its agent, pattern, hardware and code checks are as they were.',
     isKept('AGENTS.md') &&
       !isKept('HARNESS.md') &&
       'AGENTS.md was kept. Have it point to HARNESS.md, which has the rules of the loop.',
@@ -108,7 +108,7 @@ export async function planSetup(
     root,
     ...brief.summary,
     hardware: brief.hardware,
-    gates: brief.gates,
+    gates: brief.codeChecks,
     refiner: (refines && [brief.config.agent?.command ?? brief.config.agent?.kind].flat().join(' ')) || null,
     written: [...contents.keys()],
     kept: [...new Set(kept.values())],

@@ -90,7 +90,7 @@ export async function commitFiles(
     const [ignored, ignoredLitter] = [await ignoredOf(files), await ignoredOf(litter)]
     const left = litter.filter((folder) => !ignoredLitter.includes(folder))
     if (left.length)
-      done.notes.push(`Add ${left.join(', ')} to .gitignore, or the loop will commit what the gates make there.`)
+      done.notes.push(`Add ${left.join(', ')} to .gitignore, or the loop will commit what the code checks make there.`)
     if (ignored.length) done.notes.push(`Git ignores ${ignored.join(', ')}, so the commit leaves that out.`)
     const unignored = files.filter((file) => !ignored.includes(file))
     const secrets = await findSecrets(root, unignored)

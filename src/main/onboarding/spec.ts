@@ -38,7 +38,7 @@ function streams({ parts, criteria, hardware }: Brief): string {
   rows.push(
     hardware
       ? ['Write the validation, shutdown and rollback', 'M', 'They pass the check and a rehearsal']
-      : ['Run it as a whole, and write the report', 'S', 'Each gate passes, and each requirement is PASS'],
+      : ['Run it as a whole, and write the report', 'S', 'Each code check passes, and each requirement is PASS'],
   )
   if (hardware) rows.push(['Validate on the bench, after approval', 'M', 'The operator has signed off', 'bench'])
   return table(
@@ -49,10 +49,13 @@ function streams({ parts, criteria, hardware }: Brief): string {
 
 /** What fills PROJECT_SPEC.md and ARCHITECTURE.md. */
 export function specValues(brief: Brief): Record<string, string> {
-  const { parts, paths, findings, gates, hardware } = brief
+  const { parts, paths, findings, codeChecks, hardware } = brief
   const tests = paths.filter(isTestFile).length
   const installs = parts.flatMap((part) => (part.install ? [['install', inFolder(part, part.install)]] : []))
-  const commands = [...installs, ...Object.entries(gates)].map(([name = '', code = '']): Rich[] => [name, { code }])
+  const commands = [...installs, ...Object.entries(codeChecks)].map(([name = '', code = '']): Rich[] => [
+    name,
+    { code },
+  ])
   const stack = parts.map(({ name, tools }) => [name, ...tools].join(', '))
   const components = parts.map(({ name, folder, manifest, description }): Rich => {
     return [

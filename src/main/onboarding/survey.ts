@@ -5,11 +5,11 @@ import type { Findings } from '../../shared/model/setup'
 import { projectFiles } from '../workspace/candidate/files'
 import { Station } from '../station/station'
 import { ifPresent } from '../system/files'
-import { FOREIGN, gatesOf, isUnder, type Part, partsOf, PRODUCTS } from '../loop/built-in/parts'
+import { FOREIGN, codeChecksOf, isUnder, type Part, partsOf, PRODUCTS } from '../loop/built-in/parts'
 import type { Toolchain } from '../loop/built-in/toolchains'
 import { occupant } from './write'
 
-/** The folder that running each toolchain's gates makes. */
+/** The folder that running each toolchain's code checks makes. */
 const LITTER: Partial<Record<Toolchain['name'], string>> = {
   CMake: 'build/',
   Python: '__pycache__/',
@@ -38,7 +38,7 @@ export interface Survey {
   findings: Findings
   paths: string[]
   parts: Part[]
-  gates: Record<string, string>
+  codeChecks: Record<string, string>
   /** The folders for git to ignore. One that is there, and that no toolchain explains, may hold code. */
   products: string[]
 }
@@ -73,5 +73,5 @@ export async function survey(folder: string): Promise<Survey> {
     deviceSigns: [...new Set(parts.flatMap(({ deviceSigns }) => deviceSigns ?? []))],
     answered: (await occupant(root, 'PROJECT.md')) !== null,
   }
-  return { findings, paths, parts, gates: gatesOf(parts), products }
+  return { findings, paths, parts, codeChecks: codeChecksOf(parts), products }
 }

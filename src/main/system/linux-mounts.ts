@@ -150,7 +150,7 @@ export async function makeProtectedFolders(
   }
 }
 
-/** What agents, gates, git and gated commands see: the system and the toolchains to read, and one folder to write. */
+/** What agents, code checks, git and gated commands see: the system and the toolchains to read, and one folder to write. */
 export async function mountsOf(mountOptions: MountOptions): Promise<Mount[]> {
   const { root, cwd, gitFolder, stationHome, shared, env, logins, readOnly } = mountOptions
   const emptied = await real([...PRIVATE, os.tmpdir()])

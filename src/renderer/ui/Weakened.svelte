@@ -1,7 +1,7 @@
-<!-- The changes by agents after which the gates may check less. It asks nothing, and shows nothing if there is none. -->
+<!-- The changes by agents after which the code checks may check less. It asks nothing, and shows nothing if there is none. -->
 <script lang="ts">
   import type { Weakening } from '../../shared/model/gate'
-  import { WEAKENED_TITLE } from '../../shared/model/gates'
+  import { WEAKENED_TITLE } from '../../shared/model/code-checks'
   import DiffView from './DiffView.svelte'
   import Notice from './Notice.svelte'
 
@@ -9,7 +9,7 @@
 </script>
 
 {#if weakened.length}
-  <section aria-label="Weakened gates">
+  <section aria-label="Weakened code checks">
     <Notice tone="warn" title={WEAKENED_TITLE}>
       <div class="stack tight scroll list">
         {#each weakened as { path, what, diff } (path)}

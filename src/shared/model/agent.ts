@@ -30,12 +30,14 @@ export const AGENT_TOOLS = {
     input: z.strictObject({ task: words('What you are about to do.').optional() }),
   },
   verify_task: {
-    description: "Runs the gates in loop.yaml and the workspace's checks, and gives their output.",
-    input: z.strictObject({ gates: z.array(name('A gate.')).min(1).max(50).optional().describe('By default, all.') }),
+    description: "Runs the code checks in loop.yaml and the workspace's checks, and gives their output.",
+    input: z.strictObject({
+      gates: z.array(name('A code check.')).min(1).max(50).optional().describe('By default, all.'),
+    }),
   },
   task_complete: {
     description:
-      'Claims that all the work that can be done now is done. It counts only after the gates pass and a second, fresh pass confirms it.',
+      'Claims that all the work that can be done now is done. It counts only after the code checks pass and a second, fresh pass confirms it.',
     input: z.strictObject({ summary: words('What is done, and how you know.').optional() }),
   },
   record_evidence: {

@@ -3,9 +3,9 @@ import type { Pattern } from './loop'
 /** What can be typed at the `nanoclaw` prompt. */
 export const CLAW_COMMANDS = {
   next: { usage: 'next [N]', does: 'Runs N steps of the inner loop, or one' },
-  status: { usage: 'status', does: 'The phase, requirements, gates and budget' },
+  status: { usage: 'status', does: 'The phase, requirements, code checks and budget' },
   desloppify: { usage: 'desloppify', does: 'A fresh agent tidies the latest work' },
-  gate: { usage: 'gate', does: 'Runs the gates' },
+  gate: { usage: 'gate', does: 'Runs the code checks' },
   custom: { usage: 'custom "…"', does: 'One iteration on a task in your own words' },
   pr: { usage: 'pr', does: 'Opens or updates a pull request for what is committed' },
   help: { usage: 'help', does: 'This list' },

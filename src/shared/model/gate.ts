@@ -153,7 +153,7 @@ export interface Review {
   unclear: Ruling[]
   /** What the project, or an agent, asks of the operator. */
   requests: string[]
-  /** How agents may have weakened the project's own gates. */
+  /** How agents may have weakened the project's own code checks. */
   weakened: Weakening[]
   cautions: string[]
 }
@@ -166,7 +166,7 @@ export interface Preview {
   cautions: string[]
 }
 
-/** A change by an agent after which the project's own gates may check less than they did. */
+/** A change by an agent after which the project's own code checks may check less than they did. */
 export interface Weakening {
   path: string
   /** What happened to the file, in sentences. */

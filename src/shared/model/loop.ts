@@ -3,14 +3,14 @@ import type { Failure } from '../errors'
 import type { ToolReply } from './agent'
 import type { ClawReply, ClawView } from './claw'
 import type { Change, Diff, Weakening } from './gate'
-import type { SkippedGate } from './gates'
+import type { SkippedCodeCheck } from './code-checks'
 import type { Pull } from './pulls'
 import type { Variant, WorkUnit } from './wide'
 
 export const AGENTS = ['claude', 'codex', 'gemini'] as const
 export const PATTERNS = ['sequential', 'continuous', 'nanoclaw', 'infinite', 'ralphinho', 'milestone'] as const
 export type Pattern = (typeof PATTERNS)[number]
-/** What `next` can run at the `nanoclaw` prompt. A milestone has a review gate of its own. */
+/** What `next` can run at the `nanoclaw` prompt. A milestone has a review of its own. */
 export const INNER_PATTERNS = PATTERNS.filter((name) => name !== 'nanoclaw' && name !== 'milestone')
 
 export const OUTCOMES = [
@@ -38,7 +38,7 @@ export interface TranscriptLine {
   text: string
 }
 
-export interface GateResult {
+export interface CodeCheckResult {
   name: string
   command: string
   passed: boolean
@@ -67,9 +67,10 @@ export interface Iteration {
   reasons: string[]
   /** The tools that the agent's own CLI refused it. */
   denials: string[]
-  gates: GateResult[]
-  skippedGates?: SkippedGate[]
-  /** How it may have weakened the gates. */
+  /** The code checks. This key, like the others that say "gates", keeps its released name. */
+  gates: CodeCheckResult[]
+  skippedGates?: SkippedCodeCheck[]
+  /** How it may have weakened the code checks. */
   weakened?: Weakening[]
   /** The subjects of the agent's own commits, which were taken off the branch. */
   takenBack?: string[]
@@ -111,10 +112,10 @@ export interface LoopRun {
   /** What it ended on, when the outcome is `failed`. */
   failure: Failure | null
   budget: Budget
-  /** The gates before any work. */
-  baseline: GateResult[]
+  /** The code checks before any work. */
+  baseline: CodeCheckResult[]
   iterations: Iteration[]
-  /** How the gates may have been weakened since the work began, in this run or an earlier one. */
+  /** How the code checks may have been weakened since the work began, in this run or an earlier one. */
   weakened?: Weakening[]
   variants?: Variant[]
   units?: WorkUnit[]
@@ -221,13 +222,13 @@ export const LOOP_CALLS = {
       })
       .partial()
       .optional(),
-    /** Wait at the review gate and at the sign-off, and then go on, instead of ending there. */
+    /** Wait at the review and at the sign-off, and then go on, instead of ending there. */
     wait: z.boolean().optional(),
     /** Commit the changes that are in the folder, instead of refusing to start. */
     commitFirst: z.boolean().optional(),
     /** The operator's word that a project which once had hardware has none now. */
     softwareOnly: z.boolean().optional(),
-    /** The environment that agents and gates inherit, where it is not the owner's. */
+    /** The environment that agents and code checks inherit, where it is not the owner's. */
     env: z.record(z.string(), z.string()).optional(),
   }),
   /** A pause takes hold between two agents' turns. */
@@ -235,7 +236,7 @@ export const LOOP_CALLS = {
   'loop.steer': z.strictObject({ operator: words.max(200), text: words }),
   /** Settles when the loop's processes have gone. */
   'loop.stop': nothing,
-  /** Runs the project's gates, and no agent. */
+  /** Runs the project's code checks, and no agent. */
   'loop.gates': nothing,
   /** One line for the `nanoclaw` prompt. It settles when that has been carried out. */
   'loop.command': z.strictObject({ text: words }),
@@ -258,7 +259,7 @@ export interface LoopResults {
   /** The H record. */
   'loop.steer': { id: string }
   'loop.stop': null
-  'loop.gates': GateResult[]
+  'loop.gates': CodeCheckResult[]
   'loop.command': ClawReply
   'loop.transcript': TranscriptLine[]
   'loop.diff': Diff

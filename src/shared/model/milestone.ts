@@ -31,7 +31,7 @@ export type Reason = z.infer<typeof reason>
 
 const entry = { number: z.int(), role: z.enum(ROLES), at: z.string(), by: z.string() }
 
-const gateEntry = z.object({
+const verdictEntry = z.object({
   ...entry,
   kind: z.literal('gate'),
   status: z.literal([0, 1]),
@@ -42,7 +42,7 @@ const gateEntry = z.object({
   candidate: z.string().nullable(),
 })
 /** The Orchestrator's verdict on one report. */
-export type GateEntry = z.infer<typeof gateEntry>
+export type VerdictEntry = z.infer<typeof verdictEntry>
 
 const answerEntry = z.object({
   ...entry,
@@ -55,13 +55,13 @@ const answerEntry = z.object({
 /** A person's decision. Its role is the one that tries again, or the one that is let through. */
 export type AnswerEntry = z.infer<typeof answerEntry>
 
-export const ENTRY = z.discriminatedUnion('kind', [gateEntry, answerEntry])
+export const ENTRY = z.discriminatedUnion('kind', [verdictEntry, answerEntry])
 export type Entry = z.infer<typeof ENTRY>
 
 export const paperName = ({ number, role }: Pick<Entry, 'number' | 'role'>, kind: string): string =>
   `${String(number).padStart(2, '0')}-${role}.${kind}.md`
 
-export const failedItems = ({ items }: Pick<GateEntry, 'items'>): string[] =>
+export const failedItems = ({ items }: Pick<VerdictEntry, 'items'>): string[] =>
   items.filter(({ result }) => result === 'fail').map(({ name }) => name)
 
 export const describeReason = ({ text, line }: Reason): string => (line ? `Line ${line}: ${text}` : text)
@@ -89,7 +89,7 @@ export interface Milestone {
 }
 
 export interface Submission {
-  gate: GateEntry
+  gate: VerdictEntry
   milestone: Milestone
 }
 
@@ -97,7 +97,7 @@ const name = z.string().min(1).max(200)
 const paper = z.string().max(MAX_PAPER_CHARS, `must be at most ${MAX_PAPER_CHARS} characters`)
 const words = z.string().trim().max(10_000)
 const person = words.min(1, 'must not be empty').max(200)
-/** The environment that git and the gates inherit, where it is not the owner's. */
+/** The environment that git and the code checks inherit, where it is not the owner's. */
 const env = z.record(z.string(), z.string()).optional()
 
 export const MILESTONE_CALLS = {

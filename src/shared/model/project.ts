@@ -69,7 +69,7 @@ export interface Finding {
 export interface SignOffState {
   /** Why the operator cannot sign off yet. Empty when they can. */
   obstacles: string[]
-  /** The project's own gates that failed when they were last run. Each is an obstacle. */
+  /** The project's own code checks that failed when they were last run. Each is an obstacle. */
   failingGates: string[]
   /** The PASS requirements that signing off would accept on the Markdown's word. */
   claimed: string[]
@@ -84,7 +84,7 @@ export interface SignOffState {
 export interface SignOffPreview {
   rows: { id: string; criterion: string; basis: string; readings: string[]; evidence: string[] }[]
   limitations: string[]
-  /** How agents may have weakened the project's own gates. */
+  /** How agents may have weakened the project's own code checks. */
   weakened: Weakening[]
   /** What is wrong with the calibration of the instruments: when the cited runs were made, and now. */
   calibration: string[]

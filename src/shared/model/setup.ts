@@ -33,7 +33,7 @@ export type Answers = z.infer<typeof answers>
 export const setupRequest = z.strictObject({
   path,
   answers,
-  /** These join the detected gates, or replace those of the same name. */
+  /** These join the detected code checks, or replace those of the same name. */
   gates: z.record(z.string().regex(/^[a-z][\w-]{0,39}$/i), command.regex(/^\P{Cc}*$/u, 'must be one line')).optional(),
   agent: z.enum(AGENTS).optional(),
   agentCommand: z.union([command, commandWords.transform(commandSetting)]).optional(),

@@ -6,7 +6,7 @@ export interface Variant {
   wave: number
   direction: string
   branch: string
-  /** The iteration that made it, which has its gates, changes and cost. Null until one has begun. */
+  /** The iteration that made it, which has its code checks, changes and cost. Null until one has begun. */
   iteration: number | null
   status: 'waiting' | 'working' | 'passed' | 'failed' | 'ungated' | 'empty'
 }

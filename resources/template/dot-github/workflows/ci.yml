@@ -1,4 +1,4 @@
-# The gates that loop.yaml had at set-up. When you change them there, change them here.
+# The code checks that loop.yaml had at set-up. When you change them there, change them here.
 name: CI
 
 on: [push, pull_request]

@@ -1,18 +1,18 @@
 import { BenchError } from '../../../shared/errors'
 import type { ToolName } from '../../../shared/model/agent'
 import { isTroubled } from '../../../shared/model/bench'
-import { backing, describeSkipped } from '../../../shared/model/gates'
-import type { GateResult } from '../../../shared/model/loop'
+import { backing, describeSkipped } from '../../../shared/model/code-checks'
+import type { CodeCheckResult } from '../../../shared/model/loop'
 import { recordEvidence } from '../../evidence/record-evidence'
 import { conclude } from '../../loop/completion'
 import { type LoopConfig, parseConfig, readLoopFile } from '../../loop/config'
 import { obstaclesOf, openOnBench, pickGap, problemsOf } from '../../loop/gap'
-import { failing, namesOf } from '../../loop/gates'
+import { failing, namesOf } from '../../loop/code-checks'
 import type { ProjectSnapshot } from '../../loop/host'
 import { hasHardware, isDeveloping, phaseOf } from '../../loop/phases'
 import { forReview } from '../../loop/requests'
 import { describePassed } from '../../loop/prompts'
-import { atGate, isAtBench, isUntried } from '../../loop/review-gate'
+import { loopVerdict, isAtBench, isUntried } from '../../loop/verdict'
 import { type Inline, setCheckpoint, setHumanRequest } from '../../workspace/edit'
 import { resolveInside } from '../../system/paths'
 import type { AgentContext, Tools } from './tools'
@@ -29,18 +29,20 @@ async function isHardware(core: Core): Promise<boolean> {
   return core.loop.store.state.hardware || hasHardware(core.loop.host.peek(), (await configOf(core)).hardware)
 }
 
-function gatesOf({ core, turn }: AgentContext, names?: string[]): Promise<GateResult[]> {
-  return turn ? turn.runGates(names) : core.loop.runGates(core.closed, names)
+function codeChecksOf({ core, turn }: AgentContext, names?: string[]): Promise<CodeCheckResult[]> {
+  return turn ? turn.runCodeChecks(names) : core.loop.runCodeChecks(core.closed, names)
 }
 
 /** The most consequential gap, or what the project waits for. */
 async function nextStep(core: Core, snapshot: ProjectSnapshot): Promise<string> {
   const { store, active } = core.loop
   const hardware = await isHardware(core)
-  const { ending } = atGate(snapshot, hardware, store.state.confirmed)
+  const { ending } = loopVerdict(snapshot, hardware, store.state.confirmed)
   if (!ending && snapshot.gate.grant?.status === 'changed' && !isDeveloping(phaseOf(snapshot)))
     return 'Finish your change, rehearse it, and call `task_complete`. The operator then renews the approval.'
-  return ending ? `Stop, and tell the operator: ${ending.reason}` : pickGap(snapshot, hardware, active?.gates ?? [])
+  return ending
+    ? `Stop, and tell the operator: ${ending.reason}`
+    : pickGap(snapshot, hardware, active?.codeChecks ?? [])
 }
 
 /** With no loop to start a second pass, a second session of the tools stands for it. */
@@ -49,14 +51,19 @@ async function claimByHand(context: AgentContext): ReturnType<Tools<'task_comple
   const { host, store } = core.loop
   if (core.loop.active)
     throw new BenchError('busy', 'The loop is running, and settles completion itself.', 'Let it end.')
-  const gates = await gatesOf(context)
+  const codeChecks = await codeChecksOf(context)
   const snapshot = await host.read()
   const hardware = (store.state.hardware = await isHardware(core))
-  const obstacles = obstaclesOf(snapshot, hardware, gates)
+  const obstacles = obstaclesOf(snapshot, hardware, codeChecks)
   const { claim } = store.state
   const candidate = snapshot.gate.candidate ?? ''
   if (obstacles.length)
-    return { status: 'warning', summary: 'The claim does not count.', next_actions: obstacles, data: { gates } }
+    return {
+      status: 'warning',
+      summary: 'The claim does not count.',
+      next_actions: obstacles,
+      data: { gates: codeChecks },
+    }
   if (hardware && !isDeveloping(phaseOf(snapshot)) && snapshot.gate.grant?.status !== 'changed')
     return { summary: `The phase is ${phaseOf(snapshot)}. What remains is the operator's.` }
   if (claim?.candidate !== candidate || claim.session === session) {
@@ -65,12 +72,12 @@ async function claimByHand(context: AgentContext): ReturnType<Tools<'task_comple
     const next = 'Ask the user to start a fresh session, which checks the work and calls `task_complete` again.'
     return {
       status: 'warning',
-      summary: `${describePassed(gates)} The claim counts once a second, fresh pass confirms it.`,
+      summary: `${describePassed(codeChecks)} The claim counts once a second, fresh pass confirms it.`,
       next_actions: [next],
     }
   }
   store.state.claim = null
-  const ending = await core.change(() => conclude(host, store, snapshot, hardware, gates))
+  const ending = await core.change(() => conclude(host, store, snapshot, hardware, codeChecks))
   await core.refresh()
   return {
     status: ending?.outcome === 'blocked' ? 'warning' : 'success',
@@ -106,7 +113,7 @@ async function foresee(core: Core): ReturnType<Tools<'task_complete'>['task_comp
   return obstacles.length
     ? { status: 'warning', summary: 'The claim will not count unless you mend this first.', next_actions: obstacles }
     : {
-        summary: `When you exit, the gates run and a second agent checks the claim. If it holds, ${then}.`,
+        summary: `When you exit, the code checks run and a second agent checks the claim. If it holds, ${then}.`,
         next_actions: [exit],
       }
 }
@@ -166,20 +173,23 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS | 'ref
   },
 
   verify_task: async (context, { gates: names }) => {
-    const gates = await gatesOf(context, names)
+    const codeChecks = await codeChecksOf(context, names)
     const problems = problemsOf((await context.core.loop.host.read()).project)
-    const failed = failing(gates)
+    const failed = failing(codeChecks)
     const told = failed.length
-      ? `These gates fail: ${namesOf(failed)}.`
-      : gates.length
-        ? `These gates pass: ${namesOf(gates)}.`
-        : 'No gate was run.'
+      ? `These code checks fail: ${namesOf(failed)}.`
+      : codeChecks.length
+        ? `These code checks pass: ${namesOf(codeChecks)}.`
+        : 'No code check was run.'
     const skipped = context.core.loop.store.state.skippedGates.map(describeSkipped)
     return {
-      status: failed.length || problems.length || (names ? gates : backing(gates)).length === 0 ? 'warning' : 'success',
+      status:
+        failed.length || problems.length || (names ? codeChecks : backing(codeChecks)).length === 0
+          ? 'warning'
+          : 'success',
       summary: `${[told, ...skipped].join(' ')} Problems in the workspace's files: ${problems.length}.`,
-      next_actions: [...failed.map(({ name }) => `Make the ${name} gate pass.`), ...problems],
-      data: { gates, problems },
+      next_actions: [...failed.map(({ name }) => `Make this code check pass: ${name}.`), ...problems],
+      data: { gates: codeChecks, problems },
     }
   },
 

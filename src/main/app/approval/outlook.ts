@@ -5,7 +5,7 @@ import { writeOutlook } from '../../loop/outlook'
 import { isDeveloping, phaseOf } from '../../loop/phases'
 import { Repo } from '../../loop/repo'
 import { forStart } from '../../loop/requests'
-import { atGate } from '../../loop/review-gate'
+import { loopVerdict } from '../../loop/verdict'
 import { setAlarm } from '../../workspace/edit'
 import type { Core } from '../core/core'
 
@@ -18,7 +18,8 @@ export async function refreshOutlook(core: Core): Promise<void> {
   const phase = phaseOf(snapshot)
   if (active || run.pattern === 'milestone' || phase === 'BLOCKED' || isDeveloping(phase)) {
     await setAlarm(core.site.root, alarmOf(snapshot.bench))
-  } else await writeOutlook(core.site.root, snapshot, atGate(snapshot, true, confirmed).ending ?? forStart(snapshot))
+  } else
+    await writeOutlook(core.site.root, snapshot, loopVerdict(snapshot, true, confirmed).ending ?? forStart(snapshot))
   await core.refresh()
 }
 

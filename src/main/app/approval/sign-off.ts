@@ -1,7 +1,7 @@
 import type { Params } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
 import { calibrationFaults } from '../../../shared/model/calibration'
-import { describeWeakening, WEAKENED_TITLE } from '../../../shared/model/gates'
+import { describeWeakening, WEAKENED_TITLE } from '../../../shared/model/code-checks'
 import { describeBasis, type JudgedRequirement, type SignOffPreview } from '../../../shared/model/project'
 import { readRun } from '../../evidence/artifacts'
 import { criterionHash } from '../../evidence/requirements'

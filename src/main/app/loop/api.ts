@@ -39,8 +39,9 @@ export const LOOP_HANDLERS: Handlers<keyof typeof LOOP_CALLS, { core: Core; call
     }),
   'loop.stop': ({ core }) => core.loop.stop('The operator stopped the loop.').then(() => null),
   'loop.gates': async ({ core }) => {
-    if (core.loop.active) throw new BenchError('busy', 'The loop is running, and runs the gates itself.', 'Let it end.')
-    const results = await core.loop.runGates(core.closed)
+    if (core.loop.active)
+      throw new BenchError('busy', 'The loop is running, and runs the code checks itself.', 'Let it end.')
+    const results = await core.loop.runCodeChecks(core.closed)
     await core.refresh()
     return results
   },

@@ -53,8 +53,8 @@ export const MILESTONE_HANDLERS: Handlers<keyof typeof MILESTONE_CALLS, { core: 
   },
   'milestone.submit': async ({ core, caller }, params) => {
     const name = await nameOf(core, params.name)
-    const gate = await byHand(core.loop, caller, params.env, (context) => submit(context, name, params))
-    return { gate, milestone: await viewAfter(core, name) }
+    const judged = await byHand(core.loop, caller, params.env, (context) => submit(context, name, params))
+    return { gate: judged, milestone: await viewAfter(core, name) }
   },
   'milestone.answer': async ({ core, caller }, params) => {
     const name = await nameOf(core, params.name)

@@ -75,7 +75,7 @@ export function signOffOf(core: Core, requirements: JudgedRequirement[]): SignOf
     failure: (ledger.failure ?? project.failure)?.message,
     busy: bench.obstacle()?.message ?? (isAgentAtWork ? AGENT_AT_WORK : undefined),
     unread: project.workspace.reading.unread.filter(mayHideRequirement),
-    failingGates: loop.store.failingGates,
+    failingCodeChecks: loop.store.failingCodeChecks,
     bench: bench.state,
     crashed: bench.outputs.crashed,
     confirmedAsSoftware: loop.vouchesFor(candidate),

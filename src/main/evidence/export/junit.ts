@@ -89,17 +89,17 @@ export function junitReport(dossier: Dossier): string {
   // Unless a scope is named, a CI server gets the last validation alone.
   const last = runs.filter(({ procedure }) => procedure === 'validation').slice(0, 1)
   const detailed = scope.of === 'counted' ? last : runs
-  const { failingGates } = project.signOff
+  const { failingGates: failingCodeChecks } = project.signOff
   // Such a run has a suite of its own, in which its failure is counted.
   const findings = project.signOff.findings.filter(
     ({ id, setAside }) => setAside || !detailed.some((run) => run.id === id && run.verdict !== 'PASS'),
   )
-  const found = findings.length + failingGates.length > 0 ? builder.testSuite().name('findings') : null
-  for (const name of failingGates)
+  const found = findings.length + failingCodeChecks.length > 0 ? builder.testSuite().name('findings') : null
+  for (const name of failingCodeChecks)
     found
       ?.testCase()
       .className('findings')
-      .name(legal(`The ${name} gate`))
+      .name(legal(`The code check "${name}"`))
       .failure('It fails.')
   for (const { id, text, evidence, setAside, passedSince } of findings) {
     const test = found

@@ -70,7 +70,7 @@ function failures({ scope, project: { signOff }, failedRecords, runs, records }:
     'name' in scope && !ids.some((id) => held.has(id)) && markup` <span class="quiet whole">not in this report</span>`,
   ]
   const rows = [
-    ...signOff.failingGates.map((name) => [`The ${name} gate fails.`, '', 'No']),
+    ...signOff.failingGates.map((name) => [`The code check "${name}" fails.`, '', 'No']),
     ...signOff.findings.map(({ text, evidence, setAside }) => [
       text,
       cite(evidence),

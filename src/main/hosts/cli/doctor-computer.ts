@@ -60,8 +60,9 @@ export const checkDisplay: Check = async () =>
 export const checkConfinement: Check = async () => {
   if (await canConfine()) {
     const confines = "Bubblewrap confines agents and the project's commands."
-    if (!isLeftOpen(process.env)) return good(`${confines} Agents and gates cannot reach bench.yaml's LAN instruments.`)
-    return warning(`${confines} Agents and gates can still reach LAN instruments.`, 'Unset BENCHGATE_NETWORK.')
+    if (!isLeftOpen(process.env))
+      return good(`${confines} Agents and code checks cannot reach bench.yaml's LAN instruments.`)
+    return warning(`${confines} Agents and code checks can still reach LAN instruments.`, 'Unset BENCHGATE_NETWORK.')
   }
   if (process.platform !== 'linux') return warning(UNCONFINED, 'Disconnect the hardware until you approve.')
   const fix = (await onPath('bwrap'))

@@ -42,9 +42,10 @@ function requestOf(path: string, options: InitOptions): SetupRequest {
   const { have, success, limits, softwareOnly, agent, agentCommand, pattern, refine, github } = options
   if (options.new?.trim() === '')
     throw new BenchError('input', '--new has no description.', 'Say what you want to build.')
-  const gates = (options.gate ?? []).map((gate) => {
-    const [, name, command] = /^([a-z][\w-]{0,39})=(.+)$/is.exec(gate) ?? []
-    if (!name) throw new BenchError('input', `"${gate}" is not a gate.`, 'Write it as in --gate "test=npm test".')
+  const codeChecks = (options.gate ?? []).map((codeCheck) => {
+    const [, name, command] = /^([a-z][\w-]{0,39})=(.+)$/is.exec(codeCheck) ?? []
+    if (!name)
+      throw new BenchError('input', `"${codeCheck}" is not a code check.`, 'Write it as in --gate "test=npm test".')
     return [name, command]
   })
   const answers = {
@@ -54,7 +55,7 @@ function requestOf(path: string, options: InitOptions): SetupRequest {
     limits: limits?.join('\n'),
     hardware: softwareOnly ? false : options.hardware,
   }
-  return checked({ path, answers, gates: Object.fromEntries(gates), agent, agentCommand, pattern, refine, github })
+  return checked({ path, answers, gates: Object.fromEntries(codeChecks), agent, agentCommand, pattern, refine, github })
 }
 
 function checked(request: unknown): SetupRequest {

@@ -1,7 +1,7 @@
 import { call } from '../../../shared/call'
 import { alarmOf } from '../../../shared/model/bench'
 import { describeCost } from '../../../shared/cost'
-import { describeWeakening, WEAKENED_TITLE } from '../../../shared/model/gates'
+import { describeWeakening, WEAKENED_TITLE } from '../../../shared/model/code-checks'
 import { type LoopRun, type LoopSettings, SETTING_NAMES } from '../../../shared/model/loop'
 import { describePull } from '../../../shared/model/pulls'
 import { coalesced } from '../../system/time'
@@ -52,7 +52,17 @@ class Teller {
 
   async tell({ iterations, status, reason, pattern, pulls = [], claw }: LoopRun): Promise<void> {
     const { terminal, told } = this
-    for (const { number, title, status, lines, reasons, gates, skippedGates = [], weakened = [], cost } of iterations) {
+    for (const {
+      number,
+      title,
+      status,
+      lines,
+      reasons,
+      gates: codeChecks,
+      skippedGates: skippedCodeChecks = [],
+      weakened = [],
+      cost,
+    } of iterations) {
       const from = told.get(number)
       if (from === -1) continue
       if (from === undefined) terminal.say(`Iteration ${number}: ${title}`)
@@ -64,8 +74,8 @@ class Teller {
       )
       told.set(number, status === 'running' ? (from ?? 0) + fresh.length : -1)
       if (status === 'running') continue
-      const results = gates.map(({ name, passed }) => `${name} ${passed ? 'passed' : 'FAILED'}`)
-      results.push(...skippedGates.map(({ name }) => `${name} not run`))
+      const results = codeChecks.map(({ name, passed }) => `${name} ${passed ? 'passed' : 'FAILED'}`)
+      results.push(...skippedCodeChecks.map(({ name }) => `${name} not run`))
       terminal.say(
         `  Iteration ${number}: ${[status, ...results].join(', ')}. Cost: ${describeCost(cost)}.`,
         ...reasons.map((each) => indent(each, '  ! ')),

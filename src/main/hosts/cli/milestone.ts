@@ -143,13 +143,13 @@ export async function submit(
 ): Promise<ExitCode> {
   const { by = loginName(), dryRun } = options
   const { text: report, file } = await readGiven(given)
-  const { gate, milestone } = await context.attached('run', (workspace) => {
+  const { gate: judged, milestone } = await context.attached('run', (workspace) => {
     onProcessEnd(async (cause) => void (await workspace.invoke('bench.leave', { cause })))
     return call(workspace, 'milestone.submit', { name, report, file, by, dryRun, env: environment() })
   })
-  const lines = [...entryLines(gate), ...(dryRun ? ['Nothing was recorded.'] : standingLines(milestone))]
-  context.terminal.result({ role_completion_status: gate.status, gate, milestone }, lines)
-  return gate.status === 1 && failedItems(gate).length === 0 ? EXIT.good : EXIT.notPassed
+  const lines = [...entryLines(judged), ...(dryRun ? ['Nothing was recorded.'] : standingLines(milestone))]
+  context.terminal.result({ role_completion_status: judged.status, gate: judged, milestone }, lines)
+  return judged.status === 1 && failedItems(judged).length === 0 ? EXIT.good : EXIT.notPassed
 }
 
 export interface AnswerOptions {

@@ -64,7 +64,7 @@ export async function status(context: Context): Promise<ExitCode> {
       ...describeBench(bench),
       ...running.lines,
       ...(inFlight ? [`In flight: ${inFlight}`] : []),
-      ...signOff.failingGates.map((name) => `! The ${name} gate fails.`),
+      ...signOff.failingGates.map((name) => `! The code check "${name}" fails.`),
       ...signOff.findings.map(({ text, evidence, setAside }) =>
         `${setAside ? 'Set aside:' : '!'} ${text} ${evidence.join(', ')}`.trim(),
       ),

@@ -54,10 +54,10 @@ export async function signOff(
   const { operator } = options
   if (options.gates) await context.call('brief', 'loop.gates', {})
   const { project, gate } = await context.call('read', 'workspace.state', {})
-  const { obstacles, claimed, findings, failingGates } = project.signOff
+  const { obstacles, claimed, findings, failingGates: failingCodeChecks } = project.signOff
   const { candidate } = gate
   if (obstacles.length || !candidate) {
-    const next = failingGates.length ? 'Mend it, then sign off with --gates.' : 'Settle that, then sign off.'
+    const next = failingCodeChecks.length ? 'Mend it, then sign off with --gates.' : 'Settle that, then sign off.'
     throw new BenchError('refused', obstacles.join(' '), next)
   }
   terminal.requireOperator('Signing off')

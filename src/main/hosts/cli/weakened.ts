@@ -1,5 +1,5 @@
 import type { Weakening } from '../../../shared/model/gate'
-import { describeWeakening, diffLines, WEAKENED_TITLE } from '../../../shared/model/gates'
+import { describeWeakening, diffLines, WEAKENED_TITLE } from '../../../shared/model/code-checks'
 
 const FILES_SHOWN = 10
 const LINES_SHOWN = 20

@@ -1,19 +1,19 @@
-import type { Gate } from '../config'
-import type { GateCommand } from '../gate-command'
+import type { CodeCheck } from '../config'
+import type { CodeCheckCommand } from '../code-check-command'
 import type { Sandbox } from '../sandbox'
 
-/** What a built-in gate works with. */
-export interface GateContext {
+/** What a built-in code check works with. */
+export interface CodeCheckContext {
   sandbox: Sandbox
   /** The top of the checkout. */
   cwd: string
-  /** All the gates of loop.yaml. */
-  gates: Gate[]
-  /** Adds a line to the gate's output. */
+  /** All the code checks of loop.yaml. */
+  codeChecks: CodeCheck[]
+  /** Adds a line to the code check's output. */
   say(line: string): void
-  /** Gives the exit code. What it prints goes to the gate's output, unless it is `quiet`. */
-  run(command: GateCommand, options?: { env?: Record<string, string>; quiet?: boolean }): Promise<number | null>
+  /** Gives the exit code. What it prints goes to the code check's output, unless it is `quiet`. */
+  run(command: CodeCheckCommand, options?: { env?: Record<string, string>; quiet?: boolean }): Promise<number | null>
 }
 
 /** An exit code, or why there was nothing to go on. */
-export type GateOutcome = { code: number | null } | { skipped: string }
+export type CodeCheckOutcome = { code: number | null } | { skipped: string }

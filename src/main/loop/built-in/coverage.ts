@@ -1,12 +1,12 @@
-// The coverage gate: it runs the test gates' commands again, under the toolchain's own coverage tool.
+// The code check "coverage": it runs the test commands again, under the toolchain's own coverage tool.
 import { mkdtemp, rm } from 'node:fs/promises'
 import path from 'node:path'
 import { readText } from '../../system/files'
-import { builtInOf, commandText, type GateCommand, withoutShell } from '../gate-command'
-import type { GateContext, GateOutcome } from './context'
+import { builtInOf, commandText, type CodeCheckCommand, withoutShell } from '../code-check-command'
+import type { CodeCheckContext, CodeCheckOutcome } from './context'
 import { COVERAGE_TOOLS, type CoverageTool, type FileCoverage, pythonTool } from './coverage-tools'
 import { ownFiles } from './parts'
-import { filesIn, isTestGate, isTestFile, NO_TESTS, testCommands } from './tests'
+import { filesIn, isTestCheck, isTestFile, NO_TESTS, testCommands } from './tests'
 import { PYTHON } from './toolchains'
 
 const FILES_NAMED = 10
@@ -15,28 +15,28 @@ const NOT_THE_PRODUCT =
 
 const isProduct = (file: string): boolean => !isTestFile(file) && !NOT_THE_PRODUCT.test(file)
 
-function wordsOf({ command }: GateCommand): string[] {
+function wordsOf({ command }: CodeCheckCommand): string[] {
   if (!Array.isArray(command)) return []
   return command[0] === 'pytest' ? [PYTHON, '-m', ...command] : command
 }
 
-const toolFor = (test: GateCommand): CoverageTool | undefined =>
+const toolFor = (test: CodeCheckCommand): CoverageTool | undefined =>
   COVERAGE_TOOLS.find((tool) => tool.measures(wordsOf(test)))
 
-export const isMeasurable = (test: GateCommand): boolean => toolFor(test) !== undefined
+export const isMeasurable = (test: CodeCheckCommand): boolean => toolFor(test) !== undefined
 
-/** Only the test gates are run, so that a test which they leave out, as one that needs a device, stays out. */
-async function testsOf({ gates, cwd }: GateContext): Promise<GateCommand[]> {
-  const tests = gates.filter(({ name }) => isTestGate(name))
+/** Only the code checks that test are run, so that a test which they leave out, as one that needs a device, stays out. */
+async function testsOf({ codeChecks, cwd }: CodeCheckContext): Promise<CodeCheckCommand[]> {
+  const tests = codeChecks.filter(({ name }) => isTestCheck(name))
   const found = tests.some(builtInOf) ? await testCommands(cwd) : []
-  return [...found, ...tests.filter((gate) => !builtInOf(gate))].map((test) =>
+  return [...found, ...tests.filter((codeCheck) => !builtInOf(codeCheck))].map((test) =>
     Array.isArray(test.command) ? test : withoutShell(commandText(test)),
   )
 }
 
 type Measured = { files: FileCoverage[]; code: number | null } | { skipped: string }
 
-async function measure(context: GateContext, test: GateCommand, code: string[]): Promise<Measured> {
+async function measure(context: CodeCheckContext, test: CodeCheckCommand, code: string[]): Promise<Measured> {
   const tool = toolFor(test)
   if (!tool) return { skipped: `Benchgate cannot measure "${commandText(test)}".` }
   const prefix = test.folder ? path.posix.join(test.folder, '/') : ''
@@ -69,7 +69,7 @@ async function measure(context: GateContext, test: GateCommand, code: string[]):
 }
 
 /** Python code with no test at all has no coverage. As ever, that is said only where the tool is installed. */
-async function untested({ run }: GateContext, code: string[]): Promise<Measured> {
+async function untested({ run }: CodeCheckContext, code: string[]): Promise<Measured> {
   const files = code.filter((file) => pythonTool.code.test(file)).map((file) => ({ file, found: 1, hit: 0 }))
   const hasTool = files.length && (await run({ command: [PYTHON, '-c', 'import coverage'] }, { quiet: true })) === 0
   return hasTool ? { files, code: 0 } : { skipped: NO_TESTS }
@@ -90,11 +90,11 @@ function leastCovered(files: FileCoverage[]): string[] {
 }
 
 /** `first` notes the first measurement that it is given, and returns that one from then on. */
-export async function coverageGate(
-  context: GateContext,
+export async function checkCoverage(
+  context: CodeCheckContext,
   target: number,
   first: (percent: number) => number,
-): Promise<GateOutcome> {
+): Promise<CodeCheckOutcome> {
   const { cwd, say } = context
   const code = ownFiles(await filesIn(cwd)).filter(
     (file) => isProduct(file) && COVERAGE_TOOLS.some((tool) => tool.code.test(file)),
@@ -119,6 +119,6 @@ export async function coverageGate(
   if (!hasTests && needed === 0) return { skipped: NO_TESTS }
   if (percent < needed) say(['Least covered:', ...leastCovered(files)].join('\n  '))
   const why = needed < target ? ', which the project had when it was first measured' : ''
-  say(`The tests run ${percent} % of the code. The gate asks for ${needed} %${why}. ${skipped}`)
+  say(`The tests run ${percent} % of the code. The code check asks for ${needed} %${why}. ${skipped}`)
   return { code: percent < needed ? 1 : 0 }
 }

@@ -1,4 +1,4 @@
-// The toolchains of a project, and the gates that they give. Nothing here runs any of the project's code.
+// The toolchains of a project, and the code checks that they give. Nothing here runs any of the project's code.
 import { stat } from 'node:fs/promises'
 import { readText } from '../../system/files'
 import { resolveInside } from '../../system/paths'
@@ -56,16 +56,16 @@ export async function partsOf(root: string, files: string[]): Promise<Part[]> {
   return parts
 }
 
-export function gatesOf(parts: Part[]): Record<string, string> {
-  const gates: Record<string, string> = {}
+export function codeChecksOf(parts: Part[]): Record<string, string> {
+  const codeChecks: Record<string, string> = {}
   for (const kind of ['configure', 'build', 'test', 'lint', 'coverage'] as const) {
     const able = parts.filter(({ commands }) => commands[kind])
     for (const part of able) {
       const beside = able.some((other) => other !== part && other.folder === part.folder)
       if (part.name === 'Make' && beside) continue
       const suffix = [part.folder, beside ? part.name.replace(/\W/g, '').toLowerCase() : ''].filter(Boolean)
-      gates[kind in gates ? [kind, ...suffix].join('-') : kind] = inFolder(part, part.commands[kind] ?? '')
+      codeChecks[kind in codeChecks ? [kind, ...suffix].join('-') : kind] = inFolder(part, part.commands[kind] ?? '')
     }
   }
-  return gates
+  return codeChecks
 }

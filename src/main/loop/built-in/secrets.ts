@@ -1,10 +1,10 @@
 import { describeSecrets } from '../../system/secrets'
 import { isSealedPath } from '../own-files'
 import { Repo } from '../repo'
-import type { GateContext, GateOutcome } from './context'
+import type { CodeCheckContext, CodeCheckOutcome } from './context'
 
 /** Scans what the next commit would add. */
-export async function secretsGate({ sandbox, cwd, say }: GateContext): Promise<GateOutcome> {
+export async function checkSecrets({ sandbox, cwd, say }: CodeCheckContext): Promise<CodeCheckOutcome> {
   if (!sandbox.gitFolder) return { skipped: 'The folder is not a git repository.' }
   const repo = new Repo(sandbox, cwd)
   const secrets = await repo.secretsIn((await repo.dirty()).filter((path) => !isSealedPath(path)))

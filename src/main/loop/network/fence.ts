@@ -4,7 +4,7 @@ import { CommandProxy } from './proxy'
 import type { Endpoint } from './rules'
 import { servicesOf } from './services'
 
-/** Only the user's environment can say so, since a gate could write it into a file of the workspace. */
+/** Only the user's environment can say so, since a code check could write it into a file of the workspace. */
 export const isLeftOpen = (env: NodeJS.ProcessEnv): boolean => env.BENCHGATE_NETWORK === 'open'
 
 /** What a sandbox's programs may reach. It is settled before any of the workspace's code has run. */

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { backing } from '../../../shared/model/gates'
+import { backing } from '../../../shared/model/code-checks'
 import type { Variant } from '../../../shared/model/wide'
 import type { WorkspaceRecord } from '../../../shared/model/workspace'
 import { markInputApplied } from '../../workspace/edit'
@@ -7,7 +7,7 @@ import { quoted } from '../../workspace/editing/rich'
 import { requireRun } from '../budget'
 import { inFlight } from '../continuity'
 import type { LoopEnding } from '../ending'
-import { failing } from '../gates'
+import { failing } from '../code-checks'
 import { Work } from '../iteration'
 import { isDeveloping, phaseOf } from '../phases'
 import { bullets, section } from '../prompts'
@@ -96,16 +96,16 @@ function make(loop: ActiveLoop, spec: string, base: string, variant: Variant): P
       Object.assign(variant, { status: 'working', iteration: iteration.number })
       const env = { BENCHGATE_VARIANT: String(number), BENCHGATE_DIRECTION: direction }
       const assignment = { role: 'variant', activity: 'Implementing', prompt: promptOf(loop, spec, variant), env }
-      iteration.summary = (await sideTurn(work, assignment, loop.gates ?? [])).report
+      iteration.summary = (await sideTurn(work, assignment, loop.codeChecks ?? [])).report
       const isEmpty = (await work.since(base)).length === 0
-      const gates = isEmpty ? [] : await work.runGates()
-      // Whatever its gates say, it is kept on its branch.
+      const codeChecks = isEmpty ? [] : await work.runCodeChecks()
+      // Whatever its code checks say, it is kept on its branch.
       await work.commitAside()
       variant.status = isEmpty
         ? 'empty'
-        : backing(gates).length === 0 && failing(gates).length === 0
+        : backing(codeChecks).length === 0 && failing(codeChecks).length === 0
           ? 'ungated'
-          : failing(gates).length || iteration.reasons.length
+          : failing(codeChecks).length || iteration.reasons.length
             ? 'failed'
             : 'passed'
     }),
@@ -114,7 +114,7 @@ function make(loop: ActiveLoop, spec: string, base: string, variant: Variant): P
 
 function summaryOf(variants: Variant[]): LoopEnding {
   const passed = variants.filter(({ status }) => status === 'passed').map(({ branch }) => branch)
-  const reason = `All ${variants.length} variants are made. ${passed.length ? `These pass the gates: ${passed.join(', ')}.` : 'None passed a gate.'}`
+  const reason = `All ${variants.length} variants are made. ${passed.length ? `These pass the code checks: ${passed.join(', ')}.` : 'None passed a code check.'}`
   return { outcome: 'limit', reason: `${reason} Merge the one that you want.` }
 }
 

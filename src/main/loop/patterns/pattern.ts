@@ -2,11 +2,11 @@ import type { LoopEnding } from '../ending'
 import type { ProjectSnapshot } from '../host'
 import type { ActiveLoop } from '../active-loop'
 
-/** Does the next piece of work. Returns null to continue. `runLoop` checks the phase and the gate before each piece. */
+/** Does the next piece of work. Returns null to continue. `runLoop` checks the phase and the approval before each piece. */
 export type Advance = (snapshot: ProjectSnapshot) => Promise<LoopEnding | null>
 
 /**
- * Runs a piece if the gate allows it, and otherwise returns the gate's ending. `directed`: a person asked for this
+ * Runs a piece if the loop may go on, and otherwise returns why it ends. `directed`: a person asked for this
  * work.
  */
 export type Pass = (piece: Advance, directed?: boolean) => Promise<LoopEnding | null>

@@ -1,4 +1,4 @@
-import type { GateResult } from '../../../shared/model/loop'
+import type { CodeCheckResult } from '../../../shared/model/loop'
 import { markInputApplied, setCheckpoint } from '../../workspace/edit'
 import { Attempts } from '../attempts'
 import { awaitReview, conclude, confirm } from '../completion'
@@ -10,13 +10,13 @@ import { Work } from '../iteration'
 import { phaseOf } from '../phases'
 import { implementPrompt } from '../prompts'
 import { leftToOperator } from '../requests'
-import { atGate, isAtBench, isUntried } from '../review-gate'
+import { loopVerdict, isAtBench, isUntried } from '../verdict'
 import { closeDueStreams, noteSpecWritten } from '../streams'
 import type { ActiveLoop } from '../active-loop'
 import { blockedBy, type TurnOutcome } from '../turn'
 import type { Advance } from './pattern'
 
-/** Iterations in the workspace itself: implement, clean up, run the gates, commit. */
+/** Iterations in the workspace itself: implement, clean up, run the code checks, commit. */
 export class Sequence {
   private readonly attempts: Attempts
 
@@ -28,8 +28,8 @@ export class Sequence {
   async step(snapshot: ProjectSnapshot, task?: string): Promise<LoopEnding | null> {
     const { loop, attempts } = this
     const { run, root } = loop
-    const gates = await loop.baseline()
-    const gap = task ?? pickGap(snapshot, run.hardware, gates)
+    const codeChecks = await loop.baseline()
+    const gap = task ?? pickGap(snapshot, run.hardware, codeChecks)
     const reasons = run.iterations.at(-1)?.reasons ?? []
     const input = snapshot.project.pendingInputs.at(-1)
 
@@ -49,7 +49,7 @@ export class Sequence {
               activity: 'Implementing',
               prompt: implementPrompt(describeGap(snapshot, run.hardware, gap, task), reasons),
             },
-            gates,
+            codeChecks,
           )
           if (said.task && !task) work.iteration.title = said.task
           if (said.fault && work.code.length === 0) return [said, false]
@@ -58,7 +58,7 @@ export class Sequence {
           // Past the review, tidying would make results stale, or give the operator more to read.
           if (!said.fault && !said.request && phaseOf(snapshot) !== 'HARDWARE_VALIDATION') await work.cleanUp()
           const atBench = isAtBench(await loop.read())
-          await work.runGates()
+          await work.runCodeChecks()
           return [said, said.claimed && !said.request && !atBench && (await confirm(loop, work))]
         },
       )
@@ -75,7 +75,7 @@ export class Sequence {
       if (said.asksApproval && (atBench || !said.claimed)) {
         return awaitReview(loop.host, loop.store, after, 'The agent has not said that its work is complete.')
       }
-      if (atBench && atGate(after, true, loop.store.state.confirmed).ending) return null
+      if (atBench && loopVerdict(after, true, loop.store.state.confirmed).ending) return null
       if (atBench && said.claimed && faults.length === 0) {
         if (after.gate.candidate === snapshot.gate.candidate || !isUntried(after)) return leftToOperator(after)
         faults.push(
@@ -91,9 +91,9 @@ export class Sequence {
   }
 
   /** What follows a claim of completion that has been confirmed. */
-  protected conclude(snapshot: ProjectSnapshot, gates: GateResult[]): Promise<LoopEnding | null> {
+  protected conclude(snapshot: ProjectSnapshot, codeChecks: CodeCheckResult[]): Promise<LoopEnding | null> {
     const { host, store, run } = this.loop
-    return conclude(host, store, snapshot, run.hardware, gates)
+    return conclude(host, store, snapshot, run.hardware, codeChecks)
   }
 }
 

@@ -1,5 +1,5 @@
 import { BenchError } from '../../../shared/errors'
-import type { GateResult } from '../../../shared/model/loop'
+import type { CodeCheckResult } from '../../../shared/model/loop'
 import { resolveInside } from '../../system/paths'
 import type { Work } from '../iteration'
 import { isRecordPath } from '../own-files'
@@ -46,11 +46,11 @@ async function revert(work: Work, tree: string, isMeant: (path: string) => boole
 export async function sideTurn(
   work: Work,
   assignment: Omit<Assignment, 'cwd'>,
-  gates: GateResult[],
+  codeChecks: CodeCheckResult[],
   reads = false,
 ): Promise<TurnOutcome & { report: string }> {
   const before = work.tree
-  const said = await work.turn(assignment, gates)
+  const said = await work.turn(assignment, codeChecks)
   const added: string[] = []
   for (const { path } of (await work.repo.changes(before, work.tree)).filter((change) => isRecordPath(change.path))) {
     const { lines } = await work.repo.diff(before, work.tree, path)

@@ -6,9 +6,9 @@ import { resolveInside } from '../../system/paths'
 import { maskSecrets } from '../../system/secrets'
 import { inWorker } from '../../system/worker'
 import { diffOf, MAX_DIFF_BYTES } from '../../workspace/candidate/diff'
-import type { Gate } from '../config'
+import type { CodeCheck } from '../config'
 import { judge, mayHoldTests } from './judge'
-import { type GateScript, gateScripts, hollowScripts, type Reader } from './scripts'
+import { type CodeCheckScript, codeCheckScripts, hollowScripts, type Reader } from './scripts'
 import { testsIn } from './tests'
 
 const DIFF_LINES = 200
@@ -33,19 +33,19 @@ export const readerOf =
     return text === null || text.includes('\0') ? null : text.replaceAll('\r\n', '\n')
   }
 
-const describeHollow = ({ gate, script }: GateScript): string =>
-  `${script ? `The "${script}" script` : 'It'} cannot fail, so the ${gate} gate checks nothing.`
+const describeHollow = ({ codeCheck, script }: CodeCheckScript): string =>
+  `${script ? `The "${script}" script` : 'It'} cannot fail, so the code check "${codeCheck}" checks nothing.`
 
-export const { findWeakenings, findHollowGates } = inWorker({
+export const { findWeakenings, findHollowCodeChecks } = inWorker({
   /** Gives a finding, or null, for each earlier version. `testFiles` are those that a test may have moved to. */
   async findWeakenings(
     cwd: string,
-    gates: Gate[],
+    codeChecks: CodeCheck[],
     earlier: Earlier[],
     testFiles: string[],
   ): Promise<(Weakening | null)[]> {
     const read = readerOf(cwd)
-    const scripts = await gateScripts(gates, read)
+    const scripts = await codeCheckScripts(codeChecks, read)
     const hollow = await hollowScripts(scripts, read)
     const tests = []
     for (const file of testFiles.filter(mayHoldTests)) tests.push({ file, tests: testsIn((await read(file)) ?? '') })
@@ -68,10 +68,10 @@ export const { findWeakenings, findHollowGates } = inWorker({
     return found
   },
 
-  /** Says of each gate that cannot fail why not, whoever made it so. */
-  async findHollowGates(cwd: string, gates: Gate[]): Promise<{ gate: string; text: string }[]> {
+  /** Says of each code check that cannot fail why not, whoever made it so. */
+  async findHollowCodeChecks(cwd: string, codeChecks: CodeCheck[]): Promise<{ codeCheck: string; text: string }[]> {
     const read = readerOf(cwd)
-    const hollow = await hollowScripts(await gateScripts(gates, read), read)
-    return hollow.map((each) => ({ gate: each.gate, text: `${each.file}: ${describeHollow(each)}` }))
+    const hollow = await hollowScripts(await codeCheckScripts(codeChecks, read), read)
+    return hollow.map((each) => ({ codeCheck: each.codeCheck, text: `${each.file}: ${describeHollow(each)}` }))
   },
 })

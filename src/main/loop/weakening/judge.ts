@@ -1,8 +1,8 @@
-// Whether a change to one file may let the gates pass with less checked. Adding tests never counts.
+// Whether a change to one file may let the code checks pass with less checked. Adding tests never counts.
 import path from 'node:path'
 import { ALLOW_COMMENT, ALLOW_FILE } from '../../system/secrets'
 import { isTestFile } from '../built-in/tests'
-import { type GateScript, isHollow, isMakefile, scriptsIn } from './scripts'
+import { type CodeCheckScript, isHollow, isMakefile, scriptsIn } from './scripts'
 import { lostTests, type Test, testsIn } from './tests'
 
 export interface Versions {
@@ -69,7 +69,7 @@ function settingsIn(name: string, text: string): string {
     const { jest, mocha, c8, nyc } = JSON.parse(text) as Record<string, unknown>
     return JSON.stringify({ jest, mocha, c8, nyc }, null, 1).replace(/,$|^\s*[{}\]]+,?$/gm, '')
   } catch {
-    // The gate then fails by itself.
+    // The code check then fails by itself.
     return ''
   }
 }
@@ -84,14 +84,16 @@ function judgeSettings({ file, before, now, own }: Versions): string[] {
   return removed.length && !own ? ['The settings of the checks were changed.'] : []
 }
 
-function judgeScript({ file, before, now }: Versions, { gate, script }: GateScript): string[] {
+function judgeScript({ file, before, now }: Versions, { codeCheck, script }: CodeCheckScript): string[] {
   if (script) {
     const [was, is] = [scriptsIn(before)[script], scriptsIn(now)[script]]
     const wasNone = was === undefined || isHollow(was) || was.includes('no test specified')
     const isKept = wasNone || is === was || (is?.startsWith(`${was} && `) && !/\|\||;/.test(is.slice(was.length)))
     return isKept
       ? []
-      : [`The "${script}" script, which the ${gate} gate runs, was ${is === undefined ? 'removed' : 'changed'}.`]
+      : [
+          `The "${script}" script, which the code check "${codeCheck}" runs, was ${is === undefined ? 'removed' : 'changed'}.`,
+        ]
   }
   if (!before || (!isMakefile(file) && isHollow(before))) return []
   const { removed, added } = compare(before, now)
@@ -100,7 +102,7 @@ function judgeScript({ file, before, now }: Versions, { gate, script }: GateScri
     testsIn(before).length === 0 &&
     (removed.length > 0 || (added.length > 0 && !added.some((line) => CHECKS.test(line))))
   const isWeaker = isChanged || added.some((line) => ESCAPES.test(line))
-  return isWeaker ? [`The ${gate} gate runs this file, and it was ${now ? 'changed' : 'removed'}.`] : []
+  return isWeaker ? [`The code check "${codeCheck}" runs this file, and it was ${now ? 'changed' : 'removed'}.`] : []
 }
 
 function judgeAllowances({ file, before, now, own }: Versions): string[] {
@@ -117,7 +119,7 @@ function judgeAllowances({ file, before, now, own }: Versions): string[] {
 }
 
 /** What speaks against a change, as sentences. `elsewhere` are the tests that other changed files have now. */
-export function judge(versions: Versions, scripts: GateScript[], elsewhere: Test[]): string[] {
+export function judge(versions: Versions, scripts: CodeCheckScript[], elsewhere: Test[]): string[] {
   const { file, before, now, own } = versions
   if (before === now) return []
   const asScript = scripts.filter((each) => each.file === file).flatMap((each) => judgeScript(versions, each))

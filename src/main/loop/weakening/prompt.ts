@@ -3,9 +3,9 @@ import {
   describeSkipped,
   describeWeakening,
   diffLines,
-  type SkippedGate,
+  type SkippedCodeCheck,
   WEAKENED_TITLE,
-} from '../../../shared/model/gates'
+} from '../../../shared/model/code-checks'
 import { quoted } from '../../workspace/editing/rich'
 import { bullets, section } from '../prompts'
 
@@ -15,11 +15,11 @@ const LINES_SHOWN = 80
 /** The roles that judge another agent's work. */
 const JUDGES = /confirm|review|evaluator/
 
-/** What an agent is told of the gates, beyond their results. */
-export function gateNotes(role: string, weakened: Weakening[], skipped: SkippedGate[]): string {
+/** What an agent is told of the code checks, beyond their results. */
+export function codeCheckNotes(role: string, weakened: Weakening[], skipped: SkippedCodeCheck[]): string {
   const told = JUDGES.test(role)
     ? [
-        'Agents changed these while they worked. Read each change. If a gate now checks less than it should, the work is not done: say so, and claim nothing.\n',
+        'Agents changed these while they worked. Read each change. If a code check now checks less than it should, the work is not done: say so, and claim nothing.\n',
         ...weakened.flatMap((each, at) => [
           `- ${describeWeakening(each)}`,
           at < FILES_SHOWN && quoted(diffLines(each.diff, LINES_SHOWN).join('\n')),
@@ -30,7 +30,9 @@ export function gateNotes(role: string, weakened: Weakening[], skipped: SkippedG
         ...bullets(weakened.map(describeWeakening)),
       ]
   return (
-    section('Gates that did not run. Installing a tool is for the operator', bullets(skipped.map(describeSkipped))) +
-    section(WEAKENED_TITLE, weakened.length ? told : [])
+    section(
+      'Code checks that did not run. Installing a tool is for the operator',
+      bullets(skipped.map(describeSkipped)),
+    ) + section(WEAKENED_TITLE, weakened.length ? told : [])
   )
 }

@@ -1,18 +1,18 @@
-// What the gates' commands run: scripts in package.json, script files and Makefiles, and what those run in turn.
+// What the code checks' commands run: scripts in package.json, script files and Makefiles, and what those run in turn.
 import path from 'node:path'
 import { z } from 'zod'
-import type { Gate } from '../config'
-import { builtInOf } from '../gate-command'
+import type { CodeCheck } from '../config'
+import { builtInOf } from '../code-check-command'
 
 /** Gives a file's text, or null if it is absent or no text. */
 export type Reader = (file: string) => Promise<string | null>
 
-export interface GateScript {
-  gate: string
+export interface CodeCheckScript {
+  codeCheck: string
   file: string
   /** Its name, if it is one of the scripts in a package.json. */
   script?: string
-  /** Whether it is all that the gate runs. */
+  /** Whether it is all that the code check runs. */
   alone: boolean
 }
 
@@ -31,7 +31,7 @@ export function scriptsIn(packageJson: string | null): Record<string, string> {
   try {
     return manifest.parse(JSON.parse(packageJson ?? '')).scripts
   } catch {
-    // The gate then fails by itself.
+    // The code check then fails by itself.
     return {}
   }
 }
@@ -61,11 +61,11 @@ function filesRunBy(words: string[]): string[] {
   ]
 }
 
-export async function gateScripts(gates: Gate[], read: Reader): Promise<GateScript[]> {
-  const found: GateScript[] = []
+export async function codeCheckScripts(codeChecks: CodeCheck[], read: Reader): Promise<CodeCheckScript[]> {
+  const found: CodeCheckScript[] = []
   async function follow(
-    gate: string,
-    command: Gate['command'],
+    codeCheck: string,
+    command: CodeCheck['command'],
     start: string,
     only: boolean,
     depth = 0,
@@ -81,22 +81,22 @@ export async function gateScripts(gates: Gate[], read: Reader): Promise<GateScri
         const file = inFolder('package.json')
         const scripts = scriptsIn(await read(file))
         for (const script of [`pre${name}`, name, `post${name}`]) {
-          found.push({ gate, file, script, alone: alone && script === name })
-          await follow(gate, scripts[script] ?? '', folder, alone && script === name, depth + 1)
+          found.push({ codeCheck, file, script, alone: alone && script === name })
+          await follow(codeCheck, scripts[script] ?? '', folder, alone && script === name, depth + 1)
         }
       }
       const files = [...new Set(filesRunBy(words).map(inFolder))]
       for (const file of files) {
-        found.push({ gate, file, alone: alone && (files.length === 1 || isMakefile(file)) })
+        found.push({ codeCheck, file, alone: alone && (files.length === 1 || isMakefile(file)) })
         if (SHELL_SCRIPT.test(file) && !isMakefile(file))
-          await follow(gate, (await read(file)) ?? '', folder, false, depth + 1)
+          await follow(codeCheck, (await read(file)) ?? '', folder, false, depth + 1)
       }
     }
   }
-  for (const gate of gates) {
-    // The built-in test gate runs whichever of these the project has.
-    const commands = builtInOf(gate)?.kind === 'test' ? ['npm test', 'make test'] : [gate.command]
-    for (const command of commands) await follow(gate.name, command, gate.folder ?? '', true)
+  for (const codeCheck of codeChecks) {
+    // The built-in "test" runs whichever of these the project has.
+    const commands = builtInOf(codeCheck)?.kind === 'test' ? ['npm test', 'make test'] : [codeCheck.command]
+    for (const command of commands) await follow(codeCheck.name, command, codeCheck.folder ?? '', true)
   }
   return found
 }
@@ -128,20 +128,20 @@ export function isHollow(script: string): boolean {
   return real < 0 || statements.slice(0, real).some((each) => SUCCEEDS.test(each))
 }
 
-/** Whether a Makefile's target for this gate has no prerequisite, and a recipe that cannot fail. */
-function isHollowTarget(makefile: string, gate: string): boolean {
+/** Whether a Makefile's target for this code check has no prerequisite, and a recipe that cannot fail. */
+function isHollowTarget(makefile: string, codeCheck: string): boolean {
   const rules = [...makefile.matchAll(/^([\w-]+):[ \t]*((?:\n\t.*)*)$/gm)]
-  return rules.some(([, target, recipe = '']) => target === gate && isHollow(recipe))
+  return rules.some(([, target, recipe = '']) => target === codeCheck && isHollow(recipe))
 }
 
-/** The scripts that are all that their gate runs, and that cannot fail. */
-export async function hollowScripts(scripts: GateScript[], read: Reader): Promise<GateScript[]> {
-  const hollow: GateScript[] = []
+/** The scripts that are all that their code check runs, and that cannot fail. */
+export async function hollowScripts(scripts: CodeCheckScript[], read: Reader): Promise<CodeCheckScript[]> {
+  const hollow: CodeCheckScript[] = []
   for (const each of scripts.filter(({ alone }) => alone)) {
     const whole = await read(each.file)
     const text = each.script ? scriptsIn(whole)[each.script] : whole
     if (typeof text !== 'string') continue
-    if (isMakefile(each.file) ? isHollowTarget(text, each.gate) : isHollow(text)) hollow.push(each)
+    if (isMakefile(each.file) ? isHollowTarget(text, each.codeCheck) : isHollow(text)) hollow.push(each)
   }
   return hollow
 }

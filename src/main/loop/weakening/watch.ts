@@ -4,25 +4,25 @@ import path from 'node:path'
 import PQueue from 'p-queue'
 import { z } from 'zod'
 import type { Weakening } from '../../../shared/model/gate'
-import { describeWeakening } from '../../../shared/model/gates'
+import { describeWeakening } from '../../../shared/model/code-checks'
 import { readStored, VERSION_1, writeStored } from '../../station/stored'
 import { splitNul } from '../../system/git'
 import { ALLOW_COMMENT } from '../../system/secrets'
-import type { Gate } from '../config'
+import type { CodeCheck } from '../config'
 import { isRecordPath } from '../own-files'
 import type { Repo } from '../repo'
 import { type Earlier, findWeakenings, readerOf } from './findings'
 import { isSettingsFile, mayHoldTests, NOT_COUNTED } from './judge'
-import { gateScripts } from './scripts'
+import { codeCheckScripts } from './scripts'
 import { LOST } from './tests'
 
 const schema = z.object({
   version: VERSION_1,
-  /** The gates that the files were judged by. */
-  gates: z.array(z.custom<Gate>()).default([]),
+  /** The code checks that the files were judged by. */
+  gates: z.array(z.custom<CodeCheck>()).default([]),
   /** Oldest first. */
   earlier: z.array(z.custom<Earlier>()).default([]),
-  /** Of the files that bear on the gates, those that agents have changed, and those that they have made. */
+  /** Of the files that bear on the code checks, those that agents have changed, and those that they have made. */
   changed: z.array(z.string()).default([]),
   made: z.array(z.string()).default([]),
   /** The lost tests that a loop has stopped for. Starting it again accepts them. */
@@ -35,7 +35,7 @@ type Stored = z.infer<typeof schema>
 /** Iterations in worktrees run at the same time. */
 const turns = new PQueue({ concurrency: 1 })
 
-export class GateWatch {
+export class CodeCheckWatch {
   private readonly file: string
 
   /** `folder` is the loop's own, in the station. */
@@ -63,21 +63,21 @@ export class GateWatch {
   }
 
   /** Looks at what an iteration had changed when a crash cut it short. */
-  async catchUp(repo: Repo, gates: Gate[]): Promise<void> {
+  async catchUp(repo: Repo, codeChecks: CodeCheck[]): Promise<void> {
     const { open } = await this.read()
     if (!open) return
     // git prunes a tree that no commit holds after some weeks.
-    if ((await repo.ask(['cat-file', '-t', open])) !== null) await this.see(repo, gates, open, await repo.tree())
+    if ((await repo.ask(['cat-file', '-t', open])) !== null) await this.see(repo, codeChecks, open, await repo.tree())
     await this.mark(null)
   }
 
   /** Judges an agent's changes between two trees, of which `after` is the checkout as it is now. */
-  async see(repo: Repo, gates: Gate[], before: string, after: string): Promise<Weakening[]> {
+  async see(repo: Repo, codeChecks: CodeCheck[], before: string, after: string): Promise<Weakening[]> {
     const changes = (await repo.changes(before, after)).filter((change) => !isRecordPath(change.path))
     if (changes.length === 0) return []
     const search = ['-r', '-z', '--relative', '--name-only', `-G${ALLOW_COMMENT}|${NOT_COUNTED}`]
     const named = new Set([
-      ...(await gateScripts(gates, readerOf(repo.cwd))).map(({ file }) => file),
+      ...(await codeCheckScripts(codeChecks, readerOf(repo.cwd))).map(({ file }) => file),
       ...splitNul(await repo.ask(['diff-tree', ...search, before, after])),
     ])
     const watched = changes.filter(({ path }) => named.has(path) || isSettingsFile(path) || mayHoldTests(path))
@@ -92,22 +92,22 @@ export class GateWatch {
       }
       const found = await findWeakenings(
         repo.cwd,
-        gates,
+        codeChecks,
         earlier,
         watched.map(({ path }) => path),
       )
       const isKnown = ({ file, text }: Earlier): boolean =>
         stored.earlier.some((each) => each.file === file && each.text === text)
       stored.earlier.push(...earlier.filter((each, at) => found[at] && !isKnown(each)))
-      stored.gates = gates
+      stored.gates = codeChecks
       return found.filter((each) => each !== null)
     })
   }
 
-  /** How the gates in a checkout stand weakened now, with one finding for each file. It runs nothing. */
+  /** How the code checks in a checkout stand weakened now, with one finding for each file. It runs nothing. */
   async findings(cwd: string): Promise<Weakening[]> {
-    const { gates, earlier, changed } = await this.read()
-    const found = earlier.length ? await findWeakenings(cwd, gates, earlier, changed) : []
+    const { gates: codeChecks, earlier, changed } = await this.read()
+    const found = earlier.length ? await findWeakenings(cwd, codeChecks, earlier, changed) : []
     return found
       .filter((each) => each !== null)
       .filter((each, at, all) => all.findIndex(({ path }) => path === each.path) === at)

@@ -1,7 +1,7 @@
-<!-- One iteration: what was said, how the gates went, and what changed. -->
+<!-- One iteration: what was said, how the code checks went, and what changed. -->
 <script lang="ts">
   import type { Iteration } from '../../../shared/model/loop'
-  import { describeSkipped } from '../../../shared/model/gates'
+  import { describeSkipped } from '../../../shared/model/code-checks'
   import { shortHash } from '../../core/format'
   import { app } from '../../core/state.svelte'
   import DiffView from '../../ui/DiffView.svelte'
@@ -13,9 +13,13 @@
   import { describeChanges, isSentBack } from './words'
 
   let { run, iteration }: { run: string; iteration: Iteration } = $props()
-  const { number, gates, changes, reasons, denials, commit, activity } = $derived(iteration)
+  const { number, gates: codeChecks, changes, reasons, denials, commit, activity } = $derived(iteration)
   const tree = $derived(iteration.trees?.after)
-  const tabs = $derived({ Transcript: '', Gates: ` (${gates.length})`, Changes: tree ? ` (${changes.length})` : '' })
+  const tabs = $derived({
+    Transcript: '',
+    'Code checks': ` (${codeChecks.length})`,
+    Changes: tree ? ` (${changes.length})` : '',
+  })
   let tab = $state('Transcript')
   const opened = $state<Record<string, boolean>>({})
 </script>
@@ -41,9 +45,9 @@
   {/if}
   {#if tab === 'Transcript'}
     <Transcript {run} {iteration} />
-  {:else if tab === 'Gates'}
+  {:else if tab === 'Code checks'}
     <div class="stack scroll">
-      {#each gates as { name, command, passed, exitCode, durationMs, output } (name)}
+      {#each codeChecks as { name, command, passed, exitCode, durationMs, output } (name)}
         <details open={!passed}>
           <summary>
             <Status value={passed ? 'PASS' : 'FAIL'} />
@@ -53,9 +57,9 @@
           <pre>{output || 'It printed nothing.'}</pre>
         </details>
       {:else}
-        <p class="muted">No gate has run in this iteration.</p>
+        <p class="muted">No code check has run in this iteration.</p>
       {/each}
-      {#each iteration.skippedGates ?? [] as gate (gate.name)}<p class="muted">{describeSkipped(gate)}</p>{/each}
+      {#each iteration.skippedGates ?? [] as each (each.name)}<p class="muted">{describeSkipped(each)}</p>{/each}
       <Weakened weakened={iteration.weakened} />
     </div>
   {:else}

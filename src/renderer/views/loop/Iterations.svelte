@@ -2,7 +2,7 @@
   import { describeCost } from '../../../shared/cost'
   import type { LoopRun } from '../../../shared/model/loop'
   import Tag from '../../ui/Tag.svelte'
-  import GateTags from './GateTags.svelte'
+  import CodeCheckTags from './CodeCheckTags.svelte'
   import { isSentBack, ITERATION_NAMES } from './words'
 
   let { run, current, onpick }: { run: LoopRun; current?: number; onpick(number: number): void } = $props()
@@ -10,21 +10,21 @@
 
 <section class="card scroll grow" aria-label="Iterations">
   {#each run.iterations.toReversed() as iteration (iteration.number)}
-    {const { number, title, status, gates, cost } = $derived(iteration)}
+    {const { number, title, status, gates: codeChecks, cost } = $derived(iteration)}
     <button class="item" aria-current={number === current} onclick={() => onpick(number)}>
       <span class="stack tight">
         <span class="title"><strong>{number}.</strong> {title}</span>
         <span class="row">
           <Tag tone={status === 'failed' || status === 'interrupted' ? 'warn' : 'plain'}>{ITERATION_NAMES[status]}</Tag>
           {#if isSentBack(iteration)}<Tag tone="warn">Sent back</Tag>{/if}
-          <GateTags {gates} />
+          <CodeCheckTags {codeChecks} />
         </span>
         {#if status !== 'running'}<span class="small muted">Cost: {describeCost(cost)}</span>{/if}
       </span>
     </button>
   {/each}
   {#if run.baseline.length}<p class="row before">
-      <span class="small muted">Before any work:</span><GateTags gates={run.baseline} />
+      <span class="small muted">Before any work:</span><CodeCheckTags codeChecks={run.baseline} />
     </p>{/if}
 </section>
 

@@ -76,7 +76,7 @@
 
 <FailureNotice failure={plan.failure ?? plan.value?.failure ?? null} />
 {#if plan.value && form}
-  {const { gates, hardware, confined } = $derived(plan.value)}
+  {const { gates: codeChecks, hardware, confined } = $derived(plan.value)}
   <div class="columns">
     <form
       class="card stack loose"
@@ -180,14 +180,14 @@
           The agent works without hardware, and the loop waits for your review. It reaches a device only under an
           approval that allows agents.
         {:else}
-          The project is software-only. It is VALIDATED when the gates pass and a second agent confirms that it is
+          The project is software-only. It is VALIDATED when the code checks pass and a second agent confirms that it is
           complete.
         {/if}
       </p>
-      <h3>Gates after each iteration</h3>
-      {#if gates.length}
+      <h3>Code checks after each iteration</h3>
+      {#if codeChecks.length}
         <dl class="facts">
-          {#each gates as { name, command } (name)}<dt>{name}</dt>
+          {#each codeChecks as { name, command } (name)}<dt>{name}</dt>
             <dd><code>{command}</code></dd>{/each}
         </dl>
       {:else}
@@ -195,13 +195,13 @@
       {/if}
       {#if confined}
         <p class="small muted">
-          The agent and the gates run confined: they see no device and no signing key. They reach the internet, but no
-          LAN instrument of bench.yaml unless you have set <code>BENCHGATE_NETWORK=open</code>.
+          The agent and the code checks run confined: they see no device and no signing key. They reach the internet,
+          but no LAN instrument of bench.yaml unless you have set <code>BENCHGATE_NETWORK=open</code>.
         </p>
       {:else}
         <Notice tone="warn" title="Unconfined">
-          On this computer the agent and the gates run with your own rights. Benchgate refuses what is not approved, but
-          cannot keep their code from opening a device.
+          On this computer the agent and the code checks run with your own rights. Benchgate refuses what is not
+          approved, but cannot keep their code from opening a device.
         </Notice>
       {/if}
       <details hidden={!!milestone}>

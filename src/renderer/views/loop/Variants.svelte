@@ -5,7 +5,7 @@
   import Tag from '../../ui/Tag.svelte'
   import type { BoardProps } from './boards'
   import Weakened from '../../ui/Weakened.svelte'
-  import GateTags from './GateTags.svelte'
+  import CodeCheckTags from './CodeCheckTags.svelte'
   import { describeChanges } from './words'
 
   let { run, onpick }: BoardProps = $props()
@@ -13,9 +13,9 @@
   const NAMES: Record<Variant['status'], string> = {
     waiting: 'Waiting',
     working: 'Unfinished',
-    passed: 'Passes its gates',
+    passed: 'Passes its code checks',
     failed: 'Does not pass',
-    ungated: 'No gates to run',
+    ungated: 'No code checks to run',
     empty: 'Changed nothing',
   }
 </script>
@@ -32,7 +32,7 @@
       </div>
       <p><strong>{direction}</strong></p>
       {#if iteration}
-        <div class="row"><GateTags gates={iteration.gates} /></div>
+        <div class="row"><CodeCheckTags codeChecks={iteration.gates} /></div>
         <Weakened weakened={iteration.weakened} />
         <p class="small summary grow">{iteration.summary}</p>
         <p class="small muted">

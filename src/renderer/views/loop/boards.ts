@@ -8,7 +8,7 @@ import Pulls from './Pulls.svelte'
 
 export interface BoardProps {
   run: LoopRun
-  /** Shows an iteration's transcript, gates and changes. */
+  /** Shows an iteration's transcript, code checks and changes. */
   onpick(iteration: number): void
 }
 

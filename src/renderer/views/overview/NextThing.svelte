@@ -3,7 +3,7 @@
   import type { WorkspaceState } from '../../../shared/api'
   import { nav } from '../../core/navigation.svelte'
   import ResumeOffer from '../../shell/ResumeOffer.svelte'
-  import FailingGates from './FailingGates.svelte'
+  import FailingCodeChecks from './FailingCodeChecks.svelte'
   import { nextThing } from './next'
   import SignOff from './SignOff.svelte'
 
@@ -30,8 +30,8 @@
     <p class="muted">{next.detail}</p>
     {#if next.panel === 'sign-off' && gate.candidate}
       <div><button class="primary large" onclick={() => (signing = gate.candidate)}>Review and sign off</button></div>
-    {:else if next.panel === 'gates'}
-      <FailingGates />
+    {:else if next.panel === 'code-checks'}
+      <FailingCodeChecks />
     {:else if next.panel === 'resume'}
       <div><ResumeOffer /></div>
     {:else if next.panel === 'obstacles'}

@@ -10,7 +10,7 @@ export interface Next {
   detail: string
   /** Where its button leads. */
   action?: { label: string; to: 'review' | 'loop' | 'run' | 'procedure' | 'evidence' }
-  panel?: 'sign-off' | 'simulated' | 'obstacles' | 'gates' | 'resume'
+  panel?: 'sign-off' | 'simulated' | 'obstacles' | 'code-checks' | 'resume'
 }
 
 const TO_LOOP = { label: 'Go to the loop', to: 'loop' } as const
@@ -68,7 +68,7 @@ function looping({ project, loop: { run, request } }: WorkspaceState): Next | nu
   if (run && phase === 'BLOCKED')
     return { title: 'The loop needs you', detail: 'Do what is asked below, then start it again.', action: TO_LOOP }
   if (run?.outcome !== 'validated' || run.hardware || phase !== 'VALIDATED' || !project.phaseHolds) return null
-  const detail = 'The loop found its gates passing and its work complete. No hardware was involved.'
+  const detail = 'The loop found its code checks passing and its work complete. No hardware was involved.'
   return { title: 'Validated as software only', detail, action: { label: 'See the evidence', to: 'evidence' } }
 }
 
@@ -76,7 +76,12 @@ function outcome({ project, bench }: WorkspaceState): Next | null {
   const { signOff, requirements, phase, phaseHolds } = project
   if (signOff.failingGates.length) {
     const detail = 'Nothing can be signed off until it passes. Mend it, or have the loop do that.'
-    return { title: `The ${signOff.failingGates.join(' and ')} gate fails`, detail, action: TO_LOOP, panel: 'gates' }
+    return {
+      title: `Failing code checks: ${signOff.failingGates.join(', ')}`,
+      detail,
+      action: TO_LOOP,
+      panel: 'code-checks',
+    }
   }
   if (phase?.value === 'VALIDATED' && phaseHolds && signOff.signed) {
     const detail = `Every requirement is PASS, and ${signOff.signed.operator} has signed this candidate off.`

@@ -64,7 +64,7 @@ export class Branches {
     return (await this.ask('rev-list', '--merges', '--max-count=1', `${since}..HEAD`)) !== ''
   }
 
-  /** Whether one of the commits was made while a gate failed. */
+  /** Whether one of the commits was made while a code check failed. */
   async hasFailed(since: string): Promise<boolean> {
     return (
       (await this.ask('rev-list', '--max-count=1', '--fixed-strings', `--grep=${STILL_FAILING}`, `${since}..HEAD`)) !==
@@ -97,7 +97,7 @@ export class Branches {
   async switchTo(branch: string): Promise<void> {
     await this.saveRecords()
     await this.ask('checkout', '--quiet', branch, '--')
-    this.loop.gates = null
+    this.loop.codeChecks = null
   }
 
   /** Deletes a branch. Use it only when the branch's work has been merged. */
@@ -148,7 +148,7 @@ export class Branches {
       if (!unmerged.length)
         throw new BenchError('input', `git could not merge: ${(stderr || stdout).trim()}`, 'Merge it by hand.')
     }
-    if (await this.hasWorkSince(before)) this.loop.gates = null
+    if (await this.hasWorkSince(before)) this.loop.codeChecks = null
     return unmerged
   }
 

@@ -59,7 +59,7 @@ export class Delivery {
     const { loop, branches, pending } = this
     await branches.requireOn(pending.pull.branch)
     const dirty = (await branches.saveRecords()).filter((path) => !isSealedPath(path))
-    if (dirty.length) loop.gates = null
+    if (dirty.length) loop.codeChecks = null
     const refusal = await loop.repo.commit(pending.pull.title, dirty, { signal: loop.signal })
     loop.signal.throwIfAborted()
     if (refusal) return { kind: 'fault', cause: `The commit was refused: ${refusal}`, logs: [] }
@@ -83,8 +83,8 @@ export class Delivery {
         iterations,
       })
       const said = await inFlight(loop, `iteration ${iteration.number}, repairing ${pull.branch}`, async () => {
-        const said = await work.turn({ role: 'repair', activity: 'Repairing', prompt }, loop.gates ?? [])
-        await work.runGates()
+        const said = await work.turn({ role: 'repair', activity: 'Repairing', prompt }, loop.codeChecks ?? [])
+        await work.runCodeChecks()
         // The claim was confirmed for other code.
         if (pending.confirmed && !said.request)
           pending.confirmed = (await confirm(loop, work)) ? (await loop.read()).gate.candidate : null

@@ -6,7 +6,7 @@ import { obstaclesOf } from '../../gap'
 import type { Work } from '../../iteration'
 import { isRecordPath } from '../../own-files'
 import { phaseOf } from '../../phases'
-import { atGate } from '../../review-gate'
+import { loopVerdict } from '../../verdict'
 import type { ActiveLoop } from '../../active-loop'
 import type { Advance, Stages } from '../pattern'
 import { Sequence } from '../sequential'
@@ -20,7 +20,7 @@ import { localMerger, type Merger } from './merger'
 
 const TITLE_CHARS = 72
 
-/** On a branch all work is committed, whatever the gates say, and a confirmed claim has to wait for the merge. */
+/** On a branch all work is committed, whatever the code checks say, and a confirmed claim has to wait for the merge. */
 class OnBranch extends Sequence {
   confirmed: string | null = null
 
@@ -82,7 +82,7 @@ class Continuous {
     return ending ?? this.conclude(pending)
   }
 
-  /** Pulls in what others have merged. Returns whether that has changed what the gate allows. */
+  /** Pulls in what others have merged. Returns whether that has changed whether the loop may go on. */
   private async catchUp(): Promise<boolean> {
     const { loop, branches, remote, base } = this
     requireRun(loop.run.budget)
@@ -100,7 +100,7 @@ class Continuous {
     }
     if (!hasOwnWork) await branches.reset(base, await branches.flattened(upstream))
     const snapshot = await loop.read()
-    const { ending, phase } = atGate(snapshot, loop.run.hardware, loop.store.state.confirmed)
+    const { ending, phase } = loopVerdict(snapshot, loop.run.hardware, loop.store.state.confirmed)
     return ending !== null || (phase !== undefined && phase !== phaseOf(snapshot))
   }
 
@@ -169,9 +169,9 @@ class Continuous {
     const { loop, branches } = this
     const { host, store, run } = loop
     if (!confirmed || loadPending(loop) || (await branches.hasWorkSince(this.target))) return null
-    const [gates, snapshot] = [await loop.baseline(), await loop.read()]
-    if (snapshot.gate.candidate !== confirmed || obstaclesOf(snapshot, run.hardware, gates).length) return null
-    return conclude(host, store, snapshot, run.hardware, gates)
+    const [codeChecks, snapshot] = [await loop.baseline(), await loop.read()]
+    if (snapshot.gate.candidate !== confirmed || obstaclesOf(snapshot, run.hardware, codeChecks).length) return null
+    return conclude(host, store, snapshot, run.hardware, codeChecks)
   }
 
   /** The last records are written after the last merge, so they are pushed directly if the base allows it. */

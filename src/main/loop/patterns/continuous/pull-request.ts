@@ -1,4 +1,4 @@
-import type { GateResult } from '../../../../shared/model/loop'
+import type { CodeCheckResult } from '../../../../shared/model/loop'
 import { nameOf } from '../../../../shared/model/pulls'
 import { sleep } from '../../../system/time'
 import { quoted } from '../../../workspace/editing/rich'
@@ -9,7 +9,7 @@ import { type CheckResult, logsOf, readChecks } from './checks'
 import { type PendingBranch, savePending } from './pending-branch'
 import type { PullRequest } from './github'
 import type { Remote } from './remote'
-import { gatesFault, uncheckedBy, type MergeResult } from './merger'
+import { codeChecksFault, uncheckedBy, type MergeResult } from './merger'
 import { forecastFor } from './workflows'
 
 const SHORTEST_POLL_MS = 500
@@ -42,7 +42,7 @@ export class PullRequestMerge {
     if (known?.state === 'closed') return this.closed(known)
     const sha = await this.push()
     if (sha === null) return { kind: 'again' }
-    const gates = await loop.baseline()
+    const codeChecks = await loop.baseline()
     const { number, html_url } =
       known ?? (await remote.github.open(pull.branch, pull.base, pull.title, describeWork(loop, pending.summary)))
     await savePending(loop, pending, { number, url: html_url, checks: [], detail: 'Waiting for CI to start.' })
@@ -50,10 +50,12 @@ export class PullRequestMerge {
     const findings = await inFlight(loop, `${nameOf(pull)} waits for CI`, () => this.awaitChecks(number, sha))
     if (!Array.isArray(findings)) return this.moved(findings)
     const [failed, aborted] = [having(findings, 'failed'), having(findings, 'aborted')]
-    const cause = [failed.length && `CI failed: ${namesOf(failed)}.`, gatesFault(gates)].filter(Boolean).join(' ')
+    const cause = [failed.length && `CI failed: ${namesOf(failed)}.`, codeChecksFault(codeChecks)]
+      .filter(Boolean)
+      .join(' ')
     if (cause) return { kind: 'fault', cause, logs: await logsOf(remote.github, failed) }
     if (aborted.length) return { kind: 'held', cause: `CI gave no verdict: ${namesOf(aborted)}.` }
-    return this.merge(number, sha, findings, gates)
+    return this.merge(number, sha, findings, codeChecks)
   }
 
   /** Returns the pushed commit, or null if somebody else's push had to be merged in first. */
@@ -74,7 +76,7 @@ export class PullRequestMerge {
     return head
   }
 
-  /** GitHub cannot rebase a branch whose conflicts were resolved in a merge. Nor may it rebase a commit that failed its gates. */
+  /** GitHub cannot rebase a branch whose conflicts were resolved in a merge. Nor may it rebase a commit that failed its code checks. */
   private async straighten(): Promise<void> {
     const { branches, remote } = this
     const { base, branch, title } = this.pending.pull
@@ -128,9 +130,14 @@ export class PullRequestMerge {
     return { kind: 'again' }
   }
 
-  private async merge(number: number, sha: string, findings: CheckResult[], gates: GateResult[]): Promise<MergeResult> {
+  private async merge(
+    number: number,
+    sha: string,
+    findings: CheckResult[],
+    codeChecks: CodeCheckResult[],
+  ): Promise<MergeResult> {
     const { loop, remote } = this
-    const checked = having(findings, 'passed').length ? 'CI passed.' : `No check ran. ${uncheckedBy(gates)}`
+    const checked = having(findings, 'passed').length ? 'CI passed.' : `No check ran. ${uncheckedBy(codeChecks)}`
     for (let tries = 1; ; tries++) {
       await loop.waitIfPaused()
       const refusal = await remote.github.merge(number, sha, loop.config.mergeStrategy)

@@ -41,7 +41,7 @@ export class Remote {
     const { userEnv } = loop.sandbox
     const address = addressOf(urls.fetch, userEnv) ?? addressOf(await ask('config', `remote.${name}.url`), userEnv)
     if (!address) {
-      const next = 'Use another pattern, or remove the remote so that the gates stand in for CI.'
+      const next = 'Use another pattern, or remove the remote so that the code checks stand in for CI.'
       throw new BenchError('input', `The remote ${name} is not a repository at GitHub.`, next)
     }
     return new Remote(loop, name, urls, await GitHub.connect(loop, address))

@@ -5,22 +5,22 @@ import { describePull } from '../../../../shared/model/pulls'
 import { LoopExit, type LoopEnding } from '../../ending'
 import { handOff, resume } from '../../handoff'
 import { commitRecords, isOwnPath } from '../../own-files'
-import { atGate } from '../../review-gate'
+import { loopVerdict } from '../../verdict'
 import type { ActiveLoop } from '../../active-loop'
 import type { Advance, Pass, Stages } from '../pattern'
 import { type Command, parseCommand } from './command'
 import { OperatorTask, desloppify, latestWork, openPull } from './tasks'
 import { History } from './history'
 import { Inbox } from './inbox'
-import { keepGates } from './last-gates'
-import { HELP, tellGates, tellIteration, tellStatus } from './replies'
+import { keepCodeChecks } from './last-code-checks'
+import { HELP, tellCodeChecks, tellIteration, tellStatus } from './replies'
 
-/** A prompt over an inner loop. All that starts an agent goes through `pass`, and so through the gate. */
+/** A prompt over an inner loop. All that starts an agent goes through `pass`, and so stops for the review. */
 class Claw {
   private readonly aside: OperatorTask
   /** The ending of the last command that did work. It becomes the ending of the run. */
   private last: LoopEnding | Error | null = null
-  /** The code that the gates' last results are for. */
+  /** The code that the code checks' last results are for. */
   private candidate: string | null = null
   private exiting = false
 
@@ -39,7 +39,7 @@ class Claw {
     const { last } = this
     if (last instanceof Error) throw last
     if (last && last.outcome !== 'validated' && last.outcome !== 'awaiting_review') return last
-    const { ending } = atGate(await loop.read(), loop.run.hardware, loop.store.state.confirmed)
+    const { ending } = loopVerdict(await loop.read(), loop.run.hardware, loop.store.state.confirmed)
     return ending ?? { outcome: 'exited', reason: `The history is kept as "${loop.config.clawSession}".` }
   }
 
@@ -63,18 +63,18 @@ class Claw {
     const command = parseCommand(text)
     const { loop } = this
     // The operator may have edited the code while the prompt waited.
-    if ((await loop.read()).gate.candidate !== this.candidate) loop.gates = null
+    if ((await loop.read()).gate.candidate !== this.candidate) loop.codeChecks = null
     const earlier = loop.run.iterations.length
     try {
       return await this.obey(command)
     } catch (error) {
-      // An iteration that was cut short may have changed files after the gates ran.
+      // An iteration that was cut short may have changed files after the code checks ran.
       const last = loop.run.iterations.slice(earlier).at(-1)
-      if (last?.status === 'interrupted' || last?.status === 'failed') loop.gates = null
+      if (last?.status === 'interrupted' || last?.status === 'failed') loop.codeChecks = null
       throw error
     } finally {
       this.candidate = (await loop.read()).gate.candidate
-      keepGates(loop, this.candidate)
+      keepCodeChecks(loop, this.candidate)
     }
   }
 
@@ -86,7 +86,7 @@ class Claw {
       case 'status':
         return tellStatus(loop, loop.host.peek())
       case 'gate':
-        return tellGates(await loop.runGates(null))
+        return tellCodeChecks(await loop.runCodeChecks(null))
       case 'exit':
         this.exiting = true
         return []

@@ -44,11 +44,14 @@ export async function latestWork({ repo, run }: ActiveLoop): Promise<string[]> {
 }
 
 export async function desloppify(loop: ActiveLoop, files: string[]): Promise<LoopEnding | null> {
-  const gates = await loop.baseline()
+  const codeChecks = await loop.baseline()
   return Work.during(loop, 'Clean up', loop.repo, async (work) => {
     const said = await inFlight(loop, `iteration ${work.iteration.number}, cleaning up`, async () => {
-      const said = await work.turn({ role: 'cleanup', activity: 'Cleaning up', prompt: cleanupPrompt(files) }, gates)
-      await work.runGates()
+      const said = await work.turn(
+        { role: 'cleanup', activity: 'Cleaning up', prompt: cleanupPrompt(files) },
+        codeChecks,
+      )
+      await work.runCodeChecks()
       return said
     })
     await work.commit()

@@ -1,7 +1,7 @@
-// A gate that failed before the work may need several units. They gather on a branch, and reach the user's together.
+// A code check that failed before the work may need several units. They gather on a branch, and reach the user's together.
 import { BenchError } from '../../../../shared/errors'
 import type { ActiveLoop } from '../../active-loop'
-import { failing } from '../../gates'
+import { failing } from '../../code-checks'
 import { keepWork } from '../../kept-work'
 import { commitRecords, isRecordPath } from '../../own-files'
 
@@ -21,11 +21,12 @@ export async function hold({ repo }: ActiveLoop, commit: string): Promise<void> 
 
 export async function describeHeld(loop: ActiveLoop): Promise<string | null> {
   return (
-    (await heldAt(loop)) && `A gate still failed as units landed, so they wait for the rest on the branch ${BRANCH}.`
+    (await heldAt(loop)) &&
+    `A code check still failed as units landed, so they wait for the rest on the branch ${BRANCH}.`
   )
 }
 
-/** Brings the held units into the folder, and commits them if the gates pass. False when none is held. */
+/** Brings the held units into the folder, and commits them if the code checks pass. False when none is held. */
 export async function release(loop: ActiveLoop): Promise<boolean> {
   const { repo, signal } = loop
   if (!(await heldAt(loop))) return false
@@ -37,7 +38,7 @@ export async function release(loop: ActiveLoop): Promise<boolean> {
     const message = `The units on ${BRANCH} could not be merged: ${(merge.stderr || merge.stdout).trim()}`
     throw new BenchError('input', message, 'Merge that branch by hand, and delete it.')
   }
-  const passes = failing(await loop.runGates(null)).length === 0
+  const passes = failing(await loop.runCodeChecks(null)).length === 0
   const work = (await repo.dirty()).filter((path) => !isRecordPath(path))
   if (!passes || (await repo.commit(`Land the work units\n\n${subjects}`, work, { signal }))) await keepWork(loop, work)
   await repo.run(['update-ref', '-d', REF])

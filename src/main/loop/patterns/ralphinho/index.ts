@@ -107,8 +107,8 @@ export function ralphinho(loop: ActiveLoop): Advance & Stages {
       schedule(units, loop.config.batchSize, (unit) => loop.alongside(() => pass(loop, queue, unit))),
     )
     if (!units.every(isLanded)) return stalled(units)
-    // The gates last ran in a worktree, which lacks what git ignores.
-    if (!(await release(loop))) await loop.runGates(null)
+    // The code checks last ran in a worktree, which lacks what git ignores.
+    if (!(await release(loop))) await loop.runCodeChecks(null)
     return null
   }
   const prepare = async (): Promise<void> => {

@@ -1,14 +1,14 @@
 import PQueue from 'p-queue'
 import type { WorkUnit } from '../../../../shared/model/wide'
-import { broken, failing } from '../../gates'
+import { broken, failing } from '../../code-checks'
 import type { Work } from '../../iteration'
-import { describeGates } from '../../prompts'
+import { describeCodeChecks } from '../../prompts'
 import type { ActiveLoop } from '../../active-loop'
 import { heldAt, hold, tipOf } from './held-units'
 
 const CONFLICT_CHARS = 6000
 
-/** Lands units one at a time: rebase, gates, fast-forward. What fails on the way is evicted, with its diagnosis. */
+/** Lands units one at a time: rebase, code checks, fast-forward. What fails on the way is evicted, with its diagnosis. */
 export class MergeQueue {
   private readonly queue = new PQueue({ concurrency: 1 })
 
@@ -53,20 +53,21 @@ export class MergeQueue {
         CONFLICT_CHARS,
       )
     }
-    const gates = await work.gatesNow()
-    const failed = broken(gates, loop.gates ?? [])
-    if (failed.length) return `On top of what has landed, it breaks the gates.\n${describeGates(failed).join('\n')}`
+    const codeChecks = await work.codeChecksNow()
+    const failed = broken(codeChecks, loop.codeChecks ?? [])
+    if (failed.length)
+      return `On top of what has landed, it breaks the code checks.\n${describeCodeChecks(failed).join('\n')}`
 
     unit.commit = await repo.head()
     await loop.save()
     const commit = unit.commit ?? ''
-    const isHeld = failing(gates).length > 0 || (await heldAt(loop)) !== null
+    const isHeld = failing(codeChecks).length > 0 || (await heldAt(loop)) !== null
     if (isHeld) await hold(loop, commit)
     else {
       const { code, stderr } = await loop.repo.attempt(['merge', '--quiet', '--ff-only', '--no-autostash', commit])
       if (code !== 0) return `The workspace could not take it: ${stderr.trim()}`
     }
-    loop.gates = gates
+    loop.codeChecks = codeChecks
     Object.assign(iteration, { status: 'committed', commit })
     unit.status = 'landed'
     return null

@@ -1,9 +1,9 @@
 import type { WorkUnit } from '../../../../shared/model/wide'
 import { quoted } from '../../../workspace/editing/rich'
 import { canSpend } from '../../budget'
-import { broken } from '../../gates'
+import { broken } from '../../code-checks'
 import type { Work } from '../../iteration'
-import { bullets, cleanupPrompt, describeGates, HOW_TO_CLAIM, section } from '../../prompts'
+import { bullets, cleanupPrompt, describeCodeChecks, HOW_TO_CLAIM, section } from '../../prompts'
 import type { ActiveLoop } from '../../active-loop'
 import { ALONGSIDE, sideTurn } from '../wide'
 
@@ -62,11 +62,11 @@ export class Pipeline {
     const { work, unit, loop } = this
     const assignment = { role: stage, activity: `${unit.id}: ${stage}`, prompt: await this.promptOf(stage, finding) }
     const env = { BENCHGATE_UNIT: unit.id, BENCHGATE_PASS: String(unit.pass) }
-    const gates = stage === 'implement' ? (loop.gates ?? []) : work.iteration.gates
+    const codeChecks = stage === 'implement' ? (loop.codeChecks ?? []) : work.iteration.gates
     const { report, fault, request, claimed, undone } = await sideTurn(
       work,
       { ...assignment, env },
-      gates,
+      codeChecks,
       reads(stage),
     )
     const asked = request && `It asks for a person: ${request.blocker} ${request.action}`
@@ -77,12 +77,12 @@ export class Pipeline {
     }
   }
 
-  /** What the gates or the reviewer find is fixed once, and then checked again. */
+  /** What the code checks or the reviewer find is fixed once, and then checked again. */
   private async review(stage: Stage): Promise<{ report: string; diagnosis: string | null }> {
     const { work, loop } = this
     const look = async (): Promise<string | null> => {
-      const failed = broken(await work.gatesNow(), loop.gates ?? [])
-      if (failed.length) return `It breaks the gates.\n${describeGates(failed).join('\n')}`
+      const failed = broken(await work.codeChecksNow(), loop.codeChecks ?? [])
+      if (failed.length) return `It breaks the code checks.\n${describeCodeChecks(failed).join('\n')}`
       const { claimed, report, diagnosis } = await this.take(stage)
       return diagnosis ?? (claimed ? null : `The ${stage} did not accept it.\n${report}`)
     }

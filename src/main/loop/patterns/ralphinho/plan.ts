@@ -59,7 +59,7 @@ export const commitUnits = (loop: ActiveLoop): Promise<string[]> =>
 /** Has an agent write the graph. An invalid graph is sent back once. */
 export async function plan(loop: ActiveLoop): Promise<void> {
   const spec = await specOf(loop)
-  const gates = await loop.baseline()
+  const codeChecks = await loop.baseline()
   const prompt = (fault: string): string =>
     [
       `# Plan\n\nDivide the work that ${spec} asks for into units, and write them to ${UNITS_FILE}. Write no code.\n\n`,
@@ -73,7 +73,7 @@ export async function plan(loop: ActiveLoop): Promise<void> {
   await Work.during(loop, `Divide ${spec} into work units`, loop.repo, async (work) => {
     await inFlight(loop, 'planning the work units', async () => {
       for (let [tried, fault] = [1, '']; ; tried++) {
-        const said = await work.turn({ role: 'decompose', activity: 'Planning', prompt: prompt(fault) }, gates)
+        const said = await work.turn({ role: 'decompose', activity: 'Planning', prompt: prompt(fault) }, codeChecks)
         const missing = new BenchError(
           'internal',
           `The agent wrote no ${UNITS_FILE}. ${said.fault ?? ''}`.trim(),
@@ -89,7 +89,7 @@ export async function plan(loop: ActiveLoop): Promise<void> {
         loop.note(work.iteration, `Sent back: ${fault}`)
       }
     })
-    // The graph alone is a record, which no gate holds up.
+    // The graph alone is a record, which no code check holds up.
     if (work.code.some(({ path }) => path !== UNITS_FILE)) await work.commit()
     else {
       await commitUnits(loop)

@@ -62,7 +62,7 @@
         </label>
         <div class="row">
           <button class="primary" disabled={task.busy}>Submit the report</button>
-          <span class="small" role="status">{task.busy ? 'Checking it, which may run the gates…' : ''}</span>
+          <span class="small" role="status">{task.busy ? 'Checking it, which may run the code checks…' : ''}</span>
         </div>
       </div>
     </form>

@@ -3,7 +3,7 @@
   import { type Entry, failedItems, paperName, ROLE_NAMES } from '../../../../shared/model/milestone'
   import { dateTime } from '../../../core/format'
   import Tag from '../../../ui/Tag.svelte'
-  import GateTags from '../GateTags.svelte'
+  import CodeCheckTags from '../CodeCheckTags.svelte'
 
   let { history, onread }: { history: Entry[]; onread(file: string, line?: number): void } = $props()
 </script>
@@ -15,10 +15,10 @@
         <strong>{entry.number}. {ROLE_NAMES[entry.role]}</strong>
         {#if entry.kind === 'gate'}
           <Tag tone={entry.status ? 'plain' : 'warn'}>{entry.status ? '1: accepted' : '0: rejected'}</Tag>
-          <GateTags gates={entry.gates} />
+          <CodeCheckTags codeChecks={entry.gates} />
           <span class="grow"></span>
           <button class="link small" onclick={() => onread(paperName(entry, 'report'))}>Report</button>
-          <button class="link small" onclick={() => onread(paperName(entry, 'gate'))}>Gate result</button>
+          <button class="link small" onclick={() => onread(paperName(entry, 'gate'))}>Verdict</button>
         {:else}<span class="grow">{describeEntry(entry)}</span>{/if}
         <span class="small muted nowrap">{dateTime(entry.at)}</span>
       </div>

@@ -1,16 +1,18 @@
 <script lang="ts">
-  import type { GateResult } from '../../../shared/model/loop'
+  import type { CodeCheckResult } from '../../../shared/model/loop'
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
 
   const task = new Task()
-  let results = $state.raw<GateResult[]>([])
+  let results = $state.raw<CodeCheckResult[]>([])
   const again = (): Promise<void> => task.run(async () => (results = await app.call('loop.gates', {})))
 </script>
 
 <div>
-  <button disabled={task.busy} onclick={again}>{task.busy ? 'Running the gates…' : 'Run the gates again'}</button>
+  <button disabled={task.busy} onclick={again}>
+    {task.busy ? 'Running the code checks…' : 'Run the code checks again'}
+  </button>
 </div>
 <FailureNotice failure={task.failure} />
 {#each results.filter(({ passed }) => !passed) as { name, command, output } (name)}

@@ -1,11 +1,11 @@
 <script lang="ts">
-  import type { GateResult } from '../../../shared/model/loop'
+  import type { CodeCheckResult } from '../../../shared/model/loop'
   import Status from '../../ui/Status.svelte'
 
-  let { gates }: { gates: Pick<GateResult, 'name' | 'passed'>[] } = $props()
+  let { codeChecks }: { codeChecks: Pick<CodeCheckResult, 'name' | 'passed'>[] } = $props()
 </script>
 
-{#each gates as { name, passed } (name)}<span class="small">
+{#each codeChecks as { name, passed } (name)}<span class="small">
     <Status compact value={passed ? 'PASS' : 'FAIL'} />{name}
   </span>{/each}
 

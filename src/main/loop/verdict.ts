@@ -63,7 +63,7 @@ function judge(snapshot: ProjectSnapshot, hardware: boolean, confirmed: string |
  * Whether the loop may go on. It asks the ledger and not the Markdown, so no edit and no restart gets past the review.
  * `confirmed` is the candidate whose completion was last confirmed. `directed`: a person has set new work, as steering does.
  */
-export function atGate(
+export function loopVerdict(
   snapshot: ProjectSnapshot,
   hardware: boolean,
   confirmed: string | null,
