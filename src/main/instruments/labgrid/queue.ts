@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { status } from '@grpc/grpc-js'
 import { refusal, type Answer, type Connection } from './connection'
 import type { Reservation } from './coordinator'
-import { RESERVATION_STATE, reservedSchema } from './wire'
+import { RESERVATION_STATE, reservedSchema, type WirePlace } from './wire'
 
 /** A reservation lapses 60 s after it was last polled. */
 const POLL_MS = 10_000
@@ -29,7 +29,7 @@ class Ticket {
   /** Null if it has to be made again. The coordinator tells of an allocation in the place's own update. */
   async allocation(signal: AbortSignal): Promise<string | null> {
     const { connection } = this
-    const look = () => this.token !== '' && connection.inventory.reservedFor(this.token)
+    const look = (): WirePlace | false | undefined => this.token !== '' && connection.inventory.reservedFor(this.token)
     try {
       const place = await connection.until(look, AbortSignal.any([signal, this.over.signal]))
       // labgrid lets any session of the same user take a reserved place.
