@@ -88,5 +88,5 @@ test.each([
   ['[built-in, coverage]', 'coverage, 80%'],
   ['{ run: [make], in: ../other }', 'inside the project'],
 ])('the code check %s is refused', (codeCheck, cause) =>
-  expect(() => parseConfig(`gates:\n  a: ${gate}`)).toThrow(cause),
+  expect(() => parseConfig(`gates:\n  a: ${codeCheck}`)).toThrow(cause),
 )

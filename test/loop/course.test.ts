@@ -193,7 +193,7 @@ describe('the loop', () => {
     expect([run.outcome, run.iterations.length, run.reason]).toEqual([
       'stalled',
       2,
-      expect.stringContaining('"Mend STATE.md: '),
+      expect.stringContaining('"Fix STATE.md: '),
     ])
   })
 

@@ -37,7 +37,7 @@ test('an agent that is run by hand works up to the review, and no tool takes it 
     ...['draft_profile', 'request_approval', 'ask_human', 'device_operation', 'run_gated', 'run_procedure'],
   ])
   expect((await tool('status')).data.devices[0].operations[0]).toMatchObject({ name: 'voltage', limit: '0 V to 12 V' })
-  expect((await tool('execute_task', { task: 'Mend the answer' })).data.task).toBe('Mend the answer')
+  expect((await tool('execute_task', { task: 'Fix the answer' })).data.task).toBe('Fix the answer')
   expect((await tool('verify_task')).data.gates).toMatchObject([{ passed: false, output: 'expected 42, got 41' }])
   expect((await tool('task_complete')).next_actions).toEqual(['The code check "test" fails.'])
   expect((await tool('rehearse')).summary).toContain('PASS in simulation')

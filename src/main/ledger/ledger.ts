@@ -210,7 +210,7 @@ export class Ledger implements Log {
       await work
     } catch (error) {
       const message = `The ledger cannot be written: ${toFailure(error).message.replace(/\.$/, '')}.`
-      const remedy = error instanceof HeldError ? 'Close it there' : 'Free some space or mend the disk'
+      const remedy = error instanceof HeldError ? 'Close it there' : 'Free some space or fix the disk'
       this.failure ??= new BenchError('ledger', message, `${remedy}, then start Benchgate again.`)
       this.onChange()
       throw this.failure

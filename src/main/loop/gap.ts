@@ -41,9 +41,9 @@ export function pickGap(snapshot: ProjectSnapshot, hardware: boolean, codeChecks
   if (input) return `Apply the human input ${input.id}`
   if (isSpecDue(snapshot)) return WRITE_SPEC
   if (codeCheck) return `Make this code check pass: ${codeCheck.name}`
-  if (failed.length) return `Find why ${failed[0]} fails, and mend it`
+  if (failed.length) return `Find why ${failed[0]} fails, and fix it`
   // The line number is left out. It changes as STATE.md grows, and a stall is detected by comparing this text.
-  if (problem) return `Mend ${problem.replace(/:\d+: /, ': ')}`
+  if (problem) return `Fix ${problem.replace(/:\d+: /, ': ')}`
   if (project.requirements.length === 0) return 'State the requirements'
   if (stream) return stream
   if (hardware && isDeveloping(phaseOf(snapshot))) {

@@ -32,7 +32,7 @@ function faultOf(contract: string): string | null {
 
 /**
  * Has an agent draft a contract, in a copy of the project. A draft that cannot be read goes back to it once. If the
- * second cannot be read either, it is returned all the same, for a person to mend.
+ * second cannot be read either, it is returned all the same, for a person to fix.
  */
 export async function draftContract(
   { resources }: LoopHost,

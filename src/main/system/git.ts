@@ -33,7 +33,7 @@ export interface GitOptions {
 
 export class GitError extends BenchError {
   constructor(readonly output: string) {
-    super('internal', `git failed: ${output.slice(-1000)}`, 'Mend the repository, and start the loop again.')
+    super('internal', `git failed: ${output.slice(-1000)}`, 'Fix the repository, and start the loop again.')
   }
 }
 

@@ -25,7 +25,7 @@ async function documentsOf({ root, docs }: Workspace, unread: Problem[]): Promis
   return [...all.values()]
 }
 
-/** Whether a file is one of the project's references. A manual's links and error codes are not the project's to mend. */
+/** Whether a file is one of the project's references. A manual's links and error codes are not the project's to fix. */
 function isReference(file: string, project: Doc | null): boolean {
   if (/^references\//i.test(file)) return true
   if (!project || /^(records\/|(outputs\/)?REPORT\.md$|(PROJECT|STATE|AGENTS)\.md$)/i.test(file)) return false

@@ -37,7 +37,7 @@ const OF_REFUSAL: Record<RefusalKind, Recovery> = {
   },
   unsafe: {
     retry:
-      'Not until a person has made the bench safe. No approval can clear that. Meanwhile find the cause in the last run, and mend it.',
+      'Not until a person has made the bench safe. No approval can clear that. Meanwhile find the cause in the last run, and fix it.',
     stop: 'Say in your last message what must be switched off by hand, and exit. The loop waits for the operator.',
   },
   worktree: {

@@ -111,7 +111,7 @@ async function foresee(core: Core): ReturnType<Tools<'task_complete'>['task_comp
   const obstacles = core.loop.active?.run.pattern === 'milestone' ? [] : obstaclesOf(snapshot, hardware, [])
   const then = hardware ? 'the operator is asked to review the candidate' : 'the project is VALIDATED'
   return obstacles.length
-    ? { status: 'warning', summary: 'The claim will not count unless you mend this first.', next_actions: obstacles }
+    ? { status: 'warning', summary: 'The claim will not count unless you fix this first.', next_actions: obstacles }
     : {
         summary: `When you exit, the code checks run and a second agent checks the claim. If it holds, ${then}.`,
         next_actions: [exit],

@@ -139,7 +139,7 @@ export async function recordRevocation(
 
 export function unrevoked(error: unknown, { state }: BenchView): BenchError {
   const message = `The safe lists have run, and the bench is ${state}. But the revocation could not be kept. ${toFailure(error).message}`
-  return new BenchError('ledger', message, 'Mend that, and revoke again.')
+  return new BenchError('ledger', message, 'Fix that, and revoke again.')
 }
 
 export async function revoke(core: Core, params: Params<'gate.revoke'>): Promise<Results['gate.revoke']> {

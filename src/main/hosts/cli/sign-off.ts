@@ -57,7 +57,7 @@ export async function signOff(
   const { obstacles, claimed, findings, failingGates: failingCodeChecks } = project.signOff
   const { candidate } = gate
   if (obstacles.length || !candidate) {
-    const next = failingCodeChecks.length ? 'Mend it, then sign off with --gates.' : 'Settle that, then sign off.'
+    const next = failingCodeChecks.length ? 'Fix it, then sign off with --gates.' : 'Settle that, then sign off.'
     throw new BenchError('refused', obstacles.join(' '), next)
   }
   terminal.requireOperator('Signing off')

@@ -27,7 +27,7 @@
     {#if result.ok}
       <strong>No surprise.</strong>
     {:else}
-      <Tag tone="warn">{surprises ? `${surprises} to mend` : 'not complete'}</Tag>
+      <Tag tone="warn">{surprises ? `${surprises} to fix` : 'not complete'}</Tag>
     {/if}
     <span class="small muted grow">
       Commands that set or switch were not tried. The transcript is <code>{result.transcript}</code>.

@@ -75,7 +75,7 @@ function looping({ project, loop: { run, request } }: WorkspaceState): Next | nu
 function outcome({ project, bench }: WorkspaceState): Next | null {
   const { signOff, requirements, phase, phaseHolds } = project
   if (signOff.failingGates.length) {
-    const detail = 'Nothing can be signed off until it passes. Mend it, or have the loop do that.'
+    const detail = 'Nothing can be signed off until it passes. Fix it, or have the loop do that.'
     return {
       title: `Failing code checks: ${signOff.failingGates.join(', ')}`,
       detail,

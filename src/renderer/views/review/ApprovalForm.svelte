@@ -82,7 +82,7 @@
     {/if}
     {#if review.forLoop}
       <p class="small">
-        The loop is ready to run the validation, and to mend its code if that fails. For that it needs agents, gated
+        The loop is ready to run the validation, and to fix its code if that fails. For that it needs agents, gated
         commands, and an approval that stands through code changes.
       </p>
     {/if}

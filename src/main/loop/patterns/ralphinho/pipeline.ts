@@ -15,7 +15,7 @@ const BRIEFS = {
   cleanup: 'Tidy this unit.',
   'spec-review': 'You did not write this. Check that it does all that its task asks, and no more.',
   review: 'You did not write this. Check that it is correct, tested, clear and safe for the hardware.',
-  fix: 'Mend what was found in this unit.',
+  fix: 'Fix what was found in this unit.',
 }
 type Stage = keyof typeof BRIEFS
 
