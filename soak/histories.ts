@@ -1,21 +1,34 @@
-// Plays generated histories in batches, each with a seed of its own, so that a failure can be played again quickly.
-import { explore } from '../test/histories/explore'
+// Plays generated histories in several processes, and goes on after a breach. See docs/histories.md.
+import { addTo, type Seen } from '../test/histories/explore'
+import { batchesOf, describeBreach, playBatches, withBundle } from './players'
 
-const BATCH = 10_000
+/** Gives whether all of them were played, and kept the rules. The totals do not depend on the number of jobs. */
+export async function playHistories(count: number, seed: number, jobs: number): Promise<boolean> {
+  if (count === 0) return true
+  const batches = batchesOf(count, seed)
+  const seen: Seen = {}
+  let [played, breached, cpuMs] = [0, 0, 0]
 
-/** Gives whether all of them kept the rules. */
-export async function playHistories(count: number, firstSeed: number): Promise<boolean> {
-  const seen: Record<string, number> = {}
-  for (let played = 0, seed = firstSeed; played < count; seed++) {
-    const size = Math.min(BATCH, count - played)
+  async function job(script: string): Promise<void> {
     try {
-      for (const [name, times] of Object.entries(await explore(size, seed))) seen[name] = (seen[name] ?? 0) + times
+      for await (const batch of playBatches(script, batches)) {
+        played += batch.count
+        breached += batch.breaches.length
+        cpuMs += batch.cpuMs
+        addTo(seen, batch.seen)
+        for (const breach of batch.breaches) console.log(describeBreach(breach))
+        const each = (batch.cpuMs / batch.count).toFixed(2)
+        console.log(`${played} of ${count} histories, ${breached} breached, now ${each} ms of CPU each`)
+      }
     } catch (error) {
       console.log((error as Error).message)
-      return false
+      await job(script)
     }
-    played += size
-    console.log(`${played} of ${count} histories, to seed ${seed}: ${JSON.stringify(seen)}`)
   }
-  return true
+
+  await withBundle([], (script) => Promise.all(Array.from({ length: jobs }, () => job(script))))
+  console.table(seen)
+  const cost = `${(cpuMs / 1000).toFixed(0)} s of CPU, ${(performance.now() / 60_000).toFixed(1)} min`
+  console.log(`${played} histories from seed ${seed}, ${breached} breached. ${cost}, Node ${process.versions.node}.`)
+  return played === count && breached === 0
 }

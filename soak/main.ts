@@ -1,9 +1,11 @@
-// `npm run soak [-- --seed N --histories N --scripts N --kills N --scenario NAME]`: see docs/crashes.md.
+// `npm run soak [-- OPTIONS]`: see docs/histories.md and docs/crashes.md.
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 import { InvalidArgumentError, Option, program } from 'commander'
 import { setUp } from '../scripts/setup.js'
+import { KINDS } from '../test/histories/events'
+import { type Address, type Kind, replay } from '../test/histories/explore'
 import { campaign, type Trial } from './campaign'
 import { fuzzGate } from './gated'
 import { playHistories } from './histories'
@@ -14,6 +16,17 @@ function whole(text: string): number {
   throw new InvalidArgumentError('Give a whole number.')
 }
 
+function address(text: string): Address {
+  const [kind, seed = '', index = ''] = text.split(':')
+  if (Object.hasOwn(KINDS, kind)) return { kind: kind as Kind, seed: whole(seed), index: whole(index) }
+  throw new InvalidArgumentError('Give it as the soak printed it, like bench:7:120.')
+}
+
+function positive(text: string): number {
+  if (whole(text) > 0) return Number(text)
+  throw new InvalidArgumentError('Give at least 1.')
+}
+
 const options = program
   .name('npm run soak --')
   .option('--seed <n>', 'what the histories and the moments are drawn from', whole, 1)
@@ -21,12 +34,35 @@ const options = program
   .option('--scripts <n>', 'how many generated scripts for the gate, and as many of noise', whole, 100_000)
   .option('--kills <n>', 'how many kills', whole, 500)
   .addOption(new Option('--scenario <names...>', 'only these').choices(Object.keys(SCENARIOS)))
+  .option(
+    '--jobs <n>',
+    'how many processes play histories, and how many kills run at a time',
+    positive,
+    os.availableParallelism(),
+  )
+  .option('--replay <kind:seed:index>', 'only play this history, and shrink it if it breaks a rule', address)
   .option('--no-build', 'use out/ as it is')
   .parse()
-  .opts<{ seed: number; histories: number; scripts: number; kills: number; scenario?: string[]; build: boolean }>()
-if (!(await playHistories(options.histories, options.seed))) process.exit(1)
-if (!(await fuzzGate(options.scripts, options.seed))) process.exit(1)
-if (options.kills === 0) process.exit(0)
+  .opts<{
+    seed: number
+    histories: number
+    scripts: number
+    kills: number
+    scenario?: string[]
+    jobs: number
+    replay?: Address
+    build: boolean
+  }>()
+if (options.replay) {
+  const breach = await replay(options.replay)
+  console.log(breach ?? 'It keeps the rules.')
+  process.exit(breach ? 1 : 0)
+}
+const kept = [
+  await playHistories(options.histories, options.seed, options.jobs),
+  await fuzzGate(options.scripts, options.seed),
+].every(Boolean)
+if (options.kills === 0) process.exit(kept ? 0 : 1)
 if (process.platform === 'win32') program.error('The kills need ptys. Run it in WSL.')
 if (options.build) await setUp()
 
@@ -64,7 +100,7 @@ function report(): never {
   console.log(`Seed ${seed}, ${(performance.now() / 60_000).toFixed(1)} min.`)
   const { kills: made, breached } = tally(trials)
   if (!breached) rmSync(parent, { recursive: true, force: true, maxRetries: 5 })
-  process.exit(breached || made < kills ? 1 : 0)
+  process.exit(!kept || breached || made < kills ? 1 : 0)
 }
 
 process.on('SIGINT', report)

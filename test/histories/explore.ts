@@ -2,36 +2,59 @@ import fc from 'fast-check'
 import { KINDS } from './events'
 import { play } from './play'
 
-/** Plays generated histories of each kind. Gives how often each rule had something to judge. */
-export async function explore(count: number, seed: number) {
-  const seen: Record<string, number> = {}
-  const all = Object.values(KINDS).reduce((sum, [, share]) => sum + share, 0)
-  for (const [name, [kind, share]] of Object.entries(KINDS).reverse())
-    await playKind(name, kind, Math.ceil((count * share) / all), seed, seen)
-  return seen
+export type Kind = keyof typeof KINDS
+/** All that it takes to generate one history again. */
+export interface Address {
+  kind: Kind
+  seed: number
+  index: number
+}
+export type Seen = Record<string, number>
+
+const arbitraryOf = (kind: Kind): fc.Arbitrary<Parameters<typeof play>[0]> => KINDS[kind][0]
+
+export function addTo(total: Seen, more: Seen) {
+  for (const name in more) total[name] = (total[name] ?? 0) + more[name]
 }
 
-/** The first history to break a rule is shrunk, and thrown with all that the units were sent in it. */
-async function playKind(
-  name: string,
-  kind: fc.Arbitrary<Parameters<typeof play>[0]>,
-  count: number,
-  seed: number,
-  seen,
-) {
-  const property = fc.asyncProperty(kind, async (history) => {
-    for (const [name, times] of Object.entries(await play(history))) seen[name] = (seen[name] ?? 0) + times
-  })
-  const { failed, counterexample, errorInstance, numRuns } = await fc.check(property, {
-    numRuns: count,
+/** So many histories, with each kind in its share. The rare kinds come first. */
+export function* generate(count: number, seed: number) {
+  const all = Object.values(KINDS).reduce((sum, [, share]) => sum + share, 0)
+  let [shares, made] = [0, 0]
+  for (const kind of (Object.keys(KINDS) as Kind[]).reverse()) {
+    shares += KINDS[kind][1]
+    const numRuns = Math.round((count * shares) / all) - made
+    made += numRuns
+    for (const [index, history] of fc.sample(arbitraryOf(kind), { numRuns, seed, unbiased: true }).entries())
+      yield { address: { kind, seed, index }, history }
+  }
+}
+
+/** Plays one history. If it breaks a rule, it is shrunk, and told with all that the units were sent in it. */
+export async function replay({ kind, seed, index }: Address): Promise<string | null> {
+  const property = fc.asyncProperty(arbitraryOf(kind), async (history) => void (await play(history)))
+  const { failed, counterexample, errorInstance } = await fc.check(property, {
+    numRuns: 1,
+    path: String(index),
     seed,
     unbiased: true,
   })
-  if (!failed) return
+  if (!failed) return null
   const lines = [JSON.stringify(counterexample[0].layout)]
   await play(counterexample[0], (line) => lines.push(line)).catch(() => {})
   const { message, stack, rule } = errorInstance as Error & { rule?: string }
-  throw new Error(
-    `${rule ? message : stack}\nHistory ${numRuns} of the kind ${name} and the seed ${seed}, shrunk:\n${lines.join('\n')}`,
-  )
+  return `${rule ? message : stack}\nThe history ${kind}:${seed}:${index}, shrunk:\n${lines.join('\n')}`
+}
+
+/** Gives how often each rule had something to judge, or throws at the first history that breaks one. */
+export async function explore(count: number, seed: number) {
+  const seen: Seen = {}
+  for (const { address, history } of generate(count, seed)) {
+    try {
+      addTo(seen, await play(history))
+    } catch (cause) {
+      throw new Error((await replay(address)) ?? 'It broke a rule, but not when it was played again.', { cause })
+    }
+  }
+  return seen
 }

@@ -1,5 +1,6 @@
 // The workspaces that a history can have: a bench.yaml, its profiles, and three procedures.
 import { parseSetup } from '../../src/main/instruments/setup'
+import { oncePer } from '../../src/main/system/once-per'
 
 export const TRIP = { maxC: 60, everyMs: 250, gapMs: 900 }
 export const MAX_V = 12
@@ -104,6 +105,8 @@ const ROLLBACK = [['{ set: psu.voltage, to: 2 V }']]
 
 const source = { file: 'REPORT.md', line: 1 }
 const made = new Map()
+/** Layouts that differ only in their test share one. */
+const setups = new Map()
 
 function procedure(kind: string, steps: string[][], name: string) {
   const toStep = (actions: string[], index: number) => {
@@ -124,7 +127,7 @@ function procedure(kind: string, steps: string[][], name: string) {
   return { kind, chosen: false, sections: [], steps: steps.map(toStep) }
 }
 
-export function projectOf(layout: Layout) {
+export const projectOf = oncePer((layout: Layout) => {
   const key = JSON.stringify(layout)
   if (made.has(key)) return made.get(key)
   const name = layout.renamed ? 'supply' : 'psu'
@@ -150,14 +153,17 @@ ${layout.trip ? `trips: [{ watch: oven.temperature, expect: at most ${TRIP.maxC}
     shutdown: procedure('shutdown', SHUTDOWN, name),
     rollback: procedure('rollback', ROLLBACK, name),
   }
+  const files = { bench: { file: 'bench.yaml', text }, profiles }
+  const written = JSON.stringify(files)
+  if (!setups.has(written)) setups.set(written, parseSetup(files))
   const project = {
     key,
     name,
     ports: { pump: second, [name]: first, aux: first },
     procedures,
-    setup: parseSetup({ bench: { file: 'bench.yaml', text }, profiles }),
+    setup: setups.get(written),
     failure: null,
   }
   made.set(key, project)
   return project
-}
+})

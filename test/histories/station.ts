@@ -20,6 +20,7 @@ import { Pause } from '../../src/main/procedure/pause'
 import { Prompts } from '../../src/main/procedure/prompts'
 import { advance, runVerdict } from '../../src/main/procedure/run-state'
 import { Runner } from '../../src/main/procedure/runner'
+import { oncePer } from '../../src/main/system/once-per'
 import { sleep } from '../../src/main/system/time'
 import { BenchError } from '../../src/shared/errors'
 import { type Layout, PROFILE_EDITS, projectOf } from './project'
@@ -28,6 +29,10 @@ import type { World } from './world'
 const NEVER = new Promise<never>(() => {})
 const BUSY = new BenchError('busy', 'The bench is in use.', '')
 const NO_SPACE = new BenchError('ledger', 'The disk is full.', '')
+
+/** A project after each edit of its code. */
+const editionsOf = oncePer(() => [])
+const attemptAt = oncePer(({ path }) => attemptsFor({ kind: 'serial', connection: { path, baud: '9600' } }, [])[0])
 
 /** What outlives a process. */
 export class Disk {
@@ -87,8 +92,12 @@ export class Process {
   }
 
   get project() {
-    const project = projectOf(this.folder.layout)
-    return { ...project, candidate: { hash: `${project.key} ${this.folder.code}`, terms: project.key } }
+    const { layout, code } = this.folder
+    const project = projectOf(layout)
+    return (editionsOf(project)[code] ??= {
+      ...project,
+      candidate: { hash: `${project.key} ${code}`, terms: project.key },
+    })
   }
 
   kill() {
@@ -283,7 +292,7 @@ export class Process {
     const { clock } = bench.broker
     const device = findDevice(name, this.project.setup.devices)
     const { path: unit } = device.connection
-    const [attempt] = attemptsFor({ kind: 'serial', connection: { path: unit, baud: '9600' } }, [])
+    const attempt = attemptAt(device.connection)
     const requests = await (identifies ? requestsOf(attempt, clock) : requestsOfCheck(device, clock))
     const visits = [{ connection: describeConnection(device.connection), unit, requests }]
     const shown = [{ ...visits[0], requests: requests.slice(Number(tampered)) }]

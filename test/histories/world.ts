@@ -176,6 +176,7 @@ export class World {
   ovenChanges = 0
   onLine: (line: Line) => void = () => {}
   readonly supplies = ['A', 'B', 'C'].map((name) => new Unit(`ACME,PS2,${name}`, this, name))
+  readonly channels = this.supplies.flatMap((unit) => unit.channels.map((each) => ({ unit, channel: each })))
   readonly otherModel = new Unit('ACME,PS9,D', this, 'D')
   readonly oven = new Unit('ACME,T1,T', this)
   /** Supply B begins on the shelf. */
@@ -187,10 +188,6 @@ export class World {
       this.ports[name] = { unit: null, holder: null, link: null, swappedUnseen: false }
       this.plug(name, unit)
     }
-  }
-
-  get channels() {
-    return this.supplies.flatMap((unit) => unit.channels.map((each) => ({ unit, channel: each })))
   }
 
   /** With `unseen`, only the cable behind the adapter is moved, so an open link stays open. */

@@ -12,6 +12,7 @@ import { framingOf, type Instrument, type Monitor, Session } from '../instrument
 import type { LedgerEvent } from '../ledger/events'
 import type { Log } from '../ledger/state'
 import type { Clock } from '../system/clock'
+import { oncePer } from '../system/once-per'
 import { abortable, atMost, sleep, withDeadline } from '../system/time'
 import type { Access } from './access'
 import { select, sendOnClose, sendOnOpen, type Visit } from './open-close'
@@ -344,7 +345,7 @@ export async function requireFit({ protocol, identified }: Instrument, signal: A
 }
 
 /** What two devices must agree on to share a session: all but the keys that name the unit. */
-function settingsOf({ connection }: Device): string {
+const settingsOf = oncePer(({ connection }: Device): string => {
   const named = { host: null, id: null, serialNumber: null, position: null, path: null, also: null }
   return JSON.stringify(Object.entries({ ...connection, ...named }).sort())
-}
+})

@@ -3,6 +3,7 @@ import { BenchError } from '../../shared/errors'
 import { type Limit, parseBand, parseLimit } from '../../shared/limit'
 import { adviseChoice } from '../../shared/nearest-word'
 import { parseDurationMs } from '../../shared/quantity'
+import { oncePer } from '../system/once-per'
 import { MAX_DELAY_MS } from '../system/time'
 import type { YamlNode } from '../system/yaml'
 import type { Check, Device, DeviceAction, Measure, Target } from './model'
@@ -91,16 +92,22 @@ export const DEVICE_SCHEMAS = {
   measure: z.object({ measure: text, within: text.optional() }),
 }
 
+const NO_KEYS = {}
+/** Zod compiles a schema at its first use, which takes far longer than the use. */
+const schemasWith = oncePer((more: z.ZodRawShape) =>
+  oncePer(({ shape }: z.ZodObject) => z.strictObject({ ...shape, ...more })),
+)
+
 /** `more` are the keys that it may have besides its own, which the caller reads. */
 export function parseDeviceAction(
   node: YamlNode,
   verb: (typeof DEVICE_VERBS)[number],
   scope: Scope,
-  more: z.ZodRawShape = verb === 'measure' ? checkKeys : {},
+  more: z.ZodRawShape = verb === 'measure' ? checkKeys : NO_KEYS,
 ): DeviceAction {
   const { source } = node
   return node.read((): DeviceAction => {
-    node.as(z.strictObject({ ...DEVICE_SCHEMAS[verb].shape, ...more }))
+    node.as(schemasWith(more)(DEVICE_SCHEMAS[verb]))
     switch (verb) {
       case 'wait':
         return { kind: verb, source, ms: parseTimeMs(node.as(DEVICE_SCHEMAS.wait).wait) }

@@ -6,6 +6,7 @@ import { checkKeys, DEVICE_SCHEMAS, findSetting, parseCheck, parseDeviceAction, 
 import { whole } from '../instruments/connection'
 import type { Device, DeviceAction, Measure, Operation, Target } from '../instruments/model'
 import { nameOf } from '../instruments/wire'
+import { oncePer } from '../system/once-per'
 import { YamlNode } from '../system/yaml'
 import { type Condition, type Formula, parseCondition, parseFormula } from './calc'
 import { type CaptureAction, captureSchema, parseCapture } from './capture-action'
@@ -97,6 +98,8 @@ const keysOf = ({ values }: Operation): string[] | null => values && [...values.
 const loopKeys = { each: z.array(z.unknown()), as: checkKeys.as, on_fail: checkKeys.on_fail, ...actionKeys }
 
 const samplesKey = { samples: whole(1, MAX_SAMPLES).default(1) }
+const samplesSchema = z.object(samplesKey)
+const loopSchema = z.object(loopKeys)
 const measureKeys = { ...expectationKeys, ...samplesKey }
 
 /** The keys of each action of a `bench` block, by its verb. */
@@ -146,7 +149,7 @@ function parseCalc(node: YamlNode, scope: BlockScope): Calc {
 function parseMeasure(node: YamlNode, scope: BlockScope): MeasureAction {
   const action = parseDeviceAction(node, 'measure', scope, measureKeys) as Measure
   const { device, operation } = action
-  const { samples } = node.as(z.object(samplesKey))
+  const { samples } = node.as(samplesSchema)
   const check = parseExpectation(node, operation.unit, scope, undefined, device.uncertainties.get(operation.name))
   if (samples > 1 && (operation.values || check.limit?.kind === 'text')) {
     throw node.error(`${nameOf(action)} is read as a word, which has no mean.`, 'Remove "samples".')
@@ -169,7 +172,7 @@ function parseComputedSet(node: YamlNode, scope: BlockScope): ComputedSet {
 }
 
 function parseBody(node: YamlNode, outer: BlockScope, size: number, operation?: Operation): LoopBody {
-  const { as = null, on_fail: onFail } = node.as(z.object(loopKeys))
+  const { as = null, on_fail: onFail } = node.as(loopSchema)
   const scope = { ...outer, loops: [...(outer.loops ?? []), {}], points: (outer.points ?? 1) * size }
   if (scope.points > MAX_POINTS) throw tooManyPoints(node)
   if (scope.loops.length > MAX_DEPTH) {
@@ -225,10 +228,12 @@ function parseAction(node: YamlNode, scope: BlockScope): Action {
   return { ...node.read(() => parseBare(node, scope)), source: node.source, when }
 }
 
+const yamlOf = oncePer(({ yaml, source }: Step['blocks'][number]) => YamlNode.parse(yaml, source))
+
 /** What a step's `bench` blocks say. With no actions it is a manual step. */
 export function parseStep({ blocks }: Step, scope: BlockScope): { actions: Action[] | null; when?: Condition } {
-  const items = blocks.flatMap(({ yaml, source }) => {
-    const block = forVariant(YamlNode.parse(yaml, source), scope.variant)
+  const items = blocks.flatMap((written) => {
+    const block = forVariant(yamlOf(written), scope.variant)
     const entries = block.items('A bench block')
     if (entries.length === 0) throw block.error('This bench block is empty.', 'List its actions, or remove it.')
     return entries

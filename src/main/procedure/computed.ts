@@ -20,6 +20,7 @@ export interface ComputedLimit {
 
 const text = z.string().min(1, 'it must not be empty')
 const formulaKeys = { calc: text, unit: text.transform(normaliseUnit).optional() }
+const formulaSchema = z.strictObject(formulaKeys)
 const any = z.unknown().optional()
 
 export const isMapping = ({ value }: YamlNode): boolean =>
@@ -38,7 +39,7 @@ function computedIn(node: YamlNode, keys: { calc: string; unit?: string }, wante
 
 /** Reads `{ calc, unit }`, whose result is then given in `unit`. */
 export function parseComputed(node: YamlNode, unit: string, scope: NameScope): Computed {
-  return computedIn(node, node.as(z.strictObject(formulaKeys)), unit, scope)
+  return computedIn(node, node.as(formulaSchema), unit, scope)
 }
 
 function parseBound(node: YamlNode, unit: string, scope: NameScope): Computed | null {

@@ -4,6 +4,7 @@ import { describeConnection } from '../../instruments/connection'
 import type { Device } from '../../instruments/model'
 import { pinnedSetup } from '../../instruments/setup'
 import { commandsIn, wireOf } from '../../instruments/wire'
+import { oncePer } from '../../system/once-per'
 import type { Wiring } from '../wiring'
 import { findDeviceOf, type Output, partOf } from './output'
 import type { Outputs } from './outputs'
@@ -17,13 +18,15 @@ const toRow = (name: string, output: Output): Row => {
   return { name, state, detail, stated, simulated, since, output }
 }
 
+const connectionOf = oncePer(({ connection }: Device) => JSON.stringify(connection))
+
 /** The records of the output that a device names, by its approved unit or by how bench.yaml reaches it. */
 function recordsOf(device: Device, approval: Approval | null, outputs: Outputs, wiring: Wiring): Output[] {
-  const written = JSON.stringify(device.connection)
+  const written = connectionOf(device)
   const simulated = wiring.isSimulated(device)
   const unit = approval && approvedDevice(approval, device.name)?.unit
   const approved = approval && pinnedSetup(approval).devices.find(({ name }) => name === device.name)
-  if (unit && JSON.stringify(approved?.connection) === written) {
+  if (unit && approved && connectionOf(approved) === written) {
     return outputs.at({ device, simulated, link: wiring.linkOf(device, unit) })
   }
   const isAlike = (output: Output): boolean =>

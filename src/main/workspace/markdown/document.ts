@@ -1,6 +1,7 @@
 import GithubSlugger from 'github-slugger'
 import MarkdownIt, { type Env, type StateBlock, type Token } from 'markdown-it'
 import { BenchError, type Source } from '../../../shared/errors'
+import { oncePer } from '../../system/once-per'
 import { blank, blankComments, plain } from './inline'
 
 export interface Block {
@@ -195,11 +196,4 @@ export function withSubsections(doc: Doc, heading: Heading): Heading[] {
 }
 
 /** Remembers what was worked out from a document for as long as the document is unchanged. */
-export function perDoc<T>(derive: (doc: Doc) => T): (doc: Doc) => T {
-  const known = new WeakMap<Doc, T>()
-  return (doc) => {
-    const value = known.get(doc) ?? derive(doc)
-    known.set(doc, value)
-    return value
-  }
-}
+export const perDoc: <T>(derive: (doc: Doc) => T) => (doc: Doc) => T = oncePer
