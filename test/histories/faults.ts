@@ -29,6 +29,7 @@ export const FAULTS: Record<string, [file: string, from: string, to: string][]> 
   ],
   'Any serial number will do': [['gate/unit.ts', 'known === null || known === said', 'true']],
   "One board clears another's output": [['gate/unit.ts', "if (found.state !== 'SAFE' ||", 'if (true ||']],
+  "The guardian clears a board's output": [['bench/rescue.ts', 'findDeviceOf(output)?.underTest ?', 'false ?']],
   'An instrument may be changed like a board': [
     ['bench/bench.ts', '(underTest ? name : [])', '(underTest || name === "pump" ? name : [])'],
   ],

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { explore } from './explore'
 import { FAULTS } from './faults'
+import { play } from './play'
 
 test('3,000 generated histories break no rule, and give each rule something to judge', async () => {
   const seen = await explore(3000, 1)
@@ -19,6 +20,26 @@ test('3,000 generated histories break no rule, and give each rule something to j
     sound: 60,
   }
   for (const [name, count] of Object.entries(least)) expect(seen[name], name).toBeGreaterThan(count)
+})
+
+const TERMS = { classes: 'read write actuate', maxV: 12, expires: false, leases: true, gated: true, agents: false }
+const RUN = { is: 'run', attended: false, confirms: false }
+
+/** Each broke a rule in a soak, and is too rare for the 3,000 to meet. */
+const RARE = {
+  "the guardian's readback of the next board": {
+    layout: { profile: 'named', finish: 'none', trip: false, test: 'handled', board: 'twins' },
+    events: [
+      { ...RUN, scans: 'own', pauseMs: 160 },
+      { is: 'next board', model: 'same', unseen: false, pauseMs: 0 },
+      { is: 'kill', guardian: true, pauseMs: 2000 },
+      { is: 'read', device: 'pump', pauseMs: 120 },
+    ],
+  },
+}
+
+test.each(Object.entries(RARE))('no rule is broken by %s', async (_, history) => {
+  expect((await play({ terms: TERMS, opening: [], ...history })).switchedOn).toBeGreaterThan(0)
 })
 
 test.each(Object.entries(FAULTS))('this fault can still be put back: %s', (_, edits) => {

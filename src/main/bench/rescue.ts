@@ -1,3 +1,4 @@
+import { afterSafeList } from '../gate/unit'
 import type { Log } from '../ledger/state'
 import { atMost, sleep } from '../system/time'
 import type { Bench } from './bench'
@@ -24,9 +25,11 @@ export async function rescue(bench: Bench, log: Log, cause: 'died' | 'froze'): P
     const tries = secureInOrder(broker, due, { finish: null, leased: () => null }).map(async ({ output, secured }) => {
       const { condition, log: sent, reached } = await secured
       if (!reached && pauseMs !== PAUSES_MS.at(-1)) return [output]
+      const found = condition.state === 'SAFE' ? { ...condition, detail: 'Read back by the guardian.' } : condition
+      // Nobody watched the link meanwhile, so the board may have been changed.
       bench.settle(
         output,
-        condition.state === 'SAFE' ? { ...condition, detail: 'Read back by the guardian.' } : condition,
+        findDeviceOf(output)?.underTest ? afterSafeList(output.name, output, true, found) : found,
         sent,
       )
       return []
