@@ -35,6 +35,7 @@ export default defineConfig({
           electron: 'src/main/hosts/electron/main.ts',
           cli: 'src/main/hosts/cli/main.ts',
           guardian: 'src/main/hosts/guardian/main.ts',
+          webhook: 'src/main/hosts/webhook.ts',
           worker: 'src/main/hosts/worker.ts',
         },
       },
@@ -47,6 +48,12 @@ export default defineConfig({
   renderer: {
     plugins: [svelte()],
     // Fonts stay files, since the content security policy allows no inline ones.
-    build: { target: 'chrome114', assetsInlineLimit: 0, chunkSizeWarningLimit: 2000, minify: true },
+    build: {
+      target: 'chrome114',
+      assetsInlineLimit: 0,
+      chunkSizeWarningLimit: 2000,
+      minify: true,
+      rollupOptions: { input: ['src/renderer/index.html', 'src/renderer/watch.html'] },
+    },
   },
 })

@@ -26,7 +26,19 @@ const LAYERS = [
 ]
 
 /** The folders of src/main/app, under the same rule. */
-const FEATURES = ['core', 'status', 'evidence', 'approval', 'leases', 'runs', 'live', 'agent', 'loop', 'operator']
+const FEATURES = [
+  'core',
+  'status',
+  'evidence',
+  'approval',
+  'leases',
+  'runs',
+  'live',
+  'agent',
+  'loop',
+  'notify',
+  'operator',
+]
 
 const ELECTRON = { regex: '^electron(-store)?$', message: 'Only hosts/electron imports Electron.' }
 const TRANSPORTS = {

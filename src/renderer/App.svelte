@@ -101,4 +101,9 @@
     filter: grayscale(1);
     opacity: 0.6;
   }
+  @media (max-width: 700px) {
+    .work {
+      flex-direction: column;
+    }
+  }
 </style>

@@ -24,6 +24,7 @@ import { MILESTONE_CALLS, type MilestoneResults } from './model/milestone'
 import { MONITOR_CALLS, type MonitorResults, type MonitorView } from './model/monitor'
 import { PROCEDURE_KINDS } from './model/procedure'
 import type { ProjectState, SignOffPreview } from './model/project'
+import { REMOTE_CALLS, type RemoteResults, type RemoteState } from './model/remote'
 import type { Run } from './model/run'
 import { SETUP_CALLS, type SetupResults } from './model/setup'
 import { pageQuery, tableOptions, type TablePage, type TableReading } from './model/table'
@@ -90,6 +91,8 @@ const signOff = z.strictObject({
 /** What each call on a workspace takes. */
 export const WORKSPACE_CALLS = {
   'workspace.state': nothing,
+  /** Does nothing. Its answer shows that the owner is alive, and has sent what has changed. */
+  'workspace.ping': nothing,
   'workspace.records': nothing,
   /** As of the last reading of the workspace. */
   'workspace.listing': z.object({ unchecked: z.boolean().optional() }),
@@ -240,6 +243,7 @@ export const DESK_CALLS = {
   'desk.prefer': preferences.partial(),
   ...PRINT_CALLS,
   ...SETUP_CALLS,
+  ...REMOTE_CALLS,
 }
 
 export interface DeskState extends Preferences {
@@ -249,6 +253,7 @@ export interface DeskState extends Preferences {
   failure: Failure | null
   recent: string[]
   nativeDialog: boolean
+  remote: RemoteState
   version: string
 }
 
@@ -279,6 +284,7 @@ export interface Results
     InquiryResults,
     MonitorResults,
     SetupResults,
+    RemoteResults,
     LoopResults,
     LotResults,
     MilestoneResults,
@@ -286,6 +292,7 @@ export interface Results
     EvidenceResults,
     ExportResults {
   'workspace.state': WorkspaceState
+  'workspace.ping': null
   'workspace.records': WorkspaceRecord[]
   'workspace.listing': WorkspaceListing
   'workspace.part': { next: Parcel<unknown> }

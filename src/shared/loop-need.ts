@@ -18,7 +18,7 @@ export interface Need {
 }
 
 /** What a person has to look at, each under a key that stays the same for as long as it lasts. */
-function needsOf({ run, request }: LoopView): Map<string, Need> {
+export function needsOf({ run, request }: LoopView): Map<string, Need> {
   const needs = new Map<string, Need>()
   if (request) {
     const title = request.kind === 'approval' ? 'An agent asks for approval' : 'An agent needs you'

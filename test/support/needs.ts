@@ -26,6 +26,8 @@ export const VXI11_SERVER = path.join(ROOT, '.cache/vxi11/server')
 
 export const NODE_26 = path.join(ROOT, '.cache/node26/bin/node')
 
+export const SSHD = '/usr/sbin/sshd'
+
 export const PWSH = findProgram('pwsh') ?? path.join(ROOT, '.cache/powershell/bin/pwsh')
 
 const posix = () => process.platform !== 'win32'
@@ -90,6 +92,11 @@ const NEEDS = {
     what: 'ser2net',
     met: () => existsSync('/usr/sbin/ser2net'),
     enable: 'sudo apt-get install ser2net',
+  },
+  ssh: {
+    what: "OpenSSH's server and client",
+    met: () => existsSync(SSHD) && findProgram('ssh'),
+    enable: 'sudo apt-get install openssh-server openssh-client',
   },
   vxi11: { what: 'a VXI-11 server', met: () => existsSync(VXI11_SERVER), enable: 'scripts/vxi11-server' },
   portMapper: {

@@ -4,6 +4,7 @@ import type { Bridge } from '../../shared/api'
 import { BenchError } from '../../shared/errors'
 import type { BenchView } from '../../shared/model/bench'
 import type { Core, CoreOptions } from '../app/core/core'
+import { Notifier } from '../app/notify/notifier'
 import { haltingBridge, type HaltPlace, secureAhead } from '../app/operator/halt-alone'
 import { openCore } from '../app/operator/open'
 import { LEAVING, operatorBridge } from '../app/operator/api'
@@ -99,6 +100,7 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
     await release()
     throw error
   })
+  const notifier = new Notifier(core)
   core.bench.watchExpiry()
   await core.ledger.resumeMirror()
   // What a crash has left is written down, unless the disk is full.
@@ -125,6 +127,7 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
     await atMost(OWED_WAIT_MS, Promise.all(owed))
     await watcher?.close()
     await release()
+    await notifier.close()
     return benchView(core)
   }
   return {

@@ -28,6 +28,7 @@ import {
   type StoredPreferences,
 } from './host'
 import { stationPreferences } from './preferences'
+import { Remote, REMOTE_HANDLERS } from './remote'
 
 const RECENT_KEPT = 8
 const NO_WORKSPACE: Failure = { code: 'input', message: 'No workspace is open.', next: 'Open a folder, or the demo.' }
@@ -43,11 +44,13 @@ const HANDLERS: Handlers<DeskMethod, Backend> = {
   'desk.prefer': (backend, change) => backend.prefer(change),
   'desk.print': (backend, params) => backend.print(params),
   ...SETUP_HANDLERS,
+  ...REMOTE_HANDLERS,
 }
 
 class Backend implements ConsoleBackend {
   failure: Failure | null = null
   refining = new AbortController()
+  readonly remote: Remote
   private attached: { workspace: Attachment; unsubscribe(): void } | null = null
   private readonly listeners = new Set<(update: Update) => void>()
   private readonly switching = new PQueue({ concurrency: 1 })
@@ -58,7 +61,9 @@ class Backend implements ConsoleBackend {
     readonly options: BackendOptions,
     private readonly store: PreferenceStore,
     private preferences: StoredPreferences,
-  ) {}
+  ) {
+    this.remote = new Remote(this, options.installation, () => this.emit({ topic: 'desk', value: this.state }))
+  }
 
   get resources(): string {
     return path.join(this.options.installation.root, 'resources')
@@ -75,6 +80,7 @@ class Backend implements ConsoleBackend {
       workspace,
       failure: this.failure,
       nativeDialog: Boolean(pickFolder),
+      remote: this.remote.state,
       version: installation.version,
     }
   }
@@ -99,7 +105,9 @@ class Backend implements ConsoleBackend {
   async close(cause: Leaving): Promise<BenchView | null> {
     this.closed = true
     this.refining.abort()
-    return (await this.detach(cause)) ?? this.switching.add(() => this.detach(cause))
+    const bench = (await this.detach(cause)) ?? (await this.switching.add(() => this.detach(cause)))
+    await this.remote.address.close()
+    return bench
   }
 
   async prefer(change: Partial<StoredPreferences>): Promise<null> {
@@ -203,5 +211,6 @@ export async function openBackend(options: BackendOptions): Promise<ConsoleBacke
   const backend = new Backend(options, store, await store.read())
   const folder = options.start === 'demo' ? null : (options.start?.folder ?? backend.state.recent[0])
   if (folder !== undefined) await backend.openOrExplain(folder)
+  await backend.remote.address.sync()
   return backend
 }

@@ -36,6 +36,8 @@ export class Ledger implements Log {
   /** Once set, nothing more is appended, and so nothing more is sent but what makes the bench safe. */
   failure: BenchError | null = null
   onChange: () => void = () => {}
+  /** Hears each event as it is given, also one that cannot be written. */
+  onEvent: (event: LedgerEvent) => void = () => {}
 
   private readonly file: string
   /** It is there while the mirror is behind because another program held it. */
@@ -158,6 +160,7 @@ export class Ledger implements Log {
   }
 
   private async write(event: LedgerEvent): Promise<void> {
+    this.onEvent(event)
     if (this.failure) {
       // A revocation or an expiry holds in this process even when it cannot be kept.
       if (event.type === 'revocation' || event.type === 'expiry') this.state.apply(event, new Date().toISOString())

@@ -14,8 +14,13 @@ export async function readStored<T>(file: string, schema: z.ZodType<T>): Promise
   }
 }
 
-export function writeStored<T extends { version: number }>(file: string, value: T): Promise<void> {
-  return writeAtomic(file, `${JSON.stringify(value, null, 2)}\n`)
+export function writeStored<T extends { version: number }>(file: string, value: T, mode?: number): Promise<void> {
+  return writeAtomic(file, `${JSON.stringify(value, null, 2)}\n`, mode)
+}
+
+/** The same, for a file that only the station's user may read. */
+export function writeSecret<T extends { version: number }>(file: string, value: T): Promise<void> {
+  return writeStored(file, value, 0o600)
 }
 
 export const VERSION_1 = z.literal(1)

@@ -6,10 +6,17 @@ const everySecond = createSubscriber((update) => {
   return () => clearInterval(timer)
 })
 
+let aheadMs = 0
+
+/** For a page on another device: how far the bench's clock, which stamps the readings, is ahead of this one. */
+export function setClockAhead(ms: number): void {
+  aheadMs = ms
+}
+
 /** The time, for text that must age on screen. */
 export function nowMs(): number {
   everySecond()
-  return Date.now()
+  return Date.now() + aheadMs
 }
 
 // Chromium sends no change event if `matches` is read between the change and its next frame, so it is read only once.

@@ -1,15 +1,18 @@
 <script lang="ts">
   import Monitor from '@lucide/svelte/icons/monitor'
   import Moon from '@lucide/svelte/icons/moon'
+  import Smartphone from '@lucide/svelte/icons/smartphone'
   import Sun from '@lucide/svelte/icons/sun'
   import User from '@lucide/svelte/icons/user'
   import { isLooping } from '../../shared/model/loop'
+  import { webhookTrouble } from '../../shared/model/remote'
   import { nav } from '../core/navigation.svelte'
   import { operator } from '../core/operator.svelte'
   import { app } from '../core/state.svelte'
   import Tag from '../ui/Tag.svelte'
   import { VIEWS } from '../views'
   import { standingOf } from '../views/loop/words'
+  import RemoteDialog from './remote/RemoteDialog.svelte'
 
   const THEMES = [
     { theme: 'system', label: 'System theme', Icon: Monitor },
@@ -17,6 +20,8 @@
     { theme: 'dark', label: 'Dark theme', Icon: Moon },
   ] as const
 
+  let showsRemote = $state(false)
+  const remote = $derived(app.desk?.remote)
   const looping = $derived(app.loop?.run && isLooping(app.loop.run) ? app.loop.run : null)
 </script>
 
@@ -39,6 +44,14 @@
       {/if}
     {/each}
   </nav>
+  <button class="item small" title="The watching address and the webhook" onclick={() => (showsRemote = true)}>
+    <Smartphone size={16} />Another room
+  </button>
+  {#if remote && webhookTrouble(remote.webhook)}
+    <span class="under" role="status"><Tag tone="warn">Webhook failed</Tag></span>
+  {:else if remote?.watching.failure}
+    <span class="under" role="status"><Tag tone="warn">Not served here</Tag></span>
+  {/if}
   <button class="item small" title="Change the operator's name" onclick={() => operator.ask()}>
     <User size={16} /><span class="clip">{app.desk?.operator || 'Set your name'}</span>
   </button>
@@ -55,6 +68,8 @@
     {/each}
   </div>
 </div>
+
+{#if showsRemote && remote}<RemoteDialog {remote} onclose={() => (showsRemote = false)} />{/if}
 
 <style>
   .rail {
@@ -80,5 +95,30 @@
   .tabs button {
     flex: 1;
     padding: 0;
+  }
+  @media (max-width: 700px) {
+    .rail,
+    nav {
+      flex: none;
+      flex-direction: row;
+      align-items: center;
+    }
+    .rail {
+      width: auto;
+      padding: 0.3rem 0.5rem;
+      overflow: auto hidden;
+      border-right: 0;
+      border-bottom: 1px solid var(--line);
+    }
+    .rail .item {
+      flex: none;
+      width: auto;
+    }
+    .under {
+      margin-top: 0;
+    }
+    .tabs button {
+      width: 2.5rem;
+    }
   }
 </style>

@@ -36,7 +36,7 @@
   <WorkspaceMenu />
   <div class="cells bezel">
     {#if app.project && app.gate && app.bench}
-      <div class="cell" role="group" aria-label="Phase">
+      <div class="cell phase" role="group" aria-label="Phase">
         <span class="eyebrow">Phase</span>
         {#if app.project.phaseHolds}
           <span class="clip">{app.project.phase ? PHASE_NAMES[app.project.phase.value] : 'Not stated'}</span>
@@ -173,14 +173,7 @@
     min-height: 2.6rem;
   }
   .stop {
-    border-color: #e8554e;
-    background: var(--alarm);
-    color: #fff;
     font-size: var(--text-l);
-    font-weight: 700;
-  }
-  .stop:hover {
-    background: #a51a15;
   }
   kbd {
     margin-left: 0.3rem;
@@ -205,6 +198,37 @@
     }
     .candidate {
       display: none;
+    }
+  }
+  @media (max-width: 860px) {
+    .phase:not(:has(.flag)),
+    kbd {
+      display: none;
+    }
+  }
+  @media (max-width: 700px) {
+    header {
+      display: grid;
+      grid-template: 3.4rem 1fr / minmax(0, 1fr) auto;
+    }
+    .cells {
+      grid-area: 2 / span 2;
+    }
+    .bench {
+      order: -1;
+      min-width: 0;
+      border-left: 0;
+    }
+    .simulated {
+      margin: 0 0 0 auto;
+      padding: 0.15rem 0.35rem;
+      font-size: var(--text-xs);
+    }
+    .actions {
+      gap: 0.4rem;
+    }
+    .actions button {
+      padding: 0 0.6rem;
     }
   }
 </style>

@@ -40,4 +40,13 @@
   button:disabled {
     opacity: 1;
   }
+  @media (max-width: 700px) {
+    button {
+      max-width: none;
+      margin-right: 0;
+    }
+    img {
+      display: none;
+    }
+  }
 </style>

@@ -87,4 +87,12 @@
   .body {
     padding: 1rem 1.25rem 1.25rem;
   }
+  @media (max-width: 700px) {
+    .layer {
+      padding: 0.5rem;
+    }
+    dialog[open] {
+      min-width: 0;
+    }
+  }
 </style>

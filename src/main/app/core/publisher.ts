@@ -11,6 +11,8 @@ const HOLD_MS = 1000
 
 /** Sends the topics that have changed to those who listen, in batches. */
 export class Publisher {
+  /** Hears of each change at once, and costs no view. */
+  onChange: (topics: Topic[]) => void = () => {}
   private readonly listeners = new Set<(update: Update) => void>()
   private readonly dirty = new Set<Topic>()
   private timer: NodeJS.Timeout | null = null
@@ -26,6 +28,7 @@ export class Publisher {
   }
 
   changed(...topics: Topic[]): void {
+    this.onChange(topics)
     if (this.listeners.size === 0) return
     for (const topic of topics) this.dirty.add(topic)
     this.timer ??= setTimeout(() => this.flush(), this.delayMs)

@@ -58,6 +58,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
       lease: viewOf(core, 'lease'),
     }
   },
+  'workspace.ping': () => null,
   'workspace.rows': ({ core }, params) => core.series.rows(params),
   'workspace.file': ({ core }, { path }) => readWorkspaceFile(core.site.root, path),
   ...READING_HANDLERS,

@@ -11,6 +11,8 @@ import { LedgerState } from '../../ledger/state'
 import { Station } from '../../station/station'
 import { recordRevocation, REVOKED, signRevocation, unrevoked } from '../approval/approval'
 import { dispatch, type Handlers } from '../core/dispatch'
+import { handOff } from '../notify/hand-off'
+import { benchNotSafe } from '../notify/news'
 import { interruptionOf } from '../status/views'
 
 export const STOPPED = { cause: 'stop', detail: 'The operator pressed Stop.' } as const
@@ -39,6 +41,7 @@ async function halt(place: HaltPlace, ending: Ending): Promise<{ view: BenchView
     if (bench.due('all').some(({ leftRunning }) => leftRunning)) await bench.stop(ending, 'all')
   }
   if (ledger instanceof Ledger) for (const event of [...place.earlier, ...log.events]) void ledger.note(event)
+  await handOff(place, bench.state, [benchNotSafe(bench.outputs.all)])
   // With a broken bench.yaml, the outputs are listed under the names that they were driven by.
   const setup = await readSetupText(site.root, resources)
     .then(parseSetup)

@@ -20,6 +20,7 @@ import { merge, signRemoval } from './merge'
 import { defineMilestone } from './milestone-commands'
 import { reconcile, revoke, stop } from './operator'
 import { copyProfile, profiles } from './profiles'
+import type { WatchOptions, WebhookAction } from './remote'
 import { renew } from './renew'
 import { signOff } from './sign-off'
 import { check, devices, procedures, status, verify } from './reading'
@@ -70,7 +71,18 @@ export function defineCommands(
     add('serve', 'serve the console to a browser on this computer', async (context, options: ConsoleOptions) =>
       (await import('./console')).serveCommand(context, options),
     ),
+  ).option('--watch', 'switch the watching address on; it stays on until you switch it off in the console')
+  add('watch', 'serve only a page that can watch and press Stop', async (context, options: WatchOptions) =>
+    (await import('./remote')).watch(context, options),
   )
+    .option('--port <port>', 'its port, which is kept for next time')
+    .option('--new-secret', 'lock out whoever has the address as it was')
+  program
+    .command('webhook')
+    .description("show, set, test or remove this computer's webhook; set and remove need a terminal")
+    .addArgument(new Argument('[action]').choices(['show', 'set', 'test', 'remove']).default('show'))
+    .option('--json', 'print JSON alone')
+    .action(async (action: WebhookAction) => done(await (await import('./remote')).webhook(contextOf(), action)))
   add('init', 'set up a project; it overwrites nothing', async (context, options: InitOptions) =>
     (await import('./init')).init(context, options),
   )

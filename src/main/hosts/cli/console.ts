@@ -1,6 +1,8 @@
 import path from 'node:path'
+import { call } from '../../../shared/call'
 import { BenchError } from '../../../shared/errors'
-import { Station } from '../../station/station'
+import { openHome, Station } from '../../station/station'
+import { changeWatching } from '../../station/watching'
 import { openBackend } from '../backend'
 import { launchWindow } from '../electron/launch'
 import type { BackendOptions } from '../host'
@@ -8,10 +10,13 @@ import { onProcessEnd } from '../process-end'
 import { serve } from '../web/serve'
 import { isTroubled } from '../../gate/safety'
 import { type Context, describeBench, EXIT, type ExitCode } from './context'
+import { describeAddress } from './remote'
 
 export interface ConsoleOptions {
   demo?: boolean
   port?: string
+  /** Switches the watching address on, as the console's own switch does. */
+  watch?: boolean
 }
 
 async function serveConsole(
@@ -28,7 +33,11 @@ async function serveConsole(
     await backend.close('error')
     throw error
   })
-  terminal.result({ url: server.url }, [`Open the console at ${server.url}`])
+  const { watching } = (await call(backend, 'desk.state', {})).remote
+  terminal.result({ url: server.url, watch: watching.url }, [
+    `Open the console at ${server.url}`,
+    ...describeAddress(watching),
+  ])
   const cause = await ended
   const bench = await backend.close(cause)
   await server.close()
@@ -43,6 +52,10 @@ async function startOf(folder: string | undefined, { demo }: ConsoleOptions): Pr
 }
 
 export async function serveCommand(context: Context, options: ConsoleOptions): Promise<ExitCode> {
+  if (options.watch) {
+    context.terminal.refuseAgent('The watching address')
+    await changeWatching(await openHome(), { on: true })
+  }
   return serveConsole(context, await startOf(options.demo ? undefined : context.folder, options), options.port)
 }
 

@@ -12,6 +12,7 @@ import {
 } from './doctor-computer'
 import { checkBench, checkHid, checkPorts, checkSerial, checkTerminal, checkUdevRule, checkUsb } from './doctor-devices'
 import { type Check, failed, type Finding } from './doctor-finding'
+import { checkWatching, checkWebhook } from './doctor-remote'
 
 const CHECKS: Record<string, Check> = {
   node: checkNode,
@@ -29,6 +30,8 @@ const CHECKS: Record<string, Check> = {
   station: checkStation,
   bench: checkBench,
   agent: checkAgent,
+  watching: checkWatching,
+  webhook: checkWebhook,
 }
 const WIDTH = Math.max(...Object.keys(CHECKS).map(({ length }) => length))
 const MARKS = { ok: 'ok  ', warning: 'note', failed: 'FAIL' }

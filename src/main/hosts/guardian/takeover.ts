@@ -1,4 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises'
+import { handOff } from '../../app/notify/hand-off'
+import { benchNotSafe, guardianTookOver } from '../../app/notify/news'
 import type { GuardianOptions } from '../../bench/guardian-protocol'
 import { rescue } from '../../bench/rescue'
 import { endingBench } from '../../bench/station-bench'
@@ -31,6 +33,7 @@ async function secure(options: GuardianOptions, cause: 'died' | 'froze'): Promis
   // The bench was disarmed in time, or somebody has been here since.
   if (!bench.outputs.all.some(({ guardian }) => guardian?.address === options.address)) return
   await rescue(bench, log, cause)
+  await handOff(options, bench.state, [guardianTookOver(cause), benchNotSafe(bench.outputs.all)])
   const ledger = await Ledger.open(options.site, (await Station.open(options.home)).key)
   for (const event of log.events) void ledger.note(event)
   await atMost(RECORDS_WAIT_MS, ledger.close())

@@ -19,16 +19,19 @@ export function namesLoopback({ headers }: IncomingMessage): boolean {
   return LOOPBACK_HOST.test(headers.host ?? '')
 }
 
-/** Whether a request for the socket comes from the console's own page, opened with this launch's secret. */
-export function mayConnect(request: IncomingMessage, secret: string): boolean {
-  const [path, query] = (request.url ?? '').split('?')
-  const offered = new URLSearchParams(query).get('secret') ?? ''
+/** Whether a request comes from the page that this server gave out, opened with its secret. */
+export function isOwnPage(request: IncomingMessage, offered: string, secret: string): boolean {
   return (
-    path === '/socket' &&
     namesLoopback(request) &&
     request.headers.origin === `http://${request.headers.host}` &&
     timingSafeEqual(digest(offered), digest(secret))
   )
+}
+
+/** Whether a request for the socket comes from the console's own page, opened with this launch's secret. */
+export function mayConnect(request: IncomingMessage, secret: string): boolean {
+  const [path, query] = (request.url ?? '').split('?')
+  return path === '/socket' && isOwnPage(request, new URLSearchParams(query).get('secret') ?? '', secret)
 }
 
 function digest(text: string): Buffer {

@@ -2,6 +2,7 @@
   import Copy from '@lucide/svelte/icons/copy'
   import { tick } from 'svelte'
   import { PROMPT_NAMES } from '../../../shared/model/setup'
+  import { copyFrom } from '../../core/copy'
   import { app } from '../../core/state.svelte'
   import { Query } from '../../core/task.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
@@ -14,9 +15,7 @@
   async function copy(name: typeof shown): Promise<void> {
     shown = name
     await tick()
-    field?.select()
-    // The window is denied every permission, and navigator.clipboard needs one.
-    copied = document.execCommand('copy')
+    copied = copyFrom(field)
   }
 </script>
 

@@ -1,26 +1,21 @@
 <!-- The monitor's limit breaches, which are shown in every view. -->
 <script lang="ts">
-  import type { WatchedChannel } from '../../../../shared/model/monitor'
   import { dateTime } from '../../../core/format'
   import { app } from '../../../core/state.svelte'
   import { Task } from '../../../core/task.svelte'
+  import { describeBreach } from '../../../run/breach'
   import FailureNotice from '../../../ui/FailureNotice.svelte'
   import Notice from '../../../ui/Notice.svelte'
 
   const task = new Task()
   const recording = $derived(app.monitor?.recording)
-
-  function titleOf(device: string, { name, unit, breach }: WatchedChannel): string {
-    const read = typeof breach?.value === 'number' ? `${breach.value} ${unit}`.trim() : 'an overload'
-    return `${breach?.tripped ? 'TRIPPED' : 'Limit broken'}: ${device}.${name} read ${read}. Its limit was ${breach?.limit}.`
-  }
 </script>
 
 {#each app.monitor?.watches ?? [] as { device, channels, ended } (device)}
   {#each channels as channel (channel.name)}
     {#if channel.breach}
       <Notice alert tone="bad">
-        <strong>{titleOf(device, channel)}</strong>
+        <strong>{describeBreach(device, channel)}</strong>
         {dateTime(channel.breach.at)}
         {#snippet actions()}
           <button

@@ -3,6 +3,7 @@
   import Copy from '@lucide/svelte/icons/copy'
   import { untrack } from 'svelte'
   import { type Milestone, ROLE_NAMES } from '../../../../shared/model/milestone'
+  import { copyFrom } from '../../../core/copy'
   import { app } from '../../../core/state.svelte'
   import { Query, Task } from '../../../core/task.svelte'
   import Dialog from '../../../ui/Dialog.svelte'
@@ -22,9 +23,7 @@
   let field = $state<HTMLTextAreaElement>()
 
   function copy(): void {
-    given?.select()
-    // The window is denied every permission, and navigator.clipboard needs one.
-    copied = document.execCommand('copy') ? 'Copied. Paste it into a fresh conversation.' : 'Press Ctrl+C to copy it.'
+    copied = copyFrom(given) ? 'Copied. Paste it into a fresh conversation.' : 'Press Ctrl+C to copy it.'
   }
 
   async function submit(): Promise<void> {

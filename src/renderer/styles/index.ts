@@ -1,0 +1,6 @@
+import '@fontsource-variable/inter'
+import '@fontsource-variable/jetbrains-mono'
+import './theme.css'
+import './base.css'
+import './controls.css'
+import './layout.css'
