@@ -25,9 +25,9 @@ test('one sample in a million shows at every zoom, with or without the saved sum
   const values = new Float64Array(1e6).fill(0.01)
   values[654_321] = 2
   const file = await saved(framesOf(ticks(1e6), values))
-  const withSummary = await openCapture(file)
-  rmSync(summaryFileOf(file))
-  for (const series of [withSummary, await openCapture(file)]) {
+  for (const hasSummary of [true, false]) {
+    if (!hasSummary) rmSync(summaryFileOf(file))
+    const series = await openCapture(file)
     expect(series.info()).toMatchObject({ frames: 1e6, from: 0, to: 999.999 })
     for (let span = 2000; span > 0.001; span /= 3) {
       const [trace] = (await series.view(654.321 - span / 3, 654.321 + span / 2, 800)).traces

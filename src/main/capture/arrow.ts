@@ -44,6 +44,7 @@ function schemaOf(header: Header): Schema {
 /** Gives the bytes of a stream as they are made. A column's bytes are not copied, so they must outlive their use. */
 export class Encoder extends RecordBatchStreamWriter {
   private parts: Uint8Array[] = []
+  private head: { count: number; bytes: Uint8Array } | null = null
   private readonly layout: Schema
 
   constructor(header: Header) {
@@ -57,16 +58,19 @@ export class Encoder extends RecordBatchStreamWriter {
   }
 
   encode({ count, time, columns }: Frames): Uint8Array[] {
-    const children = [time, ...columns].map((values) =>
-      makeData({ type: new Float64(), length: count, nullCount: 0, data: values.subarray(0, count) }),
-    )
-    this.write(
-      new RecordBatch(
-        this.layout,
-        makeData({ type: new Struct(this.layout.fields), length: count, nullCount: 0, children }),
-      ),
-    )
-    return this.parts.splice(0)
+    const values = [time, ...columns].map((column) => column.subarray(0, count))
+    const body = values.map(({ buffer, byteOffset, byteLength }) => new Uint8Array(buffer, byteOffset, byteLength))
+    if (this.head?.count !== count) this.head = { count, bytes: this.headOf(values, count) }
+    return [this.head.bytes, ...body]
+  }
+
+  /** What comes before a batch's columns. It depends only on their length, and costs more to make than they do to write. */
+  private headOf(values: Float64Array[], length: number): Uint8Array {
+    const children = values.map((data) => makeData({ type: new Float64(), length, nullCount: 0, data }))
+    const type = new Struct(this.layout.fields)
+    this.write(new RecordBatch(this.layout, makeData({ type, length, nullCount: 0, children })))
+    const message = Buffer.concat(this.parts.splice(0))
+    return Buffer.from(message.subarray(0, -values.length * length * Float64Array.BYTES_PER_ELEMENT))
   }
 
   protected override _write(chunk: ArrayBufferView): this {

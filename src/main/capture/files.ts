@@ -1,69 +1,28 @@
 import { stat, truncate, writeFile } from 'node:fs/promises'
 import { stringify } from 'csv-stringify/sync'
-import { z } from 'zod'
-import { append, move, openFile } from '../system/files'
+import { append, move, openFile, remove } from '../system/files'
 import { bodyBytesOf, decodeFrames, decodeHeader, END_OF_STREAM, notACapture, PREFIX_BYTES, timeColumn } from './arrow'
-import { readRange } from './shelf'
+import { MemoryPages, type Pages } from './levels'
+import { Scratch } from './scratch'
+import { savedFile } from './shelf'
 import { type Counts, StoredSeries } from './stored'
+import { type Head, headOf, isWhole, loadSummary, ShelvedPages, SummaryFile, summaryFileOf } from './summary-file'
 
 const MAX_MESSAGE_BYTES = 2 ** 28
-const MAX_HEAD_BYTES = 1024
 const CSV_BLOCKS = 64
+/** The summary of a stream up to this size is worked out in memory, where it takes about a fortieth of that. */
+const SHORT_BYTES = 2 ** 29
 
-const beside = (file: string, extension: string): string => file.replace(/\.arrows$/i, '') + extension
-export const summaryFileOf = (file: string): string => beside(file, '.summary')
-export const csvFileOf = (file: string): string => beside(file, '.csv')
-
-/** A summary file is this as a line of JSON, then a zero byte, then the blocks as 64-bit floats. */
-const summaryHead = z.object({
-  version: z.literal(1),
-  bytes: z.int(),
-  blocks: z.int(),
-  frames: z.int(),
-  rejected: z.int(),
-  gaps: z.int(),
-})
-
-export async function saveSummary(file: string, { summary, counts }: StoredSeries): Promise<void> {
-  const head = { version: 1, bytes: (await stat(file)).size, blocks: summary.length, ...counts }
-  const pages = summary.save().map((page) => new Uint8Array(page.buffer, page.byteOffset, page.byteLength))
-  await writeFile(summaryFileOf(file), [`${JSON.stringify(head)}\n\0`, ...pages])
-}
-
-/** Null unless the summary is there, and is of the stream as it is now. */
-async function headOf(file: string): Promise<{ counts: Counts; blocks: number; start: number; end: number } | null> {
-  try {
-    const bytes = Buffer.from(await readRange(summaryFileOf(file), 0, MAX_HEAD_BYTES))
-    const start = bytes.indexOf(0) + 1
-    const {
-      bytes: size,
-      blocks,
-      frames,
-      rejected,
-      gaps,
-    } = summaryHead.parse(JSON.parse(bytes.toString('utf8', 0, start - 1)))
-    const [stream, summary] = await Promise.all([stat(file), stat(summaryFileOf(file))])
-    return size === stream.size ? { counts: { frames, rejected, gaps }, blocks, start, end: summary.size } : null
-  } catch {
-    return null
-  }
-}
+export { summaryFileOf }
+export const csvFileOf = (file: string): string => `${file.replace(/\.arrows$/i, '')}.csv`
 
 /** The counts of a capture that was closed, without the cost of opening it. */
 export async function savedCounts(file: string): Promise<Counts | null> {
   return (await headOf(file))?.counts ?? null
 }
 
-async function loadSummary(file: string, { summary, counts }: StoredSeries): Promise<boolean> {
-  const head = await headOf(file)
-  if (!head || head.end - head.start !== head.blocks * summary.width * Float64Array.BYTES_PER_ELEMENT) return false
-  summary.load(new Float64Array((await readRange(summaryFileOf(file), head.start, head.end)).buffer))
-  Object.assign(counts, head.counts)
-  return true
-}
-
 /** Each whole message of a stream. It ends quietly where the file does, as a killed capture's may in mid-batch. */
-async function* messagesOf(file: string): AsyncGenerator<{ start: number; bytes: Buffer }, undefined> {
+async function* messagesOf(file: string, from: number): AsyncGenerator<{ start: number; bytes: Buffer }, undefined> {
   const handle = await openFile(file)
   const take = async (start: number, length: number): Promise<Buffer | null> => {
     if (length > MAX_MESSAGE_BYTES) return null
@@ -71,7 +30,7 @@ async function* messagesOf(file: string): AsyncGenerator<{ start: number; bytes:
     return bytesRead === length ? buffer : null
   }
   try {
-    for (let start = 0; ;) {
+    for (let start = from; ;) {
       const prefix = await take(start, PREFIX_BYTES)
       const length = prefix?.readInt32LE(0) === -1 ? prefix.readInt32LE(4) : 0
       const header = length > 0 ? await take(start + PREFIX_BYTES, length) : null
@@ -85,41 +44,71 @@ async function* messagesOf(file: string): AsyncGenerator<{ start: number; bytes:
   }
 }
 
-async function load(file: string): Promise<{ series: StoredSeries; wholeBytes: number | null }> {
-  const messages = messagesOf(file)
-  try {
-    const schema = (await messages.next()).value?.bytes
-    if (!schema) throw notACapture()
-    const series = new StoredSeries(decodeHeader(schema), schema, { read: (start, end) => readRange(file, start, end) })
-    if (await loadSummary(file, series)) return { series, wholeBytes: null }
-    let [wholeBytes, last] = [schema.length, Infinity]
-    for await (const { start, bytes } of messages) {
-      wholeBytes = start + bytes.length
-      for (const { count, time, columns } of decodeFrames(schema, bytes)) {
-        series.summary.add(time, columns, count, start, wholeBytes)
-        series.counts.frames += count
-        for (const at of time.subarray(0, count))
-          [series.counts.gaps, last] = [series.counts.gaps + Number(at - last > series.header.gapS), at]
-      }
-    }
-    return { series, wholeBytes }
-  } finally {
-    await messages.return(undefined)
-  }
+/** A capture of which only the start has been read. `head` is that of its summary, if that can be used. */
+interface Begun {
+  file: string
+  channels: number
+  head: Head | null
+  seriesOn(pages: Pages): StoredSeries
 }
 
-/** Opens a saved capture. Without its summary, as after a kill, the whole stream is read once. */
+async function begin(file: string): Promise<Begun> {
+  for await (const { bytes: schema } of messagesOf(file, 0)) {
+    const [header, head] = [decodeHeader(schema), await headOf(file)]
+    const channels = header.channels.length
+    const seriesOn = (pages: Pages): StoredSeries => new StoredSeries(header, schema, savedFile(file), pages)
+    return { file, channels, head: head && isWhole(head, channels) ? head : null, seriesOn }
+  }
+  throw notACapture()
+}
+
+/** Works out the summary from the stream, and gives the offset at which its last whole batch ends. */
+async function readThrough(file: string, { schema, summary, counts, header }: StoredSeries): Promise<number> {
+  let [wholeBytes, last] = [schema.length, Infinity]
+  for await (const { start, bytes } of messagesOf(file, schema.length)) {
+    wholeBytes = start + bytes.length
+    for (const { count, time, columns } of decodeFrames(schema, bytes)) {
+      summary.add(time, columns, count, start, wholeBytes)
+      counts.frames += count
+      for (let row = 0; row < count; last = time[row++] as number)
+        if ((time[row] as number) - last > header.gapS) counts.gaps += 1
+    }
+    await summary.save()
+  }
+  return wholeBytes
+}
+
+/** It writes nothing beside the capture, whose files may be signed. */
+async function load(begun: Begun): Promise<StoredSeries> {
+  const { file, channels, head, seriesOn } = begun
+  const saved = savedFile(summaryFileOf(file))
+  let pages: Pages = new MemoryPages()
+  if (head?.version === 2) pages = new ShelvedPages(saved, channels)
+  else if ((await stat(file)).size > SHORT_BYTES) pages = new ShelvedPages(await Scratch.open(), channels, 0)
+  const series = seriesOn(pages)
+  await (head ? loadSummary(saved, head, series.summary) : readThrough(file, series))
+  Object.assign(series.counts, head?.counts)
+  return series
+}
+
+/** Opens a saved capture, for jobs only. Without its summary, as after a kill, the whole stream is read once. */
 export async function openCapture(file: string): Promise<StoredSeries> {
-  return (await load(file)).series
+  return load(await begin(file))
 }
 
 /** Ends a killed capture at its last whole batch, and gives it its summary. */
 export async function repairCapture(file: string): Promise<StoredSeries> {
-  const { series, wholeBytes } = await load(file)
-  if (wholeBytes === null) return series
-  await truncate(file, wholeBytes)
-  await append(file, END_OF_STREAM)
-  await saveSummary(file, series)
+  const begun = await begin(file)
+  if (begun.head) return load(begun)
+  const summary = new SummaryFile(file)
+  const series = begun.seriesOn(new ShelvedPages(summary, begun.channels))
+  try {
+    await truncate(file, await readThrough(file, series))
+    await append(file, END_OF_STREAM)
+    await summary.finish(series.summary, series.counts)
+  } finally {
+    await summary.close()
+  }
   return series
 }
 
@@ -142,6 +131,10 @@ export async function writeCsv(file: string, series: StoredSeries): Promise<void
     }
   }
   const part = `${csvFileOf(file)}.part`
-  await writeFile(part, lines())
+  await writeFile(part, lines()).catch(async (error: unknown) => {
+    // A day's capture makes gigabytes, and what was written of them would keep the disk full.
+    await remove(part)
+    throw error
+  })
   await move(part, csvFileOf(file))
 }

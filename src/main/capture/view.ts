@@ -1,25 +1,12 @@
 import { setImmediate } from 'node:timers/promises'
 import type { Trace } from '../../shared/model/capture'
 import type { Frames } from '../instruments/frames'
-import {
-  addSamples,
-  BLOCK_HEAD,
-  CELL,
-  COUNT,
-  FIRST_TIME,
-  isUsable,
-  LAST_TIME,
-  MAX,
-  MEAN,
-  mergeCell,
-  MIN,
-  SQUARES,
-  statisticsOf,
-  type Summary,
-} from './summary'
+import { FIRST_TIME, LAST_TIME, NODE_HEAD } from './levels'
+import type { Snapshot } from './snapshot'
+import { addCell, addSamples, CELL, COUNT, isUsable, MAX, MIN, statisticsOf } from './summary'
 
-/** About a millisecond of work. A long span is plotted in such slices, so that Stop does not wait for a chart. */
-const SLICE_CELLS = 32_768
+/** A few milliseconds of work. Frames are plotted in such slices, so that Stop does not wait for a chart. */
+const SLICE_SAMPLES = 131_072
 
 /** Builds one channel's trace from samples and block summaries, given in order of time. */
 class Plotter {
@@ -49,20 +36,13 @@ class Plotter {
     }
   }
 
-  blocks(summary: Summary, channel: number, first: number, end: number): void {
-    for (let block = first; block < end; block++) {
-      const head = summary.offset(block)
-      this.block(summary.page(block), head, head + BLOCK_HEAD + CELL * channel)
-    }
-  }
-
-  /** It runs for every block in view, so it allocates nothing. */
-  private block(page: Float64Array, head: number, at: number): void {
-    const count = page[at + COUNT] as number
+  /** It runs for every node in view, so it allocates nothing. */
+  node(page: Float64Array, head: number, channel: number): void {
+    const at = head + NODE_HEAD + CELL * channel
     const min = page[at + MIN] as number
     const max = page[at + MAX] as number
-    mergeCell(this.cell, 0, count, min, max, page[at + MEAN] as number, page[at + SQUARES] as number)
-    if (count) this.stretch(page[head + FIRST_TIME] as number, page[head + LAST_TIME] as number, min, max)
+    addCell(this.cell, 0, page, at)
+    if (page[at + COUNT]) this.stretch(page[head + FIRST_TIME] as number, page[head + LAST_TIME] as number, min, max)
     else this.broken = true
   }
 
@@ -118,7 +98,8 @@ function firstIndex(time: Float64Array, count: number, isPast: (at: number) => b
 }
 
 export interface Viewable {
-  summary: Summary
+  summary: Snapshot
+  channels: number
   gapS: number
   /** The frames of the blocks from `first` up to `end`. */
   read(first: number, end: number): Promise<Frames[]>
@@ -127,16 +108,17 @@ export interface Viewable {
 }
 
 /**
- * A span's traces. Where a block is under three columns wide, summaries stand for all but the two at the edges, so
- * little is read however long the span; a spike is its block's maximum, and so shows at every zoom.
+ * A span's traces. Where a block is under three columns wide, summaries stand for all but the two at the edges: the
+ * highest nodes that are no wider than a column. So the work does not grow with the span, a gap that is wider than a
+ * column is never inside a node, and a spike, which is its node's maximum, shows at every zoom.
  */
 export async function tracesOf(
-  { summary, gapS, read, tail }: Viewable,
+  { summary, channels, gapS, read, tail }: Viewable,
   from: number,
   to: number,
   columns: number,
 ): Promise<Trace[]> {
-  const plotters = Array.from({ length: summary.channels }, () => new Plotter(from, columns / (to - from || 1), gapS))
+  const plotters = Array.from({ length: channels }, () => new Plotter(from, columns / (to - from || 1), gapS))
   const plot = ({ count, time, columns: values }: Frames): void => {
     const [start, end] = [firstIndex(time, count, (at) => at >= from), firstIndex(time, count, (at) => at > to)]
     for (const [channel, plotter] of plotters.entries()) {
@@ -145,24 +127,23 @@ export async function tracesOf(
       plotter.samples(time, samples, start, end)
     }
   }
-  const first = summary.search(LAST_TIME, (at) => at >= from)
-  const end = summary.search(FIRST_TIME, (at) => at > to)
+  const { first, end } = await summary.blocksIn(from, to)
   if (end - first > Math.max(columns / 3, 2)) {
     const [before, after] = await Promise.all([read(first, first + 1), read(end - 1, end)])
     before.forEach(plot)
-    const slice = Math.ceil(SLICE_CELLS / plotters.length)
-    for (let block = first + 1; block < end - 1; block += slice) {
-      if (block > first + 1) await setImmediate()
-      for (const [channel, plotter] of plotters.entries())
-        plotter.blocks(summary, channel, Math.max(block, summary.first), Math.min(block + slice, end - 1))
-    }
+    await summary.walk(
+      first + 1,
+      end - 1,
+      (page, at) => (page[at + LAST_TIME] as number) - (page[at + FIRST_TIME] as number) > (to - from) / columns,
+      (page, at) => plotters.forEach((plotter, channel) => plotter.node(page, at, channel)),
+    )
     after.forEach(plot)
   } else if (end > first) {
     let cells = 0
     for (const frames of await read(first, end)) {
       plot(frames)
       cells += frames.count * plotters.length
-      if (cells < 4 * SLICE_CELLS) continue
+      if (cells < SLICE_SAMPLES) continue
       cells = 0
       await setImmediate()
     }

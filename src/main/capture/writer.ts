@@ -1,9 +1,11 @@
 import { BenchError, toFailure } from '../../shared/errors'
 import { Encoder, END_OF_STREAM, type Header } from './arrow'
-import { saveSummary } from './files'
 import type { Frames } from '../instruments/frames'
+import { MemoryPages, type Pages } from './levels'
 import { FileShelf, MemoryShelf, type Shelf } from './shelf'
+import { Snapshot } from './snapshot'
 import { StoredSeries } from './stored'
+import { ShelvedPages, SummaryFile } from './summary-file'
 
 /** Small batches keep a write short, and so the moment in which a kill can tear one. */
 const BATCH_ROWS = 8192
@@ -29,20 +31,23 @@ export class CaptureWriter extends StoredSeries {
     header: Header,
     private readonly encoder: Encoder,
     protected override readonly shelf: Shelf,
-    private readonly file: string | null,
+    private readonly pages: Pages,
+    private readonly file: SummaryFile | null,
   ) {
-    super(header, Buffer.concat(encoder.begin()), shelf)
+    super(header, Buffer.concat(encoder.begin()), shelf, pages)
     this.failed = new Promise((resolve) => (this.fail = (error) => resolve((this.failure ??= error))))
     this.offset = this.schema.length
     this.written = shelf.append([this.schema]).catch((error: unknown) => this.giveUp(toFailure(error).message))
   }
 
   static toFile(file: string, header: Header): CaptureWriter {
-    return new CaptureWriter(header, new Encoder(header), new FileShelf(file), file)
+    const summary = new SummaryFile(file)
+    const pages = new ShelvedPages(summary, header.channels.length)
+    return new CaptureWriter(header, new Encoder(header), new FileShelf(file), pages, summary)
   }
 
   static onShelf(header: Header, shelf: Shelf): CaptureWriter {
-    return new CaptureWriter(header, new Encoder(header), shelf, null)
+    return new CaptureWriter(header, new Encoder(header), shelf, new MemoryPages(), null)
   }
 
   /** For a live signal. Past the limit, the oldest frames are forgotten. */
@@ -83,7 +88,7 @@ export class CaptureWriter extends StoredSeries {
       this.giveUp(toFailure(error).message)
     }
     // A summary that is missing is made again from the stream.
-    if (this.file) await saveSummary(this.file, this).catch(() => {})
+    await this.file?.finish(this.summary, this.counts).catch(() => {})
   }
 
   protected override tail(): Frames | null {
@@ -121,13 +126,22 @@ export class CaptureWriter extends StoredSeries {
       const start = this.offset
       this.offset += parts.reduce((sum, { length }) => sum + length, 0)
       this.summary.add(batch.time, batch.columns, batch.count, start, this.offset)
-      this.summary.forgetBefore(this.shelf.oldest)
     } catch (error) {
       this.counts.frames -= batch.count
       this.giveUp(toFailure(error).message)
     }
     this.waiting.shift()
     this.spare.push(batch)
+    if (!this.failure) await this.tidySummary().catch((error: unknown) => this.giveUp(toFailure(error).message))
+  }
+
+  /** Saves its full pages, and forgets the blocks whose frames the shelf has forgotten. */
+  private async tidySummary(): Promise<void> {
+    const { summary, shelf, pages } = this
+    await summary.save()
+    if (shelf.oldest === 0 || !(pages instanceof MemoryPages)) return
+    summary.first = await new Snapshot(summary).firstAfter(shelf.oldest)
+    pages.forgetBefore(summary.first.block)
   }
 
   private giveUp(cause: string): void {

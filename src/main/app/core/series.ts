@@ -4,7 +4,9 @@ import { BenchError } from '../../../shared/errors'
 import type { SeriesView } from '../../../shared/model/capture'
 import { isTable, type TableOptions, type TablePage } from '../../../shared/model/table'
 import type { Series } from '../../capture/series'
+import { summaryFileOf } from '../../capture/summary-file'
 import { bytesAt } from '../../capture/table/bytes'
+import { stampOf } from '../../ledger/mirror'
 import { resolveInside } from '../../system/paths'
 import { inWorker } from '../../system/worker'
 import { optionsOf } from './import-options'
@@ -22,9 +24,9 @@ async function find(root: string, source: string): Promise<string> {
 /** Opens a saved capture or a CSV file. For jobs only, since it may read the whole of it. */
 export async function openSeries(root: string, source: string): Promise<Series> {
   const file = await find(root, source)
-  const { size, mtimeMs, ctimeMs } = await stat(file)
   const options = isTable(file) ? await optionsOf(file) : null
-  const key = JSON.stringify([file, size, mtimeMs, ctimeMs, options])
+  // A capture's summary is read as it is needed, so it too must be the same file as when it was opened.
+  const key = JSON.stringify([file, await stampOf(file), options ?? (await stampOf(summaryFileOf(file)))])
   const series = opened.get(key) ?? (options ? readCsv(source, file, options) : read(file))
   // The caller sees the failure. Its cause, such as a full disk, may have passed by the next time.
   series.catch(() => opened.delete(key))
