@@ -8,8 +8,8 @@ import { openCapture } from '../src/main/capture/files'
 import { interleaved, show } from './support/figures'
 import { BENCHGATE, home, lineAt, linesFile, withFeeder, workspaceFor } from './support/stream'
 
-const RATE_FRAMES = 2_000_000
-const ROUNDS = 5
+const RATE_FRAMES = Number(process.env.BENCH_FRAMES ?? 2_000_000)
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 5)
 const LINE_BYTES = 28
 
 const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))'
@@ -95,11 +95,13 @@ const rates = await interleaved(ROUNDS, {
 show('ReadlineParser, split and Number', rates.readline, 'frames/s')
 show('Benchgate: parsed, judged and on disk', rates.benchgate, 'frames/s')
 show('  against ReadlineParser', rates.benchgate / rates.readline, '', { atLeast: 3.5 })
+show('  against cat', rates.benchgate / rates.cat, '', { atLeast: 0.5 })
 show("serialport's bare chunks, against ReadlineParser", rates.chunks / rates.readline)
 show('cat (as head -c), against ReadlineParser', rates.cat / rates.readline)
 
-const long = linesFile(10_000_000)
-const [small, large] = [await benchgate(long, 1_000_000), await benchgate(long, 10_000_000, true)]
-show('peak memory at 1 million frames', small.peakMb, 'MB')
-show('peak memory at 10 million frames', large.peakMb, 'MB')
+const [few, many] = [RATE_FRAMES / 2, RATE_FRAMES * 5]
+const long = linesFile(many)
+const [small, large] = [await benchgate(long, few), await benchgate(long, many, true)]
+show(`peak memory at ${few / 1e6} million frames`, small.peakMb, 'MB')
+show(`peak memory at ${many / 1e6} million frames`, large.peakMb, 'MB')
 show('  ratio', large.peakMb / small.peakMb, '', { atMost: 1.2 })

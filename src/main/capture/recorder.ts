@@ -104,31 +104,37 @@ export class Recorder implements FrameSink {
     if (count <= 0) return
     this.writer.append({ count, time: this.timesOf(frames, count), columns: frames.columns })
     this.taken += count
-    for (const [index, channel] of this.pass.channels.entries()) {
-      const values = frames.columns[index] as Float64Array
-      const before = this.cells[CELL * index + COUNT]
-      addSamples(this.cells, CELL * index, values, 0, count)
-      if (this.cells[CELL * index + COUNT] === before) continue
-      this.first[index] ??= values.subarray(0, count).find(isUsable)
-      const last = values.subarray(0, count).findLastIndex(isUsable)
-      this.latest[index] = { value: values[last] as number, at: this.time[last] as number }
-      const extremes = [this.cells[CELL * index + MIN] as number, this.cells[CELL * index + MAX] as number]
-      const { limit } = channel
-      if (!limit || this.exceeded.has(channel) || extremes.every((value) => within(limit, value))) continue
-      this.exceeded.add(channel)
-      this.events.exceeded?.(channel)
-    }
+    for (let index = 0; index < this.pass.channels.length; index++)
+      this.judge(index, frames.columns[index] as Float64Array, count)
     if (this.taken === this.maxFrames) this.events.full?.()
+  }
+
+  private judge(index: number, values: Float64Array, count: number): void {
+    const { cells } = this
+    let last = count - 1
+    while (last >= 0 && !isUsable(values[last] as number)) last--
+    if (last < 0) return
+    addSamples(cells, CELL * index, values, 0, count)
+    this.first[index] ??= values.find(isUsable)
+    this.latest[index] = { value: values[last] as number, at: this.time[last] as number }
+    const channel = this.pass.channels[index] as Channel
+    const { limit } = channel
+    if (!limit || this.exceeded.has(channel)) return
+    if (within(limit, cells[CELL * index + MIN] as number) && within(limit, cells[CELL * index + MAX] as number)) return
+    this.exceeded.add(channel)
+    this.events.exceeded?.(channel)
   }
 
   private timesOf({ time }: Frames, count: number): Float64Array {
     if (this.time.length < count) this.time = new Float64Array(2 * count)
+    const { time: times, startS } = this
     const { counts, header } = this.writer
     let last = this.lastS ?? Math.max(toNanoseconds(this.pass.fromS), toNanoseconds((time[0] as number) - this.startS))
     for (let index = 0; index < count; index++) {
-      const at = Math.max(last, toNanoseconds((time[index] as number) - this.startS))
+      const at = toNanoseconds((time[index] as number) - startS)
       if (at - last > header.gapS) counts.gaps += 1
-      this.time[index] = last = at
+      if (at > last) last = at
+      times[index] = last
     }
     this.lastS = last
     this.firstS ??= this.time[0] ?? null

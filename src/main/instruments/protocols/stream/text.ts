@@ -2,7 +2,7 @@ import { MAX_LINE_BYTES } from '../line-framer'
 import { Batch, type FrameParser } from './batch'
 import type { StreamChannel } from './format'
 
-const [TAB, CR, SPACE, COMMA, MINUS, DOT, ZERO, SEMICOLON] = [9, 13, 32, 44, 45, 46, 48, 59]
+const [TAB, CR, SPACE, COMMA, SEMICOLON] = [9, 13, 32, 44, 59]
 /** Up to 15 digits and their power of ten are exact in a double, so one division rounds as `Number` does. */
 const EXACT_DIGITS = 15
 const POWERS = Float64Array.from({ length: EXACT_DIGITS + 1 }, (_, power) => Number(`1e${power}`))
@@ -85,6 +85,12 @@ export class TextParser implements FrameParser {
 
   /** Plain decimals are read straight from the bytes, with no string made. Any other line takes the slow way. */
   private parse(bytes: Buffer, from: number, to: number): void {
+    // The build makes variables of a module's constants, and looking them up for each byte costs a third more.
+    const MINUS = 45
+    const DOT = 46
+    const ZERO = 48
+    const NINE = 57
+    const powers = POWERS
     const { batch, end } = this
     const { columns } = batch
     const last = columns.length - 1
@@ -94,23 +100,20 @@ export class TextParser implements FrameParser {
       let separator = 0
       let isFrame = false
       for (let channel = 0; ; channel++) {
-        let byte = bytes[at++] as number
-        const negative = byte === MINUS
-        if (negative) byte = bytes[at++] as number
-        let digits = 0
-        let point = -1
+        const negative = bytes[at] === MINUS
+        if (negative) at++
+        const first = at
+        let byte: number
         let number = 0
-        for (; ; byte = bytes[at++] as number) {
-          const digit = byte - ZERO
-          if (digit >= 0 && digit <= 9) {
-            number = number * 10 + digit
-            digits++
-          } else if (byte === DOT && point < 0) point = digits
-          else break
-        }
+        while ((byte = bytes[at++] as number) >= ZERO && byte <= NINE) number = number * 10 + (byte - ZERO)
+        const point = at
+        if (byte === DOT)
+          while ((byte = bytes[at++] as number) >= ZERO && byte <= NINE) number = number * 10 + (byte - ZERO)
+        const places = at > point ? at - point - 1 : 0
+        const digits = point - first - 1 + places
         if (digits === 0 || digits > EXACT_DIGITS) break
-        if (point >= 0) number /= POWERS[digits - point] as number
-        ;(columns[channel] as Float64Array)[row] = negative ? -number : number
+        const value = number / (powers[places] as number)
+        ;(columns[channel] as Float64Array)[row] = negative ? -value : value
         if (channel === last) {
           isFrame = byte === end || (byte === CR && bytes[at++] === end)
           break
