@@ -22,6 +22,7 @@ import { LOOP_CALLS, type LoopResults, type LoopView } from './model/loop'
 import { LOT_CALLS, type LotResults } from './model/lot'
 import { MILESTONE_CALLS, type MilestoneResults } from './model/milestone'
 import { MONITOR_CALLS, type MonitorResults, type MonitorView } from './model/monitor'
+import { PLACE_CALLS, type PlaceResults, type PlaceRuns } from './model/places'
 import { PROCEDURE_KINDS } from './model/procedure'
 import type { ProjectState, SignOffPreview } from './model/project'
 import { REMOTE_CALLS, type RemoteResults, type RemoteState } from './model/remote'
@@ -114,6 +115,7 @@ export const WORKSPACE_CALLS = {
   ...LOOP_CALLS,
   ...MILESTONE_CALLS,
   ...LOT_CALLS,
+  ...PLACE_CALLS,
   'simulator.fault': z.strictObject({ fault: name, active: z.boolean() }),
 
   'gate.review': nothing,
@@ -166,6 +168,8 @@ export const WORKSPACE_CALLS = {
     lot: line.optional(),
     variant: line.optional(),
     operator: line.optional(),
+    /** The labgrid place, where bench.yaml leaves a choice. */
+    place: line.optional(),
     retryOf: name.optional(),
     /** The operator's confirmation of a rollback or a shutdown under an approval that is not live. */
     confirmLapsed: z.boolean().optional(),
@@ -186,6 +190,7 @@ export const WORKSPACE_CALLS = {
     /** Gated, on simulators. It needs no approval, and leaves no record. */
     rehearse: z.boolean().optional(),
     tap: z.boolean().optional(),
+    place: line.optional(),
     confirmUnsafe,
     operator: line.optional(),
   }),
@@ -265,6 +270,8 @@ export interface WorkspaceState {
   panel: PanelView
   monitor: MonitorView
   loop: LoopView
+  /** The validation on several labgrid places that is under way, or was the last run. */
+  places: PlaceRuns | null
   /** The run under way, or the last one since the workspace was opened. */
   run: Run | null
   /** The lease under way, or the last one. */
@@ -287,6 +294,7 @@ export interface Results
     RemoteResults,
     LoopResults,
     LotResults,
+    PlaceResults,
     MilestoneResults,
     HistoryResults,
     EvidenceResults,

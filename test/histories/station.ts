@@ -208,7 +208,7 @@ export class Process {
     if (
       !held ||
       this.panel.ending ||
-      ticket.overtaken ||
+      ticket.aborted ||
       held.purpose !== permit.purpose ||
       held.approval.id !== permit.approval.id ||
       held.approval.terms !== permit.approval.terms

@@ -92,11 +92,11 @@ function play(events, seen) {
   let signed = null
 
   const judge = (setAside?) =>
-    judgeRequirements(rows as never, STEPS as never, state, runsOf(state, null, null), candidate, setAside)
+    judgeRequirements(rows as never, STEPS as never, state, runsOf(state), candidate, setAside)
   const signOffState = () =>
     judgeSignOff({
       requirements: judge(),
-      runs: runsOf(state, null, null),
+      runs: runsOf(state),
       candidate,
       steps: STEPS.map(({ key }) => key),
       setAside: state.setAside,

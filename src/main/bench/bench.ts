@@ -3,10 +3,21 @@ import type { BenchState, DeviceState, TripView } from '../../shared/model/bench
 import type { Ending } from '../../shared/model/run'
 import { admit, type Application, type Permit, permitEnding } from '../gate/admission'
 import { type Approval, approvedDevice, lapseOf } from '../gate/approval'
+import { atPlace } from '../gate/places'
 import { PURPOSES } from '../gate/purposes'
-import { type Condition, FOUND_ON, isReached, isTroubled, reconciled, type Scope, statedSafe } from '../gate/safety'
+import {
+  type Condition,
+  FOUND_ON,
+  isReached,
+  isTroubled,
+  reconciled,
+  type Scope,
+  statedSafe,
+  worstState,
+} from '../gate/safety'
 import { extentOf, type Request } from '../gate/send'
 import { afterSafeList, takesNextUnit } from '../gate/unit'
+import { labelOf } from '../instruments/connection'
 import type { Device } from '../instruments/model'
 import { pinnedSetup } from '../instruments/setup'
 import type { Trip } from '../instruments/trips'
@@ -19,8 +30,9 @@ import { secureInOrder } from './ending'
 import { type Guardian, needsGuardian } from './guardian'
 import { holderOf, type Input, type State, transition } from './machine'
 import { describeOutputs } from './outputs/describe'
-import { findDeviceOf, approvalOf, type Output } from './outputs/output'
-import type { Outputs, Place } from './outputs/outputs'
+import { findDeviceOf, approvalOf, labelOfOutput, type Output } from './outputs/output'
+import type { Outputs, Wired } from './outputs/outputs'
+import type { Places, Use } from './places/places'
 import { canWatch, TripWatch } from './trips'
 import { type Holder, Turn } from './turn'
 import type { Wiring } from './wiring'
@@ -29,6 +41,8 @@ import type { Wiring } from './wiring'
 const DISK_WAIT_MS = 3000
 /** A shutdown's step towards safety waits no longer than this for the disk. */
 const URGENT_WAIT_MS = 10
+/** A coordinator that is slower than this holds up no record. The release is tried again later. */
+const RELEASE_WAIT_MS = 10_000
 const EXPIRY_POLL_MS = 200
 
 export interface BenchPorts {
@@ -37,15 +51,14 @@ export interface BenchPorts {
   wiring: Wiring
   outputs: Outputs
   guardian?: Pick<Guardian, 'engage' | 'dismiss'> | null
+  places?: Pick<Places, 'keep' | 'settle'>
   changed?(): void
   /** A trip has fired, and its ending has begun. */
   tripped?(trips: TripView[], approval: Approval, ended: Promise<unknown>): void
 }
 
-/** Tells a request whether an ending has come since it was made. What was asked for before one never goes out after it. */
-export interface Ticket {
-  overtaken: boolean
-}
+/** Aborts at the first ending after a request was made. What was asked for before one never goes out after it. */
+export type Ticket = AbortSignal
 
 /** Knows who has the bench and which outputs may be live, and brings them back. */
 export class Bench {
@@ -53,7 +66,11 @@ export class Bench {
   readonly outputs: Outputs
   readonly wiring: Wiring
   readonly log: Log
-  ticket: Ticket = { overtaken: false }
+  private tickets = new AbortController()
+  /** The benches of the labgrid places that are at work side by side. */
+  private readonly beside = new Map<string, Bench>()
+  /** The holder's labgrid place. */
+  private use: Use | undefined
   private machine: State<Turn> = { phase: 'free' }
   /** The watch on the trips, or the last one. */
   private watch: TripWatch | null = null
@@ -67,7 +84,11 @@ export class Bench {
   private cancelExpiry?: () => void
   private closed = false
 
-  constructor(private readonly ports: BenchPorts) {
+  /** With a `place`, it sees only that labgrid place's outputs. */
+  constructor(
+    private readonly ports: BenchPorts,
+    private readonly place: string | null = null,
+  ) {
     this.outputs = ports.outputs
     this.wiring = ports.wiring
     this.log = ports.log
@@ -75,30 +96,34 @@ export class Bench {
       ...ports,
       arm: (access, device, request) => this.arm(access, device, request),
       beforeDriving: (access, request) => this.beforeDriving(access, request),
-      mayBeOn: ({ permit }, device) => this.outputs.mayBeOn(this.placeOf(permit.approval, device)),
+      mayBeOn: ({ permit }, device) => this.outputs.mayBeOn(this.wiredAs(permit.approval, device)),
       seenOn: ({ permit }, device) => {
-        const [output] = this.outputs.at(this.placeOf(permit.approval, device))
+        const [output] = this.outputs.at(this.wiredAs(permit.approval, device))
         if (output?.state === 'SAFE' && !this.outputs.isArmed(device)) this.settle(output, FOUND_ON)
       },
       observed: (name, value) => this.watch?.observe(name, value),
       identified: (device, identity) => this.outputs.identified(device, identity),
       alarm: (ending) => void this.alarm(ending, 'all'),
       lost: (link, cause) => {
-        const lost = this.outputs.armedHere.find((each) => each.link === link && findDeviceOf(each)?.safe !== 'none')
+        const lost = this.armedHere.find((each) => each.link === link && findDeviceOf(each)?.safe !== 'none')
         this.boardGone(link)
         if (!lost || this.securing.has(lost)) return
-        const detail = `${lost.name} was lost while it was being driven: ${cause}. Check its cable and its power.`
+        const detail = `${labelOfOutput(lost)} was lost while it was being driven: ${cause}. Check its cable and its power.`
         void this.alarm({ cause: 'failed', detail }, 'abort')
       },
     })
   }
 
+  get ticket(): Ticket {
+    return this.tickets.signal
+  }
+
   get state(): BenchState {
-    return this.outputs.state
+    return worstState(this.outputs.all.flatMap((output) => (this.sees(output) ? output.state : [])))
   }
 
   get armed(): boolean {
-    return this.outputs.armedHere.length > 0
+    return this.armedHere.length > 0
   }
 
   /** Whether anybody has the bench, or something on it is armed or being watched. */
@@ -146,34 +171,35 @@ export class Bench {
     turn.secured(this.trips)
     turn.release()
     this.watchLeftRunning()
-    void this.closeLinks()
+    const { use } = this
+    void this.closeLinks().then(use?.done)
   }
 
   /** What the gate says to some work, with the bench and the ledger as they are now. */
   admit(application: Application): Permit | BenchError {
     const { log, clock } = this.ports
-    const { state: bench, crashed } = this.outputs
     return admit(application, {
       record: log.state.newest,
       ledgerFailure: log.failure,
-      bench,
-      crashed,
+      bench: this.state,
+      crashed: this.outputs.crashed,
       nowMs: clock.dateMs(),
     })
   }
 
   /** Gives the bench to a holder. */
   begin(permit: Permit, ticket: Ticket, holder: Holder): Turn {
-    if (ticket.overtaken)
+    if (ticket.aborted)
       throw new BenchError('stopped', 'Stop came before this began.', 'Try again if it is still wanted.')
     this.requireFree()
+    this.use = this.keepPlace(permit.approval)
     const turn: Turn = new Turn(holder, permit, this.realDevices(permit.approval), {
       end: (ending, scope) => void this.end(ending, scope),
       release: () => this.take({ type: 'release', holder: turn }),
     })
     if (this.watch?.stopped && permit.purpose !== 'rehearsal' && permit.purpose !== 'hand') this.watch = null
     this.take({ type: 'begin', holder: turn })
-    const devices = pinnedSetup(permit.approval).devices.flatMap(({ name, underTest }) => (underTest ? name : []))
+    const devices = pinnedSetup(permit.approval).devices.flatMap((each) => (each.underTest ? labelOf(each) : []))
     if (devices.length && takesNextUnit(permit))
       void this.log.note({ type: 'next-unit', grant: permit.approval.id, devices })
     return turn
@@ -181,9 +207,36 @@ export class Bench {
 
   /** Ends what is under way, and runs the lists. It waits for nothing before the first byte, and never fails. */
   stop(ending: Ending, scope: Scope): Promise<void> {
-    this.ticket.overtaken = true
-    this.ticket = { overtaken: false }
-    return this.end(ending, scope)
+    const { tickets } = this
+    this.tickets = new AbortController()
+    const ended = [...[...this.beside.values()].map((bench) => bench.stop(ending, scope)), this.end(ending, scope)]
+    tickets.abort(new BenchError('stopped', ending.detail, 'Try again if it is still wanted.'))
+    return Promise.all(ended).then(() => {})
+  }
+
+  /** A bench for one labgrid place, with a holder, trips and a Stop of its own. This one's Stop reaches it too. */
+  openAt(place: string, ports: Pick<BenchPorts, 'changed' | 'tripped'>): { bench: Bench; close(): Promise<void> } {
+    const bench = new Bench({ ...this.ports, ...ports }, place)
+    this.beside.set(place, bench)
+    bench.watchExpiry()
+    const close = async (): Promise<void> => {
+      bench.cancelExpiry?.()
+      while (bench.securing.size) await Promise.all(bench.securing.values())
+      this.beside.delete(place)
+    }
+    return { bench, close }
+  }
+
+  /** Ends the work at a labgrid place that has been taken away. */
+  placeLost(place: string, detail: string): Promise<void> {
+    const bench = this.beside.get(place) ?? this
+    const { turn } = bench
+    const isAtWork = turn?.access.permit.approval.setup.place === place
+    // The exporter's port may have closed first, and the work ended for that.
+    if (isAtWork && turn.ending?.cause === 'failed')
+      turn.ending = { cause: 'failed', detail: `${detail} ${turn.ending.detail}` }
+    const isOn = this.outputs.all.some((output) => output.setup.place === place && output.state === 'LIVE')
+    return isAtWork || isOn ? bench.alarm({ cause: 'failed', detail }, 'all') : Promise.resolve()
   }
 
   /** Marks the links of devices as out of reach until the function that it gives is called. */
@@ -214,6 +267,7 @@ export class Bench {
       if (output && isTroubled(output.state) && names.includes(name)) this.settle(output, statedSafe(operator))
     }
     await this.outputs.save()
+    await this.releasePlaces()
   }
 
   /** Takes what the operator found of the whole bench. What they did not find safe stays in front of them. */
@@ -221,11 +275,12 @@ export class Bench {
     await Promise.all(this.securing.values())
     for (const output of this.outputs.all) {
       const interrupted = output.interrupted && this.outputs.isOwn(output)
-      const found = reconciled({ ...output, interrupted }, operator, safe)
+      const found = reconciled({ ...output, name: labelOfOutput(output), interrupted }, operator, safe)
       if (found.state !== output.state || found.detail !== output.detail) this.settle(output, found)
       if (interrupted) this.outputs.change(output, { interrupted: false, guardian: null })
     }
     await this.outputs.save()
+    await this.releasePlaces()
     this.ports.changed?.()
   }
 
@@ -250,10 +305,13 @@ export class Bench {
 
   /** Watches the trips for as long as a finish list has left one of this workspace's outputs running. */
   watchLeftRunning(): void {
-    const running = this.outputs.all.find((output) => output.leftRunning && this.outputs.isOwn(output))
+    const running = this.outputs.all.find(
+      (output) => output.leftRunning && this.outputs.isOwn(output) && this.covers(output),
+    )
     const newest = this.ports.log.state.newest?.approval
     // An approval that only reads may leave the watched devices out. The one that switched it on does not.
-    if (running && newest && !this.closed) this.watchTrips(canWatch(newest) ? newest : approvalOf(running))
+    if (running && newest && !this.closed)
+      this.watchTrips(canWatch(newest) ? atPlace(newest, running.setup.place) : approvalOf(running))
     else if (!this.armed) this.watch?.stop()
   }
 
@@ -273,7 +331,7 @@ export class Bench {
   settle(output: Output, condition: Condition, log?: string[]): void {
     const { state, detail } = condition
     this.outputs.settle(output, condition)
-    void this.ports.log.note({ type: 'bench', device: output.name, state, detail, log, output: output.id })
+    void this.ports.log.note({ type: 'bench', device: labelOfOutput(output), state, detail, log, output: output.id })
     this.ports.changed?.()
   }
 
@@ -283,10 +341,34 @@ export class Bench {
   }
 
   private rows(devices: Device[]): ReturnType<typeof describeOutputs> {
-    return describeOutputs(devices, this.ports.log.state.newest?.approval ?? null, this.outputs, this.wiring)
+    const rows = describeOutputs(devices, this.ports.log.state.newest?.approval ?? null, this.outputs, this.wiring)
+    return rows.filter(({ output }) => !output || this.sees(output))
   }
 
-  private placeOf(approval: Approval, device: Device): Place {
+  private sees({ setup }: Output): boolean {
+    return this.place === null || setup.place === this.place
+  }
+
+  /** Whether it is for this bench to bring an output back. */
+  private covers(output: Output): boolean {
+    return this.sees(output) && !this.beside.has(output.setup.place ?? '')
+  }
+
+  private get armedHere(): Output[] {
+    return this.outputs.armedHere.filter((output) => this.covers(output))
+  }
+
+  private keepPlace(approval: Approval): Use | undefined {
+    const [{ place }, { labgrid }] = [approval.setup, pinnedSetup(approval)]
+    return place && labgrid ? this.ports.places?.keep(labgrid.coordinator, place) : undefined
+  }
+
+  private async releasePlaces(use?: Use): Promise<void> {
+    const { places, clock } = this.ports
+    if (places) await atMost(RELEASE_WAIT_MS, Promise.all([use?.done(), places.settle()]), clock)
+  }
+
+  private wiredAs(approval: Approval, device: Device): Wired {
     const link = this.wiring.linkOf(device, approvedDevice(approval, device.name)?.unit ?? '')
     return { device, link, simulated: this.wiring.isSimulated(device) }
   }
@@ -305,7 +387,7 @@ export class Bench {
 
   private async end(ending: Ending, scope: Scope): Promise<void> {
     const { clock, guardian } = this.ports
-    const { turn } = this
+    const { turn, use } = this
     const isNormal = scope === 'finish' && turn !== null && this.machine.phase === 'held'
     this.take({ type: 'end' })
     turn?.interrupt(ending, false)
@@ -315,7 +397,8 @@ export class Bench {
       this.watch?.stop()
     }
     const finish =
-      isNormal && this.finishing
+      // One bench can watch the trips of only one place, so nothing is left running at several.
+      isNormal && this.finishing && this.place === null
         ? { ...turn.access, permit: permitEnding(turn.access.permit, 'finish'), signal: this.finishing.signal }
         : null
 
@@ -337,10 +420,11 @@ export class Bench {
 
     if (!this.armed) for (const output of own) this.outputs.change(output, { guardian: null })
     await atMost(DISK_WAIT_MS, this.outputs.save(), clock)
-    if (!this.armed) guardian?.dismiss()
+    if (!this.armed) guardian?.dismiss(this)
     const trips = this.trips
     this.watchLeftRunning()
     await this.closeLinks()
+    await this.releasePlaces(use)
     this.take({ type: 'secured' })
     if (this.machine.phase === 'recording') this.machine.holder.secured(trips)
   }
@@ -351,13 +435,14 @@ export class Bench {
     const units = this.ports.log.state.newest?.approval.devices.map(({ unit }) => unit) ?? []
     const isOnThisBench = (output: Output): boolean =>
       outputs.isOwn(output) || outputs.isAbandoned(output) || units.includes(output.unit)
-    const place = (output: Output): number => {
+    const position = (output: Output): number => {
       const device = findDeviceOf(output)
       return device ? pinnedSetup(output).devices.indexOf(device) : 0
     }
     return outputs.all
+      .filter((output) => this.covers(output))
       .filter((output) => isReached(scope, output, outputs.armedHere.includes(output), isOnThisBench(output)))
-      .sort((a, b) => place(a) - place(b))
+      .sort((a, b) => position(a) - position(b))
   }
 
   private async secure(due: Output[], finish: Access | null, turn: Turn | null): Promise<void> {
@@ -372,7 +457,7 @@ export class Bench {
         if (this.outputs.isOwn(output)) turn?.logs.set(output.name, log)
         const wasGone = this.gone.delete(output)
         const { underTest } = findDeviceOf(output) ?? {}
-        this.settle(output, underTest ? afterSafeList(output.name, output, wasGone, condition) : condition)
+        this.settle(output, underTest ? afterSafeList(labelOfOutput(output), output, wasGone, condition) : condition)
       })
       this.securing.set(output, done)
       return done
@@ -393,15 +478,22 @@ export class Bench {
   }
 
   private watchTrips(approval: Approval): TripWatch | null {
-    if (this.watch && !this.watch.stopped && this.watch.approval.id === approval.id) return this.watch
+    if (
+      this.watch &&
+      !this.watch.stopped &&
+      this.watch.approval.id === approval.id &&
+      this.watch.approval.setup.place === approval.setup.place
+    )
+      return this.watch
     this.watch?.stop()
     if (pinnedSetup(approval).trips.length === 0) return (this.watch = null)
-    const fired = ({ name, device }: Trip, detail: string, isBreach: boolean): void => {
+    const fired = ({ name, device }: Trip, cause: string, isBreach: boolean): void => {
+      const detail = approval.setup.place ? `At ${approval.setup.place}: ${cause}` : cause
       // Whoever switched it on, a device that reads outside its own trip is not left as it is.
       if (isBreach && Array.isArray(device.safe) && !this.outputs.isArmed(device)) {
         const identity = this.broker.identityOf(device)
         // The ending saves it again, and says if that fails.
-        this.outputs.arm({ ...this.placeOf(approval, device), approval, identity }, null).catch(() => {})
+        this.outputs.arm({ ...this.wiredAs(approval, device), approval, identity }, null).catch(() => {})
       }
       const ended = this.alarm({ cause: 'failed', detail }, 'all')
       void this.ports.log.note({ type: 'trip', grant: approval.id, watch: name, detail })
@@ -421,9 +513,9 @@ export class Bench {
     // An ending has looked at what is armed already, and would miss this.
     signal.throwIfAborted()
     const isNew = !this.outputs.isArmed(device)
-    const identity = log.state.approvals.get(approval.id)?.identities.get(device.name) ?? null
-    const post = guardian && needsGuardian(device) ? guardian.engage() : null
-    const saved = this.outputs.arm({ ...this.placeOf(approval, device), approval, identity }, post)
+    const identity = log.state.approvals.get(approval.id)?.identities.get(labelOf(device)) ?? null
+    const post = guardian && needsGuardian(device) ? guardian.engage(this) : null
+    const saved = this.outputs.arm({ ...this.wiredAs(approval, device), approval, identity }, post)
     if (isNew) this.ports.changed?.()
     if (request?.class === 'actuate') this.outputs.switched(device, !request.towardsSafe)
     // Nothing is switched on until a kill could no longer hide it.

@@ -5,6 +5,7 @@ import { type Extent, PURPOSES } from '../gate/purposes'
 import { extentOf, gatedRefusal, identifyRefusal, leaseRefusal, type Request, sendRefusal } from '../gate/send'
 import { loggedWire } from '../instruments/codec/codec'
 import type { FrameSink } from '../instruments/frames'
+import { alsoOf, labelOf } from '../instruments/connection'
 import type { Command, Device } from '../instruments/model'
 import { OtherUnit, type Receipt } from '../instruments/protocols/protocol'
 import { type Flow, Stream } from '../instruments/protocols/stream/stream'
@@ -20,7 +21,7 @@ import { type Connected, type Link, type LinkPorts, Links, record, requireFit } 
 import { limitedSettings } from './settings'
 import { showsOn } from './settings'
 import { devicesOnLink, leasedLink } from './sharing'
-import type { Handover } from './wiring'
+import type { Handover, Wiring } from './wiring'
 
 export interface BrokerPorts extends LinkPorts {
   /** Is awaited before a request that changes a device joins the queue for its link. */
@@ -41,10 +42,12 @@ export type Reader<T> = (reply: string | null, receipt: Receipt | null) => T
 /** The only way to a device: ask the gate, log, send. */
 export class Broker {
   readonly clock: Clock
+  readonly wiring: Wiring
   private readonly links: Links
 
   constructor(private readonly ports: BrokerPorts) {
     this.clock = ports.clock
+    this.wiring = ports.wiring
     this.links = new Links(ports)
   }
 
@@ -195,7 +198,7 @@ export class Broker {
         await handover.release()
         throw error
       }
-      link.firmware = 'also' in device.connection && device.connection.also?.length ? 'reflashed' : 'leased'
+      link.firmware = alsoOf(device.connection).length ? 'reflashed' : 'leased'
       return handover
     }
     return this.enqueue(access, device, `A lease of ${device.name}`, refused, job)
@@ -292,7 +295,7 @@ export class Broker {
   private async prepare(access: Access, device: Device, request: Request, wire: string[]): Promise<void> {
     const { approval, purpose } = access.permit
     if (purpose !== 'safe') await this.ports.arm(access, device, request)
-    const sent = { device: device.name, operation: request.operation, class: request.class, wire }
+    const sent = { device: labelOf(device), operation: request.operation, class: request.class, wire }
     await record(this.ports, access, { type: 'send', grant: approval.id, ...sent, purpose: PURPOSES[purpose].logged })
   }
 

@@ -3,7 +3,7 @@ import { toFailure } from '../../shared/errors'
 import { permitProtection } from '../gate/admission'
 import { type Condition, judgeSafeList, LEFT_RUNNING, unconfirmed } from '../gate/safety'
 import { scopeRefusal } from '../gate/send'
-import { isOnLan } from '../instruments/connection'
+import { isOnLan, labelOf } from '../instruments/connection'
 import type { Device } from '../instruments/model'
 import { pacingOf } from '../instruments/pacing'
 import { commandsIn, requestOf } from '../instruments/wire'
@@ -12,7 +12,7 @@ import type { Access } from './access'
 import type { Broker } from './broker'
 import { type Attempter, listDeadlineMs, runList } from './lists'
 import { POLL_MS } from './measure'
-import { deviceOf, approvalOf, type Output } from './outputs/output'
+import { deviceOf, approvalOf, labelOfOutput, type Output } from './outputs/output'
 
 /** A device that has not answered by then no longer holds up the next. It leaves room for timers that are late. */
 const PATIENCE_MS = 80
@@ -41,7 +41,7 @@ function deferred(): { promise: Promise<void>; resolve(): void } {
   return { promise: new Promise<void>((done) => (resolve = done)), resolve }
 }
 
-interface Place {
+interface Slot {
   output: Output
   /** Settles when its list has ended, or has met silence. */
   passed: ReturnType<typeof deferred>
@@ -51,21 +51,22 @@ interface Place {
  * Times each request of a safe list. At the first silence the next device is let go ahead. If devices further on need
  * the same link, the request gives it up, and is made again when they have had their turn.
  */
-function impatient(broker: Broker, device: Device, place: Place, sameLink: Place[]): Attempter {
+function impatient(broker: Broker, device: Device, slot: Slot, sameLink: Slot[]): Attempter {
   const { clock } = broker
   const { paceMs, charDelayMs, byteMs } = pacingOf(device.connection)
   const silenceMs = Math.max(PATIENCE_MS, EXCHANGE_BYTES * (byteMs + charDelayMs))
+  const isRemote = isOnLan(device.connection) || device.connection.kind === 'labgrid'
   let stalled = false
   return async (request, access) => {
     if (stalled) return request(access)
     const yielding = new AbortController()
     const stall = (): void => {
       stalled = true
-      place.passed.resolve()
+      slot.passed.resolve()
       if (sameLink.length) yielding.abort(null)
     }
     // The device's own pace and gap come before its first byte, and are no silence either.
-    const opening = broker.isOpen(device) || isOnLan(device.connection) ? 0 : OPEN_MS + (device.profile?.settleMs ?? 0)
+    const opening = broker.isOpen(device) || isRemote ? 0 : OPEN_MS + (device.profile?.settleMs ?? 0)
     let cancel = clock.after(silenceMs + paceMs + (device.profile?.gapMs ?? 0) + opening, stall)
     const sending = (): void => {
       cancel()
@@ -90,11 +91,12 @@ function impatient(broker: Broker, device: Device, place: Place, sameLink: Place
   }
 }
 
-async function runSafeList(broker: Broker, place: Place, places: Place[], unhurried: boolean): Promise<Secured> {
-  const { output } = place
+async function runSafeList(broker: Broker, slot: Slot, slots: Slot[], unhurried: boolean): Promise<Secured> {
+  const { output } = slot
   const device = deviceOf(output)
   const { name, safe } = device
-  if (!Array.isArray(safe)) return { condition: judgeSafeList(name, safe), log: [], reached: true }
+  const label = labelOf(device)
+  if (!Array.isArray(safe)) return { condition: judgeSafeList(label, safe), log: [], reached: true }
   const access: Access = {
     permit: permitProtection(approvalOf(output), 'safe'),
     // Nothing cuts a safe list short but its own deadline.
@@ -103,10 +105,10 @@ async function runSafeList(broker: Broker, place: Place, places: Place[], unhurr
     identity: output.identity,
     unhurried,
   }
-  const onLink = places.filter((other) => other.output.link === output.link)
-  const attempt = impatient(broker, device, place, onLink.slice(onLink.indexOf(place) + 1))
+  const onLink = slots.filter((other) => other.output.link === output.link)
+  const attempt = impatient(broker, device, slot, onLink.slice(onLink.indexOf(slot) + 1))
   const outcome = await runList(broker, access, device, safe, listDeadlineMs(device, safe) * onLink.length, attempt)
-  return { condition: judgeSafeList(name, outcome), log: outcome.log, reached: broker.isOpen(device) }
+  return { condition: judgeSafeList(label, outcome), log: outcome.log, reached: broker.isOpen(device) }
 }
 
 /** Gives the log of a finish list that did not leave the device running. */
@@ -131,13 +133,14 @@ export function secureInOrder(
   outputs: Output[],
   { finish, leased }: EndingOptions,
 ): { output: Output; secured: Promise<Secured> }[] {
-  const places = outputs.map((output): Place => ({ output, passed: deferred() }))
-  let turn: Promise<void> | null = null
-  const secure = async (place: Place): Promise<Secured> => {
-    const { output, passed } = place
-    const [before, back] = [turn, leased(output)]
+  const slots = outputs.map((output): Slot => ({ output, passed: deferred() }))
+  // No labgrid place waits for another.
+  const turns = new Map<string | undefined, Promise<void>>()
+  const secure = async (slot: Slot): Promise<Secured> => {
+    const { output, passed } = slot
+    const [before, back] = [turns.get(output.setup.place), leased(output)]
     // No other device waits while a leased command cleans up.
-    if (!back) turn = passed.promise
+    if (!back) turns.set(output.setup.place, passed.promise)
     try {
       if (before) await before
       if (back) await back
@@ -145,16 +148,16 @@ export function secureInOrder(
       if (!Array.isArray(finished)) return finished
       const secured = await runSafeList(
         broker,
-        place,
-        places,
+        slot,
+        slots,
         finish !== null && !finish.signal.aborted && !finished.length,
       )
       return { ...secured, log: [...finished, ...secured.log] }
     } catch (error) {
-      return { condition: unconfirmed(output.name, toFailure(error).message), log: [], reached: true }
+      return { condition: unconfirmed(labelOfOutput(output), toFailure(error).message), log: [], reached: true }
     } finally {
       passed.resolve()
     }
   }
-  return places.map((place) => ({ output: place.output, secured: secure(place) }))
+  return slots.map((slot) => ({ output: slot.output, secured: secure(slot) }))
 }

@@ -13,12 +13,13 @@ export function needsGuardian({ guardian, safe, connection }: Device): boolean {
   return guardian && Array.isArray(safe) && connection.kind !== 'simulator'
 }
 
-/** The owner's end of its guardian: a process that lives for as long as the bench is armed. */
+/** The owner's end of its guardian: a process that lives for as long as the bench is armed, or a labgrid place is in use. */
 export class Guardian {
   private post: { address: string; startedAt: string } | null = null
   private line: Socket | null = null
   private timer: NodeJS.Timeout | undefined
   private starts = 0
+  private readonly users = new Set<object>()
   private readonly leases = new Set<ProcessMark>()
 
   constructor(
@@ -27,7 +28,8 @@ export class Guardian {
   ) {}
 
   /** Starts it if need be, and does not wait: one whose owner dies while it is starting acts all the same. */
-  engage(): { address: string; startedAt: string } {
+  engage(user: object): { address: string; startedAt: string } {
+    this.users.add(user)
     if (this.post) return this.post
     const post = (this.post = { address: newAddress(), startedAt: new Date().toISOString() })
     this.starts = 0
@@ -36,7 +38,10 @@ export class Guardian {
     return post
   }
 
-  dismiss(): void {
+  /** It ends when the last that engaged it has dismissed it. */
+  dismiss(user: object): void {
+    this.users.delete(user)
+    if (this.users.size) return
     clearInterval(this.timer)
     this.post = null
     this.tell()

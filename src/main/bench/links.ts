@@ -2,7 +2,7 @@ import { BenchError } from '../../shared/errors'
 import { permitProtection } from '../gate/admission'
 import { approvedDevice } from '../gate/approval'
 import { PURPOSES } from '../gate/purposes'
-import { isSerialLine } from '../instruments/connection'
+import { isSerialLine, labelOf } from '../instruments/connection'
 import { identifyRefusal, identityRefusal } from '../gate/send'
 import type { Device } from '../instruments/model'
 import { pacingAllowanceMs, pacingOf, UNPACED } from '../instruments/pacing'
@@ -226,11 +226,11 @@ export class Links {
   }
 
   /** A link may stay open from one piece of work to the next, which must be held to its board all the same. */
-  private isPinned({ name, underTest }: Device, { approval, instrument }: Connected): boolean {
+  private isPinned(device: Device, { approval, instrument }: Connected): boolean {
     return (
-      !underTest ||
+      !device.underTest ||
       !instrument.identified?.identity ||
-      !!this.ports.log.state.approvals.get(approval)?.identities.has(name)
+      !!this.ports.log.state.approvals.get(approval)?.identities.has(labelOf(device))
     )
   }
 
@@ -257,10 +257,8 @@ export class Links {
     await (purpose === 'safe' ? link.session?.end(null) : this.letGo(link))
     link.owed.clear()
 
-    const { address, simulated, connect, release } = await wiring.claim(
-      device,
-      approvedDevice(approval, name)?.unit ?? '',
-    )
+    const unit = approvedDevice(approval, name)?.unit ?? ''
+    const { address, simulated, connect, release } = await wiring.claim(device, unit, purpose === 'safe')
     const pacing = address === SIMULATED ? UNPACED : pacingOf(connection)
     const hooks: ConstructorParameters<typeof Session>[3] = {
       permit: () => link.job?.check(),
@@ -272,7 +270,7 @@ export class Links {
         // The ending that follows must find this session over.
         if (lost && !link.restarting) queueMicrotask(() => this.ports.lost(link.key, lost))
         await closed
-        await Promise.all([release(), log.note({ type: 'session-end', device: name, lost })])
+        await Promise.all([release(), log.note({ type: 'session-end', device: labelOf(device), lost })])
       },
     }
     const session = (link.session = new Session(name, pacing, clock, hooks, link.session))
@@ -283,8 +281,14 @@ export class Links {
       }
       if (profile.openActuates && purpose !== 'safe') await this.ports.arm(access, device)
       // Linux raises DTR on every open, which restarts many boards.
-      const mayReset = profile.openActuates || isSerialLine(connection)
-      await record(this.ports, access, { type: 'session', grant: approval.id, device: name, address, mayReset })
+      const mayReset = profile.openActuates || isSerialLine(connection) || connection.kind === 'labgrid'
+      await record(this.ports, access, {
+        type: 'session',
+        grant: approval.id,
+        device: labelOf(device),
+        address,
+        mayReset,
+      })
       await session.connect(connect, profile, address === SIMULATED)
       if (profile.settleMs) await sleep(profile.settleMs, access.signal, clock)
       return session
@@ -313,19 +317,19 @@ export class Links {
     const { approval, purpose } = access.permit
     const identity = instrument.identified?.identity ?? null
     const identities = this.ports.log.state.approvals.get(approval.id)?.identities
-    const own = identities?.get(device.name)
+    const own = identities?.get(labelOf(device))
     // A channel that has not been used yet is held to the unit that its neighbours were.
     const framing = framingOf(device.profile ?? NO_PROFILE)
     const channels = devicesOnLink(this.ports.wiring, approval, device).filter(
       ({ profile }) => profile && framingOf(profile) === framing,
     )
-    const inLedger = own ?? channels.map(({ name }) => identities?.get(name)).find(Boolean)
+    const inLedger = own ?? channels.map((each) => identities?.get(labelOf(each))).find(Boolean)
     const pinned = link.firmware === 'reflashed' ? null : ((purpose === 'safe' ? access.identity : inLedger) ?? null)
     this.requireIdentity(device, pinned, instrument)
     if (purpose === 'safe') return
     await requireFit(instrument, access.signal)
     if (identity !== null && identity !== own) {
-      await record(this.ports, access, { type: 'identity', grant: approval.id, device: device.name, identity })
+      await record(this.ports, access, { type: 'identity', grant: approval.id, device: labelOf(device), identity })
       this.ports.identified(device, identity)
     }
     link.firmware = 'same'

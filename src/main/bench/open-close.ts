@@ -2,6 +2,7 @@
 import { BenchError } from '../../shared/errors'
 import { PURPOSES } from '../gate/purposes'
 import { loggedWire } from '../instruments/codec/codec'
+import { labelOf } from '../instruments/connection'
 import type { Device, Operation } from '../instruments/model'
 import type { Instrument } from '../instruments/session'
 import { wireOf } from '../instruments/wire'
@@ -29,7 +30,7 @@ async function log({ access, device, record }: Visit, commands: Operation[]): Pr
   return record({
     type: 'send',
     grant: approval.id,
-    device: device.name,
+    device: labelOf(device),
     operation: commands[0]?.name ?? '',
     class: device.profile?.openActuates && purpose !== 'close' ? 'actuate' : 'read',
     wire: await loggedWire(device.profile, lines, access.signal),

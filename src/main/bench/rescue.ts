@@ -3,7 +3,7 @@ import type { Log } from '../ledger/state'
 import { atMost, sleep } from '../system/time'
 import type { Bench } from './bench'
 import { secureInOrder } from './ending'
-import { findDeviceOf, type Output } from './outputs/output'
+import { findDeviceOf, labelOfOutput, type Output } from './outputs/output'
 
 /** After a kill, a port may still be closing, and a device may hold half a line or owe a reply. */
 const PAUSES_MS = [0, 200, 1000, 3000]
@@ -19,7 +19,7 @@ export async function rescue(bench: Bench, log: Log, cause: 'died' | 'froze'): P
   const { broker, outputs } = bench
   const own = bench.due('all').filter((output) => outputs.isOwn(output) && output.interrupted)
   let due = own.filter(isGuarded)
-  if (due.length) void log.note({ type: 'guardian', cause, devices: due.map(({ name }) => name) })
+  if (due.length) void log.note({ type: 'guardian', cause, devices: due.map(labelOfOutput) })
   for (const pauseMs of PAUSES_MS) {
     if (due.length && pauseMs) await sleep(pauseMs, null, broker.clock)
     const tries = secureInOrder(broker, due, { finish: null, leased: () => null }).map(async ({ output, secured }) => {

@@ -1,6 +1,9 @@
+import os from 'node:os'
+import path from 'node:path'
 import { BenchError } from '../../shared/errors'
 import type { Permit } from '../gate/admission'
 import type { Approval } from '../gate/approval'
+import type { Dial } from '../instruments/labgrid/coordinator'
 import { type LedgerState, scratchLog } from '../ledger/state'
 import { SimulatedBench } from '../simulators/bench'
 import type { Site } from '../station/station'
@@ -8,6 +11,8 @@ import { SYSTEM_CLOCK } from '../system/clock'
 import { Bench, type Ticket } from './bench'
 import { NO_STORE, Outputs } from './outputs/outputs'
 import { ownerOf, StationStore } from './outputs/station-store'
+import { Places, type PlacesPorts } from './places/places'
+import { stationLocks } from './places/store'
 import type { Holder, Turn } from './turn'
 import { rehearsalWiring, StationWiring } from './wiring'
 
@@ -24,17 +29,40 @@ export async function readOutputs({ home, site, resources }: BenchPlace, owns: b
   return outputs
 }
 
+/** gRPC takes 60 ms to load, which only those who use labgrid should pay. */
+const dial: Dial = async (...given) => (await import('../instruments/labgrid/client')).dialCoordinator(...given)
+
+/** A name of its own, so that Benchgate never takes the operator's lock, or another workspace's, for this one's. */
+function labgridUser({ store }: Site): string {
+  const [host, user] = [os.hostname(), process.env.USER ?? process.env.USERNAME ?? 'user']
+  return [host, `${user}+benchgate-${path.basename(store).slice(0, 6)}`]
+    .map((part) => part.replaceAll('/', '_'))
+    .join('/')
+}
+
+export function stationPlaces(
+  { home, site, resources }: BenchPlace,
+  ports: Pick<PlacesPorts, 'outputs' | 'log' | 'guardian' | 'changed' | 'lost'>,
+): Places {
+  const store = new StationStore(home, site, resources)
+  const own = { user: labgridUser(site), owner: ownerOf(site), store: stationLocks(home) }
+  return new Places({ ...ports, ...own, dial, clock: SYSTEM_CLOCK, isAlive: (owner) => store.isAlive(owner) })
+}
+
+const noOutputs = (): Outputs => new Outputs(NO_STORE, { workspace: '', store: '', pid: 0 }, true, SYSTEM_CLOCK)
+
+/** For listing places, where no workspace is open. */
+export const lookingAtPlaces = (place: BenchPlace): Pick<Places, 'list' | 'user'> =>
+  stationPlaces(place, { outputs: noOutputs(), log: scratchLog() })
+
 /** A bench that only runs safe lists. It needs neither the ledger nor the project, and keeps its entries for later. */
 export async function endingBench(
   place: BenchPlace,
-): Promise<{ bench: Bench; log: ReturnType<typeof scratchLog>; wiring: StationWiring }> {
-  const log = scratchLog()
-  const wiring = new StationWiring(place.home, place.site, new SimulatedBench())
-  return {
-    log,
-    wiring,
-    bench: new Bench({ log, wiring, clock: SYSTEM_CLOCK, outputs: await readOutputs(place, true) }),
-  }
+): Promise<{ bench: Bench; log: ReturnType<typeof scratchLog>; wiring: StationWiring; places: Places }> {
+  const [log, outputs] = [scratchLog(), await readOutputs(place, true)]
+  const places = stationPlaces(place, { outputs, log })
+  const wiring = new StationWiring(place.home, place.site, new SimulatedBench(), places)
+  return { log, wiring, places, bench: new Bench({ log, wiring, outputs, places, clock: SYSTEM_CLOCK }) }
 }
 
 /**
@@ -47,7 +75,7 @@ export function rehearsalBench(
 ): { bench: Bench; state: LedgerState; skip(ms: number): void } {
   const log = scratchLog()
   void log.append({ type: 'grant', grant: approval })
-  const outputs = new Outputs(NO_STORE, { workspace: '', store: '', pid: 0 }, true, SYSTEM_CLOCK)
+  const outputs = noOutputs()
   let skippedMs = 0
   const skip = (ms: number): void => {
     skippedMs += ms

@@ -5,6 +5,8 @@ import type { Permit } from '../gate/admission'
 import type { Scope } from '../gate/safety'
 import type { Access } from './access'
 
+export const STOPPED = { cause: 'stop', detail: 'The operator pressed Stop.' } as const
+
 /** Whoever makes a call: a window, or a command's connection. What it begins ends when it goes. */
 export type Caller = symbol
 

@@ -1,6 +1,7 @@
 import { BenchError } from '../../shared/errors'
 import { refusal } from '../gate/approval'
-import { isOnLan, isPlugged } from '../instruments/connection'
+import { isOnLan, isPlugged, type LabgridConnection, type LanConnection } from '../instruments/connection'
+import { findConnection } from '../instruments/labgrid/resources'
 import type { Device } from '../instruments/model'
 import { locate } from '../instruments/transports'
 import type { Connect } from '../instruments/transports/link'
@@ -10,6 +11,7 @@ import { isPlayed } from '../simulators/played'
 import { isSimulatedUnit } from '../station/endpoints'
 import { deviceClaimFile, type Site } from '../station/station'
 import { claim } from '../system/claim'
+import type { Places } from './places/places'
 
 /** The address of a simulator in this process. */
 export const SIMULATED = 'a simulator'
@@ -34,7 +36,9 @@ export interface Wiring {
   linkOf(device: Device, unit: string): string
   /** As of the last look. */
   isSimulated(device: Device): boolean
-  claim(device: Device, unit: string): Promise<Claimed>
+  claim(device: Device, unit: string, isSafeList?: boolean): Promise<Claimed>
+  /** Where a labgrid resource of this name is, at each place that has one. */
+  addressesOf?(connection: LabgridConnection): Promise<LanConnection[]>
   handOver(device: Device, unit: string): Promise<Handover>
 }
 
@@ -45,6 +49,8 @@ const mayNotOpen = ({ name }: Device): BenchError =>
 export function linkOf({ name, connection }: Device, unit: string): string {
   if (connection.kind === 'simulator') return `simulator ${connection.model}`
   if (connection.kind === 'external') return `external ${name}`
+  if (connection.kind === 'labgrid')
+    return `labgrid ${connection.coordinator} ${connection.place} ${connection.resource}`
   if (isOnLan(connection)) return unit.replace(/^(\w+) localhost(?=[: ])/, '$1 127.0.0.1')
   // The key of a USB unit names the whole device.
   return connection.kind === 'usb' && connection.interface !== undefined ? `${unit} #${connection.interface}` : unit
@@ -60,6 +66,7 @@ export class StationWiring implements Wiring {
     private readonly home: string,
     private readonly site: Site,
     private readonly simulators: Pick<SimulatedBench, 'connect'>,
+    private readonly places: Places,
   ) {}
 
   isSimulated({ connection }: Device): boolean {
@@ -68,28 +75,44 @@ export class StationWiring implements Wiring {
 
   async findSimulators(devices: Device[]): Promise<void> {
     for (const { connection } of devices) {
-      const served = await isSimulatedUnit(this.home, connection)
+      const address = connection.kind === 'labgrid' ? this.places.addressOf(connection) : connection
+      if (!address) continue
+      const served = await isSimulatedUnit(this.home, address)
       this.served[served ? 'add' : 'delete'](JSON.stringify(connection))
     }
   }
 
-  async claim(device: Device, unit: string): Promise<Claimed> {
-    const found = await this.locate(device, unit)
+  addressesOf(connection: LabgridConnection): Promise<LanConnection[]> {
+    return this.places
+      .list(connection.coordinator)
+      .then((all) => all.flatMap(({ resources }) => findConnection(connection, resources) ?? []))
+  }
+
+  async claim(device: Device, unit: string, isSafeList: boolean = false): Promise<Claimed> {
+    const found = await this.locate(device, unit, isSafeList)
     await this.findSimulators([device])
     const release = found.address === SIMULATED ? nothing : await this.take(found.address)
     return { ...found, simulated: this.isSimulated(device), release }
   }
 
   async handOver(device: Device, unit: string): Promise<Handover> {
-    const connect: Connect = async (events) => (await this.locate(device, unit)).connect(events)
-    if (!isPlugged(device.connection)) return { port: null, nodes: [], connect, release: nothing }
-    const { address, port, nodes } = await whereIs(device.name, device.connection, unit)
+    const connect: Connect = async (events) => (await this.locate(device, unit, false)).connect(events)
+    const { name, connection: given } = device
+    const connection = given.kind === 'labgrid' ? await this.places.reach(given, false) : given
+    if (!isPlugged(connection)) return { port: null, nodes: [], connect, release: nothing }
+    const { address, port, nodes } = await whereIs(name, connection, unit)
     return { port, nodes, connect, release: await this.take(address) }
   }
 
-  private async locate(device: Device, unit: string): Promise<Pick<Claimed, 'address' | 'connect'>> {
+  private async locate(
+    device: Device,
+    unit: string,
+    isSafeList: boolean,
+  ): Promise<Pick<Claimed, 'address' | 'connect'>> {
     const { name, connection } = device
     if (connection.kind === 'external') throw mayNotOpen(device)
+    if (connection.kind === 'labgrid')
+      return this.places.locate(connection, isSafeList, (address) => locate(name, address, unit))
     if (connection.kind !== 'simulator') return locate(name, connection, unit)
     return { address: SIMULATED, connect: this.simulators.connect(connection.model, device.profile) }
   }

@@ -59,13 +59,13 @@ function questionOf(requirement: Requirement, steps: Step[], state: LedgerState,
 
 /**
  * The runs in the ledger's order, with those that began and have no record, as after a crash or on a full disk.
- * Of the one whose journal is at hand, what fell short counts. Of any other, no step is known to have passed.
+ * Of one whose journal is at hand, what fell short counts. Of any other, no step is known to have passed.
  */
-export function runsOf(state: LedgerState, underWay: string | null, journalled: Run | null): RunResult[] {
+export function runsOf(state: LedgerState, underWay: string[] = [], journalled: Run[] = []): RunResult[] {
   const runs: RunResult[] = [...state.runs]
   for (const { run: id, procedure, at, tests, after } of [...state.unfinished.values()].reverse()) {
-    if (!tests || id === underWay) continue
-    const known = journalled?.id === id ? journalled : null
+    if (!tests || underWay.includes(id)) continue
+    const known = journalled.find((run) => run.id === id)
     const steps = known
       ? resultsOf(known).filter(({ verdict }) => verdict !== 'PASS')
       : tests.steps.map((key): StepResult => ({ key, verdict: 'INCONCLUSIVE', checked: false }))
@@ -114,7 +114,7 @@ export function statusesAfter(
 ): (EventOf<'requirement'> & { by: Witness | null })[] {
   const { candidate } = run
   const tried = run.simulated ? [] : resultsOf(run).map(({ key }) => key)
-  const trials = trialsOf(runsOf(state, null, null), candidate, (id) => state.setAside.has(id))
+  const trials = trialsOf(runsOf(state), candidate, (id) => state.setAside.has(id))
   const steps = [...allSteps(run).map(({ step }) => step), ...others]
   const reported = reportedIn(trials)
   return requirements.flatMap((requirement) => {

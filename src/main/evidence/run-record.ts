@@ -221,6 +221,7 @@ export function describeRun(run: Run): { fields: Fields; table: { head: string[]
     run.serial && `unit under test ${run.serial}`,
     run.lot && `lot ${run.lot}`,
     run.variant && `variant ${run.variant}`,
+    run.place && `labgrid place ${run.place}`,
     ...run.devices.map((device) => `device ${describeInstrument(device)}`),
   ]
   const by = run.operator ? `by ${run.operator}` : 'with no operator named'

@@ -39,8 +39,8 @@ export async function recordRun(root: string, ledger: Ledger, journalled: Journa
     )
     if (!signed) await saveRunFiles(root, run)
     run.evidence = [signed?.record ?? (await recordEvidence(root, ledger, describeRun(run), filesOf(run)))]
-    const { id, procedure, startedAt, verdict, simulated, serial, lot, variant, candidate, evidence } = run
-    const summary = { id, procedure, startedAt, verdict, simulated, serial, lot, variant, candidate, evidence }
+    const { id, procedure, startedAt, verdict, simulated, serial, lot, variant, place, candidate, evidence } = run
+    const summary = { id, procedure, startedAt, verdict, simulated, serial, lot, variant, place, candidate, evidence }
     await ledger.append({
       type: 'run-end',
       run: summary,

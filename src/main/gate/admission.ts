@@ -11,6 +11,7 @@ import {
   Refusal,
   statusOf,
 } from './approval'
+import { atPlace } from './places'
 import { PURPOSES } from './purposes'
 import { isTroubled } from './safety'
 import { Token } from './token'
@@ -23,6 +24,8 @@ export interface Application {
   candidate: Fingerprint | null
   /** Set when it is an agent that asks. */
   agent?: { inWorktree: boolean; stoppedApproval: string | null }
+  /** The labgrid place that has been acquired for it. */
+  place?: string | null
   /** Set for a shutdown or rollback that no approval has pinned, and that sends nothing. */
   manual?: boolean
   /** The operator has confirmed an ending under an approval that is not live. */
@@ -103,8 +106,8 @@ export function admit(application: Application, circumstances: Circumstances): P
 
   // An approval pins the steps of an ending, but not the code that they would run. A standing one binds any code.
   const gated = status === 'live' && record.approval.gated === true
-  const approval =
-    candidate?.hash === record.approval.candidate ? record.approval : { ...record.approval, leases: false, gated }
+  const placed = atPlace(record.approval, application.place)
+  const approval = candidate?.hash === placed.candidate ? placed : { ...placed, leases: false, gated }
   const refused =
     (agent && agentRefusal(agent, approval, bench)) ?? (isEnding ? null : workRefusal(application, approval, bench))
   if (refused) return refused

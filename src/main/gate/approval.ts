@@ -7,6 +7,8 @@ import type { Step } from '../../shared/model/procedure'
 export interface SetupText {
   bench: { file: string; text: string } | null
   profiles: { reference: string; text: string; codec?: CodecText }[]
+  /** The labgrid place that some work has been given. An approval as it is signed has none. */
+  place?: string
 }
 
 /** A profile's codec, and the bytes that it gave for each device's constant requests: the request, and hex. */

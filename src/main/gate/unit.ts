@@ -24,11 +24,22 @@ export function afterSafeList(name: string, before: Condition, wasGone: boolean,
 /** What a board with a blank memory gives: nothing, or only zeros or Fs. */
 const isBlank = (serial: string): boolean => /^(?:0x)?(?:[0\s:-]*|[f\s:-]*)$/i.test(serial)
 
-/** `known` is the run's serial number: as it was given, or as the board said earlier. */
-export function serialRefusal(device: string, known: string | null, said: string): BenchError | null {
+/** `known` is the run's serial number: as it was given, or as the board said earlier. `others` are those of the runs beside it. */
+export function serialRefusal(
+  device: string,
+  known: string | null,
+  said: string,
+  others: string[] = [],
+): BenchError | null {
   const quoted = JSON.stringify(said.slice(0, 80))
   if (isBlank(said) || said.length > 200 || /\p{Cc}/u.test(said)) {
     return refusal(`${device} gives ${quoted} as its serial number, which names no unit.`, 'Give the board its number.')
+  }
+  if (others.includes(said)) {
+    return refusal(
+      `${device} says that it is unit ${quoted}, as does the board at another place.`,
+      'Give each its own.',
+    )
   }
   if (known === null || known === said) return null
   const message = `${device} says that it is unit ${quoted}, but this run is of unit ${JSON.stringify(known)}.`

@@ -25,6 +25,8 @@ import { BRIEF, yieldToGuardian } from './owner'
 const OWED_WAIT_MS = 10_000
 /** How often a console looks at what other workspaces have done to the station's outputs. */
 const STATION_POLL_MS = 1000
+/** How often it tries to release the labgrid places that are due, as when their coordinator is back. */
+const RELEASE_POLL_MS = 10_000
 const NEVER = new Promise<void>(() => {})
 
 export type Leaving = keyof typeof LEAVING
@@ -106,7 +108,7 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
   // What a crash has left is written down, unless the disk is full.
   await core.bench.outputs.save().catch(() => {})
   if (use !== 'brief') core.bench.watchLeftRunning()
-  await sweepLitter(site.root, [MIRROR_FOLDER, ...(core.interrupted ? [runFolder(core.interrupted.run.id)] : [])])
+  await sweepLitter(site.root, [MIRROR_FOLDER, ...core.journals.interrupted.map(({ run }) => runFolder(run.id))])
   // A run that died with nothing armed needs nobody's attention. If it cannot be written now, the next run says why.
   if (!core.bench.outputs.crashed) await recordInterrupted(core).catch(() => {})
   await recoverRecordings(core)
@@ -118,10 +120,13 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
   // A failure to read shows at the next call, which reads the same files.
   const poll = (): void => void core.bench.refresh().catch(() => {})
   const polling = use === 'console' ? setInterval(poll, STATION_POLL_MS).unref() : undefined
+  const releasing =
+    use === 'console' ? setInterval(() => void core.places.settle(), RELEASE_POLL_MS).unref() : undefined
 
   let closing: Promise<BenchView> | null = null
   const close = async (cause: Leaving): Promise<BenchView> => {
     clearInterval(polling)
+    clearInterval(releasing)
     await core.close(LEAVING[cause])
     // A revocation ends the run that this process lives for, and is still being recorded.
     await atMost(OWED_WAIT_MS, Promise.all(owed))

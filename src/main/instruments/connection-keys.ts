@@ -17,7 +17,7 @@ const code = (max: number): z.ZodType<number, string> =>
     .transform(Number)
     .pipe(z.number().max(max))
 
-const word = <const T extends string>(...words: T[]): z.ZodType<T, string> =>
+export const word = <const T extends string>(...words: T[]): z.ZodType<T, string> =>
   z
     .string()
     .toLowerCase()
@@ -57,7 +57,7 @@ const selector = z.strictObject({
 export type Selector = z.infer<typeof selector>
 
 /** A map that may be written as one word. A fault in the word is placed there, not at a key that was never written. */
-function mapOrWord<T>(map: z.ZodType<T>, expand: (written: string) => unknown): z.ZodType<T> {
+export function mapOrWord<T>(map: z.ZodType<T>, expand: (written: string) => unknown): z.ZodType<T> {
   return z.preprocess((written, context) => {
     if (typeof written !== 'string') return written
     const [issue] = map.safeParse(expand(written)).error?.issues ?? []
@@ -74,10 +74,10 @@ export const also = z.union([z.array(otherIdentity), id.transform((one) => [{ id
   error: 'it must list ids as vendor:product, like ["2e8a:0003"], or maps that name a unit',
 })
 
-const common = { also: also.default([]), pace: milliseconds(10_000).default(0) }
+export const common = { also: also.default([]), pace: milliseconds(10_000).default(0) }
 
 /** The settings of a serial line, at this computer or at a port server. */
-const line = {
+export const line = {
   baud: whole(1, 100_000_000).default(9600),
   dataBits: z
     .string()
@@ -136,14 +136,14 @@ export function splitAddress(written: string): { host: string; port?: string } {
   return { host: bracketed ?? plain ?? written, ...(port !== undefined && { port }) }
 }
 
-const host = z
+export const host = z
   .string()
   .toLowerCase()
   .refine((name) => /^[\w.-]+$/.test(name) || z.ipv6().safeParse(name).success, {
     error: ({ input }) =>
       `it must be a name or an address, like 192.168.1.20${/^tcpip\d*::/.test(String(input)) ? '. A VISA resource goes under visa' : ''}`,
   })
-const port = whole(1, 65_535)
+export const port = whole(1, 65_535)
 
 export const tcp = mapOrWord(z.strictObject({ ...common, host, port: port.default(SCPI_PORT) }), splitAddress)
 

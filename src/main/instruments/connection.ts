@@ -1,8 +1,10 @@
 import { z } from 'zod'
 import { describeIssue } from '../../shared/issues'
 import { CONNECTION_KINDS } from '../../shared/model/live'
+import { describeChoice, labelAt, type PlaceChoice } from '../../shared/model/places'
 import type { YamlNode } from '../system/yaml'
 import * as keys from './connection-keys'
+import { labgridResource } from './labgrid/keys'
 import { parseResource } from './visa'
 
 export { type Selector, whole } from './connection-keys'
@@ -20,8 +22,16 @@ export type ListedConnection = SerialConnection | UsbConnection | HidConnection
 export type LanConnection = TcpConnection | ModbusTcpConnection | Vxi11Connection | Rfc2217Connection
 /** A connection that a transport opens. */
 export type PluggedConnection = ListedConnection | LanConnection
+type ResourceKeys = z.infer<typeof labgridResource>
+/** A resource of a labgrid place, which has an address only while the place is held. `place` is null until one is picked. */
+export type LabgridConnection = {
+  kind: 'labgrid'
+  line: Omit<ResourceKeys, 'resource' | 'over' | 'pace'>
+} & PlaceChoice &
+  Pick<ResourceKeys, 'resource' | 'over' | 'pace'>
 export type Connection =
   | PluggedConnection
+  | LabgridConnection
   | { kind: 'simulator'; model: string }
   /** Reached only by the project's own code. */
   | { kind: 'external'; description: string; also?: keys.Selector[] }
@@ -50,7 +60,14 @@ function parseVisa(node: YamlNode): { kind: PluggedConnection['kind']; schema: z
   return { kind, schema: z.preprocess(() => ({ ...more, ...fields }), PLUGGED_KEYS[kind]) }
 }
 
-export function parseConnection(device: YamlNode, name: string): Connection {
+function parseLabgrid(node: YamlNode, name: string, choice: PlaceChoice | null): LabgridConnection {
+  const { resource, over, pace, ...line } = node.as(labgridResource)
+  if (choice) return { kind: 'labgrid', ...choice, resource, over, pace, line }
+  const next = 'Add to bench.yaml, beside "devices": labgrid: { coordinator: HOST, place: NAME }'
+  throw node.error(`${name} is a labgrid resource, but no place is named.`, next)
+}
+
+export function parseConnection(device: YamlNode, name: string, choice: PlaceChoice | null = null): Connection {
   const [key, second] = CONNECTION_KEYS.filter((each) => device.has(each))
   if (!key || second) {
     const message = second ? `${name} has both ${key} and ${second}.` : `${name} has no connection.`
@@ -59,6 +76,7 @@ export function parseConnection(device: YamlNode, name: string): Connection {
   const node = device.get(key)
   const { also } = device.as(z.object({ also: keys.also.default([]) }))
   if (key === 'simulator') return { kind: key, model: node.as(z.string().min(1)) }
+  if (key === 'labgrid') return parseLabgrid(node, name, choice)
   if (key === 'external') {
     return { kind: key, also, description: typeof node.value === 'string' && node.value !== 'true' ? node.value : '' }
   }
@@ -68,8 +86,17 @@ export function parseConnection(device: YamlNode, name: string): Connection {
 }
 
 export function isPlugged(connection: Connection): connection is PluggedConnection {
-  return connection.kind !== 'simulator' && connection.kind !== 'external'
+  return connection.kind in PLUGGED_KEYS
 }
+
+/** What else the unit may appear as on this computer, as in its bootloader. */
+export const alsoOf = (connection: Connection): keys.Selector[] => ('also' in connection && connection.also) || []
+
+export const isModbusTcp = (connection: Connection | undefined): boolean =>
+  (connection?.kind === 'labgrid' ? connection.over : connection?.kind) === 'modbus-tcp'
+
+export const labelOf = ({ name, connection }: { name: string; connection: Connection }): string =>
+  labelAt(name, connection.kind === 'labgrid' ? connection.place : null)
 
 export const isOnLan = (connection: Connection): connection is LanConnection => 'host' in connection
 
@@ -126,6 +153,8 @@ function describeWay(connection: Connection): string {
       return `VXI-11 ${lanAddress(connection)}`
     case 'rfc2217':
       return `RFC 2217 ${lanAddress(connection)}, ${describeLine(connection)}`
+    case 'labgrid':
+      return `labgrid's ${connection.resource} of ${describeChoice(connection)}, at ${connection.coordinator}`
     case 'simulator':
       return `Simulated ${connection.model}`
     case 'external':
@@ -135,7 +164,6 @@ function describeWay(connection: Connection): string {
 
 export function describeConnection(connection: Connection): string {
   const part = 'interface' in connection ? connection.interface : undefined
-  const others = (connection.kind !== 'simulator' && connection.also) || []
-  const also = others.map((other) => `also ${describeSelector(other)}`)
+  const also = alsoOf(connection).map((other) => `also ${describeSelector(other)}`)
   return given([describeWay(connection), part !== undefined && `interface ${part}`, ...also], ', ')
 }

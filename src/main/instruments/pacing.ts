@@ -1,4 +1,4 @@
-import { type Connection, isPlugged, isSerialLine } from './connection'
+import { type Connection, isPlugged, isSerialLine, type SerialConnection } from './connection'
 import type { Profile } from './model'
 
 /** How slowly a device must be written to. */
@@ -13,12 +13,18 @@ export interface Pacing {
 
 export const UNPACED: Pacing = { paceMs: 0, charDelayMs: 0, byteMs: 0 }
 
+function byteMsOf(line: Pick<SerialConnection, 'baud' | 'dataBits' | 'parity' | 'stopBits'>): number {
+  return (1000 * (1 + line.dataBits + Number(line.parity !== 'none') + line.stopBits)) / line.baud
+}
+
 export function pacingOf(connection: Connection): Pacing {
+  if (connection.kind === 'labgrid') {
+    const { pace, line } = connection
+    return { paceMs: pace, charDelayMs: line.charDelay, byteMs: line.baud ? byteMsOf({ ...line, baud: line.baud }) : 0 }
+  }
   if (!isPlugged(connection)) return UNPACED
   if (!isSerialLine(connection)) return { ...UNPACED, paceMs: connection.pace }
-  const { pace, charDelay, baud, dataBits, parity, stopBits } = connection
-  const bits = 1 + dataBits + Number(parity !== 'none') + stopBits
-  return { paceMs: pace, charDelayMs: charDelay, byteMs: (1000 * bits) / baud }
+  return { paceMs: connection.pace, charDelayMs: connection.charDelay, byteMs: byteMsOf(connection) }
 }
 
 /** More than a command of a safe list takes. */

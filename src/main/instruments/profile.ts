@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { BenchError } from '../../shared/errors'
 import type { YamlNode } from '../system/yaml'
 import { aboutSchema } from './about'
-import type { Connection } from './connection'
+import { type Connection, isModbusTcp } from './connection'
 import { linkCommandsSchema, toLinkCommands } from './link-commands'
 import { gatedSchema, readGatedKeys } from './interpreters/keys'
 import type { Profile } from './model'
@@ -129,7 +129,7 @@ function parseTerminator(text: string): string {
 
 /** Modbus over Serial Line V1.02, 2.5.1.1: 3.5 characters of 11 bits, and 1.75 ms above 19200 baud. */
 function modbusGapMs(connection?: Connection): number {
-  if (connection?.kind === 'modbus-tcp') return 0
+  if (isModbusTcp(connection)) return 0
   return Math.max(1.75, (3.5 * 11 * 1000) / (connection && 'baud' in connection ? connection.baud : 9600))
 }
 
@@ -192,7 +192,7 @@ function parseChannel(
     filler: [written.filler].flat().map((text) => text.trim()),
     ack: written.ack ?? (written.prompt ? '' : (written.until ?? null)),
     // An RS-485 adapter's echo ends at the gateway.
-    echoes: written.echo && connection?.kind !== 'modbus-tcp',
+    echoes: written.echo && !isModbusTcp(connection),
     decimalComma: written.decimal_mark === 'comma',
     gapMs: gap ? timeAt('gap', gap) : usualGapMs,
     packets: frames ? frames === 'packets' : connection?.kind === 'hid',

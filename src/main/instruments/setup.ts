@@ -1,10 +1,12 @@
 import { z } from 'zod'
 import { type Band, parseBand, within } from '../../shared/limit'
+import type { PlaceChoice } from '../../shared/model/places'
 import type { SetupText } from '../gate/approval'
 import { YamlNode } from '../system/yaml'
 import { DEVICE_VERBS, findTarget, parseDeviceAction, verbOf } from './actions'
 import { calibrationSchema, parseCalibration, parseUncertainties, shareCalibrations } from './calibration'
 import { CONNECTION_KEYS, parseConnection } from './connection'
+import { labgridSection } from './labgrid/keys'
 import type { Device, DeviceAction, SafeList } from './model'
 import { identifier, parseProfile, version, wireText } from './profile'
 import { parseTrip, type Trip, tripSchema } from './trips'
@@ -36,6 +38,7 @@ const globs = z.union([glob.transform((one) => [one]), z.array(glob)]).default([
 
 export const benchSchema = z.strictObject({
   version,
+  labgrid: labgridSection.optional(),
   devices: z.record(identifier, deviceSchema).default({}),
   trips: z.array(tripSchema, 'it must be a list, with a dash before each trip').max(MAX_TRIPS).default([]),
   candidate: z.strictObject({ include: globs, exclude: globs }).default({ include: [], exclude: [] }),
@@ -47,6 +50,8 @@ export interface Setup {
   /** In bench.yaml's order. */
   devices: Device[]
   trips: Trip[]
+  /** As bench.yaml has it, whichever place has been picked since. */
+  labgrid: PlaceChoice | null
   /** What it adds to the candidate, and takes out: globs, or the names of folders. */
   rules: { include: string[]; exclude: string[] }
 }
@@ -105,11 +110,11 @@ function requireCommandsFirst(node: YamlNode, { profile, safe }: Device): void {
   throw node.error('With a codec, no command of a safe list may follow a reading.', 'Put the readings last.')
 }
 
-function parseDevice(name: string, node: YamlNode, { profiles }: SetupText): Device {
+function parseDevice(name: string, node: YamlNode, { profiles, place }: SetupText, choice: PlaceChoice | null): Device {
   const written = node.as(deviceSchema)
   const found = profiles.find(({ reference }) => reference === written.profile)
   const root = found && YamlNode.parse(found.text, { file: profileFile(found.reference), line: 1 })
-  const connection = parseConnection(node, name)
+  const connection = parseConnection(node, name, choice && { ...choice, place: place ?? choice.place })
   const device: Device = {
     name,
     connection,
@@ -141,14 +146,17 @@ function parseDevice(name: string, node: YamlNode, { profiles }: SetupText): Dev
 }
 
 export function parseSetup(text: SetupText): Setup {
-  if (!text.bench) return { text, devices: [], trips: [], rules: { include: [], exclude: [] } }
+  if (!text.bench) return { text, devices: [], trips: [], labgrid: null, rules: { include: [], exclude: [] } }
   const root = YamlNode.parse(text.bench.text, { file: text.bench.file, line: 1 })
   const written = root.as(benchSchema)
-  const devices = Object.keys(written.devices).map((name) => parseDevice(name, root.get('devices').get(name), text))
+  const { labgrid = null } = written
+  const devices = Object.keys(written.devices).map((name) =>
+    parseDevice(name, root.get('devices').get(name), text, labgrid),
+  )
   shareCalibrations(devices)
   requireOneSerial(root, devices)
   const trips = written.trips.map((_, index) => parseTrip(root.get('trips').get(index), devices))
-  return { text, devices, trips, rules: written.candidate }
+  return { text, devices, trips, labgrid, rules: written.candidate }
 }
 
 const byObject = new WeakMap<SetupText, Setup>()

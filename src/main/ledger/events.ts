@@ -47,6 +47,15 @@ export type LedgerEvent =
   | { type: 'revocation'; grant: string; operator: string | null; reason: string | null }
   | { type: 'expiry'; grant: string }
   | { type: 'refusal'; request: string; reason: string }
+  /** A labgrid place. It is acquired with no approval only for a safe list. A device there is written `psu@place`. */
+  | {
+      type: 'place'
+      place: string
+      coordinator: string
+      change: 'acquired' | 'released' | 'lost'
+      grant?: string | null
+      detail?: string
+    }
   | { type: 'session'; grant: string; device: string; address: string; mayReset: boolean }
   | { type: 'identity'; grant: string; device: string; identity: string }
   /** These devices are the unit under test, and may be another board from here on. */

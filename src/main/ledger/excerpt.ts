@@ -19,6 +19,7 @@ const HISTORY: Partial<Record<LedgerEvent['type'], z.ZodType>> = {
         serial: text.nullable(),
         lot: text.optional(),
         variant: text.optional(),
+        place: text.optional(),
         steps: texts,
       })
       .optional(),

@@ -54,6 +54,8 @@ function summarise(entry: Entry): [summary: string, abnormal?: boolean] {
       return [`${entry.grant} expired`]
     case 'refusal':
       return [`${entry.request}: ${entry.reason}`, true]
+    case 'place':
+      return [`The place ${entry.place} was ${entry.change}. ${entry.detail ?? ''}`.trim(), entry.change === 'lost']
     case 'session':
       return [`Opened ${entry.device} at ${entry.address}${entry.mayReset ? ', which may reset it' : ''}`]
     case 'identity':

@@ -1,4 +1,5 @@
 import type { BenchError } from '../../shared/errors'
+import { splitLabel } from '../../shared/model/places'
 import type { ApprovalRecord } from '../gate/approval'
 import type { RunResult } from '../gate/results'
 import { unseal } from './chain'
@@ -151,8 +152,11 @@ export class LedgerState {
         this.runs.push({ ...event, ...this.shared(event) })
         this.unfinished.delete(event.run.id)
         if (event.run.verdict !== 'PASS' || event.run.simulated || event.run.procedure === 'shutdown') break
-        if (event.run.procedure === 'rollback') this.saved.clear()
-        for (const saved of this.saved.values()) saved.owed = false
+        for (const [label, saved] of this.saved) {
+          if (![null, event.run.place].includes(splitLabel(label).place)) continue
+          if (event.run.procedure === 'rollback') this.saved.delete(label)
+          saved.owed = false
+        }
         break
       case 'evidence':
         this.reworked ||= this.evidence.has(event.record)

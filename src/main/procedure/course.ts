@@ -3,7 +3,8 @@ import { BenchError } from '../../shared/errors'
 import type { Procedure, Procedures, Step } from '../../shared/model/procedure'
 import type { Bench } from '../bench/bench'
 import { type Application, courseRefusal, type Permit } from '../gate/admission'
-import type { Fingerprint, Approval } from '../gate/approval'
+import { type Approval, type Fingerprint, refusal } from '../gate/approval'
+import { atPlace } from '../gate/places'
 import type { RunResult } from '../gate/results'
 import { scopeRefusal } from '../gate/send'
 import { unitRefusal, variantRefusal } from '../gate/unit'
@@ -94,6 +95,10 @@ export function pinnedSteps(state: LedgerState, approval: Approval, kind: 'shutd
   return kind === 'rollback' ? withRestore(state, approval, approval.rollback) : approval.shutdown
 }
 
+/** The labgrid place of this station's last validation. */
+export const lastPlace = ({ runs }: LedgerState): string | undefined =>
+  runs.findLast(({ run, station }) => run.procedure === 'validation' && run.place && !station)?.run.place
+
 const isRealValidation = ({ run }: RunResult): boolean => run.procedure === 'validation' && !run.simulated
 
 /** Only a whole validation asks a board that its steps leave alone, since it may have no power otherwise. */
@@ -111,8 +116,12 @@ export function planCourse(
   start: Start,
   agent?: Application['agent'],
 ): Course {
-  const { procedure: kind, confirmLapsed, confirmUnsafe, attended } = start
-  const pinned = state.newest && kind !== 'validation' ? pinnedSteps(state, state.newest.approval, kind) : []
+  const { procedure: kind, confirmLapsed, confirmUnsafe, attended, place } = start
+  if (kind === 'rollback' && confirmLapsed && place && place !== lastPlace(state)) {
+    throw refusal(`The rollback that was shown is that of ${lastPlace(state)}.`, `Approve again to roll back ${place}.`)
+  }
+  const pinned =
+    state.newest && kind !== 'validation' ? pinnedSteps(state, atPlace(state.newest.approval, place), kind) : []
   // A fault in the files is named before the lack of an approval, since it has to be mended first.
   const sound = pinned.length ? null : requireSound(project)
   const sections = project.procedures[kind]?.sections ?? []
@@ -123,7 +132,15 @@ export function planCourse(
     kind !== 'validation' &&
     ((kind === 'shutdown' && attended) || devicesOf(planSteps(procedure.steps, sound.setup.devices)).length === 0)
   const purpose = kind === 'validation' ? 'run' : kind
-  const permit = bench.admit({ purpose, candidate: project.candidate, agent, manual, confirmLapsed, confirmUnsafe })
+  const permit = bench.admit({
+    purpose,
+    candidate: project.candidate,
+    agent,
+    manual,
+    confirmLapsed,
+    confirmUnsafe,
+    place,
+  })
   if (permit instanceof BenchError) throw permit
 
   const { approval } = permit
@@ -133,20 +150,23 @@ export function planCourse(
   const shutdown = kind === 'shutdown' ? [] : planSteps(approval.shutdown, devices)
   const partial = steps.filter(({ setUp }) => !setUp).length < procedure.steps.length
   // A rollback puts back what the last validation found, so it is of that unit.
-  const last = kind === 'rollback' && serialReading(devices) ? state.runs.findLast(isRealValidation) : undefined
+  const last =
+    kind === 'rollback' && serialReading(devices)
+      ? state.runs.findLast((each) => isRealValidation(each) && each.run.place === place)
+      : undefined
   const unit = last?.run.serial ?? start.serial ?? null
   const checksUnit = kind === 'validation' || (kind === 'rollback' && unit !== null)
   const serial = checksUnit ? serialFor(bench, devices, steps, kind === 'validation' && !partial) : null
   if (kind === 'validation') {
     const leastMs = leastDurationMs(steps.flatMap(({ actions }) => actions ?? []))
-    const refusal = courseRefusal(
+    const outside = courseRefusal(
       approval,
       steps.map(({ step }) => step),
       leastMs,
       bench.broker.clock.dateMs(),
     )
     const unnamed = start.rehearse ? null : unitRefusal({ ...start, partial, readsSerial: serial !== null }, state.runs)
-    const fault = refusal ?? unnamed ?? (serial && scopeRefusal(approval, requestOf({ ...serial, kind: 'measure' })))
+    const fault = outside ?? unnamed ?? (serial && scopeRefusal(approval, requestOf({ ...serial, kind: 'measure' })))
     if (fault) throw fault
   }
   const isShutdown = permit.purpose === 'shutdown'

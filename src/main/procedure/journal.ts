@@ -1,7 +1,8 @@
+import { readdir } from 'node:fs/promises'
 import path from 'node:path'
 import type { Run } from '../../shared/model/run'
 import type { Site } from '../station/station'
-import { append, readText, remove, writeAtomic } from '../system/files'
+import { append, ifPresent, readText, remove, sha256, writeAtomic } from '../system/files'
 import { coalesced } from '../system/time'
 import type { InFlightUndo } from '../workspace/edit'
 import { advance, type RunEvent } from './run-state'
@@ -18,10 +19,13 @@ export interface Journalled {
 
 type Line = { type: 'start'; version: 1; start: Journalled } | { type: 'in-flight'; undo: InFlightUndo } | RunEvent
 
-const fileOf = (site: Site): string => path.join(site.store, 'journal.jsonl')
+/** Each labgrid place has a journal of its own, since several may be at work at once. */
+const fileOf = (site: Site, { place }: Run): string =>
+  path.join(site.store, place ? `journal-${sha256(place).slice(0, 16)}.jsonl` : 'journal.jsonl')
+const JOURNAL = /^journal(-\w+)?\.jsonl$/
 
 function begin(site: Site, start: Journalled): Promise<void> {
-  return writeAtomic(fileOf(site), `${JSON.stringify({ type: 'start', version: 1, start })}\n`)
+  return writeAtomic(fileOf(site, start.run), `${JSON.stringify({ type: 'start', version: 1, start })}\n`)
 }
 
 /** The run under way, written to the station as it happens, so that a crash loses no reading. */
@@ -31,14 +35,20 @@ export class Journal {
   private readonly begun: Promise<void>
 
   constructor(site: Site, start: Journalled) {
-    this.file = fileOf(site)
+    this.file = fileOf(site, start.run)
     this.begun = begin(site, start)
     this.begun.catch(() => {})
   }
 
-  /** The run that was under way when its owner died, as far as it had come. */
-  static async recover(site: Site): Promise<Journalled | null> {
-    const text = await readText(fileOf(site))
+  /** The runs that were under way when their owner died, as far as they had come. */
+  static async recover({ store }: Site): Promise<Journalled[]> {
+    const names = ((await ifPresent(readdir(store))) ?? []).filter((name) => JOURNAL.test(name))
+    const found = await Promise.all(names.map((name) => Journal.read(path.join(store, name))))
+    return found.filter((each) => each !== null)
+  }
+
+  private static async read(file: string): Promise<Journalled | null> {
+    const text = await readText(file)
     const lines = text?.split('\n').slice(0, -1) ?? []
     let found: Journalled | null = null
     for (const written of lines) {
@@ -61,8 +71,8 @@ export class Journal {
     return begin(site, ended)
   }
 
-  static discard(site: Site): Promise<void> {
-    return remove(fileOf(site))
+  static discard(site: Site, run: Run): Promise<void> {
+    return remove(fileOf(site, run))
   }
 
   add(line: Exclude<Line, { type: 'start' }>): void {

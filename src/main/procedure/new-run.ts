@@ -48,6 +48,7 @@ export function newRun(
     serial: course.unit,
     lot: start.lot,
     variant: start.procedure === 'validation' ? start.variant : undefined,
+    place: course.permit.approval.setup.place,
     operator: start.operator ?? null,
     candidate: course.candidate,
     grant: rehearsal ? null : course.permit.approval.id || null,

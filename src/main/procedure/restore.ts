@@ -1,6 +1,7 @@
 import type { Step } from '../../shared/model/procedure'
 import type { Access } from '../bench/access'
 import type { Broker } from '../bench/broker'
+import { labelOf } from '../instruments/connection'
 import type { Device, Operation } from '../instruments/model'
 import { nearestSetting } from '../instruments/nearest'
 import { parseReply } from '../instruments/reply'
@@ -29,7 +30,7 @@ export async function saveSettings(broker: Broker, log: Log, access: Access, dev
     )
     settings.push({ operation: operation.name, value: typeof reading === 'string' ? reading : reading.value })
   }
-  await log.append({ type: 'saved', device: device.name, unit, settings })
+  await log.append({ type: 'saved', device: labelOf(device), unit, settings })
 }
 
 interface Saved {
@@ -52,7 +53,7 @@ function toSaved(approval: Approval, device: Device, operation: Operation, found
 
 function savedUnder(state: LedgerState, approval: Approval): Saved[] {
   return (state.saved.size ? pinnedSetup(approval).devices : []).flatMap((device) => {
-    const saved = state.saved.get(device.name)
+    const saved = state.saved.get(labelOf(device))
     if (!saved || saved.unit !== unitOf(approval, device)) return []
     return saved.settings.flatMap(({ operation: name, value }) => {
       const operation = savable(device).find((each) => each.name === name)

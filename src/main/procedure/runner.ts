@@ -38,6 +38,8 @@ export interface RunContext extends Omit<
   /** Is told when the operator lets a shutdown send more than its approval now covers. */
   confirmed(what: string): void
   openLog(device: Device): LogFile
+  /** The serial numbers of the runs at other labgrid places. */
+  otherUnits?(): string[]
 }
 
 function completed({ procedure, steps }: Run): Ending {
@@ -82,7 +84,7 @@ export class Runner {
         ? null
         : new Consoles(bench.broker, [...course.steps, ...course.shutdown], given.openLog),
       setUp: new SetUp(),
-      unit: course.serial && new UnitCheck(run, course.serial, bench, given.emit),
+      unit: course.serial && new UnitCheck(run, course.serial, bench, given.emit, given.otherUnits),
       restarts: restartsIn([...course.steps, ...course.shutdown]),
     }
   }

@@ -39,6 +39,7 @@ export class UnitCheck {
     private readonly reading: Target,
     private readonly bench: Bench,
     private readonly emit: AttemptContext['emit'],
+    private readonly otherUnits: () => string[] = () => [],
   ) {}
 
   mayHaveChanged(): void {
@@ -80,7 +81,7 @@ export class UnitCheck {
         const said = await broker.executeVerified(access, { kind: 'measure', device, operation }, (reply) =>
           String(parseReply(operation, reply ?? '', AS_TEXT)).trim(),
         )
-        const refusal = serialRefusal(device.name, this.run.serial, said)
+        const refusal = serialRefusal(device.name, this.run.serial, said, this.otherUnits())
         if (refusal) {
           // A wrong scan is no attempt at the unit that was scanned.
           const serial = this.confirmed ? this.run.serial : null

@@ -1,4 +1,5 @@
 import type { Band } from '../limit'
+import type { PlaceState } from './places'
 
 /** From the least to the most worrying. */
 export const BENCH_STATES = ['IDLE', 'SAFE', 'LIVE', 'UNCONFIRMED', 'UNKNOWN'] as const
@@ -73,6 +74,8 @@ export interface BenchView {
   /** The bench's own, and then each other output on this station that is not known to be off. */
   devices: DeviceState[]
   trips: TripView[]
+  /** The labgrid places that this station has, or is waiting for. */
+  places: PlaceState[]
   /** Whether any device of the bench is simulated. */
   simulated: boolean
   /** The faults that can be switched on. Empty with no simulator. */

@@ -13,6 +13,7 @@ export const CONNECTION_KINDS = [
   'modbus-tcp',
   'rfc2217',
   'visa',
+  'labgrid',
   'simulator',
   'external',
 ] as const

@@ -191,6 +191,8 @@ export interface RunSummary {
   lot?: string
   /** The product variant whose limits were used. */
   variant?: string
+  /** The labgrid place where it ran. */
+  place?: string
   candidate: string
   /** The E records written for it. */
   evidence: string[]

@@ -79,6 +79,7 @@ async function sign(core: Core, project: SoundProject, approval: Approval, note?
 }
 
 async function unitOf({ name, connection, underTest }: Device, picked: string | undefined): Promise<string> {
+  if (connection.kind === 'labgrid') return `labgrid ${connection.coordinator} ${connection.resource}`
   if (!isPlugged(connection)) return connection.kind
   const nominee = await nominateNow(connection, underTest !== undefined)
   if ('key' in nominee) return nominee.key

@@ -62,7 +62,7 @@ function cautionsOf(device: Device, approval: Approval): string[] {
     profile?.openActuates && `Connecting to ${name} starts or resets it.`,
     profile &&
       !profile.identity &&
-      isPlugged(connection) &&
+      (isPlugged(connection) || connection.kind === 'labgrid') &&
       'It has no identity query, so another unit in its place would not be noticed.',
     safe === 'manual' && drivable && `It has no safe list: after a run you make ${name} safe yourself, and say so.`,
   ].filter((caution) => typeof caution === 'string')
@@ -79,8 +79,9 @@ function passesOf({ profile }: Device): DeviceScope['passes'] {
 
 /** The system gives a serial port or a USB interface to one program at a time. Nothing does so for the rest. */
 function bypassOf({ name, connection }: Device): string | null {
-  if (!isOnLan(connection) && connection.kind !== 'hid') return null
-  const redirected = isOnLan(connection) ? ' Python is brought to the gate; another program is not.' : ''
+  const isRemote = isOnLan(connection) || connection.kind === 'labgrid'
+  if (!isRemote && connection.kind !== 'hid') return null
+  const redirected = isRemote ? ' Python is brought to the gate; another program is not.' : ''
   return `${name} may take a second connection, which no limit would bind.${redirected}`
 }
 

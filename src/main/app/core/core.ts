@@ -1,12 +1,14 @@
 import PQueue from 'p-queue'
 import type { WorkspaceState } from '../../../shared/api'
 import { BenchError, toFailure } from '../../../shared/errors'
+import type { PlaceRuns } from '../../../shared/model/places'
 import type { Ending, Run } from '../../../shared/model/run'
 import { Bench, type BenchPorts } from '../../bench/bench'
 import { Guardian } from '../../bench/guardian'
 import type { Lease } from '../../bench/lease/lease'
 import type { Outputs } from '../../bench/outputs/outputs'
-import { readOutputs } from '../../bench/station-bench'
+import { readOutputs, stationPlaces } from '../../bench/station-bench'
+import type { Places } from '../../bench/places/places'
 import type { Caller } from '../../bench/turn'
 import { StationWiring } from '../../bench/wiring'
 import { HistoryFollower } from '../../evidence/follow-history'
@@ -17,7 +19,8 @@ import { Ledger } from '../../ledger/ledger'
 import { LoopController } from '../../loop/controller'
 import type { LoopHost } from '../../loop/host'
 import { LoopStore } from '../../loop/store'
-import { Journal, type Journalled } from '../../procedure/journal'
+import { Journal } from '../../procedure/journal'
+import { Journals } from '../../procedure/journals'
 import { SimulatedBench } from '../../simulators/bench'
 import type { Site, Station } from '../../station/station'
 import { inhibitSleep, type StayAwake } from '../../system/awake'
@@ -64,6 +67,9 @@ export class Core {
   readonly site: Site
   readonly resources: string
   readonly bench: Bench
+  readonly wiring: StationWiring
+  readonly places: Places
+  readonly journals: Journals
   readonly guardian: Guardian | null
   readonly series: SeriesLibrary
   readonly loop: LoopController
@@ -73,17 +79,19 @@ export class Core {
   run: Run | null = null
   /** The lease under way, or the last one. */
   lease: Lease | null = null
-  /** The run that the last owner died in, until it has been recorded. */
-  interrupted: Journalled | null = null
+  /** The validation on several labgrid places that is under way, or was the last run. */
+  sideBySide: { view: PlaceRuns; runs: Run[] } | null = null
+  /** Is called at each change of a bench. */
+  readonly benchChanged: () => void
   /** Counts the calls of all agents together. */
   readonly countAgentCall = rateLimit(MAX_AGENT_CALLS_A_SECOND)
   /** The approval under which an agent last reached the bench. */
   agentApproval: string | null = null
   private readonly closing = new AbortController()
   private readonly ownedElsewhere: boolean
-  private readonly wiring: StationWiring
   private readonly changes = new PQueue({ concurrency: 1 })
   private readonly records = new Set<Promise<unknown>>()
+  private readonly callers = new Map<Caller, AbortController>()
   private letSleep: (() => void) | null = null
   private troubled: boolean
   private calls = 0
@@ -106,19 +114,24 @@ export class Core {
     this.series = new SeriesLibrary(site.root)
     this.loop = new LoopController(features.loopHost(this), loopStore)
     this.guardian = guardian ? new Guardian(guardian, { home: station.home, site, resources }) : null
-    this.wiring = new StationWiring(station.home, site, this.simulators)
+    this.journals = new Journals(site, [])
+    const changed = (this.benchChanged = (): void => {
+      this.publisher.changed('bench', ...(this.sideBySide ? (['places'] as const) : []))
+      this.keepAwake(stayAwake)
+      this.followAlarm(features)
+    })
+    const ports = { log: ledger, outputs, guardian: this.guardian, changed }
+    this.places = stationPlaces(
+      { home: station.home, site, resources },
+      { ...ports, lost: (place, detail) => this.bench.placeLost(place, detail) },
+    )
+    this.wiring = new StationWiring(station.home, site, this.simulators, this.places)
     this.bench = new Bench({
-      log: ledger,
+      ...ports,
       clock: SYSTEM_CLOCK,
       wiring: this.wiring,
-      outputs,
-      guardian: this.guardian,
+      places: this.places,
       tripped: (...fired) => this.track(features.recordTrip(this, ...fired)),
-      changed: () => {
-        this.publisher.changed('bench')
-        this.keepAwake(stayAwake)
-        this.followAlarm(features)
-      },
     })
     this.troubled = isTroubled(this.bench.state)
     ledger.onChange = () => this.publisher.changed('gate', 'panel')
@@ -137,7 +150,8 @@ export class Core {
     if (unread) Object.assign(project, { candidate: null, failure: unread })
     const core = new Core(options, features, ledger, history, outputs, loopStore, project)
     await core.wiring.findSimulators(project.setup?.devices ?? [])
-    core.interrupted = ownedElsewhere ? null : await Journal.recover(site)
+    await core.places.refresh()
+    if (!ownedElsewhere) core.journals.interrupted = await Journal.recover(site)
     return core
   }
 
@@ -219,8 +233,22 @@ export class Core {
     ])
   }
 
+  /** A run that is under way, or is the last. */
+  runOf(id: string): Run | null {
+    return [this.run, ...(this.sideBySide?.runs ?? [])].find((run) => run?.id === id) ?? null
+  }
+
+  /** Aborts when a caller goes away. */
+  leaving(caller: Caller): AbortSignal {
+    const known = this.callers.get(caller) ?? new AbortController()
+    this.callers.set(caller, known)
+    return known.signal
+  }
+
   /** Ends what a caller began, also if it is still starting. */
   async leave(caller: Caller, ending: Ending): Promise<void> {
+    this.callers.get(caller)?.abort(new BenchError('stopped', ending.detail, ''))
+    this.callers.delete(caller)
     const looping = this.loop.caller === caller && this.loop.stop(ending.detail)
     const hasBench = (): boolean => this.bench.turn?.holder.caller === caller
     if (!hasBench()) await this.changes.onIdle()
@@ -236,6 +264,7 @@ export class Core {
       this.afterRecords(secured, turn?.released),
       atMost(RECORDS_WAIT_MS, this.loop.stop(ending.detail)),
     ])
+    await this.places.close()
     await atMost(
       RECORDS_WAIT_MS,
       this.changes.onIdle().then(() => this.ledger.close()),

@@ -46,7 +46,7 @@ export class Publisher {
     this.overdue = this.holds > 0
     const startedMs = performance.now()
     // The run goes last, so that whoever sees it end has the rest already.
-    for (const topic of ['project', 'gate', 'bench', 'panel', 'monitor', 'lease', 'loop', 'run'] as const) {
+    for (const topic of ['project', 'gate', 'bench', 'panel', 'monitor', 'lease', 'loop', 'places', 'run'] as const) {
       if ((topic === 'run' && this.overdue) || !this.dirty.delete(topic)) continue
       const update = { topic, value: this.view(topic) } as Update
       for (const listener of this.listeners) listener(update)

@@ -10,7 +10,7 @@ import type { Turn } from '../../bench/turn'
 import { describeLease } from '../../evidence/lease-record'
 import { newRunId } from '../../evidence/run-id'
 import { recordEvidence } from '../../evidence/record-evidence'
-import type { Application } from '../../gate/admission'
+import type { Application, Permit } from '../../gate/admission'
 import { isTroubled } from '../../gate/safety'
 import { findDevice } from '../../instruments/actions'
 import { instrumentFacts } from '../../instruments/calibration'
@@ -20,6 +20,7 @@ import { openApproval } from '../../procedure/draft-approval'
 import { watchSetUp } from '../../procedure/gated-set-up'
 import { SetUp } from '../../procedure/set-up'
 import type { Caller, Core } from '../core/core'
+import { permitted, withPlace } from '../places/with-place'
 import { HeldResults } from './held-results'
 import { Lender } from './lender'
 
@@ -51,7 +52,8 @@ class HeldLease {
       if (core.lease) core.lease.view.results = this.results.view
       core.publisher.changed('lease')
     }
-    const lender = new Lender(core, id, null, operator !== AGENT, core.project.candidate, bench)
+    const setting = bench === core.bench ? 'alone' : 'rehearsal'
+    const lender = new Lender(core, { id, run: null, attended: operator !== AGENT, bench, setting })
     // With no command the operator is at work, and may use the front panel.
     const watch = terms.command !== null && watchSetUp(new SetUp(), bench.broker, turn.access, () => {})
     const held = lender.lend(turn.access, terms, { ...watch, failed, reported }, () => {})
@@ -128,40 +130,55 @@ export async function openLease(
   const { ticket } = core.bench
   const { command = null, tap = false, rehearse = false, timeoutMs = null, operator = null, confirmUnsafe } = params
   const gated = rehearse || (params.gated ?? false)
-  const held = await core.change(async (read) => {
-    core.bench.requireFree()
-    const project = requireSound(read)
-    const { setup, candidate } = project
-    for (const device of params.devices.map((name) => findDevice(name, setup.devices)))
-      if (gated) requireGatable(device)
-    const { bench } = rehearse ? rehearsalBench(openApproval(project), core.simulators) : core
-    const request = gated ? 'A gated command' : 'A lease'
-    const application = { purpose: 'lease', candidate, confirmUnsafe } as const
-    const permit = await core.cleared(request, () =>
-      bench.admit({ ...application, agent: rehearse ? undefined : agent?.() }),
-    )
-    const devices = params.devices.map((name) => findDevice(name, pinnedSetup(permit.approval).devices))
-    await core.cleared(request, () => bench.broker[gated ? 'gatedRefusal' : 'leaseRefusal']({ permit }, devices))
-    const id = newRunId(new Date())
-    const terms = { command, devices, gated, tap, collect: null, timeoutMs, graceMs: DEFAULT_GRACE_MS }
-    const holder = { caller, obstacle }
-    if (rehearse) {
-      return new HeldLease(
-        core,
-        { bench, ...beginRehearsal(core.bench, bench, permit, ticket, holder) },
-        id,
-        terms,
-        operator,
+  const begin = (place: string | null): Promise<HeldLease> =>
+    core.change(async (read) => {
+      core.bench.requireFree()
+      const project = requireSound(read)
+      const { setup, candidate } = project
+      for (const device of params.devices.map((name) => findDevice(name, setup.devices)))
+        if (gated) requireGatable(device)
+      const { bench } = rehearse ? rehearsalBench(openApproval(project), core.simulators) : core
+      const request = gated ? 'A gated command' : 'A lease'
+      const application = { purpose: 'lease', candidate, confirmUnsafe, place } as const
+      const permit = await core.cleared(request, () =>
+        bench.admit({ ...application, agent: rehearse ? undefined : agent?.() }),
       )
-    }
-    if (isTroubled(bench.state)) {
-      await ledger.append({ type: 'confirmation', operator, of: `a lease while the bench was ${bench.state}` })
-    }
-    await ledger.append({ type: 'run-start', run: id, procedure: 'lease', grant: permit.approval.id, spendsUse: true })
-    if (agent) core.agentApproval = permit.approval.id
-    const turn = bench.begin(permit, ticket, holder)
-    return new HeldLease(core, { bench, turn, realTurn: turn }, id, terms, operator)
-  })
+      const devices = params.devices.map((name) => findDevice(name, pinnedSetup(permit.approval).devices))
+      await core.cleared(request, () => bench.broker[gated ? 'gatedRefusal' : 'leaseRefusal']({ permit }, devices))
+      const id = newRunId(new Date())
+      const terms = { command, devices, gated, tap, collect: null, timeoutMs, graceMs: DEFAULT_GRACE_MS }
+      const holder = { caller, obstacle }
+      if (rehearse) {
+        return new HeldLease(
+          core,
+          { bench, ...beginRehearsal(core.bench, bench, permit, ticket, holder) },
+          id,
+          terms,
+          operator,
+        )
+      }
+      if (isTroubled(bench.state)) {
+        await ledger.append({ type: 'confirmation', operator, of: `a lease while the bench was ${bench.state}` })
+      }
+      await ledger.append({
+        type: 'run-start',
+        run: id,
+        procedure: 'lease',
+        grant: permit.approval.id,
+        spendsUse: true,
+      })
+      if (agent) core.agentApproval = permit.approval.id
+      const turn = bench.begin(permit, ticket, holder)
+      return new HeldLease(core, { bench, turn, realTurn: turn }, id, terms, operator)
+    })
+  const admit = (): Permit =>
+    permitted(
+      core.bench.obstacle() ??
+        core.bench.admit({ purpose: 'lease', candidate: core.project.candidate, confirmUnsafe, agent: agent?.() }),
+    )
+  const held = await (rehearse
+    ? begin(null)
+    : withPlace(core, { name: params.place, waits: true, caller, ticket, admit }, begin))
   return { id: await held.opened }
 }
 

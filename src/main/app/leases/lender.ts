@@ -9,22 +9,30 @@ import { changedFiles, productsOf } from '../../workspace/candidate/products'
 import { canConfine } from '../../system/linux-sandbox'
 import type { Core } from '../core/core'
 
+interface Work {
+  id: string
+  run: string | null
+  attended: boolean
+  bench: Bench
+  /** A rehearsal has a bench of simulators. The others that it may be beside are labgrid places. */
+  setting: 'alone' | 'beside others' | 'rehearsal'
+}
+
 /** The leases of one run, or one lease on its own. Each runs only the code that was approved. */
 export class Lender {
   private count = 0
   /** Settles when the last lease has ended and its results are in. Never fails. */
   settled: Promise<unknown> = Promise.resolve()
 
+  /** The workspace as it was approved, with what these leases have written since. */
+  private expected: Candidate | null
+
   constructor(
     private readonly core: Core,
-    private readonly id: string,
-    private readonly run: string | null,
-    private readonly attended: boolean,
-    /** The workspace as it was approved, with what these leases have written since. */
-    private expected: Candidate | null,
-    /** Another than the core's in a rehearsal. */
-    private readonly bench: Bench = core.bench,
-  ) {}
+    private readonly work: Work,
+  ) {
+    this.expected = core.project.candidate
+  }
 
   /** `ended` is given the outcome even when the lease was cut short. */
   lend(
@@ -39,8 +47,9 @@ export class Lender {
   }
 
   private async hold(access: Access, terms: LeaseTerms, hooks: LeaseHooks): Promise<LeaseOutcome> {
-    const { core, bench } = this
-    const isRehearsal = bench !== core.bench
+    const { core } = this
+    const { id, run, attended, bench, setting } = this.work
+    const isRehearsal = setting === 'rehearsal'
     const { candidate: before } = await core.refresh()
     const [changed] = before && this.expected ? await changedFiles(this.expected, before) : ['The workspace']
     if ((changed && !isRehearsal) || !before) {
@@ -54,12 +63,13 @@ export class Lender {
     access.signal.throwIfAborted()
 
     const name = `lease-${++this.count}`
-    const lease = new Lease(`${this.id}/${name}`, this.run, terms, {
+    const lease = new Lease(`${id}/${name}`, run, terms, {
       root: core.site.root,
       resources: core.resources,
       stationHome: core.station.home,
-      folder: `${runFolder(this.id)}/${name}`,
-      attended: this.attended,
+      folder: `${runFolder(id)}/${name}`,
+      attended,
+      sharesWorkspace: setting === 'beside others',
       confined,
       broker: bench.broker,
       log: bench.log,
@@ -68,7 +78,7 @@ export class Lender {
       guardian: core.guardian,
       changed: () => core.publisher.changed('lease'),
     })
-    core.lease = lease
+    if (setting !== 'beside others') core.lease = lease
     let outcome: LeaseOutcome | undefined
     try {
       outcome = await lease.hold(bench.lend(access, terms.gated ? [] : terms.devices))
@@ -82,7 +92,7 @@ export class Lender {
       const log = products.length ? core.ledger : bench.log
       await log.note({ type: 'lease-end', lease: lease.view.id, exitCode: lease.view.exitCode, products })
       this.expected = products.length ? (await core.refresh()).candidate : after
-      if (this.run) lease.view.status = 'ended'
+      if (run) lease.view.status = 'ended'
       core.publisher.changed('lease')
     }
   }

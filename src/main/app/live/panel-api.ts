@@ -3,7 +3,7 @@ import { BenchError } from '../../../shared/errors'
 import type { LIVE_CALLS, PanelView } from '../../../shared/model/live'
 import { formatQuantity, parseTyped } from '../../../shared/quantity'
 import { isDeviceFault } from '../../bench/measure'
-import type { Application } from '../../gate/admission'
+import type { Application, Permit } from '../../gate/admission'
 import { toMeasurement } from '../../gate/reading'
 import { findDevice, findSetting, findTarget } from '../../instruments/actions'
 import type { Command, Device } from '../../instruments/model'
@@ -13,6 +13,8 @@ import { isReadable, nameOf, parseValue } from '../../instruments/wire'
 import { requireSound } from '../../procedure/course'
 import type { Caller, Core } from '../core/core'
 import type { Handlers } from '../core/dispatch'
+import type { Project } from '../core/project'
+import { permitted, withPlace } from '../places/with-place'
 import { addDevice, listProfiles } from './add-device'
 import { Live } from './live'
 import { Panel } from './panel'
@@ -34,10 +36,12 @@ export function byHand(
 ): Promise<null> {
   const { bench } = core
   const { ticket } = bench
-  return core.change(async (project) => {
-    const { candidate } = requireSound(project)
+  const ask = ({ candidate }: Project, place?: string | null): Permit | BenchError =>
+    bench.admit({ purpose: 'hand', candidate, place, agent: agent?.() })
+  const perform = async (project: Project, place: string | null): Promise<null> => {
+    requireSound(project)
     const request = `${name}, ${agent ? 'by an agent' : 'by hand'}`
-    const permit = await core.cleared(request, () => bench.admit({ purpose: 'hand', candidate, agent: agent?.() }))
+    const permit = await core.cleared(request, () => ask(project, place))
     const device = findDevice(name, pinnedSetup(permit.approval).devices)
     if (agent) core.agentApproval = permit.approval.id
     try {
@@ -46,7 +50,10 @@ export function byHand(
     } finally {
       core.publisher.changed('panel', 'project')
     }
-  })
+  }
+  // What is clicked must not happen an hour later, so it does not wait in labgrid's queue.
+  const want = { waits: false, caller, ticket, admit: () => permitted(ask(core.project)) }
+  return withPlace(core, want, (place) => core.change((project) => perform(project, place)))
 }
 
 /** Carries a command out, and keeps what came back. A reading that fails takes the place of the last good one. */

@@ -35,9 +35,12 @@ export class Panel implements Holder {
   static take(core: Core, live: Live, caller: Caller, permit: Permit, ticket: Ticket): Panel {
     const held = Panel.of(core)
     const { approval, purpose } = held?.access.permit ?? {}
-    const isSameApproval = approval?.id === permit.approval.id && approval.terms === permit.approval.terms
+    const isSameApproval =
+      approval?.id === permit.approval.id &&
+      approval.terms === permit.approval.terms &&
+      approval.setup.place === permit.approval.setup.place
     const isSame = held?.caller === caller && isSameApproval && purpose === permit.purpose
-    return isSame && !held.turn.ending && !ticket.overtaken ? held : new Panel(core, live, caller, permit, ticket)
+    return isSame && !held.turn.ending && !ticket.aborted ? held : new Panel(core, live, caller, permit, ticket)
   }
 
   get access(): Access {

@@ -53,7 +53,7 @@ export class Notifier {
 
   private hearEnd({ run, ending, detail, steps }: EventOf<'run-end'>): void {
     if (!this.isNew(run.id) || this.rehearsals.delete(run.id)) return
-    const whole = this.core.run?.id === run.id ? this.core.run : null
+    const whole = this.core.runOf(run.id)
     const isEmpty = whole
       ? judgedNothing(whole)
       : run.procedure === 'validation' && run.verdict === 'PASS' && !steps.some(({ by }) => by)

@@ -1,6 +1,7 @@
 import type { Bridge, WorkspaceMethod } from '../../../shared/api'
 import { toFailure } from '../../../shared/errors'
 import type { Ending } from '../../../shared/model/run'
+import { STOPPED } from '../../bench/turn'
 import { listAll } from '../../instruments/discovery'
 import { verify } from '../../evidence/verify'
 import { toRow } from '../../ledger/rows'
@@ -17,6 +18,7 @@ import { INQUIRY_HANDLERS } from '../inquiry/api'
 import { LOOP_HANDLERS } from '../loop/api'
 import { MILESTONE_HANDLERS } from '../loop/milestone-api'
 import { LOT_HANDLERS } from '../lots/api'
+import { PLACE_HANDLERS } from '../places/api'
 import { MONITOR_HANDLERS } from '../live/monitor-api'
 import { LIVE_HANDLERS } from '../live/panel-api'
 import { readTraffic } from '../leases/kept-traffic'
@@ -32,11 +34,18 @@ import { carryForward, linkStep } from '../approval/requirements'
 import { previewSignOff, signOff } from '../approval/sign-off'
 import { EVIDENCE_HANDLERS } from '../evidence/pages'
 import { benchView } from '../status/views'
-import { STOPPED } from './halt-alone'
 import { viewOf } from './open'
 
 const MAX_CALLS_A_SECOND = 2000
-const ALWAYS_HEARD = ['bench.stop', 'bench.leave', 'gate.revoke', 'loop.stop', 'panel.release', 'lease.release']
+const ALWAYS_HEARD = [
+  'bench.stop',
+  'places.stop',
+  'bench.leave',
+  'gate.revoke',
+  'loop.stop',
+  'panel.release',
+  'lease.release',
+]
 
 export const LEAVING = {
   closed: { cause: 'closed', detail: 'The window or the terminal that began it was closed.' },
@@ -54,6 +63,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
       panel: viewOf(core, 'panel'),
       monitor: viewOf(core, 'monitor'),
       loop: core.loop.view,
+      places: viewOf(core, 'places'),
       run: viewOf(core, 'run'),
       lease: viewOf(core, 'lease'),
     }
@@ -70,6 +80,7 @@ const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
   ...LOOP_HANDLERS,
   ...MILESTONE_HANDLERS,
   ...LOT_HANDLERS,
+  ...PLACE_HANDLERS,
   'devices.list': () => listAll(),
   'simulator.fault': ({ core }, { fault, active }) => {
     core.simulators.setFault(fault, active)

@@ -2,6 +2,7 @@ import type { Bridge, Params } from '../../../shared/api'
 import type { BenchView } from '../../../shared/model/bench'
 import type { Ending } from '../../../shared/model/run'
 import { type BenchPlace, endingBench } from '../../bench/station-bench'
+import { STOPPED } from '../../bench/turn'
 import { worstState } from '../../gate/safety'
 import { parseSetup } from '../../instruments/setup'
 import { readSetupText } from '../../instruments/setup-files'
@@ -15,21 +16,20 @@ import { handOff } from '../notify/hand-off'
 import { benchNotSafe } from '../notify/news'
 import { interruptionOf } from '../status/views'
 
-export const STOPPED = { cause: 'stop', detail: 'The operator pressed Stop.' } as const
-
 /** `earlier` is what `secureAhead` has sent, for the ledger. */
 export type HaltPlace = BenchPlace & { earlier: LedgerEvent[] }
 
 /** Runs the safe lists while another command, which drives nothing, still has the workspace and its ledger. */
 export async function secureAhead(place: BenchPlace): Promise<LedgerEvent[]> {
-  const { bench, log } = await endingBench(place)
+  const { bench, log, places } = await endingBench(place)
   await bench.stop(STOPPED, 'all')
+  await places.close()
   return log.events
 }
 
 async function halt(place: HaltPlace, ending: Ending): Promise<{ view: BenchView; ledger: Ledger | Error }> {
   const { home, site, resources } = place
-  const { bench, log, wiring } = await endingBench(place)
+  const { bench, log, wiring, places } = await endingBench(place)
   await bench.stop(ending, 'all')
 
   const ledger = await Station.open(home)
@@ -40,6 +40,7 @@ async function halt(place: HaltPlace, ending: Ending): Promise<{ view: BenchView
     log.state.newest = ledger.state.newest
     if (bench.due('all').some(({ leftRunning }) => leftRunning)) await bench.stop(ending, 'all')
   }
+  await places.close()
   if (ledger instanceof Ledger) for (const event of [...place.earlier, ...log.events]) void ledger.note(event)
   await handOff(place, bench.state, [benchNotSafe(bench.outputs.all)])
   // With a broken bench.yaml, the outputs are listed under the names that they were driven by.
@@ -49,7 +50,7 @@ async function halt(place: HaltPlace, ending: Ending): Promise<{ view: BenchView
   await wiring.findSimulators(setup?.devices ?? [])
   const devices = bench.describe(setup?.devices ?? [])
   const interruption = bench.outputs.crashed
-    ? interruptionOf(null, (ledger instanceof Ledger ? ledger.state : new LedgerState()).latest)
+    ? interruptionOf([], (ledger instanceof Ledger ? ledger.state : new LedgerState()).latest)
     : null
   const simulated = devices.some((device) => device.simulated)
   return {
@@ -59,18 +60,22 @@ async function halt(place: HaltPlace, ending: Ending): Promise<{ view: BenchView
       devices,
       simulated,
       trips: [],
+      places: places.states,
       faults: [],
       interruption,
     },
   }
 }
 
-const HANDLERS: Handlers<'bench.stop' | 'gate.revoke', HaltPlace> = {
-  'bench.stop': async (place) => {
-    const { view, ledger } = await halt(place, STOPPED)
-    if (ledger instanceof Ledger) await ledger.close()
-    return view
-  },
+async function stop(place: HaltPlace): Promise<BenchView> {
+  const { view, ledger } = await halt(place, STOPPED)
+  if (ledger instanceof Ledger) await ledger.close()
+  return view
+}
+
+const HANDLERS: Handlers<'bench.stop' | 'places.stop' | 'gate.revoke', HaltPlace> = {
+  'bench.stop': stop,
+  'places.stop': stop,
   'gate.revoke': async (place, params: Params<'gate.revoke'>) => {
     const { view, ledger } = await halt(place, REVOKED)
     if (ledger instanceof Error) throw unrevoked(ledger, view)

@@ -15,6 +15,7 @@ const VIEWS: { [T in keyof WorkspaceState]: (core: Core) => WorkspaceState[T] } 
   panel: panelView,
   monitor: (core) => Live.of(core).monitor.view(),
   loop: ({ loop }) => loop.view,
+  places: ({ sideBySide }) => sideBySide?.view ?? null,
   run: ({ run }) => runView(run),
   lease: ({ lease }) => lease?.view ?? null,
 }

@@ -7,6 +7,7 @@ import * as keys from '../../instruments/connection-keys'
 import { identifier, profileSchema } from '../../instruments/profile'
 import { benchSchema, deviceSchema } from '../../instruments/setup'
 import { loopSchema } from '../../loop/config'
+import { labgridResource } from '../../instruments/labgrid/keys'
 
 // The product reads these parts in a second pass, once it knows the device, so its own schemas leave them open.
 const { set, do: command, wait, measure } = DEVICE_SCHEMAS
@@ -15,6 +16,7 @@ const lists = { safe: z.union([z.enum(['none', 'manual']), actions]).optional(),
 const device = deviceSchema.extend({
   ...z.object(PLUGGED_KEYS).partial().shape,
   visa: keys.visa.optional(),
+  labgrid: labgridResource.optional(),
   simulator: z.string().min(1).optional(),
   external: z.string().optional(),
   also: keys.also.optional(),

@@ -20,7 +20,6 @@ import { saveSettings } from '../../procedure/restore'
 import { advance, isReported, type RunEvent, runVerdict } from '../../procedure/run-state'
 import { Runner } from '../../procedure/runner'
 import { atMost } from '../../system/time'
-import { clearInFlight, setInFlight } from '../../workspace/edit'
 import { reconcileStatuses } from '../approval/approval'
 import type { Core } from '../core/core'
 import { stepsOf } from '../core/project'
@@ -37,18 +36,16 @@ export interface Stage {
   turn: Turn
   realTurn: Turn
   pace: Pace
+  /** Set where other labgrid places are at work too. `otherUnits` gives their serial numbers, as far as known. */
+  beside?: { otherUnits(): string[] }
 }
 
-/** Writes an ended run into the workspace. The in-flight entry is cleared last. */
-export async function closeRun(core: Core, journalled: Journalled): Promise<void> {
-  const { site, ledger } = core
-  // If the record is cut short, the next owner finishes the same one: from this, or else from the run's events.
-  if (!journalled.run.rehearsal) await Journal.conclude(site, journalled).catch(() => {})
-  await recordRun(site.root, ledger, journalled, stepsOf(core.project.procedures))
-  if (journalled.run.rehearsal) return
-  await reconcileStatuses(core)
-  if (journalled.inFlight) await clearInFlight(site.root, journalled.inFlight)
-  await Journal.discard(site)
+/** Writes an ended run into the workspace. */
+export function closeRun(core: Core, journalled: Journalled): Promise<void> {
+  const record = (): Promise<void> =>
+    recordRun(core.site.root, core.ledger, journalled, stepsOf(core.project.procedures))
+  if (journalled.run.rehearsal) return record()
+  return core.journals.close(journalled, () => record().then(() => reconcileStatuses(core)))
 }
 
 /** A run from its start to its record. */
@@ -76,7 +73,9 @@ export class ActiveRun {
     this.run = run
     this.beganMs = stage.bench.broker.clock.nowMs()
     this.journal = run.rehearsal ? null : new Journal(core.site, journalled)
-    this.lender = new Lender(core, run.id, run.id, attended, core.project.candidate, stage.bench)
+    if (this.journal) core.journals.underWay.add(journalled)
+    const setting = run.rehearsal ? 'rehearsal' : stage.beside ? 'beside others' : 'alone'
+    this.lender = new Lender(core, { id: run.id, run: run.id, attended, bench: stage.bench, setting })
     this.captures = new RunCaptures(core, run.id, (event) => this.take(event))
   }
 
@@ -99,6 +98,7 @@ export class ActiveRun {
       keepImage: (image) => this.captures.keepImage(image),
       isSimulated: (device) => run.rehearsal || core.bench.wiring.isSimulated(device),
       rehearsal: run.rehearsal,
+      otherUnits: stage.beside?.otherUnits,
       lend: (access, terms, hooks) => this.lend(access, terms, hooks),
       beforeDriving: (access, device) => this.saveOnce(access, device),
       confirmed: (of) => void core.ledger.note({ type: 'confirmation', operator: run.operator, of }),
@@ -121,7 +121,7 @@ export class ActiveRun {
         return { ...state, identity, ...facts, log: logs.get(state.name) ?? [] }
       })
     run.trips = structuredClone(trips)
-    run.bench = benchView(core).state
+    run.bench = stage.beside ? stage.bench.state : benchView(core).state
     await this.record(opened)
   }
 
@@ -141,7 +141,7 @@ export class ActiveRun {
       const identity = broker.identityOf(device, broker.isOpen(device) ? undefined : this.beganMs)
       if (identity) this.identities.set(device.name, identity)
     }
-    this.core.publisher.changed('run')
+    this.core.publisher.changed(this.stage.beside ? 'places' : 'run')
   }
 
   private lend(access: Access, terms: LeaseTerms, hooks: LeaseHooks): Promise<LeaseOutcome> {
@@ -159,7 +159,7 @@ export class ActiveRun {
     const isWork = run.procedure === 'validation' && !run.rehearsal && access.permit.purpose !== 'shutdown'
     if (!isWork || core.bench.wiring.isSimulated(device) || saved.has(device)) return
     saved.add(device)
-    await saveSettings(core.bench.broker, core.ledger, access, device)
+    await saveSettings(this.stage.bench.broker, core.ledger, access, device)
   }
 
   private savePhoto({ type, base64 }: Photo): Promise<string> {
@@ -169,7 +169,7 @@ export class ActiveRun {
 
   /** Says in the station and in STATE.md what is about to happen, before it does. */
   private async open(): Promise<void> {
-    const { ledger, site } = this.core
+    const { ledger, journals } = this.core
     const {
       id,
       procedure,
@@ -199,14 +199,7 @@ export class ActiveRun {
         tests: { candidate, serial, lot, variant, steps: this.run.steps.map(({ step }) => step.key) },
       }),
     })
-    const { journal } = this
-    if (!journal) return
-    const text = `Benchgate ${procedure} run ${id}. Done when its record is written. If it stays here, check the bench and run benchgate reconcile.`
-    await setInFlight(site.root, text, (undo) => {
-      this.journalled.inFlight = undo
-      journal.add({ type: 'in-flight', undo })
-      return journal.flush()
-    })
+    if (this.journal) await journals.announce(this.journalled, this.journal)
   }
 
   private async record(opened: Promise<void>): Promise<void> {
@@ -221,12 +214,12 @@ export class ActiveRun {
       run.recordError = toFailure(error).message
       // A pass that left no record is no pass.
       if (run.verdict === 'PASS' && run.evidence.length === 0) run.verdict = 'INCONCLUSIVE'
-      if (this.journal) core.interrupted = this.journalled
+      core.journals.postpone(this.journalled)
     }
     await core.refresh()
     this.stage.realTurn.release()
     run.status = 'ended'
-    core.publisher.changed('project', 'run')
+    core.publisher.changed('project', this.stage.beside ? 'places' : 'run')
     core.publisher.flush()
   }
 }

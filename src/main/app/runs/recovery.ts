@@ -13,21 +13,20 @@ import type { Core } from '../core/core'
 import { refreshOutlook } from '../approval/outlook'
 import { benchView } from '../status/views'
 
-/** Writes the record of a run that its owner never finished, from its journal. Nothing is sent. */
+/** Writes the record of each run that its owner never finished, from its journal. Nothing is sent. */
 export async function recordInterrupted(core: Core): Promise<void> {
-  const journalled = core.interrupted
-  if (!journalled) return
-  const { run } = journalled
-  if (run.endedAt === null) {
-    const guarded = core.bench.outputs.crashed && core.ledger.state.latest.takeover !== null
-    const detail = `Benchgate ended in the middle of the run${guarded ? ', and the guardian took over' : ''}.`
-    advance(run, { type: 'ending', ending: { cause: 'crash', detail } })
-    run.bench = core.bench.state
+  for (const journalled of core.journals.interrupted) {
+    const { run } = journalled
+    if (run.endedAt === null) {
+      const guarded = core.bench.outputs.crashed && core.ledger.state.latest.takeover !== null
+      const detail = `Benchgate ended in the middle of the run${guarded ? ', and the guardian took over' : ''}.`
+      advance(run, { type: 'ending', ending: { cause: 'crash', detail } })
+      run.bench = core.bench.state
+    }
+    run.verdict = runVerdict(run)
+    await closeRun(core, journalled)
+    await core.refresh()
   }
-  run.verdict = runVerdict(run)
-  await closeRun(core, journalled)
-  core.interrupted = null
-  await core.refresh()
 }
 
 /** What the leases since the last reconciliation left in their folders, and no record has signed. */
@@ -50,7 +49,7 @@ export function reconcile(core: Core, { operator, found, safe }: Params<'bench.r
         'There is nothing to reconcile.',
       )
     }
-    const ours = core.interrupted?.inFlight
+    const ours = core.journals.interrupted.some(({ inFlight }) => inFlight)
     await recordInterrupted(core)
     const fields: Fields = [
       ['Date', new Date().toISOString()],

@@ -7,9 +7,9 @@ import type { Holder } from '../../bench/turn'
 import { readRun } from '../../evidence/artifacts'
 import { criterionHash } from '../../evidence/requirements'
 import { newRunId } from '../../evidence/run-id'
-import type { Application } from '../../gate/admission'
+import type { Application, Permit } from '../../gate/admission'
 import { pinnedSetup } from '../../instruments/setup'
-import { type Course, planChosen, planCourse, requireSound, type Start } from '../../procedure/course'
+import { type Course, lastPlace, planChosen, planCourse, requireSound, type Start } from '../../procedure/course'
 import { openApproval } from '../../procedure/draft-approval'
 import { newRun } from '../../procedure/new-run'
 import { realPace, rehearsalPace } from '../../procedure/pace'
@@ -17,6 +17,7 @@ import type { Response } from '../../procedure/prompts'
 import { describeSetUp } from '../../procedure/resume'
 import type { Caller, Core } from '../core/core'
 import type { Project } from '../core/project'
+import { choiceOf, permitted, withPlace } from '../places/with-place'
 import { requirementsOf } from '../status/verdicts'
 import { ActiveRun, type Stage } from './active-run'
 import { recordInterrupted } from './recovery'
@@ -25,7 +26,7 @@ import { recordInterrupted } from './recovery'
 const TRIP_READING_MS = 50
 
 /** A run's hold on the bench. */
-class RunHolder implements Holder {
+export class RunHolder implements Holder {
   active: ActiveRun | null = null
 
   constructor(readonly caller: Caller) {}
@@ -44,13 +45,36 @@ function stageRehearsal(core: Core, project: Project, start: Start, ticket: Tick
   return [course, { bench, pace, ...beginRehearsal(core.bench, bench, course.permit, ticket, holder) }]
 }
 
+/** Sets a run going that has been given its bench. */
+export function launch(core: Core, start: Start, course: Course, stage: Stage, holder: RunHolder): Run {
+  const requirements = requirementsOf(core)
+  const bearing = Object.fromEntries(requirements.flatMap(({ id, steps }) => (steps.length ? [[id, steps]] : [])))
+  // A command may name any of them.
+  const criteria = Object.fromEntries(requirements.map((each) => [each.id, criterionHash(each)]))
+  const run = newRun(newRunId(new Date()), start, course, stage.bench, core.project.procedures, bearing)
+  holder.active = new ActiveRun(core, stage, course, { run, criteria, bearing, inFlight: null }, start.attended)
+  void holder.active.perform()
+  return run
+}
+
+/** What follows on from a run is done at that run's labgrid place. */
+function placeWanted({ ledger, bench }: Core, { place, procedure, from, retryOf }: Start): string | undefined {
+  const choice = choiceOf(ledger.state.newest?.approval)
+  if (place || !choice || choice.place || (procedure === 'validation' && !from && !retryOf)) return place
+  const retried = ledger.state.runs.find(({ run }) => run.id === retryOf)?.run.place
+  const inUse = procedure === 'shutdown' ? bench.turn?.access.permit.approval.setup.place : undefined
+  return retried ?? inUse ?? lastPlace(ledger.state)
+}
+
 /** `agent` gives the facts of an agent that asks, once it is the request's turn. */
 export async function startRun(
   core: Core,
-  start: Start,
+  asked: Start,
   caller: Caller,
   agent?: () => Application['agent'],
 ): Promise<{ id: string }> {
+  const name = placeWanted(core, asked)
+  const start = { ...asked, place: undefined }
   const { bench, ledger } = core
   const shuttingDown = core.run?.procedure === 'shutdown' && core.run.status !== 'ended'
   const takesOver = start.procedure === 'shutdown' && start.attended && !start.rehearse && !shuttingDown
@@ -59,8 +83,10 @@ export async function startRun(
   const holder = new RunHolder(caller)
   const request = `The ${start.procedure} run${agent ? ', by an agent' : ''}`
 
-  const stageReal = async (project: Project): Promise<[Course, Stage]> => {
-    const course = await core.cleared(request, () => planCourse(bench, ledger.state, project, start, agent?.()))
+  const plan = (project: Project, place?: string): Course =>
+    planCourse(bench, ledger.state, project, { ...start, place }, agent?.())
+  const stageReal = async (project: Project, place: string | null): Promise<[Course, Stage]> => {
+    const course = await core.cleared(request, () => plan(project, place ?? undefined))
     // The journal holds one run, so an earlier one that could not be written is written first. A shutdown cannot wait.
     await recordInterrupted(core).catch((error: unknown) => start.procedure === 'shutdown' || Promise.reject(error))
     const turn = bench.begin(course.permit, ticket, holder)
@@ -68,22 +94,21 @@ export async function startRun(
     return [course, { bench, turn, realTurn: turn, pace: realPace(bench.broker.clock) }]
   }
 
-  return core.change(async (project) => {
-    bench.requireFree()
-    const [course, stage] = await (start.rehearse
-      ? core.cleared(request, () => stageRehearsal(core, project, start, ticket, holder))
-      : stageReal(project))
-    const requirements = requirementsOf(core)
-    const bearing = Object.fromEntries(requirements.flatMap(({ id, steps }) => (steps.length ? [[id, steps]] : [])))
-    // A command may name any of them.
-    const criteria = Object.fromEntries(requirements.map((each) => [each.id, criterionHash(each)]))
-    const run = (core.run = newRun(newRunId(new Date()), start, course, stage.bench, project.procedures, bearing))
-    const active = new ActiveRun(core, stage, course, { run, criteria, bearing, inFlight: null }, start.attended)
-    holder.active = active
-    void active.perform()
-    core.publisher.changed('project', 'run')
-    return { id: run.id }
-  })
+  const begin = (place: string | null): Promise<{ id: string }> =>
+    core.change(async (project) => {
+      bench.requireFree()
+      const [course, stage] = await (start.rehearse
+        ? core.cleared(request, () => stageRehearsal(core, project, start, ticket, holder))
+        : stageReal(project, place))
+      core.run = launch(core, start, course, stage, holder)
+      core.sideBySide = null
+      core.publisher.changed('project', 'places', 'run')
+      return { id: core.run.id }
+    })
+  if (start.rehearse) return begin(null)
+  const admit = (): Permit => permitted(bench.obstacle() ?? plan(core.project, name).permit)
+  const optional = start.procedure === 'shutdown'
+  return withPlace(core, { name, waits: !optional, optional, caller, ticket, admit }, begin)
 }
 
 export function planResume(
@@ -117,6 +142,6 @@ export function pauseRun(core: Core, { paused }: Params<'run.pause'>): null {
   return null
 }
 
-export async function findRun({ run, site, ledger }: Core, { id }: Params<'run.read'>): Promise<Run> {
-  return run?.id === id ? run : readRun(site.root, ledger.state, id)
+export async function findRun(core: Core, { id }: Params<'run.read'>): Promise<Run> {
+  return core.runOf(id) ?? readRun(core.site.root, core.ledger.state, id)
 }

@@ -1,6 +1,7 @@
 import type { Procedure, Step } from '../../../shared/model/procedure'
 import type { ProjectState } from '../../../shared/model/project'
-import { pinnedSteps } from '../../procedure/course'
+import { atPlace } from '../../gate/places'
+import { lastPlace, pinnedSteps } from '../../procedure/course'
 import { SAVED_SECTION, withRestore } from '../../procedure/restore'
 import type { Core } from '../core/core'
 
@@ -10,7 +11,7 @@ export function procedureViews({
   ledger: { state },
 }: Core): Pick<ProjectState, 'procedures' | 'endings' | 'rulings'> {
   const { procedures, rulings } = project
-  const approval = state.newest?.approval
+  const approval = state.newest && atPlace(state.newest.approval, lastPlace(state))
   const made = (kind: 'shutdown' | 'rollback', steps: Step[]): Procedure | null => {
     const written = procedures[kind]
     if (steps.length === 0) return written

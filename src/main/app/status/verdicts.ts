@@ -12,11 +12,14 @@ import { variantsOf } from '../../procedure/variants'
 import type { Core } from '../core/core'
 import { stepsOf } from '../core/project'
 
-const underWayIn = ({ run, interrupted }: Core): string | null =>
-  run && run.status !== 'ended' && interrupted?.run !== run ? run.id : null
+const underWayIn = ({ journals }: Core): string[] => [...journals.underWay].map(({ run }) => run.id)
 
 export const runsIn = (core: Core): RunResult[] =>
-  runsOf(core.ledger.state, underWayIn(core), core.interrupted?.run ?? null)
+  runsOf(
+    core.ledger.state,
+    underWayIn(core),
+    core.journals.interrupted.map(({ run }) => run),
+  )
 
 /** Each view asks again, and nearly always finds the runs as they were. */
 const judged = new WeakMap<Core, { from: unknown[]; requirements: JudgedRequirement[] }>()
@@ -25,12 +28,13 @@ export function requirementsOf(core: Core): JudgedRequirement[] {
   const { state } = core.ledger
   const { workspace, procedures, candidate } = core.project
   const [stated, steps, hash] = [workspace.reading.requirements, stepsOf(procedures), candidate?.hash ?? null]
-  const unfinished = [...state.unfinished.keys()].filter((id) => id !== underWayIn(core))
+  const unfinished = [...state.unfinished.keys()].filter((id) => !underWayIn(core).includes(id))
   const from = [stated, steps, hash, state.revision, unfinished]
-  const last = core.interrupted ? undefined : judged.get(core)
+  const isSettled = core.journals.interrupted.length === 0
+  const last = isSettled ? judged.get(core) : undefined
   if (last && isDeepStrictEqual(last.from, from)) return last.requirements
   const requirements = judgeRequirements(stated, steps, state, runsIn(core), hash)
-  if (!core.interrupted) judged.set(core, { from, requirements })
+  if (isSettled) judged.set(core, { from, requirements })
   return requirements
 }
 

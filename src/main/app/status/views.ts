@@ -1,6 +1,7 @@
 import { toFailure } from '../../../shared/errors'
 import type { BenchView, Interruption } from '../../../shared/model/bench'
 import type { GateState, ApprovalView } from '../../../shared/model/gate'
+import type { Step } from '../../../shared/model/procedure'
 import type { ProjectState } from '../../../shared/model/project'
 import type { Run, RunSummary } from '../../../shared/model/run'
 import type { Problem } from '../../../shared/model/workspace'
@@ -103,25 +104,31 @@ export function gateView(core: Core): GateState {
   }
 }
 
-export function interruptionOf(run: Run | null | undefined, { sends, takeover, rescues }: Latest): Interruption {
-  const current = run && run.current !== null ? allSteps(run)[run.current] : undefined
+export function interruptionOf(runs: Run[], { sends, takeover, rescues }: Latest): Interruption {
+  const [run] = runs
+  const stepOf = (each: Run): Step | undefined =>
+    each.current === null ? undefined : allSteps(each)[each.current]?.step
+  const describe = (each: Run): string => {
+    const step = stepOf(each)
+    return `The ${each.procedure} run ${each.id}${each.place ? ` at ${each.place}` : ''}${step ? `, in this step: ${step.prose}` : ''}`
+  }
   const rescued = rescues.flatMap(({ device, state, log = [] }) => [
     `${device}: ${state}`,
     ...log.map((line) => `  ${line}`),
   ])
   const inFlight = [
-    run && `The ${run.procedure} run ${run.id}${current ? `, in this step: ${current.step.prose}` : ''}`,
+    ...runs.map(describe),
     ...sends.map(({ at, wire, device }) => `${at}: ${wire.join('; ')} to ${device}`),
   ]
   return {
     run: run?.id ?? null,
-    inFlight: inFlight.filter((line) => typeof line === 'string'),
-    step: current?.step.key ?? null,
+    inFlight,
+    step: (run && stepOf(run)?.key) ?? null,
     guardian: takeover ? [`${takeover.at}: Benchgate ${takeover.cause}, and the guardian took over`, ...rescued] : [],
   }
 }
 
-export function benchView({ bench, project, simulators, interrupted, ledger }: Core): BenchView {
+export function benchView({ bench, project, simulators, journals, ledger, places }: Core): BenchView {
   const devices = bench.describe(project.setup?.devices ?? [])
   const simulated = devices.some((device) => device.simulated)
   const watched = bench.trips.some(({ status }) => status !== 'idle')
@@ -129,8 +136,14 @@ export function benchView({ bench, project, simulators, interrupted, ledger }: C
     state: worstState(devices.map(({ state }) => state)),
     devices,
     trips: watched ? bench.trips : (project.setup?.trips ?? []).map(idleTripView),
+    places: places.states,
     simulated,
     faults: simulated ? simulators.faults() : [],
-    interruption: bench.outputs.crashed ? interruptionOf(interrupted?.run, ledger.state.latest) : null,
+    interruption: bench.outputs.crashed
+      ? interruptionOf(
+          journals.interrupted.map(({ run }) => run),
+          ledger.state.latest,
+        )
+      : null,
   }
 }

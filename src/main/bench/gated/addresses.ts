@@ -1,9 +1,10 @@
 import { lookup } from 'node:dns/promises'
-import { isOnLan, type ListedConnection } from '../../instruments/connection'
+import { isOnLan, type LanConnection, type ListedConnection } from '../../instruments/connection'
 import { nominateNow, sight } from '../../instruments/discovery'
 import type { Device } from '../../instruments/model'
 import type { Sighting } from '../../instruments/units'
 import { atMost } from '../../system/time'
+import type { Wiring } from '../wiring'
 
 const LOOKUP_MS = 500
 
@@ -23,17 +24,24 @@ async function hostsOf(host: string): Promise<string[]> {
   return [...hosts]
 }
 
+async function lanNamesOf(connection: LanConnection): Promise<Addresses['lan']> {
+  const at = connection.kind === 'vxi11' ? { port: null, device: connection.device } : { port: connection.port }
+  return (await hostsOf(connection.host)).map((host) => ({ host, ...at }))
+}
+
 async function unitOf(name: string, connection: ListedConnection, approved: string): Promise<Sighting | null> {
   const nominee = approved ? { key: approved } : await nominateNow(connection)
   return 'key' in nominee ? sight(name, connection, nominee.key) : null
 }
 
 /** `approved` is the key of the approved unit. A rehearsal has none, and opens nothing to find one. */
-export async function addressesOf({ name, connection }: Device, approved: string): Promise<Addresses> {
+export async function addressesOf({ name, connection }: Device, approved: string, wiring: Wiring): Promise<Addresses> {
   const none: Addresses = { serial: [], lan: [], usb: null }
-  if (isOnLan(connection)) {
-    const at = connection.kind === 'vxi11' ? { port: null, device: connection.device } : { port: connection.port }
-    return { ...none, lan: (await hostsOf(connection.host)).map((host) => ({ host, ...at })) }
+  if (isOnLan(connection)) return { ...none, lan: await lanNamesOf(connection) }
+  if (connection.kind === 'labgrid') {
+    // A script that was written at one place must not reach that place's instrument when it runs at another.
+    const everywhere = (await wiring.addressesOf?.(connection)) ?? []
+    return { ...none, lan: (await Promise.all(everywhere.map(lanNamesOf))).flat() }
   }
   if (connection.kind !== 'serial' && connection.kind !== 'usb') return none
   // A device that cannot be found has only what bench.yaml says of it.

@@ -6,7 +6,7 @@ import type { Mount } from '../../system/linux-sandbox'
 import { openPtyPair, type PtyPair } from '../../system/pty-pair'
 import { variableOf } from '../lease/holding'
 import type { Ports } from '../lease/ports'
-import { type Addresses, addressesOf } from './addresses'
+import type { Addresses } from './addresses'
 import type { Connection, GatedLink, Gateway } from './gateway'
 
 /** What is held of a stream for a client that does not read. A real port drops data then, too. */
@@ -43,11 +43,10 @@ export class Endpoints {
     return hasPts ? [{ kind: 'empty', path: '/dev/pts' }, ...nodes] : nodes
   }
 
-  /** `unitOf` gives the key of a device's approved unit. */
-  async open(unitOf: (device: Device) => string): Promise<void> {
+  async open(addressesOf: (device: Device) => Promise<Addresses>): Promise<void> {
     const entries: LinkEntry[] = []
     for (const link of this.gateway.links) {
-      const addresses = await addressesOf(link.first, unitOf(link.first))
+      const addresses = await addressesOf(link.first)
       const port = await this.ports.serve((socket) => this.accept(link, null, socket))
       entries.push({
         devices: link.devices.map(({ name }) => name),
@@ -63,7 +62,7 @@ export class Endpoints {
     // Otherwise a script would reach these past the gate, where nothing confines it.
     for (const device of this.gateway.withheld) {
       const port = await this.ports.serve(() => this.gateway.refuse(device))
-      entries.push({ devices: [device.name], port, terminator: '\n', ...(await addressesOf(device, unitOf(device))) })
+      entries.push({ devices: [device.name], port, terminator: '\n', ...(await addressesOf(device)) })
     }
     this.env.BENCHGATE_LINKS = JSON.stringify(entries)
   }

@@ -7,6 +7,7 @@ import type { Offline } from '../../system/linux-offline'
 import type { Holding } from '../lease/holding'
 import type { LeaseContext } from '../lease/lease'
 import type { Ports } from '../lease/ports'
+import { addressesOf } from './addresses'
 import { Endpoints } from './endpoints'
 import type { Gateway } from './gateway'
 
@@ -28,8 +29,9 @@ export class ThroughGate implements Holding {
   }
 
   async offer(): ReturnType<Holding['offer']> {
-    const { approval } = this.context.access.permit
-    await this.endpoints.open(({ name }) => approvedDevice(approval, name)?.unit ?? '')
+    const { access, broker } = this.context
+    const unitOf = ({ name }: Device): string => approvedDevice(access.permit.approval, name)?.unit ?? ''
+    await this.endpoints.open((device) => addressesOf(device, unitOf(device), broker.wiring))
     return { devices: this.endpoints.devices, env: this.endpoints.env, tapped: true }
   }
 

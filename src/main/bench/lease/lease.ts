@@ -5,6 +5,7 @@ import { finished } from 'node:stream/promises'
 import { stripVTControlCharacters } from 'node:util'
 import type { GateFault, LeaseView } from '../../../shared/model/lease'
 import type { Measurement } from '../../../shared/model/run'
+import { labelOf } from '../../instruments/connection'
 import type { Device } from '../../instruments/model'
 import type { Log } from '../../ledger/state'
 import { type RunningCommand, startCommand } from '../../system/command'
@@ -77,6 +78,8 @@ export interface LeaseContext {
   folder: string
   attended: boolean
   confined: boolean
+  /** Whether commands at other labgrid places may be writing to the workspace too. */
+  sharesWorkspace: boolean
   broker: Broker
   log: Log
   access: Access
@@ -166,7 +169,10 @@ export class Lease {
       notes.push(...((await traffic?.close()) ?? []))
     }
     if (this.output) await finished(this.output.end())
-    const { files, left, reports, reportsLeft, written, doubts } = await results.collect(folder)
+    const { files, left, reports, reportsLeft, written, doubts } = await results.collect(
+      folder,
+      this.context.sharesWorkspace,
+    )
     const stopped = view.exitCode === null && !timedOut
     for (const doubt of doubts) this.reporter?.doubt(doubt)
     await this.reporter?.conclude(
@@ -222,7 +228,7 @@ export class Lease {
   private async lend(holding: Holding): Promise<Record<string, string>> {
     const { log, access, changed } = this.context
     const { id, command, confined, gated } = this.view
-    const devices = (await holding.take()).map(({ name }) => name)
+    const devices = (await holding.take()).map(labelOf)
     const entry = { grant: access.permit.approval.id, lease: id, command, devices, confined, ...(gated && { gated }) }
     await abortable(log.append({ type: 'lease', ...entry }), access.signal)
     const { env, ...shown } = await holding.offer()

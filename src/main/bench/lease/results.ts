@@ -1,5 +1,6 @@
 import { lstat, mkdir } from 'node:fs/promises'
 import path from 'node:path'
+import { listSome } from '../../../shared/words'
 import { everyFile, matcher } from '../../system/walk'
 import { copy, ifPresent } from '../../system/files'
 import { isReport, MAY_BE_REPORT } from '../reported/reports'
@@ -38,8 +39,11 @@ export class Results {
     return new Results(root, matches, await stamps(root, watched(matches), RUNS))
   }
 
-  /** Copies the results into a folder of the run, and lists all that the folder then holds. Links are left out. */
-  async collect(folder: string): Promise<Collected> {
+  /**
+   * Copies the results into a folder of the run, and lists all that the folder then holds. Links are left out. In a
+   * workspace that is `shared` with other commands, what has changed may be theirs.
+   */
+  async collect(folder: string, shared: boolean = false): Promise<Collected> {
     const { root, matches, before } = this
     const target = path.join(root, folder)
     if (!(await ifPresent(lstat(target)))?.isDirectory())
@@ -52,13 +56,14 @@ export class Results {
       await reportsAmong(root, changed),
     ]
     // A failure in a report must not be crowded out by other files.
-    const wanted = [...new Set([...written, ...changed.filter((file) => matches(file))])]
+    const results = [...new Set([...written, ...changed.filter((file) => matches(file))])]
+    const wanted = shared ? [] : results
     const copyOf = (file: string): string => `${folder}/workspace/${file}`
     for (const file of wanted.slice(0, MAX_RESULT_FILES)) {
       await mkdir(path.dirname(path.join(root, copyOf(file))), { recursive: true })
       await copy(path.join(root, file), path.join(root, copyOf(file)))
     }
-    const allReports = [...inFolder, ...written.map(copyOf)]
+    const allReports = [...inFolder, ...(shared ? [] : written.map(copyOf))]
     const reports = allReports.slice(0, MAX_RESULT_FILES)
     const held = await filesIn(root, folder)
     const files = [...new Set([...reports, ...held])].slice(0, MAX_RESULT_FILES).sort()
@@ -69,7 +74,7 @@ export class Results {
       reports,
       reportsLeft: allReports.length - reports.length,
       written,
-      doubts: await this.doubtsOf(files, copyOf('')),
+      doubts: [...(shared && results.length ? [whoseIs(results)] : []), ...(await this.doubtsOf(files, copyOf('')))],
     }
   }
 
@@ -84,6 +89,9 @@ export class Results {
     return doubts
   }
 }
+
+const whoseIs = (files: string[]): string =>
+  `${listSome(files, 3)} changed in the workspace, which the places share, so it is not known whose result that is. Have the command write to the folder that BENCHGATE_OUT names.`
 
 const watched =
   (matches: (file: string) => boolean) =>

@@ -1,17 +1,19 @@
 import type { DeviceState } from '../../../shared/model/bench'
 import { type Approval, approvedDevice } from '../../gate/approval'
-import { describeConnection } from '../../instruments/connection'
+import { describeConnection, type LabgridConnection } from '../../instruments/connection'
 import type { Device } from '../../instruments/model'
 import { pinnedSetup } from '../../instruments/setup'
 import { commandsIn, wireOf } from '../../instruments/wire'
 import { oncePer } from '../../system/once-per'
 import type { Wiring } from '../wiring'
-import { findDeviceOf, type Output, partOf } from './output'
+import { findDeviceOf, labelOfOutput, type Output, partOf } from './output'
 import type { Outputs } from './outputs'
 
 export interface Row extends DeviceState {
   output: Output | null
 }
+
+const isOff = ({ state }: Output): boolean => state === 'SAFE' || state === 'IDLE'
 
 const toRow = (name: string, output: Output): Row => {
   const { state, detail, stated, simulated, since } = output
@@ -20,12 +22,24 @@ const toRow = (name: string, output: Output): Row => {
 
 const connectionOf = oncePer(({ connection }: Device) => JSON.stringify(connection))
 
+/** Until a place is picked, the device is that of the last place where it was left off. The others have rows of their own. */
+function recordsAtPlaces(device: Device, connection: LabgridConnection, outputs: Outputs, wiring: Wiring): Output[] {
+  const isAlike = (output: Output): boolean => {
+    const { place } = output.setup
+    const link = place && wiring.linkOf({ ...device, connection: { ...connection, place } }, '')
+    const isMeant = connection.place ? place === connection.place : isOff(output) && outputs.isOwn(output)
+    return isMeant && output.link === link && output.part === partOf(device)
+  }
+  return outputs.all.filter(isAlike).sort((a, b) => b.since.localeCompare(a.since))
+}
+
 /** The records of the output that a device names, by its approved unit or by how bench.yaml reaches it. */
 function recordsOf(device: Device, approval: Approval | null, outputs: Outputs, wiring: Wiring): Output[] {
   const written = connectionOf(device)
   const simulated = wiring.isSimulated(device)
   const unit = approval && approvedDevice(approval, device.name)?.unit
   const approved = approval && pinnedSetup(approval).devices.find(({ name }) => name === device.name)
+  if (device.connection.kind === 'labgrid') return recordsAtPlaces(device, device.connection, outputs, wiring)
   if (unit && approved && connectionOf(approved) === written) {
     return outputs.at({ device, simulated, link: wiring.linkOf(device, unit) })
   }
@@ -67,10 +81,11 @@ export function describeOutputs(devices: Device[], approval: Approval | null, ou
   const isTaken = (name: string): boolean => rows.some((row) => row.name === name)
   for (const output of outputs.all.sort((a, b) => b.since.localeCompare(a.since))) {
     const own = outputs.isOwn(output)
-    const plain = own && !isTaken(output.name)
-    const isOff = output.state === 'IDLE' || (output.state === 'SAFE' && !plain)
-    if (isOff || rows.some((row) => row.output === output)) continue
-    let name = plain ? output.name : fullName(output, own)
+    const label = labelOfOutput(output)
+    const plain = own && !isTaken(label)
+    const isShown = !isOff(output) || (output.state === 'SAFE' && plain && label === output.name)
+    if (!isShown || rows.some((row) => row.output === output)) continue
+    let name = plain ? label : fullName(output, own)
     if (isTaken(name)) name = `${name} ${output.id.slice(0, 4)}`
     rows.push(toRow(name, output))
   }

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { BENCH_STATES } from '../../../shared/model/bench'
 import { type Approval, approvedDevice, NO_APPROVAL } from '../../gate/approval'
 import type { Condition } from '../../gate/safety'
+import { labelOf } from '../../instruments/connection'
 import type { Command, Device } from '../../instruments/model'
 import { pinnedSetup } from '../../instruments/setup'
 import { commandsIn, wireOf } from '../../instruments/wire'
@@ -17,6 +18,7 @@ const codecSchema = z.object({
 const setupSchema = z.object({
   bench: z.object({ file: z.string(), text: z.string() }).nullable(),
   profiles: z.array(z.object({ reference: z.string(), text: z.string(), codec: codecSchema.optional() })),
+  place: z.string().optional(),
 })
 
 export const guardianSchema = z.object({ address: z.string(), startedAt: z.string() })
@@ -82,12 +84,12 @@ export interface Driven {
 }
 
 /** Nothing but its name tells one workspace's external device from another's. */
-export const placeOf = ({ device, link, owner }: Pick<Driven, 'device' | 'link' | 'owner'>): string =>
+export const linkIn = ({ device, link, owner }: Pick<Driven, 'device' | 'link' | 'owner'>): string =>
   device.connection.kind === 'external' ? `${link} of ${owner.workspace}` : link
 
 export function newOutput(driven: Driven, condition: Condition, since: string): Output {
   const { device, approval, identity, simulated, owner } = driven
-  const [link, part] = [placeOf(driven), partOf(device)]
+  const [link, part] = [linkIn(driven), partOf(device)]
   return {
     version: 1,
     id: sha256(JSON.stringify([link, part, identity, simulated])).slice(0, 24),
@@ -146,3 +148,12 @@ export function findDeviceOf(output: Output): Device | null {
     return null
   }
 }
+
+/** Its name, with its labgrid place if it is a resource of one. */
+export function labelOfOutput(output: Output): string {
+  const device = findDeviceOf(output)
+  return device ? labelOf(device) : output.name
+}
+
+/** An output whose record is damaged may be anywhere. */
+export const mayBeAt = ({ setup }: Output, place: string): boolean => setup.place === place || setup.bench === null

@@ -4,10 +4,10 @@ import { ARMED, type Condition, isArmed, isTroubled, unknown, worstState } from 
 import type { Device } from '../../instruments/model'
 import { type Clock, timestamp } from '../../system/clock'
 import { coalesced } from '../../system/time'
-import { type Driven, newOutput, type Output, type Owner, partOf, placeOf } from './output'
+import { type Driven, labelOfOutput, linkIn, newOutput, type Output, type Owner, partOf } from './output'
 
 /** Where a device's output is. */
-export type Place = Pick<Driven, 'device' | 'link' | 'simulated'>
+export type Wired = Pick<Driven, 'device' | 'link' | 'simulated'>
 
 const isNotOff = (output: Output | undefined): boolean => output?.state === 'LIVE' || isTroubled(output?.state ?? null)
 
@@ -103,7 +103,7 @@ export class Outputs {
       const ours = this.owns && this.isOwn(output)
       if (!ours && (await this.store.isAlive(output.owner))) continue
       if (!isArmed(output) || this.armedHere.includes(output)) continue
-      Object.assign(output, unknown(output.name), { interrupted: true })
+      Object.assign(output, unknown(labelOfOutput(output)), { interrupted: true })
       if (ours) this.unsaved.set(output.id, { force: false })
       changed = true
     }
@@ -114,8 +114,8 @@ export class Outputs {
   })
 
   /** The records of the output that a device names, newest first. There are several if units have been swapped. */
-  at(driven: Place): Output[] {
-    const [link, part] = [placeOf({ ...driven, owner: this.owner }), partOf(driven.device)]
+  at(driven: Wired): Output[] {
+    const [link, part] = [linkIn({ ...driven, owner: this.owner }), partOf(driven.device)]
     return this.all
       .filter((output) => output.link === link && output.part === part && output.simulated === driven.simulated)
       .sort((a, b) => b.since.localeCompare(a.since))
@@ -150,14 +150,14 @@ export class Outputs {
   }
 
   /** One record serves each board in turn. That of a board which is not known to be off stays that board's. */
-  private vacantAt(place: Place): Output | undefined {
-    const records = this.at(place)
+  private vacantAt(wired: Wired): Output | undefined {
+    const records = this.at(wired)
     return records.find((output) => this.armedHere.includes(output)) ?? records.find((output) => !isNotOff(output))
   }
 
   /** Whether this process may have switched a device on, or found it left so. */
-  mayBeOn(place: Place): boolean {
-    return this.armed.get(place.device)?.on ?? isNotOff(this.at(place)[0])
+  mayBeOn(wired: Wired): boolean {
+    return this.armed.get(wired.device)?.on ?? isNotOff(this.at(wired)[0])
   }
 
   switched(device: Device, on: boolean): void {

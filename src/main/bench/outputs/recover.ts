@@ -3,7 +3,9 @@ import { readdir } from 'node:fs/promises'
 import path from 'node:path'
 import { z } from 'zod'
 import { BENCH_STATES } from '../../../shared/model/bench'
+import { splitLabel } from '../../../shared/model/places'
 import type { ApprovalRecord } from '../../gate/approval'
+import { atPlace } from '../../gate/places'
 import { type Condition, unknown } from '../../gate/safety'
 import { pinnedSetup } from '../../instruments/setup'
 import { withAddedChecks } from '../../instruments/setup-files'
@@ -83,19 +85,21 @@ async function toOutput(
   owner: Owner,
   resources: string,
 ): Promise<Output> {
-  const { name, since, state, detail, stated, leftRunning } = known
+  const { name: label, since, state, detail, stated, leftRunning } = known
+  const { name, place } = splitLabel(label)
   const condition = { state, detail, stated, leftRunning }
   try {
     if (!record) throw new Error('The ledger has lost its approval.')
-    const approval = { ...record.approval, setup: await withAddedChecks(record.approval.setup, resources) }
+    const setup = await withAddedChecks(record.approval.setup, resources)
+    const approval = atPlace({ ...record.approval, setup }, place)
     const device = pinnedSetup(approval).devices.find((each) => each.name === name)
     const unit = approval.devices.find((each) => each.name === name)?.unit
     if (!device || unit === undefined) throw new Error('The approval does not name it.')
     const simulated = known.simulated ?? device.connection.kind === 'simulator'
-    const identity = record.identities.get(name) ?? null
+    const identity = record.identities.get(label) ?? null
     return newOutput({ device, approval, link: linkOf(device, unit), identity, simulated, owner }, condition, since)
   } catch {
-    const output = unreadableOutput(sha256(`${owner.store} ${name}`).slice(0, 24), name, condition, owner)
+    const output = unreadableOutput(sha256(`${owner.store} ${label}`).slice(0, 24), label, condition, owner)
     return { ...output, simulated: known.simulated ?? false }
   }
 }

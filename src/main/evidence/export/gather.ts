@@ -99,7 +99,7 @@ export async function gather(subject: Subject, open: Dossier['open']): Promise<(
       entries,
       verification,
       runs,
-      lot: scope.of === 'lot' ? analyseLoaded(scope.name, runsOf(state, null, null), runs) : null,
+      lot: scope.of === 'lot' ? analyseLoaded(scope.name, runsOf(state), runs) : null,
       unreadable: found.filter((each) => typeof each === 'string'),
       altered: new Set(verification.problems.map(({ file }) => file)),
       stationOf: (record) => stations.get(record) ?? 'unknown',

@@ -23,13 +23,15 @@ import { copyProfile, profiles } from './profiles'
 import type { WatchOptions, WebhookAction } from './remote'
 import { renew } from './renew'
 import { signOff } from './sign-off'
-import { check, devices, procedures, status, verify } from './reading'
+import { check, procedures, status, verify } from './reading'
 import { run, type RunOptions } from './run'
 import { runEach } from './run-each'
 import { goOn, pause } from './run-progress'
 import { sim, type SimOptions } from './sim'
 import { choose, decide, DECISIONS, link } from './steps'
 import type { Terminal } from './terminal'
+import { isSideBySide, runPlaces } from './run-places'
+import { devices } from './devices'
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value]
 
@@ -129,7 +131,10 @@ export function defineCommands(
     .requiredOption('--step <number>', 'the step, by its number')
     .option('--remove', 'take the link away')
   add('check', "report problems in the workspace's files", check)
-  add('devices', 'list what is plugged in, without opening it', devices)
+  add('devices', "list what is plugged in, and labgrid's places, without opening anything", devices).option(
+    '--coordinator <address>',
+    "labgrid's coordinator; by default that of bench.yaml, or LG_COORDINATOR",
+  )
   defineInquiries(program, contextOf, done)
   add('doctor', 'check this computer, and name each fix', async (context) => (await import('./doctor')).doctor(context))
   add(
@@ -160,7 +165,9 @@ export function defineCommands(
   add('revoke', 'withdraw the approval, and make the bench safe', revoke)
     .option('--operator <name>', 'who revokes')
     .option('--reason <text>', 'why')
-  add('run', 'run a procedure', (context, options: RunOptions) => (options.each ? runEach : run)(context, options))
+  add('run', 'run a procedure', (context, options: RunOptions) =>
+    (isSideBySide(options) ? runPlaces : options.each ? runEach : run)(context, options),
+  )
     .addOption(new Option('--procedure <name>', 'which one').choices(PROCEDURE_KINDS).default('validation'))
     .option('--rehearse', 'use simulators in place of the devices; needs no approval')
     .option('--section <title>', 'run only this section; may be repeated', collect)
@@ -169,6 +176,10 @@ export function defineCommands(
     .option('--lot <name>', 'the lot that the unit belongs to')
     .option('--variant <name>', 'the product variant, where the limits differ by variant')
     .addOption(new Option('--each', 'test one unit after another, asking for each serial number').conflicts('serial'))
+    .option('--place <name>', 'the labgrid place, or NAME=SERIAL; repeat it to run on several at once', collect)
+    .addOption(
+      new Option('--places <count>', 'run on so many of the labgrid places at once, or on "all"').conflicts('place'),
+    )
     .option('--operator <name>', 'who runs it')
     .option('--unattended', 'ask nothing, even on a terminal')
   add('lot', "show a lot's yield, failures and capability", lot)
@@ -177,6 +188,7 @@ export function defineCommands(
     .option('--first', "use each unit's first reading, not its last")
     .option('--simulated', 'count the simulated runs in place of the real ones')
   add('lease', "hand devices to one of the project's own programs", lease)
+    .option('--place <name>', 'the labgrid place, where bench.yaml leaves a choice')
     .requiredOption('--device <name>', 'the device; may be repeated', collect)
     .option('--command <text>', 'run this, and take the devices back when it ends')
     .option('--gated', 'keep the devices, and hold what the program sends to the limits')
@@ -235,7 +247,10 @@ export function defineCommands(
   })
   add('pause', 'hold the run before its next point or step; the trips stay watched', pause)
   add('continue', 'let a paused run go on', goOn)
-  add('stop', 'end the run and make the bench safe', stop)
+  add('stop', 'end the run and make the bench safe', stop).option(
+    '--place <name>',
+    'of a run on several labgrid places, end only this one',
+  )
   add('reconcile', 'record what you find after a crash, on a terminal', reconcile)
     .option('--operator <name>', 'who looked')
     .option('--found <text>', 'what was found')

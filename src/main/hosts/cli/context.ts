@@ -95,17 +95,30 @@ export async function confirmUnsafeStart(
   return terminal.confirm('The bench is not known to be safe. Start anyway?')
 }
 
+/** Says why a start has not been answered yet, if it is waiting for a labgrid place. */
+export function tellingOfWaits<T>(workspace: Attachment, terminal: Terminal, start: Promise<T>): Promise<T> {
+  let told = ''
+  const unsubscribe = workspace.subscribe(({ topic, value }) => {
+    const wait = topic === 'bench' ? value.places.find(({ state }) => state === 'waiting')?.detail : undefined
+    if (wait && wait !== told) terminal.say(`${wait} Ctrl+C gives up.`)
+    told = wait ?? told
+  })
+  return start.finally(unsubscribe)
+}
+
 export function describeBench({
   state,
   devices,
   interruption,
   trips = [],
+  places = [],
 }: Pick<BenchView, 'state' | 'devices'> & Partial<BenchView>): string[] {
   const driven = devices.filter((device) => device.state !== 'IDLE')
   return [
     `Bench: ${state}`,
     ...driven.map((device) => `  ${device.name}: ${device.state}. ${device.detail}`),
     ...trips.flatMap(({ fired }) => (fired ? [`  Tripped: ${fired.detail}`] : [])),
+    ...places.map(({ detail }) => `  ${detail}`),
     ...(interruption ? ['Benchgate last ended with the bench armed. Nothing runs until `benchgate reconcile`.'] : []),
   ]
 }

@@ -105,9 +105,11 @@ export const checkBench: Check = async ({ folder, resources }) => {
       ? failed({ message: `${name}: ${fault.message}`, next: fault.next })
       : good(`${name} is at ${unit.path}.`)
   }
-  const found = devices.flatMap((device) => {
+  const found = devices.flatMap((device): (Finding | Promise<Finding>)[] => {
     const { name, connection } = device
     if (isOnLan(connection)) return [inspectOnLan(device, connection)]
+    if (connection.kind === 'labgrid')
+      return [good(`${name} is ${describeConnection(connection)}. \`benchgate devices\` asks there.`)]
     return isPlugged(connection) ? [inspect(name, connection)] : []
   })
   return found.length ? Promise.all(found) : good('bench.yaml reads, and names no device that Benchgate opens.')

@@ -3,7 +3,15 @@ import { describeGateFault, describeResults, type LeaseView } from '../../../sha
 import type { Attachment } from '../attach'
 import { onProcessEnd } from '../process-end'
 import { isTroubled } from '../../gate/safety'
-import { confirmUnsafeStart, type Context, describeBench, EXIT, type ExitCode, loginName } from './context'
+import {
+  confirmUnsafeStart,
+  type Context,
+  describeBench,
+  EXIT,
+  type ExitCode,
+  loginName,
+  tellingOfWaits,
+} from './context'
 import type { Terminal } from './terminal'
 
 export interface LeaseOptions {
@@ -12,6 +20,7 @@ export interface LeaseOptions {
   gated?: boolean
   rehearse?: boolean
   tap?: boolean
+  place?: string
   operator?: string
 }
 
@@ -59,22 +68,27 @@ function describeHeld({ devices, gated, variables = {} }: LeaseView): string[] {
 
 export function lease(
   context: Context,
-  { device: devices, command, gated, rehearse, tap, operator = loginName() }: LeaseOptions,
+  { device: devices, command, gated, rehearse, tap, place, operator = loginName() }: LeaseOptions,
 ): Promise<ExitCode> {
   const { terminal } = context
   return context.attached('run', async (workspace) => {
     const confirmUnsafe = !rehearse && (await confirmUnsafeStart(workspace, terminal, terminal.interactive))
     const relay = new LeaseRelay(workspace, terminal, terminal.interactive)
     onProcessEnd(async (cause) => void (await workspace.invoke('bench.leave', { cause })))
-    const { id } = await call(workspace, 'lease.open', {
-      devices,
-      command,
-      gated,
-      rehearse,
-      tap,
-      operator,
-      confirmUnsafe,
-    })
+    const { id } = await tellingOfWaits(
+      workspace,
+      terminal,
+      call(workspace, 'lease.open', {
+        devices,
+        place,
+        command,
+        gated,
+        rehearse,
+        tap,
+        operator,
+        confirmUnsafe,
+      }),
+    )
     const ended = new Promise<void>((resolve) => {
       const see = (view: LeaseView | null): void => {
         if (view?.id === id) relay.see(view)

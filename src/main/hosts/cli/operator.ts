@@ -1,16 +1,20 @@
 import { BenchError } from '../../../shared/errors'
-import type { BenchView } from '../../../shared/model/bench'
 import { isTroubled } from '../../gate/safety'
 import { type Context, describeBench, EXIT, type ExitCode, loginName } from './context'
 import { indent } from './terminal'
 
-function reportBench({ terminal }: Context, bench: BenchView, facts: object = {}, lines: string[] = []): ExitCode {
-  terminal.result({ ...facts, bench: bench.state, devices: bench.devices }, [...lines, ...describeBench(bench)])
+type BenchReport = Parameters<typeof describeBench>[0]
+
+function reportBench({ terminal }: Context, bench: BenchReport, facts: object = {}, lines: string[] = []): ExitCode {
+  terminal.result({ ...facts, bench: bench.state, devices: bench.devices, places: bench.places ?? [] }, [
+    ...lines,
+    ...describeBench(bench),
+  ])
   return isTroubled(bench.state) ? EXIT.notPassed : EXIT.good
 }
 
 /** An older readback must not pass for one that this command has made. */
-function unsentNote({ devices }: BenchView, asked: string): string[] {
+function unsentNote({ devices }: BenchReport, asked: string): string[] {
   return devices.flatMap(({ name, state, since }) =>
     state === 'SAFE' && since !== null && since < asked
       ? `Nothing was sent to ${name}, which Benchgate has not driven since ${since}. It does not know of what was switched on by hand.`
@@ -18,9 +22,9 @@ function unsentNote({ devices }: BenchView, asked: string): string[] {
   )
 }
 
-export async function stop(context: Context): Promise<ExitCode> {
+export async function stop(context: Context, { place }: { place?: string } = {}): Promise<ExitCode> {
   const asked = new Date().toISOString()
-  const bench = await context.call('halt', 'bench.stop', {})
+  const bench = await (place ? context.call('halt', 'places.stop', { place }) : context.call('halt', 'bench.stop', {}))
   return reportBench(context, bench, {}, unsentNote(bench, asked))
 }
 

@@ -4,7 +4,6 @@ import { describeFailure } from '../../../shared/errors'
 import { haveSameSteps, PROCEDURE_KINDS, type Ruling } from '../../../shared/model/procedure'
 import { describeBasis } from '../../../shared/model/project'
 import type { WorkspaceListing } from '../../../shared/model/workspace'
-import { listAll } from '../../instruments/discovery'
 import { short } from '../../ledger/rows'
 import { type Context, describeBench, describeResume, EXIT, type ExitCode } from './context'
 import { runStatus } from './run-progress'
@@ -51,7 +50,13 @@ export async function status(context: Context): Promise<ExitCode> {
       evidence: listing?.evidence,
       decisions: listing?.decisions,
       humanInputs: listing?.humanInputs,
-      ...{ inFlight, humanRequest: humanRequest?.value ?? null, bench: bench.state, devices: bench.devices },
+      ...{
+        inFlight,
+        humanRequest: humanRequest?.value ?? null,
+        bench: bench.state,
+        devices: bench.devices,
+        places: bench.places,
+      },
       ...{ simulated: bench.simulated, candidate, grant: approval, failure, unread: listing?.unread },
     },
     [
@@ -128,14 +133,4 @@ export async function verify(context: Context): Promise<ExitCode> {
     `${ok ? 'Verified' : 'NOT verified'}. Ledger entries: ${entries}. Records and files: ${evidence}.`,
   ])
   return ok ? EXIT.good : EXIT.notPassed
-}
-
-export async function devices({ terminal }: Context): Promise<ExitCode> {
-  const { units, faults } = await listAll()
-  const lines = units.map(({ transport, path, label, id, serialNumber, ambiguous }) =>
-    [transport, path, id, serialNumber, label, ambiguous && '(has a twin)'].filter(Boolean).join('  '),
-  )
-  const notes = faults.map(({ message, next }) => `${message} ${next}`)
-  terminal.result({ devices: units, notes }, [...(lines.length ? lines : ['Nothing is plugged in.']), ...notes])
-  return EXIT.good
 }

@@ -97,6 +97,7 @@ export function runJson(run: Run): object {
     serial,
     lot: run.lot ?? null,
     variant: run.variant ?? null,
+    place: run.place ?? null,
     evidence,
     artifacts,
     devices,
@@ -116,7 +117,7 @@ export function runLines(run: Run): string[] {
     : run.shutdown.filter(({ attempts }) => !attempts.length || attempts[0]?.outcome === 'unattended')
   return [
     '',
-    `${verdict}${simulated ? ' in simulation' : ''}${ending && verdict !== 'PASS' ? `. ${ending.detail}` : ''}`,
+    `${verdict}${simulated ? ' in simulation' : ''}${run.place ? ` at ${run.place}` : ''}${ending && verdict !== 'PASS' ? `. ${ending.detail}` : ''}`,
     ...(judgedNothing(run) ? [NOTHING_JUDGED] : []),
     ...calibrationFaults(devices).map((text) => `! ${text}`),
     ...(evidence.length ? [`Recorded as ${evidence.join(', ')}, with ${artifacts[0]}`] : []),
@@ -126,7 +127,7 @@ export function runLines(run: Run): string[] {
       ? ['Shutdown still to do:', ...left.map(({ step }) => `  - ${indent(step.prose).trimStart()}`)]
       : []),
     ...(endedEarly && !rehearsal && run.procedure === 'validation' && devices.some(({ state }) => state !== 'IDLE')
-      ? ['To roll back: benchgate run --procedure rollback']
+      ? [`To roll back: benchgate run --procedure rollback${run.place ? ` --place ${run.place}` : ''}`]
       : []),
   ]
 }

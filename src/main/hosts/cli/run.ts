@@ -8,7 +8,7 @@ import { allSteps } from '../../procedure/run-state'
 import type { Attachment } from '../attach'
 import { onProcessEnd } from '../process-end'
 import { isTroubled } from '../../gate/safety'
-import { confirmUnsafeStart, type Context, EXIT, type ExitCode, loginName } from './context'
+import { confirmUnsafeStart, type Context, EXIT, type ExitCode, loginName, tellingOfWaits } from './context'
 import { LeaseRelay } from './lease'
 import { answerFor } from './prompting'
 import { Narrator, runJson, runLines } from './run-report'
@@ -28,6 +28,14 @@ export interface RunOptions {
   each?: boolean
   operator?: string
   from?: string
+  place?: string[]
+  places?: string
+}
+
+/** `b1`, or with its unit's serial number `b1=SN001`. */
+export function splitPlace(written: string): { name: string; serial?: string } {
+  const [name = '', ...serial] = written.split('=')
+  return { name, serial: serial.length ? serial.join('=') : undefined }
 }
 
 async function attend(
@@ -55,7 +63,7 @@ async function attend(
 async function follow(workspace: Attachment, terminal: Terminal, start: Params<'run.start'>): Promise<Run> {
   const narrator = new Narrator(terminal)
   const relay = new LeaseRelay(workspace, terminal, start.attended)
-  const { id } = await call(workspace, 'run.start', start)
+  const { id } = await tellingOfWaits(workspace, terminal, call(workspace, 'run.start', start))
   let asking: { prompt: string | undefined; withdrawn: AbortController } | null = null
   let latest: Run | null = null
   const narrates = !terminal.json || start.attended
@@ -87,9 +95,10 @@ async function follow(workspace: Attachment, terminal: Terminal, start: Params<'
 }
 
 async function startOf(workspace: Attachment, terminal: Terminal, options: RunOptions): Promise<Params<'run.start'>> {
-  const { procedure, rehearse, serial, lot, variant, section: sections } = options
+  const { procedure, rehearse, lot, variant, section: sections } = options
+  const { name: place, serial = options.serial } = options.place?.map(splitPlace)[0] ?? {}
   const attended = terminal.interactive && !options.unattended
-  const start: Params<'run.start'> = { procedure, rehearse, serial, lot, variant, sections, attended }
+  const start: Params<'run.start'> = { procedure, rehearse, serial, lot, variant, place, sections, attended }
   start.operator = options.operator ?? (attended ? loginName() : undefined)
   if (procedure === 'validation' && !rehearse)
     start.confirmUnsafe = await confirmUnsafeStart(workspace, terminal, attended)
@@ -174,7 +183,8 @@ export function run(context: Context, options: RunOptions): Promise<ExitCode> {
   return context.attached('run', async (workspace) => {
     const start = await startOf(workspace, terminal, options)
     const ended = await carryOut(workspace, terminal, start, leaveAtEnd(workspace))
-    terminal.result(runJson(ended), runLines(ended))
+    const places = ended.place ? (await call(workspace, 'workspace.state', {})).bench.places : []
+    terminal.result(runJson(ended), [...runLines(ended), ...places.map(({ detail }) => `  ${detail}`)])
     return exitOf(ended)
   })
 }

@@ -29,17 +29,20 @@ async function takeWorkspace({ site, owner }: GuardianOptions): Promise<{ releas
 
 /** The ledger is read only once the safe lists have run. */
 async function secure(options: GuardianOptions, cause: 'died' | 'froze'): Promise<void> {
-  const { bench, log } = await endingBench(options)
-  // The bench was disarmed in time, or somebody has been here since.
-  if (!bench.outputs.all.some(({ guardian }) => guardian?.address === options.address)) return
-  await rescue(bench, log, cause)
-  await handOff(options, bench.state, [guardianTookOver(cause), benchNotSafe(bench.outputs.all)])
+  const { bench, log, places } = await endingBench(options)
+  // Otherwise the bench was disarmed in time, or somebody has been here since.
+  if (bench.outputs.all.some(({ guardian }) => guardian?.address === options.address)) {
+    await rescue(bench, log, cause)
+    await handOff(options, bench.state, [guardianTookOver(cause), benchNotSafe(bench.outputs.all)])
+  }
+  await atMost(RECORDS_WAIT_MS, places.settle())
+  if (log.events.length === 0) return
   const ledger = await Ledger.open(options.site, (await Station.open(options.home)).key)
   for (const event of log.events) void ledger.note(event)
   await atMost(RECORDS_WAIT_MS, ledger.close())
 }
 
-/** Ends the owner and its leases, takes the workspace, and runs the safe lists. */
+/** Ends the owner and its leases, takes the workspace, runs the safe lists, and releases the labgrid places that are safe. */
 export async function takeOver(
   options: GuardianOptions,
   cause: 'died' | 'froze',

@@ -1,3 +1,4 @@
+import { isModbusTcp } from '../connection'
 import type { Device, Profile } from '../model'
 import { BinaryInterpreter } from './binary'
 import { BusInterpreter, type Selecting } from './bus'
@@ -19,7 +20,7 @@ export const INTERPRETERS: Record<Profile['protocol'], (devices: Device[], profi
   scpi: onBus(ScpiInterpreter),
   'modbus-rtu': (devices) => {
     const rtu = new ModbusInterpreter(devices)
-    return devices[0]?.connection.kind === 'modbus-tcp' ? overModbusTcp(rtu) : rtu
+    return isModbusTcp(devices[0]?.connection) ? overModbusTcp(rtu) : rtu
   },
   binary: onBus(BinaryInterpreter),
   codec: (devices) => new CodecInterpreter(devices),

@@ -1,4 +1,4 @@
-import { type Connection, isOnLan, isPlugged, lanAddress, lanResource, type Selector } from '../connection'
+import { alsoOf, type Connection, isOnLan, isPlugged, lanAddress, lanResource, type Selector } from '../connection'
 import { matches, notPluggedIn, type Sighting, socketOf } from '../units'
 import { listAll, realAddress, sight } from '.'
 import { nodesIn, usbPlaceOf } from './linux-sysfs'
@@ -33,7 +33,7 @@ async function unitsMatching(selectors: Selector[]): Promise<Sighting[]> {
 export async function whereIs(name: string, connection: Connection, key: string): Promise<Whereabouts> {
   const listed = isPlugged(connection) && !isOnLan(connection)
   const own = listed ? await sight(name, connection, key) : null
-  const others = await unitsMatching((connection.kind !== 'simulator' && connection.also) || [])
+  const others = await unitsMatching(alsoOf(connection))
   const nodes = [...new Set((await Promise.all([...(own ? [own] : []), ...others].map(nodesOf))).flat())]
   if (isOnLan(connection)) return { address: lanAddress(connection), port: lanResource(connection), nodes }
   if (!listed) return { address: `${connection.kind} ${name}`, port: null, nodes }

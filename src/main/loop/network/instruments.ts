@@ -4,12 +4,13 @@ import { stat } from 'node:fs/promises'
 import { isIP } from 'node:net'
 import PQueue from 'p-queue'
 import { isOnLan, parseConnection } from '../../instruments/connection'
+import { coordinatorAddress } from '../../instruments/labgrid/keys'
 import { BENCH_FILE } from '../../instruments/setup-files'
 import { readText } from '../../system/files'
 import { resolveInside } from '../../system/paths'
 import { atMost } from '../../system/time'
 import { MAX_YAML_CHARS, YamlNode } from '../../system/yaml'
-import { hostOf, type Instrument, isAddress } from './rules'
+import { endpointOf, hostOf, type Instrument, isAddress } from './rules'
 
 export const LOOKUP_MS = 5000
 const FRESH_MS = 60_000
@@ -25,15 +26,25 @@ const HOSTS = [
 
 type Named = Omit<Instrument, 'addresses'>
 
-function devicesIn(text: string): Named[] {
-  // The user is told of bench.yaml's faults elsewhere. Here one fault must not hide the other devices.
-  const unlessFaulty = (read: () => Named[]): Named[] => {
-    try {
-      return read()
-    } catch {
-      return []
-    }
+/** The user is told of bench.yaml's faults elsewhere. Here one fault must not hide the other devices. */
+function unlessFaulty(read: () => Named[]): Named[] {
+  try {
+    return read()
+  } catch {
+    return []
   }
+}
+
+/** It lets anybody acquire a place, or release ours. */
+function coordinatorIn(text: string): Named[] {
+  return unlessFaulty(() => {
+    const written = YamlNode.parse(text, { file: BENCH_FILE, line: 1 }).get('labgrid').get('coordinator')
+    const endpoint = endpointOf(written.as(coordinatorAddress))
+    return endpoint ? [{ ...endpoint, label: "labgrid's coordinator" }] : []
+  })
+}
+
+function devicesIn(text: string): Named[] {
   return unlessFaulty(() => {
     const devices = YamlNode.parse(text, { file: BENCH_FILE, line: 1 }).get('devices')
     return Object.keys(devices.value ?? {}).flatMap((name) =>
@@ -55,7 +66,7 @@ export function instrumentsIn(text: string): Named[] {
         ? []
         : [{ host: hostOf(host), port: Number(port) || null, label: `an address in ${BENCH_FILE}` }],
   )
-  return [...devicesIn(text), ...mentioned]
+  return [...devicesIn(text), ...coordinatorIn(text), ...mentioned]
 }
 
 /** Node runs two lookups at a time. One is left free, so that a safe list never waits for an agent's. */

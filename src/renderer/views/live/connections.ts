@@ -31,6 +31,13 @@ export const CONNECTIONS: Record<ConnectionKind, { label: string; fields: Field[
     label: 'VISA resource',
     fields: [{ key: 'resource', label: 'Resource', example: 'TCPIP::192.168.1.50::INSTR', required: true, wide: true }],
   },
+  labgrid: {
+    label: "labgrid: a resource of bench.yaml's place",
+    fields: [
+      { key: 'resource', label: 'Resource', example: 'psu', required: true },
+      { ...BAUD, example: "the exporter's" },
+    ],
+  },
   simulator: { label: 'Simulator', fields: [] },
   external: { label: "External: only the project's code reaches it", fields: [] },
 }

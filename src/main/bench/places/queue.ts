@@ -1,0 +1,31 @@
+// Finds the place that some work will have, waiting in labgrid's queue if need be.
+import { BenchError } from '../../../shared/errors'
+import { describeChoice, describeTags, type PlaceChoice } from '../../../shared/model/places'
+import { isChosen } from '../../gate/places'
+import type { Place } from '../../instruments/labgrid/coordinator'
+
+export const isFree = ({ holder, reserved }: Place): boolean => holder === null && !reserved
+
+/** The places that would do: the one that is named, or else all that have the tags. */
+export function placesFor(choice: PlaceChoice, name: string | null, all: Place[]): [Place, ...Place[]] {
+  const [first, ...others] = all.filter((place) => (name ? place.name === name : isChosen(choice, place)))
+  if (first) return [first, ...others]
+  const real = name && all.find(({ aliases }) => aliases.includes(name))?.name
+  const what = name ? `no place "${name}"` : `no place tagged ${describeTags(choice.tags)}`
+  const next = real ? `That is an alias: write ${real}.` : 'See `benchgate devices` for those that it has.'
+  throw new BenchError('input', `The coordinator at ${choice.coordinator} has ${what}.`, next)
+}
+
+const describeTaken = ({ name, holder }: Place): string => `${name} is ${holder ? `held by ${holder}` : 'reserved'}`
+
+export function describeWait(choice: PlaceChoice, name: string | null, places: Place[]): string {
+  const taken = places.slice(0, 4).map(describeTaken).join(', ')
+  return `Waiting in labgrid's queue for ${describeChoice({ ...choice, place: name })}. ${taken}.`
+}
+
+export const notFree = (places: Place[]): BenchError =>
+  new BenchError(
+    'busy',
+    `No place is free: ${places.slice(0, 4).map(describeTaken).join(', ')}.`,
+    "Try again later. A run or a lease waits in labgrid's queue.",
+  )

@@ -1,0 +1,68 @@
+import type { Coordinator, Dial } from '../../instruments/labgrid/coordinator'
+import type { Clock } from '../../system/clock'
+import { abortable } from '../../system/time'
+
+const NEVER = new AbortController().signal
+
+export interface SessionEvents {
+  changed(address: string, coordinator: Coordinator): void
+  lost(address: string, cause: string): void
+}
+
+/** This process's session with each coordinator. One that is lost is made again when it is next needed. The client has its own deadlines. */
+export class Sessions {
+  private readonly open = new Map<string, Promise<Coordinator>>()
+  private readonly waiting = new Set<() => void>()
+
+  constructor(
+    private readonly dial: Dial,
+    private readonly user: string,
+    private readonly clock: Clock,
+    private readonly events: SessionEvents,
+  ) {}
+
+  /** The session, once it has heard all that the coordinator knows. */
+  async current(address: string, signal: AbortSignal = NEVER): Promise<Coordinator> {
+    const known = this.open.get(address)
+    const coordinator = await abortable(known ?? this.connect(address), signal)
+    if (known) await coordinator.sync(signal)
+    return coordinator
+  }
+
+  /** Settles at the next news from any coordinator, or after so long. */
+  news(ms: number): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        cancel()
+        this.waiting.delete(wake)
+        resolve()
+      }
+      const cancel = this.clock.after(ms, wake)
+      this.waiting.add(wake)
+    })
+  }
+
+  close(): void {
+    // One that could not be made has nothing to close, and its caller was told.
+    for (const session of this.open.values()) session.then((coordinator) => coordinator.close()).catch(() => {})
+    this.open.clear()
+  }
+
+  private connect(address: string): Promise<Coordinator> {
+    let coordinator: Coordinator | undefined
+    const forget = (): boolean => this.open.get(address) === session && this.open.delete(address)
+    const events = {
+      changed: (): void => {
+        if (coordinator) this.events.changed(address, coordinator)
+        for (const wake of [...this.waiting]) wake()
+      },
+      lost: (cause: string): void => {
+        if (forget()) this.events.lost(address, cause)
+      },
+    }
+    const session = this.dial(address, this.user, events, NEVER)
+    session.then((made) => (coordinator = made), forget)
+    this.open.set(address, session)
+    return session
+  }
+}

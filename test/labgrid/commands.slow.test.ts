@@ -1,0 +1,4 @@
+import { fakeLabgrid } from '../support/labgrid/fake'
+import { testCommands } from './commands'
+
+testCommands(fakeLabgrid)

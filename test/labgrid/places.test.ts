@@ -1,0 +1,94 @@
+import { describe, expect, test } from 'vitest'
+import { parseSetup } from '../../src/main/instruments/setup'
+import { instrumentsIn } from '../../src/main/loop/network/instruments'
+import { ON, RAIL } from '../bench/workspace'
+import { gatedStep } from '../gated/support'
+import { fakeLabgrid } from '../support/labgrid/fake'
+import { LAN_PROFILE } from '../support/lan'
+import { approvedLab } from './lab-bench'
+import { testPlaces } from './places'
+
+testPlaces(fakeLabgrid)
+
+describe('places side by side', () => {
+  const DRIVER = `import fs from 'node:fs'
+import net from 'node:net'
+const socket = net.connect(Number(process.env.BENCHGATE_URL_PSU.split(':')[2]), '127.0.0.1')
+socket.write('TEMP?\\n')
+socket.once('data', (reply) => {
+  const result = { name: 'temperature', value: Number(reply), unit: '°C', expect: 'at most 60 °C' }
+  fs.appendFileSync(process.env.BENCHGATE_RESULTS, JSON.stringify(result) + '\\n')
+  SHARED
+  socket.end()
+})
+`
+  const withDriver = (shared = '') =>
+    approvedLab(
+      fakeLabgrid,
+      { steps: [[gatedStep()]], files: { 'driver.mjs': DRIVER.replace('SHARED', shared) } },
+      { gated: true },
+    )
+
+  test('each get the results of their own gated command', async () => {
+    const { call, allEnded, units } = await withDriver()
+    units.b2.psu.quirk = (line) => (line === 'TEMP?' ? '90' : undefined)
+    await call('places.run', { places: 'all' })
+    expect((await allEnded()).map(({ verdict }) => verdict)).toEqual(['PASS', 'FAIL'])
+  })
+
+  test("pass on no report in the workspace, which may be another's", async () => {
+    const { call, allEnded } = await withDriver(
+      `fs.writeFileSync('report.xml', '<testsuite><testcase name="a"/></testsuite>')`,
+    )
+    await call('places.run', { places: 'all' })
+    const runs = await allEnded()
+    expect(runs.map(({ verdict }) => verdict)).toEqual(['INCONCLUSIVE', 'INCONCLUSIVE'])
+    expect(runs.map(({ detail }) => detail).join()).toContain('BENCHGATE_OUT')
+  })
+
+  test('do not count two boards that give one serial number as one unit', async () => {
+    const profile = LAN_PROFILE.replace('operations:\n', 'operations:\n  sn: { class: read, query: "TEMP?" }\n')
+    const devices = { psu: '{ profile: ./supply.yaml, labgrid: psu, under_test: { serial_number: sn } }' }
+    const { call, allEnded } = await approvedLab(fakeLabgrid, { profile, devices })
+    await call('places.run', { places: 'all' })
+    expect((await allEnded()).map(({ serial, verdict }) => `${serial} ${verdict}`).sort()).toEqual([
+      '25 PASS',
+      'null INCONCLUSIVE',
+    ])
+  })
+
+  test('leave nothing running, though one place alone does, and keeps its place', async () => {
+    const devices = { psu: '{ profile: ./supply.yaml, labgrid: psu, finish: [{ set: output, to: on }] }' }
+    const { call, allEnded, run, bench, lab, on } = await approvedLab(fakeLabgrid, { devices, steps: [[...ON, RAIL]] })
+    await call('places.run', { places: 'all' })
+    expect((await allEnded()).map(({ bench }) => bench)).toEqual(['SAFE', 'SAFE'])
+    await run({ place: 'b2' })
+    expect((await bench()).places).toMatchObject([
+      { name: 'b2', detail: expect.stringContaining('psu is left running') },
+    ])
+    expect([(await run()).place, on('b2')[0]]).toEqual(['b2', true])
+    await call('bench.stop')
+    expect([lab.holderOf('b2'), on('b2')[0]]).toEqual([null, false])
+  })
+})
+
+const benchWith = (section, connection = 'psu') =>
+  `version: 1\n${section}\ndevices:\n  psu: { labgrid: ${connection} }\n`
+
+test.each([
+  ['', 'no place is named'],
+  ['labgrid: { coordinator: lab }', 'either a place or tags'],
+  ['labgrid: { coordinator: lab, place: b1, tags: { board: x } }', 'either a place or tags'],
+  ['labgrid: { place: b1 }', 'coordinator'],
+  ['labgrid: { coordinator: "lab:x", place: b1 }', 'whole number'],
+  ['labgrid: { coordinator: lab, plcae: b1 }', '"place"'],
+])('bench.yaml with %j is refused, with the cause', (section, cause) => {
+  const parse = () => parseSetup({ bench: { file: 'bench.yaml', text: benchWith(section) }, profiles: [] })
+  expect(parse).toThrow(expect.toSatisfy(({ message, next }) => `${message} ${next}`.includes(cause)))
+})
+
+test('a confined agent is kept from the coordinator', () => {
+  expect(instrumentsIn(benchWith('labgrid: { coordinator: Lab.Example, place: b1 }'))).toMatchObject([
+    { host: 'lab.example', port: 20408 },
+  ])
+})
