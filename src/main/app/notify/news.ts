@@ -43,14 +43,25 @@ const ENDINGS: Partial<Record<Ending['cause'], string>> = {
 }
 
 export function runEnded({ run, ending, detail, judgedNothing }: EndedRun): News {
-  const { id, procedure, startedAt, verdict, simulated, serial, lot = null, variant = null, evidence } = run
+  const {
+    id,
+    procedure,
+    startedAt,
+    verdict,
+    simulated,
+    serial,
+    lot = null,
+    variant = null,
+    place = null,
+    evidence,
+  } = run
   const result = judgedNothing ? 'nothing was judged' : `${verdict}${simulated ? ' in simulation' : ''}`
   const why = detail ?? ENDINGS[ending] ?? ''
   return {
     event: 'run-ended',
-    words: `The ${procedure}${serial ? ` of unit ${serial}` : ''} ended: ${result}. ${why}`,
+    words: `The ${procedure}${serial ? ` of unit ${serial}` : ''}${place ? ` at ${place}` : ''} ended: ${result}. ${why}`,
     fields: {
-      run: { id, procedure, startedAt, verdict, judgedNothing, simulated, serial, lot, variant, evidence },
+      run: { id, procedure, startedAt, verdict, judgedNothing, simulated, serial, lot, variant, place, evidence },
       ending,
       detail: detail === undefined ? null : clip(detail),
     },
