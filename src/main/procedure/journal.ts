@@ -76,12 +76,15 @@ export class Journal {
   }
 
   add(line: Exclude<Line, { type: 'start' }>): void {
-    this.pending += `${JSON.stringify(line)}\n`
+    // No record shows the activity, and each action would wait for it to be written.
+    if (line.type !== 'activity') this.pending += `${JSON.stringify(line)}\n`
   }
 
   /** Settles when all that was added is in the file. */
   readonly flush = coalesced(async (): Promise<void> => {
     await this.begun
+    // What comes at once goes into the same write, as a sweep's next point does after a reading.
+    if (this.pending) await new Promise(setImmediate)
     const text = this.pending
     this.pending = ''
     if (text) await append(this.file, text)

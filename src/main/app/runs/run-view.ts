@@ -7,7 +7,10 @@ const STRETCHES = 60
 const WHOLE_UP_TO = 4 * STRETCHES
 
 /** An attempt that has ended does not change, and one under way only grows. */
-const known = new WeakMap<Attempt, Pick<Attempt, 'measurements' | 'thinned'> & { length: number }>()
+const known = new WeakMap<
+  Attempt,
+  Pick<Attempt, 'measurements' | 'thinned'> & { length: number; groups: Map<string, Measurement[]> }
+>()
 
 function selectionOf(readings: Measurement[]): Measurement[] {
   if (readings.length <= WHOLE_UP_TO) return readings
@@ -33,11 +36,16 @@ function thin(attempt: Attempt): Attempt {
   if (length <= WHOLE_UP_TO) return attempt
   let found = known.get(attempt)
   if (found?.length !== length) {
-    const quantities = [...quantitiesOf(attempt)]
+    // Only the new readings are sorted into quantities, unless a command's series may have changed an earlier one.
+    const before = attempt.sweeps.some(({ reported }) => reported) ? undefined : found
+    const groups = before?.groups ?? new Map<string, Measurement[]>()
+    for (const [key, added] of quantitiesOf({ ...attempt, measurements: attempt.measurements.slice(before?.length) }))
+      groups.set(key, (groups.get(key) ?? []).concat(added))
+    const quantities = [...groups]
     const kept = new Set(quantities.flatMap(([, readings]) => selectionOf(readings)))
     const measurements = attempt.measurements.filter((each) => !each.point || kept.has(each))
     const thinned = Object.fromEntries(quantities.map(([key, readings]) => [key, countOf(readings)]))
-    known.set(attempt, (found = { length, measurements, thinned }))
+    known.set(attempt, (found = { length, groups, measurements, thinned }))
   }
   return { ...attempt, measurements: found.measurements, thinned: found.thinned }
 }
