@@ -117,6 +117,9 @@
     .under {
       margin-top: 0;
     }
+    .tabs {
+      flex: none;
+    }
     .tabs button {
       width: 2.5rem;
     }

@@ -93,4 +93,10 @@
     background: var(--line-strong);
     content: '';
   }
+  @media (max-width: 700px) {
+    .split,
+    .lower {
+      flex: none;
+    }
+  }
 </style>

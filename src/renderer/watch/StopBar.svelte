@@ -35,7 +35,7 @@
   }
 </script>
 
-<footer class="stack tight">
+<footer class="stack">
   {#if line.stopping}
     {const { tone, title, more } = $derived(outcomeOf(line.stopping))}
     <Notice alert {tone} {title}>{more}</Notice>
@@ -48,7 +48,6 @@
     padding: 0.6rem max(0.75rem, 50% - 19rem) max(0.6rem, env(safe-area-inset-bottom));
     border-top: 1px solid var(--line);
     background: var(--surface);
-    gap: 0.5rem;
   }
   button {
     min-height: 4rem;

@@ -66,7 +66,7 @@
     display: flex;
     align-items: center;
     gap: 0.75rem;
-    min-height: var(--strip);
+    min-height: 3.5rem;
     padding: 0.4rem max(0.9rem, 50% - 19rem);
     background: #1b222b;
   }

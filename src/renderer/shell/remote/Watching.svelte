@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { renderSVG } from 'uqr'
   import type { Params } from '../../../shared/api'
   import { tunnelCommand, type WatchingAddress } from '../../../shared/model/remote'
   import { app } from '../../core/state.svelte'
@@ -32,8 +33,18 @@
   </p>
   <FailureNotice failure={task.failure ?? watching.failure} />
   {#if watching.url}
-    <Copyable label="Address" text={watching.url} />
-    <Copyable label="Tunnel, to open on the other device" text={tunnelCommand(watching.port, watching.login)} />
+    <div class="row">
+      <div class="stack grow lines">
+        <Copyable label="Tunnel, to open on the other device" text={tunnelCommand(watching.port, watching.login)} />
+        <Copyable label="Address" text={watching.url} />
+      </div>
+      <img
+        src="data:image/svg+xml,{encodeURIComponent(renderSVG(watching.url, { border: 3 }))}"
+        alt="The address as a QR code"
+        width="129"
+        height="129"
+      />
+    </div>
   {/if}
   {#if watching.on || watching.failure}
     <form class="row end" {onsubmit}>
@@ -46,3 +57,9 @@
     </form>
   {/if}
 </section>
+
+<style>
+  .lines {
+    flex-basis: 16rem;
+  }
+</style>

@@ -83,4 +83,9 @@
     grid-template-columns: minmax(0, 8fr) minmax(0, 5fr);
     gap: 1rem;
   }
+  @media (max-width: 700px) {
+    .top {
+      grid-template-columns: minmax(0, 1fr);
+    }
+  }
 </style>

@@ -68,4 +68,11 @@
   h2 {
     font-size: var(--text-xl);
   }
+  @media (max-width: 700px) {
+    section {
+      flex-direction: column;
+      align-items: stretch;
+      gap: 0.75rem;
+    }
+  }
 </style>

@@ -50,4 +50,15 @@
     border-color: var(--accent);
     font-weight: 600;
   }
+  @media (max-width: 700px) {
+    ol {
+      grid-auto-columns: auto;
+    }
+    li {
+      min-width: 1.5rem;
+    }
+    li:not([aria-current='step']) {
+      font-size: 0;
+    }
+  }
 </style>

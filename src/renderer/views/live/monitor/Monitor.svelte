@@ -73,4 +73,10 @@
   .why {
     color: var(--warn);
   }
+  @media (max-width: 700px) {
+    .monitor {
+      flex: none;
+      grid-template: auto 20rem / minmax(0, 1fr);
+    }
+  }
 </style>
