@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test } from 'vitest'
 import { AddressKeeper } from '../../src/main/hosts/watch/address'
 import { changeWatching } from '../../src/main/station/watching'
 import { CALLS } from '../../src/shared/api'
+import { cleanEnvironment, softwareProject } from '../loop/support'
 import { commandLine } from '../support/cli'
 import { needs } from '../support/needs'
 import { connectPage } from '../support/page'
@@ -186,6 +187,30 @@ describe(...needs('watching a bench', 'pty'), () => {
       run: { verdict: 'INCONCLUSIVE', ending: 'The operator pressed Stop.', latest: [{ value: 3.301 }] },
     })
     expect(await phone.invoke('bench.stop')).toEqual({ ok: true, value: { state: 'SAFE' } })
+  })
+
+  test('after a kill, the PASS of the run before is not shown as the last result', async () => {
+    const { cli, psu } = await approved({ bench: '    guardian: false\n' })
+    const phone = watcher((await printed(cli.start('watch', '--json'))).url)
+    await cli.run('run')
+    await expect.poll(phone.state).toMatchObject({ bench: { state: 'SAFE' }, run: { verdict: 'PASS' } })
+    const { child, exited } = cli.start('run')
+    psu.overrides['MEAS:VOLT?'] = () => void child.kill('SIGKILL')
+    await exited
+    expect(await until(phone.state)).toMatchObject({ bench: { state: 'UNKNOWN', interrupted: true }, run: null })
+  })
+
+  test(...needs('a loop that was killed is not shown as running', 'git'), async () => {
+    const project = softwareProject()
+    await changeWatching(project.home, { port: await freePort() })
+    const cli = commandLine(project, cleanEnvironment())
+    const phone = watcher((await printed(cli.start('watch', '--json'))).url)
+    const { child, exited } = cli.start('loop', '--agent-command', 'while echo working; do sleep 1; done')
+    await until(async () => (await phone.state())?.loop?.iteration)
+    expect((await phone.state()).loop.status).toBe('running')
+    child.kill('SIGKILL')
+    await exited
+    expect((await until(phone.state)).loop).toMatchObject({ status: 'interrupted', activity: null })
   })
 
   test('no state is given while the owner does not answer, and Stop does not wait behind it', async () => {

@@ -24,9 +24,13 @@ const HOLD = [[...POWER_ON, '{ measure: psu.current }', '{ wait: 10 min }']]
 async function hooked(home = scratch()) {
   const receiver = await serveReceiver()
   await writeWebhook(home, receiver.url)
-  // A sender that tries again finds no webhook, and ends.
-  onTestFinished(() => writeWebhook(home, null).then(receiver.close))
-  const send = (news: News[], patience = {}) => deliver({ home, origin: ORIGIN, news }, { ...QUICK, ...patience })
+  onTestFinished(async () => {
+    await writeWebhook(home, null)
+    receiver.close()
+    // A sender may still be noting its last answer in the station, which is about to be removed.
+    if (process.platform === 'linux') await until(() => processesWith((argv) => argv[2] === home).length === 0)
+  })
+  const send = (news: News[], patience = {}) => deliver(home, { origin: ORIGIN, news }, { ...QUICK, ...patience })
   const told = (event: string) => until(() => receiver.messages.find((message) => message.event === event))
   return { home, receiver, send, told, status: () => webhookStatus(home) }
 }
@@ -218,6 +222,13 @@ describe(...needs('the webhook of a bench', 'pty', 'linux'), () => {
     expect(psu.state.on).toBe(false)
     expect((await told('run-ended')).run.verdict).not.toBe('PASS')
     expect(receiver.messages.map(({ event }) => event).sort()).toEqual(['run-ended', 'trip'])
+  })
+
+  test('a trip that was set in the monitor is told too', async () => {
+    const { call, told } = await bench()
+    await call('monitor.watch', { device: 'psu', poll: { operations: ['current'], every: '100 ms' } })
+    await call('monitor.limit', { device: 'psu', channel: 'current', limit: 'at most 0.1 A', trips: true })
+    expect((await told('trip')).text).toContain('psu.current read 0.2 A, and tripped its limit of at most 0.1 A.')
   })
 
   test('a run whose record cannot be written is told all the same', async () => {

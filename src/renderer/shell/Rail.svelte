@@ -114,6 +114,9 @@
       flex: none;
       width: auto;
     }
+    nav :global(svg) {
+      display: none;
+    }
     .under {
       margin-top: 0;
     }

@@ -35,6 +35,7 @@
     Nothing runs until someone has checked the bench and reconciled.
   </Notice>
 {/if}
+{#if now.loop?.status === 'interrupted'}<Notice alert tone="warn" title="The loop was interrupted." />{/if}
 {#if now.failure}<Notice alert tone="bad" title={now.failure} />{/if}
 {#if run?.verdict && run.verdict !== 'PASS' && !run.rehearsal}
   <Notice alert tone={run.verdict === 'FAIL' ? 'bad' : 'warn'} title="The last {run.procedure} ended {run.verdict}.">

@@ -18,7 +18,6 @@ const MAX_MISSED = 50
 const MAX_TOLD = 200
 
 export interface Batch {
-  home: string
   origin: Origin
   news: News[]
 }
@@ -73,7 +72,7 @@ function record(home: string, { id, at, text }: Message, { facts = [] }: News, m
 }
 
 /** Sends a batch, tries again where that may help, and notes in the station how each try went. */
-export async function deliver({ home, origin, news }: Batch, patience = PATIENCE): Promise<void> {
+export async function deliver(home: string, { origin, news }: Batch, patience = PATIENCE): Promise<void> {
   const url = await readWebhook(home)
   if (!url) return
   const isStillSet = async (): Promise<boolean> => (await readWebhook(home)) === url

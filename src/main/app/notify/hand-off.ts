@@ -16,8 +16,8 @@ async function startSender({ home, site, resources }: BenchPlace, bench: BenchSt
   const origin = { at: new Date().toISOString(), computer: os.hostname(), workspace: path.basename(site.root), bench }
   const script = path.join(resources, '..', 'out', 'main', 'webhook.js')
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: undefined }
-  const { stdin } = detach([process.execPath, script], ['pipe', 'ignore', 'ignore'], env)
-  const batch: Batch = { home, origin, news }
+  const { stdin } = detach([process.execPath, script, home], ['pipe', 'ignore', 'ignore'], env)
+  const batch: Batch = { origin, news }
   await new Promise<void>((resolve) => stdin?.end(JSON.stringify(batch), resolve))
 }
 

@@ -5,14 +5,10 @@ import type { Method, Params, Results } from '../../../shared/api'
 import { call } from '../../../shared/call'
 import type { BenchView } from '../../../shared/model/bench'
 import type { ProjectState, Resumable } from '../../../shared/model/project'
-import { webhookTrouble } from '../../../shared/model/remote'
 import { isTroubled } from '../../gate/safety'
-import { stationHome } from '../../station/station'
-import { webhookStatus } from '../../station/webhook'
 import { attach, type Attachment, type AttachOptions } from '../attach'
 import { guardianOf, type Installation } from '../host'
 import { isToldToEnd, onProcessEnd } from '../process-end'
-import { AddressKeeper } from '../watch/address'
 import type { Terminal } from './terminal'
 
 const STAY_POLL_MS = 100
@@ -43,7 +39,8 @@ export class Context {
       use,
       unchecked,
     })
-    const address = use === 'run' || use === 'console' ? await this.showFromAfar(workspace) : null
+    const drives = use === 'run' || use === 'console'
+    const address = drives ? await (await import('./from-afar')).showFromAfar(workspace, this) : null
     try {
       return await job(workspace)
     } finally {
@@ -51,16 +48,6 @@ export class Context {
       await workspace.close('closed')
       await address?.close()
     }
-  }
-
-  /** Work that a command begins is watched as the console's is, and whoever begins it hears of a webhook that fails. */
-  private async showFromAfar(workspace: Attachment): Promise<AddressKeeper> {
-    const home = stationHome()
-    const trouble = webhookTrouble(await webhookStatus(home))
-    if (trouble) this.terminal.say(`${trouble} See \`benchgate webhook\`.`)
-    const address = new AddressKeeper(workspace, { home, installation: this.installation })
-    await address.sync()
-    return address
   }
 
   /** A console may have joined this command and begun a run, which the command's own end must not cut short. */

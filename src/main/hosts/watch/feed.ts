@@ -45,7 +45,7 @@ export class Feed {
 
   /** After a crash the newest run has no record yet, and the one before must not pass for it. */
   private lastIdOf({ run, bench, project }: WorkspaceState): string | undefined {
-    return run || bench.interruption ? undefined : project.runs[0]?.id
+    return run || bench.interruption || project.continuity.inFlight ? undefined : project.runs[0]?.id
   }
 
   /** A run that a command began leaves the topics when that command exits. Its record has it. */

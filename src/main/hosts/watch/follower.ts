@@ -3,6 +3,7 @@ import path from 'node:path'
 import type { Bridge, Reply, Update } from '../../../shared/api'
 import { call } from '../../../shared/call'
 import { toFailure } from '../../../shared/errors'
+import { isLooping } from '../../../shared/model/loop'
 import type { BenchPlace } from '../../bench/station-bench'
 import { ledgerFileOf } from '../../ledger/ledger'
 import { ownerFile } from '../../station/station'
@@ -76,6 +77,11 @@ export class Follower implements Bridge {
       await workspace.close('closed')
       throw error
     })
+    const { run } = state.loop
+    // A loop that was killed is stored as running, until the next owner finds it.
+    if (run && isLooping(run) && !(await holderOf(ownerFile(this.place.site)))) {
+      state.loop = { ...state.loop, run: { ...run, status: 'interrupted' } }
+    }
     const emit = (update: Update): void => this.listeners.forEach((listener) => listener(update))
     this.current = { workspace, stamp, unsubscribe: workspace.subscribe(emit) }
     this.isLive = state.bench.devices.some((device) => device.state === 'LIVE')

@@ -1,6 +1,7 @@
 // Picks what a watcher is shown. What is not picked here never leaves the process.
 import type { WorkspaceState } from '../../../shared/api'
 import { needsOf } from '../../../shared/loop-need'
+import { isLooping } from '../../../shared/model/loop'
 import type { WatchedRun, WatchState } from '../../../shared/model/remote'
 import { judgedNothing, type Measurement, type Run } from '../../../shared/model/run'
 import { progressOf } from '../../../shared/progress'
@@ -65,6 +66,7 @@ export function watchedRun(run: Run, nowMs: number): WatchedRun {
 export function watchState(state: WorkspaceState, nowMs: number): WatchState {
   const { project, gate, bench, run, panel, lease, monitor, loop } = state
   const iteration = loop.run?.iterations.at(-1)
+  const isDone = loop.run?.outcome === 'validated' || loop.run?.outcome === 'completed'
   const isLent = lease?.run === null && lease.status !== 'ended'
   return {
     nowMs,
@@ -86,9 +88,9 @@ export function watchState(state: WorkspaceState, nowMs: number): WatchState {
       status: loop.run.status,
       outcome: loop.run.outcome,
       iteration: iteration?.number ?? 0,
-      activity: iteration?.status === 'running' ? (iteration.activity ?? iteration.title) : null,
+      activity: isLooping(loop.run) && iteration?.status === 'running' ? (iteration.activity ?? iteration.title) : null,
     },
-    needs: [...needsOf(loop).values()],
+    needs: [...needsOf(isDone ? { ...loop, run: null } : loop).values()],
     failure: gate.failure?.message ?? null,
   }
 }

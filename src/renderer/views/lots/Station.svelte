@@ -157,4 +157,12 @@
     color: var(--warn);
     font-weight: 600;
   }
+  @media (max-width: 700px) {
+    .controls {
+      flex-wrap: wrap;
+    }
+    .lot {
+      width: 100%;
+    }
+  }
 </style>
