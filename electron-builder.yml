@@ -8,6 +8,7 @@ directories: { output: dist, buildResources: packaging }
 files:
   - bin
   - out
+  - '!out/main/cache'
   # The agents' reference is made of these.
   - docs/*.md
   - resources

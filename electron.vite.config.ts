@@ -1,5 +1,6 @@
 import { svelte } from '@sveltejs/vite-plugin-svelte'
 import { defineConfig } from 'electron-vite'
+import { pack, PACKED_OUTPUT } from './scripts/pack'
 
 /** Every command, or each turn of an agent, loads these. As hundreds of separate files, they would be most of its time. */
 const BUNDLED = [
@@ -21,16 +22,34 @@ const BUNDLED = [
   'which',
   'ipaddr.js',
   'smol-toml',
+  'big.js',
+  'env-paths',
+  'github-slugger',
+  'jsep',
+  'luxon',
+  'untildify',
+  'fastest-levenshtein',
+  'strip-json-comments',
+  'd3-array',
+  'd3-scale',
+  'simple-statistics',
+  '@rgrove/parse-xml',
+  'papaparse',
+  'sirv',
+  'electron-store',
   '@modelcontextprotocol/sdk',
 ]
 
 export default defineConfig({
   main: {
+    plugins: [pack()],
     build: {
       // The CLI runs in plain Node, so the whole of main is held to the oldest supported version.
       target: 'node20',
       externalizeDeps: { exclude: BUNDLED },
       rollupOptions: {
+        output: PACKED_OUTPUT,
+        preserveEntrySignatures: 'allow-extension',
         input: {
           electron: 'src/main/hosts/electron/main.ts',
           cli: 'src/main/hosts/cli/main.ts',

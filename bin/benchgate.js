@@ -1,5 +1,6 @@
 #!/usr/bin/env node
-import { fileURLToPath } from 'node:url'
-import { main } from '../out/main/cli.js'
+// CommonJS, since Node takes a third longer to start an ES module.
+const path = require('node:path')
+const { main } = require('../out/main/cli.js')
 
-await main(fileURLToPath(new URL('..', import.meta.url)), process.argv.slice(2))
+main(path.join(__dirname, '..'), process.argv.slice(2))

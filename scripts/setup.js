@@ -3,7 +3,7 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, 
 import path from 'node:path'
 import { inRoot, npm, run } from './programs.js'
 
-const BUILD_INPUTS = ['electron.vite.config.ts', 'package.json', 'package-lock.json', 'src']
+const BUILD_INPUTS = ['electron.vite.config.ts', 'package.json', 'package-lock.json', 'scripts/pack.ts', 'src']
 const BUILD_OUTPUTS = ['main/cli.js', 'main/electron.js', 'preload/index.cjs', 'renderer/index.html']
 const DOWNLOAD_TIMEOUT_MS = 5 * 60_000
 

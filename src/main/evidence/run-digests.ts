@@ -4,7 +4,7 @@ import { toFailure } from '../../shared/errors'
 import type { RunSummary } from '../../shared/model/run'
 import { LineCache } from '../station/line-cache'
 import { cacheFile, type Site } from '../station/station'
-import { settledStampOf } from '../system/content'
+import { settledStampOf } from '../system/stamps'
 import { loadRun, runFile, type SignedRun } from './artifacts'
 import { type Digest, digestOf } from './digest'
 

@@ -1,4 +1,5 @@
 // What do the runs show?
+import { compareIds } from '../../shared/counting-order'
 import type { Witness } from '../../shared/model/project'
 import type { Ending, RunSummary, Verdict } from '../../shared/model/run'
 
@@ -169,8 +170,5 @@ export function conclude(runs: RunResult[], bearings: Bearing[], excused: Readon
   return { verdict, words, passed, failed }
 }
 
-/** E999 comes before E1000. */
-const byNumber = new Intl.Collator('en', { numeric: true }).compare
-
 export const evidenceOf = (words: Word[]): string[] =>
-  [...new Set(words.flatMap(({ of }) => of.run.evidence))].sort(byNumber)
+  [...new Set(words.flatMap(({ of }) => of.run.evidence))].sort(compareIds)

@@ -8,6 +8,7 @@ import { Notifier } from '../app/notify/notifier'
 import { haltingBridge, type HaltPlace, secureAhead } from '../app/operator/halt-alone'
 import { openCore } from '../app/operator/open'
 import { LEAVING, operatorBridge } from '../app/operator/api'
+import { readingBridge } from '../app/operator/reading'
 import { recoverRecordings } from '../app/live/recording-record'
 import { recordInterrupted } from '../app/runs/recovery'
 import { benchView } from '../app/status/views'
@@ -15,6 +16,7 @@ import { runFolder } from '../evidence/artifacts'
 import { MIRROR_FOLDER } from '../ledger/mirror'
 import { openHome, ownerFile, siteOf, Station } from '../station/station'
 import { claim, connectTo, type Holder, holderOf } from '../system/claim'
+import { loadDeferred } from '../system/deferred'
 import { serveSocket, socketBridge } from '../system/socket'
 import { atMost } from '../system/time'
 import { useWorker } from '../system/worker'
@@ -68,10 +70,18 @@ async function join(holder: Holder, root: string): Promise<Attachment | null> {
 async function read(options: CoreOptions): Promise<Attachment> {
   const core = await openCore(options)
   const close = async (): Promise<BenchView> => benchView(core)
-  return { ...operatorBridge(core), root: options.site.root, lost: NEVER, isAtWork: () => false, close }
+  return {
+    ...readingBridge(core, () => operatorBridge(core)),
+    root: options.site.root,
+    lost: NEVER,
+    isAtWork: () => false,
+    close,
+  }
 }
 
 async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Attachment | Holder> {
+  const drives = use === 'run' || use === 'console'
+  if (drives) loadDeferred()
   const { site } = options
   const clients = new Set<Socket>()
   const owed = new Set<Promise<unknown>>()
@@ -92,7 +102,7 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
   })
   if ('holder' in taken) return taken.holder
 
-  if (use === 'run' || use === 'console') useWorker()
+  if (drives) useWorker()
   begin(openCore(options))
   const release = async (): Promise<void> => {
     await taken.release()

@@ -1,6 +1,6 @@
 import path from 'node:path'
 import { z } from 'zod'
-import { stationHome } from '../station/station'
+import { stationHome } from '../station/home'
 import { readStored, VERSION_1, writeStored } from '../station/stored'
 import type { PreferenceStore } from './host'
 

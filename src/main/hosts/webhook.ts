@@ -2,5 +2,6 @@
 import { json } from 'node:stream/consumers'
 import { type Batch, deliver } from '../app/notify/deliver'
 
-await deliver(process.argv[2] ?? '', (await json(process.stdin)) as Batch)
-process.exit(0)
+void json(process.stdin)
+  .then((batch) => deliver(process.argv[2] ?? '', batch as Batch))
+  .then(() => process.exit(0))

@@ -1,10 +1,12 @@
 import { mkdir, realpath, stat } from 'node:fs/promises'
 import path from 'node:path'
-import envPaths from 'env-paths'
 import { BenchError } from '../../shared/errors'
 import { ifPresent, sha256 } from '../system/files'
 import { mainCheckout } from '../system/git'
+import { stationHome } from './home'
 import { SigningKey } from './key'
+
+export { stationHome }
 
 /** A workspace, and where the station keeps what it knows of it. */
 export interface Site {
@@ -17,10 +19,6 @@ export interface Site {
 }
 
 export const KEY_FILE = 'signing-key.pem'
-
-export function stationHome(): string {
-  return path.resolve(process.env.BENCHGATE_HOME || envPaths('benchgate', { suffix: '' }).data)
-}
 
 /** The claim of the process that has a workspace. */
 export const ownerFile = ({ store }: Pick<Site, 'store'>): string => path.join(store, 'owner.json')

@@ -1,28 +1,13 @@
 import { createHash } from 'node:crypto'
-import { type Stats, statSync } from 'node:fs'
+import type { Stats } from 'node:fs'
 import { stat } from 'node:fs/promises'
 import { openFile, readBytes } from './files'
+import { settledStamp } from './stamps'
 
-/** A file changed this recently may change again within the resolution of its timestamps. */
-const SETTLED_MS = 2500
 /** A file this small is read in less time than it takes to read it in chunks. */
 const SMALL_BYTES = 2 ** 16
 const CHUNK_BYTES = 2 ** 20
 const known = new Map<string, { stamp: string; hash: string }>()
-
-/** Changes when a file is written or replaced. Null for a file so new that it could change and keep its stamp. */
-const settledStamp = ({ size, mtimeMs, ctimeMs, ino }: Stats): string | null =>
-  Date.now() - ctimeMs > SETTLED_MS ? `${size} ${mtimeMs} ${ctimeMs} ${ino}` : null
-
-/** It does not wait for a thread, so that ten thousand files take tens of milliseconds. */
-export function settledStampOf(file: string): string | null {
-  try {
-    return settledStamp(statSync(file))
-  } catch {
-    // Reading the file then says what is wrong with it.
-    return null
-  }
-}
 
 /** Git's rule: a file is binary when its start holds a zero byte. */
 export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0)
@@ -72,12 +57,17 @@ async function hashChunks(chunks: Iterable<Buffer> | AsyncIterable<Buffer>): Pro
 }
 
 /** The SHA-256 of a file, with a text file's line ends as LF, so that it survives git's conversion. */
+export async function hashFile(file: string | Buffer, sizeBytes: number): Promise<string> {
+  return hashChunks(sizeBytes < SMALL_BYTES ? [await readBytes(file)] : chunksOf(file))
+}
+
+/** The same, remembered by this thread while the file's stamp stands. */
 export async function hashContent(file: string | Buffer, stats?: Stats): Promise<string> {
   const found = stats ?? (await stat(file))
   const stamp = settledStamp(found)
   const cached = known.get(String(file))
   if (cached?.stamp === stamp) return cached.hash
-  const hash = await hashChunks(found.size < SMALL_BYTES ? [await readBytes(file)] : chunksOf(file))
+  const hash = await hashFile(file, found.size)
   if (stamp) known.set(String(file), { stamp, hash })
   return hash
 }

@@ -1,5 +1,7 @@
 import { blankTargets } from './markdown/inline'
 
+export { compareIds } from '../../shared/counting-order'
+
 /** The shape of any id: `REQ-001`, `E001`, `TEST-010A`, `SYS-PWR-2`, `FR1.2`. */
 export const ID = String.raw`[A-Z][A-Z\d]{0,11}?(?:[-_][A-Z]{1,12}){0,3}[-_.]?\d{1,6}(?:\.\d{1,3}){0,3}[A-Za-z]?(?![A-Za-z\d])`
 export const RECORD_ID = /^[EDH](?:\d{3,5}|\d{3}[A-Za-z])$/
@@ -73,9 +75,6 @@ export const isEvidence = (id: string): boolean => id.startsWith('E') && isRecor
 export function numberOf(id: string): number {
   return Number(PARTS.exec(id)?.[2] ?? 0)
 }
-
-/** Orders ids as people count: E999 before E1000. */
-export const compareIds = new Intl.Collator('en', { numeric: true }).compare
 
 /** `TEST-010A` is a part of `TEST-010`. */
 export const isWithin = (id: string, whole: string): boolean =>

@@ -1,5 +1,8 @@
 import { z } from 'zod'
 import { PROCEDURE_KINDS } from './procedure'
+import { REFERENCE_TOPICS } from './choices'
+
+export { REFERENCE_TOPICS } from './choices'
 
 const words = (meaning: string): z.ZodString => z.string().trim().min(1).max(10_000).describe(meaning)
 const name = (meaning: string): z.ZodString => z.string().trim().min(1).max(400).describe(meaning)
@@ -9,7 +12,6 @@ const procedure = {
   variant: name('The product variant, where the limits differ by variant.').optional(),
 }
 
-export const REFERENCE_TOPICS = ['bench', 'connections', 'profile', 'steps', 'gated', 'python'] as const
 export type ReferenceTopic = (typeof REFERENCE_TOPICS)[number]
 
 /** All that an agent may ask of Benchgate. None of it approves, answers for the operator or signs off. */

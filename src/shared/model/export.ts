@@ -1,8 +1,8 @@
 import { z } from 'zod'
+import { EXPORT_FORMATS } from './choices'
 
-/** What an export writes when no format is named. */
-export const USUAL_FORMATS = ['html', 'csv', 'junit'] as const
-export const EXPORT_FORMATS = [...USUAL_FORMATS, 'openhtf', 'units'] as const
+export { EXPORT_FORMATS, USUAL_FORMATS } from './choices'
+
 export type ExportFormat = (typeof EXPORT_FORMATS)[number]
 
 export const PAPERS = ['A4', 'Letter'] as const

@@ -6,9 +6,10 @@ import type { Change, Diff, Weakening } from './gate'
 import type { SkippedCodeCheck } from './code-checks'
 import type { Pull } from './pulls'
 import type { Variant, WorkUnit } from './wide'
+import { PATTERNS } from './choices'
 
-export const AGENTS = ['claude', 'codex', 'gemini'] as const
-export const PATTERNS = ['sequential', 'continuous', 'nanoclaw', 'infinite', 'ralphinho', 'milestone'] as const
+export { AGENTS, PATTERNS } from './choices'
+
 export type Pattern = (typeof PATTERNS)[number]
 /** What `next` can run at the `nanoclaw` prompt. A milestone has a review of its own. */
 export const INNER_PATTERNS = PATTERNS.filter((name) => name !== 'nanoclaw' && name !== 'milestone')

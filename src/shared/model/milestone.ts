@@ -1,9 +1,10 @@
 import { z } from 'zod'
 import type { Failure } from '../errors'
 import { type Cost, LOOP_CALLS } from './loop'
+import { ROLES } from './choices'
 
-/** In the order in which they work. */
-export const ROLES = ['researcher', 'prd', 'context', 'architect', 'implementer', 'reviewer', 'evaluator'] as const
+export { ROLES } from './choices'
+
 export type Role = (typeof ROLES)[number]
 export const CORE_ROLES: Role[] = ['architect', 'implementer', 'evaluator']
 

@@ -1,8 +1,10 @@
 import { z } from 'zod'
 import { BenchError } from '../errors'
 import { AGENTS, commandSetting, commandWords, type Cost, PATTERNS } from './loop'
+import { PROMPT_NAMES } from './choices'
 
-export const PROMPT_NAMES = ['setup', 'loop'] as const
+export { PROMPT_NAMES } from './choices'
+
 export const QUESTION_KEYS = ['objective', 'have', 'success', 'limits'] as const
 export type QuestionKey = (typeof QUESTION_KEYS)[number]
 

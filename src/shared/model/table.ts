@@ -1,17 +1,13 @@
 import { z } from 'zod'
 import { BenchError } from '../errors'
 import type { SeriesInfo, Statistics } from './capture'
+import { CLOCKS, DATE_ORDERS, DECIMALS, ENCODINGS, REMARKS, ROLLOVERS, TOTALS } from './choices'
+
+export { CLOCKS, DATE_ORDERS, DECIMALS, ENCODINGS, REMARKS, ROLLOVERS, TOTALS } from './choices'
 
 export const MAX_TABLE_BYTES = 2 * 2 ** 30
 export const MAX_TABLE_COLUMNS = 256
 export const MAX_ROW_CHARS = 2 ** 20
-export const DECIMALS = ['point', 'comma'] as const
-export const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const
-export const CLOCKS = ['hh:mm', 'mm:ss'] as const
-export const TOTALS = ['skip', 'keep'] as const
-export const ROLLOVERS = ['12h', 'next', 'none'] as const
-export const REMARKS = ['skip'] as const
-export const ENCODINGS = ['utf-8', 'windows-1252', 'utf-16le'] as const
 
 function isRange(text: string): boolean {
   const [, first, last] = /^([1-9]\d{0,9})-(\d{0,10})$/.exec(text) ?? []

@@ -84,7 +84,9 @@ export function loopHost(core: Core): LoopHost {
     site: core.site,
     stationHome: core.station.home,
     resources: core.resources,
-    tools: [process.execPath, realpathSync(path.dirname(core.resources)), librariesFolder()],
+    get tools() {
+      return [process.execPath, realpathSync(path.dirname(core.resources)), librariesFolder()]
+    },
     read: () => core.refresh().then(() => snapshotOf(core)),
     change: (job) => core.change(() => job(snapshotOf(core))),
     peek: () => snapshotOf(core),

@@ -45,7 +45,7 @@ export interface CoreOptions {
   resources: string
   /** Whether another process owns the workspace. This core then only reads. */
   ownedElsewhere: boolean
-  /** Leaves the checks of links, ids and phases out of `problems`, for a command that shows none. */
+  /** For a command that only shows: `problems` lacks the checks of links, ids and phases, and stored hashes serve. */
   unchecked?: boolean
   /** The guardian's script. Without it there is no guardian. */
   guardian?: string

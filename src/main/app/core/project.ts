@@ -8,6 +8,7 @@ import { amendmentOf } from '../../procedure/amendment'
 import { parseSetup, profileFile, type Setup } from '../../instruments/setup'
 import { approvedText, BENCH_FILE, readSetupText } from '../../instruments/setup-files'
 import { type Candidate, takeCandidate, termsOf } from '../../workspace/candidate/candidate'
+import { withHashes } from '../../workspace/candidate/hashes'
 import type { LedgerState } from '../../ledger/state'
 import { inputFiles } from '../../procedure/inputs'
 import { unknownRequirements } from '../../procedure/named-readings'
@@ -68,7 +69,10 @@ function partsOf(text: SetupText, procedures: Procedures): Map<string, string> {
   return parts
 }
 
-/** What would keep a standing approval live for the workspace as it is. Each view asks, so the answer is kept. */
+/**
+ * What would keep a standing approval live for the workspace as it is. Each view asks, so the answer is kept. An
+ * amendment replaces the approval inside the same record, so `_approval` is what tells the two states apart.
+ */
 export const amendmentDue = rememberSame(
   (record: ApprovalRecord | null, _approval: unknown, project: Project): EventOf<'amendment'> | null => {
     const { setup, candidate, procedures, failure } = project
@@ -116,7 +120,7 @@ const removedSet = rememberLast((removed: string[]) => new Set(removed))
 const check = (workspace: Workspace, { evidence, removed }: Signed, quick: boolean): Promise<Problem[]> =>
   checkWorkspace(workspace, { signedEvidence: signedSet(evidence), removed: removedSet(removed), quick })
 
-async function readWhole(site: Site, resources: string, signed: Signed): Promise<Whole> {
+async function readWhole(site: Site, resources: string, signed: Signed, onlyShows = false): Promise<Whole> {
   const { root } = site
   const workspace = await readWorkspace(root)
   const settings = await readSettings(site)
@@ -141,7 +145,10 @@ async function readWhole(site: Site, resources: string, signed: Signed): Promise
       [...stepsOf(procedures).flatMap((step) => step.commands), ...commands.map(({ command }) => command)],
       commands.flatMap(({ collect }) => collect ?? []),
     )
-    candidate = await takeCandidate(root, setup.rules, partsOf(setup.text, procedures), inputs, signed.products)
+    const parts = partsOf(parsed.text, procedures)
+    candidate = await withHashes(site, onlyShows, (hashes) =>
+      takeCandidate(root, parsed.rules, parts, inputs, signed.products, hashes),
+    )
   } catch (error) {
     faults.push(BenchError.from(toFailure(error)))
   }
@@ -166,7 +173,7 @@ async function readWhole(site: Site, resources: string, signed: Signed): Promise
 const worker = inWorker({
   readProject: (site: Site, resources: string, signed: Signed, unchecked: boolean) =>
     withKept(site, async () => {
-      const { workspace, problems: own, ...rest } = await readWhole(site, resources, signed)
+      const { workspace, problems: own, ...rest } = await readWhole(site, resources, signed, unchecked)
       const problems = unchecked ? own : distinct([...own, ...(await check(workspace, signed, true))])
       return { ...rest, workspace: { reading: summarise(workspace, problems) }, problems: firstProblems(problems) }
     }),

@@ -34,7 +34,7 @@ import { carryForward, linkStep } from '../approval/requirements'
 import { previewSignOff, signOff } from '../approval/sign-off'
 import { EVIDENCE_HANDLERS } from '../evidence/pages'
 import { benchView } from '../status/views'
-import { viewOf } from './open'
+import { stateOf } from './reading'
 
 const MAX_CALLS_A_SECOND = 2000
 const ALWAYS_HEARD = [
@@ -54,20 +54,7 @@ export const LEAVING = {
 } as const satisfies Record<string, Ending>
 
 const HANDLERS: Handlers<WorkspaceMethod, { core: Core; caller: Caller }> = {
-  'workspace.state': async ({ core }) => {
-    await core.current()
-    return {
-      project: viewOf(core, 'project'),
-      gate: viewOf(core, 'gate'),
-      bench: benchView(core),
-      panel: viewOf(core, 'panel'),
-      monitor: viewOf(core, 'monitor'),
-      loop: core.loop.view,
-      places: viewOf(core, 'places'),
-      run: viewOf(core, 'run'),
-      lease: viewOf(core, 'lease'),
-    }
-  },
+  'workspace.state': ({ core }) => core.current().then(() => stateOf(core)),
   'workspace.ping': () => null,
   'workspace.rows': ({ core }, params) => core.series.rows(params),
   'workspace.file': ({ core }, { path }) => readWorkspaceFile(core.site.root, path),

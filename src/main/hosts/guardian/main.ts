@@ -29,4 +29,4 @@ async function guard(options: GuardianOptions): Promise<void> {
   process.exit(0)
 }
 
-await (role === 'start' ? start() : guard(JSON.parse(given) as GuardianOptions))
+void (role === 'start' ? start() : guard(JSON.parse(given) as GuardianOptions))

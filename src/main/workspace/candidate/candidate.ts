@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs'
 import { lstat, open, readlink, stat } from 'node:fs/promises'
 import path from 'node:path'
 import PQueue from 'p-queue'
@@ -5,7 +6,7 @@ import { hasCode, ifPresent, sha256 } from '../../system/files'
 import { type CandidateRules, candidateFiles } from './files'
 import { folderReader, unreadable } from './folders'
 import { MAX_FILES, openablePaths, tooMany } from '../../system/walk'
-import { hashContent } from '../../system/content'
+import { FileHashes } from './hashes'
 import type { Product } from '../../ledger/events'
 
 export interface Candidate {
@@ -30,13 +31,14 @@ interface Entry {
 }
 
 /** A link counts as where it points, and as what it points at. Nothing is read from a pipe or a device. */
-async function readEntry(file: string | Buffer): Promise<Entry> {
+async function readEntry(name: string, file: string | Buffer, hashes: FileHashes): Promise<Entry> {
+  const hashOf = (stats: Stats): Promise<string> => hashes.read(name, file, stats)
   const entry = await lstat(file)
   if (!entry.isSymbolicLink())
-    return { hash: entry.isFile() ? await hashContent(file, entry) : null, isFolder: entry.isDirectory() }
+    return { hash: entry.isFile() ? await hashOf(entry) : null, isFolder: entry.isDirectory() }
   // A link to nothing, or to itself.
   const target = await stat(file).catch(() => null)
-  const hash = sha256(`${await readlink(file)}\0${target?.isFile() ? await hashContent(file) : ''}`)
+  const hash = sha256(`${await readlink(file)}\0${target?.isFile() ? await hashOf(target) : ''}`)
   return { hash, isFolder: target?.isDirectory() ?? false }
 }
 
@@ -50,11 +52,11 @@ async function isOfficeLock(file: string): Promise<boolean> {
 }
 
 /** Names that are not UTF-8 may read alike, and then count together. */
-async function readEntries(root: string, file: string): Promise<Entry> {
+async function readEntries(root: string, file: string, known: FileHashes): Promise<Entry> {
   if (await isOfficeLock(path.join(root, file))) return { hash: null, isFolder: false }
   try {
     const paths = await openablePaths(path.join(root, file))
-    const entries = await Promise.all(paths.map((each) => ifPresent(readEntry(each))))
+    const entries = await Promise.all(paths.map((each) => ifPresent(readEntry(file, each, known))))
     const hashes = entries.flatMap((entry) => entry?.hash ?? [])
     const hash = hashes.length > 1 ? sha256(hashes.join()) : (hashes[0] ?? null)
     return { hash, isFolder: entries.some((entry) => entry?.isFolder) }
@@ -63,8 +65,11 @@ async function readEntries(root: string, file: string): Promise<Entry> {
   }
 }
 
+/** Office's locks, and names that are not UTF-8, need more than a look at their stamp. */
+const UNUSUAL_NAME = /~\$|\ufffd/
+
 function toJson(manifest: Map<string, string>): string {
-  return JSON.stringify([...manifest].sort(([a], [b]) => (a < b ? -1 : 1)))
+  return JSON.stringify([...manifest].sort((a, b) => (a[0] < b[0] ? -1 : 1)))
 }
 
 const hashParts = (parts: Map<string, string>): Map<string, string> =>
@@ -79,18 +84,28 @@ export async function takeCandidate(
   parts: Map<string, string>,
   inputs: string[],
   products: ReadonlyMap<string, Product>,
+  hashes: FileHashes = new FileHashes(),
 ): Promise<Candidate> {
   const manifest = hashParts(parts)
   const listed = await candidateFiles(root, rules)
   const filesIn = folderReader(root, rules, listed)
-  for (let files = [...new Set([...listed, ...inputs])].filter((file) => !parts.has(file)); files.length;) {
+  const note = (file: string, hash: string | null): void => {
+    const product = products.get(file)
+    const counted = product?.sha256 === hash ? product.was : hash
+    if (counted) manifest.set(file, counted)
+  }
+  for (let files = [...listed, ...inputs].filter((file) => !parts.has(file)); files.length;) {
+    const unread = new Set<string>()
+    for (const file of files) {
+      const hash = UNUSUAL_NAME.test(file) ? undefined : hashes.unchanged(file, root + path.sep + file)
+      if (hash) note(file, hash)
+      else unread.add(file)
+    }
     const folders: string[] = []
     await new PQueue({ concurrency: 16 }).addAll(
-      files.map((file) => async () => {
-        const { hash, isFolder } = await readEntries(root, file)
-        const product = products.get(file)
-        const counted = product?.sha256 === hash ? product.was : hash
-        if (counted) manifest.set(file, counted)
+      [...unread].map((file) => async () => {
+        const { hash, isFolder } = await readEntries(root, file, hashes)
+        note(file, hash)
         if (isFolder) folders.push(file)
       }),
     )
