@@ -47,6 +47,7 @@
               gate={app.gate}
               bench={app.bench}
               run={app.run}
+              places={app.places}
               panel={app.panel}
               monitor={app.monitor}
               lease={app.lease}

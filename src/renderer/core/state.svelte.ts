@@ -25,6 +25,7 @@ class AppState {
   readonly monitor = $derived(this.#topics.monitor)
   readonly loop = $derived(this.#topics.loop)
   readonly run = $derived(this.#topics.run ?? null)
+  readonly places = $derived(this.#topics.places ?? null)
   readonly panel = $derived(this.#topics.panel)
   readonly lease = $derived(this.#topics.lease ?? null)
   /** Whether the operator has the bench, through the panel or a lease that is held open. */
@@ -32,6 +33,9 @@ class AppState {
     this.panel?.status === 'driving' || (this.lease?.run === null && this.lease.status !== 'ended'),
   )
   readonly running = $derived(this.run !== null && this.run.status !== 'ended')
+  readonly runningAtPlaces = $derived(this.places?.ended === false)
+  /** Whether some run has the bench. */
+  readonly busy = $derived(this.running || this.runningAtPlaces)
 
   connect(): void {
     this.#bridge = window.benchgate ?? socketBridge((up) => (up ? void this.refresh() : (this.contact = 'lost')))

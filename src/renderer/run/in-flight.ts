@@ -9,5 +9,6 @@ export function foreignInFlight({ continuity: { inFlight } }: ProjectState, run:
   const ours = run && !run.recordError && run.ending?.cause !== 'crash' && inFlight?.value.includes(run.id)
   const loop = app.loop?.run
   const looping = loop && isLooping(loop) && inFlight?.value.includes(loop.id) && !inFlight.value.includes('; also: ')
-  return ours || looping ? null : inFlight
+  const atPlaces = app.runningAtPlaces && app.places?.runs.some(({ run: id }) => id && inFlight?.value.includes(id))
+  return ours || looping || atPlaces ? null : inFlight
 }

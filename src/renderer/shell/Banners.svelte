@@ -54,6 +54,13 @@
     </Notice>
     <FailureNotice failure={task.failure} />
   {/if}
+  {#each app.bench?.places ?? [] as { state, detail }, at (at)}
+    {#if state === 'waiting' && !app.runningAtPlaces}
+      <Notice tone="info" title={detail}>The work begins as soon as it is free. Stop leaves the queue.</Notice>
+    {:else if state === 'kept' || state === 'lost'}
+      <Notice tone="warn" title={detail} />
+    {/if}
+  {/each}
   {#each app.bench?.trips ?? [] as { fired }, at (at)}
     {#if fired}
       <Notice alert tone="bad" title="TRIPPED: {fired.detail}">

@@ -41,7 +41,7 @@
 </script>
 
 {#if desk.workspace}<p class="small muted">Open now: <code>{desk.workspace}</code></p>{/if}
-{#if app.running}
+{#if app.busy}
   <Notice tone="warn" title="A run is under way.">Finish it or press Stop, then open another workspace.</Notice>
 {:else if app.held}
   <Notice tone="warn" title="Live has the bench.">Press Release there, then open another workspace.</Notice>

@@ -27,7 +27,7 @@
 
 <div class="rail">
   <nav class="stack tight grow" aria-label="Views">
-    {#each VIEWS as { name, icon: Icon } (name)}
+    {#each VIEWS.filter(({ isOffered }) => isOffered?.() ?? true) as { name, icon: Icon } (name)}
       <button class="item" aria-current={nav.view === name && 'page'} onclick={() => nav.go(name)}>
         <Icon size={18} />{name}
       </button>
@@ -35,6 +35,8 @@
         <span class="under" role="status">
           <Tag tone={app.run?.prompt ? 'warn' : 'plain'}>{app.run?.prompt ? 'Waiting for you' : 'Running'}</Tag>
         </span>
+      {:else if name === 'Places' && app.runningAtPlaces && nav.view !== name}
+        <span class="under" role="status"><Tag>Running</Tag></span>
       {:else if name === 'Live' && app.held && nav.view !== name}
         <span class="under" role="status"><Tag>Has the bench</Tag></span>
       {:else if name === 'Loop' && looping && nav.view !== name}

@@ -14,9 +14,9 @@
   )
 
   async function walk(): Promise<void> {
-    if (app.running) {
+    if (app.busy) {
       await app.call('bench.stop', {})
-      await until(() => !app.running)
+      await until(() => !app.busy)
     }
     await startRun({ procedure: 'shutdown' })
   }
@@ -30,7 +30,7 @@
       <button class="primary" onclick={() => nav.go('Procedure')}>Go to the shutdown under way</button>
     {:else if app.project?.endings.shutdown}
       <button class="primary" disabled={task.busy} onclick={() => task.run(walk)} data-initial>
-        {app.running ? 'Stop the run and walk through shutdown' : 'Walk through shutdown'}
+        {app.busy ? 'Stop the run and walk through shutdown' : 'Walk through shutdown'}
       </button>
     {:else}
       <button onclick={() => nav.showProcedure('shutdown', app.run?.id ?? null)}>Point at a shutdown section</button>

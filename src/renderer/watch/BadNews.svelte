@@ -10,6 +10,9 @@
   /** `past` leaves out what only asks for an answer, for news that is not current. */
   let { now, past = false }: { now: WatchState; past?: boolean } = $props()
   const { bench, run } = $derived(now)
+  const notPassed = $derived(
+    now.places.filter(({ verdict, status }) => status === 'not run' || (verdict ?? 'PASS') !== 'PASS'),
+  )
 </script>
 
 {#if isTroubled(bench.state)}
@@ -37,6 +40,16 @@
 {/if}
 {#if now.loop?.status === 'interrupted'}<Notice alert tone="warn" title="The loop was interrupted." />{/if}
 {#if now.failure}<Notice alert tone="bad" title={now.failure} />{/if}
+{#if notPassed.length}
+  <Notice
+    alert
+    tone="bad"
+    title="Not passed at {listSome(
+      notPassed.map(({ place }) => place),
+      4,
+    )}."
+  />
+{/if}
 {#if run?.verdict && run.verdict !== 'PASS' && !run.rehearsal}
   <Notice alert tone={run.verdict === 'FAIL' ? 'bad' : 'warn'} title="The last {run.procedure} ended {run.verdict}.">
     {run.ending}

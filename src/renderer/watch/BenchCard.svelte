@@ -11,6 +11,7 @@
 <section class="card stack tight" aria-label="Devices">
   <h2 class="eyebrow">Devices</h2>
   {#if now.heldBy}<p>{HOLDERS[now.heldBy]}</p>{/if}
+  {#each now.bench.places.filter(({ state }) => state !== 'held') as { detail }, at (at)}<p>{detail}</p>{/each}
   {#each now.bench.devices as { name, state, detail, simulated } (name)}
     <div role="group" aria-label={name}>
       <div class="row apart">

@@ -10,6 +10,7 @@
   import LoopCard from './LoopCard.svelte'
   import MonitorCard from './MonitorCard.svelte'
   import NoContact from './NoContact.svelte'
+  import PlacesCard from './PlacesCard.svelte'
   import RunCard from './RunCard.svelte'
   import StopBar from './StopBar.svelte'
 
@@ -40,6 +41,7 @@
       {#if now}
         <BadNews {now} />
         <BenchCard {now} />
+        {#if now.places.length}<PlacesCard runs={now.places} />{/if}
         {#if now.run}<RunCard run={now.run} />{/if}
         {#if now.bench.trips.length}<Trips trips={now.bench.trips} />{/if}
         {#if now.monitor.length}<MonitorCard watches={now.monitor} />{/if}

@@ -1,4 +1,5 @@
 import type { Weakening } from './gate'
+import type { PlaceChoice } from './places'
 import type { Procedures, Ruling, Section } from './procedure'
 import type { RunSummary } from './run'
 import type { Problem, Requirement, RequirementStatus, WorkspaceSummary } from './workspace'
@@ -123,6 +124,8 @@ export interface ProjectState extends Omit<WorkspaceSummary, 'requirements'> {
   variants: string[]
   /** Whether a board is asked for its serial number. */
   readsSerial: boolean
+  /** The labgrid places that bench.yaml takes in. */
+  labgrid: PlaceChoice | null
   signOff: SignOffState
   resumable: Resumable | null
 }

@@ -7,6 +7,7 @@ import type { BenchView } from './bench'
 import type { LoopRun } from './loop'
 import type { WatchView as MonitorWatch } from './monitor'
 import type { Measurement, Run, Verdict } from './run'
+import type { PlaceRun } from './places'
 
 const nothing = z.strictObject({})
 
@@ -93,9 +94,11 @@ export interface WatchState {
   /** By the clock of the bench's computer, which the times in here come from too. */
   nowMs: number
   title: string
-  bench: Pick<BenchView, 'state' | 'devices' | 'trips' | 'simulated'> & { interrupted: boolean }
+  bench: Pick<BenchView, 'state' | 'devices' | 'trips' | 'places' | 'simulated'> & { interrupted: boolean }
   /** The run under way, or the last one. */
   run: WatchedRun | null
+  /** In its stead, a validation on several labgrid places. */
+  places: Omit<PlaceRun, 'run' | 'bench' | 'failure'>[]
   /** Who has the bench, if it is not a run. */
   heldBy: 'panel' | 'command' | null
   monitor: Pick<MonitorWatch, 'device' | 'channels'>[]

@@ -225,7 +225,8 @@ export async function runAtPlaces(core: Core, request: Request, caller: Caller):
     const runs = new SideBySide(core, caller, lot)
     void runs.perform(bench.begin(idle, ticket, runs), choice, starts)
     core.sideBySide = runs
-    core.publisher.changed('places', 'project')
+    core.run = null
+    core.publisher.changed('places', 'project', 'run')
     return runs.view
   })
 }

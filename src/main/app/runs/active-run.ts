@@ -219,7 +219,7 @@ export class ActiveRun {
     await core.refresh()
     this.stage.realTurn.release()
     run.status = 'ended'
-    core.publisher.changed('project', this.stage.beside ? 'places' : 'run')
+    core.publisher.changed('project', 'bench', this.stage.beside ? 'places' : 'run')
     core.publisher.flush()
   }
 }

@@ -43,6 +43,7 @@ export function projectView(core: Core): ProjectState {
     runs: core.ledger.state.runs.map(({ run }) => run).reverse(),
     variants: variantsOf(core.project.procedures.validation?.steps ?? []).names,
     readsSerial: serialReading(core.project.setup?.devices ?? []) !== null,
+    labgrid: core.project.setup?.labgrid ?? null,
     runCount: core.ledger.state.runs.length,
     signOff,
     resumable: resumableOf(core),
@@ -128,14 +129,15 @@ export function interruptionOf(runs: Run[], { sends, takeover, rescues }: Latest
   }
 }
 
-export function benchView({ bench, project, simulators, journals, ledger, places }: Core): BenchView {
+export function benchView({ bench, project, simulators, journals, ledger, places, sideBySide }: Core): BenchView {
   const devices = bench.describe(project.setup?.devices ?? [])
   const simulated = devices.some((device) => device.simulated)
+  const firedAtPlaces = sideBySide?.runs.flatMap(({ trips = [] }) => trips.filter(({ fired }) => fired)) ?? []
   const watched = bench.trips.some(({ status }) => status !== 'idle')
   return {
     state: worstState(devices.map(({ state }) => state)),
     devices,
-    trips: watched ? bench.trips : (project.setup?.trips ?? []).map(idleTripView),
+    trips: [...(watched ? bench.trips : (project.setup?.trips ?? []).map(idleTripView)), ...firedAtPlaces],
     places: places.states,
     simulated,
     faults: simulated ? simulators.faults() : [],

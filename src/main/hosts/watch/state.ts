@@ -63,6 +63,28 @@ export function watchedRun(run: Run, nowMs: number): WatchedRun {
   return watched
 }
 
+/** Runs that a command began leave the topics when it exits. The last of them must not then stand for all. */
+function placesOf({ places, project, run }: WorkspaceState): WatchState['places'] {
+  if (places)
+    return places.runs.map(({ place, status, serial, detail, verdict, simulated }) => ({
+      place,
+      status,
+      serial,
+      detail,
+      verdict,
+      simulated,
+    }))
+  const [newest] = project.runs
+  if (!newest?.lot || (run && run.id !== newest.id)) return []
+  const ofLot = project.runs.filter(({ lot }) => lot === newest.lot).toReversed()
+  const last = new Map(
+    ofLot.flatMap(({ place, serial, verdict, simulated }) =>
+      place ? [[place, { place, status: 'ended', serial, detail: '', verdict, simulated }] as const] : [],
+    ),
+  )
+  return last.size > 1 ? [...last.values()] : []
+}
+
 export function watchState(state: WorkspaceState, nowMs: number): WatchState {
   const { project, gate, bench, run, panel, lease, monitor, loop } = state
   const iteration = loop.run?.iterations.at(-1)
@@ -75,10 +97,13 @@ export function watchState(state: WorkspaceState, nowMs: number): WatchState {
       state: bench.state,
       devices: bench.devices,
       trips: bench.trips,
+      // An owner of an older release has none.
+      places: bench.places ?? [],
       simulated: bench.simulated,
       interrupted: bench.interruption !== null,
     },
-    run: run && watchedRun(run, nowMs),
+    run: run && !state.places ? watchedRun(run, nowMs) : null,
+    places: placesOf(state),
     heldBy: isLent ? 'command' : panel.status === 'driving' ? 'panel' : null,
     monitor: monitor.watches.flatMap(({ device, channels, ended }) => {
       const shown = channels.filter(({ breach }) => !ended || breach)

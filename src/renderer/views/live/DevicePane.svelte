@@ -37,7 +37,7 @@
   const tab = $derived(tabs.includes(picked) ? picked : tabs[0])
   const covered = $derived(gate.grant?.devices.includes(device.name) ?? false)
   /** The approval that may be used now, if any. */
-  const approval = $derived(!refusal && covered && !app.running && !held ? gate.grant : null)
+  const approval = $derived(!refusal && covered && !app.busy && !held ? gate.grant : null)
 </script>
 
 <section class={['card stack', { grow: tab === 'Terminal' }]} aria-label="Device {device.name}">
@@ -51,7 +51,7 @@
         </button>{/each}
     </div>
   </div>
-  {#if app.running}
+  {#if app.busy}
     <Notice tone="info" title="A run has the bench.">Let it finish, or press Stop.</Notice>
   {:else if held}
     {#if tab !== HOLD}<Notice tone="info" title="The bench is held for your program.">See {HOLD}.</Notice>{/if}

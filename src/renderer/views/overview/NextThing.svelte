@@ -20,6 +20,7 @@
     run: () => nav.go('Procedure'),
     procedure: () => nav.showProcedure('validation', run?.id ?? null),
     evidence: () => nav.go('Evidence'),
+    places: () => nav.go('Places'),
   }
 </script>
 

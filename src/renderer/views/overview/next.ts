@@ -9,7 +9,7 @@ export interface Next {
   title: string
   detail: string
   /** Where its button leads. */
-  action?: { label: string; to: 'review' | 'loop' | 'run' | 'procedure' | 'evidence' }
+  action?: { label: string; to: 'review' | 'loop' | 'run' | 'procedure' | 'evidence' | 'places' }
   panel?: 'sign-off' | 'simulated' | 'obstacles' | 'code-checks' | 'resume'
 }
 
@@ -22,7 +22,7 @@ const LOOP_STANDINGS: Partial<Record<LoopRun['status'], Next>> = {
   limited: { title: 'The loop is rate-limited', detail: 'It goes on by itself when the limit lifts.' },
 }
 
-function trouble({ project, bench, gate, run }: WorkspaceState): Next | null {
+function trouble({ project, bench, gate, run, places }: WorkspaceState): Next | null {
   if (bench.interruption) {
     return {
       title: 'Check the bench',
@@ -39,6 +39,10 @@ function trouble({ project, bench, gate, run }: WorkspaceState): Next | null {
       detail: `The ${run.procedure} procedure is being walked.`,
       action: { label: 'Go to the run', to: 'run' },
     }
+  }
+  if (places && !places.ended) {
+    const detail = `The validation is running on ${count(places.runs.length, 'place')}.`
+    return { title: 'Runs are under way', detail, action: { label: 'Go to the places', to: 'places' } }
   }
   if (foreignInFlight(project, run)) {
     return {

@@ -43,7 +43,7 @@
     {#if onamend}<button class="grow" disabled={reloading} onclick={onamend}>Change the terms</button>{/if}
     {#if approval.status !== 'revoked'}
       <button class={{ grow: onamend }} disabled={task.busy} onclick={revoke}>
-        {app.running || app.held ? 'Revoke and stop' : 'Revoke'}
+        {app.busy || app.held ? 'Revoke and stop' : 'Revoke'}
       </button>
     {/if}
   </div>

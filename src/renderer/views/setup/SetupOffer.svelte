@@ -8,7 +8,7 @@
   const bare = $derived(!project.phase && !project.objective && !project.report && !project.requirements.length)
 </script>
 
-{#if bare && !app.running && !app.held}
+{#if bare && !app.busy && !app.held}
   <Notice tone="info" title="This folder is not set up as a project yet.">
     Four questions give it an objective, requirements and a plan. Nothing in it is overwritten.
     {#snippet actions()}

@@ -1,0 +1,73 @@
+<script lang="ts">
+  import type { PlaceRuns } from '../../../shared/model/places'
+  import { nav } from '../../core/navigation.svelte'
+  import { app } from '../../core/state.svelte'
+  import { Task } from '../../core/task.svelte'
+  import PlaceStatus from '../../run/PlaceStatus.svelte'
+  import FailureNotice from '../../ui/FailureNotice.svelte'
+  import Status from '../../ui/Status.svelte'
+  import { choiceFor } from '../lots/choice.svelte'
+
+  let { runs }: { runs: PlaceRuns } = $props()
+  const task = new Task()
+
+  function showLot(): void {
+    choiceFor(app.project?.root ?? '').lot = runs.lot
+    nav.go('Lots')
+  }
+</script>
+
+<section class="card stack" aria-label="Runs">
+  <div class="row apart">
+    <h2>{runs.ended ? 'The last validation' : 'Validation under way'}</h2>
+    <button class="link" onclick={showLot}>Lot {runs.lot}</button>
+  </div>
+  <table>
+    <thead>
+      <tr>
+        {#each ['Place', 'Unit', 'Result', 'Bench', 'Detail'] as title (title)}<th scope="col">{title}</th>{/each}
+        <th scope="col"><span class="unseen">Actions</span></th>
+      </tr>
+    </thead>
+    <tbody>
+      {#each runs.runs as each (each.place)}
+        {@const { place, run, status } = each}
+        <tr>
+          <th scope="row">{place}</th>
+          <td class="mono">{each.serial}</td>
+          <td><PlaceStatus run={each} /></td>
+          <td><Status value={each.bench} /></td>
+          <td class="small detail">{each.detail}</td>
+          <td class="nowrap">
+            {#if status === 'waiting' || status === 'running'}
+              <button onclick={() => task.add(() => app.call('places.stop', { place }))}>Stop {place}</button>
+            {:else if status === 'ended' && run}
+              <button class="link" aria-label="Record of {place}" onclick={() => nav.showEvidence({ run })}>
+                Record
+              </button>
+            {/if}
+          </td>
+        </tr>
+      {/each}
+    </tbody>
+  </table>
+  <FailureNotice failure={task.failure} />
+</section>
+
+<style>
+  tbody tr {
+    height: 2.9rem;
+  }
+  th,
+  td {
+    vertical-align: middle;
+    white-space: nowrap;
+  }
+  .detail {
+    width: 100%;
+    white-space: normal;
+  }
+  td:last-child {
+    text-align: right;
+  }
+</style>

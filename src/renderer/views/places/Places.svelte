@@ -1,0 +1,115 @@
+<!-- labgrid's places: who has each, and one validation on several of them. -->
+<script lang="ts">
+  import Play from '@lucide/svelte/icons/play'
+  import type { WorkspaceState } from '../../../shared/api'
+  import { describeChoice, type PlaceListing } from '../../../shared/model/places'
+  import { count } from '../../core/format'
+  import { nav } from '../../core/navigation.svelte'
+  import { operator } from '../../core/operator.svelte'
+  import { app } from '../../core/state.svelte'
+  import { Task } from '../../core/task.svelte'
+  import { startRun } from '../../run/start'
+  import { unsafeStart } from '../../shell/unsafe-start.svelte'
+  import FailureNotice from '../../ui/FailureNotice.svelte'
+  import VariantField from '../procedure/VariantField.svelte'
+  import { form } from './form.svelte'
+  import PlaceList from './PlaceList.svelte'
+  import PlaceRuns from './PlaceRuns.svelte'
+
+  const LOOK_MS = 2000
+
+  let { project, gate, places }: WorkspaceState = $props()
+
+  const [looking, starting] = [new Task(), new Task()]
+  let listing = $state.raw<PlaceListing | null>(null)
+  let failure = $state.raw<Task['failure']>(null)
+  const picked = $derived(listing?.places.filter(({ name, chosen }) => chosen && form.picked.includes(name)) ?? [])
+
+  async function look(): Promise<void> {
+    await looking.run(async () => (listing = await app.call('places.list', {})))
+    if (looking.busy) return
+    // An old list would say that a place is free.
+    failure = looking.failure
+    if (failure) listing = null
+  }
+
+  $effect(() => {
+    const first = setTimeout(look)
+    const timer = setInterval(look, LOOK_MS)
+    return () => [first, timer].forEach(clearInterval)
+  })
+
+  async function start(): Promise<void> {
+    const wanted = picked.map(({ name }) => ({ name, serial: form.serials[name]?.trim() || undefined }))
+    const variant = project.variants.includes(form.variant) ? form.variant : undefined
+    const common = { lot: form.lot.trim() || undefined, variant }
+    const [only, second] = wanted
+    if (only && !second) return startRun({ procedure: 'validation', place: only.name, serial: only.serial, ...common })
+    await operator.sign((name) =>
+      unsafeStart.guard(async (confirmUnsafe) => {
+        await app.call('places.run', { places: wanted, operator: name, confirmUnsafe, ...common })
+        // The next boards have other numbers.
+        form.serials = {}
+      }),
+    )
+  }
+</script>
+
+<div class="view">
+  <div>
+    <h1>Places</h1>
+    {#if project.labgrid}
+      <p class="muted">
+        bench.yaml takes {describeChoice(project.labgrid)}, from labgrid's coordinator at {project.labgrid.coordinator}.
+      </p>
+    {/if}
+  </div>
+  {#if places}<PlaceRuns runs={places} />{/if}
+  <FailureNotice {failure} />
+  {#if listing}
+    <section class="card stack" aria-label="Places">
+      <PlaceList places={listing.places} readsSerial={project.readsSerial} disabled={app.busy} />
+      <div class="controls">
+        <label class="field">
+          <span>Lot</span>
+          <input maxlength="200" spellcheck="false" placeholder="A new one" bind:value={form.lot} />
+        </label>
+        <VariantField variants={project.variants} bind:value={form.variant} />
+        <button
+          class="primary large"
+          disabled={picked.length === 0 || app.busy || starting.busy}
+          onclick={() => starting.run(start)}
+        >
+          <Play size={17} />Validate on {count(picked.length, 'place')}
+        </button>
+      </div>
+      <FailureNotice failure={starting.failure} />
+      {#if gate.grant?.status !== 'live'}
+        <p class="small">
+          No approval stands. <button class="link" onclick={() => nav.go('Review')}>Review and approve</button> once for all
+          the places.
+        </p>
+      {:else}
+        <p class="small muted">
+          A place that somebody holds is waited for. On several places nobody is asked, so a manual step is not
+          confirmed.
+        </p>
+      {/if}
+    </section>
+  {:else if !failure}
+    <p class="muted" role="status">Asking the coordinator…</p>
+  {/if}
+</div>
+
+<style>
+  .controls {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: flex-end;
+    gap: 0.6rem;
+  }
+  input {
+    width: 11rem;
+    height: 2.75rem;
+  }
+</style>
