@@ -14,6 +14,7 @@ const REPORT = `# Report
 1. Power the board, and wait for its rail (REQ-001).
 
    \`\`\`bench
+   - { set: psu.voltage, to: 12 V }
    - { set: psu.output, to: on }
    - { measure: psu.rail, expect: 3.3 V ± 2 %, within: 10 min }
    \`\`\`
@@ -62,14 +63,12 @@ test('places are listed with their holders, run at once, and stopped one by one 
   await expect(row('Places', 'b4')).toContainText('Held by desk/alex')
   await page.getByRole('checkbox', { name: 'All places' }).check()
   await page.getByRole('textbox', { name: 'Serial number at b1' }).fill('SN-0041')
-  await page.screenshot({ path: '/tmp/lead/p1.png' })
   await ui.button('Validate on 4 places').click()
   await expect.poll(() => [b1.on, b2.on, b3.on, b4.on]).toEqual([true, true, true, false])
   await expect(row('Runs', 'b4')).toContainText("Waiting in labgrid's queue")
   b1.rail = '3.3'
   await expect(row('Runs', 'b1')).toContainText(/SN-0041\s*PASS\s*SAFE/)
   await inspect(page, 'Places')
-  await page.screenshot({ path: '/tmp/lead/p2.png' })
 
   b2.stuck = true
   await ui.button('Stop b2').click()
@@ -79,7 +78,6 @@ test('places are listed with their holders, run at once, and stopped one by one 
   await expect(row('Runs', 'b4')).toContainText('Not run')
   await expect(row('Runs', 'b3')).toContainText(/INCONCLUSIVE\s*SAFE/)
   await expect(page.getByText('The place b2 is kept, because psu is UNCONFIRMED')).toBeVisible()
-  await page.screenshot({ path: '/tmp/lead/p3.png' })
   await ui.button('I have made it safe').click()
   await expect(row('Places', 'b2')).toContainText('Free')
   expect([b3.on, ...['b1', 'b2', 'b3', 'b4'].map(lab.holderOf)]).toEqual([false, null, null, null, 'desk/alex'])

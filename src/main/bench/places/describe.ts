@@ -20,7 +20,7 @@ export function describeLock({ place: name, lost, owner }: Lock, facts: LockFact
   if (facts.failure) return say('kept', `could not be released. ${facts.failure} Stop tries again.`)
   if (lost) return say('lost', `was lost. ${lost}`)
   if (facts.inUse) return say('held', 'is held.')
-  if (facts.whyKept) return say('kept', `is kept, because ${facts.whyKept}. It is released once all there is safe.`)
+  if (facts.whyKept) return say('kept', `is kept, because ${facts.whyKept}. It is released once that is safe.`)
   return facts.isAnothers
     ? say('held', `is held by ${owner.workspace}.`)
     : say('kept', 'is still held. Stop releases it.')

@@ -37,7 +37,7 @@
     </thead>
     <tbody>
       {#each places.toSorted((a, b) => Number(b.chosen) - Number(a.chosen)) as place (place.name)}
-        {@const { name } = place}
+        {const { name } = $derived(place)}
         <tr class={{ muted: !place.chosen }}>
           <th scope="row" title={place.comment}>
             <label class="check">

@@ -31,12 +31,12 @@
     </thead>
     <tbody>
       {#each runs.runs as each (each.place)}
-        {@const { place, run, status } = each}
+        {const { place, run, status } = $derived(each)}
         <tr>
           <th scope="row">{place}</th>
           <td class="mono">{each.serial}</td>
-          <td><PlaceStatus run={each} /></td>
-          <td><Status value={each.bench} /></td>
+          <td class="state"><PlaceStatus run={each} /></td>
+          <td class="state"><Status value={each.bench} /></td>
           <td class="small detail">{each.detail}</td>
           <td class="nowrap">
             {#if status === 'waiting' || status === 'running'}
@@ -62,6 +62,10 @@
   td {
     vertical-align: middle;
     white-space: nowrap;
+  }
+  /* As wide as the longest word, so that the columns keep still. */
+  .state {
+    min-width: 9.5rem;
   }
   .detail {
     width: 100%;
