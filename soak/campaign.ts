@@ -7,8 +7,6 @@ import { SCENARIOS } from './scenarios'
 import { setStage, type Stage } from './stage'
 
 const MAX_JITTER_MS = 3
-/** Much of a kill's time is spent waiting. */
-const AT_ONCE = 3
 
 export interface Plan {
   scenario: string
@@ -29,11 +27,18 @@ export async function trial(
   const stage = setStage(parent, scenario, plan.guardian)
   try {
     await scenario.prepare?.(stage)
-    const kill = await killAt(stage, scenario, plan.moment)
+    const { after } = scenario
+    const earlier = after && (await killAt(stage, after, { sign: after.sign, afterMs: 0 }))
+    const last = await killAt(stage, scenario, plan.moment)
+    const kill = { ...last, screen: `${earlier?.screen ?? ''}\n${last.screen}` }
     await damage?.(stage, kill)
     const findings = await new Inspection(stage, scenario, kill).run()
     if (findings.breaches.length === 0) rmSync(stage.folder, { recursive: true, force: true, maxRetries: 3 })
     return { ...plan, ...kill, ...findings, folder: stage.folder }
+  } catch (error) {
+    const breaches = [{ invariant: 'ends' as const, detail: (error as Error).message }]
+    const unkilled = { killed: false, inside: false, signs: 0, lastSign: '', screen: '', store: '' }
+    return { ...plan, ...unkilled, breaches, armed: null, overtaken: false, folder: stage.folder }
   } finally {
     stage.close()
   }
@@ -46,6 +51,8 @@ const draw = (...parts: unknown[]): number =>
 export interface Campaign {
   seed: number
   kills: number
+  /** How many run at a time. Much of a kill's time is spent waiting. */
+  jobs: number
   scenarios: string[]
   parent: string
   /** How many signs to draw from in each scenario, which saves running it whole to count them. */
@@ -55,8 +62,8 @@ export interface Campaign {
 }
 
 /** The scenarios take turns, with the guardian in every other round. Each is first run whole, to count its signs. */
-export async function campaign({ seed, kills, scenarios, parent, signs: known, done }: Campaign): Promise<void> {
-  const queue = new PQueue({ concurrency: AT_ONCE })
+export async function campaign({ seed, kills, jobs, scenarios, parent, signs: known, done }: Campaign): Promise<void> {
+  const queue = new PQueue({ concurrency: jobs })
   const attempt = async (plan: Plan): Promise<Trial> => {
     const result = await trial(parent, plan)
     done(result)
@@ -67,12 +74,15 @@ export async function campaign({ seed, kills, scenarios, parent, signs: known, d
   const whole = await queue.addAll(scenarios.map((scenario) => () => count(scenario)))
   const kill = async (number: number): Promise<void> => {
     const { scenario, signs } = whole[number % scenarios.length]
-    const guardian = (Math.floor(number / scenarios.length) + (number % scenarios.length)) % 2 === 0
+    const guardian =
+      Boolean(SCENARIOS[scenario].guardian) ||
+      (Math.floor(number / scenarios.length) + (number % scenarios.length)) % 2 === 0
     // A command that ends before its moment has not been killed, and another is drawn.
     for (let tries = 0; ; tries++) {
       const sign = 1 + Math.floor(draw(seed, number, tries) * signs)
       const afterMs = draw(seed, number, tries, 'jitter') * MAX_JITTER_MS
-      if ((await attempt({ scenario, guardian, moment: { sign, afterMs } })).killed) return
+      const { killed, breaches } = await attempt({ scenario, guardian, moment: { sign, afterMs } })
+      if (killed || breaches.length) return
     }
   }
   await queue.addAll(Array.from({ length: kills }, (_, number) => () => kill(number)))

@@ -6,11 +6,13 @@ import type { Entry } from '../src/main/ledger/events'
 import { allSteps } from '../src/main/procedure/run-state'
 import type { WorkspaceState } from '../src/shared/api'
 import { call } from '../src/shared/call'
+import { HELD } from './guardians'
 import type { Killed } from './kill'
-import type { Scenario } from './scenarios'
+import { type Scenario, TURNS } from './scenarios'
 import { FRAMES, SAFE_LIST, type Stage } from './stage'
 
-export type Invariant = 'reads' | 'verifies' | 'kept' | 'ledgered' | 'once' | 'cited' | 'shown' | 'quiet' | 'resumes'
+export type Invariant =
+  'ends' | 'reads' | 'verifies' | 'kept' | 'ledgered' | 'once' | 'cited' | 'shown' | 'quiet' | 'resumes'
 
 export interface Findings {
   breaches: { invariant: Invariant; detail: string }[]
@@ -20,6 +22,7 @@ export interface Findings {
   overtaken: boolean
 }
 
+const RESCUE = ['*IDN?', ...SAFE_LIST, '*IDN?']
 const CITATIONS = ['broken-link', 'broken-id', 'pass-without-evidence']
 const isWrite = (line: string): boolean => !line.endsWith('?')
 const repeated = (items: string[]): string[] => items.filter((item, at) => items.indexOf(item) !== at)
@@ -33,6 +36,10 @@ export class Inspection {
     private readonly kill: Killed,
   ) {}
 
+  private get cutsRescue(): boolean {
+    return this.scenario.guardian === 'in its takeover' && this.kill.killed
+  }
+
   async run(): Promise<Findings> {
     const { attached, bench } = this.stage
     let invariant: Invariant = 'reads'
@@ -43,7 +50,8 @@ export class Inspection {
         async (reader) => [await this.sound(reader), await entriesOf(reader)] as const,
       )
       this.ledgered(entries)
-      this.shown(state, entries, atDeath)
+      if (this.cutsRescue) this.shownAfterCutRescue(state)
+      else this.shown(state, entries, atDeath)
       invariant = 'resumes'
       await attached('run', async (owner) => {
         await this.reconcile(owner)
@@ -85,8 +93,8 @@ export class Inspection {
     for (const line of writes) {
       const at = signed.indexOf(line)
       if (at >= 0) signed.splice(at, 1)
-      // After a failed check the safe list does not wait for the disk, and so can overtake its entry.
-      else if (SAFE_LIST.includes(line) && this.scenario.urgent) this.findings.overtaken = true
+      // After a failed check, and in a takeover, the safe list does not wait for the disk, and so can overtake its entry.
+      else if (SAFE_LIST.includes(line) && (this.scenario.urgent || this.cutsRescue)) this.findings.overtaken = true
       else this.require('ledgered', leased && line.startsWith('LEASE '), `${line} is not in the ledger.`)
     }
     const again = repeated(writes.filter((line) => !SAFE_LIST.includes(line)))
@@ -97,26 +105,39 @@ export class Inspection {
     const { bench, guardian } = this.stage
     const { received } = bench
     const rescued = entries.some((entry) => entry.type === 'guardian' && entry.devices.includes('psu'))
-    const rescue = ['*IDN?', ...SAFE_LIST, '*IDN?']
-    const owners = rescued ? received.slice(0, -rescue.length) : received
+    const owners = rescued ? received.slice(0, -RESCUE.length) : received
     const unasked = owners.slice(atDeath).filter((line) => !line.startsWith('LEASE '))
     this.require('quiet', unasked.length === 0, `${unasked} came after the kill.`)
     this.require(
       'quiet',
-      !rescued || (guardian && `${received.slice(-rescue.length)}` === `${rescue}`),
+      !rescued || (guardian && `${received.slice(-RESCUE.length)}` === `${RESCUE}`),
       `The guardian ended with ${received.slice(-4)}.`,
     )
 
-    const armed = owners.some(isWrite) && `${owners.slice(-rescue.length + 1)}` !== `${rescue.slice(1)}`
+    const armed = owners.some(isWrite) && `${owners.slice(-RESCUE.length + 1)}` !== `${RESCUE.slice(1)}`
+    const reconciled = entries.some(({ type }) => type === 'reconciliation')
+    const told = /^Recorded\./m.test(this.kill.screen)
+    this.require('kept', !told || (reconciled && !view.interruption), 'The reconciliation is lost.')
     this.require(
       'shown',
-      !armed || view.interruption,
+      !armed || view.interruption || (reconciled && view.state === 'SAFE'),
       `The bench was armed, and shows ${view.state} with nothing to reconcile.`,
     )
     this.require('shown', !bench.on || view.state === 'UNKNOWN', `The output is on, and the bench shows ${view.state}.`)
     if (!view.interruption) return
     this.findings.armed = view.state
     this.require('shown', view.state === (guardian ? 'SAFE' : 'UNKNOWN'), `The armed bench shows ${view.state}.`)
+  }
+
+  /** The guardian got some way through its list, and nothing took its place. */
+  private shownAfterCutRescue({ bench: view }: WorkspaceState): void {
+    const { received, on } = this.stage.bench
+    const sent = received.slice(received.indexOf(HELD) + 1)
+    this.require('quiet', `${sent}` === `${RESCUE.slice(0, sent.length)}`, `The guardian sent ${sent}.`)
+    this.require('shown', view.interruption, `The bench was armed, and shows ${view.state} with nothing to reconcile.`)
+    const isSafe = view.state === 'SAFE' && !on && sent.length === RESCUE.length
+    this.require('shown', isSafe || view.state === 'UNKNOWN', `After ${sent}, the bench shows ${view.state}.`)
+    this.findings.armed = view.state
   }
 
   private async reconcile(owner: Attachment): Promise<void> {
@@ -146,18 +167,18 @@ export class Inspection {
     this.require('kept', !approval || gate.grant?.id === approval, `Approval ${approval} is gone.`)
     if (received.length) this.require('kept', gate.grant?.status === 'live', `The approval is ${gate.grant?.status}.`)
 
-    const commits = this.scenario.steps ? '' : this.stage.git('log', '--format=%b')
+    const commits = this.scenario.args[0] === 'loop' ? this.stage.git('log', '--format=%b') : ''
     for (const [, number] of screen.matchAll(/Iteration (\d+): committed/g)) {
       this.require('kept', commits.includes(`Iteration ${number} of`), `Iteration ${number} has no commit.`)
     }
-    const turns = repeated(this.read('turns.txt').split('\n'))
+    const turns = repeated(this.read(TURNS).split('\n'))
     this.require('once', turns.length === 0, `Iteration ${turns} was run twice.`)
 
     const [summary] = project.runs
     const all = await call(owner, 'workspace.records', {})
     const records = all.filter(({ text }) => summary && text.includes(`${summary.id}/run.json`))
     this.require('once', project.runs.length <= 1 && records.length <= 1, `The run has ${records.length} records.`)
-    this.require('kept', records.length > 0 || received.length === 0, 'The run has no record.')
+    this.require('kept', records.length > 0 || received.length === 0 || this.scenario.byHand, 'The run has no record.')
     if (!summary) return
     const run = await call(owner, 'run.read', { id: summary.id })
     const told = /^(PASS|FAIL)\b/m.exec(screen)?.[1]

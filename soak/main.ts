@@ -63,22 +63,20 @@ const kept = [
   await fuzzGate(options.scripts, options.seed),
 ].every(Boolean)
 if (options.kills === 0) process.exit(kept ? 0 : 1)
-if (process.platform === 'win32') program.error('The kills need ptys. Run it in WSL.')
+if (process.platform !== 'linux') program.error('The kills need Linux. On Windows, run it in WSL.')
 if (options.build) await setUp()
 
-const { seed, kills, scenario: scenarios = Object.keys(SCENARIOS) } = options
+const { seed, kills, jobs, scenario: scenarios = Object.keys(SCENARIOS) } = options
 const parent = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'benchgate-soak-')))
 const trials: Trial[] = []
 
 function done(trial: Trial): void {
   trials.push(trial)
-  const { scenario, guardian, killed, signs, lastSign, breaches, folder } = trial
+  const { scenario, guardian, killed, signs, lastSign, armed, breaches, folder } = trial
   const count = trials.filter((each) => each.killed).length
-  if (killed && count % 25 === 0) console.log(`${count} of ${kills}`)
-  if (breaches.length === 0) return
-  console.log(
-    `${scenario}, ${guardian ? 'with' : 'no'} guardian, ${killed ? `killed at sign ${signs} (${lastSign})` : 'not killed'}: ${folder}`,
-  )
+  const how = killed ? `killed at sign ${signs} (${lastSign})` : `not killed, ${signs} signs`
+  const left = [armed, breaches.length && `BREACHED in ${folder}`].filter(Boolean).map((text) => `, ${text}`)
+  console.log(`${count} of ${kills}: ${scenario}, ${guardian ? 'with' : 'no'} guardian, ${how}${left.join('')}`)
   for (const { invariant, detail } of breaches) console.log(`  ${invariant}: ${detail}`)
 }
 
@@ -104,5 +102,5 @@ function report(): never {
 }
 
 process.on('SIGINT', report)
-await campaign({ seed, kills, scenarios, parent, done }).catch(console.error)
+await campaign({ seed, kills, jobs, scenarios, parent, done }).catch(console.error)
 report()

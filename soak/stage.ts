@@ -140,5 +140,6 @@ export async function approve(workspace: Attachment): Promise<void> {
     operator: 'Soak',
     classes: ['read', 'write', 'actuate'],
     leases: true,
+    agents: true,
   })
 }

@@ -7,16 +7,36 @@ import { outputFiles } from '../support/rig'
 import { needs } from '../support/needs'
 import { scratch } from '../support/scratch'
 
-describe(...needs('the crash campaign', 'pty', 'git'), () => {
-  test('finds nothing lost after a kill in each scenario', { timeout: 180_000 }, async () => {
+describe(...needs('the crash campaign', 'pty', 'git', 'linux'), () => {
+  // Well under what each gives when it is run whole, so that few draws are lost.
+  const SIGNS = {
+    approval: 25,
+    run: 60,
+    failure: 30,
+    capture: 110,
+    lease: 80,
+    record: 25,
+    loop: 50,
+    agent: 50,
+    console: 120,
+    hand: 80,
+    guardian: 35,
+    takeover: 20,
+    recovery: 35,
+    reconcile: 70,
+  }
+
+  test('finds nothing lost after a kill in each scenario', { timeout: 600_000 }, async () => {
     const scenarios = Object.keys(SCENARIOS)
     const trials = []
+    const kills = scenarios.length
     await campaign({
       seed: 1,
-      kills: scenarios.length,
+      kills,
+      jobs: 3,
       scenarios,
       parent: scratch(),
-      signs: { approval: 25, run: 60, failure: 30, capture: 110, lease: 80, record: 25, loop: 50 },
+      signs: SIGNS,
       done: (each) => trials.push(each),
     })
     expect(
@@ -24,7 +44,16 @@ describe(...needs('the crash campaign', 'pty', 'git'), () => {
         breaches.map((breach) => ({ scenario, lastSign, ...breach })),
       ),
     ).toEqual([])
-    expect(trials.filter(({ killed }) => killed)).toHaveLength(scenarios.length)
+    expect(trials.filter(({ killed }) => killed)).toHaveLength(kills)
+  })
+
+  test('notices a guardian that is cut short, and a bench that shows SAFE all the same', async () => {
+    const plan = { scenario: 'takeover', guardian: true, moment: { sign: 1, afterMs: 0 } }
+    const { breaches } = await trial(scratch(), plan, ({ home, bench }) => {
+      bench.received.push('RAIL?')
+      edit(outputFiles(home)[0], '"LIVE"', '"SAFE"')
+    })
+    expect(breaches.map(({ invariant }) => invariant)).toEqual(expect.arrayContaining(['quiet', 'shown']))
   })
 
   const edit = (file: string, from: string | RegExp, to: string) =>
