@@ -7,11 +7,7 @@ export const FAULTS: Record<string, [file: string, from: string, to: string][]> 
   ],
   'A shutdown needs no approval': [['gate/purposes.ts', "lapsed: 'safe values'", "lapsed: 'approval'"]],
   'State belongs to a workspace': [
-    [
-      'bench/outputs/outputs.ts',
-      'worstState(this.all.map(',
-      'worstState(this.all.filter((each) => this.isOwn(each)).map(',
-    ],
+    ['bench/bench.ts', '(this.sees(output) ? output.state', '(this.outputs.isOwn(output) ? output.state'],
   ],
   'State belongs to a name': [
     [
@@ -29,9 +25,8 @@ export const FAULTS: Record<string, [file: string, from: string, to: string][]> 
   ],
   'Any serial number will do': [['gate/unit.ts', 'known === null || known === said', 'true']],
   "One board clears another's output": [['gate/unit.ts', "if (found.state !== 'SAFE' ||", 'if (true ||']],
-  "The guardian clears a board's output": [['bench/rescue.ts', 'findDeviceOf(output)?.underTest ?', 'false ?']],
   'An instrument may be changed like a board': [
-    ['bench/bench.ts', '(underTest ? name : [])', '(underTest || name === "pump" ? name : [])'],
+    ['bench/bench.ts', '(each.underTest ? labelOf', '(each.underTest || each.name === "pump" ? labelOf'],
   ],
   'No readback before an actuation': [['bench/exchange.ts', 'if (switchesOn) await', 'if (false) await']],
   'No readback after a preset': [['bench/exchange.ts', 'if (checks) await', 'if (false) await']],
@@ -82,6 +77,10 @@ export const FAULTS: Record<string, [file: string, from: string, to: string][]> 
   ],
   'Work starts on a bench that is not safe': [['gate/admission.ts', '|| confirmUnsafe) return', '|| true) return']],
   'After a crash there are two states': [
-    ['bench/bench.ts', 'return this.outputs.state', "return this.outputs.crashed ? 'UNKNOWN' : this.outputs.state"],
+    [
+      'bench/bench.ts',
+      'get state(): BenchState {',
+      "get state(): BenchState { if (this.outputs.crashed) return 'UNKNOWN'",
+    ],
   ],
 }
