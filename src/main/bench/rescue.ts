@@ -29,7 +29,7 @@ export async function rescue(bench: Bench, log: Log, cause: 'died' | 'froze'): P
       // Nobody watched the link meanwhile, so the board may have been changed.
       bench.settle(
         output,
-        findDeviceOf(output)?.underTest ? afterSafeList(output.name, output, true, found) : found,
+        findDeviceOf(output)?.underTest ? afterSafeList(labelOfOutput(output), output, true, found) : found,
         sent,
       )
       return []
