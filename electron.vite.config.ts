@@ -55,6 +55,7 @@ export default defineConfig({
           cli: 'src/main/hosts/cli/main.ts',
           guardian: 'src/main/hosts/guardian/main.ts',
           webhook: 'src/main/hosts/webhook.ts',
+          parser: 'src/main/hosts/parser.ts',
           worker: 'src/main/hosts/worker.ts',
         },
       },

@@ -2,6 +2,7 @@ import type { Channel } from '../../shared/model/capture'
 import type { FrameSink } from '../instruments/frames'
 import type { Device, Target } from '../instruments/model'
 import type { Receipt } from '../instruments/protocols/protocol'
+import type { Flow } from '../instruments/protocols/stream/stream'
 import { Overload, parseSetting } from '../instruments/reply'
 import { LATE_PERIODS } from '../instruments/trips'
 import { abortable, sleep, withDeadline } from '../system/time'
@@ -50,6 +51,8 @@ export interface Drawing {
   sinceLastSend?: boolean
   /** Is told why a device is not delivering, and null once it is again. */
   trouble?(cause: string | null): void
+  /** Is given a stream's flow, each time that it has been opened. */
+  flowing?(flow: Flow): void
   /** Whether each polled reading is verified before the sink gets it. Otherwise the last is, and one a second. */
   verifyEach?: boolean
   /** Is told when readings that the sink has had turn out not to hold. */
@@ -57,12 +60,13 @@ export interface Drawing {
 }
 
 async function stream(
-  { broker, access, sink, until, sinceLastSend = false, trouble }: Drawing,
+  { broker, access, sink, until, sinceLastSend = false, trouble, flowing }: Drawing,
   device: Device,
 ): Promise<void> {
   for (let backlog = sinceLastSend; !until.aborted; backlog = false) {
     try {
       const flow = await broker.stream(access, device, sink, backlog)
+      flowing?.(flow)
       trouble?.(null)
       await abortable(abortable(flow.lost, until), access.signal).finally(flow.stop)
     } catch (error) {

@@ -9,6 +9,7 @@ import type { CaptureWriter } from '../capture/writer'
 import type { Access } from '../bench/access'
 import type { Broker } from '../bench/broker'
 import { toMeasurement } from '../gate/reading'
+import type { Flow } from '../instruments/protocols/stream/stream'
 import { abortable } from '../system/time'
 import type { CaptureAction, CapturedChannel } from './capture-action'
 import type { Summary } from './names'
@@ -108,6 +109,11 @@ export async function takeCapture(action: CaptureAction, context: CaptureContext
 
   let trouble: string | null = null
   let timer: NodeJS.Timeout | undefined
+  let flow: Flow | undefined
+  const timeIsUp = (): void => {
+    flow?.flush()
+    end()
+  }
   const watch = setInterval(() => {
     if (writer.failure) end()
     if (ended.signal.aborted) return
@@ -124,11 +130,12 @@ export async function takeCapture(action: CaptureAction, context: CaptureContext
       sink: recorder,
       until: ended.signal,
       sinceLastSend: afterCommand,
+      flowing: (opened) => (flow = opened),
       voided: (cause) => (voided ??= cause),
       trouble: (cause) => {
         trouble = cause
         recorder.expect()
-        if (forMs !== null) timer ??= setTimeout(end, forMs)
+        if (forMs !== null) timer ??= setTimeout(timeIsUp, forMs)
       },
     })
     await abortable(Promise.race([drawing, once(cut.signal, 'abort')]), access.signal)

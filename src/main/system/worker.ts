@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os'
+import path from 'node:path'
 import { type MessagePort, SHARE_ENV, Worker } from 'node:worker_threads'
 import { BenchError, type Failure, toFailure } from '../../shared/errors'
 
@@ -118,6 +120,17 @@ export function setWorkerScript(file: string): void {
 /** For a process that may drive the bench. Any other has no Stop to serve, and is spared the thread's start. */
 export function useWorker(): void {
   wanted = true
+}
+
+/**
+ * Starts one of the scripts beside the worker's, for work that its caller can also do by itself. Gives the function that
+ * ends it, or null where there is no script or no core for it. `gone` is called however it ends.
+ */
+export function startThread(name: string, workerData: unknown, gone: () => void): (() => void) | null {
+  if (!script || availableParallelism() < 2) return null
+  const thread = new Worker(path.join(path.dirname(script), `${name}.js`), { workerData })
+  thread.on('error', gone).on('exit', gone).unref()
+  return () => void thread.terminate()
 }
 
 /** The worker's side. */

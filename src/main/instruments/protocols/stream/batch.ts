@@ -18,11 +18,16 @@ export class Batch implements Frames {
     this.time = new Float64Array(mostFrames)
     this.columns = this.columns.map(() => new Float64Array(mostFrames))
   }
+
+  append({ count, columns }: Omit<Frames, 'time'>): void {
+    for (const [channel, column] of columns.entries()) this.columns[channel]?.set(column, this.count)
+    this.count += count
+  }
 }
 
 export interface FrameParser {
-  /** Gives the frames that a chunk completes. They last until the next call. */
-  push(bytes: Buffer): Batch
+  /** Gives the frames that a chunk completes. They last until the next call. `inner` is what its inner lines hold, if known. */
+  push(bytes: Buffer, inner?: Omit<Frames, 'time'> | null): Batch
   /** The first bytes may be the end of a frame whose start was missed. */
   joinMidway(): void
 }

@@ -1,4 +1,4 @@
-import { BenchError } from '../../../../shared/errors'
+import { BenchError, toFailure } from '../../../../shared/errors'
 import { tidy } from '../../../../shared/quantity'
 import { sleep } from '../../../system/time'
 import type { Frames, FrameSink } from '../../frames'
@@ -7,6 +7,7 @@ import { Inbox } from '../inbox'
 import { Lines } from '../lines'
 import type { Wire } from '../protocol'
 import type { Batch, FrameParser } from './batch'
+import { type Chunk, Flood } from './flood'
 import type { StreamFormat } from './format'
 import { PackedParser } from './packed'
 import { TextParser } from './text'
@@ -23,6 +24,8 @@ export const channelQuery = (name: string): string => `(the next ${name} in the 
 /** Frames that go to a sink until `stop` is called. `lost` fails when the device does. */
 export interface Flow {
   lost: Promise<never>
+  /** Gives the sink the frames that have been read and are still being parsed. `stop` does not wait for them. */
+  flush(): void
   stop(): void
 }
 
@@ -30,6 +33,7 @@ export interface Flow {
 export class Stream extends Lines {
   readonly streams = true
   private readonly parser: FrameParser
+  private readonly flood: Flood
   private readonly sinks = new Map<FrameSink, (error: BenchError) => void>()
   private failure: BenchError | null = null
   private openedMs = this.clock.nowMs()
@@ -54,6 +58,8 @@ export class Stream extends Lines {
     }
     const end = Buffer.from(profile.replyTerminator).at(-1) ?? 0
     this.parser = format.binary ? new PackedParser(format.binary) : new TextParser(format.channels, end, other)
+    const failed = (error: unknown): void => this.fail(BenchError.from(toFailure(error)))
+    this.flood = new Flood(format.channels, end, this.clock, (chunk) => this.take(chunk), failed)
   }
 
   opened(): void {
@@ -61,18 +67,14 @@ export class Stream extends Lines {
   }
 
   override receive(bytes: Buffer): void {
-    const nowMs = this.clock.nowMs()
-    if (this.arrivedS === null && nowMs - this.openedMs < JOIN_MS) this.parser.joinMidway()
-    if (this.format.binary && this.asking) super.receive(bytes)
-    const batch = this.parser.push(bytes)
-    this.stamp(batch, nowMs / 1000)
-    this.rescale(batch)
-    for (const sink of this.sinks.keys()) deliver(sink, [batch], batch.rejected)
-    if (this.sinks.size) this.backlog = null
-    else this.keep(batch)
+    const chunk = { bytes, arrivedMs: this.clock.nowMs() }
+    if (!this.format.binary && this.sinks.size && !this.asking) return this.flood.push(chunk)
+    this.flood.drain()
+    this.take(chunk)
   }
 
   override fail(error: BenchError): void {
+    this.flood.close()
     super.fail(error)
     this.failure = error
     for (const lose of this.sinks.values()) lose(error)
@@ -87,6 +89,7 @@ export class Stream extends Lines {
   }
 
   override send(operation: Operation, wire: string[], signal: AbortSignal, careful: boolean): Promise<void> {
+    this.flood.drain()
     if (wire.length) this.backlog = { batches: [], rejected: 0, values: 0 }
     return this.whileAsking(() => super.send(operation, wire, signal, careful))
   }
@@ -111,17 +114,30 @@ export class Stream extends Lines {
   }
 
   flowTo(sink: FrameSink, withBacklog: boolean): Flow {
+    this.flood.drain()
     if (withBacklog && this.backlog) deliver(sink, this.backlog.batches, this.backlog.rejected)
     const lost = new Promise<never>((_, reject) => (this.failure ? reject(this.failure) : this.sinks.set(sink, reject)))
     lost.catch(() => {})
-    return { lost, stop: () => void this.sinks.delete(sink) }
+    return { lost, flush: () => this.flood.drain(), stop: () => void this.sinks.delete(sink) }
   }
 
   private async whileAsking<T>(ask: () => Promise<T>): Promise<T> {
     // A stream that a command starts at once must not be taken for one that was joined midway.
     while (this.arrivedS === null && this.clock.nowMs() - this.openedMs < JOIN_MS) await sleep(1, null, this.clock)
+    this.flood.drain()
     this.asking = true
     return ask().finally(() => (this.asking = false))
+  }
+
+  private take({ bytes, arrivedMs, inner }: Chunk): void {
+    if (this.arrivedS === null && arrivedMs - this.openedMs < JOIN_MS) this.parser.joinMidway()
+    if (this.format.binary && this.asking) super.receive(bytes)
+    const batch = this.parser.push(bytes, inner)
+    this.stamp(batch, arrivedMs / 1000)
+    this.rescale(batch)
+    for (const sink of this.sinks.keys()) deliver(sink, [batch], batch.rejected)
+    if (this.sinks.size) this.backlog = null
+    else this.keep(batch)
   }
 
   private stamp({ count, time }: Batch, nowS: number): void {

@@ -1,3 +1,4 @@
+import type { Frames } from '../../frames'
 import { MAX_LINE_BYTES } from '../line-framer'
 import { Batch, type FrameParser } from './batch'
 import type { StreamChannel } from './format'
@@ -39,6 +40,10 @@ function objectOf(line: string): Map<string, unknown> | null {
   }
 }
 
+/** The lines of a chunk that can be read without the chunks around it: those between its first line end and its last. */
+export const innerLinesOf = (bytes: Buffer, end: number): Buffer =>
+  bytes.subarray(bytes.indexOf(end) + 1, bytes.lastIndexOf(end) + 1)
+
 /** Reads delimited lines, `name:value` pairs and JSON lines. A line is a frame only if it has a number for each channel. */
 export class TextParser implements FrameParser {
   private readonly batch: Batch
@@ -60,11 +65,11 @@ export class TextParser implements FrameParser {
     this.flaw = 'partial'
   }
 
-  push(bytes: Buffer): Batch {
+  push(bytes: Buffer, inner?: Omit<Frames, 'time'> | null): Batch {
     this.batch.reset(Math.floor(bytes.length / (2 * this.channels.length)) + 2)
     const whole = bytes.lastIndexOf(this.end) + 1
     let from = 0
-    if (whole > 0 && (this.heldBytes > 0 || this.flaw)) {
+    if (whole > 0 && (this.heldBytes > 0 || this.flaw || inner)) {
       from = bytes.indexOf(this.end) + 1
       this.hold(bytes, 0, from)
       if (this.flaw === 'long') this.batch.rejected += 1
@@ -73,7 +78,8 @@ export class TextParser implements FrameParser {
       this.heldBytes = 0
       this.flaw = null
     }
-    this.parse(bytes, from, whole)
+    if (inner) this.batch.append(inner)
+    else this.parse(bytes, from, whole)
     this.hold(bytes, whole, bytes.length)
     return this.batch
   }
