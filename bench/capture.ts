@@ -1,42 +1,23 @@
 // Four-channel lines from a pty: the rate against other readers, and peak memory.
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { readFileSync, rmSync, writeFileSync } from 'node:fs'
-import path from 'node:path'
+import { rmSync, writeFileSync } from 'node:fs'
 import { ReadlineParser, SerialPort } from 'serialport'
 import { openCapture } from '../src/main/capture/files'
 import { interleaved, show } from './support/figures'
-import { BENCHGATE, home, lineAt, linesFile, withFeeder, workspaceFor } from './support/stream'
+import { lineAt, linesFile, runCapture, withFeeder, workspaceFor } from './support/stream'
 
 const RATE_FRAMES = Number(process.env.BENCH_FRAMES ?? 2_000_000)
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 5)
 const LINE_BYTES = 28
 
-const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))'
-const startRun = (root: string) =>
-  spawn(process.execPath, ['--import', PRINT_PEAK, BENCHGATE, 'run', root, '--json'], {
-    env: { BENCHGATE_HOME: home },
-  })
-
-/** Times the real command from the capture's start until its file is closed and on disk. */
 function benchgate(file: string, frames: number, checkValues = false): Promise<{ rate: number; peakMb: number }> {
   return withFeeder([file], async (port) => {
     const root = await workspaceFor(port, frames)
-    const child = startRun(root)
-    const [stdout, stderr] = await Promise.all(
-      [child.stdout, child.stderr].map(async (stream) => (await stream.toArray()).join('')),
-    )
-    const { verdict, artifacts } = JSON.parse(stdout)
-    const { captures, measurements } = JSON.parse(readFileSync(path.join(root, artifacts[1]), 'utf8')).steps[0]
-      .attempts[0]
-    if (verdict !== 'PASS' || captures[0].frames !== frames || captures[0].rejected)
-      throw new Error(`Frames were lost: ${stdout}`)
-    if (checkValues) await requireExact(path.join(root, captures[0].source))
+    const taken = await runCapture(root, frames)
+    if (checkValues) await requireExact(taken.file)
     rmSync(root, { recursive: true })
-    return {
-      rate: frames / ((Date.parse(measurements[0].at) - Date.parse(captures[0].startedAt)) / 1000),
-      peakMb: Number(stderr) / 1024,
-    }
+    return taken
   })
 }
 

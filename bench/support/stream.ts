@@ -1,6 +1,6 @@
 // A four-channel stream on a pty, and a workspace that captures it.
 import { spawn } from 'node:child_process'
-import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 import { createInterface } from 'node:readline'
@@ -58,4 +58,29 @@ export async function workspaceFor(port: string, frames: number, supply?: string
   await call(owner, 'gate.approve', { candidate, operator: 'Benchmark', classes: ['read', 'write', 'actuate'] })
   await owner.close('closed')
   return root
+}
+
+const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))'
+
+/** Times the real command in that workspace, from the capture's start until its file is closed and on disk. */
+export async function runCapture(
+  root: string,
+  frames: number,
+): Promise<{ file: string; rate: number; peakMb: number }> {
+  const child = spawn(process.execPath, ['--import', PRINT_PEAK, BENCHGATE, 'run', root, '--json'], {
+    env: { BENCHGATE_HOME: home },
+  })
+  const [stdout, stderr] = await Promise.all(
+    [child.stdout, child.stderr].map(async (stream) => (await stream.toArray()).join('')),
+  )
+  const { verdict, artifacts } = JSON.parse(stdout)
+  const { captures, measurements } = JSON.parse(readFileSync(path.join(root, artifacts[1]), 'utf8')).steps[0]
+    .attempts[0]
+  if (verdict !== 'PASS' || captures[0].frames !== frames || captures[0].rejected)
+    throw new Error(`Frames were lost: ${stdout}`)
+  return {
+    file: path.join(root, captures[0].source),
+    rate: frames / ((Date.parse(measurements[0].at) - Date.parse(captures[0].startedAt)) / 1000),
+    peakMb: Number(stderr) / 1024,
+  }
 }
