@@ -60,16 +60,6 @@
 {#if !past}
   {#if run?.waiting}<Notice alert tone="warn" title="The run waits for the person at the bench." />{/if}
   {#each now.needs as { title, body }, at (at)}
-    <Notice alert tone="warn" {title}><p class="quoted">{body}</p></Notice>
+    <Notice alert tone="warn" {title}>{body}</Notice>
   {/each}
 {/if}
-
-<style>
-  .quoted {
-    display: -webkit-box;
-    overflow: hidden;
-    -webkit-box-orient: vertical;
-    -webkit-line-clamp: 8;
-    line-clamp: 8;
-  }
-</style>

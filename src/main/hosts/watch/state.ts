@@ -5,6 +5,7 @@ import { isLooping } from '../../../shared/model/loop'
 import type { WatchedRun, WatchState } from '../../../shared/model/remote'
 import { judgedNothing, type Measurement, type Run } from '../../../shared/model/run'
 import { progressOf } from '../../../shared/progress'
+import { clip } from '../../app/notify/news'
 
 const MAX_SHORTFALLS = 3
 const MAX_LATEST = 6
@@ -115,7 +116,10 @@ export function watchState(state: WorkspaceState, nowMs: number): WatchState {
       iteration: iteration?.number ?? 0,
       activity: isLooping(loop.run) && iteration?.status === 'running' ? (iteration.activity ?? iteration.title) : null,
     },
-    needs: [...needsOf(isDone ? { ...loop, run: null } : loop).values()],
+    needs: [...needsOf(isDone ? { ...loop, run: null } : loop).values()].map(({ title, body }) => ({
+      title,
+      body: clip(body),
+    })),
     failure: gate.failure?.message ?? null,
   }
 }
