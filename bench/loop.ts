@@ -22,7 +22,7 @@ async function measure(title: string, changed: string, roles: string[], target?:
   await sleep(SETTLING_MS)
   const { engine, script } = await interleaved(ROUNDS, {
     engine: async () => {
-      const { iterations } = project.loop('--agent-command', agent, '--max-runs', String(ITERATIONS + 1))
+      const iterations = project.loop('--agent-command', agent, '--max-runs', String(ITERATIONS + 1))
       if (iterations.some(({ status }) => status !== 'committed')) throw new Error('An iteration was not committed.')
       const starts = iterations.map(({ startedAt }) => Date.parse(startedAt))
       return median(starts.slice(1).map((at, index) => at - (starts[index] ?? 0)))

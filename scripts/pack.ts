@@ -39,6 +39,9 @@ export const PACKED_OUTPUT: Rolldown.OutputOptions = {
   codeSplitting: { groups: [{ name: chunkOf }], includeDependenciesRecursively: false },
 }
 
+/** Rolldown's own adapter touches every property. For `process.title`, that aborts Node in a process with no console under Wine. */
+const withDefault = (builtIn: string): string => `{ __proto__: ${builtIn}, default: ${builtIn} }`
+
 /** A package that is not bundled is read from the disk, so it still loads with the module that imports it. */
 function deferImports({ code, dynamicImports }: Chunk, hasBareImport: boolean): string {
   const adapters = new Map([...code.matchAll(DEFAULT_ADAPTER)].map((found) => [found[1], found]))
@@ -48,7 +51,7 @@ function deferImports({ code, dynamicImports }: Chunk, hasBareImport: boolean): 
     .replace(DEFAULT_ADAPTER, '')
     .replace(IMPORT, (_, variable: string, load: string, name: string) => {
       const [, , before = '', after = ''] = adapters.get(variable) ?? []
-      const adapted = before + load + after
+      const adapted = before && isBuiltin(name) ? withDefault(load) : before + load + after
       adapters.delete(variable)
       return name.startsWith('.') || isBuiltin(name)
         ? defer(variable, adapted, name)
@@ -89,7 +92,10 @@ async function buildLoader(): Promise<string> {
       rolldownOptions: { output: { format: 'cjs' } },
     },
   })
-  return (built as Rolldown.RolldownOutput).output[0].code
+  return (built as Rolldown.RolldownOutput).output[0].code.replace(
+    DEFAULT_ADAPTER,
+    (_, variable: string) => `${variable} = ${withDefault(variable)};\n`,
+  )
 }
 
 export function pack(): Plugin {

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import type { LoopRun } from '../../src/shared/model/loop'
+import type { Iteration } from '../../src/shared/model/loop'
 
 const BIN = path.join(import.meta.dirname, '../../bin/benchgate.js')
 
@@ -11,7 +11,7 @@ export interface LoopProject {
   env: NodeJS.ProcessEnv
   git(...args: string[]): unknown
   /** Runs `benchgate loop` to its end. */
-  loop(...args: string[]): LoopRun
+  loop(...args: string[]): Iteration[]
   remove(): void
 }
 
@@ -23,7 +23,11 @@ export function loopProject(files: Record<string, string>): LoopProject {
     mkdirSync(path.dirname(path.join(root, name)), { recursive: true })
     writeFileSync(path.join(root, name), text)
   }
-  const env = { PATH: process.env.PATH ?? '', HOME: path.join(folder, 'home'), BENCHGATE_HOME: path.join(folder, 'station') }
+  const env = {
+    PATH: process.env.PATH ?? '',
+    HOME: path.join(folder, 'home'),
+    BENCHGATE_HOME: path.join(folder, 'station'),
+  }
   const identity = ['-c', 'user.name=Bench', '-c', 'user.email=bench@localhost']
   const git = (...args: string[]): unknown => execFileSync('git', [...identity, ...args], { cwd: root, env })
   for (const args of [
@@ -33,11 +37,14 @@ export function loopProject(files: Record<string, string>): LoopProject {
   ])
     git(...args)
 
-  const loop = (...args: string[]): LoopRun => {
-    const { stdout, stderr } = spawnSync(process.execPath, [BIN, 'loop', root, '--json', ...args], { env, encoding: 'utf8' })
-    const run = JSON.parse(stdout) as LoopRun
-    if (!run.iterations) throw new Error(stderr)
-    return run
+  const loop = (...args: string[]): Iteration[] => {
+    const { stdout, stderr } = spawnSync(process.execPath, [BIN, 'loop', root, '--json', ...args], {
+      env,
+      encoding: 'utf8',
+    })
+    const { history } = JSON.parse(stdout) as { history?: Iteration[] }
+    if (!history) throw new Error(stderr)
+    return history
   }
   return { root, env, git, loop, remove: () => rmSync(folder, { recursive: true }) }
 }

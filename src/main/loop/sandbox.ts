@@ -8,6 +8,7 @@ import { makeProtectedFolders, mountsOf, WITHHELD } from '../system/linux-mounts
 import { canConfine } from '../system/linux-sandbox'
 import { NO_SANDBOX, type ProgramOptions, runProgram } from '../system/program'
 import type { ProgramResult } from '../system/spawn'
+import { GitShell, mayShare } from './linux-git-shell'
 import { isLeftOpen, NetworkFence } from './network/fence'
 import { GitNeeds } from './network/git'
 import { proxiedEnv } from './network/proxy'
@@ -44,6 +45,7 @@ export interface Job extends Partial<Pick<ProgramOptions, 'input' | 'signal' | '
  */
 export class Sandbox {
   private readonly gitNeeds = new GitNeeds(this)
+  private shell: GitShell | null = null
 
   private constructor(
     private readonly options: SandboxOptions,
@@ -81,6 +83,31 @@ export class Sandbox {
 
   /** Text goes to the system's shell, and a list is a program and its arguments. */
   async run(command: string | string[], job: Job = {}): Promise<ProgramResult> {
+    const result = (await this.inShell(command, job)) ?? (await this.apart(command, job))
+    // An agent could create this file to make git load hooks and config from elsewhere. A main git folder never has
+    // one.
+    if (this.confined && this.gitFolder)
+      await rm(path.join(this.gitFolder, 'commondir'), { force: true, recursive: true })
+    return result
+  }
+
+  /** Null for all but Benchgate's own plain git commands in the workspace itself. */
+  private async inShell(command: string | string[], job: Job): Promise<ProgramResult | null> {
+    const { isGit, cwd = this.root, env = {}, ...more } = job
+    const isPlain = isGit && cwd === this.root && Object.values(more).every((each) => each === undefined)
+    if (!this.proxied || !isPlain || !Array.isArray(command) || !mayShare(command)) return null
+    if (!this.shell?.isOpen)
+      this.shell = new GitShell((argv, streams) => this.alone(argv, { ...streams, isGit, offline: true }))
+    return this.shell.run(command, env)
+  }
+
+  /** The program may change what a sandbox has to hide or protect, so no shell serves both before and after it. */
+  private async apart(command: string | string[], job: Job): Promise<ProgramResult> {
+    await this.shell?.close()
+    return this.alone(command, job).finally(() => this.shell?.close())
+  }
+
+  private alone(command: string | string[], job: Job): Promise<ProgramResult> {
     const { root, stationHome, tools = [] } = this.options
     const { cwd = root } = job
     const env = { ...this.env, BENCHGATE_LOOP: '1', ...job.env }
@@ -106,11 +133,7 @@ export class Sandbox {
         throw error
       })
     }
-    const result = await attempt(RETRIES)
-    // An agent could create this file to make git load hooks and config from elsewhere. A main git folder never has
-    // one.
-    if (this.confined && gitFolder) await rm(path.join(gitFolder, 'commondir'), { force: true, recursive: true })
-    return result
+    return attempt(RETRIES)
   }
 
   private async start(command: string | string[], options: ProgramOptions, job: Job): Promise<ProgramResult> {
@@ -125,7 +148,8 @@ export class Sandbox {
     return { ...result, stderr: result.stderr + refusals }
   }
 
-  close(): Promise<void> {
-    return rm(this.scratch, { recursive: true, force: true, maxRetries: 3 })
+  async close(): Promise<void> {
+    await this.shell?.close()
+    await rm(this.scratch, { recursive: true, force: true, maxRetries: 3 })
   }
 }

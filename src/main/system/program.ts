@@ -26,7 +26,7 @@ export interface ProgramOptions {
   /** When confined, a network of its own: with nothing on it, or with these ports. By default it has this computer's. */
   network?: 'none' | ServedPorts
   /** Standard input is closed after this. */
-  input?: string
+  input?: string | Readable
   /** Interrupts it, and ends its whole process tree if it has not gone two seconds later. */
   signal?: AbortSignal
   /** Each takes a stream as it comes, and leaves it empty in the result. */
@@ -60,7 +60,8 @@ export async function runProgram(command: string | string[], options: ProgramOpt
   child.stderr?.setEncoding('utf8').on('data', options.stderr ?? keep('stderr'))
   let errorText = ''
   child.stderr?.on('data', (text: string) => (errorText = (errorText + text).slice(-1000)))
-  child.stdin?.end(input)
+  if (typeof input === 'string') child.stdin?.end(input)
+  else if (child.stdin) input.pipe(child.stdin)
 
   // The child's own `close` never comes once its channel was disconnected from this side.
   const printing = child.stdio.slice(1).filter((stream) => !!stream)

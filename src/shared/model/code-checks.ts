@@ -26,5 +26,5 @@ export const describeWeakening = ({ path, what }: Weakening): string => `${path}
 export function diffLines({ lines, note }: Diff, most: number): string[] {
   const signs = { added: '+', removed: '-', context: ' ', gap: '...' }
   const shown = lines.slice(0, most).map(({ kind, text }) => signs[kind] + text)
-  return [...shown, ...(lines.length > most ? ['...'] : []), ...(note ? [note] : [])]
+  return [...shown, ...(lines.length > most ? [`and ${lines.length - most} more lines`] : []), ...(note ? [note] : [])]
 }

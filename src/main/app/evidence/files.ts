@@ -7,7 +7,7 @@ import { isBinary } from '../../system/content'
 import { resolveInside } from '../../system/paths'
 import { inWorker } from '../../system/worker'
 import type { Candidate } from '../../workspace/candidate/candidate'
-import { Snapshots } from '../../workspace/candidate/snapshots'
+import { diffSince } from '../../workspace/candidate/snapshots'
 import { toParcel } from '../core/parcels'
 import { readBytes } from '../../system/files'
 
@@ -31,5 +31,5 @@ async function contentOf(root: string, relative: string): Promise<WorkspaceFile>
 export const { readWorkspaceFile, diffFile } = inWorker({
   readWorkspaceFile: async (root: string, relative: string) => toParcel(await contentOf(root, relative)),
   diffFile: async (site: Site, previous: string | null, candidate: Candidate, name: string) =>
-    toParcel(await new Snapshots(site).diff(previous, candidate, name)),
+    toParcel(await diffSince(site, previous, candidate, name)),
 })

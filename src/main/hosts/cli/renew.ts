@@ -1,4 +1,5 @@
 import { BenchError } from '../../../shared/errors'
+import { diffLines } from '../../../shared/model/code-checks'
 import { describeGatedTerms, type Diff, type ApprovalView } from '../../../shared/model/gate'
 import { describeAlarm } from './approve'
 import { type Context, EXIT, type ExitCode } from './context'
@@ -6,13 +7,12 @@ import { tellWeakened } from './weakened'
 
 const FILES_SHOWN = 20
 const LINES_SHOWN = 200
-const SIGNS = { added: '+ ', removed: '- ', context: '  ', gap: '  ...' }
 
-function describeDiff({ path, lines, note }: Diff): string[] {
-  const more = lines.length > LINES_SHOWN ? [`and ${lines.length - LINES_SHOWN} more lines`] : []
-  const shown = lines.slice(0, LINES_SHOWN).map(({ kind, text }) => SIGNS[kind] + text)
-  return ['', path, ...[...(note ? [note] : []), ...shown, ...more].map((line) => `  ${line}`)]
-}
+const describeDiff = (diff: Diff): string[] => [
+  '',
+  diff.path,
+  ...diffLines(diff, LINES_SHOWN).map((line) => `  ${line}`),
+]
 
 function describeTerms({
   devices,

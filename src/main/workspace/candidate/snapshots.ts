@@ -13,7 +13,7 @@ import { inWorker } from '../../system/worker'
 const manifestSchema = z.object({ version: VERSION_1, files: z.array(z.tuple([z.string(), z.string()])) })
 
 /** Keeps the text of approved candidates in the station, to show what has changed since, with or without git. */
-export class Snapshots {
+class Snapshots {
   constructor(private readonly site: Site) {}
 
   async save(candidate: Candidate): Promise<void> {
@@ -71,6 +71,6 @@ export class Snapshots {
 export const { saveSnapshot, changesSince, diffSince } = inWorker({
   saveSnapshot: (site: Site, candidate: Candidate) => new Snapshots(site).save(candidate),
   changesSince: (site: Site, previous: string | null, now: Candidate) => new Snapshots(site).changes(previous, now),
-  diffSince: (site: Site, previous: string, now: Candidate, name: string) =>
+  diffSince: (site: Site, previous: string | null, now: Candidate, name: string) =>
     new Snapshots(site).diff(previous, now, name),
 })
