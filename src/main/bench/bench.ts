@@ -1,5 +1,6 @@
 import { BenchError } from '../../shared/errors'
 import type { BenchState, DeviceState, TripView } from '../../shared/model/bench'
+import { labelAt } from '../../shared/model/places'
 import type { Ending } from '../../shared/model/run'
 import { admit, type Application, type Permit, permitEnding } from '../gate/admission'
 import { type Approval, approvedDevice, lapseOf } from '../gate/approval'
@@ -496,7 +497,7 @@ export class Bench {
         this.outputs.arm({ ...this.wiredAs(approval, device), approval, identity }, null).catch(() => {})
       }
       const ended = this.alarm({ cause: 'failed', detail }, 'all')
-      void this.ports.log.note({ type: 'trip', grant: approval.id, watch: name, detail })
+      void this.ports.log.note({ type: 'trip', grant: approval.id, watch: labelAt(name, approval.setup.place), detail })
       this.ports.tripped?.(this.trips, approval, ended)
     }
     return (this.watch = new TripWatch(approval, this.realDevices(approval), {

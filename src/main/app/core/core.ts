@@ -233,9 +233,9 @@ export class Core {
     ])
   }
 
-  /** A run that is under way, or is the last. */
-  runOf(id: string): Run | null {
-    return [this.run, ...(this.sideBySide?.runs ?? [])].find((run) => run?.id === id) ?? null
+  /** The runs that are under way, or were the last. */
+  get runs(): Run[] {
+    return this.sideBySide?.runs ?? (this.run ? [this.run] : [])
   }
 
   /** Aborts when a caller goes away. */

@@ -53,7 +53,7 @@ export class Notifier {
 
   private hearEnd({ run, ending, detail, steps }: EventOf<'run-end'>): void {
     if (!this.isNew(run.id) || this.rehearsals.delete(run.id)) return
-    const whole = this.core.runOf(run.id)
+    const whole = this.core.runs.find(({ id }) => id === run.id)
     const isEmpty = whole
       ? judgedNothing(whole)
       : run.procedure === 'validation' && run.verdict === 'PASS' && !steps.some(({ by }) => by)
@@ -89,8 +89,8 @@ export class Notifier {
       }
     }
 
-    const { run } = core
-    if (run?.status === 'ended' && run.recordError && !run.rehearsal && this.isNew(run.id)) {
+    for (const run of core.runs) {
+      if (run.status !== 'ended' || !run.recordError || run.rehearsal || !this.isNew(run.id)) continue
       const detail = `Its record could not be written: ${run.recordError}`
       this.news.push(runEnded({ run, ending: run.ending?.cause ?? 'error', detail, judgedNothing: false }))
     }

@@ -143,5 +143,5 @@ export function pauseRun(core: Core, { paused }: Params<'run.pause'>): null {
 }
 
 export async function findRun(core: Core, { id }: Params<'run.read'>): Promise<Run> {
-  return core.runOf(id) ?? readRun(core.site.root, core.ledger.state, id)
+  return core.runs.find((run) => run.id === id) ?? readRun(core.site.root, core.ledger.state, id)
 }
