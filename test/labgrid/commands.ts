@@ -1,6 +1,7 @@
 // The built command on labgrid's places, and what a kill leaves of them.
 import { describe, expect, test } from 'vitest'
 import { HOLD, RAIL } from '../bench/workspace'
+import { guardiansOf } from '../guardian/processes'
 import { commandLine } from '../support/cli'
 import { needs } from '../support/needs'
 import { open, until } from '../support/rig'
@@ -59,11 +60,12 @@ export function testCommands(startLab: StartLab) {
     })
 
     test('the guardian releases a place where nothing was armed', async () => {
-      const { lab, cli, units } = await closedLab({ steps: [['{ measure: psu.temperature }', HOLD]] })
+      const { lab, cli, units, root } = await closedLab({ steps: [['{ measure: psu.temperature }', HOLD]] })
       const { child } = cli.start('run')
       await until(() => units.b1.psu.received.includes('TEMP?'))
       child.kill('SIGKILL')
       await expect.poll(() => lab.log.map((line) => line.split(' ')[0])).toEqual(['acquire', 'release'])
+      await until(() => guardiansOf(root).length === 0)
       expect(units.b1.psu.writes()).toEqual([])
     })
   })
