@@ -40,12 +40,19 @@ function take(frames: number) {
   return withFeeder(Array(Math.ceil(frames / PART_FRAMES)).fill(part), async (port) => {
     const root = await workspaceFor(port, frames)
     const { peakMb } = await runCapture(root, frames)
-    return { root, frames, takingMb: peakMb, drawsMs: [] as number[], zoomsMs: [] as number[], peaksMb: [] as number[] }
+    return {
+      root,
+      frames,
+      takingMb: peakMb,
+      drawsMs: [] as number[],
+      zooms: [] as { depth: number; frames: number; ms: number }[],
+      peaksMb: [] as number[],
+    }
   })
 }
 const [short, long] = [await take(LONG_FRAMES / 20), await take(LONG_FRAMES)]
 
-function browse({ root, frames, drawsMs, zoomsMs, peaksMb }: typeof short): Promise<number> {
+function browse({ root, frames, drawsMs, zooms, peaksMb }: typeof short): Promise<number> {
   return withConsole(root, async (page, pid) => {
     await go(page, 'Evidence')
     await page.getByRole('button', { name: /^E001/ }).first().waitFor()
@@ -54,7 +61,11 @@ function browse({ root, frames, drawsMs, zoomsMs, peaksMb }: typeof short): Prom
     await page.getByRole('application').evaluate((chart) => chart.scrollIntoView({ block: 'end' }))
     // Down to about 150 frames, and out again.
     const steps = Math.round(Math.log2(frames / 150))
-    for (const key of '+'.repeat(steps) + '-'.repeat(steps)) zoomsMs.push(await timeToPaint(page, { key }))
+    let depth = 0
+    for (const key of '+'.repeat(steps) + '-'.repeat(steps)) {
+      depth += key === '+' ? 1 : -1
+      zooms.push({ depth, frames: frames / 2 ** depth, ms: await timeToPaint(page, { key }) })
+    }
     peaksMb.push(Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024)
     return drawsMs.at(-1)
   })
@@ -66,8 +77,23 @@ function compare(name: string, unit: string, figureOf: (capture: typeof short) =
   show(`  ${long.frames / 1e6} million, against that`, figureOf(long) / figureOf(short), '', SAME)
 }
 compare('first draw: median', 'ms', ({ drawsMs }) => median(drawsMs), 1000)
-compare('a zoom step: median', 'ms', ({ zoomsMs }) => median(zoomsMs))
-compare('a zoom step: 95th percentile', 'ms', ({ zoomsMs }) => percentile(zoomsMs, 0.95), 50)
+// A dense chart takes the browser longer to paint, and a long capture has more such steps. So like is compared with like.
+type Zoom = (typeof short.zooms)[number]
+const timesOf = (zooms: Zoom[], wanted: (zoom: Zoom) => boolean): number[] => zooms.filter(wanted).map(({ ms }) => ms)
+compare('the widest zoom steps: median', 'ms', ({ zooms }) => median(timesOf(zooms, ({ depth }) => depth < 4)))
+compare('steps that both have: median', 'ms', ({ zooms }) =>
+  median(timesOf(zooms, ({ frames }) => frames <= short.frames)),
+)
+compare(
+  'all steps: 95th percentile',
+  'ms',
+  ({ zooms }) =>
+    percentile(
+      timesOf(zooms, () => true),
+      0.95,
+    ),
+  50,
+)
 compare("the console's peak memory", 'MB', ({ peaksMb }) => median(peaksMb))
 compare('peak memory of the run', 'MB', ({ takingMb }) => takingMb)
 await browser.close()

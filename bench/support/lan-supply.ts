@@ -1,20 +1,19 @@
 // A SCPI supply on loopback that answers at once, in a process of its own. It prints its port. When it is switched off,
-// it prints how many voltages it was set to, how many lines it had meanwhile, and the time from the first to the last.
+// it prints how many voltages it was set to, and the time from the first of them to the last reading.
 import { type AddressInfo, createServer } from 'node:net'
 
 const settings = new Map(Object.entries({ OUTP: 'OFF', VOLT: '0', CURR: '1' }))
-let swept: { points: number; lines: number; firstMs: number; lastMs: number } | null = null
+let swept: { points: number; firstMs: number; lastMs: number } | null = null
 
 function respond(line: string): string | undefined {
   const [header, value] = line.split(' ')
   if (header === 'VOLT' && settings.get('OUTP') === 'ON') {
-    swept ??= { points: 0, lines: 0, firstMs: performance.now(), lastMs: 0 }
+    swept ??= { points: 0, firstMs: performance.now(), lastMs: 0 }
     swept.points += 1
   }
-  if (swept) swept.lines += 1
   if (swept && header === 'MEAS:CURR?') swept.lastMs = performance.now()
   if (swept && line === 'OUTP OFF') {
-    console.log(JSON.stringify({ points: swept.points, lines: swept.lines, ms: swept.lastMs - swept.firstMs }))
+    console.log(JSON.stringify({ points: swept.points, ms: swept.lastMs - swept.firstMs }))
     swept = null
   }
   if (value) settings.set(header, value)

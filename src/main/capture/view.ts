@@ -109,8 +109,8 @@ export interface Viewable {
 
 /**
  * A span's traces. Where a block is under three columns wide, summaries stand for all but the two at the edges: the
- * highest nodes that are no wider than a column. So the work does not grow with the span, a gap that is wider than a
- * column is never inside a node, and a spike, which is its node's maximum, shows at every zoom.
+ * highest nodes that are no wider than half a column. So the work does not grow with the span, a gap that is wider than
+ * that is never inside a node, and a spike, which is its node's maximum, shows at every zoom.
  */
 export async function tracesOf(
   { summary, channels, gapS, read, tail }: Viewable,
@@ -130,11 +130,12 @@ export async function tracesOf(
   const { first, end } = await summary.blocksIn(from, to)
   if (end - first > Math.max(columns / 3, 2)) {
     const [before, after] = await Promise.all([read(first, first + 1), read(end - 1, end)])
+    const widestS = (to - from) / columns / 2
     before.forEach(plot)
     await summary.walk(
       first + 1,
       end - 1,
-      (page, at) => (page[at + LAST_TIME] as number) - (page[at + FIRST_TIME] as number) > (to - from) / columns,
+      (page, at) => (page[at + LAST_TIME] as number) - (page[at + FIRST_TIME] as number) > widestS,
       (page, at) => plotters.forEach((plotter, channel) => plotter.node(page, at, channel)),
     )
     after.forEach(plot)

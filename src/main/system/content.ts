@@ -1,24 +1,39 @@
 import { createHash } from 'node:crypto'
 import type { Stats } from 'node:fs'
 import { stat } from 'node:fs/promises'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { openFile, readBytes } from './files'
 import { settledStamp } from './stamps'
 
 /** A file this small is read in less time than it takes to read it in chunks. */
 const SMALL_BYTES = 2 ** 16
 const CHUNK_BYTES = 2 ** 20
+/** A file is hashed this far without giving way. */
+const LONG_BYTES = 2 ** 26
+/** Long enough for a chart to be made and painted. */
+const GIVE_WAY_MS = 100
+let givingWayUntilMs = 0
 const known = new Map<string, { stamp: string; hash: string }>()
 
 /** Git's rule: a file is binary when its start holds a zero byte. */
 export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0)
+
+/** For work that a person is waiting for. A long hash on this thread pauses for a moment, and leaves it the cores. */
+export function goAheadOfHashing(): void {
+  givingWayUntilMs = performance.now() + GIVE_WAY_MS
+}
 
 /** Reuses one buffer. A stream's new buffers would pile up as garbage while a long capture is hashed. */
 async function* chunksOf(file: string | Buffer): AsyncGenerator<Buffer> {
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES)
   const handle = await openFile(file)
   try {
-    for (let read; (read = await handle.read(buffer, 0, CHUNK_BYTES)).bytesRead > 0;)
+    for (let read, bytes = 0; (read = await handle.read(buffer, 0, CHUNK_BYTES)).bytesRead > 0;) {
+      bytes += read.bytesRead
+      const pauseMs = givingWayUntilMs - performance.now()
+      if (bytes > LONG_BYTES && pauseMs > 0) await sleep(pauseMs)
       yield buffer.subarray(0, read.bytesRead)
+    }
   } finally {
     await handle.close()
   }

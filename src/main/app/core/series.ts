@@ -7,6 +7,7 @@ import type { Series } from '../../capture/series'
 import { summaryFileOf } from '../../capture/summary-file'
 import { bytesAt } from '../../capture/table/bytes'
 import { stampOf } from '../../ledger/mirror'
+import { goAheadOfHashing } from '../../system/content'
 import { resolveInside } from '../../system/paths'
 import { inWorker } from '../../system/worker'
 import { optionsOf } from './import-options'
@@ -45,8 +46,11 @@ const worker = inWorker({
   async loadArrow() {
     await import('../../capture/files')
   },
-  viewFile: async (root: string, params: Params<'series.view'>) =>
-    viewOf(await openSeries(root, params.source), params),
+  async viewFile(root: string, params: Params<'series.view'>) {
+    // The same capture is being hashed, to see whether it is as it was signed.
+    goAheadOfHashing()
+    return viewOf(await openSeries(root, params.source), params)
+  },
   async pageOfFile(root: string, { path, ...query }: Params<'workspace.rows'>): Promise<TablePage> {
     const { readPage } = await import('../../capture/table/page')
     const file = await find(root, path)
