@@ -1,7 +1,9 @@
-import { lstat, mkdir, readdir, readlink, realpath, stat } from 'node:fs/promises'
+import { mkdir } from 'node:fs/promises'
 import os from 'node:os'
 import path from 'node:path'
 import { boundSockets, type Mount } from './linux-sandbox'
+import { lstat, readdir, readlink, realpath, stat } from './lookups'
+import { inWorker } from './worker'
 
 /** These hold other programs' sockets, the desktop's and Docker's among them, so each sandbox gets empty ones. */
 const PRIVATE = ['/tmp', '/var/tmp', '/run']
@@ -151,7 +153,7 @@ export async function makeProtectedFolders(
 }
 
 /** What agents, code checks, git and gated commands see: the system and the toolchains to read, and one folder to write. */
-export async function mountsOf(mountOptions: MountOptions): Promise<Mount[]> {
+async function listMounts(mountOptions: MountOptions): Promise<Mount[]> {
   const { root, cwd, gitFolder, stationHome, shared, env, logins, readOnly } = mountOptions
   const emptied = await real([...PRIVATE, os.tmpdir()])
   const [home] = (await real([env.HOME ?? os.homedir()])).filter((each) => each !== '/' && !emptied.includes(each))
@@ -179,3 +181,5 @@ export async function mountsOf(mountOptions: MountOptions): Promise<Mount[]> {
   mounts.push(...(await hide(inSight(mounts, secrets))))
   return [...mounts, ...(await hide(inSight(mounts, sockets)))]
 }
+
+export const { mountsOf } = inWorker({ mountsOf: listMounts })

@@ -1,7 +1,7 @@
-import { lstat, readdir, realpath } from 'node:fs/promises'
 import path from 'node:path'
 import { BenchError } from '../../shared/errors'
 import { hasCode, ifPresent } from './files'
+import { lstat, readdir, realpath } from './lookups'
 
 function outside(relative: string): BenchError {
   return new BenchError('input', `"${relative}" leads outside the workspace.`, 'Name a file inside the project folder.')

@@ -133,6 +133,9 @@ export function startThread(name: string, workerData: unknown, gone: () => void)
   return () => void thread.terminate()
 }
 
+/** False in the worker itself, and in a process that cannot drive the bench. */
+export const servesStop = (): boolean => wanted
+
 /** The worker's side. */
 export function serveJobs(port: MessagePort): void {
   new Channel(port)

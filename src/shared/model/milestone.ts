@@ -4,6 +4,7 @@ import { type Cost, LOOP_CALLS } from './loop'
 import { ROLES } from './choices'
 
 export { ROLES } from './choices'
+export { isMilestonePaper } from './milestone-paper'
 
 export type Role = (typeof ROLES)[number]
 export const CORE_ROLES: Role[] = ['architect', 'implementer', 'evaluator']
@@ -17,10 +18,6 @@ export const ROLE_NAMES: Record<Role, string> = {
   reviewer: 'Reviewer',
   evaluator: 'Test Evaluator',
 }
-
-/** The files that a milestone is made of. They are records, and no part of the project's code or procedures. */
-export const isMilestonePaper = (path: string): boolean =>
-  /^milestones\/[^/]+\/(CONTRACT|\d+-[a-z]+\.(assignment|report|gate|answer))\.md$/i.test(path)
 
 export const RESULTS = ['pass', 'fail', 'not_run'] as const
 export const DECISIONS = ['retry', 'accept', 'abandon'] as const
