@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// CommonJS, since Node takes a third longer to start an ES module.
+// CommonJS, which spares Node the start of its loader for ES modules.
 const path = require('node:path')
 const { main } = require('../out/main/cli.js')
 

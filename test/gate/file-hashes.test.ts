@@ -22,7 +22,7 @@ vi.mock('node:fs/promises', async (original) => {
   return { ...real, lstat: async (file) => disk.seen(await real.lstat(file)) }
 })
 vi.mock('../../src/main/system/content', async (original) => {
-  const real = await original<any>()
+  const real = await original<typeof import('../../src/main/system/content')>()
   return { ...real, hashFile: (file, size) => (disk.read.push(path.basename(String(file))), real.hashFile(file, size)) }
 })
 
