@@ -36,7 +36,7 @@ import type { Outputs, Wired } from './outputs/outputs'
 import type { Places, Use } from './places/places'
 import { canWatch, TripWatch } from './trips'
 import { type Holder, Turn } from './turn'
-import type { Wiring } from './wiring'
+import { isLinkAt, type Wiring } from './wiring'
 
 /** The safe lists have gone out by the time that their outcome is saved, and a sick disk must not hold up an exit. */
 const DISK_WAIT_MS = 3000
@@ -70,6 +70,8 @@ export class Bench {
   private tickets = new AbortController()
   /** The benches of the labgrid places that are at work side by side. */
   private readonly beside = new Map<string, Bench>()
+  /** The calls of `stop` that are under way. */
+  private readonly stops = new Set<Promise<void>>()
   /** The holder's labgrid place. */
   private use: Use | undefined
   private machine: State<Turn> = { phase: 'free' }
@@ -193,7 +195,7 @@ export class Bench {
     if (ticket.aborted)
       throw new BenchError('stopped', 'Stop came before this began.', 'Try again if it is still wanted.')
     this.requireFree()
-    this.use = this.keepPlace(permit.approval)
+    this.use = this.keepPlace(permit)
     const turn: Turn = new Turn(holder, permit, this.realDevices(permit.approval), {
       end: (ending, scope) => void this.end(ending, scope),
       release: () => this.take({ type: 'release', holder: turn }),
@@ -212,7 +214,9 @@ export class Bench {
     this.tickets = new AbortController()
     const ended = [...[...this.beside.values()].map((bench) => bench.stop(ending, scope)), this.end(ending, scope)]
     tickets.abort(new BenchError('stopped', ending.detail, 'Try again if it is still wanted.'))
-    return Promise.all(ended).then(() => {})
+    const stopped: Promise<void> = Promise.all(ended).then(() => void this.stops.delete(stopped))
+    this.stops.add(stopped)
+    return stopped
   }
 
   /** A bench for one labgrid place, with a holder, trips and a Stop of its own. This one's Stop reaches it too. */
@@ -221,23 +225,38 @@ export class Bench {
     this.beside.set(place, bench)
     bench.watchExpiry()
     const close = async (): Promise<void> => {
+      bench.closed = true
       bench.cancelExpiry?.()
-      while (bench.securing.size) await Promise.all(bench.securing.values())
+      bench.watch?.stop()
+      do await Promise.all([...bench.stops, bench.closeLinks()])
+      while (bench.stops.size)
       this.beside.delete(place)
     }
     return { bench, close }
   }
 
   /** Ends the work at a labgrid place that has been taken away. */
-  placeLost(place: string, detail: string): Promise<void> {
+  async placeLost(place: string, detail: string): Promise<void> {
     const bench = this.beside.get(place) ?? this
     const { turn } = bench
     const isAtWork = turn?.access.permit.approval.setup.place === place
     // The exporter's port may have closed first, and the work ended for that.
     if (isAtWork && turn.ending?.cause === 'failed')
       turn.ending = { cause: 'failed', detail: `${detail} ${turn.ending.detail}` }
-    const isOn = this.outputs.all.some((output) => output.setup.place === place && output.state === 'LIVE')
-    return isAtWork || isOn ? bench.alarm({ cause: 'failed', detail }, 'all') : Promise.resolve()
+    const running = bench.due('all').filter(({ setup, leftRunning }) => setup.place === place && leftRunning)
+    if (isAtWork || (running.length && !turn)) return bench.alarm({ cause: 'failed', detail }, 'all')
+    // Any work that has the bench is at another place, and goes on.
+    bench.stopWatchAt(place)
+    const securing = [...bench.securing].flatMap(([{ setup }, secured]) => (setup.place === place ? secured : []))
+    await Promise.all([bench.secure(running, null, null), ...securing])
+    await this.vacate(place)
+    await atMost(DISK_WAIT_MS, this.outputs.save(), this.ports.clock)
+  }
+
+  /** Lets go of all at a labgrid place. Its trips may still be watched for an output that another workspace has stopped. */
+  async vacate(place: string): Promise<void> {
+    this.stopWatchAt(place)
+    await Promise.all([this.beside.get(place)?.vacate(place), this.broker.close((link) => !isLinkAt(link, place))])
   }
 
   /** Marks the links of devices as out of reach until the function that it gives is called. */
@@ -359,14 +378,19 @@ export class Bench {
     return this.outputs.armedHere.filter((output) => this.covers(output))
   }
 
-  private keepPlace(approval: Approval): Use | undefined {
+  private stopWatchAt(place: string): void {
+    if (this.watch?.approval.setup.place === place) this.watch.stop()
+  }
+
+  private keepPlace(permit: Permit): Use | undefined {
+    const { approval } = permit
     const [{ place }, { labgrid }] = [approval.setup, pinnedSetup(approval)]
-    return place && labgrid ? this.ports.places?.keep(labgrid.coordinator, place) : undefined
+    return place && labgrid ? this.ports.places?.keep(permit, labgrid.coordinator, place) : undefined
   }
 
   private async releasePlaces(use?: Use): Promise<void> {
     const { places, clock } = this.ports
-    if (places) await atMost(RELEASE_WAIT_MS, Promise.all([use?.done(), places.settle()]), clock)
+    if (places) await atMost(RELEASE_WAIT_MS, Promise.all([use?.done(), places.settle(this.place)]), clock)
   }
 
   private wiredAs(approval: Approval, device: Device): Wired {

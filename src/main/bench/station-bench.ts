@@ -6,7 +6,8 @@ import type { Approval } from '../gate/approval'
 import type { Dial } from '../instruments/labgrid/coordinator'
 import { type LedgerState, scratchLog } from '../ledger/state'
 import { SimulatedBench } from '../simulators/bench'
-import type { Site } from '../station/station'
+import { ownerFile, type Site } from '../station/station'
+import { holderOf } from '../system/claim'
 import { SYSTEM_CLOCK } from '../system/clock'
 import { Bench, type Ticket } from './bench'
 import { NO_STORE, Outputs } from './outputs/outputs'
@@ -41,12 +42,12 @@ function labgridUser({ store }: Site): string {
 }
 
 export function stationPlaces(
-  { home, site, resources }: BenchPlace,
-  ports: Pick<PlacesPorts, 'outputs' | 'log' | 'guardian' | 'changed' | 'lost'>,
+  { home, site }: BenchPlace,
+  ports: Pick<PlacesPorts, 'outputs' | 'log' | 'guardian' | 'changed' | 'lost' | 'vacate'>,
 ): Places {
-  const store = new StationStore(home, site, resources)
+  const isOpen: PlacesPorts['isOpen'] = async (owner) => (await holderOf(ownerFile(owner))) !== null
   const own = { user: labgridUser(site), owner: ownerOf(site), store: stationLocks(home) }
-  return new Places({ ...ports, ...own, dial, clock: SYSTEM_CLOCK, isAlive: (owner) => store.isAlive(owner) })
+  return new Places({ ...ports, ...own, dial, clock: SYSTEM_CLOCK, isOpen })
 }
 
 const noOutputs = (): Outputs => new Outputs(NO_STORE, { workspace: '', store: '', pid: 0 }, true, SYSTEM_CLOCK)

@@ -56,6 +56,10 @@ export function linkOf({ name, connection }: Device, unit: string): string {
   return connection.kind === 'usb' && connection.interface !== undefined ? `${unit} #${connection.interface}` : unit
 }
 
+/** Whether a link is to a resource of that labgrid place. */
+export const isLinkAt = (link: string, place: string): boolean =>
+  /^labgrid \S+ (.*)/.exec(link)?.[1]?.startsWith(`${place} `) ?? false
+
 /** This computer's own ports, and the simulators that bench.yaml names. */
 export class StationWiring implements Wiring {
   readonly linkOf = linkOf

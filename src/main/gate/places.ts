@@ -44,8 +44,10 @@ export function whyKept(outputs: (Condition & { name: string })[]): string | nul
 export interface PlaceFacts {
   name: string
   holder: string | null
-  /** Whether the holder is this station. */
+  /** Whether the holder is this workspace. */
   ours: boolean
+  /** Whether it is any workspace of this station. They share the state of its outputs. */
+  onStation: boolean
   /** Whether our work there has yet to end, as it has when the place is taken away in a run. */
   atWork: boolean
 }
@@ -55,11 +57,13 @@ export interface PlaceFacts {
  * safe list goes to another's place only to end our own work there, since later it could spoil theirs.
  */
 export function accessTo(facts: PlaceFacts, isSafeList: boolean): 'open' | 'acquire' | BenchError {
-  const { name, holder, ours, atWork } = facts
+  const { name, holder, ours, onStation, atWork } = facts
   if (ours) return 'open'
   if (!isSafeList) return refusal(`This workspace does not hold the place ${name}.`, 'Start again.')
   if (holder === null) return 'acquire'
-  return atWork ? 'open' : refusal(`${holder} now holds the place ${name}, so nothing was sent.`, 'Tell them.')
+  return atWork || onStation
+    ? 'open'
+    : refusal(`${holder} now holds the place ${name}, so nothing was sent.`, 'Tell them.')
 }
 
 /** Why one validation may not run on these places side by side. `local` are the devices that are at no place. */

@@ -7,6 +7,7 @@ import { Journal, type Journalled } from './journal'
 export class Journals {
   readonly underWay = new Set<Journalled>()
   private readonly queue = new PQueue({ concurrency: 1 })
+  private waitingToClose = 0
 
   /** `interrupted` are those whose owner died in them, or whose record could not be written. */
   constructor(
@@ -29,12 +30,17 @@ export class Journals {
     })
   }
 
-  /** Has `record` write an ended run into the workspace, one run at a time. The in-flight entry is cleared last. */
-  close(journalled: Journalled, record: () => Promise<void>): Promise<void> {
+  /**
+   * Has `record` write an ended run into the workspace, one run at a time. It is told whether more records follow at
+   * once. The in-flight entry is cleared last.
+   */
+  close(journalled: Journalled, record: (moreFollow: boolean) => Promise<void>): Promise<void> {
+    this.waitingToClose += 1
     return this.queue.add(async () => {
+      this.waitingToClose -= 1
       // If the record is cut short, the next owner finishes the same one: from this, or else from the run's events.
       await Journal.conclude(this.site, journalled).catch(() => {})
-      await record()
+      await record(this.waitingToClose > 0)
       const { inFlight, run } = journalled
       const others = [...this.underWay, ...this.interrupted].filter((each) => each !== journalled)
       if (inFlight && !others.some((each) => each.inFlight?.ours === inFlight.ours)) {

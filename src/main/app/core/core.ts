@@ -123,7 +123,11 @@ export class Core {
     const ports = { log: ledger, outputs, guardian: this.guardian, changed }
     this.places = stationPlaces(
       { home: station.home, site, resources },
-      { ...ports, lost: (place, detail) => this.bench.placeLost(place, detail) },
+      {
+        ...ports,
+        lost: (place, detail) => this.bench.placeLost(place, detail),
+        vacate: (place) => this.bench.vacate(place),
+      },
     )
     this.wiring = new StationWiring(station.home, site, this.simulators, this.places)
     this.bench = new Bench({

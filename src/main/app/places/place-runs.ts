@@ -16,6 +16,7 @@ import { pinnedSetup } from '../../instruments/setup'
 import { serialReading } from '../../instruments/under-test'
 import { planCourse, type Start } from '../../procedure/course'
 import { realPace } from '../../procedure/pace'
+import { coalesced } from '../../system/time'
 import type { Core } from '../core/core'
 import { recordInterrupted } from '../runs/recovery'
 import { launch, RunHolder } from '../runs/runs'
@@ -47,6 +48,8 @@ function detailOf({ run, failure }: Entry): string {
 export class SideBySide implements Holder {
   private readonly id = newRunId(new Date())
   private readonly entries: Entry[] = []
+  /** The starts of the places that have been acquired, and wait for a fresh reading of the workspace. */
+  private readonly ready: (() => Promise<void>)[] = []
   private ended = false
 
   constructor(
@@ -118,7 +121,7 @@ export class SideBySide implements Holder {
     const plan = (): ReturnType<typeof planCourse> => planCourse(bench, core.ledger.state, core.project, start)
     const admit = (): ReturnType<typeof plan>['permit'] => plan().permit
     const use = await takePlace(core, { choice, name: start.place, waits: true, signal: ticket, admit })
-    const begin = async (): Promise<Turn> => {
+    const begin = async (): Promise<void> => {
       const course = await core.cleared(`The validation run at ${start.place}`, plan)
       const holder = new RunHolder(this.caller)
       const turn = bench.begin(course.permit, ticket, holder)
@@ -126,11 +129,19 @@ export class SideBySide implements Holder {
       const stage = { bench, turn, realTurn: turn, pace: realPace(bench.broker.clock), beside: { otherUnits } }
       entry.devices = course.devices
       entry.run = launch(core, start, course, stage, holder)
-      return turn
     }
-    const turn = await core.change(begin).finally(use.done)
-    await turn.released
+    this.ready.push(() => begin().catch((error: unknown) => void (entry.failure = toFailure(error))))
+    await this.beginReady().finally(use.done)
+    await bench.turn?.released
   }
+
+  /** The places that are acquired during one reading share the next. */
+  private readonly beginReady = coalesced((): Promise<void> => {
+    const starts = this.ready.splice(0)
+    return this.core.change(async () => {
+      for (const start of starts) await start()
+    })
+  })
 
   private describe(entry: Entry): PlaceRun {
     const { start, bench, run, failure } = entry

@@ -45,7 +45,10 @@ export function closeRun(core: Core, journalled: Journalled): Promise<void> {
   const record = (): Promise<void> =>
     recordRun(core.site.root, core.ledger, journalled, stepsOf(core.project.procedures))
   if (journalled.run.rehearsal) return record()
-  return core.journals.close(journalled, () => record().then(() => reconcileStatuses(core)))
+  return core.journals.close(journalled, async (moreFollow) => {
+    await record()
+    if (!moreFollow) await reconcileStatuses(core)
+  })
 }
 
 /** A run from its start to its record. */

@@ -1,18 +1,21 @@
 import { BenchError, toFailure } from '../../../shared/errors'
 import type { PlaceChoice, PlaceState } from '../../../shared/model/places'
 import type { Permit } from '../../gate/admission'
+import { refusal } from '../../gate/approval'
 import { accessTo, placeRefusal, whyKept } from '../../gate/places'
 import type { LabgridConnection, LanConnection } from '../../instruments/connection'
 import type { Coordinator, Dial, Place, Reservation } from '../../instruments/labgrid/coordinator'
 import { connectionTo, findConnection, isServed } from '../../instruments/labgrid/resources'
+import { pinnedSetup } from '../../instruments/setup'
 import type { Connect } from '../../instruments/transports/link'
 import type { Log } from '../../ledger/state'
 import type { Clock } from '../../system/clock'
-import { atMost, coalesced, withDeadline } from '../../system/time'
+import { atMost, withDeadline } from '../../system/time'
 import type { Guardian } from '../guardian'
 import { mayBeAt, type Owner } from '../outputs/output'
 import type { Outputs } from '../outputs/outputs'
 import { describeLock } from './describe'
+import { Locks } from './locks'
 import { describeWait, isFree, notFree, placesFor } from './queue'
 import { Sessions } from './sessions'
 import { keyOf, type Lock, type LockStore } from './store'
@@ -23,7 +26,6 @@ const URGENT_MS = 1000
 const EXPORTER_MS = 1500
 const CLOSE_MS = 10_000
 const CLOSE_POLL_MS = 20
-const NEVER = new AbortController().signal
 
 export interface PlacesPorts {
   dial: Dial
@@ -31,7 +33,8 @@ export interface PlacesPorts {
   user: string
   owner: Owner
   store: LockStore
-  isAlive(owner: Owner): Promise<boolean>
+  /** Whether any process has that owner's workspace. */
+  isOpen(owner: Owner): Promise<boolean>
   outputs: Outputs
   log: Log
   clock: Clock
@@ -39,6 +42,8 @@ export interface PlacesPorts {
   changed?(): void
   /** Ends the work at a place that is ours no more. It never fails. */
   lost?(place: string, detail: string): Promise<void>
+  /** Closes each link to a place that is about to be released. */
+  vacate?(place: string): Promise<void>
 }
 
 export interface PlaceRequest {
@@ -67,11 +72,28 @@ interface Hold {
   lock: Lock
   /** Whether the session that is open has seen it to be ours. */
   held: boolean
+  tags: Place['tags']
   uses: number
+  /** Set from its loss until our work there has ended, with the resources that it had. */
+  ending: Pick<Lock, 'resources'> | null
   /** Acquiring and releasing take turns. */
   queue: Promise<unknown>
   /** Why its last release failed. */
   failure: string | null
+}
+
+/** An exporter serves a serial port only while its place is acquired. All else has a lasting address. */
+const isSerialPort = ({ resource }: LabgridConnection, { resources }: Pick<Lock, 'resources'>): boolean =>
+  resources.some(({ name, cls }) => name === resource && cls === 'NetworkSerialPort')
+
+/** Throws unless the permit's own bench.yaml takes the place in. It may have been approved since the place was asked for. */
+function requireCovered(permit: Permit, coordinator: string, place: Pick<Place, 'name' | 'tags'>): void {
+  const choice = permit.approval.id ? pinnedSetup(permit.approval).labgrid : null
+  const refused =
+    choice?.coordinator === coordinator
+      ? placeRefusal(permit, choice, place)
+      : refusal(`No approval covers the places of ${coordinator}.`)
+  if (refused) throw refused
 }
 
 /** The labgrid places that this station holds. Each is acquired under an approval, and released once its units are safe. */
@@ -79,11 +101,12 @@ export class Places {
   private readonly holds = new Map<string, Hold>()
   private readonly waits = new Set<PlaceState>()
   private readonly sessions: Sessions
-  private stored: Lock[] = []
+  private readonly locks: Locks
   /** How many jobs are talking to a coordinator. */
   private jobs = 0
 
   constructor(private readonly ports: PlacesPorts) {
+    this.locks = new Locks(ports.store)
     this.sessions = new Sessions(ports.dial, ports.user, ports.clock, {
       changed: (address, coordinator) => this.follow(address, coordinator),
       lost: (address, cause) => {
@@ -106,17 +129,11 @@ export class Places {
         failure,
       })
     }
-    return [...this.waits, ...this.locks.map(describe)]
+    return [...this.waits, ...this.locks.all.map(describe)]
   }
 
-  /** The station's locks: those on record, and any that this process holds though its record could not be written. */
-  private get locks(): Lock[] {
-    const own = [...this.holds.values()].flatMap(({ held, lock }) => (held || lock.lost ? lock : []))
-    return [...new Map([...this.stored, ...own].map((lock) => [keyOf(lock), lock])).values()]
-  }
-
-  async refresh(): Promise<void> {
-    this.stored = await this.ports.store.read()
+  refresh(): Promise<void> {
+    return this.locks.refresh()
   }
 
   list(coordinator: string, signal?: AbortSignal): Promise<Place[]> {
@@ -131,16 +148,21 @@ export class Places {
         signal.throwIfAborted()
         const coordinator = await this.sessions.current(choice.coordinator, signal)
         const places = placesFor(choice, name, coordinator.places)
-        const refusal = placeRefusal(admit(), choice, places[0])
-        if (refusal) throw refusal
+        requireCovered(admit(), choice.coordinator, places[0])
         const ready = places.find(({ holder }) => holder === this.user) ?? places.find(isFree)
         if (!ready && !request.waits) throw notFree(places)
         const reservation = ready ? null : await this.wait(coordinator, request, name, places)
         const hold = this.holdOf(choice.coordinator, ready?.name ?? reservation?.place ?? '')
         const use = this.use(hold)
-        try {
+        const approval = (place: Place): string => {
           signal.throwIfAborted()
-          const won = await this.acquire(hold, coordinator, admit().approval.id).finally(reservation?.cancel)
+          const permit = admit()
+          requireCovered(permit, choice.coordinator, place)
+          return permit.approval.id
+        }
+        try {
+          this.ports.guardian?.engage(this)
+          const won = await this.acquire(hold, coordinator, approval).finally(reservation?.cancel)
           signal.throwIfAborted()
           if (won) return use
         } catch (error) {
@@ -154,10 +176,11 @@ export class Places {
   }
 
   /** Keeps a place that has been taken, for some work that begins there. */
-  keep(coordinator: string, place: string): Use {
+  keep(permit: Permit, coordinator: string, place: string): Use {
     const hold = this.holdOf(coordinator, place)
-    if (hold.held) return this.use(hold)
-    throw new BenchError('device', `The place ${place} was lost before the work began.`, 'Start again.')
+    if (!hold.held) throw new BenchError('device', `The place ${place} was lost before the work began.`, 'Start again.')
+    requireCovered(permit, coordinator, { name: place, tags: hold.tags })
+    return this.use(hold)
   }
 
   /** Where a resource is, while its place is held. */
@@ -182,23 +205,30 @@ export class Places {
     if (!connection.place) throw new BenchError('device', 'No labgrid place was acquired for this.', 'Start again.')
     const hold = this.holdOf(connection.coordinator, connection.place)
     if (hold.held && !failed) return connectionTo(connection, hold.lock.resources)
+    const { ending } = hold
+    // Whatever the coordinator said, the gate would let this through, so it is not waited for.
+    if (isSafeList && ending && !isSerialPort(connection, ending)) return connectionTo(connection, ending.resources)
     const resources = await this.job(async () => {
       // An exporter closes the port of a place that is being taken away, before the coordinator says so.
       const deadlineMs = this.ports.clock.nowMs() + EXPORTER_MS
-      const isSerial = hold.lock.resources.some(({ name, cls }) => name === connection.resource && /Serial/.test(cls))
+      const isSerial = isSerialPort(connection, hold.lock)
       while (isSerial && hold.held && this.ports.clock.nowMs() < deadlineMs) await this.sessions.news(EXPORTER_MS)
       return this.regain(hold, isSafeList)
     })
     return connectionTo(connection, resources)
   }
 
-  /** Releases each place whose work is over and whose units are safe. One that cannot be is tried at the next call. */
-  readonly settle = coalesced(async (): Promise<void> => {
-    // With no record to be read, the places that this process knows of are still released.
-    await atMost(URGENT_MS, this.refresh(), this.ports.clock)
-    const { locks } = this
-    if (locks.length) await this.job(() => Promise.all(locks.map((lock) => this.release(lock))))
-  })
+  /**
+   * Releases each place whose work is over and whose units are safe, or `only` that one. One that cannot be is tried at
+   * the next call.
+   */
+  settle(only: string | null = null): Promise<void> {
+    return this.job(async () => {
+      // With no record to be read, the places that this process knows of are still released.
+      await atMost(URGENT_MS, this.refresh(), this.ports.clock)
+      await Promise.all(this.locks.all.map((lock) => ((only ?? lock.place) === lock.place ? this.release(lock) : null)))
+    })
+  }
 
   /** A wait or an acquire that has just been stopped is first seen to its end. */
   async close(): Promise<void> {
@@ -215,7 +245,15 @@ export class Places {
 
   private holdOf(coordinator: string, place: string, user: string = this.user): Hold {
     const lock: Lock = { version: 1, coordinator, place, user, owner: this.ports.owner, lost: null, resources: [] }
-    const hold = this.holds.get(keyOf(lock)) ?? { lock, held: false, uses: 0, queue: Promise.resolve(), failure: null }
+    const hold = this.holds.get(keyOf(lock)) ?? {
+      lock,
+      held: false,
+      tags: {},
+      uses: 0,
+      ending: null,
+      queue: Promise.resolve(),
+      failure: null,
+    }
     this.holds.set(keyOf(lock), hold)
     return hold
   }
@@ -225,7 +263,7 @@ export class Places {
     hold.uses += 1
     const done = (): Promise<void> => {
       hold.uses -= 1
-      return hold.uses ? Promise.resolve() : this.settle()
+      return hold.uses ? Promise.resolve() : this.job(() => this.release(hold.lock))
     }
     return { place: hold.lock.place, done: () => (settled ??= done()) }
   }
@@ -264,81 +302,105 @@ export class Places {
     return coordinator.reserve({ ...choice.tags, ...(name && { name }) }, signal).finally(() => this.waits.delete(wait))
   }
 
-  /** `approval` is null for a safe list, which waits for no disk. */
-  private acquire(hold: Hold, coordinator: Coordinator, approval: string | null): Promise<boolean> {
-    const { store, log, clock, guardian } = this.ports
+  /** `approval` gives the id of the one that allows it, or throws. It is null for a safe list, which waits for no disk. */
+  private acquire(hold: Hold, coordinator: Coordinator, approval: ((place: Place) => string) | null): Promise<boolean> {
+    const { log, clock } = this.ports
     const { lock } = hold
     const found = (): Place | undefined => coordinator.places.find(({ name }) => name === lock.place)
-    if (approval) guardian?.engage(this)
     return this.inTurn(hold, async () => {
       if (hold.held) return true
-      if (approval) await store.write(lock)
-      if (found()?.holder !== this.user && !(await coordinator.acquire(lock.place))) return false
+      lock.resources = this.locks.find(lock)?.resources ?? []
+      if (approval) await this.locks.write(lock)
+      else this.save(lock)
+      const before = found()
+      if (!before) return false
+      const grant = approval?.(before) ?? null
+      if (before.holder !== this.user && !(await coordinator.acquire(lock.place))) return false
       const deadlineMs = clock.nowMs() + EXPORTER_MS
       while (!found()?.resources.every(isServed) && clock.nowMs() < deadlineMs) await this.sessions.news(EXPORTER_MS)
-      if (found()?.holder !== this.user) return false
-      Object.assign(lock, { resources: found()?.resources ?? [], lost: null })
-      Object.assign(hold, { held: true, failure: null })
-      void log.note({
-        type: 'place',
-        place: lock.place,
-        coordinator: lock.coordinator,
-        change: 'acquired',
-        grant: approval,
-      })
-      this.save(hold)
+      const place = found()
+      // A session that has ended would never tell of the place's loss.
+      if (place?.holder !== this.user || !this.sessions.isLive(coordinator)) return false
+      Object.assign(lock, { resources: place.resources, lost: null })
+      Object.assign(hold, { held: true, tags: place.tags, failure: null })
+      void log.note({ type: 'place', place: lock.place, coordinator: lock.coordinator, change: 'acquired', grant })
+      this.save(lock)
       return true
     })
   }
 
   private async regain(hold: Hold, isSafeList: boolean): Promise<Lock['resources']> {
+    const { clock } = this.ports
     const { coordinator: address, place: name } = hold.lock
-    await atMost(URGENT_MS, this.refresh(), this.ports.clock)
-    const locks = [hold.lock, ...this.locks].filter((lock) => lock.coordinator === address && lock.place === name)
-    const ask = (signal: AbortSignal): Promise<Coordinator> => this.sessions.current(address, signal)
+    const locks = (): Lock[] => this.locks.all.filter((lock) => lock.coordinator === address && lock.place === name)
+    // Another workspace may have acquired it since the records were read. Our own ending waits for no disk.
+    const read = hold.ending || hold.held ? null : atMost(URGENT_MS, this.refresh(), clock)
+    const ask = (signal?: AbortSignal): Promise<Coordinator> => this.sessions.current(address, signal)
     let coordinator: Coordinator
     try {
-      coordinator = await (isSafeList ? withDeadline(URGENT_MS, NEVER, this.ports.clock, ask) : ask(NEVER))
+      coordinator = await (
+        isSafeList ? withDeadline(URGENT_MS, new AbortController().signal, clock, ask) : ask()
+      ).finally(() => read)
     } catch (error) {
-      const known = locks.find(({ resources }) => resources.length)
+      const known = [hold.ending, ...locks()].find((each) => each?.resources.length)
       if (isSafeList && known) return known.resources
       const next = 'Check that it is running.'
       throw error instanceof Error ? error : new BenchError('device', `The coordinator at ${address} is silent.`, next)
     }
     const found = (): Place | undefined => coordinator.places.find((place) => place.name === name)
-    const holder = found()?.holder ?? null
-    const ours = locks.some(({ user }) => user === holder)
-    const access = accessTo({ name, holder, ours, atWork: hold.uses > 0 }, isSafeList)
-    if (access instanceof BenchError) throw access
-    if (access === 'acquire' || holder === this.user) await this.acquire(hold, coordinator, null)
+    const decide = (): 'open' | 'acquire' => {
+      const holder = found()?.holder ?? null
+      for (const lock of locks()) if (lock.user !== holder) this.forgetAddresses(lock)
+      const onStation = locks().some(({ user }) => user === holder)
+      const facts = { name, holder, ours: holder === this.user, onStation, atWork: hold.ending !== null }
+      const access = accessTo(facts, isSafeList)
+      if (access instanceof BenchError) throw access
+      return facts.ours ? 'acquire' : access
+    }
+    if (decide() === 'acquire' && !(await this.acquire(hold, coordinator, null))) {
+      // Somebody was quicker, or the session has ended.
+      decide()
+      if (!isSafeList) throw new BenchError('device', `The place ${name} was lost.`, 'Start again.')
+    }
     return found()?.resources ?? []
   }
 
-  /** The record that was written before the lock was asked for serves too, so a failure here loses little. */
-  private save(hold: Hold): void {
-    this.inTurn(hold, () => this.ports.store.write(hold.lock)).catch(() => {})
+  /** Once a place is known not to be ours, no safe list goes there without the coordinator's word. */
+  private forgetAddresses(lock: Lock): void {
+    if (lock.resources.length === 0) return
+    lock.resources = []
+    if (!this.isAnothers(lock)) this.save(lock)
+  }
+
+  /** This process goes by what it remembers, and the next has the record from before the lock was asked for. */
+  private save(lock: Lock): void {
+    this.locks.write(lock).catch(() => {})
   }
 
   private async release(lock: Lock): Promise<void> {
-    const { store, log, isAlive } = this.ports
+    const { outputs, log, clock, isOpen } = this.ports
     const { coordinator: address, place, user } = lock
     const hold = this.holdOf(address, place, user)
     const isWanted = (): boolean => hold.uses > 0 || this.whyKept(lock) !== null
     const release = async (): Promise<void> => {
-      if (isWanted() || (this.isAnothers(lock) && (await isAlive(lock.owner)))) return
-      const coordinator = await this.sessions.current(address)
+      if (isWanted() || !this.locks.find(lock) || (this.isAnothers(lock) && (await isOpen(lock.owner)))) return
+      // Another workspace may have left something on there. Of its own lock, nothing else would tell.
+      const read = this.isAnothers(lock) ? outputs.refresh() : atMost(URGENT_MS, outputs.refresh(), clock)
+      const [coordinator] = await Promise.all([this.sessions.current(address), read])
       if (isWanted()) return
       hold.held = false
       const found = coordinator.places.find(({ name }) => name === place)
+      if (found?.holder === user) await this.ports.vacate?.(place)
       // An acquire that a kill cut short may not show yet. A release in our name changes nothing of another's.
       if (found) await coordinator.release(place, user)
       if (found?.holder === user) void log.note({ type: 'place', place, coordinator: address, change: 'released' })
-      await store.remove(lock)
-      this.stored = this.stored.filter((each) => keyOf(each) !== keyOf(lock))
+      await this.locks.remove(lock)
       hold.failure = hold.lock.lost = null
     }
-    if (isWanted()) return
-    await this.inTurn(hold, release).catch((error: unknown) => (hold.failure = toFailure(error).message))
+    if (!isWanted())
+      await this.inTurn(hold, release).catch((error: unknown) => (hold.failure = toFailure(error).message))
+    // A run must hear of a loss before its verdict, also where the place is kept. A session that fails is such a loss.
+    else if (hold.held && hold.uses === 0) await this.sessions.current(address).catch(() => {})
   }
 
   private isAnothers({ owner }: Lock): boolean {
@@ -353,18 +415,25 @@ export class Places {
     for (const hold of this.heldAt(address)) {
       const place = coordinator.places.find(({ name }) => name === hold.lock.place)
       if (place?.holder === this.user) hold.lock.resources = place.resources
-      else this.lose(hold, place?.holder ? `${place.holder} has taken it.` : 'Somebody else released it.')
+      else {
+        this.lose(hold, place?.holder ? `${place.holder} has taken it.` : 'Somebody else released it.')
+        this.forgetAddresses(hold.lock)
+      }
     }
   }
 
   private lose(hold: Hold, detail: string): void {
-    const { place, coordinator } = hold.lock
+    const { place, coordinator, resources } = hold.lock
     const use = this.use(hold)
+    const ending = (hold.ending = { resources })
     hold.held = false
     hold.lock.lost = detail
     const ended = this.ports.lost?.(place, `The place ${place} was lost. ${detail}`)
     void this.ports.log.note({ type: 'place', place, coordinator, change: 'lost', detail })
-    this.save(hold)
-    void Promise.resolve(ended).then(use.done)
+    this.save(hold.lock)
+    void Promise.resolve(ended).then(() => {
+      if (hold.ending === ending) hold.ending = null
+      return use.done()
+    })
   }
 }

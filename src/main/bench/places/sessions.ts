@@ -2,7 +2,8 @@ import type { Coordinator, Dial } from '../../instruments/labgrid/coordinator'
 import type { Clock } from '../../system/clock'
 import { abortable } from '../../system/time'
 
-const NEVER = new AbortController().signal
+/** A new one each time, since Node warns of a signal that more than ten wait for. */
+const never = (): AbortSignal => new AbortController().signal
 
 export interface SessionEvents {
   changed(address: string, coordinator: Coordinator): void
@@ -12,6 +13,7 @@ export interface SessionEvents {
 /** This process's session with each coordinator. One that is lost is made again when it is next needed. The client has its own deadlines. */
 export class Sessions {
   private readonly open = new Map<string, Promise<Coordinator>>()
+  private readonly live = new Set<Coordinator>()
   private readonly waiting = new Set<() => void>()
 
   constructor(
@@ -22,11 +24,15 @@ export class Sessions {
   ) {}
 
   /** The session, once it has heard all that the coordinator knows. */
-  async current(address: string, signal: AbortSignal = NEVER): Promise<Coordinator> {
+  async current(address: string, signal: AbortSignal = never()): Promise<Coordinator> {
     const known = this.open.get(address)
     const coordinator = await abortable(known ?? this.connect(address), signal)
     if (known) await coordinator.sync(signal)
     return coordinator
+  }
+
+  isLive(coordinator: Coordinator): boolean {
+    return this.live.has(coordinator)
   }
 
   /** Settles at the next news from any coordinator, or after so long. */
@@ -46,6 +52,7 @@ export class Sessions {
     // One that could not be made has nothing to close, and its caller was told.
     for (const session of this.open.values()) session.then((coordinator) => coordinator.close()).catch(() => {})
     this.open.clear()
+    this.live.clear()
   }
 
   private connect(address: string): Promise<Coordinator> {
@@ -57,11 +64,15 @@ export class Sessions {
         for (const wake of [...this.waiting]) wake()
       },
       lost: (cause: string): void => {
+        if (coordinator) this.live.delete(coordinator)
         if (forget()) this.events.lost(address, cause)
       },
     }
-    const session = this.dial(address, this.user, events, NEVER)
-    session.then((made) => (coordinator = made), forget)
+    const session = this.dial(address, this.user, events, never())
+    session.then((made) => {
+      coordinator = made
+      if (this.open.get(address) === session) this.live.add(made)
+    }, forget)
     this.open.set(address, session)
     return session
   }
