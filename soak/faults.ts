@@ -4,7 +4,7 @@ import { batchesOf, playBatches, withBundle } from './players'
 
 const HISTORIES = 20_000
 /** Any other error would show only that the edit no longer fits the code around it. */
-const RULE = /^(Rule \d|Trip|Loss|Start|Sound|One state|Ending|Unit):/
+const RULE = /^(Rule \d|Trip|Loss|Start|Sound|One state|Ending|Unit|Place):/
 
 async function search(script: string): Promise<{ played: number; message: string }> {
   const batches = [...batchesOf(HISTORIES, 1)].map((batch) => ({ ...batch, bail: true }))

@@ -1,6 +1,5 @@
 // A process that plays each batch of histories that it is sent. players.ts bundles and starts it.
-import { addTo, type Address, generate, type Seen } from '../test/histories/explore'
-import { play } from '../test/histories/play'
+import { addTo, type Address, generate, playerOf, type Seen } from '../test/histories/explore'
 
 export interface Batch {
   count: number
@@ -27,7 +26,7 @@ async function playBatch({ count, seed, bail }: Batch): Promise<Played> {
   const played: Played = { count: 0, seen: {}, breaches: [], cpuMs: 0 }
   for (const { address, history } of generate(count, seed)) {
     unhandled = null
-    const fault = await play(history).then(
+    const fault = await playerOf(address.kind)(history).then(
       (seen) => addTo(played.seen, seen),
       (error: Error) => error.message,
     )

@@ -1,5 +1,6 @@
 // All that can happen in a history. Each event is followed by a pause, often too short for what it began to end.
 import fc from 'fast-check'
+import { placeHistories } from './places-events'
 import { CHOICES, PROFILE_EDITS } from './project'
 import { HABITS } from './world'
 
@@ -168,4 +169,5 @@ export const KINDS = {
   lots: [lotHistories, 250],
   stops: [stopHistories, 150],
   standing: [standingHistories, 100],
+  places: [placeHistories, 200],
 } as const

@@ -1,5 +1,6 @@
 import fc from 'fast-check'
 import { KINDS } from './events'
+import { playPlaces } from './places-play'
 import { play } from './play'
 
 export type Kind = keyof typeof KINDS
@@ -11,7 +12,10 @@ export interface Address {
 }
 export type Seen = Record<string, number>
 
-const arbitraryOf = (kind: Kind): fc.Arbitrary<Parameters<typeof play>[0]> => KINDS[kind][0]
+const arbitraryOf = (kind: Kind): fc.Arbitrary<{ layout: object }> => KINDS[kind][0]
+
+export const playerOf = (kind: Kind): ((history, trace?: (line: string) => void) => Promise<Seen>) =>
+  kind === 'places' ? playPlaces : play
 
 export function addTo(total: Seen, more: Seen) {
   for (const name in more) total[name] = (total[name] ?? 0) + more[name]
@@ -32,7 +36,7 @@ export function* generate(count: number, seed: number) {
 
 /** Plays one history. If it breaks a rule, it is shrunk, and told with all that the units were sent in it. */
 export async function replay({ kind, seed, index }: Address): Promise<string | null> {
-  const property = fc.asyncProperty(arbitraryOf(kind), async (history) => void (await play(history)))
+  const property = fc.asyncProperty(arbitraryOf(kind), async (history) => void (await playerOf(kind)(history)))
   const { failed, counterexample, errorInstance } = await fc.check(property, {
     numRuns: 1,
     path: String(index),
@@ -41,7 +45,7 @@ export async function replay({ kind, seed, index }: Address): Promise<string | n
   })
   if (!failed) return null
   const lines = [JSON.stringify(counterexample[0].layout)]
-  await play(counterexample[0], (line) => lines.push(line)).catch(() => {})
+  await playerOf(kind)(counterexample[0], (line) => lines.push(line)).catch(() => {})
   const { message, stack, rule } = errorInstance as Error & { rule?: string }
   return `${rule ? message : stack}\nThe history ${kind}:${seed}:${index}, shrunk:\n${lines.join('\n')}`
 }
@@ -51,7 +55,7 @@ export async function explore(count: number, seed: number) {
   const seen: Seen = {}
   for (const { address, history } of generate(count, seed)) {
     try {
-      addTo(seen, await play(history))
+      addTo(seen, await playerOf(address.kind)(history))
     } catch (cause) {
       throw new Error((await replay(address)) ?? 'It broke a rule, but not when it was played again.', { cause })
     }

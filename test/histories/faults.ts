@@ -76,6 +76,12 @@ export const FAULTS: Record<string, [file: string, from: string, to: string][]> 
     ['gate/amendment.ts', '...OF_ANY,\n', "...OF_ANY, 'values', 'scale',\n"],
   ],
   'Work starts on a bench that is not safe': [['gate/admission.ts', '|| confirmUnsafe) return', '|| true) return']],
+  'A place is released with a unit UNCONFIRMED': [
+    ['gate/places.ts', "state === 'LIVE' || isTroubled(state) ?", "state === 'LIVE' ?"],
+  ],
+  "A later safe list goes to another's place": [['gate/places.ts', 'return atWork || onStation', 'return true']],
+  'Stop misses the places that run side by side': [['bench/bench.ts', '[...this.beside.values()].map(', '[].map(']],
+  'The loss of a place ends nothing': [['bench/places/places.ts', 'this.ports.lost?.(', 'void (']],
   'After a crash there are two states': [
     [
       'bench/bench.ts',

@@ -4,8 +4,8 @@ import { explore } from './explore'
 import { FAULTS } from './faults'
 import { play } from './play'
 
-test('3,000 generated histories break no rule, and give each rule something to judge', async () => {
-  const seen = await explore(3000, 1)
+test('3,200 generated histories break no rule, and give each rule something to judge', async () => {
+  const seen = await explore(3200, 1)
   const least = {
     writes: 2000,
     switchedOn: 1000,
@@ -18,6 +18,11 @@ test('3,000 generated histories break no rule, and give each rule something to j
     units: 90,
     otherUnits: 25,
     sound: 60,
+    released: 200,
+    placePasses: 100,
+    placeStops: 50,
+    safeAfterLoss: 40,
+    undisturbed: 40,
   }
   for (const [name, count] of Object.entries(least)) expect(seen[name], name).toBeGreaterThan(count)
 })
@@ -25,7 +30,7 @@ test('3,000 generated histories break no rule, and give each rule something to j
 const TERMS = { classes: 'read write actuate', maxV: 12, expires: false, leases: true, gated: true, agents: false }
 const RUN = { is: 'run', attended: false, confirms: false }
 
-/** Each broke a rule in a soak, and is too rare for the 3,000 to meet. */
+/** Each broke a rule in a soak, and is too rare for the 3,200 to meet. */
 const RARE = {
   "the guardian's readback of the next board": {
     layout: { profile: 'named', finish: 'none', trip: false, test: 'handled', board: 'twins' },

@@ -23,14 +23,14 @@ operations:
 safe: [{ set: output, to: off }, { measure: state, expect: 0 }]
 `
 
-const PROFILES = {
+export const PROFILES = {
   named: supply('{channel}', 'errors: "SYST:ERR?"'),
   unnamed: supply('{channel}'),
   lines: supply('{channel}').replace('scpi', 'lines'),
   remote: supply('{channel}', 'errors: "SYST:ERR?"\non_open: REM\non_close: LOC'),
   single: supply('', 'errors: "SYST:ERR?"\nsingle_output: { query: "INST:NSEL?" }'),
 }
-const OVEN = `version: 1
+export const OVEN = `version: 1
 protocol: lines
 timeout: 300 ms
 identity: { query: "*IDN?", expect: "ACME,T1" }
@@ -108,7 +108,7 @@ const made = new Map()
 /** Layouts that differ only in their test share one. */
 const setups = new Map()
 
-function procedure(kind: string, steps: string[][], name: string) {
+export function procedure(kind: string, steps: string[][], name: string) {
   const toStep = (actions: string[], index: number) => {
     const yaml = actions.map((action) => `- ${action.replaceAll('psu.', `${name}.`)}\n`).join('')
     return {

@@ -53,7 +53,7 @@ export interface Folder {
 
 /** One Benchgate, with one workspace open. */
 export class Process {
-  readonly bench: Bench
+  bench: Bench
   readonly log
   readonly pid: number
   readonly path: string
@@ -70,8 +70,8 @@ export class Process {
   private agentApproval = null
 
   constructor(
-    private readonly world: World,
-    private readonly disk: Disk,
+    protected readonly world: World,
+    protected readonly disk: Disk,
     readonly folder: Folder,
   ) {
     this.pid = ++disk.pids
@@ -135,7 +135,7 @@ export class Process {
       this.path,
       this.project,
       terms,
-      async ({ connection }) => connection.path,
+      async ({ connection }) => connection.path ?? connection.resource,
       this.world.clock.dateMs(),
     )
     this.bench.requireFree()
@@ -158,8 +158,16 @@ export class Process {
   }
 
   /** `begun` is called once the gate has let it begin. Gives the ended run. */
-  startRun(start, byAgent: boolean, answer: boolean, ticket, begun: (run) => void, confirmed: () => void) {
-    const { bench, log, project } = this
+  startRun(
+    start,
+    byAgent: boolean,
+    answer: boolean,
+    ticket,
+    begun: (run) => void,
+    confirmed: () => void,
+    bench = this.bench,
+  ) {
+    const { log, project } = this
     bench.requireFree()
     const course = planCourse(bench, log.state, project, start, this.agent(byAgent))
     const turn = bench.begin(course.permit, ticket, { caller: Symbol(), obstacle: () => BUSY })
@@ -200,9 +208,14 @@ export class Process {
     })
   }
 
-  async byHand(name: string, command, byAgent: boolean, ticket, begun: () => void) {
+  async byHand(name: string, command, byAgent: boolean, ticket, begun: () => void, place?: string) {
     const { bench } = this
-    const permit = bench.admit({ purpose: 'hand', candidate: this.project.candidate, agent: this.agent(byAgent) })
+    const permit = bench.admit({
+      purpose: 'hand',
+      candidate: this.project.candidate,
+      agent: this.agent(byAgent),
+      place,
+    })
     if (permit instanceof BenchError) throw permit
     const held = this.panel?.access.permit
     if (
@@ -211,6 +224,7 @@ export class Process {
       ticket.aborted ||
       held.purpose !== permit.purpose ||
       held.approval.id !== permit.approval.id ||
+      held.approval.setup.place !== place ||
       held.approval.terms !== permit.approval.terms
     ) {
       const turn = bench.begin(permit, ticket, { caller: Symbol(), obstacle: (armed) => (armed ? BUSY : null) })

@@ -1,0 +1,82 @@
+import { expect, test } from 'vitest'
+import { accessTo } from '../../src/main/gate/places'
+import { newRunId } from '../../src/main/evidence/run-id'
+import { playPlaces } from './places-play'
+
+const act = (is: string, pauseMs: number, fields = {}) => ({ is, pauseMs, ...fields })
+const [b1, b2] = [{ place: 'b1' }, { place: 'b2' }]
+const KEPT = [act('habit', 0, { ...b1, device: 'psu', habit: 'deaf' }), act('run', 4000, b1)]
+const kick = (takes: string, pauseMs: number) => act('kick', pauseMs, { ...b1, takes })
+const coordinator = (mode: string, pauseMs = 0) => act('coordinator', pauseMs, { mode })
+const disk = (state: string, pauseMs = 0) => act('disk', pauseMs, { state })
+
+/** Each needs several things to line up, which chance seldom does. */
+const RARE = {
+  'a place that another workspace has left with a supply on': [
+    {},
+    [act('run', 400, b2), act('other workspace', 1), act('run', 400, b1), act('kill', 4000, { guardian: false })],
+  ],
+  "Stop with a slow coordinator, once the place is another's": [
+    {},
+    [...KEPT, kick('at once', 400), act('stop', 4000), coordinator('slow'), act('stop', 4000)],
+  ],
+  'Stop that is beaten to a free place': [
+    {},
+    [...KEPT, kick('no', 4000), act('other takes', 0, b1), act('stop', 4000)],
+  ],
+  'the loss of a place that was left running, in a run at another': [
+    { leavesOn: true },
+    [act('run', 4000, b1), act('run', 400, b2), kick('at once', 4000)],
+  ],
+  'a coordinator that dies while a kept place is being taken up': [
+    {},
+    [
+      ...KEPT,
+      act('close', 0),
+      disk('hangs'),
+      act('switch', 120, { ...b1, device: 'psu' }),
+      coordinator('dead'),
+      disk('sound', 2000),
+    ],
+  ],
+  'an approval of another place, given in the wait for this one': [
+    {},
+    [
+      act('other takes', 40, b1),
+      act('run', 120, b1),
+      act('approve', 9, { only: 'b2' }),
+      act('other releases', 4000, b1),
+      act('run', 4000),
+    ],
+  ],
+  'the release of a place whose output another workspace has stopped': [
+    { leavesOn: true, trip: true },
+    [
+      act('run', 4000, b1),
+      act('other workspace', 1),
+      act('stop', 400),
+      act('other workspace', 1),
+      act('reconcile', 2000),
+    ],
+  ],
+  'a kick while the disk hangs': [{}, [act('switch', 400, { ...b1, device: 'aux' }), disk('hangs'), kick('no', 4000)]],
+  'a kick that is heard of late, in a run that leaves its supply on': [
+    { leavesOn: true, test: 'lan' },
+    [act('run', 400, b1), coordinator('slow'), kick('at once', 4000)],
+  ],
+}
+
+test.each(Object.entries(RARE))('no rule is broken by %s', async (_, [layout, events]) => {
+  const history = { layout: { leavesOn: false, trip: false, test: 'soak', ...layout }, opening: [], events }
+  expect((await playPlaces(history)).placeWrites).toBeGreaterThan(0)
+})
+
+test('a place that another workspace of this station holds gets a safe list, and nothing else', () => {
+  const facts = { name: 'b1', holder: 'station/second', ours: false, onStation: true, atWork: false }
+  expect([accessTo(facts, true), accessTo(facts, false)]).toMatchObject(['open', { code: 'refused' }])
+})
+
+test('runs that begin within one second have ids of their own', () => {
+  const now = new Date()
+  expect(new Set(Array.from({ length: 2000 }, () => newRunId(now))).size).toBe(2000)
+})
