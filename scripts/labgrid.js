@@ -3,7 +3,7 @@
 //
 //   node scripts/labgrid.js [ARGUMENTS OF VITEST]
 //   node scripts/labgrid.js --exec COMMAND [ARGUMENTS]
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { findProgram, inRoot, run } from './programs.js'
@@ -58,7 +58,17 @@ function fetchLabgrid() {
 }
 
 need('unshare', 'ip', 'ser2net')
-if (!existsSync(STAMP)) fetchLabgrid()
+const unshare = ['--net', ...(process.getuid?.() === 0 ? [] : ['--map-root-user'])]
+if (spawnSync('unshare', [...unshare, 'true']).status !== 0) {
+  console.error('The labgrid tests need a network namespace, which this system does not allow. Try them as root.')
+  process.exit(2)
+}
+try {
+  if (!existsSync(STAMP)) fetchLabgrid()
+} catch (error) {
+  console.error(`labgrid could not be fetched. ${error instanceof Error ? error.message : error}`)
+  process.exit(2)
+}
 const askVersion = ['-c', 'from importlib.metadata import version; print(version("labgrid"))']
 const version = execFileSync(PYTHON, askVersion, { env: { PYTHONPATH: LIBRARIES }, encoding: 'utf8' }).trim()
 console.error(`labgrid ${version}. To fetch a newer one, delete .cache/labgrid.`)
@@ -66,6 +76,5 @@ console.error(`labgrid ${version}. To fetch a newer one, delete .cache/labgrid.`
 const given = process.argv.slice(2)
 const vitest = [process.execPath, inRoot('node_modules', 'vitest', 'vitest.mjs'), 'run', '--project', 'labgrid']
 const command = given[0] === '--exec' ? given.slice(1) : [...vitest, ...given]
-const unshare = ['unshare', '--net', ...(process.getuid?.() === 0 ? [] : ['--map-root-user'])]
 const env = { ...process.env, BENCHGATE_LABGRID: FOLDER }
-process.exitCode = (await run([...unshare, 'sh', '-c', IN_NAMESPACE, 'sh', ...command], { env })) ? 0 : 1
+process.exitCode = (await run(['unshare', ...unshare, 'sh', '-c', IN_NAMESPACE, 'sh', ...command], { env })) ? 0 : 1

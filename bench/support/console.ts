@@ -8,10 +8,10 @@ import { BENCHGATE, home } from './stream'
 
 type Arrival = () => Promise<string>
 
-export async function withConsole<T>(root: string, use: (page: Bridge) => Promise<T>): Promise<T> {
+export async function withConsole<T>(root: string, use: (page: Bridge, pid: number) => Promise<T>): Promise<T> {
   const host = watch(spawn(process.execPath, [BENCHGATE, 'serve', root], { env: cleanEnvironment(home) }))
   try {
-    return await use(await connectPage(await host.printed(ADDRESS)))
+    return await use(await connectPage(await host.printed(ADDRESS)), host.child.pid)
   } finally {
     host.child.kill()
     await host.exited
