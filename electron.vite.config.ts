@@ -32,7 +32,6 @@ const BUNDLED = [
   'strip-json-comments',
   'd3-array',
   'd3-scale',
-  'simple-statistics',
   '@rgrove/parse-xml',
   'papaparse',
   'sirv',

@@ -1,6 +1,5 @@
 // The statistics of some values against their limits.
-import { bin, range, thresholdSturges, tickStep } from 'd3-array'
-import { extent, mean, sampleStandardDeviation } from 'simple-statistics'
+import { bin, deviation, extent, fsum, range, thresholdSturges, tickStep } from 'd3-array'
 import type { Bin, Distribution } from '../../../shared/model/lot'
 
 /** The normal quantile for a two-sided 95 % interval. */
@@ -23,10 +22,10 @@ type Capability = Pick<Distribution, 'cp' | 'cpk' | 'cpkInterval'>
 export const NO_CAPABILITY: Capability = { cp: null, cpk: null, cpkInterval: null }
 
 export function spreadOf(values: number[]): Spread {
-  const [min, max] = extent(values)
+  const [min = NaN, max = NaN] = extent(values)
   // Rounding in the mean would give equal values a tiny spread, and so a huge capability.
   if (min === max) return { min, max, mean: min, stdev: values.length > 1 ? 0 : null }
-  return { min, max, mean: mean(values), stdev: sampleStandardDeviation(values) }
+  return { min, max, mean: fsum(values) / values.length, stdev: deviation(values) ?? null }
 }
 
 /** Cp needs both bounds. Cpk is taken to the nearer one, or the only one. Its interval is Bissell's (1990). */
@@ -43,7 +42,10 @@ export function capabilityOf(spread: Spread, count: number, lower: number | null
 export function chartable(samples: Sample[], lower: number | null, upper: number | null): Sample[] {
   const passed = samples.filter(({ failed }) => !failed)
   if (passed.length === 0) return samples
-  const [low, high] = extent([...passed.map(({ value }) => value), ...[lower, upper].filter((at) => at !== null)])
+  const [low = NaN, high = NaN] = extent([
+    ...passed.map(({ value }) => value),
+    ...[lower, upper].filter((at) => at !== null),
+  ])
   const reach = FAR_WIDTHS * (high - low) || Infinity
   return samples.filter(({ value }) => value >= low - reach && value <= high + reach)
 }
@@ -51,7 +53,7 @@ export function chartable(samples: Sample[], lower: number | null, upper: number
 /** Bins of one width, about as many as Sturges' rule gives. Each limit is an edge, so that no bar lies across one. */
 export function binsOf(samples: Sample[], lower: number | null, upper: number | null): Bin[] {
   const values = samples.map(({ value }) => value)
-  const [min, max] = extent(values)
+  const [min = NaN, max = NaN] = extent(values)
   if (max - min <= NOISE * Math.abs(max)) return [binOf(min, max, samples)]
   const step = tickStep(min, max, thresholdSturges(values))
   const band = lower === null || upper === null ? 0 : upper - lower
@@ -64,7 +66,7 @@ export function binsOf(samples: Sample[], lower: number | null, upper: number | 
   // A reading at the upper limit passes, so it belongs to the bin below.
   const binned = bin<Sample, number>()
     .value(({ value }) => (value === upper ? value - width / 2 : value))
-    .domain(extent(edges))
+    .domain([Math.min(...edges), Math.max(...edges)])
     .thresholds(edges.slice(1, -1))(samples)
   const isHeld = (held: Sample[]): boolean => held.length > 0
   return binned
