@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { theme } from './core/ambient.svelte'
+  import { applyTheme } from './core/ambient.svelte'
   import { nav } from './core/navigation.svelte'
   import { operator } from './core/operator.svelte'
   import { app } from './core/state.svelte'
@@ -18,9 +18,7 @@
   const View = $derived(VIEWS.find(({ name }) => name === nav.view)?.component)
   const root = $derived(app.desk?.workspace)
 
-  $effect.pre(() => {
-    document.documentElement.dataset.theme = theme()
-  })
+  applyTheme()
 
   $effect(() => {
     void root
@@ -75,7 +73,7 @@
   <Setup desk={app.desk} folder={nav.setup.folder} onclose={() => (nav.setup = null)} />
 {/if}
 {#if nav.source}
-  {#key nav.source}<SourceViewer place={nav.source} onclose={() => (nav.source = null)} />{/key}
+  {#key nav.source}<SourceViewer target={nav.source} onclose={() => (nav.source = null)} />{/key}
 {/if}
 {#if unsafeStart.asking}<UnsafeStartDialog onanswer={unsafeStart.asking} />{/if}
 {#if operator.asking}<OperatorDialog onanswer={operator.asking} />{/if}

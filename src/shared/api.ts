@@ -17,6 +17,7 @@ import {
 import { HISTORY_CALLS, type HistoryResults } from './model/history'
 import type { LeaseView, TrafficPage } from './model/lease'
 import { INQUIRY_CALLS, type InquiryResults } from './model/inquiry'
+import { line } from './model/line'
 import { LIVE_CALLS, type LiveResults, type PanelView } from './model/live'
 import { LOOP_CALLS, type LoopResults, type LoopView } from './model/loop'
 import { LOT_CALLS, type LotResults } from './model/lot'
@@ -43,12 +44,6 @@ export const PART_CHARS = 2 ** 17
 const nothing = z.strictObject({})
 const name = z.string().min(1).max(4096)
 const words = z.string().trim().min(1, 'must not be empty').max(10_000)
-const line = z
-  .string()
-  .trim()
-  .min(1, 'must not be empty')
-  .max(200)
-  .regex(/^\P{Cc}*$/u, 'must be one line')
 const kind = z.enum(PROCEDURE_KINDS)
 
 /** The operator's confirmation of a start while the bench is not known to be safe. */

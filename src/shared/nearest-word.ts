@@ -10,7 +10,7 @@ function apart(a: string, b: string): number {
 }
 
 /** The choice that was most likely meant. Of equals, the first. */
-export function nearestWord(written: string, choices: readonly string[]): string | undefined {
+function nearestWord(written: string, choices: readonly string[]): string | undefined {
   const word = plain(written.slice(0, 100))
   return choices.toSorted((a, b) => apart(word, plain(a)) - apart(word, plain(b)))[0]
 }

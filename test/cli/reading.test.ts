@@ -52,6 +52,7 @@ describe(...needs('on a terminal', 'pty'), () => {
     })
 
     laid.write({ 'outputs/REPORT.md': steps(2) })
+    expect((await cli.run('status')).stdout).toContain('Approval: candidate changed, by Operator')
     const rolling = cli.onTerminal('run', '--procedure', 'rollback')
     await rolling.type('[y/N]', 'y\r')
     expect(await rolling.exited).toBe(0)

@@ -24,6 +24,8 @@ test('a newcomer finishes the demo by keyboard alone, and axe finds nothing seri
   const go = (name) => press(page.getByRole('navigation', { name: 'Views' }).getByRole('button', { name }))
 
   await press(ui.button('Review the candidate'))
+  await expect(ui.region('Approval').getByRole('listitem').first()).toContainText('Known: On paper')
+  await inspect(page, 'The approval form')
   await press(ui.button(/^Approve [0-9a-f]{12}$/))
   await press(page.getByRole('textbox', { name: 'Your name' }), '')
   await inspect(page, 'A dialog')

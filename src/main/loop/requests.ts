@@ -1,5 +1,6 @@
 // What the loop waits for. Each wait has a reason for the screen, and a request for STATE.md with the exact action.
 import { alarmOf } from '../../shared/model/bench'
+import { APPROVAL_STATUS_NAMES, type ApprovalStatus } from '../../shared/model/gate'
 import { short } from '../ledger/rows'
 import type { HumanRequest } from '../workspace/edit'
 import type { LoopEnding } from './ending'
@@ -70,8 +71,12 @@ function forValidation(snapshot: ProjectSnapshot, blocker: string, action: strin
   return waitFor(`${blocker} ${action}`, { known, blocker, action, result, next: THEN_SIGN_OFF })
 }
 
-export const forRenewal = (snapshot: ProjectSnapshot, status: string): LoopEnding =>
-  forValidation(snapshot, `The approval is ${status}.`, `Approve the candidate again, in Review or with ${RENEW}.`)
+export const forRenewal = (snapshot: ProjectSnapshot, status: ApprovalStatus): LoopEnding =>
+  forValidation(
+    snapshot,
+    `The approval is ${APPROVAL_STATUS_NAMES[status].toLowerCase()}.`,
+    `Approve the candidate again, in Review or with ${RENEW}.`,
+  )
 
 export const forAgents = (snapshot: ProjectSnapshot): LoopEnding =>
   forValidation(

@@ -1,3 +1,4 @@
+import { count } from '../../shared/words'
 import type { Rich } from '../workspace/editing/rich'
 import { OUTLINE_NOTE } from '../workspace/reading/streams'
 import type { Brief } from './brief'
@@ -6,8 +7,6 @@ import { isTestFile } from '../loop/built-in/tests'
 import { bullets, quoted, table } from './text'
 
 const MAX_FOLDERS = 30
-
-const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`
 
 function layout({ paths }: Brief): string {
   const folders = new Map<string, string[]>()

@@ -2,11 +2,14 @@ import { PART_CHARS } from '../../shared/api'
 import { BenchError } from '../../shared/errors'
 import { app } from './state.svelte'
 
+export const unreadable = ({ name }: File): BenchError =>
+  new BenchError('input', `${name} cannot be read.`, 'Choose it again.')
+
 export function base64Of(file: File, part: Blob = file): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader()
     reader.onload = () => resolve(String(reader.result).split(',')[1] ?? '')
-    reader.onerror = () => reject(new BenchError('input', `${file.name} cannot be read.`, 'Choose it again.'))
+    reader.onerror = () => reject(unreadable(file))
     reader.readAsDataURL(part)
   })
 }

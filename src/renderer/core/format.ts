@@ -1,4 +1,3 @@
-import type { ApprovalStatus } from '../../shared/model/gate'
 import type { Phase } from '../../shared/model/workspace'
 
 export const PHASE_NAMES: Record<Phase, string> = {
@@ -9,14 +8,6 @@ export const PHASE_NAMES: Record<Phase, string> = {
   HARDWARE_VALIDATION: 'Hardware validation',
   VALIDATED: 'Validated',
   BLOCKED: 'Blocked',
-}
-
-export const APPROVAL_STATUS_NAMES: Record<ApprovalStatus, string> = {
-  live: 'Approved',
-  changed: 'Candidate changed',
-  expired: 'Expired',
-  spent: 'Used up',
-  revoked: 'Revoked',
 }
 
 const DATE_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium', hourCycle: 'h23' })
@@ -34,6 +25,5 @@ export function span(ms: number): string {
 }
 
 export const shortHash = (hash: string): string => hash.slice(0, 12)
-export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`
 export const capitalise = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1)
 export const baseName = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path

@@ -1,7 +1,7 @@
 import type { ProcedureKind } from '../../shared/model/procedure'
 
 /** A workspace file to show, at a line or at a heading's slug. */
-export interface Place {
+export interface FileTarget {
   file: string
   line?: number
   anchor?: string
@@ -20,7 +20,7 @@ class Navigation {
   evidence = $state.raw<EvidenceItem | null>(null)
   /** The device that Live shows. */
   device = $state<string | null>(null)
-  source = $state.raw<Place | null>(null)
+  source = $state.raw<FileTarget | null>(null)
   reconciling = $state(false)
   /** The set-up that is open, with its folder if that is known. */
   setup = $state.raw<{ folder?: string } | null>(null)

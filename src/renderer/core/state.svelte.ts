@@ -1,6 +1,7 @@
 import type { Bridge, DeskState, Method, Params, Results, Update, WorkspaceState } from '../../shared/api'
 import { call } from '../../shared/call'
 import { type Failure, toFailure } from '../../shared/errors'
+import { isLooping } from '../../shared/model/loop'
 import { socketBridge } from './socket'
 
 declare global {
@@ -34,6 +35,8 @@ class AppState {
   )
   readonly running = $derived(this.run !== null && this.run.status !== 'ended')
   readonly runningAtPlaces = $derived(this.places?.ended === false)
+  /** The loop's run, while it is under way. */
+  readonly looping = $derived(this.loop?.run && isLooping(this.loop.run) ? this.loop.run : null)
   /** Whether some run has the bench. */
   readonly busy = $derived(this.running || this.runningAtPlaces)
 

@@ -20,9 +20,9 @@
   {:else if node.kind === 'element'}
     <svelte:element this={node.tag} {...node.attributes}><Nodes nodes={node.children} {file} /></svelte:element>
   {:else if node.kind === 'link'}
-    {const place = $derived(resolveLink(node.href, file))}
-    {#if place}
-      <button type="button" class="link" title={place.file} onclick={() => (nav.source = place)}>
+    {const target = $derived(resolveLink(node.href, file))}
+    {#if target}
+      <button type="button" class="link" title={target.file} onclick={() => (nav.source = target)}>
         <Nodes nodes={node.children} {file} />
       </button>
     {:else if textOf(node.children) === node.href}

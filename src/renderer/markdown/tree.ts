@@ -1,6 +1,6 @@
 import { slug } from 'github-slugger'
 import markdownIt, { type Token } from 'markdown-it'
-import type { Place } from '../core/navigation.svelte'
+import type { FileTarget } from '../core/navigation.svelte'
 
 /** Markdown as the few things that the page will draw. No text or attribute of the source becomes markup. */
 export type Node =
@@ -92,8 +92,8 @@ export function headingLine(markdown: string, anchor: string): number | undefine
   return heading?.map ? heading.map[0] + 1 : undefined
 }
 
-/** The place in the workspace that a link in `from` leads to; null if it leads outside. */
-export function resolveLink(href: string, from: string): Place | null {
+/** The file in the workspace that a link in `from` leads to; null if it leads outside. */
+export function resolveLink(href: string, from: string): FileTarget | null {
   const [target = '', anchor] = parser.utils.lib.mdurl.decode(href, '').split('#')
   if (/^([a-z][a-z\d+.-]*:|[\\/]{2})/i.test(target)) return null
   if (!target) return { file: from, anchor }

@@ -2,7 +2,7 @@
   import { besideLimit } from '../../shared/beside-limit'
   import type { Attempt } from '../../shared/model/run'
   import { isTest, worstFirst } from '../../shared/reported'
-  import { count } from '../core/format'
+  import { count } from '../../shared/words'
   import Captures from '../series/Captures.svelte'
   import FileLinks from '../source/FileLinks.svelte'
   import Tag from '../ui/Tag.svelte'
@@ -40,10 +40,9 @@
   const judged = $derived(
     plots.filter(({ points }) => points.some(({ limit, verdict }) => limit || verdict !== 'PASS')),
   )
-  const shown = $derived(
-    (showAll || !judged.length ? plots : judged).filter((plot, at) => at < most || !plot.sweep.reported || plot.failed),
-  )
-  const unshown = $derived(left.size + (showAll || !judged.length ? plots : judged).length - shown.length)
+  const wanted = $derived(showAll || !judged.length ? plots : judged)
+  const shown = $derived(wanted.filter((plot, at) => at < most || !plot.sweep.reported || plot.failed))
+  const unshown = $derived(left.size + wanted.length - shown.length)
   const said = $derived(`${attempt.outcome ? OUTCOMES[attempt.outcome] : ''} ${attempt.reason ?? ''}`.trim())
 </script>
 

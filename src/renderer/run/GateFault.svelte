@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { GateFault } from '../../shared/model/lease'
+  import Marked from '../ui/Marked.svelte'
   import Notice from '../ui/Notice.svelte'
 
   let { fault }: { fault: GateFault } = $props()
@@ -10,13 +11,6 @@
   title={fault.refused ? `Refused for ${fault.device}.` : `${fault.device} failed.`}
 >
   {#if fault.line}<p><code>{fault.line}</code></p>{/if}
-  <p>{fault.reason} {fault.next}</p>
+  <p>{fault.reason} <Marked text={fault.next} /></p>
   {#if fault.entry}<pre aria-label="Entry for the profile">{fault.entry}</pre>{/if}
 </Notice>
-
-<style>
-  pre {
-    white-space: pre-wrap;
-    overflow-wrap: anywhere;
-  }
-</style>

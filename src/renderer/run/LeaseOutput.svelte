@@ -1,7 +1,6 @@
 <script lang="ts">
   import { describeResults, type LeaseView } from '../../shared/model/lease'
-  import { nowMs } from '../core/ambient.svelte'
-  import { span } from '../core/format'
+  import { ageOf } from '../core/ambient.svelte'
   import { app } from '../core/state.svelte'
   import { Task } from '../core/task.svelte'
   import FailureNotice from '../ui/FailureNotice.svelte'
@@ -18,7 +17,7 @@
   let text = $state('')
   const said = $derived(
     {
-      running: `${lease.command ? 'Running' : 'Held'} for ${span(nowMs() - Date.parse(lease.startedAt))}`,
+      running: `${lease.command ? 'Running' : 'Held'} for ${ageOf(lease.startedAt)}`,
       stopping: 'Interrupted, and given time to clean up…',
       ended: lease.exitCode === null ? 'Ended' : `Ended with exit code ${lease.exitCode}`,
     }[lease.status],

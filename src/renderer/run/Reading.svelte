@@ -2,8 +2,8 @@
   import { type Measurement, wordFor } from '../../shared/model/run'
   import { REPORTED } from '../../shared/reported'
   import { formatUncertainty } from '../../shared/uncertainty'
-  import { nowMs } from '../core/ambient.svelte'
-  import { dateTime, span } from '../core/format'
+  import { ageOf } from '../core/ambient.svelte'
+  import { dateTime } from '../core/format'
   import Gauge from './Gauge.svelte'
   import Outcome from './Outcome.svelte'
   import { boundsOf, digits, plottable } from './readings'
@@ -40,7 +40,7 @@
         : ', with a guard band'}
     </span>
     <span class="muted" title={dateTime(reading.at)}>
-      {origin ? `${origin}, ` : ''}{span(nowMs() - Date.parse(reading.at))} ago
+      {origin ? `${origin}, ` : ''}{ageOf(reading.at)} ago
     </span>
   </div>
   {#if reading.limitFormula}<p class="small muted">From <code>{reading.limitFormula}</code></p>{/if}

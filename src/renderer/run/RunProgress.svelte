@@ -45,13 +45,5 @@
   }
   progress {
     width: 100%;
-    height: 6px;
-    appearance: none;
-  }
-  progress::-webkit-progress-bar {
-    background: var(--line);
-  }
-  progress::-webkit-progress-value {
-    background: var(--accent);
   }
 </style>

@@ -33,7 +33,7 @@
   const stated = $derived(run.bench === 'SAFE' && run.devices.some((device) => device.stated))
 </script>
 
-<section class="card stack" aria-label="Result">
+<section class="card stack rigid" aria-label="Result">
   <div class="row apart">
     <div>
       <p class="eyebrow">{capitalise(run.procedure)} {run.rehearsal ? 'rehearsal' : 'result'}</p>
@@ -83,7 +83,7 @@
 {#if run.trips?.length}<Trips trips={run.trips} ended />{/if}
 
 {#if run.devices.length}
-  <section class="card stack" aria-label="Devices at the end">
+  <section class="card stack rigid" aria-label="Devices at the end">
     <h3>Devices at the end</h3>
     <DeviceStates devices={run.devices} />
     {#each run.devices.filter(({ identity, calibration, log }) => identity || calibration || log.length) as device (device.name)}
@@ -99,9 +99,6 @@
 {/if}
 
 <style>
-  section {
-    flex: none;
-  }
   .bench {
     text-align: right;
   }

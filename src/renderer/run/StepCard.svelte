@@ -22,7 +22,7 @@
   const last = $derived(item.attempts.at(-1))
 </script>
 
-<section class="card stack" aria-label={label}>
+<section class="card stack rigid" aria-label={label}>
   <div class="row">
     <h3 class="eyebrow">{label}</h3>
     {#if item.step.blocks.length}<Tag>automatic</Tag>{/if}
@@ -40,9 +40,6 @@
 </section>
 
 <style>
-  section {
-    flex: none;
-  }
   .focus {
     font-size: 1.25rem;
     line-height: 1.4;

@@ -41,7 +41,6 @@
   ul {
     display: grid;
     grid-template-columns: auto minmax(0, 1fr) fit-content(30%);
-    margin: 0;
     padding: 0;
     border: 1px solid var(--line);
     border-radius: var(--radius);
@@ -60,7 +59,6 @@
   }
   pre {
     grid-column: 2 / -1;
-    margin: 0;
     padding: 0;
     border: none;
     background: none;

@@ -1,7 +1,7 @@
 <!-- The newest traffic of a command that is running. -->
 <script lang="ts">
   import type { LeaseView } from '../../shared/model/lease'
-  import { count } from '../core/format'
+  import { count } from '../../shared/words'
   import Tail from '../ui/Tail.svelte'
   import Conversation from './Conversation.svelte'
 

@@ -2,8 +2,7 @@
 <script lang="ts">
   import { unitBeside } from '../../shared/limit'
   import { describeTripPace, type TripView } from '../../shared/model/bench'
-  import { nowMs } from '../core/ambient.svelte'
-  import { span } from '../core/format'
+  import { ageOf } from '../core/ambient.svelte'
   import { amountBeside } from '../series/lanes'
   import Tag from '../ui/Tag.svelte'
 
@@ -17,7 +16,7 @@
       return `${min === max ? figure(min) : `${figure(min)} to ${figure(max)}`} ${unit}`
     }
     if (status === 'idle') return ''
-    return latest ? `${figure(latest.value)} ${unit}, ${span(nowMs() - Date.parse(latest.at))} ago` : 'no reading yet'
+    return latest ? `${figure(latest.value)} ${unit}, ${ageOf(latest.at)} ago` : 'no reading yet'
   }
 </script>
 

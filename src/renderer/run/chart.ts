@@ -13,6 +13,7 @@ import {
   type Scale,
   Tooltip,
 } from 'chart.js'
+import type { Verdict } from '../../shared/model/run'
 import { type Layout, layOut } from '../../shared/points'
 import { type Bounds, boundsOf, labelled, type Plot, plottable } from './readings'
 
@@ -60,21 +61,32 @@ export function limitBand(limit: () => Bounds | null): Plugin<'line'> {
   }
 }
 
+/** A mark for each reading: a large cross where it failed, and otherwise the line's own. */
+export function marksOf(
+  readings: { verdict: Verdict }[],
+  own: string,
+  shape: PointStyle,
+  radius: number,
+): Omit<ChartDataset<'line', Point[]>, 'data'> {
+  const bad = colour('bad')
+  const failed = readings.map(({ verdict }) => verdict === 'FAIL')
+  return {
+    pointStyle: failed.map((is) => (is ? 'crossRot' : shape)),
+    pointBorderColor: failed.map((is) => (is ? bad : own)),
+    pointBorderWidth: failed.map((is) => (is ? 3 : 1)),
+    pointRadius: failed.map((is) => (is ? 8 : radius)),
+  }
+}
+
 function series({ label, x, readings: points }: Layout['lines'][number], index: number): ChartDataset<'line', Point[]> {
   const own = colour(`series-${index % SERIES_COLOURS}`)
-  const bad = colour('bad')
-  const shape = shapeOf(index)
-  const failed = points.map(({ verdict }) => verdict === 'FAIL')
   return {
     label,
     data: points.map((reading, at) => ({ x: x[at] ?? 0, y: plottable(reading) })),
     borderColor: own,
     backgroundColor: own,
     borderWidth: 2,
-    pointStyle: failed.map((is) => (is ? 'crossRot' : shape)),
-    pointBorderColor: failed.map((is) => (is ? bad : own)),
-    pointBorderWidth: failed.map((is) => (is ? 3 : 1)),
-    pointRadius: failed.map((is) => (is ? 8 : points.length > 60 ? 1.5 : 3.5)),
+    ...marksOf(points, own, shapeOf(index), points.length > 60 ? 1.5 : 3.5),
   }
 }
 
@@ -105,7 +117,7 @@ function configure(plot: Plot): Pick<Configuration, 'data'> & { options: NonNull
   const named = keys && {
     min: -0.5,
     max: keys.length - 0.5,
-    ticks: { color: colour('muted'), stepSize: 0.5, callback: (place: number | string) => keys[Number(place)] ?? '' },
+    ticks: { color: colour('muted'), stepSize: 0.5, callback: (at: number | string) => keys[Number(at)] ?? '' },
   }
   const { min = null, max = null } = limitOf(plot) ?? {}
   return {

@@ -4,7 +4,7 @@
   import ZoomIn from '@lucide/svelte/icons/zoom-in'
   import ZoomOut from '@lucide/svelte/icons/zoom-out'
   import { scaled } from '../../shared/prefixed'
-  import { count } from '../core/format'
+  import { count } from '../../shared/words'
   import Tag from '../ui/Tag.svelte'
   import type { Feed } from './feed.svelte'
   import { figure } from './lanes'

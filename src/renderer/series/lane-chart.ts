@@ -1,10 +1,8 @@
-import { Chart, LinearScale, LineController, LineElement, type Plugin, PointElement } from 'chart.js'
+import { Chart, type Plugin } from 'chart.js'
 import { scaleLinear } from 'd3-scale'
 import { colour, limitBand } from '../run/chart'
 import type { Lane, Point } from './lanes'
 import type { Span } from './span'
-
-Chart.register(LineController, LineElement, PointElement, LinearScale)
 
 /** Each lane's scale is this wide, so that their time axes line up. */
 export const SCALE_PX = 68

@@ -4,7 +4,6 @@
   import FolderPlus from '@lucide/svelte/icons/folder-plus'
   import X from '@lucide/svelte/icons/x'
   import type { DeskState } from '../../shared/api'
-  import { isLooping } from '../../shared/model/loop'
   import { baseName } from '../core/format'
   import { nav } from '../core/navigation.svelte'
   import { app } from '../core/state.svelte'
@@ -16,7 +15,7 @@
   let { desk, onopen }: { desk: DeskState; onopen?: () => void } = $props()
   let browsing = $state(false)
   const task = new Task()
-  const looping = $derived(Boolean(app.loop?.run && isLooping(app.loop.run)))
+  const looping = $derived(app.looping !== null)
   const blocked = $derived(task.busy || looping)
   const recent = $derived(desk.recent.filter((path) => path !== desk.workspace))
 

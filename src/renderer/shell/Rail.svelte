@@ -4,7 +4,6 @@
   import Smartphone from '@lucide/svelte/icons/smartphone'
   import Sun from '@lucide/svelte/icons/sun'
   import User from '@lucide/svelte/icons/user'
-  import { isLooping } from '../../shared/model/loop'
   import { webhookTrouble } from '../../shared/model/remote'
   import { nav } from '../core/navigation.svelte'
   import { operator } from '../core/operator.svelte'
@@ -22,7 +21,7 @@
 
   let showsRemote = $state(false)
   const remote = $derived(app.desk?.remote)
-  const looping = $derived(app.loop?.run && isLooping(app.loop.run) ? app.loop.run : null)
+  const looping = $derived(app.looping)
 </script>
 
 <div class="rail">

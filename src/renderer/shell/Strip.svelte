@@ -3,8 +3,9 @@
   import OctagonX from '@lucide/svelte/icons/octagon-x'
   import Power from '@lucide/svelte/icons/power'
   import TriangleAlert from '@lucide/svelte/icons/triangle-alert'
+  import { APPROVAL_STATUS_NAMES } from '../../shared/model/gate'
   import { nowMs } from '../core/ambient.svelte'
-  import { APPROVAL_STATUS_NAMES, PHASE_NAMES, shortHash, span } from '../core/format'
+  import { PHASE_NAMES, shortHash, span } from '../core/format'
   import { app } from '../core/state.svelte'
   import Status from '../ui/Status.svelte'
   import BenchDialog from './BenchDialog.svelte'
@@ -110,7 +111,7 @@
     height: var(--strip);
     padding: 0 0.6rem;
     border-bottom: 1px solid #333c48;
-    background: #1b222b;
+    background: var(--bezel);
   }
   .cells,
   .actions,

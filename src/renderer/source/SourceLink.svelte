@@ -1,8 +1,8 @@
 <script lang="ts">
   import { baseName } from '../core/format'
-  import { nav, type Place } from '../core/navigation.svelte'
+  import { nav, type FileTarget } from '../core/navigation.svelte'
 
-  let { source, label }: { source: Place; label?: string } = $props()
+  let { source, label }: { source: FileTarget; label?: string } = $props()
   const line = $derived(source.line ? `:${source.line}` : '')
 </script>
 

@@ -2,7 +2,7 @@
   import { isCapture } from '../../shared/model/capture'
   import { isTraffic } from '../../shared/model/lease'
   import { isTable } from '../../shared/model/table'
-  import type { Place } from '../core/navigation.svelte'
+  import type { FileTarget } from '../core/navigation.svelte'
   import { app } from '../core/state.svelte'
   import { Query } from '../core/task.svelte'
   import Markdown from '../markdown/Markdown.svelte'
@@ -11,27 +11,28 @@
   import SeriesChart from '../series/SeriesChart.svelte'
   import Dialog from '../ui/Dialog.svelte'
   import FailureNotice from '../ui/FailureNotice.svelte'
+  import Tabs from '../ui/Tabs.svelte'
   import AlteredNotice from './AlteredNotice.svelte'
   import SourceLines from './SourceLines.svelte'
   import TableFile from './TableFile.svelte'
 
-  let { place, onclose }: { place: Place; onclose: () => void } = $props()
+  let { target, onclose }: { target: FileTarget; onclose: () => void } = $props()
 
   /** A run's summary stands for its capture. */
-  const source = $derived(place.file.replace(/^(outputs\/runs\/.*)\.summary$/, '$1.arrows'))
+  const source = $derived(target.file.replace(/^(outputs\/runs\/.*)\.summary$/, '$1.arrows'))
   const query = new Query(async () =>
     isCapture(source) || isTable(source) ? null : app.call('workspace.file', { path: source }),
   )
   const file = $derived(query.value)
   const isMarkdown = $derived(/\.md$/i.test(source))
   const line = $derived(
-    place.line ??
-      (place.anchor && file?.kind === 'text' ? headingLine(file.text, place.anchor.toLowerCase()) : undefined),
+    target.line ??
+      (target.anchor && file?.kind === 'text' ? headingLine(file.text, target.anchor.toLowerCase()) : undefined),
   )
   let formatted = $derived(isMarkdown && line === undefined)
 </script>
 
-<Dialog title={line ? `${place.file}:${line}` : place.file} wide {onclose}>
+<Dialog title={line ? `${target.file}:${line}` : target.file} wide {onclose}>
   {#if !isCapture(source)}<AlteredNotice files={[source]} />{/if}
   <FailureNotice failure={query.failure} />
   {#if isCapture(source)}
@@ -46,16 +47,18 @@
   {:else if file}
     {#if isMarkdown}
       <div>
-        <div class="tabs">
-          <button aria-pressed={formatted} onclick={() => (formatted = true)}>Formatted</button>
-          <button aria-pressed={!formatted} onclick={() => (formatted = false)}>Source</button>
-        </div>
+        <Tabs
+          options={[true, false]}
+          value={formatted}
+          textOf={(is) => (is ? 'Formatted' : 'Source')}
+          onpick={(is) => (formatted = is)}
+        />
       </div>
     {/if}
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
     <div class="scroll" tabindex="0" role="document">
       {#if formatted}
-        <Markdown text={file.text} file={place.file} />
+        <Markdown text={file.text} file={target.file} />
       {:else}
         <SourceLines text={file.text} {line} />
       {/if}

@@ -3,6 +3,7 @@
   import { app } from '../core/state.svelte'
   import { Query } from '../core/task.svelte'
   import FailureNotice from '../ui/FailureNotice.svelte'
+  import Tabs from '../ui/Tabs.svelte'
   import RowsTable from './RowsTable.svelte'
 
   const PAGE_ROWS = 200
@@ -22,10 +23,12 @@
 </script>
 
 <div class="row">
-  <div class="tabs">
-    <button aria-pressed={!whole} onclick={() => (whole = false)}>Table</button>
-    <button aria-pressed={whole} onclick={() => (whole = true)}>Source</button>
-  </div>
+  <Tabs
+    options={[false, true]}
+    value={whole}
+    textOf={(is) => (is ? 'Source' : 'Table')}
+    onpick={(is) => (whole = is)}
+  />
   <span class="grow"></span>
   <label class="row small">Go to line <input type="number" min="1" max="1000000000" onchange={go} /></label>
   <button disabled={line === 1} onclick={() => (line = Math.max(1, line - PAGE_ROWS))}>Earlier</button>

@@ -1,12 +1,11 @@
 <script lang="ts">
-  import FlaskConical from '@lucide/svelte/icons/flask-conical'
   import Info from '@lucide/svelte/icons/info'
   import OctagonAlert from '@lucide/svelte/icons/octagon-alert'
   import TriangleAlert from '@lucide/svelte/icons/triangle-alert'
   import type { Snippet } from 'svelte'
 
   interface Props {
-    tone: 'info' | 'warn' | 'bad' | 'sim'
+    tone: 'info' | 'warn' | 'bad'
     title?: string
     /** Whether a screen reader should interrupt with it. */
     alert?: boolean
@@ -14,7 +13,7 @@
     actions?: Snippet
   }
   let { tone, title, alert = false, children, actions }: Props = $props()
-  const Icon = $derived({ info: Info, warn: TriangleAlert, bad: OctagonAlert, sim: FlaskConical }[tone])
+  const Icon = $derived({ info: Info, warn: TriangleAlert, bad: OctagonAlert }[tone])
 </script>
 
 <div class="notice {tone}" role={alert ? 'alert' : 'note'}>
@@ -63,10 +62,5 @@
   .bad {
     --tone: var(--bad);
     --ground: var(--bad-soft);
-  }
-  .sim {
-    --tone: var(--sim);
-    --edge: var(--line);
-    --ground: var(--sim-soft);
   }
 </style>

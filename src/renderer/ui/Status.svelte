@@ -83,8 +83,8 @@
   }
   .warn,
   .live {
-    background: #f5c451;
-    color: #2b1d00;
+    background: var(--caution);
+    color: var(--on-caution);
   }
   .alarm {
     background: var(--alarm);

@@ -9,7 +9,7 @@
 </script>
 
 {#if weakened.length}
-  <section aria-label="Weakened code checks">
+  <section class="rigid" aria-label="Weakened code checks">
     <Notice tone="warn" title={WEAKENED_TITLE}>
       <div class="stack tight scroll list">
         {#each weakened as { path, what, diff } (path)}
@@ -24,9 +24,6 @@
 {/if}
 
 <style>
-  section {
-    flex: none;
-  }
   .list {
     max-height: 12rem;
     overflow-wrap: anywhere;

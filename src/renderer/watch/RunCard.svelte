@@ -2,8 +2,8 @@
   import { besideLimit } from '../../shared/beside-limit'
   import type { WatchedRun } from '../../shared/model/remote'
   import { describeLeft } from '../../shared/progress'
-  import { nowMs } from '../core/ambient.svelte'
-  import { capitalise, span } from '../core/format'
+  import { ageOf } from '../core/ambient.svelte'
+  import { capitalise } from '../core/format'
   import { firstWords } from '../markdown/tree'
   import Reading from '../run/Reading.svelte'
   import Status from '../ui/Status.svelte'
@@ -41,7 +41,7 @@
     {:else if run.ending}
       <p class="small muted">
         {run.ending}
-        {#if run.endedAt}It ended {span(nowMs() - Date.parse(run.endedAt))} ago.{/if}
+        {#if run.endedAt}It ended {ageOf(run.endedAt)} ago.{/if}
       </p>
     {/if}
   </div>

@@ -1,6 +1,6 @@
 <!-- The page of the watching address, made for a phone. -->
 <script lang="ts">
-  import { theme } from '../core/ambient.svelte'
+  import { applyTheme } from '../core/ambient.svelte'
   import Trips from '../run/Trips.svelte'
   import Status from '../ui/Status.svelte'
   import Tag from '../ui/Tag.svelte'
@@ -18,9 +18,7 @@
   const title = $derived(line.last?.title ?? 'Benchgate')
   const unknown = $derived(line.silence ? 'NO CONTACT' : 'Connecting…')
 
-  $effect.pre(() => {
-    document.documentElement.dataset.theme = theme()
-  })
+  applyTheme()
 </script>
 
 <svelte:head><title>{title} – Watching</title></svelte:head>
@@ -70,7 +68,7 @@
     gap: 0.75rem;
     min-height: 3.5rem;
     padding: 0.4rem max(0.9rem, 50% - 19rem);
-    background: #1b222b;
+    background: var(--bezel);
   }
   h1 {
     font-size: 1rem;

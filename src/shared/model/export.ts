@@ -9,7 +9,7 @@ export const PAPERS = ['A4', 'Letter'] as const
 export type Paper = (typeof PAPERS)[number]
 
 /** `counted` is what a reviewer wants. A `run` is named by its id or its record's, and so is a recording or an import. */
-export const exportScope = z.union([
+const exportScope = z.union([
   z.strictObject({ of: z.enum(['counted', 'all']) }),
   z.strictObject({ of: z.enum(['run', 'unit', 'lot']), name: z.string().trim().min(1, 'must not be empty').max(200) }),
 ])

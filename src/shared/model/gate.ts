@@ -10,6 +10,15 @@ export type OperationClass = (typeof CLASSES)[number]
 /** Only `live` lets anything new reach a device. `changed`: the workspace is no longer the approved candidate. */
 export type ApprovalStatus = 'live' | 'changed' | 'expired' | 'spent' | 'revoked'
 
+/** What people are told. JSON keeps the keys. */
+export const APPROVAL_STATUS_NAMES: Record<ApprovalStatus, string> = {
+  live: 'Approved',
+  changed: 'Candidate changed',
+  expired: 'Expired',
+  spent: 'Used up',
+  revoked: 'Revoked',
+}
+
 export interface ApprovalView {
   id: string
   status: ApprovalStatus

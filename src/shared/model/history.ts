@@ -1,19 +1,13 @@
 import { z } from 'zod'
 import type { Source } from '../errors'
+import { line } from './line'
 import type { Verdict } from './run'
 
-const operator = z
-  .string()
-  .trim()
-  .min(1, 'must not be empty')
-  .max(200)
-  .regex(/^\P{Cc}*$/u, 'must be one line')
-
 export const HISTORY_CALLS = {
-  'history.merge': z.strictObject({ operator }),
+  'history.merge': z.strictObject({ operator: line }),
   /** `missing` is as `ledger.verify` showed it. Nothing else is signed for. */
   'history.remove': z.strictObject({
-    operator,
+    operator: line,
     reason: z.string().trim().min(1, 'must not be empty').max(10_000),
     missing: z.array(z.object({ entry: z.string(), text: z.boolean(), files: z.array(z.string()) })).min(1),
   }),

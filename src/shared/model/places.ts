@@ -2,16 +2,10 @@
 import { z } from 'zod'
 import type { Failure } from '../errors'
 import type { BenchState, BenchView } from './bench'
+import { line } from './line'
 import type { Verdict } from './run'
 
 export const MAX_PLACES_AT_ONCE = 64
-
-const line = z
-  .string()
-  .trim()
-  .min(1, 'must not be empty')
-  .max(200)
-  .regex(/^\P{Cc}*$/u, 'must be one line')
 
 /** Which places bench.yaml means: the one that it names, or any that has all of its tags. */
 export interface PlaceChoice {

@@ -9,8 +9,8 @@ export const QUESTION_KEYS = ['objective', 'have', 'success', 'limits'] as const
 export type QuestionKey = (typeof QUESTION_KEYS)[number]
 
 export const MAX_ANSWER_CHARS = 10_000
-export const MAX_REFERENCES = 50
-export const MAX_REFERENCE_MB = 64
+const MAX_REFERENCES = 50
+const MAX_REFERENCE_MB = 64
 
 export function requireReferenceRoom(count: number, bytes: number): void {
   if (count <= MAX_REFERENCES && bytes <= MAX_REFERENCE_MB * 2 ** 20) return

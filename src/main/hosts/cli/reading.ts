@@ -1,6 +1,7 @@
 import type { Bridge, WorkspaceState } from '../../../shared/api'
 import { call } from '../../../shared/call'
 import { describeFailure } from '../../../shared/errors'
+import { APPROVAL_STATUS_NAMES } from '../../../shared/model/gate'
 import { haveSameSteps, PROCEDURE_KINDS, type Ruling } from '../../../shared/model/procedure'
 import { describeBasis } from '../../../shared/model/project'
 import type { WorkspaceListing } from '../../../shared/model/workspace'
@@ -64,7 +65,7 @@ export async function status(context: Context): Promise<ExitCode> {
       project.title,
       `Phase: ${phase?.value ?? 'not stated'}${phaseHolds ? '' : ', which does not hold'}`,
       `Candidate: ${candidate ? short(candidate) : 'none'}${failure ? `. ${failure.message}` : ''}`,
-      `Approval: ${approval ? `${approval.status}, by ${approval.operator} (${approval.classes.join(', ')})` : 'none'}`,
+      `Approval: ${approval ? `${APPROVAL_STATUS_NAMES[approval.status].toLowerCase()}, by ${approval.operator} (${approval.classes.join(', ')})` : 'none'}`,
       ...gate.history.due.map((reason) => `History: ${reason} Run \`benchgate merge\`.`),
       ...describeBench(bench),
       ...running.lines,

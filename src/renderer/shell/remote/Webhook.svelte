@@ -9,6 +9,7 @@
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
+  import Marked from '../../ui/Marked.svelte'
   import Notice from '../../ui/Notice.svelte'
 
   const SHOWN_MISSED = 3
@@ -51,7 +52,7 @@
       {#each webhook.missed.slice(-SHOWN_MISSED).reverse() as { at, text }, index (index)}
         <p class="small">{dateTime(at)}: {text}</p>
       {/each}
-      <p>{webhook.failure?.next ?? 'A good test clears this.'}</p>
+      <p><Marked text={webhook.failure?.next ?? 'A good test clears this.'} /></p>
     </Notice>
   {/if}
   <form class="row end" {onsubmit}>

@@ -6,6 +6,7 @@
   import { groupBy } from '../../../shared/points'
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Notice from '../../ui/Notice.svelte'
+  import { isFiltered } from './records'
   import TrendView from './TrendView.svelte'
 
   interface Props {
@@ -25,10 +26,10 @@
   )
   const trends = $derived(query.value?.trends ?? [])
   const trend = $derived(trends.find(({ points }) => points.length))
-  const filtered = $derived(Object.values(filter).some(Boolean))
+  const filtered = $derived(isFiltered(filter))
 </script>
 
-<section class="card stack" aria-label="Across runs">
+<section class="card stack rigid" aria-label="Across runs">
   <div class="row">
     <h2 class="grow">Across runs</h2>
     {#if trend}
@@ -70,9 +71,6 @@
 </section>
 
 <style>
-  section {
-    flex: none;
-  }
   select {
     width: 22rem;
     max-width: 100%;

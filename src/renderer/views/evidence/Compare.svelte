@@ -7,9 +7,9 @@
   import { breaks } from '../../series/lanes'
   import SeriesChart from '../../series/SeriesChart.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
+  import Notes from '../../ui/Notes.svelte'
   import Notice from '../../ui/Notice.svelte'
   import Status from '../../ui/Status.svelte'
-  import ReadingNotes from './ReadingNotes.svelte'
   import { chartable } from './records'
 
   const MOST = 200
@@ -87,7 +87,7 @@
       </Notice>
     {:else if views.value}
       <SeriesChart sources={sources.map(({ source, label }) => ({ source, label }))} align="start" />
-      <ReadingNotes {notes} />
+      <Notes {notes} />
     {/if}
   {:else if page.value}
     <p class="muted">

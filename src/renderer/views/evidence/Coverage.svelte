@@ -18,7 +18,7 @@
     </button>{/each}
 {/snippet}
 
-<section class="card stack tight" aria-label="Evidence by requirement">
+<section class="card stack tight rigid" aria-label="Evidence by requirement">
   <h2>By requirement</h2>
   {#if project.requirements.length}
     <table>
@@ -59,9 +59,6 @@
 </section>
 
 <style>
-  section {
-    flex: none;
-  }
   thead th {
     white-space: nowrap;
   }

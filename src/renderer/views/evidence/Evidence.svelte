@@ -14,7 +14,7 @@
   import ImportDialog from './ImportDialog.svelte'
   import Index from './Index.svelte'
   import PastRun from './PastRun.svelte'
-  import { PAGE, revisionOf } from './records'
+  import { isFiltered, PAGE, revisionOf } from './records'
   import RecordView from './RecordView.svelte'
   import RequirementView from './RequirementView.svelte'
 
@@ -30,7 +30,7 @@
   const revision = $derived(revisionOf(project))
   const asked = $derived({ ...filter })
   const page = new Query(() => (void revision, app.call('evidence.page', { filter: asked, most })))
-  const filtered = $derived(Object.values(filter).some(Boolean))
+  const filtered = $derived(isFiltered(filter))
   const scope = $derived<Scope>(
     filter.unit ? { of: 'unit', name: filter.unit } : filter.lot ? { of: 'lot', name: filter.lot } : { of: 'counted' },
   )

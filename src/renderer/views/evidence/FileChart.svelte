@@ -9,7 +9,7 @@
   import AlteredNotice from '../../source/AlteredNotice.svelte'
   import SourceLink from '../../source/SourceLink.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
-  import ReadingNotes from './ReadingNotes.svelte'
+  import Notes from '../../ui/Notes.svelte'
 
   let { source }: { source: string } = $props()
 
@@ -38,7 +38,7 @@
   <FailureNotice failure={view.failure ?? task.failure} />
 {/if}
 {#if info}
-  <SeriesChart sources={[{ source }]}><ReadingNotes notes={info.notes ?? []} /></SeriesChart>
+  <SeriesChart sources={[{ source }]}><Notes notes={info.notes ?? []} /></SeriesChart>
 {:else if view.failure}
   <AlteredNotice files={[source]} />
 {:else}

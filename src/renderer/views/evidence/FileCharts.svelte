@@ -8,7 +8,7 @@
 </script>
 
 {#if source}
-  <section class="card stack" aria-label="Charts">
+  <section class="card stack rigid" aria-label="Charts">
     {#if files.length > 1}
       <select aria-label="File to chart" bind:value={() => source, (file) => (picked = file)}>
         {#each files as file (file)}<option value={file}>{baseName(file)}</option>{/each}
@@ -19,9 +19,6 @@
 {/if}
 
 <style>
-  section {
-    flex: none;
-  }
   select {
     align-self: start;
   }

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { type EvidencePage, type Filter, NO_FILTER } from '../../../shared/model/evidence'
   import { shortHash } from '../../core/format'
+  import { isFiltered } from './records'
 
   let { choices, filter = $bindable() }: { choices?: EvidencePage['choices']; filter: Filter } = $props()
 
@@ -25,7 +26,7 @@
       </select>
     {/if}
   {/each}
-  {#if Object.values(filter).some(Boolean)}
+  {#if isFiltered(filter)}
     <button class="quiet" onclick={() => (filter = { ...NO_FILTER })}>Clear</button>
   {/if}
 </div>

@@ -3,6 +3,7 @@
   import type { ProjectState } from '../../../shared/model/project'
   import { requireTableSize, type TableOptions } from '../../../shared/model/table'
   import { upload } from '../../core/files'
+  import { capitalise } from '../../core/format'
   import { nav } from '../../core/navigation.svelte'
   import { operator } from '../../core/operator.svelte'
   import { app } from '../../core/state.svelte'
@@ -72,7 +73,7 @@
 {#snippet answers()}
   {#each failure?.choices ?? [] as { option, value, words } (value)}
     <button onclick={() => (options = { ...options, [option]: value })}>
-      {words.charAt(0).toUpperCase()}{words.slice(1)}
+      {capitalise(words)}
     </button>
   {/each}
 {/snippet}
@@ -154,9 +155,6 @@
     flex: none;
     grid-template-columns: repeat(5, minmax(0, 1fr));
     gap: 0.6rem;
-    margin: 0;
-    padding: 0;
-    border: 0;
   }
   .note {
     grid-column: span 2;

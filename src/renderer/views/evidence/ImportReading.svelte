@@ -4,7 +4,7 @@
   import { dateTime } from '../../core/format'
   import { labelled } from '../../run/readings'
   import { figure } from '../../series/lanes'
-  import ReadingNotes from './ReadingNotes.svelte'
+  import Notes from '../../ui/Notes.svelte'
 
   let { reading }: { reading: TableReading } = $props()
   const { format, rows, x, startedAt, columns, notes } = $derived(reading)
@@ -30,4 +30,4 @@
     {/each}
   </tbody>
 </table>
-<ReadingNotes {notes} />
+<Notes {notes} />

@@ -20,7 +20,7 @@
   const related = $derived(query.value?.related ?? [])
 </script>
 
-<article class="card stack" aria-label="Record {id}">
+<article class="card stack rigid" aria-label="Record {id}">
   {#if record}
     <div class="row">
       <h2 class="grow">{id} {record.title || (Object.keys(record.fields).length ? gist(record) : '')}</h2>
@@ -53,7 +53,7 @@
 </article>
 {#if record}<FileCharts files={chartable(record)} />{/if}
 {#each record?.files.filter(isTraffic) ?? [] as path (path)}
-  <section class="card stack" aria-label={baseName(path)}>
+  <section class="card stack rigid" aria-label={baseName(path)}>
     <h3>Traffic</h3>
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
     <div class="stack scroll traffic" tabindex="0" role="log" aria-label="Traffic"><KeptTraffic {path} /></div>
@@ -63,9 +63,5 @@
 <style>
   .traffic {
     max-height: 22rem;
-  }
-  article,
-  section {
-    flex: none;
   }
 </style>

@@ -12,7 +12,7 @@
   import RequirementStatus from '../../ui/RequirementStatus.svelte'
   import Status from '../../ui/Status.svelte'
   import AcrossRuns from './AcrossRuns.svelte'
-  import { gist, PAGE } from './records'
+  import { gist, isFiltered, PAGE } from './records'
 
   interface Props {
     id: string
@@ -28,7 +28,7 @@
   const bearing = $derived(page.value?.entries ?? [])
 </script>
 
-<section class="card stack" aria-label="Requirement {id}">
+<section class="card stack rigid" aria-label="Requirement {id}">
   {#if requirement}
     <div class="row">
       <h2>{id}</h2>
@@ -72,7 +72,7 @@
         </div>{/if}
     {:else if page.value}
       <p class="muted">
-        {Object.values(filter).some(Boolean)
+        {isFiltered(filter)
           ? 'None of its records match the filters.'
           : 'No record names it yet. Run its steps, or import a CSV.'}
       </p>
@@ -82,9 +82,3 @@
   {/if}
 </section>
 {#if page.value?.counts.runs}<AcrossRuns first="" {revision} {filter} requirement={id} />{/if}
-
-<style>
-  section {
-    flex: none;
-  }
-</style>

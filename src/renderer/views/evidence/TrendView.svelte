@@ -1,8 +1,9 @@
 <script lang="ts">
   import { REPORTED } from '../../../shared/reported'
   import { driftOf, marginOf, type Trend } from '../../../shared/model/trend'
+  import { count } from '../../../shared/words'
   import { theme } from '../../core/ambient.svelte'
-  import { count, dateTime, shortHash } from '../../core/format'
+  import { dateTime, shortHash } from '../../core/format'
   import { nav } from '../../core/navigation.svelte'
   import { figureBeside } from '../../series/lanes'
   import Status from '../../ui/Status.svelte'

@@ -1,3 +1,4 @@
+import type { Filter } from '../../../shared/model/evidence'
 import type { ProjectState } from '../../../shared/model/project'
 import { isTraffic } from '../../../shared/model/lease'
 import { isCapture } from '../../../shared/model/capture'
@@ -7,6 +8,8 @@ import { firstWords } from '../../markdown/tree'
 
 /** How many of a list are shown at first, and added each time. */
 export const PAGE = 50
+
+export const isFiltered = (filter: Filter): boolean => Object.values(filter).some(Boolean)
 
 /** Changes whenever a page of the evidence may have. */
 export const revisionOf = ({ records, runCount, runs, requirements }: ProjectState): string =>

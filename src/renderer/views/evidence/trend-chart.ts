@@ -1,7 +1,7 @@
 import { Chart, type ChartDataset } from 'chart.js'
 import type { Trend } from '../../../shared/model/trend'
 import { shortHash } from '../../core/format'
-import { colour } from '../../run/chart'
+import { colour, marksOf } from '../../run/chart'
 
 /** With more runs than this, only some have a label, and only a failure has a mark. */
 const CROWDED = 200
@@ -26,16 +26,12 @@ function bound({ points }: Trend, side: 'min' | 'max'): Dataset {
 
 function readings({ points }: Trend, simulated: boolean): Dataset {
   const own = colour(simulated ? 'sim' : 'series-0')
-  const failed = points.map(({ verdict }) => verdict === 'FAIL')
   return {
     data: points.map(({ value }, x) => ({ x, y: value })),
     borderColor: own,
     backgroundColor: own,
     borderWidth: points.length > CROWDED ? 1 : 2,
-    pointStyle: failed.map((is) => (is ? 'crossRot' : 'circle')),
-    pointBorderColor: failed.map((is) => (is ? colour('bad') : own)),
-    pointBorderWidth: failed.map((is) => (is ? 3 : 1)),
-    pointRadius: failed.map((is) => (is ? 8 : points.length > CROWDED ? 0 : points.length > 60 ? 2 : 4)),
+    ...marksOf(points, own, 'circle', points.length > CROWDED ? 0 : points.length > 60 ? 2 : 4),
   }
 }
 

@@ -64,7 +64,6 @@
 
 <style>
   ul {
-    margin: 0;
     overflow-wrap: anywhere;
   }
 </style>

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Verification } from '../../../shared/model/gate'
-  import Markdown from '../../markdown/Markdown.svelte'
   import SourceLink from '../../source/SourceLink.svelte'
+  import Marked from '../../ui/Marked.svelte'
 
   const SHOWN = 20
 
@@ -11,6 +11,6 @@
 
 {#each shown as problem, at (at)}
   <p>{problem.message} <SourceLink source={problem} /></p>
-  {#if shown[at + 1]?.next !== problem.next}<p class="small"><Markdown inline text={problem.next} file="" /></p>{/if}
+  {#if shown[at + 1]?.next !== problem.next}<p class="small"><Marked text={problem.next} /></p>{/if}
 {/each}
 {#if problems.length > SHOWN}<p>There are {problems.length - SHOWN} more.</p>{/if}

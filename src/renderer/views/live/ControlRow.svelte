@@ -3,7 +3,7 @@
   import type { OperationClass } from '../../../shared/model/gate'
   import type { Control } from '../../../shared/model/live'
   import type { Measurement } from '../../../shared/model/run'
-  import { nowMs } from '../../core/ambient.svelte'
+  import { ageOf, nowMs } from '../../core/ambient.svelte'
   import { dateTime, span } from '../../core/format'
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
@@ -89,7 +89,7 @@
     {#if reading}
       <span class={reading.value === null ? 'wrong' : 'value'}>{digits(reading)}</span>
       {#if typeof reading.value === 'number'}{reading.unit}{/if}
-      <span class="small muted under" title={dateTime(reading.at)}>{span(nowMs() - Date.parse(reading.at))} ago</span>
+      <span class="small muted under" title={dateTime(reading.at)}>{ageOf(reading.at)} ago</span>
       {#if reading.reason && !task.failure}<p class="small">{reading.reason}</p>{/if}
     {:else if sent && !control.readable}
       <span class="small muted">Sent “{sent.what}” {span(nowMs() - sent.atMs)} ago. Not read back.</span>

@@ -8,6 +8,7 @@
   import { untrack } from 'svelte'
   import { app } from '../../core/state.svelte'
   import Notice from '../../ui/Notice.svelte'
+  import Tabs from '../../ui/Tabs.svelte'
   import Tag from '../../ui/Tag.svelte'
   import ControlPanel from './ControlPanel.svelte'
   import HoldOpen from './HoldOpen.svelte'
@@ -45,11 +46,7 @@
     <h2>{device.name}</h2>
     {#if bench.devices.find(({ name }) => name === device.name)?.simulated}<Tag tone="sim">simulated</Tag>{/if}
     <span class="small muted grow clip">{device.profile ?? 'No profile'}</span>
-    <div class="tabs" role="group" aria-label="How to work it">
-      {#each tabs as each (each)}<button aria-pressed={tab === each} onclick={() => (picked = each)}>
-          {each}
-        </button>{/each}
-    </div>
+    <Tabs label="How to work it" options={tabs} value={tab} onpick={(each) => (picked = each)} />
   </div>
   {#if app.busy}
     <Notice tone="info" title="A run has the bench.">Let it finish, or press Stop.</Notice>

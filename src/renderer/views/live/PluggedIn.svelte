@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { LiveUnit, Survey } from '../../../shared/model/live'
+  import Marked from '../../ui/Marked.svelte'
   import Notice from '../../ui/Notice.svelte'
   import Tag from '../../ui/Tag.svelte'
 
@@ -27,7 +28,9 @@
   {:else}
     <p class="muted">Nothing is listed. A unit appears here when you plug it in.</p>
   {/each}
-  {#each survey.faults as { message, next }, at (at)}<Notice tone="info" title={message}>{next}</Notice>{/each}
+  {#each survey.faults as { message, next }, at (at)}<Notice tone="info" title={message}>
+      <Marked text={next} />
+    </Notice>{/each}
 </section>
 
 <style>

@@ -4,6 +4,7 @@
   import { app } from '../../core/state.svelte'
   import { Query, Task } from '../../core/task.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
+  import Marked from '../../ui/Marked.svelte'
   import Tag from '../../ui/Tag.svelte'
   import Requests from './Requests.svelte'
 
@@ -48,7 +49,7 @@
             {#each traffic as { sent, received }, at (at)}
               <div><code>{sent ?? '(unasked)'} → {received ?? 'nothing'}</code></div>
             {/each}
-            {#if surprise}<p>{surprise.message} <strong>{surprise.next}</strong></p>{/if}
+            {#if surprise}<p>{surprise.message} <strong><Marked text={surprise.next} /></strong></p>{/if}
             {#if skipped}<p>Not read: {skipped}</p>{/if}
           </td>
         </tr>
@@ -71,9 +72,5 @@
 <style>
   td {
     overflow-wrap: anywhere;
-  }
-  td,
-  th {
-    vertical-align: baseline;
   }
 </style>

@@ -2,9 +2,11 @@
   import { untrack } from 'svelte'
   import type { OperationClass } from '../../../shared/model/gate'
   import { LINE_ENDS, type LiveDevice, type PanelView } from '../../../shared/model/live'
+  import { capitalise } from '../../core/format'
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
+  import Tabs from '../../ui/Tabs.svelte'
   import Tail from '../../ui/Tail.svelte'
   import { asHex, asText } from './bytes'
   import NotApproved from './NotApproved.svelte'
@@ -12,7 +14,7 @@
   /** `classes` is null while nothing may be sent. */
   let { device, classes, panel }: { device: LiveDevice; classes: OperationClass[] | null; panel: PanelView } = $props()
 
-  const FORMATS = { text: 'Text', hex: 'Hex' } as const
+  const FORMATS = ['text', 'hex'] as const
   const TIME = new Intl.DateTimeFormat('en-GB', {
     hour: '2-digit',
     minute: '2-digit',
@@ -21,7 +23,7 @@
   })
 
   const task = new Task()
-  let format = $state<keyof typeof FORMATS>('text')
+  let format = $state<(typeof FORMATS)[number]>('text')
   let end = $state(untrack(() => device.end))
   let data = $state('')
   const typed: string[] = []
@@ -57,18 +59,16 @@
   <NotApproved title="The terminal needs the class raw.">Change the approval's terms, and tick raw.</NotApproved>
 {/if}
 <div class="row">
-  <div class="tabs" role="group" aria-label="Format">
-    {#each ['text', 'hex'] as const as each (each)}
-      <button aria-pressed={format === each} onclick={() => (format = each)}>{FORMATS[each]}</button>
-    {/each}
-  </div>
+  <Tabs label="Format" options={FORMATS} value={format} textOf={capitalise} onpick={(each) => (format = each)} />
   <span class="small muted grow">{listening ? 'Listening.' : 'Not listening.'} No limit binds what you send here.</span>
   {#if !listening}
     <button {disabled} onclick={() => task.add(() => app.call('terminal.listen', { device: device.name }))}>
       Listen
     </button>
   {/if}
-  <button disabled={!rows.length} onclick={() => app.call('terminal.clear', { device: device.name })}>Clear</button>
+  <button disabled={!rows.length} onclick={() => task.add(() => app.call('terminal.clear', { device: device.name }))}>
+    Clear
+  </button>
 </div>
 <Tail label="Traffic" fill>
   {#each rows as { id, at, direction, hex } (id)}

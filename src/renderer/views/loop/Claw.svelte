@@ -88,9 +88,6 @@
   .entry {
     white-space: normal;
   }
-  p {
-    margin: 0;
-  }
   .reply {
     white-space: pre-wrap;
   }

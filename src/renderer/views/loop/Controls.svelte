@@ -6,7 +6,7 @@
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
-  import { place } from './milestones/place.svelte'
+  import { board } from './milestones/board-state.svelte'
   import RunTags from './RunTags.svelte'
   import Standing from './Standing.svelte'
   import { standingOf } from './words'
@@ -25,7 +25,7 @@
 {#snippet go()}
   <button class="primary" onclick={() => nav.go(onward)}>Go to {onward}</button>
   {#if run.status === 'waiting' && app.loop?.request}
-    <button class="quiet" onclick={() => app.call('loop.dismiss', {})}>Dismiss the request</button>
+    <button class="quiet" onclick={() => task.add(() => app.call('loop.dismiss', {}))}>Dismiss the request</button>
   {/if}
 {/snippet}
 
@@ -36,14 +36,16 @@
   </div>
   <div class="row">
     <button onclick={onpast}>Past runs</button>
-    {#if run.pattern !== 'milestone'}<button onclick={() => (place.onBoard = true)}>Milestones</button>{/if}
+    {#if run.pattern !== 'milestone'}<button onclick={() => (board.shown = true)}>Milestones</button>{/if}
     {#if isLooping(run)}
       {#if paused || run.status === 'running' || run.status === 'limited'}
         <button onclick={() => task.run(() => app.call('loop.pause', { paused: !paused }))}>
           {paused ? 'Resume' : 'Pause'}
         </button>
       {/if}
-      <button disabled={run.status === 'stopping'} onclick={() => app.call('loop.stop', {})}>Stop the loop</button>
+      <button disabled={run.status === 'stopping'} onclick={() => task.add(() => app.call('loop.stop', {}))}>
+        Stop the loop
+      </button>
     {:else}
       <button class={{ primary: !awaits }} onclick={onagain}>
         {run.status === 'interrupted' ? 'Resume…' : 'Start again…'}

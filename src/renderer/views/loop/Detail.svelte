@@ -7,6 +7,7 @@
   import DiffView from '../../ui/DiffView.svelte'
   import Notice from '../../ui/Notice.svelte'
   import Status from '../../ui/Status.svelte'
+  import Tabs from '../../ui/Tabs.svelte'
   import Tag from '../../ui/Tag.svelte'
   import Weakened from '../../ui/Weakened.svelte'
   import Transcript from './Transcript.svelte'
@@ -15,7 +16,7 @@
   let { run, iteration }: { run: string; iteration: Iteration } = $props()
   const { number, gates: codeChecks, changes, reasons, denials, commit, activity } = $derived(iteration)
   const tree = $derived(iteration.trees?.after)
-  const tabs = $derived({
+  const tabs: Record<string, string> = $derived({
     Transcript: '',
     'Code checks': ` (${codeChecks.length})`,
     Changes: tree ? ` (${changes.length})` : '',
@@ -26,11 +27,13 @@
 
 <section class="card stack" aria-label="Iteration {number}">
   <div class="row apart">
-    <div class="tabs" role="group" aria-label="Show">
-      {#each Object.entries(tabs) as [name, count] (name)}
-        <button aria-pressed={tab === name} onclick={() => (tab = name)}>{name}{count}</button>
-      {/each}
-    </div>
+    <Tabs
+      label="Show"
+      options={Object.keys(tabs)}
+      value={tab}
+      textOf={(name) => `${name}${tabs[name]}`}
+      onpick={(name) => (tab = name)}
+    />
     <span class="small muted">
       {#if activity}{activity}…{:else if commit}Commit <code>{shortHash(commit)}</code>{/if}
     </span>

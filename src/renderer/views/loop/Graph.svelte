@@ -11,24 +11,24 @@
   const [WIDTH, HEIGHT, ACROSS, DOWN] = [200, 68, 252, 84]
 
   const units = $derived(run.units ?? [])
-  const places = $derived.by(() => {
+  const positions = $derived.by(() => {
     const rows: number[] = []
-    const place = ({ id, layer }: WorkUnit): [string, { x: number; y: number }] => {
+    const position = ({ id, layer }: WorkUnit): [string, { x: number; y: number }] => {
       rows[layer] = (rows[layer] ?? 0) + 1
       return [id, { x: layer * ACROSS, y: (rows[layer] - 1) * DOWN }]
     }
-    return new Map(units.map(place))
+    return new Map(units.map(position))
   })
-  const placeOf = (id: string): { x: number; y: number } => places.get(id) ?? { x: 0, y: 0 }
-  const width = $derived(Math.max(0, ...[...places.values()].map(({ x }) => x + WIDTH)))
-  const height = $derived(Math.max(0, ...[...places.values()].map(({ y }) => y + HEIGHT)))
+  const positionOf = (id: string): { x: number; y: number } => positions.get(id) ?? { x: 0, y: 0 }
+  const width = $derived(Math.max(0, ...[...positions.values()].map(({ x }) => x + WIDTH)))
+  const height = $derived(Math.max(0, ...[...positions.values()].map(({ y }) => y + HEIGHT)))
   let picked = $state<string>()
   const unit = $derived(
     units.find(({ id }) => id === picked) ?? units.find(({ status }) => status !== 'landed') ?? units[0],
   )
 
   function edge(need: string, id: string): string {
-    const [from, to] = [placeOf(need), placeOf(id)]
+    const [from, to] = [positionOf(need), positionOf(id)]
     const [x, y, endY] = [from.x + WIDTH, from.y + HEIGHT / 2, to.y + HEIGHT / 2]
     return `M${x} ${y}C${x + 30} ${y} ${to.x - 30} ${endY} ${to.x} ${endY}l-6 -4m6 4l-6 4`
   }
@@ -50,8 +50,8 @@
           <button
             class={each.status}
             aria-pressed={each === unit}
-            style:left="{placeOf(each.id).x}px"
-            style:top="{placeOf(each.id).y}px"
+            style:left="{positionOf(each.id).x}px"
+            style:top="{positionOf(each.id).y}px"
             style:width="{WIDTH}px"
             style:height="{HEIGHT}px"
             onclick={() => (picked = each.id)}

@@ -3,7 +3,7 @@
   import { isLooping } from '../../../shared/model/loop'
   import Controls from './Controls.svelte'
   import Milestones from './milestones/Milestones.svelte'
-  import { place } from './milestones/place.svelte'
+  import { board } from './milestones/board-state.svelte'
   import PastRuns from './PastRuns.svelte'
   import Start from './Start.svelte'
   import Work from './Work.svelte'
@@ -17,7 +17,7 @@
   }
 </script>
 
-{#if place.onBoard}
+{#if board.shown}
   <Milestones />
 {:else if page === 'past'}
   <PastRuns onback={back} />
@@ -25,7 +25,7 @@
   <div class="view">
     <header class="row apart">
       <h1>Loop</h1>
-      <button onclick={() => (place.onBoard = true)}>Milestones</button>
+      <button onclick={() => (board.shown = true)}>Milestones</button>
     </header>
     <Start {project} onstarted={back} onback={run ? back : undefined} />
   </div>

@@ -5,6 +5,7 @@
   import { app } from '../../core/state.svelte'
   import { Query } from '../../core/task.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
+  import Marked from '../../ui/Marked.svelte'
   import PastRun from './PastRun.svelte'
   import { standingOf } from './words'
 
@@ -41,7 +42,7 @@
               <tr>
                 {#if 'failure' in row}
                   <td><code>{row.id}</code></td>
-                  <td colspan="5">{row.failure.message} {row.failure.next}</td>
+                  <td colspan="5">{row.failure.message} <Marked text={row.failure.next} /></td>
                 {:else}
                   <td><button class="link" onclick={() => (opened = row.id)}>{dateTime(row.startedAt)}</button></td>
                   <td>{standingOf(row)}</td>

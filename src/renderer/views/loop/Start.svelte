@@ -1,7 +1,7 @@
 <!-- What Start will do, and the few settings that an operator changes from run to run. -->
 <script lang="ts">
   import Play from '@lucide/svelte/icons/play'
-  import { AGENTS, INNER_PATTERNS, type Pattern, PATTERNS } from '../../../shared/model/loop'
+  import { INNER_PATTERNS, type Pattern, PATTERNS } from '../../../shared/model/loop'
   import type { Milestone } from '../../../shared/model/milestone'
   import type { ProjectState } from '../../../shared/model/project'
   import { MERGE_STRATEGIES } from '../../../shared/model/pulls'
@@ -11,10 +11,11 @@
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Notice from '../../ui/Notice.svelte'
   import Prompts from '../setup/Prompts.svelte'
+  import AgentField from './AgentField.svelte'
   import { askToNotify } from './notify.svelte'
   import { type Edits, isOpen, startForm } from './start-form'
   import { typed } from './typed.svelte'
-  import { AGENT_NAMES, describeSetting, inFormWords, PATTERN_USES, SETTING_LABELS } from './words'
+  import { describeSetting, inFormWords, PATTERN_USES, SETTING_LABELS } from './words'
 
   interface Props {
     project: ProjectState
@@ -96,16 +97,7 @@
         {/if}
       </div>
       <div class="fields">
-        <label class="field">
-          <span>Agent</span>
-          <select bind:value={() => form.agent, (agent) => edit({ agent })}>
-            {#if !plan.value.settings.agent && !plan.value.settings.agent_command}<option value="">
-                Any installed
-              </option>{/if}
-            {#each AGENTS as name (name)}<option value={name}>{AGENT_NAMES[name]}</option>{/each}
-            <option value="command">A command</option>
-          </select>
-        </label>
+        <AgentField agent={form.agent} inFile={plan.value.settings} onpick={(agent) => edit({ agent })} />
         {@render choice('pattern', PATTERNS, !!milestone)}
         {#if settings.pattern === 'milestone' && !milestone && open.length}
           {@render choice(

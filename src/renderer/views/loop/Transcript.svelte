@@ -49,7 +49,6 @@
   }
   p,
   details {
-    margin: 0;
     white-space: pre-wrap;
   }
   .note {

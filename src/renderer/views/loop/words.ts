@@ -2,7 +2,7 @@ import { OUTCOME_NAMES } from '../../../shared/loop-need'
 import type { Failure } from '../../../shared/errors'
 import type { Iteration, LoopRun, LoopSettings, Pattern } from '../../../shared/model/loop'
 import { passNumber, type WorkUnit } from '../../../shared/model/wide'
-import { count } from '../../core/format'
+import { count } from '../../../shared/words'
 
 const STATUS_NAMES: Record<Exclude<LoopRun['status'], 'ended'>, string> = {
   running: 'Running',

@@ -2,7 +2,8 @@
   import { describeCounts, lotTitle, percent } from '../../../shared/lot-figures'
   import type { Lot } from '../../../shared/model/lot'
   import { app } from '../../core/state.svelte'
-  import Notice from '../../ui/Notice.svelte'
+  import Notes from '../../ui/Notes.svelte'
+  import Tabs from '../../ui/Tabs.svelte'
   import Tag from '../../ui/Tag.svelte'
   import ExportDialog from '../evidence/ExportDialog.svelte'
   import Histogram from './Histogram.svelte'
@@ -44,11 +45,7 @@
         </p>
       {/each}
     </div>
-    {#if lot.notes.length}
-      <Notice tone="info">
-        {#each lot.notes as note (note)}<p class="small">{note}</p>{/each}
-      </Notice>
-    {/if}
+    <Notes notes={lot.notes} />
   </section>
   <section class="card stack" aria-label="Failures by cause">
     <h2>Failures by cause</h2>
@@ -79,11 +76,13 @@
   <div class="row">
     <h2 class="grow">Measurements</h2>
     <span class="small muted">Of a unit that was tested again, use its</span>
-    <div class="tabs" role="group" aria-label="Readings">
-      {#each ['last', 'first'] as const as which (which)}
-        <button aria-pressed={readings === which} onclick={() => (readings = which)}>{which} reading</button>
-      {/each}
-    </div>
+    <Tabs
+      label="Readings"
+      options={['last', 'first'] as const}
+      value={readings}
+      textOf={(which) => `${which} reading`}
+      onpick={(which) => (readings = which)}
+    />
   </div>
   <div class="halves">
     {#each lot.measurements as found, at (at)}<Histogram {found} />{/each}

@@ -1,18 +1,18 @@
 <script lang="ts">
   import { describeDistribution, figuresOf, HISTOGRAM, histogramOf } from '../../../shared/lot-figures'
   import type { Distribution } from '../../../shared/model/lot'
+  import { labelled } from '../../run/readings'
   import Tag from '../../ui/Tag.svelte'
 
   let { found }: { found: Distribution } = $props()
 
   const { width, height, base } = HISTOGRAM
   const { bars, limits, ticks } = $derived(histogramOf(found))
-  const title = $derived(`${found.name}${found.unit && ` (${found.unit})`}`)
 </script>
 
 <section class="card stack tight" aria-label="{found.name}, {describeDistribution(found)}">
   <div class="row">
-    <h3>{title}</h3>
+    <h3>{labelled(found.name, found.unit)}</h3>
     <span class="small muted grow">{describeDistribution(found)}</span>
     {#if found.failed}<Tag tone="warn">{found.failed} failed</Tag>{/if}
   </div>

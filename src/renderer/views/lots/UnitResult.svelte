@@ -95,7 +95,7 @@
   }
   .inconclusive {
     border-color: var(--warn-line);
-    background: #f5c451;
-    color: #2b1d00;
+    background: var(--caution);
+    color: var(--on-caution);
   }
 </style>

@@ -1,7 +1,8 @@
 import type { WorkspaceState } from '../../../shared/api'
 import { isTroubled } from '../../../shared/model/bench'
+import { APPROVAL_STATUS_NAMES } from '../../../shared/model/gate'
 import { isLooping, type LoopRun } from '../../../shared/model/loop'
-import { count, APPROVAL_STATUS_NAMES } from '../../core/format'
+import { count } from '../../../shared/words'
 import { foreignInFlight } from '../../run/in-flight'
 import { loopNews } from './loop-news'
 

@@ -3,7 +3,7 @@
   import Play from '@lucide/svelte/icons/play'
   import type { WorkspaceState } from '../../../shared/api'
   import { describeChoice, type PlaceListing } from '../../../shared/model/places'
-  import { count } from '../../core/format'
+  import { count } from '../../../shared/words'
   import { nav } from '../../core/navigation.svelte'
   import { operator } from '../../core/operator.svelte'
   import { app } from '../../core/state.svelte'
@@ -69,7 +69,7 @@
   {#if listing}
     <section class="card stack" aria-label="Places">
       <PlaceList places={listing.places} readsSerial={project.readsSerial} disabled={app.busy} />
-      <div class="controls">
+      <div class="row end">
         <label class="field">
           <span>Lot</span>
           <input maxlength="200" spellcheck="false" placeholder="A new one" bind:value={form.lot} />
@@ -102,12 +102,6 @@
 </div>
 
 <style>
-  .controls {
-    display: flex;
-    flex-wrap: wrap;
-    align-items: flex-end;
-    gap: 0.6rem;
-  }
   input {
     width: 11rem;
     height: 2.75rem;

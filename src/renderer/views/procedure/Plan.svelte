@@ -13,6 +13,7 @@
   import { numbered } from '../../run/steps'
   import SourceLink from '../../source/SourceLink.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
+  import Tabs from '../../ui/Tabs.svelte'
   import Faults from './Faults.svelte'
   import RequirementLinks from './RequirementLinks.svelte'
   import Rulings from './Rulings.svelte'
@@ -57,11 +58,13 @@
 
 <div class="row">
   <h1>Procedure</h1>
-  <div class="tabs" role="group" aria-label="Which procedure">
-    {#each PROCEDURE_KINDS as each (each)}
-      <button aria-pressed={each === kind} onclick={() => (nav.procedure = each)}>{capitalise(each)}</button>
-    {/each}
-  </div>
+  <Tabs
+    label="Which procedure"
+    options={PROCEDURE_KINDS}
+    value={kind}
+    textOf={capitalise}
+    onpick={(each) => (nav.procedure = each)}
+  />
   <span class="grow"></span>
   {#if procedure}
     <span class="small muted">{procedure.chosen ? 'Pointed at' : 'Found at'}</span>

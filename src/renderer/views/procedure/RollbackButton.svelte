@@ -1,6 +1,6 @@
 <script lang="ts">
   import Undo2 from '@lucide/svelte/icons/undo-2'
-  import { APPROVAL_STATUS_NAMES } from '../../core/format'
+  import { APPROVAL_STATUS_NAMES } from '../../../shared/model/gate'
   import { app } from '../../core/state.svelte'
   import type { Task } from '../../core/task.svelte'
   import AsApproved from '../../run/AsApproved.svelte'

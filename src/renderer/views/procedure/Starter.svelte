@@ -3,7 +3,7 @@
   import Play from '@lucide/svelte/icons/play'
   import { haveSameSteps, type Procedure } from '../../../shared/model/procedure'
   import { cleanScan } from '../../../shared/scan'
-  import { count } from '../../core/format'
+  import { count } from '../../../shared/words'
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
   import { type RunRequest, startRun } from '../../run/start'
@@ -44,8 +44,8 @@
   const blocked = $derived(task.busy || !steps.length)
 </script>
 
-<section class="card stack" aria-label="Start">
-  <div class="row controls">
+<section class="card stack rigid" aria-label="Start">
+  <div class="row end">
     {#if procedure.kind === 'validation'}
       <!-- Not a form: a barcode scanner ends with Enter, which must not start the bench. -->
       <label class="field">
@@ -86,12 +86,6 @@
 </section>
 
 <style>
-  section {
-    flex: none;
-  }
-  .controls {
-    align-items: flex-end;
-  }
   .field input {
     height: 2.75rem;
   }

@@ -164,13 +164,5 @@
   }
   progress {
     width: 12rem;
-    height: 6px;
-    appearance: none;
-  }
-  progress::-webkit-progress-bar {
-    background: var(--line);
-  }
-  progress::-webkit-progress-value {
-    background: var(--accent);
   }
 </style>

@@ -1,10 +1,11 @@
 <script lang="ts">
-  import { CLASSES, type ApprovalView, type Review } from '../../../shared/model/gate'
+  import { APPROVAL_STATUS_NAMES, type ApprovalView, CLASSES, type Review } from '../../../shared/model/gate'
   import type { ProjectState } from '../../../shared/model/project'
-  import { APPROVAL_STATUS_NAMES, shortHash } from '../../core/format'
+  import { shortHash } from '../../core/format'
   import { operator } from '../../core/operator.svelte'
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
+  import Markdown from '../../markdown/Markdown.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Notice from '../../ui/Notice.svelte'
   import Foreseen from './Foreseen.svelte'
@@ -61,7 +62,17 @@
 <section class="card stack" aria-label="Approval">
   <h2>{renewing ? 'Renew the approval' : 'Approve for the bench'}</h2>
   {#each review.cautions as caution, at (at)}<div class="small"><Notice tone="warn">{caution}</Notice></div>{/each}
-  {#each review.requests as text, at (at)}<p class="small asked"><strong>Asked of you:</strong> {text}</p>{/each}
+  {#each review.requests as text, at (at)}
+    <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
+    <div class="small asked" tabindex="0">
+      <strong>Asked of you:</strong>
+      {#if project.humanRequest && text !== app.loop?.request?.text}
+        <Markdown {text} file={project.humanRequest.source.file} />
+      {:else}
+        <span>{text}</span>
+      {/if}
+    </div>
+  {/each}
   {#if renewing && last && review.renewal}
     <p class="small">{APPROVAL_STATUS_NAMES[last.status]}. Renewing approves this candidate on the same terms:</p>
     <ApprovalTerms approval={review.renewal} sections={project.sections} />
@@ -71,7 +82,7 @@
     <button class="primary large" disabled={blocked} onclick={renew}>
       Renew for <code>{shortHash(review.candidate)}</code>
     </button>
-    <button class="quiet" onclick={() => terms.amend()}>Approve on other terms</button>
+    <button class="quiet" onclick={() => (terms.amending = true)}>Approve on other terms</button>
   {:else}
     {#if terms.news.length}
       <div class="small">
@@ -142,8 +153,11 @@
 
 <style>
   .asked {
-    max-height: 6rem;
+    max-height: 11rem;
     overflow-y: auto;
+  }
+
+  .asked > span {
     white-space: pre-wrap;
   }
 </style>

@@ -3,8 +3,10 @@
   import type { GateState, Review } from '../../../shared/model/gate'
   import type { ProjectState } from '../../../shared/model/project'
   import type { Run } from '../../../shared/model/run'
-  import { count, shortHash } from '../../core/format'
+  import { count } from '../../../shared/words'
+  import { shortHash } from '../../core/format'
   import StepOutline from '../../run/StepOutline.svelte'
+  import Tabs from '../../ui/Tabs.svelte'
   import Weakened from '../../ui/Weakened.svelte'
   import Rulings from '../procedure/Rulings.svelte'
   import ApprovalForm from './ApprovalForm.svelte'
@@ -51,13 +53,13 @@
 
 <div class="row">
   <h1>Review</h1>
-  <div class="tabs" role="group" aria-label="What to review">
-    {#each TABS as each (each)}
-      <button aria-pressed={tab === each} onclick={() => (tab = each)}>
-        {each}{each === 'Changes' ? ` (${review.changes.length})` : ''}
-      </button>
-    {/each}
-  </div>
+  <Tabs
+    label="What to review"
+    options={TABS}
+    value={tab}
+    textOf={(each) => (each === 'Changes' ? `Changes (${review.changes.length})` : each)}
+    onpick={(each) => (tab = each)}
+  />
   <span class="grow"></span>
   <span class="muted" title={review.candidate}>
     Candidate <code>{shortHash(review.candidate)}</code>, {count(review.files, 'file')}
@@ -113,7 +115,7 @@
       <Foreseen terms={termsOf(live, review)} />
     {:else}
       <ApprovalForm {review} {terms} {project} last={gate.grant} {outdated} {onrefresh} />
-      {#if amending && live}<button onclick={() => terms.amend(false)}>Keep the present approval</button>{/if}
+      {#if amending && live}<button onclick={() => (terms.amending = false)}>Keep the present approval</button>{/if}
     {/if}
     <p class="small muted">Benchgate is no safety interlock. Keep a way to cut power by hand within reach.</p>
   </div>

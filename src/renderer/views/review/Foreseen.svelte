@@ -3,6 +3,7 @@
   import type { Params } from '../../../shared/api'
   import { app } from '../../core/state.svelte'
   import { Query } from '../../core/task.svelte'
+  import Marked from '../../ui/Marked.svelte'
   import Notice from '../../ui/Notice.svelte'
 
   /** `echo` is for limits that are being typed. */
@@ -17,7 +18,7 @@
 
 <div class="stack tight small" role="status" aria-label="What these terms come to">
   {#if echo}
-    {#if preview.failure}<p><strong>{preview.failure.message}</strong> {preview.failure.next}</p>{/if}
+    {#if preview.failure}<p><strong>{preview.failure.message}</strong> <Marked text={preview.failure.next} /></p>{/if}
     {#each preview.value?.narrowed ?? [] as { device, operation, text }, at (at)}
       <p>{device}.{operation} is narrowed to <strong>{text}</strong></p>
     {/each}

@@ -1,9 +1,9 @@
 <script lang="ts">
   import ArrowRight from '@lucide/svelte/icons/arrow-right'
-  import type { ApprovalView } from '../../../shared/model/gate'
+  import { APPROVAL_STATUS_NAMES, type ApprovalView } from '../../../shared/model/gate'
   import type { ProjectState } from '../../../shared/model/project'
   import type { Run } from '../../../shared/model/run'
-  import { dateTime, APPROVAL_STATUS_NAMES, shortHash } from '../../core/format'
+  import { dateTime, shortHash } from '../../core/format'
   import { nav } from '../../core/navigation.svelte'
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'

@@ -122,10 +122,6 @@ export class Terms {
     ]
   }
 
-  amend(amending = true): void {
-    this.amending = amending
-  }
-
   /** Starts from an approval, so that changing one of its terms widens no other. */
   adopt(approval: ApprovalView, review: Review): void {
     const { gated, leases, agents, standing, usesLeft, expiresAt } = approval
@@ -179,7 +175,7 @@ export function termsFor(key: string, review: Review): Terms {
 }
 
 /** The limits of an approval that are narrower than bench.yaml's, as they would be typed. */
-export function narrowedBy(approval: ApprovalView, { devices }: Review): Record<string, Record<string, string>> {
+function narrowedBy(approval: ApprovalView, { devices }: Review): Record<string, Record<string, string>> {
   const narrowed = ({ name, operations }: DeviceScope): [string, string][] =>
     Object.entries(approval.limits[name] ?? {})
       .filter(([operation, text]) => operations.find((each) => each.name === operation)?.limit !== text)

@@ -1,7 +1,8 @@
 <script lang="ts">
   import type { Failure } from '../../../shared/errors'
   import { describeRefining, type SetupResult } from '../../../shared/model/setup'
-  import { count } from '../../core/format'
+  import { count } from '../../../shared/words'
+  import Marked from '../../ui/Marked.svelte'
   import Notice from '../../ui/Notice.svelte'
 
   let { result, unopened, onclose }: { result: SetupResult; unopened: Failure | null; onclose: () => void } = $props()
@@ -10,7 +11,7 @@
 
 {#if unopened}
   <Notice alert tone="info" title="The project is set up, but not opened.">
-    <p>{unopened.message} {unopened.next}</p>
+    <p>{unopened.message} <Marked text={unopened.next} /></p>
     <p>Then click the workspace's name in the strip: <code>{result.root}</code> is listed under Recent.</p>
   </Notice>
 {/if}

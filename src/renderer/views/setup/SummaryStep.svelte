@@ -1,6 +1,6 @@
 <script lang="ts">
   import { PATTERNS } from '../../../shared/model/loop'
-  import { count } from '../../core/format'
+  import { count } from '../../../shared/words'
   import { app } from '../../core/state.svelte'
   import { Query } from '../../core/task.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'

@@ -1,8 +1,7 @@
 <script lang="ts">
   import { unitBeside, within } from '../../../../shared/limit'
   import type { WatchedChannel } from '../../../../shared/model/monitor'
-  import { nowMs } from '../../../core/ambient.svelte'
-  import { span } from '../../../core/format'
+  import { ageOf } from '../../../core/ambient.svelte'
   import { app } from '../../../core/state.svelte'
   import { amountBeside } from '../../../series/lanes'
   import Tag from '../../../ui/Tag.svelte'
@@ -28,7 +27,7 @@
     <span class="age muted nowrap">
       {#if stale}<Tag tone="warn">STALE</Tag>{/if}
       {#if breach}<strong class="outside">{breach.tripped ? 'TRIPPED' : 'BROKEN'}</strong>{/if}
-      {latest ? `${span(nowMs() - Date.parse(latest.at))} ago` : 'no reading'}
+      {latest ? `${ageOf(latest.at)} ago` : 'no reading'}
     </span>
   </p>
 </div>

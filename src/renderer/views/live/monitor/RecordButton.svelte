@@ -1,8 +1,7 @@
 <script lang="ts">
   import Circle from '@lucide/svelte/icons/circle'
   import type { RecordingView } from '../../../../shared/model/monitor'
-  import { nowMs } from '../../../core/ambient.svelte'
-  import { span } from '../../../core/format'
+  import { ageOf } from '../../../core/ambient.svelte'
   import { nav } from '../../../core/navigation.svelte'
   import { app } from '../../../core/state.svelte'
   import { Task } from '../../../core/task.svelte'
@@ -13,9 +12,7 @@
   const task = new Task()
   const under = $derived(recording?.status === 'recording')
 
-  function press({ detail: clicks }: MouseEvent): void {
-    // The second half of a double click would undo the first.
-    if (clicks > 1) return
+  function press(): void {
     const operator = app.desk?.operator
     void task.run(() => (under ? app.call('monitor.finish', {}) : app.call('monitor.record', { operator })))
   }
@@ -28,7 +25,7 @@
   </button>
   <span class="small muted figures">
     {#if recording?.status === 'recording'}
-      {span(nowMs() - Date.parse(recording.startedAt))}
+      {ageOf(recording.startedAt)}
     {:else if recording?.status === 'saving'}
       Saving…
     {:else if recording?.evidence}

@@ -1,6 +1,7 @@
 <!-- The newest captures of the run under way, on one clock, with a marker where each step began. -->
 <script lang="ts">
   import type { Run } from '../../../../shared/model/run'
+  import { firstWords } from '../../../markdown/tree'
   import SeriesChart from '../../../series/SeriesChart.svelte'
   import { isTaking } from '../../../series/taking'
 
@@ -8,9 +9,10 @@
 
   const CAPTURES_SHOWN = 6
   const attempts = $derived(
-    [...run.steps, ...run.shutdown].flatMap(({ step, attempts }, index) =>
-      attempts.map((attempt) => ({ attempt, label: `${index + 1}. ${step.prose}` })),
-    ),
+    [...run.steps, ...run.shutdown].flatMap(({ step, attempts }, index) => {
+      const label = `${index + 1}. ${firstWords(step.prose)}`
+      return attempts.map((attempt) => ({ attempt, label }))
+    }),
   )
   const newest = $derived(attempts.findLast(({ attempt }) => attempt.captures.length)?.attempt)
   const capture = $derived(newest?.captures.at(-1))

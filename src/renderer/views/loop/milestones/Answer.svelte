@@ -12,7 +12,7 @@
   import { Task } from '../../../core/task.svelte'
   import Dialog from '../../../ui/Dialog.svelte'
   import FailureNotice from '../../../ui/FailureNotice.svelte'
-  import { drafts } from './place.svelte'
+  import { drafts } from './board-state.svelte'
 
   let { milestone, onclose }: { milestone: Milestone; onclose(): void } = $props()
 
@@ -83,7 +83,6 @@
 <style>
   ul {
     max-height: 7rem;
-    margin: 0;
     padding-left: 1.25rem;
     overflow-wrap: anywhere;
   }

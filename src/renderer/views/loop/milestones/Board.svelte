@@ -10,7 +10,7 @@
   import ContractForm from './ContractForm.svelte'
   import DraftForm from './DraftForm.svelte'
   import MilestoneCard from './MilestoneCard.svelte'
-  import { place } from './place.svelte'
+  import { board } from './board-state.svelte'
 
   let { run = app.loop?.run ?? undefined }: Partial<BoardProps> = $props()
 
@@ -27,14 +27,14 @@
   const list = new Query(() => (void stage, void app.project, app.call('milestone.list', {})))
   const milestones = $derived(list.value ?? [])
   const shown = $derived(
-    milestones.find(({ name }) => name === place.name) ??
+    milestones.find(({ name }) => name === board.selected) ??
       milestones.find(({ state }) => state === 'escalated') ??
       milestones.find(({ state }) => state === 'open') ??
       milestones[0],
   )
   // Without this, the board would switch to another milestone when this one closes.
   $effect(() => {
-    place.name ??= shown?.name ?? null
+    board.selected ??= shown?.name ?? null
   })
   let creating = $state<'write' | 'draft' | null>(null)
 </script>
@@ -50,7 +50,7 @@
     <div class="stack">
       <section class="card scroll grow list" aria-label="Milestones">
         {#each milestones as { name, state, role, proposed } (name)}
-          <button class="item" aria-current={name === shown.name} onclick={() => (place.name = name)}>
+          <button class="item" aria-current={name === shown.name} onclick={() => (board.selected = name)}>
             <span class="stack tight">
               <strong>{name}</strong>
               <span class="row">

@@ -4,7 +4,7 @@
   import { Query, Task } from '../../../core/task.svelte'
   import Dialog from '../../../ui/Dialog.svelte'
   import Fault from './Fault.svelte'
-  import { drafts, place } from './place.svelte'
+  import { board, drafts, typedName } from './board-state.svelte'
 
   let { draft, onclose }: { draft?: string; onclose(): void } = $props()
 
@@ -17,8 +17,8 @@
   let field = $state<HTMLTextAreaElement>()
 
   async function save(): Promise<void> {
-    const name = draft ?? (drafts.name ?? '').trim().replace(/\s+/g, '-')
-    place.name = (await app.call('milestone.create', { name, contract, replace: draft !== undefined })).name
+    const name = draft ?? typedName()
+    board.selected = (await app.call('milestone.create', { name, contract, replace: draft !== undefined })).name
     delete drafts[key]
     if (!draft) delete drafts.name
     onclose()

@@ -12,9 +12,9 @@
   import { Query } from '../../../core/task.svelte'
   import Dialog from '../../../ui/Dialog.svelte'
   import FailureNotice from '../../../ui/FailureNotice.svelte'
+  import AgentField from '../AgentField.svelte'
   import { startForm } from '../start-form'
-  import { AGENT_NAMES } from '../words'
-  import { drafts, place } from './place.svelte'
+  import { board, drafts, typedName } from './board-state.svelte'
 
   let { onclose }: { onclose(): void } = $props()
 
@@ -25,13 +25,13 @@
   })
 
   async function draft(): Promise<void> {
-    const name = (drafts.name ?? '').trim().replace(/\s+/g, '-')
+    const name = typedName()
     const { milestone, cost } = await app.call('milestone.draft', {
       name,
       goal: drafts.goal ?? '',
       settings: form?.send,
     })
-    place.name = milestone.name
+    board.selected = milestone.name
     drafts[`cost ${milestone.name}`] = describeCost(cost)
     delete drafts.name
     delete drafts.goal
@@ -48,16 +48,7 @@
         <textarea required rows="4" bind:value={drafts.goal}></textarea>
       </label>
       {#if form}
-        <label class="field">
-          <span>Agent</span>
-          <select bind:value={() => form.agent, (agent) => (drafts.agent = agent)}>
-            {#if !plan.value?.settings.agent && !plan.value?.settings.agent_command}
-              <option value="">Any installed</option>
-            {/if}
-            {#each Object.entries(AGENT_NAMES) as [value, words] (value)}<option {value}>{words}</option>{/each}
-            <option value="command">A command</option>
-          </select>
-        </label>
+        <AgentField agent={form.agent} inFile={plan.value?.settings ?? {}} onpick={(agent) => (drafts.agent = agent)} />
         {#if form.agent === 'command'}
           <label class="field">
             <span>Command, which gets the prompt on standard input</span>

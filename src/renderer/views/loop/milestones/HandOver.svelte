@@ -9,7 +9,7 @@
   import Dialog from '../../../ui/Dialog.svelte'
   import FailureNotice from '../../../ui/FailureNotice.svelte'
   import Fault from './Fault.svelte'
-  import { drafts } from './place.svelte'
+  import { drafts } from './board-state.svelte'
 
   let { milestone, onclose }: { milestone: Milestone; onclose(): void } = $props()
 

@@ -47,7 +47,6 @@
 
 <style>
   ol {
-    margin: 0;
     padding: 0;
   }
   li {

@@ -13,7 +13,7 @@
   import History from './History.svelte'
   import Paper from './Paper.svelte'
   import Proposal from './Proposal.svelte'
-  import { place } from './place.svelte'
+  import { board } from './board-state.svelte'
 
   let { milestone, looping }: { milestone: Milestone; looping: boolean } = $props()
 
@@ -94,7 +94,7 @@
 
 {#if open === 'run' && app.project}
   <Dialog wide title="Run {name}" onclose={close}>
-    <Start project={app.project} {milestone} onstarted={() => (close(), (place.onBoard = false))} />
+    <Start project={app.project} {milestone} onstarted={() => (close(), (board.shown = false))} />
   </Dialog>
 {:else if open === 'hand'}<HandOver {milestone} onclose={close} />
 {:else if open === 'answer'}<Answer {milestone} onclose={close} />
@@ -110,7 +110,6 @@
     display: flex;
     flex-wrap: wrap;
     gap: 0.5rem;
-    margin: 0;
     padding: 0;
   }
   li {

@@ -29,7 +29,6 @@
 
 <style>
   ol {
-    margin: 0;
     padding-left: 3.5em;
   }
   li {

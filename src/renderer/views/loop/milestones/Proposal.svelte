@@ -4,7 +4,7 @@
   import { app } from '../../../core/state.svelte'
   import { Query, Task } from '../../../core/task.svelte'
   import FailureNotice from '../../../ui/FailureNotice.svelte'
-  import { drafts } from './place.svelte'
+  import { drafts } from './board-state.svelte'
 
   let { milestone }: { milestone: Milestone } = $props()
 

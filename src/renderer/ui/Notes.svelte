@@ -1,5 +1,5 @@
 <script lang="ts">
-  import Notice from '../../ui/Notice.svelte'
+  import Notice from './Notice.svelte'
 
   let { notes }: { notes: string[] } = $props()
 </script>
