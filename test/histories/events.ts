@@ -114,7 +114,7 @@ const nextBoard = change('next board', {
 const LOT_EVENTS = Object.keys(EVENTS).filter((is) => !['run', 'swap', 'edit bench'].includes(is))
 
 /** One board after another under one approval, with all else that can happen. */
-export const lotHistories = record({
+const lotHistories = record({
   layout: record({
     profile: oneOf('named', 'lines', 'remote'),
     finish: fc.constant('none'),
@@ -140,7 +140,7 @@ const switchOn = (name: string) =>
   change('switch', { device: fc.constant(name), on: fc.constant(true), byAgent: fc.constant(false) }, fc.constant(120))
 
 /** Stop with several outputs on, just after something has befallen a unit. Chance alone seldom lines that up. */
-export const stopHistories = record({
+const stopHistories = record({
   layout,
   terms: record({ ...terms, classes: fc.constant('read write actuate') }),
   opening: fc.tuple(switchOn('pump'), switchOn('psu'), switchOn('aux')),
@@ -153,7 +153,7 @@ const STANDING_EVENTS = Object.keys(EVENTS).filter(
 )
 
 /** One standing approval, under which the code and the profile are changed, and nobody approves again. */
-export const standingHistories = record({
+const standingHistories = record({
   layout,
   terms: record({ ...terms, leases: fc.constant(false), standing: fc.constant(true) }),
   opening: fc.tuple(opening, editProfile, opening),

@@ -81,7 +81,7 @@ export function shareCalibrations(devices: Device[]): void {
 }
 
 /** The day is the one at the bench. */
-export function calibrationOn({ calibration }: Device, atMs: number): Calibration | null {
+function calibrationOn({ calibration }: Device, atMs: number): Calibration | null {
   const today = DateTime.fromMillis(atMs).toISODate() ?? ''
   return calibration && { ...calibration, overdue: calibration.due < today }
 }

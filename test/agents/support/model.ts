@@ -12,7 +12,7 @@ export type Step =
 /** `results` holds what the tools have returned so far in this conversation. */
 export type Script = (asked: { prompt: string; results: string[]; key: string }) => Step | Promise<Step>
 
-export const USAGE = { input: 1000, cached: 400, output: 100 }
+const USAGE = { input: 1000, cached: 400, output: 100 }
 
 /** All the text in a piece of JSON. */
 const textOf = (value): string =>

@@ -24,7 +24,7 @@ const { parcelOfLot } = inWorker({
 /** A run that began and has no record is among them, so that a crash hides no unit. */
 const summariesIn = (core: Core): RunSummary[] => runsIn(core).map(({ run }) => run)
 
-export function runsOfLot(core: Core, name: string | null): SignedRun[] {
+function runsOfLot(core: Core, name: string | null): SignedRun[] {
   return summariesIn(core).flatMap((run) => (isOfLot(run, name) ? signedRun(core.ledger.state, run) : []))
 }
 

@@ -79,7 +79,7 @@ export const tripFired = (watch: string, detail: string): News => ({
 export type OutputState = Pick<DeviceState, 'name' | 'state' | 'detail' | 'simulated' | 'since'> & { id: string }
 
 /** Stays the same for as long as an output stays in one state. */
-export const factOf = ({ id, state, since }: OutputState): string => `${id} ${state} ${since}`
+const factOf = ({ id, state, since }: OutputState): string => `${id} ${state} ${since}`
 
 /** Null while nothing may be on unwatched. */
 export function benchNotSafe(outputs: OutputState[]): News | null {

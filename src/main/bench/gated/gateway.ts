@@ -25,7 +25,7 @@ import { Relay } from './relay'
 import { watchedRefusal } from './watched'
 
 /** A command with more messages than this waiting sends faster than its instruments can take them. */
-export const MAX_WAITING = 10_000
+const MAX_WAITING = 10_000
 const OTHER_QUERY_MS = 60_000
 const SHOWN_CHARS = 300
 /** pySerial empties its input as it opens, so a board's banner comes this much later. */

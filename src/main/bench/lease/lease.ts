@@ -30,7 +30,7 @@ const SHOWN_CHARS = 65_536
 const MAX_LOG_CHARS = 100 * 2 ** 20
 const END_OF_INPUT = '\x04'
 /** The file that BENCHGATE_RESULTS names, in the folder that BENCHGATE_OUT does. */
-export const RESULTS_FILE = 'results.jsonl'
+const RESULTS_FILE = 'results.jsonl'
 
 export interface LeaseTerms {
   /** Null holds the devices until the lease is released. */

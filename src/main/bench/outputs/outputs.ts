@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import type { BenchState } from '../../../shared/model/bench'
-import { ARMED, type Condition, isArmed, isTroubled, unknown, worstState } from '../../gate/safety'
+import { ARMED, type Condition, isArmed, isTroubled, unknown } from '../../gate/safety'
 import type { Device } from '../../instruments/model'
 import { type Clock, timestamp } from '../../system/clock'
 import { coalesced } from '../../system/time'
@@ -55,10 +54,6 @@ export class Outputs {
 
   get all(): Output[] {
     return [...this.outputs.values()]
-  }
-
-  get state(): BenchState {
-    return worstState(this.all.map(({ state }) => state))
   }
 
   /** Whether an owner of this workspace died with the bench armed, and nobody has reconciled since. */

@@ -33,7 +33,7 @@ function readingsOf({ steps, shutdown }: Run): Pick<WatchedRun, 'shortfalls' | '
 /** A run that has ended does not change, and may have a million readings. */
 const ofEnded = new WeakMap<Run, WatchedRun>()
 
-export function watchedRun(run: Run, nowMs: number): WatchedRun {
+function watchedRun(run: Run, nowMs: number): WatchedRun {
   const known = ofEnded.get(run)
   if (known) return known
   const { id, procedure, status, rehearsal, simulated, serial, endedAt, activity, current, steps, shutdown } = run

@@ -35,7 +35,7 @@ export type Parse<Part> = (
   operation: Operation,
 ) => { parts: Part[]; main: number }[]
 
-export const hasSlot = (text: string): boolean => /\{\w+\}/.test(text)
+const hasSlot = (text: string): boolean => /\{\w+\}/.test(text)
 
 /** For protocols in which each text is one message. */
 export function partByPart<Part>(toPart: (text: string, operation: Operation) => Part | null): Parse<Part> {

@@ -8,7 +8,7 @@ export type Reduction = (typeof REDUCTIONS)[number]
 
 export const MAX_BLOCK_BYTES = 16 * 2 ** 20
 /** Hex text goes into the records as it is. */
-export const MAX_HEX_BYTES = 4096
+const MAX_HEX_BYTES = 4096
 
 const WORDS = /^[\r\n]{0,4}[\w :,]{0,32}/
 

@@ -3,7 +3,7 @@ import { BenchError } from '../../../shared/errors'
 import { quote } from '../reply'
 import { Block, type BytesReader } from './block'
 
-export const MAX_IMAGE_BYTES = 16 * 2 ** 20
+const MAX_IMAGE_BYTES = 16 * 2 ** 20
 const SIGNATURE_BYTES = 8
 /** Line ends and padding that are left from before it. */
 const FILLER = [0x00, 0x0a, 0x0d, 0x20]

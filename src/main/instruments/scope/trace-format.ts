@@ -6,7 +6,7 @@ import { parseWhole } from '../protocols/fields'
 import { evaluate, type Formula, type Numbers, parseFormula } from './formula'
 import { parsePreamble, type PreamblePart, preambleSchema } from './preamble'
 
-export const MAX_TRACE_POINTS = 50_000_000
+const MAX_TRACE_POINTS = 50_000_000
 const MAX_CHUNKS = 10_000
 /** What a chunk's commands may hold: its first and last point, from 1, the points before it, and those in it. */
 const CHUNK_NAMES = /(\{(?:first|last|skip|count)\})/

@@ -23,7 +23,7 @@ function endpointOf({ endpoints }: Setting, direction: 'in' | 'out', named?: num
 }
 
 /** Of the interfaces that have all that bench.yaml names: a USBTMC one, or else the first with most to talk through. */
-export function chooseInterface(connection: UsbConnection, interfaces: Interface[]): Choice {
+function chooseInterface(connection: UsbConnection, interfaces: Interface[]): Choice {
   const choices = interfaces.flatMap(({ interfaceNumber, alternates }) =>
     alternates.map((setting) => ({
       number: interfaceNumber,
