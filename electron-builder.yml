@@ -10,7 +10,7 @@ files:
   - out
   - '!out/main/cache'
   # The agents' reference is made of these.
-  - docs/*.md
+  - docs/reference/*.md
   - resources
   - '!**/*.{map,ts,mts,cts}'
   - '!**/__pycache__'
@@ -23,7 +23,7 @@ npmRebuild: false
 
 electronFuses:
   # Those three programs are this executable run as Node, so a bench needs no Node of its own. With the fuse off, the
-  # guardian would open a second window and guard nothing. docs/security.md says what it costs.
+  # guardian would open a second window and guard nothing. docs/reference/security.md says what it costs.
   runAsNode: true
   # Nothing may be loaded into the process that holds the gate, nor a debugger attached to it.
   enableNodeOptionsEnvironmentVariable: false

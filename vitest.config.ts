@@ -17,7 +17,7 @@ const EXTRA = [
   'test/profiles/drivers.slow.test.ts',
   'test/guardian/campaign.test.ts',
   'test/histories/git.slow.test.ts',
-  'test/docs/recipes.slow.test.ts',
+  'test/docs/{recipes,from-empty}.slow.test.ts',
 ]
 const EXTRA_INSTALL = 'test/install/git-url.online.ts'
 const OTHER_SYSTEMS = process.platform === 'win32' ? [] : ['test/windows/*.test.ts']

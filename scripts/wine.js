@@ -1,4 +1,4 @@
-// Runs the Windows build of Node under Wine, through the program that BENCHGATE_WINE names. docs/architecture.md says
+// Runs the Windows build of Node under Wine, through the program that BENCHGATE_WINE names. docs/contributing.md says
 // what that program must do.
 import { execFileSync } from 'node:child_process'
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'

@@ -1,14 +1,13 @@
-import { existsSync } from 'node:fs'
+import { existsSync, readdirSync } from 'node:fs'
 import path from 'node:path'
 import type { Command } from 'commander'
 import Slugger from 'github-slugger'
 import { expect, test } from 'vitest'
+import { program, withChildren } from '../../scripts/manual/commands'
 import { ROOT } from '../../scripts/programs.js'
 import { parseProfile } from '../../src/main/instruments/profile'
 import { parseSetup } from '../../src/main/instruments/setup'
 import { withProfiles } from '../../src/main/instruments/setup-files'
-import { defineCommands } from '../../src/main/hosts/cli/commands'
-import { Terminal } from '../../src/main/hosts/cli/terminal'
 import { parseConfig } from '../../src/main/loop/config'
 import { parseGraph } from '../../src/main/loop/patterns/ralphinho/graph'
 import { planVariants } from '../../src/main/procedure/plan'
@@ -23,9 +22,9 @@ const profileIn = (page: string, protocol: string) =>
 /** The manual's actions are for their page's bench, or else the demo's, with its own example of a stream as `log`. */
 async function benchOf(text = read('resources/demo/bench.yaml').replace('demo-logger', './log.yaml')) {
   const root = scratch({
-    'probe.yaml': profileIn('docs/recipes.md', 'lines'),
-    'log.yaml': profileIn('docs/profiles.md', 'stream'),
-    'profiles/ps30.yaml': profileIn('docs/profiles.md', 'scpi'),
+    'probe.yaml': profileIn('docs/recipes/soak.md', 'lines'),
+    'log.yaml': profileIn('docs/reference/profiles.md', 'stream'),
+    'profiles/ps30.yaml': profileIn('docs/reference/profiles.md', 'scpi'),
   })
   return parseSetup(await withProfiles(root, path.join(ROOT, 'resources'), text))
 }
@@ -37,10 +36,7 @@ const READERS = {
   units: parseGraph,
   actions: async (yaml, place) => {
     const [page] = place.split(':')
-    const benches = EXAMPLES.filter((each) => each.place.startsWith(page) && /^devices:/m.test(each.text))
-    const lineOf = (at: string) => Number(at.split(':')[1])
-    const own =
-      (page.endsWith('recipes.md') && benches.findLast((each) => lineOf(each.place) < lineOf(place))) || benches[0]
+    const own = EXAMPLES.find((each) => each.place.startsWith(page) && /^devices:/m.test(each.text))
     const { devices } = await benchOf(own?.text)
     return planVariants([{ blocks: [{ yaml, source }] }], devices)[0][0].actions
   },
@@ -49,9 +45,6 @@ const READERS = {
 test.each(EXAMPLES)('Benchgate reads the $kind at $place', async ({ kind, text, place }) => {
   expect((await READERS[kind](text, place)).length).toBeGreaterThan(0)
 })
-
-const withChildren = (command: Command): Command[] => [command, ...command.commands.flatMap(withChildren)]
-const program = () => defineCommands({ root: ROOT, version: '0' }, new Terminal(false), () => {})
 
 const LINES = FENCES.filter(({ language }) => ['sh', 'console'].includes(language)).flatMap(({ place, text }) =>
   commandsIn(text).map((args) => ({ place, args })),
@@ -88,21 +81,6 @@ test.each(PAGES)('the commands and flags that %s names in its text exist', (page
   }
 })
 
-test('the page of commands has each command with each of its flags', () => {
-  const rows = read('docs/cli.md').split('\n')
-  const missing = withChildren(program())
-    .filter(({ parent, commands }) => parent && commands.length === 0)
-    .flatMap((command) => {
-      const name = command.parent.parent ? `${command.parent.name()} ${command.name()}` : command.name()
-      const own = rows.filter((row) => new RegExp(`^\\| \`${name}[ \`]`).test(row)).join()
-      const flags = command.options.map(({ long }) => long).filter((flag) => flag !== '--json')
-      return own
-        ? flags.filter((flag) => !new RegExp(`${flag}(?![\\w-])`).test(own)).map((flag) => `${name} ${flag}`)
-        : [name]
-    })
-  expect(missing).toEqual([])
-})
-
 function anchorsOf(page: string) {
   const [tokens, slugger] = [tokensOf(read(page)), new Slugger()]
   return tokens.flatMap(({ type }, at) =>
@@ -121,6 +99,13 @@ test.each(PAGES)('each link of %s leads somewhere', (page) => {
   expect(broken).toEqual([])
 })
 
-test('the README lists every page', () => {
-  expect(PAGES.slice(1).filter((page) => !read('README.md').includes(`](${page})`))).toEqual([])
+test("the manual's index lists every page", () => {
+  const index = read('docs/README.md')
+  const pages = PAGES.filter((page) => !page.endsWith('README.md'))
+  expect(pages.filter((page) => !index.includes(`](${page.replace('docs/', '')})`))).toEqual([])
+})
+
+test('each picture is shown on a page', () => {
+  const text = PAGES.map(read).join()
+  expect(readdirSync(path.join(ROOT, 'docs/images')).filter((name) => !text.includes(`images/${name})`))).toEqual([])
 })

@@ -7,15 +7,20 @@ import { ROOT } from '../../scripts/programs.js'
 export const read = (file: string) => readFileSync(path.join(ROOT, file), 'utf8')
 export const tokensOf = (text: string) => new MarkdownIt().parse(text, {})
 
-const pages = readdirSync(path.join(ROOT, 'docs')).filter((name) => name.endsWith('.md'))
-export const PAGES = ['README.md', ...pages.map((name) => `docs/${name}`)]
+const pages = readdirSync(path.join(ROOT, 'docs'), { recursive: true, encoding: 'utf8' }).filter((name) =>
+  name.endsWith('.md'),
+)
+export const PAGES = ['README.md', ...pages.map((name) => `docs/${name.replaceAll(path.sep, '/')}`)]
 
-/** A page's fenced blocks, with those inside its samples of Markdown. */
-export function fencesOf(page: string, text = read(page)): { place: string; language: string; text: string }[] {
+type Fence = { place: string; language: string; text: string; file?: string }
+
+/** A page's fenced blocks, with those inside its samples of Markdown. A title names the file to save a block as. */
+export function fencesOf(page: string, text = read(page)): Fence[] {
   return tokensOf(text)
     .filter(({ type }) => type === 'fence')
     .flatMap(({ info, content, map }) => {
-      const fence = { place: `${page}:${map[0] + 1}`, language: info.trim(), text: content }
+      const [, language, file] = /^(\S*)(?: title="(.+)")?/.exec(info)
+      const fence = { place: `${page}:${map[0] + 1}`, language, file, text: content }
       return fence.language === 'markdown' ? [fence, ...fencesOf(fence.place, content)] : [fence]
     })
 }
@@ -39,7 +44,7 @@ export const EXAMPLES = FENCES.filter(({ language }) => language === 'yaml' || l
 )
 
 export const wordsOf = (line: string) =>
-  [...line.replace(/\s+#.*/, '').matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map(
+  [...line.replace(/\s+(#.*|&$)/, '').matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map(
     (found) => found[1] ?? found[2] ?? found[3],
   )
 

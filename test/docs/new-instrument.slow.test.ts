@@ -3,21 +3,22 @@ import path from 'node:path'
 import { expect, test } from 'vitest'
 import { commandLine } from '../support/cli'
 import { needs } from '../support/needs'
-import { STATE, until } from '../support/rig'
+import { until } from '../support/rig'
 import { scratch } from '../support/scratch'
 import { commandsIn, fencesOf } from './manual'
 
 test(
-  ...needs('the way from plug to reading can be followed, with a simulated supply on a pty', 'pty', 'udev'),
+  ...needs('the way from plug to reading can be followed, with a simulated supply on a pty', 'pty', 'git', 'udev'),
   async () => {
     const sim = commandLine({ root: scratch(), home: scratch() }).start('sim', 'rigol-dp800', '--json')
     await until(() => sim.output.stdout.endsWith('\n}\n'))
     const [{ path: port }] = JSON.parse(sim.output.stdout).endpoints
-    const root = scratch({ 'STATE.md': STATE })
-    const cli = commandLine({ root, home: scratch() })
-    const [identify, check, replay] = fencesOf('docs/new-instrument.md').flatMap(({ language, text }) =>
+    const root = scratch()
+    const cli = commandLine({ root, home: scratch() }, { HOME: scratch() })
+    const [init, identify, check, replay] = fencesOf('docs/recipes/new-instrument.md').flatMap(({ language, text }) =>
       language === 'sh' ? commandsIn(text.replace('COM4', port)) : [],
     )
+    expect((await cli.run(...init)).code).toBe(0)
     expect((await cli.run(...identify)).code, 'with no terminal').toBe(3)
 
     let screen = ''

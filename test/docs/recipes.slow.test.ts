@@ -5,9 +5,9 @@ import { describe, expect, test, vi } from 'vitest'
 import { serveOnLan } from '../support/lan'
 import { open, readingsOf, STATE } from '../support/rig'
 import { scratch } from '../support/scratch'
-import { FENCES } from './manual'
+import { fencesOf } from './manual'
 
-const fences = FENCES.filter(({ place, language }) => place.startsWith('docs/recipes.md') && language !== 'bench')
+const fences = ['sweep', 'soak'].flatMap((name) => fencesOf(`docs/recipes/${name}.md`)).filter(({ file }) => file)
 const [converterBench, converterSteps, soakBench, probeProfile, soakSteps] = fences.map(({ text }) => text)
 
 const GOOD = { outputOhms: 0.02, lossShare: 0.06, needsEnable: true, deadAt: 0, hotFrom: Infinity }

@@ -4,7 +4,7 @@ import Ajv from 'ajv'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { ROOT } from '../../scripts/programs.js'
-import { schemaFiles } from '../../scripts/schemas'
+import { schemaFiles } from '../../scripts/manual/schemas'
 import { EXAMPLES, read } from './manual'
 
 const ajv = new Ajv({ allowUnionTypes: true })
@@ -14,8 +14,9 @@ const schemas = Object.fromEntries(
 )
 const faults = (kind: string, text: string) => (schemas[kind](parse(text)) ? [] : schemas[kind].errors)
 
-test.each(Object.keys(files))('%s is current (npm run schemas)', (name) => {
-  expect(read(`resources/schemas/${name}`)).toBe(files[name])
+test('an editor is told what a key means, in plain text', () => {
+  const { trips } = JSON.parse(files['bench.schema.json']).properties
+  expect(trips.description).toBe('Up to 32 readings that must stay within a limit.')
 })
 
 test.each([

@@ -1,10 +1,8 @@
-import { once } from 'node:events'
-import net from 'node:net'
-import { createInterface } from 'node:readline'
 import { fakeLabgrid } from '../support/labgrid/fake'
 import { inspect } from './support/axe'
 import { expect } from './support/launch'
 import { operate } from './support/operator'
+import { supplyAtPlace } from './support/place'
 import { test } from './support/rig'
 
 const REPORT = `# Report
@@ -20,26 +18,11 @@ const REPORT = `# Report
    \`\`\`
 `
 
-async function supply(name: string) {
-  const unit = { on: false, stuck: false, rail: '0' }
-  const server = net.createServer((socket) => {
-    socket.on('error', () => socket.destroy())
-    createInterface(socket).on('line', (line) => {
-      if (line.startsWith('OUTP ')) unit.on = line === 'OUTP ON' || unit.stuck
-      const reply = { '*IDN?': `ACME,PS30,${name}`, 'OUTP?': unit.on ? '1' : '0', 'RAIL?': unit.rail }[line]
-      if (reply) socket.write(`${reply}\n`)
-    })
-  })
-  await once(server.listen(0, '127.0.0.1').unref(), 'listening')
-  const place = { tags: { board: 'buck' }, resources: { psu: { service: (server.address() as net.AddressInfo).port } } }
-  return Object.assign(unit, { place })
-}
-
 test('places are listed with their holders, run at once, and stopped one by one or all together @chromium', async ({
   rig,
   launch,
 }) => {
-  const [b1, b2, b3, b4] = await Promise.all(['1', '2', '3', '4'].map(supply))
+  const [b1, b2, b3, b4] = await Promise.all(['1', '2', '3', '4'].map(supplyAtPlace))
   const lab = await fakeLabgrid({
     b1: b1.place,
     b2: b2.place,

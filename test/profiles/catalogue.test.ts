@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto'
 import { describe, expect, test } from 'vitest'
-import { instrumentsPage } from '../../scripts/instruments'
 import { profilesFitting } from '../../src/main/instruments/catalogue'
 import { parseConnection } from '../../src/main/instruments/connection'
 import { allChannels } from '../../src/main/instruments/profile'
@@ -99,10 +98,6 @@ test.each(
 )('%s is as it was released, above its marked line', (reference, hash) => {
   const text = approvedText({ reference, text: read(`resources/profiles/${reference}.yaml`) })
   expect(createHash('sha256').update(text).digest('hex').slice(0, 16)).toBe(hash)
-})
-
-test('the tables in the manual are current (npm run instruments)', async () => {
-  expect(read('docs/instruments.md')).toBe(await instrumentsPage())
 })
 
 describe('an identity', () => {

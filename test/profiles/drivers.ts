@@ -1,4 +1,4 @@
-// Other people's drivers, and what each must get done through the gate. docs/instruments.md lists them from here.
+// Other people's drivers, and what each must get done through the gate. docs/tried.md lists them from here.
 
 export interface Driver {
   profile: string

@@ -24,9 +24,11 @@ const running = (action: string, files: Record<string, string>) =>
 beforeAll(() => void vi.stubEnv('PATH', `${path.dirname(PYTHON)}${path.delimiter}${process.env.PATH}`))
 afterAll(() => void vi.unstubAllEnvs())
 
-describe(...needs("the manual's page", 'python'), () => {
-  const fences = fencesOf('docs/python.md').filter(({ language }) => ['python', 'yaml', 'markdown'].includes(language))
-  const [suite, bench, steps, script, marked] = fences.map(({ text }) => text)
+describe(...needs("the manual's pages", 'python'), () => {
+  const fences = ['docs/recipes/pytest.md', 'docs/reference/python.md']
+    .flatMap((page) => fencesOf(page))
+    .filter(({ language }) => ['python', 'yaml', 'markdown'].includes(language))
+  const [suite, bench, steps, marked, script] = fences.map(({ text }) => text)
 
   async function recipe(files: Record<string, string>) {
     const psu = { volts: 0, on: false, rail: 3.3 }

@@ -156,7 +156,7 @@ test.each(Object.entries(LOOK_ALIKES))('%s', async (file, [word, time, channels,
 })
 
 test('each reader has a look-alike, and is in the manual', () => {
-  const manual = readFileSync(new URL('../../docs/files.md', import.meta.url), 'utf8')
+  const manual = readFileSync(new URL('../../docs/reference/imports.md', import.meta.url), 'utf8')
   const words = Object.values(LOOK_ALIKES).map(([word]) => word)
   expect(FORMATS.filter(({ name }) => !manual.includes(name) || !words.some((word) => name.includes(word)))).toEqual([])
 })

@@ -12,18 +12,35 @@ function shapeOf(schema: Schema): string {
   return schema.type === 'object' ? 'map' : 'text'
 }
 
-function keysIn(schema: Schema, path: string): string[] {
-  const inner = [...schemasIn(schema.anyOf), ...schemasIn(schema.items)].flatMap((part) => keysIn(part, path))
-  const named = schemasIn(schema.additionalProperties).flatMap((part) => keysIn(part, `${path}NAME.`))
-  const own = Object.entries(schema.properties ?? {}).flatMap(([key, value]) =>
-    schemasIn(value).flatMap((part) => {
-      const usual = typeof part.default === 'string' ? ` (default ${JSON.stringify(part.default)})` : ''
-      const required = schema.required?.includes(key) ? ' (required)' : ''
-      return [`${path}${key}: ${shapeOf(part)}${required}${usual}`, ...keysIn(part, `${path}${key}.`)]
-    }),
+export interface Key {
+  /** The path of the map that holds it, with NAME for a name of the user's. It is '' at the top. */
+  under: string
+  name: string
+  schema: Schema
+  required: boolean
+}
+
+export const pathOf = (under: string, name: string): string => (under ? `${under}.${name}` : name)
+
+/** Every key of a JSON Schema, once for each place that it has there. */
+export function keysIn(schema: Schema, under: string = ''): Key[] {
+  const inner = [...schemasIn(schema.anyOf), ...schemasIn(schema.items)].flatMap((part) => keysIn(part, under))
+  const named = schemasIn(schema.additionalProperties).flatMap((part) => keysIn(part, pathOf(under, 'NAME')))
+  const own = Object.entries(schema.properties ?? {}).flatMap(([name, value]) =>
+    schemasIn(value).flatMap((part) => [
+      { under, name, schema: part, required: schema.required?.includes(name) ?? false },
+      ...keysIn(part, pathOf(under, name)),
+    ]),
   )
-  return [...new Set([...own, ...named, ...inner])]
+  return [...own, ...named, ...inner]
+}
+
+function lineOf({ under, name, schema, required }: Key): string {
+  const usual = typeof schema.default === 'string' ? ` (default ${JSON.stringify(schema.default)})` : ''
+  return `${pathOf(under, name)}: ${shapeOf(schema)}${required ? ' (required)' : ''}${usual}`
 }
 
 /** Every key that a schema takes, a line for each. */
-export const keysOf = (schema: z.ZodType): string[] => keysIn(z.toJSONSchema(schema, { io: 'input' }), '')
+export const keysOf = (schema: z.ZodType): string[] => [
+  ...new Set(keysIn(z.toJSONSchema(schema, { io: 'input' })).map(lineOf)),
+]

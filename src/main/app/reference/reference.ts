@@ -21,19 +21,19 @@ const actionKeys = (verbs: string[]): string[] =>
     verbs.includes(verb) ? `{ ${keysOf(schema).join(', ')} }` : [],
   )
 
-const TOPICS: Record<ReferenceTopic, { page: string; keys(): string[]; advice: string[] }> = {
+const TOPICS: Record<ReferenceTopic, { pages: string[]; keys(): string[]; advice: string[] }> = {
   bench: {
-    page: 'bench',
+    pages: ['bench', 'bench-keys'],
     keys: () => keysOf(FILE_SCHEMAS.bench),
     advice: ['Give each device its connection, its profile, and a limit on each setting, from the human or a manual.'],
   },
   connections: {
-    page: 'transports',
+    pages: ['connections', 'labgrid', 'bench-keys'],
     keys: () => keysOf(FILE_SCHEMAS.bench),
     advice: ['Give each device one connection.'],
   },
   profile: {
-    page: 'profiles',
+    pages: ['profiles', 'profile-keys', 'simulators'],
     keys: () => keysOf(FILE_SCHEMAS.profile),
     advice: [
       'Use a built-in profile if one is for this model: `benchgate profiles` lists them.',
@@ -43,7 +43,7 @@ const TOPICS: Record<ReferenceTopic, { page: string; keys(): string[]; advice: s
     ],
   },
   steps: {
-    page: 'procedures',
+    pages: ['steps', 'step-keys'],
     keys: () => actionKeys(Object.keys(ACTION_SCHEMAS)),
     advice: [
       'Write the steps in outputs/REPORT.md, under its Validation, Shutdown and Rollback headings.',
@@ -52,7 +52,7 @@ const TOPICS: Record<ReferenceTopic, { page: string; keys(): string[]; advice: s
     ],
   },
   gated: {
-    page: 'gated',
+    pages: ['programs'],
     keys: () => [...actionKeys(['run']), ...keysOf(gatedSchema).map((line) => `In a profile: gated.${line}`)],
     advice: [
       "Run the project's own code as `{ run: [python, FILE], gated: true }`. It opens the device at its usual address.",
@@ -62,13 +62,15 @@ const TOPICS: Record<ReferenceTopic, { page: string; keys(): string[]; advice: s
     ],
   },
   python: {
-    page: 'python',
+    pages: ['python'],
     keys: () => actionKeys(['run']),
     advice: ['Benchgate puts its package on the path of each command that it runs, so there is nothing to install.'],
   },
 }
 
 export async function referenceOn(topic: ReferenceTopic, resources: string): Promise<Reference> {
-  const { page, keys, advice } = TOPICS[topic]
-  return { advice, keys: keys(), manual: await readFile(path.join(resources, '..', 'docs', `${page}.md`), 'utf8') }
+  const { pages, keys, advice } = TOPICS[topic]
+  const folder = path.join(resources, '..', 'docs', 'reference')
+  const texts = await Promise.all(pages.map((page) => readFile(path.join(folder, `${page}.md`), 'utf8')))
+  return { advice, keys: keys(), manual: texts.join('\n') }
 }
