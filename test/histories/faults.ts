@@ -51,7 +51,7 @@ export const FAULTS: Record<string, [file: string, from: string, to: string][]> 
   'A guard band is not applied': [['gate/reading.ts', 'check.guarded ? underGuardBand(weighed) : weighed', 'weighed']],
   'Stop needs the disk': [
     [
-      'bench/bench.ts',
+      'bench/securing.ts',
       '    const outputs = due.filter(',
       `    for (const each of due) this.outputs.change(each, {})
     if (await this.outputs.save().catch(() => true)) return

@@ -77,7 +77,7 @@ export class PlaceRules {
   private judgeAcquire(process: LabProcess, place: string) {
     this.seen.acquired += 1
     // A safe list begins before the station is read, where another workspace may have cleared its output.
-    const begun = [process.bench, ...process.beside.values()].flatMap((bench) => [...bench['securing'].keys()])
+    const begun = [process.bench, ...process.beside.values()].flatMap((bench) => [...bench.securing['pending'].keys()])
     const owed = [...begun, ...process.bench.outputs.all.filter(({ state }) => /LIVE|UN/.test(state))]
     const isOwed = owed.some(({ setup }) => setup.place === place)
     if (!this.covers(process, place) && !(isOwed && this.driven.has(place)))

@@ -1,9 +1,8 @@
 import { BenchError } from '../../shared/errors'
 import type { BenchState, DeviceState, TripView } from '../../shared/model/bench'
-import { labelAt } from '../../shared/model/places'
 import type { Ending } from '../../shared/model/run'
 import { admit, type Application, type Permit, permitEnding } from '../gate/admission'
-import { type Approval, approvedDevice, lapseOf } from '../gate/approval'
+import { lapseOf } from '../gate/approval'
 import { atPlace } from '../gate/places'
 import { PURPOSES } from '../gate/purposes'
 import {
@@ -17,26 +16,26 @@ import {
   worstState,
 } from '../gate/safety'
 import { extentOf, type Request } from '../gate/send'
-import { afterSafeList, takesNextUnit } from '../gate/unit'
+import { takesNextUnit } from '../gate/unit'
 import { labelOf } from '../instruments/connection'
 import type { Device } from '../instruments/model'
 import { pinnedSetup } from '../instruments/setup'
-import type { Trip } from '../instruments/trips'
 import type { Log } from '../ledger/state'
 import type { Clock } from '../system/clock'
 import { abortable, atMost } from '../system/time'
 import type { Access } from './access'
 import { Broker } from './broker'
-import { secureInOrder } from './ending'
 import { type Guardian, needsGuardian } from './guardian'
 import { holderOf, type Input, type State, transition } from './machine'
 import { describeOutputs } from './outputs/describe'
 import { findDeviceOf, approvalOf, labelOfOutput, type Output } from './outputs/output'
-import type { Outputs, Wired } from './outputs/outputs'
+import type { Outputs } from './outputs/outputs'
 import type { Places, Use } from './places/places'
-import { canWatch, TripWatch } from './trips'
+import { Securing } from './securing'
+import { canWatch } from './trips'
 import { type Holder, Turn } from './turn'
-import { isLinkAt, type Wiring } from './wiring'
+import { Watching, type WatchingPorts } from './watching'
+import { isLinkAt, realDevices, wiredAs, type Wiring } from './wiring'
 
 /** The safe lists have gone out by the time that their outcome is saved, and a sick disk must not hold up an exit. */
 const DISK_WAIT_MS = 3000
@@ -46,16 +45,11 @@ const URGENT_WAIT_MS = 10
 const RELEASE_WAIT_MS = 10_000
 const EXPIRY_POLL_MS = 200
 
-export interface BenchPorts {
-  log: Log
+export interface BenchPorts extends WatchingPorts {
   clock: Clock
   wiring: Wiring
-  outputs: Outputs
   guardian?: Pick<Guardian, 'engage' | 'dismiss'> | null
   places?: Pick<Places, 'keep' | 'settle'>
-  changed?(): void
-  /** A trip has fired, and its ending has begun. */
-  tripped?(trips: TripView[], approval: Approval, ended: Promise<unknown>): void
 }
 
 /** Aborts at the first ending after a request was made. What was asked for before one never goes out after it. */
@@ -67,6 +61,8 @@ export class Bench {
   readonly outputs: Outputs
   readonly wiring: Wiring
   readonly log: Log
+  readonly securing: Securing
+  private readonly watching: Watching
   private tickets = new AbortController()
   /** The benches of the labgrid places that are at work side by side. */
   private readonly beside = new Map<string, Bench>()
@@ -75,15 +71,7 @@ export class Bench {
   /** The holder's labgrid place. */
   private use: Use | undefined
   private machine: State<Turn> = { phase: 'free' }
-  /** The watch on the trips, or the last one. */
-  private watch: TripWatch | null = null
-  /** The outputs whose lists are running or due, each with when they will have run. */
-  private readonly securing = new Map<Output, Promise<void>>()
-  /** The armed outputs whose board has been lost, or has turned out to be another. */
-  private readonly gone = new Set<Output>()
   private finishing: AbortController | null = null
-  /** The links that a command holds, each with when it will be back. */
-  private readonly leased = new Map<string, Promise<void>>()
   private cancelExpiry?: () => void
   private closed = false
 
@@ -98,23 +86,25 @@ export class Bench {
     this.broker = new Broker({
       ...ports,
       arm: (access, device, request) => this.arm(access, device, request),
-      beforeDriving: (access, request) => this.beforeDriving(access, request),
-      mayBeOn: ({ permit }, device) => this.outputs.mayBeOn(this.wiredAs(permit.approval, device)),
+      beforeDriving: (access, request) => this.watching.beforeDriving(access, request),
+      mayBeOn: ({ permit }, device) => this.outputs.mayBeOn(wiredAs(this.wiring, permit.approval, device)),
       seenOn: ({ permit }, device) => {
-        const [output] = this.outputs.at(this.wiredAs(permit.approval, device))
+        const [output] = this.outputs.at(wiredAs(this.wiring, permit.approval, device))
         if (output?.state === 'SAFE' && !this.outputs.isArmed(device)) this.settle(output, FOUND_ON)
       },
-      observed: (name, value) => this.watch?.observe(name, value),
+      observed: (name, value) => this.watching.watch?.observe(name, value),
       identified: (device, identity) => this.outputs.identified(device, identity),
       alarm: (ending) => void this.alarm(ending, 'all'),
       lost: (link, cause) => {
         const lost = this.armedHere.find((each) => each.link === link && findDeviceOf(each)?.safe !== 'none')
-        this.boardGone(link)
+        this.securing.boardGone(link)
         if (!lost || this.securing.has(lost)) return
         const detail = `${labelOfOutput(lost)} was lost while it was being driven: ${cause}. Check its cable and its power.`
         void this.alarm({ cause: 'failed', detail }, 'abort')
       },
     })
+    this.securing = new Securing(this.broker, this.outputs, (output, condition) => this.settle(output, condition))
+    this.watching = new Watching(ports, this.broker, (ending) => this.alarm(ending, 'all'))
   }
 
   get ticket(): Ticket {
@@ -131,7 +121,7 @@ export class Bench {
 
   /** Whether anybody has the bench, or something on it is armed or being watched. */
   get inUse(): boolean {
-    return this.turn !== null || this.armed || this.watch?.stopped === false
+    return this.turn !== null || this.armed || this.watching.active !== null
   }
 
   get turn(): Turn | null {
@@ -140,7 +130,7 @@ export class Bench {
 
   /** The trips as they are being watched, or were last. Empty before the first watch. */
   get trips(): TripView[] {
-    return this.watch?.views ?? []
+    return this.watching.views
   }
 
   describe(devices: Device[]): DeviceState[] {
@@ -196,11 +186,12 @@ export class Bench {
       throw new BenchError('stopped', 'Stop came before this began.', 'Try again if it is still wanted.')
     this.requireFree()
     this.use = this.keepPlace(permit)
-    const turn: Turn = new Turn(holder, permit, this.realDevices(permit.approval), {
+    const turn: Turn = new Turn(holder, permit, realDevices(this.wiring, permit.approval), {
       end: (ending, scope) => void this.end(ending, scope),
       release: () => this.take({ type: 'release', holder: turn }),
     })
-    if (this.watch?.stopped && permit.purpose !== 'rehearsal' && permit.purpose !== 'hand') this.watch = null
+    if (this.watching.watch?.stopped && permit.purpose !== 'rehearsal' && permit.purpose !== 'hand')
+      this.watching.watch = null
     this.take({ type: 'begin', holder: turn })
     const devices = pinnedSetup(permit.approval).devices.flatMap((each) => (each.underTest ? labelOf(each) : []))
     if (devices.length && takesNextUnit(permit))
@@ -227,7 +218,7 @@ export class Bench {
     const close = async (): Promise<void> => {
       bench.closed = true
       bench.cancelExpiry?.()
-      bench.watch?.stop()
+      bench.watching.watch?.stop()
       do await Promise.all([...bench.stops, bench.closeLinks()])
       while (bench.stops.size)
       this.beside.delete(place)
@@ -246,42 +237,26 @@ export class Bench {
     const running = bench.due('all').filter(({ setup, leftRunning }) => setup.place === place && leftRunning)
     if (isAtWork || (running.length && !turn)) return bench.alarm({ cause: 'failed', detail }, 'all')
     // Any work that has the bench is at another place, and goes on.
-    bench.stopWatchAt(place)
-    const securing = [...bench.securing].flatMap(([{ setup }, secured]) => (setup.place === place ? secured : []))
-    await Promise.all([bench.secure(running, null, null), ...securing])
+    bench.watching.stopAt(place)
+    await Promise.all([bench.securing.run(running, null, null), ...bench.securing.underWay(place)])
     await this.vacate(place)
     await atMost(DISK_WAIT_MS, this.outputs.save(), this.ports.clock)
   }
 
   /** Lets go of all at a labgrid place. Its trips may still be watched for an output that another workspace has stopped. */
   async vacate(place: string): Promise<void> {
-    this.stopWatchAt(place)
+    this.watching.stopAt(place)
     await Promise.all([this.beside.get(place)?.vacate(place), this.broker.close((link) => !isLinkAt(link, place))])
   }
 
   /** Marks the links of devices as out of reach until the function that it gives is called. */
   lend(access: Access, devices: Device[]): () => void {
-    return this.lendLinks(devices.map((device) => this.broker.linkOf(access, device)))
-  }
-
-  lendLinks(links: string[]): () => void {
-    let giveBack = (): void => {}
-    const back = new Promise<void>((resolve) => (giveBack = resolve))
-    for (const link of links) this.leased.set(link, back)
-    return () => {
-      for (const link of links) this.leased.delete(link)
-      giveBack()
-    }
-  }
-
-  /** The board on a link may no longer be the one that was armed. */
-  boardGone(link: string): void {
-    for (const output of this.outputs.armedHere) if (output.link === link) this.gone.add(output)
+    return this.securing.lend(devices.map((device) => this.broker.linkOf(access, device)))
   }
 
   /** Takes the operator's word that the named rows of `describe` are safe. */
   async confirm(operator: string, devices: Device[], names: string[]): Promise<void> {
-    await Promise.all(this.securing.values())
+    await Promise.all(this.securing.underWay())
     await this.refresh()
     for (const { name, output } of this.rows(devices)) {
       if (output && isTroubled(output.state) && names.includes(name)) this.settle(output, statedSafe(operator))
@@ -292,7 +267,7 @@ export class Bench {
 
   /** Takes what the operator found of the whole bench. What they did not find safe stays in front of them. */
   async reconcile(operator: string, safe: boolean): Promise<void> {
-    await Promise.all(this.securing.values())
+    await Promise.all(this.securing.underWay())
     for (const output of this.outputs.all) {
       const interrupted = output.interrupted && this.outputs.isOwn(output)
       const found = reconciled({ ...output, name: labelOfOutput(output), interrupted }, operator, safe)
@@ -331,14 +306,14 @@ export class Bench {
     const newest = this.ports.log.state.newest?.approval
     // An approval that only reads may leave the watched devices out. The one that switched it on does not.
     if (running && newest && !this.closed)
-      this.watchTrips(canWatch(newest) ? atPlace(newest, running.setup.place) : approvalOf(running))
-    else if (!this.armed) this.watch?.stop()
+      this.watching.start(canWatch(newest) ? atPlace(newest, running.setup.place) : approvalOf(running))
+    else if (!this.armed) this.watching.watch?.stop()
   }
 
   /** Closes the links that no trip needs, or only the one given. */
   closeLinks(only?: string): Promise<void> {
-    const { watch } = this
-    return this.broker.close((link) => (only ?? link) !== link || (watch?.stopped === false && watch.links.has(link)))
+    const { active } = this.watching
+    return this.broker.close((link) => (only ?? link) !== link || Boolean(active?.links.has(link)))
   }
 
   async close(ending: Ending): Promise<void> {
@@ -378,10 +353,6 @@ export class Bench {
     return this.outputs.armedHere.filter((output) => this.covers(output))
   }
 
-  private stopWatchAt(place: string): void {
-    if (this.watch?.approval.setup.place === place) this.watch.stop()
-  }
-
   private keepPlace(permit: Permit): Use | undefined {
     const { approval } = permit
     const [{ place }, { labgrid }] = [approval.setup, pinnedSetup(approval)]
@@ -391,17 +362,6 @@ export class Bench {
   private async releasePlaces(use?: Use): Promise<void> {
     const { places, clock } = this.ports
     if (places) await atMost(RELEASE_WAIT_MS, Promise.all([use?.done(), places.settle(this.place)]), clock)
-  }
-
-  private wiredAs(approval: Approval, device: Device): Wired {
-    const link = this.wiring.linkOf(device, approvedDevice(approval, device.name)?.unit ?? '')
-    return { device, link, simulated: this.wiring.isSimulated(device) }
-  }
-
-  private realDevices(approval: Approval): Set<string> {
-    return new Set(
-      pinnedSetup(approval).devices.flatMap((device) => (this.wiring.isSimulated(device) ? [] : device.name)),
-    )
   }
 
   /** An ending that the bench itself asks for. It spoils the work that it cuts short, even in its finish lists. */
@@ -419,7 +379,7 @@ export class Bench {
     if (isNormal) this.finishing = new AbortController()
     else if (scope !== 'finish') {
       this.finishing?.abort(new BenchError('stopped', ending.detail, ''))
-      this.watch?.stop()
+      this.watching.watch?.stop()
     }
     const finish =
       // One bench can watch the trips of only one place, so nothing is left running at several.
@@ -427,21 +387,22 @@ export class Bench {
         ? { ...turn.access, permit: permitEnding(turn.access.permit, 'finish'), signal: this.finishing.signal }
         : null
 
-    if (isNormal && this.watch?.isDue && turn.access.permit.purpose !== 'hand') await this.watch.readAgain()
+    if (isNormal && this.watching.watch?.isDue && turn.access.permit.purpose !== 'hand')
+      await this.watching.watch.readAgain()
     const own = this.due(scope).filter((output) => this.outputs.isOwn(output))
-    const passes = [this.secure(own, finish, turn)]
+    const passes = [this.securing.run(own, finish, turn)]
     if (scope === 'all') {
       // Another workspace may have dealt with its outputs, or left more, since they were last read.
       await atMost(DISK_WAIT_MS, this.refresh(), clock)
       passes.push(
-        this.secure(
+        this.securing.run(
           this.due(scope).filter(({ id }) => !own.some((each) => each.id === id)),
           null,
           turn,
         ),
       )
     }
-    await Promise.all([...passes, ...this.securing.values()])
+    await Promise.all([...passes, ...this.securing.underWay()])
 
     if (!this.armed) for (const output of own) this.outputs.change(output, { guardian: null })
     await atMost(DISK_WAIT_MS, this.outputs.save(), clock)
@@ -470,67 +431,6 @@ export class Bench {
       .sort((a, b) => position(a) - position(b))
   }
 
-  private async secure(due: Output[], finish: Access | null, turn: Turn | null): Promise<void> {
-    const outputs = due.filter((output) => !this.securing.has(output))
-    const leased = (output: Output): Promise<void> | null => {
-      const device = findDeviceOf(output)
-      return (device && this.leased.get(this.wiring.linkOf(device, output.unit))) ?? null
-    }
-    const settled = secureInOrder(this.broker, outputs, { finish, leased }).map(({ output, secured }) => {
-      const done = secured.then(({ condition, log }) => {
-        this.securing.delete(output)
-        if (this.outputs.isOwn(output)) turn?.logs.set(output.name, log)
-        const wasGone = this.gone.delete(output)
-        const { underTest } = findDeviceOf(output) ?? {}
-        this.settle(output, underTest ? afterSafeList(labelOfOutput(output), output, wasGone, condition) : condition)
-      })
-      this.securing.set(output, done)
-      return done
-    })
-    await Promise.all(settled)
-  }
-
-  /** The trips are watched from before anything is driven. A shutdown on its own may go on with a trip still broken. */
-  private async beforeDriving({ permit, signal, unhurried }: Access, request: Request): Promise<void> {
-    const switchesOn = request.class === 'actuate' && !request.towardsSafe
-    if (permit.purpose === 'shutdown' && unhurried && this.watch?.isDue) await abortable(this.watch.readAgain(), signal)
-    if (permit.purpose === 'shutdown' && !switchesOn) return
-    signal.throwIfAborted()
-    const watch = this.watchTrips(permit.approval)
-    if (!watch || request.towardsSafe) return
-    await abortable(watch.ready, signal)
-    watch.isDue = true
-  }
-
-  private watchTrips(approval: Approval): TripWatch | null {
-    if (
-      this.watch &&
-      !this.watch.stopped &&
-      this.watch.approval.id === approval.id &&
-      this.watch.approval.setup.place === approval.setup.place
-    )
-      return this.watch
-    this.watch?.stop()
-    if (pinnedSetup(approval).trips.length === 0) return (this.watch = null)
-    const fired = ({ name, device }: Trip, cause: string, isBreach: boolean): void => {
-      const detail = approval.setup.place ? `At ${approval.setup.place}: ${cause}` : cause
-      // Whoever switched it on, a device that reads outside its own trip is not left as it is.
-      if (isBreach && Array.isArray(device.safe) && !this.outputs.isArmed(device)) {
-        const identity = this.broker.identityOf(device)
-        // The ending saves it again, and says if that fails.
-        this.outputs.arm({ ...this.wiredAs(approval, device), approval, identity }, null).catch(() => {})
-      }
-      const ended = this.alarm({ cause: 'failed', detail }, 'all')
-      void this.ports.log.note({ type: 'trip', grant: approval.id, watch: labelAt(name, approval.setup.place), detail })
-      this.ports.tripped?.(this.trips, approval, ended)
-    }
-    return (this.watch = new TripWatch(approval, this.realDevices(approval), {
-      broker: this.broker,
-      fired,
-      changed: () => this.ports.changed?.(),
-    }))
-  }
-
   private async arm(access: Access, device: Device, request?: Request): Promise<void> {
     const { log, clock, guardian } = this.ports
     const { permit, signal } = access
@@ -540,7 +440,7 @@ export class Bench {
     const isNew = !this.outputs.isArmed(device)
     const identity = log.state.approvals.get(approval.id)?.identities.get(labelOf(device)) ?? null
     const post = guardian && needsGuardian(device) ? guardian.engage(this) : null
-    const saved = this.outputs.arm({ ...this.wiredAs(approval, device), approval, identity }, post)
+    const saved = this.outputs.arm({ ...wiredAs(this.wiring, approval, device), approval, identity }, post)
     if (isNew) this.ports.changed?.()
     if (request?.class === 'actuate') this.outputs.switched(device, !request.towardsSafe)
     // Nothing is switched on until a kill could no longer hide it.

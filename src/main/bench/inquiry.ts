@@ -56,7 +56,7 @@ export class Inquiry implements Holder {
     signal.throwIfAborted()
     allow(null)
     // After a Stop, a safe list for this unit must find its port free.
-    const giveBack = this.bench.lendLinks([wiring.linkOf(device, unit)])
+    const giveBack = this.bench.securing.lend([wiring.linkOf(device, unit)])
     try {
       const { address, connect, release } = await wiring.claim(device, unit)
       const pacing = address === SIMULATED ? UNPACED : pacingOf(device.connection)

@@ -1,8 +1,9 @@
 import { BenchError } from '../../shared/errors'
-import { refusal } from '../gate/approval'
+import { type Approval, approvedDevice, refusal } from '../gate/approval'
 import { isOnLan, isPlugged, type LabgridConnection, type LanConnection } from '../instruments/connection'
 import { findConnection } from '../instruments/labgrid/resources'
 import type { Device } from '../instruments/model'
+import { pinnedSetup } from '../instruments/setup'
 import { locate } from '../instruments/transports'
 import type { Connect } from '../instruments/transports/link'
 import { whereIs } from '../instruments/transports/whereabouts'
@@ -11,6 +12,7 @@ import { isPlayed } from '../simulators/played'
 import { isSimulatedUnit } from '../station/endpoints'
 import { deviceClaimFile, type Site } from '../station/station'
 import { claim } from '../system/claim'
+import type { Wired } from './outputs/outputs'
 import type { Places } from './places/places'
 
 /** The address of a simulator in this process. */
@@ -59,6 +61,15 @@ export function linkOf({ name, connection }: Device, unit: string): string {
 /** Whether a link is to a resource of that labgrid place. */
 export const isLinkAt = (link: string, place: string): boolean =>
   /^labgrid \S+ (.*)/.exec(link)?.[1]?.startsWith(`${place} `) ?? false
+
+export function wiredAs(wiring: Wiring, approval: Approval, device: Device): Wired {
+  const link = wiring.linkOf(device, approvedDevice(approval, device.name)?.unit ?? '')
+  return { device, link, simulated: wiring.isSimulated(device) }
+}
+
+/** The names of those that are no simulators. */
+export const realDevices = (wiring: Wiring, approval: Approval): Set<string> =>
+  new Set(pinnedSetup(approval).devices.flatMap((device) => (wiring.isSimulated(device) ? [] : device.name)))
 
 /** This computer's own ports, and the simulators that bench.yaml names. */
 export class StationWiring implements Wiring {

@@ -86,7 +86,7 @@ export class UnitCheck {
           // A wrong scan is no attempt at the unit that was scanned.
           const serial = this.confirmed ? this.run.serial : null
           emit({ type: 'unit', serial, unearned: 'Its readings count for no unit.' })
-          if (this.confirmed) bench.boardGone(broker.linkOf(access, device))
+          if (this.confirmed) bench.securing.boardGone(broker.linkOf(access, device))
           throw refusal
         }
         if (!this.confirmed) emit({ type: 'unit', serial: said })
