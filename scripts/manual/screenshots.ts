@@ -1,4 +1,4 @@
-// `npm run screenshots`: takes the manual's pictures from the built console, on simulators. It needs ImageMagick.
+// `npm run screenshots`: takes the manual's pictures from the built console, on simulators. It needs pngquant.
 import { execFileSync } from 'node:child_process'
 import type { Page } from '@playwright/test'
 import { changeWatching } from '../../src/main/station/watching'
@@ -15,9 +15,7 @@ import { inRoot } from '../programs.js'
 async function shoot(page: Page, name: string): Promise<void> {
   await page.mouse.move(0, 0)
   const input = await page.screenshot({ animations: 'disabled' })
-  execFileSync('convert', ['png:-', '-strip', '+dither', '-colors', '255', `png8:${inRoot('docs/images', name)}.png`], {
-    input,
-  })
+  execFileSync('pngquant', ['--force', '--strip', '--nofs', '--output', inRoot('docs/images', `${name}.png`), '-'], { input })
 }
 
 const reportOf = (within: string): string => `## Validation
@@ -50,7 +48,8 @@ test('the demo', async ({ launch, sharedBrowser }) => {
   await ui.start()
   await ui.done('Step 1 of 5')
   const typed = page.getByRole('textbox', { name: '20 to 60 °C' })
-  await typed.fill('45')
+  await typed.fill('42.7')
+  await expect(ui.button('Done')).toBeEnabled()
   await shoot(page, 'procedure')
   await expect(operate(phone).region('Run')).toContainText('Step 5 of 5')
   await shoot(phone, 'watching')
