@@ -1,4 +1,4 @@
-// Fuzzes the gate's reading of what a gated command sends. See docs/histories.md.
+// Fuzzes the gate's reading of what a gated command sends. See docs/figures.md.
 import { checkNoise, checkSpellings } from '../test/gated/properties'
 
 export async function fuzzGate(scripts: number, seed: number): Promise<boolean> {

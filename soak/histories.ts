@@ -1,4 +1,4 @@
-// Plays generated histories in several processes, and goes on after a breach. See docs/histories.md.
+// Plays generated histories in several processes, and goes on after a breach. See docs/figures.md.
 import { addTo, type Seen } from '../test/histories/explore'
 import { batchesOf, describeBreach, playBatches, withBundle } from './players'
 

@@ -1,4 +1,4 @@
-// `npm run soak [-- OPTIONS]`: see docs/histories.md and docs/crashes.md.
+// `npm run soak [-- OPTIONS]`: see docs/figures.md.
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'

@@ -15,7 +15,9 @@ import { inRoot } from '../programs.js'
 async function shoot(page: Page, name: string): Promise<void> {
   await page.mouse.move(0, 0)
   const input = await page.screenshot({ animations: 'disabled' })
-  execFileSync('pngquant', ['--force', '--strip', '--nofs', '--output', inRoot('docs/images', `${name}.png`), '-'], { input })
+  execFileSync('pngquant', ['--force', '--strip', '--nofs', '--output', inRoot('docs/images', `${name}.png`), '-'], {
+    input,
+  })
 }
 
 const reportOf = (within: string): string => `## Validation
