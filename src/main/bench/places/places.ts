@@ -1,12 +1,10 @@
 import { BenchError, toFailure } from '../../../shared/errors'
 import type { PlaceChoice, PlaceState } from '../../../shared/model/places'
 import type { Permit } from '../../gate/admission'
-import { refusal } from '../../gate/approval'
-import { accessTo, placeRefusal, whyKept } from '../../gate/places'
+import { accessTo, whyKept } from '../../gate/places'
 import type { LabgridConnection, LanConnection } from '../../instruments/connection'
 import type { Coordinator, Dial, Place, Reservation } from '../../instruments/labgrid/coordinator'
-import { connectionTo, findConnection, isServed } from '../../instruments/labgrid/resources'
-import { pinnedSetup } from '../../instruments/setup'
+import { connectionTo, findConnection, isSerialPort, isServed } from '../../instruments/labgrid/resources'
 import type { Connect } from '../../instruments/transports/link'
 import type { Log } from '../../ledger/state'
 import type { Clock } from '../../system/clock'
@@ -16,7 +14,7 @@ import { mayBeAt, type Owner } from '../outputs/output'
 import type { Outputs } from '../outputs/outputs'
 import { describeLock } from './describe'
 import { Locks } from './locks'
-import { describeWait, isFree, notFree, placesFor } from './queue'
+import { describeWait, isFree, notFree, placesFor, requireCovered } from './queue'
 import { Sessions } from './sessions'
 import { keyOf, type Lock, type LockStore } from './store'
 
@@ -80,20 +78,6 @@ interface Hold {
   queue: Promise<unknown>
   /** Why its last release failed. */
   failure: string | null
-}
-
-/** An exporter serves a serial port only while its place is acquired. All else has a lasting address. */
-const isSerialPort = ({ resource }: LabgridConnection, { resources }: Pick<Lock, 'resources'>): boolean =>
-  resources.some(({ name, cls }) => name === resource && cls === 'NetworkSerialPort')
-
-/** Throws unless the permit's own bench.yaml takes the place in. It may have been approved since the place was asked for. */
-function requireCovered(permit: Permit, coordinator: string, place: Pick<Place, 'name' | 'tags'>): void {
-  const choice = permit.approval.id ? pinnedSetup(permit.approval).labgrid : null
-  const refused =
-    choice?.coordinator === coordinator
-      ? placeRefusal(permit, choice, place)
-      : refusal(`No approval covers the places of ${coordinator}.`)
-  if (refused) throw refused
 }
 
 /** The labgrid places that this station holds. Each is acquired under an approval, and released once its units are safe. */
@@ -207,11 +191,12 @@ export class Places {
     if (hold.held && !failed) return connectionTo(connection, hold.lock.resources)
     const { ending } = hold
     // Whatever the coordinator said, the gate would let this through, so it is not waited for.
-    if (isSafeList && ending && !isSerialPort(connection, ending)) return connectionTo(connection, ending.resources)
+    if (isSafeList && ending && !isSerialPort(connection, ending.resources))
+      return connectionTo(connection, ending.resources)
     const resources = await this.job(async () => {
       // An exporter closes the port of a place that is being taken away, before the coordinator says so.
       const deadlineMs = this.ports.clock.nowMs() + EXPORTER_MS
-      const isSerial = isSerialPort(connection, hold.lock)
+      const isSerial = isSerialPort(connection, hold.lock.resources)
       while (isSerial && hold.held && this.ports.clock.nowMs() < deadlineMs) await this.sessions.news(EXPORTER_MS)
       return this.regain(hold, isSafeList)
     })

@@ -9,6 +9,10 @@ const USUAL_BAUD = 115_200
 export const isServed = ({ cls, params, available }: Resource): boolean =>
   cls !== 'NetworkSerialPort' || !available || typeof params.port === 'number'
 
+/** An exporter serves a serial port only while its place is acquired. All else has a lasting address. */
+export const isSerialPort = ({ resource }: LabgridConnection, resources: Resource[]): boolean =>
+  resources.some(({ name, cls }) => name === resource && cls === 'NetworkSerialPort')
+
 export function connectionTo(connection: LabgridConnection, resources: Resource[]): LanConnection {
   const { resource: name, place, over, pace, line } = connection
   const fault = (what: string, next: string): BenchError =>
