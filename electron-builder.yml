@@ -10,7 +10,7 @@ files:
   - out
   - '!out/main/cache'
   # The agents' reference is made of these.
-  - docs/reference/*.md
+  - docs/**/*.md
   - resources
   - '!**/*.{map,ts,mts,cts}'
   - '!**/__pycache__'

@@ -62,7 +62,7 @@ const TOPICS: Record<ReferenceTopic, { pages: string[]; keys(): string[]; advice
     ],
   },
   python: {
-    pages: ['python'],
+    pages: ['python', '../recipes/pytest'],
     keys: () => actionKeys(['run']),
     advice: ['Benchgate puts its package on the path of each command that it runs, so there is nothing to install.'],
   },
