@@ -40,6 +40,7 @@ export interface Client {
   user: string
   /** Who it was last told has each place, since when, and when it last heard so. */
   told: Map<string, { holder: string | null; since: Moment; heardMs: number }>
+  toldAsOf: number
   sessions: Set<Session>
 }
 
@@ -69,12 +70,15 @@ class Session {
   /** Tells it how all stands now. */
   tell(then = () => {}) {
     const { clock, latencyMs } = this.lab
-    const places = this.lab.snapshot()
+    const [places, asOf] = [this.lab.snapshot(), ++this.lab.order]
     this.freeAtMs = Math.max(this.freeAtMs, clock.nowMs() + latencyMs)
     clock.after(this.freeAtMs - clock.nowMs(), () => {
       if (this.ended || !this.client.alive) return
       this.places = places
-      for (const { name, holder } of this.events ? places : []) {
+      // A session that was given up while it was being made can bring older news than its successor has.
+      const isNews = this.events && asOf > this.client.toldAsOf
+      if (isNews) this.client.toldAsOf = asOf
+      for (const { name, holder } of isNews ? places : []) {
         const last = this.client.told.get(name)
         const heardMs = clock.nowMs()
         this.client.told.set(name, {

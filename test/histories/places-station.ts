@@ -67,6 +67,7 @@ export class LabDisk extends Disk {
 export class LabProcess extends Process implements Client {
   readonly user: string
   readonly told: Client['told'] = new Map()
+  toldAsOf = 0
   readonly sessions: Client['sessions'] = new Set()
   readonly places: Places
   /** The benches of a validation on several places. */

@@ -59,6 +59,10 @@ const RARE = {
       act('reconcile', 2000),
     ],
   ],
+  'the late answer of a session that Stop gave up': [
+    { trip: true },
+    [coordinator('slow'), act('run', 9, b1), coordinator('up'), act('stop', 400), act('run', 4000, b1)],
+  ],
   'a kick while the disk hangs': [{}, [act('switch', 400, { ...b1, device: 'aux' }), disk('hangs'), kick('no', 4000)]],
   'a kick that is heard of late, in a run that leaves its supply on': [
     { leavesOn: true, test: 'lan' },
