@@ -214,7 +214,7 @@ test("an agent gets the schema's keys, and is told what is wrong with its draft"
   const tool = (input) => call('agent.call', { session: 'a', tool: 'draft_profile', input })
   const { keys, manual } = (await tool({})).data
   expect(keys).toEqual(expect.arrayContaining(['identity.query: text (required)', 'operations.NAME.readback: text']))
-  expect(manual).toContain('## Keys of an operation')
+  expect(manual).toContain('## An operation')
 
   const examples = [
     { operation: 'rail', reply: '3300 mV' },
