@@ -49,7 +49,7 @@ export interface ListedPlace {
   /** Whether that is this workspace. */
   ours: boolean
   reserved: boolean
-  /** Whether bench.yaml's choice takes it in. */
+  /** Whether it fits bench.yaml's choice. */
   chosen: boolean
   resources: { name: string; cls: string; available: boolean }[]
 }

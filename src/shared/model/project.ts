@@ -124,7 +124,7 @@ export interface ProjectState extends Omit<WorkspaceSummary, 'requirements'> {
   variants: string[]
   /** Whether a board is asked for its serial number. */
   readsSerial: boolean
-  /** The labgrid places that bench.yaml takes in. */
+  /** The labgrid places that bench.yaml allows. */
   labgrid: PlaceChoice | null
   signOff: SignOffState
   resumable: Resumable | null

@@ -174,7 +174,7 @@ function pick(
     const names = chosen.map(({ name }) => name).join(', ')
     throw new BenchError(
       'input',
-      `bench.yaml takes in only these places: ${names}.`,
+      `bench.yaml allows only these places: ${names}.`,
       `Ask for at most ${chosen.length}.`,
     )
   }

@@ -19,7 +19,7 @@ export function placesFor(choice: PlaceChoice, name: string | null, all: Place[]
   throw new BenchError('input', `The coordinator at ${choice.coordinator} has ${what}.`, next)
 }
 
-/** Throws unless the permit's own bench.yaml takes the place in. It may have been approved since the place was asked for. */
+/** Throws unless the permit's own bench.yaml allows the place. It may have been approved since the place was asked for. */
 export function requireCovered(permit: Permit, coordinator: string, place: Pick<Place, 'name' | 'tags'>): void {
   const choice = permit.approval.id ? pinnedSetup(permit.approval).labgrid : null
   const refused =

@@ -28,7 +28,7 @@ function describePlaces({ coordinator, places }: PlaceListing): string[] {
     const facts = [describeHolder(place), describeTags(place.tags), resources.join(', '), place.comment]
     return `${place.chosen ? '*' : ' '} ${[place.name, ...facts].filter(Boolean).join('  ')}`
   })
-  const key = places.some(({ chosen }) => chosen) ? ' (* bench.yaml takes it in)' : ''
+  const key = places.some(({ chosen }) => chosen) ? ' (* fits bench.yaml)' : ''
   return ['', `labgrid's places at ${coordinator}${key}:`, ...(lines.length ? lines : ['  None.'])]
 }
 

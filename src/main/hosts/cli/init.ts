@@ -109,7 +109,8 @@ function outcomeOf(result: SetupResult): string[] {
     ...section('Notes', notes),
     '',
     ...(git.commit ? [`${git.started ? 'Started git, and committed' : 'Committed'} ${git.commit.slice(0, 12)}.`] : []),
-    'Next: read PROJECT.md and loop.yaml, then run `benchgate loop --wait` there.',
+    'Next, with an agent: read PROJECT.md and loop.yaml, then run `benchgate loop --wait` there.',
+    'Without one: write bench.yaml and outputs/REPORT.md, then try them with `benchgate run --rehearse`.',
   ]
 }
 

@@ -139,7 +139,7 @@ function resultLines(attempt: Attempt): string[] {
     worstFirst(measurements.filter(({ reported, point }) => reported && !point)).slice(MAX_REPORTED_TOLD),
   )
   const looping = measurements.some(({ point, reported }) => point && !reported)
-    ? 'in the loop'
+    ? 'in series'
     : `in series, ${REPORTED},`
   const looped = measurements.filter(({ point }) => point)
   const short = new Set(looped.filter(({ verdict }) => verdict !== 'PASS').slice(0, MAX_POINTS_TOLD))

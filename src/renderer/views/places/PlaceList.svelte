@@ -58,7 +58,7 @@
           </td>
           <td>
             {#if !place.chosen}
-              <span class="small">bench.yaml does not take it in</span>
+              <span class="small">Does not fit bench.yaml</span>
             {:else if form.picked.includes(name)}
               <input
                 class="mono"
