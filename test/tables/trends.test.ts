@@ -36,7 +36,7 @@ test('the Evidence view gets a page at a time, and a requirement its own measure
     steps: [[...POWER_ON, other, current, RAIL]],
     files: { 'STATE.md': `${STATE}| REQ-002 | Current | TEST-002 | UNTESTED | |\n` },
   })
-  for (const [serial, rail] of Object.entries({ A: '3.1', B: '3.3', C: '3.3' })) {
+  for (const [serial, rail] of Object.entries({ A: '3.1234', B: '3.3', C: '3.3' })) {
     rig.psu.overrides['MEAS:VOLT?'] = rail
     await rig.run({ serial })
   }
@@ -47,7 +47,8 @@ test('the Evidence view gets a page at a time, and a requirement its own measure
     choices: { verdict: ['FAIL', 'PASS'], unit: ['A', 'B', 'C'] },
   })
   expect(await ids({ filter: { verdict: 'FAIL' } })).toEqual(['E001'])
-  expect(await ids({ filter: { text: 'PSU.RAIL 3.1' } })).toEqual(['E001'])
+  // With fewer decimals it could be the seconds of another record's date.
+  expect(await ids({ filter: { text: 'PSU.RAIL 3.1234' } })).toEqual(['E001'])
   expect(await ids({ requirement: 'REQ-001', most: 2 })).toEqual(['E003', 'E002'])
   expect(await rig.call('evidence.record', { id: 'E002' })).toMatchObject({ run: { serial: 'B' } })
 
