@@ -60,7 +60,7 @@ test('places are listed with their holders, run at once, and stopped one by one 
   await page.keyboard.press('F9')
   await expect(row('Runs', 'b4')).toContainText('Not run')
   await expect(row('Runs', 'b3')).toContainText(/INCONCLUSIVE\s*SAFE/)
-  await expect(page.getByText('The place b2 is kept, because psu is UNCONFIRMED')).toBeVisible()
+  await expect(page.getByText('The place b2 is kept, because psu@b2 is UNCONFIRMED')).toBeVisible()
   await ui.button('I have made it safe').click()
   await expect(row('Places', 'b2')).toContainText('Free')
   expect([b3.on, ...['b1', 'b2', 'b3', 'b4'].map(lab.holderOf)]).toEqual([false, null, null, null, 'desk/alex'])

@@ -240,6 +240,12 @@ function play(events, seen) {
           each?.found[key] === 'bad' && !explained.has(each.id) && (each.serial !== null || units.length === 1),
       )
       if (open.length) assert.equal(status, 'FAIL', `${id} has a failure that nobody set aside`)
+      // Only a run of the same unit takes its failure back.
+      const ownLast = (serial, key) => relevant.findLast((each) => each.serial === serial && each.found[key])
+      const unanswered = (serial) => (key) =>
+        ownLast(serial, key)?.found[key] === 'bad' && !explained.has(ownLast(serial, key).id)
+      const failed = units.find((serial) => serial !== null && keysOf(id).some(unanswered(serial)))
+      if (failed) assert.equal(status, 'FAIL', `${id} has failed on unit ${failed}`)
       if (status !== 'PASS' || basis !== 'verified') continue
       seen.passes += 1
       seen.reported += Number(REPORTED.includes(id))
@@ -269,6 +275,8 @@ function play(events, seen) {
 
 test('in 3,000 histories no PASS is unearned, and VALIDATED hides nothing', { timeout: 900_000 }, () => {
   const seen = { passes: 0, reported: 0, validated: 0, despite: 0 }
+  const run = (serial, mishap) => ({ is: 'run', serial, from: 0, simulated: false, mishap, at: 1 })
+  play([run('A', 'fails'), run(null, 'fails'), run(null, null)], seen)
   const histories = fc.array(event, { maxLength: 12, size: 'max' })
   fc.assert(
     fc.property(histories, (events) => play(events, seen)),

@@ -3,6 +3,7 @@ import { parseSetup } from '../../src/main/instruments/setup'
 import { instrumentsIn } from '../../src/main/loop/network/instruments'
 import { ON, RAIL } from '../bench/workspace'
 import { gatedStep } from '../gated/support'
+import { commandLine } from '../support/cli'
 import { fakeLabgrid } from '../support/labgrid/fake'
 import { LAN_PROFILE } from '../support/lan'
 import { approvedLab } from './lab-bench'
@@ -64,12 +65,35 @@ socket.once('data', (reply) => {
     expect((await allEnded()).map(({ bench }) => bench)).toEqual(['SAFE', 'SAFE'])
     await run({ place: 'b2' })
     expect((await bench()).places).toMatchObject([
-      { name: 'b2', detail: expect.stringContaining('psu is left running') },
+      { name: 'b2', detail: expect.stringContaining('psu@b2 is left running') },
     ])
     expect([(await run()).place, on('b2')[0]]).toEqual(['b2', true])
     await call('bench.stop')
     expect([lab.holderOf('b2'), on('b2')[0]]).toEqual([null, false])
   })
+})
+
+test('a pass at one place clears no failure at another', async () => {
+  const { run, units, requirement, state } = await approvedLab(fakeLabgrid)
+  units.b2.psu.quirk = (line) => (line === 'MEAS:VOLT?' ? '4.1' : undefined)
+  for (const place of ['b2', 'b1']) await run({ place })
+  expect(await requirement()).toMatchObject({ status: 'FAIL', note: expect.stringContaining('Failed units: b2') })
+  expect((await state()).project.signOff.findings).toMatchObject([
+    { passedSince: false, text: expect.stringContaining('A validation at b2 failed') },
+  ])
+  units.b2.psu.quirk = () => undefined
+  await run({ place: 'b2' })
+  expect((await requirement()).status).toBe('PASS')
+})
+
+test('on a terminal, the word of the operator clears the place of the run', async () => {
+  const { units, workspace, lab, ...laid } = await approvedLab(fakeLabgrid)
+  await workspace.close('closed')
+  units.b1.psu.quirk = (line) => (line === 'OUTP OFF' ? null : undefined)
+  const session = commandLine(laid).onTerminal('run')
+  await session.type('Is psu safe now?', 'y\r')
+  await session.exited
+  expect([session.screen().includes('Bench: SAFE'), lab.holderOf('b1')]).toEqual([true, null])
 })
 
 const benchWith = (section, connection = 'psu') =>

@@ -32,7 +32,11 @@ export function testPlaces(startLab: StartLab) {
       )
       expect(told).toEqual(['acquired', 'psu@b2 SAFE', 'aux@b2 SAFE', 'released'])
       expect(read('records/RECORDS.md')).toContain('labgrid place b2')
-      expect(await bench()).toMatchObject({ state: 'SAFE', places: [], devices: [{ name: 'psu' }, { name: 'aux' }] })
+      expect(await bench()).toMatchObject({
+        state: 'SAFE',
+        places: [],
+        devices: [{ name: 'psu@b2' }, { name: 'aux@b2' }],
+      })
 
       await expect(run({ place: 'z1' })).rejects.toThrow('covers any place tagged board=dcdc, and z1 is not that')
       await expect(run({ place: 'b9' })).rejects.toThrow('has no place "b9"')
@@ -75,7 +79,7 @@ export function testPlaces(startLab: StartLab) {
       await holders(lab, 'b1').toEqual([OURS])
       const next = await open(root, home)
       expect((await next.state()).bench).toMatchObject({
-        places: [{ name: 'b1', state: 'kept', detail: expect.stringContaining('because psu is UNCONFIRMED') }],
+        places: [{ name: 'b1', state: 'kept', detail: expect.stringContaining('because psu@b1 is UNCONFIRMED') }],
         devices: expect.arrayContaining([
           expect.objectContaining({ detail: expect.stringContaining('Switch psu@b1 off') }),
         ]),
@@ -96,7 +100,9 @@ export function testPlaces(startLab: StartLab) {
       expect([units.b1.psu.output.volts, units.b2.psu.output.volts]).toEqual([5, 1])
       units.b1.psu.quirk = (line) => (line === '*IDN?' ? 'ACME,PS30,b2,1.0' : undefined)
       units.b1.psu.received.length = 0
-      expect((await run({ place: 'b1' })).ending.cause).toBe('refused')
+      const refused = await run({ place: 'b1' })
+      expect([refused.ending.cause, refused.devices[0].state]).toEqual(['refused', 'IDLE'])
+      expect(refused.devices[0].detail).toContain('Another unit is connected now')
       expect(units.b1.psu.writes()).toEqual([])
     })
 

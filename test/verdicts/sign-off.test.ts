@@ -184,7 +184,7 @@ test(...needs('the terminal asks for each reason, and shows what is signed', 'pt
   const cli = commandLine(made)
   expect((await cli.run('status')).stdout).toMatch(/! Unit U2 failed[^]*REQ-001 +FAIL \(measured\)/)
   const session = cli.onTerminal('signoff', '--operator', 'Operator')
-  await session.type('Why does this not stand', 'Scrapped.\r')
+  await session.type('type your reason', 'Scrapped.\r')
   await session.type('[y/N]', 'y\r')
   expect([await session.exited, session.screen()]).toEqual([0, expect.stringMatching(/Unit U2[^]*limit 5 V ± 2 %/)])
   expect((await cli.run('status', '--json')).json).toMatchObject({

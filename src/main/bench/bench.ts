@@ -7,6 +7,7 @@ import { atPlace } from '../gate/places'
 import { PURPOSES } from '../gate/purposes'
 import {
   type Condition,
+  FOUND_ANOTHER,
   FOUND_ON,
   isReached,
   isTroubled,
@@ -91,6 +92,11 @@ export class Bench {
       seenOn: ({ permit }, device) => {
         const [output] = this.outputs.at(wiredAs(this.wiring, permit.approval, device))
         if (output?.state === 'SAFE' && !this.outputs.isArmed(device)) this.settle(output, FOUND_ON)
+      },
+      swapped: (link) => {
+        for (const output of this.outputs.all) {
+          if (output.link === link && output.state === 'SAFE') this.settle(output, FOUND_ANOTHER)
+        }
       },
       observed: (name, value) => this.watching.watch?.observe(name, value),
       identified: (device, identity) => this.outputs.identified(device, identity),

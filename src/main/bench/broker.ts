@@ -382,6 +382,7 @@ export class Broker {
         return result
       } catch (error) {
         // The next to come must open the link again, and is then held to the approved identity.
+        if (error instanceof OtherUnit) this.ports.swapped(link.key)
         if (error instanceof OtherUnit) await link.session?.end(null)
         const instrument = this.links.last(device)?.instrument
         if (error instanceof BenchError && error.code === 'reply' && instrument) doubt(instrument)

@@ -1,6 +1,6 @@
 import { BenchError } from '../../shared/errors'
 import { permitProtection } from '../gate/admission'
-import { approvedDevice } from '../gate/approval'
+import { approvedDevice, Refusal } from '../gate/approval'
 import { PURPOSES } from '../gate/purposes'
 import { isSerialLine, labelOf } from '../instruments/connection'
 import { identifyRefusal, identityRefusal } from '../gate/send'
@@ -33,6 +33,8 @@ export interface LinkPorts {
   arm(access: Access, device: Device): Promise<void>
   identified(device: Device, identity: string): void
   lost(link: string, cause: string): void
+  /** The unit on a link is not the one that it is held to. */
+  swapped(link: string): void
 }
 
 /** One link, open or not, and the queue of those who want it. */
@@ -159,6 +161,7 @@ export class Links {
       this.connections.set(device, connected)
       return connected
     } catch (error) {
+      if (isOtherUnit(error)) this.ports.swapped(link.key)
       // The other units on a bus keep their link.
       if (!open || !session.hasIdentified) await (urgent || signal.aborted ? session.end(null) : this.letGo(link))
       throw error
@@ -340,6 +343,10 @@ export class Links {
     if (refusal) throw refusal
   }
 }
+
+/** Of the refusals while a unit proves who it is, only the gate's own are about something else. */
+const isOtherUnit = (error: unknown): boolean =>
+  error instanceof Refusal ? error.kind === 'identity' : error instanceof BenchError && error.code === 'refused'
 
 /** Throws if the profile cannot speak for the instrument. It is asked once for each session. */
 export async function requireFit({ protocol, identified }: Instrument, signal: AbortSignal): Promise<void> {

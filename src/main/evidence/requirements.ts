@@ -70,9 +70,21 @@ export function runsOf(state: LedgerState, underWay: string[] = [], journalled: 
       ? resultsOf(known).filter(({ verdict }) => verdict !== 'PASS')
       : tests.steps.map((key): StepResult => ({ key, verdict: 'INCONCLUSIVE', checked: false }))
     const verdict = steps.some((step) => step.verdict === 'FAIL') ? 'FAIL' : 'INCONCLUSIVE'
-    const { candidate, serial, lot, variant } = tests
+    const { candidate, serial, lot, variant, place } = tests
     runs.splice(after, 0, {
-      run: { id, procedure, startedAt: at, verdict, simulated: false, serial, lot, variant, candidate, evidence: [] },
+      run: {
+        id,
+        procedure,
+        startedAt: at,
+        verdict,
+        simulated: false,
+        serial,
+        lot,
+        variant,
+        place,
+        candidate,
+        evidence: [],
+      },
       ending: 'crash',
       steps,
       criteria: {},

@@ -1,5 +1,5 @@
 // Which runs need not be judged, because another stands for them? In a lot of thousands that is nearly all.
-import type { RunResult } from './results'
+import { type RunResult, unitOf } from './results'
 
 /** The ledger gives runs that came out alike the same objects. Any others are taken to differ. */
 const areAlike = (a: RunResult, b: RunResult): boolean =>
@@ -12,7 +12,10 @@ const hasFailure = ({ steps }: RunResult): boolean =>
 
 /** The next run says the same of the same unit. */
 const isRepeated = (each: RunResult, next: RunResult | undefined): boolean =>
-  next?.run.serial === each.run.serial && areAlike(each, next) && !each.steps.some((step) => step.notApplicable)
+  next?.run.serial === each.run.serial &&
+  next.run.place === each.run.place &&
+  areAlike(each, next) &&
+  !each.steps.some((step) => step.notApplicable)
 
 /**
  * Fewer runs, from which the same is concluded. Of units that had one run each, with the same results and no failure,
@@ -21,7 +24,7 @@ const isRepeated = (each: RunResult, next: RunResult | undefined): boolean =>
 export function withoutAlike(all: RunResult[]): RunResult[] {
   const runs = all.filter((each, at) => !isRepeated(each, all[at + 1]))
   const counts = new Map<string | null, number>()
-  for (const { run } of runs) counts.set(run.serial, (counts.get(run.serial) ?? 0) + 1)
+  for (const { run } of runs) counts.set(unitOf(run), (counts.get(unitOf(run)) ?? 0) + 1)
   const kept: RunResult[] = []
   const standing = new Map<RunResult['steps'], RunResult & { twins: string[] }>()
   for (const each of runs.reverse()) {

@@ -36,8 +36,8 @@ function fallsShort({ run, steps }: RunResult): boolean {
 }
 
 function makesUpFor(later: RunResult, { run, steps }: RunResult): boolean {
-  const isSame =
-    later.run.serial === run.serial && later.run.procedure === run.procedure && later.run.variant === run.variant
+  const isSameUnit = later.run.serial === run.serial && (run.serial !== null || later.run.place === run.place)
+  const isSame = isSameUnit && later.run.procedure === run.procedure && later.run.variant === run.variant
   const passes = (key: string): boolean => later.steps.some((step) => step.key === key && !step.notApplicable)
   return isSame && later.run.verdict === 'PASS' && steps.every(({ key, verdict }) => verdict === 'PASS' || passes(key))
 }
@@ -54,7 +54,8 @@ function describeRun({ run, steps, ending, detail }: RunResult, keys: string[]):
     INCONCLUSIVE: ending === 'completed' || ending === 'failed' ? `was INCONCLUSIVE${where}` : 'was not finished',
   }[run.verdict ?? 'INCONCLUSIVE']
   const variant = run.variant ? `, as variant ${run.variant},` : ''
-  return `${run.serial === null ? `A ${run.procedure}` : `Unit ${run.serial}`}${variant} ${what}.${detail ? ` ${detail}` : ''}`
+  const at = run.place && run.place !== run.serial ? ` at ${run.place}` : ''
+  return `${run.serial === null ? `A ${run.procedure}` : `Unit ${run.serial}`}${at}${variant} ${what}.${detail ? ` ${detail}` : ''}`
 }
 
 /** Gives those of the steps with these numbers that none of the runs tried. Runs that came out alike are looked at once. */

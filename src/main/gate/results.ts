@@ -82,14 +82,19 @@ function wordOf(result: StepResult, { parts, reported = [], by }: Bearing, of: R
 
 /** Only a pass clears a failure, and only one that is known to be of the same unit. */
 function replaces(word: Word, earlier: Word | undefined): boolean {
-  if (!earlier || word.verdict === 'FAIL') return true
-  if (word.notApplicable) return earlier.verdict === 'INCONCLUSIVE'
+  if (!earlier) return true
+  if (word.notApplicable && word.verdict !== 'FAIL') return earlier.verdict === 'INCONCLUSIVE'
   if (earlier.verdict !== 'FAIL') return true
-  return word.verdict === 'PASS' && (word.of.run.serial !== null || earlier.of.run.serial === null)
+  // An unnamed failure must not take a named one's place either, since an unnamed pass would then clear both.
+  return word.verdict !== 'INCONCLUSIVE' && (word.of.run.serial !== null || earlier.of.run.serial === null)
 }
 
-/** In a lot, a board that failed before it could give its serial number is one more unit, and not each of the others. */
-const unitOf = ({ id, serial, lot }: RunSummary): string | null => serial ?? (lot ? `unnamed in run ${id}` : null)
+/**
+ * In a lot, a board that failed before it could give its serial number is one more unit, and not each of the others.
+ * What is at one labgrid place is not what is at another.
+ */
+export const unitOf = ({ id, serial, lot, place }: RunSummary): string | null =>
+  serial ?? (lot ? `unnamed in run ${id}` : (place ?? null))
 
 export type Units = Map<string | null, Map<string, Word>>
 

@@ -53,6 +53,9 @@ export interface ListOutcome {
 /** What was read back as off is so no longer. It is not Benchgate's doing, so nothing is owed to it. */
 export const FOUND_ON = condition('IDLE', 'It was last read as on. Benchgate did not switch it on.')
 
+/** The readback was of a unit that is no longer there. Benchgate has not driven the one that is. */
+export const FOUND_ANOTHER = condition('IDLE', 'Another unit is connected now. Its output has not been read.')
+
 export function judgeSafeList(name: string, outcome: ListOutcome | 'none' | 'manual'): Condition {
   if (outcome === 'none') return condition('IDLE', 'Nothing to undo.')
   if (outcome === 'manual') return unconfirmed(name, 'It has no safe list.')

@@ -88,7 +88,14 @@ export type LedgerEvent =
       grant: string | null
       spendsUse: boolean
       /** What a real run sets out to test, so that it counts as unfinished if its end is never written. */
-      tests?: { candidate: string; serial: string | null; lot?: string; variant?: string; steps: string[] }
+      tests?: {
+        candidate: string
+        serial: string | null
+        lot?: string
+        variant?: string
+        place?: string
+        steps: string[]
+      }
     }
   /** The operator let something begin or be sent that the gate would otherwise have refused. */
   | { type: 'confirmation'; operator: string | null; of: string }

@@ -34,6 +34,7 @@ const HISTORY: Partial<Record<LedgerEvent['type'], z.ZodType>> = {
       serial: text.nullable(),
       lot: text.optional(),
       variant: text.optional(),
+      place: text.optional(),
       candidate: text,
       evidence: texts,
     }),

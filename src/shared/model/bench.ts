@@ -1,5 +1,5 @@
 import type { Band } from '../limit'
-import type { PlaceState } from './places'
+import { labelAt, type PlaceState } from './places'
 
 /** From the least to the most worrying. */
 export const BENCH_STATES = ['IDLE', 'SAFE', 'LIVE', 'UNCONFIRMED', 'UNKNOWN'] as const
@@ -82,6 +82,12 @@ export interface BenchView {
   faults: SimulatorFault[]
   /** Set until the operator has reconciled. */
   interruption: Interruption | null
+}
+
+/** A device's row. Where bench.yaml leaves a choice of labgrid places, that of the given one, or of the one that is held. */
+export function rowOf({ devices, places }: BenchView, name: string, place?: string): DeviceState | undefined {
+  const label = labelAt(name, place ?? places.find(({ state }) => state === 'held')?.name)
+  return devices.find((row) => row.name === name || row.name === label)
 }
 
 /** What a person must do now, and the command that clears it. Null while nothing may be on unwatched. */

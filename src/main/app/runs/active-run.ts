@@ -183,6 +183,7 @@ export class ActiveRun {
       serial,
       lot,
       variant,
+      place,
       simulated,
       startedDespite = [],
     } = this.run
@@ -199,7 +200,7 @@ export class ActiveRun {
       grant: approvalId,
       spendsUse: procedure === 'validation' && !rehearsal,
       ...(!simulated && {
-        tests: { candidate, serial, lot, variant, steps: this.run.steps.map(({ step }) => step.key) },
+        tests: { candidate, serial, lot, variant, place, steps: this.run.steps.map(({ step }) => step.key) },
       }),
     })
     if (this.journal) await journals.announce(this.journalled, this.journal)

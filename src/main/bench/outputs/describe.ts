@@ -1,4 +1,5 @@
 import type { DeviceState } from '../../../shared/model/bench'
+import { labelAt } from '../../../shared/model/places'
 import { type Approval, approvedDevice } from '../../gate/approval'
 import { describeConnection, type LabgridConnection } from '../../instruments/connection'
 import type { Device } from '../../instruments/model'
@@ -22,15 +23,20 @@ const toRow = (name: string, output: Output): Row => {
 
 const connectionOf = oncePer(({ connection }: Device) => JSON.stringify(connection))
 
-/** Until a place is picked, the device is that of the last place where it was left off. The others have rows of their own. */
+/** The records of a device at its labgrid place, newest first. Until a place is picked, those at every place. */
 function recordsAtPlaces(device: Device, connection: LabgridConnection, outputs: Outputs, wiring: Wiring): Output[] {
   const isAlike = (output: Output): boolean => {
     const { place } = output.setup
     const link = place && wiring.linkOf({ ...device, connection: { ...connection, place } }, '')
-    const isMeant = connection.place ? place === connection.place : isOff(output) && outputs.isOwn(output)
-    return isMeant && output.link === link && output.part === partOf(device)
+    return (connection.place ?? place) === place && output.link === link && output.part === partOf(device)
   }
   return outputs.all.filter(isAlike).sort((a, b) => b.since.localeCompare(a.since))
+}
+
+/** A row for each place where a device has been driven, since no one of them speaks for the others. */
+function rowsAtPlaces(name: string, records: Output[]): Row[] {
+  const newest = new Map(records.toReversed().map((output) => [labelAt(name, output.setup.place), output]))
+  return [...newest].sort(([a], [b]) => a.localeCompare(b)).map(([label, output]) => toRow(label, output))
 }
 
 /** The records of the output that a device names, by its approved unit or by how bench.yaml reaches it. */
@@ -67,9 +73,11 @@ function fullName(output: Output, own: boolean): string {
 
 /** A row for each device, and for each other output on the station that is not known to be off. Names are distinct. */
 export function describeOutputs(devices: Device[], approval: Approval | null, outputs: Outputs, wiring: Wiring): Row[] {
-  const rows = devices.map((device): Row => {
-    const { name } = device
-    const [output] = recordsOf(device, approval, outputs, wiring)
+  const rows = devices.flatMap((device): Row | Row[] => {
+    const { name, connection } = device
+    const records = recordsOf(device, approval, outputs, wiring)
+    const [output] = records
+    if (output && connection.kind === 'labgrid' && !connection.place) return rowsAtPlaces(name, records)
     if (!output) {
       const simulated = wiring.isSimulated(device)
       return { name, state: 'IDLE', detail: 'Not driven.', stated: false, simulated, since: null, output: null }

@@ -8,9 +8,9 @@ import { connectionTo, findConnection, isSerialPort, isServed } from '../../inst
 import type { Connect } from '../../instruments/transports/link'
 import type { Log } from '../../ledger/state'
 import type { Clock } from '../../system/clock'
-import { atMost, withDeadline } from '../../system/time'
+import { atMost } from '../../system/time'
 import type { Guardian } from '../guardian'
-import { mayBeAt, type Owner } from '../outputs/output'
+import { labelOfOutput, mayBeAt, type Owner } from '../outputs/output'
 import type { Outputs } from '../outputs/outputs'
 import { describeLock } from './describe'
 import { Locks } from './locks'
@@ -320,18 +320,15 @@ export class Places {
     const locks = (): Lock[] => this.locks.all.filter((lock) => lock.coordinator === address && lock.place === name)
     // Another workspace may have acquired it since the records were read. Our own ending waits for no disk.
     const read = hold.ending || hold.held ? null : atMost(URGENT_MS, this.refresh(), clock)
-    const ask = (signal?: AbortSignal): Promise<Coordinator> => this.sessions.current(address, signal)
-    let coordinator: Coordinator
-    try {
-      coordinator = await (
-        isSafeList ? withDeadline(URGENT_MS, new AbortController().signal, clock, ask) : ask()
-      ).finally(() => read)
-    } catch (error) {
-      const known = [hold.ending, ...locks()].find((each) => each?.resources.length)
-      if (isSafeList && known) return known.resources
-      const next = 'Check that it is running.'
-      throw error instanceof Error ? error : new BenchError('device', `The coordinator at ${address} is silent.`, next)
-    }
+    const lastKnown = (): Lock['resources'] | undefined =>
+      isSafeList ? [hold.ending, ...locks()].find((each) => each?.resources.length)?.resources : undefined
+    let hasAnswered = false
+    const asked = this.sessions.current(address).then((session) => ((hasAnswered = true), session))
+    await Promise.all([atMost(URGENT_MS, asked, clock), read])
+    // With no address to fall back on, a slow answer is better than none.
+    const known = hasAnswered ? undefined : lastKnown()
+    if (known) return known
+    const coordinator = await asked
     const found = (): Place | undefined => coordinator.places.find((place) => place.name === name)
     const decide = (): 'open' | 'acquire' => {
       const holder = found()?.holder ?? null
@@ -393,7 +390,11 @@ export class Places {
   }
 
   private whyKept({ place }: Lock): string | null {
-    return whyKept(this.ports.outputs.all.filter((output) => mayBeAt(output, place)))
+    return whyKept(
+      this.ports.outputs.all.flatMap((output) =>
+        mayBeAt(output, place) ? { ...output, name: labelOfOutput(output) } : [],
+      ),
+    )
   }
 
   private follow(address: string, coordinator: Coordinator): void {

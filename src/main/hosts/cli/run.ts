@@ -1,6 +1,8 @@
 import type { Params } from '../../../shared/api'
 import { call } from '../../../shared/call'
 import { BenchError, describeFailure } from '../../../shared/errors'
+import { rowOf } from '../../../shared/model/bench'
+import { labelAt } from '../../../shared/model/places'
 import type { ProcedureKind } from '../../../shared/model/procedure'
 import type { Prompt, Run } from '../../../shared/model/run'
 import { stepsIn } from '../../procedure/draft-approval'
@@ -135,10 +137,11 @@ async function confirmSafe(workspace: Attachment, terminal: Terminal, run: Run, 
   terminal.say(...unsure.map(({ name, detail }) => `!!! ${name}: ${detail}`))
   const devices = unsure.map(({ name }) => name)
   if (!(await terminal.confirm(`Is ${devices.join(' and ')} safe now?`, signal))) return run
-  const bench = await call(workspace, 'bench.confirm', { operator: run.operator ?? loginName(), devices })
+  const rows = [...devices, ...devices.map((name) => labelAt(name, run.place))]
+  const bench = await call(workspace, 'bench.confirm', { operator: run.operator ?? loginName(), devices: rows })
   const updated = run.devices.map((device) => ({
     ...device,
-    ...bench.devices.find(({ name }) => name === device.name),
+    ...rowOf(bench, device.name, run.place),
   }))
   return { ...run, bench: bench.state, devices: updated }
 }

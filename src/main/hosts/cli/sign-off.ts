@@ -16,7 +16,7 @@ async function askReasons(
       terminal.say(`  Set aside by ${setAside.operator}: ${setAside.reason}`)
       continue
     }
-    const reason = forAll?.trim() || (await terminal.ask('  Why does this not stand against the candidate? '))
+    const reason = forAll?.trim() || (await terminal.ask('  To set this aside, type your reason. Ctrl+C cancels. '))
     if (!reason) return []
     reasons.push({ finding: id, reason })
   }

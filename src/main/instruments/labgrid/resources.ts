@@ -20,7 +20,10 @@ export function connectionTo(connection: LabgridConnection, resources: Resource[
   const [resource, second] = resources.filter((each) => each.name === name)
   if (!resource) {
     const names = resources.map((each) => each.name).join(', ')
-    throw fault(`has no resource "${name}"`, names ? `Name one of ${names}.` : 'Check that its exporter is running.')
+    throw fault(
+      `has no resource "${name}"`,
+      names ? `It has ${names}. Correct bench.yaml, and approve again.` : 'Check that its exporter is running.',
+    )
   }
   if (second) throw fault(`has two resources called "${name}"`, 'Rename one in the matches of the place.')
   if (!resource.available) throw fault(`has "${name}", but it is not available`, 'Check its cable and its exporter.')

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { BenchView } from '../../../shared/model/bench'
+  import { type BenchView, rowOf } from '../../../shared/model/bench'
   import type { LiveDevice } from '../../../shared/model/live'
   import { nav } from '../../core/navigation.svelte'
   import Status from '../../ui/Status.svelte'
@@ -13,7 +13,7 @@
 <nav class="card stack tight" aria-label="On the bench">
   <h2 class="eyebrow">On the bench</h2>
   {#each devices as { name, connection, kind, unit } (name)}
-    {const state = $derived(bench.devices.find((each) => each.name === name)?.state)}
+    {const state = $derived(rowOf(bench, name)?.state)}
     <button class="item" aria-current={name === shown} onclick={() => (nav.device = name)}>
       <span class="grow">
         <strong>{name}</strong><span class="small muted clip">

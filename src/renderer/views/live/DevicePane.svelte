@@ -1,7 +1,7 @@
 <!-- One device of the bench, with its controls. -->
 <script lang="ts">
   import type { Failure } from '../../../shared/errors'
-  import type { BenchView } from '../../../shared/model/bench'
+  import { type BenchView, rowOf } from '../../../shared/model/bench'
   import type { GateState } from '../../../shared/model/gate'
   import type { LeaseView } from '../../../shared/model/lease'
   import type { LiveDevice, PanelView } from '../../../shared/model/live'
@@ -44,7 +44,7 @@
 <section class={['card stack', { grow: tab === 'Terminal' }]} aria-label="Device {device.name}">
   <div class="row">
     <h2>{device.name}</h2>
-    {#if bench.devices.find(({ name }) => name === device.name)?.simulated}<Tag tone="sim">simulated</Tag>{/if}
+    {#if rowOf(bench, device.name)?.simulated}<Tag tone="sim">simulated</Tag>{/if}
     <span class="small muted grow clip">{device.profile ?? 'No profile'}</span>
     <Tabs label="How to work it" options={tabs} value={tab} onpick={(each) => (picked = each)} />
   </div>
