@@ -5,6 +5,7 @@ import { expect } from 'vitest'
 import { npm, ROOT } from '../../scripts/programs.js'
 import { scratch } from '../support/scratch'
 import { cleanEnvironmentIn, runTheDemo } from './demo'
+import { runGatedScript } from './gated'
 
 async function setting(name: string) {
   const [program, ...args] = npm('config', 'get', name)
@@ -33,6 +34,7 @@ export async function sandbox() {
     const { version } = JSON.parse(readFileSync(path.join(ROOT, 'package.json'), 'utf8'))
     expect((await run([command, '--version'])).stdout).toBe(version)
     await runTheDemo(windows ? [process.execPath, path.join(root, 'bin', 'benchgate.js')] : [command], folder, env)
+    await runGatedScript(root)
   }
   return { folder, run, install }
 }

@@ -20,6 +20,11 @@ export function testCommands(startLab: StartLab) {
     expect((await cli.run('devices')).stdout).toMatch(
       /\* b1 {2}free {2}board=dcdc {2}aux, psu\n\* b2 {2}held by desk\/alex.*\n {2}z1/,
     )
+    const alone = cli.start('run', '--place', 'b2')
+    await until(() => `${alone.output.stdout}${alone.output.stderr}`.includes('Ctrl+C gives up.'))
+    alone.child.kill('SIGINT')
+    await alone.exited
+    await expect.poll(() => lab.queue()).toEqual([])
     const { output, exited } = cli.start('run', '--place', 'b1=SN1', '--place', 'b2=SN2', '--lot', 'L1')
     await until(() => output.stdout.includes('b1, unit SN1: PASS'))
     expect(output.stdout).toContain(`b2: Waiting in labgrid's queue for the place b2. b2 is held by ${OTHER}.`)

@@ -79,7 +79,7 @@ function workRefusal(
   }
   if (purpose === 'hand' || !isTroubled(bench) || confirmUnsafe) return null
   const next =
-    'Press Stop, or switch off what it names and say so (`benchgate reconcile`). An operator can confirm a start in the console or on a terminal.'
+    'Press Stop, or switch off what `benchgate status` names and say so (`benchgate reconcile`). An operator can confirm a start in the console or on a terminal.'
   return new Refusal('unsafe', NOT_SAFE, next)
 }
 
