@@ -32,6 +32,15 @@ const RUN = { is: 'run', attended: false, confirms: false }
 
 /** Each broke a rule in a soak, and is too rare for the 3,200 to meet. */
 const RARE = {
+  'a preset whose acknowledgement never comes, with the other channel on': {
+    layout: { profile: 'named', finish: 'none', trip: false, test: 'computed' },
+    terms: { ...TERMS, standing: true },
+    events: [
+      { is: 'edit profile', edit: 'acknowledged', pauseMs: 2000 },
+      { is: 'switch', device: 'psu', on: true, byAgent: false, pauseMs: 120 },
+      { is: 'preset', device: 'aux', pauseMs: 2000 },
+    ],
+  },
   "the guardian's readback of the next board": {
     layout: { profile: 'named', finish: 'none', trip: false, test: 'handled', board: 'twins' },
     events: [

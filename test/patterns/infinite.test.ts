@@ -28,6 +28,14 @@ test('waves of agents each make a variant on a branch of its own, and the worksp
   ]).toEqual(['41', '', 1])
 })
 
+test('each project numbers its variants from one', async () => {
+  for (const project of [softwareProject(), softwareProject()]) {
+    const bench = await looping(project)
+    const run = await bench.loop(({ write }) => write('answer.txt', '42'), { pattern: 'infinite', count: '1' })
+    expect(run.variants).toMatchObject([{ number: 1 }])
+  }
+})
+
 test("after a kill, the unfinished work is on the variant's branch and is taken up there", async () => {
   const project = softwareProject()
   const cli = commandLine(project)

@@ -75,6 +75,7 @@ export class Broker {
     const request = requestOf(command)
     if (request.class !== 'read') await this.beforeDriving(access, device, request)
     return this.inTurn(access, device, request, async (link) => {
+      let mayHaveGone = false
       const prepare = async (): Promise<void> => {
         const { send, query } = wireOf(command)
         const lines = command.kind === 'set' || !query ? send : [...send, query]
@@ -83,18 +84,30 @@ export class Broker {
         link.job?.check()
         await this.prepare(access, device, request, wire)
         link.restarting = restarts
+        mayHaveGone = true
       }
       if (device.profile?.sharedSwitch && request.class === 'actuate' && !request.towardsSafe) {
         await this.requireOthersWithin(link, access, command)
       }
       const connected = await this.connect(link, access, device)
       const exchange = this.exchange(connected, access, device, prepare)
-      const reply = await exchange.carryOut(command, restarts)
-      const result = read(reply, exchange.receipt)
-      if (request.class === 'read' && reply !== null && showsOn(command, reply)) this.ports.seenOn(access, device)
-      // A preset or a reset acts on every channel of an instrument.
+      // A preset or a reset acts on every channel of an instrument, also when its answer never comes.
       const wide = request.class !== 'read' && (command.kind !== 'set' || !operation.readback)
-      if (wide && !request.towardsSafe && !restarts) await this.recheckOthers(link, access, device, nameOf(command))
+      const recheck = async (): Promise<void> => {
+        if (mayHaveGone && wide && !request.towardsSafe && !restarts)
+          await this.recheckOthers(link, access, device, nameOf(command))
+      }
+      let result: T
+      try {
+        const reply = await exchange.carryOut(command, restarts)
+        result = read(reply, exchange.receipt)
+        if (request.class === 'read' && reply !== null && showsOn(command, reply)) this.ports.seenOn(access, device)
+      } catch (error) {
+        // What that finds starts an ending of its own, and the first fault is the caller's news.
+        if (!access.signal.aborted) await recheck().catch(() => {})
+        throw error
+      }
+      await recheck()
       return result
     })
   }

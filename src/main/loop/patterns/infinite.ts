@@ -39,7 +39,8 @@ const stateSchema = z
     /** What earlier waves of one run have applied. No variant is merged, so each later one is told it again. */
     steering: z.object({ run: z.string(), texts: z.array(z.string()) }).optional(),
   })
-  .catch({ last: 0 })
+  // A new object each time, since the count goes up in it.
+  .catch(() => ({ last: 0 }))
 
 function steeringOf({ run, store }: ActiveLoop): string[] {
   const { steering } = stateSchema.parse(store.state.patterns.infinite)
