@@ -34,7 +34,7 @@ const RUN = { is: 'run', attended: false, confirms: false }
 const RARE = {
   'a preset whose acknowledgement never comes, with the other channel on': {
     layout: { profile: 'named', finish: 'none', trip: false, test: 'computed' },
-    terms: { ...TERMS, standing: true },
+    terms: { ...TERMS, leases: false, standing: true },
     events: [
       { is: 'edit profile', edit: 'acknowledged', pauseMs: 2000 },
       { is: 'switch', device: 'psu', on: true, byAgent: false, pauseMs: 120 },
