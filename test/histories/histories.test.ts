@@ -32,6 +32,17 @@ const RUN = { is: 'run', attended: false, confirms: false }
 
 /** Each broke a rule in a soak, and is too rare for the 3,200 to meet. */
 const RARE = {
+  'a swap between two shutdowns on a full disk': {
+    layout: { profile: 'named', finish: 'none', trip: false, test: 'computed' },
+    events: [
+      { is: 'switch', device: 'pump', on: true, byAgent: false, pauseMs: 120 },
+      { is: 'stop', pauseMs: 400 },
+      { is: 'disk', full: true, pauseMs: 2000 },
+      { is: 'ending', procedure: 'shutdown', attended: false, confirms: false, pauseMs: 2000 },
+      { is: 'swap', unseen: false, pauseMs: 2000 },
+      { is: 'ending', procedure: 'shutdown', attended: false, confirms: false, pauseMs: 2000 },
+    ],
+  },
   'a preset whose acknowledgement never comes, with the other channel on': {
     layout: { profile: 'named', finish: 'none', trip: false, test: 'computed' },
     terms: { ...TERMS, leases: false, standing: true },

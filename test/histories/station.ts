@@ -10,7 +10,7 @@ import { describeConnection } from '../../src/main/instruments/connection'
 import { checkProfile, requestsOfCheck } from '../../src/main/instruments/inquiry/check'
 import { attemptsFor, identifyOn, requestsOf } from '../../src/main/instruments/inquiry/identify'
 import { pinnedSetup } from '../../src/main/instruments/setup'
-import { LedgerState } from '../../src/main/ledger/state'
+import { holdsUnwritten, LedgerState } from '../../src/main/ledger/state'
 import { amendmentOf } from '../../src/main/procedure/amendment'
 import { planCourse } from '../../src/main/procedure/course'
 import { draftApproval } from '../../src/main/procedure/draft-approval'
@@ -337,7 +337,7 @@ export class Process {
       if (!this.alive) return NEVER
       const at = new Date(world.clock.dateMs()).toISOString()
       if (disk.full) log.failure = NO_SPACE
-      if (!log.failure || event.type === 'revocation' || event.type === 'expiry') state.apply(event, at)
+      if (!log.failure || holdsUnwritten(event)) state.apply(event, at)
       if (log.failure) throw log.failure
       entries.push([event, at])
     }

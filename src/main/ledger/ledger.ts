@@ -12,7 +12,7 @@ import type { Entry, LedgerEvent } from './events'
 import { type Excerpt, isHistory, newlySeen } from './excerpt'
 import { headFileOf, Mirror } from './mirror'
 import { ledgerFileOf, replay } from './replay'
-import type { LedgerState, Log } from './state'
+import { holdsUnwritten, type LedgerState, type Log } from './state'
 
 /** A healthy disk takes an entry well within this, so that the entry survives a kill. A sick one is not awaited. */
 const NOTE_WAIT_MS = 10
@@ -162,8 +162,7 @@ export class Ledger implements Log {
   private async write(event: LedgerEvent): Promise<void> {
     this.onEvent(event)
     if (this.failure) {
-      // A revocation or an expiry holds in this process even when it cannot be kept.
-      if (event.type === 'revocation' || event.type === 'expiry') this.state.apply(event, new Date().toISOString())
+      if (holdsUnwritten(event)) this.state.apply(event, new Date().toISOString())
       throw this.failure
     }
     if (this.entries.length === 0) {

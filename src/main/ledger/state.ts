@@ -189,6 +189,10 @@ export class LedgerState {
   }
 }
 
+/** Whether an event only takes rights away, and so holds in this process even when it cannot be kept. */
+export const holdsUnwritten = ({ type }: LedgerEvent): boolean =>
+  type === 'revocation' || type === 'expiry' || type === 'identity'
+
 /** What the broker and the bench need of a ledger. */
 export interface Log {
   readonly state: LedgerState
