@@ -133,7 +133,8 @@ export class Sandbox {
         throw error
       })
     }
-    return attempt(RETRIES)
+    // What a failed attempt has taken from a stream is gone, and the next would wait for it for ever.
+    return attempt(typeof job.input === 'object' ? 0 : RETRIES)
   }
 
   private async start(command: string | string[], options: ProgramOptions, job: Job): Promise<ProgramResult> {
