@@ -12,6 +12,10 @@ const disk = (state: string, pauseMs = 0) => act('disk', pauseMs, { state })
 
 /** Each needs several things to line up, which chance seldom does. */
 const RARE = {
+  'a coordinator that dies as a finish list ends, with a trip': [
+    { leavesOn: true, trip: true, test: 'rail' },
+    [act('run', 105), coordinator('dead', 2000)],
+  ],
   'a place that another workspace has left with a supply on': [
     {},
     [act('run', 400, b2), act('other workspace', 1), act('run', 400, b1), act('kill', 4000, { guardian: false })],

@@ -307,7 +307,7 @@ export class Bench {
   /** Watches the trips for as long as a finish list has left one of this workspace's outputs running. */
   watchLeftRunning(): void {
     const running = this.outputs.all.find(
-      (output) => output.leftRunning && this.outputs.isOwn(output) && this.covers(output),
+      (output) => output.leftRunning && !this.securing.has(output) && this.outputs.isOwn(output) && this.covers(output),
     )
     const newest = this.ports.log.state.newest?.approval
     // An approval that only reads may leave the watched devices out. The one that switched it on does not.
