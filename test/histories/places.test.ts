@@ -12,6 +12,10 @@ const disk = (state: string, pauseMs = 0) => act('disk', pauseMs, { state })
 
 /** Each needs several things to line up, which chance seldom does. */
 const RARE = {
+  "a coordinator that freezes just after it has said that the place is another's": [
+    { leavesOn: true, trip: true, test: 'soak' },
+    [...KEPT, act('close', 2002), kick('at once', 2000), act('run', 1), coordinator('frozen', 11_000)],
+  ],
   'a coordinator that dies as a finish list ends, with a trip': [
     { leavesOn: true, trip: true, test: 'rail' },
     [act('run', 105), coordinator('dead', 2000)],

@@ -401,10 +401,10 @@ export class Places {
     for (const hold of this.heldAt(address)) {
       const place = coordinator.places.find(({ name }) => name === hold.lock.place)
       if (place?.holder === this.user) hold.lock.resources = place.resources
-      else {
-        this.lose(hold, place?.holder ? `${place.holder} has taken it.` : 'Somebody else released it.')
-        this.forgetAddresses(hold.lock)
-      }
+      else this.lose(hold, place?.holder ? `${place.holder} has taken it.` : 'Somebody else released it.')
+    }
+    for (const lock of this.locks.all.filter((each) => each.coordinator === address)) {
+      if (coordinator.places.find(({ name }) => name === lock.place)?.holder !== lock.user) this.forgetAddresses(lock)
     }
   }
 

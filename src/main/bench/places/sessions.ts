@@ -71,7 +71,9 @@ export class Sessions {
     const session = this.dial(address, this.user, events, never())
     session.then((made) => {
       coordinator = made
-      if (this.open.get(address) === session) this.live.add(made)
+      if (this.open.get(address) !== session) return
+      this.live.add(made)
+      this.events.changed(address, made)
     }, forget)
     this.open.set(address, session)
     return session
