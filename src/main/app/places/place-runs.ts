@@ -172,11 +172,7 @@ function pick(
   const count = wanted === 'all' ? chosen.length : wanted
   if (count > chosen.length) {
     const names = chosen.map(({ name }) => name).join(', ')
-    throw new BenchError(
-      'input',
-      `bench.yaml allows only these places: ${names}.`,
-      `Ask for at most ${chosen.length}.`,
-    )
+    throw new BenchError('input', `bench.yaml allows only these places: ${names}.`, `Ask for at most ${chosen.length}.`)
   }
   const isReady = (place: Place): number => Number(isFree(place) || place.holder === user)
   const picked = chosen.toSorted((a, b) => isReady(b) - isReady(a)).slice(0, count)

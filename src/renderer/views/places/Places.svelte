@@ -60,7 +60,8 @@
     <h1>Places</h1>
     {#if project.labgrid}
       <p class="muted">
-        This project uses {describeChoice(project.labgrid)}, from labgrid's coordinator at {project.labgrid.coordinator}.
+        This project uses {describeChoice(project.labgrid)}, from labgrid's coordinator at {project.labgrid
+          .coordinator}.
       </p>
     {/if}
   </div>
