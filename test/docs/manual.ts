@@ -25,6 +25,13 @@ export function fencesOf(page: string, text = read(page)): Fence[] {
     })
 }
 
+/** The block of a page that has this file's name as its title. */
+export function exampleIn(page: string, file: string): string {
+  const found = fencesOf(page).filter((fence) => fence.file === file)
+  if (found.length !== 1) throw new Error(`${page} has ${found.length} blocks with the title ${file}.`)
+  return found[0].text
+}
+
 export const FENCES = PAGES.flatMap((page) => fencesOf(page))
 
 /** Each YAML example, as the whole file that it is, or is a part of. */

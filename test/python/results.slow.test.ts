@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
 import { Narrator } from '../../src/main/hosts/cli/run-report'
 import { wordFor } from '../../src/shared/model/run'
 import { layOutBench } from '../bench/workspace'
-import { fencesOf } from '../docs/manual'
+import { exampleIn } from '../docs/manual'
 import { commandLine } from '../support/cli'
 import { serveOnLan, supplyOnLan } from '../support/lan'
 import { needs, PYTHON } from '../support/needs'
@@ -25,10 +25,11 @@ beforeAll(() => void vi.stubEnv('PATH', `${path.dirname(PYTHON)}${path.delimiter
 afterAll(() => void vi.unstubAllEnvs())
 
 describe(...needs("the manual's pages", 'python'), () => {
-  const fences = ['docs/recipes/pytest.md', 'docs/reference/python.md']
-    .flatMap((page) => fencesOf(page))
-    .filter(({ language }) => ['python', 'yaml', 'markdown'].includes(language))
-  const [suite, bench, steps, marked, script] = fences.map(({ text }) => text)
+  const suite = exampleIn('docs/recipes/pytest.md', 'tests/test_rail.py')
+  const bench = exampleIn('docs/recipes/pytest.md', 'bench.yaml')
+  const steps = exampleIn('docs/recipes/pytest.md', 'outputs/REPORT.md')
+  const marked = exampleIn('docs/recipes/pytest.md', 'tests/test_idle.py')
+  const script = exampleIn('docs/reference/python.md', 'check.py')
 
   async function recipe(files: Record<string, string>) {
     const psu = { volts: 0, on: false, rail: 3.3 }
