@@ -58,6 +58,12 @@ export class BenchError extends Error implements Failure {
   }
 }
 
+/** For a function that gives its error in place of an answer, as the gate's do. */
+export function orThrow<T>(answer: T | BenchError): T {
+  if (answer instanceof BenchError) throw answer
+  return answer
+}
+
 export function toFailure(error: unknown): Failure {
   if (error instanceof BenchError) {
     const { code, message, next, source, choices } = error

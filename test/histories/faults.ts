@@ -81,7 +81,7 @@ export const FAULTS: Record<string, [file: string, from: string, to: string][]> 
   ],
   "A later safe list goes to another's place": [['gate/places.ts', 'return atWork || onStation', 'return true']],
   'Stop misses the places that run side by side': [['bench/bench.ts', '[...this.beside.values()].map(', '[].map(']],
-  'The loss of a place ends nothing': [['bench/places/places.ts', 'this.ports.lost?.(', 'void (']],
+  'The loss of a place ends nothing': [['bench/places/holds.ts', 'this.ports.lost?.(', 'void (']],
   'After a crash there are two states': [
     [
       'bench/bench.ts',

@@ -1,12 +1,12 @@
 // A Benchgate in memory whose devices are resources of labgrid's places.
-import { takePlace, withPlace, permitted, watchedPlace, choiceOf } from '../../src/main/app/places/with-place'
+import { takePlace, withPlace, watchedPlace, choiceOf } from '../../src/main/app/places/with-place'
 import { Bench } from '../../src/main/bench/bench'
 import { Places } from '../../src/main/bench/places/places'
 import { keyOf } from '../../src/main/bench/places/store'
 import { linkOf } from '../../src/main/bench/wiring'
 import { parseSetup } from '../../src/main/instruments/setup'
 import { planCourse } from '../../src/main/procedure/course'
-import { BenchError } from '../../src/shared/errors'
+import { BenchError, orThrow } from '../../src/shared/errors'
 import type { Client, Lab } from './places-lab'
 import { MAX_V, OVEN, procedure, PROFILES, TRIP } from './project'
 import { Disk, type Folder, Process } from './station'
@@ -127,8 +127,8 @@ export class LabProcess extends Process implements Client {
     const { bench } = this
     const { ticket } = bench
     const admit = byHand
-      ? () => permitted(bench.obstacle() && !this.isByHand ? BUSY : this.admitHand())
-      : () => permitted(bench.obstacle() ?? this.plan(bench, name).permit)
+      ? () => orThrow(bench.obstacle() && !this.isByHand ? BUSY : this.admitHand())
+      : () => orThrow(bench.obstacle() ?? this.plan(bench, name).permit)
     const want = { name, waits: !byHand, caller: Symbol(), ticket, admit }
     return withPlace(this.core, want, (place) => this.request(async () => begin(place ?? undefined, ticket)))
   }
@@ -139,7 +139,7 @@ export class LabProcess extends Process implements Client {
     whole.requireFree()
     const choice = choiceOf(this.plan(whole).permit.approval)
     if (watchedPlace(core)) throw BUSY
-    const idle = permitted(whole.admit({ purpose: 'rehearsal', candidate: null }))
+    const idle = orThrow(whole.admit({ purpose: 'rehearsal', candidate: null }))
     const turn = whole.begin(idle, ticket, { caller: Symbol(), obstacle: () => BUSY })
     const opened = names.map((name) => ({ name, ...whole.openAt(name, {}) }))
     const each = opened.map(async ({ name, bench }) => {

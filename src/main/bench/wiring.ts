@@ -113,7 +113,7 @@ export class StationWiring implements Wiring {
   async handOver(device: Device, unit: string): Promise<Handover> {
     const connect: Connect = async (events) => (await this.locate(device, unit, false)).connect(events)
     const { name, connection: given } = device
-    const connection = given.kind === 'labgrid' ? await this.places.reach(given, false) : given
+    const connection = given.kind === 'labgrid' ? await this.places.reach(given) : given
     if (!isPlugged(connection)) return { port: null, nodes: [], connect, release: nothing }
     const { address, port, nodes } = await whereIs(name, connection, unit)
     return { port, nodes, connect, release: await this.take(address) }

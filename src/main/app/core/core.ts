@@ -1,6 +1,6 @@
 import PQueue from 'p-queue'
 import type { WorkspaceState } from '../../../shared/api'
-import { BenchError, toFailure } from '../../../shared/errors'
+import { BenchError, orThrow, toFailure } from '../../../shared/errors'
 import type { PlaceRuns } from '../../../shared/model/places'
 import type { Ending, Run } from '../../../shared/model/run'
 import { Bench, type BenchPorts } from '../../bench/bench'
@@ -202,9 +202,7 @@ export class Core {
   /** Asks the gate something, and puts its refusal into the ledger. */
   async cleared<T>(request: string, ask: () => T | BenchError): Promise<T> {
     try {
-      const answer = ask()
-      if (answer instanceof BenchError) throw answer
-      return answer
+      return orThrow(ask())
     } catch (error) {
       if (error instanceof BenchError && error.code === 'refused') {
         await atMost(REFUSAL_WAIT_MS, this.ledger.commit({ type: 'refusal', request, reason: error.message }))

@@ -1,5 +1,5 @@
 import type { Params } from '../../../shared/api'
-import { BenchError, toFailure } from '../../../shared/errors'
+import { BenchError, orThrow, toFailure } from '../../../shared/errors'
 import { describeGateFault, type GateFault } from '../../../shared/model/lease'
 import type { Bench } from '../../bench/bench'
 import type { Measurement } from '../../../shared/model/run'
@@ -20,7 +20,7 @@ import { openApproval } from '../../procedure/draft-approval'
 import { watchSetUp } from '../../procedure/gated-set-up'
 import { SetUp } from '../../procedure/set-up'
 import type { Caller, Core } from '../core/core'
-import { permitted, withPlace } from '../places/with-place'
+import { withPlace } from '../places/with-place'
 import { HeldResults } from './held-results'
 import { Lender } from './lender'
 
@@ -172,7 +172,7 @@ export async function openLease(
       return new HeldLease(core, { bench, turn, realTurn: turn }, id, terms, operator)
     })
   const admit = (): Permit =>
-    permitted(
+    orThrow(
       core.bench.obstacle() ??
         core.bench.admit({ purpose: 'lease', candidate: core.project.candidate, confirmUnsafe, agent: agent?.() }),
     )

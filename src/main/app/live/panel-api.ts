@@ -1,5 +1,5 @@
 import type { Params } from '../../../shared/api'
-import { BenchError } from '../../../shared/errors'
+import { BenchError, orThrow } from '../../../shared/errors'
 import type { LIVE_CALLS, PanelView } from '../../../shared/model/live'
 import { formatQuantity, parseTyped } from '../../../shared/quantity'
 import { isDeviceFault } from '../../bench/measure'
@@ -14,7 +14,7 @@ import { requireSound } from '../../procedure/course'
 import type { Caller, Core } from '../core/core'
 import type { Handlers } from '../core/dispatch'
 import type { Project } from '../core/project'
-import { permitted, withPlace } from '../places/with-place'
+import { withPlace } from '../places/with-place'
 import { addDevice, listProfiles } from './add-device'
 import { Live } from './live'
 import { Panel } from './panel'
@@ -52,7 +52,7 @@ export function byHand(
     }
   }
   // What is clicked must not happen an hour later, so it does not wait in labgrid's queue.
-  const want = { waits: false, caller, ticket, admit: () => permitted(ask(core.project)) }
+  const want = { waits: false, caller, ticket, admit: () => orThrow(ask(core.project)) }
   return withPlace(core, want, (place) => core.change((project) => perform(project, place)))
 }
 

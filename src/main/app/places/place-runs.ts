@@ -1,6 +1,6 @@
 // One validation on several labgrid places at once. Each has a bench of its own, and all end in one lot.
 import type { Params, Results } from '../../../shared/api'
-import { BenchError, type Failure, toFailure } from '../../../shared/errors'
+import { BenchError, type Failure, orThrow, toFailure } from '../../../shared/errors'
 import { MAX_PLACES_AT_ONCE, type PlaceChoice, type PlaceRun, type PlaceRuns } from '../../../shared/model/places'
 import { countIn, numberIn, type Run } from '../../../shared/model/run'
 import type { Bench } from '../../bench/bench'
@@ -227,8 +227,7 @@ export async function runAtPlaces(core: Core, request: Request, caller: Caller):
     for (const start of starts) await admit(start)
     await recordInterrupted(core)
 
-    const idle = bench.admit({ purpose: 'rehearsal', candidate: null })
-    if (idle instanceof BenchError) throw idle
+    const idle = orThrow(bench.admit({ purpose: 'rehearsal', candidate: null }))
     const runs = new SideBySide(core, caller, lot)
     void runs.perform(bench.begin(idle, ticket, runs), choice, starts)
     core.sideBySide = runs

@@ -2,10 +2,10 @@ import { BenchError } from '../../../shared/errors'
 import type { PlaceChoice } from '../../../shared/model/places'
 import type { Ticket } from '../../bench/bench'
 import type { PlaceRequest, Use } from '../../bench/places/places'
-import type { Permit } from '../../gate/admission'
 import { type Approval, approvedDevice } from '../../gate/approval'
 import { atPlace } from '../../gate/places'
 import { pinnedSetup } from '../../instruments/setup'
+import { lastPlace, type Start } from '../../procedure/course'
 import type { Caller, Core } from '../core/core'
 
 export const noLabgrid = (): BenchError =>
@@ -32,17 +32,21 @@ export function watchedPlace({ bench: { outputs } }: Core): string | null {
 export const leftRunningAt = (place: string): BenchError =>
   new BenchError('busy', `Something is left running at ${place}, whose trips are being watched.`, 'Press Stop first.')
 
+/** What follows on from a run is done at that run's labgrid place. */
+export function placeWanted({ ledger, bench }: Core, { place, procedure, from, retryOf }: Start): string | undefined {
+  const choice = choiceOf(ledger.state.newest?.approval)
+  if (place || !choice || choice.place || (procedure === 'validation' && !from && !retryOf)) return place
+  const retried = ledger.state.runs.find(({ run }) => run.id === retryOf)?.run.place
+  const inUse = procedure === 'shutdown' ? bench.turn?.access.permit.approval.setup.place : undefined
+  return retried ?? inUse ?? lastPlace(ledger.state)
+}
+
 /** Acquires a place, and looks whether its addresses are those of simulators. */
 export async function takePlace(core: Core, request: PlaceRequest): Promise<Use> {
   const use = await core.places.take(request)
   const approval = core.ledger.state.newest?.approval
   if (approval) await core.wiring.findSimulators(pinnedSetup(atPlace(approval, use.place)).devices)
   return use
-}
-
-export function permitted(answer: Permit | BenchError): Permit {
-  if (answer instanceof BenchError) throw answer
-  return answer
 }
 
 interface Want extends Pick<PlaceRequest, 'waits' | 'admit'> {

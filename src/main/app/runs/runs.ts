@@ -1,5 +1,5 @@
 import type { Params, Results } from '../../../shared/api'
-import { BenchError } from '../../../shared/errors'
+import { BenchError, orThrow } from '../../../shared/errors'
 import { mayPause, type Run } from '../../../shared/model/run'
 import type { Ticket } from '../../bench/bench'
 import { beginRehearsal, rehearsalBench } from '../../bench/station-bench'
@@ -9,7 +9,7 @@ import { criterionHash } from '../../evidence/requirements'
 import { newRunId } from '../../evidence/run-id'
 import type { Application, Permit } from '../../gate/admission'
 import { pinnedSetup } from '../../instruments/setup'
-import { type Course, lastPlace, planChosen, planCourse, requireSound, type Start } from '../../procedure/course'
+import { type Course, planChosen, planCourse, requireSound, type Start } from '../../procedure/course'
 import { openApproval } from '../../procedure/draft-approval'
 import { newRun } from '../../procedure/new-run'
 import { realPace, rehearsalPace } from '../../procedure/pace'
@@ -17,7 +17,7 @@ import type { Response } from '../../procedure/prompts'
 import { describeSetUp } from '../../procedure/resume'
 import type { Caller, Core } from '../core/core'
 import type { Project } from '../core/project'
-import { choiceOf, permitted, withPlace } from '../places/with-place'
+import { placeWanted, withPlace } from '../places/with-place'
 import { requirementsOf } from '../status/verdicts'
 import { ActiveRun, type Stage } from './active-run'
 import { recordInterrupted } from './recovery'
@@ -55,15 +55,6 @@ export function launch(core: Core, start: Start, course: Course, stage: Stage, h
   holder.active = new ActiveRun(core, stage, course, { run, criteria, bearing, inFlight: null }, start.attended)
   void holder.active.perform()
   return run
-}
-
-/** What follows on from a run is done at that run's labgrid place. */
-function placeWanted({ ledger, bench }: Core, { place, procedure, from, retryOf }: Start): string | undefined {
-  const choice = choiceOf(ledger.state.newest?.approval)
-  if (place || !choice || choice.place || (procedure === 'validation' && !from && !retryOf)) return place
-  const retried = ledger.state.runs.find(({ run }) => run.id === retryOf)?.run.place
-  const inUse = procedure === 'shutdown' ? bench.turn?.access.permit.approval.setup.place : undefined
-  return retried ?? inUse ?? lastPlace(ledger.state)
 }
 
 /** `agent` gives the facts of an agent that asks, once it is the request's turn. */
@@ -106,7 +97,8 @@ export async function startRun(
       return { id: core.run.id }
     })
   if (start.rehearse) return begin(null)
-  const admit = (): Permit => permitted(bench.obstacle() ?? plan(core.project, name).permit)
+  // A run that would be refused must take no place, nor wait for one. It is planned again once it has its place.
+  const admit = (): Permit => orThrow(bench.obstacle() ?? plan(core.project, name).permit)
   const optional = start.procedure === 'shutdown'
   return withPlace(core, { name, waits: !optional, optional, caller, ticket, admit }, begin)
 }
