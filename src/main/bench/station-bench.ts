@@ -17,14 +17,14 @@ import { stationLocks } from './places/store'
 import type { Holder, Turn } from './turn'
 import { rehearsalWiring, StationWiring } from './wiring'
 
-export interface BenchPlace {
+export interface BenchFolders {
   home: string
   site: Site
   resources: string
 }
 
 /** The station's outputs, as one workspace sees them. `owns` is whether this process has that workspace. */
-export async function readOutputs({ home, site, resources }: BenchPlace, owns: boolean): Promise<Outputs> {
+export async function readOutputs({ home, site, resources }: BenchFolders, owns: boolean): Promise<Outputs> {
   const outputs = new Outputs(new StationStore(home, site, resources), ownerOf(site), owns, SYSTEM_CLOCK)
   await outputs.refresh()
   return outputs
@@ -42,7 +42,7 @@ function labgridUser({ store }: Site): string {
 }
 
 export function stationPlaces(
-  { home, site }: BenchPlace,
+  { home, site }: BenchFolders,
   ports: Pick<PlacesPorts, 'outputs' | 'log' | 'guardian' | 'changed' | 'lost' | 'vacate'>,
 ): Places {
   const isOpen: PlacesPorts['isOpen'] = async (owner) => (await holderOf(ownerFile(owner))) !== null
@@ -53,16 +53,16 @@ export function stationPlaces(
 const noOutputs = (): Outputs => new Outputs(NO_STORE, { workspace: '', store: '', pid: 0 }, true, SYSTEM_CLOCK)
 
 /** For listing places, where no workspace is open. */
-export const lookingAtPlaces = (place: BenchPlace): Pick<Places, 'list' | 'user'> =>
-  stationPlaces(place, { outputs: noOutputs(), log: scratchLog() })
+export const lookingAtPlaces = (folders: BenchFolders): Pick<Places, 'list' | 'user'> =>
+  stationPlaces(folders, { outputs: noOutputs(), log: scratchLog() })
 
 /** A bench that only runs safe lists. It needs neither the ledger nor the project, and keeps its entries for later. */
 export async function endingBench(
-  place: BenchPlace,
+  folders: BenchFolders,
 ): Promise<{ bench: Bench; log: ReturnType<typeof scratchLog>; wiring: StationWiring; places: Places }> {
-  const [log, outputs] = [scratchLog(), await readOutputs(place, true)]
-  const places = stationPlaces(place, { outputs, log })
-  const wiring = new StationWiring(place.home, place.site, new SimulatedBench(), places)
+  const [log, outputs] = [scratchLog(), await readOutputs(folders, true)]
+  const places = stationPlaces(folders, { outputs, log })
+  const wiring = new StationWiring(folders.home, folders.site, new SimulatedBench(), places)
   return { log, wiring, places, bench: new Bench({ log, wiring, outputs, places, clock: SYSTEM_CLOCK }) }
 }
 

@@ -5,7 +5,7 @@ import { BenchError } from '../../shared/errors'
 import type { BenchView } from '../../shared/model/bench'
 import type { Core, CoreOptions } from '../app/core/core'
 import { Notifier } from '../app/notify/notifier'
-import { haltingBridge, type HaltPlace, secureAhead } from '../app/operator/halt-alone'
+import { haltingBridge, type HaltContext, secureAhead } from '../app/operator/halt-alone'
 import { openCore } from '../app/operator/open'
 import { LEAVING, operatorBridge } from '../app/operator/api'
 import { readingBridge } from '../app/operator/reading'
@@ -155,8 +155,8 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
 }
 
 /** Holds a workspace only to run its safe lists. With a full disk there is no claim to be had, and they run without. */
-async function halting(place: HaltPlace): Promise<Attachment | Holder> {
-  const { site } = place
+async function halting(context: HaltContext): Promise<Attachment | Holder> {
+  const { site } = context
   const unclaimed = async (): ReturnType<typeof claim> => {
     const holder = await holderOf(ownerFile(site))
     return holder ? { holder } : { release: async () => {} }
@@ -164,16 +164,16 @@ async function halting(place: HaltPlace): Promise<Attachment | Holder> {
   const taken = await claim(ownerFile(site), site.root + BRIEF).catch(unclaimed)
   if ('holder' in taken) return taken.holder
   const close = (): Promise<null> => taken.release().then(() => null)
-  return { ...haltingBridge(place), root: site.root, lost: NEVER, isAtWork: () => false, close }
+  return { ...haltingBridge(context), root: site.root, lost: NEVER, isAtWork: () => false, close }
 }
 
 /** One process owns a workspace. This finds it, or becomes it. */
 export async function attach(folder: string, { home: wanted, use, ...given }: AttachOptions): Promise<Attachment> {
   const home = await openHome(wanted)
   const site = await siteOf(home, folder)
-  const place: HaltPlace = { home, site, resources: given.resources, earlier: [] }
+  const context: HaltContext = { home, site, resources: given.resources, earlier: [] }
   // Stop waits for nobody: it runs the same lists as a guardian would. Nor does it need the station's key.
-  if (use !== 'halt') await yieldToGuardian(place)
+  if (use !== 'halt') await yieldToGuardian(context)
   const options = async (): Promise<CoreOptions> => ({
     ...given,
     station: await Station.open(home),
@@ -182,7 +182,7 @@ export async function attach(folder: string, { home: wanted, use, ...given }: At
   })
   for (let waits = 0; ; waits++) {
     const found = await (use === 'halt'
-      ? halting(place)
+      ? halting(context)
       : use === 'read'
         ? holderOf(ownerFile(site))
         : own(await options(), use))
@@ -192,7 +192,7 @@ export async function attach(folder: string, { home: wanted, use, ...given }: At
     if (use === 'read' && !sameFolder) return read({ ...(await options()), ownedElsewhere: true })
     if (found.label.endsWith(BRIEF)) {
       // A sign-off takes as long as the evidence takes to hash.
-      if (use === 'halt' && waits === 1) place.earlier = await secureAhead(place)
+      if (use === 'halt' && waits === 1) context.earlier = await secureAhead(context)
       await delay(50)
       continue
     }

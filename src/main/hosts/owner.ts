@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'
-import { type BenchPlace, readOutputs } from '../bench/station-bench'
+import { type BenchFolders, readOutputs } from '../bench/station-bench'
 import { ownerFile } from '../station/station'
 import { connectTo, holderOf } from '../system/claim'
 import { atMost } from '../system/time'
@@ -14,12 +14,12 @@ const GUARDIAN_WORK_MS = 10_000
 export const BRIEF = '\n'
 
 /** Lets the guardian of an owner that has died do its work first. */
-export async function yieldToGuardian(place: BenchPlace): Promise<void> {
+export async function yieldToGuardian(folders: BenchFolders): Promise<void> {
   for (;;) {
-    const holder = await holderOf(ownerFile(place.site))
+    const holder = await holderOf(ownerFile(folders.site))
     // The guardian's own claim is a brief one.
     if (holder && !holder.label.endsWith(BRIEF)) return
-    const outputs = await readOutputs(place, false)
+    const outputs = await readOutputs(folders, false)
     const guardian = outputs.all.find((output) => output.guardian && outputs.isOwn(output))?.guardian
     if (!guardian) return
     const socket = await connectTo(guardian)

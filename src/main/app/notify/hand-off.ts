@@ -1,7 +1,7 @@
 import os from 'node:os'
 import path from 'node:path'
 import type { BenchState } from '../../../shared/model/bench'
-import type { BenchPlace } from '../../bench/station-bench'
+import type { BenchFolders } from '../../bench/station-bench'
 import { readWebhook } from '../../station/webhook'
 import { detach } from '../../system/spawn'
 import { atMost } from '../../system/time'
@@ -11,7 +11,7 @@ import type { News } from './news'
 /** It takes milliseconds. Only a sick disk makes an exit wait this long. */
 const HAND_OFF_MS = 2000
 
-async function startSender({ home, site, resources }: BenchPlace, bench: BenchState, news: News[]): Promise<void> {
+async function startSender({ home, site, resources }: BenchFolders, bench: BenchState, news: News[]): Promise<void> {
   if (news.length === 0 || !(await readWebhook(home))) return
   const origin = { at: new Date().toISOString(), computer: os.hostname(), workspace: path.basename(site.root), bench }
   const script = path.join(resources, '..', 'out', 'main', 'webhook.js')
@@ -25,7 +25,7 @@ async function startSender({ home, site, resources }: BenchPlace, bench: BenchSt
  * Gives news to a process of its own, which outlives this one, so that nothing here waits for the network. It never
  * fails: a setting that cannot be read is reported by `webhookStatus`.
  */
-export function handOff(place: BenchPlace, bench: BenchState, news: (News | null)[]): Promise<void> {
+export function handOff(folders: BenchFolders, bench: BenchState, news: (News | null)[]): Promise<void> {
   const told = news.filter((each) => each !== null)
-  return atMost(HAND_OFF_MS, startSender(place, bench, told))
+  return atMost(HAND_OFF_MS, startSender(folders, bench, told))
 }

@@ -1,7 +1,7 @@
 import type { Bridge, Params } from '../../../shared/api'
 import type { BenchView } from '../../../shared/model/bench'
 import type { Ending } from '../../../shared/model/run'
-import { type BenchPlace, endingBench } from '../../bench/station-bench'
+import { type BenchFolders, endingBench } from '../../bench/station-bench'
 import { STOPPED } from '../../bench/turn'
 import { worstState } from '../../gate/safety'
 import { parseSetup } from '../../instruments/setup'
@@ -17,19 +17,19 @@ import { benchNotSafe } from '../notify/news'
 import { interruptionOf } from '../status/views'
 
 /** `earlier` is what `secureAhead` has sent, for the ledger. */
-export type HaltPlace = BenchPlace & { earlier: LedgerEvent[] }
+export type HaltContext = BenchFolders & { earlier: LedgerEvent[] }
 
 /** Runs the safe lists while another command, which drives nothing, still has the workspace and its ledger. */
-export async function secureAhead(place: BenchPlace): Promise<LedgerEvent[]> {
-  const { bench, log, places } = await endingBench(place)
+export async function secureAhead(folders: BenchFolders): Promise<LedgerEvent[]> {
+  const { bench, log, places } = await endingBench(folders)
   await bench.stop(STOPPED, 'all')
   await places.close()
   return log.events
 }
 
-async function halt(place: HaltPlace, ending: Ending): Promise<{ view: BenchView; ledger: Ledger | Error }> {
-  const { home, site, resources } = place
-  const { bench, log, wiring, places } = await endingBench(place)
+async function halt(context: HaltContext, ending: Ending): Promise<{ view: BenchView; ledger: Ledger | Error }> {
+  const { home, site, resources } = context
+  const { bench, log, wiring, places } = await endingBench(context)
   await bench.stop(ending, 'all')
 
   const ledger = await Station.open(home)
@@ -41,8 +41,8 @@ async function halt(place: HaltPlace, ending: Ending): Promise<{ view: BenchView
     if (bench.due('all').some(({ leftRunning }) => leftRunning)) await bench.stop(ending, 'all')
   }
   await places.close()
-  if (ledger instanceof Ledger) for (const event of [...place.earlier, ...log.events]) void ledger.note(event)
-  await handOff(place, bench.state, [benchNotSafe(bench.outputs.all)])
+  if (ledger instanceof Ledger) for (const event of [...context.earlier, ...log.events]) void ledger.note(event)
+  await handOff(context, bench.state, [benchNotSafe(bench.outputs.all)])
   // With a broken bench.yaml, the outputs are listed under the names that they were driven by.
   const setup = await readSetupText(site.root, resources)
     .then(parseSetup)
@@ -67,23 +67,23 @@ async function halt(place: HaltPlace, ending: Ending): Promise<{ view: BenchView
   }
 }
 
-async function stop(place: HaltPlace): Promise<BenchView> {
-  const { view, ledger } = await halt(place, STOPPED)
+async function stop(context: HaltContext): Promise<BenchView> {
+  const { view, ledger } = await halt(context, STOPPED)
   if (ledger instanceof Ledger) await ledger.close()
   return view
 }
 
-const HANDLERS: Handlers<'bench.stop' | 'places.stop' | 'gate.revoke', HaltPlace> = {
+const HANDLERS: Handlers<'bench.stop' | 'places.stop' | 'gate.revoke', HaltContext> = {
   'bench.stop': stop,
   'places.stop': stop,
-  'gate.revoke': async (place, params: Params<'gate.revoke'>) => {
-    const { view, ledger } = await halt(place, REVOKED)
+  'gate.revoke': async (context, params: Params<'gate.revoke'>) => {
+    const { view, ledger } = await halt(context, REVOKED)
     if (ledger instanceof Error) throw unrevoked(ledger, view)
     try {
       const revoked = await signRevocation(ledger, params).catch((error: unknown) =>
         Promise.reject(unrevoked(error, view)),
       )
-      if (revoked) await recordRevocation(place.site, revoked, params)
+      if (revoked) await recordRevocation(context.site, revoked, params)
       return { revoked: revoked?.id ?? null, bench: view }
     } finally {
       await ledger.close()
@@ -92,6 +92,6 @@ const HANDLERS: Handlers<'bench.stop' | 'places.stop' | 'gate.revoke', HaltPlace
 }
 
 /** Stop and revocation for a workspace that no process has open. The safe lists wait for neither its ledger nor its files. */
-export function haltingBridge(place: HaltPlace): Bridge {
-  return { invoke: (method, params) => dispatch(HANDLERS, place, method, params), subscribe: () => () => {} }
+export function haltingBridge(context: HaltContext): Bridge {
+  return { invoke: (method, params) => dispatch(HANDLERS, context, method, params), subscribe: () => () => {} }
 }

@@ -4,7 +4,7 @@ import type { Bridge, Reply, Update } from '../../../shared/api'
 import { call } from '../../../shared/call'
 import { toFailure } from '../../../shared/errors'
 import { isLooping } from '../../../shared/model/loop'
-import type { BenchPlace } from '../../bench/station-bench'
+import type { BenchFolders } from '../../bench/station-bench'
 import { ledgerFileOf } from '../../ledger/ledger'
 import { ownerFile } from '../../station/station'
 import { holderOf } from '../../system/claim'
@@ -26,7 +26,7 @@ export class Follower implements Bridge {
   private current: { workspace: Attachment; stamp: string; unsubscribe(): void } | null = null
   private isLive = false
 
-  constructor(private readonly place: BenchPlace) {}
+  constructor(private readonly folders: BenchFolders) {}
 
   async invoke(method: string, params: unknown): Promise<Reply> {
     try {
@@ -51,13 +51,13 @@ export class Follower implements Bridge {
   }
 
   private attach(use: 'read' | 'halt'): Promise<Attachment> {
-    const { home, site, resources } = this.place
+    const { home, site, resources } = this.folders
     return attach(site.root, { home, resources, use, unchecked: true })
   }
 
   /** Changes when what was read may no longer hold. An owner sends its own changes. */
   private async stamp(): Promise<string> {
-    const { home, site } = this.place
+    const { home, site } = this.folders
     const owner = await holderOf(ownerFile(site))
     if (owner?.label === site.root) return owner.address
     const folders = [path.join(home, 'outputs'), path.join(site.store, 'outputs'), path.join(site.store, 'loop')]
@@ -79,7 +79,7 @@ export class Follower implements Bridge {
     })
     const { run } = state.loop
     // A loop that was killed is stored as running, until the next owner finds it.
-    if (run && isLooping(run) && !(await holderOf(ownerFile(this.place.site)))) {
+    if (run && isLooping(run) && !(await holderOf(ownerFile(this.folders.site)))) {
       state.loop = { ...state.loop, run: { ...run, status: 'interrupted' } }
     }
     const emit = (update: Update): void => this.listeners.forEach((listener) => listener(update))
