@@ -5,17 +5,7 @@ import { admit, type Application, type Permit, permitEnding } from '../gate/admi
 import { lapseOf } from '../gate/approval'
 import { atPlace } from '../gate/places'
 import { PURPOSES } from '../gate/purposes'
-import {
-  type Condition,
-  FOUND_ANOTHER,
-  FOUND_ON,
-  isReached,
-  isTroubled,
-  reconciled,
-  type Scope,
-  statedSafe,
-  worstState,
-} from '../gate/safety'
+import type { Scope } from '../gate/safety'
 import { extentOf, type Request } from '../gate/send'
 import { takesNextUnit } from '../gate/unit'
 import { labelOf } from '../instruments/connection'
@@ -28,8 +18,8 @@ import type { Access } from './access'
 import { Broker } from './broker'
 import { type Guardian, needsGuardian } from './guardian'
 import { holderOf, type Input, type State, transition } from './machine'
-import { describeOutputs } from './outputs/describe'
-import { findDeviceOf, approvalOf, labelOfOutput, type Output } from './outputs/output'
+import { BenchOutputs } from './outputs/bench-outputs'
+import { findDeviceOf, approvalOf, labelOfOutput } from './outputs/output'
 import type { Outputs } from './outputs/outputs'
 import type { Places, Use } from './places/places'
 import { Securing } from './securing'
@@ -60,6 +50,8 @@ export type Ticket = AbortSignal
 export class Bench {
   readonly broker: Broker
   readonly outputs: Outputs
+  /** Those of `outputs` that this bench answers for. */
+  readonly covered: BenchOutputs
   readonly wiring: Wiring
   readonly log: Log
   readonly securing: Securing
@@ -84,32 +76,28 @@ export class Bench {
     this.outputs = ports.outputs
     this.wiring = ports.wiring
     this.log = ports.log
+    this.covered = new BenchOutputs(ports, place, (name) => this.beside.has(name))
     this.broker = new Broker({
       ...ports,
       arm: (access, device, request) => this.arm(access, device, request),
       beforeDriving: (access, request) => this.watching.beforeDriving(access, request),
       mayBeOn: ({ permit }, device) => this.outputs.mayBeOn(wiredAs(this.wiring, permit.approval, device)),
-      seenOn: ({ permit }, device) => {
-        const [output] = this.outputs.at(wiredAs(this.wiring, permit.approval, device))
-        if (output?.state === 'SAFE' && !this.outputs.isArmed(device)) this.settle(output, FOUND_ON)
-      },
-      swapped: (link) => {
-        for (const output of this.outputs.all) {
-          if (output.link === link && output.state === 'SAFE') this.settle(output, FOUND_ANOTHER)
-        }
-      },
+      seenOn: ({ permit }, device) => this.covered.seenOn(permit.approval, device),
+      swapped: (link) => this.covered.swapped(link),
       observed: (name, value) => this.watching.watch?.observe(name, value),
       identified: (device, identity) => this.outputs.identified(device, identity),
       alarm: (ending) => void this.alarm(ending, 'all'),
       lost: (link, cause) => {
-        const lost = this.armedHere.find((each) => each.link === link && findDeviceOf(each)?.safe !== 'none')
+        const lost = this.covered.armed.find((each) => each.link === link && findDeviceOf(each)?.safe !== 'none')
         this.securing.boardGone(link)
         if (!lost || this.securing.has(lost)) return
         const detail = `${labelOfOutput(lost)} was lost while it was being driven: ${cause}. Check its cable and its power.`
         void this.alarm({ cause: 'failed', detail }, 'abort')
       },
     })
-    this.securing = new Securing(this.broker, this.outputs, (output, condition) => this.settle(output, condition))
+    this.securing = new Securing(this.broker, this.outputs, (output, condition) =>
+      this.covered.settle(output, condition),
+    )
     this.watching = new Watching(ports, this.broker, (ending) => this.alarm(ending, 'all'))
   }
 
@@ -118,11 +106,11 @@ export class Bench {
   }
 
   get state(): BenchState {
-    return worstState(this.outputs.all.flatMap((output) => (this.sees(output) ? output.state : [])))
+    return this.covered.state
   }
 
   get armed(): boolean {
-    return this.armedHere.length > 0
+    return this.covered.armed.length > 0
   }
 
   /** Whether anybody has the bench, or something on it is armed or being watched. */
@@ -140,14 +128,7 @@ export class Bench {
   }
 
   describe(devices: Device[]): DeviceState[] {
-    return this.rows(devices).map(({ name, state, detail, stated, simulated, since }) => ({
-      name,
-      state,
-      detail,
-      stated,
-      simulated,
-      since,
-    }))
+    return this.covered.describe(devices)
   }
 
   /** Why nothing new may begin. */
@@ -240,7 +221,7 @@ export class Bench {
     // The exporter's port may have closed first, and the work ended for that.
     if (isAtWork && turn.ending?.cause === 'failed')
       turn.ending = { cause: 'failed', detail: `${detail} ${turn.ending.detail}` }
-    const running = bench.due('all').filter(({ setup, leftRunning }) => setup.place === place && leftRunning)
+    const running = bench.covered.due('all').filter(({ setup, leftRunning }) => setup.place === place && leftRunning)
     if (isAtWork || (running.length && !turn)) return bench.alarm({ cause: 'failed', detail }, 'all')
     // Any work that has the bench is at another place, and goes on.
     bench.watching.stopAt(place)
@@ -260,26 +241,18 @@ export class Bench {
     return this.securing.lend(devices.map((device) => this.broker.linkOf(access, device)))
   }
 
-  /** Takes the operator's word that the named rows of `describe` are safe. */
+  /** The operator's word comes after any safe list that is under way, and may free a labgrid place. */
   async confirm(operator: string, devices: Device[], names: string[]): Promise<void> {
     await Promise.all(this.securing.underWay())
     await this.refresh()
-    for (const { name, output } of this.rows(devices)) {
-      if (output && isTroubled(output.state) && names.includes(name)) this.settle(output, statedSafe(operator))
-    }
+    this.covered.confirm(operator, devices, names)
     await this.outputs.save()
     await this.releasePlaces()
   }
 
-  /** Takes what the operator found of the whole bench. What they did not find safe stays in front of them. */
   async reconcile(operator: string, safe: boolean): Promise<void> {
     await Promise.all(this.securing.underWay())
-    for (const output of this.outputs.all) {
-      const interrupted = output.interrupted && this.outputs.isOwn(output)
-      const found = reconciled({ ...output, name: labelOfOutput(output), interrupted }, operator, safe)
-      if (found.state !== output.state || found.detail !== output.detail) this.settle(output, found)
-      if (interrupted) this.outputs.change(output, { interrupted: false, guardian: null })
-    }
+    this.covered.reconcile(operator, safe)
     await this.outputs.save()
     await this.releasePlaces()
     this.ports.changed?.()
@@ -307,7 +280,8 @@ export class Bench {
   /** Watches the trips for as long as a finish list has left one of this workspace's outputs running. */
   watchLeftRunning(): void {
     const running = this.outputs.all.find(
-      (output) => output.leftRunning && !this.securing.has(output) && this.outputs.isOwn(output) && this.covers(output),
+      (output) =>
+        output.leftRunning && !this.securing.has(output) && this.outputs.isOwn(output) && this.covered.covers(output),
     )
     const newest = this.ports.log.state.newest?.approval
     // An approval that only reads may leave the watched devices out. The one that switched it on does not.
@@ -328,35 +302,9 @@ export class Bench {
     await this.stop(ending, 'abort')
   }
 
-  /** Gives an output its new condition. The guardian's has a `log` of what was sent. */
-  settle(output: Output, condition: Condition, log?: string[]): void {
-    const { state, detail } = condition
-    this.outputs.settle(output, condition)
-    void this.ports.log.note({ type: 'bench', device: labelOfOutput(output), state, detail, log, output: output.id })
-    this.ports.changed?.()
-  }
-
   private take(input: Input<Turn>): void {
     this.machine = transition(this.machine, input)
     this.ports.changed?.()
-  }
-
-  private rows(devices: Device[]): ReturnType<typeof describeOutputs> {
-    const rows = describeOutputs(devices, this.ports.log.state.newest?.approval ?? null, this.outputs, this.wiring)
-    return rows.filter(({ output }) => !output || this.sees(output))
-  }
-
-  private sees({ setup }: Output): boolean {
-    return this.place === null || setup.place === this.place
-  }
-
-  /** Whether it is for this bench to bring an output back. */
-  private covers(output: Output): boolean {
-    return this.sees(output) && !this.beside.has(output.setup.place ?? '')
-  }
-
-  private get armedHere(): Output[] {
-    return this.outputs.armedHere.filter((output) => this.covers(output))
   }
 
   private keepPlace(permit: Permit): Use | undefined {
@@ -395,14 +343,14 @@ export class Bench {
 
     if (isNormal && this.watching.watch?.isDue && turn.access.permit.purpose !== 'hand')
       await this.watching.watch.readAgain()
-    const own = this.due(scope).filter((output) => this.outputs.isOwn(output))
+    const own = this.covered.due(scope).filter((output) => this.outputs.isOwn(output))
     const passes = [this.securing.run(own, finish, turn)]
     if (scope === 'all') {
       // Another workspace may have dealt with its outputs, or left more, since they were last read.
       await atMost(DISK_WAIT_MS, this.refresh(), clock)
       passes.push(
         this.securing.run(
-          this.due(scope).filter(({ id }) => !own.some((each) => each.id === id)),
+          this.covered.due(scope).filter(({ id }) => !own.some((each) => each.id === id)),
           null,
           turn,
         ),
@@ -419,22 +367,6 @@ export class Bench {
     await this.releasePlaces(use)
     this.take({ type: 'secured' })
     if (this.machine.phase === 'recording') this.machine.holder.secured(trips)
-  }
-
-  /** The outputs that an ending reaches, in bench.yaml's order. */
-  due(scope: Scope): Output[] {
-    const { outputs } = this
-    const units = this.ports.log.state.newest?.approval.devices.map(({ unit }) => unit) ?? []
-    const isOnThisBench = (output: Output): boolean =>
-      outputs.isOwn(output) || outputs.isAbandoned(output) || units.includes(output.unit)
-    const position = (output: Output): number => {
-      const device = findDeviceOf(output)
-      return device ? pinnedSetup(output).devices.indexOf(device) : 0
-    }
-    return outputs.all
-      .filter((output) => this.covers(output))
-      .filter((output) => isReached(scope, output, outputs.armedHere.includes(output), isOnThisBench(output)))
-      .sort((a, b) => position(a) - position(b))
   }
 
   private async arm(access: Access, device: Device, request?: Request): Promise<void> {

@@ -17,7 +17,7 @@ function isGuarded(output: Output): boolean {
 /** The guardian's ending, for what a dead owner left armed. A device is tried again only if it could not be reached. */
 export async function rescue(bench: Bench, log: Log, cause: 'died' | 'froze'): Promise<void> {
   const { broker, outputs } = bench
-  const own = bench.due('all').filter((output) => outputs.isOwn(output) && output.interrupted)
+  const own = bench.covered.due('all').filter((output) => outputs.isOwn(output) && output.interrupted)
   let due = own.filter(isGuarded)
   if (due.length) void log.note({ type: 'guardian', cause, devices: due.map(labelOfOutput) })
   for (const pauseMs of PAUSES_MS) {
@@ -27,7 +27,7 @@ export async function rescue(bench: Bench, log: Log, cause: 'died' | 'froze'): P
       if (!reached && pauseMs !== PAUSES_MS.at(-1)) return [output]
       const found = condition.state === 'SAFE' ? { ...condition, detail: 'Read back by the guardian.' } : condition
       // Nobody watched the link meanwhile, so the board may have been changed.
-      bench.settle(
+      bench.covered.settle(
         output,
         findDeviceOf(output)?.underTest ? afterSafeList(labelOfOutput(output), output, true, found) : found,
         sent,

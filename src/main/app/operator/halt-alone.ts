@@ -38,7 +38,7 @@ async function halt(context: HaltContext, ending: Ending): Promise<{ view: Bench
   if (ledger instanceof Ledger && ledger.state.newest) {
     // Another project may have left this bench's own units running, which only the approval can tell.
     log.state.newest = ledger.state.newest
-    if (bench.due('all').some(({ leftRunning }) => leftRunning)) await bench.stop(ending, 'all')
+    if (bench.covered.due('all').some(({ leftRunning }) => leftRunning)) await bench.stop(ending, 'all')
   }
   await places.close()
   if (ledger instanceof Ledger) for (const event of [...context.earlier, ...log.events]) void ledger.note(event)
