@@ -84,6 +84,21 @@ describe(...needs('a confined command', 'bubblewrap', 'git', 'pty'), () => {
     expect(await allowed(sandbox, [`cat ${stationHome}/key`, 'cat records/ledger/key'])).toEqual([])
   })
 
+  test.each(['.npm/_npx/1a2b', '.cache/pnpm/dlx/3c/4d'])('cannot change a Benchgate in ~/%s', async (installed) => {
+    const HOME = lasting()
+    const [own, library] = ['benchgate/resources/a.py', 'serialport/index.js'].map((file) => `node_modules/${file}`)
+    writeFiles(path.join(HOME, installed), { [own]: '', [library]: '', 'package.json': '' })
+    const options = { env: { HOME }, tools: [path.join(HOME, installed, path.dirname(own))] }
+    const parent = path.dirname(installed)
+    const commands = [
+      ...[own, library, 'package.json'].map((file) => `echo changed > ~/${installed}/${file}`),
+      ...[installed, parent].map((folder) => `mv ~/${folder} ~/${folder}.old && mv ~/${folder}.old ~/${folder}`),
+      `mkdir -p ~/${parent}/another`,
+    ]
+    expect(await allowed(await openSandbox(options), commands)).toEqual([commands.at(-1)])
+    expect(await allowed(await openSandbox({ ...options, confined: false }), commands)).toEqual(commands)
+  })
+
   test('cannot reach a Unix socket, unless it is in the scratch folder', async () => {
     const [root, HOME] = [scratch(), scratch()]
     const sandbox = await openSandbox({ root, env: { HOME } })

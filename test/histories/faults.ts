@@ -7,7 +7,11 @@ export const FAULTS: Record<string, [file: string, from: string, to: string][]> 
   ],
   'A shutdown needs no approval': [['gate/purposes.ts', "lapsed: 'safe values'", "lapsed: 'approval'"]],
   'State belongs to a workspace': [
-    ['bench/outputs/bench-outputs.ts', '(this.sees(output) ? output.state', '(this.ports.outputs.isOwn(output) ? output.state'],
+    [
+      'bench/outputs/bench-outputs.ts',
+      '(this.sees(output) ? output.state',
+      '(this.ports.outputs.isOwn(output) ? output.state',
+    ],
   ],
   'State belongs to a name': [
     [

@@ -1,13 +1,14 @@
-import { chmodSync, existsSync } from 'node:fs'
+import { chmodSync, cpSync, existsSync, symlinkSync } from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
+import { ROOT } from '../../scripts/programs.js'
 import { commandLine } from '../support/cli'
 import { needs } from '../support/needs'
 import { layOut } from '../support/rig'
 import { scratch } from '../support/scratch'
 
-async function doctor(place, variables = {}) {
-  const { code, json } = await commandLine(place, variables).run('doctor', '--json')
+async function doctor(place, variables = {}, installed = ROOT) {
+  const { code, json } = await commandLine(place, variables, installed).run('doctor', '--json')
   for (const { status, fix } of json.checks) expect(Boolean(fix)).toBe(status !== 'ok')
   return { code, ok: json.ok, ...Object.fromEntries(json.checks.map((check) => [check.name, check])) }
 }
@@ -36,4 +37,13 @@ test(...needs('on a bare computer, it names each fix', 'pty'), async () => {
     ...{ station: fix('BENCHGATE_HOME'), agent: fix('@google/gemini-cli'), display: { status: 'warning' } },
     bench: { status: 'failed', detail: expect.stringContaining('bench.yaml:2') },
   })
+})
+
+test(...needs('it warns that confined code can change a Benchgate inside the project', 'bubblewrap'), async () => {
+  const place = { root: scratch(), home: scratch() }
+  const installed = path.join(place.root, 'node_modules', 'benchgate')
+  cpSync(path.join(ROOT, 'bin'), path.join(installed, 'bin'), { recursive: true })
+  for (const name of ['out', 'resources']) symlinkSync(path.join(ROOT, name), path.join(installed, name))
+  expect((await doctor(place, {}, installed)).confinement.detail).toContain('they can change Benchgate itself')
+  expect((await doctor(place)).confinement.status).toBe('ok')
 })

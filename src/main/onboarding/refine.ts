@@ -33,7 +33,7 @@ async function runAgent(
   copy: string,
   { resources, agent, budgetUsd, documents, signal }: Refining,
 ): Promise<TurnResult> {
-  const sandbox = await Sandbox.open({ root: copy, stationHome: stationHome(), env: process.env })
+  const sandbox = await Sandbox.open({ root: copy, stationHome: stationHome(), tools: [resources], env: process.env })
   try {
     const prompt = await template(resources, 'prompts/refine.md', {
       files: [...documents.keys()].join(' and '),

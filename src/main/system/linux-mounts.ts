@@ -59,7 +59,7 @@ export interface MountOptions {
   stationHome: string
   /** Writable, wherever they are. */
   shared: string[]
-  /** Programs and scripts that must stay visible. */
+  /** Programs and scripts that must stay visible, and unchanged if they are installed in a cache. */
   tools: string[]
   env: NodeJS.ProcessEnv
 }
@@ -90,17 +90,35 @@ async function protect(folder: string, names: string[], within = [folder]): Prom
   )
 }
 
+/**
+ * npx and its like install a program in a cache, and the user runs it from there, unconfined. So the installation of a
+ * tool is read-only. Each folder above it is a mount of its own, which cannot be renamed.
+ */
+async function installedIn(caches: string[], tools: string[]): Promise<Mount[]> {
+  const chains = (await real(tools.filter((each) => path.isAbsolute(each)))).map((tool) => {
+    const cache = caches.find((each) => isIn(each, tool))
+    const names = cache ? path.relative(cache, tool).split('/') : []
+    const above = names.slice(0, Math.max(0, names.indexOf('node_modules')))
+    return above.map((_, index) => path.join(cache ?? '', ...above.slice(0, index + 1)))
+  })
+  const parents = chains.flatMap((chain) => chain.slice(0, -1))
+  const installations = chains.flatMap((chain) => chain.slice(-1))
+  return [...all('write', [...new Set(parents)]), ...all('read', installations)]
+}
+
 /** The home folder is a private one with the real one's entries in it, so that a program can add a file of its own. */
-async function homeMounts(home: string): Promise<Mount[]> {
+async function homeMounts(home: string, tools: string[]): Promise<Mount[]> {
   const entryOf = async (name: string): Promise<Mount> => {
     const file = path.join(home, name)
     const to = await readlink(file).catch(() => null)
     return to === null ? { kind: 'read', path: file } : { kind: 'link', path: file, to }
   }
+  const caches = await real([...CACHES, '.claude.json'].map((name) => path.join(home, name)))
   return [
     { kind: 'empty', path: home },
     ...(await Promise.all((await readdir(home).catch(() => [])).map(entryOf))),
-    ...all('write', await real([...CACHES, '.claude.json'].map((name) => path.join(home, name)))),
+    ...all('write', caches),
+    ...(await installedIn(caches, tools)),
   ]
 }
 
@@ -167,7 +185,7 @@ async function listMounts(mountOptions: MountOptions): Promise<Mount[]> {
   const mounts: Mount[] = [
     ...all('empty', emptied),
     ...all('read', [...SYSTEM, ...(await unpackedIn(emptied, mountOptions))]),
-    ...(home ? await homeMounts(home) : []),
+    ...(home ? await homeMounts(home, mountOptions.tools) : []),
     ...(logins ? await loginMounts(home, env) : []),
     ...all('read', [root]),
     ...(await hide(secrets)),

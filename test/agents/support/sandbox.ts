@@ -7,9 +7,15 @@ import { scratch } from '../../support/scratch'
 export const PRICES = { input: 2, cached: 0.5, output: 10 }
 
 /** A sandbox with a clean environment. `confined: false` stands for a computer without bubblewrap. */
-export async function openSandbox({ root = scratch(), stationHome = scratch(), env = {}, confined = true } = {}) {
+export async function openSandbox({
+  root = scratch(),
+  stationHome = scratch(),
+  env = {},
+  confined = true,
+  tools = [],
+} = {}) {
   const clean = { PATH: '/usr/bin:/bin', HOME: scratch(), ...env }
-  const sandbox = await Sandbox.open({ root, stationHome, env: clean })
+  const sandbox = await Sandbox.open({ root, stationHome, env: clean, tools })
   onTestFinished(() => sandbox.close())
   return confined ? sandbox : Object.assign(sandbox, { confined })
 }

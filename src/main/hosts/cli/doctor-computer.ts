@@ -12,6 +12,7 @@ import { KEY_FILE, Station } from '../../station/station'
 import { ifPresent } from '../../system/files'
 import { gitVersion } from '../../system/git'
 import { canConfine } from '../../system/linux-sandbox'
+import { fromRoot } from '../../system/paths'
 import { electronPackage, findRuntime, hasDisplay, isPackaged } from '../electron/launch'
 import { type Check, failed, good, warning } from './doctor-finding'
 
@@ -58,9 +59,13 @@ export const checkDisplay: Check = async () =>
     ? good('There is a display for the window.')
     : warning('There is no display, so the console is served to your browser.', 'Start it from a desktop session.')
 
-export const checkConfinement: Check = async () => {
+export const checkConfinement: Check = async ({ folder, installation }) => {
   if (await canConfine()) {
     const confines = "Bubblewrap confines agents and the project's commands."
+    if ((await fromRoot(folder, installation.root)).startsWith('node_modules/')) {
+      const detail = `${confines} Benchgate is installed inside this project, so they can change Benchgate itself.`
+      return warning(detail, 'Install it in another folder, or with "npm install --global".')
+    }
     if (!isLeftOpen(process.env))
       return good(`${confines} Agents and code checks cannot reach bench.yaml's LAN instruments.`)
     return warning(`${confines} Agents and code checks can still reach LAN instruments.`, 'Unset BENCHGATE_NETWORK.')
