@@ -54,7 +54,7 @@ test(
     await expect(card).toContainText('"<b>yes</b>"')
     await inspect(page, 'Milestones')
     await ui.button('Line 26').click()
-    await expect(page.getByRole('dialog').locator('[aria-current=true]')).toHaveText('It is production ready.')
+    await expect(page.getByRole('dialog').getByRole('mark')).toHaveText('It is production ready.')
     await ui.button('Close').click()
 
     await ui.button('Decide…').click()

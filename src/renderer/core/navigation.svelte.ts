@@ -7,7 +7,7 @@ export interface FileTarget {
   anchor?: string
 }
 
-export type EvidenceItem =
+type EvidenceItem =
   { record: string } | { run: string } | { requirement: string } | { trend: string } | { compare: string }
 
 /** Where the operator is in the console. */

@@ -23,8 +23,7 @@
     }[lease.status],
   )
 
-  function onsubmit(event: SubmitEvent): void {
-    event.preventDefault()
+  function onsubmit(): void {
     const line = text
     text = ''
     void task.add(() => app.call('lease.input', { lease: lease.id, text: `${line}\n` }))

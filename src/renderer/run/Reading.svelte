@@ -15,7 +15,7 @@
   const origin = $derived({ device: reading.device, operator: 'typed', calc: 'calculated', command }[reading.origin])
 </script>
 
-<div class="reading figures {reading.verdict}" role="group" aria-label="Reading {reading.name}">
+<div class="reading framed figures {reading.verdict}" role="group" aria-label="Reading {reading.name}">
   <div class="row apart small">
     <strong class="name">{reading.name}</strong>
     {#if reading.requirement}<span class="muted grow">{reading.requirement}</span>{/if}
@@ -57,10 +57,6 @@
 
 <style>
   .reading {
-    min-width: 0;
-    padding: 0.7rem 0.9rem;
-    border: 1px solid var(--line);
-    border-radius: var(--radius);
     background: var(--sunken);
   }
   .name {

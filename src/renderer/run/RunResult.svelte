@@ -3,9 +3,9 @@
   import { calibrationFaults, describeCalibration } from '../../shared/model/calibration'
   import { isNotApplicable, judgedNothing, NOTHING_JUDGED, type Run } from '../../shared/model/run'
   import { capitalise, dateTime, shortHash } from '../core/format'
-  import { nav } from '../core/navigation.svelte'
   import FileLinks from '../source/FileLinks.svelte'
   import Notice from '../ui/Notice.svelte'
+  import RecordLink from '../ui/RecordLink.svelte'
   import Status from '../ui/Status.svelte'
   import DeviceStates from './DeviceStates.svelte'
   import StepCard from './StepCard.svelte'
@@ -64,7 +64,7 @@
       <span class="row">
         <span class="muted">Recorded as</span>
         {#each run.evidence as record (record)}
-          <button class="link" onclick={() => nav.showEvidence({ record })}>{record}</button>
+          <RecordLink {record} />
         {/each}
       </span>
     {/if}

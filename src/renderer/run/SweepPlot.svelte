@@ -37,7 +37,7 @@
   })
 </script>
 
-<figure class="stack tight figures">
+<figure class="framed stack tight figures">
   <figcaption class="row apart small">
     <span>
       <strong>{plot.name}</strong>
@@ -89,11 +89,6 @@
 </figure>
 
 <style>
-  figure {
-    padding: 0.7rem 0.9rem;
-    border: 1px solid var(--line);
-    border-radius: var(--radius);
-  }
   .plot {
     position: relative;
     height: 15rem;

@@ -11,7 +11,7 @@
 </script>
 
 {#if capture}
-  <div class={['stack tight captures', { trace: capture.trace }]}>
+  <div class={['framed stack tight captures', { trace: capture.trace }]}>
     {#if attempt.captures.length > 1}
       <select aria-label="Capture" bind:value={() => capture.source, (source) => (chosen = source)}>
         {#each attempt.captures as { source, trace }, at (source)}
@@ -34,9 +34,6 @@
 <style>
   .captures {
     --lane-height: 6rem;
-    padding: 0.5rem 0.9rem;
-    border: 1px solid var(--line);
-    border-radius: var(--radius);
   }
   .trace {
     --lane-height: 10rem;

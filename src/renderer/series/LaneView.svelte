@@ -37,7 +37,7 @@
       {#if line.limit}
         <span class="muted">Limit {line.limit.text}</span>
       {:else if lane.lines.some(({ limit }) => limit)}<span class="muted">No limit</span>{/if}
-      {#if breaks(line.limit, line.statistics)}<strong class="outside">Outside the limit</strong>{/if}
+      {#if breaks(line.limit, line.statistics)}<strong class="wrong">Outside the limit</strong>{/if}
       <span class="grow"></span>
       {#if cursors.length}
         {const [a = null, b = null] = $derived(cursors.map((cursor) => valueAt(line, cursor, reachS)))}
@@ -74,9 +74,6 @@
   .key {
     width: 0.9rem;
     height: 3px;
-  }
-  .outside {
-    color: var(--bad);
   }
   .read {
     color: var(--accent);

@@ -45,7 +45,7 @@
     <button class="quiet" title="Show all (0)" onclick={() => feed.follow(Infinity)}>Show all</button>
     <button class="quiet" title="Cursors (C)" aria-pressed={cursors.length > 0} onclick={oncursors}>Cursors</button>
   </div>
-  {#if a !== undefined && b !== undefined}<strong class="figures apart">
+  {#if a !== undefined && b !== undefined}<strong class="figures distance">
       B−A {feed.picture?.axis || Math.abs(b - a) >= 1
         ? `${figure(b - a)} ${feed.picture?.axis?.unit ?? 's'}`
         : scaled(b - a, 's', 5)}
@@ -67,7 +67,7 @@
   .quiet[aria-pressed='true'] {
     background: var(--accent-soft);
   }
-  .apart,
+  .distance,
   .quiet[aria-pressed='true'] {
     color: var(--accent);
   }

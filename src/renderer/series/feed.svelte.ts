@@ -14,7 +14,7 @@ const RETRY_MS = 500
 /** A live chart takes at most about one part in this many of the time, however slow the computer. */
 const DUTY = 6
 
-export interface Subject {
+interface Subject {
   sources: SourceRef[]
   live: boolean
   overlaid: boolean
@@ -22,7 +22,7 @@ export interface Subject {
 }
 
 /** All that is drawn at one moment. */
-export interface Picture {
+interface Picture {
   span: Span
   lanes: Lane[]
   sources: Placed[]

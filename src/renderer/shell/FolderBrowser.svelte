@@ -16,8 +16,7 @@
     typed = undefined
   }
 
-  function onsubmit(event: SubmitEvent): void {
-    event.preventDefault()
+  function onsubmit(): void {
     // Windows' "Copy as path" adds the quotes.
     onchoose(path.trim().replace(/^"(.*)"$/, '$1'))
   }

@@ -8,8 +8,7 @@
   let name = $state(app.desk?.operator ?? '')
   const task = new Task()
 
-  function onsubmit(event: SubmitEvent): void {
-    event.preventDefault()
+  function onsubmit(): void {
     void task.run(async () => {
       await app.call('desk.prefer', { operator: name.trim() })
       onanswer(name.trim())

@@ -26,11 +26,6 @@
     if (interruption?.run && safe) recorded = true
     else onclose()
   }
-
-  function onsubmit(event: SubmitEvent): void {
-    event.preventDefault()
-    void task.run(() => operator.sign(record))
-  }
 </script>
 
 <Dialog title="Reconcile the bench" wide={!recorded} {onclose}>
@@ -56,7 +51,7 @@
         {/if}
         <ShutdownSteps />
       </div>
-      <form class="stack" {onsubmit}>
+      <form class="stack" onsubmit={() => task.run(() => operator.sign(record))}>
         <h3>3. Record what you found</h3>
         <label class="field">
           <span>What did you find?</span>

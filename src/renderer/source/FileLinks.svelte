@@ -15,16 +15,10 @@
     <span>
       <SourceLink source={{ file }} />
       {#if found}
-        <strong class="small" title="It is not as {found.record} signed it">
+        <strong class="small wrong" title="It is not as {found.record} signed it">
           {found.missing ? 'MISSING' : 'ALTERED'}
         </strong>
       {/if}
     </span>
   {/each}
 </span>
-
-<style>
-  strong {
-    color: var(--bad);
-  }
-</style>

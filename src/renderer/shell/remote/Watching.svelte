@@ -13,11 +13,6 @@
   let port = $derived(String(stored))
 
   const set = (change: Params<'watching.set'>): Promise<void> => task.add(() => app.call('watching.set', change))
-
-  function onsubmit(event: SubmitEvent): void {
-    event.preventDefault()
-    void set({ port: Number(port) || 0 })
-  }
 </script>
 
 <section class="stack" aria-label="Watching address">
@@ -47,7 +42,7 @@
     </div>
   {/if}
   {#if watching.on || watching.failure}
-    <form class="row end" {onsubmit}>
+    <form class="row end" onsubmit={() => set({ port: Number(port) || 0 })}>
       <label class="field"><span>Port</span><input bind:value={port} inputmode="numeric" size="6" /></label>
       <button disabled={port === String(stored)}>Change</button>
       <span class="grow"></span>

@@ -27,8 +27,7 @@
     })
   }
 
-  function onsubmit(event: SubmitEvent): void {
-    event.preventDefault()
+  function onsubmit(): void {
     act('Saving…', 'Saved. Send a test to try it.', () => app.call('webhook.set', { url }).then(() => (url = '')))
   }
 

@@ -75,7 +75,7 @@
           {const broken = $derived(brokenIn(views.value?.[side]))}
           <p class="row small">
             {#if run?.verdict}Its run: <Status value={run.verdict} simulated={run.simulated} />{/if}
-            {#if broken.length}<strong class="broken">Outside its limit: {broken.join(', ')}</strong>{/if}
+            {#if broken.length}<strong class="wrong">Outside its limit: {broken.join(', ')}</strong>{/if}
           </p>
         </div>
       {/each}
@@ -103,8 +103,5 @@
   }
   .sides {
     align-items: start;
-  }
-  .broken {
-    color: var(--bad);
   }
 </style>

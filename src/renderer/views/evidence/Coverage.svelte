@@ -3,6 +3,7 @@
   import type { ProjectState } from '../../../shared/model/project'
   import { nav } from '../../core/navigation.svelte'
   import Markdown from '../../markdown/Markdown.svelte'
+  import RecordLink from '../../ui/RecordLink.svelte'
   import RequirementStatus from '../../ui/RequirementStatus.svelte'
 
   /** Drawing thousands of links would hold up the page, and its Stop button. */
@@ -13,9 +14,7 @@
 
 {#snippet links(ids: string[], older: number = ids.length - MAX_LINKS)}
   {#if older > 0}<span class="muted">{older} older ones, and</span>{/if}
-  {#each ids.slice(-MAX_LINKS) as record, at (at)}<button class="link" onclick={() => (nav.evidence = { record })}>
-      {record}
-    </button>{/each}
+  {#each ids.slice(-MAX_LINKS) as record, at (at)}<RecordLink {record} />{/each}
 {/snippet}
 
 <section class="card stack tight rigid" aria-label="Evidence by requirement">

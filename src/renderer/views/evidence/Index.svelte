@@ -21,7 +21,7 @@
   const [page, shownId] = $derived(Object.entries(nav.evidence ?? { requirement: '' })[0] ?? [])
 </script>
 
-<nav class="card scroll small" aria-label="Evidence">
+<nav class="card list scroll small" aria-label="Evidence">
   <button class="item" aria-current={page === 'requirement'} onclick={() => (nav.evidence = null)}>
     <strong>By requirement</strong>
   </button>
@@ -66,9 +66,6 @@
 </nav>
 
 <style>
-  nav {
-    padding: 0.4rem;
-  }
   h2 {
     padding: 0.9rem 0.6rem 0.3rem;
   }

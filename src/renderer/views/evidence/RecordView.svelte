@@ -9,6 +9,7 @@
   import FileLinks from '../../source/FileLinks.svelte'
   import SourceLink from '../../source/SourceLink.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
+  import RecordLink from '../../ui/RecordLink.svelte'
   import FileCharts from './FileCharts.svelte'
   import { bodyOf, chartable, gist } from './records'
 
@@ -32,9 +33,7 @@
       {#if related.length}
         <dt>Names</dt>
         <dd class="row small">
-          {#each related as other, at (at)}<button class="link" onclick={() => (nav.evidence = { record: other })}>
-              {other}
-            </button>{/each}
+          {#each related as other, at (at)}<RecordLink record={other} />{/each}
         </dd>
       {/if}
       {#if record.files.length}

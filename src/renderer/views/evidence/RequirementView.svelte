@@ -9,6 +9,7 @@
   import FileLinks from '../../source/FileLinks.svelte'
   import SourceLink from '../../source/SourceLink.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
+  import RecordLink from '../../ui/RecordLink.svelte'
   import RequirementStatus from '../../ui/RequirementStatus.svelte'
   import Status from '../../ui/Status.svelte'
   import AcrossRuns from './AcrossRuns.svelte'
@@ -45,7 +46,7 @@
           {#each bearing.slice(0, most) as { id: named, record, run, kind, verdict }, at (at)}
             <tr>
               <td class="nowrap">
-                <button class="link" onclick={() => (nav.evidence = { record: named })}>{named}</button>
+                <RecordLink record={named} />
                 {#if requirement.evidence.includes(named)}<span class="muted">cited</span>{/if}
               </td>
               <td class="nowrap">{kind}</td>

@@ -25,7 +25,7 @@
   $effect(() => (void theme(), drawTrend(canvas, trend, simulated)))
 </script>
 
-<figure class="stack tight figures" aria-label={simulated ? 'In simulation' : 'On the bench'}>
+<figure class="framed stack tight figures" aria-label={simulated ? 'In simulation' : 'On the bench'}>
   <figcaption class="row small">
     {#if simulated}<Tag tone="sim">simulation</Tag>{:else}<strong>On the bench</strong>{/if}
     <span class="grow muted">{count(points.length, 'reading')}{units > 1 ? `, of ${units} units` : ''}</span>
@@ -76,10 +76,7 @@
 
 <style>
   figure {
-    padding: 0.7rem 0.9rem 0.3rem;
     overflow-x: auto;
-    border: 1px solid var(--line);
-    border-radius: var(--radius);
   }
   figcaption {
     column-gap: 1.25rem;

@@ -34,7 +34,7 @@
         <Problems problems={done.verification.problems} />
       </Notice>
     {/if}
-    <ul>
+    <ul class="anywhere">
       {#each done.keys as key (key)}<li>The results signed by <code>{key}</code> now count.</li>{/each}
       {#each done.renumbered as { from, to } (to)}<li>One of the records named {from} is now {to}.</li>{/each}
       {#each done.restored as name, at (at)}<li>Brought back {name}.</li>{/each}
@@ -61,9 +61,3 @@
     </div>
   {/if}
 </Dialog>
-
-<style>
-  ul {
-    overflow-wrap: anywhere;
-  }
-</style>

@@ -17,15 +17,10 @@
     await app.call('history.remove', { operator: name, reason, missing: chosen })
     onclose()
   }
-
-  function onsubmit(event: SubmitEvent): void {
-    event.preventDefault()
-    void task.run(() => operator.sign(sign))
-  }
 </script>
 
 <Dialog title="Sign for a removal" {onclose}>
-  <form class="stack" {onsubmit}>
+  <form class="stack" onsubmit={() => task.run(() => operator.sign(sign))}>
     <fieldset class="stack tight">
       <legend>What was removed on purpose?</legend>
       {#each missing as each (each.entry)}

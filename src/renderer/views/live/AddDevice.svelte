@@ -49,8 +49,7 @@
     reference = given.profile ?? reference
   }
 
-  function onsubmit(event: SubmitEvent): void {
-    event.preventDefault()
+  function onsubmit(): void {
     void task.run(async () => {
       await app.call('live.add', {
         name,

@@ -41,8 +41,7 @@
     })
   }
 
-  function onsubmit(event: SubmitEvent): void {
-    event.preventDefault()
+  function onsubmit(): void {
     if (typed.kind === 'read') send(text, typed.echo)
   }
 </script>
@@ -71,7 +70,7 @@
         <span class="muted unit">{control.unit}</span>
         <button disabled={disabled || typed.kind !== 'read'}>Set</button>
       </form>
-      <output {id} class={['small figures', { wrong: typed.kind === 'unreadable' || outside }]}>
+      <output {id} class={['small figures muted', { wrong: typed.kind === 'unreadable' || outside }]}>
         {#if typed.kind === 'unreadable'}
           {typed.why}
         {:else}
@@ -123,16 +122,10 @@
   .unit {
     min-width: 1rem;
   }
-  output {
-    color: var(--muted);
-  }
   .value {
     font-size: var(--text-xl);
     font-weight: 500;
     line-height: 1.15;
-  }
-  .wrong {
-    color: var(--bad);
   }
   .end {
     text-align: right;

@@ -26,8 +26,7 @@
   let chosen = $state(false)
   const gated = $derived(mayGate && (chosen || !approval?.leases))
 
-  function onsubmit(event: SubmitEvent): void {
-    event.preventDefault()
+  function onsubmit(): void {
     const request = { devices: [device.name, ...others], command: command.trim() || undefined, gated, tap }
     const open = (name: string): Promise<void> =>
       unsafeStart.guard((confirmUnsafe) => app.call('lease.open', { ...request, operator: name, confirmUnsafe }))

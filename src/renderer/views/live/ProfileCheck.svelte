@@ -41,11 +41,11 @@
       {#each result.reads as { name, traffic, value, surprise, skipped } (name)}
         <tr>
           <th scope="row">{name}</th>
-          <td>
+          <td class="anywhere">
             {#if surprise}<Tag tone="warn">surprise</Tag>{/if}
             {value ?? ''}
           </td>
-          <td class="small">
+          <td class="small anywhere">
             {#each traffic as { sent, received }, at (at)}
               <div><code>{sent ?? '(unasked)'} → {received ?? 'nothing'}</code></div>
             {/each}
@@ -68,9 +68,3 @@
   </div>
 {/if}
 <FailureNotice failure={task.failure ?? plan.failure} />
-
-<style>
-  td {
-    overflow-wrap: anywhere;
-  }
-</style>

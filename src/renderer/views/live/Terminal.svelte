@@ -32,8 +32,7 @@
   const disabled = $derived(!classes?.includes('raw'))
   const listening = $derived(panel.listening.includes(device.name))
 
-  function onsubmit(event: SubmitEvent): void {
-    event.preventDefault()
+  function onsubmit(): void {
     const line = data
     if (line && line !== typed.at(-1)) typed.push(line)
     recalled = typed.length

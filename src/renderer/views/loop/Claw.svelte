@@ -22,8 +22,7 @@
 
   const send = (command: string): Promise<void> => task.run(() => app.call('loop.command', { text: command }))
 
-  async function submit(event: SubmitEvent): Promise<void> {
-    event.preventDefault()
+  async function submit(): Promise<void> {
     const text = typed.command
     if (!ready || !text.trim()) return
     typed.command = ''

@@ -8,7 +8,7 @@
   let { run, current, onpick }: { run: LoopRun; current?: number; onpick(number: number): void } = $props()
 </script>
 
-<section class="card scroll grow" aria-label="Iterations">
+<section class="card list scroll grow" aria-label="Iterations">
   {#each run.iterations.toReversed() as iteration (iteration.number)}
     {const { number, title, status, gates: codeChecks, cost } = $derived(iteration)}
     <button class="item" aria-current={number === current} onclick={() => onpick(number)}>
@@ -29,9 +29,6 @@
 </section>
 
 <style>
-  .card {
-    padding: 0.4rem;
-  }
   .title {
     max-height: 3em;
     overflow: hidden;

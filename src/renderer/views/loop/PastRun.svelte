@@ -32,17 +32,15 @@
     {const given = $derived(SETTING_NAMES.filter((name) => settings[name]))}
     <Standing {run} />
     {#if given.length}
-      <p class="small muted">Set for this run: {given.map((name) => describeSetting(name, settings)).join('; ')}</p>
+      <p class="small muted anywhere">
+        Set for this run: {given.map((name) => describeSetting(name, settings)).join('; ')}
+      </p>
     {/if}
     {#if request}
-      <Notice tone="info" title="This request was still open when the next run began."><p>“{request.text}”</p></Notice>
+      <Notice tone="info" title="This request was still open when the next run began.">
+        <p class="anywhere">“{request.text}”</p>
+      </Notice>
     {/if}
     <Work past {run} />
   {/if}
 </div>
-
-<style>
-  p {
-    overflow-wrap: anywhere;
-  }
-</style>

@@ -79,11 +79,7 @@
 {#if plan.value && form}
   {const { gates: codeChecks, hardware, confined } = $derived(plan.value)}
   <div class="columns">
-    <form
-      class="card stack loose"
-      aria-label="Start the loop"
-      onsubmit={(event) => (event.preventDefault(), start(false))}
-    >
+    <form class="card stack loose" aria-label="Start the loop" onsubmit={() => start(false)}>
       <div class="stack tight">
         <h2>{goal === undefined ? 'Objective' : 'Goal'}</h2>
         {#if goal !== undefined}
@@ -125,7 +121,7 @@
         </div>
       </fieldset>
       {#if form.kept.length}
-        <p class="small muted words">
+        <p class="small muted anywhere">
           Kept from the last run: {form.kept.map((name) => describeSetting(name, settings)).join('; ')}.
           <button type="button" class="link" onclick={() => (typed.start = { fromFile: true })}>
             Use loop.yaml's settings
@@ -142,7 +138,7 @@
       {/if}
       {#if form.warnings.length}
         <Notice tone="warn">
-          {#each form.warnings as warning (warning)}<p class="words">{warning}</p>{/each}
+          {#each form.warnings as warning (warning)}<p class="anywhere">{warning}</p>{/each}
         </Notice>
       {/if}
       {#if dirty}
@@ -207,9 +203,6 @@
 <style>
   .objective {
     max-height: 9rem;
-  }
-  .words {
-    overflow-wrap: anywhere;
   }
   .fields {
     display: grid;

@@ -15,7 +15,7 @@
   }
 </script>
 
-<form class="stack tight" onsubmit={(event) => (event.preventDefault(), task.run(() => operator.sign(steer)))}>
+<form class="stack tight" onsubmit={() => task.run(() => operator.sign(steer))}>
   <label class="field">
     <span>Steering</span>
     <textarea rows="2" placeholder="What should the agent do differently?" bind:value={typed.steering}></textarea>

@@ -1,37 +1,41 @@
 <!-- What a run has done: its pattern's boards, and its iterations. -->
 <script lang="ts">
   import { isLooping, type LoopRun } from '../../../shared/model/loop'
+  import Tabs from '../../ui/Tabs.svelte'
   import Weakened from '../../ui/Weakened.svelte'
   import { BOARDS } from './boards'
   import Detail from './Detail.svelte'
   import Iterations from './Iterations.svelte'
   import Steer from './Steer.svelte'
 
+  const LIST = 'Iterations'
+
   let { run, past = false }: { run: LoopRun; past?: boolean } = $props()
 
   // The milestones' board shows how they stand today.
   const patterns = $derived([run.pattern, run.claw?.inner].filter((name) => !past || name !== 'milestone'))
   const boards = $derived(patterns.flatMap((name) => (name && BOARDS[name]) ?? []))
-  /** Null shows the iterations. */
-  let tab = $state<number | null>(0)
-  const Board = $derived(tab === null ? undefined : (boards[tab] ?? boards[0]))
+  let tab = $state<string>()
+  const Board = $derived(tab === LIST ? undefined : (boards.find(({ label }) => label === tab) ?? boards[0]))
   /** Null follows the newest iteration. */
   let picked = $state<number | null>(null)
   const iteration = $derived(run.iterations.at(picked ? picked - 1 : -1))
 
   function pick(number: number): void {
     picked = number < run.iterations.length ? number : null
-    tab = null
+    tab = LIST
   }
 </script>
 
 <Weakened weakened={run.weakened} />
 {#if boards.length}
-  <div class="tabs" role="group" aria-label="Part">
-    {#each boards as board, at (at)}
-      <button aria-pressed={board === Board} onclick={() => (tab = at)}>{board.label}</button>
-    {/each}
-    <button aria-pressed={!Board} onclick={() => (tab = null)}>Iterations</button>
+  <div>
+    <Tabs
+      label="Part"
+      options={[...boards.map(({ label }) => label), LIST]}
+      value={Board?.label ?? LIST}
+      onpick={(label) => (tab = label)}
+    />
   </div>
 {/if}
 <div class="stack work">
@@ -53,9 +57,6 @@
 </div>
 
 <style>
-  .tabs {
-    align-self: start;
-  }
   /* Under a long reason, the view scrolls. */
   .work {
     flex: 1 1 0;

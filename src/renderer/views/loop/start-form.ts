@@ -12,7 +12,7 @@ export interface Edits {
   fromFile?: boolean
 }
 
-export interface StartForm {
+interface StartForm {
   /** What the fields show. */
   settings: LoopSettings
   agent: string

@@ -7,7 +7,7 @@
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Notice from '../../ui/Notice.svelte'
   import Walk from '../procedure/Walk.svelte'
-  import { choiceFor } from './choice.svelte'
+  import { choice } from './choice.svelte'
   import Figures from './Figures.svelte'
   import Station from './Station.svelte'
   import UnitResult from './UnitResult.svelte'
@@ -16,7 +16,6 @@
 
   let { project, gate, bench, run, lease }: WorkspaceState = $props()
 
-  const choice = choiceFor(untrack(() => project.root))
   let readings = $state<'first' | 'last'>('last')
   const newest = $derived(project.runs[0]?.id)
   const lots = new Query(() => (void newest, app.call('lots.list', {})))

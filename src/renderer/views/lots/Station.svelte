@@ -91,6 +91,7 @@
     <label class="field lot">
       <span>Lot</span>
       <input
+        class="large"
         list="lots"
         maxlength="200"
         spellcheck="false"
@@ -108,7 +109,7 @@
     <label class="field grow">
       <span>Serial number</span>
       <input
-        class="mono"
+        class="mono large"
         maxlength="200"
         spellcheck="false"
         autocomplete="off"
@@ -149,7 +150,6 @@
   }
   input {
     width: 100%;
-    height: 2.75rem;
   }
   .mono {
     font-size: var(--text-l);

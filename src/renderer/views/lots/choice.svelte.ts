@@ -1,14 +1,11 @@
-/** The lot and the variant that the operator is testing. They last while the workspace is open. */
-class Choice {
+import { perProject } from '../../core/per-project.svelte'
+
+interface Choice {
   /** Null until the operator has named one: the lot that was tested last is then meant. */
-  lot = $state<string | null>(null)
+  lot: string | null
   /** Empty until the operator has picked one. */
-  variant = $state('')
+  variant: string
 }
 
-let current = { root: '', choice: new Choice() }
-
-export function choiceFor(root: string): Choice {
-  if (current.root !== root) current = { root, choice: new Choice() }
-  return current.choice
-}
+/** The lot and the variant that the operator is testing. */
+export const choice = perProject<Choice>({ lot: null, variant: '' })

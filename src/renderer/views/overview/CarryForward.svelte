@@ -10,8 +10,7 @@
   let reason = $state('')
   const task = new Task()
 
-  function onsubmit(event: SubmitEvent): void {
-    event.preventDefault()
+  function onsubmit(): void {
     const carry = (name: string): Promise<void> =>
       app.call('requirement.carry', { requirement, candidate, operator: name, reason }).then(onclose)
     void task.run(() => operator.sign(carry))

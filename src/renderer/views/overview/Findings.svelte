@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Finding } from '../../../shared/model/project'
-  import { nav } from '../../core/navigation.svelte'
+  import RecordLink from '../../ui/RecordLink.svelte'
   import Tag from '../../ui/Tag.svelte'
 
   let { findings }: { findings: Finding[] } = $props()
@@ -15,7 +15,7 @@
           <td>
             {text}
             {#each evidence as record (record)}
-              <button class="link" onclick={() => nav.showEvidence({ record })}>{record}</button>
+              <RecordLink {record} />
             {/each}
             {#if setAside}<p class="small muted">{setAside.operator}: {setAside.reason}</p>{/if}
           </td>

@@ -7,11 +7,12 @@
   import { nextThing } from './next'
   import SignOff from './SignOff.svelte'
 
-  let { project, gate, bench, run, ...rest }: WorkspaceState = $props()
+  let workspace: WorkspaceState = $props()
 
   /** The candidate that is being signed off. */
   let signing = $state<string | null>(null)
-  const next = $derived(nextThing({ project, gate, bench, run, ...rest }))
+  const { project, gate, bench, run } = $derived(workspace)
+  const next = $derived(nextThing(workspace))
   const simulators = $derived(bench.devices.filter(({ simulated }) => simulated).map(({ name }) => name))
   const open = $derived(project.requirements.filter(({ status }) => status !== 'PASS').map(({ id }) => id))
   const GO = {

@@ -14,7 +14,7 @@
 {#if places.length === 0}
   <p class="muted">The coordinator has no place. Create one with labgrid-client.</p>
 {:else}
-  <table>
+  <table class="steady">
     <thead>
       <tr>
         <th scope="col">
@@ -80,13 +80,6 @@
 {/if}
 
 <style>
-  tbody tr {
-    height: 2.9rem;
-  }
-  th,
-  td {
-    vertical-align: middle;
-  }
   td:last-child {
     width: 16rem;
   }

@@ -6,13 +6,13 @@
   import PlaceStatus from '../../run/PlaceStatus.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
   import Status from '../../ui/Status.svelte'
-  import { choiceFor } from '../lots/choice.svelte'
+  import { choice } from '../lots/choice.svelte'
 
   let { runs }: { runs: PlaceRuns } = $props()
   const task = new Task()
 
   function showLot(): void {
-    choiceFor(app.project?.root ?? '').lot = runs.lot
+    choice.lot = runs.lot
     nav.go('Lots')
   }
 </script>
@@ -22,7 +22,7 @@
     <h2>{runs.ended ? 'The last validation' : 'Validation under way'}</h2>
     <button class="link" onclick={showLot}>Lot {runs.lot}</button>
   </div>
-  <table>
+  <table class="steady nowrap">
     <thead>
       <tr>
         {#each ['Place', 'Unit', 'Result', 'Bench', 'Detail'] as title (title)}<th scope="col">{title}</th>{/each}
@@ -38,7 +38,7 @@
           <td class="state"><PlaceStatus run={each} /></td>
           <td class="state"><Status value={each.bench} /></td>
           <td class="small detail">{each.detail}</td>
-          <td class="nowrap">
+          <td>
             {#if status === 'waiting' || status === 'running'}
               <button onclick={() => task.add(() => app.call('places.stop', { place }))}>Stop {place}</button>
             {:else if status === 'ended' && run}
@@ -55,14 +55,6 @@
 </section>
 
 <style>
-  tbody tr {
-    height: 2.9rem;
-  }
-  th,
-  td {
-    vertical-align: middle;
-    white-space: nowrap;
-  }
   /* As wide as the longest word, so that the columns keep still. */
   .state {
     min-width: 9.5rem;

@@ -1,7 +1,9 @@
 <!-- labgrid's places: who has each, and one validation on several of them. -->
 <script lang="ts">
   import Play from '@lucide/svelte/icons/play'
+  import { onMount } from 'svelte'
   import type { WorkspaceState } from '../../../shared/api'
+  import type { Failure } from '../../../shared/errors'
   import { describeChoice, type PlaceListing } from '../../../shared/model/places'
   import { count } from '../../../shared/words'
   import { nav } from '../../core/navigation.svelte'
@@ -22,7 +24,7 @@
 
   const [looking, starting] = [new Task(), new Task()]
   let listing = $state.raw<PlaceListing | null>(null)
-  let failure = $state.raw<Task['failure']>(null)
+  let failure = $state.raw<Failure | null>(null)
   const picked = $derived(listing?.places.filter(({ name, chosen }) => chosen && form.picked.includes(name)) ?? [])
 
   async function look(): Promise<void> {
@@ -33,10 +35,10 @@
     if (failure) listing = null
   }
 
-  $effect(() => {
-    const first = setTimeout(look)
+  onMount(() => {
+    void look()
     const timer = setInterval(look, LOOK_MS)
-    return () => [first, timer].forEach(clearInterval)
+    return () => clearInterval(timer)
   })
 
   async function start(): Promise<void> {
@@ -73,7 +75,7 @@
       <div class="row end">
         <label class="field">
           <span>Lot</span>
-          <input maxlength="200" spellcheck="false" placeholder="A new one" bind:value={form.lot} />
+          <input class="large" maxlength="200" spellcheck="false" placeholder="A new one" bind:value={form.lot} />
         </label>
         <VariantField variants={project.variants} bind:value={form.variant} />
         <button
@@ -105,6 +107,5 @@
 <style>
   input {
     width: 11rem;
-    height: 2.75rem;
   }
 </style>

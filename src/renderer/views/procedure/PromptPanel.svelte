@@ -102,8 +102,7 @@
     if (!waiting) void task.run(() => app.call('run.command', { prompt: prompt.id, command, gated: way === 'gated' }))
   }
 
-  function onsubmit(event: SubmitEvent): void {
-    event.preventDefault()
+  function onsubmit(): void {
     if (leaving) return send({ kind: leaving, reason })
     // Enter in an empty field is no statement that the step was done.
     nudged = blank && (needsReading || document.activeElement instanceof HTMLInputElement)

@@ -27,7 +27,7 @@
         <span>Read as <strong>{typed.echo}</strong></span>
         {#if wanted.limit}<Status value={typed.verdict} marginal={typed.marginal} simulated={app.run?.simulated} />{/if}
       {:else if typed.kind === 'unreadable'}
-        <span class="why small">{typed.why}</span>
+        <span class="wrong small">{typed.why}</span>
       {/if}
     </output>
   </div>
@@ -42,8 +42,5 @@
   .unit {
     margin-right: 0.75rem;
     font-size: var(--text-xl);
-  }
-  .why {
-    color: var(--bad);
   }
 </style>

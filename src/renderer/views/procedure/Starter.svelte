@@ -50,7 +50,7 @@
       <!-- Not a form: a barcode scanner ends with Enter, which must not start the bench. -->
       <label class="field">
         <span>Unit serial number <span class="muted">(optional)</span></span>
-        <input class="mono" bind:value={serial} maxlength="200" spellcheck="false" />
+        <input class="mono large" bind:value={serial} maxlength="200" spellcheck="false" />
       </label>
       <VariantField variants={app.project?.variants ?? []} bind:value={variant} />
     {/if}
@@ -86,9 +86,6 @@
 </section>
 
 <style>
-  .field input {
-    height: 2.75rem;
-  }
   .field .muted {
     font-weight: 400;
   }

@@ -24,7 +24,7 @@
   })
 </script>
 
-<ol class="card bare scroll grow small" aria-label="Steps" bind:this={list}>
+<ol class="card list bare scroll grow small" aria-label="Steps" bind:this={list}>
   {#each steps as { item, number }, at (at)}
     {const last = $derived(item.attempts.at(-1))}
     <li>
@@ -43,9 +43,6 @@
 </ol>
 
 <style>
-  ol {
-    padding: 0.4rem;
-  }
   p {
     padding: 0.6rem 0.6rem 0.25rem;
     font-weight: 600;

@@ -10,7 +10,11 @@
 {#if variants.length}
   <label class="field">
     <span>Variant</span>
-    <select {disabled} bind:value={() => (variants.includes(value) ? value : ''), (picked) => (value = picked)}>
+    <select
+      class="large"
+      {disabled}
+      bind:value={() => (variants.includes(value) ? value : ''), (picked) => (value = picked)}
+    >
       <option value="" disabled>Pick one</option>
       {#each variants as name (name)}<option value={name}>{name}</option>{/each}
     </select>
@@ -21,6 +25,5 @@
   select {
     min-width: 7rem;
     max-width: 12rem;
-    height: 2.75rem;
   }
 </style>

@@ -14,7 +14,7 @@
   import Leases from './Leases.svelte'
   import MoreTerms from './MoreTerms.svelte'
   import Sections from './Sections.svelte'
-  import { allowances, type Terms, termsOf } from './terms.svelte'
+  import { type Terms, termsOf } from './terms.svelte'
   import UnitPicker from './UnitPicker.svelte'
 
   interface Props {
@@ -39,9 +39,7 @@
   const unpicked = $derived(terms.unpicked(review))
   const dropped = $derived(last ? terms.dropped(last, review) : [])
   const lacking = $derived(review.needs.classes.filter((name) => !terms.classes.includes(name)))
-  const extras = $derived(
-    allowances({ gated: false, leases: false, agents: false, standing: terms.standing && !terms.leases }),
-  )
+  const standing = $derived(terms.standing && !terms.leases)
   const incomplete = $derived(
     !terms.classes.length || unpicked.length > 0 || (terms.offered.length > 0 && !terms.sections.length),
   )
@@ -125,10 +123,7 @@
         <span>agents <span class="small muted">let an agent use this approval</span></span>
       </label>
     </fieldset>
-    {#if terms.gated && (!terms.leases || review.needs.gated)}<Gated
-        {review}
-        standing={terms.standing && !terms.leases}
-      />{/if}
+    {#if terms.gated && (!terms.leases || review.needs.gated)}<Gated {review} {standing} />{/if}
     {#if terms.leases}<Leases {review} />
     {:else if terms.gated && review.needs.leases}<p class="small">Commands that are not gated will be refused.</p>
     {:else if !terms.gated && (review.needs.leases || review.needs.gated)}<p class="small">
@@ -142,7 +137,7 @@
         <strong>Not kept from the last approval:</strong>
         {dropped.join('; ')}.
       </p>{/if}
-    {#if extras.length}<p class="small"><strong>Also allowed:</strong> {extras.join(', ')}.</p>{/if}
+    {#if standing}<p class="small"><strong>Also allowed:</strong> stands through code changes.</p>{/if}
     {#if unpicked.length}<p class="small">Pick a unit for {unpicked.join(', ')} first.</p>{/if}
     <FailureNotice failure={task.failure} />
     <button class="primary large" disabled={blocked || incomplete} onclick={approve}>

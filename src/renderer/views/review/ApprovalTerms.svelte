@@ -2,9 +2,17 @@
   import type { ApprovalView } from '../../../shared/model/gate'
   import type { Section } from '../../../shared/model/procedure'
   import { dateTime } from '../../core/format'
-  import { allowances } from './terms.svelte'
 
   let { approval, sections }: { approval: ApprovalView; sections: Section[] } = $props()
+  const allowed = $derived(
+    [
+      ...approval.classes,
+      approval.gated && 'gated commands',
+      approval.leases && 'leases',
+      approval.agents && 'agents',
+      approval.standing && 'stands through code changes',
+    ].filter(Boolean),
+  )
   const limits = $derived(
     Object.entries(approval.limits).flatMap(([device, each]) =>
       Object.entries(each).map(([name, text]) => `${device}.${name}: ${text}`),
@@ -17,7 +25,7 @@
   <dt>Devices</dt>
   <dd>{approval.devices.join(', ') || 'None'}</dd>
   <dt>Allows</dt>
-  <dd>{[...approval.classes, ...allowances(approval)].join(', ')}</dd>
+  <dd>{allowed.join(', ')}</dd>
   {#if limits.length}
     <dt>Limits</dt>
     <dd>

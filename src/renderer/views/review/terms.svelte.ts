@@ -188,17 +188,3 @@ export function termsOf(approval: ApprovalView, review: Review): Params<'gate.pr
   const { classes, devices, gated, leases, sections } = approval
   return { classes, devices, gated, leases, sections: sections ?? undefined, limits: narrowedBy(approval, review) }
 }
-
-export function allowances({
-  gated,
-  leases,
-  agents,
-  standing,
-}: Pick<ApprovalView, 'gated' | 'leases' | 'agents' | 'standing'>): string[] {
-  return [
-    gated && 'gated commands',
-    leases && 'leases',
-    agents && 'agents',
-    standing && 'stands through code changes',
-  ].filter((word) => word !== false)
-}

@@ -31,15 +31,10 @@
   const tooLong = $derived((answers[key]?.length ?? 0) > MAX_ANSWER_CHARS)
   let field: HTMLTextAreaElement
 
-  function onsubmit(event: SubmitEvent): void {
-    event.preventDefault()
-    onnext()
-  }
-
   onMount(() => field.focus())
 </script>
 
-<form class="stack" {onsubmit}>
+<form class="stack" onsubmit={onnext}>
   <p class="eyebrow">Question {QUESTION_KEYS.indexOf(key) + 1} of {QUESTION_KEYS.length}</p>
   <h3><label for="answer">{question.text}</label></h3>
   <p class="muted" id="hint">{question.hint}{key === 'success' || key === 'limits' ? ' One to a line.' : ''}</p>

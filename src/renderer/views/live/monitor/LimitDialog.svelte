@@ -19,11 +19,6 @@
 
   const setLimit = (): Promise<null> => app.call('monitor.limit', { device, channel: channel.name, limit, trips })
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault()
-    void task.run(() => setLimit().then(onclose))
-  }
-
   async function save(): Promise<void> {
     await setLimit()
     await app.call('monitor.saveTrip', { device, channel: channel.name })
@@ -33,7 +28,7 @@
 </script>
 
 <Dialog title="Limit of {device}.{channel.name}" {onclose}>
-  <form class="stack" onsubmit={submit}>
+  <form class="stack" onsubmit={() => task.run(() => setLimit().then(onclose))}>
     <label class="field"><span>Limit</span><input bind:value={limit} data-initial /></label>
     <p class="small muted">
       Such as <code>at most 2{unit}</code>, <code>3{unit} to 3.6{unit}</code> or <code>5{unit} ± 2 %</code>. Every

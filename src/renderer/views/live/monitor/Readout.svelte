@@ -21,12 +21,12 @@
     </button>
   </p>
   <p class="line figures">
-    <span class={['value', 'nowrap', { muted: stale, outside }]}>
+    <span class={['value', 'nowrap', { muted: stale, wrong: outside }]}>
       {latest ? amountBeside(latest.value, unit, limit)[0] : '–'} <span class="unit">{unitBeside(limit, unit)}</span>
     </span>
     <span class="age muted nowrap">
       {#if stale}<Tag tone="warn">STALE</Tag>{/if}
-      {#if breach}<strong class="outside">{breach.tripped ? 'TRIPPED' : 'BROKEN'}</strong>{/if}
+      {#if breach}<strong class="wrong">{breach.tripped ? 'TRIPPED' : 'BROKEN'}</strong>{/if}
       {latest ? `${ageOf(latest.at)} ago` : 'no reading'}
     </span>
   </p>
@@ -68,8 +68,5 @@
   }
   .age {
     font-size: var(--text-xs);
-  }
-  .outside {
-    color: var(--bad);
   }
 </style>

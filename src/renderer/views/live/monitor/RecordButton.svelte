@@ -2,10 +2,10 @@
   import Circle from '@lucide/svelte/icons/circle'
   import type { RecordingView } from '../../../../shared/model/monitor'
   import { ageOf } from '../../../core/ambient.svelte'
-  import { nav } from '../../../core/navigation.svelte'
   import { app } from '../../../core/state.svelte'
   import { Task } from '../../../core/task.svelte'
   import FailureNotice from '../../../ui/FailureNotice.svelte'
+  import RecordLink from '../../../ui/RecordLink.svelte'
 
   let { recording, live }: { recording: RecordingView | null; live: boolean } = $props()
 
@@ -29,8 +29,7 @@
     {:else if recording?.status === 'saving'}
       Saving…
     {:else if recording?.evidence}
-      {const record = $derived(recording.evidence)}
-      Saved as <button class="link" onclick={() => nav.showEvidence({ record })}>{record}</button>
+      Saved as <RecordLink record={recording.evidence} />
     {/if}
   </span>
 </div>

@@ -24,8 +24,7 @@
     chosen = { ...chosen, [device ?? '']: names.filter((each) => (each === name ? ticked : operations.includes(each))) }
   }
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault()
+  function submit(): void {
     if (!offer) return
     const poll = offer.streams ? undefined : { operations, every }
     void task.run(() => app.call('monitor.watch', { device: offer.device, poll }).then(onclose))

@@ -36,7 +36,7 @@
 </script>
 
 <Dialog title="Your decision on the milestone {name}" {onclose}>
-  <form class="stack" onsubmit={(event) => (event.preventDefault(), task.run(() => operator.sign(answer)))}>
+  <form class="stack" onsubmit={() => task.run(() => operator.sign(answer))}>
     <p><strong>{summary}</strong></p>
     {#if last?.kind === 'gate' && last.reasons.length}
       <ul class="small scroll">
@@ -85,8 +85,5 @@
     max-height: 7rem;
     padding-left: 1.25rem;
     overflow-wrap: anywhere;
-  }
-  select {
-    width: auto;
   }
 </style>

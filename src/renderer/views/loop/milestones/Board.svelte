@@ -48,7 +48,7 @@
 {#if shown}
   <div class="panes">
     <div class="stack">
-      <section class="card scroll grow list" aria-label="Milestones">
+      <section class="card list scroll grow anywhere" aria-label="Milestones">
         {#each milestones as { name, state, role, proposed } (name)}
           <button class="item" aria-current={name === shown.name} onclick={() => (board.selected = name)}>
             <span class="stack tight">
@@ -78,12 +78,3 @@
 {/if}
 {#if creating === 'write'}<ContractForm onclose={() => (creating = null)} />
 {:else if creating === 'draft'}<DraftForm onclose={() => (creating = null)} />{/if}
-
-<style>
-  .list {
-    padding: 0.4rem;
-  }
-  strong {
-    overflow-wrap: anywhere;
-  }
-</style>

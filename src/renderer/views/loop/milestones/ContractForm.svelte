@@ -26,7 +26,7 @@
 </script>
 
 <Dialog wide title={draft ? `The contract of ${draft}` : 'New milestone'} {onclose}>
-  <form class="stack" onsubmit={(event) => (event.preventDefault(), task.run(save))}>
+  <form class="stack" onsubmit={() => task.run(save)}>
     {#if !draft}
       <label class="field"><span>Name</span><input required data-initial bind:value={drafts.name} /></label>
     {/if}

@@ -40,7 +40,7 @@
 </script>
 
 <Dialog title="Draft a milestone" {onclose}>
-  <form class="stack" onsubmit={(event) => (event.preventDefault(), task.run(draft))}>
+  <form class="stack" onsubmit={() => task.run(draft)}>
     <fieldset class="stack" disabled={task.busy}>
       <label class="field"><span>Name</span><input required data-initial bind:value={drafts.name} /></label>
       <label class="field">

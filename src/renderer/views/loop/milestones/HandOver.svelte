@@ -37,7 +37,7 @@
 <Dialog wide title="Give the {role ? ROLE_NAMES[role] : ''} role to someone" {onclose}>
   <FailureNotice failure={assignment.failure} />
   {#if assignment.value}
-    <form class="sides" onsubmit={(event) => (event.preventDefault(), task.run(submit))}>
+    <form class="sides" onsubmit={() => task.run(submit)}>
       <div class="stack">
         <label class="field">
           <span>1. The assignment</span>

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { app } from '../../../core/state.svelte'
   import { Query } from '../../../core/task.svelte'
+  import SourceLines from '../../../source/SourceLines.svelte'
   import Dialog from '../../../ui/Dialog.svelte'
   import FailureNotice from '../../../ui/FailureNotice.svelte'
 
@@ -12,34 +13,8 @@
 
 <Dialog wide title="milestones/{name}/{file}" {onclose}>
   <FailureNotice failure={paper.failure} />
-  <ol class="mono small">
-    {#each paper.value?.trimEnd().split(/\r\n?|\n/) ?? [] as text, at (at)}
-      {const marked = $derived(at + 1 === line)}
-      <li
-        aria-current={marked}
-        {@attach (item) => {
-          if (marked) item.scrollIntoView({ block: 'center' })
-        }}
-      >
-        {text}
-      </li>
-    {/each}
-  </ol>
+  {#if paper.value !== null}
+    <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
+    <div class="scroll" tabindex="0" role="document"><SourceLines text={paper.value.trimEnd()} {line} /></div>
+  {/if}
 </Dialog>
-
-<style>
-  ol {
-    padding-left: 3.5em;
-  }
-  li {
-    min-height: 1lh;
-    white-space: pre-wrap;
-    overflow-wrap: anywhere;
-  }
-  li::marker {
-    color: var(--muted);
-  }
-  [aria-current='true'] {
-    background: var(--warn-soft);
-  }
-</style>
