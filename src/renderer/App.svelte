@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { untrack } from 'svelte'
   import { applyTheme } from './core/ambient.svelte'
   import { nav } from './core/navigation.svelte'
   import { operator } from './core/operator.svelte'
@@ -11,6 +12,7 @@
   import UnsafeStartDialog from './shell/UnsafeStartDialog.svelte'
   import Welcome from './shell/Welcome.svelte'
   import SourceViewer from './source/SourceViewer.svelte'
+  import Contained from './ui/Contained.svelte'
   import FailureNotice from './ui/FailureNotice.svelte'
   import { VIEWS } from './views'
   import Setup from './views/setup/Setup.svelte'
@@ -25,6 +27,12 @@
     nav.view = 'Overview'
     nav.procedure = 'validation'
     nav.source = null
+    // An answer that was meant for one workspace must not be signed in the next.
+    nav.reconciling = false
+    untrack(() => {
+      operator.asking?.(null)
+      unsafeStart.asking?.(false)
+    })
   })
 </script>
 
@@ -34,23 +42,25 @@
 <div class="console">
   <Strip />
   <div class="below" inert={nav.dialogs.length > 0}>
-    <Banners />
+    {#key root}<Contained><Banners /></Contained>{/key}
     {#if app.project && app.gate && app.bench && app.panel && app.monitor && app.loop}
       <div class={['work', { stale: app.contact !== 'up' }]}>
         <Rail />
         {#key `${root} ${nav.view}`}
           <main class="scroll grow">
-            <View
-              project={app.project}
-              gate={app.gate}
-              bench={app.bench}
-              run={app.run}
-              places={app.places}
-              panel={app.panel}
-              monitor={app.monitor}
-              lease={app.lease}
-              loop={app.loop}
-            />
+            <Contained>
+              <View
+                project={app.project}
+                gate={app.gate}
+                bench={app.bench}
+                run={app.run}
+                places={app.places}
+                panel={app.panel}
+                monitor={app.monitor}
+                lease={app.lease}
+                loop={app.loop}
+              />
+            </Contained>
           </main>
         {/key}
       </div>

@@ -72,6 +72,8 @@ test("a project's own read-only check becomes evidence, and its zeroing stays re
     }
   }
   await confirmStepsUntil(ui.button('Run'))
+  await page.getByText('Add a note or photo').click()
+  await page.getByRole('textbox', { name: 'Note' }).fill('The window is open.')
   await ui.button('Run').click()
   await expect(output).toContainText('<b>co2log.check</b> is ready')
   await expect(done).toBeHidden()
@@ -79,6 +81,7 @@ test("a project's own read-only check becomes evidence, and its zeroing stays re
   await input.press('Enter')
   await expect(output).toContainText('Hello, Operator')
   await expect(ui.button('Run again')).toBeVisible()
+  await expect(page.getByRole('textbox', { name: 'Note' })).toHaveValue('The window is open.')
   await expect(ui.button(/co2log\.check\.csv/)).toBeVisible()
   await confirmStepsUntil(ui.verdict)
   await expect(ui.verdict).toContainText('PASS')

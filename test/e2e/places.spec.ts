@@ -66,3 +66,32 @@ test('places are listed with their holders, run at once, and stopped one by one 
   expect([b3.on, ...['b1', 'b2', 'b3', 'b4'].map(lab.holderOf)]).toEqual([false, null, null, null, 'desk/alex'])
   await lab.close()
 })
+
+test('a place where nothing was judged shows no PASS, and a serial number is used once @chromium', async ({
+  rig,
+  launch,
+}) => {
+  const [b1, b2] = await Promise.all(['1', '2'].map(supplyAtPlace))
+  const lab = await fakeLabgrid({ b1: b1.place, b2: b2.place })
+  await rig.write('outputs/REPORT.md', REPORT.replace(/, expect.*min/, ''))
+  await rig.edit('bench.yaml', /serial: .*/, 'labgrid: psu')
+  await rig.edit('bench.yaml', /$/, `labgrid: { coordinator: "${lab.address}", tags: { board: buck } }\n`)
+  const { page } = await launch(rig.root)
+  const ui = operate(page)
+  await ui.approve()
+  await ui.go('Places')
+  await page.getByRole('checkbox', { name: 'All places' }).check()
+  await ui.button('Validate on 2 places').click()
+  await expect(ui.region('Runs').getByRole('row', { name: 'b1' })).toContainText(
+    /INCONCLUSIVE\s*SAFE\s*Nothing was judged/,
+  )
+
+  const serial = page.getByRole('textbox', { name: 'Serial number at b2' })
+  await page.getByRole('checkbox', { name: 'b1' }).uncheck()
+  await serial.fill('SN-0042')
+  await ui.button('Validate on 1 place').click()
+  await expect(ui.region('Result')).toContainText(/Unit SN-0042.*Place b2/s)
+  await ui.go('Places')
+  await expect(serial).toHaveValue('')
+  await lab.close()
+})

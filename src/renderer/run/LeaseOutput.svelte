@@ -23,10 +23,11 @@
     }[lease.status],
   )
 
-  function onsubmit(): void {
+  async function onsubmit(): Promise<void> {
     const line = text
     text = ''
-    void task.add(() => app.call('lease.input', { lease: lease.id, text: `${line}\n` }))
+    await task.add(() => app.call('lease.input', { lease: lease.id, text: `${line}\n` }))
+    if (task.failure) text ||= line
   }
 </script>
 

@@ -54,7 +54,7 @@
       title="Passed only marginally: {marginal.join(', ')}."
     />{/if}
   {#if judgedNothing(run)}<Notice tone="warn" title={NOTHING_JUDGED} />{/if}
-  {#each calibrationFaults(run.devices) as text (text)}<Notice tone="warn" title={text} />{/each}
+  {#each calibrationFaults(run.devices) as text, at (at)}<Notice tone="warn" title={text} />{/each}
   {#if run.startedDespite?.length}<Notice tone="warn" title="Started while {run.startedDespite.join(', ')}." />{/if}
   {#if run.recordError}<Notice alert tone="bad" title="The record was not written in full.">
       {run.recordError}
@@ -69,6 +69,7 @@
       </span>
     {/if}
     {#if run.serial}<span><span class="muted">Unit</span> {run.serial}</span>{/if}
+    {#if run.place}<span><span class="muted">Place</span> {run.place}</span>{/if}
     {#if run.lot}<span><span class="muted">Lot</span> {run.lot}</span>{/if}
     {#if run.variant}<span><span class="muted">Variant</span> {run.variant}</span>{/if}
     <span><span class="muted">Candidate</span> <code>{shortHash(run.candidate)}</code></span>

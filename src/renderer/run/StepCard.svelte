@@ -26,7 +26,7 @@
   <div class="row">
     <h3 class="eyebrow">{label}</h3>
     {#if item.step.blocks.length}<Tag>automatic</Tag>{/if}
-    {#each item.requirements as id (id)}<Tag>{id}</Tag>{/each}
+    {#each item.requirements as id, at (at)}<Tag>{id}</Tag>{/each}
     <span class="grow"></span>
     {#if last?.verdict}
       <Outcome word={wordForAttempt(last)} {simulated} marginal={isMarginal(item)} />

@@ -19,4 +19,8 @@ export async function beginRun(request: RunRequest, begun?: () => void): Promise
 }
 
 /** Starts a run and shows it. */
-export const startRun = (request: RunRequest): Promise<void> => beginRun(request, () => nav.go('Procedure'))
+export const startRun = (request: RunRequest, begun?: () => void): Promise<void> =>
+  beginRun(request, () => {
+    begun?.()
+    nav.go('Procedure')
+  })

@@ -1,3 +1,9 @@
+<script module lang="ts">
+  import { perProject } from '../core/per-project.svelte'
+
+  const typed = perProject({ found: '' })
+</script>
+
 <script lang="ts">
   import { operator } from '../core/operator.svelte'
   import { app } from '../core/state.svelte'
@@ -16,13 +22,13 @@
   const interruption = app.bench?.interruption ?? null
   const entry = app.project?.continuity.inFlight
 
-  let found = $state('')
   let safe = $state<boolean>()
   let recorded = $state(false)
   const task = new Task()
 
   async function record(name: string): Promise<void> {
-    await app.call('bench.reconcile', { operator: name, found, safe: safe === true })
+    await app.call('bench.reconcile', { operator: name, found: typed.found, safe: safe === true })
+    typed.found = ''
     if (interruption?.run && safe) recorded = true
     else onclose()
   }
@@ -55,7 +61,7 @@
         <h3>3. Record what you found</h3>
         <label class="field">
           <span>What did you find?</span>
-          <textarea rows="4" required maxlength="10000" bind:value={found} data-initial></textarea>
+          <textarea rows="4" required maxlength="10000" bind:value={typed.found} data-initial></textarea>
         </label>
         <fieldset class="stack tight">
           <legend>Is the bench safe now?</legend>

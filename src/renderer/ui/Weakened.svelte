@@ -12,7 +12,7 @@
   <section class="rigid" aria-label="Weakened code checks">
     <Notice tone="warn" title={WEAKENED_TITLE}>
       <div class="stack tight scroll list">
-        {#each weakened as { path, what, diff } (path)}
+        {#each weakened as { path, what, diff }, at (at)}
           <details>
             <summary><code>{path}</code> {what}</summary>
             <DiffView {path} fetch={async () => diff} />

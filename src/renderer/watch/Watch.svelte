@@ -2,6 +2,7 @@
 <script lang="ts">
   import { applyTheme } from '../core/ambient.svelte'
   import Trips from '../run/Trips.svelte'
+  import Contained from '../ui/Contained.svelte'
   import Status from '../ui/Status.svelte'
   import Tag from '../ui/Tag.svelte'
   import BadNews from './BadNews.svelte'
@@ -37,13 +38,15 @@
   <main class="scroll grow" tabindex="0">
     <div class="stack">
       {#if now}
-        <BadNews {now} />
-        <BenchCard {now} />
-        {#if now.places.length}<PlacesCard runs={now.places} />{/if}
-        {#if now.run}<RunCard run={now.run} />{/if}
-        {#if now.bench.trips.length}<Trips trips={now.bench.trips} />{/if}
-        {#if now.monitor.length}<MonitorCard watches={now.monitor} />{/if}
-        {#if now.loop}<LoopCard loop={now.loop} needed={now.needs.length > 0} />{/if}
+        <Contained><BadNews {now} /></Contained>
+        <Contained>
+          <BenchCard {now} />
+          {#if now.places.length}<PlacesCard runs={now.places} />{/if}
+          {#if now.run}<RunCard run={now.run} />{/if}
+          {#if now.bench.trips.length}<Trips trips={now.bench.trips} />{/if}
+          {#if now.monitor.length}<MonitorCard watches={now.monitor} />{/if}
+          {#if now.loop}<LoopCard loop={now.loop} needed={now.needs.length > 0} />{/if}
+        </Contained>
         <p class="small muted">This page can only watch and press Stop. It is no safety interlock.</p>
       {:else if line.silence}
         <NoContact />

@@ -1,3 +1,9 @@
+<script module lang="ts">
+  import { perProject } from '../../core/per-project.svelte'
+
+  const typed = perProject({ reason: '' })
+</script>
+
 <script lang="ts">
   import { describeMissing, type Missing } from '../../../shared/model/history'
   import { operator } from '../../core/operator.svelte'
@@ -10,11 +16,11 @@
 
   const task = new Task()
   let spared = $state<Record<string, boolean>>({})
-  let reason = $state('')
   const chosen = $derived(missing.filter(({ entry }) => !spared[entry]))
 
   async function sign(name: string): Promise<void> {
-    await app.call('history.remove', { operator: name, reason, missing: chosen })
+    await app.call('history.remove', { operator: name, reason: typed.reason, missing: chosen })
+    typed.reason = ''
     onclose()
   }
 </script>
@@ -33,7 +39,7 @@
     </fieldset>
     <label class="field">
       <span>Why?</span>
-      <textarea rows="2" required maxlength="10000" bind:value={reason} data-initial></textarea>
+      <textarea rows="2" required maxlength="10000" bind:value={typed.reason} data-initial></textarea>
     </label>
     <FailureNotice failure={task.failure} />
     <div><button class="primary" disabled={task.busy || chosen.length === 0}>Sign</button></div>

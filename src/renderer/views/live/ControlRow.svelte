@@ -51,7 +51,7 @@
   <td>
     {#if control.takesValue && control.values}
       <div class="row">
-        {#each control.values as value (value)}
+        {#each control.values as value, at (at)}
           <button {disabled} onclick={() => send(value, value)}>{value}</button>
         {/each}
       </div>

@@ -1,3 +1,10 @@
+<script module lang="ts">
+  import { perProject } from '../../core/per-project.svelte'
+
+  /** By device. */
+  const commands = perProject<Record<string, string>>({})
+</script>
+
 <script lang="ts">
   import type { ApprovalView } from '../../../shared/model/gate'
   import type { LeaseView } from '../../../shared/model/lease'
@@ -16,7 +23,6 @@
     $props()
 
   const task = new Task()
-  let command = $state('')
   let tap = $state(false)
   let others = $state<string[]>([])
   const own = $derived(lease?.run === null ? lease : null)
@@ -27,7 +33,8 @@
   const gated = $derived(mayGate && (chosen || !approval?.leases))
 
   function onsubmit(): void {
-    const request = { devices: [device.name, ...others], command: command.trim() || undefined, gated, tap }
+    const command = commands[device.name]?.trim() || undefined
+    const request = { devices: [device.name, ...others], command, gated, tap }
     const open = (name: string): Promise<void> =>
       unsafeStart.guard((confirmUnsafe) => app.call('lease.open', { ...request, operator: name, confirmUnsafe }))
     void task.run(() => operator.sign(open))
@@ -95,7 +102,7 @@
         placeholder="Leave it empty to start your program yourself"
         spellcheck="false"
         {disabled}
-        bind:value={command}
+        bind:value={commands[device.name]}
       />
     </label>
     {#each (gated ? approval?.gatable : approval?.devices)?.filter((name) => name !== device.name) ?? [] as name (name)}

@@ -10,7 +10,7 @@
     <div>
       <span class="muted">{connection}</span>
       <ul>
-        {#each requests as request (request)}<li><code>{request}</code></li>{/each}
+        {#each requests as request, index (index)}<li><code>{request}</code></li>{/each}
       </ul>
     </div>
   {/each}

@@ -40,7 +40,7 @@
       <div class="graph" style:width="{width}px" style:height="{height}px">
         <svg {width} {height} aria-hidden="true">
           {#each units as { id, needs } (id)}
-            {#each needs as need (need)}<path
+            {#each needs as need, at (at)}<path
                 d={edge(need, id)}
                 class={{ near: id === unit.id || need === unit.id }}
               />{/each}

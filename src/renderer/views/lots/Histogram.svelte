@@ -43,7 +43,7 @@
       </div>
     {/each}
   </dl>
-  {#each found.notes as note (note)}<p class="small muted">{note}</p>{/each}
+  {#each found.notes as note, at (at)}<p class="small muted">{note}</p>{/each}
 </section>
 
 <style>

@@ -28,15 +28,18 @@
   })
   const underWay = $derived(run && run.status !== 'ended' ? run : null)
   const last = $derived(run?.procedure === 'validation' && !run.rehearsal ? run : null)
-  /** Once the next unit has been entered, the result of the one before must not be taken for its own. */
-  let entered = $state.raw<{ after: string | undefined; starting: boolean } | null>(null)
+  const entered = $derived(choice.entered)
   const waiting = $derived(
     entered && entered.after === run?.id ? (entered.starting ? 'Starting…' : 'Not tested') : null,
   )
   const cutShort = $derived(last?.ending && last.ending.cause !== 'completed' && last.shutdown.length > 0 && !waiting)
 
+  $effect(() => {
+    if (entered && !entered.starting && !waiting) choice.entered = null
+  })
+
   function onentered(starting: boolean): void {
-    entered = { after: entered?.starting ? entered.after : run?.id, starting }
+    choice.entered = { after: choice.entered?.starting ? choice.entered.after : app.run?.id, starting }
   }
 </script>
 

@@ -2,20 +2,16 @@
 <script lang="ts">
   import { type BenchView, isTroubled } from '../../../shared/model/bench'
   import type { Lot } from '../../../shared/model/lot'
-  import { countIn, judgedNothing, NOTHING_JUDGED, type Run } from '../../../shared/model/run'
+  import type { Run } from '../../../shared/model/run'
   import { nav } from '../../core/navigation.svelte'
+  import { doubtOf } from '../../run/doubt'
   import { isMarginal } from '../../run/steps'
 
   /** `idle` is what is shown with no run. */
   let { run, idle, bench, lot }: { run: Run | null; idle: string; bench: BenchView; lot: Lot | null } = $props()
 
   const ended = $derived(run?.status === 'ended' ? run : null)
-  /** Why a run that passed does not pass its unit. */
-  const doubt = $derived.by(() => {
-    if (ended?.verdict !== 'PASS') return null
-    if (judgedNothing(ended)) return NOTHING_JUDGED
-    return ended.steps.filter(({ setUp }) => !setUp).length < countIn(ended) ? 'Only some of the steps were run.' : null
-  })
+  const doubt = $derived(ended && doubtOf(ended))
   const verdict = $derived(doubt ? 'INCONCLUSIVE' : ended?.verdict)
   const unit = $derived(lot?.units.find((each) => each.run === ended?.id))
   const why = $derived(

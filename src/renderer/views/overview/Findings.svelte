@@ -14,7 +14,7 @@
         <tr>
           <td>
             {text}
-            {#each evidence as record (record)}
+            {#each evidence as record, at (at)}
               <RecordLink {record} />
             {/each}
             {#if setAside}<p class="small muted">{setAside.operator}: {setAside.reason}</p>{/if}

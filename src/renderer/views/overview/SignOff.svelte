@@ -74,11 +74,11 @@
   {#if preview.value}
     {const { rows, limitations, weakened, calibration, report, request } = $derived(preview.value)}
     <Weakened {weakened} />
-    {#each calibration as text (text)}<Notice tone="warn" title={text} />{/each}
+    {#each calibration as text, at (at)}<Notice tone="warn" title={text} />{/each}
     <table aria-label="What is signed">
       <thead><tr><th>ID</th><th>Criterion</th><th>Readings</th><th>PASS is</th></tr></thead>
       <tbody>
-        {#each rows as { id, criterion, basis, readings, evidence } (id)}
+        {#each rows as { id, criterion, basis, readings, evidence }, at (at)}
           <tr>
             <th scope="row" class="nowrap">{id}</th>
             <td><Markdown inline text={criterion} file="STATE.md" /></td>

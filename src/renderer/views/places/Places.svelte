@@ -45,14 +45,17 @@
     const wanted = picked.map(({ name }) => ({ name, serial: form.serials[name]?.trim() || undefined }))
     const variant = project.variants.includes(form.variant) ? form.variant : undefined
     const common = { lot: form.lot.trim() || undefined, variant }
+    // The next boards have other numbers.
+    function begun(): void {
+      form.serials = { ...form.serials, ...Object.fromEntries(wanted.map(({ name }) => [name, ''])) }
+    }
     const [only, second] = wanted
-    if (only && !second) return startRun({ procedure: 'validation', place: only.name, serial: only.serial, ...common })
+    if (only && !second)
+      return startRun({ procedure: 'validation', place: only.name, serial: only.serial, ...common }, begun)
     await operator.sign((name) =>
-      unsafeStart.guard(async (confirmUnsafe) => {
-        await app.call('places.run', { places: wanted, operator: name, confirmUnsafe, ...common })
-        // The next boards have other numbers.
-        form.serials = {}
-      }),
+      unsafeStart.guard((confirmUnsafe) =>
+        app.call('places.run', { places: wanted, operator: name, confirmUnsafe, ...common }).then(begun),
+      ),
     )
   }
 </script>

@@ -13,6 +13,7 @@
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
+  import { draftFor } from './answer-draft.svelte'
   import { readPhotos } from './photos'
   import ReadingField from './ReadingField.svelte'
   import { readTyped, type Wanted } from './typed'
@@ -34,10 +35,23 @@
 
   type Way = 'gated' | 'leased'
 
-  /** `ways` are those in which a command may be run. `lease` is that of the last one in this step. */
-  const props: { prompt: Prompt; step: Step; commands: string[]; ways: Way[]; lease: LeaseView | null } = $props()
-  const { prompt, step, ways, lease } = untrack(() => ({ ...props }))
-  const commands = untrack(() => (prompt.kind === 'confirm' ? props.commands : []))
+  interface Props {
+    prompt: Prompt
+    step: Step
+    /** Names this attempt at the step. */
+    attempt: string
+    /** Those in which a command may be run. */
+    ways: Way[]
+    /** That of the last command in this step. */
+    lease: LeaseView | null
+  }
+
+  const props: Props = $props()
+
+  const { prompt, step, attempt, ways, lease } = untrack(() => ({ ...props }))
+  const commands = prompt.kind === 'confirm' ? step.commands : []
+  // A manual step is asked again, under a new id, after each of its commands.
+  const draft = draftFor(prompt.kind === 'confirm' ? attempt : prompt.id)
   const needsReading = prompt.kind === 'reading' || (prompt.kind === 'confirm' && asksForReading(step))
   const toRun = commands.length > 0 && !lease
 
@@ -57,16 +71,14 @@
 
   const wanted = fields()
   const task = new Task()
-  const texts = $state(wanted.map(() => ''))
   let panel: HTMLElement
   let settled = $state(false)
   let leaving = $state<keyof typeof LEAVING_OUT | null>(null)
   /** Whether an answer was tried with no reading typed. */
   let nudged = $state(false)
-  let reason = $state('')
-  let note = $state('')
-  let files = $state<FileList>()
+  let annotating = $state(Boolean(draft.note || draft.photos?.length))
 
+  const texts = $derived(wanted.map((_, at) => draft.readings[at] ?? ''))
   const typed = $derived(wanted.map((field, at) => readTyped(texts[at] ?? '', field)))
   const blank = $derived(typed.length > 0 && typed.every(({ kind }) => kind === 'empty'))
   const incomplete = $derived(typed.some(({ kind }) => kind === 'unreadable') || (blank && needsReading))
@@ -86,14 +98,14 @@
     const unsent = texts.filter(
       (_, at) => typed[at]?.kind === 'unreadable' || (typed[at]?.kind === 'read' && kind in LEAVING_OUT),
     )
-    return [note.trim(), ...unsent.map((text) => `Typed: ${text.trim()}`)].filter(Boolean).join('\n') || undefined
+    return [draft.note.trim(), ...unsent.map((text) => `Typed: ${text.trim()}`)].filter(Boolean).join('\n') || undefined
   }
 
   function send(answer: Answer): void {
     if (waiting) return
     void task.run(async () => {
       const remarks =
-        answer.kind === 'retry' ? {} : { note: noteFor(answer), photos: await readPhotos([...(files ?? [])]) }
+        answer.kind === 'retry' ? {} : { note: noteFor(answer), photos: await readPhotos([...(draft.photos ?? [])]) }
       await app.call('run.answer', { prompt: prompt.id, answer: { ...answer, ...remarks } })
     })
   }
@@ -103,7 +115,7 @@
   }
 
   function onsubmit(): void {
-    if (leaving) return send({ kind: leaving, reason })
+    if (leaving) return send({ kind: leaving, reason: draft.reason })
     // Enter in an empty field is no statement that the step was done.
     nudged = blank && (needsReading || document.activeElement instanceof HTMLInputElement)
     if (incomplete || nudged) return
@@ -121,7 +133,7 @@
   {#if leaving}
     <label class="field">
       <span>{LEAVING_OUT[leaving].question}</span>
-      <input required maxlength="10000" bind:value={reason} {@attach (input) => input.focus()} />
+      <input required maxlength="10000" bind:value={draft.reason} {@attach (input) => input.focus()} />
     </label>
     <div class="row">
       <button class="primary large" aria-disabled={waiting}>{LEAVING_OUT[leaving].button}</button>
@@ -152,7 +164,7 @@
         <code class="grow command">{command}</code>
       </div>
     {/each}
-    {#each wanted as field, at (at)}<ReadingField wanted={field} bind:text={texts[at]} />{/each}
+    {#each wanted as field, at (at)}<ReadingField wanted={field} bind:text={draft.readings[at]} />{/each}
     {#if nudged && blank}
       <p role="alert">
         {needsReading ? 'Type the reading first.' : 'Type a reading, or press Done to confirm the step without one.'}
@@ -178,12 +190,14 @@
     </div>
   {/if}
   {#if prompt.kind !== 'retry'}
-    <details class="small">
+    <details class="small" bind:open={annotating}>
       <summary>Add a note or photo</summary>
       <div class="stack">
-        <label class="field"><span>Note</span><textarea rows="2" maxlength="10000" bind:value={note}></textarea></label>
         <label class="field">
-          <span>Photos</span><input type="file" multiple accept={PHOTO_TYPES.join()} bind:files />
+          <span>Note</span><textarea rows="2" maxlength="10000" bind:value={draft.note}></textarea>
+        </label>
+        <label class="field">
+          <span>Photos</span><input type="file" multiple accept={PHOTO_TYPES.join()} bind:files={draft.photos} />
         </label>
       </div>
     </details>

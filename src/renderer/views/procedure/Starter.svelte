@@ -1,3 +1,10 @@
+<script module lang="ts">
+  import { perProject } from '../../core/per-project.svelte'
+
+  /** It outlasts a visit to Review, until a run has begun with it. */
+  const unit = perProject({ serial: '', variant: '' })
+</script>
+
 <script lang="ts">
   import FlaskConical from '@lucide/svelte/icons/flask-conical'
   import Play from '@lucide/svelte/icons/play'
@@ -14,8 +21,6 @@
 
   let { procedure }: { procedure: Procedure } = $props()
 
-  let serial = $state('')
-  let variant = $state('')
   const unticked = $state<Record<string, boolean>>({})
   const task = new Task()
   const sections = $derived(
@@ -29,8 +34,10 @@
   const steps = $derived(procedure.steps.filter(({ section }) => wanted(section)))
   const request: RunRequest = $derived({
     procedure: procedure.kind,
-    serial: cleanScan(serial) || undefined,
-    variant: app.project?.variants.includes(variant) ? variant : undefined,
+    ...(procedure.kind === 'validation' && {
+      serial: cleanScan(unit.serial) || undefined,
+      variant: app.project?.variants.includes(unit.variant) ? unit.variant : undefined,
+    }),
     sections: confined || chosen.length < sections.length ? chosen : undefined,
   })
   // An ending can be cut into sections only while each is a section of the files.
@@ -42,6 +49,10 @@
     procedure.kind === 'validation' || haveSameSteps(procedure, app.project?.procedures[procedure.kind] ?? null),
   )
   const blocked = $derived(task.busy || !steps.length)
+
+  function forgetUnit(): void {
+    Object.assign(unit, { serial: '', variant: '' })
+  }
 </script>
 
 <section class="card stack rigid" aria-label="Start">
@@ -50,19 +61,23 @@
       <!-- Not a form: a barcode scanner ends with Enter, which must not start the bench. -->
       <label class="field">
         <span>Unit serial number <span class="muted">(optional)</span></span>
-        <input class="mono large" bind:value={serial} maxlength="200" spellcheck="false" />
+        <input class="mono large" bind:value={unit.serial} maxlength="200" spellcheck="false" />
       </label>
-      <VariantField variants={app.project?.variants ?? []} bind:value={variant} />
+      <VariantField variants={app.project?.variants ?? []} bind:value={unit.variant} />
     {/if}
     {#if procedure.kind === 'rollback'}
       <RollbackButton {task} {request} primary label="Start rollback" />
     {:else}
-      <button class="primary large" disabled={blocked} onclick={() => task.run(() => startRun(request))}>
+      <button class="primary large" disabled={blocked} onclick={() => task.run(() => startRun(request, forgetUnit))}>
         <Play size={17} />Start {procedure.kind}
       </button>
     {/if}
     {#if procedure.kind === 'validation'}<ResumeOffer />{/if}
-    <button class="large" disabled={blocked} onclick={() => task.run(() => startRun({ ...request, rehearse: true }))}>
+    <button
+      class="large"
+      disabled={blocked}
+      onclick={() => task.run(() => startRun({ ...request, rehearse: true }, forgetUnit))}
+    >
       <FlaskConical size={17} />{asWritten ? 'Rehearse' : 'Rehearse the edited steps'}
     </button>
   </div>

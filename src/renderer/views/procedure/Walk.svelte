@@ -67,6 +67,7 @@
   {#if run.simulated}<Tag tone="sim">{run.rehearsal ? 'rehearsal' : 'simulation'}</Tag>{/if}
   {#if run.rehearsal && !ended}<span class="muted">Answer the steps without touching the hardware.</span>{/if}
   {#if run.serial}<span class="muted">Unit {run.serial}</span>{/if}
+  {#if run.place}<span class="muted">Place {run.place}</span>{/if}
   {#if run.variant}<Tag>variant {run.variant}</Tag>{/if}
   <span class="grow"></span>
   {#if ended}
@@ -128,7 +129,7 @@
             {#key run.prompt.id}<PromptPanel
                 prompt={run.prompt}
                 step={focus.item.step}
-                commands={focus.item.step.commands}
+                attempt="{run.id} {current} {focus.item.attempts.length}"
                 {ways}
                 lease={stepLease}
               />{/key}

@@ -10,7 +10,7 @@
 {#if open.length}
   <div class="small">
     <Notice tone="warn">
-      {#each open as line (line)}<p>{line}</p>{/each}
+      {#each open as line, at (at)}<p>{line}</p>{/each}
     </Notice>
   </div>
 {/if}

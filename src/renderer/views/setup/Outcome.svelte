@@ -20,5 +20,5 @@
   {describeRefining(result)}
 </p>
 {#if result.kept.length}<p class="small muted">Kept as they were: {result.kept.join(', ')}</p>{/if}
-{#each result.notes as note (note)}<Notice tone="warn">{note}</Notice>{/each}
+{#each result.notes as note, at (at)}<Notice tone="warn">{note}</Notice>{/each}
 <div><button class="primary" onclick={onclose} {@attach focus}>Done</button></div>

@@ -96,7 +96,7 @@
     <p class="muted">{plan.written.join(', ')}</p>
   </details>
   {#if plan.kept.length}<p class="small">Kept as they are: {plan.kept.join(', ')}</p>{/if}
-  {#each plan.notes as note (note)}<Notice tone="info">{note}</Notice>{/each}
+  {#each plan.notes as note, at (at)}<Notice tone="info">{note}</Notice>{/each}
 {/if}
 <div class="row">
   <button disabled={busy} onclick={onback}>Back</button>

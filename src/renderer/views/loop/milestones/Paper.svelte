@@ -15,6 +15,8 @@
   <FailureNotice failure={paper.failure} />
   {#if paper.value !== null}
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
-    <div class="scroll" tabindex="0" role="document"><SourceLines text={paper.value.trimEnd()} {line} /></div>
+    <div class="scroll" tabindex="0" role="document">
+      <SourceLines text={paper.value.trimEnd().replace(/\r\n?/g, '\n')} {line} />
+    </div>
   {/if}
 </Dialog>
