@@ -20,7 +20,7 @@
       <h2 class="clip">{lotTitle(lot)}</h2>
       {#if lot.simulated}<Tag tone="sim">simulation, no real units</Tag>{/if}
       <span class="grow"></span>
-      {#if lot.name !== null}<button onclick={() => (exporting = true)}>Export</button>{/if}
+      {#if lot.name !== null}<button onclick={() => (exporting = true)}>Export…</button>{/if}
     </div>
     <dl class="tiles figures">
       <div>

@@ -48,7 +48,7 @@
               />{name}
             </label>
           </th>
-          <td>{capitalise(describeHolder(place))}</td>
+          <td class="holder">{capitalise(describeHolder(place))}</td>
           <td class="small">{describeTags(place.tags)}</td>
           <td class="small">
             {place.resources.flatMap((each) => (each.available ? each.name : [])).join(', ')}
@@ -80,6 +80,10 @@
 {/if}
 
 <style>
+  .holder {
+    width: 30%;
+  }
+
   td:last-child {
     width: 16rem;
   }

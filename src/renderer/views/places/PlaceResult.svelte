@@ -32,7 +32,7 @@
 <style>
   /* As wide as the longest word, so that the columns keep still. */
   .state {
-    min-width: 9.5rem;
+    min-width: 10.25rem;
   }
 
   .detail {

@@ -39,8 +39,8 @@
             {#if status === 'waiting' || status === 'running'}
               <button onclick={() => task.add(() => app.call('places.stop', { place }))}>Stop {place}</button>
             {:else if status === 'ended' && run}
-              <button class="link" aria-label="Record of {place}" onclick={() => nav.showEvidence({ run })}>
-                Record
+              <button class="link" aria-label="See the run at {place}" onclick={() => nav.showEvidence({ run })}>
+                See the run
               </button>
             {/if}
           </td>
@@ -53,6 +53,7 @@
 
 <style>
   td:last-child {
+    padding-right: 0;
     text-align: right;
   }
 </style>

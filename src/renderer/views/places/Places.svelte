@@ -1,7 +1,7 @@
 <!-- labgrid's places: who has each, and one validation on several of them. -->
 <script lang="ts">
   import Play from '@lucide/svelte/icons/play'
-  import { onMount } from 'svelte'
+  import { untrack } from 'svelte'
   import type { WorkspaceState } from '../../../shared/api'
   import type { Failure } from '../../../shared/errors'
   import { describeChoice, type PlaceListing } from '../../../shared/model/places'
@@ -35,8 +35,12 @@
     if (failure) listing = null
   }
 
-  onMount(() => {
-    void look()
+  /** A place changes hands as its run begins or ends. */
+  const stages = $derived(places?.runs.map(({ status }) => status).join())
+
+  $effect(() => {
+    void stages
+    void untrack(look)
     const timer = setInterval(look, LOOK_MS)
     return () => clearInterval(timer)
   })

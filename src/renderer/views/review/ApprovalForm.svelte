@@ -62,7 +62,7 @@
   {#each review.cautions as caution, at (at)}<div class="small"><Notice tone="warn">{caution}</Notice></div>{/each}
   {#each review.requests as text, at (at)}
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
-    <div class="small asked" tabindex="0">
+    <div class="small framed asked" tabindex="0">
       <strong>Asked of you:</strong>
       {#if project.humanRequest && text !== app.loop?.request?.text}
         <Markdown {text} file={project.humanRequest.source.file} />
@@ -149,7 +149,13 @@
 <style>
   .asked {
     max-height: 11rem;
+    padding: 0.4rem 0.6rem;
     overflow-y: auto;
+    background: var(--sunken);
+  }
+
+  .check .muted {
+    margin-left: 0.3rem;
   }
 
   .asked > span {
