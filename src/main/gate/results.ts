@@ -60,6 +60,10 @@ export interface Word extends Required<Part> {
 export const worstVerdict = (verdicts: Verdict[]): Verdict =>
   verdicts.includes('FAIL') ? 'FAIL' : verdicts.includes('INCONCLUSIVE') ? 'INCONCLUSIVE' : 'PASS'
 
+/** Release 0.1.0 did not keep who judged a step, so its runs are not known to have judged nothing. */
+export const passedUnjudged = ({ run, steps }: Pick<RunResult, 'run' | 'steps'>): boolean =>
+  run.procedure === 'validation' && run.verdict === 'PASS' && steps.every(({ by }) => by === null)
+
 export function together(witnesses: (Witness | null | undefined)[]): Witness | null {
   const [first = null, ...others] = new Set(witnesses.filter((each) => each !== null && each !== undefined))
   return others.length ? 'both' : first

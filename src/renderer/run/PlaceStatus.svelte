@@ -4,11 +4,11 @@
   import Status from '../ui/Status.svelte'
   import Tag from '../ui/Tag.svelte'
 
-  let { run }: { run: Pick<PlaceRun, 'status' | 'verdict' | 'simulated'> } = $props()
+  let { run }: { run: Pick<PlaceRun, 'status' | 'verdict' | 'marginal' | 'simulated'> } = $props()
 </script>
 
 {#if run.verdict}
-  <Status value={run.verdict} simulated={run.simulated} />
+  <Status value={run.verdict} simulated={run.simulated} marginal={run.marginal} />
 {:else}
   <Tag tone={run.status === 'not run' ? 'warn' : 'plain'}>{capitalise(run.status)}</Tag>
 {/if}

@@ -2,6 +2,7 @@
   import type { Snippet } from 'svelte'
   import { calibrationFaults, describeCalibration } from '../../shared/model/calibration'
   import { isNotApplicable, judgedNothing, NOTHING_JUDGED, type Run } from '../../shared/model/run'
+  import { isMarginal } from '../../shared/model/unit-result'
   import { capitalise, dateTime, shortHash } from '../core/format'
   import FileLinks from '../source/FileLinks.svelte'
   import Notice from '../ui/Notice.svelte'
@@ -10,7 +11,7 @@
   import DeviceStates from './DeviceStates.svelte'
   import StepCard from './StepCard.svelte'
   import Trips from './Trips.svelte'
-  import { isMarginal, type Listed, stepsOf } from './steps'
+  import { type Listed, stepsOf } from './steps'
 
   interface Props {
     run: Run

@@ -1,13 +1,13 @@
 <script lang="ts">
   import type { Snippet } from 'svelte'
   import { type StepRun, wordForAttempt } from '../../shared/model/run'
+  import { isMarginal } from '../../shared/model/unit-result'
   import Markdown from '../markdown/Markdown.svelte'
   import SourceLink from '../source/SourceLink.svelte'
   import Tag from '../ui/Tag.svelte'
   import Attempts from './Attempts.svelte'
   import Hazards from './Hazards.svelte'
   import Outcome from './Outcome.svelte'
-  import { isMarginal } from './steps'
 
   interface Props {
     item: StepRun

@@ -14,11 +14,6 @@ export function numbered(items: StepRun[], noun: string, count: number = items.l
   })
 }
 
-export function isMarginal({ attempts }: StepRun): boolean {
-  const last = attempts.at(-1)
-  return last?.verdict === 'PASS' && last.measurements.some(({ marginal }) => marginal)
-}
-
 /** A run's steps and then its shutdown, as `current` counts them. */
 export function stepsOf(run: Run): Listed[] {
   return [...numbered(run.steps, 'Step', countIn(run)), ...numbered(run.shutdown, 'Shutdown step')]

@@ -74,7 +74,9 @@ export interface PlaceRun {
   serial: string | null
   /** What it is doing, or why it did not pass. */
   detail: string
+  /** The unit's, which is INCONCLUSIVE where the run passed but judged nothing, or left steps out. */
   verdict: Verdict | null
+  marginal: boolean
   simulated: boolean
   bench: BenchState
   failure: Failure | null

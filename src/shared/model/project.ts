@@ -1,7 +1,7 @@
 import type { Weakening } from './gate'
 import type { PlaceChoice } from './places'
 import type { Procedures, Ruling, Section } from './procedure'
-import type { RunSummary } from './run'
+import type { ListedRun } from './run'
 import type { Problem, Requirement, RequirementStatus, WorkspaceSummary } from './workspace'
 
 /**
@@ -118,7 +118,7 @@ export interface ProjectState extends Omit<WorkspaceSummary, 'requirements'> {
   /** What `check` reports, what was not understood included, but for the `omittedProblems`. */
   problems: Problem[]
   /** Newest first. The topic has only the newest, and the candidate's last validations. `evidence.runs` gives all. */
-  runs: RunSummary[]
+  runs: ListedRun[]
   runCount: number
   /** The product variants that the validation names. */
   variants: string[]

@@ -198,6 +198,11 @@ export interface RunSummary {
   evidence: string[]
 }
 
+export interface ListedRun extends RunSummary {
+  /** It passed, but no reading had a limit and no step was confirmed. */
+  judgedNothing?: true
+}
+
 export interface Run extends RunSummary {
   version: 1
   /** `ending`: the safe lists are running or the record is being written. */

@@ -1,6 +1,7 @@
 import type { WorkspaceState } from '../../../shared/api'
 import { type Need, watchNeeds } from '../../../shared/loop-need'
 import { judgedNothing } from '../../../shared/model/run'
+import { passedUnjudged } from '../../gate/results'
 import type { EventOf, LedgerEvent } from '../../ledger/events'
 import type { Core } from '../core/core'
 import { Live } from '../live/live'
@@ -54,9 +55,7 @@ export class Notifier {
   private hearEnd({ run, ending, detail, steps }: EventOf<'run-end'>): void {
     if (!this.isNew(run.id) || this.rehearsals.delete(run.id)) return
     const whole = this.core.runs.find(({ id }) => id === run.id)
-    const isEmpty = whole
-      ? judgedNothing(whole)
-      : run.procedure === 'validation' && run.verdict === 'PASS' && !steps.some(({ by }) => by)
+    const isEmpty = whole ? judgedNothing(whole) : passedUnjudged({ run, steps })
     this.news.push(runEnded({ run, ending, detail, judgedNothing: isEmpty }))
   }
 

@@ -3,6 +3,7 @@ import type { Params, Results } from '../../../shared/api'
 import { BenchError, type Failure, orThrow, toFailure } from '../../../shared/errors'
 import { MAX_PLACES_AT_ONCE, type PlaceChoice, type PlaceRun, type PlaceRuns } from '../../../shared/model/places'
 import { countIn, numberIn, type Run } from '../../../shared/model/run'
+import { unitResultOf } from '../../../shared/model/unit-result'
 import type { Bench } from '../../bench/bench'
 import { isFree, placesFor } from '../../bench/places/queue'
 import type { Caller, Holder, Turn } from '../../bench/turn'
@@ -146,13 +147,15 @@ export class SideBySide implements Holder {
   private describe(entry: Entry): PlaceRun {
     const { start, bench, run, failure } = entry
     const wait = this.core.places.states.find(({ name, state }) => name === start.place && state === 'waiting')
+    const { verdict, doubt, marginal } = unitResultOf(run)
     return {
       place: start.place,
       status: run?.status ?? (failure ? 'not run' : 'waiting'),
       run: run?.id ?? null,
       serial: run ? run.serial : (start.serial ?? null),
-      detail: (!run && !failure && wait?.detail) || detailOf(entry),
-      verdict: run?.status === 'ended' ? run.verdict : null,
+      detail: (!run && !failure && wait?.detail) || detailOf(entry) || (doubt ?? ''),
+      verdict,
+      marginal,
       simulated: run?.simulated ?? false,
       bench: bench.state,
       failure,

@@ -3,11 +3,12 @@ import type { BenchView, Interruption } from '../../../shared/model/bench'
 import type { GateState, ApprovalView } from '../../../shared/model/gate'
 import type { Step } from '../../../shared/model/procedure'
 import type { ProjectState } from '../../../shared/model/project'
-import type { Run, RunSummary } from '../../../shared/model/run'
+import type { ListedRun, Run, RunSummary } from '../../../shared/model/run'
 import type { Problem } from '../../../shared/model/workspace'
 import { isGatable } from '../../bench/gated/gateway'
 import { idleTripView } from '../../bench/trips'
 import { allowsGated, approvedDevice, type ApprovalRecord, statusOf } from '../../gate/approval'
+import { passedUnjudged, type RunResult } from '../../gate/results'
 import { worstState } from '../../gate/safety'
 import { pinnedSetup } from '../../instruments/setup'
 import type { Latest } from '../../ledger/state'
@@ -19,6 +20,9 @@ import { procedureViews } from './procedures'
 import { requirementsOf, resumableOf, signOffOf } from './verdicts'
 
 const TOPIC_RUNS = 100
+
+const listed = (result: RunResult): ListedRun =>
+  passedUnjudged(result) ? { ...result.run, judgedNothing: true } : result.run
 
 export function projectView(core: Core): ProjectState {
   const { workspace, sections, problems } = core.project
@@ -40,7 +44,7 @@ export function projectView(core: Core): ProjectState {
     ...procedureViews(core),
     sections,
     problems: [...problems, ...overturned],
-    runs: core.ledger.state.runs.map(({ run }) => run).reverse(),
+    runs: core.ledger.state.runs.map(listed).reverse(),
     variants: variantsOf(core.project.procedures.validation?.steps ?? []).names,
     readsSerial: serialReading(core.project.setup?.devices ?? []) !== null,
     labgrid: core.project.setup?.labgrid ?? null,

@@ -1,7 +1,8 @@
 // `benchgate run --each`: one unit after another.
 import { call } from '../../../shared/call'
 import { BenchError, describeFailure, toFailure } from '../../../shared/errors'
-import type { Run } from '../../../shared/model/run'
+import type { Run, Verdict } from '../../../shared/model/run'
+import { unitResultOf } from '../../../shared/model/unit-result'
 import { cleanScan, describeEarlyScan, Scans } from '../../../shared/scan'
 import { notLive } from '../../gate/approval'
 import { variantRefusal } from '../../gate/unit'
@@ -25,21 +26,25 @@ async function requireReady(workspace: Attachment, { procedure, variant, rehears
   return project.readsSerial
 }
 
-async function resultLines(workspace: Attachment, run: Run): Promise<string[]> {
+/** The unit's verdict may be worse than its run's, which may have judged nothing or left steps out. */
+async function resultOf(workspace: Attachment, run: Run): Promise<{ verdict: Verdict | null; lines: string[] }> {
   const { lot, simulated, serial, rehearsal } = run
   const counted =
     lot && !rehearsal && run.evidence.length ? await call(workspace, 'lots.read', { lot, simulated, units: 1 }) : null
   const [unit] = counted?.units ?? []
   const retest = unit?.serial === serial && unit.runs > 1 ? `, at its run ${unit.runs}` : ''
-  const isShort = unit?.serial === serial && run.verdict === 'PASS' && unit.verdict !== 'PASS'
-  const verdict = isShort ? `${unit.verdict} (${unit.cause})` : run.verdict
-  return [
+  const own = unitResultOf(run)
+  const { verdict, cause } =
+    unit?.serial === serial && run.verdict === 'PASS' ? unit : { verdict: own.verdict, cause: own.doubt }
+  const remarks = `${cause ? ` (${cause})` : own.marginal ? ' (marginal)' : ''}${simulated ? ' in simulation' : ''}`
+  const lines = [
     ...runLines(run),
     '',
-    `===== ${serial ?? 'No serial number'}: ${verdict}${simulated ? ' in simulation' : ''}${retest} =====`,
+    `===== ${serial ?? 'No serial number'}: ${verdict}${remarks}${retest} =====`,
     ...(counted ? [describeYield(counted)] : []),
     '',
   ]
+  return { verdict, lines }
 }
 
 /** A line of input starts a unit. With `--json`, each unit's result is one line. */
@@ -62,10 +67,10 @@ export function runEach(context: Context, options: RunOptions): Promise<ExitCode
       }
       try {
         const run = await runOnce(workspace, terminal, { ...options, serial: scan.serial }, ending)
-        const lines = await resultLines(workspace, run)
-        if (terminal.json) terminal.line(runJson(run))
+        const { verdict, lines } = await resultOf(workspace, run)
+        if (terminal.json) terminal.line({ ...runJson(run), unitVerdict: verdict })
         else terminal.say(...lines)
-        if (exitOf(run) !== EXIT.good) exit = EXIT.notPassed
+        if (exitOf(run) !== EXIT.good || verdict !== 'PASS') exit = EXIT.notPassed
         if (run.ending?.cause === 'refused') scans.forget()
       } catch (error) {
         // A mistyped number ends nothing. An approval that has lapsed does.

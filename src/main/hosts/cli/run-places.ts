@@ -26,10 +26,10 @@ function requestOf(options: RunOptions): Params<'places.run'> {
   return { places: wanted, lot, variant, sections, operator }
 }
 
-function describe({ place, status, serial, verdict, simulated, detail, bench }: PlaceRun): string {
+function describe({ place, status, serial, verdict, marginal, simulated, detail, bench }: PlaceRun): string {
   if (status !== 'ended') return `${place}: ${status === 'not run' ? 'NOT RUN. ' : ''}${detail}`
   const unit = serial && serial !== place ? `, unit ${serial}` : ''
-  return `${place}${unit}: ${verdict}${simulated ? ' in simulation' : ''}, bench ${bench}. ${detail}`.trim()
+  return `${place}${unit}: ${verdict}${marginal ? ' (marginal)' : ''}${simulated ? ' in simulation' : ''}, bench ${bench}. ${detail}`.trim()
 }
 
 /** Starts the runs, and follows them to their end. */
@@ -73,7 +73,12 @@ export function runPlaces(context: Context, options: RunOptions): Promise<ExitCo
     const counted = made.find((run) => run?.serial && run.evidence.length)
     const figures = counted && (await call(workspace, 'lots.read', { lot, simulated: counted.simulated, units: 1 }))
     const { bench } = await call(workspace, 'workspace.state', {})
-    const places = runs.map(({ place, failure }, at) => ({ place, run: made[at] ? runJson(made[at]) : null, failure }))
+    const places = runs.map(({ place, verdict, failure }, at) => ({
+      place,
+      verdict,
+      run: made[at] ? runJson(made[at]) : null,
+      failure,
+    }))
     const troubled = bench.devices.filter(({ state }) => state !== 'SAFE')
     terminal.result({ lot, bench: bench.state, places }, [
       '',
@@ -81,7 +86,7 @@ export function runPlaces(context: Context, options: RunOptions): Promise<ExitCo
       ...(figures ? [describeYield(figures)] : []),
       ...describeBench({ ...bench, devices: troubled }),
     ])
-    const passed = made.every((run) => run && exitOf(run) === EXIT.good)
+    const passed = made.every((run, at) => run && exitOf(run) === EXIT.good && runs[at]?.verdict === 'PASS')
     return passed && !isTroubled(bench.state) ? EXIT.good : EXIT.notPassed
   })
 }

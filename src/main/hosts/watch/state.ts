@@ -3,7 +3,7 @@ import type { WorkspaceState } from '../../../shared/api'
 import { needsOf } from '../../../shared/loop-need'
 import { isLooping } from '../../../shared/model/loop'
 import type { WatchedRun, WatchState } from '../../../shared/model/remote'
-import { judgedNothing, type Measurement, type Run } from '../../../shared/model/run'
+import { judgedNothing, type ListedRun, type Measurement, NOTHING_JUDGED, type Run } from '../../../shared/model/run'
 import { progressOf } from '../../../shared/progress'
 import { clip } from '../../app/notify/news'
 
@@ -64,24 +64,29 @@ function watchedRun(run: Run, nowMs: number): WatchedRun {
   return watched
 }
 
+function endedPlace(place: string, run: ListedRun): WatchState['places'][number] {
+  const { serial, simulated } = run
+  const [verdict, detail] = run.judgedNothing ? (['INCONCLUSIVE', NOTHING_JUDGED] as const) : [run.verdict, '']
+  return { place, status: 'ended', serial, detail, verdict, marginal: false, simulated }
+}
+
 /** Runs that a command began leave the topics when it exits. The last of them must not then stand for all. */
 function placesOf({ places, project, run }: WorkspaceState): WatchState['places'] {
   if (places)
-    return places.runs.map(({ place, status, serial, detail, verdict, simulated }) => ({
+    return places.runs.map(({ place, status, serial, detail, verdict, marginal, simulated }) => ({
       place,
       status,
       serial,
       detail,
       verdict,
+      marginal,
       simulated,
     }))
   const [newest] = project.runs
   if (!newest?.lot || (run && run.id !== newest.id)) return []
   const ofLot = project.runs.filter(({ lot }) => lot === newest.lot).toReversed()
   const last = new Map(
-    ofLot.flatMap(({ place, serial, verdict, simulated }) =>
-      place ? [[place, { place, status: 'ended', serial, detail: '', verdict, simulated }] as const] : [],
-    ),
+    ofLot.flatMap((each) => (each.place ? [[each.place, endedPlace(each.place, each)] as const] : [])),
   )
   return last.size > 1 ? [...last.values()] : []
 }

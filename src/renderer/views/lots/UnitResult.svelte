@@ -3,16 +3,14 @@
   import { type BenchView, isTroubled } from '../../../shared/model/bench'
   import type { Lot } from '../../../shared/model/lot'
   import type { Run } from '../../../shared/model/run'
+  import { unitResultOf } from '../../../shared/model/unit-result'
   import { nav } from '../../core/navigation.svelte'
-  import { doubtOf } from '../../run/doubt'
-  import { isMarginal } from '../../run/steps'
 
   /** `idle` is what is shown with no run. */
   let { run, idle, bench, lot }: { run: Run | null; idle: string; bench: BenchView; lot: Lot | null } = $props()
 
   const ended = $derived(run?.status === 'ended' ? run : null)
-  const doubt = $derived(ended && doubtOf(ended))
-  const verdict = $derived(doubt ? 'INCONCLUSIVE' : ended?.verdict)
+  const { verdict, doubt, marginal } = $derived(unitResultOf(run))
   const unit = $derived(lot?.units.find((each) => each.run === ended?.id))
   const why = $derived(
     doubt ??
@@ -22,7 +20,7 @@
   const tone = $derived(verdict === 'PASS' && ended?.simulated ? 'sim' : verdict?.toLowerCase())
   const remarks = $derived(
     [
-      verdict === 'PASS' && ended?.steps.some(isMarginal) && 'marginal',
+      marginal && 'marginal',
       run?.simulated && 'in simulation',
       unit && unit.runs > 1 && `retest, run ${unit.runs}`,
     ].filter(Boolean),

@@ -3,9 +3,10 @@
   import { nav } from '../../core/navigation.svelte'
   import { app } from '../../core/state.svelte'
   import { Task } from '../../core/task.svelte'
+  import PlaceStatus from '../../run/PlaceStatus.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
+  import Status from '../../ui/Status.svelte'
   import { choice } from '../lots/choice.svelte'
-  import PlaceResult from './PlaceResult.svelte'
 
   let { runs }: { runs: PlaceRuns } = $props()
   const task = new Task()
@@ -34,7 +35,9 @@
         <tr>
           <th scope="row">{place}</th>
           <td class="mono">{each.serial}</td>
-          <PlaceResult at={each} />
+          <td class="state"><PlaceStatus run={each} /></td>
+          <td class="state"><Status value={each.bench} /></td>
+          <td class="small detail">{each.detail}</td>
           <td>
             {#if status === 'waiting' || status === 'running'}
               <button onclick={() => task.add(() => app.call('places.stop', { place }))}>Stop {place}</button>
@@ -52,6 +55,14 @@
 </section>
 
 <style>
+  /* As wide as the longest word, so that the columns keep still. */
+  .state {
+    min-width: 10.25rem;
+  }
+  .detail {
+    width: 100%;
+    white-space: normal;
+  }
   td:last-child {
     padding-right: 0;
     text-align: right;

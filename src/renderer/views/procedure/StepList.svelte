@@ -1,9 +1,10 @@
 <script lang="ts">
+  import { isMarginal } from '../../../shared/model/unit-result'
   import Play from '@lucide/svelte/icons/play'
   import { wordForAttempt } from '../../../shared/model/run'
   import { firstWords } from '../../markdown/tree'
   import Outcome from '../../run/Outcome.svelte'
-  import { isMarginal, type Listed } from '../../run/steps'
+  import type { Listed } from '../../run/steps'
 
   interface Props {
     steps: Listed[]
