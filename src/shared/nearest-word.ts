@@ -1,11 +1,13 @@
 import { distance } from 'fastest-levenshtein'
 
 const plain = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, '')
+const lettersOf = (word: string): string => [...word].sort().join('')
 
 /** Between 0 and 1. A word that begins or ends the other, as `ack` does `acknowledge`, is nearer than its edits say. */
 function apart(a: string, b: string): number {
   const [short, long] = a.length < b.length ? [a, b] : [b, a]
-  const edits = distance(short, long) / Math.max(1, long.length)
+  // Two letters that have changed places are one slip, not two.
+  const edits = (distance(short, long) / Math.max(1, long.length)) * (lettersOf(a) === lettersOf(b) ? 0.5 : 1)
   return short.length > 2 && (long.startsWith(short) || long.endsWith(short)) ? edits / 3 : edits
 }
 

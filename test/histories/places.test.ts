@@ -1,10 +1,12 @@
 import { expect, test } from 'vitest'
 import { accessTo } from '../../src/main/gate/places'
 import { newRunId } from '../../src/main/evidence/run-id'
+import { SLOW_MS } from './places-lab'
 import { playPlaces } from './places-play'
 
 const act = (is: string, pauseMs: number, fields = {}) => ({ is, pauseMs, ...fields })
 const [b1, b2] = [{ place: 'b1' }, { place: 'b2' }]
+const LAYOUT = { leavesOn: false, trip: false, test: 'soak' }
 const KEPT = [act('habit', 0, { ...b1, device: 'psu', habit: 'deaf' }), act('run', 4000, b1)]
 const kick = (takes: string, pauseMs: number) => act('kick', pauseMs, { ...b1, takes })
 const coordinator = (mode: string, pauseMs = 0) => act('coordinator', pauseMs, { mode })
@@ -79,8 +81,27 @@ const RARE = {
 }
 
 test.each(Object.entries(RARE))('no rule is broken by %s', async (_, [layout, events]) => {
-  const history = { layout: { leavesOn: false, trip: false, test: 'soak', ...layout }, opening: [], events }
+  const history = { layout: { ...LAYOUT, ...layout }, opening: [], events }
   expect((await playPlaces(history)).placeWrites).toBeGreaterThan(0)
+})
+
+test('Stop waits for a slow coordinator when it knows no address, and then switches the supply off', async () => {
+  const cured = act('habit', 0, { ...b1, device: 'psu', habit: 'sound' })
+  const events = [...KEPT, kick('no', 4000), cured, coordinator('slow'), act('stop', 8000)]
+  const lines = []
+  await playPlaces({ layout: LAYOUT, opening: [], events }, (line) => lines.push(line))
+  const between = (from: string, to: string) =>
+    lines.slice(...[from, to].map((text) => lines.findIndex((line) => line.includes(text))))
+  const [stop, ...after] = between('"stop"', 'All is put right')
+  const told = after.map((line) => line.replace(/^\d+ /, '')).filter((line) => !/IDN|ERR/.test(line))
+  expect(told).toEqual([
+    'onAcquire station/first b1',
+    'onLine ACME,PS2,b1-0 <- OUT1 OFF',
+    'onLine ACME,PS2,b1-0 <- OUT1?',
+    'onRelease station/first b1 station/first',
+    'onFreed b1',
+  ])
+  expect(parseInt(after[0]) - parseInt(stop)).toBeGreaterThanOrEqual(SLOW_MS)
 })
 
 test('a place that another workspace of this station holds gets a safe list, and nothing else', () => {

@@ -36,6 +36,27 @@ export function testCommands(startLab: StartLab) {
     })
   })
 
+  test('`devices` and `doctor` tell of a mistyped resource and of a coordinator that is down', async () => {
+    const { lab, cli, units, read, write } = await closedLab({})
+    const bench = async () => (await cli.run('doctor', '--json')).json.checks.filter(({ name }) => name === 'bench')
+    expect(await bench()).toMatchObject([{ status: 'ok' }, { status: 'ok' }])
+    expect(await cli.run('devices', '--json')).toMatchObject({ code: 0, json: { misfits: [] } })
+
+    write({ 'bench.yaml': read('bench.yaml').replace('labgrid: psu', 'labgrid: pus') })
+    const [detail, fix] = ['psu: each of the places b1, b2 has no resource "pus".', 'The nearest is "psu".']
+    expect(await cli.run('devices')).toMatchObject({ code: 1, stdout: expect.stringContaining(`${detail} ${fix}`) })
+    expect(await bench()).toMatchObject([{ status: 'failed', detail, fix: expect.stringContaining(fix) }])
+    expect([lab.log, units.b1.psu.received, units.b1.aux.received]).toEqual([[], [], []])
+
+    await lab.stop()
+    const down = expect.stringContaining(lab.address)
+    expect(await cli.run('devices', '--json')).toMatchObject({
+      code: 1,
+      json: { devices: expect.any(Array), notes: expect.arrayContaining([down]) },
+    })
+    expect(await bench()).toMatchObject([{ status: 'failed', detail: down }])
+  })
+
   describe(...needs('after a kill', 'linux'), () => {
     test('the guardian makes each place safe, and releases all but the one that it could not', async () => {
       const { lab, cli, units, on, powered, root, home, read } = await closedLab({

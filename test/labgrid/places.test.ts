@@ -1,11 +1,13 @@
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { parseSetup } from '../../src/main/instruments/setup'
 import { instrumentsIn } from '../../src/main/loop/network/instruments'
-import { ON, RAIL } from '../bench/workspace'
+import { layOutBench, ON, RAIL } from '../bench/workspace'
 import { gatedStep } from '../gated/support'
+import { freePort } from '../remote/support'
 import { commandLine } from '../support/cli'
 import { fakeLabgrid } from '../support/labgrid/fake'
 import { LAN_PROFILE } from '../support/lan'
+import { open } from '../support/rig'
 import { approvedLab } from './lab-bench'
 import { testPlaces } from './places'
 
@@ -94,6 +96,33 @@ test('on a terminal, the word of the operator clears the place of the run', asyn
   await session.type('Is psu safe now?', 'y\r')
   await session.exited
   expect([session.screen().includes('Bench: SAFE'), lab.holderOf('b1')]).toEqual([true, null])
+})
+
+test.each([
+  ['place: b1', []],
+  ['tags: { board: dcdc }', [['psu: the place b2 has no resource "psu".', 'The only one is "supply".', false]]],
+  ['place: z1', [['psu: the place z1 has no resource "psu".', 'exporter is running', true]]],
+  ['place: one', [['has no place "one"', 'write b1', true]]],
+  ['tags: { board: dcd }', [['has no place tagged board=dcd', '', true]]],
+])('the list of places says what they lack for %s', async (choice, expected) => {
+  const dcdc = (name) => ({ tags: { board: 'dcdc' }, resources: { [name]: { service: 9 } } })
+  const lab = await fakeLabgrid({ b1: { ...dcdc('psu'), aliases: ['one'] }, b2: dcdc('supply'), z1: {} })
+  onTestFinished(() => lab.close())
+  const { root, home, write } = layOutBench({ devices: {} })
+  write({ 'bench.yaml': benchWith(`labgrid: { coordinator: "${lab.address}", ${choice} }`) })
+  expect((await (await open(root, home)).call('places.list')).misfits).toEqual(
+    expected.map(([message, next, everywhere]) => ({
+      message: expect.stringContaining(message),
+      next: expect.stringContaining(next),
+      everywhere,
+    })),
+  )
+})
+
+test('`devices` exits with 0 in a workspace without labgrid, whatever LG_COORDINATOR names', async () => {
+  const address = `127.0.0.1:${await freePort()}`
+  const { code, stdout } = await commandLine(layOutBench({ devices: {} }), { LG_COORDINATOR: address }).run('devices')
+  expect([code, stdout]).toEqual([0, expect.stringContaining(address)])
 })
 
 const benchWith = (section, connection = 'psu') =>

@@ -4,11 +4,14 @@ import { describe, expect, onTestFinished, test } from 'vitest'
 import { AddressKeeper } from '../../src/main/hosts/watch/address'
 import { changeWatching } from '../../src/main/station/watching'
 import { CALLS } from '../../src/shared/api'
+import { ON } from '../bench/workspace'
+import { approvedLab, OTHER } from '../labgrid/lab-bench'
 import { cleanEnvironment, softwareProject } from '../loop/support'
 import { commandLine } from '../support/cli'
+import { fakeLabgrid } from '../support/labgrid/fake'
 import { needs } from '../support/needs'
 import { connectPage } from '../support/page'
-import { approvedRig, type Layout, POWER_ON, RAIL, until } from '../support/rig'
+import { approvedRig, type Layout, open, POWER_ON, RAIL, until } from '../support/rig'
 import { scratch } from '../support/scratch'
 import { freePort, watcher } from './support'
 
@@ -107,6 +110,43 @@ describe('the watching address', () => {
     await changeWatching(home, { newSecret: true })
     expect(JSON.parse(readFileSync(file, 'utf8'))).toMatchObject({ version: 1, on: false })
   })
+})
+
+test("a watcher sees each of labgrid's places, stops them all, and still sees each once their owner has gone", async () => {
+  const cools = '{ measure: psu.temperature, expect: at most 10 °C, within: 10 min }'
+  const lab = await approvedLab(fakeLabgrid, { count: 3, steps: [[...ON, cools]] })
+  const { units, root, home } = lab
+  await changeWatching(home, { on: true, port: await freePort() })
+  const keeper = await keep(lab.workspace, home)
+  const phone = watcher(keeper.view.url)
+  const row = (place, status, verdict) => ({ place, status, serial: place, verdict, simulated: false })
+  await lab.lab.take('b3', OTHER)
+  units.b2.psu.quirk = (line) => (line === 'TEMP?' ? '5' : undefined)
+  await lab.call('places.run', { places: 'all' })
+  await until(() => units.b1.psu.output.on)
+  await expect.poll(phone.state).toMatchObject({
+    run: null,
+    bench: { state: 'LIVE' },
+    places: [
+      row('b1', 'running', null),
+      row('b2', 'ended', 'PASS'),
+      { ...row('b3', 'waiting', null), detail: expect.stringContaining(OTHER) },
+    ],
+  })
+
+  expect(await phone.invoke('bench.stop')).toEqual({ ok: true, value: { state: 'SAFE' } })
+  const sent = ['VOLT 5', 'OUTP ON', 'OUTP OFF']
+  expect([units.b1.psu.writes(), units.b2.psu.writes(), units.b3.psu.received]).toEqual([sent, sent, []])
+  const ended = [row('b1', 'ended', 'INCONCLUSIVE'), row('b2', 'ended', 'PASS')]
+  await expect.poll(phone.state).toMatchObject({ places: [...ended, row('b3', 'not run', null)] })
+
+  await Promise.all([keeper.close(), lab.workspace.close('closed')])
+  const next = await open(root, home)
+  await keep(next.workspace, home)
+  const { places } = await until(phone.state)
+  expect(places.toSorted((a, b) => a.place.localeCompare(b.place))).toMatchObject(ended)
+  await next.run({ place: 'b2' })
+  await expect.poll(phone.state).toMatchObject({ run: { verdict: 'PASS' }, places: [] })
 })
 
 async function approved(layout: Layout) {

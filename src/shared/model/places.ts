@@ -54,10 +54,19 @@ export interface ListedPlace {
   resources: { name: string; cls: string; available: boolean }[]
 }
 
+/** Something that bench.yaml names, and that a place lacks. */
+export interface Misfit {
+  message: string
+  next: string
+  /** Whether no place that bench.yaml chooses would do. */
+  everywhere: boolean
+}
+
 export interface PlaceListing {
   /** Null where none is named. */
   coordinator: string | null
   places: ListedPlace[]
+  misfits: Misfit[]
 }
 
 export function describeHolder({ holder, ours, reserved }: ListedPlace): string {

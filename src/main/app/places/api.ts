@@ -8,7 +8,7 @@ import { runAtPlaces, SideBySide } from './place-runs'
 
 export const PLACE_HANDLERS: Handlers<keyof typeof PLACE_CALLS, { core: Core; caller: Caller }> = {
   'places.list': ({ core }, { coordinator }) =>
-    listPlaces(core.places, core.project.setup?.labgrid ?? null, coordinator),
+    listPlaces(core.places, core.project.setup, coordinator),
   'places.run': ({ core, caller }, params) => runAtPlaces(core, params, caller),
   'places.stop': async ({ core }, { place }) => {
     const runs = SideBySide.of(core)

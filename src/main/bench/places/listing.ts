@@ -1,7 +1,9 @@
 import { BenchError } from '../../../shared/errors'
-import type { PlaceChoice, PlaceListing } from '../../../shared/model/places'
+import type { PlaceListing } from '../../../shared/model/places'
 import { isChosen } from '../../gate/places'
 import { coordinatorAddress } from '../../instruments/labgrid/keys'
+import type { Setup } from '../../instruments/setup'
+import { findMisfits } from './misfits'
 import type { Places } from './places'
 
 function parseAddress(written: string): string {
@@ -13,9 +15,10 @@ function parseAddress(written: string): string {
 /** The places of the coordinator that is `given`, or else of bench.yaml's. Nothing is acquired. */
 export async function listPlaces(
   places: Pick<Places, 'list' | 'user'>,
-  choice: PlaceChoice | null,
+  setup: Setup | null,
   given?: string,
 ): Promise<PlaceListing> {
+  const choice = setup?.labgrid
   const coordinator = given ? parseAddress(given) : (choice?.coordinator ?? null)
   const all = coordinator ? await places.list(coordinator) : []
   return {
@@ -26,5 +29,6 @@ export async function listPlaces(
       const chosen = choice?.coordinator === coordinator && isChosen(choice, place)
       return { name, comment, tags, holder, reserved, resources, chosen, ours: holder === places.user }
     }),
+    misfits: setup && choice?.coordinator === coordinator ? findMisfits(choice, setup.devices, all) : [],
   }
 }

@@ -1,24 +1,28 @@
 // `benchgate devices`
-import { toFailure } from '../../../shared/errors'
+import { type Failure, toFailure } from '../../../shared/errors'
 import { describeHolder, describeTags, type PlaceListing } from '../../../shared/model/places'
-import { listPlaces } from '../../bench/places/listing'
-import { lookingAtPlaces } from '../../bench/station-bench'
 import { listAll } from '../../instruments/discovery'
 import { parseSetup } from '../../instruments/setup'
 import { readSetupText } from '../../instruments/setup-files'
-import { openHome, siteOf } from '../../station/station'
 import { type Context, EXIT, type ExitCode } from './context'
+import { lookAtPlaces } from './look-at-places'
 
-async function placesOf({ folder, resources }: Context, given: string | undefined): Promise<PlaceListing> {
+const NO_PLACES: PlaceListing = { coordinator: null, places: [], misfits: [] }
+
+/** `ok` says whether bench.yaml could run there. A coordinator that only the environment names is not held to that. */
+async function placesOf(context: Context, given?: string): Promise<PlaceListing & { ok: boolean; faults: Failure[] }> {
   // What is plugged in is listed in any folder, and `check` names the faults of bench.yaml.
-  const setup = await readSetupText(folder, resources)
+  const setup = await readSetupText(context.folder, context.resources)
     .then(parseSetup)
     .catch(() => null)
-  const choice = setup?.labgrid ?? null
-  const coordinator = given ?? choice?.coordinator ?? process.env.LG_COORDINATOR
-  if (!coordinator) return { coordinator: null, places: [] }
-  const home = await openHome()
-  return listPlaces(lookingAtPlaces({ home, resources, site: await siteOf(home, folder) }), choice, coordinator)
+  const coordinator = given ?? setup?.labgrid?.coordinator ?? process.env.LG_COORDINATOR
+  try {
+    const listing = coordinator ? await lookAtPlaces(context, setup, coordinator) : NO_PLACES
+    return { ...listing, ok: !listing.misfits.some(({ everywhere }) => everywhere), faults: [] }
+  } catch (error) {
+    if (given) throw error
+    return { ...NO_PLACES, ok: !setup?.labgrid, faults: [toFailure(error)] }
+  }
 }
 
 function describePlaces({ coordinator, places }: PlaceListing): string[] {
@@ -33,16 +37,14 @@ function describePlaces({ coordinator, places }: PlaceListing): string[] {
 }
 
 export async function devices(context: Context, { coordinator }: { coordinator?: string }): Promise<ExitCode> {
-  const [{ units, faults }, [listed]] = await Promise.all([
+  const [{ units, faults }, { ok, faults: unreached, ...listing }] = await Promise.all([
     listAll(),
-    Promise.allSettled([placesOf(context, coordinator)]),
+    placesOf(context, coordinator),
   ])
-  if (listed.status === 'rejected' && coordinator) throw listed.reason
-  const listing = listed.status === 'fulfilled' ? listed.value : { coordinator: null, places: [] }
   const lines = units.map(({ transport, path, label, id, serialNumber, ambiguous }) =>
     [transport, path, id, serialNumber, label, ambiguous && '(has a twin)'].filter(Boolean).join('  '),
   )
-  const notes = [...faults, ...(listed.status === 'rejected' ? [toFailure(listed.reason)] : [])].map(
+  const notes = [...faults, ...unreached, ...listing.misfits].map(
     ({ message, next }) => `${message} ${next}`,
   )
   context.terminal.result({ devices: units, notes, ...listing }, [
@@ -50,5 +52,5 @@ export async function devices(context: Context, { coordinator }: { coordinator?:
     ...describePlaces(listing),
     ...notes,
   ])
-  return EXIT.good
+  return ok ? EXIT.good : EXIT.notPassed
 }

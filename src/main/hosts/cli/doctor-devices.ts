@@ -11,11 +11,13 @@ import {
   type ListedConnection,
 } from '../../instruments/connection'
 import type { Device } from '../../instruments/model'
-import { parseSetup } from '../../instruments/setup'
+import { parseSetup, type Setup } from '../../instruments/setup'
 import { readSetupText } from '../../instruments/setup-files'
 import { isPartFor, matches } from '../../instruments/units'
 import { readText } from '../../system/files'
+import type { Context } from './context'
 import { type Check, failed, type Finding, good, warning } from './doctor-finding'
+import { lookAtPlaces } from './look-at-places'
 
 const RULES = '70-benchgate-instruments.rules'
 const LINUX = process.platform === 'linux'
@@ -87,10 +89,26 @@ async function inspectOnLan({ name, profile }: Device, connection: LanConnection
   return good(`${name} is at ${describeConnection(connection)}. It was not contacted.`)
 }
 
-/** Each of the workspace's devices is plugged in and you may open it, or has an address that this network knows. */
-export const checkBench: Check = async ({ folder, resources }) => {
+/** The coordinator is asked for its places. None is acquired, and no resource is contacted. */
+async function inspectPlaces(context: Context, setup: Setup): Promise<Finding[]> {
+  const devices = setup.devices.filter(({ connection }) => connection.kind === 'labgrid')
+  if (!setup.labgrid || devices.length === 0) return []
+  try {
+    const { misfits } = await lookAtPlaces(context, setup, setup.labgrid.coordinator)
+    return misfits.length
+      ? misfits.map((misfit) => (misfit.everywhere ? failed(misfit) : warning(misfit.message, misfit.next)))
+      : devices.map(({ name, connection }) => good(`${name} is ${describeConnection(connection)}.`))
+  } catch (error) {
+    return [failed(toFailure(error))]
+  }
+}
+
+/** Each of the workspace's devices is plugged in and you may open it, or this network or labgrid knows it. */
+export const checkBench: Check = async (context) => {
+  const { folder, resources } = context
   if (!existsSync(folder)) return failed({ message: `${folder} is not a folder.`, next: "Give a project's folder." })
-  const { devices, text } = parseSetup(await readSetupText(folder, resources))
+  const setup = parseSetup(await readSetupText(folder, resources))
+  const { devices, text } = setup
   if (!text.bench) return []
   const inspect = async (name: string, connection: ListedConnection): Promise<Finding> => {
     const { kind: transport, path: given, id = null } = connection
@@ -108,9 +126,8 @@ export const checkBench: Check = async ({ folder, resources }) => {
   const found = devices.flatMap((device): (Finding | Promise<Finding>)[] => {
     const { name, connection } = device
     if (isOnLan(connection)) return [inspectOnLan(device, connection)]
-    if (connection.kind === 'labgrid')
-      return [good(`${name} is ${describeConnection(connection)}. \`benchgate devices\` asks there.`)]
     return isPlugged(connection) ? [inspect(name, connection)] : []
   })
-  return found.length ? Promise.all(found) : good('bench.yaml reads, and names no device that Benchgate opens.')
+  const all = (await Promise.all([...found, inspectPlaces(context, setup)])).flat()
+  return all.length ? all : good('bench.yaml reads, and names no device that Benchgate opens.')
 }

@@ -1,5 +1,6 @@
 // From a resource of a place to the address that reaches it.
 import { BenchError } from '../../../shared/errors'
+import { adviseChoice } from '../../../shared/nearest-word'
 import type { LabgridConnection, LanConnection } from '../connection'
 import type { Resource } from './coordinator'
 
@@ -13,24 +14,28 @@ export const isServed = ({ cls, params, available }: Resource): boolean =>
 export const isSerialPort = ({ resource }: LabgridConnection, resources: Resource[]): boolean =>
   resources.some(({ name, cls }) => name === resource && cls === 'NetworkSerialPort')
 
+/** Why a place's resource of that name cannot be a device. `what` follows the name of the place. */
+export function faultOfResource(name: string, resources: Resource[]): { what: string; next: string } | null {
+  const [resource, second] = resources.filter((each) => each.name === name)
+  if (!resource) {
+    const names = resources.map((each) => each.name)
+    const correct = `${adviseChoice(name, names)} Correct bench.yaml, and approve again.`
+    return { what: `has no resource "${name}"`, next: names.length ? correct : 'Check that its exporter is running.' }
+  }
+  if (second) return { what: `has two resources called "${name}"`, next: 'Rename one in the matches of the place.' }
+  const { available, cls } = resource
+  if (!available) return { what: `has "${name}", but it is not available`, next: 'Check its cable and its exporter.' }
+  if (cls === 'NetworkSerialPort' || cls === 'NetworkService') return null
+  return { what: `has "${name}" as a ${cls}`, next: 'Benchgate reaches a NetworkSerialPort or a NetworkService.' }
+}
+
 export function connectionTo(connection: LabgridConnection, resources: Resource[]): LanConnection {
   const { resource: name, place, over, pace, line } = connection
   const fault = (what: string, next: string): BenchError =>
     new BenchError('device', `The place ${place} ${what}.`, next)
-  const [resource, second] = resources.filter((each) => each.name === name)
-  if (!resource) {
-    const names = resources.map((each) => each.name).join(', ')
-    throw fault(
-      `has no resource "${name}"`,
-      names ? `It has ${names}. Correct bench.yaml, and approve again.` : 'Check that its exporter is running.',
-    )
-  }
-  if (second) throw fault(`has two resources called "${name}"`, 'Rename one in the matches of the place.')
-  if (!resource.available) throw fault(`has "${name}", but it is not available`, 'Check its cable and its exporter.')
-  const { cls, params } = resource
-  if (cls !== 'NetworkSerialPort' && cls !== 'NetworkService') {
-    throw fault(`has "${name}" as a ${cls}`, 'Benchgate reaches a NetworkSerialPort or a NetworkService.')
-  }
+  const unfit = faultOfResource(name, resources)
+  if (unfit) throw fault(unfit.what, unfit.next)
+  const { cls, params = {} } = resources.find((each) => each.name === name) ?? {}
   const host = params.host ?? params.address
   const { port, speed, protocol } = params
   if (typeof host !== 'string' || typeof port !== 'number') {
