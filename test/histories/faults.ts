@@ -86,6 +86,12 @@ export const FAULTS: Record<string, [file: string, from: string, to: string][]> 
   "A later safe list goes to another's place": [['gate/places.ts', 'return atWork || onStation', 'return true']],
   'Stop misses the places that run side by side': [['bench/bench.ts', '[...this.beside.values()].map(', '[].map(']],
   'The loss of a place ends nothing': [['bench/places/holds.ts', 'this.ports.lost?.(', 'void (']],
+  "A command's results pass on a place that was lost": [
+    ['app/leases/held-results.ts', 'if (isUnearned || (', 'if (false && ('],
+  ],
+  'A place is taken for a lease that is not approved': [
+    ['app/leases/plan.ts', 'orThrow(bench.broker[', 'void (bench.broker['],
+  ],
   'After a crash there are two states': [
     [
       'bench/bench.ts',

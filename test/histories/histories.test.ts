@@ -23,6 +23,11 @@ test('3,200 generated histories break no rule, and give each rule something to j
     placeStops: 50,
     safeAfterLoss: 40,
     undisturbed: 40,
+    leasedLines: 200,
+    gatedLines: 300,
+    commandsKicked: 8,
+    leasePasses: 5,
+    placeShutdowns: 12,
   }
   for (const [name, count] of Object.entries(least)) expect(seen[name], name).toBeGreaterThan(count)
 })

@@ -1,5 +1,6 @@
 // All that can happen in a history of labgrid's places.
 import fc from 'fast-check'
+import { GRACE_MS } from './places-command'
 import { PLACES } from './places-lab'
 
 const { constantFrom: oneOf, boolean: either, record } = fc
@@ -11,11 +12,22 @@ const EVENTS: Record<string, [weight: number, fields: object]> = {
   run: [8, { place: anyPlace }],
   'run at several': [8, { count: oneOf(2, 3, 3) }],
   switch: [5, { place: anyPlace, device: supply }],
-  release: [2, {}],
+  lease: [
+    9,
+    {
+      place: anyPlace,
+      gated: either(),
+      devices: oneOf(['psu'], ['psu'], ['aux'], ['psu', 'aux'], ['psu', 'aux'], ['oven']),
+      command: oneOf('script', 'script', null),
+      graceMs: oneOf(0, GRACE_MS),
+    },
+  ],
+  'shut down': [6, { place: anyPlace, attended: oneOf(true, true, false) }],
+  release: [3, {}],
   stop: [8, {}],
   'stop one': [4, { place }],
-  approve: [2, { only: oneOf(undefined, undefined, 'b2') }],
-  revoke: [1, {}],
+  approve: [3, { only: oneOf(undefined, undefined, 'b2'), leases: oneOf(true, false) }],
+  revoke: [2, {}],
   reconcile: [3, { whole: either(), switchesOff: either() }],
   'other workspace': [3, {}],
   close: [1, {}],
@@ -39,7 +51,9 @@ const event = fc.oneof(
   ...Object.entries(EVENTS).map(([is, [weight]]) => ({ weight, arbitrary: eventOf(is) })),
 )
 const work = fc.oneof(
-  ...['run', 'run at several', 'switch'].map((is) => eventOf(is, oneOf(400, 400, 9, 25, 40, 120, 2000))),
+  ...['run', 'run', 'run at several', 'run at several', 'switch', 'lease', 'lease', 'shut down'].map((is) =>
+    eventOf(is, oneOf(400, 400, 9, 25, 40, 120, 2000)),
+  ),
 )
 const fixed = (is: string, fields: object, pauseMs: number) => fc.constant({ is, ...fields, pauseMs })
 /** A place is kept, since its supply would not switch off. */
@@ -48,10 +62,30 @@ const kept = fc.tuple(
   fixed('run', { place: 'b1' }, 4000),
 )
 
-const struck = fc.oneof(...['kick', 'kick', 'heat', 'stop one', 'coordinator', 'kill'].map((is) => eventOf(is)))
+/** A command ends before the news that its place was taken has come. */
+const unheard = fc.tuple(
+  eventOf('lease', fc.constant(400)).map((lease) => ({ ...lease, place: 'b1', devices: ['psu'] })),
+  fixed('coordinator', { mode: 'slow' }, 0),
+  eventOf('kick').map((kick) => ({ ...kick, place: 'b1' })),
+)
+
+const struck = fc.oneof(
+  ...['kick', 'kick', 'heat', 'stop one', 'coordinator', 'kill', 'shut down'].map((is) => eventOf(is)),
+)
 
 export const placeHistories = record({
-  layout: record({ leavesOn: oneOf(false, false, true), trip: either(), test: oneOf('soak', 'soak', 'rail', 'lan') }),
-  opening: fc.oneof(fc.tuple(work), fc.tuple(work, struck), fc.tuple(event, work, struck), kept),
+  layout: record({
+    leavesOn: oneOf(false, false, true),
+    trip: either(),
+    shutdown: either(),
+    test: oneOf('soak', 'soak', 'rail', 'lan', 'gated', 'leased'),
+  }),
+  opening: fc.oneof(
+    ...[fc.tuple(work), fc.tuple(work, struck), fc.tuple(event, work, struck), kept].map((arbitrary) => ({
+      arbitrary,
+      weight: 5,
+    })),
+    { arbitrary: unheard, weight: 1 },
+  ),
   events: fc.array(event, { maxLength: 10, size: 'max' }),
 })

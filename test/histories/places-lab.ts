@@ -1,6 +1,7 @@
 // The truth of a lab: labgrid's coordinator, its exporter and the units at each place. It shares no code with the client.
 import { BenchError } from '../../src/shared/errors'
 import type { TestClock } from './clock'
+import type { Command } from './places-command'
 import { type Line, Unit } from './world'
 
 export const PLACES = ['b1', 'b2', 'b3']
@@ -16,8 +17,17 @@ const LAPSE_MS = 60_000
 export interface Socket {
   place: Place
   unit: Unit
+  /** Each that has been there. */
+  units: Unit[]
   port: number | null
-  link: { owner: Client; opened: number; data(bytes: Buffer): void; lost(cause: string): void } | null
+  /** With a `command`, it is that leased command's own. */
+  link: {
+    owner: Client
+    opened: number
+    command?: Command
+    data(bytes: Buffer): void
+    lost?(cause: string): void
+  } | null
 }
 
 export interface Place {
@@ -40,7 +50,6 @@ export interface Client {
   user: string
   /** Who it was last told has each place, since when, and when it last heard so. */
   told: Map<string, { holder: string | null; since: Moment; heardMs: number }>
-  toldAsOf: number
   sessions: Set<Session>
 }
 
@@ -70,15 +79,12 @@ class Session {
   /** Tells it how all stands now. */
   tell(then = () => {}) {
     const { clock, latencyMs } = this.lab
-    const [places, asOf] = [this.lab.snapshot(), ++this.lab.order]
+    const places = this.lab.snapshot()
     this.freeAtMs = Math.max(this.freeAtMs, clock.nowMs() + latencyMs)
     clock.after(this.freeAtMs - clock.nowMs(), () => {
       if (this.ended || !this.client.alive) return
       this.places = places
-      // A session that was given up while it was being made can bring older news than its successor has.
-      const isNews = this.events && asOf > this.client.toldAsOf
-      if (isNews) this.client.toldAsOf = asOf
-      for (const { name, holder } of isNews ? places : []) {
+      for (const { name, holder } of this.events ? places : []) {
         const last = this.client.told.get(name)
         const heardMs = clock.nowMs()
         this.client.told.set(name, {
@@ -122,6 +128,7 @@ class Session {
     const ticket: Ticket = { user: this.client.user, tags, allocated: null }
     // A reservation that cannot be cancelled lapses.
     const cancel = () => this.call(() => this.lab.cancel(ticket)).catch(() => {})
+    this.lab.onReserve(this.client)
     this.tickets.add(ticket)
     try {
       const place = await this.expect<string>((answer) => {
@@ -170,6 +177,7 @@ export class Lab {
   mode: 'up' | 'slow' | 'frozen' | 'dead' = 'up'
   onLine: (line: Line) => void = () => {}
   onAcquire: (client: Client, place: string) => void = () => {}
+  onReserve: (client: Client) => void = () => {}
   onRelease: (client: Client, place: Place, holder: string) => void = () => {}
   /** Is told when a place stops being somebody's. */
   onFreed: (place: Place) => void = () => {}
@@ -186,7 +194,7 @@ export class Lab {
     for (const name of PLACES) {
       const place = (this.places[name] = { name, tags: { board: 'dcdc' }, holder: null, ticket: null, sockets: {} })
       for (const resource of ['psu', 'aux', 'oven']) {
-        const socket = { place, unit: null, port: resource === 'aux' ? null : ++this.ports, link: null }
+        const socket = { place, unit: null, units: [], port: resource === 'aux' ? null : ++this.ports, link: null }
         place.sockets[resource] = socket
         this.plug(socket, resource === 'oven' ? new Unit(`ACME,T1,${name}`, this as never, name) : this.newSupply(name))
       }
@@ -215,6 +223,7 @@ export class Lab {
   plug(socket: Socket, unit: Unit) {
     if (socket.unit) Object.assign(socket.unit, { hear: null, unsoundAtMs: this.clock.nowMs() })
     socket.unit = unit
+    socket.units.push(unit)
     unit.hear = (text) => socket.link?.data(Buffer.from(`${text}\n`))
     this.drop(socket)
   }
@@ -229,14 +238,14 @@ export class Lab {
     })
   }
 
-  async dial(client: Client, events) {
+  async dial(client: Client, events, signal: AbortSignal) {
     if (this.mode === 'dead' || !client.alive) throw gone()
     const session = new Session(this, client, null)
     this.sessions.add(session)
     if (this.mode === 'frozen') this.endIfSilent(session)
-    const synced = session.sync()
+    const synced = session.sync(signal)
     session['events'] = { changed() {}, lost() {} }
-    await synced
+    await synced.catch((error) => (session.end(), Promise.reject(error)))
     session['events'] = events
     client.sessions.add(session)
     return session
@@ -349,6 +358,6 @@ export class Lab {
   private drop(socket: Socket) {
     const { link } = socket
     socket.link = null
-    link?.lost('the connection closed')
+    link?.lost?.('the connection closed')
   }
 }

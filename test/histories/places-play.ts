@@ -5,11 +5,12 @@ import { BenchError } from '../../src/shared/errors'
 import { TestClock } from './clock'
 import { Lab, OTHER, PLACES, SLOW_MS } from './places-lab'
 import { PlaceRules } from './places-rules'
-import { LabDisk, LabProcess } from './places-station'
+import { LabDisk, LabProcess, type Wanted } from './places-station'
 import { TRIP } from './project'
 import type { Folder } from './station'
 
 const CLOSED = { cause: 'closed', detail: 'Closed.' } as const
+const VALIDATION = { procedure: 'validation', attended: false }
 const TERMS = { operator: 'O', classes: ['read', 'write', 'actuate'] }
 /** After these, no run need pass. What names a place otherwise disturbs only that place. */
 const DISTURB_ALL = ['coordinator', 'disk', 'other workspace', 'approve']
@@ -51,16 +52,30 @@ class History {
       .finally(() => (process.pending -= 1))
   }
 
-  private startRun(process: LabProcess, place: string, ticket, bench = process.bench) {
+  /** The rules know what is being asked for, until it has begun or been refused. */
+  private asking<T>(process: LabProcess, work: Wanted, ask: () => Promise<T>) {
+    const want = { process, work }
+    this.rules.wants.add(want)
+    return ask().finally(() => this.rules.wants.delete(want))
+  }
+
+  private atOnePlace(process: LabProcess, place: string | undefined, work: Wanted, begin) {
+    return this.asking(process, work, () => process.atOnePlace(place, work, begin))
+  }
+
+  private begin(process: LabProcess, place: string, wanted: Wanted, state: string) {
+    const work = this.rules.begin(process, place, wanted)
+    work.disturbed = this.disturbed.has(place)
+    if (state.startsWith('UN') && wanted !== 'shutdown')
+      this.rules.fail('Start', `Work began on a bench that was ${state}`)
+    return work
+  }
+
+  private startRun(process: LabProcess, start, ticket, bench = process.bench) {
     const { rules } = this
     const { state } = bench
     let work
-    const begun = () => {
-      work = rules.begin(process, place)
-      work.disturbed = this.disturbed.has(place)
-      if (state.startsWith('UN')) rules.fail('Start', `A run began on a bench that was ${state}`)
-    }
-    const start = { procedure: 'validation', attended: false, place }
+    const begun = () => (work = this.begin(process, start.place, start.procedure, state))
     return process
       .startRun(start, false, false, ticket, begun, () => {}, bench)
       .then((run) => {
@@ -69,19 +84,25 @@ class History {
       })
   }
 
+  private interrupt(process: LabProcess) {
+    for (const work of this.rules.work) work.stopped ||= work.process === process
+  }
+
   private kill(process: LabProcess) {
     process.kill()
     for (const work of this.rules.work) if (work.process === process) this.rules.work.delete(work)
+    for (const want of this.rules.wants) if (want.process === process) this.rules.wants.delete(want)
   }
 
   readonly acts = {
-    approve: ({ only }) => {
+    approve: ({ only, leases = true }) => {
       const { process, folder } = this
-      const approved = () => this.rules.approvals.set(process.path, { only, trip: folder.layout.trip, over: false })
+      const approved = () =>
+        this.rules.approvals.set(process.path, { only, leases, trip: folder.layout.trip, over: false })
       const approve = () => {
         process.bench.requireFree()
         folder.layout = { ...folder.layout, only } as never
-        return process.approve(TERMS, approved)
+        return process.approve({ ...TERMS, leases }, approved)
       }
       this.track(process, process.request(approve))
     },
@@ -95,30 +116,62 @@ class History {
     },
     run: ({ place }) => {
       const { process } = this
-      const begin = (at, ticket) => this.track(process, this.startRun(process, at, ticket))
-      this.track(process, process.atOnePlace(place, false, begin))
+      const begin = (at, ticket) => this.track(process, this.startRun(process, { ...VALIDATION, place: at }, ticket))
+      this.track(process, this.atOnePlace(process, place, 'validation', begin))
+    },
+    /** The operator's own takes over from the work that is under way. They confirm nothing that it asks. */
+    'shut down': ({ place, attended }) => {
+      const { process } = this
+      const { bench } = process
+      const begin = (at, ticket) =>
+        this.track(process, this.startRun(process, { procedure: 'shutdown', attended, place: at }, ticket))
+      const start = async () => {
+        const name = process.placeOfShutdown(place)
+        const { turn } = bench
+        if (turn && attended && turn.access.permit.purpose !== 'shutdown') {
+          this.interrupt(process)
+          await Promise.all([bench.stop({ cause: 'stop', detail: 'To the shutdown.' }, 'abort'), turn.released])
+        }
+        return this.atOnePlace(process, name, 'shutdown', begin)
+      }
+      this.track(process, start())
+    },
+    lease: (event) => {
+      const { process, rules } = this
+      const begin = (at, ticket) => {
+        const { state } = process.bench
+        let work
+        const held = process.holdLease(event, at, ticket, () => (work = this.begin(process, at, event, state)))
+        const ended = held.then((results) => (rules.work.delete(work), rules.judgeLease(results, work)))
+        this.track(process, ended)
+      }
+      this.track(process, this.atOnePlace(process, event.place, event, begin))
     },
     'run at several': ({ count }) => {
       const { process } = this
       const { ticket } = process.bench
-      const begin = (place, own, bench) => this.startRun(process, place, own, bench)
-      const start = async () => this.track(process, process.atSeveralPlaces(PLACES.slice(0, count), ticket, begin))
+      const begin = (place, own, bench) => this.startRun(process, { ...VALIDATION, place }, own, bench)
+      const ask = async () => process.atSeveralPlaces(PLACES.slice(0, count), ticket, begin)
+      const start = async () => this.track(process, this.asking(process, 'validation', ask))
       this.track(process, process.request(start))
     },
     switch: ({ place, device }) => {
       const { process, rules } = this
       const command = { kind: 'set', operation: 'output', value: 'on' }
       const begun = (at) => {
-        const work = rules.begin(process, at)
+        const work = rules.begin(process, at, 'hand')
         void process.bench.turn.released.then(() => rules.work.delete(work))
       }
       const begin = (at, ticket) => process.byHand(device, command, false, ticket, () => begun(at), at)
-      this.track(process, process.atOnePlace(place, true, begin))
+      this.track(process, this.atOnePlace(process, place, 'hand', begin))
     },
     release: () => {
       const { process } = this
-      for (const work of this.rules.work) work.stopped ||= work.process === process
-      this.track(process, process.bench.stop(CLOSED, 'abort'))
+      const { bench, notebook } = process
+      if (notebook && notebook === bench.turn)
+        return this.track(process, bench.stop({ cause: 'completed', detail: 'Released.' }, 'finish'))
+      this.interrupt(process)
+      this.track(process, bench.stop(CLOSED, 'abort'))
     },
     stop: () => {
       const { process } = this
@@ -138,9 +191,15 @@ class History {
       const { bench } = process
       const state = async () => {
         bench.requireFree()
-        for (const { identity } of bench.outputs.all.filter(({ state }) => state.startsWith('UN'))) {
-          const [channel] = lab.supplies.find((unit) => unit.identity === identity).channels
-          Object.assign(channel, { on: channel.on && !switchesOff, by: 'hand' })
+        for (const { identity, name, setup } of bench.outputs.all.filter(({ state }) => state.startsWith('UN'))) {
+          // A unit that is silent is leased all the same, with no identity.
+          const units = lab.places[setup.place].sockets[name].units.filter(
+            (unit) => (identity ?? unit.identity) === unit.identity,
+          )
+          for (const {
+            channels: [channel],
+          } of units)
+            Object.assign(channel, { on: channel.on && !switchesOff, by: 'hand' })
         }
         const { devices } = process.project.setup
         const names = bench.describe(devices).map(({ name }) => name)
@@ -155,7 +214,7 @@ class History {
     close: async () => {
       const { process, clock } = this
       await clock.advance(0)
-      for (const work of this.rules.work) work.stopped ||= work.process === process
+      this.interrupt(process)
       await clock.run(process.bench.close(CLOSED).then(() => process.places.close()))
       this.kill(process)
     },
@@ -240,6 +299,7 @@ class History {
       await bench.refresh()
       this.rules.judgeState(bench.state)
     }
+    for (const process of this.alive) this.rules.judgeCommands(process)
     if (this.rules.breach) throw this.rules.breach
   }
 
@@ -272,7 +332,7 @@ class History {
 export async function playPlaces({ layout, opening, events }, trace?: (line: string) => void) {
   const history = new History(layout)
   const { clock, lab } = history
-  for (const hook of trace ? ['onLine', 'onAcquire', 'onRelease', 'onFreed'] : []) {
+  for (const hook of trace ? ['onLine', 'onAcquire', 'onReserve', 'onRelease', 'onFreed'] : []) {
     const judge = lab[hook]
     const name = (each) => (each.unit ? `${each.unit.identity} <- ${each.text}` : (each.user ?? each.name ?? each))
     lab[hook] = (...given) => (trace(`${clock.nowMs()} ${hook} ${given.map(name).join(' ')}`), judge(...given))

@@ -1,12 +1,15 @@
 // A Benchgate in memory whose devices are resources of labgrid's places.
-import { takePlace, withPlace, watchedPlace, choiceOf } from '../../src/main/app/places/with-place'
+import { HeldResults } from '../../src/main/app/leases/held-results'
+import { planLease } from '../../src/main/app/leases/plan'
+import { choiceOf, placeWanted, takePlace, watchedPlace, withPlace } from '../../src/main/app/places/with-place'
 import { Bench } from '../../src/main/bench/bench'
 import { Places } from '../../src/main/bench/places/places'
 import { keyOf } from '../../src/main/bench/places/store'
-import { linkOf } from '../../src/main/bench/wiring'
+import { linkOf, StationWiring } from '../../src/main/bench/wiring'
 import { parseSetup } from '../../src/main/instruments/setup'
 import { planCourse } from '../../src/main/procedure/course'
 import { BenchError, orThrow } from '../../src/shared/errors'
+import { type Command, GRACE_MS, lendAt } from './places-command'
 import type { Client, Lab } from './places-lab'
 import { MAX_V, OVEN, procedure, PROFILES, TRIP } from './project'
 import { Disk, type Folder, Process } from './station'
@@ -21,19 +24,32 @@ const TESTS = {
   soak: [[...POWER, '{ wait: 1500 ms }', ...RAILS]],
   // No serial port closes to tell of a kick.
   lan: [[...POWER.slice(0, 2), '{ wait: 600 ms }', RAILS[0], RAILS[0]]],
+  gated: [[`{ run: [script], devices: [psu, aux], gated: true, grace: ${GRACE_MS} ms }`]],
+  // Benchgate keeps the supply on the serial port.
+  leased: [[...POWER.slice(2), `{ run: [script], devices: [psu], grace: ${GRACE_MS} ms }`]],
 }
+/** Its second step sends more than a safe list does. */
+const SHUTDOWN = [
+  ['{ set: aux.output, to: off }', '{ wait: 100 ms }', '{ set: psu.output, to: off }'],
+  ['{ set: psu.voltage, to: 1 V }'],
+]
+const RELEASED = { cause: 'completed', detail: 'Released.' } as const
 
 export interface LabLayout {
   /** The one place that bench.yaml names. Without it, it takes any by their tag. */
   only?: string
   leavesOn: boolean
   trip: boolean
+  shutdown?: boolean
   test: keyof typeof TESTS
 }
 
+/** What a place is wanted for. The last is a lease or a gated command. */
+export type Wanted = 'validation' | 'shutdown' | 'hand' | { devices: string[]; gated: boolean }
+
 const projects = new Map()
 
-function projectOf({ only, leavesOn, trip, test }: LabLayout) {
+function projectOf({ only, leavesOn, trip, shutdown, test }: LabLayout) {
   const supply = (name: string) =>
     `profile: ./supply.yaml, labgrid: ${name}, params: { channel: 1 }, limits: { voltage: 0 V to ${MAX_V} V }`
   const text = `version: 1
@@ -44,14 +60,17 @@ devices:
   oven: { profile: ./oven.yaml, labgrid: oven }
 ${trip ? `trips: [{ watch: oven.temperature, expect: at most ${TRIP.maxC} °C, every: ${TRIP.everyMs} ms, max_gap: ${TRIP.gapMs} ms }]` : ''}
 `
-  const key = text + test
+  const key = text + test + shutdown
   const profiles = [
     { reference: './supply.yaml', text: PROFILES.named },
     { reference: './oven.yaml', text: OVEN },
   ]
   if (!projects.has(key)) {
     const setup = parseSetup({ bench: { file: 'bench.yaml', text }, profiles })
-    const procedures = { validation: procedure('validation', TESTS[test], 'psu') }
+    const procedures = {
+      validation: procedure('validation', TESTS[test], 'psu'),
+      ...(shutdown && { shutdown: procedure('shutdown', SHUTDOWN, 'psu') }),
+    }
     projects.set(key, { procedures, setup, failure: null, candidate: { hash: key, terms: key } })
   }
   return projects.get(key)
@@ -67,13 +86,15 @@ export class LabDisk extends Disk {
 export class LabProcess extends Process implements Client {
   readonly user: string
   readonly told: Client['told'] = new Map()
-  toldAsOf = 0
   readonly sessions: Client['sessions'] = new Set()
   readonly places: Places
   /** The benches of a validation on several places. */
   readonly beside = new Map<string, Bench>()
   /** The places that have been lost, and whose endings are under way. */
   readonly ending: string[] = []
+  readonly commands = new Set<Command>()
+  /** The turn of the last lease that was held open with no command. */
+  notebook = null
   /** As much of the core as it takes to get a place. */
   private readonly core
 
@@ -91,7 +112,7 @@ export class LabProcess extends Process implements Client {
       ...ports,
       user: this.user,
       owner: { workspace: path, store: path, pid },
-      dial: (_address, _user, events) => lab.dial(this, events),
+      dial: (_address, _user, events, signal) => lab.dial(this, events, signal),
       store: this.lockStore(disk),
       isOpen: async ({ store }) => disk.owners.get(store).alive,
       vacate: (place) => this.bench.vacate(place),
@@ -123,14 +144,64 @@ export class LabProcess extends Process implements Client {
   }
 
   /** `begin` is given the place and the ticket, in its turn. It throws its refusal. */
-  atOnePlace(name: string | undefined, byHand: boolean, begin: (place: string, ticket) => unknown) {
+  atOnePlace(name: string | undefined, work: Wanted, begin: (place: string | undefined, ticket) => unknown) {
     const { bench } = this
     const { ticket } = bench
-    const admit = byHand
-      ? () => orThrow(bench.obstacle() && !this.isByHand ? BUSY : this.admitHand())
-      : () => orThrow(bench.obstacle() ?? this.plan(bench, name).permit)
-    const want = { name, waits: !byHand, caller: Symbol(), ticket, admit }
+    const admit = () => {
+      if (work === 'hand') return orThrow(bench.obstacle() && !this.isByHand ? BUSY : this.admitHand())
+      if (typeof work === 'string') return orThrow(bench.obstacle() ?? this.plan(bench, name, work).permit)
+      return orThrow(
+        bench.obstacle() ?? planLease(bench, this.project, { devices: work.devices, gated: work.gated }).permit,
+      )
+    }
+    const optional = work === 'shutdown'
+    const want = { name, waits: work !== 'hand' && !optional, optional, caller: Symbol(), ticket, admit }
     return withPlace(this.core, want, (place) => this.request(async () => begin(place ?? undefined, ticket)))
+  }
+
+  placeOfShutdown(place: string | undefined) {
+    return placeWanted(this.core, { procedure: 'shutdown', attended: false, place })
+  }
+
+  override lend(bench: Bench, access, terms, hooks) {
+    return lendAt(this, bench, access, terms, hooks)
+  }
+
+  /** A lease or a gated command with no run around it. Gives what its command reported, once the bench is back. */
+  holdLease({ devices: names, gated, command, graceMs }, place: string, ticket, begun: () => void) {
+    const { bench } = this
+    bench.requireFree()
+    const { permit, devices } = planLease(bench, this.project, { devices: names, gated, place })
+    const turn = bench.begin(permit, ticket, { caller: Symbol(), obstacle: () => BUSY })
+    if (command === null) this.notebook = turn
+    begun()
+    const results = new HeldResults()
+    const hooks = {
+      reported: (measurement) => results.add(measurement),
+      failed: () => void turn.end({ cause: 'failed', detail: 'A fault at the gate.' }, 'abort'),
+    }
+    return this.lend(bench, turn.access, { devices, gated, command, graceMs }, hooks)
+      .catch((error) => (error instanceof BenchError ? null : Promise.reject(error)))
+      .then(async (outcome) => {
+        const endedWell = outcome && !outcome.exitCode && results.view.shortfalls.length === 0
+        const { ending } = await turn.end(RELEASED, endedWell ? 'finish' : 'abort')
+        if (outcome) results.conclude(ending, outcome.fault, 0)
+        turn.release()
+        return results
+      })
+  }
+
+  /** Opens a port of the exporter, for Benchgate or for a leased command. */
+  async connect(port: number, events) {
+    const { lab } = this
+    const socket = lab.sockets.find((each) => each.port === port)
+    if (!this.alive) return NEVER
+    if (!socket || socket.link) throw new BenchError('device', `Port ${port} takes no connection.`, '')
+    const link = (socket.link = { ...events, owner: this, opened: ++lab.order })
+    return {
+      write: async (bytes) => void (socket.link === link && socket.unit.receive(bytes.toString().trim(), this)),
+      close: async () => void (socket.link === link && (socket.link = null)),
+    }
   }
 
   /** As the command for several places does it. `begin` gives the run's end. */
@@ -167,8 +238,8 @@ export class LabProcess extends Process implements Client {
     return this.bench.admit({ purpose: 'hand', candidate: this.project.candidate })
   }
 
-  private plan(bench: Bench, place?: string) {
-    return planCourse(bench, this.log.state, this.project, { procedure: 'validation', attended: false, place })
+  private plan(bench: Bench, place?: string, procedure: 'validation' | 'shutdown' = 'validation') {
+    return planCourse(bench, this.log.state, this.project, { procedure, attended: false, place })
   }
 
   private lockStore(disk: LabDisk) {
@@ -188,25 +259,17 @@ export class LabProcess extends Process implements Client {
   }
 
   private wireLab() {
-    const { lab } = this
-    const open = async ({ port }) => {
-      const connect = async (events) => {
-        const socket = lab.sockets.find((each) => each.port === port)
-        if (!this.alive) return NEVER
-        if (!socket || socket.link) throw new BenchError('device', `Port ${port} takes no connection.`, '')
-        const link = (socket.link = { ...events, owner: this, opened: ++lab.order })
-        return {
-          write: async (bytes) => void (socket.link === link && socket.unit.receive(bytes.toString().trim(), this)),
-          close: async () => void (socket.link === link && (socket.link = null)),
-        }
-      }
-      return { address: `lab:${port}`, connect }
-    }
+    const open = async ({ port }) => ({ address: `lab:${port}`, connect: (events) => this.connect(port, events) })
     const claim = async ({ connection }, _unit, isSafeList) => ({
       ...(await this.places.locate(connection, isSafeList, open as never)),
       simulated: false,
       release: async () => {},
     })
-    return { linkOf, isSimulated: () => false, claim }
+    const handOver = async ({ connection }) => {
+      const { port } = await this.places.reach(connection)
+      return { port: String(port), nodes: [], release: async () => {} }
+    }
+    const { addressesOf } = StationWiring.prototype
+    return { linkOf, isSimulated: () => false, claim, handOver, addressesOf: addressesOf.bind(this) }
   }
 }

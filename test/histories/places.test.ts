@@ -10,6 +10,8 @@ const LAYOUT = { leavesOn: false, trip: false, test: 'soak' }
 const KEPT = [act('habit', 0, { ...b1, device: 'psu', habit: 'deaf' }), act('run', 4000, b1)]
 const kick = (takes: string, pauseMs: number) => act('kick', pauseMs, { ...b1, takes })
 const coordinator = (mode: string, pauseMs = 0) => act('coordinator', pauseMs, { mode })
+const lease = (fields: object, pauseMs: number) =>
+  act('lease', pauseMs, { ...b1, devices: ['psu'], gated: false, command: 'script', graceMs: 700, ...fields })
 const disk = (state: string, pauseMs = 0) => act('disk', pauseMs, { state })
 
 /** Each needs several things to line up, which chance seldom does. */
@@ -72,6 +74,34 @@ const RARE = {
   'the late answer of a session that Stop gave up': [
     { trip: true },
     [coordinator('slow'), act('run', 9, b1), coordinator('up'), act('stop', 400), act('run', 4000, b1)],
+  ],
+  'a kick that is heard of late, in a gated command that has reported two passes by then': [
+    {},
+    [lease({ gated: true }, 400), coordinator('slow'), kick('at once', 4000)],
+  ],
+  'a lease that the approval does not allow, at a place that is busy': [
+    {},
+    [act('approve', 9, { leases: false }), act('other takes', 40, b1), lease({}, 400), act('run', 4000)],
+  ],
+  'a shutdown under a revoked approval, with the supplies left on': [
+    { shutdown: true },
+    [...KEPT, act('revoke', 2000), act('shut down', 4000, { attended: true })],
+  ],
+  'a kick in a run that has leased one supply and kept the other': [
+    { test: 'leased' },
+    [act('run', 120, b1), kick('no', 4000)],
+  ],
+  'a second Stop, after the first gave up a session with a slow coordinator': [
+    { leavesOn: true },
+    [
+      lease({ graceMs: 0 }, 400),
+      coordinator('slow'),
+      kick('at once', 17),
+      act('other workspace', 120),
+      act('run', 40),
+      act('stop', 400),
+      act('stop', 2000),
+    ],
   ],
   'a kick while the disk hangs': [{}, [act('switch', 400, { ...b1, device: 'aux' }), disk('hangs'), kick('no', 4000)]],
   'a kick that is heard of late, in a run that leaves its supply on': [

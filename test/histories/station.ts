@@ -200,12 +200,19 @@ export class Process {
       isSimulated: () => false,
       beforeDriving: async () => {},
       confirmed: () => {},
-      lend: () => NEVER,
+      lend: (access, terms, hooks) => this.lend(bench, access, terms, hooks),
+      requirements: [],
     } as never)
     return runner.perform().then(() => {
       turn.release()
-      return Object.assign(run, { verdict: runVerdict(run), bench: bench.state })
+      run.bench = bench.state
+      return Object.assign(run, { verdict: runVerdict(run) })
     })
+  }
+
+  /** Only the procedures of labgrid's places have a command in them. */
+  lend(_bench: Bench, _access, _terms, _hooks): Promise<unknown> {
+    return NEVER
   }
 
   async byHand(name: string, command, byAgent: boolean, ticket, begun: () => void, place?: string) {

@@ -1,6 +1,7 @@
 // What must hold of labgrid's places, on the fake coordinator and on the real one.
 import { describe, expect, test } from 'vitest'
 import { HOLD, ON, RAIL } from '../bench/workspace'
+import { script } from '../gated/support'
 import { open, until } from '../support/rig'
 import { approvedLab, BOTH_ON, OTHER, type StartLab } from './lab-bench'
 
@@ -120,6 +121,39 @@ export function testPlaces(startLab: StartLab) {
       await holders(lab, 'b1', 'b2').toEqual([null, OURS])
       await call('lease.release', { lease: id })
       await holders(lab, 'b2').toEqual([null])
+    })
+
+    test('is neither taken nor waited for by a lease that would be refused', async () => {
+      const { lab, call, ledger } = await approvedLab(startLab)
+      await lab.take('b1', OTHER)
+      const lease = (params) => expect(call('lease.open', { devices: ['psu'], ...params })).rejects
+      await lease({ place: 'b1' }).toThrow("does not let the project's own commands run")
+      await lease({ gated: true }).toThrow('does not let gated commands run')
+      await lease({ devices: ['pus'] }).toMatchObject({ code: 'input' })
+      expect([changes(lab), await lab.queue()]).toEqual([['acquire b1'], []])
+      expect((await ledger()).filter(({ type }) => type === 'refusal')).toHaveLength(2)
+    })
+
+    test('that is lost under a gated command ends it, and what it has reported is no PASS', async () => {
+      const body = `say('OUTP ON')
+const result = { name: 'temperature', value: Number(await ask('TEMP?')), unit: '°C', expect: 'at most 60 °C' }
+fs.appendFileSync(process.env.BENCHGATE_RESULTS, JSON.stringify(result) + '\\n')
+await hang()`
+      const { lab, units, call, state, read } = await approvedLab(
+        startLab,
+        { files: { 'driver.mjs': script(body) } },
+        { gated: true },
+      )
+      await call('lease.open', { devices: ['psu'], gated: true, command: `"${process.execPath}" driver.mjs` })
+      await until(async () => (await state()).lease.results?.verdict === 'PASS')
+      await lab.kick('b1')
+      await until(async () => (await state()).lease.status === 'ended')
+      expect((await state()).lease.results).toMatchObject({
+        verdict: 'INCONCLUSIVE',
+        shortfalls: [expect.stringContaining('The place b1 was lost')],
+      })
+      expect(read('records/RECORDS.md')).toContain('The place b1 was lost')
+      expect(units.b1.psu.writes()).toEqual(['OUTP ON', 'OUTP OFF'])
     })
 
     test('that somebody releases ends the run with the safe lists, on its serial port too', async () => {

@@ -3,7 +3,6 @@ import { BenchError, orThrow, toFailure } from '../../../shared/errors'
 import { describeGateFault, type GateFault } from '../../../shared/model/lease'
 import type { Bench } from '../../bench/bench'
 import type { Measurement } from '../../../shared/model/run'
-import { requireGatable } from '../../bench/gated/gateway'
 import { DEFAULT_GRACE_MS, type Lease, type LeaseOutcome, type LeaseTerms } from '../../bench/lease/lease'
 import { beginRehearsal, rehearsalBench } from '../../bench/station-bench'
 import type { Turn } from '../../bench/turn'
@@ -12,17 +11,17 @@ import { newRunId } from '../../evidence/run-id'
 import { recordEvidence } from '../../evidence/record-evidence'
 import type { Application, Permit } from '../../gate/admission'
 import { isTroubled } from '../../gate/safety'
-import { findDevice } from '../../instruments/actions'
 import { instrumentFacts } from '../../instruments/calibration'
-import { pinnedSetup } from '../../instruments/setup'
 import { requireSound } from '../../procedure/course'
 import { openApproval } from '../../procedure/draft-approval'
 import { watchSetUp } from '../../procedure/gated-set-up'
 import { SetUp } from '../../procedure/set-up'
 import type { Caller, Core } from '../core/core'
+import type { Project } from '../core/project'
 import { withPlace } from '../places/with-place'
 import { HeldResults } from './held-results'
 import { Lender } from './lender'
+import { planLease } from './plan'
 
 const RELEASED = { cause: 'completed', detail: 'The lease was released.' } as const
 export const AGENT = 'An agent'
@@ -68,9 +67,11 @@ class HeldLease {
     const outcome = await held.catch(() => null)
     const { measurements, view: results } = this.results
     const endedWell = outcome !== null && !outcome.exitCode && results.failed + results.missing === 0
-    await turn.end(RELEASED, endedWell ? 'finish' : 'abort')
+    const { ending } = await turn.end(RELEASED, endedWell ? 'finish' : 'abort')
     await realTurn.end(RELEASED, 'abort')
     const view = core.lease?.view.id.startsWith(this.id) ? core.lease.view : null
+    if (outcome) this.results.conclude(ending, outcome.fault, Date.now())
+    if (view && results.taken) view.results = results
     if (outcome && view && turn === realTurn) {
       const simulated = terms.devices.some((device) => core.bench.wiring.isSimulated(device))
       const instruments = terms.devices.map((device) => {
@@ -130,21 +131,20 @@ export async function openLease(
   const { ticket } = core.bench
   const { command = null, tap = false, rehearse = false, timeoutMs = null, operator = null, confirmUnsafe } = params
   const gated = rehearse || (params.gated ?? false)
+  const plan = (bench: Bench, project: Project, place: string | null): ReturnType<typeof planLease> =>
+    planLease(bench, project, {
+      devices: params.devices,
+      gated,
+      confirmUnsafe,
+      place,
+      agent: rehearse ? undefined : agent?.(),
+    })
   const begin = (place: string | null): Promise<HeldLease> =>
-    core.change(async (read) => {
+    core.change(async (project) => {
       core.bench.requireFree()
-      const project = requireSound(read)
-      const { setup, candidate } = project
-      for (const device of params.devices.map((name) => findDevice(name, setup.devices)))
-        if (gated) requireGatable(device)
-      const { bench } = rehearse ? rehearsalBench(openApproval(project), core.simulators) : core
+      const { bench } = rehearse ? rehearsalBench(openApproval(requireSound(project)), core.simulators) : core
       const request = gated ? 'A gated command' : 'A lease'
-      const application = { purpose: 'lease', candidate, confirmUnsafe, place } as const
-      const permit = await core.cleared(request, () =>
-        bench.admit({ ...application, agent: rehearse ? undefined : agent?.() }),
-      )
-      const devices = params.devices.map((name) => findDevice(name, pinnedSetup(permit.approval).devices))
-      await core.cleared(request, () => bench.broker[gated ? 'gatedRefusal' : 'leaseRefusal']({ permit }, devices))
+      const { permit, devices } = await core.cleared(request, () => plan(bench, project, place))
       const id = newRunId(new Date())
       const terms = { command, devices, gated, tap, collect: null, timeoutMs, graceMs: DEFAULT_GRACE_MS }
       const holder = { caller, obstacle }
@@ -171,11 +171,8 @@ export async function openLease(
       const turn = bench.begin(permit, ticket, holder)
       return new HeldLease(core, { bench, turn, realTurn: turn }, id, terms, operator)
     })
-  const admit = (): Permit =>
-    orThrow(
-      core.bench.obstacle() ??
-        core.bench.admit({ purpose: 'lease', candidate: core.project.candidate, confirmUnsafe, agent: agent?.() }),
-    )
+  // A lease that would be refused must take no place, nor wait for one.
+  const admit = (): Permit => orThrow(core.bench.obstacle() ?? plan(core.bench, core.project, null).permit)
   const held = await (rehearse
     ? begin(null)
     : withPlace(core, { name: params.place, waits: true, caller, ticket, admit }, begin))

@@ -7,8 +7,7 @@ import { benchView } from '../status/views'
 import { runAtPlaces, SideBySide } from './place-runs'
 
 export const PLACE_HANDLERS: Handlers<keyof typeof PLACE_CALLS, { core: Core; caller: Caller }> = {
-  'places.list': ({ core }, { coordinator }) =>
-    listPlaces(core.places, core.project.setup, coordinator),
+  'places.list': ({ core }, { coordinator }) => listPlaces(core.places, core.project.setup, coordinator),
   'places.run': ({ core, caller }, params) => runAtPlaces(core, params, caller),
   'places.stop': async ({ core }, { place }) => {
     const runs = SideBySide.of(core)

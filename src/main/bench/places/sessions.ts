@@ -1,3 +1,4 @@
+import { BenchError } from '../../../shared/errors'
 import type { Coordinator, Dial } from '../../instruments/labgrid/coordinator'
 import type { Clock } from '../../system/clock'
 import { abortable } from '../../system/time'
@@ -15,6 +16,8 @@ export class Sessions {
   private readonly open = new Map<string, Promise<Coordinator>>()
   private readonly live = new Set<Coordinator>()
   private readonly waiting = new Set<() => void>()
+  /** Gives up the sessions that are still being made. Nobody would hear their news. */
+  private closing = new AbortController()
 
   constructor(
     private readonly dial: Dial,
@@ -53,6 +56,8 @@ export class Sessions {
     for (const session of this.open.values()) session.then((coordinator) => coordinator.close()).catch(() => {})
     this.open.clear()
     this.live.clear()
+    this.closing.abort(new BenchError('stopped', 'The session with the labgrid coordinator was closed.', 'Try again.'))
+    this.closing = new AbortController()
   }
 
   private connect(address: string): Promise<Coordinator> {
@@ -68,7 +73,7 @@ export class Sessions {
         if (forget()) this.events.lost(address, cause)
       },
     }
-    const session = this.dial(address, this.user, events, never())
+    const session = this.dial(address, this.user, events, this.closing.signal)
     session.then((made) => {
       coordinator = made
       if (this.open.get(address) !== session) return

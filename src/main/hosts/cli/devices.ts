@@ -44,9 +44,7 @@ export async function devices(context: Context, { coordinator }: { coordinator?:
   const lines = units.map(({ transport, path, label, id, serialNumber, ambiguous }) =>
     [transport, path, id, serialNumber, label, ambiguous && '(has a twin)'].filter(Boolean).join('  '),
   )
-  const notes = [...faults, ...unreached, ...listing.misfits].map(
-    ({ message, next }) => `${message} ${next}`,
-  )
+  const notes = [...faults, ...unreached, ...listing.misfits].map(({ message, next }) => `${message} ${next}`)
   context.terminal.result({ devices: units, notes, ...listing }, [
     ...(lines.length ? lines : ['Nothing is plugged in.']),
     ...describePlaces(listing),
