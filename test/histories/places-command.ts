@@ -25,7 +25,7 @@ type Open = (
 
 /** Powers each supply, and reports two readings. With no command it is a notebook, which leaves them on. */
 async function program({ devices, command }, open: Open, clock, killed: AbortSignal, reported) {
-  let hear = (_reply: string) => {}
+  let hear: (reply: string) => void = () => {}
   const links = []
   const say = (link, line: string) => (killed.throwIfAborted(), link.write(Buffer.from(`${line}\n`)))
   const ask = (link, line: string) =>

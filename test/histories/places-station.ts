@@ -163,9 +163,7 @@ export class LabProcess extends Process implements Client {
     return placeWanted(this.core, { procedure: 'shutdown', attended: false, place })
   }
 
-  override lend(bench: Bench, access, terms, hooks) {
-    return lendAt(this, bench, access, terms, hooks)
-  }
+  override lend = (bench: Bench, access, terms, hooks) => lendAt(this, bench, access, terms, hooks)
 
   /** A lease or a gated command with no run around it. Gives what its command reported, once the bench is back. */
   holdLease({ devices: names, gated, command, graceMs }, place: string, ticket, begun: () => void) {

@@ -211,9 +211,7 @@ export class Process {
   }
 
   /** Only the procedures of labgrid's places have a command in them. */
-  lend(_bench: Bench, _access, _terms, _hooks): Promise<unknown> {
-    return NEVER
-  }
+  lend: (bench: Bench, access, terms, hooks) => Promise<unknown> = () => NEVER
 
   async byHand(name: string, command, byAgent: boolean, ticket, begun: () => void, place?: string) {
     const { bench } = this
