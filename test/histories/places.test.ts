@@ -103,6 +103,10 @@ const RARE = {
       act('stop', 2000),
     ],
   ],
+  'a shutdown at a place that is not approved, while the one that bench.yaml names is kept': [
+    { shutdown: true },
+    [act('approve', 9, { only: 'b1' }), ...KEPT, act('shut down', 4000, { ...b2, attended: true })],
+  ],
   'a kick while the disk hangs': [{}, [act('switch', 400, { ...b1, device: 'aux' }), disk('hangs'), kick('no', 4000)]],
   'a kick that is heard of late, in a run that leaves its supply on': [
     { leavesOn: true, test: 'lan' },

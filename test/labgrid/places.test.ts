@@ -75,6 +75,12 @@ socket.once('data', (reply) => {
   })
 })
 
+test('a rehearsal takes no place, and reaches no unit', async () => {
+  const { run, lab, units } = await approvedLab(fakeLabgrid, { steps: [ON] })
+  expect((await run({ rehearse: true })).steps[0].attempts[0].outcome).toBe('ran')
+  expect([lab.log, units.b1.psu.received]).toEqual([[], []])
+})
+
 test('a pass at one place clears no failure at another', async () => {
   const { run, units, requirement, state } = await approvedLab(fakeLabgrid)
   units.b2.psu.quirk = (line) => (line === 'MEAS:VOLT?' ? '4.1' : undefined)

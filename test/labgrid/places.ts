@@ -123,6 +123,17 @@ export function testPlaces(startLab: StartLab) {
       await holders(lab, 'b2').toEqual([null])
     })
 
+    test('that bench.yaml names gets only safe lists from a shutdown that was asked for elsewhere', async () => {
+      const shutdown = [['{ set: psu.voltage, to: 1 V }']]
+      const { units, run } = await approvedLab(startLab, { choice: 'place: b1', shutdown })
+      ignoreOff(units.b1.psu)
+      await run()
+      units.b1.psu.received.length = 0
+      const ended = await run({ procedure: 'shutdown', place: 'b2' })
+      expect(JSON.stringify(ended.steps)).toContain('No labgrid place was acquired for this.')
+      expect([ended.verdict, units.b1.psu.writes(), units.b2.psu.received]).toEqual(['INCONCLUSIVE', ['OUTP OFF'], []])
+    })
+
     test('is neither taken nor waited for by a lease that would be refused', async () => {
       const { lab, call, ledger } = await approvedLab(startLab)
       await lab.take('b1', OTHER)

@@ -1,6 +1,7 @@
 import { BenchError, toFailure } from '../../shared/errors'
 import type { Ending } from '../../shared/model/run'
 import { approvedDevice, lapseOf, refusal } from '../gate/approval'
+import { noPlace } from '../gate/places'
 import { type Extent, PURPOSES } from '../gate/purposes'
 import { extentOf, gatedRefusal, identifyRefusal, leaseRefusal, type Request, sendRefusal } from '../gate/send'
 import { loggedWire } from '../instruments/codec/codec'
@@ -387,6 +388,8 @@ export class Broker {
         if (!pinnedSetup(access.permit.approval).devices.includes(device)) {
           throw refusal(`${device.name} is not as it was approved.`)
         }
+        const isPlaceless = device.connection.kind === 'labgrid' && !access.permit.approval.setup.place
+        if (isPlaceless && !this.wiring.isSimulated(device)) throw noPlace()
         if (openWhenQueued?.ended && access.permit.purpose !== 'safe') {
           throw new BenchError('device', `${device.name} went away before this was sent.`, 'Send it again.')
         }

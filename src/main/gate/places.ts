@@ -33,6 +33,10 @@ export function placeRefusal(
   return refusal(message, 'Pick another place, or change bench.yaml and approve it.')
 }
 
+/** For work that began without a place, as a shutdown may. It sends nothing, even where bench.yaml names one. */
+export const noPlace = (): BenchError =>
+  new BenchError('device', 'No labgrid place was acquired for this.', 'See `benchgate devices`, and start again.')
+
 /** Why a place may not be released: its next user would find something on. */
 export function whyKept(outputs: (Condition & { name: string })[]): string | null {
   const reasons = outputs.flatMap(({ name, state, leftRunning }) =>

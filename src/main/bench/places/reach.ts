@@ -1,6 +1,6 @@
 // From a resource of a labgrid place to an address that the gate lets us send to.
 import { BenchError, orThrow } from '../../../shared/errors'
-import { accessTo } from '../../gate/places'
+import { accessTo, noPlace } from '../../gate/places'
 import type { LabgridConnection, LanConnection } from '../../instruments/connection'
 import type { Place } from '../../instruments/labgrid/coordinator'
 import { connectionTo, isSerialPort } from '../../instruments/labgrid/resources'
@@ -15,7 +15,7 @@ export async function reach(
   isSafeList: boolean,
   failed: boolean = false,
 ): Promise<LanConnection> {
-  if (!connection.place) throw new BenchError('device', 'No labgrid place was acquired for holds.', 'Start again.')
+  if (!connection.place) throw noPlace()
   const hold = holds.holdOf(connection.coordinator, connection.place)
   if (hold.held && !failed) return connectionTo(connection, hold.lock.resources)
   const { ending } = hold
