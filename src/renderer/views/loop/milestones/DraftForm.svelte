@@ -1,9 +1,10 @@
 <!-- Has an agent draft a contract from a sentence. -->
 <script lang="ts" module>
+  import { perProject } from '../../../core/per-project.svelte'
   import { Task } from '../../../core/task.svelte'
 
   /** The agent works on while the dialog is closed, and its failure is shown when the dialog is opened again. */
-  const task = new Task()
+  const kept = perProject<{ task?: Task }>({})
 </script>
 
 <script lang="ts">
@@ -18,6 +19,7 @@
 
   let { onclose }: { onclose(): void } = $props()
 
+  const task = (kept.task ??= new Task())
   const plan = new Query(() => app.call('loop.plan', {}))
   const form = $derived.by(() => {
     const settings = drafts.command === undefined ? {} : { agent_command: drafts.command }
