@@ -146,17 +146,17 @@ describe('a receiver', () => {
     expect([receiver.messages.length, (await status()).missed]).toEqual([2, []])
   })
 
-  test('hears of one state once, and of a flapping one three times', async () => {
+  test('hears of each state of an output once, of each request of the loop, and of one trip three times', async () => {
     const { receiver, send } = await hooked()
     await send([stuck('1'), stuck('1')])
     expect(receiver.messages).toHaveLength(1)
-    await send(['2', '3', '4', '5'].map(stuck))
-    await send([TRIP])
-    expect(receiver.messages.map(({ event, text }) => [event, text.includes('held back')])).toEqual([
-      ['bench-not-safe', false],
-      ['bench-not-safe', false],
-      ['bench-not-safe', true],
-      ['trip', false],
+    await send(['2', '3', '4'].map(stuck))
+    await send(['Approve', 'Renew', 'Renew', 'Sign off'].map((body) => loopNeeds([{ title: 'The loop waits', body }])))
+    await send(Array(5).fill(TRIP))
+    expect(receiver.messages.map(({ event, text }) => [event, text.includes('is not sent')])).toEqual([
+      ...Array(4).fill(['bench-not-safe', false]),
+      ...Array(4).fill(['loop-needs-you', false]),
+      ...[false, false, true].map((last) => ['trip', last]),
     ])
   })
 

@@ -127,6 +127,11 @@ export class Bench {
     return this.watching.views
   }
 
+  /** The trips that fired before an agent went on with its work. */
+  get unseenTrips(): TripView[] {
+    return this.watching.unseen
+  }
+
   describe(devices: Device[]): DeviceState[] {
     return this.covered.describe(devices)
   }
@@ -177,8 +182,7 @@ export class Bench {
       end: (ending, scope) => void this.end(ending, scope),
       release: () => this.take({ type: 'release', holder: turn }),
     })
-    if (this.watching.watch?.stopped && permit.purpose !== 'rehearsal' && permit.purpose !== 'hand')
-      this.watching.watch = null
+    this.watching.begin(permit)
     this.take({ type: 'begin', holder: turn })
     const devices = pinnedSetup(permit.approval).devices.flatMap((each) => (each.underTest ? labelOf(each) : []))
     if (devices.length && takesNextUnit(permit))

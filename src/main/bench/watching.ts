@@ -1,6 +1,7 @@
 import type { TripView } from '../../shared/model/bench'
 import { labelAt } from '../../shared/model/places'
 import type { Ending } from '../../shared/model/run'
+import type { Permit } from '../gate/admission'
 import type { Approval } from '../gate/approval'
 import type { Request } from '../gate/send'
 import { pinnedSetup } from '../instruments/setup'
@@ -25,6 +26,8 @@ export interface WatchingPorts {
 export class Watching {
   /** The watch under way, or the last one. */
   watch: TripWatch | null = null
+  /** The trips that have fired since an operator last began some work. An agent's next watch must not hide them. */
+  private fresh: TripView[] = []
 
   constructor(
     private readonly ports: WatchingPorts,
@@ -36,8 +39,19 @@ export class Watching {
     return this.watch?.views ?? []
   }
 
+  /** Those of them that `views` no longer shows. */
+  get unseen(): TripView[] {
+    return this.fresh.filter(({ watch }) => !this.views.some((view) => view.watch === watch && view.fired))
+  }
+
   get active(): TripWatch | null {
     return this.watch?.stopped === false ? this.watch : null
+  }
+
+  /** Some work begins. That of an operator, who has seen the trips, starts afresh. */
+  begin({ purpose }: Permit): void {
+    if (purpose === 'run' || purpose === 'hand' || purpose === 'lease') this.fresh = []
+    if (this.watch?.stopped && purpose !== 'rehearsal' && purpose !== 'hand') this.watch = null
   }
 
   stopAt(place: string): void {
@@ -81,6 +95,7 @@ export class Watching {
     }
     const ended = this.alarm({ cause: 'failed', detail })
     void log.note({ type: 'trip', grant: approval.id, watch: labelAt(name, place), detail })
+    this.fresh = [...this.unseen, ...this.views.filter((view) => view.fired)]
     this.ports.tripped?.(this.views, approval, ended)
   }
 }

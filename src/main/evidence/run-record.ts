@@ -4,6 +4,7 @@ import { calibrationFaults, describeInstrument } from '../../shared/model/calibr
 import {
   type Attempt,
   countIn,
+  isJudged,
   judgedNothing,
   NOTHING_JUDGED,
   numberIn,
@@ -179,6 +180,16 @@ export function leaseCaveat({ confined, gated }: { confined: boolean; gated?: bo
 
 export const REPORTED_CAVEAT = `What is ${REPORTED} is the command's own word. Benchgate judged it, and did not measure it.`
 
+/** The steps whose commands reported a pass, though none of them read a device. A driver's mock may have been left in. */
+export function unbackedIn(run: Run): string[] {
+  return run.steps.flatMap(({ attempts }, index) => {
+    const { leases = [], measurements = [] } = attempts.at(-1) ?? {}
+    const passed = measurements.some((each) => each.reported && each.verdict === 'PASS' && isJudged(each))
+    const isUnbacked = passed && leases.length > 0 && leases.every(({ readNothing }) => readNothing)
+    return isUnbacked ? `The command of step ${numberIn(run, index)} reported a pass, but read nothing from a device.` : []
+  })
+}
+
 function limitationsOf(run: Run): string {
   const unreached = run.steps.filter(({ attempts }) => attempts.length === 0).length
   const redone = run.steps.flatMap(({ setUp, number }) => (setUp ? (number ?? []) : []))
@@ -192,6 +203,7 @@ function limitationsOf(run: Run): string {
     allSteps(run).some(({ attempts }) =>
       attempts.some(({ measurements }) => measurements.some((each) => each.reported)),
     ) && REPORTED_CAVEAT,
+    ...unbackedIn(run),
     ...new Set(leases.map(leaseCaveat)),
     Boolean(run.startedDespite?.length) && `The operator confirmed the start while ${run.startedDespite?.join(', ')}.`,
     left > 0 && `Steps of the procedure that this run left out: ${left}.`,

@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net'
+import path from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Bridge } from '../../shared/api'
 import { BenchError } from '../../shared/errors'
@@ -17,9 +18,12 @@ import { MIRROR_FOLDER } from '../ledger/mirror'
 import { openHome, ownerFile, siteOf, Station } from '../station/station'
 import { claim, connectTo, type Holder, holderOf } from '../system/claim'
 import { loadDeferred } from '../system/deferred'
+import { readText } from '../system/files'
 import { serveSocket, socketBridge } from '../system/socket'
 import { atMost } from '../system/time'
 import { useWorker } from '../system/worker'
+import { STATE_FILE } from '../workspace/editing/phase'
+import { hasAlarm } from '../workspace/editing/request'
 import { sweepLitter } from '../workspace/litter'
 import { watchWorkspace } from '../workspace/watch'
 import { BRIEF, yieldToGuardian } from './owner'
@@ -125,6 +129,8 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
   if (use === 'console') core.series.prepare()
   // Stop must get through whatever state the loop left. What cannot be undone now is tried again at its next start.
   await core.loop.recover().catch(() => {})
+  // The bench may have been made safe, or left unsafe, while nobody had the workspace.
+  await core.followAlarm()
   if (use === 'console') void core.loop.listCutChanges()
   const watcher = use === 'console' ? await watchWorkspace(site.root, () => void core.refresh()) : null
   // A failure to read shows at the next call, which reads the same files.
@@ -154,6 +160,12 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
   }
 }
 
+/** Only an owner writes STATE.md, so one is started if that still says that the bench is not safe. */
+async function withdrawAlarm({ home, site, resources }: HaltContext): Promise<void> {
+  if (!hasAlarm((await readText(path.join(site.root, STATE_FILE))) ?? '')) return
+  await (await attach(site.root, { home, resources, use: 'brief' })).close('closed')
+}
+
 /** Holds a workspace only to run its safe lists. With a full disk there is no claim to be had, and they run without. */
 async function halting(context: HaltContext): Promise<Attachment | Holder> {
   const { site } = context
@@ -163,7 +175,12 @@ async function halting(context: HaltContext): Promise<Attachment | Holder> {
   }
   const taken = await claim(ownerFile(site), site.root + BRIEF).catch(unclaimed)
   if ('holder' in taken) return taken.holder
-  const close = (): Promise<null> => taken.release().then(() => null)
+  const close = async (): Promise<null> => {
+    await taken.release()
+    // Stop has done its work, whether or not STATE.md can be told.
+    await withdrawAlarm(context).catch(() => {})
+    return null
+  }
   return { ...haltingBridge(context), root: site.root, lost: NEVER, isAtWork: () => false, close }
 }
 

@@ -1,6 +1,7 @@
 // The worker thread. Importing a module makes its jobs known.
 import { parentPort } from 'node:worker_threads'
 import '../app/core/parcels'
+import '../app/approval/cautions'
 import '../app/approval/remarks'
 import '../app/core/project'
 import '../app/core/series'

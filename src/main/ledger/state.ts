@@ -1,4 +1,5 @@
 import type { BenchError } from '../../shared/errors'
+import type { TripFired } from '../../shared/model/bench'
 import { splitLabel } from '../../shared/model/places'
 import type { ApprovalRecord } from '../gate/approval'
 import type { RunResult } from '../gate/results'
@@ -49,6 +50,8 @@ export class LedgerState {
   /** `after` is how many of `runs` had ended before it. */
   signOff: (EventOf<'sign-off'> & FromStation & { at: string; after: number }) | null = null
   latest: Latest = { sends: [], takeover: null, rescues: [] }
+  /** The trips that have fired under the newest approval, by what they watch. */
+  readonly tripsFired = new Map<string, TripFired>()
   /** The leases since the last reconciliation. */
   leases: string[] = []
   /** Whether anything was approved or recorded in this ledger. */
@@ -97,7 +100,13 @@ export class LedgerState {
         if (this.newest) this.newest.lapsed ??= 'revoked'
         this.newest = { approval: event.grant, at, lapsed: null, used: 0, identities: new Map() }
         this.approvals.set(event.grant.id, this.newest)
+        this.tripsFired.clear()
         break
+      case 'trip': {
+        const count = (this.tripsFired.get(event.watch)?.count ?? 0) + 1
+        this.tripsFired.set(event.watch, { count, at, detail: event.detail })
+        break
+      }
       case 'amendment':
         if (!record) break
         record.approved ??= record.approval

@@ -1,7 +1,8 @@
-import { alarmOf } from '../../shared/model/bench'
+import { alarmOf, describeTripsFired } from '../../shared/model/bench'
 import { backing } from '../../shared/model/code-checks'
 import type { CodeCheckResult } from '../../shared/model/loop'
 import type { RunSummary } from '../../shared/model/run'
+import { shortWording } from '../../shared/model/wording'
 import { runFolder } from '../evidence/artifacts'
 import { quoted } from '../workspace/editing/rich'
 import { namesOf } from './code-checks'
@@ -60,7 +61,7 @@ function hardwareRules({ run }: ActiveLoop, snapshot: ProjectSnapshot, role: str
   if (isDeveloping(phaseOf(snapshot)) || approval?.status !== 'live' || !approval.agents) {
     return [
       ...always,
-      'No approval lets you use the bench now: use the `rehearse` tool, and `run_gated` with `rehearse` for your own code. A simulation never makes a requirement PASS.',
+      'The bench is used once the work is complete and approved. Until then use the `rehearse` tool, and `run_gated` with `rehearse` for your own code. A simulation never makes a requirement PASS.',
       `Before review, outputs/REPORT.md needs validation, shutdown and rollback procedures, and your assumptions. Make each step automatic that can be: a manual one needs the operator. \`task_complete\` then leads to the review.`,
     ]
   }
@@ -76,13 +77,20 @@ function hardwareRules({ run }: ActiveLoop, snapshot: ProjectSnapshot, role: str
   ]
 }
 
+export const AFTER_TRIP =
+  'The safe lists ran. Do not switch on again until you know why it tripped, and say so in the report. If you cannot tell, call `ask_human`.'
+
 /** It comes before the task. */
-export function alarmSection({ bench }: ProjectSnapshot): string {
+export function alarmSection({ bench, gate }: ProjectSnapshot): string {
   const alarm = alarmOf(bench)
-  return section('Not safe', [
-    alarm && quoted(alarm),
-    alarm && '\nOnly a person can do that. You cannot use the bench until then.',
-  ])
+  const trips = describeTripsFired(gate.grant?.tripsFired ?? [])
+  return [
+    section('Not safe', [
+      alarm && quoted(alarm),
+      alarm && '\nOnly a person can do that. You cannot use the bench until then.',
+    ]),
+    section('Trips', [...trips.map((text) => quoted(text)), trips.length > 0 && `\n${AFTER_TRIP}`]),
+  ].join('')
 }
 
 /** What every fresh agent is told: the rules, the environment, the checkpoint and the notes. */
@@ -118,7 +126,7 @@ export async function briefing(
     ]),
     section('Checkpoint', [
       `Phase: ${phaseOf(snapshot) ?? 'none'}`,
-      ...bullets(requirements.map(({ id, status, criterion }) => `${id} ${status}: ${criterion}`)),
+      ...bullets(requirements.map((each) => `${each.id} ${each.status}: ${shortWording(each)}`)),
     ]),
     section('Ruled out: do not retry', bullets(continuity.ruledOut.map(({ value }) => value))),
     section(

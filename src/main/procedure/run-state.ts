@@ -26,7 +26,7 @@ export type RunEvent =
   | { type: 'log'; text: string }
   | { type: 'note'; text: string }
   | { type: 'artifact'; path: string }
-  | { type: 'lease'; command: string; confined: boolean; gated?: boolean }
+  | ({ type: 'lease' } & Attempt['leases'][number])
   | { type: 'simulated' }
   | { type: 'unit'; serial: string | null; unearned?: string }
   | { type: 'capture'; capture: CaptureRef }
@@ -153,7 +153,7 @@ export function advance(run: Run, event: RunEvent): void {
       if (!attempt?.artifacts.includes(event.path)) attempt?.artifacts.push(event.path)
       break
     case 'lease':
-      attempt?.leases.push({ command: event.command, confined: event.confined, ...(event.gated && { gated: true }) })
+      attempt?.leases.push({ command: event.command, confined: event.confined, ...(event.gated && { gated: true }), ...(event.readNothing && { readNothing: true }) })
       break
     case 'simulated':
       run.simulated = true

@@ -68,6 +68,19 @@ export interface TripView extends TripTerms {
   fired: { detail: string; at: string } | null
 }
 
+/** How often a trip has fired under the newest approval, and why it last did. */
+export interface TripFired {
+  count: number
+  at: string
+  detail: string
+}
+
+export const describeTripsFired = (trips: TripFired[]): string[] =>
+  trips.map(
+    ({ count, at, detail }) =>
+      `A trip fired under this approval ${count > 1 ? `${count} times, last ` : ''}at ${at}: ${detail}`,
+  )
+
 export interface BenchView {
   /** The worst of the devices' states. */
   state: BenchState

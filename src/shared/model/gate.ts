@@ -1,6 +1,6 @@
 import type { Variants } from './lot'
 import type { Failure } from '../errors'
-import type { TripTerms } from './bench'
+import type { TripFired, TripTerms } from './bench'
 import type { Procedures, Ruling } from './procedure'
 import type { HistoryView, Missing } from './history'
 
@@ -41,6 +41,7 @@ export interface ApprovalView {
   agents: boolean
   /** Whether it stands through changes of code. */
   standing: boolean
+  tripsFired: TripFired[]
 }
 
 export interface GateState {

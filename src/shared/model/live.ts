@@ -132,6 +132,7 @@ export interface Traffic {
 export interface PanelView {
   /** `driving`: a device is armed, so nothing else starts until the panel is released. */
   status: 'idle' | 'reading' | 'driving'
+  byAgent: boolean
   /** The devices that it has open. */
   open: string[]
   /** Those whose traffic is being shown. */

@@ -87,6 +87,8 @@ export interface SignOffPreview {
   limitations: string[]
   /** How agents may have weakened the project's own code checks. */
   weakened: Weakening[]
+  /** Failures that a changed test has let off, results that no device backs, and trips that fired. */
+  cautions: string[]
   /** What is wrong with the calibration of the instruments: when the cited runs were made, and now. */
   calibration: string[]
   report: { file: string; text: string; olderThanRun: boolean }

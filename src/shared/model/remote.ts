@@ -100,7 +100,7 @@ export interface WatchState {
   /** In its stead, a validation on several labgrid places. */
   places: Omit<PlaceRun, 'run' | 'bench' | 'failure'>[]
   /** Who has the bench, if it is not a run. */
-  heldBy: 'panel' | 'command' | null
+  heldBy: 'panel' | 'agent' | 'command' | null
   monitor: Pick<MonitorWatch, 'device' | 'channels'>[]
   loop: (Pick<LoopRun, 'status' | 'outcome'> & { iteration: number; activity: string | null }) | null
   needs: Need[]

@@ -96,7 +96,8 @@ export interface Attempt {
   thinned?: Record<string, Counted>
   captures: CaptureRef[]
   /** The commands that it ran, under a lease or gated. */
-  leases: { command: string; confined: boolean; gated?: boolean }[]
+  /** `readNothing`: it was gated, and had nothing from a device but its identity. */
+  leases: { command: string; confined: boolean; gated?: boolean; readNothing?: boolean }[]
   /** Paths from the workspace's root. */
   artifacts: string[]
 }

@@ -174,7 +174,7 @@ export const BENCH_TOOLS: Tools<'rehearse' | 'run_gated' | 'run_procedure' | 'de
       ? describeMeasurement(reading)
       : `${nameOf(target)} was ${value === undefined ? 'carried out' : `set to ${value}`}`
     return {
-      summary: `${done}${simulated ? ' (simulated)' : ''}. Bench: ${bench}.`,
+      summary: `${done.replace(/\.$/, '')}${simulated ? ' (simulated)' : ''}. Bench: ${bench}.`,
       next_actions:
         bench === 'LIVE'
           ? ['Call `run_procedure` with "shutdown" when you are done. The safe lists also run when you exit.']

@@ -3,6 +3,7 @@ import type { ToolName } from '../../../shared/model/agent'
 import { isTroubled } from '../../../shared/model/bench'
 import { backing, describeSkipped } from '../../../shared/model/code-checks'
 import type { CodeCheckResult } from '../../../shared/model/loop'
+import { shortWording } from '../../../shared/model/wording'
 import { recordEvidence } from '../../evidence/record-evidence'
 import { conclude } from '../../loop/completion'
 import { type LoopConfig, parseConfig, readLoopFile } from '../../loop/config'
@@ -146,13 +147,13 @@ export const WORK_TOOLS: Tools<Exclude<ToolName, keyof typeof BENCH_TOOLS | 'ref
           devices,
           problems: problemsOf(project),
         },
-        requirements: project.requirements.map(({ id, status, basis, by, note, criterion }) => ({
+        requirements: project.requirements.map(({ id, status, basis, by, note, criterion, definition }) => ({
           id,
           status,
           basis,
           by,
           note,
-          criterion,
+          criterion: shortWording({ criterion, definition }),
         })),
         inFlight: project.continuity.inFlight?.value ?? null,
       },

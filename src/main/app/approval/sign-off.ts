@@ -3,6 +3,7 @@ import { BenchError } from '../../../shared/errors'
 import { calibrationFaults } from '../../../shared/model/calibration'
 import { describeWeakening, WEAKENED_TITLE } from '../../../shared/model/code-checks'
 import { describeBasis, type JudgedRequirement, type SignOffPreview } from '../../../shared/model/project'
+import { wholeWording } from '../../../shared/model/wording'
 import { readRun } from '../../evidence/artifacts'
 import { criterionHash } from '../../evidence/requirements'
 import { describeRun } from '../../evidence/run-record'
@@ -23,6 +24,7 @@ import {
   writeResult,
 } from '../../workspace/edit'
 import { askedByOthers } from '../../workspace/editing/request'
+import { cautionsOn } from './cautions'
 import { commitSignOff, refreshOutlook } from './outlook'
 import type { Core } from '../core/core'
 import { requirementsIfSigned, requirementsOf, signOffOf } from '../status/verdicts'
@@ -47,12 +49,12 @@ async function resultOf(core: Core): Promise<Result> {
   const read = await Promise.all(ended.map(({ run }) => readRun(site.root, ledger.state, run.id).catch(() => null)))
   const runs = read.filter((run) => run !== null)
   const rows = passing.map((requirement) => {
-    const { id, criterion, basis, backing, evidence } = requirement
+    const { id, basis, backing, evidence } = requirement
     const own = runs.filter((run) => basis !== 'claimed' && run.evidence.some((each) => backing.includes(each)))
     const readings = readingsFor(requirement, own)
     return {
       id,
-      criterion,
+      criterion: wholeWording(requirement),
       basis: describeBasis(requirement),
       readings,
       evidence: basis === 'claimed' ? evidence : backing,
@@ -89,6 +91,7 @@ async function resultOf(core: Core): Promise<Result> {
     rows,
     limitations,
     weakened: await core.loop.store.watch.findings(site.root),
+    cautions: await cautionsOn(core, runs),
     calibration,
     olderThanRun: ended.length > 0 && (ended.at(-1)?.report ?? now) === now,
   }
@@ -115,6 +118,7 @@ function sectionOf(
     [`VALIDATED. ${operator} signed off candidate `, { code: candidate }, ` ${when}.`],
     ...aside,
     ...(result.weakened.length ? [`${WEAKENED_TITLE}. ${result.weakened.map(describeWeakening).join(' ')}`] : []),
+    ...result.cautions.map((text) => `Caution: ${text}`),
     ...result.limitations.map((text) => `Note on ${text}`),
     ...(result.olderThanRun ? [OLDER] : []),
   ]
@@ -131,10 +135,10 @@ function sectionOf(
 export async function previewSignOff(core: Core, terms: Terms): Promise<SignOffPreview> {
   const project = requireShown(await core.refresh(), terms.candidate)
   const result = await resultOf(core)
-  const { rows, limitations, weakened, calibration, olderThanRun } = result
+  const { rows, limitations, weakened, cautions, calibration, olderThanRun } = result
   const report = await previewResult(...sectionOf(core, result, terms, 'at the time of signing'))
   const request = askedByOthers(project.workspace.reading.humanRequest?.value)
-  return { rows, limitations, weakened, calibration, report: { ...report, olderThanRun }, request }
+  return { rows, limitations, weakened, cautions, calibration, report: { ...report, olderThanRun }, request }
 }
 
 export function signOff(core: Core, terms: Params<'project.signOff'>): Promise<null> {

@@ -26,6 +26,7 @@ import type { Site, Station } from '../../station/station'
 import { inhibitSleep, type StayAwake } from '../../system/awake'
 import { SYSTEM_CLOCK } from '../../system/clock'
 import { atMost, coalesced } from '../../system/time'
+import { hasAlarm } from '../../workspace/editing/request'
 import { amendmentDue, loadProject, type Project } from './project'
 import { Publisher } from './publisher'
 import { rateLimit } from './rate'
@@ -93,13 +94,14 @@ export class Core {
   private readonly records = new Set<Promise<unknown>>()
   private readonly callers = new Map<Caller, AbortController>()
   private letSleep: (() => void) | null = null
+  /** Whether STATE.md says, or is about to say, that the bench is not safe. */
   private troubled: boolean
   private calls = 0
   private readonly openedMs = performance.now()
 
   private constructor(
     { station, site, resources, guardian, ownedElsewhere, stayAwake = inhibitSleep }: CoreOptions,
-    features: Features,
+    private readonly features: Features,
     readonly ledger: Ledger,
     readonly history: HistoryFollower,
     outputs: Outputs,
@@ -118,7 +120,7 @@ export class Core {
     const changed = (this.benchChanged = (): void => {
       this.publisher.changed('bench', ...(this.sideBySide ? (['places'] as const) : []))
       this.keepAwake(stayAwake)
-      this.followAlarm(features)
+      void this.followAlarm()
     })
     const ports = { log: ledger, outputs, guardian: this.guardian, changed }
     this.places = stationPlaces(
@@ -137,7 +139,7 @@ export class Core {
       places: this.places,
       tripped: (...fired) => this.track(features.recordTrip(this, ...fired)),
     })
-    this.troubled = isTroubled(this.bench.state)
+    this.troubled = hasAlarm(project.workspace.reading.humanRequest?.value)
     ledger.onChange = () => this.publisher.changed('gate', 'panel')
   }
 
@@ -274,6 +276,15 @@ export class Core {
     this.publisher.flush()
   }
 
+  /** Has STATE.md say that the bench is not safe for as long as that is so. It never fails. */
+  async followAlarm(): Promise<void> {
+    if (this.troubled === isTroubled(this.bench.state)) return
+    this.troubled = !this.troubled
+    if (this.ownedElsewhere || !this.loop.store.state.run) return
+    // The bench's state is kept in the station, and shown, whether or not STATE.md can be written.
+    await this.change(() => this.features.alarmChanged(this)).catch(() => {})
+  }
+
   private async afterRecords(secured: Promise<void>, released: Promise<void> | undefined): Promise<void> {
     await secured
     await atMost(
@@ -281,14 +292,6 @@ export class Core {
       Promise.all([released, ...this.records]).then(() => this.ledger.publish()),
     )
     this.publisher.changed('project')
-  }
-
-  private followAlarm(features: Features): void {
-    if (this.troubled === isTroubled(this.bench.state)) return
-    this.troubled = !this.troubled
-    if (this.ownedElsewhere || !this.loop.store.state.run) return
-    // The bench's state is kept in the station, and shown, whether or not STATE.md can be written.
-    this.change(() => features.alarmChanged(this)).catch(() => {})
   }
 
   private keepAwake(stayAwake: StayAwake): void {

@@ -112,6 +112,7 @@ export function panelView(core: Core): PanelView {
   const open = devices.filter((device) => bench.broker.isOpen(device)).map(({ name }) => name)
   return {
     status: panel ? (bench.armed ? 'driving' : 'reading') : 'idle',
+    byAgent: panel?.access.permit.purpose === 'agent',
     open,
     listening: open.filter((name) => panel?.listensTo(name)),
     readings: Object.fromEntries(readings),

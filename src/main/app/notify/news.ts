@@ -92,7 +92,8 @@ export function benchNotSafe(outputs: OutputState[]): News | null {
     fields: {
       devices: troubled.map(({ name, state, detail, simulated }) => ({ name, state, detail: clip(detail), simulated })),
     },
-    topic: `bench ${troubled.map(({ id }) => id).sort()}`,
+    // Somebody has cleared the one before, and takes the bench for safe.
+    topic: null,
     facts: troubled.map(factOf),
   }
 }
@@ -112,7 +113,7 @@ export const loopNeeds = (needs: Need[]): News => ({
     .map(({ title, body }) => `${title}. ${body}`)
     .join(' '),
   fields: { needs: needs.map(({ title, body }) => ({ title, detail: clip(body) })) },
-  topic: `loop ${needs.map(({ title }) => title)}`,
+  topic: `loop ${needs.map(({ title, body }) => `${title} ${clip(body)}`)}`,
 })
 
 export const TEST_NEWS: News = {
@@ -156,7 +157,7 @@ export function messageOf({ event, words, fields }: News, origin: Origin, id: st
     // Before the words, so that nothing which they quote can pass for it.
     bench && `bench ${bench}.`,
     clip(words.trim()),
-    last && 'This keeps happening, so more of the same is held back for some minutes.',
+    last && 'This keeps happening, so more of the same is not sent for some minutes.',
   ]
   return { version: 1, id, event, text: inert(parts.filter(Boolean).join(' ')), ...origin, ...fields }
 }

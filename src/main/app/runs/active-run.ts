@@ -150,8 +150,8 @@ export class ActiveRun {
   private lend(access: Access, terms: LeaseTerms, hooks: LeaseHooks): Promise<LeaseOutcome> {
     for (const device of terms.devices) this.lent.add(device)
     // What a stopped command left comes in after the ending, and is evidence all the same.
-    return this.lender.lend(access, terms, hooks, ({ confined, files, notes }) => {
-      this.take({ type: 'lease', command: commandText(terms.command) ?? '', confined, gated: terms.gated })
+    return this.lender.lend(access, terms, hooks, ({ confined, readNothing, files, notes }) => {
+      this.take({ type: 'lease', command: commandText(terms.command) ?? '', confined, gated: terms.gated, readNothing })
       for (const path of files) this.take({ type: 'artifact', path })
       for (const text of notes) this.take({ type: 'note', text })
     })

@@ -66,7 +66,7 @@ export function projectTopic(core: Core): ProjectState {
   return { ...view, runs: view.runs.filter((run, at) => at < TOPIC_RUNS || telling.includes(run)) }
 }
 
-export function approvalView({ project, amendment }: Core, record: ApprovalRecord): ApprovalView {
+export function approvalView({ project, amendment, ledger }: Core, record: ApprovalRecord): ApprovalView {
   const amended = amendment ? { ...record, approval: { ...record.approval, terms: amendment.terms } } : record
   const { id, operator, candidate, devices, classes, confined, expiresAt, uses, leases, agents, standing } =
     record.approval
@@ -93,6 +93,7 @@ export function approvalView({ project, amendment }: Core, record: ApprovalRecor
     limits: Object.fromEntries(limits) as ApprovalView['limits'],
     sections: confined?.sections ?? null,
     usesLeft: uses === null ? null : uses - record.used,
+    tripsFired: record === ledger.state.newest ? [...ledger.state.tripsFired.values()] : [],
   }
 }
 
@@ -141,7 +142,7 @@ export function benchView({ bench, project, simulators, journals, ledger, places
   return {
     state: worstState(devices.map(({ state }) => state)),
     devices,
-    trips: [...(watched ? bench.trips : (project.setup?.trips ?? []).map(idleTripView)), ...firedAtPlaces],
+    trips: [...(watched ? bench.trips : (project.setup?.trips ?? []).map(idleTripView)), ...bench.unseenTrips, ...firedAtPlaces],
     places: places.states,
     simulated,
     faults: simulated ? simulators.faults() : [],

@@ -34,6 +34,9 @@ const BANNER_MS = 100
 export const isGatable = ({ profile, connection }: Device): boolean =>
   profile !== null && connection.kind !== 'external'
 
+const isReading = ({ kind, device, operation }: Command): boolean =>
+  kind === 'measure' && (operation.name !== OTHER_QUERY || operation.query !== device.profile?.identity?.query)
+
 export function requireGatable(device: Device): void {
   if (isGatable(device)) return
   const next = 'Give it a connection and a profile in bench.yaml, or lease it in a command of its own.'
@@ -90,6 +93,8 @@ interface Served extends GatedLink {
  */
 export class Gateway {
   fault: GateFault | null = null
+  /** Whether the command has had anything from a device but its identity. */
+  hasRead = false
   private readonly served: Served[] = []
   private readonly access: Access
   private readonly aborter = new AbortController()
@@ -247,7 +252,10 @@ export class Gateway {
     const distinct = [...new Map(devices.map((each) => [broker.linkOf(this.access, each), each])).values()]
     const relay = new Relay(profile, {
       isBusy: () => distinct.some((each) => broker.isBusy(this.access, each)),
-      unasked: (bytes) => peers.forEach((peer) => peer.write(bytes, false)),
+      unasked: (bytes) => {
+        this.hasRead ||= peers.size > 0
+        for (const peer of peers) peer.write(bytes, false)
+      },
     })
     const sending = (): void => {
       relay.sending()
@@ -326,6 +334,7 @@ export class Gateway {
         })
         .catch((error: unknown) => this.unlessSimulated(command, error))
       replies.push({ text, bytes: relay.end() })
+      this.hasRead ||= isReading(command)
       this.requireInStep()
       carriedOut?.(command, text)
     }

@@ -51,6 +51,8 @@ export interface LeaseOutcome {
   confined: boolean
   /** What ended a gated command at the gate. After a fault of a device, the replies that it was given are in doubt. */
   fault: GateFault | null
+  /** It was gated, and had nothing from a device but its identity. */
+  readNothing: boolean
   /** Paths from the workspace's root. */
   files: string[]
   /** Where in the workspace it wrote test reports. */
@@ -137,6 +139,7 @@ export class Lease {
     const { root, folder, access, changed } = this.context
     const { view, terms } = this
     const ports = new Ports(terms.gated && view.confined)
+    let gateway: Gateway | null = null
     let holding: Holding | undefined
     let traffic: Traffic | undefined
     let results: Results
@@ -149,7 +152,7 @@ export class Lease {
         Object.assign(view, { traffic: rows, trafficRows: count })
         changed()
       })
-      const gateway = terms.gated ? this.gateway(traffic) : null
+      gateway = terms.gated ? this.gateway(traffic) : null
       holding = gateway ? new ThroughGate(gateway, this.context, ports) : new HandedOver(terms, this.context, traffic)
       const own = await this.lend(holding)
       if (terms.command === null) await abortable(new Promise(() => {}), access.signal).catch(() => {})
@@ -186,6 +189,7 @@ export class Lease {
       timedOut,
       confined: view.confined,
       fault: view.fault,
+      readNothing: gateway !== null && gateway.devices.length > 0 && !gateway.hasRead,
       files,
       reports: written,
       notes,

@@ -2,6 +2,7 @@ import junit from 'junit-report-builder'
 import { calibrationFaults } from '../../../shared/model/calibration'
 import { describeBasis } from '../../../shared/model/project'
 import { isNotApplicable, numberIn, type Run } from '../../../shared/model/run'
+import { shortWording } from '../../../shared/model/wording'
 import { describeMeasurement } from '../../gate/reading'
 import { allSteps, stepVerdict, wasPerformed } from '../../procedure/run-state'
 import type { Dossier } from './dossier'
@@ -75,12 +76,12 @@ export function junitReport(dossier: Dossier): string {
   if (scope.of !== 'counted') requirements.property('scope', legal(describeScope(scope)))
   if ('name' in scope && leftOut.length) requirements.property('left out', leftOut.join('. '))
   for (const requirement of project.requirements) {
-    const { id, criterion, status, basis, by, note } = requirement
+    const { id, status, basis, by, note } = requirement
     const test = requirements.testCase().className('requirements')
     const isPlain = status !== 'PASS' || (basis === 'verified' && by === 'measured')
     // A CI server follows a test by its name, so the usual cases keep theirs.
     const remark = basis === 'verified' ? describeBasis(requirement) : basis
-    test.name(legal(`${id} ${criterion}${isPlain ? '' : ` (${remark})`}`))
+    test.name(legal(`${id} ${shortWording(requirement)}${isPlain ? '' : ` (${remark})`}`))
     if (status === 'FAIL') test.failure(legal(note ?? 'FAIL'))
     else if (status !== 'PASS') test.skipped()
     else if (note) test.standardOutput(legal(note))

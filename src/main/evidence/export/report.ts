@@ -1,5 +1,6 @@
 import { describeBasis } from '../../../shared/model/project'
 import type { Run } from '../../../shared/model/run'
+import { wholeWording } from '../../../shared/model/wording'
 import type { Entry } from '../../ledger/events'
 import { describeAmendment, describeScope as describeApproval, short } from '../../ledger/rows'
 import { lotSection } from '../lots/report'
@@ -89,12 +90,12 @@ function failures({ scope, project: { signOff }, failedRecords, runs, records }:
 
 function requirements({ scope, project }: Dossier): Content {
   const rows = project.requirements.map((requirement) => {
-    const { id, criterion, status: word, note, evidence, passedInSimulation } = requirement
+    const { id, status: word, note, evidence, passedInSimulation } = requirement
     const remark = describeBasis(requirement) && `(${describeBasis(requirement)})`
     const why = note ?? (passedInSimulation && word !== 'PASS' && `Passed in simulation, ${passedInSimulation}.`)
     return [
       markup`<strong class="whole">${id}</strong>`,
-      phrase(criterion),
+      phrase(wholeWording(requirement)),
       status(word, remark),
       [evidence.join(', '), why].filter(Boolean).join('. '),
     ]

@@ -1,5 +1,5 @@
 import { call } from '../../../shared/call'
-import { alarmOf } from '../../../shared/model/bench'
+import { alarmOf, type BenchView } from '../../../shared/model/bench'
 import { describeCost } from '../../../shared/cost'
 import { describeWeakening, WEAKENED_TITLE } from '../../../shared/model/code-checks'
 import { type LoopRun, type LoopSettings, SETTING_NAMES } from '../../../shared/model/loop'
@@ -35,7 +35,7 @@ class Teller {
   /** How much of each iteration's transcript has been told; -1 once it all has, with its result. */
   private readonly told = new Map<number, number>()
   private waiting = ''
-  private alarm: string | null = null
+  private warnings: string[] = []
   /** What was last told of each branch. */
   private readonly pulls = new Map<string, string>()
 
@@ -45,9 +45,11 @@ class Teller {
   ) {}
 
   /** Bad news does not wait for the agent's turn to end. */
-  warn(alarm: string | null): void {
-    if (alarm && alarm !== this.alarm) this.terminal.say(`! ${alarm}`)
-    this.alarm = alarm
+  warn(bench: BenchView): void {
+    const tripped = bench.trips.map(({ fired }) => fired && `TRIPPED at ${fired.at}: ${fired.detail}`)
+    const warnings = [alarmOf(bench), ...tripped].filter((each) => each !== null)
+    for (const warning of warnings) if (!this.warnings.includes(warning)) this.terminal.say(`! ${warning}`)
+    this.warnings = warnings
   }
 
   async tell({ iterations, status, reason, pattern, pulls = [], claw }: LoopRun): Promise<void> {
@@ -113,7 +115,7 @@ function follow(workspace: Attachment, terminal: Terminal, id: string): Promise<
     })
     const see = (run: LoopRun | null): void => void ((latest = run), catchUp().catch(reject))
     workspace.subscribe((update) => {
-      if (update.topic === 'bench') teller.warn(alarmOf(update.value))
+      if (update.topic === 'bench') teller.warn(update.value)
       if (update.topic === 'loop') see(update.value.run)
     })
     const look = (): Promise<void> => call(workspace, 'workspace.state', {}).then(({ loop }) => see(loop.run), reject)

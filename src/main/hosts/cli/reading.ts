@@ -5,6 +5,7 @@ import { APPROVAL_STATUS_NAMES } from '../../../shared/model/gate'
 import { haveSameSteps, PROCEDURE_KINDS, type Ruling } from '../../../shared/model/procedure'
 import { describeBasis } from '../../../shared/model/project'
 import type { WorkspaceListing } from '../../../shared/model/workspace'
+import { shortWording } from '../../../shared/model/wording'
 import { short } from '../../ledger/rows'
 import { type Context, describeBench, describeResume, EXIT, type ExitCode } from './context'
 import { runStatus } from './run-progress'
@@ -40,8 +41,8 @@ export async function status(context: Context): Promise<ExitCode> {
       phaseHolds,
       phaseSource: phase?.source ?? null,
       requirements: requirements.map(
-        ({ id, status, stated, basis, by, note, criterion, evidence, passedInSimulation, source }) => {
-          return { id, status, stated, basis, by, note, criterion, evidence, passedInSimulation, source }
+        ({ id, status, stated, basis, by, note, criterion, definition, evidence, passedInSimulation, source }) => {
+          return { id, status, stated, basis, by, note, criterion, definition, evidence, passedInSimulation, source }
         },
       ),
       run: running.json,
@@ -75,10 +76,10 @@ export async function status(context: Context): Promise<ExitCode> {
         `${setAside ? 'Set aside:' : '!'} ${text} ${evidence.join(', ')}`.trim(),
       ),
       ...requirements.flatMap((requirement) => {
-        const { id, status, basis, criterion, passedInSimulation, note, lastFailed } = requirement
+        const { id, status, basis, passedInSimulation, note, lastFailed } = requirement
         const remark =
           describeBasis(requirement) || (passedInSimulation && status !== 'PASS' ? 'passed in simulation' : '')
-        const line = `  ${id}  ${`${status}${remark && ` (${remark})`}`.padEnd(17)} ${criterion}`
+        const line = `  ${id}  ${`${status}${remark && ` (${remark})`}`.padEnd(17)} ${shortWording(requirement)}`
         return note && (basis !== 'claimed' || lastFailed) ? [line, `      ${note}`] : [line]
       }),
       ...(resumable ? [describeResume(project, resumable)] : []),

@@ -24,7 +24,7 @@ async function askReasons(
 }
 
 function describe(
-  { rows, limitations, weakened, calibration, report, request }: SignOffPreview,
+  { rows, limitations, weakened, cautions, calibration, report, request }: SignOffPreview,
   claimed: string[],
 ): string[] {
   return [
@@ -37,7 +37,7 @@ function describe(
     ]),
     ...limitations.map((text) => `  ${text}`),
     ...tellWeakened(weakened),
-    ...calibration.map((text) => `! ${text}`),
+    ...[...cautions, ...calibration].map((text) => `! ${text}`),
     ...(claimed.length
       ? [`! No run backs ${claimed.join(', ')}. Signing off accepts the Markdown's word for it.`]
       : []),

@@ -110,7 +110,7 @@ export function watchState(state: WorkspaceState, nowMs: number): WatchState {
     },
     run: run && !state.places ? watchedRun(run, nowMs) : null,
     places: placesOf(state),
-    heldBy: isLent ? 'command' : panel.status === 'driving' ? 'panel' : null,
+    heldBy: isLent ? 'command' : panel.status === 'driving' ? (panel.byAgent ? 'agent' : 'panel') : null,
     monitor: monitor.watches.flatMap(({ device, channels, ended }) => {
       const shown = channels.filter(({ breach }) => !ended || breach)
       return shown.length ? { device, channels: shown } : []

@@ -1,4 +1,5 @@
 import type { Problem, Requirement } from '../../../shared/model/workspace'
+import { disagrees } from '../../../shared/model/wording'
 import { compareIds, idsIn, isEvidence, isRecord, isRequirement, isTest, openingIds } from '../ids'
 import { type Doc, flatten, perDoc, sourceAt, textOf } from '../markdown/document'
 import { plain } from '../markdown/inline'
@@ -139,6 +140,10 @@ export function readRequirements(state: Doc | null, project: Doc | null, unread:
     }
     const text = rows.flatMap(({ cells }) => cells.map((cell) => cell.text)).join(' | ')
     const definition = definitions?.get(id)?.value ?? ''
+    if (disagrees({ criterion: row.criterion, definition })) {
+      const message = `${id} has other figures here than in PROJECT.md, whose words count. Correct this row, and see that the steps test those.`
+      unread.push(problem('warning', 'other-criterion', state, row.line, message))
+    }
     requirements.push({
       id,
       criterion: row.criterion || definition,

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { EvidencePage } from '../../../shared/model/evidence'
   import type { ProjectState } from '../../../shared/model/project'
+  import { shortWording } from '../../../shared/model/wording'
   import { nav } from '../../core/navigation.svelte'
   import Markdown from '../../markdown/Markdown.svelte'
   import RecordLink from '../../ui/RecordLink.svelte'
@@ -31,7 +32,7 @@
                   {requirement.id}
                 </button>
               </strong>
-              <p class="small"><Markdown inline text={requirement.criterion} file={requirement.source.file} /></p>
+              <p class="small"><Markdown inline text={shortWording(requirement)} file={requirement.source.file} /></p>
             </td>
             <td><RequirementStatus {requirement} /></td>
             <td class="small">

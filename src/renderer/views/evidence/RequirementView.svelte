@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Filter } from '../../../shared/model/evidence'
   import type { ProjectState } from '../../../shared/model/project'
+  import { wholeWording } from '../../../shared/model/wording'
   import { dateTime } from '../../core/format'
   import { nav } from '../../core/navigation.svelte'
   import { app } from '../../core/state.svelte'
@@ -36,7 +37,7 @@
       <span class="grow"><RequirementStatus {requirement} /></span>
       <SourceLink source={requirement.source} />
     </div>
-    <p><Markdown inline text={requirement.criterion} file={requirement.source.file} /></p>
+    <p><Markdown inline text={wholeWording(requirement)} file={requirement.source.file} /></p>
     {#if requirement.note}<p class="muted small">{requirement.note}</p>{/if}
     <FailureNotice failure={page.failure} />
     {#if bearing.length}

@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { JudgedRequirement } from '../../../shared/model/project'
+  import { shortWording } from '../../../shared/model/wording'
   import Markdown from '../../markdown/Markdown.svelte'
   import SourceLink from '../../source/SourceLink.svelte'
   import RequirementStatus from '../../ui/RequirementStatus.svelte'
@@ -29,7 +30,7 @@
           <tr>
             <th scope="row" class="nowrap"><SourceLink {source} label={id} /></th>
             <td>
-              <Markdown inline text={requirement.criterion} file={source.file} />
+              <Markdown inline text={shortWording(requirement)} file={source.file} />
               {#if requirement.note && (requirement.basis !== 'claimed' || requirement.lastFailed)}<p
                   class="small muted"
                 >

@@ -72,9 +72,9 @@
   {/if}
   <FailureNotice failure={preview.failure} />
   {#if preview.value}
-    {const { rows, limitations, weakened, calibration, report, request } = $derived(preview.value)}
+    {const { rows, limitations, weakened, cautions, calibration, report, request } = $derived(preview.value)}
     <Weakened {weakened} />
-    {#each calibration as text, at (at)}<Notice tone="warn" title={text} />{/each}
+    {#each [...cautions, ...calibration] as text, at (at)}<Notice tone="warn" title={text} />{/each}
     <table aria-label="What is signed">
       <thead><tr><th>ID</th><th>Criterion</th><th>Readings</th><th>PASS is</th></tr></thead>
       <tbody>
