@@ -21,6 +21,14 @@ export function cleanScan(text: string): string {
   return new Set(words).size === 1 ? (words[0] ?? '') : words.join(' ')
 }
 
+/** Whether a reading is the unit's label, or its neighbour's, scanned while a number was asked for. */
+export function looksScanned(text: string, serial: string): boolean {
+  const scan = cleanScan(text)
+  if (scan === serial) return serial.length >= LEAST_HALF
+  const half = serial.slice(0, Math.floor(serial.length / 2))
+  return half.length >= LEAST_HALF && scan.length === serial.length && scan.startsWith(half)
+}
+
 export class Scans {
   private last = { serial: '', atMs: -Infinity }
   private doubted = ''

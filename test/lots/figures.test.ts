@@ -61,6 +61,10 @@ describe('the published example', () => {
 })
 
 const STOPPED = { verdict: 'INCONCLUSIVE', digest: { ending: { cause: 'stop' } } }
+const stepOf = (place, word, outcome) => ({ place, number: 1, attempts: [{ word, outcome, readings: [] }] })
+const LEFT_OUT = {
+  digest: { steps: [stepOf('p', 'not applicable', 'not-applicable'), stepOf('q', 'PASS', 'confirmed')] },
+}
 const PART = { digest: { whole: false } }
 
 test.each([
@@ -72,6 +76,8 @@ test.each([
   ['a stop', [[3.3, STOPPED]], 'INCONCLUSIVE', false, 'Stopped before its end'],
   ['a stop after a pass', [[3.3], [3.3, STOPPED]], 'INCONCLUSIVE', false, 'Stopped before its end'],
   ['a stop after a failure', [[2], [3.3, STOPPED]], 'FAIL', false, 'rail too low'],
+  ['a step left out after its failure', [[2], [3.3, LEFT_OUT]], 'FAIL', false, 'rail too low'],
+  ['a step left out after its repair', [[2], [3.3], [3.3, LEFT_OUT]], 'PASS', false, null],
   ['some steps', [[3.3, PART]], 'INCONCLUSIVE', false, 'Only some of the steps were run'],
   ['some steps after a failure', [[2], [3.3, PART]], 'FAIL', false, 'rail too low'],
   ['some steps after a pass', [[3.3], [3.3, PART]], 'PASS', true, null],

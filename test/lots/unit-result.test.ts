@@ -1,12 +1,14 @@
 // A run that passes is not always a unit that passes.
 import { expect, test } from 'vitest'
+import { serialRefusal } from '../../src/main/gate/unit'
 import { watchState } from '../../src/main/hosts/watch/state'
 import { ON } from '../bench/workspace'
 import { approvedLab } from '../labgrid/lab-bench'
 import { commandLine } from '../support/cli'
 import { fakeLabgrid } from '../support/labgrid/fake'
 import { needs } from '../support/needs'
-import { approvedRig, open, POWER_ON } from '../support/rig'
+import { approvedRig, open, POWER_ON, readingsOf } from '../support/rig'
+import { tested } from '../verdicts/project'
 
 const UNJUDGED = '{ measure: psu.rail }'
 const DOUBTED = { verdict: 'INCONCLUSIVE', detail: expect.stringContaining('Nothing was judged') }
@@ -34,4 +36,56 @@ test(...needs('nor does such a unit pass one after another, with or without a lo
     expect(await session.exited).toBe(1)
     expect(session.screen()).toContain('===== SN1: INCONCLUSIVE (Nothing was judged')
   }
+})
+
+test("a unit's failure stands in its lot after a retest with no lot, and at sign-off after an edit", async () => {
+  const made = await tested()
+  for (const serial of ['A', 'B']) await made.run({ serial, lot: 'L1' })
+  made.board.volts = 3
+  await made.run({ serial: 'A' })
+  await made.run({ serial: 'B', lot: 'L1' })
+  expect(await made.call('lots.read', { lot: 'L1' })).toMatchObject({ failed: 2, runCount: 4 })
+  const { path } = await made.call('evidence.export', { format: 'units', scope: { of: 'lot', name: 'L1' } })
+  expect(made.read(path)).toMatch(/L1,A,,FAIL,false,2,psu.rail too low/)
+
+  made.write({ 'notes.py': '' })
+  made.board.volts = 5
+  await made.approve()
+  await made.run({ serial: 'C', lot: 'L1' })
+  const findings = async () => (await made.project()).signOff.findings.map(({ text }) => text.split('.')[0])
+  expect(await findings()).toEqual(['Unit A failed in step 1', 'Unit B failed in step 1'])
+  await made.run({ serial: 'A', lot: 'L1' })
+  expect(await findings()).toEqual(['Unit B failed in step 1'])
+  await expect(made.signOff()).rejects.toThrow('in this lot, on an earlier candidate')
+  await made.signOff('Scrapped.')
+  expect((await made.project()).signOff.validated).toBe(true)
+})
+
+test('a scanned label is no reading, unless it is typed with its unit', async () => {
+  const made = await tested({ steps: [['{ ask: Insulation?, unit: MΩ, expect: at least 100 MΩ }']] })
+  await made.start({ attended: true, serial: '20260005' })
+  for (const text of ['20260005', '20260006'])
+    await expect(made.answer({ kind: 'reading', text })).rejects.toThrow('looks like a scanned serial number')
+  await made.answer({ kind: 'reading', text: '20260005 MΩ' })
+  expect(readingsOf(await made.ended())).toMatchObject([{ value: 20260005 }])
+})
+
+test.each(['ERROR: unknown command', 'ERR 12', 'SN?', 'n/a', 'not set'])(
+  'a board that says %j names no unit',
+  (said) => {
+    expect(serialRefusal('board', null, said)?.message).toContain('names no unit')
+    expect(serialRefusal('board', null, 'TERRA-0042')).toBeNull()
+  },
+)
+
+test('an export warns if its copy has changed the candidate, and makes no PDF', async () => {
+  const made = await tested()
+  await made.run()
+  const cli = commandLine(made)
+  expect((await cli.run('export', '--out', 'outputs/export/mine.html')).stdout).not.toContain('!')
+  expect((await cli.run('export', '--out', 'board.html')).stdout).toContain('now part of the project')
+  expect(await cli.run('export', '--out', 'lot.pdf')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('no PDF'),
+  })
 })

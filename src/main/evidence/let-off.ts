@@ -18,7 +18,11 @@ function wouldPass(failed: DigestReading, now: DigestReading): boolean {
  * The readings that failed on `earlier` candidates, and that the `passing` runs have not held to the same limit. One that
  * is no longer taken counts only if its removal may be `unseen` by the operator.
  */
-export function failuresLetOff(earlier: RunDigest[], passing: RunDigest[], unseen: (run: RunSummary) => boolean): string[] {
+export function failuresLetOff(
+  earlier: RunDigest[],
+  passing: RunDigest[],
+  unseen: (run: RunSummary) => boolean,
+): string[] {
   const told = new Map<string, string>()
   for (const failure of earlier) {
     const { run } = failure

@@ -186,7 +186,9 @@ export function unbackedIn(run: Run): string[] {
     const { leases = [], measurements = [] } = attempts.at(-1) ?? {}
     const passed = measurements.some((each) => each.reported && each.verdict === 'PASS' && isJudged(each))
     const isUnbacked = passed && leases.length > 0 && leases.every(({ readNothing }) => readNothing)
-    return isUnbacked ? `The command of step ${numberIn(run, index)} reported a pass, but read nothing from a device.` : []
+    return isUnbacked
+      ? `The command of step ${numberIn(run, index)} reported a pass, but read nothing from a device.`
+      : []
   })
 }
 

@@ -76,7 +76,29 @@ function untriedAmong(keys: string[]): (runs: RunResult[], numbers: string[]) =>
     }, numbers)
 }
 
-/** Each failed or unfinished run of the candidate, and of a candidate that a PASS was carried from; and what no run covers. */
+/** The last failure of each unit that has not passed since, in the lots of the `counted` runs but not among those runs. */
+function failedEarlierInLot(runs: RunResult[], counted: RunResult[]): RunResult[] {
+  const lots = new Set(counted.flatMap(({ run }) => run.lot ?? []))
+  const members = new Set<string>()
+  const standing = new Map<string, RunResult>()
+  for (const each of lots.size ? runs : []) {
+    const { serial, lot, simulated, procedure, verdict } = each.run
+    if (serial === null || simulated || procedure !== 'validation') continue
+    if (lot !== undefined) members[lots.has(lot) ? 'add' : 'delete'](serial)
+    if (!members.has(serial)) continue
+    const failed = standing.get(serial)?.steps.filter((step) => step.verdict === 'FAIL') ?? []
+    const passesOver = failed.some(({ key }) => each.steps.some((step) => step.key === key && step.notApplicable))
+    if (verdict === 'PASS' && !passesOver) standing.delete(serial)
+    else if (verdict === 'FAIL') standing.set(serial, each)
+  }
+  const told = new Set(standing.size ? counted : [])
+  return [...standing.values()].filter((each) => !told.has(each))
+}
+
+/**
+ * Each failed or unfinished run of the candidate, and of a candidate that a PASS was carried from; each unit of their
+ * lots that stands failed; and what no run covers.
+ */
 export function findingsOf({
   runs,
   candidate,
@@ -125,6 +147,10 @@ export function findingsOf({
   })
   const add = (id: string, text: string, evidence: string[], otherwise: Finding['setAside']): void => {
     findings.push({ id, text, evidence, passedSince: false, setAside: setAside.get(id) ?? otherwise })
+  }
+  for (const each of failedEarlierInLot(runs, real)) {
+    const text = `${describeRun(each, steps)} That was in this lot, on an earlier candidate.`
+    add(each.run.id, text, each.run.evidence, null)
   }
   for (const { id, basis, lastFailed, backing } of requirements) {
     if (basis === 'claimed' && lastFailed)

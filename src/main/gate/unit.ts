@@ -24,6 +24,9 @@ export function afterSafeList(name: string, before: Condition, wasGone: boolean,
 /** What a board with a blank memory gives: nothing, or only zeros or Fs. */
 const isBlank = (serial: string): boolean => /^(?:0x)?(?:[0\s:-]*|[f\s:-]*)$/i.test(serial)
 
+/** What firmware says when it does not know the query, or has no number. */
+const NO_NUMBER = /\b(?:error|unknown|invalid|undefined|null|none|not set)\b|^(?:err\b.*|n\/a|.*\?)$/i
+
 /** `known` is the run's serial number: as it was given, or as the board said earlier. `others` are those of the runs beside it. */
 export function serialRefusal(
   device: string,
@@ -32,7 +35,7 @@ export function serialRefusal(
   others: string[] = [],
 ): BenchError | null {
   const quoted = JSON.stringify(said.slice(0, 80))
-  if (isBlank(said) || said.length > 200 || /\p{Cc}/u.test(said)) {
+  if (isBlank(said) || (said !== known && NO_NUMBER.test(said)) || said.length > 200 || /\p{Cc}/u.test(said)) {
     return refusal(`${device} gives ${quoted} as its serial number, which names no unit.`, 'Give the board its number.')
   }
   if (others.includes(said)) {

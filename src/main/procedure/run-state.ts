@@ -153,7 +153,12 @@ export function advance(run: Run, event: RunEvent): void {
       if (!attempt?.artifacts.includes(event.path)) attempt?.artifacts.push(event.path)
       break
     case 'lease':
-      attempt?.leases.push({ command: event.command, confined: event.confined, ...(event.gated && { gated: true }), ...(event.readNothing && { readNothing: true }) })
+      attempt?.leases.push({
+        command: event.command,
+        confined: event.confined,
+        ...(event.gated && { gated: true }),
+        ...(event.readNothing && { readNothing: true }),
+      })
       break
     case 'simulated':
       run.simulated = true

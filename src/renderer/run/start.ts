@@ -14,7 +14,7 @@ export async function beginRun(request: RunRequest, begun?: () => void): Promise
   }
   const signed = request.procedure === 'validation' && !request.rehearse && app.gate?.grant?.status === 'live'
   await (signed
-    ? operator.sign((name) => unsafeStart.guard((confirmed) => start(name, confirmed)))
+    ? operator.sign((name) => unsafeStart.guard((confirmed) => start(name, confirmed)), request.serial)
     : start(app.desk?.operator || undefined))
 }
 

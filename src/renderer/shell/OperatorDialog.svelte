@@ -1,4 +1,7 @@
 <script lang="ts">
+  import { BenchError } from '../../shared/errors'
+  import { cleanScan } from '../../shared/scan'
+  import { operator } from '../core/operator.svelte'
   import { app } from '../core/state.svelte'
   import { Task } from '../core/task.svelte'
   import Dialog from '../ui/Dialog.svelte'
@@ -10,6 +13,10 @@
 
   function onsubmit(): void {
     void task.run(async () => {
+      if (cleanScan(name) === operator.scanned) {
+        name = ''
+        throw new BenchError('input', `${operator.scanned} was scanned twice.`, 'Type your name.')
+      }
       await app.call('desk.prefer', { operator: name.trim() })
       onanswer(name.trim())
     })

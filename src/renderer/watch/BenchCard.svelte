@@ -3,7 +3,11 @@
   import Status from '../ui/Status.svelte'
   import Tag from '../ui/Tag.svelte'
 
-  const HOLDERS = { panel: 'Someone is driving it by hand.', agent: 'An agent is driving it.', command: "One of the project's programs has it." }
+  const HOLDERS = {
+    panel: 'Someone is driving it by hand.',
+    agent: 'An agent is driving it.',
+    command: "One of the project's programs has it.",
+  }
 
   let { now }: { now: WatchState } = $props()
 </script>

@@ -33,7 +33,10 @@ async function letOff(core: Core, cited: Run[]): Promise<string[]> {
   if (failed.length === 0) return []
   const unseen = newest?.approval.standing ? failed.filter(({ startedAt }) => startedAt >= newest.at) : []
   const idsOf = (of: { id: string }[]): string[] => of.map(({ id }) => id)
-  const told = await readLetOff({ failed: idsOf(failed), unseen: idsOf(unseen), cited: idsOf(cited) }, ...openingOf(core))
+  const told = await readLetOff(
+    { failed: idsOf(failed), unseen: idsOf(unseen), cited: idsOf(cited) },
+    ...openingOf(core),
+  )
   const more = told.length - MAX_TOLD
   return more > 0 ? [...told.slice(0, MAX_TOLD), `The same holds for ${more} more readings or tests.`] : told
 }

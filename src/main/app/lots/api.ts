@@ -4,7 +4,7 @@ import type { Lot, LOT_CALLS } from '../../../shared/model/lot'
 import type { RunSummary } from '../../../shared/model/run'
 import { listSome } from '../../../shared/words'
 import { type SignedRun, signedRun } from '../../evidence/artifacts'
-import { isOfLot, listLots, type LotChoice, readLot } from '../../evidence/lots/lot'
+import { inLots, isOfLot, listLots, type LotChoice, readLot } from '../../evidence/lots/lot'
 import type { Site } from '../../station/station'
 import { inWorker } from '../../system/worker'
 import type { Core } from '../core/core'
@@ -22,7 +22,7 @@ const { parcelOfLot } = inWorker({
 })
 
 /** A run that began and has no record is among them, so that a crash hides no unit. */
-const summariesIn = (core: Core): RunSummary[] => runsIn(core).map(({ run }) => run)
+const summariesIn = (core: Core): RunSummary[] => inLots(runsIn(core).map(({ run }) => run))
 
 function runsOfLot(core: Core, name: string | null): SignedRun[] {
   return summariesIn(core).flatMap((run) => (isOfLot(run, name) ? signedRun(core.ledger.state, run) : []))

@@ -142,7 +142,11 @@ export function benchView({ bench, project, simulators, journals, ledger, places
   return {
     state: worstState(devices.map(({ state }) => state)),
     devices,
-    trips: [...(watched ? bench.trips : (project.setup?.trips ?? []).map(idleTripView)), ...bench.unseenTrips, ...firedAtPlaces],
+    trips: [
+      ...(watched ? bench.trips : (project.setup?.trips ?? []).map(idleTripView)),
+      ...bench.unseenTrips,
+      ...firedAtPlaces,
+    ],
     places: places.states,
     simulated,
     faults: simulated ? simulators.faults() : [],

@@ -5,6 +5,7 @@ import type { ProjectState } from '../../../shared/model/project'
 import type { RunSummary } from '../../../shared/model/run'
 import { groupBy } from '../../../shared/points'
 import { sha256 } from '../../system/files'
+import { inLots } from '../lots/lot'
 import type { OtherRecord } from './records'
 
 export interface Whole {
@@ -56,8 +57,13 @@ function choose(scope: Scope, whole: Whole): Chosen {
   if (!('name' in scope)) return scope.of === 'all' ? whole : counted(whole)
   const { of, name } = scope
   const id = name.toUpperCase()
+  const ofLot = new Set(inLots(whole.runs.toReversed()).flatMap((run) => (run.lot === name ? run.id : [])))
   const isWanted = (run: RunSummary): boolean =>
-    of === 'run' ? run.id === name || run.evidence.includes(id) : (of === 'unit' ? run.serial : run.lot) === name
+    of === 'run'
+      ? run.id === name || run.evidence.includes(id)
+      : of === 'unit'
+        ? run.serial === name
+        : ofLot.has(run.id)
   const runs = realOrElse(whole.runs.filter(isWanted))
   const records = whole.records.filter((record) => of === 'run' && record.id === id)
   if (runs.length + records.length > 0) return { runs, records }

@@ -23,6 +23,18 @@ export interface Analysis {
 export const isOfLot = ({ procedure, lot }: RunSummary, name: string | null): boolean =>
   procedure === 'validation' && (lot ?? null) === name
 
+/** The runs, in the ledger's order. A retest that names no lot is given the one that its unit was last in. */
+export function inLots(runs: RunSummary[]): RunSummary[] {
+  const lots = new Map<string, string>()
+  return runs.map((run) => {
+    if (run.procedure !== 'validation' || run.serial === null) return run
+    const unit = `${run.simulated} ${run.serial}`
+    const lot = run.lot ?? lots.get(unit)
+    if (lot !== undefined) lots.set(unit, lot)
+    return lot === run.lot ? run : { ...run, lot }
+  })
+}
+
 /** `runs` are in the ledger's order. Those in no lot are listed only if one has a serial number. */
 export function listLots(runs: RunSummary[]): LotSummary[] {
   const named = runs.filter(({ procedure, lot, serial }) => procedure === 'validation' && (lot ?? serial) !== null)
@@ -101,6 +113,8 @@ export async function readLot(site: Site, choice: LotChoice, runs: SignedRun[]):
 /** The same for an export, which has read its runs already. Simulations stand in only where nothing real was run. */
 export function analyseLoaded(name: string, all: { run: RunSummary }[], loaded: Run[]): Analysis {
   const digests = new Map(loaded.map((run) => [run.id, digestOf(run)]))
-  const runs = all.flatMap(({ run }) => (isOfLot(run, name) ? { run, digest: digests.get(run.id) ?? null } : []))
+  const runs = inLots(all.map(({ run }) => run)).flatMap((run) =>
+    isOfLot(run, name) ? { run, digest: digests.get(run.id) ?? null } : [],
+  )
   return analyse({ name, simulated: runs.every(({ run }) => run.simulated), readings: 'last' }, runs)
 }

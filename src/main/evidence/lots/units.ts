@@ -89,13 +89,24 @@ function after(verdict: Verdict, each: LotRun): Verdict | null {
   return isPartPass || verdict === 'FAIL' ? null : 'INCONCLUSIVE'
 }
 
+/** Notes the steps that a run failed or passed, and says whether it left out, as not applicable, one that has failed. */
+function passesOver(failed: Set<string>, { digest }: LotRun): boolean {
+  const words = (digest?.steps ?? []).map(({ place, attempts }) => [place, attempts.at(-1)?.word] as const)
+  for (const [place, word] of words) {
+    if (word === 'FAIL') failed.add(place)
+    else if (word === 'PASS') failed.delete(place)
+  }
+  return words.some(([place, word]) => word === 'not applicable' && failed.has(place))
+}
+
 export function judgeUnit(serial: string, runs: LotRun[]): Tested {
   const [first, { run: last }] = [runs[0] as LotRun, runs.at(-1) as LotRun]
   let verdict: Verdict = 'INCONCLUSIVE'
   let deciding: LotRun = first
   const shortfalls: Shortfall[] = []
+  const failed = new Set<string>()
   for (const each of runs) {
-    const next = after(verdict, each)
+    const next: Verdict | null = passesOver(failed, each) && each.run.verdict === 'PASS' ? null : after(verdict, each)
     if (next) [verdict, deciding] = [next, each]
     if (next || each === first || each.run.verdict !== 'PASS') shortfalls.push(...shortfallsOf(each))
   }

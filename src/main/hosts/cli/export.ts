@@ -21,6 +21,9 @@ const BY_EXTENSION = new Map<string, ExportFormat>([
   ['.xml', 'junit'],
 ])
 
+const JOINED =
+  '! That copy is now part of the project, so no approval, PASS or sign-off holds. Move it out of the project, or into outputs/export, and they hold again.'
+
 function scopeOf(options: ExportOptions): Scope {
   const named = (['run', 'unit', 'lot'] as const).flatMap((of): Scope[] => {
     const name = options[of]
@@ -50,6 +53,10 @@ async function copy(file: string, target: string): Promise<void> {
 export async function exportFiles(context: Context, options: ExportOptions): Promise<ExitCode> {
   const { format, out } = options
   const extension = path.extname(out ?? '').toLowerCase()
+  if (extension === '.pdf') {
+    const next = 'Export it as .html and print that, or use Save as PDF in the window.'
+    throw new BenchError('input', 'The command makes no PDF.', next)
+  }
   const isOwn = (format === 'openhtf' && extension === '.json') || (format === 'units' && extension === '.csv')
   const named = isOwn ? format : BY_EXTENSION.get(extension)
   const { files: written, verified } = await context.call('read', 'evidence.export', {
@@ -61,13 +68,24 @@ export async function exportFiles(context: Context, options: ExportOptions): Pro
     const message = `This export is ${written.length} files, and ${out} names one.`
     throw new BenchError('input', message, 'Give --out a folder, or pick one run with --run.')
   }
+  const candidate = async (): Promise<string | null> =>
+    (await context.call('read', 'workspace.state', {})).gate.candidate
+  const mayJoin = out !== undefined && !path.relative(context.folder, path.resolve(out)).startsWith('..')
+  const before = mayJoin ? await candidate() : null
   const files: string[] = []
   for (const { file } of written) {
     const target = out ? path.resolve(out, named ? '' : path.basename(file)) : file
     await copy(file, target)
     files.push(target)
   }
-  const warning = verified ? [] : ['The evidence is not as it was signed. See `benchgate verify`.']
-  context.terminal.result({ files, verified }, [...(files.length ? files : ['There is no run to export.']), ...warning])
+  const changedCandidate = before !== null && before !== (await candidate())
+  const warning = [
+    ...(changedCandidate ? [JOINED] : []),
+    ...(verified ? [] : ['The evidence is not as it was signed. See `benchgate verify`.']),
+  ]
+  context.terminal.result({ files, verified, changedCandidate }, [
+    ...(files.length ? files : ['There is no run to export.']),
+    ...warning,
+  ])
   return verified ? EXIT.good : EXIT.notPassed
 }

@@ -62,7 +62,9 @@ export function runEach(context: Context, options: RunOptions): Promise<ExitCode
       const scan = scans.take(line, readsSerial, Date.now())
       if (scan.kind === 'ignored') {
         if (scan.why) terminal.say(scan.why)
-        if (scan.why && terminal.json) terminal.line({ ignored: scan.why })
+        // A handler waits for an answer to each line.
+        if (terminal.json)
+          terminal.line({ ignored: scan.why || 'An empty line so soon is taken for a second line end.' })
         continue
       }
       try {

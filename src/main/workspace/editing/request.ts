@@ -41,7 +41,8 @@ function withoutOwn(lines: string[]): string[] {
 const withoutAlarm = (lines: string[]): string[] => lines.filter((line) => !line.startsWith(ALARM))
 
 /** Whether the section's text has the bad news of the bench. */
-export const hasAlarm = (text: string | undefined): boolean => (text ?? '').split('\n').some((line) => line.startsWith(ALARM))
+export const hasAlarm = (text: string | undefined): boolean =>
+  (text ?? '').split('\n').some((line) => line.startsWith(ALARM))
 
 /** What others than Benchgate ask in the section's text, or null. */
 export const askedByOthers = (text: string | undefined): string | null =>

@@ -10,8 +10,11 @@
   let { run, idle, bench, lot }: { run: Run | null; idle: string; bench: BenchView; lot: Lot | null } = $props()
 
   const ended = $derived(run?.status === 'ended' ? run : null)
-  const { verdict, doubt, marginal } = $derived(unitResultOf(run))
+  const { verdict: own, doubt, marginal } = $derived(unitResultOf(run))
   const unit = $derived(lot?.units.find((each) => each.run === ended?.id))
+  const isCounted = $derived(Boolean(run?.serial) && lot?.name === run?.lot && lot?.simulated === run?.simulated)
+  // An earlier failure can stand against a run that passes, which only the lot knows.
+  const verdict = $derived(own === 'PASS' && isCounted ? unit?.verdict : own)
   const why = $derived(
     doubt ??
       ended?.recordError ??
@@ -20,7 +23,7 @@
   const tone = $derived(verdict === 'PASS' && ended?.simulated ? 'sim' : verdict?.toLowerCase())
   const remarks = $derived(
     [
-      marginal && 'marginal',
+      verdict === 'PASS' && marginal && 'marginal',
       run?.simulated && 'in simulation',
       unit && unit.runs > 1 && `retest, run ${unit.runs}`,
     ].filter(Boolean),
