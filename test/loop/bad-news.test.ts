@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { device, layOutBench } from '../bench/workspace'
 import { commandLine } from '../support/cli'
 import { supplyOnLan } from '../support/lan'
-import { gitIn, hardwareProject, IN_REVIEW, looping } from './support'
+import { CLAIMING, eventually, gitIn, hardwareProject, IN_REVIEW, looping, softwareProject } from './support'
 
 test('an agent that switches on again after a trip is told of it, and hides it from nobody', async () => {
   const psu = await supplyOnLan()
@@ -49,4 +49,12 @@ test('a Stop that makes the bench safe, with no owner open, takes the alarm out 
   answer = '0'
   expect((await commandLine(bench).run('stop', '--json')).json.bench).toBe('SAFE')
   expect(bench.read('STATE.md')).not.toMatch(/Not safe|UNCONFIRMED|Make the bench safe/)
+})
+
+test('the terminal says what the loop waits for before its first iteration', async () => {
+  const project = softwareProject({ 'check.cjs': 'setInterval(() => {}, 1000)\n' })
+  const { child, output, exited } = commandLine(project).start('loop', '--agent-command', CLAIMING)
+  await eventually(() => output.stdout.includes('Running the code check "test".'))
+  child.kill('SIGINT')
+  expect((await exited).stdout).not.toContain('Iteration 1')
 })

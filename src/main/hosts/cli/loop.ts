@@ -34,7 +34,8 @@ export function settingsOf(options: LoopOptions): LoopSettings {
 class Teller {
   /** How much of each iteration's transcript has been told; -1 once it all has, with its result. */
   private readonly told = new Map<number, number>()
-  private waiting = ''
+  /** What it was last said to be doing between iterations. */
+  private between = ''
   private warnings: string[] = []
   /** What was last told of each branch. */
   private readonly pulls = new Map<string, string>()
@@ -89,8 +90,10 @@ class Teller {
       if (this.pulls.get(pull.branch) !== line) terminal.say(line)
       this.pulls.set(pull.branch, line)
     }
-    if (status === 'waiting' && reason !== this.waiting) terminal.say(`Waiting: ${reason}`)
-    this.waiting = status === 'waiting' ? reason : ''
+    // The code checks that come before the first iteration can take minutes.
+    const between = status === 'waiting' ? `Waiting: ${reason}` : status === 'running' ? reason : ''
+    if (between && between !== this.between) terminal.say(between)
+    this.between = between
   }
 }
 
