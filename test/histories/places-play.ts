@@ -304,7 +304,7 @@ class History {
   }
 
   private async settle() {
-    const isBusy = () => this.alive.some(({ pending }) => pending > 0)
+    const isBusy = () => this.alive.some(({ pending, bench }) => pending > 0 || bench.obstacle())
     await this.clock.advance(120_000, () => !isBusy())
     if (isBusy()) this.rules.fail('Ending', 'Something has not ended after two minutes')
     await this.check()
