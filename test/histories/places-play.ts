@@ -90,6 +90,8 @@ class History {
 
   private kill(process: LabProcess) {
     process.kill()
+    // A release that is still on its way takes the place from the next process, which has the same name.
+    for (const place of this.lab.isIdle ? [] : PLACES) this.disturbed.add(place)
     for (const work of this.rules.work) if (work.process === process) this.rules.work.delete(work)
     for (const want of this.rules.wants) if (want.process === process) this.rules.wants.delete(want)
   }
