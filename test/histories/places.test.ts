@@ -107,6 +107,15 @@ const RARE = {
     { shutdown: true },
     [act('approve', 9, { only: 'b1' }), ...KEPT, act('shut down', 4000, { ...b2, attended: true })],
   ],
+  "a trip's reading that has waited for a slow coordinator while its place was released": [
+    { leavesOn: true, trip: true },
+    [
+      act('run', 400),
+      coordinator('slow', 2000),
+      act('kill', 2000, { guardian: true }),
+      lease({ place: undefined }, 2000),
+    ],
+  ],
   'a kick while the disk hangs': [{}, [act('switch', 400, { ...b1, device: 'aux' }), disk('hangs'), kick('no', 4000)]],
   'a kick that is heard of late, in a run that leaves its supply on': [
     { leavesOn: true, test: 'lan' },

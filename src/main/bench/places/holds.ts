@@ -60,6 +60,12 @@ export interface Hold {
   failure: string | null
 }
 
+/**
+ * Why a place may be acquired. A function gives the id of the approval that allows it, or throws. A safe list needs none,
+ * and waits for no disk. All else, such as a trip's reading, only takes up a lock that an earlier process left.
+ */
+type Right = ((place: Place) => string) | 'safe list' | 'if still ours'
+
 /** The life of each labgrid lock: it is acquired, used, perhaps lost, and released once its units are safe. */
 export class Holds {
   readonly sessions: Sessions
@@ -160,13 +166,16 @@ export class Holds {
     }
   }
 
-  /** `approval` gives the id of the one that allows it, or throws. It is null for a safe list, which waits for no disk. */
-  acquire(hold: Hold, coordinator: Coordinator, approval: ((place: Place) => string) | null): Promise<boolean> {
+  /** Says whether the place is now held. */
+  acquire(hold: Hold, coordinator: Coordinator, right: Right): Promise<boolean> {
     const { log, clock } = this.ports
     const { lock } = hold
+    const approval = typeof right === 'function' ? right : null
     const found = (): Place | undefined => coordinator.places.find(({ name }) => name === lock.place)
     return this.inTurn(hold, async () => {
       if (hold.held) return true
+      // A release may have had its turn since the caller looked.
+      if (right === 'if still ours' && found()?.holder !== this.user) return false
       lock.resources = this.locks.find(lock)?.resources ?? []
       if (approval) await this.locks.write(lock)
       else this.save(lock)

@@ -57,7 +57,7 @@ async function regain(holds: Holds, hold: Hold, isSafeList: boolean): Promise<Lo
     const access = orThrow(accessTo(facts, isSafeList))
     return facts.ours ? 'acquire' : access
   }
-  if (decide() === 'acquire' && !(await holds.acquire(hold, coordinator, null))) {
+  if (decide() === 'acquire' && !(await holds.acquire(hold, coordinator, isSafeList ? 'safe list' : 'if still ours'))) {
     // Somebody was quicker, or the session has ended.
     decide()
     if (!isSafeList) throw new BenchError('device', `The place ${name} was lost.`, 'Start again.')
