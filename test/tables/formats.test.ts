@@ -61,6 +61,16 @@ const LOOK_ALIKES: Record<string, [string, number[], unknown[], string?]> = {
     ],
   ],
   'rigol.csv': ['Rigol', AROUND, [['CH1', 'V', RAIL]]],
+  'rigol-dho.csv': [
+    'DHO',
+    AROUND,
+    [
+      ['CH1', 'V', RAIL],
+      ['CH2', 'A', LOAD],
+    ],
+  ],
+  'rigol-mso5000.csv': ['MSO5000', AROUND, [['CH1', 'V', RAIL]]],
+  'rigol-screen.csv': ['DHO', AROUND, [['CH3', 'V', RAIL]]],
   'siglent.csv': [
     'Siglent',
     AROUND,

@@ -1,14 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { chart, opened, read } from './support'
+import { asked, chart, opened, read } from './support'
 
 const values = async (text, options = {}) => (await chart(text, options)).traces[0].value
-const asked = (text, options = {}) =>
-  read(text, options).then(
-    () => 'nothing',
-    ({ message, choices = [] }) =>
-      [/Line \d+/.exec(message)?.[0], ...choices.map(({ option, value }) => `${option} ${value}`)].join(', '),
-  )
 const instrument = (name) => readFileSync(new URL(`../fixtures/files/instruments/${name}`, import.meta.url), 'utf8')
 
 const TOP = 't (s),U (V)\n0,3.3\n1,3.31\n2,3.29\n'

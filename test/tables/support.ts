@@ -24,3 +24,11 @@ export async function chart(text: string | Buffer, options = {}) {
   const { format } = await read(text, options)
   return { format, ...(await opened(text, options)) }
 }
+
+/** The line that is asked about, and the answers offered. */
+export const asked = (text, options = {}) =>
+  read(text, options).then(
+    () => 'nothing',
+    ({ message, choices = [] }) =>
+      [/Line \d+/.exec(message)?.[0], ...choices.map(({ option, value }) => `${option} ${value}`)].join(', '),
+  )

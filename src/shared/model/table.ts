@@ -26,11 +26,11 @@ export const tableOptions = z.strictObject({
   clock: z.enum(CLOCKS).optional(),
   /** What to do with last rows that add up to the rows above them, and rows labelled like limits or statistics. */
   totals: z.enum(TOTALS).optional(),
-  /** What a time that goes back by hours means. */
+  /** What a time that goes back means. */
   rollover: z.enum(ROLLOVERS).optional(),
   /** Passes over lines that speak of another unit, scale or time base. */
   remarks: z.enum(REMARKS).optional(),
-  /** By column, the unit of numbers that have none among cells that have one. */
+  /** By column, the unit of numbers that have none among cells that have one, or its column of units. */
   unit: z
     .string()
     .max(2000)
@@ -39,6 +39,10 @@ export const tableOptions = z.strictObject({
   encoding: z.enum(ENCODINGS).optional(),
   /** The only lines to read. */
   lines: z.string().refine(isRange, 'must be a range such as 7-20, or 7- for line 7 to the end').optional(),
+  /** The line of the header. */
+  header: z.string().regex(/^[1-9]\d{0,9}$/, 'must be the number of a line').optional(),
+  /** The name of the column that says which channel each row is of, or `none`. */
+  by: z.string().min(1).max(200).optional(),
   /** The name of the column to chart against, or `row`. */
   x: z.string().min(1).max(200).optional(),
 })

@@ -1,6 +1,7 @@
 import { BenchError } from '../../../shared/errors'
 import { convert } from '../../../shared/quantity'
 import { type Axis, byMoments, sinceEarliest } from './moments'
+import { TIME_NAME } from './headings'
 import type { Steps } from './layout'
 import { Notes, quote } from './notes'
 import { plainNumber } from './numbers'
@@ -9,9 +10,6 @@ import type { Sheet } from './sheet'
 import type { Survey, Surveyed } from './survey'
 import { isoOf, readDate, readMoment } from './times'
 import { scaleBetween, Values } from './values'
-
-const TIME_NAME =
-  /^(t|(host|elapsed|unix|epoch)?[ _]?(time|timestamp|date|datetime|zeit|temps)|elapsed|epoch|seconds|millis)([ _](utc|m?s|us|sec))?$/i
 
 const asWritten: Axis['finish'] = () => ({ startedAt: null, place: (at) => at })
 
@@ -61,9 +59,9 @@ function byNumbers(sheet: Sheet, survey: Survey, column: Surveyed): Axis {
       `${quote(name)} is charted as a plain number, but could be a spreadsheet's count of days, from ${day}. If it is, head the column "date"; if not, give it a unit, as in "time (s)".`,
     )
   }
-  if (!scale)
-    return { ...common, at: (cells, line) => values.read(cells, line), axis: { name, unit }, finish: asWritten }
-  return { ...common, at: (cells, line) => values.read(cells, line, scale), finish: asWritten }
+  const written = { ...common, mayRestart: scale !== null || TIME_NAME.test(name), finish: asWritten }
+  if (!scale) return { ...written, at: (cells, line) => values.read(cells, line), axis: { name, unit } }
+  return { ...written, at: (cells, line) => values.read(cells, line, scale) }
 }
 
 /** An axis that holds only if its column only rises or only falls, as a swept setting does. */

@@ -1,6 +1,7 @@
 import { Changes } from './changes'
-import { isData, isHeader, valuedColumns } from './general'
-import { columnsOf, isBlank, isComment, kindOf } from './layout'
+import { firstValues, isLikeValues } from './false-header'
+import { valuedColumns } from './general'
+import { columnsOf, isBlank, isComment, isData, isHeader, kindOf } from './layout'
 import { badLine, Notes, quote } from './notes'
 import { beginsWithDigit, isOverload, readNumber } from './numbers'
 import { partsAt, questionOf } from './questions'
@@ -24,6 +25,7 @@ export class Body {
   /** The first Min or Max row that was skipped, and whether any other summary was. */
   readonly skipped: { bound: Row | null; others: boolean } = { bound: null, others: false }
   private readonly valued: number[]
+  private readonly firstValues: string[][]
   private readonly width: number
   private readonly units: UnitRows
   private readonly changes: Changes
@@ -39,7 +41,9 @@ export class Body {
   constructor(private readonly sheet: Sheet) {
     const { head, layout } = sheet
     const listed = layout.columns.map(({ index }) => index)
-    const valued = valuedColumns(head.rows.filter(({ line }) => line >= layout.start))
+    const rows = head.rows.filter(({ line }) => line >= layout.start)
+    const valued = valuedColumns(rows)
+    this.firstValues = firstValues(rows, valued)
     const counter = typeof layout.x === 'object' ? layout.x.index : undefined
     this.valued = valued.filter((index) => listed.includes(index) || index === counter)
     this.units = new UnitRows(layout, this.valued)
@@ -141,7 +145,8 @@ export class Body {
     if (isData(cells, this.valued)) this.admitValues(row)
     else {
       const isWords = isHeader(cells, this.valued) && !cells.some(kindOf) && !cells.some(isOverload)
-      if (isWords || (cells[0] && cells[0] === layout.headers[0]?.cells[0])) this.suspect(row)
+      const isFailed = isWords && isLikeValues(cells, this.firstValues, this.valued)
+      if ((isWords && !isFailed) || (cells[0] && cells[0] === layout.headers[0]?.cells[0])) this.suspect(row)
       this.changes.remark(row, line === this.repeatLine + 1)
     }
     // A remark beside a row is harmless. A number there means that the cells have slipped.

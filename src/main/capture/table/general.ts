@@ -1,7 +1,8 @@
 // The layout of a file that has no known signature: a header, perhaps a row of units, and the values below them.
 import { BenchError } from '../../../shared/errors'
-import { columnsOf, isComment, kindOf, type Layout } from './layout'
-import { isMissing, isOverload } from './numbers'
+import type { TableOptions } from '../../../shared/model/table'
+import { earlierHeader } from './false-header'
+import { columnsOf, isComment, isData, isHeader, kindOf, type Layout } from './layout'
 import type { Row } from './rows'
 import { isSummary } from './summary-rows'
 import { unitCell } from './units'
@@ -10,8 +11,6 @@ import { unitCell } from './units'
 const SURE_ROWS = 3
 
 const filled = (row: Row | undefined): number => row?.cells.filter(Boolean).length ?? 0
-
-const isName = (cell: string): boolean => !kindOf(cell) && !isMissing(cell) && !isOverload(cell)
 
 /** The columns that hold values, going by the last rows that have any. */
 export function valuedColumns(rows: Row[]): number[] {
@@ -22,16 +21,6 @@ export function valuedColumns(rows: Row[]): number[] {
     row.forEach((kind, index) => (counts[index] = (counts[index] ?? 0) + Number(kind !== null)))
   const most = Math.max(0, ...counts)
   return counts.flatMap((count, index) => (count && count * 2 >= most ? [index] : []))
-}
-
-export function isData(cells: string[], valued: number[]): boolean {
-  const lead = valued.map((index) => cells[index] ?? '').find((cell) => !isMissing(cell))
-  return lead !== undefined && (isOverload(lead) || kindOf(lead) !== null)
-}
-
-export function isHeader(cells: string[], valued: number[]): boolean {
-  const named = valued.filter((index) => isName(cells[index] ?? ''))
-  return named.length * 2 > valued.length || (named.length > 0 && cells[0] === '')
 }
 
 /** Where the values begin: at the first stretch of them that is long enough, or else at the last under a header. */
@@ -61,9 +50,27 @@ function startOf(rows: Row[], valued: number[], assumes: boolean): number {
   return (twin ?? main)?.start ?? -1
 }
 
-export function generalLayout(rows: Row[], assumes: boolean): Layout {
+function isUnitsRow({ cells }: Row): boolean {
+  const stated = cells.filter(Boolean)
+  const count = stated.filter((cell) => unitCell(cell) !== null).length
+  return count > 0 && count * 2 >= stated.length
+}
+
+function headerIn(rows: Row[], line: number): Row {
+  const header = rows.find((row) => row.line === line)
+  if (header) return header
+  throw new BenchError('input', `Line ${line} is blank, or not among its first lines.`, 'Give the line of its header.')
+}
+
+export function generalLayout(rows: Row[], options: TableOptions, assumes: boolean): Layout {
   const valued = valuedColumns(rows)
-  const start = startOf(rows, valued, assumes)
+  const usual = startOf(rows, valued, assumes)
+  const chosen = options.header
+    ? headerIn(rows, Number(options.header))
+    : earlierHeader(rows, Math.max(0, usual), valued, assumes)
+  const under = rows.find(({ line }) => chosen && line > chosen.line)
+  const ownsUnits = under && isUnitsRow(under) && !under.cells.some((cell) => /\d/.test(cell))
+  const start = chosen ? rows.indexOf(chosen) + (ownsUnits ? 2 : 1) : usual
   const first = rows[start]
   if (!first) {
     const next = 'Give a CSV with a column of numbers, and commas, semicolons or tabs between its cells.'
@@ -72,12 +79,11 @@ export function generalLayout(rows: Row[], assumes: boolean): Layout {
   const heads = ({ cells }: Row): boolean => isHeader(cells, valued)
   const above = rows.slice(0, start).filter((row) => !isComment(row.cells) || (valued.length > 1 && heads(row)))
   const [last, before] = [above.at(-1), above.at(-2)]
-  const stated = last?.cells.filter(Boolean) ?? []
-  const unitCount = stated.filter((cell) => unitCell(cell) !== null).length
-  const hasUnits =
-    unitCount > 0 && unitCount * 2 >= stated.length && filled(before) >= Math.max(stated.length, valued.length - 1)
+  const hasUnits = chosen
+    ? ownsUnits
+    : last && isUnitsRow(last) && filled(before) >= Math.max(filled(last), valued.length - 1)
   const units = hasUnits ? last : undefined
-  const header = hasUnits ? before : (above.findLast(heads) ?? (filled(last) > 1 ? last : undefined))
+  const header = chosen ?? (hasUnits ? before : (above.findLast(heads) ?? (filled(last) > 1 ? last : undefined)))
   const headers = [header ?? [], units ?? []].flat()
   const widthOf = (some: Row[]): number => Math.max(...some.map(({ cells }) => cells.length))
   const widest = widthOf([

@@ -67,10 +67,10 @@ export async function readHead(bytes: Bytes, options: TableOptions & TextOptions
   return likeliest(heads, options)
 }
 
-export function layoutOf({ rows, known }: Head, assumes: boolean = false): Layout {
+export function layoutOf({ rows, known }: Head, options: TableOptions, assumes: boolean = false): Layout {
   const wide = rows.find(({ cells }) => cells.length > MAX_TABLE_COLUMNS)
   if (wide)
     throw badLine(wide.line, `it has over ${MAX_TABLE_COLUMNS} columns.`, 'Put each sample in a row of its own.')
-  const layout = known?.layout ?? generalLayout(notBlank(rows), assumes)
+  const layout = known?.layout ?? generalLayout(notBlank(rows), options, assumes)
   return { ...layout, columns: namedApart(layout.columns) }
 }

@@ -1,5 +1,5 @@
 import type { TableOptions } from '../../../shared/model/table'
-import { isMissing, readNumber } from './numbers'
+import { isMissing, isOverload, readNumber } from './numbers'
 import type { Row } from './rows'
 import { readMoment } from './times'
 import { splitHeading, unitCell } from './units'
@@ -65,6 +65,18 @@ export const kindOf = (cell: string): 'number' | 'time' | null =>
 export const isBlank = (cells: string[]): boolean => cells.every((cell) => /^([-=_]{3,})?$/.test(cell))
 export const isComment = ([first = '']: string[]): boolean =>
   /^(#|\/\/|%|!|```)/.test(first) && !isMissing(first) && !/^#\d*$/.test(first)
+
+const isName = (cell: string): boolean => !kindOf(cell) && !isMissing(cell) && !isOverload(cell)
+
+export function isData(cells: string[], valued: number[]): boolean {
+  const lead = valued.map((index) => cells[index] ?? '').find((cell) => !isMissing(cell))
+  return lead !== undefined && (isOverload(lead) || kindOf(lead) !== null)
+}
+
+export function isHeader(cells: string[], valued: number[]): boolean {
+  const named = valued.filter((index) => isName(cells[index] ?? ''))
+  return named.length * 2 > valued.length || (named.length > 0 && cells[0] === '')
+}
 
 /** The columns that a header names, with the units in its headings or in a row of their own. */
 export function columnsOf(header: string[], units: string[] = [], width: number = header.length): Column[] {

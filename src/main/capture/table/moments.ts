@@ -12,6 +12,8 @@ export interface Axis extends Pick<SeriesInfo, 'axis'> {
   /** Is given each row in turn. A row with NaN has no place. */
   at(cells: string[], line: number): number
   used: Surveyed[]
+  /** It is a clock that could have restarted or been set back, with no sign but the order of the rows. */
+  mayRestart?: boolean
   notes: Notes
   /** Once the least of `at` is known: when the table began, and where each `at` is on its chart. */
   finish(earliest: number): { startedAt: string | null; place(at: number): number }
@@ -110,7 +112,7 @@ function byClock(sheet: Sheet, column: Surveyed): Axis {
     last = seconds
     return seconds + turns * turnS
   }
-  return { at, used: [column], notes, finish: (earliest) => sinceEarliest(earliest, null) }
+  return { at, used: [column], mayRestart: !rollover, notes, finish: (earliest) => sinceEarliest(earliest, null) }
 }
 
 /** With dates, the hours alone cannot tell which half of a day a log began in. So a 12-hour clock is not mended. */
@@ -160,6 +162,7 @@ export function byMoments(sheet: Sheet, survey: Survey, first: Surveyed): Axis {
   return {
     at,
     used: [dates, clocks],
+    mayRestart: clocks.hasClock && !zoned,
     notes,
     finish: (earliest) => sinceEarliest(earliest, isoOf((baseS ?? 0) + earliest, zoned)),
   }

@@ -35,7 +35,7 @@ export async function readPage(
 ): Promise<TablePage> {
   const options = { ...given, lossy: true }
   const head: Head | null = await unlessRefused(() => readHead(bytes, options))
-  const layout = head && (await unlessRefused(() => layoutOf(head)))
+  const layout = head && (await unlessRefused(() => layoutOf(head, given)))
   const first = line ?? layout?.headers[0]?.line ?? layout?.start ?? rangeOf(options).first
   const headers = layout?.headers.map((row) => row.line) ?? []
   const page: TablePage = { rows: [], headers, next: null }

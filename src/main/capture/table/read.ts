@@ -6,10 +6,12 @@ import type { Frames } from '../../instruments/frames'
 import { axisOf } from './axis'
 import { Body } from './body'
 import type { Bytes } from './bytes'
+import { CutOff } from './cut-off'
 import { layoutOf, readHead } from './head'
 import { RowLabels } from './labels'
 import type { Axis } from './moments'
 import { plainNumber } from './numbers'
+import { checkOrder } from './order'
 import { type Lessons, question, ReadAgain } from './questions'
 import type { Batch } from './rows'
 import type { Sheet } from './sheet'
@@ -81,14 +83,17 @@ async function attempt(sheet: Sheet, sink: Sink | undefined): Promise<Outcome> {
   const used = sources.flatMap(({ values, labels }) => [values.column, ...Object.values(labels)])
   const left = rest.filter((column) => !used.includes(column))
   const watch = watcher(surveyed.complete ? [] : left.filter(({ kind }) => kind === 'text'))
-  const [body, tally] = [new Body(sheet), new Tally(axis, sources)]
+  const [body, tally, cutOff] = [new Body(sheet), new Tally(axis, sources), new CutOff()]
   const rowLabels = labelsOf(sheet, axis, sources, left)
   for await (const batch of body.batches()) {
     watch(batch)
+    cutOff.add(batch)
     rowLabels?.add(batch)
     const frames = tally.add(batch)
     await sink?.add(frames)
   }
+  await cutOff.check(sheet, Math.max(...sources.map(({ values }) => values.column.index + 1)), tally.notes)
+  checkOrder(sheet, tally.orders, tally.notes)
   if (axis.axis && !head.known && sources.every(({ isLabelled }) => !isLabelled))
     checkTotals(sheet, tally, left.length > 0)
   const doubts = rowLabels?.check(sheet, body.skipped.others ? null : body.skipped.bound) ?? []
@@ -127,7 +132,7 @@ export async function readSamples(name: string, bytes: Bytes, given: TableOption
   requireTableSize(name, bytes.size)
   try {
     const head = await readHead(bytes, given)
-    const layout = layoutOf(head, how.assumes)
+    const layout = layoutOf(head, given, how.assumes)
     const sheet = { bytes, head, layout, options: { ...layout.implies, ...given }, assumes: false, ...how }
     for (let lessons: Lessons = {}; ;) {
       try {

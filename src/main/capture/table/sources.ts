@@ -3,16 +3,16 @@ import { BenchError } from '../../../shared/errors'
 import { type Band, parseBand } from '../../../shared/limit'
 import type { Channel } from '../../../shared/model/capture'
 import { MAX_TABLE_COLUMNS } from '../../../shared/model/table'
+import { channelColumnOf } from './channel-column'
+import { COUNTER, MEASURED, NAME, UNIT, VALUE } from './headings'
 import { quote } from './notes'
+import { question, ReadAgain } from './questions'
 import { tidyCell } from './rows'
 import type { Sheet } from './sheet'
 import type { Survey, Surveyed } from './survey'
-import { isUnit, meterUnit } from './units'
+import { holdsUnits, unitColumnsOf, varies } from './unit-columns'
+import { meterUnit } from './units'
 import { type Scale, scaleBetween, Values } from './values'
-
-const NAME = /^(name|channel|sensor|signal|parameter|quantity|measurement)$/i
-const VALUE = /^(value|reading|(mess)?wert|valeur|valor)$/i
-const UNIT = /(^|[ _])(units?|uom|einheit|unité|unidad)( ?\d+)?$/i
 
 /** The columns that say, row by row, what a value is of. */
 interface Labels {
@@ -41,7 +41,9 @@ export class Source {
 
   constructor(
     readonly values: Values,
-    readonly labels: Labels = {},
+    readonly labels: Labels,
+    /** Its heading is only a word such as Value, which its channels' names leave out. */
+    private readonly isMain: boolean,
   ) {
     this.isLabelled = Boolean(labels.name ?? labels.unit)
   }
@@ -65,7 +67,8 @@ export class Source {
 
   private place(key: string, label: string, written: string): { channel: number; scale: Scale } {
     const { column, unit: own } = this.values
-    const name = label || (written.endsWith('AC') ? `${column.name} AC` : column.name)
+    const unlabelled = /^AC|AC$/.test(written) ? `${column.name} AC` : column.name
+    const name = label ? (this.isMain ? label : `${label} ${column.name}`) : unlabelled
     const unit = meterUnit(written) || own
     const scaleTo = (target: string): Scale | null => (unit || !target ? scaleBetween(unit, target) : null)
     let channel = this.groups.findIndex((group) => group.name === name && scaleTo(group.unit))
@@ -80,36 +83,33 @@ export class Source {
   }
 }
 
-/** "Unit" may also head the units under test, and a column of A and F may hold grades. */
-function holdsUnits({ kind, name, words }: Surveyed, left: Surveyed | undefined): boolean {
-  const units = [...words].map(meterUnit)
-  if (kind !== 'text' || units.length === 0) return false
-  if (UNIT.test(name) && VALUE.test(left?.name ?? '')) return true
-  const known = units.filter(isUnit)
-  if (UNIT.test(name) || /^column \d+$/.test(name)) return known.length > units.length * 0.7
-  return new Set(known).size > 1 && units.every((unit) => scaleBetween(unit, known[0] ?? ''))
+/** An axis is read without a column of units, so one whose unit changes cannot be the axis. */
+function checkAxis({ lessons, assumes }: Sheet, { index, name }: Surveyed, units: Surveyed): void {
+  if (!varies(units)) return
+  if (!lessons.unswept?.includes(index)) throw new ReadAgain({ unswept: [...(lessons.unswept ?? []), index] })
+  if (assumes) return
+  const problem = `Nothing can be charted against ${name}, because its unit changes under ${quote(units.name)}.`
+  throw question(null, problem, 'x', { row: 'the order of the file' })
 }
 
 export function sourcesOf(sheet: Sheet, survey: Survey, columns: Surveyed[]): Source[] {
-  const source = (column: Surveyed, labels?: Labels): Source =>
-    new Source(new Values(sheet, survey, column, Boolean(labels?.unit)), labels)
+  const source = (column: Surveyed, labels: Labels, isMain: boolean): Source =>
+    new Source(new Values(sheet, survey, column, Boolean(labels.unit)), labels, isMain)
   const find = (pattern: RegExp): Surveyed | undefined => columns.find(({ name }) => pattern.test(name))
   const [name, value] = [find(NAME), find(VALUE)]
   // One reading a row, as in a run's readings.csv.
-  if (name?.kind === 'text' && value && value.kind !== 'time' && !sheet.head.known)
-    return [source(value, { name, unit: find(UNIT), limit: find(/^limit$/i) })]
-  const units = columns.filter((column, at) => holdsUnits(column, columns[at - 1]))
-  const channel = columns.find(({ index, counts }) => index === sheet.layout.channel && counts.number + counts.text > 0)
-  const numeric = columns.filter((column) => column.kind === 'number' && column !== channel)
-  const ownerOf = (unit: Surveyed): Surveyed | undefined =>
-    (units.length === 1 && value?.kind === 'number' ? value : undefined) ??
-    numeric.find(({ name: own }) => unit.name.toLowerCase().replace(UNIT, '') === own.toLowerCase()) ??
-    numeric.findLast(({ index }) => index < unit.index) ??
-    numeric[0]
+  if (name?.kind === 'text' && value && value.kind !== 'time' && !sheet.head.known && !sheet.options.by)
+    return [source(value, { name, unit: find(UNIT), limit: find(/^limit$/i) }, true)]
+
+  const unitless = columns.filter((column, at) => !holdsUnits(column, columns[at - 1]))
+  const channel = channelColumnOf(sheet, survey, unitless)
+  const isNumeric = (column: Surveyed): boolean => column.kind === 'number' && column !== channel
+  const units = unitColumnsOf(sheet, survey.columns, survey.columns.filter(isNumeric))
+  for (const [column, own] of units) if (!columns.includes(column)) checkAxis(sheet, column, own)
+  const numeric = columns.filter(isNumeric)
+  const main = value ?? numeric.find((column) => MEASURED.test(column.name))
+  const isOfChannel = (column: Surveyed): boolean => (sheet.head.known && !sheet.options.by ? column === value : !COUNTER.test(column.name) || numeric.length === 1)
   return numeric.map((column) =>
-    source(column, {
-      name: column === value ? channel : undefined,
-      unit: units.find((unit) => ownerOf(unit) === column),
-    }),
+    source(column, { name: isOfChannel(column) ? channel : undefined, unit: units.get(column) }, column === main),
   )
 }

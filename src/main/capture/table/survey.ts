@@ -1,7 +1,9 @@
 // What the cells of each column show: their kind, their decimal mark and the order of their dates.
+import { isUsable } from '../summary'
 import { Body } from './body'
 import type { Column } from './layout'
 import { type Decimal, isMissing, isOverload, markOf, plainNumber, readNumber, type Written } from './numbers'
+import { Recurrence } from './recurrence'
 import { tidyCell } from './rows'
 import type { Sheet } from './sheet'
 import { DAY_S, type DateOrder, HALF_DAY_S, isDateName, isOnDial, type Moment, readDate, readMoment } from './times'
@@ -9,6 +11,8 @@ import { DAY_S, type DateOrder, HALF_DAY_S, isDateName, isOnDial, type Moment, r
 /** Enough for nearly every file. If a later row shows otherwise, all are surveyed. */
 const SURVEYED_ROWS = 2000
 const WORDS_KEPT = 32
+/** 00FF. Beside it, 0100 and 01E2 are no decimal numbers. */
+const HEXADECIMAL = /^\d[\da-f]{2,}$/i
 const ORDERS = ['dmy', 'mdy', 'ymd'] as const
 
 export interface Cell {
@@ -28,6 +32,9 @@ export class Surveyed implements Column {
   readonly words = new Set<string>()
   /** The first few units that its cells have. */
   readonly units = new Set<string>()
+  readonly recurrence = new Recurrence()
+  /** The size of its largest number that reads only one way. */
+  largest = 0
   firstNumber: Written | null = null
   firstMoment: Moment | null = null
   /** The first cell that is no date in each order. */
@@ -58,14 +65,18 @@ export class Surveyed implements Column {
   /** A column is of the kind that at least half of its filled cells are. */
   get kind(): 'number' | 'time' | 'text' {
     const { counts } = this
+    if (this.marks.size === 0 && [...this.words].some((word) => HEXADECIMAL.test(word))) return 'text'
     const likelier = counts.time > counts.number ? 'time' : 'number'
     return counts[likelier] >= Math.max(counts.text, 1) ? likelier : 'text'
   }
 
   add(written: string, line: number): void {
     const mark = this.marks.has('point') ? 'point' : this.marks.has('comma') ? 'comma' : undefined
-    if (this.firstNumber && !this.firstMoment && !Number.isNaN(plainNumber(written, mark))) {
+    const plain = this.firstNumber && !this.firstMoment ? plainNumber(written, mark) : NaN
+    this.recurrence.add(written)
+    if (!Number.isNaN(plain)) {
       this.counts.number++
+      this.measure(plain)
       return
     }
     const text = tidyCell(written)
@@ -74,6 +85,7 @@ export class Surveyed implements Column {
     const number = readNumber(text)
     const proven = number && markOf(number)
     if (proven) this.marks.add(proven)
+    if (number && (proven || number.point === number.comma)) this.measure(number[proven ?? 'point'])
     this.firstNumber ??= number
     if (number?.unit && this.units.size < WORDS_KEPT) this.units.add(number.unit)
     if (number || isOverload(text)) this.counts.number++
@@ -81,6 +93,10 @@ export class Surveyed implements Column {
       this.counts.text++
       if (this.words.size < WORDS_KEPT) this.words.add(text)
     }
+  }
+
+  private measure(value: number): void {
+    if (isUsable(value)) this.largest = Math.max(this.largest, Math.abs(value))
   }
 
   private addMoment(moment: Moment, cell: Cell): void {

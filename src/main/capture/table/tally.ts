@@ -3,6 +3,7 @@ import type { Frames } from '../../instruments/frames'
 import { addSamples, CELL, statisticsOf } from '../summary'
 import type { Axis } from './moments'
 import { Notes } from './notes'
+import { Order } from './order'
 import { type Batch, wordsOf } from './rows'
 import type { Source } from './sources'
 import { type LastRow, totalsLine } from './totals'
@@ -24,6 +25,8 @@ export class Tally {
   least = Infinity
   most = -Infinity
   falls = false
+  /** By channel, where a column names them: a file may list one after the other. */
+  readonly orders: Order[] = []
   private lastRows: LastRow[] = []
   private readonly axisCell = new Float64Array(CELL)
   private last = NaN
@@ -68,6 +71,7 @@ export class Tally {
       lines[count++] = line
     }
     this.rows += count
+    if (axis.mayRestart) this.follow({ count, time, columns }, lines)
     this.summarise({ count, time, columns }, lines)
     return { count, time, columns }
   }
@@ -95,6 +99,15 @@ export class Tally {
 
   private cell(column: number, channel: number): Float64Array {
     return ((this.cells[column] as Float64Array[])[channel] ??= new Float64Array(CELL))
+  }
+
+  private follow({ count, time, columns }: Frames, lines: number[]): void {
+    const named = this.labelled.find(({ labels }) => labels.name)
+    const keys = named && columns[this.keyColumn(named)]
+    for (let row = 0; row < count; row++) {
+      const order = (this.orders[keys ? (keys[row] as number) : 0] ??= new Order())
+      order.add(time[row] as number, lines[row] as number)
+    }
   }
 
   private summarise({ count, time, columns }: Frames, lines: number[]): void {

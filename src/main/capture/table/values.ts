@@ -2,7 +2,7 @@ import { unitsByColumn } from '../../../shared/model/table'
 import { convert, normaliseUnit, tidy } from '../../../shared/quantity'
 import { isUsable } from '../summary'
 import { badLine, Notes, quote } from './notes'
-import { type Decimal, isOverload, markOf, plainNumber, readNumber } from './numbers'
+import { type Decimal, isOverload, markOf, plainNumber, readNumber, type Written } from './numbers'
 import { question, ReadAgain } from './questions'
 import { tidyCell } from './rows'
 import type { Sheet } from './sheet'
@@ -84,7 +84,7 @@ export class Values {
     }
     const proven = markOf(number)
     const settled = cell.includes('.') ? this.marks.dot : this.marks.comma
-    const mark = number.point === number.comma ? 'point' : (proven ?? settled)
+    const mark = number.point === number.comma ? 'point' : (proven ?? this.unlessFar(number, settled))
     const isNews =
       !mark || (proven && !marks.has(proven) && settled && proven !== settled && !this.sheet.options.decimal)
     if (isNews && !this.survey.complete) throw new ReadAgain({ surveyAll: true })
@@ -100,6 +100,19 @@ export class Values {
     if (value === null)
       throw badLine(line, `${quote(cell)} is not in ${this.unit}, as ${name} is.`, 'Give a column one unit.')
     return value
+  }
+
+  /**
+   * A spreadsheet with decimal commas leaves a meter's 3.301 as it is. So other cells make a mark one of thousands only
+   * if the column has numbers of about that size, or if commas part the cells and the column has no fractions.
+   */
+  private unlessFar(number: Written, mark: Decimal | undefined): Decimal | undefined {
+    const { options, head, assumes } = this.sheet
+    const { largest, marks } = this.column
+    const smaller = Math.min(Math.abs(number.point), Math.abs(number.comma))
+    if (!mark || options.decimal || assumes || Math.abs(number[mark]) === smaller) return mark
+    const isLikely = largest >= Math.max(100, smaller * 10) || (head.delimiter === ',' && mark === 'point' && !marks.size)
+    return isLikely ? mark : undefined
   }
 
   private unitOfBare(cell: string, line: number): string {

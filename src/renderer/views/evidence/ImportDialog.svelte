@@ -24,6 +24,12 @@
     ['totals', 'Rows like totals or limits', { skip: 'Are left out', keep: 'Are readings' }],
     ['rollover', 'A time that goes back', { '12h': '12-hour clock', next: 'Next day or hour', none: 'Out of order' }],
   ] as const
+  const TYPED = [
+    ['lines', 'Lines', 'All, or as in 7-20'],
+    ['header', 'Line of the header', 'As the file shows'],
+    ['by', 'A channel for each', 'A column, or none'],
+    ['unit', 'Units', 'As in U=mV'],
+  ] as const
 
   let { file, project, onclose }: { file: File; project: ProjectState; onclose: () => void } = $props()
   let options = $state<TableOptions>({})
@@ -71,7 +77,7 @@
 </script>
 
 {#snippet answers()}
-  {#each failure?.choices ?? [] as { option, value, words } (value)}
+  {#each failure?.choices ?? [] as { option, value, words } (`${option} ${value}`)}
     <button onclick={() => (options = { ...options, [option]: value })}>
       {capitalise(words)}
     </button>
@@ -111,14 +117,17 @@
         </select>
       </label>
     {/each}
-    <label class="field">
-      <span>Lines</span>
-      <input
-        placeholder="All, or as in 7-20"
-        value={options.lines ?? ''}
-        onchange={({ currentTarget }) => (options.lines = currentTarget.value.replaceAll(' ', '') || undefined)}
-      />
-    </label>
+    {#each TYPED as [key, label, placeholder] (key)}
+      <label class="field">
+        <span>{label}</span>
+        <input
+          {placeholder}
+          value={options[key] ?? ''}
+          onchange={({ currentTarget: { value } }) =>
+            (options[key] = (key === 'lines' ? value.replaceAll(' ', '') : value.trim()) || undefined)}
+        />
+      </label>
+    {/each}
     <label class="field">
       <span>Chart against</span>
       <select bind:value={options.x}>
