@@ -161,7 +161,7 @@ test.each(Object.entries(LOOK_ALIKES))('%s', async (file, [word, time, channels,
   const wanted = { format: expect.stringContaining(word), time, channels, startedAt }
   expect(await chart(text)).toMatchObject(wanted)
   expect(
-    await chart(`\ufeff${file === 'rigol.csv' ? 'Board 7\n' : ''}${text.replace(/\r?\n/g, '\r\n')}`),
+    await chart(`\ufeff${/^rigol(-dho)?\./.test(file) ? 'Board 7\n' : ''}${text.replace(/\r?\n/g, '\r\n')}`),
   ).toMatchObject(wanted)
 })
 

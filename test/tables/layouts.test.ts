@@ -12,15 +12,18 @@ describe("a failed unit's row", () => {
   const lot = (head, rows) => [head, ...rows.map((row, at) => `SN${at + 8},${row}`)].join('\n')
   const WORDS = ['no boot', 'OPEN', '>500', '<0.1', '<5 mV', 'hung', '(open)', 'n/a']
 
-  test.each(WORDS.flatMap((word) => [0, 1, 2, 5].map((at) => [word, at])))('%s in row %i is a gap', async (word, at) => {
-    const one = ['3.9', '3.3', '3.4', '3.5', '3.6', '3.2', '3.3'].toSpliced(at, 0, word)
-    const two = one.map((cell) => (cell === word ? `${word},${word},FAIL` : `${cell},10,PASS`))
-    expect(await figures(lot('Serial,Rail', one))).toEqual(['Rail 7 3.2 3.9'])
-    expect(await figures(`Lot,7,,\n${lot('Serial,Rail (V),Idle (mA),Result', two)}`)).toEqual([
-      'Rail V 7 3.2 3.9',
-      'Idle mA 7 10 10',
-    ])
-  })
+  test.each(WORDS.flatMap((word) => [0, 1, 2, 5].map((at) => [word, at])))(
+    '%s in row %i is a gap',
+    async (word, at) => {
+      const one = ['3.9', '3.3', '3.4', '3.5', '3.6', '3.2', '3.3'].toSpliced(at, 0, word)
+      const two = one.map((cell) => (cell === word ? `${word},${word},FAIL` : `${cell},10,PASS`))
+      expect(await figures(lot('Serial,Rail', one))).toEqual(['Rail 7 3.2 3.9'])
+      expect(await figures(`Lot,7,,\n${lot('Serial,Rail (V),Idle (mA),Result', two)}`)).toEqual([
+        'Rail V 7 3.2 3.9',
+        'Idle mA 7 10 10',
+      ])
+    },
+  )
 
   test.each([
     'Serial,Rail (V)\nSN1,OPEN\nSN2,3.9\nSN3,hung\nSN4,3.3\nSN5,3.2\nSN6,3.4',
@@ -85,6 +88,14 @@ describe('a column of units', () => {
     expect(await figures(text.replace('Before', 'Temp'))).toEqual(['Temp 2 1.2 550', 'After mV 2 560 1300'])
   })
 
+  test('keeps apart what it cannot convert', async () => {
+    expect(await figures('t (s),Unit,Current\n0,UA,900\n1,MA,1.2')).toEqual([
+      'Current UA 1 900 900',
+      'Current MA 1 1.2 1.2',
+    ])
+    expect((await figures('t (s),U,Unit\n0,550,mV\n1,1.2,V\n2,7,hold'))[0]).toBe('U mV 2 550 1200')
+  })
+
   test('holds for a value and its limits', async () => {
     expect(await figures('t (s),Rail,Lower limit,Max,Units\n0,550,540,560,mV\n1,1.2,1.1,1.3,V')).toEqual([
       'Rail mV 2 550 1200',
@@ -117,6 +128,7 @@ describe('one reading a row', () => {
 
   test.each([
     ['Channel,Reading (V)', [101, 102, 101, 102], ['101 V 2 3.3 3.3', '102 V 2 12 12']],
+    ['Channel,Value', ['1.0', '2.0', '1.0', '2.0'], ['1.0 2 3.3 3.3', '2.0 2 12 12']],
     ['CH,U (V)', [1, 2, 1, 2], ['1 U V 2 3.3 3.3', '2 U V 2 12 12']],
     ['Sensor,U (V)', ['in', 'out', 'in', 'out'], ['in U V 2 3.3 3.3', 'out U V 2 12 12']],
     ['Name,U (V)', ['red', 'blue', 'green', 'red'], ['U V 4 3.3 12']],

@@ -40,7 +40,10 @@ export const tableOptions = z.strictObject({
   /** The only lines to read. */
   lines: z.string().refine(isRange, 'must be a range such as 7-20, or 7- for line 7 to the end').optional(),
   /** The line of the header. */
-  header: z.string().regex(/^[1-9]\d{0,9}$/, 'must be the number of a line').optional(),
+  header: z
+    .string()
+    .regex(/^[1-9]\d{0,9}$/, 'must be the number of a line')
+    .optional(),
   /** The name of the column that says which channel each row is of, or `none`. */
   by: z.string().min(1).max(200).optional(),
   /** The name of the column to chart against, or `row`. */

@@ -21,7 +21,8 @@ export function channelColumnOf(sheet: Sheet, { complete }: Survey, columns: Sur
     const next = `Name one of ${[...columns.map(({ name }) => name), 'none'].join(', ')}.`
     throw new BenchError('input', `It has no column ${quote(options.by)} to tell channels by.`, next)
   }
-  if (head.known) return columns.find(({ index, counts }) => index === layout.channel && counts.number + counts.text > 0)
+  if (head.known)
+    return columns.find(({ index, counts }) => index === layout.channel && counts.number + counts.text > 0)
 
   const numeric = columns.filter(({ kind }) => kind === 'number')
   const hasValue = numeric.some(({ name }) => VALUE.test(name) || MEASURED.test(name))
@@ -37,7 +38,9 @@ export function channelColumnOf(sheet: Sheet, { complete }: Survey, columns: Sur
     return kind === 'text' && (NAME.test(name) || (TEST.test(name) && hasValue)) && recurs
   })
   if (sure || assumes) return sure
-  const doubted = labels.filter(({ kind, name, recurrence }) => recurrence.takesTurns && (kind === 'text' || NUMBERED.test(name)))
+  const doubted = labels.filter(
+    ({ kind, name, recurrence }) => recurrence.takesTurns && (kind === 'text' || NUMBERED.test(name)),
+  )
   const [first] = doubted
   if (!first) return undefined
   throw question(null, `The rows take turns by ${quote(first.name)}, so they may be of several channels.`, 'by', {

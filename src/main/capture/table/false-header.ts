@@ -36,9 +36,12 @@ export function earlierHeader(rows: Row[], start: number, valued: number[], assu
   const isRow = ({ cells }: Row): boolean => isLikeValues(cells, below, valued)
   const isFault = ({ cells }: Row): boolean => valued.every((index) => FAULT.test(cells[index] ?? ''))
   const isUnits = ({ cells }: Row): boolean => valued.some((index) => isUnit(unitCell(cells[index] ?? '') ?? ''))
-  const hasUnit = ({ cells }: Row): boolean => columnsOf(cells).some(({ index, unit }) => unit && valued.includes(index))
+  const hasUnit = ({ cells }: Row): boolean =>
+    columnsOf(cells).some(({ index, unit }) => unit && valued.includes(index))
 
-  const worded = rows.slice(0, start).filter(({ cells }) => isHeader(cells, valued) && (valued.length > 1 || !isComment(cells)))
+  const worded = rows
+    .slice(0, start)
+    .filter(({ cells }) => isHeader(cells, valued) && (valued.length > 1 || !isComment(cells)))
   const last = worded.pop()
   const width = Math.min(...below.map((cells) => cells.length))
   const rival = worded.findLast((row) => row.cells.length >= width && !isRow(row) && !isFault(row) && !isUnits(row))
@@ -51,7 +54,8 @@ export function earlierHeader(rows: Row[], start: number, valued: number[], assu
   if (isFault(last) && (isStated || between.some(isRow))) return rival
   const isApart = last.line - rival.line > between.length + 1
   const headsSerials = last.cells.some(
-    (cell, index) => /^\D+$/.test(cell) && !valued.includes(index) && below.every((cells) => /\d/.test(cells[index] ?? '')),
+    (cell, index) =>
+      /^\D+$/.test(cell) && !valued.includes(index) && below.every((cells) => /\d/.test(cells[index] ?? '')),
   )
   const kindsOf = (cells: string[] = []): string => valued.map((index) => kindOf(cells[index] ?? '')).join()
   const hasValues = between.some(({ cells }) => below.some((other) => kindsOf(other) === kindsOf(cells)))

@@ -9,4 +9,5 @@ export const MEASURED = /^(meas(ured|urement)?([ _]?value)?|actual|result|ist(we
 export const LIMIT =
   /^((low(er)?|high|upper|lo|hi|min(imum)?|max(imum)?|limit|lim|spec)[ ._-]?){1,3}$|^([lu]s?l|nominal|target|expected)$/i
 /** It numbers the rows, or the things tested. */
-export const COUNTER = /^(#|n|no\.?|nr\.?|index|row|count|sample|scan|step|cycle|run|id|s\/?n|serial([ _]?(no\.?|number))?)$/i
+export const COUNTER =
+  /^(#|n|no\.?|nr\.?|index|row|count|sample|scan|step|cycle|run|id|s\/?n|serial([ _]?(no\.?|number))?)$/i

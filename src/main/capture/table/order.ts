@@ -36,7 +36,8 @@ export class Order {
 export function checkOrder({ options, assumes }: Sheet, orders: Order[], notes: Notes): void {
   const line = Math.min(...orders.flatMap(({ turnLine }) => turnLine || []))
   if (line === Infinity) return
-  if (assumes || options.rollover === 'none') return notes.say(`Line ${line} is out of order. Times are taken as written.`)
+  if (assumes || options.rollover === 'none')
+    return notes.say(`Line ${line} is out of order. Times are taken as written.`)
   throw questionOf(line, 'its time is out of order. The clock may have restarted, or been set back.', [
     ...choicesOf('x', { row: 'the order of the file' }),
     ...partsAt(options, line, 'rows'),

@@ -31,7 +31,7 @@ export class Recurrence {
     const place = known ?? this.count
     if (known === undefined) {
       this.isInTurn &&= this.rows === place
-      this.isWhole &&= /^\d+$/.test(cell)
+      this.isWhole &&= /^\d+([.,]0)?$/.test(cell)
       this.places.set(cell, place)
     } else this.isInTurn &&= place === (this.lastPlace + 1) % this.count
     this.lastPlace = place

@@ -108,7 +108,8 @@ export function sourcesOf(sheet: Sheet, survey: Survey, columns: Surveyed[]): So
   for (const [column, own] of units) if (!columns.includes(column)) checkAxis(sheet, column, own)
   const numeric = columns.filter(isNumeric)
   const main = value ?? numeric.find((column) => MEASURED.test(column.name))
-  const isOfChannel = (column: Surveyed): boolean => (sheet.head.known && !sheet.options.by ? column === value : !COUNTER.test(column.name) || numeric.length === 1)
+  const isOfChannel = (column: Surveyed): boolean =>
+    sheet.head.known && !sheet.options.by ? column === value : !COUNTER.test(column.name) || numeric.length === 1
   return numeric.map((column) =>
     source(column, { name: isOfChannel(column) ? channel : undefined, unit: units.get(column) }, column === main),
   )

@@ -111,7 +111,8 @@ export class Tally {
   }
 
   private summarise({ count, time, columns }: Frames, lines: number[]): void {
-    addSamples(this.axisCell, 0, time, 0, count)
+    // Totals are not looked for among rows that have times.
+    if (this.axis.axis) addSamples(this.axisCell, 0, time, 0, count)
     for (const [column, source] of this.sources.entries()) {
       const values = columns[column] as Float64Array
       const keys = source.isLabelled ? columns[this.keyColumn(source)] : undefined

@@ -18,6 +18,9 @@ const QUANTITIES: [RegExp, string][] = [
   [/^temp(erature)?$/i, '°C'],
 ]
 
+/** No unit under test is called mV, in whatever case. */
+const PREFIXED = /^[nuµmk][VAWΩ]$/i
+
 const isValue = ({ name }: Surveyed): boolean => VALUE.test(name) || MEASURED.test(name)
 const isLimit = ({ name }: Surveyed): boolean => LIMIT.test(name)
 
@@ -29,7 +32,9 @@ export function holdsUnits({ kind, name, words }: Surveyed, left: Surveyed | und
   if (kind !== 'text' || units.length === 0) return false
   if (UNIT.test(name) && VALUE.test(left?.name ?? '')) return true
   const known = units.filter(isUnit)
-  if (UNIT.test(name.replace(/\d+$/, '')) || /^column \d+$/.test(name)) return known.length > units.length * 0.7
+  const isHeaded = UNIT.test(name.replace(/\d+$/, ''))
+  if (isHeaded && units.some((unit) => PREFIXED.test(unit))) return true
+  if (isHeaded || /^column \d+$/.test(name)) return known.length > units.length * 0.7
   return new Set(known).size > 1 && units.every((unit) => scaleBetween(unit, known[0] ?? ''))
 }
 
@@ -37,7 +42,9 @@ export function holdsUnits({ kind, name, words }: Surveyed, left: Surveyed | und
 function mayHave({ name, unit: stated }: Surveyed, { words }: Surveyed): boolean {
   const own = stated || QUANTITIES.find(([pattern]) => pattern.test(name))?.[1]
   if (!own) return !COUNTER.test(name)
-  return [...words].map(meterUnit).some((unit) => scaleBetween(unit, own) ?? (own === '°C' && /^°?[FK]$/.test(unit)))
+  const known = [...words].map(meterUnit).filter(isUnit)
+  if (known.length === 0) return own !== 's'
+  return known.some((unit) => scaleBetween(unit, own) ?? (own === '°C' && /^°?[FK]$/.test(unit)))
 }
 
 /** The first reading is the usual one. */

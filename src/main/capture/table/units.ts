@@ -5,7 +5,8 @@ const OTHER_UNITS = /^(%( ?RH)?|°[CF]?|deg[CF]?|[CK]|pp[mb]|dB[A-Za-zµ]{0,2}|r
 export const isUnit = (text: string): boolean => isKnownUnit(text) || OTHER_UNITS.test(normaliseUnit(text))
 
 /** Meters write `Volt DC`, `mVAC` and `DCmV`. */
-export const meterUnit = (text: string): string => normaliseUnit(text.normalize('NFKC').replace(/^[AD]C ?(?=[uμm]?[VA]$)|\s+[AD]C$|\.$/, ''))
+export const meterUnit = (text: string): string =>
+  normaliseUnit(text.normalize('NFKC').replace(/^[AD]C ?(?=[uμm]?[VA]$)|\s+[AD]C$|\.$/, ''))
 
 const unbracketed = (text: string): string => text.replace(/^[[(](.*)[\])]$/, '$1').replace(/^Sec/, 'sec')
 

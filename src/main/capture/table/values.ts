@@ -111,7 +111,8 @@ export class Values {
     const { largest, marks } = this.column
     const smaller = Math.min(Math.abs(number.point), Math.abs(number.comma))
     if (!mark || options.decimal || assumes || Math.abs(number[mark]) === smaller) return mark
-    const isLikely = largest >= Math.max(100, smaller * 10) || (head.delimiter === ',' && mark === 'point' && !marks.size)
+    const isLikely =
+      largest >= Math.max(100, smaller * 10) || (head.delimiter === ',' && mark === 'point' && !marks.size)
     return isLikely ? mark : undefined
   }
 

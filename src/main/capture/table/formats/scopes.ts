@@ -65,13 +65,15 @@ const rigol: Format = {
 /** `CH1V,CH2V,t0 =-5e-03, tInc = 1e-05`. Some have a column of times first, and a file of the screen has only that. */
 const rigolDho: Format = {
   name: 'Rigol DHO or MSO5000 scope',
-  read([header]) {
+  read(rows) {
+    const header = rows.find(({ cells }) => /^tInc ?=/.test(cells.at(-1) ?? '')) ?? rows[0]
     if (!header) return null
     const [, t0, tInc] = /^t0 ?= ?(\S+?)s? tInc ?= ?(\S+?)s?$/.exec(header.cells.slice(-2).join(' ')) ?? []
     const headings = tInc ? header.cells.slice(0, -2) : header.cells
     const isTimed = headings[0] === 'Time(s)'
     const channelOf = (heading: string): string[] => /^((?:CH|MATH)\d)([VAW])$/i.exec(heading)?.slice(1) ?? []
-    if (!tInc && !(isTimed && headings.length > 1 && headings.slice(1).every((each) => channelOf(each).length))) return null
+    if (!tInc && !(isTimed && headings.length > 1 && headings.slice(1).every((each) => channelOf(each).length)))
+      return null
     const columns = columnsOf(headings).map((column) => {
       const [name = column.name, unit = column.unit] = channelOf(column.name)
       return { ...column, name, unit }
