@@ -16,8 +16,9 @@ export const PROMPT_NAMES = ['setup', 'loop'] as const
 
 export const DECIMALS = ['point', 'comma'] as const
 export const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const
-export const CLOCKS = ['hh:mm', 'mm:ss'] as const
+export const CLOCKS = ['hh:mm', 'mm:ss', 'hhmmss', 'number'] as const
 export const TOTALS = ['skip', 'keep'] as const
+export const MARKERS = ['skip', 'keep'] as const
 export const ROLLOVERS = ['12h', 'next', 'none'] as const
 export const REMARKS = ['skip'] as const
 export const ENCODINGS = ['utf-8', 'windows-1252', 'utf-16le'] as const

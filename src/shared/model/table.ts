@@ -1,9 +1,9 @@
 import { z } from 'zod'
 import { BenchError } from '../errors'
 import type { SeriesInfo, Statistics } from './capture'
-import { CLOCKS, DATE_ORDERS, DECIMALS, ENCODINGS, REMARKS, ROLLOVERS, TOTALS } from './choices'
+import { CLOCKS, DATE_ORDERS, DECIMALS, ENCODINGS, MARKERS, REMARKS, ROLLOVERS, TOTALS } from './choices'
 
-export { CLOCKS, DATE_ORDERS, DECIMALS, ENCODINGS, REMARKS, ROLLOVERS, TOTALS } from './choices'
+export { CLOCKS, DATE_ORDERS, DECIMALS, ENCODINGS, MARKERS, REMARKS, ROLLOVERS, TOTALS } from './choices'
 
 export const MAX_TABLE_BYTES = 2 * 2 ** 30
 export const MAX_TABLE_COLUMNS = 256
@@ -16,16 +16,18 @@ function isRange(text: string): boolean {
 
 /** Reads `U=mV,I=A`. */
 export const unitsByColumn = (text: string = ''): Map<string, string> =>
-  new Map([...text.matchAll(/([^=]+)=([^,=]+)(?:,|$)/gy)].map(([, name = '', unit = '']) => [name.trim(), unit]))
+  new Map([...text.matchAll(/([^=]+)=([^,=]+)(?:,|$)/gy)].map(([, name = '', unit = '']) => [name.trim(), unit.trim()]))
 
 /** What a file cannot say for itself. */
 export const tableOptions = z.strictObject({
   decimal: z.enum(DECIMALS).optional(),
   dates: z.enum(DATE_ORDERS).optional(),
-  /** What 01:30 is. */
+  /** What 01:30 or 120059 is. */
   clock: z.enum(CLOCKS).optional(),
   /** What to do with last rows that add up to the rows above them, and rows labelled like limits or statistics. */
   totals: z.enum(TOTALS).optional(),
+  /** What to do with a number such as -9999 that lies far from its channel's others. */
+  markers: z.enum(MARKERS).optional(),
   /** What a time that goes back means. */
   rollover: z.enum(ROLLOVERS).optional(),
   /** Passes over lines that speak of another unit, scale or time base. */
@@ -51,6 +53,17 @@ export const tableOptions = z.strictObject({
 })
 export type TableOptions = z.infer<typeof tableOptions>
 
+/** A channel's readings that were out of range, such as >500 or OL: how many, and the first different ones. */
+export interface LeftOut {
+  count: number
+  cells: string[]
+}
+
+export const LEFT_OUT = 'Not in these figures'
+
+export const leftOutWords = (leftOut: LeftOut | undefined): string =>
+  leftOut ? `${leftOut.count} out of range (${leftOut.cells.join(', ')})` : ''
+
 /** What was read of a table. */
 export interface TableReading {
   /** The instrument or program whose signature it has. */
@@ -58,7 +71,7 @@ export interface TableReading {
   rows: number
   startedAt: string | null
   x: NonNullable<SeriesInfo['axis']> & { from: number; to: number }
-  columns: { name: string; unit: string; statistics: Statistics | null }[]
+  columns: { name: string; unit: string; statistics: Statistics | null; leftOut?: LeftOut }[]
   /** What was left out or put in order, a sentence each. */
   notes: string[]
 }

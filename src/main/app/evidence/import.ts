@@ -1,6 +1,6 @@
 import type { Params, Results } from '../../../shared/api'
 import { BenchError } from '../../../shared/errors'
-import { isTable, type TableReading } from '../../../shared/model/table'
+import { isTable, LEFT_OUT, leftOutWords, type TableReading } from '../../../shared/model/table'
 import { runFolder, saveArtifact } from '../../evidence/artifacts'
 import { recordEvidence } from '../../evidence/record-evidence'
 import { newRunId } from '../../evidence/run-id'
@@ -21,12 +21,14 @@ function storedName(name: string): string {
 }
 
 function tableOf({ columns }: TableReading): { head: string[]; rows: string[][] } {
-  const rows = columns.map(({ name, unit, statistics: found }) => [
+  const omits = columns.some(({ leftOut }) => leftOut)
+  const rows = columns.map(({ name, unit, statistics: found, leftOut }) => [
     name,
     unit,
     ...(found ? [found.count, found.min, Number(found.mean.toPrecision(6)), found.max] : [0, '', '', '']).map(String),
+    ...(omits ? [leftOutWords(leftOut)] : []),
   ])
-  return { head: ['Column', 'Unit', 'Values', 'Min', 'Mean', 'Max'], rows }
+  return { head: ['Column', 'Unit', 'Values', 'Min', 'Mean', 'Max', ...(omits ? [LEFT_OUT] : [])], rows }
 }
 
 function requirementOf(core: Core, wanted: string): Promise<string> {

@@ -1,6 +1,7 @@
 import { BenchError } from '../../../shared/errors'
 import { convert } from '../../../shared/quantity'
 import { type Axis, byMoments, sinceEarliest } from './moments'
+import { checkDigitClock } from './digit-clock'
 import { TIME_NAME } from './headings'
 import type { Steps } from './layout'
 import { Notes, quote } from './notes'
@@ -52,6 +53,7 @@ function byNumbers(sheet: Sheet, survey: Survey, column: Surveyed): Axis {
     const at: Axis['at'] = (cells, line) => values.read(cells, line, unix)
     return { ...common, at, finish: (earliest) => sinceEarliest(earliest, isoOf(earliest, true)) }
   }
+  checkDigitClock(sheet, survey, column, notes)
   const asDate = !unit && /time|date|zeit|temps/i.test(name) && readDate(String(start))?.day
   if (asDate) {
     const day = isoOf(asDate.dmy, false).slice(0, 10)

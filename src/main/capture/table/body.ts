@@ -7,6 +7,7 @@ import { beginsWithDigit, isOverload, readNumber } from './numbers'
 import { partsAt, questionOf } from './questions'
 import { type Batch, batchesOf, keyOf, type Row, tidyCell, tidyRow, wordsOf } from './rows'
 import type { Sheet } from './sheet'
+import { partStamps } from './stamps'
 import { isBound, isSummary } from './summary-rows'
 import { UnitRows } from './unit-rows'
 
@@ -67,6 +68,7 @@ export class Body {
     const { opening } = layout
     for await (const { rows, lines } of batchesOf(bytes, head.delimiter, options)) {
       signal?.throwIfAborted()
+      if (head.stamps) partStamps({ rows, lines }, head.stamps)
       let count = 0
       for (let at = 0; at < rows.length && !this.ended; at++) {
         const cells = rows[at] as string[]

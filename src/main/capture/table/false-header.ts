@@ -2,11 +2,11 @@
 import { TIME_NAME } from './headings'
 import { columnsOf, isComment, isData, isHeader, kindOf } from './layout'
 import { quote } from './notes'
+import { isBounded } from './numbers'
 import { question } from './questions'
 import { type Row, wordsOf } from './rows'
 import { isUnit, unitCell } from './units'
 
-const BEYOND_RANGE = /^[<>≤≥]=?\s*[+-]?[.,]?\d/
 const FAULT = /^(open|short(ed)?|fail(ed)?|dead|err(or)?|time[d ]*out|skip(ped)?|n\.?[cgt]\.?|(no|not) \w+)$/i
 const COMPARED_ROWS = 50
 
@@ -22,7 +22,7 @@ export const firstValues = (rows: Row[], valued: number[]): string[][] =>
 export function isLikeValues(cells: string[], others: string[][], valued: number[]): boolean {
   return cells.some((cell, index) =>
     valued.includes(index)
-      ? BEYOND_RANGE.test(cell)
+      ? isBounded(cell)
       : /\d/.test(cell) && others.some((other) => shapeOf(other[index]) === shapeOf(cell)),
   )
 }

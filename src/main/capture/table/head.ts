@@ -7,6 +7,7 @@ import { isBlank, kindOf, type Layout, namedApart } from './layout'
 import { badLine, quote } from './notes'
 import { question } from './questions'
 import { type Row, split, tidyRow } from './rows'
+import { isStamped, partStamps, type Stamps, stampsOf, unreadStamps } from './stamps'
 import { rangeOf, textOf, type TextOptions } from './text'
 
 const DELIMITERS = [',', ';', '\t', '|']
@@ -18,6 +19,8 @@ export interface Head {
   delimiter: string
   /** With the blank ones. */
   rows: Row[]
+  /** Where a terminal program has put the time before each line. */
+  stamps?: Stamps
   /** The name of the file's format, and what its reader found. */
   known?: { format: string; layout: Layout }
 }
@@ -43,7 +46,11 @@ function likeliest(heads: Head[], { decimal }: TableOptions): Head {
   throw question(first?.line ?? 1, `${quote(text)} could be one number or two.`, 'decimal', answers)
 }
 
-export async function readHead(bytes: Bytes, options: TableOptions & TextOptions): Promise<Head> {
+export async function readHead(
+  bytes: Bytes,
+  options: TableOptions & TextOptions,
+  assumes: boolean = false,
+): Promise<Head> {
   const lines: string[] = []
   let chars = 0
   for await (const text of textOf(bytes, options)) {
@@ -54,16 +61,21 @@ export async function readHead(bytes: Bytes, options: TableOptions & TextOptions
   const stated = /^"?sep=(.)"?[,;\t]*\r?$/i.exec(lines[0] ?? '')?.[1]
   const text = lines.slice(stated ? 1 : 0).join('\n')
   const heads: Head[] = []
+  const stamped = isStamped(lines)
   for (const delimiter of stated ? [stated] : DELIMITERS) {
     const batch = split(text, delimiter, rangeOf(options).first + (stated ? 1 : 0))
+    const stamps = stamped ? stampsOf(batch) : undefined
+    if (stamps) partStamps(batch, stamps)
+    else if (stamped && !assumes) continue
     const rows = batch.rows.map((cells, at) => ({ line: batch.lines[at] as number, cells: tidyRow(cells) }))
     const filled = notBlank(rows)
     for (const { name, read } of FORMATS) {
       const layout = read(filled)
-      if (layout) return { delimiter, rows, known: { format: name, layout } }
+      if (layout) return { delimiter, rows, stamps, known: { format: name, layout } }
     }
-    heads.push({ delimiter, rows })
+    heads.push({ delimiter, rows, stamps })
   }
+  if (heads.length === 0) throw unreadStamps(lines, rangeOf(options).first)
   return likeliest(heads, options)
 }
 

@@ -8,6 +8,9 @@ export const UNIT = /(^|[ _])(units?|uom|einheit|unité|unidad)( ?\d+)?$/i
 export const MEASURED = /^(meas(ured|urement)?([ _]?value)?|actual|result|ist(wert)?)$/i
 export const LIMIT =
   /^((low(er)?|high|upper|lo|hi|min(imum)?|max(imum)?|limit|lim|spec)[ ._-]?){1,3}$|^([lu]s?l|nominal|target|expected)$/i
+/** It may be in the unit of the value beside it, or in one of its own. */
+export const SETTING =
+  /^(range|(mess)?bereich|resolution|tol(erance)?|uncertainty|accuracy|set ?point|offset|deviation)$/i
 /** It numbers the rows, or the things tested. */
 export const COUNTER =
   /^(#|n|no\.?|nr\.?|index|row|count|sample|scan|step|cycle|run|id|s\/?n|serial([ _]?(no\.?|number))?)$/i

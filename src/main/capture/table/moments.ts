@@ -51,7 +51,7 @@ function orderOf({ options, assumes }: Sheet, { complete }: Survey, column: Surv
 /** Whether 01:30 is a minute and a half. */
 function isInMinutes({ options, layout, assumes }: Sheet, column: Surveyed, notes: Notes): boolean {
   const { twoWayClock, index, passesMidnight } = column
-  if (!twoWayClock || options.clock) return options.clock === 'mm:ss'
+  if (!twoWayClock || options.clock?.includes(':')) return options.clock === 'mm:ss'
   const heading = layout.headers.map(({ cells }) => cells[index] ?? '').join(' ')
   if (/(?<![a-z:])m(m|in)?:s(s|ec)?\b/i.test(heading)) return true
   if (/(?<![a-z])hh?:m(m|in)|uhrzeit|time of day|heure/i.test(heading) || passesMidnight) return false
@@ -60,6 +60,24 @@ function isInMinutes({ options, layout, assumes }: Sheet, column: Surveyed, note
     throw question(twoWayClock.line, problem, 'clock', { 'hh:mm': 'hours and minutes', 'mm:ss': 'minutes and seconds' })
   notes.say(`${problem} It is charted as hours and minutes.`)
   return false
+}
+
+/** Follows a column's zone. A change to or from one that is not known moves the clock by an unknown time. */
+function zoneCheck(
+  { assumes }: Sheet,
+  { firstMoment }: Surveyed,
+  notes: Notes,
+): (moment: Moment, line: number) => void {
+  let last = firstMoment
+  return (moment, line) => {
+    const from = last
+    last = moment
+    if (!from?.zone || !moment.zone || moment.zone === from.zone) return
+    if (moment.offsetS !== null && from.offsetS !== null) return
+    if (assumes) return notes.line('Changes of zone, not applied', line, moment.zone)
+    const problem = `its zone changes from ${from.zone} to ${moment.zone}, by a time that these names do not settle. Write each as an offset, such as -05:00.`
+    throw question(line, problem, 'x', { row: 'the order of the file' })
+  }
 }
 
 /** Asks what a jump in the times means, unless that has been said. */
@@ -86,11 +104,15 @@ function byClock(sheet: Sheet, column: Surveyed): Axis {
   const slipS = isHourly ? HOUR_S / 24 : HOUR_S
   const turnsAboveS = onDial || rollover === 'next' ? slipS : turnS / 2
   const way = (onDial ? column.dialRises : column.rises) < -1 ? -1 : 1
+  const checkZone = zoneCheck(sheet, column, notes)
+  const firstOffsetS = column.firstMoment?.offsetS ?? 0
   let [last, turns] = [NaN, 0]
   const at: Axis['at'] = (cells, line) => {
     const moment = read(cells)
     if (!moment || moment.clockS === null) return NaN
-    const written = inMinutes && moment.lead === 'either' ? moment.clockS / 60 : moment.clockS
+    checkZone(moment, line)
+    const clockS = moment.clockS - ((moment.offsetS ?? firstOffsetS) - firstOffsetS)
+    const written = inMinutes && moment.lead === 'either' ? clockS / 60 : clockS
     const seconds = onDial ? written % HALF_DAY_S : written
     const backS = (last - seconds) * way
     if (backS > turnsAboveS) turns += way
@@ -132,7 +154,9 @@ function noonCheck(sheet: Sheet, clocks: Surveyed, notes: Notes): (dayS: number,
 
 export function byMoments(sheet: Sheet, survey: Survey, first: Surveyed): Axis {
   const own = first.firstMoment
-  const second = survey.columns.find(({ kind, firstMoment: other }) =>
+  const distance = ({ index }: Surveyed): number => Math.abs(index - first.index)
+  const nearest = survey.columns.toSorted((a, b) => distance(a) - distance(b))
+  const second = nearest.find(({ kind, firstMoment: other }) =>
     kind === 'time' && other ? (own?.day ? !first.hasClock && !other.day : other.day !== null) : false,
   )
   const [dates, clocks = dates] = own?.day ? [first, second] : [second, first]
@@ -143,6 +167,7 @@ export function byMoments(sheet: Sheet, survey: Survey, first: Surveyed): Axis {
   const zoneS = sheet.layout.offsetS
   const notes = new Notes()
   const checkNoon = clocks.fitsDial ? noonCheck(sheet, clocks, notes) : null
+  const checkZone = zoneCheck(sheet, clocks, notes)
   let baseS: number | undefined
   const at: Axis['at'] = (cells, line) => {
     const clock = readClock(cells)
@@ -153,6 +178,7 @@ export function byMoments(sheet: Sheet, survey: Survey, first: Surveyed): Axis {
       const problem = `${quote(tidyCell(cells[dates.index]))} is no date with ${FIRSTS[order]}.`
       throw badLine(line, problem, 'Write every date in one order.')
     }
+    checkZone(clock, line)
     checkNoon?.(day[order], clock.clockS ?? NaN, line)
     // Seconds from 1970 would leave too few digits for their fractions.
     baseS ??= day[order]

@@ -19,6 +19,12 @@ export const isMissing = (text: string): boolean => /^([-–—?]*|nan|#?n\/?a|n
 export const isOverload = (text: string): boolean =>
   /^[+-]?(inf(inity)?|∞|[O0]\.?L\.?|ovld|ovl|over ?(load|flow|range)?)(\s\D{1,4})?$/i.test(text)
 
+/** A reading such as >500 or <0.1. */
+export const isBounded = (text: string): boolean => /^[<>≤≥]=?\s*[+-]?[.,]?\d/.test(text)
+
+/** Of a cell that gave no usable value: whether it was a reading all the same. A number there is one such as 9.9E37. */
+export const isOutOfRange = (text: string): boolean => isBounded(text) || isOverload(text) || readNumber(text) !== null
+
 export function readNumber(text: string): Written | null {
   // Spreadsheets can show a negative number in brackets, or with its sign last.
   const [, sign, digits, exponent = '', unit] = CELL.exec(text.replace(/^\((.+)\)$|^(.*\d)-$/, '-$1$2')) ?? []

@@ -3,6 +3,7 @@ import type { PageQuery, TableOptions, TablePage } from '../../../shared/model/t
 import type { Bytes } from './bytes'
 import { type Head, layoutOf, readHead } from './head'
 import { type Batch, batchesOf } from './rows'
+import { partStamps } from './stamps'
 import { rangeOf, textOf, type TextOptions } from './text'
 
 const PAGE_CHARS = 100_000
@@ -42,6 +43,7 @@ export async function readPage(
   let chars = 0
   const rest = { ...options, lines: `${first}-` }
   for await (const { rows, lines } of whole || !head ? linesOf(bytes, rest) : batchesOf(bytes, head.delimiter, rest)) {
+    if (head?.stamps && !whole) partStamps({ rows, lines }, head.stamps)
     for (const [at, written] of rows.entries()) {
       if (page.rows.length === count || chars > PAGE_CHARS) return { ...page, next: lines[at] as number }
       const cells = written.map((cell) => (cell.length > CELL_CHARS ? `${cell.slice(0, CELL_CHARS)}…` : cell.trimEnd()))

@@ -42,6 +42,12 @@ export interface Lessons {
   summaries?: { column: number; label: string }[]
   /** Rows labelled Min and Max are readings. */
   keepsBounds?: boolean
+  /** Numbers that stand for no reading. */
+  markers?: { channel: string; written: number }[]
+  /** The column of times such as 120059. */
+  digitClock?: number
+  /** Columns of times that are not those of the axis. */
+  otherTimes?: number[]
 }
 
 /** Ends an attempt to read a file, and begins another. */

@@ -7,11 +7,13 @@ import { axisOf } from './axis'
 import { Body } from './body'
 import type { Bytes } from './bytes'
 import { CutOff } from './cut-off'
+import { checkMarkers } from './extremes'
 import { layoutOf, readHead } from './head'
 import { RowLabels } from './labels'
 import type { Axis } from './moments'
 import { plainNumber } from './numbers'
 import { checkOrder } from './order'
+import { OwnTimes } from './own-times'
 import { type Lessons, question, ReadAgain } from './questions'
 import type { Batch } from './rows'
 import type { Sheet } from './sheet'
@@ -79,7 +81,12 @@ async function attempt(sheet: Sheet, sink: Sink | undefined): Promise<Outcome> {
   const surveyed = await survey(sheet)
   const axis = axisOf(sheet, surveyed)
   const rest = surveyed.columns.filter((column) => !axis.used.includes(column))
-  const sources = sourcesOf(sheet, surveyed, rest)
+  const ownTimes = new OwnTimes(sheet, surveyed, axis)
+  const sources = sourcesOf(
+    sheet,
+    surveyed,
+    rest.filter((column) => !ownTimes.apart.includes(column)),
+  )
   const used = sources.flatMap(({ values, labels }) => [values.column, ...Object.values(labels)])
   const left = rest.filter((column) => !used.includes(column))
   const watch = watcher(surveyed.complete ? [] : left.filter(({ kind }) => kind === 'text'))
@@ -88,12 +95,19 @@ async function attempt(sheet: Sheet, sink: Sink | undefined): Promise<Outcome> {
   for await (const batch of body.batches()) {
     watch(batch)
     cutOff.add(batch)
+    ownTimes.add(batch)
     rowLabels?.add(batch)
     const frames = tally.add(batch)
     await sink?.add(frames)
   }
+  ownTimes.check((tally.most - tally.least) / Math.max(1, tally.rows - 1))
   await cutOff.check(sheet, Math.max(...sources.map(({ values }) => values.column.index + 1)), tally.notes)
   checkOrder(sheet, tally.orders, tally.notes)
+  checkMarkers(
+    sheet,
+    sources.flatMap((source) => source.doubtedMarkers()),
+    tally.notes,
+  )
   if (axis.axis && !head.known && sources.every(({ isLabelled }) => !isLabelled))
     checkTotals(sheet, tally, left.length > 0)
   const doubts = rowLabels?.check(sheet, body.skipped.others ? null : body.skipped.bound) ?? []
@@ -105,6 +119,7 @@ async function attempt(sheet: Sheet, sink: Sink | undefined): Promise<Outcome> {
     ...doubts,
     ...(tally.falls ? [`The rows were put in order of ${x.name}.`] : []),
     ...(left.length ? [`Columns not charted: ${left.length} (${left.map(({ name }) => name).join(', ')}).`] : []),
+    ...ownTimes.notes.list(),
   ]
   const channels = tally.channels()
   if (!channels.some(({ statistics }) => statistics))
@@ -116,7 +131,12 @@ async function attempt(sheet: Sheet, sink: Sink | undefined): Promise<Outcome> {
       rows: tally.rows,
       startedAt,
       x: { ...x, from: place(tally.least), to: place(tally.most) },
-      columns: channels.map(({ name, unit, statistics }) => ({ name, unit, statistics })),
+      columns: channels.map(({ name, unit, statistics, leftOut }) => ({
+        name,
+        unit,
+        statistics,
+        ...(leftOut && { leftOut }),
+      })),
       notes,
     },
     channels,
@@ -131,7 +151,7 @@ async function attempt(sheet: Sheet, sink: Sink | undefined): Promise<Outcome> {
 export async function readSamples(name: string, bytes: Bytes, given: TableOptions, how: How = {}): Promise<Outcome> {
   requireTableSize(name, bytes.size)
   try {
-    const head = await readHead(bytes, given)
+    const head = await readHead(bytes, given, how.assumes)
     const layout = layoutOf(head, given, how.assumes)
     const sheet = { bytes, head, layout, options: { ...layout.implies, ...given }, assumes: false, ...how }
     for (let lessons: Lessons = {}; ;) {

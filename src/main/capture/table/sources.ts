@@ -2,9 +2,10 @@
 import { BenchError } from '../../../shared/errors'
 import { type Band, parseBand } from '../../../shared/limit'
 import type { Channel } from '../../../shared/model/capture'
-import { MAX_TABLE_COLUMNS } from '../../../shared/model/table'
+import { type LeftOut, MAX_TABLE_COLUMNS } from '../../../shared/model/table'
 import { channelColumnOf } from './channel-column'
-import { COUNTER, MEASURED, NAME, UNIT, VALUE } from './headings'
+import { Extremes, type Marker } from './extremes'
+import { COUNTER, LIMIT, MEASURED, NAME, SETTING, UNIT, VALUE } from './headings'
 import { quote } from './notes'
 import { question, ReadAgain } from './questions'
 import { tidyCell } from './rows'
@@ -12,7 +13,7 @@ import type { Sheet } from './sheet'
 import type { Survey, Surveyed } from './survey'
 import { holdsUnits, unitColumnsOf, varies } from './unit-columns'
 import { meterUnit } from './units'
-import { type Scale, scaleBetween, Values } from './values'
+import { type Scale, scaleBetween, UNSCALED, Values } from './values'
 
 /** The columns that say, row by row, what a value is of. */
 interface Labels {
@@ -38,18 +39,22 @@ export class Source {
   readonly isLabelled: boolean
   private readonly groups: { name: string; unit: string; limits: Set<string> }[] = []
   private readonly known = new Map<string, { channel: number; scale: Scale }>()
+  /** By channel. */
+  private readonly extremes: Extremes[] = []
 
   constructor(
+    private readonly sheet: Sheet,
     readonly values: Values,
     readonly labels: Labels,
     /** Its heading is only a word such as Value, which its channels' names leave out. */
     private readonly isMain: boolean,
   ) {
     this.isLabelled = Boolean(labels.name ?? labels.unit)
+    if (!this.isLabelled) this.extremes.push(new Extremes(values.column.name, sheet, values.notes))
   }
 
   read(cells: string[], line: number): number {
-    if (!this.isLabelled) return this.values.read(cells, line)
+    if (!this.isLabelled) return this.screened(cells, line, UNSCALED)
     const { name, unit, limit } = this.labels
     const cell = (column: Surveyed | undefined): string => (column && cells[column.index]) ?? ''
     const key = `${cell(name)}\0${cell(unit)}`
@@ -57,12 +62,30 @@ export class Source {
     const limits = this.groups[found.channel]?.limits
     if (limit && limits && limits.size < 2) limits.add(tidyCell(cell(limit)))
     this.channel = found.channel
-    return this.values.read(cells, line, found.scale)
+    return this.screened(cells, line, found.scale)
+  }
+
+  leftOut(channel: number): LeftOut | undefined {
+    const leftOut = this.extremes[channel]?.leftOut
+    return leftOut?.count ? leftOut : undefined
+  }
+
+  /** A serial number or a limit may well be 9999. */
+  doubtedMarkers(): Marker[] {
+    const { name } = this.values.column
+    return COUNTER.test(name) || LIMIT.test(name) ? [] : this.extremes.flatMap((each) => each.doubted())
   }
 
   channels(): Channel[] {
     if (!this.isLabelled) return [{ name: this.values.column.name, unit: this.values.unit, limit: null }]
     return this.groups.map(({ name, unit, limits }) => ({ name, unit, limit: bandOf(limits, unit) }))
+  }
+
+  private screened(cells: string[], line: number, scale: Scale): number {
+    const value = this.values.read(cells, line, scale)
+    const extremes = this.extremes[this.channel] as Extremes
+    if (value >= extremes.low && value <= extremes.high) return value
+    return extremes.add(value, scale, cells[this.values.column.index] ?? '', line)
   }
 
   private place(key: string, label: string, written: string): { channel: number; scale: Scale } {
@@ -77,6 +100,7 @@ export class Source {
     if (channel < 0) channel = this.groups.push({ name, unit: own && scaleTo(own) ? own : unit, limits: new Set() }) - 1
     if (channel >= MAX_TABLE_COLUMNS)
       throw new BenchError('input', `It names over ${MAX_TABLE_COLUMNS} channels.`, 'Split it into smaller files.')
+    this.extremes[channel] ??= new Extremes(name, this.sheet, this.values.notes)
     const found = { channel, scale: scaleTo(this.groups[channel]?.unit ?? '') as Scale }
     this.known.set(key, found)
     return found
@@ -92,9 +116,17 @@ function checkAxis({ lessons, assumes }: Sheet, { index, name }: Surveyed, units
   throw question(null, problem, 'x', { row: 'the order of the file' })
 }
 
+/** Beside a value whose unit changes, a range of 600 and then 6 may be in that unit too, or always in volts. */
+function unsureSettings(numeric: Surveyed[], units: Map<Surveyed, Surveyed>, channel?: Surveyed): Surveyed[] {
+  if (![...units.values()].some(varies)) return []
+  const isBare = (column: Surveyed): boolean => !column.unit && !column.units.size && !units.has(column)
+  // In a log of several channels each has its own unit, which only a meter's change of range alters.
+  return numeric.filter((column) => isBare(column) && (channel ? /^range$/i : SETTING).test(column.name))
+}
+
 export function sourcesOf(sheet: Sheet, survey: Survey, columns: Surveyed[]): Source[] {
   const source = (column: Surveyed, labels: Labels, isMain: boolean): Source =>
-    new Source(new Values(sheet, survey, column, Boolean(labels.unit)), labels, isMain)
+    new Source(sheet, new Values(sheet, survey, column, Boolean(labels.unit)), labels, isMain)
   const find = (pattern: RegExp): Surveyed | undefined => columns.find(({ name }) => pattern.test(name))
   const [name, value] = [find(NAME), find(VALUE)]
   // One reading a row, as in a run's readings.csv.
@@ -110,7 +142,17 @@ export function sourcesOf(sheet: Sheet, survey: Survey, columns: Surveyed[]): So
   const main = value ?? numeric.find((column) => MEASURED.test(column.name))
   const isOfChannel = (column: Surveyed): boolean =>
     sheet.head.known && !sheet.options.by ? column === value : !COUNTER.test(column.name) || numeric.length === 1
-  return numeric.map((column) =>
-    source(column, { name: isOfChannel(column) ? channel : undefined, unit: units.get(column) }, column === main),
-  )
+  const unsure = unsureSettings(numeric, units, channel)
+  const sources = numeric
+    .filter((column) => !unsure.includes(column))
+    .map((column) =>
+      source(column, { name: isOfChannel(column) ? channel : undefined, unit: units.get(column) }, column === main),
+    )
+  const pairs = [...units].map(([column, { name }]) => `${column.name}=${name}`)
+  const changing = [...units.values()].find(varies)?.name
+  for (const { name } of unsure)
+    sources[0]?.values.notes.say(
+      `${name} may change its unit from row to row. If it is in the units under ${quote(changing ?? '')}, chart it by giving the units as ${[...pairs, `${name}=${changing}`].join()}.`,
+    )
+  return sources
 }

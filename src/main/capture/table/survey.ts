@@ -1,12 +1,32 @@
 // What the cells of each column show: their kind, their decimal mark and the order of their dates.
 import { isUsable } from '../summary'
 import { Body } from './body'
+import { DigitClock, saysDigitClock } from './digit-clock'
 import type { Column } from './layout'
-import { type Decimal, isMissing, isOverload, markOf, plainNumber, readNumber, type Written } from './numbers'
+import {
+  type Decimal,
+  isBounded,
+  isMissing,
+  isOverload,
+  markOf,
+  plainNumber,
+  readNumber,
+  type Written,
+} from './numbers'
 import { Recurrence } from './recurrence'
 import { tidyCell } from './rows'
 import type { Sheet } from './sheet'
-import { DAY_S, type DateOrder, HALF_DAY_S, isDateName, isOnDial, type Moment, readDate, readMoment } from './times'
+import {
+  DAY_S,
+  type DateOrder,
+  HALF_DAY_S,
+  isDateName,
+  isOnDial,
+  type Moment,
+  readDate,
+  readDigitClock,
+  readMoment,
+} from './times'
 
 /** Enough for nearly every file. If a later row shows otherwise, all are surveyed. */
 const SURVEYED_ROWS = 2000
@@ -33,6 +53,7 @@ export class Surveyed implements Column {
   /** The first few units that its cells have. */
   readonly units = new Set<string>()
   readonly recurrence = new Recurrence()
+  readonly digitClock: DigitClock
   /** The size of its largest number that reads only one way. */
   largest = 0
   firstNumber: Written | null = null
@@ -55,11 +76,13 @@ export class Surveyed implements Column {
   fitsDial = true
   private last: Moment | null = null
 
-  constructor({ index, name, unit }: Column) {
+  constructor(column: Column, isDigitClock: boolean) {
+    const { index, name, unit } = column
     this.index = index
     this.name = name
     this.unit = unit
-    this.moment = isDateName(name) ? readDate : readMoment
+    this.digitClock = new DigitClock(column)
+    this.moment = isDigitClock ? readDigitClock : isDateName(name) ? readDate : readMoment
   }
 
   /** A column is of the kind that at least half of its filled cells are. */
@@ -74,6 +97,7 @@ export class Surveyed implements Column {
     const mark = this.marks.has('point') ? 'point' : this.marks.has('comma') ? 'comma' : undefined
     const plain = this.firstNumber && !this.firstMoment ? plainNumber(written, mark) : NaN
     this.recurrence.add(written)
+    if (this.digitClock.fits) this.digitClock.add(written, line)
     if (!Number.isNaN(plain)) {
       this.counts.number++
       this.measure(plain)
@@ -89,7 +113,7 @@ export class Surveyed implements Column {
     this.firstNumber ??= number
     if (number?.unit && this.units.size < WORDS_KEPT) this.units.add(number.unit)
     if (number || isOverload(text)) this.counts.number++
-    else if (!isMissing(text)) {
+    else if (!isMissing(text) && !isBounded(text)) {
       this.counts.text++
       if (this.words.size < WORDS_KEPT) this.words.add(text)
     }
@@ -127,7 +151,9 @@ export interface Survey {
 }
 
 export async function survey(sheet: Sheet): Promise<Survey> {
-  const columns = sheet.layout.columns.map((column) => new Surveyed(column))
+  const columns = sheet.layout.columns.map(
+    (column) => new Surveyed(column, saysDigitClock(column) || column.index === sheet.lessons.digitClock),
+  )
   let seen = 0
   for await (const { rows, lines } of new Body(sheet).batches()) {
     for (const [at, cells] of rows.entries()) {

@@ -1,4 +1,5 @@
 import type { Channel, Statistics } from '../../../shared/model/capture'
+import type { LeftOut } from '../../../shared/model/table'
 import type { Frames } from '../../instruments/frames'
 import { addSamples, CELL, statisticsOf } from '../summary'
 import type { Axis } from './moments'
@@ -76,13 +77,14 @@ export class Tally {
     return { count, time, columns }
   }
 
-  channels(): (Placed & { statistics: Statistics | null })[] {
+  channels(): (Placed & { statistics: Statistics | null; leftOut?: LeftOut })[] {
     return this.sources.flatMap((source, column) =>
       source.channels().map((channel, value) => ({
         ...channel,
         column,
         key: source.isLabelled ? { column: this.keyColumn(source), value } : undefined,
         statistics: statisticsOf(this.cell(column, value)),
+        leftOut: source.leftOut(value),
       })),
     )
   }

@@ -13,6 +13,8 @@ export interface Moment {
   lead: 'hours' | 'minutes' | 'either'
   /** Null when it names no zone. */
   offsetS: number | null
+  /** The name of its zone, such as CEST. One that is not known gives no `offsetS`. */
+  zone?: string
 }
 
 export const HOUR_S = 3600
@@ -22,7 +24,30 @@ export const HALF_DAY_S = DAY_S / 2
 const SERIAL_DAY_OF_1970 = 25_569
 const DAYS_KEPT = 4096
 const CLOCK =
-  /(?:^|[T\s,_]+)(\d{1,3}):(\d\d)(?::(\d\d))?([.,]\d+|:\d{3})?\s*(?:([ap])\.?m\.?)?\s*(Z|UTC|GMT)?(?:([+-])(\d\d):?(\d\d)?)?$/i
+  /(?:^|[T\s,_]+)(\d{1,3}):(\d\d)(?::(\d\d))?([.,]\d+|:\d{3})?\s*(?:([ap])\.?m\.?)?\s*(Z|UTC|MES?Z|MSK|[A-Z]{2,3}T)?(?:([+-])(\d\d):?(\d\d)?)?$/i
+/** Hours ahead of UTC. The date library reads no such names. CST, IST, BST and others each stand for several zones. */
+const ZONE_HOURS = new Map(
+  Object.entries({
+    Z: 0,
+    UTC: 0,
+    GMT: 0,
+    WET: 0,
+    WEST: 1,
+    CET: 1,
+    MEZ: 1,
+    CEST: 2,
+    MESZ: 2,
+    EET: 2,
+    EEST: 3,
+    JST: 9,
+    EDT: -4,
+    EST: -5,
+    MDT: -6,
+    MST: -7,
+    PDT: -7,
+    PST: -8,
+  }),
+)
 const COMPACT = /^(\d{4})(\d\d)(\d\d)[T_ -](\d\d)(\d\d)(\d\d)/
 const DECORATION = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+|(?<=\d)(st|nd|rd|th)\b/gi
 
@@ -67,9 +92,11 @@ export function readMoment(written: string): Moment | null {
   const day = date ? readDay(date) : null
   if (date && !day) return null
   if (!clock) return { day, clockS: null, lead: 'hours', offsetS: null }
-  const [, first, second, third, fraction, half, utc, sign, zoneHours, zoneMinutes = 0] = clock
+  const [, first, second, third, fraction, half, zone, sign, zoneHours, zoneMinutes = 0] = clock
+  const hoursAhead = zone === undefined ? undefined : ZONE_HOURS.get(zone.toUpperCase())
+  if (zone && hoursAhead === undefined && zone !== zone.toUpperCase()) return null
   // A spreadsheet shows a time with a fraction as minutes and seconds.
-  const lead = fraction && !third ? 'minutes' : third || day || half || utc || sign ? 'hours' : 'either'
+  const lead = fraction && !third ? 'minutes' : third || day || half || zone || sign ? 'hours' : 'either'
   const hours = lead === 'minutes' ? 0 : Number(first)
   const minutes = Number(lead === 'minutes' ? first : second)
   const seconds = Number(lead === 'minutes' ? second : (third ?? 0))
@@ -79,8 +106,21 @@ export function readMoment(written: string): Moment | null {
     day,
     clockS: hour * 3600 + minutes * 60 + seconds + (fraction ? Number(`0.${fraction.slice(1)}`) : 0),
     lead,
-    offsetS: sign ? Number(`${sign}60`) * (Number(zoneHours) * 60 + Number(zoneMinutes)) : utc ? 0 : null,
+    offsetS: sign
+      ? Number(`${sign}60`) * (Number(zoneHours) * 60 + Number(zoneMinutes))
+      : hoursAhead === undefined
+        ? null
+        : hoursAhead * HOUR_S,
+    zone,
   }
+}
+
+/** Reads 120059, also with a fraction, or without its leading zeros. */
+export function readDigitClock(cell: string): Moment | null {
+  const [, digits, fraction = ''] = /^(\d{1,6})([.,]\d+)?$/.exec(cell) ?? []
+  if (!digits) return readMoment(cell)
+  const [, ...parts] = /^([01]\d|2[0-3])([0-5]\d)([0-5]\d)$/.exec(digits.padStart(6, '0')) ?? []
+  return parts.length ? readMoment(parts.join(':') + fraction) : null
 }
 
 /** Whether a 12-hour clock shows such a time: from 1:00 to 12:59. */

@@ -2,7 +2,7 @@ import { unitsByColumn } from '../../../shared/model/table'
 import { convert, normaliseUnit, tidy } from '../../../shared/quantity'
 import { isUsable } from '../summary'
 import { badLine, Notes, quote } from './notes'
-import { type Decimal, isOverload, markOf, plainNumber, readNumber, type Written } from './numbers'
+import { type Decimal, isBounded, isOverload, markOf, plainNumber, readNumber, type Written } from './numbers'
 import { question, ReadAgain } from './questions'
 import { tidyCell } from './rows'
 import type { Sheet } from './sheet'
@@ -28,7 +28,7 @@ export interface Scale {
 /** An overload is above this, in whatever unit it is read. */
 const MAX_PLAIN = 1e15
 
-const UNSCALED: Scale = { power: 0, factor: 1 }
+export const UNSCALED: Scale = { power: 0, factor: 1 }
 
 export function scaleBetween(from: string, to: string): Scale | null {
   const factor = convert({ value: 1, unit: from }, to)
@@ -79,7 +79,10 @@ export class Values {
     const number = readNumber(cell)
     const overload = number ? !isUsable(number.point) && !isUsable(number.comma) : isOverload(cell)
     if (overload || !number) {
-      this.notes.line(overload ? `Overloads left out of ${name}` : `Cells with no number in ${name}`, line, cell)
+      const other = isBounded(cell)
+        ? 'Readings out of range, not in the min, mean or max of'
+        : 'Cells with no number in'
+      this.notes.line(`${overload ? 'Overloads left out of' : other} ${name}`, line, cell)
       return NaN
     }
     const proven = markOf(number)

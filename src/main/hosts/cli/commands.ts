@@ -4,7 +4,16 @@ import { EXPORT_FORMATS } from '../../../shared/model/export'
 import { AGENTS, PATTERNS } from '../../../shared/model/loop'
 import { PROCEDURE_KINDS } from '../../../shared/model/procedure'
 import { PROMPT_NAMES } from '../../../shared/model/setup'
-import { CLOCKS, DATE_ORDERS, DECIMALS, ENCODINGS, REMARKS, ROLLOVERS, TOTALS } from '../../../shared/model/table'
+import {
+  CLOCKS,
+  DATE_ORDERS,
+  DECIMALS,
+  ENCODINGS,
+  MARKERS,
+  REMARKS,
+  ROLLOVERS,
+  TOTALS,
+} from '../../../shared/model/table'
 import type { Installation } from '../host'
 import { approve, type ApproveOptions } from './approve'
 import type { ConsoleOptions } from './console'
@@ -207,8 +216,9 @@ export function defineCommands(
     .option('--dry-run', 'print what was read, and write nothing')
     .addOption(new Option('--decimal <mark>', 'the decimal mark, where 1.234 or 1,234 is unclear').choices(DECIMALS))
     .addOption(new Option('--dates <order>', 'the day, the month or the year first').choices(DATE_ORDERS))
-    .addOption(new Option('--clock <form>', 'what a time such as 01:30 is').choices(CLOCKS))
+    .addOption(new Option('--clock <form>', 'what a time such as 01:30 or 120059 is').choices(CLOCKS))
     .addOption(new Option('--totals <choice>', 'for rows that may be totals, limits or statistics').choices(TOTALS))
+    .addOption(new Option('--markers <choice>', 'for a number such as -9999 that may mean no reading').choices(MARKERS))
     .addOption(new Option('--rollover <choice>', 'what a time that goes back means').choices(ROLLOVERS))
     .addOption(new Option('--remarks <choice>', 'for lines that speak of another unit or scale').choices(REMARKS))
     .option('--unit <column=unit>', 'the unit of bare numbers, as in U=mV, or their column of units')

@@ -1,7 +1,7 @@
 import path from 'node:path'
 import { BenchError } from '../../../shared/errors'
 import { describeIssue } from '../../../shared/issues'
-import { tableOptions, type TableOptions, type TableReading } from '../../../shared/model/table'
+import { LEFT_OUT, leftOutWords, tableOptions, type TableOptions, type TableReading } from '../../../shared/model/table'
 import { formatQuantity } from '../../../shared/quantity'
 import { previewOffer } from '../../app/evidence/offered'
 import { type Context, EXIT, type ExitCode, loginName } from './context'
@@ -19,11 +19,12 @@ function linesOf({ format, rows, x, startedAt, columns, notes }: TableReading): 
   return [
     ...(format ? [`Format: ${format}`] : []),
     `Rows: ${rows}, over ${span}${startedAt ? `, from ${startedAt}` : ''}`,
-    ...columns.map(({ name, unit, statistics: found }) => {
+    ...columns.map(({ name, unit, statistics: found, leftOut }) => {
       const figures =
         found &&
         `count ${found.count}, min ${found.min}, mean ${short(found.mean)}, max ${found.max}, sd ${short(found.sd)}`
-      return `  ${name}${unit ? ` (${unit})` : ''}: ${figures ?? 'no usable value'}`
+      const omitted = leftOut ? `. ${LEFT_OUT}: ${leftOutWords(leftOut)}` : ''
+      return `  ${name}${unit ? ` (${unit})` : ''}: ${figures ?? 'no usable value'}${omitted}`
     }),
     ...notes,
   ]
