@@ -61,6 +61,44 @@ test('a reviewer follows a requirement to its readings across runs', { tag: '@ch
   }
 })
 
+test('an import is settled by typing its header, channel and units', { tag: '@chromium' }, async ({ rig, launch }) => {
+  const { page } = await launch(rig.root)
+  const ui = operate(page)
+  await ui.go('Evidence')
+  const dataTransfer = await page.evaluateHandle(() => {
+    const rows = ['0,in,1.2 V', '1,out,550 mV', '2,in,800', '3,out,>5 V', '4,in,1.1 V', '5,out,600 mV']
+    const transfer = new DataTransfer()
+    transfer.items.add(new File([['t (s),Point,U', 'see photo,,below', ...rows, ''].join('\n')], 'probe.csv'))
+    return transfer
+  })
+  await page.getByRole('heading', { name: 'Evidence', exact: true }).dispatchEvent('drop', { dataTransfer })
+  const dialog = page.getByRole('dialog', { name: 'Import probe.csv' })
+  const type = async (name: string, text: string) => {
+    await dialog.getByRole('textbox', { name }).fill(text)
+    await page.keyboard.press('Enter')
+  }
+  await type('Line of the header', 'one')
+  await expect(dialog.getByRole('alert')).toContainText('"Line of the header" must be the number of a line.')
+  await expect(ui.region('The file as read')).toBeVisible()
+  await expect(ui.button('Import')).toBeDisabled()
+  await type('Line of the header', '1')
+  await expect(ui.alert('The rows take turns by "Point"')).toBeVisible()
+  await type('A channel for each', 'point')
+  await expect(ui.alert('"800" has no unit')).toBeVisible()
+  await type('Units', 'U = mV')
+  await expect(dialog.getByRole('row', { name: /^in U/ })).toHaveText(/3\s*0\.8\s*1\.03\d*\s*1\.2/)
+  await expect(dialog.getByRole('row', { name: /^out U/ })).toContainText(/0\.6\s*1 out of range \(>5 V\)/)
+  await expect(ui.region('The file as read')).toBeInViewport({ ratio: 0.9 })
+  await ui.button('Import').click()
+  await page.getByRole('textbox', { name: 'Your name' }).fill('Operator')
+  await ui.button('Continue').click()
+
+  const record = page.getByRole('article', { name: 'Record E001' })
+  await expect(record).toContainText('unit U = mV, header 1, by point')
+  await expect(record.getByRole('row', { name: /^out U/ })).toContainText('1 out of range (>5 V)')
+  await expect(ui.region('Charts')).toContainText('Readings out of range, not in the min, mean or max of U: 1')
+})
+
 test(
   'a dropped CSV is settled, imported, and laid over one that a record names',
   { tag: '@chromium' },

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { onDestroy, untrack } from 'svelte'
   import type { ProjectState } from '../../../shared/model/project'
-  import { requireTableSize, type TableOptions } from '../../../shared/model/table'
+  import { requireTableSize, tableOptions, type TableOptions } from '../../../shared/model/table'
   import { upload } from '../../core/files'
   import { capitalise } from '../../core/format'
   import { nav } from '../../core/navigation.svelte'
@@ -19,9 +19,19 @@
   const SETTINGS = [
     ['decimal', 'Decimal mark', { point: 'Point: 1,234.5', comma: 'Comma: 1.234,5' }],
     ['dates', 'Dates', { dmy: 'Day first', mdy: 'Month first', ymd: 'Year first' }],
-    ['clock', 'A time like 01:30', { 'hh:mm': 'Hours and minutes', 'mm:ss': 'Minutes and seconds' }],
+    [
+      'clock',
+      'A time like 01:30 or 120059',
+      {
+        'hh:mm': 'Hours and minutes',
+        'mm:ss': 'Minutes and seconds',
+        hhmmss: 'Digits: hhmmss',
+        number: 'Digits: a number',
+      },
+    ],
     ['encoding', 'Encoding', { 'windows-1252': 'Windows-1252', 'utf-16le': 'UTF-16 (Unicode Text)' }],
     ['totals', 'Rows like totals or limits', { skip: 'Are left out', keep: 'Are readings' }],
+    ['markers', 'A number like -9999', { skip: 'Is no reading', keep: 'Is a reading' }],
     ['rollover', 'A time that goes back', { '12h': '12-hour clock', next: 'Next day or hour', none: 'Out of order' }],
   ] as const
   const TYPED = [
@@ -46,7 +56,16 @@
 
   /** The options that `preview` answers for. Until they are the chosen ones, what it holds is out of date. */
   let answered = $state<string>()
-  const chosen = $derived(JSON.stringify(options))
+  /** A field that is mistyped is left out, so that the file stays in view while it is corrected. */
+  const mistyped = $derived(
+    TYPED.flatMap(([key, label]) => {
+      const problem = tableOptions.shape[key].safeParse(options[key]).error?.issues[0]?.message
+      return problem ? [{ key, text: `"${label}" ${problem}.` }] : []
+    }),
+  )
+  const chosen = $derived(
+    JSON.stringify({ ...options, ...Object.fromEntries(mistyped.map(({ key }) => [key, undefined])) }),
+  )
   const preview = new Query(async () => {
     const asked = chosen
     try {
@@ -56,7 +75,7 @@
       if (asked === chosen) answered = asked
     }
   })
-  const reading = $derived(answered === chosen ? preview.value : null)
+  const reading = $derived(answered === chosen && !mistyped.length ? preview.value : null)
   const failure = $derived(answered === chosen ? preview.failure : null)
   const marked = $derived(
     Number(/^: Line (\d+):/.exec(failure?.message.slice(file.name.length) ?? '')?.[1]) || undefined,
@@ -86,15 +105,19 @@
 
 <Dialog title="Import {file.name}" wide {onclose}>
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
-  <div class="scroll stack" tabindex="0" role="document">
-    {#if failure?.choices}
+  <div class={['scroll', reading ? 'beside' : 'stack']} tabindex="0" role="document">
+    {#if mistyped.length}
+      <Notice alert tone="warn" title={mistyped.map(({ text }) => text).join(' ')}>
+        <p>Correct it, or empty the field.</p>
+      </Notice>
+    {:else if failure?.choices}
       <Notice alert tone="warn" title={failure.message.replace(`${file.name}: `, '')} actions={answers}>
         <p>Say how to read it.</p>
       </Notice>
     {:else if failure}
       <FailureNotice {failure} />
     {:else if reading}
-      <ImportReading {reading} />
+      <div class="stack"><ImportReading {reading} /></div>
     {:else}
       <p class="muted" role="status">
         {sent < 1 ? `Loading the file… ${Math.round(sent * 100)}%` : 'Reading the file…'}
@@ -122,6 +145,7 @@
         <span>{label}</span>
         <input
           {placeholder}
+          maxlength={key === 'unit' ? 2000 : 200}
           value={options[key] ?? ''}
           onchange={({ currentTarget: { value } }) =>
             (options[key] = (key === 'lines' ? value.replaceAll(' ', '') : value.trim()) || undefined)}
@@ -159,11 +183,22 @@
 </Dialog>
 
 <style>
+  .beside {
+    display: grid;
+    grid-template-columns: minmax(0, 3fr) minmax(0, 2fr);
+    align-items: start;
+    gap: 1.25rem;
+  }
+  .beside > section {
+    overflow-x: auto;
+  }
   .fields {
     display: grid;
     flex: none;
     grid-template-columns: repeat(5, minmax(0, 1fr));
     gap: 0.6rem;
+    padding-top: 0.75rem;
+    border-top: 1px solid var(--line);
   }
   .note {
     grid-column: span 2;

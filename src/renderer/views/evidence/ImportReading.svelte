@@ -1,6 +1,6 @@
 <!-- What an import would record. -->
 <script lang="ts">
-  import type { TableReading } from '../../../shared/model/table'
+  import { LEFT_OUT, leftOutWords, type TableReading } from '../../../shared/model/table'
   import { dateTime } from '../../core/format'
   import { labelled } from '../../run/readings'
   import { figure } from '../../series/lanes'
@@ -8,6 +8,7 @@
 
   let { reading }: { reading: TableReading } = $props()
   const { format, rows, x, startedAt, columns, notes } = $derived(reading)
+  const omits = $derived(columns.some(({ leftOut }) => leftOut))
 </script>
 
 <p>
@@ -17,15 +18,20 @@
   {x.unit}{startedAt ? `, beginning ${dateTime(startedAt)}` : ''}
 </p>
 <table class="small figures">
-  <thead><tr><th>Column</th><th>Values</th><th>Min</th><th>Mean</th><th>Max</th></tr></thead>
+  <thead>
+    <tr>
+      <th>Column</th><th>Values</th><th>Min</th><th>Mean</th><th>Max</th>{#if omits}<th>{LEFT_OUT}</th>{/if}
+    </tr>
+  </thead>
   <tbody>
-    {#each columns as { name, unit, statistics: found }, at (at)}
+    {#each columns as { name, unit, statistics: found, leftOut }, at (at)}
       <tr>
         <th scope="row">{labelled(name, unit)}</th>
         <td>{(found?.count ?? 0).toLocaleString('en')}</td>
         <td>{found?.min}</td>
         <td>{found && figure(found.mean)}</td>
         <td>{found?.max}</td>
+        {#if omits}<td>{leftOutWords(leftOut)}</td>{/if}
       </tr>
     {/each}
   </tbody>
