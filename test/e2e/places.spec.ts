@@ -93,5 +93,8 @@ test('a place where nothing was judged shows no PASS, and a serial number is use
   await expect(ui.region('Result')).toContainText(/Unit SN-0042.*Place b2/s)
   await ui.go('Places')
   await expect(serial).toHaveValue('')
+
+  await rig.edit('bench.yaml', 'labgrid: psu', 'labgrid: psy')
+  await expect(page.getByText(/psu: each of the places b1, b2 .*psy/)).toBeVisible()
   await lab.close()
 })

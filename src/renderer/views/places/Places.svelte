@@ -13,6 +13,7 @@
   import { startRun } from '../../run/start'
   import { unsafeStart } from '../../shell/unsafe-start.svelte'
   import FailureNotice from '../../ui/FailureNotice.svelte'
+  import Notice from '../../ui/Notice.svelte'
   import VariantField from '../procedure/VariantField.svelte'
   import { form } from './form.svelte'
   import PlaceList from './PlaceList.svelte'
@@ -77,6 +78,7 @@
   {#if places}<PlaceRuns runs={places} />{/if}
   <FailureNotice {failure} />
   {#if listing}
+    {#each listing.misfits as { message, next }, at (at)}<Notice tone="warn" title={message}>{next}</Notice>{/each}
     <section class="card stack" aria-label="Places">
       <PlaceList places={listing.places} readsSerial={project.readsSerial} disabled={app.busy} />
       <div class="row end">
