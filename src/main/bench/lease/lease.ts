@@ -139,7 +139,7 @@ export class Lease {
     const { root, folder, access, changed } = this.context
     const { view, terms } = this
     const ports = new Ports(terms.gated && view.confined)
-    let gateway: Gateway | null = null
+    let gateway: Gateway | null
     let holding: Holding | undefined
     let traffic: Traffic | undefined
     let results: Results
