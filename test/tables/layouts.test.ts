@@ -152,6 +152,14 @@ describe('one reading a row', () => {
     await expect(read(text, { by: 'Lot' })).rejects.toThrow('It has no column "Lot"')
   })
 
+  test.each([
+    ['a lost row', (rows) => rows.toSpliced(7, 1)],
+    ['a remark', (rows) => rows.toSpliced(8, 0, '7.5,door opened,')],
+  ])('is asked about in spite of %s', async (_, damage) => {
+    const rows = Array.from({ length: 20 }, (_, at) => `${at},${at % 2 ? 'out,12' : 'in,3.3'}`)
+    expect(await asked(['t (s),Point,U (V)', ...damage(rows)].join('\n'))).toBe(', by Point, by none')
+  })
+
   test('may list one channel after the other, far down', async () => {
     const rows = (channel, value) => Array.from({ length: 2100 }, (_, at) => `${at},${channel},${value}`)
     expect(await figures(['t (s),Channel,Reading', ...rows(101, 3.3), ...rows(102, 12)].join('\n'))).toEqual([

@@ -3,38 +3,42 @@ import { MAX_TABLE_COLUMNS } from '../../../shared/model/table'
 /** How the cells of a column come again, as the names of channels do. */
 export class Recurrence {
   isWhole = true
-  /** The place of each different cell, in the order of their first rows. */
-  private readonly places = new Map<string, number>()
+  /** Each different cell, with the one that last came after it. */
+  private readonly followers = new Map<string, string | null>()
   private rows = 0
-  private lastPlace = -1
-  private isInTurn = true
+  private last: string | null = null
+  private inTurn = 0
+  private outOfTurn = 0
 
   /** How many different cells it has. */
   get count(): number {
-    return this.places.size
+    return this.followers.size
   }
 
   get repeats(): boolean {
     return this.count > 0 && this.count <= MAX_TABLE_COLUMNS && this.rows >= this.count * 2
   }
 
-  /** As in A, B, C, A, B, C. */
+  /** As in A, B, C, A, B, C. A lost row or a remark here and there changes nothing. */
   get takesTurns(): boolean {
-    return this.repeats && this.count > 1 && this.isInTurn
+    return this.repeats && this.inTurn > 2 * this.outOfTurn
   }
 
   add(written: string): void {
     if (this.count > MAX_TABLE_COLUMNS) return
     const cell = written.trim()
     if (!cell) return
-    const known = this.places.get(cell)
-    const place = known ?? this.count
-    if (known === undefined) {
-      this.isInTurn &&= this.rows === place
+    if (!this.followers.has(cell)) {
       this.isWhole &&= /^\d+([.,]0)?$/.test(cell)
-      this.places.set(cell, place)
-    } else this.isInTurn &&= place === (this.lastPlace + 1) % this.count
-    this.lastPlace = place
+      this.followers.set(cell, null)
+    }
+    if (this.last !== null) {
+      const expected = this.followers.get(this.last)
+      if (cell === this.last || (expected && expected !== cell)) this.outOfTurn++
+      else if (expected) this.inTurn++
+      this.followers.set(this.last, cell)
+    }
+    this.last = cell
     this.rows++
   }
 }
