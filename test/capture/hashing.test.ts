@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto'
-import { truncateSync } from 'node:fs'
+import { truncateSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
+import fc from 'fast-check'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { goAheadOfHashing, hashContent } from '../../src/main/system/content'
+import { goAheadOfHashing, hashContent, hashFile } from '../../src/main/system/content'
 import { scratch } from '../support/scratch'
 
 const sleep = vi.hoisted(() => vi.fn(async () => {}))
@@ -17,4 +18,16 @@ test('only the far part of a long hash gives way to a chart, and it ends even if
   goAheadOfHashing()
   expect(await hashContent(file)).toBe(createHash('sha256').update(Buffer.alloc(bytes)).digest('hex'))
   expect(sleep.mock.calls).toEqual([[100], [100]])
+})
+
+test('any text is hashed as if each CRLF were an LF', async () => {
+  const file = path.join(scratch(), 'text')
+  const bytes = fc.array(fc.constantFrom(13, 13, 10, 10, 9, 14, 48, 65, 0x8d, 0xff), { maxLength: 40, size: 'max' })
+  const holds = fc.asyncProperty(bytes, async (given) => {
+    const text = Buffer.from(given).toString('latin1')
+    writeFileSync(file, text, 'latin1')
+    const expected = createHash('sha256').update(text.replaceAll('\r\n', '\n'), 'latin1').digest('hex')
+    expect(await hashFile(file, text.length)).toBe(expected)
+  })
+  await fc.assert(holds, { numRuns: 500, seed: 1 })
 })

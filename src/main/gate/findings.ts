@@ -76,23 +76,25 @@ function untriedAmong(keys: string[]): (runs: RunResult[], numbers: string[]) =>
     }, numbers)
 }
 
-/** The last failure of each unit that has not passed since, in the lots of the `counted` runs but not among those runs. */
-function failedEarlierInLot(runs: RunResult[], counted: RunResult[]): RunResult[] {
-  const lots = new Set(counted.flatMap(({ run }) => run.lot ?? []))
-  const members = new Set<string>()
-  const standing = new Map<string, RunResult>()
-  for (const each of lots.size ? runs : []) {
-    const { serial, lot, simulated, procedure, verdict } = each.run
-    if (serial === null || simulated || procedure !== 'validation') continue
-    if (lot !== undefined) members[lots.has(lot) ? 'add' : 'delete'](serial)
-    if (!members.has(serial)) continue
-    const failed = standing.get(serial)?.steps.filter((step) => step.verdict === 'FAIL') ?? []
-    const passesOver = failed.some(({ key }) => each.steps.some((step) => step.key === key && step.notApplicable))
-    if (verdict === 'PASS' && !passesOver) standing.delete(serial)
-    else if (verdict === 'FAIL') standing.set(serial, each)
-  }
-  const told = new Set(standing.size ? counted : [])
-  return [...standing.values()].filter((each) => !told.has(each))
+/** The last failure of each unit that has not passed since, in the lots of the runs that count but not among those runs. */
+function failedEarlierInLot(runs: RunResult[], counts: (run: RunResult) => boolean): RunResult[] {
+  const isOfUnit = ({ run }: RunResult): boolean =>
+    run.procedure === 'validation' && !run.simulated && run.serial !== null
+  const doubted = new Set(
+    runs.filter((each) => each.run.verdict === 'FAIL' && !counts(each)).map(({ run }) => run.serial),
+  )
+  if (doubted.size === 0) return []
+  const lots = new Set(runs.filter(counts).map(({ run }) => run.lot))
+  const ofDoubted = runs.filter((each) => doubted.has(each.run.serial) && isOfUnit(each))
+  return [...groupBy(ofDoubted, ({ run }) => run.serial).values()].flatMap((own) => {
+    const at = own.findLastIndex(({ run }) => run.verdict === 'FAIL')
+    const [failure, lot] = [own[at], own.slice(0, at + 1).findLast(({ run }) => run.lot)?.run.lot]
+    if (!failure || counts(failure) || lot === undefined || !lots.has(lot)) return []
+    const failed = failure.steps.flatMap(({ key, verdict }) => (verdict === 'FAIL' ? key : []))
+    const clears = ({ run, steps }: RunResult): boolean =>
+      run.verdict === 'PASS' && !steps.some(({ key, notApplicable }) => notApplicable && failed.includes(key))
+    return own.slice(at + 1).some(clears) ? [] : failure
+  })
 }
 
 /**
@@ -148,7 +150,7 @@ export function findingsOf({
   const add = (id: string, text: string, evidence: string[], otherwise: Finding['setAside']): void => {
     findings.push({ id, text, evidence, passedSince: false, setAside: setAside.get(id) ?? otherwise })
   }
-  for (const each of failedEarlierInLot(runs, real)) {
+  for (const each of failedEarlierInLot(runs, counts)) {
     const text = `${describeRun(each, steps)} That was in this lot, on an earlier candidate.`
     add(each.run.id, text, each.run.evidence, null)
   }

@@ -62,10 +62,11 @@ export class LedgerState {
   revision = 0
   /** Runs that came out alike share these objects, by which the gate can tell so at a glance. */
   private readonly outcomes = new Map<string, Pick<RunResult, 'steps' | 'criteria'>>()
+  private joinedIds: string | null = null
 
   /** The ids of the signed records, with a space between them. */
   get evidenceIds(): string {
-    return [...this.evidence.keys()].join(' ')
+    return (this.joinedIds ??= [...this.evidence.keys()].join(' '))
   }
 
   /** The paths of the files that have been signed as evidence. */
@@ -79,6 +80,7 @@ export class LedgerState {
     for (const run of whole.runs) this.runs.push(run)
     refill(this.unfinished, whole.unfinished)
     refill(this.evidence, whole.evidence)
+    this.joinedIds = null
     refill(this.requirements, whole.requirements)
     refill(this.links, whole.links)
     refill(this.setAside, whole.setAside)
@@ -169,6 +171,7 @@ export class LedgerState {
         break
       case 'evidence':
         this.reworked ||= this.evidence.has(event.record)
+        this.joinedIds = null
         this.evidence.set(event.record, { record: event.record, file: event.file, artifacts: event.artifacts })
         break
       case 'requirement':

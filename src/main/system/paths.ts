@@ -25,7 +25,8 @@ async function entryIn(folder: string, name: string): Promise<string | null> {
   } catch (error) {
     if (!hasCode(error, 'ENAMETOOLONG', 'EINVAL')) throw error
   }
-  const match = (await ifPresent(readdir(folder)))?.sort().find((entry) => fold(entry) === fold(name))
+  const folded = fold(name)
+  const match = (await ifPresent(readdir(folder)))?.filter((entry) => fold(entry) === folded).sort()[0]
   return match === undefined ? null : path.join(folder, match)
 }
 
