@@ -4,6 +4,8 @@
 const DOUBLE_SCAN_MS = 2000
 /** A shorter number that is its own half twice, such as 1212, is ordinary. */
 const LEAST_HALF = 4
+/** The labels within reach of a scanner are no further apart than this. */
+const NEIGHBOURS = 100
 
 export type Scan =
   /** With no serial number, the board is to be asked. */
@@ -21,12 +23,13 @@ export function cleanScan(text: string): string {
   return new Set(words).size === 1 ? (words[0] ?? '') : words.join(' ')
 }
 
-/** Whether a reading is the unit's label, or its neighbour's, scanned while a number was asked for. */
+/** Whether an answer is the unit's label, or a neighbour's, scanned while something else was asked for. */
 export function looksScanned(text: string, serial: string): boolean {
   const scan = cleanScan(text)
-  if (scan === serial) return serial.length >= LEAST_HALF
+  if (scan.length !== serial.length || scan.length < LEAST_HALF) return false
   const half = serial.slice(0, Math.floor(serial.length / 2))
-  return half.length >= LEAST_HALF && scan.length === serial.length && scan.startsWith(half)
+  const isNear = /^\d+$/.test(scan + serial) && Math.abs(Number(scan) - Number(serial)) < NEIGHBOURS
+  return scan === serial || isNear || (half.length >= LEAST_HALF && scan.startsWith(half))
 }
 
 export class Scans {

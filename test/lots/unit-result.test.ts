@@ -2,7 +2,8 @@
 import { expect, test } from 'vitest'
 import { serialRefusal } from '../../src/main/gate/unit'
 import { watchState } from '../../src/main/hosts/watch/state'
-import { ON } from '../bench/workspace'
+import { looksScanned } from '../../src/shared/scan'
+import { ON, RAIL } from '../bench/workspace'
 import { approvedLab } from '../labgrid/lab-bench'
 import { commandLine } from '../support/cli'
 import { fakeLabgrid } from '../support/labgrid/fake'
@@ -51,10 +52,10 @@ test("a unit's failure stands in its lot after a retest with no lot, and at sign
   made.write({ 'notes.py': '' })
   made.board.volts = 5
   await made.approve()
-  await made.run({ serial: 'C', lot: 'L1' })
+  await made.run({ serial: 'C', lot: 'L2' })
   const findings = async () => (await made.project()).signOff.findings.map(({ text }) => text.split('.')[0])
-  expect(await findings()).toEqual(['Unit A failed in step 1', 'Unit B failed in step 1'])
-  await made.run({ serial: 'A', lot: 'L1' })
+  expect(await findings()).toEqual([])
+  await made.run({ serial: 'A' })
   expect(await findings()).toEqual(['Unit B failed in step 1'])
   await expect(made.signOff()).rejects.toThrow('in this lot, on an earlier candidate')
   await made.signOff('Scrapped.')
@@ -88,4 +89,25 @@ test('an export warns if its copy has changed the candidate, and makes no PDF', 
     code: 2,
     stderr: expect.stringContaining('no PDF'),
   })
+})
+
+test.each([
+  ['00124', '00123', true],
+  ['1002', '1001', true],
+  ['4700', '1001', false],
+  ['10.1', '1001', false],
+  ['12', '12', false],
+])('whether %s, typed for the unit %s, looks scanned', (text, serial, scanned) => {
+  expect(looksScanned(text, serial)).toBe(scanned)
+})
+
+test('a step that a unit has failed cannot be said not to apply to it', async () => {
+  const made = await tested({ steps: [[...ON, RAIL], 'Do the hipot test (REQ-001).'] })
+  const leftOut = { kind: 'not-applicable', reason: 'No tester today.' }
+  await made.walk([{ kind: 'failed' }], { serial: 'A' })
+  expect((await made.walk([leftOut], { serial: 'B' })).verdict).toBe('PASS')
+  await made.start({ attended: true, serial: 'A' })
+  await expect(made.answer(leftOut)).rejects.toThrow('Unit A failed this step in E001')
+  await made.answer({ kind: 'skip', reason: 'No tester today.' })
+  expect((await made.ended()).verdict).toBe('INCONCLUSIVE')
 })

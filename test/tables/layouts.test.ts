@@ -160,6 +160,10 @@ describe('one reading a row', () => {
     expect(await asked(['t (s),Point,U (V)', ...damage(rows)].join('\n'))).toBe(', by Point, by none')
   })
 
+  test('is not taken for one where ON and OFF take turns', async () => {
+    expect(await figures(log('t (s),Relay,U (V)', ['ON', 'OFF', 'ON', 'OFF']))).toContain('U V 4 3.3 12')
+  })
+
   test('may list one channel after the other, far down', async () => {
     const rows = (channel, value) => Array.from({ length: 2100 }, (_, at) => `${at},${channel},${value}`)
     expect(await figures(['t (s),Channel,Reading', ...rows(101, 3.3), ...rows(102, 12)].join('\n'))).toEqual([

@@ -62,12 +62,17 @@ test('a requirement that was changed in PROJECT.md is shown, signed and exported
     },
   })
   const warnings = async () => (await made.project()).problems.filter(({ rule }) => rule === 'other-criterion')
-  expect(await warnings()).toEqual([])
+  await made.run()
+  expect([await warnings(), (await made.preview()).cautions]).toEqual([[], []])
+  await made.signOff()
   made.edit('PROJECT.md', '5 V within 2 %', '5.1 V within 1 %')
   expect(await warnings()).toMatchObject([{ file: 'STATE.md', severity: 'warning' }])
   await made.approve()
   await made.run()
-  expect((await made.preview()).rows).toMatchObject([{ criterion: 'The rail is 5.1 V within 1 %' }])
+  expect(await made.preview()).toMatchObject({
+    rows: [{ criterion: 'The rail is 5.1 V within 1 %' }],
+    cautions: ['The words of REQ-001 have changed since E001, and its steps have not. See that they still test it.'],
+  })
   for (const format of ['html', 'junit']) expect(await made.exported(format)).toContain('The rail is 5.1 V within 1 %')
 })
 
@@ -79,4 +84,33 @@ test.each([
   ['20 mW at 60 mA', '25 mW at 60 mA', true, '25 mW at 60 mA'],
 ])('%j beside the definition %j', (criterion, definition, differs, whole) => {
   expect([disagrees({ criterion, definition }), wholeWording({ criterion, definition })]).toEqual([differs, whole])
+})
+
+test.each([
+  ['Idle ≤ 500 mA', 'The idle current is at most 0.5 A', false],
+  ['1000 samples at 10kHz', 'It logs 1,000 samples at 10 kHz', false],
+  ['3V3 within 2 % (datasheet p. 14)', 'The rail is 3.3 V within 2 % at 12 V in', false],
+  ['Input 9-12 V', 'The input is 9 V to 12 V', false],
+  ['Idle at most 20 mA', 'Idle at most 20 uA', true],
+  ['Works at 10 °C', 'Works at -10 °C', true],
+  ['5 V within 5 %', '5 V within 2 %', true],
+  ['Survives 100 cycles', 'Survives 1000 cycles', true],
+])('whether %j has other figures than %j', (criterion, definition, differs) => {
+  expect(disagrees({ criterion, definition })).toBe(differs)
+})
+
+test('sign-off warns of a test that failed, and whose own file was then changed under a standing approval', async () => {
+  const suite = (bound: number) => ({
+    'driver.mjs': `import fs from 'node:fs'
+const result = { test: 'driver.mjs::test_rail', outcome: 3.6 < ${bound} ? 'passed' : 'failed' }
+fs.appendFileSync(process.env.BENCHGATE_RESULTS, JSON.stringify(result) + '\\n')
+`,
+  })
+  const made = await tested({ steps: [[gatedStep()]], files: suite(3.4) }, { gated: true, standing: true })
+  expect((await made.run()).verdict).toBe('FAIL')
+  made.write(suite(3.7))
+  expect((await made.run()).verdict).toBe('PASS')
+  expect((await made.preview()).cautions).toContain(
+    'driver.mjs::test_rail failed in E001. Its own file has changed since the approval.',
+  )
 })

@@ -16,12 +16,14 @@ function wouldPass(failed: DigestReading, now: DigestReading): boolean {
 
 /**
  * The readings that failed on `earlier` candidates, and that the `passing` runs have not held to the same limit. One that
- * is no longer taken counts only if its removal may be `unseen` by the operator.
+ * is no longer taken counts only if its removal may be `unseen` by the operator, as does a test whose file is among
+ * those that were `edited` unseen.
  */
 export function failuresLetOff(
   earlier: RunDigest[],
   passing: RunDigest[],
   unseen: (run: RunSummary) => boolean,
+  edited: string[],
 ): string[] {
   const told = new Map<string, string>()
   for (const failure of earlier) {
@@ -36,6 +38,8 @@ export function failuresLetOff(
       const was = `${name} failed${read} in ${run.evidence.join(', ')}.`
       if (looser) told.set(name, `${was} Its limit is now ${looser.limit?.text}, which that reading would pass.`)
       else if (same.length === 0 && unseen(run)) told.set(name, `${was} The runs that pass do not judge it.`)
+      else if (unseen(run) && edited.some((file) => name.startsWith(`${file}::`)))
+        told.set(name, `${was} Its own file has changed since the approval.`)
     }
   }
   return [...told.values()]

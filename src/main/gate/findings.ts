@@ -3,6 +3,7 @@ import type { Finding, JudgedRequirement } from '../../shared/model/project'
 import { groupBy } from '../../shared/points'
 import { listSome } from '../../shared/words'
 import type { RunResult } from './results'
+import { inLots } from './unit'
 
 const NAMED = 5
 
@@ -78,21 +79,24 @@ function untriedAmong(keys: string[]): (runs: RunResult[], numbers: string[]) =>
 
 /** The last failure of each unit that has not passed since, in the lots of the runs that count but not among those runs. */
 function failedEarlierInLot(runs: RunResult[], counts: (run: RunResult) => boolean): RunResult[] {
-  const isOfUnit = ({ run }: RunResult): boolean =>
-    run.procedure === 'validation' && !run.simulated && run.serial !== null
-  const doubted = new Set(
-    runs.filter((each) => each.run.verdict === 'FAIL' && !counts(each)).map(({ run }) => run.serial),
+  const failsUncounted = (each: RunResult): boolean =>
+    each.run.verdict === 'FAIL' && !each.run.simulated && !counts(each)
+  if (!runs.some(failsUncounted)) return []
+  const placed = inLots(runs.map(({ run }) => run))
+  const lotOf = new Map(runs.map((each, at) => [each, placed[at]?.lot]))
+  const lots = new Set(runs.filter(counts).flatMap((each) => lotOf.get(each) ?? []))
+  const ofLots = runs.filter(
+    (each) => lots.has(lotOf.get(each) ?? '') && each.run.serial !== null && !each.run.simulated,
   )
-  if (doubted.size === 0) return []
-  const lots = new Set(runs.filter(counts).map(({ run }) => run.lot))
-  const ofDoubted = runs.filter((each) => doubted.has(each.run.serial) && isOfUnit(each))
-  return [...groupBy(ofDoubted, ({ run }) => run.serial).values()].flatMap((own) => {
+  return [...groupBy(ofLots, (each) => `${lotOf.get(each)}\0${each.run.serial}`).values()].flatMap((own) => {
     const at = own.findLastIndex(({ run }) => run.verdict === 'FAIL')
-    const [failure, lot] = [own[at], own.slice(0, at + 1).findLast(({ run }) => run.lot)?.run.lot]
-    if (!failure || counts(failure) || lot === undefined || !lots.has(lot)) return []
+    const failure = own[at]
+    if (!failure || counts(failure)) return []
     const failed = failure.steps.flatMap(({ key, verdict }) => (verdict === 'FAIL' ? key : []))
     const clears = ({ run, steps }: RunResult): boolean =>
-      run.verdict === 'PASS' && !steps.some(({ key, notApplicable }) => notApplicable && failed.includes(key))
+      run.procedure === 'validation' &&
+      run.verdict === 'PASS' &&
+      !steps.some(({ key, notApplicable }) => notApplicable && failed.includes(key))
     return own.slice(at + 1).some(clears) ? [] : failure
   })
 }

@@ -128,6 +128,14 @@ export function lastWords(runs: RunResult[], bearingOf: (key: string) => Bearing
   return units.size ? units : new Map([[null, unnamed]])
 }
 
+/** The run in which a step failed on the unit of `run`, on its candidate, if no pass has cleared that. */
+export function standingFailure(runs: RunResult[], run: RunSummary, key: string): RunResult | null {
+  const alike = runs.filter((each) => each.run.candidate === run.candidate && each.run.simulated === run.simulated)
+  const units = lastWords(alike, (each) => (each === key ? { key, parts: [], by: null } : undefined))
+  const word = units.get(unitOf(run))?.get(key)
+  return word?.verdict === 'FAIL' ? word.of : null
+}
+
 /** The units whose every standing failure has been set aside. With no other unit left, there are none. */
 export function excusedUnits(runs: RunResult[], isSetAside: (run: string) => boolean): Set<string | null> {
   const units = lastWords(runs, (key) => ({ key, parts: [], by: null }))

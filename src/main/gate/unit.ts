@@ -86,3 +86,15 @@ export function unitRefusal(start: UnitStart, earlier: { run: RunSummary }[]): B
   const message = `Unit ${serial} was last tested as variant ${last.run.variant}.`
   return new BenchError('input', message, `To test it as ${variant}, run all the steps.`)
 }
+
+/** The runs, in the ledger's order. A retest that names no lot is given the one that its unit was last in. */
+export function inLots(runs: RunSummary[]): RunSummary[] {
+  const lots = new Map<string, string>()
+  return runs.map((run) => {
+    if (run.procedure !== 'validation' || run.serial === null) return run
+    const unit = `${run.simulated} ${run.serial}`
+    const lot = run.lot ?? lots.get(unit)
+    if (lot !== undefined) lots.set(unit, lot)
+    return lot === run.lot ? run : { ...run, lot }
+  })
+}

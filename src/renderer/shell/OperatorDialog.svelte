@@ -1,6 +1,6 @@
 <script lang="ts">
   import { BenchError } from '../../shared/errors'
-  import { cleanScan } from '../../shared/scan'
+  import { looksScanned } from '../../shared/scan'
   import { operator } from '../core/operator.svelte'
   import { app } from '../core/state.svelte'
   import { Task } from '../core/task.svelte'
@@ -13,9 +13,9 @@
 
   function onsubmit(): void {
     void task.run(async () => {
-      if (cleanScan(name) === operator.scanned) {
+      if (operator.scanned && (name === operator.scanned || looksScanned(name, operator.scanned))) {
         name = ''
-        throw new BenchError('input', `${operator.scanned} was scanned twice.`, 'Type your name.')
+        throw new BenchError('input', 'That looks like a scanned serial number.', 'Type your name.')
       }
       await app.call('desk.prefer', { operator: name.trim() })
       onanswer(name.trim())

@@ -91,7 +91,7 @@ async function resultOf(core: Core): Promise<Result> {
     rows,
     limitations,
     weakened: await core.loop.store.watch.findings(site.root),
-    cautions: await cautionsOn(core, runs),
+    cautions: await cautionsOn(core, passing, runs),
     calibration,
     olderThanRun: ended.length > 0 && (ended.at(-1)?.report ?? now) === now,
   }

@@ -1,7 +1,6 @@
 import type { Params, Results } from '../../../shared/api'
 import { BenchError, orThrow } from '../../../shared/errors'
 import { mayPause, type Run } from '../../../shared/model/run'
-import { looksScanned } from '../../../shared/scan'
 import type { Ticket } from '../../bench/bench'
 import { beginRehearsal, rehearsalBench } from '../../bench/station-bench'
 import type { Holder } from '../../bench/turn'
@@ -22,6 +21,7 @@ import { placeWanted, withPlace } from '../places/with-place'
 import { requirementsOf } from '../status/verdicts'
 import { ActiveRun, type Stage } from './active-run'
 import { recordInterrupted } from './recovery'
+import { requireFit } from './fit-answers'
 
 /** What a simulator needs to answer a trip. */
 const TRIP_READING_MS = 50
@@ -121,19 +121,10 @@ function requireActive({ bench }: Core): ActiveRun {
   throw new BenchError('input', 'No run is under way.', 'Start one.')
 }
 
-/** A label of digits would pass a limit such as "at least 100 MΩ". */
-function requireNoScan({ serial, prompt }: Run, answer: Response): void {
-  const isText = prompt?.kind === 'reading' && !prompt.unit && prompt.limit?.kind !== 'band'
-  const typed = answer.kind === 'reading' ? [answer.text] : answer.kind === 'done' ? (answer.readings ?? []) : []
-  const scan = serial !== null && !isText && typed.find((text) => text && looksScanned(text, serial))
-  if (!scan) return
-  const next = 'Type the reading. If that is the reading, add its unit or a decimal point.'
-  throw new BenchError('input', `${scan} looks like a scanned serial number.`, next)
-}
-
 export function answerPrompt(core: Core, prompt: string, answer: Response): null {
-  if (core.run) requireNoScan(core.run, answer)
-  requireActive(core).prompts.answer(prompt, answer)
+  const { prompts } = requireActive(core)
+  if (core.run) requireFit(core.run, answer, core.ledger.state.runs)
+  prompts.answer(prompt, answer)
   return null
 }
 

@@ -39,7 +39,8 @@ export function channelColumnOf(sheet: Sheet, { complete }: Survey, columns: Sur
   })
   if (sure || assumes) return sure
   const doubted = labels.filter(
-    ({ kind, name, recurrence }) => recurrence.takesTurns && (kind === 'text' || NUMBERED.test(name)),
+    ({ kind, name, recurrence }) =>
+      recurrence.takesTurns && !recurrence.isStates && (kind === 'text' || NUMBERED.test(name)),
   )
   const [first] = doubted
   if (!first) return undefined

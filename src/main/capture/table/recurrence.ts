@@ -24,6 +24,11 @@ export class Recurrence {
     return this.repeats && this.inTurn > 2 * this.outOfTurn
   }
 
+  /** Whether its cells are only states or results, such as ON and OFF, which name no channel. */
+  get isStates(): boolean {
+    return [...this.followers.keys()].every((cell) => /^(on|off|pass(ed)?|fail(ed)?|ok|true|false|yes|no)$/i.test(cell))
+  }
+
   add(written: string): void {
     if (this.count > MAX_TABLE_COLUMNS) return
     const cell = written.trim()

@@ -4,8 +4,8 @@ import type { Scope } from '../../../shared/model/export'
 import type { ProjectState } from '../../../shared/model/project'
 import type { RunSummary } from '../../../shared/model/run'
 import { groupBy } from '../../../shared/points'
+import { inLots } from '../../gate/unit'
 import { sha256 } from '../../system/files'
-import { inLots } from '../lots/lot'
 import type { OtherRecord } from './records'
 
 export interface Whole {

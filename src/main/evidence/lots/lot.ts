@@ -3,6 +3,7 @@ import { ENOUGH_UNITS, type Lot, type LotSummary } from '../../../shared/model/l
 import type { Run, RunSummary } from '../../../shared/model/run'
 import { groupBy } from '../../../shared/points'
 import { listSome } from '../../../shared/words'
+import { inLots } from '../../gate/unit'
 import type { Site } from '../../station/station'
 import type { SignedRun } from '../artifacts'
 import { digestOf } from '../digest'
@@ -22,18 +23,6 @@ export interface Analysis {
 
 export const isOfLot = ({ procedure, lot }: RunSummary, name: string | null): boolean =>
   procedure === 'validation' && (lot ?? null) === name
-
-/** The runs, in the ledger's order. A retest that names no lot is given the one that its unit was last in. */
-export function inLots(runs: RunSummary[]): RunSummary[] {
-  const lots = new Map<string, string>()
-  return runs.map((run) => {
-    if (run.procedure !== 'validation' || run.serial === null) return run
-    const unit = `${run.simulated} ${run.serial}`
-    const lot = run.lot ?? lots.get(unit)
-    if (lot !== undefined) lots.set(unit, lot)
-    return lot === run.lot ? run : { ...run, lot }
-  })
-}
 
 /** `runs` are in the ledger's order. Those in no lot are listed only if one has a serial number. */
 export function listLots(runs: RunSummary[]): LotSummary[] {
