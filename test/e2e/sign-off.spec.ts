@@ -1,3 +1,5 @@
+import { ADDRESS } from '../hosts/process'
+import { connectPage } from '../support/page'
 import { expect } from './support/launch'
 import { operate } from './support/operator'
 import { test } from './support/rig'
@@ -68,4 +70,41 @@ test('failed units are named on Overview and at the sign-off, which needs a reas
   await expect(ui.region('Next')).toContainText('Validated')
   await expect(ui.region('Findings').getByText('set aside')).toHaveCount(2)
   await expect(ui.region('Human action required')).toHaveCount(0)
+})
+
+test('a label is taken for no name, and a reworded requirement is put before the signer @chromium', async ({
+  rig,
+  launch,
+}) => {
+  const action = '{ measure: psu.rail, expect: 3.3 V ± 2 % }'
+  await rig.write('outputs/REPORT.md', `## Validation\n\n1. Read it (REQ-001, REQ-002).\n\n   \`\`\`bench\n   - ${action}\n   \`\`\`\n`)
+  const { page, host } = await launch(rig.root)
+  const ui = operate(page)
+  await ui.approve()
+  const other = await connectPage(await host.printed(ADDRESS))
+  await other.invoke('desk.prefer', { operator: '' })
+  async function scan(serial: string) {
+    await ui.go('Lots')
+    await expect(ui.button('Test')).toBeEnabled()
+    await page.getByRole('textbox', { name: 'Serial number' }).fill(serial)
+    await ui.button('Test').click()
+  }
+  await page.reload()
+  await scan('20260005')
+  const name = page.getByRole('textbox', { name: 'Your name' })
+  await name.fill('20260006')
+  await name.press('Enter')
+  await expect(page.getByText('That looks like a scanned serial number.')).toBeVisible()
+  await name.fill('Operator')
+  await name.press('Enter')
+  const result = page.getByRole('status', { name: 'Unit result' })
+  await expect(result).toContainText(/20260005\s*PASS/)
+
+  await rig.edit('PROJECT.md', /$/, '\n## Requirements\n\n- REQ-001: The rail is 3.3 V within 1 %\n')
+  await scan('20260006')
+  await expect(result).toContainText(/20260006\s*PASS/)
+  await ui.go('Overview')
+  await ui.button('Review and sign off').click()
+  await expect(page.getByRole('table', { name: 'What is signed' })).toContainText('within 1 %')
+  await expect(page.getByText('The words of REQ-001 have changed since E001').first()).toBeVisible()
 })
