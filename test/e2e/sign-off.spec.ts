@@ -77,20 +77,17 @@ test('a label is taken for no name, and a reworded requirement is put before the
   launch,
 }) => {
   const action = '{ measure: psu.rail, expect: 3.3 V ± 2 % }'
-  await rig.write('outputs/REPORT.md', `## Validation\n\n1. Read it (REQ-001, REQ-002).\n\n   \`\`\`bench\n   - ${action}\n   \`\`\`\n`)
+  await rig.write(
+    'outputs/REPORT.md',
+    `## Validation\n\n1. Read it (REQ-001, REQ-002).\n\n   \`\`\`bench\n   - ${action}\n   \`\`\`\n`,
+  )
   const { page, host } = await launch(rig.root)
   const ui = operate(page)
   await ui.approve()
   const other = await connectPage(await host.printed(ADDRESS))
   await other.invoke('desk.prefer', { operator: '' })
-  async function scan(serial: string) {
-    await ui.go('Lots')
-    await expect(ui.button('Test')).toBeEnabled()
-    await page.getByRole('textbox', { name: 'Serial number' }).fill(serial)
-    await ui.button('Test').click()
-  }
   await page.reload()
-  await scan('20260005')
+  await ui.scan('20260005')
   const name = page.getByRole('textbox', { name: 'Your name' })
   await name.fill('20260006')
   await name.press('Enter')
@@ -101,7 +98,7 @@ test('a label is taken for no name, and a reworded requirement is put before the
   await expect(result).toContainText(/20260005\s*PASS/)
 
   await rig.edit('PROJECT.md', /$/, '\n## Requirements\n\n- REQ-001: The rail is 3.3 V within 1 %\n')
-  await scan('20260006')
+  await ui.scan('20260006')
   await expect(result).toContainText(/20260006\s*PASS/)
   await ui.go('Overview')
   await ui.button('Review and sign off').click()

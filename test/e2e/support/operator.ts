@@ -30,6 +30,13 @@ export function operate(page: Page) {
     await done('Step 2 of 5')
   }
 
+  async function scan(serial: string) {
+    await go('Lots')
+    await expect(button('Test')).toBeEnabled()
+    await page.getByRole('textbox', { name: 'Serial number' }).fill(serial)
+    await button('Test').click()
+  }
+
   return {
     button,
     region,
@@ -38,6 +45,7 @@ export function operate(page: Page) {
     approve,
     start,
     powerUp,
+    scan,
     approval,
     bench: page.getByRole('status', { name: 'Bench' }),
     verdict: region('Result').getByRole('heading'),
