@@ -130,7 +130,7 @@ async function own(options: CoreOptions, use: AttachOptions['use']): Promise<Att
   // Stop must get through whatever state the loop left. What cannot be undone now is tried again at its next start.
   await core.loop.recover().catch(() => {})
   // The bench may have been made safe, or left unsafe, while nobody had the workspace.
-  await core.followAlarm()
+  await core.keepAlarm()
   if (use === 'console') void core.loop.listCutChanges()
   const watcher = use === 'console' ? await watchWorkspace(site.root, () => void core.refresh()) : null
   // A failure to read shows at the next call, which reads the same files.

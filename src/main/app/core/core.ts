@@ -94,8 +94,8 @@ export class Core {
   private readonly records = new Set<Promise<unknown>>()
   private readonly callers = new Map<Caller, AbortController>()
   private letSleep: (() => void) | null = null
-  /** Whether STATE.md says, or is about to say, that the bench is not safe. */
-  private troubled: boolean
+  /** Whether STATE.md says, or is about to say, that the bench is not safe. Null unless this process is its owner. */
+  private troubled: boolean | null = null
   private calls = 0
   private readonly openedMs = performance.now()
 
@@ -139,7 +139,6 @@ export class Core {
       places: this.places,
       tripped: (...fired) => this.track(features.recordTrip(this, ...fired)),
     })
-    this.troubled = hasAlarm(project.workspace.reading.humanRequest?.value)
     ledger.onChange = () => this.publisher.changed('gate', 'panel')
   }
 
@@ -276,11 +275,16 @@ export class Core {
     this.publisher.flush()
   }
 
-  /** Has STATE.md say that the bench is not safe for as long as that is so. It never fails. */
-  async followAlarm(): Promise<void> {
-    if (this.troubled === isTroubled(this.bench.state)) return
+  /** For the owner. From now on, STATE.md says that the bench is not safe for as long as that is so. It never fails. */
+  keepAlarm(): Promise<void> {
+    this.troubled = hasAlarm(this.project.workspace.reading.humanRequest?.value)
+    return this.followAlarm()
+  }
+
+  private async followAlarm(): Promise<void> {
+    if (this.troubled === null || this.troubled === isTroubled(this.bench.state)) return
     this.troubled = !this.troubled
-    if (this.ownedElsewhere || !this.loop.store.state.run) return
+    if (!this.loop.store.state.run) return
     // The bench's state is kept in the station, and shown, whether or not STATE.md can be written.
     await this.change(() => this.features.alarmChanged(this)).catch(() => {})
   }
