@@ -7,6 +7,7 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { findProgram, inRoot, run } from './programs.js'
+import { setUp } from './setup.js'
 
 const FOLDER = inRoot('.cache', 'labgrid')
 const PYTHON = path.join(FOLDER, 'py', 'bin', 'python')
@@ -74,6 +75,8 @@ const version = execFileSync(PYTHON, askVersion, { env: { PYTHONPATH: LIBRARIES 
 console.error(`labgrid ${version}. To fetch a newer one, delete .cache/labgrid.`)
 
 const given = process.argv.slice(2)
+// The tests start the built command.
+if (given[0] !== '--exec') await setUp()
 const vitest = [process.execPath, inRoot('node_modules', 'vitest', 'vitest.mjs'), 'run', '--project', 'labgrid']
 const command = given[0] === '--exec' ? given.slice(1) : [...vitest, ...given]
 const env = { ...process.env, BENCHGATE_LABGRID: FOLDER }
